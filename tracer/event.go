@@ -1,0 +1,88 @@
+// Package tracer says what happened while a workflow ran.
+//
+// A [Recorder] takes events as they occur, and a [Trace] keeps them and reads
+// and writes them as JSON Lines. The probes ([Goroutines], [Recorder.Collect])
+// ask the Go runtime itself, so that an event is always something observed and
+// never something assumed.
+package tracer
+
+import "slices"
+
+// Kind says what an [Event] records.
+type Kind string
+
+// The kinds of event. Each comment names the fields that the kind adds to Run,
+// Step, Repeat, Line and Goroutine.
+const (
+	Enter     Kind = "enter"     // a run began; Process, if it has one to itself
+	MemoHit   Kind = "memo_hit"  // a step was answered from the memo
+	MemoMiss  Kind = "memo_miss" // the memo had no answer
+	StepRun   Kind = "step_run"  // a step's function was called; Count is the attempt, from 1
+	StepFail  Kind = "step_fail" // attempt Count failed with Text; Value is the backoff, if it is retried
+	MemoSave  Kind = "memo_save" // Value was saved, or with State "error" the failure in Text
+	MemoLoad  Kind = "memo_load" // as MemoSave, but it was in the database before the trace began
+	Interrupt Kind = "interrupt" // a run was told to stop; State names the interrupt
+	Resume    Kind = "resume"    // a stopped run was asked to go on
+	Return    Kind = "return"    // the workflow returned Value, or with State "error" the error in Text
+	Parked    Kind = "parked"    // a goroutine was seen waiting; State is the runtime's reason, with Stack
+	Exited    Kind = "exited"    // a goroutine was seen to be gone
+	Print     Kind = "print"     // one line of output, in Text
+	GC        Kind = "gc"        // a collection; State is "forced" or "automatic"
+	Finalized Kind = "finalized" // the finalizer of a step's promise ran
+	Warning   Kind = "warning"   // Code and Text; for a leak, Count goroutines
+
+	TaskQueued Kind = "task_queued" // JavaScript task number Count; State is "microtask" or "timer", Text describes it
+	TaskRun    Kind = "task_run"    // that task began
+	TaskDrop   Kind = "task_drop"   // that task was cancelled
+
+	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
+	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event" or "timeout"
+	Clock  Kind = "clock"  // the clock was moved on by Value
+	Signal Kind = "signal" // the outside event Step was sent, with Value
+	Deploy Kind = "deploy" // the code was replaced by the file Text, whose source is Value
+	Exit   Kind = "exit"   // Process ended; State says how
+	Crash  Kind = "crash"  // the workflow died; Code and Text give the cause, with Stack
+	Stop   Kind = "stop"   // the limit Code ended it; Text says more
+)
+
+var kinds = []Kind{
+	MemoHit, Finalized, Enter, MemoMiss, StepRun, StepFail, MemoSave, MemoLoad, Interrupt, Resume, Return,
+	Parked, Exited, Print, GC, Warning, TaskQueued, TaskRun, TaskDrop, Wait, Woke, Clock, Signal, Deploy,
+	Exit, Crash, Stop,
+}
+
+// Known reports whether k is one of this package's kinds.
+func (k Kind) Known() bool { return slices.Contains(kinds, k) }
+
+// NoRun is the Run of an event that belongs to no run.
+const NoRun = -1
+
+// An Event is one thing that was observed. A field that does not apply is
+// zero, except Run.
+type Event struct {
+	Kind      Kind   `json:"kind"`
+	Run       int    `json:"run"`  // from 0, or NoRun
+	Step      string `json:"step"` // the step's ID
+	Repeat    int    `json:"repeat"`
+	Line      int    `json:"line"`
+	Goroutine int    `json:"goroutine"`
+	Process   int    `json:"process"`
+	Count     int    `json:"count"`
+	State     string `json:"state"`
+	Code      string `json:"code"`
+	Text      string `json:"text"`
+	Value     string `json:"value"` // a result is its JSON text, cut short by [Preview]
+	Stack     string `json:"stack"`
+	Micros    int    `json:"us"` // since the trace began
+}
+
+// Preview returns as much of a JSON result as an event carries. Results may
+// run to megabytes, and a trace is for reading.
+func Preview(result []byte) string {
+	const most = 2048
+	if len(result) <= most {
+		return string(result)
+	}
+	runes := []rune(string(result[:most]))
+	return string(runes[:len(runes)-3]) + "…" // the last runes may be halves of one
+}

@@ -1,0 +1,128 @@
+package tracer
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// The most that Read takes.
+const (
+	maxFileBytes = 1 << 30
+	maxLineBytes = 32 << 20
+	maxEvents    = 10_000_000
+)
+
+var errNoTrace = errors.New(`not a trace: its first line is not a "reentry-trace" header (reentry run --json writes one)`)
+
+// Read reads what [Trace.Write] wrote, passing over kinds and fields that it
+// does not know. A trace that was cut off is read as far as it goes, and has
+// no outcome.
+//
+// It refuses more than 1 GB, 10 million events or 32 MB on one line. If r can
+// seek, it refuses a large file without reading it.
+func Read(r io.Reader) (*Trace, error) {
+	if size := sizeOf(r); size > maxFileBytes {
+		return nil, fmt.Errorf("trace is too large: %d MB, and the limit is %d MB", size>>20, maxFileBytes>>20)
+	}
+	scanner := bufio.NewScanner(r)
+	scanner.Buffer(make([]byte, 1<<16), maxLineBytes)
+	var (
+		t       *Trace
+		damaged error // forgiven on the last line only
+		number  int
+		total   int
+	)
+	for scanner.Scan() {
+		number++
+		total += len(scanner.Bytes()) + 1
+		line := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\uFEFF")))
+		switch {
+		case total > maxFileBytes:
+			return nil, fmt.Errorf("trace is too large: the limit is %d MB", maxFileBytes>>20)
+		case len(line) == 0:
+		case damaged != nil:
+			return nil, damaged
+		case t == nil:
+			header, err := readHeader(line)
+			if err != nil {
+				return nil, err
+			}
+			t = &Trace{Header: header}
+		case t.Summary.Outcome != "":
+			return nil, fmt.Errorf("line %d of the trace comes after its summary: are two traces in one file?", number)
+		default:
+			if err := t.readLine(line); err != nil {
+				damaged = fmt.Errorf("line %d of the trace is damaged: %w", number, err)
+			}
+			if t.Len() > maxEvents {
+				return nil, fmt.Errorf("trace is too large: the limit is %d events", maxEvents)
+			}
+		}
+	}
+	tooLong := errors.Is(scanner.Err(), bufio.ErrTooLong)
+	switch {
+	case scanner.Err() != nil && !tooLong:
+		return nil, scanner.Err()
+	case t == nil:
+		return nil, errNoTrace
+	case tooLong:
+		return nil, fmt.Errorf("line %d of the trace is too long: the limit is %d MB", number+1, maxLineBytes>>20)
+	}
+	return t, nil
+}
+
+// sizeOf returns how much is left in r, or 0 if it cannot tell.
+func sizeOf(r io.Reader) int64 {
+	file, ok := r.(io.Seeker)
+	if !ok {
+		return 0
+	}
+	at, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return 0
+	}
+	end, _ := file.Seek(0, io.SeekEnd)
+	_, _ = file.Seek(at, io.SeekStart)
+	return end - at
+}
+
+func readHeader(line []byte) (Header, error) {
+	var h headerLine
+	err := json.Unmarshal(line, &h)
+	switch {
+	case bytes.HasPrefix(line, []byte("\xff\xfe")), bytes.HasPrefix(line, []byte("\xfe\xff")):
+		return Header{}, errors.New("trace is in UTF-16, as Windows PowerShell's > saves it: save it as UTF-8")
+	case h.Format != formatName:
+		return Header{}, errNoTrace
+	case h.Version > formatVersion:
+		return Header{}, fmt.Errorf("trace is version %d, newer than this reentry reads (%d): upgrade reentry", h.Version, formatVersion)
+	case err != nil:
+		return Header{}, fmt.Errorf("the trace's header is damaged: %w", err)
+	case h.Version < 1:
+		return Header{}, errors.New("the trace's header has no version")
+	}
+	return h.Header, nil
+}
+
+func (t *Trace) readLine(line []byte) error {
+	e := Event{Run: NoRun}
+	err := json.Unmarshal(line, &e)
+	switch {
+	case e.Kind == summaryKind:
+		var s Summary
+		if err := json.Unmarshal(line, &s); err != nil {
+			return err
+		}
+		t.Summary = s
+	case e.Kind != "" && !e.Kind.Known(): // whatever its fields mean
+	case err != nil:
+		return err
+	default:
+		t.Append(e)
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package tracer
+
+import (
+	"sync"
+	"time"
+)
+
+// A Recorder puts events from any goroutine into one order. A nil Recorder
+// records nothing.
+type Recorder struct {
+	mu      sync.Mutex
+	sink    func(Event)
+	began   time.Time
+	forcing bool   // Collect is at work
+	cycle   uint64 // the last collection that has an event
+}
+
+// NewRecorder returns a Recorder that hands each event to sink, one at a time,
+// before Emit returns. [Trace.Append] makes a good sink.
+func NewRecorder(sink func(Event)) *Recorder {
+	return &Recorder{sink: sink, began: time.Now()}
+}
+
+// Emit records that e happened just now.
+func (r *Recorder) Emit(e Event) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.sink == nil {
+		return
+	}
+	e.Micros = int(time.Since(r.began).Microseconds())
+	if e.Kind == Finalized && !r.forcing {
+		// The runtime may collect unasked. Say so, or the finalizer would have no cause.
+		if cycle := readMetric("/gc/cycles/total:gc-cycles"); cycle != r.cycle {
+			r.cycle = cycle
+			r.sink(Event{Kind: GC, Run: NoRun, State: "automatic", Micros: e.Micros})
+		}
+	}
+	r.sink(e)
+}
+
+// Close drops all later events, so that a finalizer or a stray goroutine
+// cannot reach the sink while its owner reads it.
+func (r *Recorder) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sink = nil
+}

@@ -1,0 +1,158 @@
+package tracer
+
+import (
+	"iter"
+	"maps"
+	"slices"
+)
+
+// A Header says what was traced, so that a trace stands alone.
+type Header struct {
+	Go        string `json:"go"`        // the version of Go that ran it
+	Language  string `json:"language"`  // "go" or "js"
+	Interrupt string `json:"interrupt"` // empty for a plain program
+	File      string `json:"file"`
+	Source    string `json:"source"`
+}
+
+// An Outcome is how a trace ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Completed Outcome = "completed" // the workflow returned nil
+	Failed    Outcome = "failed"    // it returned an error
+	Crashed   Outcome = "crashed"   // it panicked, deadlocked, exited or was killed
+	Waiting   Outcome = "waiting"   // it waits for a time or an outside event
+	Stopped   Outcome = "stopped"   // a limit ended it
+)
+
+// A Summary counts a trace's events.
+type Summary struct {
+	Outcome        Outcome `json:"outcome"` // empty if the trace was cut off
+	Runs           int     `json:"runs"`
+	StepsRun       int     `json:"steps_run"`
+	MemoHits       int     `json:"memo_hits"`
+	Promises       int     `json:"promises"`
+	Finalized      int     `json:"finalized"`
+	GoroutinesLeft int     `json:"goroutines_left"`
+	Cause          string  `json:"cause,omitempty"` // why the outcome is not Completed
+}
+
+func (s *Summary) count(e Event) {
+	switch e.Kind {
+	case Enter:
+		s.Runs++
+	case StepRun:
+		s.StepsRun++
+	case MemoHit:
+		s.MemoHits++
+		s.Promises++
+	case MemoMiss:
+		s.Promises++
+	case Finalized:
+		s.Finalized++
+	case Warning:
+		if e.Code == "leak" {
+			s.GoroutinesLeft = e.Count
+		}
+	}
+}
+
+// A Trace is the events of one workflow, in the order that they happened. The
+// zero Trace is empty and ready for [Trace.Append].
+type Trace struct {
+	Header  Header
+	Summary Summary // Append keeps the counts; Outcome and Cause are the caller's to set
+
+	rows    []row
+	details []detail
+	steps   []string
+	stepIDs map[string]int32
+}
+
+// A row is an event in 40 bytes without a pointer. Replay makes a million
+// events that have nothing else to say, and the collector need not scan them.
+type row struct {
+	micros                     int64
+	run, repeat, line          int32
+	goroutine, step, detailRef int32 // step and detailRef count from 1; 0 is none
+	kind                       uint8
+}
+
+type detail struct {
+	process, count                  int
+	state, code, text, value, stack string
+}
+
+// Append adds an event. It passes over a kind that is not [Kind.Known].
+func (t *Trace) Append(e Event) {
+	kind := slices.Index(kinds, e.Kind)
+	if kind < 0 {
+		return
+	}
+	r := row{
+		kind: uint8(kind), micros: int64(e.Micros), step: t.stepID(e.Step),
+		run: int32(e.Run), repeat: int32(e.Repeat), line: int32(e.Line), goroutine: int32(e.Goroutine),
+	}
+	if d := (detail{e.Process, e.Count, e.State, e.Code, e.Text, e.Value, e.Stack}); d != (detail{}) {
+		t.details = append(t.details, d)
+		r.detailRef = int32(len(t.details))
+	}
+	t.rows = append(t.rows, r)
+	t.Summary.count(e)
+}
+
+func (t *Trace) stepID(step string) int32 {
+	id, seen := t.stepIDs[step]
+	if seen || step == "" {
+		return id
+	}
+	if t.stepIDs == nil {
+		t.stepIDs = map[string]int32{}
+	}
+	t.steps = append(t.steps, step)
+	t.stepIDs[step] = int32(len(t.steps))
+	return int32(len(t.steps))
+}
+
+// Len returns the number of events.
+func (t *Trace) Len() int { return len(t.rows) }
+
+// At returns event i, counting from 0.
+func (t *Trace) At(i int) Event {
+	r := &t.rows[i]
+	e := Event{
+		Kind: kinds[r.kind], Micros: int(r.micros),
+		Run: int(r.run), Repeat: int(r.repeat), Line: int(r.line), Goroutine: int(r.goroutine),
+	}
+	if r.step > 0 {
+		e.Step = t.steps[r.step-1]
+	}
+	if r.detailRef > 0 {
+		d := &t.details[r.detailRef-1]
+		e.Process, e.Count = d.process, d.count
+		e.State, e.Code, e.Text, e.Value, e.Stack = d.state, d.code, d.text, d.value, d.stack
+	}
+	return e
+}
+
+// All yields each event with its index.
+func (t *Trace) All() iter.Seq2[int, Event] {
+	return func(yield func(int, Event) bool) {
+		for i := range t.rows {
+			if !yield(i, t.At(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Clone returns a trace that later appends to t leave alone. The two share
+// the events so far, so it is cheap.
+func (t *Trace) Clone() *Trace {
+	return &Trace{
+		Header: t.Header, Summary: t.Summary, stepIDs: maps.Clone(t.stepIDs),
+		rows: slices.Clip(t.rows), details: slices.Clip(t.details), steps: slices.Clip(t.steps),
+	}
+}

@@ -1,0 +1,100 @@
+package tracer
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+const (
+	formatName    = "reentry-trace"
+	formatVersion = 1
+	summaryKind   = "summary"
+)
+
+type headerLine struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Header
+}
+
+type summaryLine struct {
+	Kind string `json:"kind"`
+	Summary
+}
+
+// Write writes the trace as JSON Lines: the header, the events, and the
+// summary if the trace has an outcome.
+func (t *Trace) Write(w io.Writer) error {
+	out := bufio.NewWriterSize(w, 1<<16) // it keeps the first error for Flush
+	_, _ = out.Write(append(marshal(headerLine{formatName, formatVersion, t.Header}), '\n'))
+	for _, e := range t.All() {
+		_, _ = out.Write(append(e.appendJSON(out.AvailableBuffer()), '\n'))
+	}
+	if t.Summary.Outcome != "" {
+		_, _ = out.Write(append(marshal(summaryLine{summaryKind, t.Summary}), '\n'))
+	}
+	return out.Flush()
+}
+
+// MarshalJSON leaves out the fields that do not apply.
+func (e Event) MarshalJSON() ([]byte, error) { return e.appendJSON(nil), nil }
+
+func (e Event) appendJSON(b []byte) []byte {
+	b = appendString(b, `{"kind":`, string(e.Kind))
+	if e.Run != NoRun {
+		b = strconv.AppendInt(append(b, `,"run":`...), int64(e.Run), 10)
+	}
+	text := func(key, s string) {
+		if s != "" {
+			b = appendString(b, key, s)
+		}
+	}
+	number := func(key string, n int) {
+		if n != 0 {
+			b = strconv.AppendInt(append(b, key...), int64(n), 10)
+		}
+	}
+	text(`,"step":`, e.Step)
+	number(`,"repeat":`, e.Repeat)
+	number(`,"line":`, e.Line)
+	number(`,"goroutine":`, e.Goroutine)
+	number(`,"process":`, e.Process)
+	number(`,"count":`, e.Count)
+	text(`,"state":`, e.State)
+	text(`,"code":`, e.Code)
+	if e.Text != "" || e.Kind == Print { // an empty line is still a line
+		b = appendString(b, `,"text":`, e.Text)
+	}
+	text(`,"value":`, e.Value)
+	text(`,"stack":`, e.Stack)
+	number(`,"us":`, e.Micros)
+	return append(b, '}')
+}
+
+func appendString(b []byte, key, s string) []byte {
+	b = append(b, key...)
+	if strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return append(b, marshal(s)...)
+	}
+	return append(append(append(b, '"'), s...), '"')
+}
+
+// marshal also escapes the control characters that JSON lets through, since
+// a trace is often printed to a terminal.
+func marshal[T string | headerLine | summaryLine](v T) []byte {
+	encoded, _ := json.Marshal(v) // strings and integers always encode
+	var safe []byte
+	for _, r := range string(encoded) {
+		if unicode.IsControl(r) {
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = append(safe, string(r)...)
+		}
+	}
+	return safe
+}
