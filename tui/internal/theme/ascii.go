@@ -1,0 +1,68 @@
+package theme
+
+import (
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// standIns lists, for each ASCII character, the glyphs that it stands in for.
+// Marks that appear side by side with different meanings are on different rows.
+var standIns = map[byte]string{
+	'+':  "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛╔╗╚╝✚",
+	'-':  "─╌┄–—−▂▃",
+	'=':  "━═≡▄▅",
+	'|':  "│┃║▌▐▏▎▕",
+	':':  "┆┊╎⋮░",
+	'.':  "·┈∙",
+	'~':  "…⋯≈",
+	'_':  "▁␣",
+	'*':  "●•★",
+	'o':  "○◦",
+	'O':  "◌◯◎◉",
+	'@':  "◆↻↺",
+	'%':  "◇▒",
+	'#':  "■█▓▉▊▋▆▇▀▪",
+	'0':  "□☐",
+	'v':  "✓✔↓▼▾",
+	'x':  "✗✘✕×",
+	'!':  "⚠▲‼≠↯",
+	'^':  "↑▴△",
+	'>':  "→▶▸►›»❯⇒↳↪≥▷",
+	'<':  "←◀◂◄‹«↵⏎≤◁",
+	'"':  "“”‖",
+	'\'': "‘’",
+	'u':  "µ",
+	'z':  "◷◔",
+	' ':  "\u00a0",
+}
+
+var standInFor = sync.OnceValue(func() map[rune]byte {
+	table := map[rune]byte{}
+	for plain, glyphs := range standIns {
+		for _, glyph := range glyphs {
+			table[glyph] = plain
+		}
+	}
+	return table
+})
+
+// ASCII redraws s with ASCII alone, cell for cell. A character that has no
+// stand-in becomes a question mark in each of its cells.
+func ASCII(s string) string {
+	table := standInFor()
+	var b strings.Builder
+	b.Grow(len(s))
+	for _, r := range s {
+		if r < utf8.RuneSelf {
+			b.WriteByte(byte(r))
+		} else if plain, known := table[r]; known {
+			b.WriteByte(plain)
+		} else {
+			b.WriteString(strings.Repeat("?", ansi.StringWidthWc(string(r))))
+		}
+	}
+	return b.String()
+}

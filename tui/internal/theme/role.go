@@ -1,0 +1,106 @@
+package theme
+
+import "reentry/assets"
+
+// A Role is what a piece of text means, which decides how it looks.
+type Role uint8
+
+// The roles. CurrentLine and Selection are backgrounds, for [Theme.Highlight].
+const (
+	Text Role = iota
+	Dim
+	Border
+	Title
+	Accent
+	Key   // a key's name in help
+	Badge // a short label that stands out as a block
+
+	Hit
+	Miss
+	Running
+	Saved
+	Interrupt
+	Parked
+	Leaked
+	Finalized
+
+	Good
+	Bad
+	Warning
+
+	Strong
+	Emphasis
+	Code
+	Link
+
+	Keyword
+	Type
+	Function
+	String
+	Number
+	Comment
+
+	CurrentLine
+	Selection
+
+	roles
+)
+
+// A hue is a place in a palette.
+type hue uint8
+
+const (
+	plain hue = iota
+	dim
+	border
+	red
+	orange
+	yellow
+	green
+	cyan
+	blue
+	purple
+)
+
+// Parameters of the SGR escape sequence.
+const (
+	bold      = "1"
+	faint     = "2"
+	italic    = "3"
+	underline = "4"
+	reverse   = "7"
+)
+
+var looks = [roles]struct {
+	hue       hue
+	attribute string
+}{
+	Dim: {dim, ""}, Border: {border, ""}, Title: {plain, bold},
+	Accent: {blue, bold}, Key: {blue, bold}, Badge: {blue, bold + ";" + reverse},
+
+	Hit: {cyan, ""}, Miss: {orange, ""}, Running: {blue, ""}, Saved: {green, ""},
+	Interrupt: {purple, ""}, Parked: {yellow, ""}, Leaked: {red, bold}, Finalized: {purple, ""},
+
+	Good: {green, bold}, Bad: {red, bold}, Warning: {orange, bold},
+
+	Strong: {plain, bold}, Emphasis: {plain, italic}, Code: {cyan, ""}, Link: {blue, underline},
+
+	Keyword: {purple, ""}, Type: {cyan, ""}, Function: {blue, ""},
+	String: {green, ""}, Number: {orange, ""}, Comment: {dim, ""},
+}
+
+func (h hue) in(p assets.Palette) assets.Color {
+	return [...]assets.Color{
+		plain: p.Text, dim: p.Dim, border: p.Border, red: p.Red, orange: p.Orange,
+		yellow: p.Yellow, green: p.Green, cyan: p.Cyan, blue: p.Blue, purple: p.Purple,
+	}[h]
+}
+
+// basic is the hue among a terminal's own colours. It keeps away from black,
+// white and their bright forms, one of which is always the background.
+func (h hue) basic() string {
+	return [...]string{
+		dim: faint, border: faint, red: "31", orange: "33",
+		yellow: "33", green: "32", cyan: "36", blue: "36", purple: "35",
+	}[h]
+}
