@@ -1,0 +1,147 @@
+package harness
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// A Driver runs a model without a terminal. Commands run in the background as
+// they do in the real program, but their messages reach the model only while
+// the test waits, so a test can look at the frame before a result arrives.
+type Driver struct {
+	t       testing.TB
+	model   tea.Model
+	results chan tea.Msg
+	pending int
+	quit    bool
+}
+
+// Drive starts a model at the given size.
+func Drive(t testing.TB, model tea.Model, width, height int) *Driver {
+	d := &Driver{t: t, model: model, results: make(chan tea.Msg)}
+	d.start(model.Init())
+	d.Send(tea.WindowSizeMsg{Width: width, Height: height})
+	return d
+}
+
+func (d *Driver) start(cmd tea.Cmd) {
+	if cmd == nil {
+		return
+	}
+	d.pending++
+	ended := d.t.Context().Done()
+	go func() {
+		select {
+		case d.results <- cmd():
+		case <-ended:
+		}
+	}()
+}
+
+// Send gives the model a message.
+func (d *Driver) Send(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case nil:
+	case tea.QuitMsg:
+		d.quit = true
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			d.start(cmd)
+		}
+	default:
+		var cmd tea.Cmd
+		d.model, cmd = d.model.Update(msg)
+		d.start(cmd)
+	}
+}
+
+// Press sends keys, named as bindings name them, and waits for nothing.
+func (d *Driver) Press(names ...string) {
+	for _, name := range names {
+		d.Send(Key(name))
+	}
+}
+
+// Do presses each key and waits for all that it starts. It returns the screen.
+func (d *Driver) Do(names ...string) string {
+	d.t.Helper()
+	for _, name := range names {
+		d.Press(name)
+		d.Settle()
+	}
+	return d.Screen()
+}
+
+// Settle waits until no command is running, and returns the screen.
+func (d *Driver) Settle() string {
+	d.t.Helper()
+	return d.Until("an idle program", func(string) bool { return d.pending == 0 })
+}
+
+// WaitFor delivers messages until the screen shows text, and returns the screen.
+func (d *Driver) WaitFor(text string) string {
+	d.t.Helper()
+	return d.Until(text, func(screen string) bool { return strings.Contains(screen, text) })
+}
+
+// Until delivers messages until the screen meets a condition, and returns it.
+func (d *Driver) Until(what string, met func(screen string) bool) string {
+	d.t.Helper()
+	deadline := time.After(patience)
+	for {
+		screen := d.Screen()
+		if met(screen) {
+			return screen
+		}
+		if d.pending == 0 {
+			d.t.Fatalf("nothing more will happen, and the screen does not show %q:\n%s", what, screen)
+		}
+		select {
+		case msg := <-d.results:
+			d.pending--
+			d.Send(msg)
+		case <-deadline:
+			d.t.Fatalf("the screen never showed %q:\n%s", what, screen)
+		}
+	}
+}
+
+// Idle reports whether no command is running.
+func (d *Driver) Idle() bool { return d.pending == 0 }
+
+// Quit reports whether the model has asked to end the program.
+func (d *Driver) Quit() bool { return d.quit }
+
+// Frame returns the model's view, with its styles.
+func (d *Driver) Frame() string { return d.model.View().Content }
+
+// Screen returns the text of the model's view.
+func (d *Driver) Screen() string { return ansi.Strip(d.Frame()) }
+
+var keyCodes = map[string]rune{
+	"enter": tea.KeyEnter, "tab": tea.KeyTab, "backspace": tea.KeyBackspace, "esc": tea.KeyEscape,
+	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight, "delete": tea.KeyDelete,
+	"home": tea.KeyHome, "end": tea.KeyEnd, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
+}
+
+// Key returns the press of a key such as "q", "space", "ctrl+s" or "shift+tab".
+func Key(name string) tea.KeyPressMsg {
+	for prefix, mod := range map[string]tea.KeyMod{"ctrl+": tea.ModCtrl, "shift+": tea.ModShift, "alt+": tea.ModAlt} {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			press := Key(rest)
+			press.Mod, press.Text = press.Mod|mod, ""
+			return press
+		}
+	}
+	if code, ok := keyCodes[name]; ok {
+		return tea.KeyPressMsg{Code: code}
+	}
+	if name == "space" {
+		name = " "
+	}
+	return tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
+}

@@ -1,0 +1,193 @@
+package harness
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+)
+
+// patience is how long a condition may take before a test fails. It allows for
+// a cold build on a busy machine.
+const patience = 90 * time.Second
+
+// What a terminal sends for the keys that have no letter.
+const (
+	Enter     = "\r"
+	Tab       = "\t"
+	Backspace = "\x7f"
+	Esc       = "\x1b[27u" // unlike a bare escape, it cannot merge with the next key
+	Up        = "\x1b[A"
+	Down      = "\x1b[B"
+	Right     = "\x1b[C"
+	Left      = "\x1b[D"
+	Home      = "\x1b[H"
+	End       = "\x1b[F"
+	PageUp    = "\x1b[5~"
+	PageDown  = "\x1b[6~"
+	CtrlC     = "\x03"
+)
+
+// Command returns a call of the real binary as a user without Go would make it:
+// from an empty folder, with nothing on the PATH and a fresh $REENTRY_HOME. A
+// variable appended to its Env overrides these.
+func Command(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(Binary(t), args...)
+	cmd.Dir = t.TempDir()
+	cmd.Env = append(os.Environ(), "PATH="+t.TempDir(), "REENTRY_HOME="+t.TempDir(),
+		"TERM=xterm-256color", "LANG=C.UTF-8", "NO_COLOR=")
+	return cmd
+}
+
+// A Terminal is a program on a pseudo-terminal, with an emulator for a screen.
+type Terminal struct {
+	t       testing.TB
+	cmd     *exec.Cmd
+	pty     *os.File
+	changed chan struct{} // has a value if there was output since it was last read
+	ended   chan struct{} // closed once the program has exited and its output is drawn
+
+	mu       sync.Mutex
+	emulator *vt.Emulator
+	output   strings.Builder
+}
+
+// Start runs cmd on a terminal of the given size until the test ends. It skips
+// the test where there are no pseudo-terminals.
+func Start(t testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
+	t.Helper()
+	file, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
+	if errors.Is(err, pty.ErrUnsupported) {
+		t.Skip("this system has no pseudo-terminals")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	term := &Terminal{
+		t: t, cmd: cmd, pty: file, emulator: vt.NewEmulator(width, height),
+		changed: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
+	go term.answer()
+	go term.draw()
+	t.Cleanup(term.Close)
+	return term
+}
+
+// answer passes the emulator's replies to queries on to the program.
+func (term *Terminal) answer() {
+	_, _ = io.Copy(term.pty, term.emulator)
+	_, _ = io.Copy(io.Discard, term.emulator) // an unread reply would block the emulator
+}
+
+func (term *Terminal) draw() {
+	defer close(term.ended)
+	buffer := make([]byte, 64<<10)
+	for {
+		n, err := term.pty.Read(buffer)
+		term.mu.Lock()
+		term.output.Write(buffer[:n])
+		_, _ = term.emulator.Write(buffer[:n])
+		term.mu.Unlock()
+		select {
+		case term.changed <- struct{}{}:
+		default:
+		}
+		if err != nil {
+			_ = term.cmd.Wait() // Wait reports the status
+			return
+		}
+	}
+}
+
+// Close kills the program, if it still runs.
+func (term *Terminal) Close() {
+	_ = term.cmd.Process.Kill()
+	<-term.ended
+	_ = term.pty.Close()
+	if pipe, ok := term.emulator.InputPipe().(io.Closer); ok {
+		_ = pipe.Close()
+	}
+}
+
+// Press types text, or keys such as [Enter].
+func (term *Terminal) Press(keys ...string) {
+	term.t.Helper()
+	if _, err := term.pty.WriteString(strings.Join(keys, "")); err != nil {
+		term.t.Fatalf("typing %q: %v\n%s", keys, err, term.Screen())
+	}
+}
+
+// Resize changes the size of the terminal.
+func (term *Terminal) Resize(width, height int) {
+	term.t.Helper()
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	term.emulator.Resize(width, height)
+	if err := pty.Setsize(term.pty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}); err != nil {
+		term.t.Fatal(err)
+	}
+}
+
+// Screen returns the text that the terminal shows.
+func (term *Terminal) Screen() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.emulator.String()
+}
+
+// Output returns every byte that the program has written.
+func (term *Terminal) Output() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.output.String()
+}
+
+// File returns the controlling side of the pseudo-terminal.
+func (term *Terminal) File() *os.File { return term.pty }
+
+// WaitFor waits until the screen shows text, and returns the screen.
+func (term *Terminal) WaitFor(text string) string {
+	term.t.Helper()
+	return term.Until(text, func(screen string) bool { return strings.Contains(screen, text) })
+}
+
+// Until waits until the screen meets a condition, and returns the screen.
+func (term *Terminal) Until(what string, met func(screen string) bool) string {
+	term.t.Helper()
+	deadline := time.After(patience)
+	for ended := false; ; {
+		screen := term.Screen()
+		if met(screen) {
+			return screen
+		}
+		if ended {
+			term.t.Fatalf("the program ended before showing %q:\n%s", what, screen)
+		}
+		select {
+		case <-term.changed:
+		case <-term.ended:
+			ended = true
+		case <-deadline:
+			term.t.Fatalf("the screen never showed %q:\n%s", what, screen)
+		}
+	}
+}
+
+// Wait waits for the program to end, and returns its exit status.
+func (term *Terminal) Wait() int {
+	term.t.Helper()
+	select {
+	case <-term.ended:
+	case <-time.After(patience):
+		term.t.Fatalf("the program did not end:\n%s", term.Screen())
+	}
+	return term.cmd.ProcessState.ExitCode()
+}

@@ -1,0 +1,81 @@
+package screen
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"github.com/charmbracelet/x/ansi"
+
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+)
+
+// Header returns a screen's top line: the title, and on the right those facts
+// that fit, the last being the last to go. All are safe, and may be painted.
+func Header(c Canvas, title string, facts ...string) string {
+	left := c.Theme.Paint(theme.Badge, " reentry ") + " " + c.Theme.Highlight(theme.Title, title)
+	facts = slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return fact == "" })
+	const leastTitle = 36
+	right := func() string { return strings.Join(facts, "   ") + " " }
+	for len(facts) > 0 && min(text.Width(left), leastTitle)+2+text.Width(right()) > c.Width {
+		facts = facts[1:]
+	}
+	return text.Spread(left, right(), c.Width)
+}
+
+// Fact returns a labelled value for a [Header].
+func Fact(c Canvas, label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return c.Theme.Paint(theme.Dim, label+" ") + text.Safe(value)
+}
+
+// Footer returns a screen's bottom line: the first of the enabled keys, as many
+// as fit, and then help and quit.
+func Footer(c Canvas, keys ...key.Binding) string {
+	right := Hints(c, c.Width, HelpKey, QuitKey) + " "
+	return text.Spread(" "+Hints(c, c.Width-text.Width(right)-3, keys...), right, c.Width)
+}
+
+// Hints names the first of the enabled keys, as many as fit in width.
+func Hints(c Canvas, width int, keys ...key.Binding) string {
+	line, gap := "", ""
+	for _, binding := range keys {
+		if !binding.Enabled() {
+			continue
+		}
+		help := binding.Help()
+		longer := line + gap + c.Theme.Paint(theme.Key, help.Key) + " " + c.Theme.Paint(theme.Dim, help.Desc)
+		if text.Width(longer) > width {
+			break
+		}
+		line, gap = longer, "  "
+	}
+	return line
+}
+
+// Short returns b with fewer words, for a footer.
+func Short(b key.Binding, does string) key.Binding {
+	b.SetHelp(b.Help().Key, does)
+	return b
+}
+
+// Page returns a whole screen: body between a header and a footer. The body has
+// [Body] to draw on.
+func Page(c Canvas, header, body, footer string) string {
+	lines := text.Block(strings.Split(body, "\n"), c.Width, Body(c).Height)
+	return strings.Join(slices.Concat([]string{header}, lines, []string{footer}), "\n")
+}
+
+// Body returns the part of c between the header and the footer.
+func Body(c Canvas) Canvas { return c.Rows(c.Height - 2) }
+
+// faded returns lines without their colours, to lie behind an overlay.
+func faded(c Canvas, lines []string) []string {
+	for i, line := range lines {
+		lines[i] = c.Theme.Paint(theme.Border, ansi.Strip(line))
+	}
+	return lines
+}

@@ -1,0 +1,81 @@
+package screen
+
+import (
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"reentry/tui/internal/theme"
+)
+
+// A Look decides the theme: the one that the user chose, or else the one that
+// suits the terminal.
+type Look struct {
+	Chosen  theme.Theme // the zero Theme is no choice
+	NoColor bool        // NO_COLOR is set
+	ASCII   bool
+
+	light   bool
+	profile colorprofile.Profile
+}
+
+// themeMsg is a choice from the menu of themes.
+type themeMsg struct{ chosen theme.Theme }
+
+func (l *Look) theme() theme.Theme { return l.palette().WithASCII(l.ASCII) }
+
+func (l *Look) palette() theme.Theme {
+	switch {
+	case l.NoColor || l.profile == colorprofile.ASCII:
+		return theme.None
+	case l.Chosen != theme.Theme{}:
+		return l.Chosen
+	case l.profile == colorprofile.ANSI:
+		return theme.Basic
+	case l.light:
+		return theme.Light
+	}
+	return theme.Dark
+}
+
+// detect asks the terminal for its background. Nothing waits for the answer,
+// since some terminals never give one.
+func (l *Look) detect() tea.Cmd {
+	if l.NoColor {
+		return nil
+	}
+	return tea.RequestBackgroundColor
+}
+
+func (l *Look) observe(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.BackgroundColorMsg:
+		l.light = !msg.IsDark()
+	case tea.ColorProfileMsg:
+		l.profile = msg.Profile
+	case themeMsg:
+		l.Chosen = msg.chosen
+	}
+}
+
+func (l *Look) menu() Screen {
+	if l.NoColor {
+		return Notice("Theme", "NO_COLOR is set, so there are no colours to choose. Unset it to use a theme.")
+	}
+	var items []Item
+	for _, choice := range []struct {
+		theme theme.Theme
+		suits string
+	}{
+		{theme.Dark, "for a dark terminal"},
+		{theme.Light, "for a light terminal"},
+		{theme.Contrast, "for a projector"},
+		{theme.Basic, "the terminal's own colours"},
+		{theme.None, "no colour"},
+	} {
+		items = append(items, Item{
+			Label: choice.theme.Name(), Detail: choice.suits,
+			Current: choice.theme == l.palette(), Answer: themeMsg{choice.theme},
+		})
+	}
+	return NewMenu("Theme", items)
+}

@@ -1,0 +1,99 @@
+// Package screen is what every screen of the interactive app has in common:
+// the [Screen] interface, the [Stack] that shows one, background tasks, and the
+// header, footer, menus and overlays.
+package screen
+
+import (
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/theme"
+)
+
+// A Canvas is what a screen draws on. Every call is given the current one, so
+// no screen has to keep up with resizes or changes of theme.
+type Canvas struct {
+	Theme         theme.Theme
+	Width, Height int
+}
+
+// Rows returns c with another height.
+func (c Canvas) Rows(height int) Canvas {
+	c.Height = max(height, 0)
+	return c
+}
+
+// A Screen fills the terminal.
+//
+// Keys, the mouse and pastes reach only the top screen of the [Stack]. Every
+// other message reaches all of them, so that a covered screen still gets what
+// it asked for; a [Task] tells its own results from those of others.
+type Screen interface {
+	Init() tea.Cmd
+	Update(c Canvas, msg tea.Msg) Next
+	View(c Canvas) string
+	// Keys makes the help. A key that is enabled here also wins over the
+	// stack's own meaning of it.
+	Keys() []KeyGroup
+}
+
+// A KeyGroup is one section of the help.
+type KeyGroup struct {
+	Title    string
+	Bindings []key.Binding
+}
+
+// Bind returns a binding of keys, which help shows as label and does.
+func Bind(label, does string, keys ...string) key.Binding {
+	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, does))
+}
+
+// When returns b, enabled only if ok.
+func When(ok bool, b key.Binding) key.Binding {
+	b.SetEnabled(ok)
+	return b
+}
+
+// A Typist is a screen that takes text. While it is typing it gets every key
+// but ctrl+c.
+type Typist interface{ Typing() bool }
+
+// A Pointer is a screen that shows the terminal's cursor, unless it returns nil.
+type Pointer interface{ Cursor(c Canvas) *tea.Cursor }
+
+// A Closer is a screen with something to release when it leaves the stack.
+// Close must not block: [Work.Go] takes what is slow.
+type Closer interface{ Close() }
+
+// An Overlay is a screen whose view is a box, drawn over the middle of the
+// screen beneath it.
+type Overlay interface{ overlay() }
+
+// Next is what follows an update. The zero Next is nothing. A change of screen
+// takes effect at once, unlike a command, so that keys typed ahead reach the
+// screen that they were meant for. Only the top screen can make one.
+type Next struct {
+	cmd    tea.Cmd
+	pop    bool
+	answer tea.Msg
+	push   Screen
+}
+
+// Do runs commands.
+func Do(cmds ...tea.Cmd) Next { return Next{cmd: tea.Batch(cmds...)} }
+
+// Push opens s over the top screen.
+func Push(s Screen) Next { return Next{push: s} }
+
+// Replace closes the top screen and opens s in its place.
+func Replace(s Screen) Next { return Next{pop: true, push: s} }
+
+// Pop closes the top screen, and gives answer, unless it is nil, to the screen
+// beneath and no other. Closing the last screen ends the program.
+func Pop(answer tea.Msg) Next { return Next{pop: true, answer: answer} }
+
+// And returns n with one more command.
+func (n Next) And(cmd tea.Cmd) Next {
+	n.cmd = tea.Batch(n.cmd, cmd)
+	return n
+}

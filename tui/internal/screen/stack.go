@@ -1,0 +1,157 @@
+package screen
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/text"
+)
+
+// The keys that work on every screen, for footers to show.
+var (
+	HelpKey = Bind("?", "help", "?", "f1")
+	BackKey = Bind("esc", "back", "esc")
+	QuitKey = Bind("q", "quit", "q")
+
+	themeKey     = Bind("t", "choose a theme", "t")
+	interruptKey = Bind("ctrl+c", "quit, even while typing", "ctrl+c")
+)
+
+// A Stack is the program's model: the open screens, of which it shows the top
+// one, and the keys that they all share.
+type Stack struct {
+	screens       []Screen
+	look          Look
+	width, height int
+}
+
+// NewStack returns a stack of screens, the last on top.
+func NewStack(look Look, screens ...Screen) *Stack {
+	return &Stack{screens: screens, look: look}
+}
+
+// Init implements [tea.Model].
+func (s *Stack) Init() tea.Cmd {
+	cmds := []tea.Cmd{s.look.detect()}
+	for _, open := range s.screens {
+		cmds = append(cmds, open.Init())
+	}
+	return tea.Batch(cmds...)
+}
+
+// Close closes every screen. Call it once the program has ended.
+func (s *Stack) Close() {
+	for len(s.screens) > 0 {
+		s.pop()
+	}
+}
+
+// Update implements [tea.Model].
+func (s *Stack) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if len(s.screens) == 0 {
+		return s, nil
+	}
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return s, s.follow(s.press(msg))
+	case tea.MouseMsg, tea.PasteMsg:
+		return s, s.follow(s.top().Update(s.canvas(), msg))
+	case tea.WindowSizeMsg:
+		s.width, s.height = msg.Width, msg.Height
+	default:
+		s.look.observe(msg)
+	}
+	return s, s.broadcast(msg)
+}
+
+func (s *Stack) press(press tea.KeyPressMsg) Next {
+	top := s.top()
+	_, overlaid := top.(Overlay)
+	switch {
+	case key.Matches(press, interruptKey):
+		return Do(tea.Quit)
+	case claims(top, press):
+	case key.Matches(press, QuitKey):
+		return Do(tea.Quit)
+	case key.Matches(press, BackKey) && len(s.screens) > 1:
+		return Pop(nil)
+	case key.Matches(press, HelpKey) && !overlaid:
+		return Push(help(top.Keys()))
+	case key.Matches(press, themeKey) && !overlaid:
+		return Push(s.look.menu())
+	}
+	return top.Update(s.canvas(), press)
+}
+
+func claims(s Screen, press tea.KeyPressMsg) bool {
+	if typist, ok := s.(Typist); ok && typist.Typing() && press.Code != tea.KeyF1 {
+		return true
+	}
+	return slices.ContainsFunc(s.Keys(), func(g KeyGroup) bool { return key.Matches(press, g.Bindings...) })
+}
+
+func (s *Stack) broadcast(msg tea.Msg) tea.Cmd {
+	var cmds []tea.Cmd
+	for _, covered := range s.screens[:len(s.screens)-1] {
+		cmds = append(cmds, covered.Update(s.canvas(), msg).cmd)
+	}
+	return tea.Batch(append(cmds, s.follow(s.top().Update(s.canvas(), msg)))...)
+}
+
+// follow does what the top screen asked for.
+func (s *Stack) follow(next Next) tea.Cmd {
+	if next.pop && next.push == nil && len(s.screens) == 1 {
+		return tea.Batch(next.cmd, tea.Quit)
+	}
+	if next.pop {
+		s.pop()
+	}
+	if next.push != nil {
+		s.screens = append(s.screens, next.push)
+		return tea.Batch(next.cmd, next.push.Init())
+	}
+	if next.answer != nil {
+		s.look.observe(next.answer)
+		return tea.Batch(next.cmd, s.follow(s.top().Update(s.canvas(), next.answer)))
+	}
+	return next.cmd
+}
+
+func (s *Stack) pop() {
+	if closer, ok := s.top().(Closer); ok {
+		closer.Close()
+	}
+	s.screens = slices.Delete(s.screens, len(s.screens)-1, len(s.screens))
+}
+
+func (s *Stack) top() Screen { return s.screens[len(s.screens)-1] }
+
+func (s *Stack) canvas() Canvas { return Canvas{s.look.theme(), s.width, s.height} }
+
+// View implements [tea.Model]. The frame is exactly as large as the terminal,
+// whatever a screen draws.
+func (s *Stack) View() tea.View {
+	view := tea.View{AltScreen: true, MouseMode: tea.MouseModeCellMotion}
+	c := s.canvas()
+	if c.Width <= 0 || c.Height <= 0 || len(s.screens) == 0 {
+		return view
+	}
+	view.Content = c.Theme.Finish(strings.Join(draw(c, s.screens), "\n"))
+	if pointer, ok := s.top().(Pointer); ok {
+		view.Cursor = pointer.Cursor(c)
+	}
+	return view
+}
+
+func draw(c Canvas, screens []Screen) []string {
+	top, beneath := screens[len(screens)-1], screens[:len(screens)-1]
+	lines := strings.Split(top.View(c), "\n")
+	if _, ok := top.(Overlay); !ok || len(beneath) == 0 {
+		return text.Block(lines, c.Width, c.Height)
+	}
+	box := text.Block(lines, min(text.Widest(lines), c.Width), min(len(lines), c.Height))
+	return text.Overlay(faded(c, draw(c, beneath)), box)
+}

@@ -1,0 +1,103 @@
+package screen
+
+import (
+	"context"
+	"sync"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// Work is the lifetime of all that the screens do in the background.
+type Work struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu      sync.Mutex // orders begin against Stop
+	running sync.WaitGroup
+}
+
+// NewWork returns a Work that lasts until ctx ends or it is stopped.
+func NewWork(ctx context.Context) *Work {
+	ctx, cancel := context.WithCancel(ctx)
+	return &Work{ctx: ctx, cancel: cancel}
+}
+
+// Stop cancels every task and waits for it, so that no child process or scratch
+// folder outlives the program.
+func (w *Work) Stop() {
+	w.mu.Lock()
+	w.cancel()
+	w.mu.Unlock()
+	w.running.Wait()
+}
+
+// Go runs f in the background, and makes Stop wait for it. It is for cleaning
+// up, and must be called before Stop.
+func (w *Work) Go(f func()) { w.running.Go(f) }
+
+// begin reports whether a task may still start, and if so counts it.
+func (w *Work) begin() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.ctx.Err() != nil {
+		return false
+	}
+	w.running.Add(1)
+	return true
+}
+
+// A Task is a job that a screen runs in the background, of which only the
+// newest counts. The zero Task is idle.
+type Task[T any] struct{ current *job }
+
+type job struct{ cancel context.CancelFunc }
+
+// A Result is what a [Task] came to.
+type Result[T any] struct {
+	Value T
+	Err   error
+}
+
+type resultMsg[T any] struct {
+	job    *job
+	result Result[T]
+}
+
+// Start cancels the job before, and returns the command that runs do. The
+// context ends when do returns.
+func (t *Task[T]) Start(w *Work, do func(context.Context) (T, error)) tea.Cmd {
+	t.Cancel()
+	ctx, cancel := context.WithCancel(w.ctx)
+	started := &job{cancel}
+	t.current = started
+	return func() tea.Msg {
+		defer cancel()
+		if !w.begin() {
+			return nil
+		}
+		defer w.running.Done()
+		value, err := do(ctx)
+		return resultMsg[T]{started, Result[T]{value, err}}
+	}
+}
+
+// Finished reports whether msg is the result of the newest job, and returns it.
+func (t *Task[T]) Finished(msg tea.Msg) (Result[T], bool) {
+	done, ok := msg.(resultMsg[T])
+	if !ok || done.job != t.current {
+		return Result[T]{}, false
+	}
+	t.current = nil
+	return done.result, true
+}
+
+// Running reports whether a result is still to come.
+func (t *Task[T]) Running() bool { return t.current != nil }
+
+// Cancel ends the job, whose result is then passed over.
+func (t *Task[T]) Cancel() {
+	if t.current != nil {
+		t.current.cancel()
+		t.current = nil
+	}
+}
