@@ -1,0 +1,198 @@
+package lessons
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"reentry/lessons/internal/query"
+	"reentry/tracer"
+)
+
+// A Pane names one view of a run.
+type Pane string
+
+// The panes that a beat may ask for.
+const (
+	PaneCode       Pane = "code"
+	PaneRuns       Pane = "runs"
+	PaneMemo       Pane = "memo"
+	PaneGoroutines Pane = "goroutines"
+	PanePromises   Pane = "promises"
+	PaneOutput     Pane = "output"
+	PaneLoop       Pane = "loop"
+	PaneWarnings   Pane = "warnings"
+	PaneChart      Pane = "chart"
+	PaneCost       Pane = "cost"
+)
+
+var panes = []Pane{
+	PaneCode, PaneRuns, PaneMemo, PaneGoroutines, PanePromises, PaneOutput, PaneLoop, PaneWarnings, PaneChart, PaneCost,
+}
+
+// A Beat is one idea, told beside the event that it is about. A prediction is
+// two beats in a row: one with Ask, and one with Reveal.
+type Beat struct {
+	ID     string // unique in the lesson, and unchanged when prose is edited or other beats are added
+	Title  string // may be empty
+	Labels []string
+
+	// Scenario is the run of which the beat is true. Its actions are the
+	// scenario's own, then the Do of each of its beats up to and including this.
+	Scenario Scenario
+	Do       []Action // what this beat adds
+
+	Panes []Pane // at least one, the most important first
+	Prose Prose
+	Notes Prose // for the speaker
+
+	Ask    *Prediction // Prose is its question
+	Reveal *Prediction // Prose explains its answer, and Scenario marks it
+
+	event  eventQuery
+	expect []claim
+}
+
+// Event returns the index of the event that the beat is about, in a trace of its Scenario.
+func (b Beat) Event(t *tracer.Trace) (int, bool) { return b.event.Find(t) }
+
+// Holds reports whether the beat's event and all that it expects are in t.
+func (b Beat) Holds(t *tracer.Trace) bool {
+	var problems Problems
+	b.check(t, &problems)
+	return len(problems) == 0
+}
+
+type eventQuery struct {
+	query.Events
+	entry
+}
+
+// A claim is a condition, with the line that makes it.
+type claim struct {
+	test query.Condition
+	entry
+}
+
+func (l *loader) claims(entries []entry) []claim {
+	var claims []claim
+	for _, e := range entries {
+		if c, ok := l.claim(e); ok {
+			claims = append(claims, c)
+		}
+	}
+	return claims
+}
+
+func (l *loader) claim(e entry) (claim, bool) {
+	test, err := query.ParseCondition(e.value)
+	if err != nil {
+		l.problems.addf(e.at, "%v", err)
+	}
+	return claim{test, e}, err == nil
+}
+
+// A script is what each beat inherits from those before it.
+type script struct {
+	previous Beat
+	actions  map[string][]Action // by scenario, all so far
+	ids      map[string]int
+}
+
+func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block) {
+	s := script{
+		previous: Beat{Scenario: lesson.Scenarios[0], Panes: []Pane{PaneCode, PaneRuns}},
+		actions:  map[string][]Action{}, ids: map[string]int{},
+	}
+	for _, scenario := range lesson.Scenarios {
+		s.actions[scenario.Name] = scenario.Actions
+	}
+	for _, b := range blocks {
+		switch b.kind {
+		case "beat", "predict", "reveal":
+			s.previous = l.beat(lesson, dir, b, &s)
+			lesson.Beats = append(lesson.Beats, s.previous)
+		case "notes":
+			l.noProse(b)
+			if last := len(lesson.Beats) - 1; last < 0 || lesson.Beats[last].Notes.source != "" {
+				l.problems.addf(b.at, "a notes block follows a beat, and a beat has one")
+			} else {
+				lesson.Beats[last].Notes = l.prose(b.body)
+			}
+		}
+	}
+	l.pairPredictions(lesson)
+}
+
+func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
+	es := l.entries(b, "title", "label", "scenario", "do", "at", "panes", "expect")
+	beat := Beat{
+		Title: es.optional("title").value, Scenario: s.previous.Scenario, Do: l.actions(es, dir),
+		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")),
+	}
+	if beat.Prose.source == "" {
+		l.problems.addf(b.at, "this %s block has no text after it", b.kind)
+	}
+	if len(beat.Panes) == 0 {
+		beat.Panes = s.previous.Panes
+	}
+	for _, label := range es.names("label") {
+		beat.Labels = append(beat.Labels, l.name(label))
+	}
+	if named := l.scenarioNamed(lesson, es.optional("scenario")); named != nil {
+		beat.Scenario = *named
+	}
+	name := beat.Scenario.Name
+	s.actions[name] = slices.Concat(s.actions[name], beat.Do)
+	beat.Scenario.Actions = s.actions[name]
+	if len(beat.Do) > 0 {
+		beat.Scenario.at = es.all("do")[0].at
+	}
+	beat.event = l.event(es.optional("at"), b, beat, s.previous)
+
+	id := strings.Join([]string{b.kind, name, beat.event.value}, " ")
+	s.ids[id]++
+	beat.ID = fmt.Sprintf("%s #%d", id, s.ids[id])
+
+	switch {
+	case b.kind == "predict":
+		beat.Ask = l.prediction(es)
+	case b.kind == "reveal" && s.previous.Ask == nil:
+		l.problems.addf(b.at, "a reveal block comes straight after a predict block")
+	case b.kind == "reveal":
+		beat.Reveal = s.previous.Ask
+	}
+	return beat
+}
+
+// event reads a beat's "at", or chooses for a beat that has none.
+func (l *loader) event(e entry, b block, beat, previous Beat) eventQuery {
+	switch {
+	case e.value != "":
+	case len(beat.Do) > 0 || b.kind == "reveal":
+		e.value = "end"
+	case beat.Scenario.Name == previous.Scenario.Name && previous.event.value != "":
+		return previous.event
+	default:
+		e.value = "start"
+	}
+	events, err := query.ParseEvents(e.value)
+	if err != nil {
+		l.problems.addf(e.at, "%v", err)
+		events = query.Events{}
+	}
+	return eventQuery{events, e}
+}
+
+func (l *loader) panes(es entries) []Pane {
+	var chosen []Pane
+	for _, e := range es.names("panes") {
+		pane, err := find("pane", e.value, panes, func(p Pane) string { return string(p) })
+		if err != nil {
+			l.problems.addf(e.at, "%v", err)
+		} else if !slices.Contains(chosen, pane) {
+			chosen = append(chosen, pane)
+		}
+	}
+	return chosen
+}

@@ -1,0 +1,153 @@
+package lessons
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"reentry/tracer"
+)
+
+// A Runner runs a scenario for real. [Check] calls it from several goroutines.
+type Runner func(context.Context, Scenario) (*tracer.Trace, error)
+
+// Check runs every scenario and exercise of a course, each distinct one once.
+// It returns [Problems] if the course says anything that the runs do not bear
+// out, or the context's error.
+func Check(ctx context.Context, course *Course, run Runner) error {
+	const mostAtOnce = 4
+	c := &checker{ctx: ctx, run: run, results: map[string]func() (*tracer.Trace, error){}}
+	var (
+		wg    sync.WaitGroup
+		slots = make(chan struct{}, min(mostAtOnce, runtime.GOMAXPROCS(0)))
+		found = make([]Problems, len(course.Lessons))
+	)
+	for i, lesson := range course.Lessons {
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			c.lesson(lesson, &found[i])
+		})
+	}
+	wg.Wait()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	var all Problems
+	for _, problems := range found {
+		all = append(all, problems...)
+	}
+	return all.err()
+}
+
+type checker struct {
+	ctx context.Context
+	run Runner
+
+	mu      sync.Mutex
+	results map[string]func() (*tracer.Trace, error) // by Scenario.Key
+}
+
+// trace returns a scenario's trace, or nil once it has reported why there is none.
+func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Trace {
+	if s.Program.Source == "" && s.Program.Path == "" || c.ctx.Err() != nil {
+		return nil // the loader has reported it, or nobody is listening
+	}
+	key := s.Key()
+	c.mu.Lock()
+	if c.results[key] == nil {
+		c.results[key] = sync.OnceValues(func() (*tracer.Trace, error) { return c.run(c.ctx, s) })
+	}
+	result := c.results[key]
+	c.mu.Unlock()
+
+	t, err := result()
+	if err != nil {
+		problems.addf(s.at, "%s does not run: %v", what, err)
+		return nil
+	}
+	if err := t.Validate(); err != nil {
+		problems.addf(s.at, "the trace of %s is invalid: %v", what, err)
+	}
+	return t
+}
+
+func (c *checker) lesson(l *Lesson, problems *Problems) {
+	for _, s := range l.Scenarios {
+		if t := c.trace(s, s.Name, problems); t != nil {
+			checkClaims(s.expect, t, problems)
+		}
+	}
+	for _, b := range l.Beats {
+		if t := c.trace(b.Scenario, b.Scenario.Name, problems); t != nil {
+			b.check(t, problems)
+		}
+	}
+	for _, e := range l.Exercises {
+		c.exercise(e, problems)
+	}
+}
+
+func (b Beat) check(t *tracer.Trace, problems *Problems) {
+	if _, found := b.Event(t); !found {
+		problems.addf(b.event.at, "%q matches no event of %s", b.event.value, b.Scenario.Name)
+	}
+	checkClaims(b.expect, t, problems)
+	b.Prose.check(t, problems)
+	b.Notes.check(t, problems)
+	if b.Reveal != nil {
+		b.Reveal.check(t, problems)
+	}
+}
+
+func checkClaims(claims []claim, t *tracer.Trace, problems *Problems) {
+	for _, c := range claims {
+		if holds, saw := c.test(t); !holds {
+			problems.addf(c.at, "expected %s, but %s", c.value, saw)
+		}
+	}
+}
+
+func (c *checker) exercise(e *Exercise, problems *Problems) {
+	at := e.setting.at
+	starter := c.trace(e.Scenario(e.Starter), "the starter", problems)
+	if starter != nil && len(e.Judge(starter)) == 0 {
+		problems.addf(at, "the starter passes, so there is nothing to do")
+		starter = nil
+	}
+	for _, wrong := range e.Wrong {
+		if t := c.trace(e.Scenario(wrong), wrong.Path, problems); t != nil && len(e.Judge(t)) == 0 {
+			problems.addf(at, "the wrong answer %s passes", wrong.Path)
+		}
+	}
+	solution := c.trace(e.Scenario(e.Solution), "the solution", problems)
+	if solution == nil {
+		return
+	}
+	for _, failure := range e.Judge(solution) {
+		problems.addf(at, "the solution fails: %s", failure)
+	}
+	if starter != nil && e.passesByPrinting(starter, solution) {
+		problems.addf(at, "printing what the solution prints would pass: expect something that the run does, such as a saved value")
+	}
+}
+
+// passesByPrinting tries two cheats: the starter with the solution's output,
+// and a program that does nothing but print it.
+func (e *Exercise) passesByPrinting(starter, solution *tracer.Trace) bool {
+	var dressed, hollow tracer.Trace
+	dressed.Summary.Outcome, hollow.Summary.Outcome = starter.Summary.Outcome, tracer.Completed
+	hollow.Append(tracer.Event{Kind: tracer.Enter})
+	for _, event := range starter.All() {
+		if event.Kind != tracer.Print {
+			dressed.Append(event)
+		}
+	}
+	for _, event := range solution.All() {
+		if event.Kind == tracer.Print {
+			dressed.Append(event)
+			hollow.Append(event)
+		}
+	}
+	return len(e.Judge(&dressed)) == 0 || len(e.Judge(&hollow)) == 0
+}

@@ -1,0 +1,123 @@
+// Package lessons loads a course and checks it against real runs.
+//
+// A course is a folder of Markdown files beside the Go and JavaScript programs
+// that they talk about; docs/lessons.md describes the format. The built-in
+// course and a teacher's pack go through the same loader and the same [Check].
+//
+// The package runs nothing. A [Scenario] says what to run, and a lesson reads
+// all that it claims from the trace that comes back.
+package lessons
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Course is the built-in lessons, or a pack's.
+type Course struct {
+	Pack    string // the name under which a pack's progress and files are kept; empty for the built-in course
+	Dir     string // a pack's folder, absolute and with no symbolic link in it
+	Title   string
+	About   string // Markdown
+	Parts   []Part
+	Lessons []*Lesson // those of every part, in order
+	Agendas []Agenda
+}
+
+// A Part is a run of lessons under one heading.
+type Part struct {
+	Title   string
+	About   string // Markdown
+	Lessons []*Lesson
+}
+
+// Lesson returns the lesson with that ID. Like the other look-ups it ignores
+// letter case, and its error is an [*UnknownError].
+func (c *Course) Lesson(id string) (*Lesson, error) {
+	return find("lesson", id, c.Lessons, func(l *Lesson) string { return l.ID })
+}
+
+// Scenario returns the scenario with that run name.
+func (c *Course) Scenario(name string) (Scenario, error) {
+	var all []Scenario
+	for _, l := range c.Lessons {
+		all = append(all, l.Scenarios...)
+	}
+	return find("scenario", name, all, func(s Scenario) string { return s.Name })
+}
+
+// Exercises returns every lesson's exercises, in order.
+func (c *Course) Exercises() []*Exercise {
+	var all []*Exercise
+	for _, l := range c.Lessons {
+		all = append(all, l.Exercises...)
+	}
+	return all
+}
+
+// Exercise returns the exercise with that ID, or the only one with that name.
+func (c *Course) Exercise(id string) (*Exercise, error) {
+	named := slices.DeleteFunc(c.Exercises(), func(e *Exercise) bool { return !strings.EqualFold(e.Name, id) })
+	if len(named) == 1 {
+		return named[0], nil
+	}
+	return find("exercise", id, c.Exercises(), func(e *Exercise) string { return e.ID })
+}
+
+// Agenda returns the agenda with that name.
+func (c *Course) Agenda(name string) (Agenda, error) {
+	return find("agenda", name, c.Agendas, func(a Agenda) string { return a.Name })
+}
+
+// A Position is a line of one of a course's files.
+type Position struct {
+	File string
+	Line int // 0 for the file as a whole
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// A Problem is something wrong with a course, and where to mend it.
+type Problem struct {
+	Position
+	Text string
+}
+
+func (p Problem) String() string { return p.Position.String() + ": " + p.Text }
+
+// Problems is the error of a course that does not load or does not check.
+type Problems []Problem
+
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = p.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (ps *Problems) addf(at Position, format string, args ...any) {
+	if p := (Problem{at, fmt.Sprintf(format, args...)}); len(*ps) < maxProblems && !slices.Contains(*ps, p) {
+		*ps = append(*ps, p)
+	}
+}
+
+// err returns the problems in the order of their files and lines, or nil.
+func (ps Problems) err() error {
+	if len(ps) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(ps, func(a, b Problem) int {
+		if a.File != b.File {
+			return strings.Compare(a.File, b.File)
+		}
+		return a.Line - b.Line
+	})
+	return ps
+}

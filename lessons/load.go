@@ -1,0 +1,145 @@
+package lessons
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+)
+
+// The most that a course may hold.
+const (
+	maxFileBytes   = 256 << 10
+	maxCourseBytes = 16 << 20
+	maxProblems    = 200
+)
+
+//go:embed course
+var builtin embed.FS
+
+// Builtin returns the course that is compiled into the program.
+func Builtin() (*Course, error) {
+	files, err := fs.Sub(builtin, "course")
+	if err != nil {
+		return nil, err
+	}
+	course, err := load(files, "lessons/course", true)
+	course.Pack = ""
+	return course, err
+}
+
+// Open loads the pack in dir, and reads nothing outside it. It runs no code.
+//
+// If the error is [Problems], the course holds all that did load, so that
+// [Check] can report the rest at the same time.
+func Open(dir string) (*Course, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the pack %s: %w", dir, cause(err))
+	}
+	defer root.Close()
+	if _, err := root.Lstat(manifestFile); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not a lesson pack: it has no %s (reentry pack new makes one)", dir, manifestFile)
+	}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if absolute, err = filepath.EvalSymlinks(absolute); err != nil {
+		return nil, err
+	}
+	course, err := load(root.FS(), dir, false)
+	course.Dir = absolute
+	if err == nil && len(course.Lessons) == 0 {
+		err = Problems{{Position{File: filepath.Join(dir, manifestFile)}, "the pack has no lessons: list them in a ```part block"}}
+	}
+	return course, err
+}
+
+// A loader reads one course, and goes on past a problem to find the next.
+type loader struct {
+	fsys     fs.FS
+	dir      string            // stands before each file's name in a problem
+	compiled bool              // the scenarios' Go files are part of this program
+	files    map[string]string // those read so far
+	size     int64
+	problems Problems
+}
+
+func load(fsys fs.FS, dir string, compiled bool) (*Course, error) {
+	l := &loader{fsys: fsys, dir: dir, compiled: compiled, files: map[string]string{}}
+	course := l.course()
+	return course, l.problems.err()
+}
+
+func (l *loader) position(name string, line int) Position {
+	return Position{filepath.Join(l.dir, filepath.FromSlash(name)), line}
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// read returns a file's text as if it had been saved with LF and no byte-order
+// mark. A failure is reported at from, the line that named the file.
+func (l *loader) read(name string, from Position) (string, bool) {
+	if text, seen := l.files[name]; seen {
+		return text, true
+	}
+	data, err := l.readBytes(name)
+	if err != nil {
+		l.problems.addf(from, "cannot read %s: %v", name, cause(err))
+		return "", false
+	}
+	l.files[name] = lineEnds.Replace(strings.TrimPrefix(string(data), "\uFEFF"))
+	return l.files[name], true
+}
+
+func (l *loader) readBytes(name string) ([]byte, error) {
+	if !fs.ValidPath(name) {
+		return nil, errors.New("the path leads outside the pack")
+	}
+	info, err := fs.Stat(l.fsys, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a plain file")
+	case info.Size() > maxFileBytes:
+		return nil, fmt.Errorf("it is too large: the limit is %d KB", maxFileBytes>>10)
+	}
+	if l.size += info.Size(); l.size > maxCourseBytes {
+		return nil, fmt.Errorf("the pack is too large: the limit is %d MB", maxCourseBytes>>20)
+	}
+	data, err := fs.ReadFile(l.fsys, name)
+	if err == nil && !utf8.Valid(data) {
+		return nil, errors.New("it is not UTF-8 (UTF-16, perhaps): save it as UTF-8")
+	}
+	return data, err
+}
+
+// list returns what is in a folder that need not exist, less the hidden files
+// that editors and file managers leave.
+func (l *loader) list(dir string) []fs.DirEntry {
+	all, err := fs.ReadDir(l.fsys, dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		l.problems.addf(l.position(dir, 0), "cannot read the folder: %v", cause(err))
+	}
+	var visible []fs.DirEntry
+	for _, entry := range all {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			visible = append(visible, entry)
+		}
+	}
+	return visible
+}
+
+// cause drops the system call and the path from an error, for a message that names the file itself.
+func cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}

@@ -1,0 +1,79 @@
+package lessons
+
+import (
+	"path"
+	"strconv"
+	"strings"
+)
+
+const (
+	manifestFile  = "pack.md"
+	formatVersion = 1
+)
+
+func (l *loader) course() *Course {
+	c := &Course{}
+	blocks := l.blocks(manifestFile, l.position(manifestFile, 0), "pack", "part", "agenda")
+	head, ok := l.opening(manifestFile, blocks, "pack")
+	if !ok {
+		return c
+	}
+	es := l.entries(head, "version", "name", "title")
+	version := es.required("version")
+	if n, _ := strconv.Atoi(version.value); n > formatVersion {
+		l.problems = nil // what a later format says is not a mistake
+		l.problems.addf(version.at, "the pack is version %d, newer than this reentry reads (%d): upgrade reentry", n, formatVersion)
+		return c
+	}
+	es.number(version)
+	c.Pack, c.Title = l.name(es.required("name")), es.required("title").value
+	c.About = strings.TrimSpace(head.prose.text)
+
+	blocks = append(blocks, l.folder("parts", "part")...)
+	blocks = append(blocks, l.folder("agendas", "agenda")...)
+	for _, b := range blocks {
+		if b.kind == "part" {
+			l.addPart(c, b)
+		}
+	}
+	for _, b := range blocks {
+		if b.kind == "agenda" {
+			l.addAgenda(c, b)
+		}
+	}
+	return c
+}
+
+// folder returns the blocks of every Markdown file in dir, in order of name.
+func (l *loader) folder(dir, kind string) []block {
+	var blocks []block
+	for _, file := range l.list(dir) {
+		if name := path.Join(dir, file.Name()); strings.EqualFold(path.Ext(name), ".md") {
+			blocks = append(blocks, l.blocks(name, l.position(name, 0), kind)...)
+		}
+	}
+	return blocks
+}
+
+func (l *loader) addPart(c *Course, b block) {
+	es := l.entries(b, "title", "lessons")
+	part := Part{Title: es.required("title").value, About: strings.TrimSpace(b.prose.text)}
+	folders := map[string]string{}
+	for _, folder := range l.list(".") {
+		folders[strings.ToLower(folder.Name())] = folder.Name()
+	}
+	for _, e := range es.names("lessons") {
+		if l.name(e) == "" {
+			continue
+		}
+		if _, err := c.Lesson(e.value); err == nil {
+			l.problems.addf(e.at, "the lesson %s is listed twice", e.value)
+		} else if folder, exists := folders[e.value]; !exists {
+			l.problems.addf(e.at, "the lesson %s has no folder", e.value)
+		} else if lesson := l.lesson(folder, e.at); lesson != nil {
+			part.Lessons = append(part.Lessons, lesson)
+			c.Lessons = append(c.Lessons, lesson)
+		}
+	}
+	c.Parts = append(c.Parts, part)
+}

@@ -1,0 +1,89 @@
+package lessons
+
+import (
+	"fmt"
+	"regexp"
+
+	"reentry/tracer"
+)
+
+// A Prediction is a question with options, of which a real run picks one.
+type Prediction struct {
+	ID      string // "lesson/1" for a lesson's first
+	Options []Option
+
+	at Position
+}
+
+// An Option is one answer that a learner may give.
+type Option struct {
+	Text string // one line of Markdown
+
+	when  claim
+	keyed bool // the author's answer, which only the checker reads
+}
+
+// Answer returns the index of the option that the run bears out. It is not ok
+// unless there is exactly one.
+func (p *Prediction) Answer(t *tracer.Trace) (index int, ok bool) {
+	holding := 0
+	for i, option := range p.Options {
+		if holds, _ := option.when.test(t); holds {
+			index = i
+			holding++
+		}
+	}
+	return index, holding == 1
+}
+
+// Each option has a digit key.
+const maxOptions = 9
+
+var optionPattern = regexp.MustCompile(`^\[\s*([xX]?)\s*\]\s*(\S.*?)\s+::\s*(.+)$`)
+
+func (l *loader) prediction(es entries) *Prediction {
+	p := &Prediction{at: es.block.at}
+	lines, keyed := es.all(optionKey), 0
+	for _, e := range lines {
+		match := optionPattern.FindStringSubmatch(e.value)
+		if match == nil {
+			l.problems.addf(e.at, `an option is "[ ] text :: condition", with [x] for the right one`)
+			continue
+		}
+		keyed += len(match[1])
+		e.value = match[3]
+		if when, ok := l.claim(e); ok {
+			p.Options = append(p.Options, Option{Text: match[2], when: when, keyed: match[1] != ""})
+		}
+	}
+	if len(lines) < 2 || len(lines) > maxOptions || keyed != 1 {
+		l.problems.addf(p.at, "a prediction has 2 to %d options, and one of them is marked [x]", maxOptions)
+	}
+	return p
+}
+
+// pairPredictions numbers a lesson's predictions, and sees that each is revealed.
+func (l *loader) pairPredictions(lesson *Lesson) {
+	asked := 0
+	for i, beat := range lesson.Beats {
+		if beat.Ask == nil {
+			continue
+		}
+		asked++
+		beat.Ask.ID = fmt.Sprintf("%s/%d", lesson.ID, asked)
+		if i+1 == len(lesson.Beats) || lesson.Beats[i+1].Reveal == nil {
+			l.problems.addf(beat.Ask.at, "a predict block needs a reveal block next")
+		}
+	}
+}
+
+func (p *Prediction) check(t *tracer.Trace, problems *Problems) {
+	for _, option := range p.Options {
+		switch holds, saw := option.when.test(t); {
+		case option.keyed && !holds:
+			problems.addf(option.when.at, "wrong answer key: %q is marked right, and the run disagrees (%s)", option.Text, saw)
+		case !option.keyed && holds:
+			problems.addf(option.when.at, "wrong answer key: %q is not marked right, and the run bears it out (%s)", option.Text, saw)
+		}
+	}
+}

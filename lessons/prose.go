@@ -1,0 +1,162 @@
+package lessons
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"reentry/lessons/internal/query"
+	"reentry/tracer"
+)
+
+// Prose is Markdown in which each {{figure}} is read from a run.
+type Prose struct {
+	source  string
+	figures map[string]figure // by their text, with the braces
+}
+
+type figure struct {
+	read query.Figure
+	at   Position
+}
+
+var (
+	figurePattern = regexp.MustCompile(`\{\{\s*[A-Za-z][^` + "`" + `]*?\}\}`)
+	plainNumber   = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
+	backticks     = regexp.MustCompile("`+")
+)
+
+// unknownFigure stands for a figure that no run has given.
+const unknownFigure = "…"
+
+func (l *loader) prose(p passage) Prose {
+	prose := Prose{source: strings.TrimRight(strings.TrimLeft(p.text, "\n"), " \t\n")}
+	if !strings.Contains(p.text, "{{") {
+		return prose
+	}
+	prose.figures = map[string]figure{}
+	for _, s := range spans(p.text) {
+		if s.isBlock() {
+			continue
+		}
+		for _, found := range figurePattern.FindAllStringIndex(s.text, -1) {
+			text, at := s.text[found[0]:found[1]], p.position(s.offset+found[0])
+			if read, err := query.ParseFigure(text[2 : len(text)-2]); err != nil {
+				l.problems.addf(at, "in %s: %v", text, err)
+			} else {
+				prose.figures[text] = figure{read, at}
+			}
+		}
+	}
+	return prose
+}
+
+// Fill returns the Markdown with its figures read from t. What a run gives is
+// escaped, so it stays text. While t is nil each figure is an ellipsis.
+func (p Prose) Fill(t *tracer.Trace) string {
+	if len(p.figures) == 0 {
+		return p.source
+	}
+	var filled strings.Builder
+	for _, s := range spans(p.source) {
+		switch {
+		case s.fence == "":
+			filled.WriteString(p.replace(s.text, t, escapeMarkdown))
+		case s.isBlock() || !figurePattern.MatchString(s.text):
+			filled.WriteString(s.fence + s.text + s.fence)
+		default:
+			filled.WriteString(codeSpan(p.replace(s.text, t, strings.TrimSpace)))
+		}
+	}
+	return filled.String()
+}
+
+// plain fills the figures of text that is not Markdown.
+func (p Prose) plain(t *tracer.Trace) string { return p.replace(p.source, t, strings.TrimSpace) }
+
+func (p Prose) replace(text string, t *tracer.Trace, escape func(string) string) string {
+	return figurePattern.ReplaceAllStringFunc(text, func(written string) string {
+		f, known := p.figures[written]
+		if !known || t == nil {
+			return unknownFigure
+		}
+		value, found := f.read(t)
+		if !found {
+			return unknownFigure
+		}
+		return escape(strings.Map(printable, value))
+	})
+}
+
+func (p Prose) check(t *tracer.Trace, problems *Problems) {
+	for text, f := range p.figures {
+		if _, found := f.read(t); !found {
+			problems.addf(f.at, "%s matches no event", text)
+		}
+	}
+}
+
+// printable keeps a figure on one line, and free of escape sequences.
+func printable(r rune) rune {
+	switch {
+	case unicode.IsSpace(r):
+		return ' '
+	case unicode.IsControl(r):
+		return unicode.ReplacementChar
+	}
+	return r
+}
+
+func escapeMarkdown(text string) string {
+	if plainNumber.MatchString(text) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range strings.TrimSpace(text) {
+		if r <= unicode.MaxASCII && r != ',' && (unicode.IsPunct(r) || unicode.IsSymbol(r)) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}
+
+// codeSpan fences code with more backticks than it holds, since a backslash
+// escapes nothing there.
+func codeSpan(code string) string {
+	longest := ""
+	for _, run := range backticks.FindAllString(code, -1) {
+		longest = max(longest, run)
+	}
+	if longest != "" || code == "" {
+		code = " " + code + " "
+	}
+	return longest + "`" + code + "`" + longest
+}
+
+// A span is a stretch of prose: code between two fences, or what lies between such.
+type span struct {
+	text, fence string
+	offset      int
+}
+
+func (s span) isBlock() bool { return len(s.fence) >= 3 && strings.Contains(s.text, "\n") }
+
+func spans(text string) []span {
+	var all []span
+	runs, done := backticks.FindAllStringIndex(text, -1), 0
+	for i, opening := range runs {
+		if opening[0] < done || strings.HasSuffix(text[:opening[0]], `\`) {
+			continue
+		}
+		fence := text[opening[0]:opening[1]]
+		for _, closing := range runs[i+1:] {
+			if closing[1]-closing[0] == len(fence) {
+				all = append(all, span{text[done:opening[0]], "", done}, span{text[opening[1]:closing[0]], fence, opening[1]})
+				done = closing[1]
+				break
+			}
+		}
+	}
+	return append(all, span{text[done:], "", done})
+}

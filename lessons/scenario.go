@@ -1,0 +1,165 @@
+package lessons
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Program is one Go or JavaScript file of a course.
+type Program struct {
+	Path     string // within the course, with slashes: "panic/recover/workflow.go"
+	File     string // the last element of Path
+	Source   string
+	Compiled bool // it is part of this binary, registered under Path, and needs no go tool
+}
+
+// An Action is one thing done to a workflow, after which it runs as far as it can.
+type Action struct {
+	Text   string   // as written: "run", "crash between charge", "deploy v2/workflow.go"
+	Deploy *Program // the new code, if it is a deploy
+}
+
+// A Scenario says what to run.
+type Scenario struct {
+	Name      string // the lesson's ID for its main scenario, and "lesson/name" for the others
+	Title     string // may be empty
+	Program   Program
+	Interrupt string   // empty for the default
+	Durable   bool     // a process for each run, and the memo on disk
+	Actions   []Action // at least one
+	Twin      string   // the Name of the same scenario in the other language, if there is one
+
+	at     Position
+	expect []claim
+}
+
+// Key is equal for two scenarios that run the same code in the same way, so a
+// trace may be cached under it.
+func (s Scenario) Key() string {
+	parts := []string{s.Program.File, s.Program.Source, s.Interrupt, fmt.Sprint(s.Durable)}
+	for _, a := range s.Actions {
+		if parts = append(parts, a.Text); a.Deploy != nil {
+			parts = append(parts, a.Deploy.Source)
+		}
+	}
+	return fmt.Sprintf("%q", parts)
+}
+
+// mainName is what a lesson's own blocks call its main scenario.
+const mainName = "main"
+
+func runName(lesson, name string) string {
+	if name == "" || name == mainName {
+		return lesson
+	}
+	return lesson + "/" + name
+}
+
+// addScenarios reads a lesson's scenario blocks, and puts the main one first.
+func (l *loader) addScenarios(lesson *Lesson, dir string, blocks []block) {
+	var twins []entry
+	for _, b := range blocks {
+		if b.kind != "scenario" {
+			continue
+		}
+		l.noProse(b)
+		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "do", "twin", "expect")
+		s := l.setting(es, dir)
+		s.Name, s.Title = runName(lesson.ID, l.name(es.optional("name"))), es.optional("title").value
+		s.Program, s.expect = l.program(dir, es.required("file")), l.claims(es.all("expect"))
+		if slices.ContainsFunc(lesson.Scenarios, func(other Scenario) bool { return other.Name == s.Name }) {
+			l.problems.addf(b.at, "there is already a scenario named %s: give this one a name of its own", s.Name)
+			continue
+		}
+		lesson.Scenarios = append(lesson.Scenarios, s)
+		twins = append(twins, es.optional("twin"))
+	}
+	for i, twin := range twins {
+		if other := l.scenarioNamed(lesson, twin); other != nil {
+			lesson.Scenarios[i].Twin = other.Name
+			if other.Twin == "" {
+				other.Twin = lesson.Scenarios[i].Name
+			}
+		}
+	}
+	slices.SortStableFunc(lesson.Scenarios, func(a, b Scenario) int {
+		return strings.Count(a.Name, "/") - strings.Count(b.Name, "/")
+	})
+}
+
+// scenarioNamed returns the lesson's scenario that e names, if it names one.
+func (l *loader) scenarioNamed(lesson *Lesson, e entry) *Scenario {
+	if e.value == "" {
+		return nil
+	}
+	var known []string
+	for i, s := range lesson.Scenarios {
+		if strings.EqualFold(s.Name, e.value) || s.Name == runName(lesson.ID, strings.ToLower(e.value)) {
+			return &lesson.Scenarios[i]
+		}
+		_, name, named := strings.Cut(s.Name, "/")
+		if !named {
+			name = mainName
+		}
+		known = append(known, name)
+	}
+	l.problems.addf(e.at, "%v", &UnknownError{"scenario", e.value, known})
+	return nil
+}
+
+// setting reads the keys that scenarios and exercises share.
+func (l *loader) setting(es entries, dir string) Scenario {
+	s := Scenario{
+		Interrupt: strings.ToLower(es.optional("interrupt").value), Durable: es.flag("durable"),
+		Actions: l.actions(es, dir), at: es.block.at,
+	}
+	if len(s.Actions) == 0 {
+		s.Actions = []Action{{Text: "run"}}
+	}
+	return s
+}
+
+func (l *loader) actions(es entries, dir string) []Action {
+	var actions []Action
+	for _, e := range es.all("do") {
+		verb := strings.Fields(e.value)[0]
+		rest := e.value[len(verb):]
+		action := Action{Text: strings.ToLower(verb) + rest}
+		if es.block.kind == "exercise" && strings.EqualFold(strings.Join(strings.Fields(e.value), " "), deployAnswer) {
+			action.Text = deployAnswer
+		} else if strings.EqualFold(verb, "deploy") {
+			if e.value = strings.TrimSpace(rest); e.value == "" {
+				l.problems.addf(e.at, "deploy needs a file")
+			}
+			program := l.program(dir, e)
+			action.Deploy = &program
+		}
+		actions = append(actions, action)
+	}
+	return actions
+}
+
+// program reads the file that e names, relative to dir.
+func (l *loader) program(dir string, e entry) Program {
+	if e.value == "" {
+		return Program{}
+	}
+	name := path.Join(dir, e.value)
+	if path.IsAbs(e.value) {
+		name = e.value // for read to refuse
+	}
+	source, ok := l.read(name, e.at)
+	if ok && !isProgram(name) {
+		l.problems.addf(e.at, "%s is neither a .go nor a .js file", name)
+	}
+	// Whoever does an exercise in Go has the go tool.
+	compiled := l.compiled && path.Ext(name) == ".go" && !strings.Contains(name, "/exercises/")
+	return Program{Path: name, File: path.Base(name), Source: source, Compiled: compiled}
+}
+
+func isProgram(name string) bool {
+	extension := strings.ToLower(path.Ext(name))
+	return extension == ".go" || extension == ".js"
+}
