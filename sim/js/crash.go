@@ -1,0 +1,147 @@
+package js
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"reentry/tracer"
+)
+
+// A crash ends a program where it stands.
+type crash struct {
+	code, text, stack string
+	run, line         int
+	clean             bool // a script asked to exit with status 0
+}
+
+func (c *crash) Error() string {
+	if c.line == 0 {
+		return c.text
+	}
+	return fmt.Sprintf("line %d: %s", c.line, c.text)
+}
+
+// halt ends the program in a way that no catch or finally sees.
+func (h *host) halt(c crash) {
+	if h.crash == nil {
+		c.run = h.scope.number()
+		h.crash = &c
+		h.vm.Interrupt(h.crash)
+	}
+}
+
+func (h *host) reportCrash() (tracer.Outcome, error) {
+	c := h.crash
+	if c.clean {
+		h.emit(tracer.Event{Kind: tracer.Return, Run: c.run, Line: c.line})
+		return tracer.Completed, nil
+	}
+	h.emit(tracer.Event{Kind: tracer.Crash, Run: c.run, Line: c.line, Code: c.code, Text: c.text, Stack: c.stack})
+	return tracer.Crashed, c
+}
+
+// attempt runs fn, and returns what it threw, if that can be caught.
+func (h *host) attempt(fn func()) *goja.Exception {
+	_, err := h.callable(h.function(func(goja.FunctionCall) goja.Value { fn(); return nil }))(nil)
+	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
+		h.halt(crash{
+			code: "stack-overflow", line: h.prog.lineOf(overflow.Stack()),
+			text: fmt.Sprintf("stack overflow: calls are nested more than %d deep", mostFrames),
+		})
+	}
+	if h.crash != nil {
+		return nil
+	}
+	thrown, _ := errors.AsType[*goja.Exception](err)
+	return thrown
+}
+
+// guard runs fn as a task: what it throws is an uncaught exception.
+func (h *host) guard(fn func()) {
+	if thrown := h.attempt(fn); thrown != nil {
+		h.uncaught("exception", thrown.Value(), h.prog.lineOf(thrown.Stack()))
+	}
+}
+
+// uncaught offers a thrown value to the program's listeners, and crashes if it has none.
+func (h *host) uncaught(code string, thrown goja.Value, line int) {
+	c := crash{code: code, line: line, text: "uncaught exception"}
+	handled := false
+	h.attempt(func() {
+		if handled = h.helper("offer", h.vm.ToValue(code), thrown).ToBoolean(); handled {
+			return
+		}
+		c.line = cmp.Or(h.errorLine(thrown), line)
+		c.stack = h.inspect(thrown)
+		c.text = h.helper("describe", thrown).String()
+		if code == "unhandled-rejection" {
+			c.text = "unhandled rejection: " + c.text
+		}
+		h.helper("exiting", h.vm.ToValue(1))
+	})
+	if !handled {
+		h.halt(c)
+	}
+}
+
+// errorLine returns the line where an Error was made, or 0 for another value.
+func (h *host) errorLine(thrown goja.Value) int {
+	return int(h.helper("errorLine", thrown).ToInteger())
+}
+
+// A rejection is a rejected promise that has no handler so far.
+type rejection struct {
+	promise *goja.Promise
+	scope   scope
+	line    int
+}
+
+func (h *host) trackRejection(promise *goja.Promise, op goja.PromiseRejectionOperation) {
+	if op == goja.PromiseRejectionReject {
+		h.unhandled = append(h.unhandled, rejection{promise, h.scope, cmp.Or(h.line(), h.lastLine)})
+		return
+	}
+	h.unhandled = slices.DeleteFunc(h.unhandled, func(r rejection) bool { return r.promise == promise })
+}
+
+// raiseRejections treats each rejection that is still unhandled as uncaught.
+func (h *host) raiseRejections() {
+	rejections := h.unhandled
+	h.unhandled = nil
+	for _, r := range rejections {
+		if reason := r.promise.Result(); r.scope.run == nil || !r.scope.run.isInterrupt(reason) {
+			h.within(r.scope, func() { h.uncaught("unhandled-rejection", reason, r.line) })
+		}
+	}
+}
+
+// deadlock crashes a program that waits when nothing is left to wake it.
+func (h *host) deadlock(who string, fallbackLine int) {
+	c := crash{code: "deadlock", line: fallbackLine}
+	latest := 0
+	lines := map[int]bool{}
+	for r := range h.micro.awaits {
+		if r.scope.run == h.scope.run {
+			lines[r.line] = true
+			if r.order > latest {
+				latest, c.line = r.order, r.line
+			}
+		}
+	}
+	c.text = who + " can never go on: it waits for a promise that nothing is left to settle"
+	if len(lines) > 1 {
+		var names []string
+		for _, line := range slices.Sorted(maps.Keys(lines)) {
+			names = append(names, strconv.Itoa(line))
+		}
+		c.text += " (at lines " + strings.Join(names, ", ") + ")"
+	}
+	h.halt(c)
+}

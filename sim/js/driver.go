@@ -1,0 +1,189 @@
+package js
+
+import (
+	"errors"
+
+	"github.com/dop251/goja"
+
+	"reentry/sim"
+	"reentry/tracer"
+)
+
+// A driver enters a workflow again and again, until it returns.
+type driver struct {
+	*host
+	opts     Options
+	workflow goja.Value
+	warned   map[warning]bool
+	history  history
+}
+
+// A run is one entry into the workflow. It never refers to a step's promise
+// once the step is done, so that it keeps none from the collector.
+type run struct {
+	number    int
+	asked     map[string]int // how often each ID has come up
+	hits      int
+	missed    []*step // new steps that have not been started
+	executing int
+
+	interrupted *step      // the step that stopped it
+	thrown      goja.Value // the interrupt, under panic
+	swallowed   bool
+	over        bool // it is given no more steps
+
+	result goja.Value // what the workflow returned or threw; nil until then
+	threw  bool
+}
+
+func (r *run) isInterrupt(v goja.Value) bool { return r.thrown != nil && r.thrown.SameAs(v) }
+
+func (d *driver) drive() (tracer.Outcome, error) {
+	defer d.stopTimers()
+	d.load()
+	for number := 0; d.crash == nil; number++ {
+		r := &run{number: number, asked: map[string]int{}}
+		d.scope = scope{run: r}
+		d.emit(tracer.Event{Kind: tracer.Enter, Run: number, Line: d.prog.workflowLine})
+		finished := d.runOnce(r)
+		r.over = true
+		if d.crash != nil {
+			break
+		}
+		endless := d.compareWithLastRun(r)
+		switch {
+		case finished:
+			return d.finish(r)
+		case endless != nil:
+			d.emit(tracer.Event{Kind: tracer.Stop, Run: number, Code: "nondeterminism", Text: endless.Error()})
+			return tracer.Stopped, endless
+		case d.opts.Once:
+			return "", nil
+		}
+	}
+	return tracer.Crashed, d.crash
+}
+
+// runOnce makes a run, executes the steps that it finds, and reports whether
+// the workflow is finished.
+func (d *driver) runOnce(r *run) bool {
+	switch d.opts.Interrupt {
+	case throw:
+		return d.runThrowing(r)
+	case channel:
+		return d.runGenerator(r)
+	default:
+		return d.runParking(r)
+	}
+}
+
+// load evaluates the file, once for all runs, and finds its workflow.
+func (d *driver) load() {
+	evaluation := d.evaluate()
+	if evaluation != nil {
+		d.await("the top-level await", func() bool { return evaluation.State() != goja.PromiseStatePending })
+		d.workflow = evaluation.Result()
+		return
+	}
+	d.guard(func() { d.workflow = d.vm.Get("workflow") })
+}
+
+// await turns the event loop until done, or until the program crashes.
+func (d *driver) await(who string, done func() bool) {
+	d.drain()
+	for d.crash == nil && !done() {
+		if !d.turn() {
+			d.deadlock(who, d.prog.workflowLine)
+		}
+	}
+}
+
+// settle calls fn, and then ended with what it returns or throws, after
+// waiting for that if it is a promise.
+func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, threw bool)) {
+	var result goja.Value
+	if thrown := d.attempt(func() { result = fn() }); thrown != nil {
+		d.guard(func() { ended(thrown.Value(), true) })
+		return
+	}
+	callback := func(threw bool) goja.Value {
+		return d.function(func(call goja.FunctionCall) goja.Value {
+			d.guard(func() { ended(call.Argument(0), threw) })
+			return nil
+		})
+	}
+	d.guard(func() { d.helper("whenSettled", result, callback(false), callback(true)) })
+}
+
+// start calls an async workflow.
+func (d *driver) start(r *run) {
+	d.settle(
+		func() goja.Value { return d.call(d.workflow, d.stepObject(r, d.promiseFor)) },
+		func(result goja.Value, threw bool) { r.result, r.threw = result, threw },
+	)
+}
+
+// promiseFor is step.run in an async workflow.
+func (d *driver) promiseFor(s *step) goja.Value {
+	promise, resolve, reject := d.vm.NewPromise()
+	object := d.vm.ToValue(promise).ToObject(d.vm)
+	fail := func(reason goja.Value) {
+		check(reject(reason))
+		// The run may be interrupted before it gets to await this one.
+		d.trackRejection(promise, goja.PromiseRejectionHandle)
+	}
+	if s.run.over {
+		return object // the next run asks for it again
+	}
+	if s.run.thrown != nil && !d.allowAfterThrow(s) {
+		fail(s.run.thrown)
+		return object
+	}
+	switch record, saved := d.lookUp(s, object); {
+	case saved && record.Failed:
+		fail(d.newError(record.Error))
+	case saved:
+		check(resolve(d.decode(record)))
+	case d.opts.Interrupt == throw:
+		s.done = func() { fail(d.throwInterrupt(s)) }
+	}
+	return object
+}
+
+func (d *driver) decode(record sim.Record) goja.Value {
+	return d.helper("decode", d.vm.ToValue(string(record.Value)))
+}
+
+func (d *driver) newError(message string) goja.Value {
+	return d.helper("newError", d.vm.ToValue(message))
+}
+
+func (d *driver) interrupt(s *step) {
+	s.run.interrupted = s
+	e := s.event(tracer.Interrupt)
+	e.State = d.opts.Interrupt
+	d.emit(e)
+}
+
+// finish records how the workflow ended.
+func (d *driver) finish(r *run) (tracer.Outcome, error) {
+	e := tracer.Event{Kind: tracer.Return, Run: r.number}
+	d.guard(func() {
+		if r.threw {
+			e.State, e.Text, e.Line = "error", d.helper("message", r.result).String(), d.errorLine(r.result)
+		} else {
+			e.Value = tracer.Preview([]byte(d.helper("preview", r.result).String()))
+		}
+		d.flushOutput()
+		d.emit(e)
+	})
+	status := 0
+	if r.threw {
+		status = 1
+	}
+	d.guard(func() { d.helper("exiting", d.vm.ToValue(status)) })
+	if r.threw {
+		return tracer.Failed, errors.New(e.Text)
+	}
+	return tracer.Completed, nil
+}

@@ -1,0 +1,83 @@
+package js
+
+import (
+	"embed"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"reentry/tracer"
+)
+
+// nodeFiles are the parts of Node that are best said in JavaScript. Each is the
+// body of a function of host.node.
+//
+//go:embed node/*.js
+var nodeFiles embed.FS
+
+// nodePrefix marks their frames in a stack.
+const nodePrefix = "reentry:"
+
+func (h *host) installGlobals() {
+	h.installMicrotasks()
+	h.installTimers()
+	h.installWeakness()
+	check(h.node.Set("file", h.prog.file))
+	h.define(h.node, "write", h.write)
+	h.define(h.node, "exit", h.exit)
+	h.define(h.node, "unsupported", func(call goja.FunctionCall) goja.Value {
+		h.halt(crash{code: "unsupported", line: h.line(), text: call.Argument(0).String()})
+		return nil
+	})
+	h.define(h.node, "promiseState", func(call goja.FunctionCall) goja.Value {
+		promise := asPromise(call.Argument(0))
+		if promise == nil {
+			return nil
+		}
+		return h.vm.NewArray(int(promise.State()), promise.Result())
+	})
+	h.define(h.node, "heap", func(goja.FunctionCall) goja.Value {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return h.vm.NewArray(stats.Sys, stats.HeapSys, stats.HeapAlloc)
+	})
+	for _, name := range []string{"errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "steps"} {
+		body, err := nodeFiles.ReadFile("node/" + name + ".js")
+		check(err)
+		install, err := h.vm.RunScript(nodePrefix+name, "host => {'use strict';"+string(body)+"}")
+		check(err)
+		h.call(install, h.node)
+	}
+}
+
+// write records each line of output once it is complete.
+func (h *host) write(call goja.FunctionCall) goja.Value {
+	text, line := h.partLine+call.Argument(0).String(), h.line()
+	for {
+		first, rest, complete := strings.Cut(text, "\n")
+		if !complete {
+			h.partLine = text
+			return nil
+		}
+		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.number(), Line: line, Text: first})
+		text = rest
+	}
+}
+
+func (h *host) flushOutput() {
+	if h.partLine != "" {
+		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.number(), Text: h.partLine})
+		h.partLine = ""
+	}
+}
+
+func (h *host) exit(call goja.FunctionCall) goja.Value {
+	status := call.Argument(0).ToInteger()
+	h.halt(crash{
+		code: "exit", line: h.line(), text: fmt.Sprintf("the program exited with status %d", status),
+		clean: status == 0 && h.prog.interrupts == nil,
+	})
+	return nil
+}

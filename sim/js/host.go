@@ -1,0 +1,158 @@
+package js
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"reentry/tracer"
+)
+
+// mostFrames is about as deep as Node lets a plain recursion go.
+const mostFrames = 10_000
+
+// A host is what Node is to V8: the event loop and the globals around one
+// JavaScript runtime.
+type host struct {
+	vm       *goja.Runtime
+	prog     *program
+	recorder *tracer.Recorder
+	node     *goja.Object // what the files in node/ share with each other and with Go
+
+	scope     scope // whose code is running
+	lastLine  int   // of the latest await, yield or throw
+	tasks     int   // how many have been queued
+	micro     microtasks
+	timers    timers
+	weak      weakness
+	unhandled []rejection
+	partLine  string // output that has no newline yet
+	crash     *crash // set once, and then no more code runs
+
+	frames []goja.StackFrame // scratch for line
+}
+
+// A scope says on whose behalf code runs. Callbacks inherit it.
+type scope struct {
+	run  *run  // nil at the top level of a workflow's file
+	step *step // nil outside a step's function
+}
+
+func (s scope) number() int {
+	if s.run == nil {
+		return tracer.NoRun
+	}
+	return s.run.number
+}
+
+func newHost(prog *program, recorder *tracer.Recorder) *host {
+	h := &host{vm: goja.New(), prog: prog, recorder: recorder}
+	h.vm.SetMaxCallStackSize(mostFrames)
+	h.timers.began = time.Now()
+	h.node = h.vm.NewObject()
+	return h
+}
+
+// enter calls main from inside the runtime. goja drains its microtasks when
+// its call stack empties, so this leaves them to the host.
+func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcome, cause error) {
+	h.guard(func() {
+		trampoline, err := h.vm.RunScript(nodePrefix+"main", "main => { main() }")
+		check(err)
+		h.call(trampoline, h.function(func(goja.FunctionCall) goja.Value {
+			h.installGlobals()
+			outcome, cause = main()
+			h.flushOutput()
+			return nil
+		}))
+	})
+	if h.crash == nil {
+		return outcome, cause
+	}
+	return h.reportCrash()
+}
+
+// emit records e, after any microtasks that were queued before it.
+func (h *host) emit(e tracer.Event) {
+	h.adoptJobs()
+	h.recorder.Emit(e)
+}
+
+// line returns the line of the program that is executing, or 0.
+func (h *host) line() int {
+	const nearest = 12 // enough to get past the frames of node/ and of built-ins
+	h.frames = h.vm.CaptureCallStack(nearest, h.frames[:0])
+	return h.prog.lineOf(h.frames)
+}
+
+// within runs fn on behalf of s.
+func (h *host) within(s scope, fn func()) {
+	defer func(outer scope) { h.scope = outer }(h.scope)
+	h.scope = s
+	fn()
+}
+
+// call calls a JavaScript function, and throws what it throws.
+func (h *host) call(fn goja.Value, args ...goja.Value) goja.Value {
+	return h.callOn(goja.Undefined(), fn, args...)
+}
+
+func (h *host) callOn(this, fn goja.Value, args ...goja.Value) goja.Value {
+	result, err := h.callable(fn)(this, args...)
+	check(err)
+	return result
+}
+
+func (h *host) callable(fn goja.Value) goja.Callable {
+	callable, ok := goja.AssertFunction(fn)
+	if !ok {
+		panic(h.vm.NewTypeError("%s is not a function", h.inspect(fn)))
+	}
+	return callable
+}
+
+// helper calls a function that a file in node/ defines.
+func (h *host) helper(name string, args ...goja.Value) goja.Value {
+	return h.call(h.node.Get(name), args...)
+}
+
+func (h *host) inspect(v goja.Value) string { return h.helper("inspect", v).String() }
+
+// A native is a Go function that JavaScript can call. Nil is undefined.
+type native = func(goja.FunctionCall) goja.Value
+
+func (h *host) function(fn native) goja.Value {
+	return h.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		if h.crash != nil {
+			return goja.Undefined() // a built-in such as forEach goes on until JavaScript next runs
+		}
+		if result := fn(call); result != nil {
+			return result
+		}
+		return goja.Undefined()
+	})
+}
+
+// define gives an object a method that, like a built-in, is not enumerable.
+func (h *host) define(object *goja.Object, name string, fn native) {
+	method := h.function(fn).ToObject(h.vm)
+	check(method.DefineDataProperty("name", h.vm.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	check(object.DefineDataProperty(name, method, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+}
+
+// check throws err into JavaScript, where a panic is how Go throws.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// asPromise returns nil if v is no promise.
+func asPromise(v goja.Value) *goja.Promise {
+	if v == nil || v.ExportType() != reflect.TypeFor[*goja.Promise]() {
+		return nil
+	}
+	promise, _ := v.Export().(*goja.Promise)
+	return promise
+}

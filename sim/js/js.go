@@ -1,0 +1,83 @@
+// Package js runs JavaScript on goja, and records the same events as package
+// sim does for Go.
+//
+// A file that defines workflow(step), and does not call it itself, is driven
+// as a workflow. Any other file is a script, and runs once as it would in Node.
+// Nothing here limits time or memory: run untrusted or unfinished code in a
+// process of its own.
+package js
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"reentry/sim"
+	"reentry/tracer"
+)
+
+// The interrupts, under the names of their Go twins.
+const (
+	park    = "park"    // the step's promise never settles
+	throw   = "panic"   // the step runs, is saved, and throws
+	channel = "channel" // a generator is not asked again
+)
+
+// Options say what [Run] runs, and how.
+type Options struct {
+	File      string // the name that messages and stacks use
+	Source    string
+	Interrupt string              // one of [Interrupts]; empty for the first. A script ignores it
+	Memo      sim.Memo            // nil for an empty one
+	Recorder  *tracer.Recorder    // nil to record nothing, printed lines included
+	Once      bool                // make one run, with its new steps, and collect no garbage
+	Fault     func(sim.Key) error // if set, an error from it fails the step in place of its function
+}
+
+// Check reports, without running anything, whether source compiles. Its error
+// is a [*SyntaxError].
+func Check(file, source string) error {
+	_, err := compile(file, source)
+	return err
+}
+
+// Interrupts returns the interrupts that source can run under, the default
+// first. It returns nil for a script, and for source that does not parse.
+func Interrupts(source string) []string {
+	tree, err := parse("", source)
+	if err != nil {
+		return nil
+	}
+	return tree.interrupts()
+}
+
+// Run runs a workflow or a script to its end. The error is the cause of any
+// outcome but [tracer.Completed]. With Options.Once, a workflow that needs
+// another run gives an empty outcome and no error.
+func Run(opts Options) (tracer.Outcome, error) {
+	prog, err := compile(opts.File, opts.Source)
+	if err != nil {
+		return tracer.Crashed, err
+	}
+	if prog.interrupts == nil {
+		h := newHost(prog, opts.Recorder)
+		return h.enter(h.runScript)
+	}
+	opts.Interrupt = cmp.Or(opts.Interrupt, prog.interrupts[0])
+	if !slices.Contains(prog.interrupts, opts.Interrupt) {
+		return tracer.Crashed, fmt.Errorf("%s runs under %s, not %q",
+			prog.file, strings.Join(prog.interrupts, " or "), opts.Interrupt)
+	}
+	if opts.Memo == nil {
+		opts.Memo = sim.MapMemo{}
+	}
+	d := &driver{host: newHost(prog, opts.Recorder), opts: opts}
+	outcome, err := d.enter(d.drive)
+	if !opts.Once && opts.Recorder != nil && outcome != tracer.Crashed {
+		d.collect()
+		runtime.KeepAlive(d) // what the program's variables hold must stay reachable
+	}
+	return outcome, err
+}

@@ -1,0 +1,193 @@
+package js
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/dop251/goja"
+
+	"reentry/tracer"
+)
+
+// mostTracedTasks keeps a long replay within a trace's limits. Later tasks run
+// as ever, but have no events.
+const mostTracedTasks = 100_000
+
+// A task is a callback in one of the event loop's queues.
+type task struct {
+	number int
+	queue  string // "microtask" or "timer"
+	text   string
+	line   int
+	scope  scope
+	run    func()
+}
+
+func (h *host) announce(t *task) {
+	h.tasks++
+	t.number = h.tasks
+	h.recordTask(tracer.TaskQueued, t)
+}
+
+func (h *host) recordTask(kind tracer.Kind, t *task) {
+	if t.number <= mostTracedTasks {
+		h.recorder.Emit(tracer.Event{
+			Kind: kind, Run: t.scope.number(), Line: t.line, Count: t.number, State: t.queue, Text: t.text,
+		})
+	}
+}
+
+// microtasks are the queues that drain between two timers.
+type microtasks struct {
+	jobs     *[]func() // goja's queue
+	queue    []*task
+	ticks    []*task // of process.nextTick
+	expected *task   // describes the next of goja's jobs, when its cause is known
+	starting *task   // the job that was called, until its task_run is recorded
+
+	awaitLine int // of the await that is about to add its reaction
+	reactions int
+	awaits    map[*reaction]bool // those that have not resumed
+}
+
+// A reaction is an await or a then, from when it is added to a promise.
+type reaction struct {
+	scope       scope
+	line, order int
+}
+
+func (h *host) installMicrotasks() {
+	h.micro.jobs, h.micro.awaits = jobQueue(h.vm), map[*reaction]bool{}
+	h.vm.SetAsyncContextTracker(reactionTracker{h})
+	h.vm.SetPromiseRejectionTracker(h.trackRejection)
+	global := h.vm.GlobalObject()
+	h.define(global, awaitProbe, h.awaiting)
+	h.define(global, lineProbe, func(call goja.FunctionCall) goja.Value {
+		h.lastLine = int(call.Argument(1).ToInteger())
+		return call.Argument(0)
+	})
+	h.define(global, "queueMicrotask", func(call goja.FunctionCall) goja.Value {
+		h.micro.queue = append(h.micro.queue, h.newMicrotask("queueMicrotask", call.Argument(0), nil))
+		return nil
+	})
+	h.define(h.node, "nextTick", func(call goja.FunctionCall) goja.Value {
+		h.micro.ticks = append(h.micro.ticks, h.newMicrotask("process.nextTick", call.Argument(0), argumentsFrom(call, 1)))
+		return nil
+	})
+}
+
+func (h *host) newMicrotask(text string, fn goja.Value, args []goja.Value) *task {
+	h.callable(fn)
+	h.adoptJobs()
+	t := &task{queue: "microtask", text: text, line: h.line(), scope: h.scope, run: func() { h.call(fn, args...) }}
+	h.announce(t)
+	return t
+}
+
+// argumentsFrom copies, because a call's arguments are part of goja's stack.
+func argumentsFrom(call goja.FunctionCall, first int) []goja.Value {
+	return append([]goja.Value(nil), call.Arguments[min(first, len(call.Arguments)):]...)
+}
+
+func (h *host) awaiting(call goja.FunctionCall) goja.Value {
+	h.adoptJobs()
+	operand := call.Argument(0)
+	h.lastLine = int(call.Argument(1).ToInteger())
+	h.micro.awaitLine = h.lastLine
+	_, isObject := operand.(*goja.Object)
+	if promise := asPromise(operand); !isObject || promise != nil && promise.State() != goja.PromiseStatePending {
+		h.micro.expected = &task{text: fmt.Sprintf("await on line %d", h.lastLine), line: h.lastLine}
+	}
+	return operand
+}
+
+// adoptJobs moves the jobs that goja has queued to the host's queue.
+func (h *host) adoptJobs() {
+	m := &h.micro
+	if t := m.starting; t != nil {
+		m.starting = nil
+		h.recordTask(tracer.TaskRun, t)
+	}
+	if m.jobs == nil || len(*m.jobs) == 0 {
+		return
+	}
+	for _, job := range *m.jobs {
+		t := cmp.Or(m.expected, &task{text: "promise reaction"})
+		t.queue, t.scope, t.run, m.expected = "microtask", h.scope, job, nil
+		h.announce(t)
+		m.queue = append(m.queue, t)
+	}
+	clear(*m.jobs)
+	*m.jobs = (*m.jobs)[:0]
+}
+
+// perform runs one task.
+func (h *host) perform(t *task) {
+	h.within(t.scope, func() {
+		h.micro.starting = t
+		if t.line != 0 {
+			h.adoptJobs() // otherwise wait: a reaction tells its line as it resumes
+		}
+		h.guard(t.run)
+		h.adoptJobs()
+	})
+}
+
+// drain runs microtasks until there are none, in Node's order: all ticks, then
+// all others, and again.
+func (h *host) drain() {
+	m := &h.micro
+	h.adoptJobs()
+	for h.crash == nil && len(m.ticks)+len(m.queue)+len(h.unhandled) > 0 {
+		h.drainQueue(&m.ticks)
+		h.drainQueue(&m.queue)
+		if len(m.ticks) == 0 {
+			h.raiseRejections()
+			h.adoptJobs()
+		}
+	}
+	h.weak.kept = nil
+}
+
+func (h *host) drainQueue(queue *[]*task) {
+	for h.crash == nil && len(*queue) > 0 {
+		h.perform(shift(queue))
+	}
+}
+
+// shift takes the first task off a queue, and leaves no reference to it behind.
+func shift[T task | timer](queue *[]*T) *T {
+	first := (*queue)[0]
+	(*queue)[0] = nil
+	*queue = (*queue)[1:]
+	return first
+}
+
+// A reactionTracker carries the scope from an await or a then to its callback.
+// goja's interface makes its values untyped.
+type reactionTracker struct{ *host }
+
+func (h reactionTracker) Grab() any {
+	m := &h.micro
+	m.reactions++
+	r := &reaction{scope: h.scope, line: m.awaitLine, order: m.reactions}
+	if m.awaitLine == 0 {
+		h.adoptJobs()
+		r.line = h.line()
+	} else {
+		m.awaits[r], m.awaitLine = true, 0
+	}
+	return r
+}
+
+func (h reactionTracker) Resumed(grabbed any) {
+	r, _ := grabbed.(*reaction)
+	delete(h.micro.awaits, r)
+	h.scope = r.scope
+	if t := h.micro.starting; t != nil {
+		t.line, t.scope = r.line, r.scope
+		h.adoptJobs()
+	}
+}
+
+func (reactionTracker) Exited() {}

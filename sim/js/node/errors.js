@@ -1,0 +1,44 @@
+// What the host needs to know about thrown values.
+
+const frame = /^\tat (?:(.*) \()?(.*):(\d+):(\d+)\(\d+\)\)?$/;
+
+// frames returns the part of an Error's stack that is in the program.
+function frames(error) {
+  if (!(error instanceof Error)) return [];
+  return String(error.stack)
+    .split("\n")
+    .map((text) => frame.exec(text.replace(host.file, "\0")))
+    .filter((match) => match?.[2] === "\0")
+    .map(([, name, , line, column]) => ({ name, line: Number(line), place: `${host.file}:${line}:${column}` }));
+}
+
+host.errorLine = (error) => frames(error)[0]?.line ?? 0;
+
+host.stackLines = (error) =>
+  frames(error)
+    .slice(0, 10)
+    .map(({ name, place }) => (name ? `    at ${name} (${place})` : `    at ${place}`));
+
+host.describe = (thrown) => (thrown instanceof Error ? Error.prototype.toString.call(thrown) : host.inspect(thrown));
+
+host.message = (thrown) => {
+  if (typeof thrown === "string") return thrown;
+  return thrown instanceof Error ? String(thrown.message || thrown.name) : host.inspect(thrown);
+};
+
+// refuse gives an object methods that end the program by name. They do not
+// throw, because a catch would hide the cause and a step would save it.
+host.refuse = (object, prefix, names, why = "") => {
+  for (const name of names.split(" ")) {
+    const value = function () {
+      host.unsupported(`${prefix}${name} is not supported${why}`);
+    };
+    Object.defineProperty(object, name, { value, writable: true, configurable: true });
+  }
+};
+
+host.refuse(globalThis, "", "require", ": a program is one file, with no modules");
+host.refuse(globalThis, "", "fetch WebSocket XMLHttpRequest", ": there is no network here");
+host.refuse(globalThis, "", "structuredClone URL URLSearchParams TextEncoder TextDecoder MessageChannel EventTarget atob btoa");
+
+Error.captureStackTrace = () => {};

@@ -1,0 +1,47 @@
+// What the driver needs done in JavaScript.
+
+const { parse, stringify } = JSON;
+
+host.newStepObject = (run) => {
+  const step = { run };
+  const others = "sleep sleepUntil waitForEvent waitForSignal sendEvent invoke fetch";
+  host.refuse(step, "step.", others, ": a JavaScript workflow has only step.run");
+  return step;
+};
+
+host.newError = (message) => new Error(message);
+host.newInterrupt = () => Object.assign(new Error("the run was interrupted"), { name: "Interrupt" });
+
+host.whenSettled = (value, returned, threw) => {
+  if (typeof value?.then === "function") Promise.resolve(value).then(returned, threw);
+  else returned(value);
+};
+
+// lossOf names a value that would not come back from JSON as it went in.
+function lossOf(value) {
+  if (typeof value === "function" || typeof value === "symbol") return `a ${typeof value}`;
+  if (typeof value === "number") return Number.isFinite(value) ? "" : String(value);
+  if (typeof value !== "object" || value === null) return "";
+  const plain = [Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(value));
+  return plain ? "" : `an instance of ${value.constructor?.name || "a class"}`;
+}
+
+host.encode = (result) => {
+  let lost = "";
+  const json = stringify(result, function (key, value) {
+    lost ||= lossOf(this[key]);
+    return value;
+  });
+  return { json: json ?? "null", lost };
+};
+
+host.decode = (json) => parse(json || "null");
+
+// preview gives the workflow's own result, which is shown and never saved.
+host.preview = (result) => {
+  try {
+    return stringify(result) ?? "";
+  } catch {
+    return stringify(host.inspect(result));
+  }
+};

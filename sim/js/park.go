@@ -1,0 +1,29 @@
+package js
+
+import "reentry/tracer"
+
+// runParking gives each new step a promise that never settles. Once the
+// microtasks have drained, every branch that could reach a step has done so.
+func (d *driver) runParking(r *run) (finished bool) {
+	d.start(r)
+	d.await("the workflow", func() bool { return r.result != nil || len(r.missed) > 0 })
+	if len(r.missed) == 0 || d.crash != nil {
+		return true
+	}
+	r.over = true
+	d.interrupt(r.missed[0])
+	if r.result == nil {
+		for _, s := range r.missed {
+			d.parked(s, "await")
+		}
+	}
+	d.executeMissed(r)
+	return false
+}
+
+// parked records that a run is suspended at s, on the given keyword.
+func (d *driver) parked(s *step, keyword string) {
+	e := s.event(tracer.Parked)
+	e.State = keyword
+	d.emit(e)
+}

@@ -1,0 +1,7 @@
+async function workflow(step) {
+  console.log("top");
+  const data = await step.run("fetch", () => [1, 2, 3]);
+  const doubled = await step.run("process", async () => data.map((n) => n * 2));
+  console.log("complete", doubled);
+  return doubled;
+}

@@ -1,0 +1,107 @@
+package js
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"weak"
+
+	"github.com/dop251/goja"
+)
+
+// weakness is what WeakRef and FinalizationRegistry need. goja's objects are
+// Go's, so it is Go's collector that decides.
+type weakness struct {
+	kept     []*goja.Object // a WeakRef keeps its target until the microtasks have drained
+	cleanups map[int]*task
+	watched  int
+	dead     *graveyard
+}
+
+// A graveyard is all that Go's cleanups touch. They run on another goroutine,
+// and must not refer to the runtime, from which their object may be reachable.
+type graveyard struct {
+	mu  sync.Mutex
+	ids []int
+}
+
+func (g *graveyard) add(id int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.ids = append(g.ids, id)
+}
+
+func (g *graveyard) take() []int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	ids := g.ids
+	g.ids = nil
+	slices.Sort(ids)
+	return ids
+}
+
+func (h *host) installWeakness() {
+	w := &h.weak
+	w.cleanups, w.dead = map[int]*task{}, &graveyard{}
+	h.define(h.vm.GlobalObject(), "gc", func(goja.FunctionCall) goja.Value {
+		h.collect()
+		return nil
+	})
+	h.define(h.node, "weaken", func(call goja.FunctionCall) goja.Value {
+		return h.weaken(call.Argument(0).ToObject(h.vm))
+	})
+	h.define(h.node, "watch", func(call goja.FunctionCall) goja.Value {
+		callback := call.Argument(1)
+		w.watched++
+		w.cleanups[w.watched] = &task{
+			queue: "timer", text: "FinalizationRegistry callback", line: h.line(), scope: h.scope,
+			run: func() { h.call(callback) },
+		}
+		runtime.AddCleanup(call.Argument(0).ToObject(h.vm), w.dead.add, w.watched)
+		return h.vm.ToValue(w.watched)
+	})
+	h.define(h.node, "unwatch", func(call goja.FunctionCall) goja.Value {
+		id := int(call.Argument(0).ToInteger())
+		_, watched := w.cleanups[id]
+		delete(w.cleanups, id)
+		return h.vm.ToValue(watched)
+	})
+}
+
+// weaken returns a function that gives target for as long as it lives.
+func (h *host) weaken(target *goja.Object) goja.Value {
+	pointer := weak.Make(target)
+	h.weak.kept = append(h.weak.kept, target)
+	return h.function(func(goja.FunctionCall) goja.Value {
+		alive := pointer.Value()
+		if alive == nil {
+			return nil
+		}
+		h.weak.kept = append(h.weak.kept, alive)
+		return alive
+	})
+}
+
+func (h *host) collect() {
+	h.adoptJobs()
+	forgetDeadFrames(h.vm)
+	h.recorder.Collect()
+}
+
+// runCleanups calls back for the objects that were collected, if the program
+// is still alive to hear of them, and reports whether there were any.
+func (h *host) runCleanups() bool {
+	if h.timers.holding == 0 {
+		return false
+	}
+	ids := h.weak.dead.take()
+	for _, id := range ids {
+		if t := h.weak.cleanups[id]; t != nil && h.crash == nil {
+			delete(h.weak.cleanups, id)
+			h.announce(t)
+			h.perform(t)
+		}
+	}
+	h.drain()
+	return len(ids) > 0
+}
