@@ -110,7 +110,7 @@ func Cut(s string, from, to int) string {
 		case s[0] == escape:
 			b.WriteString(s[:size])
 			painted = s[:size] != reset
-		case column >= from && end <= to:
+		case column >= from && end <= to && (end > from || from == 0): // an accent stays with its letter
 			b.WriteString(s[:size])
 		default:
 			b.WriteString(Spaces(min(end, to) - max(column, from)))
