@@ -1,0 +1,151 @@
+package lab
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// An Action is one thing done to a workflow, after which it runs as far as it
+// can. The zero Action only runs it.
+type Action struct {
+	text string
+
+	crash    crashPoint
+	step     string // to crash at, or to fail
+	failures int    // how many attempts fail; negative for all
+	advance  time.Duration
+	event    string
+	payload  json.RawMessage
+	deadline time.Duration
+	deploy   *Program
+}
+
+type crashPoint string
+
+const (
+	beforeStep    crashPoint = "before"  // the step was asked for, and has not run
+	beforeSave    crashPoint = "between" // it has had its effect, and is not saved
+	afterSave     crashPoint = "after"
+	actionsSyntax            = "run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION, send NAME [JSON] or deadline DURATION"
+)
+
+// Deploy replaces the workflow's code, and keeps its memo.
+func Deploy(p Program) Action { return Action{text: "deploy " + p.File, deploy: &p} }
+
+// String returns the action as it was written.
+func (a Action) String() string {
+	if a.text == "" {
+		return "run"
+	}
+	return a.text
+}
+
+// ParseAction reads one of
+//
+//	run
+//	crash before|between|after STEP
+//	fail STEP [TIMES]
+//	advance DURATION
+//	send NAME [JSON]
+//	deadline DURATION
+//
+// A STEP or NAME may be quoted as in Go. A DURATION is as in Go, and may begin
+// with days: "3d", "1d12h".
+func ParseAction(text string) (Action, error) {
+	a := Action{text: strings.TrimSpace(text)}
+	verb, rest := cutWord(a.text)
+	var err error
+	switch strings.ToLower(verb) {
+	case "run":
+		if rest != "" {
+			err = errors.New("nothing follows run")
+		}
+	case "crash":
+		err = a.parseCrash(rest)
+	case "fail":
+		err = a.parseFail(rest)
+	case "advance":
+		a.advance, err = parseDuration(rest)
+	case "deadline":
+		a.deadline, err = parseDuration(rest)
+	case "send":
+		err = a.parseSend(rest)
+	default:
+		err = errors.New("want " + actionsSyntax)
+	}
+	if err != nil {
+		return Action{}, fmt.Errorf("action %q: %w", a.text, err)
+	}
+	return a, nil
+}
+
+func (a *Action) parseCrash(text string) error {
+	point, rest := cutWord(text)
+	step, extra := cutWord(rest)
+	a.crash, a.step = crashPoint(strings.ToLower(point)), step
+	if rest == "" || extra != "" || !slices.Contains([]crashPoint{beforeStep, beforeSave, afterSave}, a.crash) {
+		return errors.New("want crash before|between|after STEP, with quotes around a step that has spaces")
+	}
+	return nil
+}
+
+func (a *Action) parseFail(text string) error {
+	step, times := cutWord(text)
+	a.step, a.failures = step, -1
+	var err error
+	if times != "" {
+		a.failures, err = strconv.Atoi(times)
+	}
+	if text == "" || err != nil || times != "" && a.failures < 1 {
+		return errors.New("want fail STEP [TIMES], with quotes around a step that has spaces and TIMES from 1")
+	}
+	return nil
+}
+
+func (a *Action) parseSend(text string) error {
+	event, payload := cutWord(text)
+	if payload == "" {
+		payload = "null"
+	}
+	a.event, a.payload = event, json.RawMessage(payload)
+	if event == "" {
+		return errors.New("want send NAME [JSON]")
+	}
+	if !json.Valid(a.payload) {
+		return errors.New("the event's value is not JSON: a string needs double quotes")
+	}
+	return nil
+}
+
+// cutWord splits off the first word, which may be quoted.
+func cutWord(text string) (word, rest string) {
+	if quoted, err := strconv.QuotedPrefix(text); err == nil {
+		word, _ = strconv.Unquote(quoted)
+		return word, strings.TrimSpace(text[len(quoted):])
+	}
+	if space := strings.IndexFunc(text, unicode.IsSpace); space >= 0 {
+		return text[:space], strings.TrimSpace(text[space:])
+	}
+	return text, ""
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	bad := errors.New("want a duration above zero, such as 300ms, 2h or 3d")
+	days, rest, hasDays := strings.Cut(strings.ToLower(text), "d")
+	if !hasDays {
+		days, rest = "0", days
+	}
+	hours, daysErr := time.ParseDuration(days + "h")
+	d, restErr := time.ParseDuration("0s" + rest)
+	if daysErr != nil || restErr != nil || strings.ContainsAny(days, "-hms") || hours > (math.MaxInt64-d)/24 || hours+d == 0 {
+		return 0, bad
+	}
+	return 24*hours + d, nil
+}

@@ -1,0 +1,59 @@
+// Package lab runs a program in a child process, under limits, and returns its
+// trace.
+//
+// Workflows leak goroutines, deadlock and die, some on purpose, so none runs in
+// the caller's process. The caller is the host: it keeps the memo, hands it to
+// each child, and records what the child reports. It is no sandbox.
+package lab
+
+import (
+	"cmp"
+	"io/fs"
+	"time"
+)
+
+// A Lab is where programs are built and run.
+type Lab struct {
+	Engine fs.FS  // the source of sim and tracer, rooted at the module
+	Home   string // the folder to build in
+	Self   string // an executable that calls [Serve]; empty for this one
+}
+
+// A Program is one Go or JavaScript file.
+type Program struct {
+	File    string // its name, whose extension gives the language
+	Source  string
+	Builtin string // its key in the [Registry], if it is compiled in
+}
+
+// A Spec says what to run, and how.
+type Spec struct {
+	Program   Program
+	Interrupt string // empty for the program's default
+	Durable   bool   // give each run a process, and keep the memo on disk
+	DB        string // the memo's file, which implies Durable; empty for a scratch one
+	Dir       string // the working folder; empty for a scratch one that lasts the session
+	RealTime  bool   // a retry's backoff really passes, where otherwise the clock jumps
+	Limits    Limits
+}
+
+// Limits end a program that runs away. They apply to each action afresh, and a
+// zero field takes its value from [DefaultLimits].
+type Limits struct {
+	Time   time.Duration // of running; building is not counted
+	Events int64
+	Output int64 // bytes printed
+	Result int64 // bytes of one step's JSON
+	Memory int64 // bytes resident
+}
+
+// DefaultLimits leave room for a workflow of 1,000 steps.
+var DefaultLimits = Limits{Time: 10 * time.Second, Events: 2_000_000, Output: 16 << 20, Result: 4 << 20, Memory: 1 << 30}
+
+func (l Limits) orDefaults() Limits {
+	d := DefaultLimits
+	return Limits{
+		Time: cmp.Or(l.Time, d.Time), Events: cmp.Or(l.Events, d.Events), Output: cmp.Or(l.Output, d.Output),
+		Result: cmp.Or(l.Result, d.Result), Memory: cmp.Or(l.Memory, d.Memory),
+	}
+}
