@@ -1,0 +1,120 @@
+// Package progress remembers how far a learner has come.
+//
+// A change takes effect in memory at once, and [Store.Save] puts it on disk.
+// Nothing here ever stops the course: a store that cannot save goes on in
+// memory, and says why in [Store.Notice].
+package progress
+
+import (
+	"slices"
+
+	"reentry/lessons"
+)
+
+// Visit records that the learner is at a beat, and has seen it.
+func (s *Store) Visit(l *lessons.Lesson, beat int) {
+	lesson, id := l.ID, l.Beats[beat].ID
+	s.change(func(r *record) {
+		p := r.Lessons[lesson]
+		p.Beat, p.Index, p.Seen = id, beat, with(p.Seen, id)
+		r.Lesson, r.Lessons[lesson] = lesson, p
+	})
+}
+
+// Last returns the lesson last visited, or nil if the course has none such.
+func (s *Store) Last(c *lessons.Course) *lessons.Lesson {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l, err := c.Lesson(s.now.Lesson); err == nil {
+		return l
+	}
+	return nil
+}
+
+// Place returns the beat at which the learner left a lesson, or 0.
+func (s *Store) Place(l *lessons.Lesson) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.now.Lessons[l.ID]
+	return l.Locate(p.Beat, p.Index)
+}
+
+// Seen returns how many of a lesson's present beats the learner has visited.
+func (s *Store) Seen(l *lessons.Lesson) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	seen := 0
+	for _, b := range l.Beats {
+		if slices.Contains(s.now.Lessons[l.ID].Seen, b.ID) {
+			seen++
+		}
+	}
+	return seen
+}
+
+// Predict records the option that the learner chose.
+func (s *Store) Predict(p *lessons.Prediction, option int) {
+	id, text := p.ID, p.Options[option].Text
+	s.change(func(r *record) { r.Predictions[id] = text })
+}
+
+// Predicted returns the option that the learner chose, if the prediction
+// still offers it. Whether it was right is for a run to say.
+func (s *Store) Predicted(p *lessons.Prediction) (option int, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	option = slices.IndexFunc(p.Options, func(o lessons.Option) bool { return o.Text == s.now.Predictions[p.ID] })
+	return option, option >= 0
+}
+
+// Pass records that an answer to the exercise has passed.
+func (s *Store) Pass(e *lessons.Exercise) {
+	s.changeExercise(e.ID, func(p *exerciseRecord) { p.Passed = true })
+}
+
+// Passed reports whether an answer to the exercise has ever passed.
+func (s *Store) Passed(e *lessons.Exercise) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.now.Exercises[e.ID].Passed
+}
+
+// ShowHints records that the learner has seen the exercise's first n hints.
+func (s *Store) ShowHints(e *lessons.Exercise, n int) {
+	s.changeExercise(e.ID, func(p *exerciseRecord) { p.Hints = max(p.Hints, n) })
+}
+
+// Hints returns how many of the exercise's hints the learner has seen.
+func (s *Store) Hints(e *lessons.Exercise) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return max(0, min(s.now.Exercises[e.ID].Hints, len(e.Hints)))
+}
+
+func (s *Store) changeExercise(id string, edit func(*exerciseRecord)) {
+	s.change(func(r *record) {
+		p := r.Exercises[id]
+		edit(&p)
+		r.Exercises[id] = p
+	})
+}
+
+// FirstOpening reports whether the learner has yet to be told that the pack in
+// this folder runs its code, and records that they now have been. Where that
+// cannot be saved, every opening is the first.
+func FirstOpening(home string, pack *lessons.Course) bool {
+	s := open(home, "opened.json")
+	if slices.Contains(s.now.Opened, pack.Dir) {
+		return false
+	}
+	s.change(func(r *record) { r.Opened = with(r.Opened, pack.Dir) })
+	_ = s.Save()
+	return true
+}
+
+func with(set []string, member string) []string {
+	if slices.Contains(set, member) {
+		return set
+	}
+	return append(set, member)
+}

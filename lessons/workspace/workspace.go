@@ -1,0 +1,126 @@
+// Package workspace keeps the learner's own files: their copies of lessons'
+// programs, and their answers to exercises.
+//
+//	workspace/playground/LESSON/SCENARIO/workflow.go
+//	workspace/exercises/LESSON/NAME/workflow.go
+//	workspace/packs/PACK/…   the same two, for each pack
+//
+// A file is found by those names alone, so it outlasts any change to the
+// lesson. Each has a folder to itself, as Go's tools expect.
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/lessons/internal/disk"
+)
+
+// A Workspace is the learner's folder, as one course sees it.
+type Workspace struct {
+	Root string // shared by all courses; the folder to make a Go module of
+
+	dir string
+}
+
+// In returns the workspace under home. It creates nothing.
+func In(home string, c *lessons.Course) Workspace {
+	root := filepath.Join(home, "workspace")
+	if c.Pack == "" {
+		return Workspace{root, root}
+	}
+	return Workspace{root, filepath.Join(root, "packs", c.Pack)}
+}
+
+// Playground returns the learner's copy of a scenario's program.
+func (w Workspace) Playground(s lessons.Scenario) File {
+	name := s.Name
+	if !strings.Contains(name, "/") {
+		name += "/main"
+	}
+	return w.file("playground", name, s.Program)
+}
+
+// Answer returns the learner's answer to an exercise.
+func (w Workspace) Answer(e *lessons.Exercise) File { return w.file("exercises", e.ID, e.Starter) }
+
+func (w Workspace) file(kind, name string, starter lessons.Program) File {
+	dir := filepath.Join(w.dir, kind, filepath.FromSlash(name))
+	f := File{Path: filepath.Join(dir, starter.File), Starter: starter.Source, root: w.Root}
+	if f.Exists() {
+		return f
+	}
+	// An upgrade may have renamed the starter since the learner began.
+	entries, _ := os.ReadDir(dir) // Create reports a folder that is of no use
+	for _, entry := range entries {
+		other := entry.Name()
+		if strings.EqualFold(filepath.Ext(other), filepath.Ext(starter.File)) && !strings.HasPrefix(other, ".") {
+			f.Path = filepath.Join(dir, other)
+			break
+		}
+	}
+	return f
+}
+
+// A File is one of the learner's programs, which need not exist yet.
+type File struct {
+	Path    string
+	Starter string // what it holds at first, and after a reset
+
+	root string
+}
+
+// Exists reports whether the learner has the file.
+func (f File) Exists() bool {
+	_, err := os.Lstat(f.Path)
+	return err == nil
+}
+
+// Create writes the starter, unless the file exists.
+func (f File) Create() error {
+	if f.Exists() { // which needs no lock, and so works in a read-only home
+		return nil
+	}
+	return f.locked(func() error {
+		if f.Exists() {
+			return nil
+		}
+		return disk.Replace(f.Path, []byte(f.Starter))
+	})
+}
+
+// Reset puts the starter back. If the file held anything else, that is kept
+// beside it, under the path that Reset returns.
+func (f File) Reset() (kept string, err error) {
+	err = f.locked(func() error {
+		switch held, err := os.ReadFile(f.Path); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case string(held) == f.Starter:
+			return nil
+		default:
+			if kept, err = disk.SetAside(f.Path, "bak"); err != nil {
+				return err
+			}
+		}
+		return disk.Replace(f.Path, []byte(f.Starter))
+	})
+	return kept, err
+}
+
+func (f File) locked(change func() error) error {
+	unlock, err := disk.Lock(f.root)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := os.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
+		return err
+	}
+	return change()
+}
