@@ -3,6 +3,7 @@ package progress
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -123,8 +124,11 @@ func (s *Store) merge(edits []func(*record)) (*record, error) {
 
 // rescue sets a damaged file aside, and returns a copy of what is in memory.
 func (s *Store) rescue() (*record, error) {
-	aside, err := disk.SetAside(s.path, "damaged")
+	aside, err := disk.Keep(s.path, "damaged", nil) // which claims a free name
 	if err != nil {
+		return nil, err
+	}
+	if err := os.Rename(s.path, aside); err != nil {
 		return nil, err
 	}
 	s.mu.Lock()

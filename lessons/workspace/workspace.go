@@ -89,7 +89,7 @@ func (f File) Create() error {
 		if f.Exists() {
 			return nil
 		}
-		return disk.Replace(f.Path, []byte(f.Starter))
+		return Write(f.Path, []byte(f.Starter))
 	})
 }
 
@@ -104,11 +104,11 @@ func (f File) Reset() (kept string, err error) {
 		case string(held) == f.Starter:
 			return nil
 		default:
-			if kept, err = disk.SetAside(f.Path, "bak"); err != nil {
+			if kept, err = Keep(f.Path, held); err != nil {
 				return err
 			}
 		}
-		return disk.Replace(f.Path, []byte(f.Starter))
+		return Write(f.Path, []byte(f.Starter))
 	})
 	return kept, err
 }
@@ -124,3 +124,10 @@ func (f File) locked(change func() error) error {
 	}
 	return change()
 }
+
+// Write replaces the contents of any file, all at once or not at all.
+func Write(path string, data []byte) error { return disk.Replace(path, data) }
+
+// Keep writes a version of any file beside it, under a new name that Go's
+// tools pass over, and returns its path.
+func Keep(path string, data []byte) (string, error) { return disk.Keep(path, "bak", data) }

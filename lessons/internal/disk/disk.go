@@ -3,6 +3,7 @@
 package disk
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,36 +22,48 @@ func Lock(dir string) (unlock func(), err error) {
 	return lockedfile.MutexAt(filepath.Join(dir, ".lock")).Lock()
 }
 
-// Replace gives a file new contents, all at once or not at all. The caller
-// holds the lock, so one scratch name will do and kills leave no litter.
+// Replace gives a file new contents, all at once or not at all. It keeps the
+// file's permissions, and a symbolic link to it stays a link.
 func Replace(path string, data []byte) error {
-	scratch := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
-	file, err := os.Create(scratch)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	scratch := filepath.Join(filepath.Dir(path), ".reentry-"+rand.Text()+".new")
+	err := create(scratch, data, path)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(scratch, path)
-	}
-	if err != nil {
+	if err = os.Rename(scratch, path); err != nil {
 		_ = os.Remove(scratch) // the first error is the one to tell
 	}
 	return err
 }
 
-// SetAside renames a file to PATH.N.SUFFIX, with the first N that is free, and
-// returns that name. The caller holds the lock.
-func SetAside(path, suffix string) (string, error) {
+// Keep writes data to PATH.N.SUFFIX, with the first N that is free, and
+// returns that name.
+func Keep(path, suffix string, data []byte) (string, error) {
 	for n := 1; ; n++ {
-		aside := fmt.Sprintf("%s.%d.%s", path, n, suffix)
-		if _, err := os.Lstat(aside); errors.Is(err, fs.ErrNotExist) {
-			if err := os.Rename(path, aside); err != nil {
-				return "", err
-			}
-			return aside, nil
-		} else if err != nil {
+		name := fmt.Sprintf("%s.%d.%s", path, n, suffix)
+		if err := create(name, data, path); err == nil {
+			return name, nil
+		} else if !errors.Is(err, fs.ErrExist) {
 			return "", err
 		}
 	}
+}
+
+// create writes a new file with the permissions of the file like, if there is one.
+func create(path string, data []byte, like string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(like); err == nil {
+		_ = file.Chmod(info.Mode().Perm()) // some file systems have no permissions
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
 }

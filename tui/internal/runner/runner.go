@@ -44,3 +44,9 @@ func Actions(written []lessons.Action) ([]lab.Action, error) {
 	}
 	return actions, nil
 }
+
+// FileSpec returns what the lab is to open for a user's own file, which runs
+// in the caller's folder and in real time.
+func (r Runner) FileSpec(p lab.Program) lab.Spec {
+	return lab.Spec{Program: p, Dir: ".", RealTime: true, Limits: r.Limits}
+}
