@@ -1,0 +1,168 @@
+package timeline
+
+import (
+	"sort"
+
+	"reentry/tracer"
+)
+
+type run struct {
+	number, root, process int // root is the goroutine that entered the workflow
+	entered               int32
+	gone                  int32 // when its process ended, or never
+
+	calls     []call
+	misses    []miss
+	finalized moments
+	stages    []stage // nil if each call is a stage of its own
+	branches  int     // the most calls in a stage
+
+	fates    []fate
+	parked   int // goroutines, while the index is being built
+	warnings moments
+	after    moments // what the outside world did before the next run
+}
+
+// A stage is one step of a run, or several in parallel.
+type stage struct {
+	reached, first int32 // when its first call was made, and that call's place
+	calls          []int32
+}
+
+func (s stage) when() int32 { return s.reached }
+
+// runOf returns the run of an event, or nil if that has not begun.
+func (t *Timeline) runOf(e *tracer.Event) *run {
+	if e.Run < 0 || e.Run >= len(t.runs) {
+		return nil
+	}
+	return &t.runs[e.Run]
+}
+
+// A Run is one entry into the workflow, as far as it has come.
+type Run struct {
+	Number  int
+	Process int // 0 unless it had one to itself
+	Entered int // the index of its first event
+
+	t   *Timeline
+	run *run
+	now int
+}
+
+// Runs lists the runs that have begun.
+func (s State) Runs() List[Run] {
+	t, now := s.t, s.Index
+	return List[Run]{s.Count(tracer.Enter), func(i int) Run {
+		r := &t.runs[i]
+		return Run{Number: r.number, Process: r.process, Entered: int(r.entered), t: t, run: r, now: now}
+	}}
+}
+
+// A Call is one time that a run asked for a step.
+type Call struct {
+	Key    Key
+	Asked  int         // the index of its hit or miss
+	Latest int         // the index of the last thing that came of it
+	Status tracer.Kind // the kind of that event; empty for a branch that is yet to ask
+}
+
+// Promises returns how many the run has made, one for each call, and how many
+// of them have been finalized.
+func (r Run) Promises() (made, finalized int) {
+	return len(happened(r.run.calls, r.now)), r.run.finalized.upTo(r.now)
+}
+
+// A Promise is what a call returned.
+type Promise struct {
+	Key       Key
+	Finalized bool
+	Changed   int // the index of the event that made or finalized it
+}
+
+// Promise returns the promise of the run's call i.
+func (r Run) Promise(i int) Promise {
+	c := r.run.calls[i]
+	if int(c.finalized) <= r.now {
+		return Promise{r.t.keys[c.key].Key, true, int(c.finalized)}
+	}
+	return Promise{r.t.keys[c.key].Key, false, int(c.asked)}
+}
+
+// Stages returns how many stages the run has reached. A stage is one call, or
+// several in parallel.
+func (r Run) Stages() int {
+	if r.run.stages == nil {
+		return len(happened(r.run.calls, r.now))
+	}
+	return len(happened(r.run.stages, r.now))
+}
+
+// Branches returns the most calls that any stage of the run has, now or later.
+func (r Run) Branches() int { return max(r.run.branches, 1) }
+
+// Width returns how many calls a stage has, now or later.
+func (r Run) Width(stage int) int {
+	if r.run.stages == nil {
+		return 1
+	}
+	return len(r.run.stages[stage].calls)
+}
+
+// Call returns one branch of a stage.
+func (r Run) Call(stage, branch int) Call {
+	place := stage
+	if r.run.stages != nil {
+		place = int(r.run.stages[stage].calls[branch])
+	}
+	c := r.run.calls[place]
+	found := Call{Key: r.t.keys[c.key].Key, Asked: int(c.asked), Latest: int(c.asked)}
+	if found.Asked > r.now {
+		return found
+	}
+	found.Status = tracer.MemoHit
+	if i := r.missesBefore(place); i < len(r.run.misses) && int(r.run.misses[i].call) == place {
+		found.Latest, _ = r.run.misses[i].progress.last(r.now)
+		found.Status = r.t.trace.At(found.Latest).Kind
+	}
+	return found
+}
+
+func (r Run) missesBefore(place int) int {
+	return sort.Search(len(r.run.misses), func(i int) bool { return int(r.run.misses[i].call) >= place })
+}
+
+// Tally counts the hits and misses from the start of one stage to the start of another.
+func (r Run) Tally(from, to int) (hits, misses int) {
+	first, last := r.callsBefore(from), r.callsBefore(to)
+	misses = r.missesBefore(last) - r.missesBefore(first)
+	return last - first - misses, misses
+}
+
+func (r Run) callsBefore(stage int) int {
+	switch {
+	case stage >= r.Stages():
+		return len(happened(r.run.calls, r.now))
+	case r.run.stages == nil:
+		return stage
+	}
+	return int(r.run.stages[stage].first)
+}
+
+// Warning returns the run's latest warning.
+func (r Run) Warning() (Occurrence, bool) {
+	at, warned := r.run.warnings.last(r.now)
+	if !warned {
+		return Occurrence{}, false
+	}
+	return r.t.occurrence(int32(at)), true
+}
+
+// Afterwards lists the deploys, signals and moves of the clock that came after
+// the run and before the next.
+func (r Run) Afterwards() List[Occurrence] {
+	return State{t: r.t, Index: r.now}.occurrences(r.run.after)
+}
+
+// ProcessGone reports whether the run's process has ended, and taken its memory with it.
+func (r Run) ProcessGone() bool { return int(r.run.gone) <= r.now }

@@ -1,0 +1,231 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"reentry/tracer"
+)
+
+// The most cells that a sentence gives to a value, and to a message.
+const valueWidth, messageWidth = 60, 600
+
+// Sentence says in one safe line what the event means.
+func (s State) Sentence() string {
+	if s.Index < 0 {
+		return "Nothing has run yet."
+	}
+	e := s.Event
+	switch e.Kind {
+	case tracer.Enter:
+		return s.entering()
+	case tracer.MemoHit, tracer.MemoMiss, tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.MemoLoad:
+		return s.stepping()
+	case tracer.Interrupt:
+		return s.interrupting()
+	case tracer.Resume:
+		return fmt.Sprintf("The driver asks again, and %s goes on from where it stopped, with no replay.", s.who())
+	case tracer.Return:
+		return s.returning()
+	case tracer.Parked:
+		if e.Goroutine == 0 {
+			return fmt.Sprintf("%s is suspended at the %s%s.", capital(s.who()), Excerpt(e.State, valueWidth), onLine(e.Line))
+		}
+		return fmt.Sprintf("%s is parked%s. The runtime says: %s.", s.goroutine(), onLine(e.Line), Excerpt(e.State, valueWidth))
+	case tracer.Exited:
+		return s.goroutine() + " has exited."
+	case tracer.Print:
+		return fmt.Sprintf("%s prints: %s", capital(s.who()), Excerpt(e.Text, messageWidth))
+	case tracer.GC, tracer.Finalized:
+		return s.collecting()
+	case tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop:
+		return s.looping()
+	case tracer.Warning, tracer.Crash, tracer.Stop:
+		return fmt.Sprintf("%s: %s", Headline(e), Excerpt(e.Text, messageWidth))
+	}
+	return s.outside()
+}
+
+// Headline names a warning, a crash or a stop, with its line. It is safe.
+func Headline(e tracer.Event) string {
+	word := map[tracer.Kind]string{tracer.Warning: "Warning", tracer.Crash: "Crash", tracer.Stop: "Stopped"}[e.Kind]
+	if e.Code != "" {
+		word += " (" + Excerpt(e.Code, valueWidth) + ")"
+	}
+	return word + onLine(e.Line)
+}
+
+func (s State) plain() bool { return s.t.trace.Header.Interrupt == "" }
+
+func (s State) who() string {
+	if s.plain() || s.Event.Run < 0 {
+		return "the program"
+	}
+	return fmt.Sprintf("run %d", s.Event.Run)
+}
+
+func (s State) goroutine() string {
+	if s.plain() || s.Event.Run < 0 {
+		return fmt.Sprintf("Goroutine %d", s.Event.Goroutine)
+	}
+	return fmt.Sprintf("Goroutine %d of %s", s.Event.Goroutine, s.who())
+}
+
+func (s State) step() string { return `"` + KeyOf(s.Event).String() + `"` }
+
+func (s State) entering() string {
+	process := ""
+	if s.Event.Process != 0 {
+		process = fmt.Sprintf(", in process %d", s.Event.Process)
+	}
+	switch {
+	case s.plain():
+		return "The program starts" + process + "."
+	case s.Event.Run == 0:
+		return "Run 0 enters the workflow from the top" + process + "."
+	}
+	return fmt.Sprintf("Run %d enters the workflow from the top again%s, with %s in the memo.",
+		s.Event.Run, process, Plural(s.Memo().Len(), "step"))
+}
+
+func (s State) stepping() string {
+	e := s.Event
+	switch e.Kind {
+	case tracer.MemoHit:
+		answer := "its saved result"
+		if i, saved := s.InMemo(KeyOf(e)); saved {
+			answer = result(s.Memo().At(i).Saved.Event)
+		}
+		return fmt.Sprintf("Memo hit: %s does not run again, and gives %s.", s.step(), answer)
+	case tracer.MemoMiss:
+		return fmt.Sprintf("Memo miss: nothing is saved for %s.", s.step())
+	case tracer.StepRun:
+		if e.Count > 1 {
+			return fmt.Sprintf("Step %s runs again: attempt %d.", s.step(), e.Count)
+		}
+		return fmt.Sprintf("Step %s runs for real.", s.step())
+	case tracer.StepFail:
+		failure := fmt.Sprintf("Attempt %d of %s fails: %s", max(e.Count, 1), s.step(), fullStop(Excerpt(e.Text, messageWidth)))
+		if e.Value != "" {
+			return failure + " The next is in " + Duration(e.Value) + "."
+		}
+		return failure
+	case tracer.MemoLoad:
+		return fmt.Sprintf("The database already has %s for %s.", result(e), s.step())
+	}
+	return fmt.Sprintf("The memo saves %s for %s.", result(e), s.step())
+}
+
+func result(saved tracer.Event) string {
+	switch {
+	case saved.State == "error":
+		return `the error "` + Excerpt(saved.Text, valueWidth) + `"`
+	case saved.Value == "":
+		return "an empty result"
+	}
+	return Excerpt(saved.Value, valueWidth)
+}
+
+var interruptions = map[string]string{
+	"panic":   "the step panics, to unwind the workflow",
+	"guarded": "the step panics, and any later step will be refused",
+	"channel": "the driver does not ask for more",
+	"park":    "the step's promise will never resolve",
+	"select":  "the step blocks on select {}",
+	"goexit":  "the step calls runtime.Goexit, which runs the defers",
+}
+
+func (s State) interrupting() string {
+	how := cmp.Or(interruptions[s.Event.State], Excerpt(s.Event.State, valueWidth))
+	if s.t.JavaScript() && s.Event.State == "panic" {
+		how = "the step throws, to unwind the workflow"
+	}
+	where := ""
+	if s.Event.Step != "" {
+		where = " at " + s.step()
+	}
+	return fmt.Sprintf("%s is interrupted%s: %s.", capital(s.who()), where, how)
+}
+
+func (s State) returning() string {
+	e := s.Event
+	switch {
+	case e.State == "error":
+		return fmt.Sprintf("%s returns an error: %s", capital(s.who()), fullStop(Excerpt(e.Text, messageWidth)))
+	case s.plain():
+		return "The program reaches its end."
+	case e.Value != "":
+		return fmt.Sprintf("%s returns %s: the workflow is done.", capital(s.who()), Excerpt(e.Value, valueWidth))
+	}
+	return capital(s.who()) + " returns: the workflow is done."
+}
+
+func (s State) collecting() string {
+	e := s.Event
+	if e.Kind == tracer.Finalized {
+		return fmt.Sprintf("The promise that %s made for %s is finalized: %d of %d.",
+			s.who(), s.step(), s.Count(tracer.Finalized), s.Promises())
+	}
+	collector := ""
+	if s.t.JavaScript() {
+		collector = " It is Go's collector, under goja."
+	}
+	switch {
+	case e.State != "forced":
+		return "The runtime collected garbage unasked." + collector
+	case e.Count > 1:
+		return "Another collection is forced, in case the last one freed more."
+	}
+	return "A garbage collection is forced, to see what is still reachable." + collector
+}
+
+// Promises counts those made so far: one for each time that a step was asked for.
+func (s State) Promises() int { return s.Count(tracer.MemoHit) + s.Count(tracer.MemoMiss) }
+
+func (s State) looping() string {
+	e := s.Event
+	queue, task := Excerpt(e.State, valueWidth), Excerpt(e.Text, valueWidth)
+	switch e.Kind {
+	case tracer.TaskQueued:
+		return fmt.Sprintf("A %s is queued: %s.", queue, task)
+	case tracer.TaskDrop:
+		return fmt.Sprintf("A %s is cancelled: %s.", queue, task)
+	}
+	return fmt.Sprintf("The event loop runs a %s: %s.", queue, task)
+}
+
+func (s State) outside() string {
+	e := s.Event
+	switch e.Kind {
+	case tracer.Wait:
+		if e.State == "sleep" {
+			return fmt.Sprintf("The workflow sleeps at %s for %s.", s.step(), Duration(e.Value))
+		}
+		if e.Value == "" {
+			return fmt.Sprintf("The workflow waits for the event %s.", s.step())
+		}
+		return fmt.Sprintf("The workflow waits for the event %s, for up to %s.", s.step(), Duration(e.Value))
+	case tracer.Woke:
+		how := map[string]string{"sleep": "its time has come", "event": "the event has arrived", "timeout": "it has timed out"}
+		return fmt.Sprintf("The wait at %s is over: %s.", s.step(), cmp.Or(how[e.State], Excerpt(e.State, valueWidth)))
+	case tracer.Clock:
+		return "The clock moves on by " + Duration(e.Value) + "."
+	case tracer.Signal:
+		return fmt.Sprintf("The event %s is sent, with %s.", s.step(), result(e))
+	case tracer.Deploy:
+		return fmt.Sprintf("A deploy replaces the code with %s. The memo stays.", Excerpt(e.Text, valueWidth))
+	}
+	return fmt.Sprintf("Process %d ends: %s.", e.Process, Excerpt(e.State, valueWidth))
+}
+
+func onLine(line int) string {
+	if line <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" on line %d", line)
+}
+
+func capital(ascii string) string { return strings.ToUpper(ascii[:1]) + ascii[1:] }
+
+func fullStop(s string) string { return strings.TrimSuffix(s, ".") + "." }

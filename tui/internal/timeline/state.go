@@ -1,0 +1,65 @@
+package timeline
+
+import "reentry/tracer"
+
+// A State is how things stood just after one event. Text in what it returns is
+// as the workflow gave it, and not yet safe for a terminal, unless it says so.
+type State struct {
+	Index int          // of the event, or -1 before the first
+	Event tracer.Event // has no Kind before the first
+
+	t *Timeline
+}
+
+// An Occurrence is an event with its index.
+type Occurrence struct {
+	Index int
+	tracer.Event
+}
+
+// Count returns how many events of a kind there have been.
+func (s State) Count(kind tracer.Kind) int { return s.t.byKind[kind].upTo(s.Index) }
+
+// Events lists the events of a kind that there have been.
+func (s State) Events(kind tracer.Kind) List[Occurrence] { return s.occurrences(s.t.byKind[kind]) }
+
+// Problems lists the warnings, crashes and stops that there have been.
+func (s State) Problems() List[Occurrence] { return s.occurrences(s.t.problems) }
+
+func (s State) occurrences(m moments) List[Occurrence] {
+	t := s.t
+	return List[Occurrence]{m.upTo(s.Index), func(i int) Occurrence { return t.occurrence(m[i]) }}
+}
+
+func (t *Timeline) occurrence(at int32) Occurrence { return Occurrence{int(at), t.trace.At(int(at))} }
+
+// Source returns the code in force, which a deploy replaces.
+func (s State) Source() (file, source string) {
+	if at, deployed := s.t.byKind[tracer.Deploy].last(s.Index); deployed {
+		deploy := s.t.trace.At(at)
+		return deploy.Text, deploy.Value
+	}
+	return s.t.trace.Header.File, s.t.trace.Header.Source
+}
+
+// LastLine returns the line of the latest event in this source that had one, or 0.
+func (s State) LastLine() int {
+	if s.Event.Line > 0 {
+		return s.Event.Line
+	}
+	first, _ := s.t.lineless.last(s.Index)
+	if deploy, _ := s.t.byKind[tracer.Deploy].last(s.Index); first <= deploy || first <= 0 {
+		return 0
+	}
+	return s.t.trace.At(first - 1).Line
+}
+
+// HitsAfter returns how many memo hits there had been, up to now, by the time
+// that more than this many steps had been executed.
+func (s State) HitsAfter(steps int) int {
+	until := s.Index
+	if executed := s.t.byKind[tracer.StepRun]; steps < len(executed) {
+		until = min(until, int(executed[steps]))
+	}
+	return s.t.byKind[tracer.MemoHit].upTo(until)
+}
