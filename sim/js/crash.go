@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/dop251/goja"
 
@@ -31,7 +27,7 @@ func (c *crash) Error() string {
 // halt ends the program in a way that no catch or finally sees.
 func (h *host) halt(c crash) {
 	if h.crash == nil {
-		c.run = h.scope.number()
+		c.run = h.scope.run.number
 		h.crash = &c
 		h.vm.Interrupt(h.crash)
 	}
@@ -49,7 +45,9 @@ func (h *host) reportCrash() (tracer.Outcome, error) {
 
 // attempt runs fn, and returns what it threw, if that can be caught.
 func (h *host) attempt(fn func()) *goja.Exception {
-	_, err := h.callable(h.function(func(goja.FunctionCall) goja.Value { fn(); return nil }))(nil)
+	h.attempted = fn
+	_, err := h.callAttempted(nil)
+	h.attempted = nil
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
 		h.halt(crash{
 			code: "stack-overflow", line: h.prog.lineOf(overflow.Stack()),
@@ -96,52 +94,18 @@ func (h *host) errorLine(thrown goja.Value) int {
 	return int(h.helper("errorLine", thrown).ToInteger())
 }
 
-// A rejection is a rejected promise that has no handler so far.
-type rejection struct {
-	promise *goja.Promise
-	scope   scope
-	line    int
-}
-
-func (h *host) trackRejection(promise *goja.Promise, op goja.PromiseRejectionOperation) {
-	if op == goja.PromiseRejectionReject {
-		h.unhandled = append(h.unhandled, rejection{promise, h.scope, cmp.Or(h.line(), h.lastLine)})
-		return
-	}
-	h.unhandled = slices.DeleteFunc(h.unhandled, func(r rejection) bool { return r.promise == promise })
-}
-
-// raiseRejections treats each rejection that is still unhandled as uncaught.
-func (h *host) raiseRejections() {
-	rejections := h.unhandled
-	h.unhandled = nil
-	for _, r := range rejections {
-		if reason := r.promise.Result(); r.scope.run == nil || !r.scope.run.isInterrupt(reason) {
-			h.within(r.scope, func() { h.uncaught("unhandled-rejection", reason, r.line) })
-		}
-	}
-}
-
 // deadlock crashes a program that waits when nothing is left to wake it.
-func (h *host) deadlock(who string, fallbackLine int) {
-	c := crash{code: "deadlock", line: fallbackLine}
-	latest := 0
-	lines := map[int]bool{}
-	for r := range h.micro.awaits {
-		if r.scope.run == h.scope.run {
-			lines[r.line] = true
-			if r.order > latest {
-				latest, c.line = r.order, r.line
-			}
-		}
+func (h *host) deadlock(who string, hung awaits, fallbackLine int) {
+	c := crash{
+		code: "deadlock", line: fallbackLine,
+		text: who + " can never go on: it waits for a promise that nothing is left to settle",
 	}
-	c.text = who + " can never go on: it waits for a promise that nothing is left to settle"
+	lines := hung.lines()
+	if len(lines) > 0 {
+		c.line = lines[0]
+	}
 	if len(lines) > 1 {
-		var names []string
-		for _, line := range slices.Sorted(maps.Keys(lines)) {
-			names = append(names, strconv.Itoa(line))
-		}
-		c.text += " (at lines " + strings.Join(names, ", ") + ")"
+		c.text += fmt.Sprintf(" (other awaits hang at lines %v)", lines[1:])
 	}
 	h.halt(c)
 }

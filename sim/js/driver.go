@@ -15,48 +15,27 @@ type driver struct {
 	opts     Options
 	workflow goja.Value
 	warned   map[warning]bool
-	history  history
+	decoded  map[sim.Key]goja.Value // saved results, of which the program gets copies
 }
 
-// A run is one entry into the workflow. It never refers to a step's promise
-// once the step is done, so that it keeps none from the collector.
-type run struct {
-	number    int
-	asked     map[string]int // how often each ID has come up
-	hits      int
-	missed    []*step // new steps that have not been started
-	executing int
-
-	interrupted *step      // the step that stopped it
-	thrown      goja.Value // the interrupt, under panic
-	swallowed   bool
-	over        bool // it is given no more steps
-
-	result goja.Value // what the workflow returned or threw; nil until then
-	threw  bool
+func newDriver(h *host, opts Options) *driver {
+	return &driver{host: h, opts: opts, warned: map[warning]bool{}, decoded: map[sim.Key]goja.Value{}}
 }
-
-func (r *run) isInterrupt(v goja.Value) bool { return r.thrown != nil && r.thrown.SameAs(v) }
 
 func (d *driver) drive() (tracer.Outcome, error) {
 	defer d.stopTimers()
 	d.load()
 	for number := 0; d.crash == nil; number++ {
-		r := &run{number: number, asked: map[string]int{}}
+		r := newRun(number)
 		d.scope = scope{run: r}
 		d.emit(tracer.Event{Kind: tracer.Enter, Run: number, Line: d.prog.workflowLine})
 		finished := d.runOnce(r)
 		r.over = true
-		if d.crash != nil {
-			break
-		}
-		endless := d.compareWithLastRun(r)
+		clear(r.uncaught)
 		switch {
+		case d.crash != nil:
 		case finished:
 			return d.finish(r)
-		case endless != nil:
-			d.emit(tracer.Event{Kind: tracer.Stop, Run: number, Code: "nondeterminism", Text: endless.Error()})
-			return tracer.Stopped, endless
 		case d.opts.Once:
 			return "", nil
 		}
@@ -81,20 +60,31 @@ func (d *driver) runOnce(r *run) bool {
 func (d *driver) load() {
 	evaluation := d.evaluate()
 	if evaluation != nil {
-		d.await("the top-level await", func() bool { return evaluation.State() != goja.PromiseStatePending })
+		if !d.await(func() bool { return evaluation.State() != goja.PromiseStatePending }) {
+			d.deadlock("the top-level await", d.scope.run.awaits, d.lastLine)
+		}
 		d.workflow = evaluation.Result()
 		return
 	}
 	d.guard(func() { d.workflow = d.vm.Get("workflow") })
 }
 
-// await turns the event loop until done, or until the program crashes.
-func (d *driver) await(who string, done func() bool) {
+// await turns the event loop until done, or until the program crashes. It
+// reports false if the loop runs dry first.
+func (d *driver) await(done func() bool) bool {
 	d.drain()
 	for d.crash == nil && !done() {
 		if !d.turn() {
-			d.deadlock(who, d.prog.workflowLine)
+			return false
 		}
+	}
+	return true
+}
+
+// awaitRun waits until r has returned or has found a new step.
+func (d *driver) awaitRun(r *run) {
+	if !d.await(r.settled) {
+		d.deadlock("the workflow", r.awaits, d.prog.workflowLine)
 	}
 }
 
@@ -119,7 +109,10 @@ func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, thre
 func (d *driver) start(r *run) {
 	d.settle(
 		func() goja.Value { return d.call(d.workflow, d.stepObject(r, d.promiseFor)) },
-		func(result goja.Value, threw bool) { r.result, r.threw = result, threw },
+		func(result goja.Value, threw bool) {
+			r.result, r.threw = result, threw
+			r.over = r.over || r.isInterrupt(result)
+		},
 	)
 }
 
@@ -129,8 +122,7 @@ func (d *driver) promiseFor(s *step) goja.Value {
 	object := d.vm.ToValue(promise).ToObject(d.vm)
 	fail := func(reason goja.Value) {
 		check(reject(reason))
-		// The run may be interrupted before it gets to await this one.
-		d.trackRejection(promise, goja.PromiseRejectionHandle)
+		d.excuse(promise) // the run may be interrupted before it gets to await this one
 	}
 	if s.run.over {
 		return object // the next run asks for it again
@@ -143,15 +135,11 @@ func (d *driver) promiseFor(s *step) goja.Value {
 	case saved && record.Failed:
 		fail(d.newError(record.Error))
 	case saved:
-		check(resolve(d.decode(record)))
+		check(resolve(d.decode(s.key, record)))
 	case d.opts.Interrupt == throw:
 		s.done = func() { fail(d.throwInterrupt(s)) }
 	}
 	return object
-}
-
-func (d *driver) decode(record sim.Record) goja.Value {
-	return d.helper("decode", d.vm.ToValue(string(record.Value)))
 }
 
 func (d *driver) newError(message string) goja.Value {

@@ -52,7 +52,7 @@ func (d *driver) iterate(r *run, generator goja.Value, steps map[*goja.Object]*s
 		case record.Failed:
 			method, answer = "throw", d.newError(record.Error)
 		default:
-			method, answer = "next", d.decode(record)
+			method, answer = "next", d.decode(s.key, record)
 		}
 	}
 }

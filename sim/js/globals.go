@@ -3,6 +3,7 @@ package js
 import (
 	"embed"
 	"fmt"
+	"os"
 	"runtime"
 	"strings"
 
@@ -25,6 +26,9 @@ func (h *host) installGlobals() {
 	h.installTimers()
 	h.installWeakness()
 	check(h.node.Set("file", h.prog.file))
+	check(h.node.Set("environment", os.Environ()))
+	check(h.node.Set("pid", os.Getpid()))
+	check(h.node.Set("platform", strings.Replace(runtime.GOOS, "windows", "win32", 1)))
 	h.define(h.node, "write", h.write)
 	h.define(h.node, "exit", h.exit)
 	h.define(h.node, "unsupported", func(call goja.FunctionCall) goja.Value {
@@ -61,14 +65,14 @@ func (h *host) write(call goja.FunctionCall) goja.Value {
 			h.partLine = text
 			return nil
 		}
-		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.number(), Line: line, Text: first})
+		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.run.number, Line: line, Text: first})
 		text = rest
 	}
 }
 
 func (h *host) flushOutput() {
 	if h.partLine != "" {
-		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.number(), Text: h.partLine})
+		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.run.number, Text: h.partLine})
 		h.partLine = ""
 	}
 }

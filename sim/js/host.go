@@ -30,27 +30,34 @@ type host struct {
 	partLine  string // output that has no newline yet
 	crash     *crash // set once, and then no more code runs
 
-	frames []goja.StackFrame // scratch for line
+	frames        []goja.StackFrame // scratch for line
+	attempted     func()
+	callAttempted goja.Callable // made once, for every task goes through it
 }
 
 // A scope says on whose behalf code runs. Callbacks inherit it.
 type scope struct {
-	run  *run  // nil at the top level of a workflow's file
+	run  *run
 	step *step // nil outside a step's function
 }
 
-func (s scope) number() int {
-	if s.run == nil {
-		return tracer.NoRun
+func (s scope) awaits() *awaits {
+	if s.step != nil {
+		return &s.step.awaits
 	}
-	return s.run.number
+	return &s.run.awaits
 }
 
 func newHost(prog *program, recorder *tracer.Recorder) *host {
 	h := &host{vm: goja.New(), prog: prog, recorder: recorder}
 	h.vm.SetMaxCallStackSize(mostFrames)
+	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
 	h.node = h.vm.NewObject()
+	h.callAttempted = h.callable(h.function(func(goja.FunctionCall) goja.Value {
+		h.attempted()
+		return nil
+	}))
 	return h
 }
 

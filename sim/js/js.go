@@ -25,6 +25,11 @@ const (
 	channel = "channel" // a generator is not asked again
 )
 
+// ballast is never touched, so it takes no memory. It makes the collector wait
+// for about as much garbage: a short program is then collected only when it
+// asks, and a long replay is not collected thousands of times.
+const ballast = 32 << 20
+
 // Options say what [Run] runs, and how.
 type Options struct {
 	File      string // the name that messages and stacks use
@@ -61,6 +66,7 @@ func Run(opts Options) (tracer.Outcome, error) {
 	if err != nil {
 		return tracer.Crashed, err
 	}
+	defer runtime.KeepAlive(make([]byte, ballast))
 	if prog.interrupts == nil {
 		h := newHost(prog, opts.Recorder)
 		return h.enter(h.runScript)
@@ -73,7 +79,7 @@ func Run(opts Options) (tracer.Outcome, error) {
 	if opts.Memo == nil {
 		opts.Memo = sim.MapMemo{}
 	}
-	d := &driver{host: newHost(prog, opts.Recorder), opts: opts}
+	d := newDriver(newHost(prog, opts.Recorder), opts)
 	outcome, err := d.enter(d.drive)
 	if !opts.Once && opts.Recorder != nil && outcome != tracer.Crashed {
 		d.collect()

@@ -2,7 +2,7 @@ package js
 
 import (
 	"cmp"
-	"fmt"
+	"strconv"
 
 	"github.com/dop251/goja"
 
@@ -32,7 +32,7 @@ func (h *host) announce(t *task) {
 func (h *host) recordTask(kind tracer.Kind, t *task) {
 	if t.number <= mostTracedTasks {
 		h.recorder.Emit(tracer.Event{
-			Kind: kind, Run: t.scope.number(), Line: t.line, Count: t.number, State: t.queue, Text: t.text,
+			Kind: kind, Run: t.scope.run.number, Line: t.line, Count: t.number, State: t.queue, Text: t.text,
 		})
 	}
 }
@@ -46,18 +46,17 @@ type microtasks struct {
 	starting *task   // the job that was called, until its task_run is recorded
 
 	awaitLine int // of the await that is about to add its reaction
-	reactions int
-	awaits    map[*reaction]bool // those that have not resumed
 }
 
 // A reaction is an await or a then, from when it is added to a promise.
 type reaction struct {
-	scope       scope
-	line, order int
+	scope   scope
+	line    int
+	isAwait bool
 }
 
 func (h *host) installMicrotasks() {
-	h.micro.jobs, h.micro.awaits = jobQueue(h.vm), map[*reaction]bool{}
+	h.micro.jobs = jobQueue(h.vm)
 	h.vm.SetAsyncContextTracker(reactionTracker{h})
 	h.vm.SetPromiseRejectionTracker(h.trackRejection)
 	global := h.vm.GlobalObject()
@@ -96,7 +95,7 @@ func (h *host) awaiting(call goja.FunctionCall) goja.Value {
 	h.micro.awaitLine = h.lastLine
 	_, isObject := operand.(*goja.Object)
 	if promise := asPromise(operand); !isObject || promise != nil && promise.State() != goja.PromiseStatePending {
-		h.micro.expected = &task{text: fmt.Sprintf("await on line %d", h.lastLine), line: h.lastLine}
+		h.micro.expected = &task{text: "await on line " + strconv.Itoa(h.lastLine), line: h.lastLine}
 	}
 	return operand
 }
@@ -169,20 +168,22 @@ type reactionTracker struct{ *host }
 
 func (h reactionTracker) Grab() any {
 	m := &h.micro
-	m.reactions++
-	r := &reaction{scope: h.scope, line: m.awaitLine, order: m.reactions}
-	if m.awaitLine == 0 {
+	r := &reaction{scope: h.scope, line: m.awaitLine, isAwait: m.awaitLine != 0}
+	m.awaitLine = 0
+	if r.isAwait {
+		r.scope.awaits().suspend(r.line)
+	} else {
 		h.adoptJobs()
 		r.line = h.line()
-	} else {
-		m.awaits[r], m.awaitLine = true, 0
 	}
 	return r
 }
 
 func (h reactionTracker) Resumed(grabbed any) {
 	r, _ := grabbed.(*reaction)
-	delete(h.micro.awaits, r)
+	if r.isAwait {
+		r.scope.awaits().resume(r.line)
+	}
 	h.scope = r.scope
 	if t := h.micro.starting; t != nil {
 		t.line, t.scope = r.line, r.scope

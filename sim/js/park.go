@@ -6,7 +6,7 @@ import "reentry/tracer"
 // microtasks have drained, every branch that could reach a step has done so.
 func (d *driver) runParking(r *run) (finished bool) {
 	d.start(r)
-	d.await("the workflow", func() bool { return r.result != nil || len(r.missed) > 0 })
+	d.awaitRun(r)
 	if len(r.missed) == 0 || d.crash != nil {
 		return true
 	}

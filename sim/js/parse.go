@@ -38,7 +38,7 @@ type syntaxTree struct {
 
 func parse(name, source string) (*syntaxTree, *SyntaxError) {
 	name = cmp.Or(name, "script.js")
-	source = strings.TrimPrefix(source, "\ufeff")
+	source = strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n")
 	if rest, ok := strings.CutPrefix(source, "#!"); ok {
 		source = "//" + rest
 	}
@@ -80,7 +80,12 @@ func (t *syntaxTree) explain(err error) *SyntaxError {
 		at.Column = max(1, at.Column-len(moduleHead))
 	}
 	e := &SyntaxError{Line: min(at.Line, strings.Count(t.source, "\n")+1), Column: at.Column, Text: cause.Message}
-	rest := cause.File.Source()[min(cause.Offset, len(cause.File.Source())):]
+	text := cause.File.Source()
+	offset := min(max(0, cause.Offset), len(text))
+	read, rest := text[:offset], text[offset:]
+	if strings.HasSuffix(read, "await ") {
+		e.Text += ": await works only in an async function, or at the top level"
+	}
 	if word := regexp.MustCompile(`^(import|export)\b`).FindString(rest); word != "" {
 		e.Text = word + " is not supported: a program is one file, with no modules"
 	}

@@ -9,7 +9,7 @@ import (
 // runScript runs a plain script until no handle is left. Like a script in Node
 // it always ends by exiting, so the outcome is the host's to give.
 func (h *host) runScript() (tracer.Outcome, error) {
-	h.scope.run = &run{}
+	h.scope.run = newRun(0)
 	h.emit(tracer.Event{Kind: tracer.Enter})
 	evaluation := h.evaluate()
 	for alive := true; alive; alive = h.turn() {
@@ -20,7 +20,7 @@ func (h *host) runScript() (tracer.Outcome, error) {
 	}
 	if evaluation != nil && evaluation.State() == goja.PromiseStatePending {
 		h.guard(func() { h.helper("exiting", h.vm.ToValue(13)) }) // Node's status for this
-		h.deadlock("the top-level await", h.lastLine)
+		h.deadlock("the top-level await", h.scope.run.awaits, h.lastLine)
 	}
 	h.stopTimers()
 	h.guard(func() { h.helper("exitNormally") })

@@ -3,6 +3,7 @@ package js
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/dop251/goja"
 
@@ -17,6 +18,8 @@ type step struct {
 	line int
 	fn   goja.Value
 	done func() // if set, it is called once the step is saved
+
+	awaits awaits // in its function
 }
 
 func (s *step) event(kind tracer.Kind) tracer.Event {
@@ -46,10 +49,8 @@ func (d *driver) lookUp(s *step, promise *goja.Object) (sim.Record, bool) {
 	r := s.run
 	s.key.Repeat = r.asked[s.key.ID]
 	r.asked[s.key.ID]++
-	d.history.asked = append(d.history.asked, request{s.key, s.line})
 	record, saved := d.opts.Memo.Load(s.key)
 	if saved {
-		r.hits++
 		d.emit(s.event(tracer.MemoHit))
 	} else {
 		r.missed = append(r.missed, s)
@@ -68,11 +69,14 @@ func (d *driver) executeMissed(r *run) {
 	r.missed = nil
 	for _, s := range missed {
 		if d.crash == nil {
-			r.executing++
+			r.executing = append(r.executing, s)
 			d.within(scope{run: r, step: s}, func() { d.execute(s) })
 		}
 	}
-	d.await("a step", func() bool { return r.executing == 0 })
+	if !d.await(func() bool { return len(r.executing) == 0 }) {
+		s := r.executing[0]
+		d.deadlock(fmt.Sprintf("step %q", s.key.ID), s.awaits, s.line)
+	}
 }
 
 func (d *driver) execute(s *step) {
@@ -93,25 +97,6 @@ func (d *driver) execute(s *step) {
 	)
 }
 
-// encode makes the record of what a step returned or threw.
-func (d *driver) encode(s *step, result goja.Value, threw bool) sim.Record {
-	if threw {
-		return sim.Record{Failed: true, Error: d.helper("message", result).String()}
-	}
-	var encoded *goja.Object
-	if thrown := d.attempt(func() { encoded = d.helper("encode", result).ToObject(d.vm) }); thrown != nil || d.crash != nil {
-		if thrown == nil {
-			panic(d.vm.NewGoError(d.crash))
-		}
-		return sim.Record{Failed: true, Error: "the result cannot be saved as JSON: " + d.helper("message", thrown.Value()).String()}
-	}
-	if lost := encoded.Get("lost").String(); lost != "" {
-		d.warn("lossy-result", s, fmt.Sprintf(
-			"The result of step %q holds %s, which JSON does not bring back. Return plain objects, arrays, strings and numbers.", s.key.ID, lost))
-	}
-	return sim.Record{Value: []byte(encoded.Get("json").String())}
-}
-
 func (d *driver) save(s *step, record sim.Record) {
 	saved := s.event(tracer.MemoSave)
 	saved.Value = tracer.Preview(record.Value)
@@ -126,7 +111,7 @@ func (d *driver) save(s *step, record sim.Record) {
 		return
 	}
 	d.emit(saved)
-	s.run.executing--
+	s.run.executing = slices.DeleteFunc(s.run.executing, func(other *step) bool { return other == s })
 	if done := s.done; done != nil {
 		s.done = nil
 		done()

@@ -11,7 +11,7 @@ import (
 func (d *driver) runThrowing(r *run) (finished bool) {
 	d.start(r)
 	for d.crash == nil {
-		d.await("the workflow", func() bool { return r.result != nil || len(r.missed) > 0 })
+		d.awaitRun(r)
 		if len(r.missed) == 0 {
 			break
 		}
@@ -22,7 +22,7 @@ func (d *driver) runThrowing(r *run) (finished bool) {
 		d.executeMissed(r)
 	}
 	if r.thrown != nil && d.crash == nil {
-		if r.threw && r.isInterrupt(r.result) {
+		if r.isInterrupt(r.result) || len(r.uncaught) > 0 {
 			return false
 		}
 		d.warnSwallowed(r)
@@ -46,12 +46,13 @@ func (d *driver) allowAfterThrow(s *step) bool {
 			"Step %q was asked for in a finally while the run was unwinding, and was refused. Move it out of the finally.", s.key.ID))
 		return false
 	}
-	d.warnSwallowed(s.run)
+	if len(s.run.uncaught) == 0 { // otherwise it has yet to await the step that threw
+		d.warnSwallowed(s.run)
+	}
 	return true
 }
 
 func (d *driver) warnSwallowed(r *run) {
-	r.swallowed = true
 	d.warn("swallowed", r.interrupted, fmt.Sprintf(
 		"A catch took the interrupt of step %q, and the workflow went on without its result. "+
 			"Throw the interrupt again, or use park, which throws nothing.", r.interrupted.key.ID))

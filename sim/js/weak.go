@@ -88,12 +88,9 @@ func (h *host) collect() {
 	h.recorder.Collect()
 }
 
-// runCleanups calls back for the objects that were collected, if the program
-// is still alive to hear of them, and reports whether there were any.
+// runCleanups calls back for the objects that were collected, and reports
+// whether there were any. Node does so even when no handle is left.
 func (h *host) runCleanups() bool {
-	if h.timers.holding == 0 {
-		return false
-	}
 	ids := h.weak.dead.take()
 	for _, id := range ids {
 		if t := h.weak.cleanups[id]; t != nil && h.crash == nil {

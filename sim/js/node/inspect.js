@@ -41,7 +41,7 @@ function functionBase(fn) {
 function errorBase(error, indent) {
   const made = className(error) ?? "";
   let title = host.describe(error);
-  if (made.endsWith("Error") && !title.includes(made)) {
+  if (made !== "" && made !== error.name && String(error.name).endsWith("Error")) {
     title = title.replace(error.name, made.includes(error.name) ? made : `${made} [${error.name}]`);
   }
   const stack = host.stackLines(error);
@@ -103,7 +103,6 @@ class Inspection {
     if (value instanceof RegExp) return { base: String(value) };
     if (value instanceof Date) return { base: Number.isNaN(value.getTime()) ? "Invalid Date" : value.toISOString() };
     if (value instanceof WeakMap || value instanceof WeakSet) return holding(() => ["<items unknown>"]);
-    if (value instanceof WeakRef) return holding(() => [this.nested(value.deref())]);
     if (host.promiseState(value)) return holding(() => [this.promise(value)]);
     const box = [Number, String, Boolean, Symbol, BigInt].find((type) => value instanceof type);
     if (box) return { base: `[${box.name}: ${primitive(value.valueOf(), 0)}]`, keys: keys.filter((key) => !isIndex(key)) };

@@ -36,7 +36,9 @@ const stream = {
 
 const process = {
   argv: ["reentry", host.file],
-  env: {},
+  env: Object.fromEntries(Array.from(host.environment, (entry) => entry.split(/=(.*)/s, 2))),
+  pid: host.pid,
+  platform: host.platform,
   exitCode: undefined,
   stdout: stream,
   stderr: stream,

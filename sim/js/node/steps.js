@@ -28,11 +28,15 @@ function lossOf(value) {
 
 host.encode = (result) => {
   let lost = "";
-  const json = stringify(result, function (key, value) {
-    lost ||= lossOf(this[key]);
+  function watch(key, value) {
+    lost ||= Array.isArray(this) && value === undefined ? "undefined in an array" : lossOf(this[key]);
     return value;
-  });
-  return { json: json ?? "null", lost };
+  }
+  try {
+    return { json: stringify(result, watch) ?? "null", lost };
+  } catch (error) {
+    return { failure: host.message(error) };
+  }
 };
 
 host.decode = (json) => parse(json || "null");

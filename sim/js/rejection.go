@@ -1,0 +1,42 @@
+package js
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dop251/goja"
+)
+
+// A rejection is a rejected promise that has no handler so far.
+type rejection struct {
+	promise *goja.Promise
+	scope   scope
+	line    int
+}
+
+func (h *host) trackRejection(promise *goja.Promise, op goja.PromiseRejectionOperation) {
+	r := h.scope.run
+	switch {
+	case op == goja.PromiseRejectionHandle:
+		delete(r.uncaught, promise)
+		h.excuse(promise)
+	case r.isInterrupt(promise.Result()):
+		r.uncaught[promise] = true
+	default:
+		h.unhandled = append(h.unhandled, rejection{promise, h.scope, cmp.Or(h.line(), h.lastLine)})
+	}
+}
+
+// excuse keeps a rejected promise from being raised as unhandled.
+func (h *host) excuse(promise *goja.Promise) {
+	h.unhandled = slices.DeleteFunc(h.unhandled, func(r rejection) bool { return r.promise == promise })
+}
+
+// raiseRejections treats each rejection that is still unhandled as uncaught.
+func (h *host) raiseRejections() {
+	rejections := h.unhandled
+	h.unhandled = nil
+	for _, r := range rejections {
+		h.within(r.scope, func() { h.uncaught("unhandled-rejection", r.promise.Result(), r.line) })
+	}
+}

@@ -1,0 +1,17 @@
+console.log("%s has %d items, %i whole, %f%% off", "cart", "3", 4.9, "2.5", "extra", { a: 1 });
+console.log("%o %O %j %c|", { a: 1 }, { b: [2] }, { c: "3" }, "color: red");
+console.log("%s %s %s %s %d", { a: { b: 1 } }, [1, [2]], 5n, { toString: () => "mine" }, {});
+console.log("100%", "%s", "%%");
+console.log("%s and %s", "one");
+console.log("%%");
+console.info("info");
+console.warn("warn");
+console.error("error");
+console.group("group");
+console.log({ a: 1 }, "x\ny");
+console.groupEnd();
+console.count();
+console.count();
+console.assert(1 > 2, "by %d", 1);
+process.stdout.write("no newline, ");
+process.stdout.write("then one\nand none");
