@@ -72,21 +72,22 @@ func (h *host) guard(fn func()) {
 func (h *host) uncaught(code string, thrown goja.Value, line int) {
 	c := crash{code: code, line: line, text: "uncaught exception"}
 	handled := false
+	if again := h.attempt(func() { handled = h.helper("offer", h.vm.ToValue(code), thrown).ToBoolean() }); again != nil {
+		thrown, c.code, c.line = again.Value(), "exception", h.prog.lineOf(again.Stack())
+	}
+	if handled {
+		return
+	}
 	h.attempt(func() {
-		if handled = h.helper("offer", h.vm.ToValue(code), thrown).ToBoolean(); handled {
-			return
-		}
-		c.line = cmp.Or(h.errorLine(thrown), line)
+		c.line = cmp.Or(h.errorLine(thrown), c.line)
 		c.stack = h.inspect(thrown)
 		c.text = h.helper("describe", thrown).String()
-		if code == "unhandled-rejection" {
+		if c.code == "unhandled-rejection" {
 			c.text = "unhandled rejection: " + c.text
 		}
 		h.helper("exiting", h.vm.ToValue(1))
 	})
-	if !handled {
-		h.halt(c)
-	}
+	h.halt(c)
 }
 
 // errorLine returns the line where an Error was made, or 0 for another value.

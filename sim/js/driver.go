@@ -1,6 +1,7 @@
 package js
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/dop251/goja"
@@ -32,6 +33,7 @@ func (d *driver) drive() (tracer.Outcome, error) {
 		finished := d.runOnce(r)
 		r.over = true
 		clear(r.uncaught)
+		d.flushOutput()
 		switch {
 		case d.crash != nil:
 		case finished:
@@ -158,11 +160,11 @@ func (d *driver) finish(r *run) (tracer.Outcome, error) {
 	e := tracer.Event{Kind: tracer.Return, Run: r.number}
 	d.guard(func() {
 		if r.threw {
-			e.State, e.Text, e.Line = "error", d.helper("message", r.result).String(), d.errorLine(r.result)
+			e.State, e.Text = "error", d.helper("message", r.result).String()
+			e.Line = cmp.Or(d.errorLine(r.result), d.lastLine)
 		} else {
 			e.Value = tracer.Preview([]byte(d.helper("preview", r.result).String()))
 		}
-		d.flushOutput()
 		d.emit(e)
 	})
 	status := 0

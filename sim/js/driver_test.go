@@ -156,3 +156,13 @@ func TestARecorderIsOptional(t *testing.T) {
 		t.Errorf("ended as %q with %v, and saved %v", outcome, err, memo)
 	}
 }
+
+func TestAnUnfinishedLineStaysWithItsRun(t *testing.T) {
+	r := complete(t, js.Options{Source: inWorkflow("process.stdout.write('.'); await step.run('a', () => 1)")})
+	wantLines(t, r.told(tracer.Print), "0 print :0 .", "1 print :0 .")
+}
+
+func TestARaceOfStepsIsWonByTheFirstListed(t *testing.T) {
+	source := strings.Replace(fixture(t, "workflows/parallel.js"), "Promise.all", "Promise.race", 1)
+	wantLines(t, complete(t, js.Options{Source: source}).told(tracer.Return), `1 return :0 "A"`)
+}

@@ -54,9 +54,10 @@ func (p *program) instrument(tree *syntaxTree, node ast.Node) {
 	case *ast.ThrowStatement:
 		n.Argument = tree.probe(lineProbe, n.Throw, n.Argument)
 	case *ast.YieldExpression:
-		if n.Argument != nil {
-			n.Argument = tree.probe(lineProbe, n.Yield, n.Argument)
+		if n.Argument == nil {
+			n.Argument = &ast.Identifier{Name: "undefined", Idx: n.Yield}
 		}
+		n.Argument = tree.probe(lineProbe, n.Yield, n.Argument)
 	case *ast.TryStatement:
 		if n.Finally != nil {
 			p.finallies = append(p.finallies, span{tree.position(n.Finally.LeftBrace), tree.position(n.Finally.RightBrace)})
