@@ -79,3 +79,23 @@ func Row(t theme.Theme, line string, width int, selected bool) string {
 	}
 	return t.Highlight(theme.Selection, text.Fit(t.Paint(theme.Accent, "▸ ")+line, width))
 }
+
+// Shift moves a mouse message, for a component that is not drawn at the top left.
+// It returns any other message as it is.
+func Shift(msg tea.Msg, dx, dy int) tea.Msg {
+	mouse, ok := msg.(tea.MouseMsg)
+	if !ok {
+		return msg
+	}
+	moved := mouse.Mouse()
+	moved.X, moved.Y = moved.X+dx, moved.Y+dy
+	switch msg.(type) {
+	case tea.MouseClickMsg:
+		return tea.MouseClickMsg(moved)
+	case tea.MouseWheelMsg:
+		return tea.MouseWheelMsg(moved)
+	case tea.MouseMotionMsg:
+		return tea.MouseMotionMsg(moved)
+	}
+	return tea.MouseReleaseMsg(moved)
+}
