@@ -16,6 +16,15 @@ type Item struct {
 	Label, Detail string
 	Current       bool    // it is the choice in force
 	Answer        tea.Msg // what the screen beneath is sent
+
+	Open func() Screen // if not nil, takes the menu's place, and there is no Answer
+}
+
+func (item Item) choose() Next {
+	if item.Open != nil {
+		return Replace(item.Open())
+	}
+	return Pop(item.Answer)
 }
 
 // A Menu is an overlay that asks for one choice.
@@ -57,17 +66,17 @@ func (m *Menu) Update(c Canvas, msg tea.Msg) Next {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		if i, ok := Digit(msg, len(m.items)); ok {
-			return Pop(m.items[i].Answer)
+			return m.items[i].choose()
 		}
 		if key.Matches(msg, ChooseKey) && len(m.items) > 0 {
-			return Pop(m.items[m.cursor].Answer)
+			return m.items[m.cursor].choose()
 		}
 	case tea.MouseClickMsg:
 		if !box.contains(msg.X, msg.Y) {
 			return Pop(nil)
 		}
 		if row := msg.Y - box.y - 1; 0 <= row && row < min(box.rows(), len(m.items)) {
-			return Pop(m.items[Window(m.cursor, len(m.items), box.rows())+row].Answer)
+			return m.items[Window(m.cursor, len(m.items), box.rows())+row].choose()
 		}
 	}
 	m.cursor = Move(msg, m.cursor, len(m.items), box.rows())
