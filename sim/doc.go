@@ -1,0 +1,39 @@
+// Package sim is a small, real replay engine for durable workflows.
+//
+// A workflow is a function that does its work in steps:
+//
+//	func Workflow(ctx *sim.Context) error {
+//		total, err := sim.Step(ctx, "price", price)
+//		...
+//	}
+//
+// # Replay
+//
+// Nothing can save a goroutine's stack and load it in another process. So
+// [Run] saves only what each step returned, in a [Memo], and gets back to where
+// it was by entering the workflow again from the top. Each entry is a run. In a
+// run, a step that is in the memo returns its saved result at once. The first
+// that is not gets executed and saved, and the run is interrupted. A workflow
+// of n steps takes n+1 runs, and is done when one of them returns.
+//
+// Code outside a step therefore runs many times, and has to ask for the same
+// steps each time. Clocks, random numbers and effects on the world belong
+// inside steps. A step runs at least once: a crash between its effect and its
+// save runs it again.
+//
+// # Interrupts
+//
+// The workflow does not cooperate, so the engine has to stop it from inside
+// [Step]. Go offers two kinds of way, and each has a price. [Panic], [Guarded]
+// and [Goexit] unwind the stack, which frees it and runs its defers on every
+// entry. [Channel] and [Park] leave it blocked, which runs nothing and leaks a
+// goroutine on every entry. Each is one short file of this package.
+//
+// # Goroutines
+//
+// Any goroutine that a workflow starts may call [Step]. Give parallel steps IDs
+// of their own, since the order in which they arrive is not fixed. Only [Park]
+// suits them fully. To learn that a run with several goroutines has gone as far
+// as it can, the driver reads the runtime's stack dump, which stops the world.
+// That is a fair price in a teaching engine, and would not be in a busy server.
+package sim

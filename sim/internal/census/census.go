@@ -1,0 +1,158 @@
+// Package census keeps track of a workflow's goroutines, by reading the
+// runtime's stack dumps.
+package census
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"reentry/tracer"
+)
+
+// An owner is the run that a goroutine belongs to, or one of these.
+type owner int
+
+const (
+	aStep     owner = -1 // it executes a step, or was started by one
+	aStranger owner = -2
+)
+
+// A Census knows which goroutines are a workflow's. A goroutine belongs where
+// the one that started it does. If that one was gone before any dump showed it,
+// the goroutine belongs to the workflow if its stack is in the workflow's file.
+type Census struct {
+	recorder *tracer.Recorder
+	file     string
+	expected atomic.Uint64 // what the runtime's count of goroutines started would be if the run started none
+
+	mu       sync.Mutex
+	run      int
+	owners   map[int]owner
+	reported map[int]place // the last event of each goroutine that has had one, and no exit
+	unlooked int           // settlings since the last dump
+	lines    map[uintptr]site
+}
+
+// New returns a Census of the workflow in file.
+func New(recorder *tracer.Recorder, file string) *Census {
+	c := &Census{
+		recorder: recorder, file: file,
+		owners: map[int]owner{}, reported: map[int]place{}, lines: map[uintptr]site{},
+	}
+	if recorder != nil {
+		for _, g := range tracer.Goroutines() {
+			c.owners[g.ID] = aStranger
+		}
+	}
+	return c
+}
+
+// GoRun begins a run by calling enter on a new goroutine.
+func (c *Census) GoRun(run int, enter func(goroutine int)) {
+	c.expected.Store(goroutinesStarted() + 1)
+	go c.rootOf(run, enter)
+}
+
+// rootOf is the outermost frame of a run's first goroutine, and of no other.
+//
+//go:noinline
+func (c *Census) rootOf(run int, enter func(goroutine int)) {
+	id := tracer.Self().ID
+	c.mu.Lock()
+	c.run, c.owners[id], c.reported[id] = run, owner(run), place{}
+	c.mu.Unlock()
+	enter(id)
+}
+
+// GoStep calls execute on a new goroutine.
+func (c *Census) GoStep(execute func(goroutine int)) {
+	c.expected.Add(1)
+	go func() { execute(c.Adopt(int(aStep))) }()
+}
+
+// Adopt gives the calling goroutine to a run, and returns its ID.
+func (c *Census) Adopt(run int) int {
+	id := tracer.Self().ID
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.owners[id] = owner(run)
+	return id
+}
+
+// InStep reports whether g executes a step, or was started by one.
+func (c *Census) InStep(g tracer.Goroutine) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range []int{g.ID, g.Parent} {
+		if o, known := c.owners[id]; known {
+			return o == aStep
+		}
+	}
+	c.look()
+	return c.owners[g.ID] == aStep
+}
+
+// look dumps the stacks, and returns the workflow's goroutines. It needs c.mu.
+func (c *Census) look() []tracer.Goroutine {
+	all := tracer.Goroutines()
+	byID := make(map[int]tracer.Goroutine, len(all))
+	for _, g := range all {
+		byID[g.ID] = g
+	}
+	c.ownerOf(all[0], byID) // the caller, which is not to wait for itself
+	ours := all[:0]
+	for _, g := range all[1:] {
+		if o := c.ownerOf(g, byID); o >= 0 || o == aStep && c.inWorkflow(g) {
+			ours = append(ours, g)
+		}
+	}
+	c.unlooked = 0
+	return ours
+}
+
+func (c *Census) ownerOf(g tracer.Goroutine, byID map[int]tracer.Goroutine) owner {
+	if o, known := c.owners[g.ID]; known {
+		return o
+	}
+	o, known := c.owners[g.Parent]
+	parent, alive := byID[g.Parent]
+	switch {
+	case g.ID == mainGoroutine, strings.Contains(g.Stack, "\ncreated by runtime."): // such as the one for finalizers
+		o = aStranger
+	case known:
+	case alive:
+		o = c.ownerOf(parent, byID)
+	case c.inWorkflow(g):
+		o = owner(c.run)
+	default:
+		o = aStranger
+	}
+	c.owners[g.ID] = o
+	return o
+}
+
+const mainGoroutine = 1
+
+func (c *Census) inWorkflow(g tracer.Goroutine) bool { return g.Line(c.file) != 0 }
+
+func goroutinesStarted() uint64 {
+	sample := [1]metrics.Sample{{Name: "/sched/goroutines-created:goroutines"}}
+	metrics.Read(sample[:])
+	return sample[0].Value.Uint64()
+}
+
+// alone reports whether the run has started no goroutine, which takes no dump.
+func (c *Census) alone() bool { return goroutinesStarted() == c.expected.Load() }
+
+// crowded reports whether a dump now would cost too much. Parking makes each
+// dump longer than the last, so they grow rarer to match.
+func (c *Census) crowded() bool {
+	const goroutinesPerSettling = 64
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.unlooked++
+	return runtime.NumGoroutine() > c.unlooked*goroutinesPerSettling
+}

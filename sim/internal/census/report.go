@@ -1,0 +1,118 @@
+package census
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"reentry/tracer"
+)
+
+// mostReported bounds the goroutines that get events. The leak warning counts them all.
+const mostReported = 2000
+
+// A place is where a goroutine waits.
+type place struct {
+	state string
+	line  int
+}
+
+// report records how the goroutines in a dump differ from those in the last.
+func (c *Census) report(ours []tracer.Goroutine) {
+	if c.recorder == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	event := func(kind tracer.Kind, goroutine int) tracer.Event {
+		return tracer.Event{Kind: kind, Run: max(int(c.owners[goroutine]), tracer.NoRun), Goroutine: goroutine}
+	}
+	gone := maps.Clone(c.reported)
+	slices.SortFunc(ours, func(a, b tracer.Goroutine) int {
+		if runs := int(c.owners[a.ID] - c.owners[b.ID]); runs != 0 {
+			return runs
+		}
+		return a.ID - b.ID
+	})
+	for _, g := range ours {
+		delete(gone, g.ID)
+		last, known := c.reported[g.ID]
+		now := place{g.State, g.Line(c.file)}
+		if now != last && still(g) && (known || len(c.reported) < mostReported) {
+			c.reported[g.ID] = now
+			parked := event(tracer.Parked, g.ID)
+			parked.State, parked.Line, parked.Stack = now.state, now.line, g.Stack
+			c.recorder.Emit(parked)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(gone)) {
+		delete(c.reported, id)
+		c.recorder.Emit(event(tracer.Exited, id))
+	}
+}
+
+// Finish records what the workflow left behind: it forces a collection, and
+// warns of the goroutines that are still there after it.
+func (c *Census) Finish() {
+	if c.recorder == nil {
+		return
+	}
+	everyone, never := func(owner) bool { return true }, func() bool { return false }
+	c.report(c.awaitQuiet(everyone, never))
+	c.recorder.Collect()
+
+	c.mu.Lock()
+	left := c.look()
+	c.mu.Unlock()
+	c.report(left)
+	if len(left) > 0 {
+		c.recorder.Emit(c.leak(left))
+	}
+}
+
+func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
+	var lines []int
+	atSteps := false
+	for _, g := range left {
+		if line := g.Line(c.file); line != 0 && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+		atSteps = atSteps || strings.Contains(g.Stack, "\nreentry/sim.(*Context).miss(")
+	}
+	slices.Sort(lines)
+
+	text := fmt.Sprintf("%d goroutines are left", len(left))
+	if len(left) == 1 {
+		text = "1 goroutine is left"
+	}
+	warning := tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: "leak", Count: len(left)}
+	if len(lines) > 0 {
+		warning.Line = lines[0]
+		text += ", at " + ListLines(lines)
+	}
+	if atSteps {
+		warning.Text = text + ". Go never collects a blocked goroutine; the goexit interrupt ends each run instead."
+	} else {
+		warning.Text = text + ". Go never collects a goroutine; give each a way to end, and wait for it."
+	}
+	return warning
+}
+
+// ListLines names the first few of some lines in words.
+func ListLines(lines []int) string {
+	const most = 4
+	var words []string
+	for _, line := range lines[:min(len(lines), most)] {
+		words = append(words, strconv.Itoa(line))
+	}
+	if len(lines) > most {
+		words = append(words, fmt.Sprint(len(lines)-most, " more"))
+	}
+	last := len(words) - 1
+	if last == 0 {
+		return "line " + words[0]
+	}
+	return "lines " + strings.Join(words[:last], ", ") + " and " + words[last]
+}
