@@ -99,18 +99,20 @@ func (s *Store) changeExercise(id string, edit func(*exerciseRecord)) {
 	})
 }
 
-// FirstOpening reports whether the learner has yet to be told that the pack in
-// this folder runs its code, and records that they now have been. Where that
-// cannot be saved, every opening is the first.
-func FirstOpening(home string, pack *lessons.Course) bool {
-	s := open(home, "opened.json")
-	if slices.Contains(s.now.Opened, pack.Dir) {
-		return false
-	}
-	s.change(func(r *record) { r.Opened = with(r.Opened, pack.Dir) })
-	_ = s.Save()
-	return true
+// Warned reports whether the learner has been told that the pack in this
+// folder runs its code.
+func Warned(home string, pack *lessons.Course) bool {
+	return slices.Contains(open(home, warnedFile).now.Warned, pack.Dir)
 }
+
+// MarkWarned records that they have been.
+func MarkWarned(home string, pack *lessons.Course) error {
+	s := open(home, warnedFile)
+	s.change(func(r *record) { r.Warned = with(r.Warned, pack.Dir) })
+	return s.Save()
+}
+
+const warnedFile = "warned.json"
 
 func with(set []string, member string) []string {
 	if slices.Contains(set, member) {

@@ -27,7 +27,7 @@ type record struct {
 	Lessons     map[string]lessonRecord   `json:"lessons,omitempty"`
 	Predictions map[string]string         `json:"predictions,omitempty"` // the chosen option's text
 	Exercises   map[string]exerciseRecord `json:"exercises,omitempty"`
-	Opened      []string                  `json:"opened,omitempty"` // packs' folders
+	Warned      []string                  `json:"warned,omitempty"` // packs' folders
 }
 
 type stamp struct {
