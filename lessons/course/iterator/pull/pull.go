@@ -1,0 +1,19 @@
+package pull
+
+import (
+	"fmt"
+	"iter"
+)
+
+func Main() {
+	next, _ := iter.Pull(steps)
+	id, _ := next()
+	fmt.Println("driver: got", id)
+}
+
+func steps(yield func(string) bool) {
+	yield("fetch")
+	fmt.Println("workflow: past fetch")
+	yield("process")
+	fmt.Println("workflow: past process")
+}

@@ -1,0 +1,36 @@
+package listen
+
+import (
+	"context"
+
+	"reentry/sim"
+)
+
+func sendInvoices(ctx context.Context, send func(int)) {
+	for n := 1; n <= 5; n++ {
+		if ctx.Err() != nil {
+			return
+		}
+		send(n)
+	}
+}
+
+// The rest plays the user, and records what was sent.
+
+func Workflow(ctx *sim.Context) error {
+	_, err := sim.Step(ctx, "outbox", cancelAtTwo)
+	return err
+}
+
+func cancelAtTwo() (outbox []int, _ error) {
+	ctx := context.Background()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	sendInvoices(ctx, func(n int) {
+		outbox = append(outbox, n)
+		if n == 2 {
+			cancel()
+		}
+	})
+	return outbox, nil
+}

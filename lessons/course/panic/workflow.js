@@ -1,0 +1,13 @@
+async function workflow(step) {
+  let data;
+  try {
+    data = await step.run("fetch", () => [1, 2, 3]);
+  } catch {
+    console.log("using default data");
+    data = [0, 0, 0];
+  }
+  const out = await step.run("process", () =>
+    data.map((n) => 2 * n),
+  );
+  console.log("complete", out);
+}

@@ -1,0 +1,20 @@
+package engine
+
+import "fmt"
+
+func step(found chan<- string, id string) {
+	found <- id
+	<-make(chan struct{})
+}
+
+func workflow(found chan<- string) {
+	defer fmt.Println("workflow: deferred")
+	step(found, "fetch")
+	fmt.Println("workflow: after fetch")
+}
+
+func Main() {
+	found := make(chan string)
+	go workflow(found)
+	fmt.Println("driver: found", <-found)
+}

@@ -1,0 +1,23 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+)
+
+func step(found chan<- string, id string) {
+	found <- id
+	time.Sleep(time.Hour)
+}
+
+func workflow(found chan<- string) {
+	defer fmt.Println("workflow: deferred")
+	step(found, "fetch")
+	fmt.Println("workflow: after fetch")
+}
+
+func Main() {
+	found := make(chan string)
+	go workflow(found)
+	fmt.Println("driver: found", <-found)
+}

@@ -1,0 +1,32 @@
+package stock
+
+import (
+	"errors"
+	"sync"
+
+	"reentry/sim"
+)
+
+var stock sync.Mutex
+
+func Workflow(ctx *sim.Context) error {
+	_, err := sim.Step(ctx, "reserve", update)
+	if err != nil {
+		return err
+	}
+	_, err = sim.Step(ctx, "confirm", update)
+	return err
+}
+
+func update() (int, error) {
+	return writeStock(9)
+}
+
+// writeStock needs the lock: leave it as it is.
+func writeStock(left int) (int, error) {
+	if stock.TryLock() {
+		stock.Unlock()
+		return 0, errors.New("the lock is not held")
+	}
+	return left, nil
+}
