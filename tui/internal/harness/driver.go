@@ -145,3 +145,17 @@ func Key(name string) tea.KeyPressMsg {
 	}
 	return tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
 }
+
+// Click clicks where the screen first shows text, and waits for nothing.
+func (d *Driver) Click(text string) {
+	d.t.Helper()
+	for y, line := range strings.Split(d.Screen(), "\n") {
+		if before, _, found := strings.Cut(line, text); found {
+			at := tea.Mouse{X: ansi.StringWidth(before), Y: y, Button: tea.MouseLeft}
+			d.Send(tea.MouseClickMsg(at))
+			d.Send(tea.MouseReleaseMsg(at))
+			return
+		}
+	}
+	d.t.Fatalf("there is no %q to click:\n%s", text, d.Screen())
+}
