@@ -65,6 +65,8 @@ type Call struct {
 	Asked  int         // the index of its hit or miss
 	Latest int         // the index of the last thing that came of it
 	Status tracer.Kind // the kind of that event; empty for a branch that is yet to ask
+
+	Attempts int
 }
 
 // Promises returns how many the run has made, one for each call, and how many
@@ -124,6 +126,7 @@ func (r Run) Call(stage, branch int) Call {
 	if i := r.missesBefore(place); i < len(r.run.misses) && int(r.run.misses[i].call) == place {
 		found.Latest, _ = r.run.misses[i].progress.last(r.now)
 		found.Status = r.t.trace.At(found.Latest).Kind
+		found.Attempts = r.run.misses[i].attempts.upTo(r.now)
 	}
 	return found
 }

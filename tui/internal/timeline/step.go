@@ -55,6 +55,7 @@ func (c call) when() int32 { return c.asked }
 type miss struct {
 	call     int32
 	progress moments
+	attempts moments
 }
 
 type callRef struct{ run, key int32 }
@@ -116,12 +117,15 @@ func (x *stepIndexer) noteInRun(at int32, kind tracer.Kind, r *run, ref callRef)
 		}
 		if kind == tracer.MemoMiss {
 			x.misses[ref] = len(r.misses)
-			r.misses = append(r.misses, miss{place, moments{at}})
+			r.misses = append(r.misses, miss{call: place, progress: moments{at}})
 			x.batch(ref.key)
 		}
 	case tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Wait:
 		if i, missed := x.misses[ref]; missed {
 			r.misses[i].progress = append(r.misses[i].progress, at)
+			if kind == tracer.StepRun {
+				r.misses[i].attempts = append(r.misses[i].attempts, at)
+			}
 		}
 	case tracer.Finalized:
 		place, stray := x.strays[ref]

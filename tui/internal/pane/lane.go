@@ -1,0 +1,236 @@
+package pane
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"reentry/tracer"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
+)
+
+// A pen draws one row of a lane from left to right.
+type pen struct {
+	strings.Builder
+	column int
+}
+
+func (p *pen) put(painted string) {
+	p.WriteString(painted)
+	p.column += text.Width(painted)
+}
+
+// lineTo draws the lane on to a column.
+func (g grid) lineTo(p *pen, column int) {
+	gap := column - p.column
+	if p.column > g.label+1 && gap > 0 { // a word ends here, and not the dot at the top
+		p.put(" ")
+		gap--
+	}
+	p.put(g.paint(theme.Border, text.Repeat("─", gap)))
+}
+
+func (g grid) columnOf(stage int) int { return g.label + g.leadIn + (stage-g.from)*g.column }
+
+// lane draws a run: a row for each parallel branch, and one for what happened
+// between it and the next.
+func (g grid) lane(r timeline.Run, current bool) []string {
+	pens, stages := make([]pen, min(r.Branches(), mostBranches)), r.Stages()
+	main := &pens[0]
+	main.put(g.labelOf(r, current) + g.mark(r.Entered, g.signed(signs[tracer.Enter], "")))
+	if g.from > 0 && stages > 0 {
+		main.put(g.paint(theme.Border, "─") + g.fold(r, 0, min(g.from, stages)))
+	}
+	for stage := g.from; stage < min(g.to, stages); stage++ {
+		g.lineTo(main, g.columnOf(stage))
+		g.stage(pens, r, stage, stage == stages-1)
+	}
+	if stages > g.to {
+		g.lineTo(main, g.columnOf(g.to))
+		main.put(g.fold(r, g.to, stages))
+	}
+	fate := r.Fate()
+	if fate.Cause.Kind == tracer.Return && stages <= g.to && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
+		g.lineTo(main, g.columnOf(g.to))
+	} else {
+		main.put(" ")
+	}
+	main.put(g.mark(fate.Changed, g.fate(fate, g.width-main.column)))
+	if warning, warned := r.Warning(); warned {
+		badge := g.signed(signs[tracer.Warning], timeline.Excerpt(warning.Code, g.width))
+		if main.column+1+text.Width(badge) > g.width {
+			badge = g.signed(signs[tracer.Warning], "")
+		}
+		main.put(" " + g.mark(warning.Index, badge))
+	}
+	rows := make([]string, len(pens), len(pens)+1)
+	for i := range pens {
+		rows[i] = pens[i].String()
+	}
+	return append(rows, g.interlude(r.Afterwards()))
+}
+
+// fold stands for the stages that are out of view.
+func (g grid) fold(r timeline.Run, from, to int) string {
+	hits, misses := r.Tally(from, to)
+	var parts []string
+	if hits > 0 {
+		parts = append(parts, g.paint(theme.Hit, fmt.Sprintf("◆×%d", hits)))
+	}
+	switch {
+	case misses == 1 && to == r.Stages() && r.Call(to-1, 0).Status != tracer.MemoHit:
+		last, _, _ := g.status(r.Call(to-1, 0))
+		parts = append(parts, g.signed(last, ""))
+	case misses > 0:
+		parts = append(parts, g.paint(theme.Miss, fmt.Sprintf("◇×%d", misses)))
+	}
+	return strings.Join(parts, g.paint(theme.Border, "─"))
+}
+
+func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
+	room, branches := g.column-2, r.Width(stage)
+	if last && r.Fate().Cause.Kind != tracer.Return {
+		room = max(room, g.width-g.columnOf(stage)-endColumn-1)
+	}
+	if branches == 1 {
+		call := r.Call(stage, 0)
+		pens[0].put(g.call(call, call.Key != g.heads[stage-g.from].Key, room))
+		return
+	}
+	for i := range min(branches, mostBranches) {
+		p, fork := &pens[i], "├─"
+		if i == 0 {
+			fork = "┬─"
+		} else if i == min(branches, mostBranches)-1 {
+			fork = "╰─"
+		}
+		p.put(text.Spaces(g.columnOf(stage)-p.column) + g.paint(theme.Border, fork))
+		if i == mostBranches-1 && branches > mostBranches {
+			p.put(g.dim(text.Truncate(fmt.Sprintf("… %d more", branches-i), room-2)))
+		} else {
+			p.put(g.call(r.Call(stage, i), true, room-2))
+		}
+	}
+}
+
+// call draws a step in a lane, with its name if the column has another.
+func (g grid) call(call timeline.Call, named bool, room int) string {
+	if call.Status == "" {
+		return ""
+	}
+	sign, long, short := g.status(call)
+	words := short
+	switch {
+	case named:
+		name := call.Key.String()
+		if words = name + " " + short; text.Width(words)+2 > room {
+			words = name
+		}
+	case len(long)+2 <= min(room, g.column-3), call.Status != tracer.MemoHit && len(long)+2 <= room:
+		words = long
+	}
+	return g.mark(call.Latest, g.signed(sign, text.Truncate(words, room-2)))
+}
+
+// status says how a call stands, at two lengths.
+func (g grid) status(call timeline.Call) (sign sign, long, short string) {
+	if call.Status == tracer.MemoHit {
+		return signs[tracer.MemoHit], "memo hit", "hit"
+	}
+	e := g.timeline.Trace().At(call.Latest)
+	switch e.Kind {
+	case tracer.StepRun:
+		if e.Count > 1 {
+			return signOf(e), fmt.Sprintf("attempt %d", e.Count), fmt.Sprintf("try %d", e.Count)
+		}
+		return signOf(e), "running", "runs"
+	case tracer.StepFail:
+		return signOf(e), fmt.Sprintf("attempt %d failed", max(e.Count, 1)), "fails"
+	case tracer.Wait:
+		verb := "waits"
+		if e.State == "sleep" {
+			verb = "sleeps"
+		}
+		return signOf(e), strings.TrimSpace(verb + " " + timeline.Duration(e.Value)), "waits"
+	case tracer.MemoSave:
+		word, long := "saved", "saved"
+		if e.State == "error" {
+			word, long = "error", "error saved"
+		}
+		if call.Attempts > 1 {
+			long += fmt.Sprintf(" on try %d", call.Attempts)
+		}
+		return signOf(e), long, word
+	}
+	return signOf(e), "memo miss", "miss"
+}
+
+// fate says how a run stands, in the room that is left if it can.
+func (g grid) fate(f timeline.Fate, room int) string {
+	e, words := f.Cause.Event, ""
+	switch e.Kind {
+	case "":
+		return ""
+	case tracer.Return:
+		if words = "returned"; e.State == "error" {
+			words = "failed"
+		}
+	case tracer.Crash:
+		words = cmp.Or(timeline.Excerpt(e.Code, 20), "crashed")
+	case tracer.Stop:
+		words = "stopped"
+	case tracer.Interrupt:
+		if words = timeline.Excerpt(e.State, 20); g.timeline.JavaScript() && words == "panic" {
+			words = "throw"
+		}
+	case tracer.Parked:
+		words = parkedWords(f, room)
+	}
+	drawn := g.signed(signOf(e), words)
+	if e.Kind == tracer.Parked && !f.Exited && g.Leak() > f.Cause.Index {
+		drawn = g.signed(sign{signOf(e).glyph, theme.Leaked}, strings.Replace(words, "parked", "leaked", 1))
+	}
+	if exited := " · exited"; f.Exited && text.Width(drawn+exited) <= room {
+		drawn += g.dim(exited)
+	} else if f.Exited && e.Kind == tracer.Parked {
+		drawn = g.signed(signs[tracer.Exited], "exited")
+	}
+	return drawn
+}
+
+func parkedWords(f timeline.Fate, room int) string {
+	named := fmt.Sprintf("parked g%d", f.Cause.Goroutine)
+	switch {
+	case f.Cause.Goroutine == 0:
+		return "parked"
+	case f.Parked > 1:
+		return fmt.Sprintf("%d parked", f.Parked)
+	case len(named)+2 > room:
+		return "parked"
+	}
+	return named
+}
+
+// interlude draws what the outside world did between two runs.
+func (g grid) interlude(events timeline.List[timeline.Occurrence]) string {
+	const most = 4
+	var parts []string
+	for i := max(events.Len()-most, 0); i < events.Len(); i++ {
+		e := events.At(i)
+		words := "clock +" + timeline.Duration(e.Value)
+		switch e.Kind {
+		case tracer.Deploy:
+			words = "deploy " + timeline.Excerpt(e.Text, 40)
+		case tracer.Signal:
+			words = "sent " + timeline.KeyOf(e.Event).String() + " " + timeline.Excerpt(e.Value, 24)
+		}
+		parts = append(parts, g.mark(e.Index, g.signed(signOf(e.Event), words)))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	row := text.Spaces(g.label) + strings.Join(parts, "  ") + " "
+	return row + g.paint(theme.Border, text.Repeat("╌", g.width-text.Width(row)))
+}

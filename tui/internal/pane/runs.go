@@ -1,0 +1,183 @@
+package pane
+
+import (
+	"fmt"
+	"sort"
+
+	"reentry/tracer"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
+)
+
+const (
+	mostBranches   = 4  // rows in a lane; the last stands for all further branches
+	narrowColumn   = 9  // holds "✚ saved"
+	wordyColumn    = 14 // holds "◆ memo hit", and a line to the next
+	endColumn      = 12 // holds "✓ returned", and the rest of what a run's last step says
+	shortestLeadIn = 4
+)
+
+// A laneShape is what the picture of runs needs to know of the whole trace, so
+// that it holds still while the events fill it in.
+type laneShape struct {
+	tops      []int // the first row of each lane, and last the number of rows
+	stages    int   // in the longest run
+	processes int   // the digits of the widest process ID
+	names     int   // the cells of the widest step's name
+	parallel  bool
+
+	calls, namedCalls int // the most in a run, and the cells that it takes to name them
+}
+
+func measureLanes(t *timeline.Timeline) laneShape {
+	shape, runs := laneShape{tops: []int{0}}, t.End().Runs()
+	for i := range runs.Len() {
+		r := runs.At(i)
+		rows := min(r.Branches(), mostBranches) + min(r.Afterwards().Len(), 1)
+		shape.tops = append(shape.tops, shape.tops[i]+rows)
+		shape.stages, shape.parallel = max(shape.stages, r.Stages()), shape.parallel || r.Branches() > 1
+		if r.Process != 0 {
+			shape.processes = max(shape.processes, digits(r.Process))
+		}
+		if made, _ := r.Promises(); made > shape.calls {
+			shape.calls, shape.namedCalls = made, -1
+			for call := range min(made, 100) { // more would not fit anywhere
+				shape.namedCalls += text.Width(r.Promise(call).Key.String()) + len("o  ")
+			}
+		}
+	}
+	for i, keys := 0, t.Keys(); i < keys.Len(); i++ {
+		shape.names = max(shape.names, text.Width(keys.At(i).String()))
+	}
+	return shape
+}
+
+func (l laneShape) rows() int { return l.tops[len(l.tops)-1] }
+
+func (l laneShape) label() int {
+	width := len("run ") + digits(max(len(l.tops)-2, 0)) + 2
+	if l.processes > 0 {
+		width += len("pid ") + l.processes + 1
+	}
+	return width
+}
+
+// column returns the width at which a column says all that it has to.
+func (l laneShape) column() int {
+	if l.parallel {
+		return clamp(l.names+len("+-+  saved --"), wordyColumn, 28)
+	}
+	return clamp(l.names+2, wordyColumn, 24)
+}
+
+// A grid is the columns of the lanes at one event. Stages outside it are folded.
+type grid struct {
+	scene
+	label, leadIn, column int // widths
+	from, to              int // the stages in view
+	folded                bool
+	heads                 []timeline.Call // what each column is named after
+}
+
+func (c scene) runs() body {
+	runs := c.Runs()
+	b := body{title: "Runs", empty: "Each entry into the workflow will be a lane here."}
+	if runs.Len() == 0 {
+		return b
+	}
+	focus := runs.Len() - 1
+	if 0 <= c.Event.Run && c.Event.Run < focus {
+		focus = c.Event.Run
+	}
+	g, tops := c.grid(runs.At(focus)), c.lanes.tops
+	gap := 0
+	if c.height > c.lanes.rows()+len(tops)-1 {
+		gap = 1
+	}
+	top := func(run int) int { return tops[run] + gap*(run+1) }
+	b.head = []string{g.heading()}
+	b.rows, b.follow = top(runs.Len())-gap, top(focus+1)-gap-1
+	if hits := c.Count(tracer.MemoHit); g.folded && hits > 0 {
+		b.detail = c.dim(timeline.Plural(runs.Len(), "run") + ", " + timeline.Plural(hits, "memo hit"))
+	}
+	var lane []string
+	drawn := -1
+	b.row = func(row int) string {
+		run := sort.Search(runs.Len(), func(i int) bool { return top(i) > row }) - 1
+		if run < 0 {
+			return ""
+		}
+		if run != drawn {
+			lane, drawn = g.lane(runs.At(run), run == c.Event.Run), run
+		}
+		if row -= top(run); row < len(lane) {
+			return lane[row]
+		}
+		return ""
+	}
+	return b
+}
+
+func (c scene) grid(focus timeline.Run) grid {
+	shape := c.lanes
+	g := grid{scene: c, label: shape.label(), to: shape.stages}
+	room, least := c.width-g.label-endColumn, narrowColumn
+	if shape.parallel {
+		least = wordyColumn
+	}
+	if g.folded = shape.stages > 1 && shortestLeadIn+shape.stages*least > room; g.folded {
+		g.leadIn = len("*-@x ") + digits(shape.stages) + 1
+		room -= g.leadIn + g.leadIn // a fold at either end
+		g.column = max(least, min(shape.names+2, shape.column()))
+		columns := clamp(room/g.column, 1, shape.stages)
+		g.from = clamp(focus.Stages()-columns, 0, shape.stages-columns)
+		g.to = g.from + columns
+	} else {
+		roomy := shape.column() + 8
+		g.column = clamp((room-shortestLeadIn-6)/max(shape.stages, 1), least, roomy)
+		g.leadIn = clamp((room-g.column*shape.stages)/3, shortestLeadIn, 10)
+	}
+	g.heads = make([]timeline.Call, g.to-g.from)
+	g.name(focus)
+	for i, runs := 0, c.Runs(); i < min(runs.Len(), c.height); i++ {
+		g.name(runs.At(runs.Len() - 1 - i))
+	}
+	return g
+}
+
+// name gives each column that has no name yet that of the run's step there.
+func (g grid) name(r timeline.Run) {
+	for stage := g.from; stage < min(g.to, r.Stages()); stage++ {
+		head := &g.heads[stage-g.from]
+		if head.Status != "" {
+			continue
+		}
+		if *head = r.Call(stage, 0); r.Width(stage) > 1 {
+			*head = timeline.Call{Key: timeline.Key{ID: "in parallel"}, Status: tracer.MemoMiss}
+		}
+	}
+}
+
+func (g grid) heading() string {
+	heading := text.Spaces(g.label) + g.dim(text.Fit("top", g.leadIn))
+	for _, head := range g.heads {
+		heading += text.Fit(g.paint(theme.Strong, text.Truncate(head.Key.String(), g.column-1)), g.column)
+	}
+	if g.to < g.lanes.stages {
+		return heading + g.dim("…")
+	}
+	return heading + g.dim("end")
+}
+
+func (g grid) labelOf(r timeline.Run, current bool) string {
+	role := theme.Dim
+	if current {
+		role = theme.Strong
+	}
+	label := text.Fit(fmt.Sprintf("run %d", r.Number), len("run ")+digits(max(len(g.lanes.tops)-2, 0)))
+	if r.Process != 0 {
+		label += fmt.Sprintf(" pid %d", r.Process)
+	}
+	return text.Fit(g.paint(role, label), g.label)
+}

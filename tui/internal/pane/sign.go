@@ -1,0 +1,57 @@
+package pane
+
+import (
+	"reentry/tracer"
+	"reentry/tui/internal/theme"
+)
+
+// A sign is the glyph and colour that a kind of event has in every pane.
+type sign struct {
+	glyph string
+	role  theme.Role
+}
+
+var signs = map[tracer.Kind]sign{
+	tracer.Enter:      {"●", theme.Running},
+	tracer.MemoHit:    {"◆", theme.Hit},
+	tracer.MemoMiss:   {"◇", theme.Miss},
+	tracer.StepRun:    {"►", theme.Running},
+	tracer.StepFail:   {"✗", theme.Miss},
+	tracer.MemoSave:   {"✚", theme.Saved},
+	tracer.MemoLoad:   {"✚", theme.Saved},
+	tracer.Interrupt:  {"↯", theme.Interrupt},
+	tracer.Resume:     {"►", theme.Running},
+	tracer.Return:     {"✓", theme.Good},
+	tracer.Parked:     {"■", theme.Parked},
+	tracer.Exited:     {"·", theme.Dim},
+	tracer.Print:      {"›", theme.Dim},
+	tracer.GC:         {"◌", theme.Finalized},
+	tracer.Finalized:  {"○", theme.Finalized},
+	tracer.Warning:    {"▲", theme.Warning},
+	tracer.TaskQueued: {"◦", theme.Parked},
+	tracer.TaskRun:    {"►", theme.Running},
+	tracer.TaskDrop:   {"✗", theme.Dim},
+	tracer.Wait:       {"◔", theme.Parked},
+	tracer.Woke:       {"◔", theme.Running},
+	tracer.Clock:      {"◔", theme.Accent},
+	tracer.Signal:     {"»", theme.Accent},
+	tracer.Deploy:     {"↑", theme.Accent},
+	tracer.Exit:       {"·", theme.Dim},
+	tracer.Crash:      {"✗", theme.Bad},
+	tracer.Stop:       {"✗", theme.Bad},
+}
+
+func signOf(e tracer.Event) sign {
+	if e.State == "error" {
+		return signs[tracer.Crash]
+	}
+	return signs[e.Kind]
+}
+
+// signed paints a sign's glyph and some words after it.
+func (s *Set) signed(sign sign, words string) string {
+	if words == "" {
+		return s.paint(sign.role, sign.glyph)
+	}
+	return s.paint(sign.role, sign.glyph+" "+words)
+}

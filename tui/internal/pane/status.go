@@ -1,0 +1,88 @@
+package pane
+
+import (
+	"strings"
+
+	"reentry/tracer"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
+)
+
+// Status returns the sentence that says what an event means, in exactly rows
+// lines of width cells. At the last event it adds how the trace ends, if there is room.
+func (s *Set) Status(event, width, rows int) string {
+	state := s.timeline.At(event)
+	marker, sentence := "", s.dim(state.Sentence())
+	if state.Index >= 0 {
+		marker, sentence = s.signed(signOf(state.Event), "")+" ", state.Sentence()
+	}
+	lines := text.Hang(marker, sentence, width)
+	if state.Index >= 0 && state.Index == s.end.Index && len(lines) < rows {
+		lines = append(lines, text.Hang("  ", s.dim(s.timeline.Outcome()), width)...)
+	}
+	if 0 < rows && rows < len(lines) {
+		lines[rows-1] += " " + strings.TrimSpace(lines[rows]) + "…"
+	}
+	return strings.Join(text.Block(lines, width, rows), "\n")
+}
+
+// A tick is what a cell of the scrubber has in it.
+type tick uint8
+
+const (
+	noTick tick = iota
+	runTick
+	problemTick
+)
+
+// Scrubber returns a bar of width cells that shows where an event is in the
+// trace, where runs begin, and where there are warnings.
+func (s *Set) Scrubber(event, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	if len(s.ticks) != width {
+		s.ticks = s.measureTicks(width)
+	}
+	cells, knob := make([]sign, width), s.cellOf(s.timeline.At(event).Index, width)
+	for i, tick := range s.ticks {
+		switch {
+		case i == knob:
+			cells[i] = sign{"●", theme.Accent}
+		case tick == problemTick:
+			cells[i] = signs[tracer.Warning]
+		case i < knob:
+			cells[i] = sign{[]string{"━", "┃"}[tick], theme.Running}
+		default:
+			cells[i] = sign{[]string{"─", "│"}[tick], theme.Border}
+		}
+	}
+	return s.strokes(cells)
+}
+
+func (s *Set) measureTicks(width int) []tick {
+	ticks := make([]tick, width)
+	place := func(events timeline.List[timeline.Occurrence], from int, tick tick) {
+		for i := from; i < events.Len(); i++ {
+			ticks[s.cellOf(events.At(i).Index, width)] = tick
+		}
+	}
+	if runs := s.end.Events(tracer.Enter); runs.Len() <= width/5 { // any closer, they say nothing
+		place(runs, 1, runTick)
+	}
+	place(s.end.Problems(), 0, problemTick)
+	return ticks
+}
+
+// cellOf returns the cell of the scrubber for an event. The first is the start.
+func (s *Set) cellOf(event, width int) int {
+	length := max(s.timeline.Len(), 1)
+	return ((event+1)*(width-1) + length/2) / length
+}
+
+// EventAt returns the event at a cell of a scrubber.
+func (s *Set) EventAt(cell, width int) int {
+	span := max(width-1, 1)
+	return (clamp(cell, 0, span)*s.timeline.Len()+span/2)/span - 1
+}
