@@ -1,0 +1,55 @@
+package tour
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"reentry/sim"
+)
+
+func Workflow(ctx *sim.Context) error {
+	for _, city := range []string{"Oslo", "Rome"} {
+		_, err := sim.Step(ctx, "fly", fly(city))
+		if err != nil {
+			return err
+		}
+		_, err = sim.Step(ctx, "stay", stay(city))
+		if err != nil {
+			_, failed := sim.Step(ctx, "cancel",
+				cancel(city), sim.Retry(3, time.Minute))
+			return errors.Join(err, failed)
+		}
+	}
+	return nil
+}
+
+// The rest stands for the airline and the hotels.
+// Leave it as it is.
+
+type call = func() (string, error)
+
+func fly(city string) call {
+	return func() (string, error) {
+		return "flight to " + city, nil
+	}
+}
+
+func stay(city string) call {
+	return func() (string, error) {
+		if city == "Rome" {
+			full := errors.New("no room: Rome is full")
+			return "", sim.Permanent(full)
+		}
+		return "hotel in " + city, nil
+	}
+}
+
+func cancel(city string) call {
+	return func() (string, error) {
+		if os.Mkdir("asked-"+city, 0o700) == nil {
+			return "", errors.New("busy: " + city)
+		}
+		return "cancelled " + city, nil
+	}
+}

@@ -1,0 +1,31 @@
+package order
+
+import (
+	"fmt"
+
+	"reentry/sim"
+)
+
+func Workflow(ctx *sim.Context) error {
+	_, err := sim.Step(ctx, "charge", pay("wrap"))
+	if err != nil {
+		return err
+	}
+	_, err = sim.Step(ctx, "charge", pay("lamp"))
+	if err != nil {
+		return err
+	}
+	_, err = sim.Step(ctx, "ship", ship)
+	return err
+}
+
+// The rest stands for the shop. Leave it as it is.
+
+func pay(item string) func() (string, error) {
+	return func() (string, error) {
+		fmt.Println("paid for", item)
+		return "paid for " + item, nil
+	}
+}
+
+func ship() (string, error) { return "shipped", nil }
