@@ -28,10 +28,10 @@ func Main() {
 	report("forced:", &finalizers, &cleanups)
 }
 
-// ring returns a node that points to itself.
+// ring links two nodes to each other.
 func ring() *node {
 	n := new(node)
-	n.next = n
+	n.next = &node{next: n}
 	return n
 }
 

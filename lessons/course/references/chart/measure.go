@@ -14,15 +14,13 @@ func Main() {
 
 func measure(name string, how sim.Interrupt) {
 	opts := sim.Options{Interrupt: how}
-	for n := 0; n <= 10_000; n++ {
-		if n%1000 == 0 {
-			sample(name, n)
-		}
-		if n == 10_000 {
-			return
-		}
+	sample(name, 0)
+	for n := 1; n <= 10_000; n++ {
 		if err := sim.Run(order, opts); err != nil {
 			panic(err)
+		}
+		if n%2000 == 0 {
+			sample(name, n)
 		}
 	}
 }
@@ -31,16 +29,18 @@ func sample(name string, n int) {
 	var m runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&m)
-	fmt.Printf("%s invocations=%d goroutines=%d MB=%d\n",
-		name, n, runtime.NumGoroutine(),
-		(m.HeapAlloc+m.StackInuse)>>20)
+	mb := float64(m.HeapAlloc+m.StackInuse) / 1e6
+	fmt.Printf(
+		"%s invocations=%d goroutines=%d MB=%.1f\n",
+		name, n, runtime.NumGoroutine(), mb)
 }
 
 func order(ctx *sim.Context) error {
-	if _, err := sim.Step(ctx, "fetch", work); err != nil {
+	_, err := sim.Step(ctx, "fetch", work)
+	if err != nil {
 		return err
 	}
-	_, err := sim.Step(ctx, "process", work)
+	_, err = sim.Step(ctx, "process", work)
 	return err
 }
 
