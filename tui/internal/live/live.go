@@ -1,0 +1,73 @@
+// Package live offers what a learner can do to a workflow: crash it, fail a
+// step, move its clock or answer its wait. It only asks. The screen beneath is
+// sent an [ActionMsg], and has the lab carry that out.
+package live
+
+import (
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tracer"
+	"reentry/tui/internal/screen"
+)
+
+// Key opens a [Menu].
+var Key = screen.Bind("a", "act on it: crash, fail, wait", "a")
+
+// An ActionMsg is a choice from a [Menu].
+type ActionMsg struct {
+	Text   string // as lab.ParseAction reads it
+	Afresh bool   // it is for a new workflow, since the one on show is past that point
+}
+
+// Known is what else is known of a workflow, apart from the trace on show.
+type Known struct {
+	Traces  []*tracer.Trace  // other runs, which may have got to later steps
+	Actions []lessons.Action // what a lesson does to it, which shows the shape of its events
+}
+
+const title = "Act on the workflow"
+
+// Menu returns the overlay of all that can be done at the end of t.
+func Menu(t *tracer.Trace, known Known) screen.Screen {
+	if t.Header.Interrupt == "" {
+		return screen.Notice(title, "This is a plain program and not a workflow, so it has no step to crash or to fail.")
+	}
+	var items []screen.Item
+	switch t.Summary.Outcome {
+	case tracer.Crashed:
+		items = append(items, screen.Item{Label: "Invoke it again", Detail: "with the memo as it is", Answer: ActionMsg{Text: "run"}})
+	case tracer.Waiting:
+		items = waitItems(t, known.Actions)
+	}
+	if steps := stepsOf(t, known.Traces); len(steps) > 0 {
+		items = append(items,
+			screen.Item{Label: "Crash it…", Detail: "kill its process at a step", Open: func() screen.Screen { return crashMenu(steps) }},
+			screen.Item{Label: "Fail a step…", Detail: "once, or every time", Open: func() screen.Screen { return failMenu(steps) }})
+	}
+	return screen.NewMenu(title, append(items,
+		screen.Item{Label: "Start afresh", Detail: "with an empty memo", Answer: ActionMsg{"run", true}},
+		screen.Item{Label: "Type an action…", Open: func() screen.Screen { return prompt("Type an action", syntax, "") }}))
+}
+
+const syntax = "run, crash before|between|after STEP, fail STEP [TIMES], advance 2h, send NAME JSON or deadline 300ms"
+
+// prompt asks for the rest of an action that begins with prefix.
+func prompt(title, hint, prefix string) screen.Screen {
+	return screen.NewPrompt(title, hint, func(typed string) (tea.Msg, error) {
+		action, err := lab.ParseAction(prefix + typed)
+		return ActionMsg{Text: action.String()}, err
+	})
+}
+
+// word returns a step's ID or an event's name as one word of an action.
+func word(s string) string {
+	if quoted := strconv.Quote(s); s == "" || quoted != `"`+s+`"` || strings.ContainsAny(s, " '`") {
+		return quoted
+	}
+	return s
+}

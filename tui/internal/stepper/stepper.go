@@ -1,0 +1,194 @@
+// Package stepper steps through one trace: its panes, the sentence that says
+// what the event means, and the scrubber. The lesson, the playground and the
+// trace viewer are each built around a [Stepper].
+package stepper
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/pane"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
+)
+
+// A Stepper is a place in a trace, and a way of looking at it. It draws on
+// whatever canvas it is given, and takes the mouse relative to that.
+type Stepper struct {
+	timeline *timeline.Timeline
+	event    int
+
+	wanted    []pane.Name // nil leaves the choice to the trace
+	narration *Narration
+	focus     pane.Name
+	zoom      pane.Name
+	scroll    map[pane.Name]int
+
+	player   player
+	target   target // what n and N look for
+	remark   string // shown instead of the sentence, until the next key
+	dragging bool
+
+	set      *pane.Set // drawn with setTheme; nil until it is needed
+	setTheme theme.Theme
+}
+
+// New returns a stepper at the first event.
+func New(t *timeline.Timeline) *Stepper {
+	s := &Stepper{scroll: map[pane.Name]int{}}
+	s.Load(t)
+	return s
+}
+
+// Load shows another trace, from the same event if it has that many.
+func (s *Stepper) Load(t *timeline.Timeline) {
+	s.timeline, s.set = t, nil
+	s.Seek(s.event)
+}
+
+// Timeline returns the trace on show.
+func (s *Stepper) Timeline() *timeline.Timeline { return s.timeline }
+
+// Event returns the index of the current event, which is -1 before the first.
+func (s *Stepper) Event() int { return s.event }
+
+// Seek goes to an event, or as near as there is one, and stops autoplay.
+func (s *Stepper) Seek(event int) {
+	s.player.stop()
+	s.show(event)
+}
+
+func (s *Stepper) show(event int) {
+	s.event, s.remark = max(min(event, s.last()), -1), ""
+	// Panes follow the event again; the narration stays where it is being read.
+	read := s.scroll[pane.Narration]
+	clear(s.scroll)
+	s.scroll[pane.Narration] = read
+}
+
+func (s *Stepper) last() int { return s.timeline.Len() - 1 }
+
+// Want chooses the panes, the most important first. With none, the stepper
+// shows all that the trace has something for.
+func (s *Stepper) Want(panes ...pane.Name) { s.wanted, s.focus, s.zoom = panes, "", "" }
+
+// Remark shows a safe line in place of the event's sentence, until the next move.
+func (s *Stepper) Remark(line string) { s.remark = line }
+
+// Position says where the stepper is, for a header.
+func (s *Stepper) Position(c screen.Canvas) string {
+	if s.timeline.Len() == 0 {
+		return ""
+	}
+	position := screen.Fact(c, "event", fmt.Sprintf("%d/%d", s.event+1, s.timeline.Len()))
+	if s.timeline.Trace().Summary.Outcome == "" {
+		position = c.Theme.Paint(theme.Warning, "⚠ cut off") + "   " + position
+	}
+	if s.player.playing() {
+		position = c.Theme.Paint(theme.Accent, "▶ "+s.player.pace()) + "   " + position
+	}
+	return position
+}
+
+// Update takes the keys of [Stepper.Keys], the mouse, and its own messages.
+func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		s.remark = ""
+		return s.press(c, msg)
+	case tea.MouseMsg:
+		return s.mouse(c, msg)
+	case tickMsg:
+		return screen.Do(s.tick(msg))
+	case target:
+		s.target = msg
+		s.find(msg, timeline.Forward)
+	case zoomMsg:
+		s.zoom, s.focus = pane.Name(msg), pane.Name(msg)
+	case goroutineMsg:
+		return screen.Push(stackReader(timeline.Goroutine(msg)))
+	}
+	return screen.Next{}
+}
+
+func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
+	if event, moved := Step(press, s.event, s.timeline.Len()); moved {
+		s.Seek(event)
+		return screen.Next{}
+	}
+	switch {
+	case key.Matches(press, playKey):
+		return screen.Do(s.togglePlay())
+	case key.Matches(press, paceKey):
+		s.player.adjust(press.Text != "-")
+	case key.Matches(press, jumpKeys...):
+		return s.jump(press)
+	default:
+		return s.look(c, press)
+	}
+	return screen.Next{}
+}
+
+// View draws the panes, with the sentence and the scrubber beneath.
+func (s *Stepper) View(c screen.Canvas) string {
+	set, layout := s.panes(c), s.layout(c)
+	var parts []string
+	if layout.Height > 0 {
+		parts = append(parts, layout.Compose(func(slot pane.Slot) string { return s.draw(c, slot) }))
+	}
+	inner := max(c.Width-2, 0)
+	parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
+	return strings.Join(append(parts, " "+set.Scrubber(s.event, inner)), "\n")
+}
+
+func (s *Stepper) sentence(c screen.Canvas, width int) []string {
+	rows := sentenceRows(c)
+	if s.remark == "" {
+		return strings.Split(s.panes(c).Status(s.event, width, rows), "\n")
+	}
+	return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
+}
+
+// sentenceRows allows the sentence a second line where one is often too short.
+func sentenceRows(c screen.Canvas) int {
+	if c.Height < 18 {
+		return 1
+	}
+	return 2
+}
+
+func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) string {
+	if slot.Name == pane.Narration {
+		return s.drawNarration(c, slot)
+	}
+	return s.panes(c).Draw(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
+}
+
+func (s *Stepper) viewOf(name pane.Name) pane.View {
+	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name]}
+}
+
+func (s *Stepper) panes(c screen.Canvas) *pane.Set {
+	if s.set == nil || s.setTheme != c.Theme {
+		s.set, s.setTheme = pane.New(s.timeline, c.Theme), c.Theme
+	}
+	return s.set
+}
+
+func (s *Stepper) layout(c screen.Canvas) pane.Layout {
+	set := s.panes(c)
+	plan := pane.Plan{Panes: slices.Clone(s.wanted), Zoom: s.zoom}
+	if len(plan.Panes) == 0 {
+		plan.Panes = set.Defaults()
+	}
+	if s.narration != nil {
+		plan.Narration = func(width int) int { return s.narration.height(c.Theme, width) }
+	}
+	return set.Arrange(plan, c.Width, max(c.Height-sentenceRows(c)-1, 0))
+}
