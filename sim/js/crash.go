@@ -78,7 +78,7 @@ func (h *host) uncaught(code string, thrown goja.Value, line int) {
 	if handled {
 		return
 	}
-	h.attempt(func() {
+	_ = h.attempt(func() { // an exit listener may throw too, and the first cause stands
 		c.line = cmp.Or(h.errorLine(thrown), c.line)
 		c.stack = h.inspect(thrown)
 		c.text = h.helper("describe", thrown).String()
