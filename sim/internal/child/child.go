@@ -1,0 +1,96 @@
+// Package child is the half of a lab that runs in the child process. It uses
+// only the standard library, since a learner's file is built against it.
+package child
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+
+	"reentry/sim"
+	"reentry/sim/internal/census"
+	"reentry/sim/internal/wire"
+	"reentry/tracer"
+)
+
+// A Program has one of its fields set.
+type Program struct {
+	Workflow func(*sim.Context) error
+	Main     func()                                    // run once, on the main goroutine
+	Other    func(sim.Options) (tracer.Outcome, error) // an engine for another language
+}
+
+// host is nil unless this process is a child. It is set before any code of the
+// learner's runs, even that which sets up their variables.
+var host = connect()
+
+// Job returns what this process is to do, or nil if it is not a child.
+func Job() *wire.Job {
+	if host == nil {
+		return nil
+	}
+	return host.job
+}
+
+// Serve runs the program for the host, and exits.
+func Serve(p Program) {
+	if host == nil {
+		println("this program is for reentry to run")
+		os.Exit(2)
+	}
+	var outcome tracer.Outcome
+	var cause error
+	switch {
+	case p.Workflow != nil:
+		host.hello(census.FileOf(p.Workflow))
+		outcome, cause = runWorkflow(p.Workflow)
+	case p.Main != nil:
+		host.hello(census.FileOf(p.Main))
+		outcome = runMain(p.Main)
+	default:
+		host.hello("")
+		outcome, cause = p.Other(host.options())
+	}
+	done := tracer.Event{Kind: wire.Done, State: string(outcome)}
+	if cause != nil {
+		done.Text = fmt.Sprint(cause)
+	}
+	host.send(done)
+	if outcome == tracer.Crashed {
+		os.Exit(2) // as an unrecovered panic does
+	}
+	os.Exit(0)
+}
+
+func runWorkflow(workflow func(*sim.Context) error) (tracer.Outcome, error) {
+	// Untouched pages cost no memory, and put off automatic collections, so
+	// that the forced one is as a rule the first, whatever GOGC says.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
+
+	err := sim.Run(workflow, host.options())
+	_, waiting := errors.AsType[*sim.WaitingError](err)
+	_, panicked := errors.AsType[*sim.PanicError](err)
+	switch {
+	case err == nil:
+		return tracer.Completed, nil
+	case host.job.Once && errors.Is(err, sim.ErrUnfinished):
+		return "", nil
+	case waiting:
+		return tracer.Waiting, err
+	case panicked:
+		return tracer.Crashed, err
+	}
+	return tracer.Failed, err
+}
+
+func runMain(main func()) tracer.Outcome {
+	goroutines := census.New(host.recorder, census.FileOf(main))
+	self := goroutines.Adopt(0)
+	host.recorder.Emit(tracer.Event{Kind: tracer.Enter, Goroutine: self})
+	main()
+	host.recorder.Emit(tracer.Event{Kind: tracer.Return, Goroutine: self})
+	goroutines.Finish()
+	return tracer.Completed
+}

@@ -1,0 +1,103 @@
+package child
+
+import (
+	"bufio"
+	"log"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+
+	"reentry/sim/internal/wire"
+	"reentry/tracer"
+)
+
+// A link is the child's end of its pipes. It keeps no goroutine reading and no
+// timer running, or the runtime could not tell that a workflow is deadlocked.
+type link struct {
+	job      *wire.Job
+	recorder *tracer.Recorder
+	gate     *gate
+
+	mu   sync.Mutex
+	in   *bufio.Reader
+	out  wire.Writer
+	file string // the workflow's, in stacks
+}
+
+func connect() *link {
+	if os.Getenv(wire.Variable) == "" {
+		return nil
+	}
+	_ = os.Unsetenv(wire.Variable) // what the workflow starts is no child of the host's
+	in := bufio.NewReader(os.NewFile(os.Stdin.Fd(), "host"))
+	job, err := wire.ReadJob(in)
+	if err != nil {
+		log.Fatalf("%s is set, and no host has sent a job: %v", wire.Variable, err)
+	}
+	l := &link{job: job, in: in, out: wire.Writer{To: os.Stderr, Marker: job.Marker}}
+	l.recorder = tracer.NewRecorder(l.record)
+	debug.SetMaxStack(job.MaxStack)
+	debug.SetTraceback("single")
+	allowDeadlocks()
+	withholdStdin()
+	return l
+}
+
+// withholdStdin makes a read of standard input block on a lock. The runtime
+// then reports it at once, as a deadlock, with the line.
+func withholdStdin() {
+	stdin, err := os.Stdin.SyscallConn()
+	if err != nil {
+		return
+	}
+	held := make(chan struct{})
+	go func() {
+		_ = stdin.Read(func(uintptr) bool { close(held); select {} })
+	}()
+	<-held
+}
+
+func (l *link) hello(file string) {
+	l.send(tracer.Event{Kind: wire.Hello, Text: file, Value: runtime.Version()})
+	if l.file = file; file != "" {
+		l.gate = newGate(l.hint)
+		if log.Writer() == os.Stderr {
+			log.SetOutput(logWriter{l})
+		}
+	}
+}
+
+// hint tells the host who prints next.
+func (l *link) hint(printer tracer.Goroutine) {
+	l.send(tracer.Event{Kind: wire.Hint, Goroutine: printer.ID, Line: printer.Line(l.file)})
+}
+
+type logWriter struct{ link *link }
+
+func (w logWriter) Write(line []byte) (int, error) {
+	w.link.hint(tracer.Self())
+	return os.Stderr.Write(line)
+}
+
+func (l *link) record(e tracer.Event) {
+	const most = 64 << 10
+	if e.Kind != tracer.Print && len(e.Text) > most {
+		e.Text = strings.ToValidUTF8(e.Text[:most], "") + "…"
+	}
+	l.send(e)
+	l.gate.arm()
+}
+
+func (l *link) send(e tracer.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err := l.out.Write(e)
+	if err == nil && wire.Acknowledged(e.Kind) {
+		_, err = l.in.ReadByte()
+	}
+	if err != nil {
+		os.Exit(1) // the host is gone
+	}
+}

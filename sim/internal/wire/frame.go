@@ -1,0 +1,115 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+
+	"reentry/tracer"
+)
+
+// A Marker begins every frame. Its first byte must be [MarkerStart].
+type Marker [8]byte
+
+// MarkerStart is in no UTF-8 text, so text is never held back as half a marker.
+const MarkerStart = 0xFF
+
+const (
+	headerSize = len(Marker{}) + 2
+	mostBytes  = 512 - headerSize // POSIX pipes never split a write of up to 512 bytes
+	moreFlag   = 1 << 15
+)
+
+// A Writer writes messages as frames. It is not for concurrent use.
+type Writer struct {
+	To      io.Writer
+	Marker  Marker
+	message []byte
+	frame   []byte
+}
+
+// Write sends a message at once. A buffer would lose it in a crash, and let
+// prints overtake it.
+func (w *Writer) Write(e tracer.Event) error {
+	w.message = Append(w.message[:0], e)
+	for rest := w.message; len(rest) > 0; {
+		size := min(len(rest), mostBytes)
+		header := uint16(size)
+		if size < len(rest) {
+			header |= moreFlag
+		}
+		w.frame = binary.BigEndian.AppendUint16(append(w.frame[:0], w.Marker[:]...), header)
+		w.frame, rest = append(w.frame, rest[:size]...), rest[size:]
+		if _, err := w.To.Write(w.frame); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Splitter takes what a child wrote, in pieces of any size, and tells its
+// messages from its output. An error from either function ends it.
+type Splitter struct {
+	Marker  Marker
+	Message func(tracer.Event) error
+	Output  func([]byte) error
+
+	held    []byte // what may be the start of a frame
+	message []byte // the frames so far of a long message
+}
+
+// Write implements [io.Writer].
+func (s *Splitter) Write(p []byte) (int, error) {
+	data := p
+	if len(s.held) > 0 {
+		data = append(s.held, p...)
+	}
+	for len(data) > 0 {
+		used, err := s.next(data)
+		if err != nil {
+			return 0, err
+		}
+		if used == 0 {
+			break
+		}
+		data = data[used:]
+	}
+	s.held = append(s.held[:0], data...)
+	return len(p), nil
+}
+
+// next handles the output or frame that data begins with, if it is all there.
+func (s *Splitter) next(data []byte) (used int, err error) {
+	if text := s.outputBefore(data); text > 0 {
+		return text, s.Output(data[:text])
+	}
+	if len(data) < headerSize {
+		return 0, nil
+	}
+	header := binary.BigEndian.Uint16(data[len(s.Marker):])
+	end := headerSize + int(header&^moreFlag)
+	if len(data) < end {
+		return 0, nil
+	}
+	s.message = append(s.message, data[headerSize:end]...)
+	if header&moreFlag != 0 {
+		return end, nil
+	}
+	e, _, err := Cut(s.message)
+	if s.message = s.message[:0]; err != nil {
+		return 0, err
+	}
+	return end, s.Message(e)
+}
+
+func (s *Splitter) outputBefore(data []byte) int {
+	if at := bytes.Index(data, s.Marker[:]); at >= 0 {
+		return at
+	}
+	for at := max(0, len(data)-len(s.Marker)); at < len(data); at++ {
+		if bytes.HasPrefix(s.Marker[:], data[at:]) {
+			return at
+		}
+	}
+	return len(data)
+}

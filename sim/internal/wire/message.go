@@ -1,0 +1,48 @@
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"reentry/tracer"
+)
+
+var errDamaged = errors.New("the child process sent a damaged message")
+
+// Append encodes a message. JSON would cost more than the memo hit that it tells of.
+func Append(b []byte, e tracer.Event) []byte {
+	for _, n := range [...]int{e.Run, e.Repeat, e.Line, e.Goroutine, e.Count} {
+		b = binary.AppendVarint(b, int64(n))
+	}
+	for _, s := range [...]string{string(e.Kind), e.Step, e.State, e.Code, e.Text, e.Value, e.Stack} {
+		b = append(binary.AppendVarint(b, int64(len(s))), s...)
+	}
+	return b
+}
+
+// Cut decodes the first message in b.
+func Cut(b []byte) (e tracer.Event, rest []byte, err error) {
+	number := func() int {
+		n, size := binary.Varint(b)
+		if size <= 0 {
+			err = errDamaged
+			return 0
+		}
+		b = b[size:]
+		return int(n)
+	}
+	text := func() (s string) {
+		size := number()
+		if size < 0 || size > len(b) {
+			err = errDamaged
+			return ""
+		}
+		s, b = string(b[:size]), b[size:]
+		return s
+	}
+	e = tracer.Event{
+		Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Count: number(),
+		Kind: tracer.Kind(text()), Step: text(), State: text(), Code: text(), Text: text(), Value: text(), Stack: text(),
+	}
+	return e, b, err
+}
