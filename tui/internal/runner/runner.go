@@ -6,15 +6,23 @@ import (
 	"reentry/sim/lab"
 )
 
-// A Runner runs scenarios, each in a scratch folder and on the engine's clock.
+// A Runner runs scenarios.
 type Runner struct {
 	Lab    lab.Lab
 	Limits lab.Limits // zero for the defaults
+
+	// InPlace is for a user's own file, which runs in the caller's folder and in
+	// real time. Otherwise each run has a scratch folder and the engine's clock.
+	InPlace bool
 }
 
 // Spec returns what the lab is to open for a scenario.
 func (r Runner) Spec(s lessons.Scenario) lab.Spec {
-	return lab.Spec{Program: Program(s.Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
+	spec := lab.Spec{Program: Program(s.Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
+	if r.InPlace {
+		spec.Dir, spec.RealTime = ".", true
+	}
+	return spec
 }
 
 // Program returns a course's file as the lab takes it.
@@ -43,10 +51,4 @@ func Actions(written []lessons.Action) ([]lab.Action, error) {
 		}
 	}
 	return actions, nil
-}
-
-// FileSpec returns what the lab is to open for a user's own file, which runs
-// in the caller's folder and in real time.
-func (r Runner) FileSpec(p lab.Program) lab.Spec {
-	return lab.Spec{Program: p, Dir: ".", RealTime: true, Limits: r.Limits}
 }
