@@ -86,3 +86,8 @@ func widest[T any](list timeline.List[T], of func(T) string) int {
 	}
 	return width
 }
+
+// Height returns how tall a pane would be at a width, on a page that scrolls.
+func (s *Set) Height(name Name, width int) int {
+	return arranger{set: s}.height(node{name: name}, width).whole
+}

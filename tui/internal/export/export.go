@@ -1,0 +1,164 @@
+// Package export turns a lesson or a trace into a file to hand out. Every
+// picture in one is drawn by the panes of the terminal.
+package export
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/pane"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
+)
+
+// A Format is a kind of file.
+type Format struct {
+	Name      string
+	Extension string
+	Render    func(*Material) ([]byte, error)
+}
+
+// Formats lists them all.
+var Formats = []Format{
+	{"html", ".html", page},
+	{"cast", ".cast", cast},
+	{"md", ".md", handout},
+	{"perfetto", ".json", perfetto},
+}
+
+// Material is what is exported: the beats of a lesson, or a trace as a single beat.
+type Material struct {
+	title, summary string // safe
+	lesson         bool
+	beats          []beat
+}
+
+type beat struct {
+	*recording
+	event int
+	panes []pane.Name
+
+	title string // safe
+	prose string // Markdown, with the options of a prediction
+}
+
+// A recording is one run of a scenario, which several beats may share.
+type recording struct {
+	*timeline.Timeline
+	name string // safe
+	sets map[theme.Theme]*pane.Set
+}
+
+func record(name string, trace *tracer.Trace) *recording {
+	return &recording{timeline.New(trace), text.Safe(name), map[theme.Theme]*pane.Set{}}
+}
+
+func (r *recording) in(look theme.Theme) *pane.Set {
+	if r.sets[look] == nil {
+		r.sets[look] = pane.New(r.Timeline, look)
+	}
+	return r.sets[look]
+}
+
+// OfTrace returns the material of a trace.
+func OfTrace(trace *tracer.Trace) *Material {
+	r := record("", trace)
+	r.name = r.Title()
+	only := beat{recording: r, event: -1, panes: r.in(theme.Dark).Defaults()}
+	return &Material{title: r.name, summary: r.Outcome(), beats: []beat{only}}
+}
+
+// OfLesson runs each scenario that a lesson's beats are about, and returns its material.
+func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (*Material, error) {
+	m := &Material{title: text.Safe(lesson.Title), summary: text.Safe(lesson.Summary), lesson: true}
+	recordings := map[string]*recording{}
+	for i, b := range lesson.Beats {
+		key := b.Scenario.Key()
+		if recordings[key] == nil {
+			trace, err := run(ctx, b.Scenario)
+			if err != nil {
+				return nil, fmt.Errorf("running %s: %w", b.Scenario.Name, err)
+			}
+			recordings[key] = record(nameOf(b.Scenario), trace)
+		}
+		r := recordings[key]
+		event, found := b.Event(r.Trace())
+		if !found || !b.Holds(r.Trace()) {
+			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", i+1, lesson.ID)
+		}
+		told := beat{recording: r, event: event, title: text.Safe(b.Title), prose: proseOf(b, r.Trace())}
+		for _, name := range b.Panes {
+			told.panes = append(told.panes, pane.Name(name))
+		}
+		m.beats = append(m.beats, told)
+	}
+	return m, nil
+}
+
+func nameOf(s lessons.Scenario) string {
+	var actions []string
+	for _, action := range s.Actions {
+		actions = append(actions, action.Text)
+	}
+	if slices.Equal(actions, []string{"run"}) {
+		return s.Name
+	}
+	return s.Name + ": " + strings.Join(actions, ", ")
+}
+
+func proseOf(b lessons.Beat, trace *tracer.Trace) string {
+	prose := strings.TrimSpace(b.Prose.Fill(trace))
+	if b.Ask != nil {
+		prose = "**Predict.**\n\n" + prose + "\n"
+		for i, option := range b.Ask.Options {
+			prose += fmt.Sprintf("\n%d. %s", i+1, option.Text)
+		}
+	}
+	if b.Reveal != nil {
+		if i, ok := b.Reveal.Answer(trace); ok {
+			prose = fmt.Sprintf("**The run says:** %s\n\n%s", b.Reveal.Options[i].Text, prose)
+		}
+	}
+	return strings.Join(text.SafeLines(prose), "\n")
+}
+
+// stops returns the events from one to another, in order, or about most of them
+// if there are more. It keeps both ends, where a workflow starts and where it
+// is collected, and the first warnings.
+func (r *recording) stops(from, to, most int) []int {
+	var events []int
+	span := to - from
+	if span < most {
+		for event := from; event <= to; event++ {
+			events = append(events, event)
+		}
+		return events
+	}
+	for i := range most / 4 {
+		events = append(events, from+i, to-i/2, from+span*(2*i+1)/(most/2+1), from+span*(2*i+2)/(most/2+1))
+	}
+	for i, problems := 0, r.At(to).Problems(); i < min(problems.Len(), most/8); i++ {
+		events = append(events, max(problems.At(i).Index, from))
+	}
+	slices.Sort(events)
+	return slices.Compact(events)
+}
+
+// position says where an event is, as the terminal's header does.
+func (r *recording) position(event int) string {
+	return fmt.Sprintf("event %s/%s", timeline.Number(event+1), timeline.Number(r.Len()))
+}
+
+// stacked draws panes one above another, each as tall as it wants to be.
+func stacked(set *pane.Set, names []pane.Name, event, width int) string {
+	boxes := make([]string, len(names))
+	for i, name := range names {
+		boxes[i] = set.Draw(name, event, width, set.Height(name, width), pane.View{})
+	}
+	return strings.Join(boxes, "\n")
+}
