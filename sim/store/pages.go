@@ -1,0 +1,89 @@
+package store
+
+import (
+	"encoding/binary"
+	"io"
+
+	"go.etcd.io/bbolt"
+)
+
+// bbolt believes a page's length and its links, so one wrong byte in either can
+// have it loop until memory runs out. These checks come first, and are bounded
+// by the size of the file.
+
+var errPages = damaged("its pages do not add up")
+
+// Where a page keeps its links, in bbolt's format.
+const (
+	flagsAt, countAt, linksAt = 8, 10, 16
+	linkSize, childAt         = 16, 8
+	branchFlag                = 1
+)
+
+// checkTrees makes sure that no page of the memo's trees is reached twice.
+func checkTrees(tx *bbolt.Tx, file io.ReaderAt) error {
+	size := tx.DB().Info().PageSize
+	seen := map[uint64]bool{}
+	var isTree func(id uint64) bool
+	isTree = func(id uint64) bool {
+		page := make([]byte, size)
+		if _, err := file.ReadAt(page, int64(id)*int64(size)); err != nil || seen[id] {
+			return false
+		}
+		seen[id] = true
+		if binary.NativeEndian.Uint16(page[flagsAt:]) != branchFlag {
+			return true
+		}
+		links := int(binary.NativeEndian.Uint16(page[countAt:]))
+		for i := range links {
+			at := linksAt + i*linkSize + childAt
+			if at >= size || !isTree(binary.NativeEndian.Uint64(page[at:])) {
+				return false
+			}
+		}
+		return links > 0
+	}
+	if !isTree(uint64(tx.Cursor().Bucket().Root())) {
+		return errPages
+	}
+	if tx.Bucket(headBucket) == nil {
+		return nil // another program's, and read no further
+	}
+	for _, name := range [][]byte{headBucket, stepsBucket} {
+		// A small bucket lies within its parent's page, and has no root.
+		if b := tx.Bucket(name); b != nil && b.Root() != 0 && !isTree(uint64(b.Root())) {
+			return errPages
+		}
+	}
+	return nil
+}
+
+// checkPages finds the damage that only a later write would meet.
+func checkPages(tx *bbolt.Tx) (err error) {
+	pages := int(tx.Size()) / tx.DB().Info().PageSize
+	free := 0
+	for id := 2; id < pages; id++ {
+		page, err := tx.Page(id)
+		if err != nil {
+			return err
+		}
+		if page.Type == "free" {
+			free++
+		} else if id += page.OverflowCount; id >= pages {
+			return errPages
+		}
+	}
+	if free != tx.DB().Stats().FreePageN {
+		return errPages
+	}
+	for range tx.Check(bbolt.WithKVStringer(unquoted{})) {
+		err = errPages
+	}
+	return err
+}
+
+// unquoted keeps bbolt's checker from reading a key whose length is damaged.
+type unquoted struct{}
+
+func (unquoted) KeyToString([]byte) string   { return "" }
+func (unquoted) ValueToString([]byte) string { return "" }

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"reentry/sim"
+)
+
+type step struct {
+	key    sim.Key
+	record sim.Record
+}
+
+var (
+	noon        = time.Date(2026, 4, 7, 12, 0, 0, 0, time.UTC)
+	sampleSteps = []step{
+		{sim.Key{ID: "fetch"}, sim.Record{Value: json.RawMessage(`[1,2,3]`)}},
+		{sim.Key{ID: "fetch", Repeat: 1}, sim.Record{Value: json.RawMessage(`"<订单>"`)}},
+		{sim.Key{ID: "charge"}, sim.Record{Failed: true, Error: "card declined"}},
+		{sim.Key{ID: "approval"}, sim.Record{Until: noon}},
+	}
+	sampleState = State{Ahead: 72 * time.Hour, Inbox: []Signal{{"approved", json.RawMessage(`true`), noon}}}
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func mustOpen(t testing.TB, path string) *Memo {
+	t.Helper()
+	m, err := Open(path)
+	must(t, err)
+	t.Cleanup(func() { must(t, m.Close()) })
+	return m
+}
+
+func newPath(t testing.TB) string { return filepath.Join(t.TempDir(), "memo.db") }
+
+// saved returns the path of a closed memo that holds steps and sampleState.
+func saved(t testing.TB, steps []step) string {
+	t.Helper()
+	m := mustOpen(t, newPath(t))
+	m.db.NoSync = true
+	for _, s := range steps {
+		must(t, m.Save(s.key, s.record))
+	}
+	must(t, m.SaveState(sampleState))
+	must(t, m.Close())
+	return m.path
+}
+
+func stepsOf(m *Memo) (steps []step) {
+	for key, record := range m.All() {
+		steps = append(steps, step{key, record})
+	}
+	return steps
+}
+
+func wantContents(t *testing.T, m *Memo, steps []step) {
+	t.Helper()
+	if got := stepsOf(m); !reflect.DeepEqual(got, steps) {
+		t.Fatalf("steps = %.300v, want %.300v", got, steps)
+	}
+	for _, s := range steps {
+		if got, ok := m.Load(s.key); !ok || !reflect.DeepEqual(got, s.record) {
+			t.Fatalf("Load(%.40q) = %.300v, %t", s.key.ID, got, ok)
+		}
+	}
+	if got := m.State(); !reflect.DeepEqual(got, sampleState) {
+		t.Fatalf("state = %v, want %v", got, sampleState)
+	}
+}
+
+func TestAnyStepSurvivesExactly(t *testing.T) {
+	steps := sampleSteps
+	for _, id := range []string{"", "\xff", "\xfe", "a\x00b", strings.Repeat("long", 1<<15)} {
+		steps = append(steps, step{sim.Key{ID: id}, sim.Record{Value: json.RawMessage(`{ "a": 1.0 }`), Error: id}})
+	}
+	m := mustOpen(t, saved(t, steps))
+	wantContents(t, m, steps)
+	if _, ok := m.Load(sim.Key{ID: "fetch", Repeat: 2}); ok {
+		t.Error("loaded a step that was never saved")
+	}
+}
+
+func TestSavingAgainReplacesTheStep(t *testing.T) {
+	m := mustOpen(t, saved(t, sampleSteps))
+	again := step{sampleSteps[0].key, sim.Record{Value: json.RawMessage(`4`)}}
+	must(t, m.Save(again.key, again.record))
+	want := append(append([]step{}, sampleSteps[1:]...), again)
+	wantContents(t, m, want)
+	must(t, m.Close())
+	wantContents(t, mustOpen(t, m.path), want)
+}
+
+func TestStateIsACopy(t *testing.T) {
+	m := mustOpen(t, saved(t, nil))
+	m.State().Inbox[0].Name = "changed"
+	wantContents(t, m, nil)
+}
+
+func TestVersion1Opens(t *testing.T) {
+	packed, err := os.ReadFile("testdata/v1.db.gz")
+	must(t, err)
+	r, err := gzip.NewReader(bytes.NewReader(packed))
+	must(t, err)
+	data, err := io.ReadAll(r)
+	must(t, err)
+	path := newPath(t)
+	must(t, os.WriteFile(path, data, 0o600))
+	m := mustOpen(t, path)
+	wantContents(t, m, sampleSteps)
+	must(t, m.Save(sim.Key{ID: "ship"}, sim.Record{}))
+}
