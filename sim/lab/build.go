@@ -1,0 +1,112 @@
+package lab
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"reentry/sim/lab/internal/builddir"
+	"reentry/sim/lab/internal/gofile"
+)
+
+// build returns an executable that serves p, and that lasts until release.
+func (l Lab) build(ctx context.Context, p Program) (exe string, release func(), err error) {
+	p = p.cleaned()
+	file, err := checkGo(p)
+	if err != nil {
+		return "", nil, err
+	}
+	tool, err := findGo()
+	if err != nil {
+		return "", nil, err
+	}
+	engine, err := builddir.ReadEngine(l.Engine)
+	if err != nil {
+		return "", nil, err
+	}
+	slot, err := builddir.Take(l.Home, engine)
+	if err != nil {
+		return "", nil, fmt.Errorf("cannot set up a folder to build in: %w", err)
+	}
+	if err := tool.buildOnce(ctx, slot, p, file); err != nil {
+		slot.Release()
+		return "", nil, err
+	}
+	return slot.Executable(), slot.Release, nil
+}
+
+// checkGo finds the faults that need no compiler.
+func checkGo(p Program) (*gofile.File, error) {
+	if p.language() != "go" {
+		return nil, fmt.Errorf("%s: %w", p.File, errLanguage)
+	}
+	if err := checkText([]byte(strings.TrimRight(p.Source, " \t\n"))); err != nil {
+		return nil, compileError(p, gofile.Problem{Text: err.Error()})
+	}
+	file, problems := gofile.Parse(p.File, p.Source)
+	if len(problems) > 0 {
+		return nil, compileError(p, problems...)
+	}
+	return file, nil
+}
+
+// buildOnce fills the slot, and compiles only if nobody has before.
+func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, file *gofile.File) error {
+	sources := file.AsMain()
+	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, g.identity, sources)))
+	done, err := takeTurn(ctx, key)
+	if err != nil {
+		return err
+	}
+	defer done()
+	if slot.Reuse(key) {
+		return nil
+	}
+	// Files that are named to the go tool are built whatever their constraints
+	// say. Without symbols linking is quicker, and stacks are the same.
+	args := []string{"build", "-ldflags=-s -w", "-o", filepath.Base(slot.Executable())}
+	for _, source := range sources {
+		if err := slot.Write(source.Name, source.Text); err != nil {
+			return err
+		}
+		args = append(args, source.Name)
+	}
+	output, err := g.run(ctx, slot.Dir, buildSettings(slot.Dir), args...)
+	if err == nil {
+		slot.Keep(key)
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if problems := file.Explain(output); len(problems) > 0 {
+		return compileError(p, problems...)
+	}
+	if _, unfit := g.version(ctx); unfit != nil {
+		return unfit
+	}
+	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
+}
+
+// turns holds a channel for each build in progress, which is closed as it ends.
+var turns sync.Map
+
+// takeTurn waits until no other goroutine is building key. Other processes need
+// no turn: at worst they make the same file.
+func takeTurn(ctx context.Context, key string) (done func(), err error) {
+	mine := make(chan struct{})
+	for ctx.Err() == nil {
+		other, taken := turns.LoadOrStore(key, mine)
+		if !taken {
+			return func() { turns.Delete(key); close(mine) }, nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+		}
+	}
+	return nil, ctx.Err()
+}

@@ -1,0 +1,99 @@
+package gofile
+
+import (
+	"fmt"
+	"go/ast"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// A Source is a file for the compiler.
+type Source struct{ Name, Text string }
+
+// In stacks and messages the generated file has a name that no learner's can.
+const (
+	ownName       = "program.go"
+	generatedName = "serve.go"
+	generatedAs   = "reentry/serve.go"
+)
+
+const generated = `//line %[1]s:1:1
+package main
+
+import %[2]s "reentry/sim/internal/child"
+
+func main() { %[2]s.Serve(%[2]s.Program{%[3]s: %[3]s}) }
+`
+
+// AsMain returns a main package that serves the program to the lab. Each line
+// keeps its number, and the file keeps its name, wherever it is built.
+func (f *File) AsMain() []Source {
+	own := f.source
+	// The learner's own main is compiled, and never called. It is not left in
+	// place and forestalled by an init, as that would run locked to a thread.
+	if fn := f.function("main"); fn != nil {
+		own = f.replace(own, fn.Name, "_   ")
+	}
+	own = f.replace(own, f.tree.Name, "main")
+
+	alias := "child"
+	for strings.Contains(own, alias) {
+		alias += "_"
+	}
+	return []Source{
+		{ownName, "//line " + f.shownName() + ":1:1\n" + own},
+		{generatedName, fmt.Sprintf(generated, generatedAs, alias, f.entry.Name)},
+	}
+}
+
+// replace needs all that comes before id to be as it was parsed.
+func (f *File) replace(source string, id *ast.Ident, name string) string {
+	start := f.positions.PositionFor(id.Pos(), false).Offset
+	return source[:start] + name + source[start+len(id.Name):]
+}
+
+// shownName is the file's name, without what a //line comment or a stack dump would misread.
+func (f *File) shownName() string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) || strings.ContainsRune(`/\:`, r) {
+			return '_'
+		}
+		return r
+	}, strings.TrimSpace(f.name))
+}
+
+var (
+	complaint = regexp.MustCompile(`^([^:]+):(\d+)(?::(\d+))?: (.*)`)
+	copyPlace = regexp.MustCompile(`(:\d+)\[.*?program\.go:\d+:\d+\]`) // the compiler adds where the copy has it
+	notInStd  = regexp.MustCompile(`^package (\S+) is not in std`)
+)
+
+// Explain returns the problems that the go tool's output finds with the file.
+func (f *File) Explain(output string) (problems []Problem) {
+	var ours, misfit bool
+	for line := range strings.SplitSeq(output, "\n") {
+		line = copyPlace.ReplaceAllString(line, "$1")
+		if ours && strings.HasPrefix(line, "\t") {
+			problems[len(problems)-1].Text += "; " + strings.TrimSpace(line)
+			continue
+		}
+		parts := complaint.FindStringSubmatch(strings.TrimSpace(line))
+		if ours = parts != nil && strings.TrimLeft(parts[1], `./\`) == strings.TrimLeft(f.shownName(), "."); !ours {
+			misfit = misfit || parts != nil && strings.HasSuffix(parts[1], generatedName) && strings.Contains(parts[4], "cannot use")
+			continue
+		}
+		p := Problem{Text: parts[4]}
+		p.Line, _ = strconv.Atoi(parts[2])
+		p.Column, _ = strconv.Atoi(parts[3]) // there may be none
+		if missing := notInStd.FindStringSubmatch(p.Text); missing != nil {
+			p.Text = cannotImport(missing[1])
+		}
+		problems = append(problems, p)
+	}
+	if misfit {
+		problems = append(problems, f.wrongSignature())
+	}
+	return problems
+}

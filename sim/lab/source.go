@@ -1,0 +1,109 @@
+package lab
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"reentry/sim"
+	"reentry/sim/js"
+	"reentry/sim/lab/internal/gofile"
+)
+
+const mostSource = 1 << 20
+
+var (
+	errEmpty    = errors.New("the file is empty")
+	errLanguage = errors.New("a program's name ends in .go or .js")
+	errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", mostSource>>20)
+)
+
+// ReadProgram reads a Go or JavaScript file.
+func ReadProgram(path string) (Program, error) {
+	p := Program{File: filepath.Base(path)}
+	data, err := readSource(path, p.language())
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	if err != nil {
+		return Program{}, fmt.Errorf("%s: %w", path, err)
+	}
+	p.Source = string(data)
+	return p.cleaned(), nil
+}
+
+func readSource(path, language string) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("this is a folder: name one .go or .js file")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("this is not a regular file")
+	case language == "":
+		return nil, errLanguage
+	case info.Size() > mostSource:
+		return nil, errTooLarge
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return data, checkText(data)
+}
+
+func checkText(data []byte) error {
+	switch {
+	case len(data) == 0:
+		return errEmpty
+	case len(data) > mostSource:
+		return errTooLarge
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return errors.New("the file is UTF-16: save it as UTF-8")
+	case bytes.IndexByte(data, 0) >= 0:
+		return errors.New("the file has zero bytes, so it is UTF-16 or not text: save it as UTF-8")
+	}
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if !utf8.Valid(line) {
+			return fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", i+1)
+		}
+	}
+	return nil
+}
+
+// Interrupts returns those that p can run under, the default first. It returns
+// nil for a plain program or script, which has none.
+func Interrupts(p Program) []string {
+	p = p.cleaned()
+	if p.language() == "js" {
+		return js.Interrupts(p.Source)
+	}
+	if gofile.IsPlain(p.Source) {
+		return nil
+	}
+	return []string{string(sim.Park), string(sim.Panic), string(sim.Channel), string(sim.Goexit), string(sim.Guarded)}
+}
+
+// language returns "go", "js", or "" for neither.
+func (p Program) language() string {
+	switch strings.ToLower(filepath.Ext(p.File)) {
+	case ".go":
+		return "go"
+	case ".js", ".mjs", ".cjs":
+		return "js"
+	}
+	return ""
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// cleaned returns p without the marks of the system that saved it.
+func (p Program) cleaned() Program {
+	p.Source = lineEnds.Replace(strings.TrimPrefix(p.Source, "\ufeff"))
+	return p
+}
