@@ -52,6 +52,8 @@ func (s *Summary) count(e Event) {
 		s.Promises++
 	case Finalized:
 		s.Finalized++
+	case Exit:
+		s.GoroutinesLeft = 0 // they went with their process
 	case Warning:
 		if e.Code == "leak" {
 			s.GoroutinesLeft = e.Count

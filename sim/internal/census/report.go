@@ -73,6 +73,8 @@ func (c *Census) Finish() {
 }
 
 func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	var lines []int
 	atSteps := false
 	for _, g := range left {
