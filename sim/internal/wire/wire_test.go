@@ -1,0 +1,76 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"reentry/sim"
+	"reentry/tracer"
+)
+
+var marker = Marker{MarkerStart, 1, 2, 3, 4, 5, 6, 7}
+
+func TestSplitterTellsMessagesFromOutputAtAnyCut(t *testing.T) {
+	messages := []tracer.Event{
+		{Kind: tracer.MemoHit, Run: tracer.NoRun, Step: "\xff\n", Repeat: 2, Line: 3, Goroutine: 4, Count: 5},
+		{Kind: tracer.Parked, State: "a", Code: "b", Text: "c", Value: "d", Stack: strings.Repeat("long ", 400)},
+	}
+	const nearMiss = "text \xff\x01\x02\x03\x04\x05\x06 and \xff"
+	var stream bytes.Buffer
+	writer := Writer{To: &stream, Marker: marker}
+	for _, message := range messages {
+		stream.WriteString(nearMiss)
+		if err := writer.Write(message); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for size := 1; size < 600; size++ {
+		var got []tracer.Event
+		var output []byte
+		splitter := Splitter{
+			Marker:  marker,
+			Message: func(e tracer.Event) error { got = append(got, e); return nil },
+			Output:  func(text []byte) error { output = append(output, text...); return nil },
+		}
+		for piece := range slices.Chunk(stream.Bytes(), size) {
+			if _, err := splitter.Write(piece); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if !slices.Equal(got, messages) || string(output) != nearMiss+nearMiss {
+			t.Fatalf("in pieces of %d: got %q and %+v", size, output, got)
+		}
+	}
+}
+
+func TestCutRefusesHalfAMessage(t *testing.T) {
+	whole := Append(nil, tracer.Event{Kind: tracer.Print, Stack: "text"})
+	for size := range whole {
+		if _, _, err := Cut(whole[:size]); err == nil {
+			t.Errorf("%d of %d bytes passed", size, len(whole))
+		}
+	}
+}
+
+func TestJobCarriesItsMemo(t *testing.T) {
+	key := sim.Key{ID: "\xff", Repeat: 1}
+	for _, record := range []sim.Record{{Value: []byte("1")}, {Failed: true}, {Until: time.Unix(1e9, 5).UTC()}} {
+		var pipe bytes.Buffer
+		if err := (&Job{Marker: marker, Memo: Append(nil, SaveMessage(key, record))}).Write(&pipe); err != nil {
+			t.Fatal(err)
+		}
+		job, err := ReadJob(bufio.NewReader(&pipe))
+		if err != nil {
+			t.Fatal(err)
+		}
+		message, _, _ := Cut(job.Memo)
+		if gotKey, got := Saved(message); gotKey != key || !reflect.DeepEqual(got, record) || job.Marker != marker {
+			t.Errorf("got %v %+v, want %+v", gotKey, got, record)
+		}
+	}
+}

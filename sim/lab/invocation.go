@@ -1,0 +1,155 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"reentry/sim"
+	"reentry/sim/internal/wire"
+	"reentry/tracer"
+)
+
+// An invocation is one child process, from its start to its end.
+type invocation struct {
+	session *Session
+	action  *Action
+	spent   *spending
+
+	process  *process
+	began    time.Time
+	micros   int // when the bytes in hand were read
+	firstRun int // the number in the trace of the child's run 0
+	lastRun  int
+	entered  chan struct{} // closed at the first run
+	output   output
+	autopsy  autopsy
+	asked    map[sim.Key]tracer.Event // the last miss of each step that is not saved
+	untold   []tracer.Event           // saves that the child has yet to tell of
+	done     *tracer.Event
+
+	mu      sync.Mutex
+	verdict *tracer.Event // why the host ended it
+	failure error
+}
+
+// errEnded stops the reading of a child that the host has ended.
+var errEnded = errors.New("the child was ended")
+
+// run returns no outcome if the workflow needs another invocation.
+func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _ error) {
+	s := v.session
+	process, err := start(s.code.path, s.spec.Dir)
+	if err != nil {
+		err = fmt.Errorf("starting the workflow's process: %w", err)
+		return tracer.Stopped, err.Error(), err
+	}
+	v.process, v.began, v.entered = process, time.Now(), make(chan struct{})
+	v.firstRun, v.lastRun, v.asked = s.Trace().Summary.Runs, tracer.NoRun, map[sim.Key]tracer.Event{}
+
+	var watching sync.WaitGroup
+	watching.Go(func() { v.watch(ctx) })
+	job := v.job()
+	_ = job.Write(process.in) // a child that died first says why in its output
+	splitter := &wire.Splitter{Marker: job.Marker, Message: v.receive, Output: v.receiveOutput}
+	if _, err := io.Copy(stamper{v, splitter}, struct{ io.Reader }{process.out}); err != nil {
+		process.kill()
+	}
+	<-process.exited
+	watching.Wait()
+	process.release()
+
+	v.stamp()
+	outcome, cause := v.conclude()
+	s.elapsed += time.Since(v.began)
+	return outcome, cause, v.failure
+}
+
+func (v *invocation) job() *wire.Job {
+	s := v.session
+	job := &wire.Job{
+		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable,
+		Memo: s.memo.saves, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
+		FailStep: v.action.step, Failures: v.action.failures,
+		MaxResult: s.spec.Limits.Result,
+		MaxStack:  int(min(s.spec.Limits.Memory/4, 1<<30)), // so that an overflow is named as one
+	}
+	if s.code.language() == "js" {
+		job.Builtin, job.File, job.Source = "", s.code.File, s.code.Source
+	}
+	_, _ = rand.Read(job.Marker[:]) // it never fails
+	job.Marker[0] = wire.MarkerStart
+	return job
+}
+
+// A stamper notes the time of each read, which is the time of the events in it.
+type stamper struct {
+	invocation *invocation
+	to         io.Writer
+}
+
+func (s stamper) Write(p []byte) (int, error) {
+	s.invocation.stamp()
+	return s.to.Write(p)
+}
+
+func (v *invocation) stamp() {
+	v.micros = int((v.session.elapsed + time.Since(v.began)).Microseconds())
+}
+
+func (v *invocation) record(e tracer.Event) {
+	e.Micros = cmp.Or(e.Micros, v.micros)
+	v.session.record(e)
+}
+
+// end notes why the host is ending the child, unless it has a reason already.
+func (v *invocation) end(verdict tracer.Event, failure error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.verdict == nil {
+		v.verdict, v.failure = &verdict, failure
+	}
+}
+
+// conclude records how the process ended.
+func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
+	s := v.session
+	if v.done != nil && v.failure == nil {
+		v.verdict = nil // it had finished by the time that it was ended
+	}
+	report := ""
+	if v.done == nil {
+		report = v.output.takeReport()
+	}
+	v.output.flush(v.record, true)
+	for _, saved := range v.untold {
+		v.record(saved)
+	}
+
+	var outcome tracer.Outcome
+	if v.done != nil && v.verdict == nil {
+		outcome, cause = tracer.Outcome(v.done.State), v.done.Text
+	} else {
+		parked, last := v.autopsy.examine(report, v.process.state(), v.verdict)
+		last.Run = v.lastRun
+		for _, e := range append(parked, last) {
+			v.record(e)
+		}
+		if outcome, cause = tracer.Crashed, last.Text; last.Kind == tracer.Stop {
+			outcome = tracer.Stopped
+		}
+	}
+
+	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.process.id(), State: v.process.state()}
+	if !s.spec.Durable && (outcome == tracer.Completed || outcome == tracer.Failed) {
+		s.lastExit = &exit
+	} else {
+		v.record(exit)
+	}
+	return outcome, cause
+}

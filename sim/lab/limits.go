@@ -1,0 +1,93 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"reentry/tracer"
+)
+
+// spending is what an action has used of its limits.
+type spending struct {
+	events, output int64
+	text           int64 // in events other than prints
+}
+
+// mostText bounds the host's memory when events are few and huge.
+const mostText = 256 << 20
+
+func (v *invocation) spend(e tracer.Event) error {
+	v.spent.events++
+	switch e.Kind {
+	case tracer.MemoHit, tracer.Finalized: // a trace keeps each ID once
+	case tracer.Print:
+		v.spent.output += int64(len(e.Text)) + 1
+	default:
+		v.spent.text += int64(len(e.Step) + len(e.Text) + len(e.Value) + len(e.Stack))
+	}
+	return v.checkSpending(e.Line)
+}
+
+func (v *invocation) checkSpending(line int) error {
+	limits := &v.session.spec.Limits
+	switch {
+	case v.spent.output > limits.Output:
+		return v.stopAt(tracer.Event{Line: line}, "output", "its output passed the limit of "+inBytes(limits.Output))
+	case v.spent.events > limits.Events:
+		return v.stopAt(tracer.Event{Line: line}, "events", fmt.Sprintf("it passed the limit of %d events", limits.Events))
+	case v.spent.text > mostText:
+		return v.stopAt(tracer.Event{Line: line}, "events", "the text of its events passed the limit of "+inBytes(mostText))
+	}
+	return nil
+}
+
+// watch ends the child when it passes a limit that its events do not show. It
+// returns when the child has ended.
+func (v *invocation) watch(ctx context.Context) {
+	limits := v.session.spec.Limits
+	timeUp, memoryCheck := time.After(limits.Time), time.Tick(memoryCheckPeriod)
+	var deadline, lastWords <-chan time.Time
+	entered, cancelled := v.entered, ctx.Done()
+	stop := func(limit, text string) {
+		v.end(tracer.Event{Kind: tracer.Stop, Code: limit, Text: text}, nil)
+		v.process.quit() // for the stacks, which say where it was
+		timeUp, memoryCheck, lastWords = nil, nil, time.After(2*time.Second)
+	}
+	for {
+		select {
+		case <-v.process.exited:
+			return
+		case <-entered:
+			if entered = nil; v.action.deadline > 0 {
+				deadline = time.After(v.action.deadline)
+			}
+		case <-deadline:
+			v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: fmt.Sprint("killed at its deadline of ", v.action.deadline)}, nil)
+			v.process.kill()
+		case <-timeUp:
+			stop("time", fmt.Sprint("it passed the time limit of ", limits.Time))
+		case <-memoryCheck:
+			if v.process.resident() > limits.Memory {
+				stop("memory", "it passed the memory limit of "+inBytes(limits.Memory))
+			}
+		case <-lastWords:
+			v.process.kill()
+		case <-cancelled:
+			cancelled = nil
+			v.end(tracer.Event{Kind: tracer.Stop, Code: "cancelled", Text: "it was cancelled"}, ctx.Err())
+			v.process.kill()
+		}
+	}
+}
+
+func inBytes(n int64) string {
+	for i, unit := range []string{"GB", "MB", "KB"} {
+		if size := int64(1) << (30 - 10*i); n >= size {
+			return strings.TrimSuffix(strconv.FormatFloat(float64(n)/float64(size), 'f', 1, 64), ".0") + " " + unit
+		}
+	}
+	return fmt.Sprint(n, " bytes")
+}

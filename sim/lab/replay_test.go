@@ -1,0 +1,48 @@
+package lab_test
+
+import (
+	"strings"
+	"testing"
+
+	"reentry/sim/lab"
+	"reentry/tracer"
+)
+
+func TestNondeterminism(t *testing.T) {
+	const work = `, func() (int, error) { return 1, nil })`
+	for name, test := range map[string]struct {
+		program lab.Program
+		outcome tracer.Outcome
+		says    string
+	}{
+		"map order": {workflowOf(`ids := map[int]bool{}; for i := range 20 { ids[i] = true }
+			for id := range ids { sim.Step(ctx, fmt.Sprint(id)` + work + ` } // here`), tracer.Completed, "where the run before asked for"},
+		"time in an ID": {workflowOf(`sim.Step(ctx, time.Now().String()` + work + ` // here`), tracer.Stopped, "where the run before asked for"},
+		"time in a branch's ID": {workflowOf(`var wg sync.WaitGroup; defer wg.Wait()
+			wg.Go(func() { sim.Step(ctx, time.Now().String()` + work + ` }) // here`), tracer.Stopped, "that no run has asked for"},
+		"a step that goes missing": {workflowOf(`if os.Mkdir("once", 0o700) == nil { sim.Step(ctx, "a"` + work + ` }`),
+			tracer.Completed, `returned where the run before asked for step "a"`},
+		"JavaScript": {lab.Program{File: "w.js", Source: "async function workflow(step) {\nawait step.run(String(Math.random()), () => 1) // here\n}"},
+			tracer.Stopped, "where the run before asked for"},
+		"parallel branches": {workflowOf(`var wg sync.WaitGroup; defer wg.Wait()
+			for i := range 8 { wg.Go(func() { for j := range 3 { sim.Step(ctx, fmt.Sprint(i, j)` + work + ` } }) }`), tracer.Completed, ""},
+		"a long loop": {workflowOf(`for range 80 { sim.Step(ctx, "a"` + work + ` }`), tracer.Completed, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			trace := runValid(t, lab.Spec{Program: test.program})
+			var found []tracer.Event
+			for _, warning := range eventsOf(trace, tracer.Warning) {
+				if warning.Code == "nondeterminism" {
+					found = append(found, warning)
+				}
+			}
+			if trace.Summary.Outcome != test.outcome || trace.Summary.Runs > 100 || (test.says == "") != (len(found) == 0) {
+				t.Fatalf("got %+v and %+v", trace.Summary, found)
+			}
+			if test.says != "" && (len(found) != 1 || !strings.Contains(found[0].Text, test.says) || found[0].Line != markedLine(test.program)) {
+				t.Errorf("got %+v", found)
+			}
+		})
+	}
+}

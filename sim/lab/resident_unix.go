@@ -1,0 +1,20 @@
+//go:build unix && !linux
+
+package lab
+
+import (
+	"fmt"
+	"os/exec"
+	"strconv"
+	"time"
+)
+
+const memoryCheckPeriod = 100 * time.Millisecond // each check starts a process
+
+// resident returns the bytes of memory that the process has, or 0 once it is gone.
+func (p *process) resident() int64 {
+	out, _ := exec.Command("/bin/ps", "-o", "rss=", "-p", strconv.Itoa(p.id())).Output()
+	var kilobytes int64
+	_, _ = fmt.Sscan(string(out), &kilobytes)
+	return kilobytes << 10
+}

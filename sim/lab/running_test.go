@@ -1,0 +1,124 @@
+package lab_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"reentry/sim/lab"
+	"reentry/tracer"
+)
+
+// sharedHome lets the tests share builds. TestMain makes and removes it.
+var sharedHome string
+
+func TestMain(m *testing.M) {
+	var err error
+	if sharedHome, err = os.MkdirTemp("", "reentry-lab-test-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(sharedHome) //nolint:errcheck // a temporary folder
+	m.Run()
+}
+
+var moduleDir, _ = filepath.Abs("../..")
+
+func sharedLab() lab.Lab { return lab.Lab{Engine: os.DirFS(moduleDir), Home: sharedHome} }
+
+var builtHost = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(sharedHome, "host.exe")
+	if out, err := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./testdata/host").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, out)
+	}
+	return path, nil
+})
+
+func hostBinary(t *testing.T) string {
+	t.Helper()
+	path, err := builtHost()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// workflowOf makes a file of a workflow's body, with the imports that it needs.
+func workflowOf(body string) lab.Program {
+	return fileOf("func Workflow(ctx *sim.Context) error {\n" + body + "\nreturn nil\n}\n")
+}
+
+func fileOf(declarations string) lab.Program {
+	source := "package w\n"
+	for _, path := range []string{"bufio", "errors", "fmt", "log", "os", "os/exec", "strings", "sync", "time", "reentry/sim"} {
+		if strings.Contains(declarations, filepath.Base(path)+".") {
+			source += fmt.Sprintf("import %q\n", path)
+		}
+	}
+	return lab.Program{File: "w.go", Source: source + declarations}
+}
+
+// markedLine returns the line that has the comment "// here".
+func markedLine(p lab.Program) int {
+	before, _, marked := strings.Cut(p.Source, "// here")
+	if !marked {
+		return 0
+	}
+	return strings.Count(before, "\n") + 1
+}
+
+// runValid does the actions, and checks that the trace is a valid one.
+func runValid(t *testing.T, spec lab.Spec, actions ...string) *tracer.Trace {
+	t.Helper()
+	l := sharedLab()
+	if strings.HasSuffix(spec.Program.File, ".js") {
+		l.Self = hostBinary(t)
+	}
+	var parsed []lab.Action
+	for _, text := range actions {
+		parsed = append(parsed, actionOf(t, text))
+	}
+	trace, err := l.Run(t.Context(), spec, parsed...)
+	if err == nil {
+		err = trace.Validate()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trace
+}
+
+func actionOf(t *testing.T, text string) lab.Action {
+	t.Helper()
+	action, err := lab.ParseAction(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return action
+}
+
+func eventsOf(trace *tracer.Trace, kinds ...tracer.Kind) (found []tracer.Event) {
+	for _, e := range trace.All() {
+		if slices.Contains(kinds, e.Kind) {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// story lists events by kind and step, and prints by their text.
+func story(trace *tracer.Trace, kinds ...tracer.Kind) string {
+	var words []string
+	for _, e := range eventsOf(trace, kinds...) {
+		if e.Kind == tracer.Print {
+			words = append(words, fmt.Sprintf("%q", e.Text))
+		} else {
+			words = append(words, strings.TrimSuffix(fmt.Sprintf("%s:%s", e.Kind, e.Step), ":"))
+		}
+	}
+	return strings.Join(words, " ")
+}

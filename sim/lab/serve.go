@@ -1,0 +1,34 @@
+package lab
+
+import (
+	"reentry/sim"
+	"reentry/sim/internal/child"
+	"reentry/sim/js"
+	"reentry/tracer"
+)
+
+// A Registry holds the programs that are compiled in, by [Program.Builtin].
+type Registry struct {
+	Workflows map[string]func(*sim.Context) error
+	Mains     map[string]func()
+}
+
+// Serve returns at once, unless this process is a lab's child. Then it runs the
+// program that the host asks for, and exits. Call it first in main.
+func Serve(r Registry) {
+	job := child.Job()
+	if job == nil {
+		return
+	}
+	program := child.Program{Workflow: r.Workflows[job.Builtin], Main: r.Mains[job.Builtin]}
+	program.Other = func(opts sim.Options) (tracer.Outcome, error) {
+		if job.Builtin != "" {
+			panic(job.Builtin + " is not compiled into this program")
+		}
+		return js.Run(js.Options{
+			File: job.File, Source: job.Source, Interrupt: job.Interrupt,
+			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault,
+		})
+	}
+	child.Serve(program)
+}
