@@ -2,8 +2,12 @@
 package runner
 
 import (
+	"context"
+	"errors"
+
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/tracer"
 )
 
 // A Runner runs scenarios.
@@ -51,4 +55,31 @@ func Actions(written []lessons.Action) ([]lab.Action, error) {
 		}
 	}
 	return actions, nil
+}
+
+// Run does a scenario's actions, and returns the trace. It is a [lessons.Runner].
+func (r Runner) Run(ctx context.Context, s lessons.Scenario) (*tracer.Trace, error) {
+	actions, err := Actions(s.Actions)
+	if err != nil {
+		return nil, err
+	}
+	return r.Lab.Run(ctx, r.Spec(s), actions...)
+}
+
+// Open does a scenario's actions, and leaves the session open for more.
+func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, error) {
+	actions, err := Actions(s.Actions)
+	if err != nil {
+		return nil, err
+	}
+	session, err := r.Lab.Open(ctx, r.Spec(s))
+	if err != nil {
+		return nil, err
+	}
+	for _, action := range actions {
+		if err := session.Do(ctx, action); err != nil {
+			return nil, errors.Join(err, session.Close())
+		}
+	}
+	return session, nil
 }

@@ -1,0 +1,25 @@
+// Reentry is a terminal course and playground on how a workflow runtime stops
+// a function, remembers its steps and enters it again.
+package main
+
+import (
+	"embed"
+	"os"
+
+	"reentry/lessons/compiled"
+	"reentry/sim/lab"
+	"reentry/tui/cli"
+)
+
+// engine is the source that a learner's file is built against.
+//
+//go:embed sim/*.go sim/internal tracer/*.go
+var engine embed.FS
+
+// version is set for a release, with -ldflags "-X main.version=…".
+var version string
+
+func main() {
+	lab.Serve(lab.Registry{Workflows: compiled.Workflows, Mains: compiled.Mains})
+	os.Exit(cli.Main(engine, version))
+}

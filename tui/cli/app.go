@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/lessons/progress"
+	"reentry/sim/lab"
+	"reentry/tui/internal/runner"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+)
+
+// An app is what the commands share.
+type app struct {
+	engine   fs.FS
+	version  string
+	home     string // empty if the user has none
+	accepted bool   // the call was well formed, and its command has begun
+
+	pack   string
+	theme  theme.Theme // zero to suit the terminal
+	ascii  bool
+	limits lab.Limits
+}
+
+var errNoHome = errors.New("there is no folder for your files: set REENTRY_HOME to one")
+
+func findHome() string {
+	home := os.Getenv("REENTRY_HOME")
+	if home == "" {
+		config, err := os.UserConfigDir()
+		if err != nil {
+			return ""
+		}
+		home = filepath.Join(config, "reentry")
+	}
+	home, _ = filepath.Abs(home) // children run in other folders
+	return home
+}
+
+func (a *app) runner() runner.Runner {
+	return runner.Runner{Lab: lab.Lab{Engine: a.engine, Home: a.home}, Limits: a.limits}
+}
+
+// course loads the built-in course, or the one that --pack names.
+func (a *app) course() (*lessons.Course, error) {
+	if a.pack == "" {
+		return lessons.Builtin()
+	}
+	return lessons.Open(a.pack)
+}
+
+// courseToRun is course for a command that will run the course's code.
+func (a *app) courseToRun() (*lessons.Course, error) {
+	c, err := a.course()
+	if err == nil {
+		a.warn(c)
+	}
+	return c, err
+}
+
+// warn says that a pack runs its code, the first time.
+func (a *app) warn(c *lessons.Course) {
+	if a.needsWarning(c) {
+		complain(packWarning(c))
+		_ = progress.MarkWarned(a.home, c) // at worst it is said again
+	}
+}
+
+// consent is warn for a command that takes over the screen, which would hide
+// the warning: it waits for an answer.
+func (a *app) consent(ctx context.Context, c *lessons.Course) error {
+	if !a.needsWarning(c) {
+		return nil
+	}
+	complain(packWarning(c))
+	_, _ = fmt.Fprint(os.Stderr, "Open it? [Y/n] ")
+	agreed := make(chan bool, 1)
+	go func() {
+		line := make([]byte, 256) // a terminal gives a line a read, so later keys are left for the screen
+		n, _ := os.Stdin.Read(line)
+		answer := strings.ToLower(strings.TrimSpace(string(line[:n])))
+		agreed <- n > 0 && strings.HasPrefix("yes", answer)
+	}()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case yes := <-agreed:
+		if !yes {
+			return errors.New("the pack was not opened")
+		}
+	}
+	_ = progress.MarkWarned(a.home, c) // at worst it is asked again
+	return nil
+}
+
+func (a *app) needsWarning(c *lessons.Course) bool { return c.Dir != "" && !progress.Warned(a.home, c) }
+
+func packWarning(c *lessons.Course) string {
+	return "Opening a pack runs its code as you, with no sandbox. This one is in " + text.Safe(c.Dir)
+}

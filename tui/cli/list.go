@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"reentry/lessons"
+	"reentry/tui/internal/text"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:               "list",
+		Short:             "List the lessons, with their scenarios and exercises",
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(*cobra.Command, []string) error {
+			c, err := a.course()
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return listAsJSON(c)
+			}
+			return list(c)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
+	return cmd
+}
+
+type listEntry struct {
+	ID        string   `json:"id"`
+	Title     string   `json:"title"`
+	Scenarios []string `json:"scenarios"`
+	Exercises []string `json:"exercises"`
+}
+
+func entryFor(l *lessons.Lesson) listEntry {
+	entry := listEntry{ID: l.ID, Title: text.Safe(l.Title), Exercises: []string{}}
+	for _, s := range l.Scenarios {
+		entry.Scenarios = append(entry.Scenarios, s.Name)
+	}
+	for _, e := range l.Exercises {
+		entry.Exercises = append(entry.Exercises, e.ID)
+	}
+	return entry
+}
+
+func listAsJSON(c *lessons.Course) error {
+	entries := []listEntry{}
+	for _, l := range c.Lessons {
+		entries = append(entries, entryFor(l))
+	}
+	out := json.NewEncoder(os.Stdout)
+	out.SetIndent("", "  ")
+	return out.Encode(entries)
+}
+
+func list(c *lessons.Course) error {
+	var out printer
+	column := text.Widest(lessonIDs(c)) + 2
+	names := func(command string, names []string) {
+		if len(names) == 0 {
+			return
+		}
+		// Wrapped by hand, since a name must not break at its hyphen.
+		line := text.Spaces(2+column) + text.Fit(command, len("check:"))
+		indent := text.Width(line)
+		for i, name := range names {
+			if i > 0 && text.Width(line+" "+name) > pageWidth {
+				out.linef("%s", line)
+				line = text.Spaces(indent)
+			}
+			line += " " + name
+		}
+		out.linef("%s", line)
+	}
+	for i, part := range c.Parts {
+		if i > 0 {
+			out.linef("")
+		}
+		out.linef("%s", part.Title)
+		for _, l := range part.Lessons {
+			entry := entryFor(l)
+			out.linef("  %s%s", text.Fit(l.ID, column), entry.Title)
+			names("run:", entry.Scenarios)
+			names("check:", entry.Exercises)
+		}
+	}
+	return out.err
+}
+
+// pageWidth is where printed prose wraps.
+const pageWidth = 80

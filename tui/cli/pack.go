@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"reentry/lessons"
+)
+
+func (a *app) packCommand() *cobra.Command {
+	pack := &cobra.Command{Use: "pack", Short: "Make or check a pack of your own lessons"}
+	pack.AddCommand(packNewCommand(), a.packCheckCommand())
+	return pack
+}
+
+func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+func packNewCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "new DIR",
+		Short:             "Make a working pack, with a lesson and an exercise",
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeFolder,
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir := args[0]
+			if err := lessons.Create(dir); err != nil {
+				return err
+			}
+			var out printer
+			out.linef("Made a pack in %s, with a lesson and an exercise.\n", dir)
+			out.linef("Open it:   reentry --pack %s", shellWord(dir))
+			out.linef("Check it:  reentry pack check %s", shellWord(dir))
+			return out.err
+		},
+	}
+}
+
+func (a *app) packCheckCommand() *cobra.Command {
+	var only []string
+	cmd := &cobra.Command{
+		Use:   "check [DIR]",
+		Short: "Run everything in a pack, and report what the runs do not bear out",
+		Long: `Run every scenario and exercise of the pack in DIR, and report by file and line
+what the runs do not bear out. With no DIR it checks the built-in course.`,
+		Example: `  reentry pack check mypack
+  reentry pack check mypack --lesson hello`,
+		Args:              takes(0, 1),
+		ValidArgsFunction: completeFolder,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				a.pack = args[0]
+			}
+			return a.checkPack(cmd.Context(), only)
+		},
+	}
+	cmd.Flags().StringSliceVar(&only, "lesson", nil, "run only the lesson `ID`; may be repeated")
+	a.addLimitFlags(cmd)
+	return cmd
+}
+
+func (a *app) checkPack(ctx context.Context, only []string) error {
+	var inFiles, inRuns lessons.Problems
+	c, err := a.course()
+	if err != nil && !errors.As(err, &inFiles) {
+		return err
+	}
+	if err := keepLessons(c, only); err != nil {
+		if len(inFiles) == 0 {
+			return err
+		}
+		c.Lessons = nil // those problems may be why it is missing
+	}
+	a.warn(c)
+	checked := showWait("Checking " + count(len(c.Lessons), "lesson"))
+	err = lessons.Check(ctx, c, a.runner().Run)
+	checked()
+	if err != nil && !errors.As(err, &inRuns) {
+		return err
+	}
+
+	var out printer
+	problems := slices.Concat(inFiles, inRuns)
+	for _, p := range problems {
+		out.linef("%s", p)
+	}
+	out.linef("%s in %s, %s and %s.", count(len(problems), "problem"), count(len(c.Lessons), "lesson"),
+		count(len(scenarioNames(c)), "scenario"), count(len(c.Exercises()), "exercise"))
+	return out.verdict(len(problems) == 0)
+}
+
+// keepLessons narrows a course to the lessons with these IDs, if there are any.
+func keepLessons(c *lessons.Course, ids []string) error {
+	var kept []*lessons.Lesson
+	for _, id := range ids {
+		l, err := c.Lesson(id)
+		if err != nil {
+			return err
+		}
+		kept = append(kept, l)
+	}
+	c.Lessons = slices.DeleteFunc(c.Lessons, func(l *lessons.Lesson) bool { return len(kept) > 0 && !slices.Contains(kept, l) })
+	return nil
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"reentry/lessons"
+	"reentry/tui/internal/theme"
+)
+
+// commands returns the subcommands, in the order of the help.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.listCommand(),
+		a.runCommand(),
+		a.checkCommand(),
+		a.packCommand(),
+		a.doctorCommand(),
+		manCommand(),
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = "" // on Windows, a double click opens the course
+	root := &cobra.Command{
+		Use:   "reentry [LESSON]",
+		Short: "A course on how a workflow stops, remembers and resumes",
+		Long: `A course and playground on how a workflow runtime stops a function, remembers
+its steps and enters it again. Everything shown was observed in a real run.
+
+With no command, reentry opens the course where you left it, or at LESSON.`,
+		Example: `  reentry
+  reentry gc
+  reentry run replay --interrupt goexit`,
+		Version:           a.version,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: a.complete(lessonIDs),
+		RunE:              a.learn,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+	}
+	root.SetVersionTemplate("reentry {{.Version}}\n")
+	root.SetFlagErrorFunc(nearestFlag)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.pack, "pack", "", "use the lesson pack in `DIR`, not the built-in course")
+	flags.Var(themeFlag{&a.theme}, "theme", "`NAME` of the colours: "+oneOf(theme.Names()))
+	flags.BoolVar(&a.ascii, "ascii", false, "draw without Unicode")
+	_ = root.MarkPersistentFlagDirname("pack")
+	completeFlag(root, "theme", theme.Names()...)
+
+	root.AddCommand(a.commands()...)
+	root.InitDefaultCompletionCmd()
+	a.noteAcceptance(root)
+	return root
+}
+
+// lessonNamed returns the lesson that the root command's arguments name, or
+// nil if there are none. A slip may have been meant for a command.
+func lessonNamed(root *cobra.Command, c *lessons.Course, args []string) (*lessons.Lesson, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	lesson, err := c.Lesson(args[0])
+	if unknown, ok := errors.AsType[*lessons.UnknownError](err); ok {
+		if isProgramFile(args[0]) {
+			return nil, usagef("%s is a file: open it with reentry play, or trace it with reentry run", args[0])
+		}
+		unknown.What, unknown.Known = "lesson or command", append(unknown.Known, commandNames(root)...)
+		return nil, unknown
+	}
+	if len(args) > 1 {
+		return nil, usagef("unexpected argument %q", args[1])
+	}
+	return lesson, err
+}

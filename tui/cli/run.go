@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tracer"
+	"reentry/tui/internal/runner"
+	"reentry/tui/internal/timeline"
+)
+
+type runOptions struct {
+	interrupt string
+	db        string
+	json      bool
+	plan      plan
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run SCENARIO|FILE",
+		Short: "Run a scenario, or a Go or JavaScript file, and print its trace",
+		Long: `Run a scenario, or a Go or JavaScript file, and print its trace. A file runs as
+you, in this folder, with no sandbox. The status is 0 only if it completes.
+
+--send, --advance and --do may be repeated, and are done in order. An ACTION is
+run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION,
+send NAME [JSON], deadline DURATION or deploy FILE. If --do comes first, it takes
+the place of the first run, or of the scenario's own actions.`,
+		Example: `  reentry run replay --interrupt goexit
+  reentry run gc/js --json > gc.jsonl
+  reentry run order.go --db order.db --send approval=true
+  reentry run order.go --do "crash between charge" --do run`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeOrFile(scenarioNames),
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args[0], o) },
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&o.interrupt, "interrupt", "i", "", "stop each run by `NAME`: "+oneOf(interrupts))
+	flags.BoolVar(&o.json, "json", false, "print the trace as JSON Lines")
+	flags.Func("db", "keep the memo in `FILE`, and resume from it", func(path string) error {
+		if o.db = path; path == "" { // as an unset variable gives: the memo would silently be lost
+			return errors.New("want a file's name")
+		}
+		return nil
+	})
+	o.plan.addFlags(cmd)
+	a.addLimitFlags(cmd)
+	completeFlag(cmd, "interrupt", interrupts...)
+	return cmd
+}
+
+var (
+	interrupts       = []string{"panic", "channel", "park", "goexit", "guarded"}
+	lessonVariations = []string{"select", "resume"} // taken by name, but not offered
+)
+
+func (a *app) run(ctx context.Context, name string, o runOptions) error {
+	spec, own, err := a.runnable(name)
+	if err != nil {
+		return err
+	}
+	spec.Interrupt, spec.DB = cmp.Or(strings.ToLower(o.interrupt), spec.Interrupt), o.db
+	if err := checkInterrupt(spec); o.interrupt != "" && err != nil {
+		return err
+	}
+	t, err := a.trace(ctx, spec, o.plan.after(own))
+	if t == nil || t.Len() == 0 && err != nil {
+		return err
+	}
+	if err := errors.Join(err, printTrace(t, o.json)); err != nil {
+		return err
+	}
+	if t.Summary.Outcome != tracer.Completed {
+		return errReported
+	}
+	return nil
+}
+
+func checkInterrupt(spec lab.Spec) error {
+	known := lab.Interrupts(spec.Program)
+	switch {
+	case slices.Contains(known, spec.Interrupt), slices.Contains(lessonVariations, spec.Interrupt):
+		return nil
+	case len(known) == 0:
+		return usagef("%s defines no workflow, so it takes no interrupt", spec.Program.File)
+	}
+	return &lessons.UnknownError{What: "interrupt", Name: spec.Interrupt, Known: known}
+}
+
+func printTrace(t *tracer.Trace, asJSON bool) error {
+	if asJSON {
+		return t.Write(os.Stdout)
+	}
+	return timeline.New(t).Narrate(os.Stdout)
+}
+
+// runnable returns what a name stands for: a file, or a scenario.
+func (a *app) runnable(name string) (lab.Spec, []lab.Action, error) {
+	if !isProgramFile(name) {
+		c, err := a.courseToRun()
+		if err != nil {
+			return lab.Spec{}, nil, err
+		}
+		s, err := c.Scenario(name)
+		if err == nil {
+			actions, err := runner.Actions(s.Actions)
+			return a.runner().Spec(s), actions, err
+		}
+		if !exists(name) {
+			return lab.Spec{}, nil, err
+		}
+	}
+	program, err := lab.ReadProgram(name)
+	r := a.runner()
+	r.InPlace = true
+	return r.Spec(lessons.Scenario{Program: runner.Answer(program)}), []lab.Action{{}}, err
+}
+
+// trace does the actions. With an error it returns the trace so far, if there is one.
+func (a *app) trace(ctx context.Context, spec lab.Spec, actions []lab.Action) (t *tracer.Trace, err error) {
+	built := showWait("Building " + spec.Program.File)
+	session, err := a.runner().Lab.Open(ctx, spec)
+	built()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+	for _, action := range actions {
+		if err = session.Do(ctx, action); err != nil {
+			break
+		}
+	}
+	return session.Trace(), err
+}
+
+func isProgramFile(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".go" || extension == ".js"
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
