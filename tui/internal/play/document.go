@@ -1,0 +1,118 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"reentry/lessons/workspace"
+	"reentry/sim/lab"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// errChanged is why a save does not replace what it has not seen.
+var errChanged = errors.New("the file was changed outside this editor")
+
+// A document is the learner's file, as it was last read or written. Its text has
+// LF line breaks and no byte-order mark, and goes back to disk as the file had it.
+type document struct {
+	path   string // absolute
+	bytes  string
+	exists bool
+}
+
+func (d *document) name() string { return filepath.Base(d.path) }
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func (d *document) text() string {
+	return lineBreaks.Replace(strings.TrimPrefix(d.bytes, byteOrderMark))
+}
+
+func (d *document) encode(text string) string {
+	if first, _, broken := strings.Cut(d.bytes, "\n"); broken && strings.HasSuffix(first, "\r") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if strings.HasPrefix(d.bytes, byteOrderMark) {
+		text = byteOrderMark + text
+	}
+	return text
+}
+
+// onDisk returns the file as it is now.
+func (d *document) onDisk() (*document, error) {
+	info, err := os.Stat(d.path)
+	if _, noLink := os.Lstat(d.path); errors.Is(noLink, fs.ErrNotExist) {
+		return &document{path: d.path}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	// The lab knows what is too large or is not text. An empty file it refuses too,
+	// but that can be edited.
+	if info.Size() > 0 || !info.Mode().IsRegular() {
+		if _, err := lab.ReadProgram(d.path); err != nil {
+			return nil, err
+		}
+	}
+	data, err := os.ReadFile(d.path)
+	return &document{path: d.path, bytes: string(data), exists: true}, err
+}
+
+// load takes in the file as it is now.
+func (d *document) load() (changed bool, err error) {
+	now, err := d.onDisk()
+	if err != nil {
+		return false, err
+	}
+	changed, *d = *now != *d, *now
+	return changed, nil
+}
+
+// save writes text, unless the file holds something that was never loaded.
+func (d *document) save(text string) error {
+	switch now, err := d.onDisk(); {
+	case err != nil:
+		return err
+	case now.exists && now.text() == text:
+		*d = *now
+		return nil
+	case now.exists && *now != *d:
+		return errChanged
+	}
+	// The write is a rename, which would get past the file's own permissions.
+	if info, err := os.Stat(d.path); err == nil && info.Mode()&0o200 == 0 {
+		return fmt.Errorf("%s is read-only", d.path)
+	}
+	bytes := d.encode(text)
+	if err := workspace.Write(d.path, []byte(bytes)); err != nil {
+		return fmt.Errorf("writing %s: %w", d.path, cause(err))
+	}
+	d.bytes, d.exists = bytes, true
+	return nil
+}
+
+// cause leaves out the name of a scratch file, which means nothing to the learner.
+func cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// keep writes a version of the file to a new one, beside it if it can, and
+// returns where.
+func (d *document) keep(bytes string) (string, error) {
+	kept, err := workspace.Keep(d.path, []byte(bytes))
+	if err == nil {
+		return kept, nil
+	}
+	dir, noDir := os.MkdirTemp("", "reentry-kept-")
+	if noDir != nil {
+		return "", errors.Join(err, noDir)
+	}
+	return workspace.Keep(filepath.Join(dir, d.name()), []byte(bytes))
+}

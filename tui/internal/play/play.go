@@ -1,0 +1,123 @@
+// Package play is the playground: an editor beside the trace of what was last
+// saved. An exercise is the same screen, with a task and a verdict.
+package play
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"reentry/lessons"
+	"reentry/lessons/progress"
+	"reentry/lessons/workspace"
+	"reentry/tui/internal/highlight"
+	"reentry/tui/internal/runner"
+	"reentry/tui/internal/screen"
+)
+
+// Env is what the playground needs of the app around it.
+type Env struct {
+	Work      *screen.Work
+	Runner    runner.Runner
+	Workspace workspace.Workspace
+	Progress  *progress.Store
+	// Farewell takes what the learner must be told once the program has ended.
+	Farewell func(string)
+	// NoWatch leaves saves from other editors unnoticed, so that a test can wait
+	// until nothing is pending.
+	NoWatch bool
+}
+
+var (
+	//go:embed starter/workflow.go.txt
+	goStarter string
+	//go:embed starter/workflow.js
+	jsStarter string
+
+	starters = map[string]string{"go": goStarter, "js": jsStarter}
+)
+
+// File opens a user's own file, which is given a starter if it is new. With no
+// path, it opens the one that the workspace has for the purpose.
+func File(env Env, path string) (screen.Screen, error) {
+	env.Runner.InPlace = true
+	alone := func(p lessons.Program) lessons.Scenario {
+		return lessons.Scenario{Program: p, Actions: []lessons.Action{{Text: "run"}}}
+	}
+	if path == "" {
+		file := env.Workspace.Playground(alone(lessons.Program{File: "workflow.go", Source: goStarter}))
+		return inWorkspace(env, "Playground", file, alone), nil
+	}
+	starter, known := starters[highlight.Language(path)]
+	if !known {
+		return nil, fmt.Errorf("%s: the playground opens a .go or a .js file", path)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	doc := &document{path: path}
+	if _, err = os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		err = doc.save(starter)
+	} else {
+		_, err = doc.load()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newPlayground(env, "Playground", doc, doc.text(), alone), nil
+}
+
+// Copy opens the learner's own copy of a scenario's code, and runs it as the
+// scenario does. Where code is deployed, the copy is of the last to be.
+func Copy(env Env, s lessons.Scenario) screen.Screen {
+	original, deploy := s, -1
+	for i, action := range s.Actions {
+		if action.Deploy != nil {
+			original.Program, deploy = *action.Deploy, i
+			original.Name = path.Join(original.Name, "deployed")
+		}
+	}
+	return inWorkspace(env, "Playground: "+s.Name, env.Workspace.Playground(original), func(p lessons.Program) lessons.Scenario {
+		if p.Source == original.Program.Source {
+			p = original.Program // which may be compiled in, and then runs at once
+		}
+		own := s
+		if own.Actions = slices.Clone(s.Actions); deploy >= 0 {
+			own.Actions[deploy].Deploy = &p
+		} else {
+			own.Program = p
+		}
+		return own
+	})
+}
+
+// Exercise opens the learner's answer to an exercise.
+func Exercise(env Env, e *lessons.Exercise) screen.Screen {
+	p := inWorkspace(env, "Exercise: "+e.Title, env.Workspace.Answer(e), e.Scenario)
+	p.exercise = &exercise{Exercise: e, progress: env.Progress}
+	return p
+}
+
+// inWorkspace opens even a file that cannot be made or read, and says why.
+func inWorkspace(env Env, title string, file workspace.File, setting setting) *playground {
+	doc, source := &document{path: file.Path}, file.Starter
+	err := file.Create()
+	if err == nil {
+		_, err = doc.load()
+	}
+	if err == nil {
+		source = doc.text()
+	}
+	p := newPlayground(env, title, doc, source, setting)
+	p.origin = &file
+	if p.complain(err); source != file.Starter {
+		p.tell("This is your file as you left it. R starts over, and keeps a copy.")
+	}
+	return p
+}

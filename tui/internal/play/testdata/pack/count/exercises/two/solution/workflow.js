@@ -1,0 +1,3 @@
+async function workflow(step) {
+	await step.run("count", () => 2);
+}

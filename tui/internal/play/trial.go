@@ -1,0 +1,154 @@
+package play
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tui/internal/live"
+	"reentry/tui/internal/runner"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/walk"
+)
+
+// A setting returns the scenario in which the learner's file is run.
+type setting func(lessons.Program) lessons.Scenario
+
+// An attempt is one version of the file, run in one way.
+type attempt struct {
+	program  lessons.Program
+	scenario lessons.Scenario
+	timeline *timeline.Timeline // nil until it has run
+}
+
+// A trial builds and runs the learner's file in the background, and holds on to
+// the last trace that came of it.
+type trial struct {
+	work    *screen.Work
+	runner  runner.Runner
+	setting setting
+
+	// The learner's changes to the setting, which outlast a save.
+	interrupt string
+	acts      []live.ActionMsg
+
+	asked  attempt // the newest
+	shown  attempt // the newest that gave a trace
+	err    error   // why the last to end gave none
+	failed string  // the source of which err tells
+
+	runs     *walk.Runs
+	building screen.Task[struct{}]
+	tracing  screen.Task[*timeline.Timeline]
+	pulse    screen.Task[struct{}]
+	began    time.Time
+	pulses   int
+}
+
+func (t *trial) start(file, source string) tea.Cmd {
+	t.asked.program = runner.Answer(lab.Program{File: file, Source: source})
+	return t.restart()
+}
+
+// restart runs the newest version with an empty memo.
+func (t *trial) restart() tea.Cmd {
+	t.close()
+	t.runs = walk.NewRuns(t.runner)
+	t.ask()
+	runs, unrun := t.runs, t.asked.scenario
+	unrun.Actions = nil
+	return tea.Batch(t.beat(), t.building.Start(t.work, func(ctx context.Context) (struct{}, error) {
+		_, err := runs.Trace(ctx, unrun)
+		return struct{}{}, err
+	}))
+}
+
+// act does one more thing to the workflow, so that its trace grows.
+func (t *trial) act(action live.ActionMsg) tea.Cmd {
+	if action.Afresh {
+		t.acts = []live.ActionMsg{action}
+		return t.restart()
+	}
+	t.acts = append(t.acts, action)
+	t.ask()
+	return tea.Batch(t.beat(), t.trace())
+}
+
+func (t *trial) ask() {
+	s := t.setting(t.asked.program)
+	if names, own := walk.Interrupts(s); t.interrupt != own && slices.Contains(names, t.interrupt) {
+		s.Interrupt = t.interrupt
+	}
+	for _, action := range t.acts {
+		s = walk.Acted(s, action.Text, action.Afresh)
+	}
+	t.asked.scenario, t.began, t.pulses = s, time.Now(), 0
+}
+
+func (t *trial) trace() tea.Cmd {
+	runs, scenario := t.runs, t.asked.scenario
+	return t.tracing.Start(t.work, func(ctx context.Context) (*timeline.Timeline, error) {
+		trace, err := runs.Trace(ctx, scenario)
+		if err != nil {
+			return nil, err
+		}
+		return timeline.New(trace), nil
+	})
+}
+
+// beat has the screen drawn again shortly, to show that the work goes on.
+func (t *trial) beat() tea.Cmd {
+	return t.pulse.Start(t.work, func(ctx context.Context) (struct{}, error) {
+		select {
+		case <-time.After(time.Second / 4):
+		case <-ctx.Done():
+		}
+		return struct{}{}, nil
+	})
+}
+
+// update takes the trial's own messages, and reports whether one ended it.
+func (t *trial) update(msg tea.Msg) (cmd tea.Cmd, ended bool) {
+	if _, ok := t.pulse.Finished(msg); ok {
+		t.pulses++
+		return t.beat(), false
+	}
+	if built, ok := t.building.Finished(msg); ok {
+		if built.Err == nil {
+			return t.trace(), false
+		}
+		t.err = built.Err
+	} else if traced, ok := t.tracing.Finished(msg); !ok {
+		return nil, false
+	} else if t.err = traced.Err; t.err == nil {
+		t.shown = t.asked
+		t.shown.timeline = traced.Value
+	}
+	t.failed = t.asked.program.Source
+	t.pulse.Cancel()
+	return nil, true
+}
+
+func (t *trial) running() bool { return t.building.Running() || t.tracing.Running() }
+
+// stale reports whether the trace on show is not that of the newest version.
+func (t *trial) stale() bool { return t.err != nil && t.shown.timeline != nil }
+
+// unchanged reports whether the trace on show is of the setting's own run.
+func (t *trial) unchanged() bool {
+	return t.shown.scenario.Key() == t.setting(t.shown.program).Key()
+}
+
+func (t *trial) close() {
+	t.building.Cancel()
+	t.tracing.Cancel()
+	t.pulse.Cancel()
+	if runs := t.runs; runs != nil {
+		t.work.Go(func() { _ = runs.Close() }) // at worst a scratch folder stays
+	}
+}
