@@ -33,6 +33,9 @@ func undo(
 
 func book(id string) func() (string, error) {
 	return func() (string, error) {
+		if id == "car" {
+			return "", errors.New("no cars left")
+		}
 		fmt.Println("booked the", id)
 		return "booked", nil
 	}
