@@ -27,6 +27,7 @@ type app struct {
 	pack   string
 	theme  theme.Theme // zero to suit the terminal
 	ascii  bool
+	plain  bool
 	limits lab.Limits
 }
 

@@ -91,6 +91,12 @@ func list(c *lessons.Course) error {
 			names("check:", entry.Exercises)
 		}
 	}
+	if len(c.Agendas) > 0 {
+		out.linef("\nAgendas, for reentry present --agenda NAME")
+	}
+	for _, agenda := range c.Agendas {
+		out.linef("  %s%s, %s", text.Fit(agenda.Name, max(column, text.Width(agenda.Name)+1)), agenda.Title, count(agenda.Minutes, "minute"))
+	}
 	return out.err
 }
 

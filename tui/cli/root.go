@@ -14,7 +14,11 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.listCommand(),
 		a.runCommand(),
+		a.viewCommand(),
+		a.playCommand(),
 		a.checkCommand(),
+		a.presentCommand(),
+		a.exportCommand(),
 		a.packCommand(),
 		a.doctorCommand(),
 		manCommand(),
@@ -43,6 +47,7 @@ With no command, reentry opens the course where you left it, or at LESSON.`,
 	}
 	root.SetVersionTemplate("reentry {{.Version}}\n")
 	root.SetFlagErrorFunc(nearestFlag)
+	root.Flags().BoolVar(&a.plain, "plain", false, "give the course as linear text and prompts, for a screen reader")
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.pack, "pack", "", "use the lesson pack in `DIR`, not the built-in course")
 	flags.Var(themeFlag{&a.theme}, "theme", "`NAME` of the colours: "+oneOf(theme.Names()))

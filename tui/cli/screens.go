@@ -1,14 +1,68 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"reentry/lessons"
+	"reentry/tui"
+	"reentry/tui/internal/plain"
+	"reentry/tui/internal/screen"
+)
+
+func hasScreen() bool { return isScreen(os.Stdin) && isScreen(os.Stdout) }
+
+// onScreen lends the terminal to the app. Without a terminal, it names the
+// commands to run instead. The course is nil if none of its code will run.
+func (a *app) onScreen(ctx context.Context, c *lessons.Course, show func(tui.App) error, instead ...string) error {
+	if !hasScreen() {
+		message := "this needs a terminal. Without one, try:"
+		for _, command := range instead {
+			if message += "\n  reentry " + command; a.pack != "" {
+				message += " --pack " + shellWord(a.pack)
+			}
+		}
+		return errors.New(message)
+	}
+	if c != nil {
+		if err := a.consent(ctx, c); err != nil {
+			return err
+		}
+	}
+	var farewells []string
+	err := show(tui.App{
+		Course: c, Runner: a.runner(),
+		Look:     screen.Look{Chosen: a.theme, NoColor: os.Getenv("NO_COLOR") != "", ASCII: a.ascii},
+		Farewell: func(message string) { farewells = append(farewells, message) },
+	})
+	for _, message := range farewells {
+		complain(message)
+	}
+	return err
+}
 
 func (a *app) learn(cmd *cobra.Command, args []string) error {
 	c, err := a.course()
 	if err != nil {
 		return err
 	}
-	if _, err := lessonNamed(cmd, c, args); err != nil {
+	first, err := lessonNamed(cmd, c, args)
+	if err != nil {
 		return err
 	}
-	return cmd.Help()
+	if a.plain {
+		a.warn(c)
+		width, _, _ := term.GetSize(os.Stdout.Fd()) // 0 through a pipe, which leaves prose unwrapped
+		console := plain.Console{
+			In: os.Stdin, Out: os.Stdout, Width: min(width, pageWidth), Echo: !term.IsTerminal(os.Stdin.Fd()), ASCII: a.ascii,
+		}
+		return plain.Learn(cmd.Context(), console, c, first, a.runner())
+	}
+	return a.onScreen(cmd.Context(), c, func(ui tui.App) error { return ui.Learn(cmd.Context(), first) },
+		"--plain", "list", "run "+cmp.Or(first, c.Lessons[0]).ID)
 }

@@ -51,10 +51,11 @@ func Menu(t *tracer.Trace, known Known) screen.Screen {
 	}
 	return screen.NewMenu(title, append(items,
 		screen.Item{Label: "Start afresh", Detail: "with an empty memo", Answer: ActionMsg{"run", true}},
-		screen.Item{Label: "Type an action…", Open: func() screen.Screen { return prompt("Type an action", syntax, "") }}))
+		screen.Item{Label: "Type an action…", Open: func() screen.Screen { return prompt("Type an action", Syntax, "") }}))
 }
 
-const syntax = "run, crash before|between|after STEP, fail STEP [TIMES], advance 2h, send NAME JSON or deadline 300ms"
+// Syntax lists the actions that can be typed.
+const Syntax = "run, crash before|between|after STEP, fail STEP [TIMES], advance 2h, send NAME JSON or deadline 300ms"
 
 // prompt asks for the rest of an action that begins with prefix.
 func prompt(title, hint, prefix string) screen.Screen {

@@ -64,8 +64,8 @@ func arrangements(names []Name) []node {
 		for moved := 1; moved <= min(len(others)-1, 2); moved++ {
 			first, rest := column(others[:moved]...), tiles(others[moved:], perRow)
 			all = append(all,
-				column(row(column(words, first), code), runs, rest),
 				column(words, row(code, first), runs, rest),
+				column(row(column(words, first), code), runs, rest),
 			)
 		}
 	}
@@ -117,11 +117,12 @@ func (a arranger) score(slots []Slot) float64 {
 	for _, slot := range slots {
 		want := a.set.want(slot.Name)
 		wide := min(float64(slot.W)/float64(want.width.whole), 1)
-		tall := min(float64(slot.H)/float64(a.height(node{name: slot.Name}, slot.W).whole), 1)
+		height := a.height(node{name: slot.Name}, slot.W)
+		tall := min(float64(slot.H)/float64(height.whole), 1)
 		if slot.Name == Narration { // it wraps, so it is whole at any width
 			total += want.weight * tall * tall * (1 - float64(max(slot.W-readableProse, want.width.whole-slot.W, 0))/1000)
 		} else {
-			total += want.weight * wide * wide * math.Sqrt(tall)
+			total += want.weight * (wide*wide*math.Sqrt(tall) + min(float64(slot.H)/float64(height.most), 1)/8)
 		}
 	}
 	return total
@@ -153,11 +154,7 @@ func (a arranger) height(n node, width int) span {
 		}
 		return down(max(5, 400/inner), a.narration[inner], math.MaxInt32)
 	}
-	want := a.set.want(n.name)
-	if want.prose > 0 {
-		return down(want.height.least-boxHeight, 2+want.prose/max(inner-6, 1), 12)
-	}
-	return want.height
+	return a.set.want(n.name).heightAt(width)
 }
 
 func (a arranger) heights(n node, width int) []span {
@@ -176,9 +173,9 @@ func (a arranger) heights(n node, width int) []span {
 func combine(spans []span, endToEnd bool) (total span) {
 	for _, s := range spans {
 		if endToEnd {
-			total = span{total.least + s.least, total.whole + s.whole}
+			total = span{total.least + s.least, total.whole + s.whole, total.most + s.most}
 		} else {
-			total = span{max(total.least, s.least), max(total.whole, s.whole)}
+			total = span{max(total.least, s.least), max(total.whole, s.whole), max(total.most, s.most)}
 		}
 	}
 	return total
@@ -208,7 +205,7 @@ func (a arranger) place(slots []Slot, n node, area Slot) []Slot {
 
 // share divides a length. Each gets its least; then the first, if there is one,
 // is made whole; then the rest are, a cell at a time, so that small ones are
-// whole soonest. What is over goes by size.
+// whole soonest; then likewise up to their most. What is over goes by size.
 func share(length int, spans []span, first int) []int {
 	lengths, total := make([]int, len(spans)), combine(spans, true)
 	length -= total.least
@@ -219,14 +216,18 @@ func share(length int, spans []span, first int) []int {
 			lengths[i], length = s.least+more, length-more
 		}
 	}
-	for gave := true; gave; {
-		gave = false
-		for i, s := range spans {
-			if length > 0 && lengths[i] < s.whole {
-				lengths[i], length, gave = lengths[i]+1, length-1, true
+	fill := func(limit func(span) int) {
+		for gave := true; gave; {
+			gave = false
+			for i, s := range spans {
+				if length > 0 && lengths[i] < limit(s) {
+					lengths[i], length, gave = lengths[i]+1, length-1, true
+				}
 			}
 		}
 	}
+	fill(func(s span) int { return s.whole })
+	fill(func(s span) int { return s.most })
 	for i, s := range spans {
 		more := length * s.whole / total.whole
 		lengths[i], length, total.whole = lengths[i]+more, length-more, total.whole-s.whole

@@ -3,48 +3,14 @@ package pane
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"reentry/tracer"
-	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
-
-// A listing is one version of the source, painted.
-type listing struct {
-	lines   []string
-	tabs    []int // how many each line begins with
-	entry   int   // the index of the line that declares the workflow
-	typical int   // the width that holds nearly every line from there on
-}
-
-var declaresEntry = regexp.MustCompile(`^(func (Workflow|Main)\(|(export )?(default )?(async )?function ?\*? ?workflow\b)`)
-
-func (s *Set) listing(source string) *listing {
-	if known := s.sources[source]; known != nil {
-		return known
-	}
-	plain := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
-	painted := highlight.Lines(s.theme, s.timeline.Trace().Header.Language, source)
-	l := &listing{lines: painted[:min(len(painted), len(plain))], entry: max(slices.IndexFunc(plain, declaresEntry.MatchString), 0)}
-	var widths []int
-	for i, line := range l.lines {
-		l.tabs = append(l.tabs, len(plain[i])-len(strings.TrimLeft(plain[i], "\t")))
-		if i >= l.entry {
-			widths = append(widths, text.Width(line)-l.tabs[i]*text.TabWidth/2)
-		}
-	}
-	if slices.Sort(widths); len(widths) > 0 {
-		l.typical = widths[len(widths)*19/20]
-	}
-	s.sources[source] = l
-	return l
-}
 
 // gutter returns the room for the names of parked goroutines.
 func (s *Set) gutter() int {
@@ -66,40 +32,44 @@ func (c scene) code() body {
 		b.empty = "This trace has no source."
 		return b
 	}
-	l, gutter := c.listing(source), c.gutter()
-	numbers := digits(len(l.lines))
-	room := c.width - gutter - numbers - 2
-	halveTabs := l.typical+2*text.TabWidth > room
-	b.rows, b.start, b.follow, b.margin = len(l.lines), l.entry, l.entry, c.height/3
-	if line := c.LastLine(); 0 < line && line <= b.rows {
-		b.follow = line - 1
+	l := c.listing(source)
+	l.wrap(c.width - c.margin(l))
+	line := c.LastLine()
+	if line <= 0 || line > len(l.lines) || c.Event.Kind == tracer.Enter {
+		line = min(l.entry+1, len(l.lines))
 	}
+	b.rows, b.start, b.follow, b.margin = len(l.rows), l.starts[l.entry], l.starts[line]-1, c.height/3
 	if b.follow < b.start {
-		b.start = b.follow - 2
+		b.start = l.starts[line-1] - 2
 	}
+	gutter, numbers := c.gutter(), digits(len(l.lines))
 	b.row = func(i int) string {
-		line := l.lines[i]
-		if halveTabs && l.tabs[i] > 0 {
-			line = text.Cut(line, l.tabs[i]*text.TabWidth/2, l.tabs[i]*text.TabWidth+c.width)
+		row, current := l.rows[i], l.rows[i].line == c.Event.Line
+		margin, number := text.Spaces(gutter+numbers+2), text.FitRight(strconv.Itoa(row.line), numbers)
+		if row.first && current {
+			margin = c.parkedOn(row.line, gutter) + c.paint(theme.Strong, number) + c.paint(signOf(c.Event).role, "►") + " "
+		} else if row.first {
+			margin = c.parkedOn(row.line, gutter) + c.dim(number) + "  "
 		}
-		number := text.FitRight(strconv.Itoa(i+1), numbers)
-		if i+1 != c.Event.Line {
-			return c.parkedOn(i+1, gutter) + c.dim(number) + "  " + line
+		if current {
+			return c.theme.Highlight(theme.CurrentLine, text.Fit(margin+row.text, c.width))
 		}
-		pointer := c.paint(theme.Strong, number) + c.paint(signOf(c.Event).role, "►")
-		return c.theme.Highlight(theme.CurrentLine, text.Fit(c.parkedOn(i+1, gutter)+pointer+" "+line, c.width))
+		return margin + row.text
 	}
 	return b
 }
 
+// margin returns the room that the gutter and the line numbers take.
+func (s *Set) margin(l *listing) int { return s.gutter() + digits(len(l.lines)) + 2 }
+
 // parkedOn names the goroutine that waits on a line, or counts them.
 func (c scene) parkedOn(line, width int) string {
 	count, only := c.ParkedOn(line)
-	role, label := theme.Parked, only.Name()
-	switch {
-	case count == 0:
+	if count == 0 {
 		return text.Spaces(width)
-	case count > 1:
+	}
+	role, label := theme.Parked, only.Name()
+	if count > 1 {
 		label = fmt.Sprintf("■%d", count)
 	}
 	if only.Leaked || count > 1 && c.Leak() >= 0 {

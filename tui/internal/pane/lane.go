@@ -15,6 +15,7 @@ import (
 type pen struct {
 	strings.Builder
 	column int
+	role   theme.Role // of the line that it draws next
 }
 
 func (p *pen) put(painted string) {
@@ -29,7 +30,8 @@ func (g grid) lineTo(p *pen, column int) {
 		p.put(" ")
 		gap--
 	}
-	p.put(g.paint(theme.Border, text.Repeat("─", gap)))
+	p.put(g.paint(cmp.Or(p.role, theme.Border), text.Repeat("─", gap)))
+	p.role = theme.Border
 }
 
 func (g grid) columnOf(stage int) int { return g.label + g.leadIn + (stage-g.from)*g.column }
@@ -39,12 +41,17 @@ func (g grid) columnOf(stage int) int { return g.label + g.leadIn + (stage-g.fro
 func (g grid) lane(r timeline.Run, current bool) []string {
 	pens, stages := make([]pen, min(r.Branches(), mostBranches)), r.Stages()
 	main := &pens[0]
+	main.Grow(8 * g.width)
 	main.put(g.labelOf(r, current) + g.mark(r.Entered, g.signed(signs[tracer.Enter], "")))
 	if g.from > 0 && stages > 0 {
 		main.put(g.paint(theme.Border, "─") + g.fold(r, 0, min(g.from, stages)))
 	}
-	for stage := g.from; stage < min(g.to, stages); stage++ {
+	for stage, end := g.from, min(g.to, stages); stage < end; stage++ {
 		g.lineTo(main, g.columnOf(stage))
+		if hits := g.plainHits(r, stage, end-1); hits > 0 {
+			main.WriteString(g.replayed(hits))
+			main.column, stage = main.column+hits*g.column, stage+hits
+		}
 		g.stage(pens, r, stage, stage == stages-1)
 	}
 	if stages > g.to {
@@ -72,6 +79,31 @@ func (g grid) lane(r timeline.Run, current bool) []string {
 	return append(rows, g.interlude(r.Afterwards()))
 }
 
+// plainHits counts the stages in a row, from one up to another, that are a memo
+// hit on the column's own step, and were before this event.
+func (g grid) plainHits(r timeline.Run, from, to int) int {
+	for stage := from; stage < to; stage++ {
+		call := r.Call(stage, 0)
+		if call.Status != tracer.MemoHit || call.Latest == g.Index || r.Width(stage) > 1 || call.Key != g.heads[stage-g.from].Key {
+			return stage - from
+		}
+	}
+	return to - from
+}
+
+// replayed draws such hits in one stroke. A long trace has little else.
+func (g grid) replayed(hits int) string {
+	hit := g.hitWords() + " "
+	return g.paint(theme.Hit, strings.Repeat(signs[tracer.MemoHit].glyph+" "+hit+text.Repeat("─", g.column-2-len(hit)), hits))
+}
+
+func (g grid) hitWords() string {
+	if g.column < wordyColumn {
+		return "hit"
+	}
+	return "memo hit"
+}
+
 // fold stands for the stages that are out of view.
 func (g grid) fold(r timeline.Run, from, to int) string {
 	hits, misses := r.Tally(from, to)
@@ -97,6 +129,9 @@ func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
 	if branches == 1 {
 		call := r.Call(stage, 0)
 		pens[0].put(g.call(call, call.Key != g.heads[stage-g.from].Key, room))
+		if call.Status == tracer.MemoHit {
+			pens[0].role = theme.Hit
+		}
 		return
 	}
 	for i := range min(branches, mostBranches) {
@@ -128,7 +163,9 @@ func (g grid) call(call timeline.Call, named bool, room int) string {
 		if words = name + " " + short; text.Width(words)+2 > room {
 			words = name
 		}
-	case len(long)+2 <= min(room, g.column-3), call.Status != tracer.MemoHit && len(long)+2 <= room:
+	case call.Status == tracer.MemoHit:
+		words = g.hitWords()
+	case len(long)+2 <= room:
 		words = long
 	}
 	return g.mark(call.Latest, g.signed(sign, text.Truncate(words, room-2)))

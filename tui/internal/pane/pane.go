@@ -7,6 +7,7 @@ package pane
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"reentry/tracer"
@@ -103,6 +104,7 @@ type scene struct {
 // A body is what a pane has to show, of which a window is drawn.
 type body struct {
 	title, detail string   // for the top border
+	brief         string   // for there too, if the detail does not fit
 	note          string   // for the bottom border
 	head          []string // stays in place above the rows
 	empty         string   // said when there are no rows
@@ -159,8 +161,11 @@ func (s *Set) Draw(name Name, event, width, height int, view View) string {
 		lines = append(lines, c.aside(b.empty)...)
 	}
 	box := text.Box{Title: b.title, Note: b.note, Focused: view.Focus}
-	if b.detail != "" {
-		box.Title += "  " + b.detail
+	for _, detail := range []string{b.detail, b.brief} {
+		if detail != "" && text.Width(b.title+detail)+8 <= width {
+			box.Title += "  " + detail
+			break
+		}
 	}
 	if more := overflow(top, b.rows-top-room); more != "" && text.Width(b.note+more)+8 <= width {
 		box.Note = strings.TrimSpace(b.note + "  " + more)
@@ -216,4 +221,4 @@ func (c scene) mark(changedAt int, part string) string {
 
 func clamp(n, low, high int) int { return max(min(n, high), low) }
 
-func digits(n int) int { return len(fmt.Sprint(n)) }
+func digits(n int) int { return len(strconv.Itoa(n)) }

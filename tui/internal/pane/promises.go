@@ -26,7 +26,8 @@ func (c scene) promises() body {
 	}
 	b.detail = c.dim(timeline.Number(made))
 	if c.Count(tracer.GC) > 0 {
-		b.detail = c.paint(theme.Finalized, timeline.Number(c.Count(tracer.Finalized))+"/"+timeline.Number(made)+" finalized")
+		share := timeline.Number(c.Count(tracer.Finalized)) + "/" + timeline.Number(made)
+		b.detail, b.brief = c.paint(theme.Finalized, share+" finalized"), c.signed(signs[tracer.Finalized], share)
 	}
 	b.note = "● live  ○ finalized"
 	if runs.Len() > 0 && runs.At(0).ProcessGone() {
@@ -52,7 +53,7 @@ func (c scene) promisesOf(r timeline.Run, room int) string {
 	if r.ProcessGone() {
 		unfinalized = lostPromise
 	}
-	if c.lanes.calls > room {
+	if c.lanes.calls > max(room, 0) {
 		return c.promiseBar(r, unfinalized, room, made, finalized)
 	}
 	gap, named := "", c.lanes.namedCalls <= room

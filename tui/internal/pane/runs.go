@@ -3,6 +3,7 @@ package pane
 import (
 	"fmt"
 	"sort"
+	"strings"
 
 	"reentry/tracer"
 	"reentry/tui/internal/text"
@@ -131,7 +132,8 @@ func (c scene) grid(focus timeline.Run) grid {
 		room -= g.leadIn + g.leadIn // a fold at either end
 		g.column = max(least, min(shape.names+2, shape.column()))
 		columns := clamp(room/g.column, 1, shape.stages)
-		g.from = clamp(focus.Stages()-columns, 0, shape.stages-columns)
+		turn := max(columns/2, 1) // half a page at a time, so that the names can be read while it plays
+		g.from = clamp((focus.Stages()-columns+turn-1)/turn*turn, 0, shape.stages-columns)
 		g.to = g.from + columns
 	} else {
 		roomy := shape.column() + 8
@@ -160,10 +162,11 @@ func (g grid) name(r timeline.Run) {
 }
 
 func (g grid) heading() string {
-	heading := text.Spaces(g.label) + g.dim(text.Fit("top", g.leadIn))
+	var names strings.Builder
 	for _, head := range g.heads {
-		heading += text.Fit(g.paint(theme.Strong, text.Truncate(head.Key.String(), g.column-1)), g.column)
+		names.WriteString(text.Fit(head.Key.String(), g.column-1) + " ")
 	}
+	heading := text.Spaces(g.label) + g.dim(text.Fit("top", g.leadIn)) + g.paint(theme.Strong, names.String())
 	if g.to < g.lanes.stages {
 		return heading + g.dim("…")
 	}

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
@@ -18,6 +16,7 @@ import (
 	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/walk"
 )
 
 // Env is what the playground needs of the app around it.
@@ -74,27 +73,10 @@ func File(env Env, path string) (screen.Screen, error) {
 }
 
 // Copy opens the learner's own copy of a scenario's code, and runs it as the
-// scenario does. Where code is deployed, the copy is of the last to be.
+// scenario does.
 func Copy(env Env, s lessons.Scenario) screen.Screen {
-	original, deploy := s, -1
-	for i, action := range s.Actions {
-		if action.Deploy != nil {
-			original.Program, deploy = *action.Deploy, i
-			original.Name = path.Join(original.Name, "deployed")
-		}
-	}
-	return inWorkspace(env, "Playground: "+s.Name, env.Workspace.Playground(original), func(p lessons.Program) lessons.Scenario {
-		if p.Source == original.Program.Source {
-			p = original.Program // which may be compiled in, and then runs at once
-		}
-		own := s
-		if own.Actions = slices.Clone(s.Actions); deploy >= 0 {
-			own.Actions[deploy].Deploy = &p
-		} else {
-			own.Program = p
-		}
-		return own
-	})
+	original, setting := walk.Editable(s)
+	return inWorkspace(env, "Playground: "+s.Name, env.Workspace.Playground(original), setting)
 }
 
 // Exercise opens the learner's answer to an exercise.

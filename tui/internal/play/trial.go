@@ -63,7 +63,7 @@ func (t *trial) restart() tea.Cmd {
 	runs, unrun := t.runs, t.asked.scenario
 	unrun.Actions = nil
 	return tea.Batch(t.beat(), t.building.Start(t.work, func(ctx context.Context) (struct{}, error) {
-		_, err := runs.Trace(ctx, unrun)
+		_, err := runs.Timeline(ctx, unrun)
 		return struct{}{}, err
 	}))
 }
@@ -92,13 +92,7 @@ func (t *trial) ask() {
 
 func (t *trial) trace() tea.Cmd {
 	runs, scenario := t.runs, t.asked.scenario
-	return t.tracing.Start(t.work, func(ctx context.Context) (*timeline.Timeline, error) {
-		trace, err := runs.Trace(ctx, scenario)
-		if err != nil {
-			return nil, err
-		}
-		return timeline.New(trace), nil
-	})
+	return t.tracing.Start(t.work, func(ctx context.Context) (*timeline.Timeline, error) { return runs.Timeline(ctx, scenario) })
 }
 
 // beat has the screen drawn again shortly, to show that the work goes on.

@@ -23,7 +23,7 @@ func (s *Stepper) look(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	case key.Matches(press, screen.DownKey):
 		s.scrollBy(c, s.focused(c), 1)
 	case key.Matches(press, zoomKey) && s.zoom == "":
-		s.zoom = s.focused(c).Name
+		s.Zoom(s.focused(c).Name)
 	case key.Matches(press, zoomKey, unzoomKey):
 		s.zoom = ""
 	case key.Matches(press, paneKey):
@@ -105,6 +105,12 @@ func (s *Stepper) scrollBy(c screen.Canvas, slot pane.Slot, lines int) {
 		s.scroll[slot.Name] = s.panes(c).ClampScroll(slot.Name, s.event, slot.W, slot.H, wish)
 	}
 }
+
+// Zoom gives one pane all the room. The empty name shows all that fit.
+func (s *Stepper) Zoom(name pane.Name) { s.zoom = name }
+
+// Crowded returns the wanted panes that have no room unless they are zoomed.
+func (s *Stepper) Crowded(c screen.Canvas) []pane.Name { return s.arrange(c, "").Hidden }
 
 // Zoomed reports whether one pane has all the room.
 func (s *Stepper) Zoomed() bool { return s.zoom != "" }

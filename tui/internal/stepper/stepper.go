@@ -181,9 +181,11 @@ func (s *Stepper) panes(c screen.Canvas) *pane.Set {
 	return s.set
 }
 
-func (s *Stepper) layout(c screen.Canvas) pane.Layout {
+func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }
+
+func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
 	set := s.panes(c)
-	plan := pane.Plan{Panes: slices.Clone(s.wanted), Zoom: s.zoom}
+	plan := pane.Plan{Panes: slices.Clone(s.wanted), Zoom: zoom}
 	if len(plan.Panes) == 0 {
 		plan.Panes = set.Defaults()
 	}

@@ -2,8 +2,8 @@ package timeline
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"reentry/tracer"
@@ -23,7 +23,7 @@ func KeyOf(e tracer.Event) Key { return Key{e.Step, e.Repeat} }
 func (k Key) String() string {
 	name := Excerpt(k.ID, 80)
 	if k.Repeat > 0 {
-		return fmt.Sprintf("%s#%d", name, k.Repeat+1)
+		return name + "#" + strconv.Itoa(k.Repeat+1)
 	}
 	return name
 }

@@ -28,13 +28,14 @@ func Plural(n int, noun string) string {
 func Duration(written string) string {
 	const day = 24 * time.Hour
 	d, err := time.ParseDuration(written)
+	if d >= time.Minute {
+		d = d.Round(time.Second)
+	}
 	switch {
 	case err != nil:
 		return Excerpt(written, valueWidth)
 	case d >= 2*day && d%day == 0:
 		return Plural(int(d/day), "day")
-	case d >= time.Minute:
-		d = d.Round(time.Second)
 	}
 	short := d.String()
 	if strings.HasSuffix(short, "m0s") {

@@ -44,7 +44,9 @@ func File(path string) (*Watcher, error) {
 		if resolved, err := filepath.EvalSymlinks(name); err == nil {
 			target = resolved // one that is missing just now may be about to come back
 		}
-		matters := func(changed string) bool { return strings.EqualFold(changed, name) || strings.EqualFold(changed, target) }
+		matters := func(changed string) bool {
+			return strings.EqualFold(changed, name) || strings.EqualFold(changed, target)
+		}
 		return matters, errors.Join(notify.Add(dir), notify.Add(filepath.Dir(cmp.Or(target, name))))
 	})
 }

@@ -1,0 +1,90 @@
+// Package tui is the interactive app: the course, the trace viewer, the
+// playground and presenter mode. Each of its calls takes over the terminal,
+// returns when the user quits or the context ends, and leaves the terminal as it
+// found it.
+package tui
+
+import (
+	"context"
+
+	"reentry/lessons"
+	"reentry/lessons/progress"
+	"reentry/lessons/workspace"
+	"reentry/tracer"
+	"reentry/tui/internal/course"
+	"reentry/tui/internal/lesson"
+	"reentry/tui/internal/play"
+	"reentry/tui/internal/runner"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/stepper"
+	"reentry/tui/internal/timeline"
+)
+
+// An App is a course, and how to run and show it.
+type App struct {
+	Course *lessons.Course
+	Runner runner.Runner // the learner's progress and files are kept under its Lab.Home
+	Look   screen.Look
+
+	// Farewell takes what the user must be told once the terminal is theirs again.
+	Farewell func(string)
+}
+
+// Learn opens the map of the course, and over it a lesson unless that is nil.
+// A pack is loaded again whenever it is saved.
+func (a App) Learn(ctx context.Context, first *lessons.Lesson) error {
+	reloader, stop := reloaderOf(a.Course)
+	defer stop()
+	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return a.courseScreens(env, first, reloader), nil })
+}
+
+// Play opens a file in the playground or, with no path, the learner's own.
+func (a App) Play(ctx context.Context, path string) error {
+	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) {
+		file, err := play.File(env, path)
+		return []screen.Screen{file}, err
+	})
+}
+
+// Exercise opens an exercise.
+func (a App) Exercise(ctx context.Context, e *lessons.Exercise) error {
+	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return []screen.Screen{play.Exercise(env, e)}, nil })
+}
+
+// View steps through a trace. It uses only the app's Look.
+func (a App) View(ctx context.Context, title string, t *tracer.Trace) error {
+	return screen.Run(ctx, a.Look, func(*screen.Work) ([]screen.Screen, error) {
+		return []screen.Screen{stepper.NewViewer(title, timeline.New(t))}, nil
+	})
+}
+
+// study runs screens that keep the learner's progress.
+func (a App) study(ctx context.Context, open func(play.Env) ([]screen.Screen, error)) error {
+	store := progress.Open(a.Runner.Lab.Home, a.Course)
+	// The screens have said so if progress can't be saved, and that is no failure.
+	defer store.Save() //nolint:errcheck
+	return screen.Run(ctx, a.Look, func(work *screen.Work) ([]screen.Screen, error) { return open(a.env(work, store)) })
+}
+
+func (a App) env(work *screen.Work, store *progress.Store) play.Env {
+	return play.Env{
+		Work: work, Runner: a.Runner, Workspace: workspace.In(a.Runner.Lab.Home, a.Course), Progress: store, Farewell: a.Farewell,
+	}
+}
+
+func lessonEnv(playing play.Env) lesson.Env {
+	return lesson.Env{
+		Work: playing.Work, Runner: playing.Runner, Progress: playing.Progress,
+		Playground: func(s lessons.Scenario) screen.Screen { return play.Copy(playing, s) },
+		Exercise:   func(e *lessons.Exercise) screen.Screen { return play.Exercise(playing, e) },
+	}
+}
+
+func (a App) courseScreens(playing play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
+	env := lessonEnv(playing)
+	screens := []screen.Screen{course.New(env, a.Course, reloader)}
+	if first != nil {
+		screens = append(screens, lesson.New(env, a.Course, first))
+	}
+	return screens
+}

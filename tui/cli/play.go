@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"reentry/tui"
+)
+
+func (a *app) playCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "play [FILE|EXERCISE]",
+		Short: "Edit a workflow beside its trace",
+		Long: `Open a Go or JavaScript file beside its trace, and run it again at every save,
+from this editor or any other. A file that is not there yet is made from a
+starter. It runs as you, in this folder, with no sandbox.`,
+		Example: `  reentry play
+  reentry play order.go`,
+		Args:              takes(0, 1),
+		ValidArgsFunction: a.completeOrFile(exerciseIDs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, name := cmd.Context(), strings.Join(args, "")
+			c, err := a.course()
+			if err != nil {
+				return err
+			}
+			if a.home == "" && !isProgramFile(name) {
+				return errNoHome
+			}
+			e, unknown := c.Exercise(name)
+			switch {
+			case unknown == nil:
+				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e) }, "check "+e.ID)
+			case name != "" && !isProgramFile(name) && !exists(name):
+				return unknown
+			}
+			return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
+		},
+	}
+	a.addLimitFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"reentry/lessons"
+	"reentry/tui"
+	"reentry/tui/internal/present"
+	"reentry/tui/internal/theme"
+)
+
+func (a *app) presentCommand() *cobra.Command {
+	var (
+		agenda string
+		notes  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "present [LESSON]",
+		Short: "Give a talk, with only a clicker",
+		Long: `Show the course to a room, one idea at a time. The page keys go through all of
+it. With LESSON it starts there. Your own progress and answers are not changed.
+
+reentry list shows the agendas. Run reentry present --notes in a second terminal
+for the speaker's notes, the next beat and a timer.`,
+		Example: `  reentry present --agenda talk
+  reentry present --notes
+  reentry present gc`,
+		Args:              takes(0, 1),
+		ValidArgsFunction: a.complete(lessonIDs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			const instead = "export LESSON -o lesson.html"
+			switch {
+			case a.home == "":
+				return errNoHome
+			case notes && len(args) > 0:
+				return usagef("--notes follows the talk, so it takes no lesson")
+			case notes:
+				return a.onScreen(ctx, nil, func(ui tui.App) error { return ui.Notes(ctx) }, instead)
+			}
+			talk, err := a.talk(agenda, args)
+			if err != nil {
+				return err
+			}
+			a.theme = cmp.Or(a.theme, theme.Contrast)
+			return a.onScreen(ctx, talk.Course, func(ui tui.App) error { return ui.Present(ctx, talk.Agenda, talk.First) }, instead)
+		},
+	}
+	cmd.Flags().StringVar(&agenda, "agenda", "", "follow the agenda `NAME`, not the whole course")
+	cmd.Flags().BoolVar(&notes, "notes", false, "follow a talk in another terminal, with the speaker's notes")
+	cmd.MarkFlagsMutuallyExclusive("agenda", "notes")
+	_ = cmd.RegisterFlagCompletionFunc("agenda", func(cmd *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
+		return a.complete(agendaNames)(cmd, nil, begun)
+	})
+	return cmd
+}
+
+func (a *app) talk(agenda string, lesson []string) (talk present.Talk, err error) {
+	if talk.Course, err = a.course(); err != nil {
+		return talk, err
+	}
+	if talk.Agenda = present.Whole(talk.Course); agenda != "" {
+		talk.Agenda, err = talk.Course.Agenda(agenda)
+	}
+	if err == nil && len(lesson) > 0 {
+		talk.First, err = talk.Course.Lesson(lesson[0])
+	}
+	return talk, err
+}
+
+func agendaNames(c *lessons.Course) []string {
+	var names []string
+	for _, agenda := range c.Agendas {
+		names = append(names, agenda.Name)
+	}
+	return names
+}

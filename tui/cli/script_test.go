@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"reentry/tui/internal/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// TestScripts runs the real binary. Each script starts in a folder of its own,
+// with a fresh $REENTRY_HOME. $BIN holds only reentry, and $PROGRAMS is
+// testdata/programs.
+func TestScripts(t *testing.T) {
+	bin := filepath.Dir(harness.Binary(t))
+	programs, err := filepath.Abs("testdata/programs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache := goCache(t)
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("BIN", bin)
+			env.Setenv("PROGRAMS", programs)
+			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("GOCACHE", cache)
+			env.Setenv("REENTRY_HOME", filepath.Join(env.WorkDir, "home"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace, "resave": resave},
+	})
+}
+
+// goCache returns the user's build cache, without which every build is cold.
+func goCache(t *testing.T) string {
+	t.Helper()
+	out, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// exits STATUS COMMAND… runs a command that must end with that status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err, status := ts.Exec(args[1], args[2:]...), success
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// replace FILE OLD NEW edits the first OLD in a file.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	before := ts.ReadFile(args[0])
+	if !strings.Contains(before, args[1]) {
+		ts.Fatalf("%s has no %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(before, args[1], args[2], 1)), 0o666))
+}
+
+// resave windows|utf16|cut FILE saves a file again: with CRLF and a byte-order
+// mark, in UTF-16, or without its last third.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[1])
+	var saved []byte
+	switch args[0] {
+	case "windows":
+		saved = []byte("\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"))
+	case "utf16":
+		for _, unit := range utf16.Encode([]rune("\uFEFF" + text)) {
+			saved = append(saved, byte(unit), byte(unit>>8))
+		}
+	case "cut":
+		saved = []byte(text[:len(text)*2/3])
+	default:
+		ts.Fatalf("unknown form %q", args[0])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), saved, 0o666))
+}

@@ -1,0 +1,104 @@
+package compare
+
+import (
+	"hash/maphash"
+
+	"reentry/tracer"
+)
+
+// A row is one step of two traces going together.
+type row struct {
+	at    [2]int32 // the newest event of each side, or -1
+	moved [2]bool  // which sides have a new event in this row
+	parts bool     // the sides do not do the same here
+}
+
+// lookahead is how many events may lie between two that match. It keeps the
+// alignment linear in the length of the traces.
+const lookahead = 48
+
+// align pairs the events of two traces. Where they differ it finds the nearest
+// pair that matches again, and sets what lies before that side by side.
+func align(a, b *tracer.Trace) []row {
+	across, seed := a.Header.Language != b.Header.Language, maphash.MakeSeed()
+	marks := [2][]mark{marksOf(a, across, seed), marksOf(b, across, seed)}
+	rows := make([]row, 0, max(a.Len(), b.Len()))
+	at := [2]int32{-1, -1}
+	add := func(left, right, same bool) {
+		r := row{moved: [2]bool{left, right}}
+		for side, moved := range r.moved {
+			if moved {
+				at[side]++
+				r.parts = r.parts || !same && marks[side][at[side]] != aside
+			}
+		}
+		r.at = at
+		rows = append(rows, r)
+	}
+	for {
+		left, right := marks[0][at[0]+1:], marks[1][at[1]+1:]
+		if len(left)+len(right) == 0 {
+			return rows
+		}
+		skipLeft, skipRight := rejoin(left, right)
+		if skipLeft+skipRight == 0 {
+			add(true, true, true)
+		}
+		for i := range max(skipLeft, skipRight) {
+			add(i < skipLeft, i < skipRight, false)
+		}
+	}
+}
+
+// rejoin returns how many events to pass on each side before they match.
+func rejoin(left, right []mark) (skipLeft, skipRight int) {
+	switch {
+	case len(left) == 0 || len(right) == 0:
+		return len(left), len(right)
+	case left[0] == aside:
+		return 1, 0
+	case right[0] == aside:
+		return 0, 1
+	}
+	for distance := range lookahead {
+		for i := max(distance-len(right)+1, 0); i <= min(distance, len(left)-1); i++ {
+			if left[i] == right[distance-i] && left[i] != aside {
+				return i, distance - i
+			}
+		}
+	}
+	return 1, 1
+}
+
+// A mark is equal for two events that do the same.
+type mark uint64
+
+// aside marks an event that only one of two languages can have, so that its
+// lack is no difference between the runs.
+const aside mark = 0
+
+func marksOf(t *tracer.Trace, across bool, seed maphash.Seed) []mark {
+	marks := make([]mark, t.Len())
+	for i, e := range t.All() {
+		// Lines, goroutines, processes and times differ between any two runs.
+		deed := tracer.Event{Kind: e.Kind, Run: e.Run, Step: e.Step, Repeat: e.Repeat, Code: e.Code}
+		switch e.Kind {
+		case tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Parked, tracer.Exited:
+			if across {
+				continue
+			}
+		case tracer.MemoSave, tracer.MemoHit:
+			deed.Value, deed.State = e.Value, e.State
+		case tracer.Return:
+			deed.State = e.State
+		case tracer.Print:
+			if !across { // each language writes the same value in its own way
+				deed.Text = e.Text
+			}
+		case tracer.Finalized: // the order of finalizers is not promised
+			deed = tracer.Event{Kind: e.Kind}
+		}
+		marks[i] = mark(maphash.Comparable(seed, deed) | 1)
+	}
+	return marks
+}

@@ -1,0 +1,171 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"reentry/tracer"
+	"reentry/tui/internal/pane"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/stepper"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+)
+
+// A pairLayout shares out the height. From the top: the names of the runs, their
+// panes, the log of events in a box, a sentence and the scrubber.
+type pairLayout struct {
+	widths          [2]int
+	panes, log      int // heights
+	logTop, logRows int // of the log's content, on the screen
+}
+
+func (p *Pair) arrange(c screen.Canvas) pairLayout {
+	room := max(screen.Body(c).Height-3, 0)
+	l := pairLayout{widths: [2]int{c.Width / 2, c.Width - c.Width/2}, log: min(max(room*2/5, 5), 18, room)}
+	if p.only != "" {
+		l.log = min(5, room)
+	}
+	l.panes = room - l.log
+	_, l.logRows = text.Inside(c.Width, l.log)
+	l.logTop = 2 + l.panes + (l.log-l.logRows)/2
+	return l
+}
+
+// View implements [screen.Screen].
+func (p *Pair) View(c screen.Canvas) string {
+	l, position := p.arrange(c), c.Theme.Paint(theme.Running, "running…")
+	body := []string{p.name(c, 0, l.widths[0]) + p.name(c, 1, l.widths[1])}
+	switch {
+	case p.err != nil:
+		position = ""
+		body = append(append(body, ""), text.Indent(" ", screen.Prose(p.err.Error(), max(c.Width-2, 1)))...)
+	case p.both != nil && len(p.both.rows) > 0:
+		position = screen.Fact(c, "event", fmt.Sprintf("%d/%d", p.row+1, len(p.both.rows)))
+		body = slices.Concat(body,
+			text.Beside(p.panes(c, 0, l), p.panes(c, 1, l)),
+			p.log(c, l),
+			[]string{" " + p.sentence(c.Theme), " " + p.scrubber(c.Theme, c.Width-2)})
+	}
+	return screen.Page(c,
+		screen.Header(c, c.Theme.Paint(theme.Dim, "Compare ")+text.Safe(p.subject.Title), position),
+		strings.Join(body, "\n"),
+		screen.Footer(c, screen.Short(stepper.EventKey, "event"), screen.Short(differenceKey, "difference"), screen.Short(onlyKey, "pane"),
+			screen.BackKey, screen.Short(sideKey, "change"), screen.Short(MatrixKey, "matrix")))
+}
+
+// name heads a side with its run, and how that ends.
+func (p *Pair) name(c screen.Canvas, side, width int) string {
+	name := " " + c.Theme.Paint(theme.Title, text.Safe(p.subject.Runs[p.chosen[side]].Label))
+	if p.both != nil {
+		t := p.both.sides[side].Trace()
+		name += "  " + stepper.Outcome(c.Theme, t)
+		if left := t.Summary.GoroutinesLeft; left > 0 {
+			name += c.Theme.Paint(theme.Leaked, fmt.Sprintf("  %d leaked", left))
+		}
+	}
+	return text.Fit(name, width)
+}
+
+func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
+	if l.panes == 0 {
+		return nil
+	}
+	set, event := p.set(c, side), int(p.both.rows[p.row].at[side])
+	plan := pane.Plan{Zoom: p.only, Panes: []pane.Name{pane.Runs}}
+	for _, name := range set.Defaults() {
+		if name != pane.Runs {
+			plan.Panes = append(plan.Panes, name)
+		}
+	}
+	drawn := set.Arrange(plan, l.widths[side], l.panes).Compose(func(slot pane.Slot) string {
+		return set.Draw(slot.Name, event, slot.W, slot.H, pane.View{})
+	})
+	return text.Block(strings.Split(drawn, "\n"), l.widths[side], l.panes)
+}
+
+// log draws the rows around the current one, with a sign between the sides.
+func (p *Pair) log(c screen.Canvas, l pairLayout) []string {
+	columns, _ := text.Inside(c.Width, l.log)
+	half := max(l.widths[0]-5, 0)
+	first := screen.Window(p.row, len(p.both.rows), l.logRows)
+	var lines []string
+	for i := first; i < min(first+l.logRows, len(p.both.rows)); i++ {
+		sign := c.Theme.Paint(theme.Border, "│")
+		if p.both.rows[i].parts {
+			sign = c.Theme.Paint(theme.Warning, "≠")
+		}
+		line := text.Fit(p.deed(c.Theme, i, 0), half) + " " + sign + " " + p.deed(c.Theme, i, 1)
+		if i == p.both.first {
+			line = text.Spread(line, c.Theme.Paint(theme.Warning, " ◀ first"), columns-2)
+		}
+		lines = append(lines, screen.Row(c.Theme, line, columns, i == p.row))
+	}
+	return text.Box{Title: "Events"}.Draw(c.Theme, lines, c.Width, l.log)
+}
+
+var roles = map[tracer.Kind]theme.Role{
+	tracer.Enter: theme.Strong, tracer.MemoHit: theme.Hit, tracer.MemoMiss: theme.Miss, tracer.StepRun: theme.Running,
+	tracer.MemoSave: theme.Saved, tracer.Interrupt: theme.Interrupt, tracer.Parked: theme.Parked, tracer.Return: theme.Good,
+	tracer.Finalized: theme.Finalized, tracer.Warning: theme.Warning, tracer.StepFail: theme.Bad, tracer.Crash: theme.Bad,
+	tracer.Stop: theme.Bad,
+}
+
+// deed names what one side does in a row. What is still to come is dim.
+func (p *Pair) deed(t theme.Theme, row, side int) string {
+	r := p.both.rows[row]
+	if !r.moved[side] {
+		return ""
+	}
+	e := p.both.sides[side].Trace().At(int(r.at[side]))
+	kind, detail := strings.ReplaceAll(string(e.Kind), "_", " "), " "+text.Safe(particulars(e))
+	if row > p.row {
+		return t.Paint(theme.Dim, kind+detail)
+	}
+	return t.Paint(roles[e.Kind], kind) + detail
+}
+
+func particulars(e tracer.Event) string {
+	var words []string
+	switch e.Kind {
+	case tracer.Enter:
+		return fmt.Sprintf("run %d", e.Run)
+	case tracer.Parked, tracer.Exited:
+		words = []string{fmt.Sprintf("g%d", e.Goroutine), e.State}
+	case tracer.Warning, tracer.Crash, tracer.Stop:
+		return e.Code
+	case tracer.Interrupt:
+		return e.Step
+	case tracer.Deploy:
+		return e.Text
+	default:
+		words = []string{e.Step, e.State, e.Value, e.Text}
+	}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+func (p *Pair) sentence(t theme.Theme) string {
+	switch first := p.both.first; {
+	case first < 0:
+		return t.Paint(theme.Good, "The two runs do the same, event for event.")
+	case p.row < first:
+		return fmt.Sprintf("The same so far. They first part at event %d.", first+1)
+	case p.row == first:
+		return t.Paint(theme.Warning, "≠ They first part here.")
+	case p.both.rows[p.row].parts:
+		return fmt.Sprintf("They differ here. They first parted at event %d.", first+1)
+	default:
+		return fmt.Sprintf("In step again. They first parted at event %d.", first+1)
+	}
+}
+
+func (p *Pair) scrubber(t theme.Theme, width int) string {
+	cell := func(row int) int { return row * (width - 1) / max(len(p.both.rows)-1, 1) }
+	here := cell(p.row)
+	bar := t.Paint(theme.Accent, text.Repeat("━", here)+"●") + t.Paint(theme.Border, text.Repeat("─", width-here-1))
+	if first := cell(p.both.first); p.both.first >= 0 && first != here && width > 0 {
+		bar = text.Cut(bar, 0, first) + t.Paint(theme.Warning, "≠") + text.Cut(bar, first+1, width)
+	}
+	return bar
+}

@@ -1,0 +1,137 @@
+package export_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"reentry/lessons"
+	"reentry/sim/js"
+	"reentry/tracer"
+	"reentry/tui/internal/export"
+	"reentry/tui/internal/tracetest"
+)
+
+// A failer is what *testing.T and *rapid.T have in common.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// checks holds each format's file to the rules of that format.
+var checks = map[string]func(failer, string){
+	"html":     checkPage,
+	"cast":     func(t failer, file string) { playCast(t, file) },
+	"md":       func(t failer, file string) { readHandout(t, file) },
+	"perfetto": func(t failer, file string) { readPerfetto(t, file) },
+}
+
+func render(t failer, m *export.Material, format string) string {
+	t.Helper()
+	i := slices.IndexFunc(export.Formats, func(f export.Format) bool { return f.Name == format })
+	file, err := export.Formats[i].Render(m)
+	if err != nil {
+		t.Fatalf("%s: %v", format, err)
+	}
+	return string(file)
+}
+
+func checkAll(t failer, m *export.Material) (largest int) {
+	t.Helper()
+	for _, format := range export.Formats {
+		file := render(t, m, format.Name)
+		checks[format.Name](t, file)
+		largest = max(largest, len(file))
+	}
+	return largest
+}
+
+const hostileLesson = "```lesson\ntitle: A <b id=x>title</b>\n```\n```scenario\nfile: workflow.js\n```\n" +
+	"```predict\npanes: code\n[ ] Once :: runs = 1\n[x] Twice :: runs = 2\n```\nHow often is it entered?\n" +
+	"```reveal\npanes: runs, output, memo\n```\nIt printed {{text of print}} in {{step of memo_save}}.\n\n" +
+	"<script>document.title = 'owned'</script>\n\n![picture](https://example.invalid/x.png)\n" +
+	"```beat\ntitle: The last beat\nat: first memo_save\n```\nThe end.\n"
+
+// hostile returns a lesson whose step's ID, result and output are [tracetest.Hostile].
+func hostile(t *testing.T) *lessons.Lesson {
+	dir := t.TempDir()
+	quoted := strings.ReplaceAll(fmt.Sprintf("%q", tracetest.Hostile), `\a`, `\x07`)
+	for name, content := range map[string]string{
+		"pack.md":       "```pack\nversion: 1\nname: test\ntitle: Test\n```\n```part\ntitle: One\nlessons: a\n```\n",
+		"a/lesson.md":   hostileLesson,
+		"a/workflow.js": "const s = " + quoted + ";\nasync function workflow(step) {\n  console.log(await step.run(s, () => s));\n}\n",
+	} {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	course, err := lessons.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return course.Lessons[0]
+}
+
+func runJavaScript(_ context.Context, s lessons.Scenario) (*tracer.Trace, error) {
+	trace := &tracer.Trace{Header: tracer.Header{Language: "js", Interrupt: "park", File: s.Program.File, Source: s.Program.Source}}
+	recorder := tracer.NewRecorder(trace.Append)
+	outcome, err := js.Run(js.Options{File: s.Program.File, Source: s.Program.Source, Recorder: recorder})
+	recorder.Close()
+	trace.Summary.Outcome = outcome
+	return trace, err
+}
+
+func hostileMaterial(t *testing.T) *export.Material {
+	m, err := export.OfLesson(t.Context(), hostile(t), runJavaScript)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestRecordedTracesKeepEachFormatsRules(t *testing.T) {
+	for _, name := range tracetest.Names() {
+		t.Run(name, func(t *testing.T) { checkAll(t, export.OfTrace(tracetest.Recorded(t, name))) })
+	}
+}
+
+func TestDamagedTracesKeepEachFormatsRules(t *testing.T) {
+	checkAll(t, export.OfTrace(&tracer.Trace{}))
+	for seed := range 12 {
+		checkAll(t, export.OfTrace(tracetest.Arbitrary().Example(seed)))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		m := export.OfTrace(tracetest.Arbitrary().Draw(t, "trace"))
+		readPerfetto(t, render(t, m, "perfetto"))
+		readHandout(t, render(t, m, "md"))
+	})
+}
+
+func TestAHugeTraceStaysBounded(t *testing.T) {
+	trace := tracetest.Loop(t, 300)
+	for i := range 200_000 {
+		trace.Append(tracer.Event{Kind: tracer.Print, Run: 300, Text: fmt.Sprint("line ", i)})
+	}
+	if largest := checkAll(t, export.OfTrace(trace)); largest > 10<<20 {
+		t.Errorf("%d events made a file of %d bytes", trace.Len(), largest)
+	}
+}
+
+func TestALessonThatIsNotTrueIsRefused(t *testing.T) {
+	nothing := func(context.Context, lessons.Scenario) (*tracer.Trace, error) { return &tracer.Trace{}, nil }
+	if _, err := export.OfLesson(t.Context(), hostile(t), nothing); err == nil || !strings.Contains(err.Error(), "not true of its run") {
+		t.Errorf("got %v", err)
+	}
+	broken := func(context.Context, lessons.Scenario) (*tracer.Trace, error) { return nil, os.ErrClosed }
+	if _, err := export.OfLesson(t.Context(), hostile(t), broken); !errors.Is(err, os.ErrClosed) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,156 @@
+package lesson
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/highlight"
+	"reentry/tui/internal/pane"
+	"reentry/tui/internal/runner"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/stepper"
+	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/walk"
+)
+
+// A Stage shows a walk on a stepper, and makes its runs in the background. After
+// a change to the Walk, call [Stage.Show].
+type Stage struct {
+	Walk    *walk.Walk
+	Stepper *stepper.Stepper
+
+	// Narrate and Panes say how a page is shown. They may be replaced.
+	Narrate func(walk.Page) stepper.Narration
+	Panes   func(walk.Page) []pane.Name
+
+	work    *screen.Work
+	runs    *walk.Runs
+	pending map[string]*run // by Scenario.Key
+	page    walk.Page
+}
+
+type run struct {
+	scenario lessons.Scenario
+	screen.Task[*timeline.Timeline]
+}
+
+// NewStage returns a stage for a lesson, which must be closed.
+func NewStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage {
+	return &Stage{
+		Walk: walk.New(lesson), Stepper: stepper.New(unrun(lesson.Beats[0].Scenario)),
+		Narrate: Narration, Panes: Panes,
+		work: work, runs: walk.NewRuns(r), pending: map[string]*run{},
+	}
+}
+
+// Panes returns the panes that a page asks for. A run that the learner has acted
+// on gets those that show what became of it.
+func Panes(p walk.Page) []pane.Name {
+	if p.Fit == walk.Live {
+		return []pane.Name{pane.Runs, pane.Output, pane.Memo, pane.Code}
+	}
+	var names []pane.Name
+	for _, name := range p.Panes {
+		names = append(names, pane.Name(name))
+	}
+	return names
+}
+
+// unrun returns a timeline with the source alone, to show until the run is made.
+func unrun(s lessons.Scenario) *timeline.Timeline {
+	return timeline.New(&tracer.Trace{Header: tracer.Header{
+		Language: highlight.Language(s.Program.File), File: s.Program.File, Source: s.Program.Source,
+	}})
+}
+
+// Page returns what is on show.
+func (s *Stage) Page() walk.Page { return s.page }
+
+// Running reports whether the run to show is still under way.
+func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.Err == nil }
+
+// Show draws the walk's beat at once, and starts the runs that it lacks.
+func (s *Stage) Show() tea.Cmd {
+	before := s.page.Scenario
+	s.Retell()
+	s.Stepper.Want(s.Panes(s.page)...)
+	// A trace that is about to grow stays up, so that the panes don't blink.
+	if growing := s.Running() && s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions); !growing {
+		s.load()
+	}
+	return s.start()
+}
+
+// Retell draws the text again, and leaves the stepper at its event.
+func (s *Stage) Retell() {
+	s.page = s.Walk.Page()
+	s.Stepper.Narrate(s.Narrate(s.page))
+}
+
+func (s *Stage) load() {
+	t := s.page.Timeline
+	if t == nil {
+		t = unrun(s.page.Scenario)
+	}
+	if t != s.Stepper.Timeline() {
+		s.Stepper.Load(t)
+	}
+	s.Stepper.Seek(s.page.Event)
+	if s.Running() {
+		s.Stepper.Remark("Running " + s.page.Scenario.Name + "…")
+	}
+}
+
+// start begins the runs that the page lacks or, if it has them all, the next one.
+func (s *Stage) start() tea.Cmd {
+	wanted := s.Walk.Missing()
+	if ahead, ok := s.Walk.Ahead(); ok && len(wanted) == 0 {
+		wanted = append(wanted, ahead)
+	}
+	var cmds []tea.Cmd
+	for _, scenario := range wanted {
+		if s.pending[scenario.Key()] != nil {
+			continue
+		}
+		r := &run{scenario: scenario}
+		s.pending[scenario.Key()] = r
+		cmds = append(cmds, r.Start(s.work, func(ctx context.Context) (*timeline.Timeline, error) {
+			return s.runs.Timeline(ctx, scenario)
+		}))
+	}
+	return tea.Batch(cmds...)
+}
+
+// Update takes the results of runs, and passes all else to the stepper.
+func (s *Stage) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	for key, r := range s.pending {
+		if result, ok := r.Finished(msg); ok {
+			delete(s.pending, key)
+			s.record(r.scenario, result)
+			return screen.Do(s.start())
+		}
+	}
+	return s.Stepper.Update(c, msg)
+}
+
+func (s *Stage) record(scenario lessons.Scenario, result screen.Result[*timeline.Timeline]) {
+	s.Walk.Record(scenario, result.Value, result.Err)
+	switch scenario.Key() {
+	case s.page.Scenario.Key():
+		s.Retell()
+		s.load()
+	case s.Walk.Beat().Scenario.Key():
+		s.Retell()
+	}
+}
+
+// Close ends the stage's runs, without waiting for them.
+func (s *Stage) Close() {
+	for _, r := range s.pending {
+		r.Cancel()
+	}
+	s.work.Go(func() { _ = s.runs.Close() }) // at worst a scratch folder stays, and no screen is left to say so
+}

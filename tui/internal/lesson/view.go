@@ -1,0 +1,120 @@
+package lesson
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+
+	"reentry/tui/internal/compare"
+	"reentry/tui/internal/live"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/stepper"
+	"reentry/tui/internal/text"
+	"reentry/tui/internal/theme"
+	"reentry/tui/internal/walk"
+)
+
+// The keys that the course map shares.
+var (
+	PlaygroundKey = screen.Bind("p", "playground", "p")
+	ExerciseKey   = screen.Bind("x", "exercises", "x")
+)
+
+var (
+	nextKey     = screen.Bind("space", "next beat (enter, pgdn)", "space", "enter", "pgdown")
+	previousKey = screen.Bind("bksp", "previous beat (pgup)", "backspace", "pgup")
+	beatKey     = screen.Bind("b", "go to any beat", "b")
+	pickKey     = screen.Bind("↑/↓", "pick an answer", "up", "down", "k", "j")
+	retryKey    = screen.Bind("r", "try the run again", "r")
+)
+
+func answerKey(page walk.Page) key.Binding {
+	if !page.Asking() {
+		return key.Binding{}
+	}
+	digits := strings.Split("123456789"[:len(page.Question.Options)], "")
+	return screen.Bind("1-"+digits[len(digits)-1], "answer", digits...)
+}
+
+// Keys implements [screen.Screen].
+func (s *Screen) Keys() []screen.KeyGroup {
+	page := s.stage.Page()
+	return append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
+		nextKey, previousKey, beatKey, answerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.Err != nil, retryKey),
+		stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key, PlaygroundKey, ExerciseKey,
+	}}}, s.stage.Stepper.Keys()...)
+}
+
+// View implements [screen.Screen].
+func (s *Screen) View(c screen.Canvas) string {
+	body := screen.Body(c)
+	footer := screen.Footer(c, s.hints(body)...)
+	if s.broken != nil {
+		footer = Complaint(c, "Not reloaded: "+s.broken.Error())
+	}
+	return screen.Page(c, s.header(c), s.stage.Stepper.View(body), footer)
+}
+
+// Complaint returns the first line of a message, as a warning that fills a row.
+func Complaint(c screen.Canvas, message string) string {
+	first, _, _ := strings.Cut(message, "\n")
+	return c.Theme.Paint(theme.Warning, text.Fit(" ⚠ "+text.Safe(first), c.Width))
+}
+
+func (s *Screen) header(c screen.Canvas) string {
+	lesson, page := s.walk.Lesson(), s.stage.Page()
+	number := fmt.Sprintf("%d/%d ", slices.Index(s.course.Lessons, lesson)+1, len(s.course.Lessons))
+	_, name := walk.Interrupts(page.Scenario)
+	interrupt := screen.Fact(c, "interrupt", name)
+	if _, own := walk.Interrupts(s.walk.Beat().Scenario); name != own {
+		interrupt = c.Theme.Paint(theme.Dim, "interrupt ") + c.Theme.Paint(theme.Warning, text.Safe(name))
+	}
+	position := s.stage.Stepper.Position(c)
+	if s.stage.Running() {
+		position = c.Theme.Paint(theme.Running, "running…")
+	}
+	unsaved := ""
+	if s.unsaved {
+		unsaved = c.Theme.Paint(theme.Warning, "⚠ can't save")
+	}
+	return screen.Header(c, c.Theme.Paint(theme.Dim, number)+text.Safe(lesson.Title),
+		screen.Fact(c, "scenario", page.Scenario.Name), interrupt, position, unsaved)
+}
+
+func (s *Screen) hints(body screen.Canvas) []key.Binding {
+	page, next := s.stage.Page(), "next"
+	switch {
+	case page.Fit == walk.Live:
+		next = "back to the lesson"
+	case page.Asking() && page.Question.Guess == walk.None:
+		next = "skip"
+	case page.Asking():
+		next = "reveal"
+	}
+	_, interrupt := walk.Interrupts(page.Scenario)
+	workflow := interrupt != ""
+	acts := page.Fit == walk.Live || page.Scenario.Durable || len(page.Scenario.Actions) > 1
+	act := screen.Short(live.Key, "act")
+	return slices.Concat(
+		[]key.Binding{answerKey(page), screen.Short(nextKey, next), screen.When(workflow && acts, act)},
+		s.stage.Stepper.Hints(body),
+		[]key.Binding{
+			screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
+			screen.When(workflow || page.Scenario.Twin != "", screen.Short(compare.Key, "compare")),
+			PlaygroundKey,
+			screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),
+			screen.When(workflow && !acts, act),
+			screen.When(len(s.walk.Lesson().Exercises) > 0, ExerciseKey),
+			screen.Short(screen.BackKey, "map"),
+		},
+		s.stage.Stepper.MoreHints())
+}
+
+// narrate adds the place in the lesson to a page's narration.
+func (s *Screen) narrate(p walk.Page) stepper.Narration {
+	n := Narration(p)
+	n.Note = fmt.Sprintf("beat %d/%d", s.walk.Index()+1, len(s.walk.Lesson().Beats))
+	return n
+}

@@ -1,0 +1,148 @@
+package plain
+
+import (
+	"context"
+	"fmt"
+
+	"reentry/lessons"
+	"reentry/lessons/workspace"
+	"reentry/sim/lab"
+	"reentry/tui/internal/runner"
+	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/walk"
+)
+
+// A bench is where the learner runs a file of their own, which they edit in
+// their own editor: an answer to an exercise, or a copy of a lesson's code.
+type bench struct {
+	*session
+	file     workspace.File
+	setting  func(lessons.Program) lessons.Scenario
+	exercise *lessons.Exercise // nil in the playground
+
+	last *timeline.Timeline
+	left bool
+}
+
+func (s *session) exercise(e *lessons.Exercise) *bench {
+	return &bench{session: s, file: s.workspace.Answer(e), setting: e.Scenario, exercise: e}
+}
+
+func (s *session) playground(of lessons.Scenario) *bench {
+	original, setting := walk.Editable(of)
+	return &bench{session: s, file: s.workspace.Playground(original), setting: setting}
+}
+
+func (b *bench) work(ctx context.Context) (err error) {
+	if b.runner.Lab.Home == "" {
+		b.sayf("There is no folder for your files: set REENTRY_HOME to one.")
+		return nil
+	}
+	if err := b.file.Create(); err != nil {
+		b.sayf("Your file can't be made: %v", err)
+		return nil
+	}
+	_ = b.runner.Lab.Module(b.workspace.Root) // only an editor's completion needs it
+	b.introduce()
+	for m := b.menu(ctx); !b.left && err == nil; {
+		err = b.choose(ctx, m)
+	}
+	return err
+}
+
+func (b *bench) introduce() {
+	if b.exercise != nil {
+		b.sayf("Exercise: %s", b.exercise.Title)
+		b.prose(b.exercise.Task)
+	}
+	b.sayf("Change this file in your editor and save it, then press Enter here. Type c to read it.")
+	b.path(b.file.Path)
+}
+
+func (b *bench) menu(ctx context.Context) menu {
+	m := menu{
+		prompt: "Enter to run your file, or b to go back",
+		enter:  command{does: "run your file", do: func(string) { b.run(ctx) }},
+		commands: []command{
+			{"back", "", "go back to the lesson", func(string) { b.left = true }},
+			{"repeat", "", "read the task and the file's path again", func(string) { b.introduce() }},
+			{"code", "", "read your file", func(string) { b.readCode() }},
+			{"what", "", "hear what happened in its last run", func(string) { b.narrate(b.last) }},
+			{"original", "", "put the original back, and keep a copy of yours", func(string) { b.reset() }},
+		},
+	}
+	if b.exercise != nil {
+		m.prompt = "Enter to check your file, h for a hint, or b to go back"
+		m.commands = append(m.commands,
+			command{"hint", "", "hear the next hint", func(string) { b.hint() }},
+			command{"solution", "", "hear a solution", func(string) { b.solution() }})
+	}
+	return m
+}
+
+func (b *bench) readCode() {
+	if program, err := lab.ReadProgram(b.file.Path); err != nil {
+		b.sayf("%v", err)
+	} else {
+		b.code(program.File, program.Source)
+	}
+}
+
+func (b *bench) run(ctx context.Context) {
+	program, err := lab.ReadProgram(b.file.Path)
+	if err != nil {
+		b.sayf("%v", err)
+		return
+	}
+	b.sayf("Running %s.", program.File)
+	trace, err := b.runner.Run(ctx, b.setting(runner.Answer(program)))
+	if err != nil {
+		b.sayf("It did not run: %v", err)
+		return
+	}
+	if b.last = timeline.New(trace); b.exercise == nil {
+		b.narrate(b.last)
+		return
+	}
+	failures := b.exercise.Judge(trace)
+	for _, failure := range failures {
+		b.sayf("Not yet: %s", failure)
+	}
+	if len(failures) == 0 {
+		b.progress.Pass(b.exercise)
+		b.save()
+		b.sayf("Passed: the run did all that the task asks.")
+	}
+}
+
+func (b *bench) hint() {
+	e := b.exercise
+	if len(e.Hints) == 0 {
+		b.sayf("This exercise has no hints. Type s for a solution.")
+		return
+	}
+	shown := min(b.progress.Hints(e)+1, len(e.Hints))
+	b.progress.ShowHints(e, shown)
+	b.save()
+	for i, hint := range e.Hints[:shown] {
+		b.prose(fmt.Sprintf("Hint %d of %d:\n\n%s", i+1, len(e.Hints), hint))
+	}
+}
+
+func (b *bench) solution() {
+	b.prose(b.exercise.Explanation)
+	b.code(b.exercise.Solution.File, b.exercise.Solution.Source)
+}
+
+func (b *bench) reset() {
+	kept, err := b.file.Reset()
+	if kept != "" {
+		b.sayf("Your version is kept as:")
+		b.path(kept)
+	}
+	if err != nil {
+		b.sayf("%v", err)
+		return
+	}
+	b.sayf("The original is back.")
+}

@@ -1,0 +1,89 @@
+package plain
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tracer"
+	"reentry/tui/internal/live"
+	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/walk"
+)
+
+const notAWorkflow = "This is a plain program and not a workflow, so it has no steps and nothing interrupts it."
+
+func (r *reading) interrupt(ctx context.Context, name string) {
+	names, current := walk.Interrupts(r.walk.Scenario())
+	switch name = strings.ToLower(name); {
+	case len(names) == 0:
+		r.sayf(notAWorkflow)
+	case slices.Contains(names, name):
+		r.walk.Interrupt(name)
+		r.visit(ctx, r.walk.Index())
+	default:
+		r.sayf("This runs under %s. Type i and one of: %s.", current, strings.Join(names, ", "))
+	}
+}
+
+// matrix runs the scenario under each interrupt, and then its twin.
+func (r *reading) matrix(ctx context.Context) {
+	s := r.walk.Scenario()
+	names, _ := walk.Interrupts(s)
+	twin, noTwin := r.course.Scenario(s.Twin)
+	if len(names) == 0 && noTwin != nil {
+		r.sayf(notAWorkflow)
+	}
+	for _, s.Interrupt = range names {
+		r.summarize(ctx, "Under "+s.Interrupt, s)
+	}
+	if noTwin == nil {
+		r.summarize(ctx, "In the other language, "+twin.Program.File, twin)
+	}
+}
+
+func (r *reading) summarize(ctx context.Context, label string, s lessons.Scenario) {
+	r.sayf("%s:", label)
+	t, err := r.runs.Timeline(ctx, s)
+	if err != nil {
+		r.sayf("It could not be run: %v", err)
+		return
+	}
+	r.lines(t.Outcome())
+	r.lines(describe(lessons.PaneOutput, t, t.End())...)
+	if t.End().Problems().Len() > 0 {
+		r.lines(describe(lessons.PaneWarnings, t, t.End())...)
+	}
+}
+
+// act does something to the workflow. One that has come to its end starts afresh,
+// since nothing more could happen to it.
+func (r *reading) act(ctx context.Context, typed string) {
+	if _, interrupt := walk.Interrupts(r.walk.Scenario()); interrupt == "" {
+		r.sayf(notAWorkflow)
+		return
+	}
+	shown := r.walk.Page().Timeline
+	if typed == "" {
+		r.sayf("Type a and one of: %s.", live.Syntax)
+		if shown != nil {
+			r.lines(section("Its steps", shown.Keys(), timeline.Key.String)...)
+		}
+		return
+	}
+	action, err := lab.ParseAction(typed)
+	if err != nil {
+		r.sayf("%v", err)
+		return
+	}
+	resumable := shown != nil && slices.Contains([]tracer.Outcome{tracer.Crashed, tracer.Waiting}, shown.Trace().Summary.Outcome)
+	r.walk.Act(action.String(), !resumable)
+	if page := r.run(ctx); page.Err != nil {
+		r.sayf("This could not be run: %v", page.Err)
+	} else {
+		r.narrate(page.Timeline)
+	}
+	r.sayf("This run is yours now. Act on it again, or type r for the lesson's own.")
+}

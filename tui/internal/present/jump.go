@@ -1,0 +1,44 @@
+package present
+
+import (
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/tui/internal/screen"
+)
+
+// A jumpMsg is a choice of a slide of the talk, or else of a lesson to turn aside to.
+type jumpMsg struct {
+	slide  int
+	detour *lessons.Lesson
+}
+
+func (p *Presenter) jump(to jumpMsg) tea.Cmd {
+	if p.detour = nil; to.detour != nil {
+		p.detour = newDetour(to.detour)
+	}
+	return p.show(to.slide)
+}
+
+// jumpMenu lists the talk's lessons, and then those that it leaves out or cuts short.
+func (p *Presenter) jumpMenu() screen.Screen {
+	var items []screen.Item
+	here, whole := p.deck().slide().stop, map[*lessons.Lesson]bool{}
+	for i, s := range p.talk.slides {
+		if s.kind == heading {
+			whole[s.stop.full] = whole[s.stop.full] || s.stop.whole()
+			items = append(items, screen.Item{Label: s.stop.lesson.Title, Detail: s.stop.lesson.ID, Current: s.stop == here, Answer: jumpMsg{slide: i}})
+		}
+	}
+	for _, l := range p.course.Lessons {
+		if !whole[l] {
+			items = append(items, screen.Item{
+				Label: l.Title, Detail: fmt.Sprintf("detour: all of %s", l.ID),
+				Current: p.detour != nil && here.full == l, Answer: jumpMsg{detour: l},
+			})
+		}
+	}
+	return screen.NewMenu("Go to a lesson", append(items, screen.Item{Label: "The opening slide", Answer: jumpMsg{}}))
+}

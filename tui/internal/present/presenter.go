@@ -1,0 +1,171 @@
+// Package present is presenter mode: a talk that the page keys go through, and
+// the speaker's notes, which follow it from another terminal.
+package present
+
+import (
+	"time"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/tui/internal/lesson"
+	"reentry/tui/internal/present/cue"
+	"reentry/tui/internal/screen"
+)
+
+// A Talk is what to present.
+type Talk struct {
+	Course *lessons.Course
+	Agenda lessons.Agenda
+	First  *lessons.Lesson // where to start; nil for the beginning
+}
+
+// A Presenter is the screen that the room sees. It shows each beat on a lesson's
+// own screen, so that all that a learner can do there, a teacher can too.
+type Presenter struct {
+	env    lesson.Env
+	course *lessons.Course
+	talk   *deck
+	detour *deck // a lesson from outside the agenda, if one is on show
+
+	open   *stop
+	lesson *lesson.Screen // that of open
+	frame  int            // which of the beat's frames is on show
+
+	notes    *cue.Server // nil if there is no channel
+	requests screen.Task[cue.Request]
+	began    time.Time
+	moved    time.Time
+}
+
+// New returns the screen for a talk. Notes may be nil.
+func New(env lesson.Env, talk Talk, notes *cue.Server) *Presenter {
+	p := &Presenter{env: env, course: talk.Course, talk: newDeck(talk.Agenda), notes: notes}
+	if talk.First == nil {
+		return p
+	}
+	if at := p.talk.find(talk.First); at >= 0 {
+		p.talk.at = at
+	} else {
+		p.detour = newDetour(talk.First)
+	}
+	return p
+}
+
+// Init implements [screen.Screen].
+func (p *Presenter) Init() tea.Cmd {
+	defer p.publish()
+	return tea.Batch(p.show(p.deck().at), p.listen())
+}
+
+// Close implements [screen.Closer].
+func (p *Presenter) Close() {
+	if p.lesson != nil {
+		p.lesson.Close()
+	}
+	p.open, p.lesson = nil, nil
+}
+
+func (p *Presenter) deck() *deck {
+	if p.detour != nil {
+		return p.detour
+	}
+	return p.talk
+}
+
+func (p *Presenter) telling() bool { return p.deck().slide().kind == telling }
+
+// Update implements [screen.Screen].
+func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	defer p.publish()
+	if request, ok := p.requests.Finished(msg); ok {
+		return p.obey(c, request)
+	}
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return p.press(c, msg)
+	case jumpMsg:
+		return screen.Do(p.jump(msg))
+	case tea.MouseMsg:
+		if !p.telling() {
+			return screen.Next{}
+		}
+	}
+	return p.pass(c, msg)
+}
+
+func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
+	switch {
+	case key.Matches(press, nextKey):
+		return screen.Do(p.turn(c, 1))
+	case key.Matches(press, previousKey):
+		return screen.Do(p.turn(c, -1))
+	case key.Matches(press, jumpKey):
+		return screen.Push(p.jumpMenu())
+	case key.Matches(press, p.returnKey()):
+		return screen.Do(p.jump(jumpMsg{slide: p.talk.at}))
+	case p.telling(), key.Matches(press, p.cardKeys()...):
+		return p.pass(c, press)
+	}
+	return screen.Next{}
+}
+
+// pass gives a message to the lesson, and keeps up if that goes to another beat.
+func (p *Presenter) pass(c screen.Canvas, msg tea.Msg) screen.Next {
+	if p.lesson == nil {
+		return screen.Next{}
+	}
+	stage, d := p.lesson.Stage(), p.deck()
+	next := p.lesson.Update(c, msg)
+	if moved := stage.Walk.Index() - d.slide().beat; p.telling() && moved != 0 {
+		d.at, p.frame, p.moved = d.at+moved, 0, time.Now()
+	}
+	return next
+}
+
+// turn goes on by one page, or back.
+func (p *Presenter) turn(c screen.Canvas, by int) tea.Cmd {
+	d := p.deck()
+	p.moved = time.Now()
+	if by > 0 && (d.slide().kind == opening || p.began.IsZero()) {
+		p.began = p.moved
+	}
+	switch {
+	case p.telling() && p.acted():
+		return p.show(d.at)
+	case p.telling() && p.turnWithin(screen.Body(c), by):
+		return nil
+	case d.has(d.at + by):
+		cmd := p.show(d.at + by)
+		p.enter(screen.Body(c), by)
+		return cmd
+	case p.detour != nil:
+		return p.jump(jumpMsg{slide: p.talk.at})
+	}
+	return nil
+}
+
+// show goes to a slide. A lesson is opened at its heading already, so that its
+// first run is made by the time it is wanted.
+func (p *Presenter) show(index int) tea.Cmd {
+	d := p.deck()
+	d.at, p.frame, p.moved = index, 0, time.Now()
+	s := d.slide()
+	if s.stop != p.open {
+		p.Close()
+	}
+	if s.stop == nil {
+		return nil
+	}
+	if p.lesson == nil {
+		p.open, p.lesson = s.stop, lesson.New(p.env, p.course, s.stop.lesson)
+		p.lesson.Stage().Panes, p.lesson.Stage().Narrate = fewPanes, lesson.Narration
+	}
+	stage := p.lesson.Stage()
+	if s.kind == practice {
+		s.beat = len(s.stop.lesson.Beats) - 1
+	}
+	stage.Walk.Go(s.beat)
+	return stage.Show()
+}

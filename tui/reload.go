@@ -1,0 +1,29 @@
+package tui
+
+import (
+	"context"
+
+	"reentry/lessons"
+	"reentry/tui/internal/course"
+	"reentry/tui/internal/lesson"
+	"reentry/tui/internal/watch"
+)
+
+// reloaderOf watches a pack until stop is called. The built-in course has no reloader.
+func reloaderOf(c *lessons.Course) (reloader course.Reloader, stop func()) {
+	if c.Dir == "" {
+		return nil, func() {}
+	}
+	watcher, err := watch.Tree(c.Dir)
+	if err != nil {
+		return func(context.Context) (lesson.ReloadMsg, error) { return lesson.ReloadMsg{}, err }, func() {}
+	}
+	reloader = func(ctx context.Context) (lesson.ReloadMsg, error) {
+		if err := watcher.Wait(ctx); err != nil {
+			return lesson.ReloadMsg{}, err
+		}
+		saved, err := lessons.Open(c.Dir)
+		return lesson.ReloadMsg{Course: saved, Err: err}, nil
+	}
+	return reloader, func() { _ = watcher.Close() }
+}

@@ -1,0 +1,3 @@
+async function workflow(step) {
+  console.log(await step.run("answer", () => 42));
+}
