@@ -89,9 +89,11 @@ func Interrupts(p Program) []string {
 	return []string{string(sim.Park), string(sim.Panic), string(sim.Channel), string(sim.Goexit), string(sim.Guarded)}
 }
 
-// language returns "go", "js", or "" for neither.
-func (p Program) language() string {
-	switch strings.ToLower(filepath.Ext(p.File)) {
+func (p Program) language() string { return Language(p.File) }
+
+// Language returns "go" or "js" by a file's name, or "" for neither.
+func Language(file string) string {
+	switch strings.ToLower(filepath.Ext(file)) {
 	case ".go":
 		return "go"
 	case ".js", ".mjs", ".cjs":

@@ -48,7 +48,6 @@ all of them. The status is 0 only if every one passes.`,
 				return errNoHome
 			}
 			c.runner, c.progress, c.workspace = a.runner(), progress.Open(a.home, course), workspace.In(a.home, course)
-			defer c.save()
 			return c.check(cmd.Context(), course, strings.Join(args, ""))
 		},
 	}
@@ -88,6 +87,7 @@ func (c *checker) check(ctx context.Context, course *lessons.Course, name string
 }
 
 func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error {
+	defer c.save()
 	passed := 0
 	for _, e := range exercises {
 		if !c.workspace.Answer(e).Exists() {
@@ -108,6 +108,7 @@ func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error 
 }
 
 func (c *checker) one(ctx context.Context, e *lessons.Exercise) error {
+	defer c.save()
 	file := c.workspace.Answer(e)
 	switch {
 	case c.hint:

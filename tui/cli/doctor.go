@@ -16,6 +16,7 @@ import (
 	"reentry/lessons/progress"
 	"reentry/sim/lab"
 	"reentry/tracer"
+	"reentry/tui/internal/play"
 	"reentry/tui/internal/text"
 )
 
@@ -158,9 +159,9 @@ func completes(t *tracer.Trace, err error) error {
 }
 
 func examineEditor() finding {
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
-	if editor == "" {
-		return found(lacking, "The playground has its own. To use yours, set VISUAL or EDITOR.")
+	editor, err := play.EditorCommand()
+	if err != nil {
+		return found(lacking, "The playground has its own. Yours can't be opened: %v.", err)
 	}
-	return found(sound, "%s", editor)
+	return found(sound, "%s", strings.Join(editor.Args, " "))
 }

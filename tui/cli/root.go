@@ -57,8 +57,32 @@ With no command, reentry opens the course where you left it, or at LESSON.`,
 
 	root.AddCommand(a.commands()...)
 	root.InitDefaultCompletionCmd()
+	root.SetHelpCommand(helpCommand())
+	root.InitDefaultHelpCmd()
 	a.noteAcceptance(root)
 	return root
+}
+
+// helpCommand stands in for cobra's, which succeeds for a command that is not there.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "help [COMMAND]",
+		Short: "Say how to use a command",
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			return commandNames(cmd.Root()), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, rest, err := cmd.Root().Find(args)
+			if err == nil && len(rest) > 0 {
+				err = &lessons.UnknownError{What: "command", Name: rest[0], Known: commandNames(topic)}
+			}
+			if err != nil {
+				return err
+			}
+			topic.InitDefaultHelpFlag()
+			return topic.Help()
+		},
+	}
 }
 
 // lessonNamed returns the lesson that the root command's arguments name, or

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -144,10 +143,7 @@ func (a *app) trace(ctx context.Context, spec lab.Spec, actions []lab.Action) (t
 	return session.Trace(), err
 }
 
-func isProgramFile(name string) bool {
-	extension := strings.ToLower(filepath.Ext(name))
-	return extension == ".go" || extension == ".js"
-}
+func isProgramFile(name string) bool { return lab.Language(name) != "" }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"reentry/lessons"
+	"reentry/sim/lab"
 	"reentry/tracer"
-	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
@@ -57,7 +57,7 @@ func runOf(label string, s lessons.Scenario, run lessons.Runner) Run {
 }
 
 func language(s lessons.Scenario) string {
-	if highlight.Language(s.Program.File) == "js" {
+	if lab.Language(s.Program.File) == "js" {
 		return "JavaScript"
 	}
 	return "Go"

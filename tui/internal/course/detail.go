@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/sim/lab"
 	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/markdown"
 	"reentry/tui/internal/screen"
@@ -50,6 +51,6 @@ func (m *Map) detail(t theme.Theme, width, height int) []string {
 	}
 	program := l.Scenarios[0].Program
 	lines = append(lines, "", t.Paint(theme.Title, text.Safe(program.File)))
-	lines = append(lines, highlight.Lines(t, highlight.Language(program.File), program.Source)...)
+	lines = append(lines, highlight.Lines(t, lab.Language(program.File), program.Source)...)
 	return text.Box{Title: text.Safe(l.Title), Note: "reentry " + text.Safe(l.ID)}.Draw(t, lines, width, height)
 }

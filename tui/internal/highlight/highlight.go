@@ -2,7 +2,6 @@
 package highlight
 
 import (
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -32,11 +31,6 @@ var (
 	sourceCache = cache[[]string]{limit: 64}
 	lineCache   = cache[paintedLine]{limit: 1 << 14}
 )
-
-// Language returns the language of a file, by its name.
-func Language(file string) string {
-	return strings.ToLower(strings.TrimPrefix(filepath.Ext(file), "."))
-}
 
 // Lines returns the lines of source, safe and painted. A language other than
 // "go" or "js" is left unpainted. The result is shared: do not change it.

@@ -39,7 +39,7 @@ func TestTokensTakeTheirRoles(t *testing.T) {
 
 func TestLineEndingsMakeNoDifference(t *testing.T) {
 	want := Lines(theme.Dark, "go", "package a\n\nvar b int")
-	if got := Lines(theme.Dark, Language("A.GO"), "package a\r\n\r\nvar b int\r\n"); !slices.Equal(got, want) {
+	if got := Lines(theme.Dark, "go", "package a\r\n\r\nvar b int\r\n"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
+	"reentry/sim/lab"
 	"reentry/tracer"
-	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
@@ -62,7 +62,7 @@ func Panes(p walk.Page) []pane.Name {
 // unrun returns a timeline with the source alone, to show until the run is made.
 func unrun(s lessons.Scenario) *timeline.Timeline {
 	return timeline.New(&tracer.Trace{Header: tracer.Header{
-		Language: highlight.Language(s.Program.File), File: s.Program.File, Source: s.Program.Source,
+		Language: lab.Language(s.Program.File), File: s.Program.File, Source: s.Program.Source,
 	}})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
+	"reentry/sim/lab"
 	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/markdown"
 	"reentry/tui/internal/screen"
@@ -101,7 +102,7 @@ func (e *exercise) solution(t theme.Theme, width int) []string {
 		lines = append(markdown.Render(t, e.Explanation, min(width, widest)), "")
 	}
 	starter, source := strings.Split(e.Starter.Source, "\n"), strings.Split(e.Solution.Source, "\n")
-	for i, code := range highlight.Lines(t, highlight.Language(e.Solution.File), e.Solution.Source) {
+	for i, code := range highlight.Lines(t, lab.Language(e.Solution.File), e.Solution.Source) {
 		mark := "  "
 		if !slices.Contains(starter, source[i]) {
 			mark = t.Paint(theme.Good, "+ ")

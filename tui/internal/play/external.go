@@ -10,18 +10,18 @@ import (
 	"unicode"
 )
 
-// editorCommand returns the call of the learner's own editor on the file at an
-// absolute path. No shell takes part, so the path is one argument whatever is in it.
-func editorCommand(path string) (*exec.Cmd, error) {
+// EditorCommand returns the call of the learner's own editor on files at absolute
+// paths. No shell takes part, so a path is one argument whatever is in it.
+func EditorCommand(paths ...string) (*exec.Cmd, error) {
 	setting := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")))
 	if setting == "" {
-		return nil, errors.New("neither $VISUAL nor $EDITOR is set: set one, or open " + path + " in any editor and save it")
+		return nil, errors.New("neither $VISUAL nor $EDITOR is set")
 	}
 	call, err := words(setting)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(call[0], append(call[1:], path)...)
+	cmd := exec.Command(call[0], append(call[1:], paths...)...)
 	return cmd, cmd.Err
 }
 

@@ -13,7 +13,7 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
-	"reentry/tui/internal/highlight"
+	"reentry/sim/lab"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/walk"
@@ -52,7 +52,7 @@ func File(env Env, path string) (screen.Screen, error) {
 		file := env.Workspace.Playground(alone(lessons.Program{File: "workflow.go", Source: goStarter}))
 		return inWorkspace(env, "Playground", file, alone), nil
 	}
-	starter, known := starters[highlight.Language(path)]
+	starter, known := starters[lab.Language(path)]
 	if !known {
 		return nil, fmt.Errorf("%s: the playground opens a .go or a .js file", path)
 	}

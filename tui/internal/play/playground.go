@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons/workspace"
+	"reentry/sim/lab"
 	"reentry/tui/internal/editor"
-	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/live"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/screen"
@@ -50,7 +50,7 @@ var entryPoint = regexp.MustCompile(`(?m)^(func (Workflow|Main)|(async )?functio
 
 func newPlayground(env Env, title string, doc *document, source string, setting setting) *playground {
 	p := &playground{
-		env: env, title: title, doc: doc, editor: editor.New(highlight.Language(doc.path), source),
+		env: env, title: title, doc: doc, editor: editor.New(lab.Language(doc.path), source),
 		trial: trial{work: env.Work, runner: env.Runner, setting: setting}, stepper: stepper.New(timeline.New(nil)), visited: -1,
 	}
 	if at := entryPoint.FindStringIndex(source); at != nil {
@@ -67,7 +67,7 @@ func (p *playground) Init() tea.Cmd {
 // prepare makes the workspace a module for the learner's own editor, and warms
 // Go's build cache while they read, so that the first save is as quick as the rest.
 func (p *playground) prepare() tea.Cmd {
-	if p.origin == nil || highlight.Language(p.doc.path) != "go" {
+	if p.origin == nil || lab.Language(p.doc.path) != "go" {
 		return nil
 	}
 	env, spec := p.env, p.env.Runner.Spec(p.trial.asked.scenario)
@@ -142,7 +142,7 @@ func (p *playground) finished(msg tea.Msg) (cmd tea.Cmd, mine bool) {
 	}
 	if result, ok := p.preparing.Finished(msg); ok {
 		// The trial tells of its own failure, which is most often the same one.
-		if p.trial.err == nil && !p.trial.running() {
+		if p.trial.err == nil {
 			p.complain(result.Err)
 		}
 		return nil, true

@@ -129,7 +129,7 @@ func TestTheMatrixAndCompareRunTheLearnersCode(t *testing.T) {
 	l.openFile(newFile(t, "a.js", strings.Replace(jsStarter, `"tax"`, `"my" + "own"`, 1)))
 	l.Settle()
 	l.Do("m")
-	l.sees("panic", "completed")
+	l.sees("panic", "✓ 42", "myown")
 	l.lacks("enter to edit")
 	l.Do("esc", "c", "enter", "end")
 	l.sees("myown")

@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/tui/internal/highlight"
+	"reentry/sim/lab"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/watch"
 )
@@ -32,7 +32,7 @@ func (p *playground) unsaved() bool {
 // save formats the text, writes it and runs it. Only once it is on disk does it
 // go on to then.
 func (p *playground) save(then func() screen.Next) screen.Next {
-	if highlight.Language(p.doc.path) == "go" {
+	if lab.Language(p.doc.path) == "go" {
 		// What does not parse is saved as it is, and the compiler says why.
 		if formatted, err := format.Source([]byte(p.editor.Text())); err == nil {
 			p.editor.SetText(string(formatted))
@@ -213,8 +213,9 @@ func (p *playground) leave(exit screen.Next) screen.Next {
 
 // editOutside hands the terminal to the learner's own editor.
 func (p *playground) editOutside() screen.Next {
-	cmd, err := editorCommand(p.doc.path)
-	if p.complain(err); err != nil {
+	cmd, err := EditorCommand(p.doc.path)
+	if err != nil {
+		p.complain(fmt.Errorf("%w. You can open %s in any editor, and save it", err, p.doc.path))
 		return stay()
 	}
 	open := func() screen.Next {

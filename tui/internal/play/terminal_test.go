@@ -29,7 +29,7 @@ func TestOnATerminalAnEditChangesTheTrace(t *testing.T) {
 	cmd := withGo(t, "play", "my flow.go")
 	term := harness.Start(t, cmd, 120, 40)
 	term.WaitFor("total 42")
-	term.Press(harness.Enter, harness.Down, harness.End, harness.Enter, `fmt.Println( "mine",6*7 )`, ctrlS)
+	term.Press(harness.Enter, harness.End, harness.Enter, `fmt.Println( "mine",6*7 )`, ctrlS)
 	term.WaitFor("mine 42")
 	term.WaitFor(`fmt.Println("mine", 6*7)`)
 

@@ -143,7 +143,7 @@ func trueColor(name string, p assets.Palette, backdrop string) Theme {
 }
 
 func basic() Theme {
-	s := &styles{name: "16", palette: assets.Dark}
+	s := &styles{name: "basic", palette: assets.Dark}
 	for role, look := range looks {
 		s.opening[role] = sgr(look.attribute, look.hue.basic())
 	}

@@ -75,7 +75,7 @@ func TestNamed(t *testing.T) {
 	if got, err := Named("Light"); got != Light || err != nil {
 		t.Errorf("Light is %q, %v", got.Name(), err)
 	}
-	if _, err := Named("sepia"); err == nil || !strings.Contains(err.Error(), "dark, light, contrast, 16, none") {
+	if _, err := Named("sepia"); err == nil || !strings.Contains(err.Error(), "dark, light, contrast, basic, none") {
 		t.Errorf("an unknown name gives %v", err)
 	}
 }
