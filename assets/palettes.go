@@ -8,7 +8,8 @@ type Color uint32
 func (c Color) RGB() (r, g, b uint8) { return uint8(c >> 16), uint8(c >> 8), uint8(c) }
 
 // A Palette is a handful of colours that go together. Which meaning takes
-// which hue is decided once, for all palettes, by the theme that uses them.
+// which hue is decided once, for all palettes, by the theme that uses them. Each
+// is one of xterm's 256, so it looks the same in tmux and without true colour.
 type Palette struct {
 	Background, CurrentLine, Selection Color
 	Text, Dim, Border                  Color
@@ -18,24 +19,24 @@ type Palette struct {
 
 // Dark is for terminals with a dark background.
 var Dark = Palette{
-	Background: 0x16181f, CurrentLine: 0x282d3d, Selection: 0x2b3a5e,
-	Text: 0xdfe3ee, Dim: 0x939bb2, Border: 0x606882,
-	Red: 0xff8089, Orange: 0xffab70, Yellow: 0xf0d078, Green: 0x8fdb96,
-	Cyan: 0x6fd6dd, Blue: 0x82b1ff, Purple: 0xcba2fa,
+	Background: 0x1c1c1c, CurrentLine: 0x303030, Selection: 0x444444,
+	Text: 0xe4e4e4, Dim: 0xa8a8a8, Border: 0x6c6c6c,
+	Red: 0xff8787, Orange: 0xffaf5f, Yellow: 0xffd787, Green: 0x87d787,
+	Cyan: 0x5fd7d7, Blue: 0x87afff, Purple: 0xd7afff,
 }
 
 // Light is for terminals with a light background.
 var Light = Palette{
-	Background: 0xffffff, CurrentLine: 0xecf0f8, Selection: 0xd5e3fb,
-	Text: 0x1f2430, Dim: 0x5d6577, Border: 0x8a92a5,
-	Red: 0xbd1f33, Orange: 0xa84800, Yellow: 0x7f6000, Green: 0x17722f,
-	Cyan: 0x006e7a, Blue: 0x1558c9, Purple: 0x7a3cc4,
+	Background: 0xffffff, CurrentLine: 0xeeeeee, Selection: 0xd7d7ff,
+	Text: 0x262626, Dim: 0x626262, Border: 0x8a8a8a,
+	Red: 0xd70000, Orange: 0x875f00, Yellow: 0x5f5f00, Green: 0x005f00,
+	Cyan: 0x005f87, Blue: 0x005fd7, Purple: 0x8700d7,
 }
 
 // Contrast is for a projector, which washes out whatever is subtle.
 var Contrast = Palette{
-	Background: 0x000000, CurrentLine: 0x1c2547, Selection: 0x00308f,
-	Text: 0xffffff, Dim: 0xcfcfcf, Border: 0xb4b4b4,
-	Red: 0xff9c9c, Orange: 0xffb85c, Yellow: 0xffee33, Green: 0x5cff85,
-	Cyan: 0x4df3ff, Blue: 0x9cc8ff, Purple: 0xefaaff,
+	Background: 0x000000, CurrentLine: 0x00005f, Selection: 0x0000af,
+	Text: 0xffffff, Dim: 0xd0d0d0, Border: 0xb2b2b2,
+	Red: 0xff8787, Orange: 0xffaf5f, Yellow: 0xffff00, Green: 0x5fff87,
+	Cyan: 0x5fffff, Blue: 0x87d7ff, Purple: 0xffafff,
 }

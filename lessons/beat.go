@@ -43,6 +43,7 @@ type Beat struct {
 	Do       []Action // what this beat adds
 
 	Panes []Pane // at least one, the most important first
+	Line  int    // where the code pane opens; 0 to follow the event
 	Prose Prose
 	Notes Prose // for the speaker
 
@@ -125,7 +126,7 @@ func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block) {
 }
 
 func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
-	es := l.entries(b, "title", "label", "scenario", "do", "at", "panes", "expect")
+	es := l.entries(b, "title", "label", "scenario", "do", "at", "panes", "code", "expect")
 	beat := Beat{
 		Title: es.optional("title").value, Scenario: s.previous.Scenario, Do: l.actions(es, dir),
 		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")),
@@ -149,6 +150,7 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 		beat.Scenario.at = es.all("do")[0].at
 	}
 	beat.event = l.event(es.optional("at"), b, beat, s.previous)
+	beat.Line = l.codeLine(es.optional("code"), beat.Scenario.Program)
 
 	id := strings.Join([]string{b.kind, name, beat.event.value}, " ")
 	s.ids[id]++
@@ -182,6 +184,19 @@ func (l *loader) event(e entry, b block, beat, previous Beat) eventQuery {
 		events = query.Events{}
 	}
 	return eventQuery{events, e}
+}
+
+// codeLine finds a line by its text, so that a beat outlasts edits above it.
+func (l *loader) codeLine(e entry, p Program) int {
+	if e.value == "" || p.Source == "" {
+		return 0
+	}
+	before, _, found := strings.Cut(p.Source, e.value)
+	if !found {
+		l.problems.addf(e.at, "no line of %s has %q", p.File, e.value)
+		return 0
+	}
+	return strings.Count(before, "\n") + 1
 }
 
 func (l *loader) panes(es entries) []Pane {

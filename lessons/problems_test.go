@@ -47,6 +47,7 @@ func TestTheLoaderNamesFileAndLine(t *testing.T) {
 		{lessonFile, "twin: main", "twin: mian", `lesson.md:18: unknown scenario "mian": did you mean main?`},
 		{lessonFile, "scenario: kept", "scenario: lost", `lesson.md:50: unknown scenario "lost": expected main or kept`},
 		{lessonFile, "panes: memo", "panes: memos", `lesson.md:43: unknown pane "memos": did you mean memo?`},
+		{lessonFile, "panes: memo", "code: func gone", `lesson.md:43: no line of workflow.js has "func gone"`},
 		{lessonFile, "first memo_hit", "first hit", "lesson.md:42: expected a kind of event"},
 		{lessonFile, "outcome = completed", "outcome=completed", "lesson.md:9: put spaces around the ="},
 		{lessonFile, "{{runs}}", "{{rnus}}", "lesson.md:34: in {{rnus}}: expected a figure"},

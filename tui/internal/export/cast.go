@@ -107,7 +107,7 @@ func (m *Material) frame(index, event, page int) (lines []string, pages int) {
 	}
 	panes := set.Arrange(plan, castWidth, castHeight-castChrome).Compose(func(slot pane.Slot) string {
 		if slot.Name != pane.Narration {
-			return set.Draw(slot.Name, event, slot.W, slot.H, pane.View{})
+			return set.Draw(slot.Name, event, slot.W, slot.H, b.view(event))
 		}
 		width, rows := text.Inside(slot.W, slot.H)
 		prose := markdown.Render(look, b.prose, width)

@@ -41,10 +41,18 @@ type Material struct {
 type beat struct {
 	*recording
 	event int
+	line  int // where the code opens at that event
 	panes []pane.Name
 
 	title string // safe
 	prose string // Markdown, with the options of a prediction
+}
+
+func (b beat) view(event int) pane.View {
+	if event != b.event {
+		return pane.View{}
+	}
+	return pane.View{Line: b.line}
 }
 
 // A recording is one run of a scenario, which several beats may share.
@@ -91,7 +99,7 @@ func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (
 		if !found || !b.Holds(r.Trace()) {
 			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", i+1, lesson.ID)
 		}
-		told := beat{recording: r, event: event, title: text.Safe(b.Title), prose: proseOf(b, r.Trace())}
+		told := beat{recording: r, event: event, line: b.Line, title: text.Safe(b.Title), prose: proseOf(b, r.Trace())}
 		for _, name := range b.Panes {
 			told.panes = append(told.panes, pane.Name(name))
 		}
@@ -155,10 +163,11 @@ func (r *recording) position(event int) string {
 }
 
 // stacked draws panes one above another, each as tall as it wants to be.
-func stacked(set *pane.Set, names []pane.Name, event, width int) string {
+func (b beat) stacked(look theme.Theme, names []pane.Name, event, width int) string {
+	set := b.in(look)
 	boxes := make([]string, len(names))
 	for i, name := range names {
-		boxes[i] = set.Draw(name, event, width, set.Height(name, width), pane.View{})
+		boxes[i] = set.Draw(name, event, width, set.Height(name, width), b.view(event))
 	}
 	return strings.Join(boxes, "\n")
 }

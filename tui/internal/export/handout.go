@@ -112,7 +112,7 @@ func (s *sheet) pictures(b beat, names []pane.Name, event int) {
 	if slices.Contains(names, pane.Runs) {
 		s.drawn[b.recording] = true
 	}
-	s.add(fenced("text", strings.Split(stacked(b.in(theme.Theme{}), names, event, handoutWidth), "\n")))
+	s.add(fenced("text", strings.Split(b.stacked(theme.Theme{}, names, event, handoutWidth), "\n")))
 }
 
 var (

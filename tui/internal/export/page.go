@@ -94,7 +94,7 @@ func page(m *Material) ([]byte, error) {
 		if !m.lesson {
 			most, pictured = mostTraceFrames, b.Len()-1
 		}
-		picture := stacked(b.in(theme.Theme{}), b.panes, pictured, phoneColumns)
+		picture := b.stacked(theme.Theme{}, b.panes, pictured, phoneColumns)
 		data.Sections = append(data.Sections, section{b.title, template.HTML(prose.String()), picture})
 		data.Player.add(b, most)
 	}
@@ -114,6 +114,9 @@ func (p *player) add(b beat, most int) {
 		events = slices.Insert(events, at, b.event)
 	}
 	key := reelKey{b.recording, fmt.Sprint(b.panes), fmt.Sprint(events)}
+	if b.line != 0 { // one of its frames is its own
+		key.events += fmt.Sprint(b.event, b.line)
+	}
 	if _, drawn := p.reelIDs[key]; !drawn {
 		p.reelIDs[key] = len(p.Reels)
 		p.Reels = append(p.Reels, p.reel(b, events))
@@ -126,11 +129,11 @@ func (p *player) reel(b beat, events []int) []frame {
 	layout := shortestLayout(set, b.panes)
 	frames := make([]frame, len(events))
 	for i, event := range events {
-		wide := layout.Compose(func(slot pane.Slot) string { return set.Draw(slot.Name, event, slot.W, slot.H, pane.View{}) })
+		wide := layout.Compose(func(slot pane.Slot) string { return set.Draw(slot.Name, event, slot.W, slot.H, b.view(event)) })
 		if len(layout.Hidden) > 0 {
-			wide += "\n" + stacked(set, layout.Hidden, event, wideColumns)
+			wide += "\n" + b.stacked(theme.Dark, layout.Hidden, event, wideColumns)
 		}
-		frames[i] = frame{b.position(event), b.At(event).Sentence(), [2][]int{p.store(wide), p.store(stacked(set, b.panes, event, phoneColumns))}}
+		frames[i] = frame{b.position(event), b.At(event).Sentence(), [2][]int{p.store(wide), p.store(b.stacked(theme.Dark, b.panes, event, phoneColumns))}}
 	}
 	return frames
 }

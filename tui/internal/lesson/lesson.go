@@ -50,6 +50,7 @@ func New(env Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
 	stage := NewStage(env.Work, env.Runner, lesson)
 	s := &Screen{env: env, course: course, stage: stage, walk: stage.Walk}
 	stage.Narrate = s.narrate
+	stage.Stepper.UseRoom(true)
 	for _, beat := range lesson.Beats {
 		if beat.Ask == nil {
 			continue
@@ -115,7 +116,7 @@ func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		if option, ok := screen.Digit(press, len(page.Question.Options)); ok {
 			return s.answer(option)
 		}
-		if key.Matches(press, pickKey) {
+		if key.Matches(press, pickKey) && !s.stage.Stepper.Scrolling() {
 			s.pick(page.Question, press)
 			return screen.Next{}
 		}

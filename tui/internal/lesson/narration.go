@@ -16,13 +16,14 @@ import (
 
 // Narration returns a page's text, with its question or the marking of it.
 func Narration(p walk.Page) stepper.Narration {
-	return stepper.Narration{Title: heading(p), Content: func(t theme.Theme, width int) []string {
+	content := func(t theme.Theme, width int) []string {
 		lines := tell(t, p, width)
 		if p.Asking() {
 			lines = paragraphs(lines, slices.Concat(options(t, p.Question, width)...))
 		}
 		return lines
-	}}
+	}
+	return stepper.Narration{Title: heading(p), Content: content, Event: p.Event, Line: p.Line, Asks: p.Asking()}
 }
 
 func heading(p walk.Page) string {

@@ -99,7 +99,7 @@ func (s *Stage) load() {
 		s.Stepper.Load(t)
 	}
 	s.Stepper.Seek(s.page.Event)
-	if s.Running() {
+	if s.Running() && !s.page.Asking() {
 		s.Stepper.Remark("Running " + s.page.Scenario.Name + "…")
 	}
 }

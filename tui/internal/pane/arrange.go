@@ -46,6 +46,8 @@ func arrangements(names []Name) []node {
 			others = append(others, node{name: name})
 		}
 	}
+	// One order for all plans, so that a pane stays where it was in the beat before.
+	slices.SortFunc(others, func(a, b node) int { return slices.Index(All, a.name) - slices.Index(All, b.name) })
 	words, code, runs := main[Narration], main[Code], main[Runs]
 	var all []node
 	for perRow := clamp(len(others), 1, 5); perRow > 0; perRow-- {
@@ -95,6 +97,34 @@ func (a arranger) solve(names []Name, width, height int) (slots []Slot, hidden [
 	return slots, hidden
 }
 
+// fill adds spare panes to a layout that is mostly empty, if every pane stays whole.
+func (a arranger) fill(slots []Slot, names, spare []Name, width, height int) []Slot {
+	cutOff := func(slot Slot) bool {
+		n := node{name: slot.Name}
+		return slot.W < a.width(n).whole || slot.H < a.height(n, slot.W).whole
+	}
+	for _, name := range spare {
+		if slices.Contains(names, name) || 5*a.area(names) > 2*width*height {
+			continue
+		}
+		more := a.best(append(slices.Clip(names), name), width, height)
+		if more == nil || slices.ContainsFunc(more, cutOff) {
+			continue
+		}
+		names, slots = append(slices.Clip(names), name), more
+	}
+	return slots
+}
+
+// area returns the cells that some panes need to be whole.
+func (a arranger) area(names []Name) (cells int) {
+	for _, name := range names {
+		width := a.width(node{name: name}).whole
+		cells += width * a.height(node{name: name}, width).whole
+	}
+	return cells
+}
+
 func (a arranger) best(names []Name, width, height int) (best []Slot) {
 	const worthAChange = 0.05
 	bestScore := math.Inf(-1)
@@ -112,7 +142,7 @@ func (a arranger) best(names []Name, width, height int) (best []Slot) {
 
 // score is higher the more of each pane is in view.
 func (a arranger) score(slots []Slot) float64 {
-	const readableProse = 100
+	const readableProse, blankRows = 100, 6
 	total := 0.0
 	for _, slot := range slots {
 		want := a.set.want(slot.Name)
@@ -121,6 +151,7 @@ func (a arranger) score(slots []Slot) float64 {
 		tall := min(float64(slot.H)/float64(height.whole), 1)
 		if slot.Name == Narration { // it wraps, so it is whole at any width
 			total += want.weight * tall * tall * (1 - float64(max(slot.W-readableProse, want.width.whole-slot.W, 0))/1000)
+			total -= float64(max(slot.H-height.whole-blankRows, 0)) / 50
 		} else {
 			total += want.weight * (wide*wide*math.Sqrt(tall) + min(float64(slot.H)/float64(height.most), 1)/8)
 		}

@@ -42,6 +42,9 @@ func (c scene) code() body {
 	if b.follow < b.start {
 		b.start = l.starts[line-1] - 2
 	}
+	if first := c.view.Line; 0 < first && first <= len(l.lines) {
+		b.start, b.follow, b.margin = l.starts[first-1], l.starts[first-1], 0
+	}
 	gutter, numbers := c.gutter(), digits(len(l.lines))
 	b.row = func(i int) string {
 		row, current := l.rows[i], l.rows[i].line == c.Event.Line

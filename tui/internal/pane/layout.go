@@ -11,6 +11,7 @@ import (
 // A Plan is what to lay out.
 type Plan struct {
 	Panes []Name // the most important first; the last are hidden if there is no room
+	Spare []Name // added in this order, if the others leave most of the area empty
 	Zoom  Name   // if set, this pane alone
 
 	// Narration, if set, adds a slot for text that takes this many lines at a
@@ -109,12 +110,14 @@ func (s *Set) Arrange(plan Plan, width, height int) Layout {
 		layout.Hidden = slices.DeleteFunc(names, func(name Name) bool { return name == plan.Zoom })
 		return layout
 	}
-	key := layoutKey{fmt.Sprint(names), width, height}
+	key := layoutKey{fmt.Sprint(names, plan.Spare), width, height}
 	if known, solved := s.layouts[key]; solved && known.holds(plan.Narration) {
 		return known.layout
 	}
 	a := arranger{set: s, narrate: plan.Narration, narration: map[int]int{}}
-	layout.Slots, layout.Hidden = a.solve(names, width, height)
+	if layout.Slots, layout.Hidden = a.solve(names, width, height); len(layout.Hidden) == 0 {
+		layout.Slots = a.fill(layout.Slots, names, plan.Spare, width, height)
+	}
 	if len(s.layouts) >= 64 { // a window being resized passes through many sizes
 		clear(s.layouts)
 	}

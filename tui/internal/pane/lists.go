@@ -94,7 +94,7 @@ func (c scene) goroutines() body {
 
 // GoroutineAt returns the goroutine on a row of that pane, counting from its top border.
 func (s *Set) GoroutineAt(event, width, height int, view View, row int) (timeline.Goroutine, bool) {
-	c := s.scene(event, width, height)
+	c := s.scene(event, width, height, view)
 	b := c.body(Goroutines)
 	top, room := b.window(c.height, view.Scroll)
 	if row -= (height - c.height) / 2; row < 0 || row >= room || top+row >= b.rows {

@@ -7,6 +7,7 @@ package pane
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,7 @@ var All = []Name{Code, Runs, Memo, Goroutines, Promises, Output, Loop, Warnings,
 type View struct {
 	Focus  bool
 	Scroll int // rows away from where the pane would follow the event
+	Line   int // if not 0, the code pane opens at this line and does not follow the event
 }
 
 // A Set is the panes of one trace in one theme. It remembers what it has
@@ -94,11 +96,18 @@ func (s *Set) Defaults() []Name {
 	return names
 }
 
+// Backdrop returns the defaults that give nothing away by being there, as an
+// empty pane of warnings would before a prediction.
+func (s *Set) Backdrop() []Name {
+	return slices.DeleteFunc(s.Defaults(), func(name Name) bool { return name == Warnings || name == Chart || name == Cost })
+}
+
 // A scene is what a pane is drawn from: a state, and the room inside its box.
 type scene struct {
 	*Set
 	timeline.State
 	width, height int
+	view          View
 }
 
 // A body is what a pane has to show, of which a window is drawn.
@@ -122,9 +131,9 @@ func (b body) lines(lines []string) body {
 	return b
 }
 
-func (s *Set) scene(event, width, height int) scene {
+func (s *Set) scene(event, width, height int, view View) scene {
 	width, height = text.Inside(width, height)
-	return scene{s, s.timeline.At(event), width, height}
+	return scene{s, s.timeline.At(event), width, height, view}
 }
 
 func (c scene) body(name Name) body {
@@ -150,7 +159,7 @@ func (b body) window(height, scroll int) (top, room int) {
 
 // Draw returns a pane at an event, in exactly height lines of width cells.
 func (s *Set) Draw(name Name, event, width, height int, view View) string {
-	c := s.scene(event, width, height)
+	c := s.scene(event, width, height, view)
 	b := c.body(name)
 	top, room := b.window(c.height, view.Scroll)
 	lines := append(make([]string, 0, c.height), b.head...)
@@ -187,12 +196,12 @@ func overflow(above, below int) string {
 	return ""
 }
 
-// ClampScroll returns the nearest [View.Scroll] to a wish that moves the pane.
-func (s *Set) ClampScroll(name Name, event, width, height, wish int) int {
-	c := s.scene(event, width, height)
+// ClampScroll returns the nearest Scroll to a view's that moves the pane.
+func (s *Set) ClampScroll(name Name, event, width, height int, wish View) int {
+	c := s.scene(event, width, height, wish)
 	b := c.body(name)
 	following, _ := b.window(c.height, 0)
-	scrolled, _ := b.window(c.height, wish)
+	scrolled, _ := b.window(c.height, wish.Scroll)
 	return scrolled - following
 }
 

@@ -166,7 +166,7 @@ func TestWhatChangedIsHighlighted(t *testing.T) {
 func TestScrollingStopsAtTheEnds(t *testing.T) {
 	line := timeline.New(tracetest.Loop(t, 30))
 	set, end := pane.New(line, theme.Theme{}), line.Len()-1
-	up, down := set.ClampScroll(pane.Memo, end, 40, 12, -99), set.ClampScroll(pane.Memo, end, 40, 12, 99)
+	up, down := set.ClampScroll(pane.Memo, end, 40, 12, pane.View{Scroll: -99}), set.ClampScroll(pane.Memo, end, 40, 12, pane.View{Scroll: 99})
 	if top := set.Draw(pane.Memo, end, 40, 12, pane.View{Scroll: up}); up != -20 || down != 0 || !strings.Contains(top, "square#2 ") {
 		t.Errorf("scrolls from %d to %d, want -20 to 0:\n%s", up, down, top)
 	}

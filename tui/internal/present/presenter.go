@@ -161,6 +161,7 @@ func (p *Presenter) show(index int) tea.Cmd {
 	if p.lesson == nil {
 		p.open, p.lesson = s.stop, lesson.New(p.env, p.course, s.stop.lesson)
 		p.lesson.Stage().Panes, p.lesson.Stage().Narrate = fewPanes, lesson.Narration
+		p.lesson.Stage().Stepper.UseRoom(false)
 	}
 	stage := p.lesson.Stage()
 	if s.kind == practice {

@@ -16,7 +16,7 @@ import (
 func Header(c Canvas, title string, facts ...string) string {
 	left := c.Theme.Paint(theme.Badge, " reentry ") + " " + c.Theme.Highlight(theme.Title, title)
 	facts = slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return fact == "" })
-	const leastTitle = 36
+	const leastTitle = 56
 	right := func() string { return strings.Join(facts, "   ") + " " }
 	for len(facts) > 0 && min(text.Width(left), leastTitle)+2+text.Width(right()) > c.Width {
 		facts = facts[1:]

@@ -65,6 +65,8 @@ func (s *Stepper) Hints(c screen.Canvas) []key.Binding {
 	hidden := len(s.layout(c).Hidden)
 	return []key.Binding{
 		screen.When(s.zoom != "", screen.Short(unzoomKey, "unzoom")),
+		screen.When(s.told().Asks && s.focus == "", screen.Short(focusKey, "scroll")),
+		screen.When(s.told().Asks && s.Scrolling(), screen.Short(scrollKey, "scroll")),
 		screen.Short(EventKey, "event"),
 		screen.When(s.zoom == "" && hidden > 0, screen.Short(paneKey, fmt.Sprintf("%d more", hidden))),
 	}

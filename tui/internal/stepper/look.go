@@ -48,7 +48,9 @@ func (s *Stepper) focused(c screen.Canvas) pane.Slot {
 func (s *Stepper) cycleFocus(c screen.Canvas, backward bool) {
 	var names []pane.Name
 	for _, slot := range s.layout(c).Slots {
-		names = append(names, slot.Name)
+		if slot.Name != pane.Narration || s.overflow(c, slot) > 0 || s.focus != "" {
+			names = append(names, slot.Name)
+		}
 	}
 	if s.zoom != "" {
 		names, s.focus = s.available(c), s.zoom
@@ -102,9 +104,13 @@ func (s *Stepper) scrollBy(c screen.Canvas, slot pane.Slot, lines int) {
 	case pane.Narration:
 		s.scroll[slot.Name] = max(min(wish, s.overflow(c, slot)), 0)
 	default:
-		s.scroll[slot.Name] = s.panes(c).ClampScroll(slot.Name, s.event, slot.W, slot.H, wish)
+		s.scroll[slot.Name] = wish
+		s.scroll[slot.Name] = s.panes(c).ClampScroll(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
 	}
 }
+
+// Scrolling reports whether the user has chosen a pane for the arrow keys to scroll.
+func (s *Stepper) Scrolling() bool { return s.focus != "" && s.focus != pane.Narration }
 
 // Zoom gives one pane all the room. The empty name shows all that fit.
 func (s *Stepper) Zoom(name pane.Name) { s.zoom = name }

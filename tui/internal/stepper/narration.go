@@ -15,6 +15,11 @@ type Narration struct {
 	Title, Note string // safe; for the top and bottom borders
 	Content     screen.Content
 
+	// At the event that it is about, a narration may say at which line the code
+	// opens, and put a question, whose answer the scrubber's marks would give away.
+	Event, Line int
+	Asks        bool
+
 	drawn map[rendering][]string // the layout tries several widths for each frame
 }
 
@@ -38,6 +43,14 @@ func (n *Narration) height(t theme.Theme, width int) int { return len(n.lines(t,
 func (s *Stepper) Narrate(n Narration) {
 	n.drawn = map[rendering][]string{}
 	s.narration, s.scroll[pane.Narration] = &n, 0
+}
+
+// told returns the narration if the stepper is at its event, and else an empty one.
+func (s *Stepper) told() Narration {
+	if s.narration == nil || s.narration.Event != s.event {
+		return Narration{}
+	}
+	return *s.narration
 }
 
 // ReadOn turns to the next page of a narration that is too long for its box,

@@ -25,6 +25,7 @@ type Stepper struct {
 	event    int
 
 	wanted    []pane.Name // nil leaves the choice to the trace
+	roomy     bool        // other panes may have the room that those leave
 	narration *Narration
 	focus     pane.Name
 	zoom      pane.Name
@@ -77,6 +78,9 @@ func (s *Stepper) last() int { return s.timeline.Len() - 1 }
 // Want chooses the panes, the most important first. With none, the stepper
 // shows all that the trace has something for.
 func (s *Stepper) Want(panes ...pane.Name) { s.wanted, s.focus, s.zoom = panes, "", "" }
+
+// UseRoom says whether a large screen is filled with panes that were not asked for.
+func (s *Stepper) UseRoom(use bool) { s.roomy = use }
 
 // Remark shows a safe line in place of the event's sentence, until the next move.
 func (s *Stepper) Remark(line string) { s.remark = line }
@@ -142,9 +146,19 @@ func (s *Stepper) View(c screen.Canvas) string {
 	if layout.Height > 0 {
 		parts = append(parts, layout.Compose(func(slot pane.Slot) string { return s.draw(c, slot) }))
 	}
-	inner := max(c.Width-2, 0)
-	parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
-	return strings.Join(append(parts, " "+set.Scrubber(s.event, inner)), "\n")
+	if inner := max(c.Width-2, 0); s.statusRows(c) > 0 {
+		parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
+		parts = append(parts, " "+set.Scrubber(s.event, inner))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// statusRows returns the room for the sentence and the scrubber.
+func (s *Stepper) statusRows(c screen.Canvas) int {
+	if s.told().Asks && s.remark == "" {
+		return 0
+	}
+	return sentenceRows(c) + 1
 }
 
 func (s *Stepper) sentence(c screen.Canvas, width int) []string {
@@ -171,7 +185,7 @@ func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) string {
 }
 
 func (s *Stepper) viewOf(name pane.Name) pane.View {
-	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name]}
+	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line}
 }
 
 func (s *Stepper) panes(c screen.Canvas) *pane.Set {
@@ -189,8 +203,11 @@ func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
 	if len(plan.Panes) == 0 {
 		plan.Panes = set.Defaults()
 	}
+	if s.roomy {
+		plan.Spare = set.Backdrop()
+	}
 	if s.narration != nil {
 		plan.Narration = func(width int) int { return s.narration.height(c.Theme, width) }
 	}
-	return set.Arrange(plan, c.Width, max(c.Height-sentenceRows(c)-1, 0))
+	return set.Arrange(plan, c.Width, max(c.Height-s.statusRows(c), 0))
 }

@@ -1,6 +1,7 @@
 package theme
 
 import (
+	"image/color"
 	"math"
 	"regexp"
 	"strings"
@@ -41,6 +42,22 @@ func TestEveryRoleIsReadable(t *testing.T) {
 				if got := contrast(look.hue.in(p), background); got < ratio {
 					t.Errorf("%s: role %d on %06x has contrast %.1f, want %.1f", theme.Name(), role, background, got, ratio)
 				}
+			}
+		}
+	}
+}
+
+func TestColoursAreTheSameAmong256(t *testing.T) {
+	for _, theme := range []Theme{Dark, Light, Contrast} {
+		p := theme.Palette()
+		colours := []assets.Color{p.CurrentLine, p.Selection}
+		for _, look := range looks {
+			colours = append(colours, look.hue.in(p))
+		}
+		for _, c := range colours {
+			r, g, b := c.RGB()
+			if nearest := ansi.Convert256(color.RGBA{r, g, b, 0xff}); color.RGBAModel.Convert(nearest) != (color.RGBA{r, g, b, 0xff}) {
+				t.Errorf("%s: %06x turns into colour %d", theme.Name(), c, nearest)
 			}
 		}
 	}

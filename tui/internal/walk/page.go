@@ -35,6 +35,7 @@ type Page struct {
 	Err      error
 	Event    int // the event to show; -1 without a trace
 	Panes    []lessons.Pane
+	Line     int // where the code opens; 0 to follow the event
 
 	Question *Question // nil unless the beat asks or reveals one
 }
@@ -64,7 +65,9 @@ func (w *Walk) Page() Page {
 		}
 		p.Event, holds = event, beat.Holds(t)
 	}
-	p.Fit, p.Caveat = w.fit(holds)
+	if p.Fit, p.Caveat = w.fit(holds); p.Fit == Fits {
+		p.Line = beat.Line
+	}
 	return p
 }
 
