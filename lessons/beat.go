@@ -150,7 +150,7 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 		beat.Scenario.at = es.all("do")[0].at
 	}
 	beat.event = l.event(es.optional("at"), b, beat, s.previous)
-	beat.Line = l.codeLine(es.optional("code"), beat.Scenario.Program)
+	beat.Line = l.codeLine(es.optional("code"), beat.Scenario.Newest())
 
 	id := strings.Join([]string{b.kind, name, beat.event.value}, " ")
 	s.ids[id]++

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -208,11 +209,11 @@ func (e entry) words() []string {
 }
 
 // Names become folders and command-line arguments, on every system.
-var namePattern = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$`)
+var namePattern = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*$`)
 
 // name returns e's value in lower case, or "" if it is not fit to be a name.
 func (l *loader) name(e entry) string {
-	if e.value != "" && !namePattern.MatchString(e.value) {
+	if e.value != "" && (!namePattern.MatchString(e.value) || utf8.RuneCountInString(e.value) > 64) {
 		l.problems.addf(e.at, "%q cannot be a name: use up to 64 letters, digits, - and _", e.value)
 		return ""
 	}

@@ -47,6 +47,16 @@ func (s Scenario) Key() string {
 	return fmt.Sprintf("%q", parts)
 }
 
+// Newest returns the program that was deployed last, or else the scenario's own.
+func (s Scenario) Newest() Program {
+	for _, a := range slices.Backward(s.Actions) {
+		if a.Deploy != nil {
+			return *a.Deploy
+		}
+	}
+	return s.Program
+}
+
 // mainName is what a lesson's own blocks call its main scenario.
 const mainName = "main"
 

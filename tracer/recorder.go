@@ -8,12 +8,16 @@ import (
 // A Recorder puts events from any goroutine into one order. A nil Recorder
 // records nothing.
 type Recorder struct {
-	mu      sync.Mutex
-	sink    func(Event)
-	began   time.Time
-	forcing bool   // Collect is at work
-	cycle   uint64 // the last collection that has an event
+	mu       sync.Mutex
+	sink     func(Event)
+	began    time.Time
+	forcing  bool   // Collect is at work
+	cycle    uint64 // the last collection that has an event
+	nextLook int    // when to ask for the number of collections again
 }
+
+// shortestCycle is fewer microseconds than a collection takes.
+const shortestCycle = 50
 
 // NewRecorder returns a Recorder that hands each event to sink, one at a time,
 // before Emit returns. [Trace.Append] makes a good sink.
@@ -32,8 +36,9 @@ func (r *Recorder) Emit(e Event) {
 		return
 	}
 	e.Micros = int(time.Since(r.began).Microseconds())
-	if e.Kind == Finalized && !r.forcing {
+	if e.Kind == Finalized && !r.forcing && e.Micros >= r.nextLook {
 		// The runtime may collect unasked. Say so, or the finalizer would have no cause.
+		r.nextLook = e.Micros + shortestCycle
 		if cycle := readMetric("/gc/cycles/total:gc-cycles"); cycle != r.cycle {
 			r.cycle = cycle
 			r.sink(Event{Kind: GC, Run: NoRun, State: "automatic", Micros: e.Micros})

@@ -33,6 +33,8 @@ type invocation struct {
 	untold   []tracer.Event           // saves that the child has yet to tell of
 	done     *tracer.Event
 
+	replaying bool // the last message was a memo hit or a finalizer's
+
 	mu      sync.Mutex
 	verdict *tracer.Event // why the host ended it
 	failure error
@@ -94,8 +96,15 @@ type stamper struct {
 }
 
 func (s stamper) Write(p []byte) (int, error) {
-	s.invocation.stamp()
-	return s.to.Write(p)
+	v := s.invocation
+	v.stamp()
+	n, err := s.to.Write(p)
+	// Waking the host costs the child more than a memo hit does, so in a flood
+	// of them the host stays away from the pipe while a few gather.
+	if v.replaying && v.spent.events > wire.Flood && len(p) < 4096 {
+		pause(200 * time.Microsecond)
+	}
+	return n, err
 }
 
 func (v *invocation) stamp() {

@@ -12,6 +12,7 @@ import (
 
 // receive handles one message from the child.
 func (v *invocation) receive(e tracer.Event) (err error) {
+	v.replaying = e.Kind == tracer.MemoHit || e.Kind == tracer.Finalized
 	if e.Kind == wire.Hint {
 		v.output.hint = e
 		return nil

@@ -150,9 +150,9 @@ func (c *Census) alone() bool { return goroutinesStarted() == c.expected.Load() 
 // crowded reports whether a dump now would cost too much. Parking makes each
 // dump longer than the last, so they grow rarer to match.
 func (c *Census) crowded() bool {
-	const goroutinesPerSettling = 64
+	const few, goroutinesPerSettling = 64, 8
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.unlooked++
-	return runtime.NumGoroutine() > c.unlooked*goroutinesPerSettling
+	return runtime.NumGoroutine() > max(few, c.unlooked*goroutinesPerSettling)
 }

@@ -24,6 +24,7 @@ type link struct {
 	in   *bufio.Reader
 	out  wire.Writer
 	file string // the workflow's, in stacks
+	sent int
 }
 
 func connect() *link {
@@ -93,11 +94,21 @@ func (l *link) record(e tracer.Event) {
 func (l *link) send(e tracer.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	err := l.out.Write(e)
+	write := l.out.Write
+	if l.sent++; l.sent > wire.Flood && l.mayWait(e.Kind) {
+		write = l.out.Queue
+	}
+	err := write(e)
 	if err == nil && wire.Acknowledged(e.Kind) {
 		_, err = l.in.ReadByte()
 	}
 	if err != nil {
 		os.Exit(1) // the host is gone
 	}
+}
+
+// mayWait reports whether a message stays in true order if it is sent late.
+// Finalizers run beside the workflow, and JavaScript's prints are messages too.
+func (l *link) mayWait(kind tracer.Kind) bool {
+	return kind == tracer.Finalized || l.job.Source != "" && kind == tracer.MemoHit
 }

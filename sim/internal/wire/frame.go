@@ -15,9 +15,9 @@ type Marker [8]byte
 const MarkerStart = 0xFF
 
 const (
-	headerSize = len(Marker{}) + 2
-	mostBytes  = 512 - headerSize // POSIX pipes never split a write of up to 512 bytes
-	moreFlag   = 1 << 15
+	headerSize  = len(Marker{}) + 2
+	atomicWrite = 512 // POSIX pipes never split a write of up to this many bytes
+	moreFlag    = 1 << 15
 )
 
 // A Writer writes messages as frames. It is not for concurrent use.
@@ -25,26 +25,42 @@ type Writer struct {
 	To      io.Writer
 	Marker  Marker
 	message []byte
-	frame   []byte
+	frames  []byte // not yet sent
 }
 
 // Write sends a message at once. A buffer would lose it in a crash, and let
 // prints overtake it.
 func (w *Writer) Write(e tracer.Event) error {
+	if err := w.Queue(e); err != nil {
+		return err
+	}
+	return w.flush()
+}
+
+// Queue lets a message wait for the next, so that a few share a system call.
+func (w *Writer) Queue(e tracer.Event) error {
 	w.message = Append(w.message[:0], e)
 	for rest := w.message; len(rest) > 0; {
-		size := min(len(rest), mostBytes)
+		size := min(len(rest), atomicWrite-headerSize)
+		if len(w.frames)+headerSize+size > atomicWrite {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
 		header := uint16(size)
 		if size < len(rest) {
 			header |= moreFlag
 		}
-		w.frame = binary.BigEndian.AppendUint16(append(w.frame[:0], w.Marker[:]...), header)
-		w.frame, rest = append(w.frame, rest[:size]...), rest[size:]
-		if _, err := w.To.Write(w.frame); err != nil {
-			return err
-		}
+		w.frames = binary.BigEndian.AppendUint16(append(w.frames, w.Marker[:]...), header)
+		w.frames, rest = append(w.frames, rest[:size]...), rest[size:]
 	}
 	return nil
+}
+
+func (w *Writer) flush() error {
+	_, err := w.To.Write(w.frames)
+	w.frames = w.frames[:0]
+	return err
 }
 
 // A Splitter takes what a child wrote, in pieces of any size, and tells its

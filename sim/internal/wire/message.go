@@ -31,18 +31,30 @@ func Cut(b []byte) (e tracer.Event, rest []byte, err error) {
 		b = b[size:]
 		return int(n)
 	}
-	text := func() (s string) {
+	field := func() (f []byte) {
 		size := number()
 		if size < 0 || size > len(b) {
 			err = errDamaged
-			return ""
+			return nil
 		}
-		s, b = string(b[:size]), b[size:]
-		return s
+		f, b = b[:size], b[size:]
+		return f
 	}
+	text := func() string { return string(field()) }
 	e = tracer.Event{
 		Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Count: number(),
-		Kind: tracer.Kind(text()), Step: text(), State: text(), Code: text(), Text: text(), Value: text(), Stack: text(),
+		Kind: kindOf(field()), Step: text(), State: text(), Code: text(), Text: text(), Value: text(), Stack: text(),
 	}
 	return e, b, err
+}
+
+// kindOf allocates nothing for the two kinds that come by the million.
+func kindOf(name []byte) tracer.Kind {
+	switch string(name) {
+	case string(tracer.MemoHit):
+		return tracer.MemoHit
+	case string(tracer.Finalized):
+		return tracer.Finalized
+	}
+	return tracer.Kind(name)
 }

@@ -21,6 +21,9 @@ import (
 // Variable is set in the environment of a child.
 const Variable = "REENTRY_CHILD"
 
+// Flood is the number of events past which both ends spend less on each.
+const Flood = 10_000
+
 // Messages that are not events of a trace travel as events all the same.
 const (
 	Hello tracer.Kind = "hello" // Text is the workflow's file in stacks, and Value the version of Go

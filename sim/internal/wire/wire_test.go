@@ -48,6 +48,44 @@ func TestSplitterTellsMessagesFromOutputAtAnyCut(t *testing.T) {
 	}
 }
 
+// pieces keeps each write apart.
+type pieces [][]byte
+
+func (p *pieces) Write(data []byte) (int, error) {
+	*p = append(*p, slices.Clone(data))
+	return len(data), nil
+}
+
+func TestQueuedMessagesKeepTheirOrderInWritesThatAPipeKeepsWhole(t *testing.T) {
+	const count = 100
+	var writes pieces
+	writer := Writer{To: &writes, Marker: marker}
+	for i := range count {
+		send := writer.Queue
+		if i == count-1 {
+			send = writer.Write
+		}
+		if err := send(tracer.Event{Kind: tracer.Finalized, Run: i}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	next := 0
+	for _, piece := range writes {
+		splitter := Splitter{Marker: marker, Message: func(e tracer.Event) error {
+			if e.Run == next {
+				next++
+			}
+			return nil
+		}}
+		if _, err := splitter.Write(piece); err != nil || len(piece) > atomicWrite {
+			t.Fatalf("a write of %d bytes: %v", len(piece), err)
+		}
+	}
+	if next != count || len(writes) > count/5 {
+		t.Errorf("%d messages came in order, in %d writes", next, len(writes))
+	}
+}
+
 func TestCutRefusesHalfAMessage(t *testing.T) {
 	whole := Append(nil, tracer.Event{Kind: tracer.Print, Stack: "text"})
 	for size := range whole {

@@ -10,7 +10,8 @@ import (
 )
 
 // Status returns the sentence that says what an event means, in exactly rows
-// lines of width cells. At the last event it adds how the trace ends, if there is room.
+// lines of width cells. At the last event it adds how the trace ends, which
+// takes the place of a routine event's sentence if there is no room for both.
 func (s *Set) Status(event, width, rows int) string {
 	state := s.timeline.At(event)
 	marker, sentence := "", s.dim(state.Sentence())
@@ -18,8 +19,13 @@ func (s *Set) Status(event, width, rows int) string {
 		marker, sentence = s.signed(signOf(state.Event), "")+" ", state.Sentence()
 	}
 	lines := text.Hang(marker, sentence, width)
-	if state.Index >= 0 && state.Index == s.end.Index && len(lines) < rows {
-		lines = append(lines, text.Hang("  ", s.dim(s.timeline.Outcome()), width)...)
+	if state.Index >= 0 && state.Index == s.end.Index {
+		outcome := text.Hang("  ", s.dim(s.timeline.Outcome()), width)
+		if routine := state.Event.Kind == tracer.GC || state.Event.Kind == tracer.Exit; routine && len(lines)+len(outcome) > rows {
+			lines = text.Hang(marker, s.timeline.Outcome(), width)
+		} else if len(lines) < rows {
+			lines = append(lines, outcome...)
+		}
 	}
 	if 0 < rows && rows < len(lines) {
 		lines[rows-1] += " " + strings.TrimSpace(lines[rows]) + "…"

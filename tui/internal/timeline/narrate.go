@@ -93,8 +93,10 @@ func (t *Timeline) Outcome() string {
 	ending := "The trace is cut off here, before its summary."
 	if summary.Outcome != "" {
 		ending = Excerpt(string(summary.Outcome), valueWidth)
-		if summary.Cause != "" {
-			ending += ": " + Excerpt(summary.Cause, messageWidth)
+		if cause := Excerpt(summary.Cause, messageWidth); strings.HasPrefix(cause, ending+" ") {
+			ending = cause
+		} else if cause != "" {
+			ending += ": " + cause
 		}
 		ending = fullStop("Outcome: " + ending)
 	}

@@ -52,12 +52,7 @@ func (w *Walk) Act(action string, afresh bool) {
 // on a new workflow, with the newest code and an empty memo.
 func Acted(s lessons.Scenario, action string, afresh bool) lessons.Scenario {
 	if afresh {
-		for _, done := range s.Actions {
-			if done.Deploy != nil {
-				s.Program = *done.Deploy
-			}
-		}
-		s.Actions = nil
+		s.Program, s.Actions = s.Newest(), nil
 	}
 	s.Actions = append(slices.Clip(s.Actions), lessons.Action{Text: action})
 	return s
