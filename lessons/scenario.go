@@ -35,10 +35,10 @@ type Scenario struct {
 	expect []claim
 }
 
-// Key is equal for two scenarios that run the same code in the same way, so a
-// trace may be cached under it.
+// Key is equal for two scenarios of one name that run the same code in the same
+// way, so a trace may be cached under it.
 func (s Scenario) Key() string {
-	parts := []string{s.Program.File, s.Program.Source, s.Interrupt, fmt.Sprint(s.Durable)}
+	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, fmt.Sprint(s.Durable)}
 	for _, a := range s.Actions {
 		if parts = append(parts, a.Text); a.Deploy != nil {
 			parts = append(parts, a.Deploy.Source)

@@ -92,7 +92,9 @@ func (ctx *Context) miss(step *task) (record Record) {
 	d := ctx.driver
 	promise := step.promise
 	step.promise = nil // the driver keeps the step, and must not keep its promise alive
-	step.goroutine = d.census.Adopt(ctx.run)
+	if _, step.goroutine = d.census.Caller(ctx.root); step.goroutine != ctx.root {
+		d.census.Adopt(ctx.run)
+	}
 
 	ctx.raisePanicOf(step)
 	d.interrupt.stop(ctx, step, promise)

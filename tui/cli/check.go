@@ -44,11 +44,16 @@ all of them. The status is 0 only if every one passes.`,
 			if err != nil {
 				return err
 			}
+			check, err := c.choose(cmd.Context(), course, strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
 			if a.home == "" {
 				return errNoHome
 			}
 			c.runner, c.progress, c.workspace = a.runner(), progress.Open(a.home, course), workspace.In(a.home, course)
-			return c.check(cmd.Context(), course, strings.Join(args, ""))
+			defer c.save()
+			return check()
 		},
 	}
 	flags := cmd.Flags()
@@ -67,7 +72,8 @@ func (c *checker) save() {
 	}
 }
 
-func (c *checker) check(ctx context.Context, course *lessons.Course, name string) error {
+// choose returns the checking that a name asks for.
+func (c *checker) choose(ctx context.Context, course *lessons.Course, name string) (check func() error, err error) {
 	e, err := course.Exercise(name)
 	lesson, noLesson := course.Lesson(name)
 	if noLesson == nil && len(lesson.Exercises) == 1 {
@@ -75,19 +81,18 @@ func (c *checker) check(ctx context.Context, course *lessons.Course, name string
 	}
 	switch {
 	case err == nil:
-		return c.one(ctx, e)
+		return func() error { return c.one(ctx, e) }, nil
 	case name != "" && noLesson != nil:
-		return err
+		return nil, err
 	case c.hint || c.solution || c.reset:
-		return usagef("name one exercise: reentry list shows them")
+		return nil, usagef("name one exercise: reentry list shows them")
 	case name != "":
-		return c.all(ctx, lesson.Exercises)
+		return func() error { return c.all(ctx, lesson.Exercises) }, nil
 	}
-	return c.all(ctx, course.Exercises())
+	return func() error { return c.all(ctx, course.Exercises()) }, nil
 }
 
 func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error {
-	defer c.save()
 	passed := 0
 	for _, e := range exercises {
 		if !c.workspace.Answer(e).Exists() {
@@ -108,7 +113,6 @@ func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error 
 }
 
 func (c *checker) one(ctx context.Context, e *lessons.Exercise) error {
-	defer c.save()
 	file := c.workspace.Answer(e)
 	switch {
 	case c.hint:

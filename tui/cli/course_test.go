@@ -2,13 +2,12 @@ package cli
 
 import (
 	"bytes"
-	"os"
-	"os/exec"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"reentry/lessons"
-	"reentry/tracer"
 	"reentry/tui/internal/harness"
 )
 
@@ -21,21 +20,13 @@ func builtin(t *testing.T) *lessons.Course {
 	return c
 }
 
-// withGo returns a call of the real binary that can find the go tool.
-func withGo(t *testing.T, args ...string) *exec.Cmd {
-	t.Helper()
-	cmd := harness.Command(t, args...)
-	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "GOCACHE="+goCache(t))
-	return cmd
-}
-
 // Every beat, figure and answer key is borne out by a run, every starter and
 // wrong answer fails, and every solution passes.
 func TestTheCoursePassesItsOwnCheck(t *testing.T) {
 	for _, l := range builtin(t).Lessons {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
-			if out, err := withGo(t, "pack", "check", "--lesson", l.ID, "--timeout", "2m").CombinedOutput(); err != nil {
+			if out, err := harness.WithGo(t, "pack", "check", "--lesson", l.ID, "--timeout", "2m").CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, out)
 			}
 		})
@@ -66,17 +57,27 @@ func TestEveryScenarioRunsWithoutGo(t *testing.T) {
 	for _, name := range scenarioNames(builtin(t)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var complaints bytes.Buffer
-			cmd := harness.Command(t, "run", name, "--json", "--timeout", "2m")
-			cmd.Stderr = &complaints
-			out, exit := cmd.Output()
-			trace, err := tracer.Read(bytes.NewReader(out))
-			if err != nil || complaints.Len() > 0 {
-				t.Fatalf("%v\n%s", err, &complaints)
-			}
-			if outcome := trace.Summary.Outcome; outcome == "" || (outcome == tracer.Completed) != (exit == nil) {
-				t.Errorf("the outcome is %q, and the exit %v", outcome, exit)
-			}
+			traceOf(t, harness.Command(t, "run", name, "--json", "--timeout", "2m"))
 		})
+	}
+}
+
+func TestPlainModeReadsOutTheWholeCourse(t *testing.T) {
+	t.Parallel()
+	cmd := harness.Command(t, "--plain")
+	cmd.Stdin = strings.NewReader(strings.Repeat("\r\n", 1000))
+	out, err := cmd.Output()
+	if err != nil || !bytes.Contains(out, []byte("That was the last lesson.")) {
+		t.Fatalf("%v, after\n%s", err, out[max(len(out)-1000, 0):])
+	}
+	beats := 0
+	for _, l := range builtin(t).Lessons {
+		beats += len(l.Beats)
+	}
+	if told := bytes.Count(out, []byte("\nBeat ")); told != beats {
+		t.Errorf("it told %d of %d beats", told, beats)
+	}
+	if found := regexp.MustCompile(`[\x00-\x09\x0b-\x1f\x{2500}-\x{25ff}]|could not be run|Trust the run`).Find(out); found != nil {
+		t.Errorf("it wrote %q", found)
 	}
 }

@@ -87,7 +87,7 @@ func Workflow(ctx *sim.Context) error {
 
 func TestAnInterruptKeepsTheTraceAndLeavesNoProcess(t *testing.T) {
 	var out bytes.Buffer
-	cmd := withGo(t, "run", "endless.go", "--json", "--timeout", "10m")
+	cmd := harness.WithGo(t, "run", "endless.go", "--json", "--timeout", "10m")
 	cmd.Stdout = &out
 	pipe := filepath.Join(cmd.Dir, "pid")
 	must(t, syscall.Mkfifo(pipe, 0o600))

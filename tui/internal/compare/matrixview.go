@@ -60,7 +60,7 @@ func (m *Matrix) table(t theme.Theme, width int) []string {
 		for column, cell := range row {
 			line += text.Fit(text.Truncate(cell, widths[column]-1), widths[column])
 		}
-		lines[i] = screen.Row(t, line, width, i-len(headings) == m.cursor)
+		lines[i] = screen.Row(t, strings.TrimRight(line, " "), width, i-len(headings) == m.cursor)
 	}
 	return lines
 }

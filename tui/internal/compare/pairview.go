@@ -132,7 +132,9 @@ func particulars(e tracer.Event) string {
 	case tracer.Enter:
 		return fmt.Sprintf("run %d", e.Run)
 	case tracer.Parked, tracer.Exited:
-		words = []string{fmt.Sprintf("g%d", e.Goroutine), e.State}
+		if words = []string{"", e.State}; e.Goroutine != 0 { // JavaScript has none
+			words[0] = fmt.Sprintf("g%d", e.Goroutine)
+		}
 	case tracer.Warning, tracer.Crash, tracer.Stop:
 		return e.Code
 	case tracer.Interrupt:

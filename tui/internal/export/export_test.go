@@ -14,10 +14,15 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/js"
+	"reentry/sim/lab"
 	"reentry/tracer"
 	"reentry/tui/internal/export"
+	"reentry/tui/internal/harness"
+	"reentry/tui/internal/runner"
 	"reentry/tui/internal/tracetest"
 )
+
+func TestMain(m *testing.M) { harness.Main(m) }
 
 // A failer is what *testing.T and *rapid.T have in common.
 type failer interface {
@@ -100,6 +105,24 @@ func hostileMaterial(t *testing.T) *export.Material {
 func TestRecordedTracesKeepEachFormatsRules(t *testing.T) {
 	for _, name := range tracetest.Names() {
 		t.Run(name, func(t *testing.T) { checkAll(t, export.OfTrace(tracetest.Recorded(t, name))) })
+	}
+}
+
+func TestEveryLessonKeepsEachFormatsRules(t *testing.T) {
+	course, err := lessons.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := runner.Runner{Lab: lab.Lab{Self: harness.Binary(t)}}
+	for _, lesson := range course.Lessons {
+		t.Run(lesson.ID, func(t *testing.T) {
+			t.Parallel()
+			m, err := export.OfLesson(t.Context(), lesson, r.Run)
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkAll(t, m)
+		})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -45,14 +46,15 @@ func Root(t testing.TB) string {
 	return root
 }
 
-// Build compiles a main package of the module into the file at path. It leaves
-// out the race detector, which changes what the collector and scheduler do.
-func Build(pkg, path string) error {
+// Build compiles a main package of the module into the file at path. Unless a flag
+// asks for it, it leaves out the race detector, which changes what the collector
+// and scheduler do.
+func Build(pkg, path string, flags ...string) error {
 	root, err := moduleRoot()
 	if err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", path, pkg)
+	build := exec.Command("go", slices.Concat([]string{"build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", path}, flags, []string{pkg})...)
 	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
@@ -80,4 +82,34 @@ func Binary(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// Command returns a call of the real binary as a user without Go would make it:
+// from an empty folder, with nothing on the PATH and a fresh $REENTRY_HOME. A
+// variable appended to its Env overrides these.
+func Command(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(Binary(t), args...)
+	cmd.Dir = t.TempDir()
+	cmd.Env = append(os.Environ(), "PATH="+t.TempDir(), "REENTRY_HOME="+t.TempDir(),
+		"TERM=xterm-256color", "LANG=C.UTF-8", "NO_COLOR=")
+	return cmd
+}
+
+// WithGo is [Command] for a user who has the go tool.
+func WithGo(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := Command(t, args...)
+	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "GOCACHE="+GoCache(t))
+	return cmd
+}
+
+// GoCache returns the user's build cache, without which every build is cold.
+func GoCache(t testing.TB) string {
+	t.Helper()
+	out, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(string(out))
 }

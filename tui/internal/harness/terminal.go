@@ -16,7 +16,7 @@ import (
 
 // patience is how long a condition may take before a test fails. It allows for
 // a cold build on a busy machine.
-const patience = 90 * time.Second
+const patience = 25 * time.Second
 
 // What a terminal sends for the keys that have no letter.
 const (
@@ -34,18 +34,6 @@ const (
 	PageDown  = "\x1b[6~"
 	CtrlC     = "\x03"
 )
-
-// Command returns a call of the real binary as a user without Go would make it:
-// from an empty folder, with nothing on the PATH and a fresh $REENTRY_HOME. A
-// variable appended to its Env overrides these.
-func Command(t testing.TB, args ...string) *exec.Cmd {
-	t.Helper()
-	cmd := exec.Command(Binary(t), args...)
-	cmd.Dir = t.TempDir()
-	cmd.Env = append(os.Environ(), "PATH="+t.TempDir(), "REENTRY_HOME="+t.TempDir(),
-		"TERM=xterm-256color", "LANG=C.UTF-8", "NO_COLOR=")
-	return cmd
-}
 
 // A Terminal is a program on a pseudo-terminal, with an emulator for a screen.
 type Terminal struct {
@@ -150,9 +138,6 @@ func (term *Terminal) Output() string {
 	return term.output.String()
 }
 
-// File returns the controlling side of the pseudo-terminal.
-func (term *Terminal) File() *os.File { return term.pty }
-
 // WaitFor waits until the screen shows text, and returns the screen.
 func (term *Terminal) WaitFor(text string) string {
 	term.t.Helper()
@@ -190,4 +175,12 @@ func (term *Terminal) Wait() int {
 		term.t.Fatalf("the program did not end:\n%s", term.Screen())
 	}
 	return term.cmd.ProcessState.ExitCode()
+}
+
+// Signal sends the program a signal.
+func (term *Terminal) Signal(signal os.Signal) {
+	term.t.Helper()
+	if err := term.cmd.Process.Signal(signal); err != nil {
+		term.t.Fatal(err)
+	}
 }

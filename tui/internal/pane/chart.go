@@ -37,7 +37,7 @@ var seriesSigns = []sign{{"●", theme.Miss}, {"◆", theme.Hit}, {"■", theme.
 const narrowestPlot = 30
 
 func (c scene) chart() body {
-	b := body{title: "Chart", empty: "Printed lines of the form `series x=1 y=2` are drawn here."}
+	b := body{title: "Chart", empty: "Nothing is measured yet."}
 	measures := c.Measures()
 	if len(measures) == 0 {
 		return b

@@ -4,9 +4,7 @@ package play
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -15,18 +13,8 @@ import (
 
 const ctrlS = "\x13"
 
-// withGo returns a call of the real binary by a user who has Go.
-func withGo(t *testing.T, args ...string) *exec.Cmd {
-	t.Helper()
-	cache, err := exec.Command("go", "env", "GOCACHE").Output()
-	must(t, err)
-	cmd := harness.Command(t, args...)
-	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "GOCACHE="+strings.TrimSpace(string(cache)))
-	return cmd
-}
-
 func TestOnATerminalAnEditChangesTheTrace(t *testing.T) {
-	cmd := withGo(t, "play", "my flow.go")
+	cmd := harness.WithGo(t, "play", "my flow.go")
 	term := harness.Start(t, cmd, 120, 40)
 	term.WaitFor("total 42")
 	term.Press(harness.Enter, harness.End, harness.Enter, `fmt.Println( "mine",6*7 )`, ctrlS)

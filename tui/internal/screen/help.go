@@ -11,7 +11,8 @@ import (
 
 // help lists the keys that work now, from the very bindings that handle them.
 func help(groups []KeyGroup) Screen {
-	groups = append(slices.Clip(groups), KeyGroup{"Anywhere", []key.Binding{themeKey, BackKey, QuitKey, interruptKey}})
+	anywhere := KeyGroup{"Anywhere", []key.Binding{themeKey, BackKey, QuitKey, interruptKey}}
+	groups = slices.Insert(slices.Clip(groups), min(len(groups), 1), anywhere)
 	return NewReader("Keys", func(t theme.Theme, width int) []string {
 		var sections [][]string
 		for _, group := range groups {

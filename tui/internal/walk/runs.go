@@ -18,7 +18,7 @@ type Runs struct {
 	runner runner.Runner
 
 	mu    sync.Mutex
-	lines map[string]*line // by the name and Key of a scenario without its actions
+	lines map[string]*line // by the Key of a scenario without its actions
 }
 
 // A line is the session of one workflow, and how far it has got.
@@ -75,7 +75,7 @@ func (r *Runs) line(s lessons.Scenario) *line {
 	s.Actions = nil
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := s.Name + s.Key()
+	key := s.Key()
 	if r.lines[key] == nil {
 		r.lines[key] = &line{}
 	}

@@ -37,10 +37,6 @@ func sample(name string, n int) {
 
 func order(ctx *sim.Context) error {
 	_, err := sim.Step(ctx, "fetch", work)
-	if err != nil {
-		return err
-	}
-	_, err = sim.Step(ctx, "process", work)
 	return err
 }
 

@@ -1,0 +1,233 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/harness"
+)
+
+func TestScreensAt80x24(t *testing.T) {
+	s := learn(t, sample(), "")
+	harness.Golden(t, "map", s.Screen())
+	harness.Golden(t, "question", s.Do("enter", "space"))
+	harness.Golden(t, "answer", s.Do("1"))
+	harness.Golden(t, "help", s.Do("?"))
+	harness.Golden(t, "matrix", s.Do("esc", "m"))
+	harness.Golden(t, "compare", s.Do("esc", "c", "1"))
+}
+
+func TestTheTextIsDrawnBeforeTheRunAndKeysDoNotWait(t *testing.T) {
+	s := newSitting(t, sample(), t.TempDir()).open("catch")
+	s.shows("The workflow is entered … times.", "async function workflow", "running…")
+	s.Press("space")
+	s.shows("What does process save?")
+	s.Do("backspace")
+	s.shows("The workflow is entered 2 times.")
+}
+
+func TestTheRunMarksAPrediction(t *testing.T) {
+	for guess, verdict := range map[string]string{"1": "✗ You predicted: The fetched", "2": "✓ You were right", "space": "→ The run says"} {
+		s := learn(t, sample(), "catch")
+		s.Do("space", guess)
+		s.shows(verdict, "The default, doubled")
+	}
+}
+
+func TestAnOptionIsPickedByArrowsOrByMouse(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	s.Do("space", "down", "down", "enter")
+	s.shows("You were right")
+	s.Do("backspace")
+	s.choose("The fetched data")
+	s.shows("You predicted")
+}
+
+func TestAQuestionShowsItsCodeAndNotItsAnswer(t *testing.T) {
+	s := learn(t, builtin(), "panic")
+	s.Do("space", "space")
+	s.shows("if recover() != nil")
+	s.lacks("▲", "func Workflow")
+	s.Do("right")
+	s.shows("▲")
+}
+
+func TestTabLetsTheArrowsScrollAQuestionsCode(t *testing.T) {
+	s := learn(t, builtin(), "replay")
+	s.lacks(`"fetching"`)
+	s.Do("tab", "down", "down", "down", "down", "down", "down")
+	s.shows(`"fetching"`)
+	s.lacks("●")
+}
+
+func TestTextThatNoLongerFitsIsNotShownAsTrue(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	s.Do("space", "2", "space")
+	s.shows("The catch took the interrupt.")
+	s.Press("i")
+	s.choose("waits on a promise")
+	s.shows("interrupt park", "does not happen under park")
+	s.lacks("The catch took")
+
+	s.Do("backspace")
+	s.shows("This text is about the run under", "The run says: The fetched data", "┆ It saves [0]")
+	s.lacks("You were right")
+	s.Press("i")
+	s.choose("a handler can swallow")
+	s.shows("You were right")
+}
+
+func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
+	s := learn(t, builtin(), "gc")
+	s.Press("b")
+	s.choose("Who holds them")
+	s.Do("s", "1")
+	s.shows("[chan receive]:", "reentry/sim.stopByParking")
+	s.Do("esc")
+	s.choose("run 1 chan receive")
+	s.shows("[chan receive]:")
+}
+
+func TestJumps(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	s.Do("]")
+	s.shows("Run 1 enters")
+	s.Do("w")
+	s.shows("Warning (swallowed)")
+	s.Do("home", "/", "p", "r", "o", "enter")
+	s.shows(`nothing is saved for "process"`)
+	s.Press("f")
+	s.choose("memo_hit")
+	s.shows(`Memo hit: "fetch"`)
+	s.Do("n")
+	s.shows(`Memo hit: "process"`)
+}
+
+func TestAutoplayGoesToTheEndAndThenRests(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	s.Press(strings.Split("++++++++.", "")...)
+	s.shows("▶")
+	s.Settle()
+	s.shows("Outcome: completed")
+	s.lacks("▶")
+}
+
+func TestTheScrubberTakesAClick(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	s.Send(tea.MouseClickMsg{X: 78, Y: 22, Button: tea.MouseLeft})
+	s.shows("Outcome: completed")
+}
+
+func TestALargeScreenGetsMorePanes(t *testing.T) {
+	s := learn(t, builtin(), "gc")
+	s.Press("b")
+	s.choose("A goroutine is a root")
+	s.lacks("─ Memo", "─ Output")
+	s.Send(tea.WindowSizeMsg{Width: 200, Height: 60})
+	s.shows("─ Memo", "─ Output", "─ Runs", "─ workflow.go")
+}
+
+// At 80x24 each beat has all of its text and every pane that it asks for.
+func TestEveryBeatIsWholeAndStepsBackToTheSameFrame(t *testing.T) {
+	hiddenPanes, c := regexp.MustCompile(`v \d+ more`), builtin()
+	for _, l := range c.Lessons {
+		t.Run(l.ID, func(t *testing.T) {
+			t.Parallel()
+			s := learn(t, c, l.ID)
+			for beat := range l.Beats {
+				s.shows(fmt.Sprintf("beat %d/%d", beat+1, len(l.Beats)))
+				s.lacks("↓ more", "Another run", "could not be run")
+				if hiddenPanes.MatchString(s.Screen()) {
+					t.Errorf("a pane has no room:\n%s", s.Screen())
+				}
+				before := s.Frame()
+				if s.Do("right"); s.Frame() == before { // it is at the last event
+					s.Do("left", "right")
+				} else {
+					s.Do("left")
+				}
+				if s.Frame() != before {
+					t.Errorf("one event and back turned\n%s\ninto\n%s", before, s.Frame())
+				}
+				s.Do("space")
+			}
+			s.shows("End of the lesson")
+		})
+	}
+}
+
+func TestItResumesWhereTheLearnerLeft(t *testing.T) {
+	home := t.TempDir()
+	newSitting(t, sample(), home).open("catch").Do("space", "2")
+	s := newSitting(t, sample(), home).open("")
+	s.shows("resume at beat 3")
+	s.Do("enter")
+	s.shows("beat 3/4", "You were right")
+	s.Do("space", "space")
+	s.shows("you predicted 1 of 1")
+	s.Do("enter")
+	s.shows("2/2 第二课")
+	s.Do("esc")
+	s.shows("lessons 2/2")
+}
+
+func TestAHomeThatCannotBeWrittenIsSaidAndStopsNothing(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(file, nil, 0o444); err != nil {
+		t.Fatal(err)
+	}
+	s := newSitting(t, builtin(), filepath.Join(file, "home")).open("durable")
+	s.Do("3")
+	s.shows("can't save", "You were right")
+	s.Do("esc")
+	s.shows("can't be saved")
+}
+
+func TestTheLearnerApprovesOrRejects(t *testing.T) {
+	for choice, step := range map[string]string{"Approve": `"refunded"`, "Reject": `"declined"`, "Let approval time out": `"escalated"`} {
+		s := learn(t, builtin(), "waiting")
+		s.Do("b", "end", "enter")
+		process := regexp.MustCompile(`run 0 pid \d+`).FindString(s.Screen())
+		s.Press("a")
+		s.choose(choice)
+		s.Send(tea.WindowSizeMsg{Width: 160, Height: 50})
+		s.shows(step, "completed", process)
+		s.Do("space")
+		s.shows("This refund")
+		s.lacks("completed")
+	}
+}
+
+func TestTheLearnerCrashesAndFailsAStep(t *testing.T) {
+	s := learn(t, builtin(), "durable")
+	s.Send(tea.WindowSizeMsg{Width: 160, Height: 50})
+	s.Press("a")
+	s.choose("Crash it")
+	s.choose("between ship")
+	s.shows("✗ killed", "crashed")
+	s.Press("a")
+	s.choose("Fail a step")
+	s.choose("ship for good")
+	s.shows("✗ killed", "Outcome: failed")
+}
+
+func TestGoAndJavaScriptPartAtTheCollector(t *testing.T) {
+	s := learn(t, builtin(), "replay")
+	s.Press("c")
+	s.choose("JavaScript")
+	s.shows("2 leaked", "They first part here", "finalized")
+	s.Do("m")
+	for _, row := range []string{`park .*1 of 3 runs +3 of 5 +⚠ 2`, `goexit .*3 of 3 runs +5 of 5 +0`, `JavaScript .*1 of 3 runs +5 of 5 +n/a`} {
+		if !regexp.MustCompile(row).MatchString(s.Screen()) {
+			t.Errorf("no row matches %s:\n%s", row, s.Screen())
+		}
+	}
+	s.Do("down", "enter")
+	s.shows("interrupt panic", "event 1/")
+}
