@@ -41,7 +41,7 @@ func Open(dir string) (*Course, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the pack %s: %w", dir, cause(err))
 	}
-	defer root.Close()
+	defer root.Close() //nolint:errcheck // it was only read
 	if _, err := root.Lstat(manifestFile); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is not a lesson pack: it has no %s (reentry pack new makes one)", dir, manifestFile)
 	}

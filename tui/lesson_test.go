@@ -76,10 +76,14 @@ func TestTextThatNoLongerFitsIsNotShownAsTrue(t *testing.T) {
 	s.lacks("The catch took")
 
 	s.Do("backspace")
-	s.shows("This text is about the run under", "The run says: The fetched data", "┆ It saves [0]")
-	s.lacks("You were right")
+	s.shows("The run says: The fetched data")
+	s.lacks("You were right", "It saves")
+	s.Do("backspace", "backspace")
+	s.shows("This text is about the run under", "┆ The workflow is entered 2 times.")
+
 	s.Press("i")
 	s.choose("a handler can swallow")
+	s.Do("space", "space")
 	s.shows("You were right")
 }
 

@@ -3,6 +3,8 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"crypto/sha256"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -130,15 +132,11 @@ func checkParallel(t *testing.T, call *exec.Cmd, times int) {
 
 func TestParkingFindsParallelStepsInOneRunOnABusyMachine(t *testing.T) {
 	for range runtime.NumCPU() {
-		go func(done <-chan struct{}) {
-			for {
-				select {
-				case <-done:
-					return
-				default:
-				}
+		go func(ctx context.Context) {
+			for ctx.Err() == nil {
+				_ = sha256.Sum256(nil)
 			}
-		}(t.Context().Done())
+		}(t.Context())
 	}
 	for _, setting := range []string{"GOGC=100", "GOMAXPROCS=1"} {
 		t.Run(setting, func(t *testing.T) {

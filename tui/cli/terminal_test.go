@@ -93,9 +93,10 @@ func TestAnInterruptKeepsTheTraceAndLeavesNoProcess(t *testing.T) {
 	must(t, syscall.Mkfifo(pipe, 0o600))
 	must(t, os.WriteFile(filepath.Join(cmd.Dir, "endless.go"), []byte(endless), 0o666))
 	must(t, cmd.Start())
-	ended := make(chan error, 1)
+	ended := make(chan struct{})
 	go func() {
-		ended <- cmd.Wait()
+		_ = cmd.Wait() // its status is read below
+		close(ended)
 		if w, err := os.OpenFile(pipe, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {
 			_ = w.Close() // frees the read below, if the workflow never began
 		}

@@ -16,7 +16,7 @@ import (
 
 // patience is how long a condition may take before a test fails. It allows for
 // a cold build on a busy machine.
-const patience = 25 * time.Second
+const patience = 90 * time.Second
 
 // What a terminal sends for the keys that have no letter.
 const (

@@ -43,9 +43,10 @@ func (s *Set) plot(g graph, width, height int) []string {
 	lines := legend
 	for row, cells := range slices.Backward(canvas) {
 		label, axis := "", "│"
-		if row == 0 {
+		switch row {
+		case 0:
 			label, axis = low, "┤"
-		} else if row == rows-1 {
+		case rows - 1:
 			label, axis = high, "┤"
 		}
 		lines = append(lines, s.dim(text.FitRight(label, scale))+s.paint(theme.Border, " "+axis)+s.strokes(cells))
