@@ -23,6 +23,7 @@ type invocation struct {
 
 	process  *process
 	began    time.Time
+	startUp  time.Duration
 	micros   int // when the bytes in hand were read
 	firstRun int // the number in the trace of the child's run 0
 	lastRun  int
@@ -69,6 +70,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	v.stamp()
 	outcome, cause := v.conclude()
 	s.elapsed += time.Since(v.began)
+	v.spent.time += time.Since(v.began) - v.startUp
 	return outcome, cause, v.failure
 }
 

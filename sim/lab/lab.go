@@ -40,7 +40,7 @@ type Spec struct {
 // Limits end a program that runs away. They apply to each action afresh, and a
 // zero field takes its value from [DefaultLimits].
 type Limits struct {
-	Time   time.Duration // of one process; building is not counted
+	Time   time.Duration // of all its processes; building and starting them is not counted
 	Events int64
 	Output int64 // bytes printed
 	Result int64 // bytes of one step's JSON

@@ -13,7 +13,8 @@ import (
 // spending is what an action has used of its limits.
 type spending struct {
 	events, output int64
-	text           int64 // in events other than prints
+	text           int64         // in events other than prints
+	time           time.Duration // by the processes that have ended
 }
 
 // mostText bounds the host's memory when events are few and huge.
@@ -48,7 +49,7 @@ func (v *invocation) checkSpending(line int) error {
 // returns when the child has ended.
 func (v *invocation) watch(ctx context.Context) {
 	limits := v.session.spec.Limits
-	timeUp, memoryCheck := time.After(limits.Time), time.Tick(memoryCheckPeriod)
+	timeUp, memoryCheck := time.After(max(limits.Time-v.spent.time, 0)), time.Tick(memoryCheckPeriod)
 	var deadline, lastWords <-chan time.Time
 	entered, cancelled := v.entered, ctx.Done()
 	stop := func(limit, text string) {

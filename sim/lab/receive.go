@@ -20,7 +20,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 	v.output.flush(v.record, e.Kind == tracer.Enter || e.Kind == tracer.Return)
 	switch e.Kind {
 	case wire.Hello:
-		v.autopsy.file = e.Text
+		v.autopsy.file, v.startUp = e.Text, time.Since(v.began)
 		v.session.mu.Lock()
 		v.session.trace.Header.Go = e.Value
 		v.session.mu.Unlock()

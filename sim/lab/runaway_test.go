@@ -134,3 +134,12 @@ func TestKillingTheHostLeavesNoProcess(t *testing.T) {
 		}
 	}, func() { _, _ = host.Process.Kill(), host.Wait() })
 }
+
+func TestTheTimeLimitSpansTheProcessesOfADurableWorkflow(t *testing.T) {
+	t.Parallel()
+	endless := workflowOf(`for { sim.Step(ctx, "nap", func() (int, error) { time.Sleep(50 * time.Millisecond); return 1, nil }) }`)
+	trace := runValid(t, lab.Spec{Program: endless, Durable: true, Limits: lab.Limits{Time: time.Second}})
+	if stops := eventsOf(trace, tracer.Stop); len(stops) != 1 || stops[0].Code != "time" || trace.Summary.StepsRun > 21 {
+		t.Errorf("it stopped with %+v after %d steps", stops, trace.Summary.StepsRun)
+	}
+}
