@@ -12,18 +12,18 @@ Set Theme { "background": "#1c1c1c", "foreground": "#e4e4e4" }
 Hide
 Type "reentry --theme dark replay"
 Enter
-Wait+Screen /How often/
+Wait+Screen /Predict/
 Show
 Sleep 4s
 Type "2"
 Sleep 4s
 
 # Rewind, and step through the three runs.
-Hide
-Space 4
-Home
-Show
-Right@350ms 21
+Space
+Sleep 3s
+Space 2
+Sleep 3s
+Right@300ms 11
 Sleep 2s
 
 # The same workflow, collected.
