@@ -109,6 +109,10 @@ func readHeader(line []byte) (Header, error) {
 }
 
 func (t *Trace) readLine(line []byte) error {
+	if e, ok := parseBrief(line); ok {
+		t.Append(e)
+		return nil
+	}
 	e := Event{Run: NoRun}
 	err := json.Unmarshal(line, &e)
 	switch {

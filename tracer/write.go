@@ -78,11 +78,14 @@ func (e Event) appendJSON(b []byte) []byte {
 
 func appendString(b []byte, key, s string) []byte {
 	b = append(b, key...)
-	if strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+	if strings.ContainsFunc(s, needsEscape) {
 		return append(b, marshal(s)...)
 	}
 	return append(append(append(b, '"'), s...), '"')
 }
+
+// needsEscape reports whether r is left to package json.
+func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
 
 // marshal also escapes the control characters that JSON lets through, since
 // a trace is often printed to a terminal.

@@ -8,7 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
+	"strconv"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -29,19 +31,19 @@ func BenchmarkLongRun(b *testing.B) {
 			}
 			b.ReportMetric(long.time.Seconds()/float64(b.N), "s/1000-steps")
 			b.ReportMetric(long.perEvent()/short.perEvent(), "x-per-event-at-100")
-			b.ReportMetric(float64(long.kilobytes)/1024, "MB/largest-process")
+			b.ReportMetric(float64(long.bytes)/(1<<20), "MB/all-processes")
 		})
 	}
 }
 
 type cost struct {
-	time      time.Duration
-	events    int
-	kilobytes int64
+	time   time.Duration
+	events int
+	bytes  int
 }
 
 func (c *cost) add(more cost) {
-	*c = cost{c.time + more.time, c.events + more.events, max(c.kilobytes, more.kilobytes)}
+	*c = cost{c.time + more.time, c.events + more.events, max(c.bytes, more.bytes)}
 }
 
 func (c *cost) perEvent() float64 { return c.time.Seconds() / float64(c.events) }
@@ -55,13 +57,43 @@ func runLong(b *testing.B, call *exec.Cmd, steps int) cost {
 	cmd := exec.Command(call.Path, call.Args[1:]...)
 	cmd.Env, cmd.Stdout = append(call.Environ(), fmt.Sprint("STEPS=", steps)), out
 	began := time.Now()
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
+	var (
+		peak     int
+		sampling sync.WaitGroup
+	)
+	sampling.Go(func() {
+		for now := 1; now > 0; time.Sleep(20 * time.Millisecond) {
+			now = resident(strconv.Itoa(cmd.Process.Pid))
+			peak = max(peak, now)
+		}
+	})
+	err = cmd.Wait()
 	took := time.Since(began)
+	if sampling.Wait(); err != nil {
+		b.Fatal(err)
+	}
 	written, err := os.ReadFile(out.Name())
 	if sum := fmt.Sprintf(`"text":"sum %d"`, steps*(steps-1)/2); err != nil || !bytes.Contains(written, []byte(sum)) {
 		b.Fatalf("the trace has no %s: %v", sum, err)
 	}
-	return cost{took, bytes.Count(written, []byte("\n")), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}
+	return cost{took, bytes.Count(written, []byte("\n")), peak}
+}
+
+// resident returns the bytes of memory of a process and its children together.
+func resident(pid string) int {
+	var size, pages int
+	statm, _ := os.ReadFile("/proc/" + pid + "/statm") // 0 once it is gone
+	_, _ = fmt.Sscan(string(statm), &size, &pages)
+	total := pages * os.Getpagesize()
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += resident(child)
+		}
+	}
+	return total
 }

@@ -4,7 +4,6 @@
 package stepper
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -90,7 +89,7 @@ func (s *Stepper) Position(c screen.Canvas) string {
 	if s.timeline.Len() == 0 {
 		return ""
 	}
-	position := screen.Fact(c, "event", fmt.Sprintf("%d/%d", s.event+1, s.timeline.Len()))
+	position := screen.Fact(c, "event", timeline.Number(s.event+1)+"/"+timeline.Number(s.timeline.Len()))
 	if s.timeline.Trace().Summary.Outcome == "" {
 		position = c.Theme.Paint(theme.Warning, "⚠ cut off") + "   " + position
 	}

@@ -103,6 +103,8 @@ func (s State) Goroutines() List[Goroutine] {
 			g.State, g.Gone = "promise collected", true
 		case e.Kind == tracer.Exit, e.Kind == tracer.Crash, e.Kind == tracer.Enter && at != int(t.goroutines[i].seen):
 			g.State, g.Gone = "process ended", true
+		case g.Run < s.Runs().Len()-1: // among many goroutines, dumps are rare
+			g.State = "not in a dump yet"
 		}
 		return g
 	}}

@@ -171,3 +171,14 @@ func BenchmarkIndex(b *testing.B) {
 	}
 	b.ReportMetric(float64(trace.Len()), "events")
 }
+
+func TestAGoroutineOfAnOldRunIsNotSaidToRun(t *testing.T) {
+	line := timeline.New(tracetest.Loop(t, 120))
+	last, _ := line.Seek(line.Len(), timeline.Backward, tracer.Enter)
+	goroutines := line.At(last).Goroutines()
+	for i := range goroutines.Len() {
+		if g := goroutines.At(i); (g.State == "running") != (g.Run == 120) {
+			t.Errorf("as run 120 begins: %v", g)
+		}
+	}
+}
