@@ -59,7 +59,9 @@ func (l *loader) agendaItem(c *Course, e entry) (AgendaItem, bool) {
 	id, rest, _ := strings.Cut(strings.Join(e.words(), " "), " ")
 	lesson, err := c.Lesson(id)
 	if err != nil {
-		l.problems.addf(e.at, "%v", err)
+		if !l.listed[id] { // else it has a problem of its own
+			l.problems.addf(e.at, "%v", err)
+		}
 		return AgendaItem{}, false
 	}
 	item := AgendaItem{Lesson: lesson}

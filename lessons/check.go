@@ -34,6 +34,9 @@ func Check(ctx context.Context, course *Course, run Runner) error {
 		return err
 	}
 	var all Problems
+	for _, at := range course.unlisted {
+		all.addf(at, "no part lists this lesson: add it to one, or begin its folder's name with _")
+	}
 	for _, problems := range found {
 		all = append(all, problems...)
 	}
@@ -74,17 +77,30 @@ func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Tra
 
 func (c *checker) lesson(l *Lesson, problems *Problems) {
 	for _, s := range l.Scenarios {
-		if t := c.trace(s, s.Name, problems); t != nil {
-			checkClaims(s.expect, t, problems)
-		}
+		c.bearOut(s, problems, func(t *tracer.Trace) { checkClaims(s.expect, t, problems) })
 	}
 	for _, b := range l.Beats {
-		if t := c.trace(b.Scenario, b.Scenario.Name, problems); t != nil {
-			b.check(t, problems)
-		}
+		c.bearOut(b.Scenario, problems, func(t *tracer.Trace) { b.check(t, problems) })
 	}
 	for _, e := range l.Exercises {
 		c.exercise(e, problems)
+	}
+}
+
+// bearOut checks what is said of a scenario, and adds what may lie behind a problem.
+func (c *checker) bearOut(s Scenario, problems *Problems, check func(*tracer.Trace)) {
+	t := c.trace(s, s.Name, problems)
+	if t == nil {
+		return
+	}
+	before := len(*problems)
+	if check(t); len(*problems) > before && t.Summary.Cause != "" {
+		problems.addf(s.at, "note that %s ends as %s: %s", s.Name, t.Summary.Outcome, t.Summary.Cause)
+	}
+	for _, e := range t.All() {
+		if e.Kind == tracer.Warning && e.Code == "unreached" {
+			problems.addf(s.at, "%s", e.Text)
+		}
 	}
 }
 

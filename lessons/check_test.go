@@ -131,7 +131,7 @@ func TestWhatARunGivesStaysText(t *testing.T) {
 	for _, c := range []struct{ prose, printed, want string }{
 		{"{{text of print}}", "*a* <b>", `\*a\* \<b\>`},
 		{"{{text of print}}", "1.5", "1.5"},
-		{"{{text of print}}", "a\x1b[2Jb\n# c", "a\uFFFD\\[2Jb \\# c"},
+		{"{{text of print}}", "a\x1b[2Jb\n# c", `a\\x1b\[2Jb \# c`},
 		{"{{text of print}}", "{{runs}}", `\{\{runs\}\}`},
 		{"`{{text of print}}`", "a`b", "`` a`b ``"},
 		{"```go\n{{text of print}}\n```", "x", "```go\n{{text of print}}\n```"},
@@ -176,4 +176,19 @@ func FuzzPack(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheCheckerSaysWhatLiesBehindAProblem(t *testing.T) {
+	files := sample(t)
+	files["copy/lesson.md"], files["_draft/lesson.md"] = files[lessonFile], files[lessonFile]
+	err := Check(t.Context(), mustLoad(t, files), func(context.Context, Scenario) (*tracer.Trace, error) {
+		failed := traceOf(tracer.Event{Kind: tracer.Enter}, tracer.Event{Kind: tracer.Warning, Code: "unreached", Text: "It did nothing."})
+		failed.Summary.Outcome, failed.Summary.Cause = tracer.Failed, "stp is not defined"
+		return failed, nil
+	})
+	wantProblem(t, err, "lesson.md:6: note that order ends as failed: stp is not defined")
+	wantProblem(t, err, "lesson.md:6: It did nothing.")
+	if wantProblem(t, err, "copy/lesson.md: no part lists this lesson"); strings.Contains(err.Error(), "_draft") {
+		t.Errorf("a draft is a problem: %v", err)
+	}
 }

@@ -23,6 +23,8 @@ type Course struct {
 	Parts   []Part
 	Lessons []*Lesson // those of every part, in order
 	Agendas []Agenda
+
+	unlisted []Position // of lessons that are in no part
 }
 
 // A Part is a run of lessons under one heading.

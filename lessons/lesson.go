@@ -27,7 +27,7 @@ func (l *Lesson) Locate(id string, index int) int {
 
 // lesson returns nil if too little of the lesson loads to be of use.
 func (l *loader) lesson(dir string, listed Position) *Lesson {
-	name := path.Join(dir, "lesson.md")
+	name := path.Join(dir, lessonName)
 	blocks := l.blocks(name, listed, "lesson", "scenario", "beat", "predict", "reveal", "notes")
 	head, ok := l.opening(name, blocks, "lesson")
 	if !ok {

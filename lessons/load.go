@@ -66,12 +66,13 @@ type loader struct {
 	dir      string            // stands before each file's name in a problem
 	compiled bool              // the scenarios' Go files are part of this program
 	files    map[string]string // those read so far
+	listed   map[string]bool   // the lessons that a part names, whether or not they load
 	size     int64
 	problems Problems
 }
 
 func load(fsys fs.FS, dir string, compiled bool) (*Course, error) {
-	l := &loader{fsys: fsys, dir: dir, compiled: compiled, files: map[string]string{}}
+	l := &loader{fsys: fsys, dir: dir, compiled: compiled, files: map[string]string{}, listed: map[string]bool{}}
 	course := l.course()
 	return course, l.problems.err()
 }
@@ -115,7 +116,7 @@ func (l *loader) readBytes(name string) ([]byte, error) {
 	}
 	data, err := fs.ReadFile(l.fsys, name)
 	if err == nil && !utf8.Valid(data) {
-		return nil, errors.New("it is not UTF-8 (UTF-16, perhaps): save it as UTF-8")
+		return nil, errors.New("it is not UTF-8 (it may be UTF-16, GBK or Shift JIS): save it as UTF-8")
 	}
 	return data, err
 }

@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"io/fs"
 	"path"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 const (
 	manifestFile  = "pack.md"
+	lessonName    = "lesson.md"
 	formatVersion = 1
 )
 
@@ -41,6 +43,12 @@ func (l *loader) course() *Course {
 			l.addAgenda(c, b)
 		}
 	}
+	for _, folder := range l.list(".") {
+		name := path.Join(folder.Name(), lessonName)
+		if _, err := fs.Stat(l.fsys, name); err == nil && !l.listed[strings.ToLower(folder.Name())] && name[0] != '_' {
+			c.unlisted = append(c.unlisted, l.position(name, 0))
+		}
+	}
 	return c
 }
 
@@ -66,7 +74,8 @@ func (l *loader) addPart(c *Course, b block) {
 		if l.name(e) == "" {
 			continue
 		}
-		if _, err := c.Lesson(e.value); err == nil {
+		twice := l.listed[e.value]
+		if l.listed[e.value] = true; twice {
 			l.problems.addf(e.at, "the lesson %s is listed twice", e.value)
 		} else if folder, exists := folders[e.value]; !exists {
 			l.problems.addf(e.at, "the lesson %s has no folder", e.value)

@@ -50,6 +50,8 @@ func TestTheLoaderNamesFileAndLine(t *testing.T) {
 		{lessonFile, "panes: memo", "code: func gone", `lesson.md:43: no line of workflow.js has "func gone"`},
 		{lessonFile, "first memo_hit", "first hit", "lesson.md:42: expected a kind of event"},
 		{lessonFile, "outcome = completed", "outcome=completed", "lesson.md:9: put spaces around the ="},
+		{lessonFile, "{{runs}}", "{{runs}", "lesson.md:34: a figure has no closing }}"},
+		{lessonFile, "outcome = completed", "no warning code=leek", `lesson.md:9: no warning has the code "leek"`},
 		{lessonFile, "{{runs}}", "{{rnus}}", "lesson.md:34: in {{rnus}}: expected a figure"},
 		{lessonFile, "New code, old memo.", "", "lesson.md:49: this beat block has no text after it"},
 		{lessonFile, "[ ] Once", "[x] Once", "lesson.md:21: a prediction has 2 to 9 options, and one of them is marked [x]"},

@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -21,9 +22,10 @@ type figure struct {
 }
 
 var (
-	figurePattern = regexp.MustCompile(`\{\{\s*[A-Za-z][^` + "`" + `]*?\}\}`)
-	plainNumber   = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
-	backticks     = regexp.MustCompile("`+")
+	figurePattern  = regexp.MustCompile(`\{\{\s*[A-Za-z][^` + "`" + `]*?\}\}`)
+	unclosedFigure = regexp.MustCompile(`\{\{\s*[A-Za-z]`)
+	plainNumber    = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
+	backticks      = regexp.MustCompile("`+")
 )
 
 // unknownFigure stands for a figure that no run has given.
@@ -39,6 +41,9 @@ func (l *loader) prose(p passage) Prose {
 		if s.isBlock() {
 			continue
 		}
+		if open := unclosedFigure.FindStringIndex(figurePattern.ReplaceAllStringFunc(s.text, blank)); open != nil && s.fence == "" {
+			l.problems.addf(p.position(s.offset+open[0]), "a figure has no closing }}")
+		}
 		for _, found := range figurePattern.FindAllStringIndex(s.text, -1) {
 			text, at := s.text[found[0]:found[1]], p.position(s.offset+found[0])
 			if read, err := query.ParseFigure(text[2 : len(text)-2]); err != nil {
@@ -50,6 +55,8 @@ func (l *loader) prose(p passage) Prose {
 	}
 	return prose
 }
+
+func blank(s string) string { return strings.Repeat(" ", len(s)) }
 
 // Fill returns the Markdown with its figures read from t. What a run gives is
 // escaped, so it stays text. While t is nil each figure is an ellipsis.
@@ -82,9 +89,9 @@ func (p Prose) replace(text string, t *tracer.Trace, escape func(string) string)
 		}
 		value, found := f.read(t)
 		if !found {
-			return unknownFigure
+			return "nothing"
 		}
-		return escape(strings.Map(printable, value))
+		return escape(printable(value))
 	})
 }
 
@@ -97,14 +104,19 @@ func (p Prose) check(t *tracer.Trace, problems *Problems) {
 }
 
 // printable keeps a figure on one line, and free of escape sequences.
-func printable(r rune) rune {
-	switch {
-	case unicode.IsSpace(r):
-		return ' '
-	case unicode.IsControl(r):
-		return unicode.ReplacementChar
+func printable(value string) string {
+	var line strings.Builder
+	for _, r := range value {
+		switch {
+		case unicode.IsSpace(r):
+			line.WriteByte(' ')
+		case unicode.IsControl(r):
+			fmt.Fprintf(&line, `\x%02x`, r)
+		default:
+			line.WriteRune(r)
+		}
 	}
-	return r
+	return line.String()
 }
 
 func escapeMarkdown(text string) string {

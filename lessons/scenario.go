@@ -161,7 +161,10 @@ func (l *loader) program(dir string, e entry) Program {
 		name = e.value // for read to refuse
 	}
 	source, ok := l.read(name, e.at)
-	if ok && !isProgram(name) {
+	if !ok {
+		return Program{}
+	}
+	if !isProgram(name) {
 		l.problems.addf(e.at, "%s is neither a .go nor a .js file", name)
 	}
 	// Whoever does an exercise in Go has the go tool.

@@ -2,6 +2,9 @@ package tui
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
+	"strings"
 
 	"reentry/lessons"
 	"reentry/tui/internal/course"
@@ -23,6 +26,9 @@ func reloaderOf(c *lessons.Course) (reloader course.Reloader, stop func()) {
 			return lesson.ReloadMsg{}, err
 		}
 		saved, err := lessons.Open(c.Dir)
+		if err != nil { // the folder's path would take up the line
+			err = errors.New(strings.ReplaceAll(err.Error(), c.Dir+string(filepath.Separator), ""))
+		}
 		return lesson.ReloadMsg{Course: saved, Err: err}, nil
 	}
 	return reloader, func() { _ = watcher.Close() }

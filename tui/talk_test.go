@@ -4,9 +4,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"reentry/lessons"
+	"reentry/tui/internal/harness"
 	"reentry/tui/internal/present"
+	"reentry/tui/internal/present/cue"
 )
 
 func talk(t testing.TB, c *lessons.Course, agenda lessons.Agenda, width, height int) *sitting {
@@ -44,8 +47,8 @@ func TestAt60x18ThePageKeysGoThroughAndBack(t *testing.T) {
 			reveals++
 		}
 	}
-	if reveals != 6 {
-		t.Errorf("%d questions were revealed on the next press, want 6", reveals)
+	if reveals != 8 {
+		t.Errorf("%d questions were revealed on the next press, want 8", reveals)
 	}
 	for s.Screen() != opening {
 		if before := s.Screen(); s.Do("pgup") == before {
@@ -59,13 +62,13 @@ func TestAPaneWithNoRoomGetsAPageOfItsOwn(t *testing.T) {
 	s := talk(t, c, present.Whole(c), 60, 18)
 	s.Press("g")
 	s.choose("Stop it with a panic")
-	s.Do("pgdown", "pgdown")
+	s.Do("pgdown", "pgdown", "pgdown")
 	s.shows("The run says")
 	s.lacks("─ Memo")
 	s.Do("pgdown")
 	s.shows("─ Memo")
-	s.Do("pgdown")
-	s.shows("Add a fallback")
+	s.Do("pgup")
+	s.shows("The run says")
 }
 
 func TestATalkLeavesForThePlaygroundAndChangesNothingOfTheTeachers(t *testing.T) {
@@ -96,5 +99,55 @@ func TestADetourReturnsToTheTalk(t *testing.T) {
 	s.shows("A detour", "Stop asking")
 	if after := s.Do("pgdown", "esc"); after != place {
 		t.Errorf("it came back to\n%s", after)
+	}
+}
+
+func TestAnAsideUnderAnotherInterruptEndsWithItsBeat(t *testing.T) {
+	c := sample()
+	s := talk(t, c, present.Whole(c), 80, 24)
+	s.Do("pgdown", "pgdown")
+	s.Press("i")
+	s.choose("waits on a promise")
+	s.shows("interrupt park")
+	s.Do("pgdown")
+	s.shows("interrupt panic", "2 ○")
+}
+
+func TestAt60x18TheRoomSeesTheCodeBeforeItsQuestionAndEachStepsName(t *testing.T) {
+	c := builtin()
+	s := talk(t, c, must(c.Agenda("talk")), 60, 18)
+	s.Do("pgdown", "pgdown")
+	s.shows("func sendInvoices", "sent invoice")
+	s.Press("g")
+	s.choose("Killed half way")
+	for !strings.Contains(s.Screen(), "✗ killed") {
+		s.Do("pgdown")
+	}
+	s.shows("reserve", "charge", "ship")
+}
+
+func TestTheNotesDoNotTurnAPageBehindThePlayground(t *testing.T) {
+	s, c := newSitting(t, sample(), t.TempDir()), sample()
+	server, follower := must(cue.Serve(s.app.cueFolder())), must(cue.Follow(s.app.cueFolder()))
+	t.Cleanup(server.Close)
+	t.Cleanup(follower.Close)
+	s.show(80, 24, present.New(lessonEnv(s.env), present.Talk{Course: c, Agenda: present.Whole(c), First: c.Lessons[0]}, server))
+	s.Press("p")
+
+	var news cue.News
+	for news.From == "" {
+		news = must(follower.Next(t.Context()))
+	}
+	// The timer is set by the same request, so its news shows that the turn has been dealt with.
+	follower.Ask(news.From, cue.Request{Turn: 1, Began: time.Unix(1, 0)})
+	heard := make(chan cue.News, 1)
+	go func() {
+		for news.Cue.Began.IsZero() {
+			news = must(follower.Next(t.Context()))
+		}
+		heard <- news
+	}()
+	if after := harness.Await(s.Driver, heard); after.Cue.Place != "catch: Caught" {
+		t.Errorf("the talk went on to %s", after.Cue.Place)
 	}
 }

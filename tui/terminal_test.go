@@ -110,7 +110,10 @@ func TestOnATerminalASavedPackIsLoadedAgain(t *testing.T) {
 	term.Press(harness.Enter)
 	term.WaitFor("entered 2 times")
 	save("panes: code", "panes: coed")
-	term.WaitFor("Not reloaded")
+	term.WaitFor("Not reloaded: catch/lesson.md:12")
+	term.Press("!")
+	term.WaitFor("did you mean")
+	term.Press(harness.Esc)
 	save("is entered", "被进入了")
 	term.WaitFor("被进入了")
 }

@@ -25,6 +25,8 @@ type Action struct {
 	payload  json.RawMessage
 	deadline time.Duration
 	deploy   *Program
+
+	reached bool // while it is being done: the workflow has come to its step
 }
 
 type crashPoint string
@@ -33,7 +35,7 @@ const (
 	beforeStep    crashPoint = "before"  // the step was asked for, and has not run
 	beforeSave    crashPoint = "between" // it has had its effect, and is not saved
 	afterSave     crashPoint = "after"
-	actionsSyntax            = "run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION, send NAME [JSON] or deadline DURATION"
+	actionsSyntax            = "run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION, send NAME JSON or deadline DURATION"
 )
 
 // Deploy replaces the workflow's code, and keeps its memo.
@@ -53,7 +55,7 @@ func (a Action) String() string {
 //	crash before|between|after STEP
 //	fail STEP [TIMES]
 //	advance DURATION
-//	send NAME [JSON]
+//	send NAME JSON
 //	deadline DURATION
 //
 // A STEP or NAME may be quoted as in Go. A DURATION is as in Go, and may begin
@@ -111,12 +113,9 @@ func (a *Action) parseFail(text string) error {
 
 func (a *Action) parseSend(text string) error {
 	event, payload := cutWord(text)
-	if payload == "" {
-		payload = "null"
-	}
 	a.event, a.payload = event, json.RawMessage(payload)
-	if event == "" {
-		return errors.New("want send NAME [JSON]")
+	if event == "" || payload == "" { // no default would suit: null is saved as a no
+		return errors.New("an event needs a name and a value, such as true")
 	}
 	if !json.Valid(a.payload) {
 		return errors.New("the event's value is not JSON: a string needs double quotes")

@@ -17,7 +17,7 @@ func TestParseAction(t *testing.T) {
 		"advance 3d":                 {advance: 72 * time.Hour},
 		"advance 1.5d30m":            {advance: 36*time.Hour + 30*time.Minute},
 		"deadline 300ms":             {deadline: 300 * time.Millisecond},
-		"send ok":                    {event: "ok", payload: []byte("null")},
+		"send ok null":               {event: "ok", payload: []byte("null")},
 		`send ok {"by": "a b"}`:      {event: "ok", payload: []byte(`{"by": "a b"}`)},
 	} {
 		want.text = text
@@ -34,7 +34,7 @@ func TestParseActionSaysWhatItWants(t *testing.T) {
 		"fail": "STEP", "fail charge 0": "from 1", "fail two words": "quotes",
 		"advance": "duration", "advance 3": "duration", "advance -1h": "duration", "advance -1d": "duration",
 		"advance 0s": "duration", "advance 106752d": "duration", "advance 1hd": "duration", "advance 3 days": "duration",
-		"send": "NAME", "send ok yes": "double quotes",
+		"send": "a name", "send ok": "a value", "send ok yes": "double quotes",
 	} {
 		if _, err := ParseAction(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -14,8 +14,9 @@ import (
 type autopsy struct {
 	file     string
 	lastRun  int
-	runs     map[int]int // by goroutine
-	parkedAt map[int]int // by goroutine, the line that its last event gave
+	runs     map[int]int  // by goroutine
+	parkedAt map[int]int  // by goroutine, the line that its last event gave
+	retrying tracer.Event // the failure whose backoff is passing, if there is one
 }
 
 func (a *autopsy) note(e tracer.Event) {
@@ -27,6 +28,10 @@ func (a *autopsy) note(e tracer.Event) {
 		a.lastRun, a.runs[e.Goroutine] = e.Run, e.Run
 	case tracer.MemoMiss:
 		a.runs[e.Goroutine] = e.Run
+	case tracer.StepFail:
+		a.retrying = e
+	case tracer.StepRun, tracer.MemoSave:
+		a.retrying = tracer.Event{}
 	case tracer.Parked:
 		a.runs[e.Goroutine], a.parkedAt[e.Goroutine] = e.Run, e.Line
 	}
@@ -44,6 +49,10 @@ func (a *autopsy) examine(report, exit string, verdict *tracer.Event) (parked []
 	case reader >= 0 && (verdict == nil && strings.Contains(head, "deadlock!") || verdict != nil && verdict.Code == "time"):
 		suspects = suspects[reader : reader+1]
 		last.Code, last.Text = "stdin", "it read standard input"+a.where(" at", suspects)+", and a workflow has none: nobody is there when it runs again"
+	case verdict != nil && verdict.Code == "time" && a.retrying.Value != "":
+		last, suspects = *verdict, nil
+		last.Line, last.Step = a.retrying.Line, a.retrying.Step
+		last.Text += fmt.Sprintf(", while step %q waited %s to be tried again", a.retrying.Step, a.retrying.Value)
 	case verdict != nil:
 		last = *verdict
 		last.Text += a.activity(suspects)

@@ -81,7 +81,7 @@ func (v *invocation) job() *wire.Job {
 		Memo: s.memo.saves, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
 		FailStep: v.action.step, Failures: v.action.failures,
 		MaxResult: s.spec.Limits.Result,
-		MaxStack:  int(min(s.spec.Limits.Memory/4, 1<<30)), // so that an overflow is named as one
+		MaxStack:  int(min(s.spec.Limits.Memory/16, 1<<30)), // so that an overflow is named as one, and soon
 	}
 	if s.code.language() == "js" {
 		job.Builtin, job.File, job.Source = "", s.code.File, s.code.Source

@@ -82,6 +82,7 @@ func (v *invocation) observe(e tracer.Event) error {
 		}
 		v.lastRun = e.Run
 	case tracer.MemoMiss:
+		v.action.reached = v.action.reached || e.Step == v.action.step
 		if v.asked[key] = e; v.crashesAt(beforeStep, e.Step) {
 			return v.crashAt(e, fmt.Sprintf("killed before step %q", e.Step))
 		}

@@ -20,7 +20,7 @@ func TestNondeterminism(t *testing.T) {
 		"time in an ID": {workflowOf(`sim.Step(ctx, time.Now().String()` + work + ` // here`), tracer.Stopped, "where the run before asked for"},
 		"time in a branch's ID": {workflowOf(`var wg sync.WaitGroup; defer wg.Wait()
 			wg.Go(func() { sim.Step(ctx, time.Now().String()` + work + ` }) // here`), tracer.Stopped, "that no run has asked for"},
-		"a step that goes missing": {workflowOf(`if os.Mkdir("once", 0o700) == nil { sim.Step(ctx, "a"` + work + ` }`),
+		"a step that goes missing": {workflowOf(`if os.Mkdir("once", 0o700) == nil { sim.Step(ctx, "a"` + work + ` } // here`),
 			tracer.Completed, `returned where the run before asked for step "a"`},
 		"JavaScript": {lab.Program{File: "w.js", Source: "async function workflow(step) {\nawait step.run(String(Math.random()), () => 1) // here\n}"},
 			tracer.Stopped, "where the run before asked for"},
@@ -44,5 +44,40 @@ func TestNondeterminism(t *testing.T) {
 				t.Errorf("got %+v", found)
 			}
 		})
+	}
+}
+
+func TestOnlyBranchesThatShareAnIDAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	for id, want := range map[string]int{`"same"`: 1, `fmt.Sprint(i)`: 0} {
+		program := workflowOf(`var wg sync.WaitGroup; defer wg.Wait()
+			for i := range 5 { wg.Go(func() { sim.Step(ctx, ` + id + `, func() (int, error) { return i, nil }) }) } // here`)
+		warnings, shared := eventsOf(runValid(t, lab.Spec{Program: program}), tracer.Warning), 0
+		for _, w := range warnings {
+			if w.Code == "shared-id" && w.Line == markedLine(program) {
+				shared++
+			}
+			if strings.Contains(w.Text, "goexit") {
+				t.Errorf("parallel steps are told to use goexit: %s", w.Text)
+			}
+		}
+		if shared != want {
+			t.Errorf("with the ID %s it warned %+v", id, warnings)
+		}
+	}
+}
+
+func TestTheStandardLibrarysOwnGoroutinesAreNoLeak(t *testing.T) {
+	t.Parallel()
+	program := lab.Program{File: "w.go", Source: `package w
+import ("context"; "os"; "os/signal"; "reentry/sim")
+func Workflow(ctx *sim.Context) error {
+	_, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	_, err := sim.Step(ctx, "a", func() (int, error) { return 1, nil })
+	return err
+}`}
+	if warnings := eventsOf(runValid(t, lab.Spec{Program: program, Interrupt: "goexit"}), tracer.Warning); len(warnings) > 0 {
+		t.Errorf("it warned %+v", warnings)
 	}
 }

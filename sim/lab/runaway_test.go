@@ -38,7 +38,7 @@ func TestRunawayCodeIsNamed(t *testing.T) {
 		"endless allocation": {`var kept []string; for { kept = append(kept, strings.Repeat("x", 1<<20)) }`, small, tracer.Stop, "memory", "limit of 100 MB"},
 		"huge result": {`sim.Step(ctx, "big", func() (string, error) { return strings.Repeat("x", 5<<20), nil }) // here`,
 			lab.Limits{}, tracer.Stop, "result", `"big" has 5 MB, past the limit of 4 MB`},
-		"stack overflow": {"var f func(); f = func() { f() }; f() // here", small, tracer.Crash, "stack-overflow", "stack overflow at line"},
+		"stack overflow": {"var f func(); f = func() { f() }; f() // here", lab.Limits{}, tracer.Crash, "stack-overflow", "stack overflow at line"},
 		"exit":           {"os.Exit(0)", lab.Limits{}, tracer.Crash, "exit", "status 0 before it returned, as os.Exit"},
 		"own kill":       {"self, _ := os.FindProcess(os.Getpid()); self.Kill(); time.Sleep(time.Hour)", lab.Limits{}, tracer.Crash, "killed", "killed"},
 		"deadlock":       {"<-make(chan int) // here", lab.Limits{}, tracer.Crash, "deadlock", "deadlock! Blocked at line"},
@@ -141,5 +141,14 @@ func TestTheTimeLimitSpansTheProcessesOfADurableWorkflow(t *testing.T) {
 	trace := runValid(t, lab.Spec{Program: endless, Durable: true, Limits: lab.Limits{Time: time.Second}})
 	if stops := eventsOf(trace, tracer.Stop); len(stops) != 1 || stops[0].Code != "time" || trace.Summary.StepsRun > 21 {
 		t.Errorf("it stopped with %+v after %d steps", stops, trace.Summary.StepsRun)
+	}
+}
+
+func TestABackoffPastTheTimeLimitIsNamed(t *testing.T) {
+	t.Parallel()
+	retried := workflowOf(`sim.Step(ctx, "rate", func() (int, error) { return 1, nil }, sim.Retry(3, time.Hour)) // here`)
+	trace := runValid(t, lab.Spec{Program: retried, RealTime: true, Limits: lab.Limits{Time: time.Second}}, "fail rate")
+	if stops := eventsOf(trace, tracer.Stop); len(stops) != 1 || stops[0].Line != markedLine(retried) || !strings.Contains(stops[0].Text, `"rate" waited 1h`) {
+		t.Errorf("it stopped with %+v", stops)
 	}
 }

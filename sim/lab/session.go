@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -126,6 +127,12 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 		v := &invocation{session: s, action: &a, spent: spent}
 		outcome, cause, err := v.run(ctx)
 		if outcome != "" {
+			if a.step != "" && !a.reached && err == nil {
+				s.record(tracer.Event{
+					Kind: tracer.Warning, Code: "unreached", Run: tracer.NoRun, Step: a.step,
+					Text: fmt.Sprintf("The action %q did nothing, for no step %q was due to run. Check the step's ID.", a, a.step),
+				})
+			}
 			s.mu.Lock()
 			s.trace.Summary.Outcome, s.trace.Summary.Cause = outcome, cause
 			s.mu.Unlock()

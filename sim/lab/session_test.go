@@ -171,3 +171,12 @@ func TestTwoHundredKills(t *testing.T) {
 		}
 	}
 }
+
+func TestAnActionOnAStepThatNeverComesIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	for action, want := range map[string]string{"crash between chrage": "warning:chrage", "fail chrage": "warning:chrage", "fail charge 1": ""} {
+		if got := story(runValid(t, lab.Spec{Program: order, Interrupt: "goexit"}, action), tracer.Warning); got != want {
+			t.Errorf("%s gave %q, want %q", action, got, want)
+		}
+	}
+}

@@ -17,7 +17,7 @@ type plan struct {
 
 func (p *plan) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Func("send", "deliver the event `NAME[=JSON]` to the waiting workflow", func(value string) error {
+	flags.Func("send", "deliver the event `NAME=JSON` to the waiting workflow", func(value string) error {
 		name, payload, _ := strings.Cut(value, "=")
 		return p.add("send " + quoteIfNeeded(name) + " " + payload)
 	})

@@ -35,9 +35,7 @@ for the speaker's notes, the next beat and a timer.`,
 			switch {
 			case a.home == "":
 				return errNoHome
-			case notes && len(args) > 0:
-				return usagef("--notes follows the talk, so it takes no lesson")
-			case notes:
+			case notes: // which follow whatever is presented, so the talk's own arguments do no harm
 				return a.onScreen(ctx, nil, func(ui tui.App) error { return ui.Notes(ctx) }, instead)
 			}
 			talk, err := a.talk(agenda, args)
@@ -50,7 +48,6 @@ for the speaker's notes, the next beat and a timer.`,
 	}
 	cmd.Flags().StringVar(&agenda, "agenda", "", "follow the agenda `NAME`, not the whole course")
 	cmd.Flags().BoolVar(&notes, "notes", false, "follow a talk in another terminal, with the speaker's notes")
-	cmd.MarkFlagsMutuallyExclusive("agenda", "notes")
 	_ = cmd.RegisterFlagCompletionFunc("agenda", func(cmd *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
 		return a.complete(agendaNames)(cmd, nil, begun)
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
+	"reentry/sim/js"
 	"reentry/sim/lab"
 	"reentry/tracer"
 	"reentry/tui/internal/runner"
@@ -34,7 +35,7 @@ you, in this folder, with no sandbox. The status is 0 only if it completes.
 
 --send, --advance and --do may be repeated, and are done in order. An ACTION is
 run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION,
-send NAME [JSON], deadline DURATION or deploy FILE. If --do comes first, it takes
+send NAME JSON, deadline DURATION or deploy FILE. If --do comes first, it takes
 the place of the first run, or of the scenario's own actions.`,
 		Example: `  reentry run replay --interrupt goexit
   reentry run gc/js --json > gc.jsonl
@@ -83,6 +84,9 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	if t.Summary.Outcome != tracer.Completed {
 		return errReported
 	}
+	if t.Header.Language == "js" && t.Header.Interrupt == "" && t.Len() <= 2 { // it began and ended
+		complain("This ran as a script, and did nothing. A workflow is: async function workflow(step) { … }")
+	}
 	return nil
 }
 
@@ -91,8 +95,12 @@ func checkInterrupt(spec lab.Spec) error {
 	switch {
 	case slices.Contains(known, spec.Interrupt), slices.Contains(lessonVariations, spec.Interrupt):
 		return nil
+	case lab.Language(spec.Program.File) == "js" && js.Check(spec.Program.File, spec.Program.Source) != nil:
+		return nil // the lab says where it does not parse
 	case len(known) == 0:
 		return usagef("%s defines no workflow, so it takes no interrupt", spec.Program.File)
+	case slices.Contains(interrupts, spec.Interrupt):
+		return usagef("%s runs under %s, and not %s", spec.Program.File, strings.Join(known, " or "), spec.Interrupt)
 	}
 	return &lessons.UnknownError{What: "interrupt", Name: spec.Interrupt, Known: known}
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"reentry/tracer"
 )
@@ -18,6 +20,9 @@ type Events struct {
 }
 
 const last = -1
+
+// A slip in one of these would make "no warning code=…" hold for any run.
+var warnings = []string{"swallowed", "leak", "nondeterminism", "nested-step", "late-step", "lossy-result", "shared-id", "unreached"}
 
 var ordinalPattern = regexp.MustCompile(`^([1-9]\d{0,8})(?:st|nd|rd|th)$`)
 
@@ -39,7 +44,11 @@ func (w *words) events() (Events, error) {
 		w.next()
 	}
 	for len(*w) > 0 && (*w)[0].field != "" {
-		f, err := newFilter(w.next())
+		test := w.next()
+		if q.kind == tracer.Warning && test.field == "code" && strings.HasSuffix(test.operator, "=") && !slices.Contains(warnings, test.text) {
+			return q, fmt.Errorf("no warning has the code %q: expected one of %s", test.text, strings.Join(warnings, ", "))
+		}
+		f, err := newFilter(test)
 		if err != nil {
 			return q, err
 		}

@@ -5,6 +5,7 @@ package census
 import (
 	"runtime"
 	"runtime/metrics"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -120,7 +121,7 @@ func (c *Census) ownerOf(g tracer.Goroutine, byID map[int]tracer.Goroutine) owne
 	o, known := c.owners[g.Parent]
 	parent, alive := byID[g.Parent]
 	switch {
-	case g.ID == mainGoroutine, strings.Contains(g.Stack, "\ncreated by runtime."): // such as the one for finalizers
+	case g.ID == mainGoroutine, servesTheProcess(g):
 		o = aStranger
 	case known:
 	case alive:
@@ -135,6 +136,14 @@ func (c *Census) ownerOf(g tracer.Goroutine, byID map[int]tracer.Goroutine) owne
 }
 
 const mainGoroutine = 1
+
+// servesTheProcess reports whether g is one that the standard library starts for
+// everyone's use and keeps: for finalizers, signals or idle connections.
+func servesTheProcess(g tracer.Goroutine) bool {
+	_, creator, _ := strings.Cut(g.Stack, "\ncreated by ")
+	return slices.ContainsFunc([]string{"runtime.", "os/signal.", "net/http.(*Transport).", "net/http.(*http2Transport)."},
+		func(prefix string) bool { return strings.HasPrefix(creator, prefix) })
+}
 
 func (c *Census) inWorkflow(g tracer.Goroutine) bool { return g.Line(c.file) != 0 }
 

@@ -76,12 +76,14 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var lines []int
-	atSteps := false
+	atSteps, inBranches := false, false
 	for _, g := range left {
 		if line := g.Line(c.file); line != 0 && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
-		atSteps = atSteps || strings.Contains(g.Stack, "\nreentry/sim.(*Context).miss(")
+		if strings.Contains(g.Stack, "\nreentry/sim.(*Context).miss(") {
+			atSteps, inBranches = true, inBranches || !strings.Contains(g.Stack, "census.(*Census).rootOf(")
+		}
 	}
 	slices.Sort(lines)
 
@@ -94,9 +96,12 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 		warning.Line = lines[0]
 		text += ", at " + ListLines(lines)
 	}
-	if atSteps {
+	switch {
+	case inBranches:
+		warning.Text = text + ". Go never collects a blocked goroutine, and parallel steps must park; give each run a process, as --db does."
+	case atSteps:
 		warning.Text = text + ". Go never collects a blocked goroutine; the goexit interrupt ends each run instead."
-	} else {
+	default:
 		warning.Text = text + ". Go never collects a goroutine; give each a way to end, and wait for it."
 	}
 	return warning

@@ -130,6 +130,7 @@ func (g *gate) awaitPrinter(d *door) bool {
 		case g.active.Swap(false):
 			asked = time.Now()
 		default:
+			looked := time.Now()
 			others := tracer.Goroutines()[1:]
 			if slices.ContainsFunc(others, isPrinting) {
 				return true
@@ -137,7 +138,7 @@ func (g *gate) awaitPrinter(d *door) bool {
 			if !slices.ContainsFunc(others, func(o tracer.Goroutine) bool { return !o.Blocked() || o.State == "sleep" }) {
 				return false
 			}
-			asked = time.Now()
+			asked = time.Now().Add(20 * time.Since(looked)) // a dump of a deep stack is slow, and stops the world
 		}
 	}
 	return true

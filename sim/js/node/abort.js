@@ -1,7 +1,14 @@
 // AbortController: the cooperative cancellation that promises got instead.
 
 const abort = Symbol("abort");
-const named = (name, message) => Object.assign(new Error(message), { name });
+
+class DOMException extends Error {
+  constructor(message = "", name = "Error") {
+    super(message);
+    Object.defineProperties(this, { name: { value: name }, code: { value: { AbortError: 20, TimeoutError: 23 }[name] ?? 0 } });
+  }
+}
+const named = (name, message) => new DOMException(message, name);
 
 class AbortSignal {
   #listeners = new Set();
@@ -42,4 +49,4 @@ class AbortController {
   }
 }
 
-Object.assign(globalThis, { AbortController, AbortSignal });
+Object.assign(globalThis, { AbortController, AbortSignal, DOMException });

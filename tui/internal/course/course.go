@@ -33,7 +33,6 @@ type Map struct {
 var (
 	openKey  = screen.Bind("enter", "open the lesson", "enter", "space", "right", "l")
 	aboutKey = screen.Bind("a", "about the course", "a")
-	whyKey   = screen.Bind("!", "read the whole warning", "!")
 )
 
 // New returns the map, with its cursor on the lesson last visited. The reloader
@@ -56,7 +55,7 @@ func (m *Map) Init() tea.Cmd {
 func (m *Map) Keys() []screen.KeyGroup {
 	return []screen.KeyGroup{
 		{Title: "Course", Bindings: []key.Binding{
-			openKey, lesson.ExerciseKey, lesson.PlaygroundKey, aboutKey, screen.When(m.warning() != "", whyKey),
+			openKey, lesson.ExerciseKey, lesson.PlaygroundKey, aboutKey, screen.When(m.warning() != "", lesson.WhyKey),
 		}},
 		{Title: "Move", Bindings: screen.ListKeys()},
 	}
@@ -82,7 +81,7 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 			return screen.Push(m.env.Playground(m.selected().Scenarios[0]))
 		case key.Matches(msg, aboutKey):
 			return screen.Push(screen.NewReader(m.course.Title, m.about))
-		case key.Matches(msg, whyKey) && m.warning() != "":
+		case key.Matches(msg, lesson.WhyKey) && m.warning() != "":
 			return screen.Push(screen.Notice("Warning", m.warning()))
 		}
 	case tea.MouseClickMsg:

@@ -135,6 +135,6 @@ func (m *Map) footer(c screen.Canvas) string {
 		open = "start over"
 	}
 	return screen.Footer(c,
-		screen.Short(openKey, open), screen.When(m.warning() != "", screen.Short(whyKey, "warning")), screen.Bind("↑/↓", "choose", "up"),
+		screen.Short(openKey, open), screen.When(m.warning() != "", screen.Short(lesson.WhyKey, "warning")), screen.Bind("↑/↓", "choose", "up"),
 		screen.When(len(selected.Exercises) > 0, lesson.ExerciseKey), lesson.PlaygroundKey, screen.Short(aboutKey, "about"))
 }

@@ -159,7 +159,11 @@ func (r *recording) stops(from, to, most int) []int {
 
 // position says where an event is, as the terminal's header does.
 func (r *recording) position(event int) string {
-	return fmt.Sprintf("event %s/%s", timeline.Number(event+1), timeline.Number(r.Len()))
+	position := fmt.Sprintf("event %s/%s", timeline.Number(event+1), timeline.Number(r.Len()))
+	if r.Trace().Summary.Outcome == "" {
+		return position + ", cut off"
+	}
+	return position
 }
 
 // stacked draws panes one above another, each as tall as it wants to be.

@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	rendering "github.com/yuin/goldmark/renderer/html"
 
+	"reentry/tracer"
 	"reentry/tui/internal/export"
 	"reentry/tui/internal/harness"
 	"reentry/tui/internal/tracetest"
@@ -131,7 +132,7 @@ func TestHostileTextStaysText(t *testing.T) {
 
 func TestAHandoutHasTheCodeThePictureAndTheQuestion(t *testing.T) {
 	got := readHandout(t, render(t, hostileMaterial(t), "md"))
-	for _, want := range []string{`<code class="language-js">const s`, "How often is it entered?", "<li>Twice</li>", "says:</strong> Twice", "run 1  ●─"} {
+	for _, want := range []string{`<code class="language-js"> 1  const s`, "How often is it entered?", "<li>Twice</li>", "says:</strong> Twice", "run 1  ●─"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("it lacks %q:\n%s", want, got)
 		}
@@ -145,5 +146,21 @@ func TestPerfettoHasATrackForEachRun(t *testing.T) {
 		if !slices.Equal(tracks[track], want) {
 			t.Errorf("%s has %q, want %q", track, tracks[track], want)
 		}
+	}
+}
+
+func TestATraceThatEndsInAStepSaysSoInEveryFormat(t *testing.T) {
+	var trace tracer.Trace
+	trace.Append(tracer.Event{Kind: tracer.Enter})
+	trace.Append(tracer.Event{Kind: tracer.StepRun, Step: "charge", Count: 1, Micros: 10})
+	trace.Append(tracer.Event{Kind: tracer.Crash, Code: "killed", Micros: 17})
+	m := export.OfTrace(&trace)
+	for _, format := range export.Formats {
+		if !strings.Contains(render(t, m, format.Name), "cut off") {
+			t.Errorf("%s does not say that the trace is cut off", format.Name)
+		}
+	}
+	if file := render(t, m, "perfetto"); !strings.Contains(file, `"ts":10,"dur":7`) {
+		t.Errorf("the killed attempt does not last until the kill:\n%s", file)
 	}
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -100,7 +101,11 @@ func (s *sheet) code(b beat, event int) {
 	if b.JavaScript() {
 		language = "js"
 	}
-	s.add(literal(timeline.Excerpt(file, handoutWidth))+":", fenced(language, text.SafeLines(strings.TrimRight(source, "\r\n"))))
+	lines := text.SafeLines(strings.TrimRight(source, "\r\n"))
+	for i, line := range lines { // the text speaks of lines by number
+		lines[i] = strings.TrimRight(fmt.Sprintf("%2d  %s", i+1, line), " ")
+	}
+	s.add(literal(timeline.Excerpt(file, handoutWidth))+":", fenced(language, lines))
 }
 
 // pictures draws some panes. The code has a listing instead.

@@ -1,11 +1,13 @@
 package export
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 
 	"reentry/tracer"
+	"reentry/tui/internal/text"
 	"reentry/tui/internal/timeline"
 )
 
@@ -93,6 +95,7 @@ func tracksOf(r *recording, process int) []traceEvent {
 		t.note(e, next-i > 1, &traceArgs{Meaning: meaning, Line: e.Line})
 		i = next
 	}
+	t.mark(t.outside, cmp.Or(text.Safe(string(r.Trace().Summary.Outcome)), "cut off"), "outcome", &traceArgs{Meaning: r.Outcome()})
 	return t.events
 }
 
@@ -120,11 +123,24 @@ func (t *tracker) note(e tracer.Event, flood bool, args *traceArgs) {
 		s.track.busy = false
 		delete(t.running, step)
 	}
+	if e.Kind == tracer.Crash || e.Kind == tracer.Stop {
+		t.endAttempts(e.Run)
+	}
 	if e.Kind == tracer.StepRun && on != t.outside {
 		t.running[step] = t.begin(t.freeBranch(e.Run), step.key.String(), e.Kind, args)
 		return
 	}
 	t.mark(on, name, string(e.Kind), args)
+}
+
+// endAttempts ends the steps that were running when a run died.
+func (t *tracker) endAttempts(run int) {
+	for step, s := range t.running {
+		if step.run == run {
+			t.extend(s.event)
+			delete(t.running, step)
+		}
+	}
 }
 
 // freeBranch takes a track of a run that has no step running on it.

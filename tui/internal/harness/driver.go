@@ -110,6 +110,22 @@ func (d *Driver) Until(what string, met func(screen string) bool) string {
 	}
 }
 
+// Await delivers messages to a model until a value comes from elsewhere.
+func Await[T any](d *Driver, from <-chan T) T {
+	d.t.Helper()
+	for deadline := time.After(patience); ; {
+		select {
+		case value := <-from:
+			return value
+		case msg := <-d.results:
+			d.pending--
+			d.Send(msg)
+		case <-deadline:
+			d.t.Fatalf("it never came:\n%s", d.Screen())
+		}
+	}
+}
+
 // Idle reports whether no command is running.
 func (d *Driver) Idle() bool { return d.pending == 0 }
 

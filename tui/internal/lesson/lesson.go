@@ -130,6 +130,8 @@ func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		return screen.Do(s.visit(max(s.walk.Index()-1, 0)))
 	case key.Matches(press, beatKey):
 		return screen.Push(s.beatMenu())
+	case key.Matches(press, WhyKey) && s.broken != nil:
+		return screen.Push(screen.Notice("Not reloaded", s.broken.Error()))
 	case key.Matches(press, retryKey) && page.Err != nil:
 		s.walk.Retry()
 		return screen.Do(s.stage.Show())

@@ -20,6 +20,7 @@ import (
 var (
 	PlaygroundKey = screen.Bind("p", "playground", "p")
 	ExerciseKey   = screen.Bind("x", "exercises", "x")
+	WhyKey        = screen.Bind("!", "read the whole warning", "!")
 )
 
 var (
@@ -43,7 +44,7 @@ func (s *Screen) Keys() []screen.KeyGroup {
 	page := s.stage.Page()
 	return append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
 		nextKey, previousKey, beatKey, answerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.Err != nil, retryKey),
-		stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key, PlaygroundKey, ExerciseKey,
+		stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key, PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
 	}}}, s.stage.Stepper.Keys()...)
 }
 
@@ -52,15 +53,16 @@ func (s *Screen) View(c screen.Canvas) string {
 	body := screen.Body(c)
 	footer := screen.Footer(c, s.hints(body)...)
 	if s.broken != nil {
-		footer = Complaint(c, "Not reloaded: "+s.broken.Error())
+		footer = complaint(c, "Not reloaded: "+s.broken.Error())
 	}
 	return screen.Page(c, s.header(c), s.stage.Stepper.View(body), footer)
 }
 
-// Complaint returns the first line of a message, as a warning that fills a row.
-func Complaint(c screen.Canvas, message string) string {
+// complaint returns the first line of a message, as a warning that fills a row.
+func complaint(c screen.Canvas, message string) string {
 	first, _, _ := strings.Cut(message, "\n")
-	return c.Theme.Paint(theme.Warning, text.Fit(" ⚠ "+text.Safe(first), c.Width))
+	more := " " + screen.Hints(c, c.Width, screen.Short(WhyKey, "more")) + " "
+	return text.Spread(c.Theme.Paint(theme.Warning, " ⚠ "+text.Safe(first)), more, c.Width)
 }
 
 func (s *Screen) header(c screen.Canvas) string {

@@ -113,8 +113,13 @@ func (g grid) fold(r timeline.Run, from, to int) string {
 	}
 	switch {
 	case misses == 1 && to == r.Stages() && r.Call(to-1, 0).Status != tracer.MemoHit:
-		last, _, _ := g.status(r.Call(to-1, 0))
-		parts = append(parts, g.signed(last, ""))
+		last := r.Call(to-1, 0)
+		sign, _, _ := g.status(last)
+		name := ""
+		if from == 0 { // or what follows would pass for the first column's
+			name = text.Truncate(last.Key.String(), wordyColumn)
+		}
+		parts = append(parts, g.signed(sign, name))
 	case misses > 0:
 		parts = append(parts, g.paint(theme.Miss, fmt.Sprintf("◇×%d", misses)))
 	}

@@ -57,11 +57,14 @@ func measureLanes(t *timeline.Timeline) laneShape {
 func (l laneShape) rows() int { return l.tops[len(l.tops)-1] }
 
 func (l laneShape) label() int {
-	width := len("run ") + digits(max(len(l.tops)-2, 0)) + 2
-	if l.processes > 0 {
-		width += len("pid ") + l.processes + 1
+	return len("run ") + digits(max(len(l.tops)-2, 0)) + 2 + l.processLabel()
+}
+
+func (l laneShape) processLabel() int {
+	if l.processes == 0 {
+		return 0
 	}
-	return width
+	return len("pid ") + l.processes + 1
 }
 
 // column returns the width at which a column says all that it has to.
@@ -127,6 +130,9 @@ func (c scene) grid(focus timeline.Run) grid {
 	if shape.parallel {
 		least = wordyColumn
 	}
+	if lacking := shortestLeadIn + shape.stages*least - room; 0 < lacking && lacking <= shape.processLabel() {
+		g.label, room = g.label-shape.processLabel(), room+shape.processLabel() // the steps' names matter more
+	}
 	if g.folded = shape.stages > 1 && shortestLeadIn+shape.stages*least > room; g.folded {
 		g.leadIn = len("*-@x ") + digits(shape.stages) + 1
 		room -= g.leadIn + g.leadIn // a fold at either end
@@ -179,7 +185,7 @@ func (g grid) labelOf(r timeline.Run, current bool) string {
 		role = theme.Strong
 	}
 	label := text.Fit(fmt.Sprintf("run %d", r.Number), len("run ")+digits(max(len(g.lanes.tops)-2, 0)))
-	if r.Process != 0 {
+	if r.Process != 0 && g.label == g.lanes.label() {
 		label += fmt.Sprintf(" pid %d", r.Process)
 	}
 	return text.Fit(g.paint(role, label), g.label)

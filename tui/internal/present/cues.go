@@ -27,8 +27,8 @@ func (p *Presenter) obey(c screen.Canvas, request screen.Result[cue.Request]) sc
 	if began := request.Value.Began; !began.IsZero() {
 		p.began = began
 	}
-	if by := request.Value.Turn; by == 1 || by == -1 {
-		return screen.Do(p.turn(c, by), p.listen())
+	if by := request.Value.Turn; (by == 1 || by == -1) && !c.Covered {
+		return screen.Do(p.turn(by), p.listen())
 	}
 	return screen.Do(p.listen())
 }
@@ -99,6 +99,12 @@ func (s slide) place() string {
 // upNext returns Markdown that says what the next slide has.
 func (p *Presenter) upNext() string {
 	d := p.deck()
+	if frames := p.frames(); p.frame+1 < len(frames) {
+		if zoom := frames[p.frame+1]; zoom != "" {
+			return fmt.Sprintf("The same beat: its %s pane.", zoom)
+		}
+		return "The question."
+	}
 	if !d.has(d.at + 1) {
 		if p.detour != nil {
 			return "Back to the talk, at " + p.talk.slide().place() + "."

@@ -5,7 +5,6 @@ import (
 
 	"reentry/tui/internal/lesson"
 	"reentry/tui/internal/pane"
-	"reentry/tui/internal/screen"
 	"reentry/tui/internal/walk"
 )
 
@@ -19,32 +18,33 @@ func fewPanes(p walk.Page) []pane.Name {
 // frames returns the zooms in which a beat is shown. On a small screen a pane
 // with no room beside the text gets a frame of its own, so that a clicker misses
 // nothing. A question comes last, so that the next press reveals its answer.
-func (p *Presenter) frames(body screen.Canvas) []pane.Name {
+func (p *Presenter) frames() []pane.Name {
+	if !p.telling() {
+		return nil
+	}
 	stage, together := p.lesson.Stage(), []pane.Name{""}
 	if stage.Page().Asking() {
-		return slices.Concat(stage.Stepper.Crowded(body), together)
+		return slices.Concat(stage.Stepper.Crowded(p.body, pane.Code, pane.Runs), together)
 	}
-	return slices.Concat(together, stage.Stepper.Crowded(body))
+	return slices.Concat(together, stage.Stepper.Crowded(p.body, pane.Runs))
 }
 
 // turnWithin goes on or back inside the beat, and reports whether there was more of it.
-func (p *Presenter) turnWithin(body screen.Canvas, by int) bool {
-	return by > 0 && p.lesson.Stage().Stepper.ReadOn(body) || p.showFrame(body, p.frame+by)
+func (p *Presenter) turnWithin(by int) bool {
+	return by > 0 && p.lesson.Stage().Stepper.ReadOn(p.body) || p.showFrame(p.frame+by)
 }
 
-// enter shows the frame by which a beat is reached, going on or back.
-func (p *Presenter) enter(body screen.Canvas, by int) {
-	switch {
-	case !p.telling():
-	case by > 0:
-		p.showFrame(body, 0)
-	default:
-		p.showFrame(body, len(p.frames(body))-1)
+// enter shows the frame by which a slide is reached, going on or back.
+func (p *Presenter) enter(by int) {
+	if by > 0 {
+		p.showFrame(0)
+	} else {
+		p.showFrame(len(p.frames()) - 1)
 	}
 }
 
-func (p *Presenter) showFrame(body screen.Canvas, index int) bool {
-	frames := p.frames(body)
+func (p *Presenter) showFrame(index int) bool {
+	frames := p.frames()
 	if index < 0 || index >= len(frames) {
 		return false
 	}

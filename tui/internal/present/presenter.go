@@ -32,6 +32,7 @@ type Presenter struct {
 	open   *stop
 	lesson *lesson.Screen // that of open
 	frame  int            // which of the beat's frames is on show
+	body   screen.Canvas
 
 	notes    *cue.Server // nil if there is no channel
 	requests screen.Task[cue.Request]
@@ -78,6 +79,7 @@ func (p *Presenter) telling() bool { return p.deck().slide().kind == telling }
 
 // Update implements [screen.Screen].
 func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	p.body = screen.Body(c)
 	defer p.publish()
 	if request, ok := p.requests.Finished(msg); ok {
 		return p.obey(c, request)
@@ -98,9 +100,9 @@ func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	switch {
 	case key.Matches(press, nextKey):
-		return screen.Do(p.turn(c, 1))
+		return screen.Do(p.turn(1))
 	case key.Matches(press, previousKey):
-		return screen.Do(p.turn(c, -1))
+		return screen.Do(p.turn(-1))
 	case key.Matches(press, jumpKey):
 		return screen.Push(p.jumpMenu())
 	case key.Matches(press, p.returnKey()):
@@ -125,7 +127,7 @@ func (p *Presenter) pass(c screen.Canvas, msg tea.Msg) screen.Next {
 }
 
 // turn goes on by one page, or back.
-func (p *Presenter) turn(c screen.Canvas, by int) tea.Cmd {
+func (p *Presenter) turn(by int) tea.Cmd {
 	d := p.deck()
 	p.moved = time.Now()
 	if by > 0 && (d.slide().kind == opening || p.began.IsZero()) {
@@ -134,11 +136,11 @@ func (p *Presenter) turn(c screen.Canvas, by int) tea.Cmd {
 	switch {
 	case p.telling() && p.acted():
 		return p.show(d.at)
-	case p.telling() && p.turnWithin(screen.Body(c), by):
+	case p.telling() && p.turnWithin(by):
 		return nil
 	case d.has(d.at + by):
 		cmd := p.show(d.at + by)
-		p.enter(screen.Body(c), by)
+		p.enter(by)
 		return cmd
 	case p.detour != nil:
 		return p.jump(jumpMsg{slide: p.talk.at})
@@ -167,6 +169,7 @@ func (p *Presenter) show(index int) tea.Cmd {
 	if s.kind == practice {
 		s.beat = len(s.stop.lesson.Beats) - 1
 	}
+	stage.Walk.Interrupt("") // an aside under another interrupt must not spoil the next beat
 	stage.Walk.Go(s.beat)
 	return stage.Show()
 }

@@ -3,6 +3,7 @@ package present
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -99,10 +100,10 @@ func (p *Presenter) contents(t theme.Theme, width int) []string {
 	return lines
 }
 
-// command returns what the room should type. Where they keep a pack is theirs to fill in.
+// command returns what the room should type, beside their own copy of a pack.
 func (p *Presenter) command(t theme.Theme, width int, rest string) []string {
 	if p.course.Dir != "" {
-		rest += " --pack DIR"
+		rest += " --pack " + filepath.Base(p.course.Dir)
 	}
 	return text.Hang(t.Paint(theme.Dim, "  $ "), t.Paint(theme.Code, text.Safe("reentry"+rest)), width)
 }

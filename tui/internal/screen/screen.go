@@ -15,6 +15,7 @@ import (
 type Canvas struct {
 	Theme         theme.Theme
 	Width, Height int
+	Covered       bool // another screen is on top
 }
 
 // Rows returns c with another height.

@@ -95,8 +95,10 @@ func claims(s Screen, press tea.KeyPressMsg) bool {
 
 func (s *Stack) broadcast(msg tea.Msg) tea.Cmd {
 	var cmds []tea.Cmd
+	beneath := s.canvas()
+	beneath.Covered = true
 	for _, covered := range s.screens[:len(s.screens)-1] {
-		cmds = append(cmds, covered.Update(s.canvas(), msg).cmd)
+		cmds = append(cmds, covered.Update(beneath, msg).cmd)
 	}
 	return tea.Batch(append(cmds, s.follow(s.top().Update(s.canvas(), msg)))...)
 }
@@ -129,7 +131,9 @@ func (s *Stack) pop() {
 
 func (s *Stack) top() Screen { return s.screens[len(s.screens)-1] }
 
-func (s *Stack) canvas() Canvas { return Canvas{s.look.theme(), s.width, s.height} }
+func (s *Stack) canvas() Canvas {
+	return Canvas{Theme: s.look.theme(), Width: s.width, Height: s.height}
+}
 
 // View implements [tea.Model]. The frame is exactly as large as the terminal,
 // whatever a screen draws.

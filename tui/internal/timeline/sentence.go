@@ -152,7 +152,7 @@ func (s State) returning() string {
 	e := s.Event
 	switch {
 	case e.State == "error":
-		return fmt.Sprintf("%s returns an error: %s", capital(s.who()), fullStop(Excerpt(e.Text, messageWidth)))
+		return fmt.Sprintf("%s returns an error%s: %s", capital(s.who()), onLine(e.Line), fullStop(Excerpt(e.Text, messageWidth)))
 	case s.plain():
 		return "The program reaches its end."
 	case e.Value != "":

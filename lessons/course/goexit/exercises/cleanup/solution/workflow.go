@@ -2,7 +2,6 @@ package drafts
 
 import (
 	"errors"
-	"fmt"
 
 	"reentry/sim"
 )
@@ -16,10 +15,7 @@ func Workflow(ctx *sim.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = sim.Step(ctx, "tidy", func() (bool, error) {
-		deleteDraft()
-		return true, nil
-	})
+	_, err = sim.Step(ctx, "tidy", deleteDraft)
 	return err
 }
 
@@ -38,7 +34,8 @@ func publish() (string, error) {
 	return "published", nil
 }
 
-func deleteDraft() {
+func deleteDraft() (string, error) {
+	deleted := draft
 	draft = ""
-	fmt.Println("draft deleted")
+	return "deleted " + deleted, nil
 }

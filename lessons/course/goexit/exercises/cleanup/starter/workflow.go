@@ -2,13 +2,12 @@ package drafts
 
 import (
 	"errors"
-	"fmt"
 
 	"reentry/sim"
 )
 
 func Workflow(ctx *sim.Context) error {
-	defer deleteDraft()
+	defer func() { _, _ = deleteDraft() }()
 	_, err := sim.Step(ctx, "write", write)
 	if err != nil {
 		return err
@@ -32,7 +31,8 @@ func publish() (string, error) {
 	return "published", nil
 }
 
-func deleteDraft() {
+func deleteDraft() (string, error) {
+	deleted := draft
 	draft = ""
-	fmt.Println("draft deleted")
+	return "deleted " + deleted, nil
 }

@@ -2,17 +2,13 @@ package drafts
 
 import (
 	"errors"
-	"fmt"
 
 	"reentry/sim"
 )
 
 func Workflow(ctx *sim.Context) error {
 	defer func() {
-		_, _ = sim.Step(ctx, "tidy", func() (bool, error) {
-			deleteDraft()
-			return true, nil
-		})
+		_, _ = sim.Step(ctx, "tidy", deleteDraft)
 	}()
 	_, err := sim.Step(ctx, "write", write)
 	if err != nil {
@@ -37,7 +33,8 @@ func publish() (string, error) {
 	return "published", nil
 }
 
-func deleteDraft() {
+func deleteDraft() (string, error) {
+	deleted := draft
 	draft = ""
-	fmt.Println("draft deleted")
+	return "deleted " + deleted, nil
 }

@@ -15,6 +15,10 @@ func Workflow(ctx *sim.Context) error {
 		return err
 	}
 	_, err = sim.Step(ctx, "confirm", update)
+	if err != nil {
+		return err
+	}
+	_, err = sim.Step(ctx, "audit", lockIsFree)
 	return err
 }
 
@@ -22,11 +26,20 @@ func update() (int, error) {
 	return writeStock(9)
 }
 
-// writeStock needs the lock: leave it as it is.
+// The rest checks on the lock. Leave it as it is.
+
 func writeStock(left int) (int, error) {
 	if stock.TryLock() {
 		stock.Unlock()
 		return 0, errors.New("the lock is not held")
 	}
 	return left, nil
+}
+
+func lockIsFree() (bool, error) {
+	free := stock.TryLock()
+	if free {
+		stock.Unlock()
+	}
+	return free, nil
 }
