@@ -18,19 +18,25 @@ func sendInvoices(ctx context.Context, send func(int)) {
 // The rest plays the user, and records what was sent.
 
 func Workflow(ctx *sim.Context) error {
-	_, err := sim.Step(ctx, "outbox", cancelAtTwo)
+	_, err := sim.Step(ctx, "early", cancelDuring(2))
+	if err != nil {
+		return err
+	}
+	_, err = sim.Step(ctx, "late", cancelDuring(4))
 	return err
 }
 
-func cancelAtTwo() (outbox []int, _ error) {
-	ctx := context.Background()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	sendInvoices(ctx, func(n int) {
-		outbox = append(outbox, n)
-		if n == 2 {
-			cancel()
-		}
-	})
-	return outbox, nil
+func cancelDuring(invoice int) func() ([]int, error) {
+	return func() (outbox []int, _ error) {
+		ctx := context.Background()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		sendInvoices(ctx, func(n int) {
+			outbox = append(outbox, n)
+			if n == invoice {
+				cancel()
+			}
+		})
+		return outbox, nil
+	}
 }
