@@ -20,6 +20,7 @@ type Exercise struct {
 	Starter     Program
 	Solution    Program
 	Wrong       []Program // tempting answers that must fail
+	Line        int       // where in the starter the work is, or 0 for the workflow
 
 	setting Scenario // with a Program only if other code runs first
 	outcome tracer.Outcome
@@ -94,7 +95,7 @@ func (l *loader) exercise(dir string) *Exercise {
 	if !ok {
 		return nil
 	}
-	es := l.entries(head, "title", "interrupt", "durable", "first", "do", "outcome", "expect")
+	es := l.entries(head, "title", "code", "interrupt", "durable", "first", "do", "outcome", "expect")
 	e := &Exercise{
 		Title: es.required("title").value, Task: strings.TrimSpace(head.prose.text),
 		setting: l.exerciseSetting(es, dir), outcome: l.outcome(es.optional("outcome")), goals: l.goals(es),
@@ -111,6 +112,7 @@ func (l *loader) exercise(dir string) *Exercise {
 		}
 	}
 	e.Starter, e.Solution = l.answer(dir, "starter", head.at), l.answer(dir, "solution", head.at)
+	e.Line = l.codeLine(es.optional("code"), e.Starter)
 	for _, folder := range l.list(dir) {
 		if folder.IsDir() && strings.HasPrefix(folder.Name(), "wrong") {
 			e.Wrong = append(e.Wrong, l.answer(dir, folder.Name(), head.at))

@@ -3,6 +3,7 @@ package play
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
@@ -48,6 +49,21 @@ func TestAnExerciseIsJudgedByItsRunAndAPassIsRecorded(t *testing.T) {
 	l.rewrite(e.Solution.Source + "broken")
 	l.Do("ctrl+s")
 	l.lacks("Passed")
+}
+
+func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
+	l := newLearner(t)
+	pastImports := func(source string) string { return source[strings.Index(source, "func"):] }
+	for _, e := range l.course.Exercises() {
+		starter := pastImports(e.Starter.Source)
+		first := strings.Split(starter, "\n")[mapLines(starter, pastImports(e.Solution.Source)).head]
+		l.open(Exercise(l.env, e))
+		l.Send(tea.WindowSizeMsg{Width: 80, Height: 24})
+		l.sees("Not yet")
+		if screen := l.Settle(); !strings.Contains(screen, strings.TrimSpace(first)) {
+			t.Errorf("%s does not show %q:\n%s", e.ID, first, screen)
+		}
+	}
 }
 
 func TestHintsComeOneAtATimeAndAreRemembered(t *testing.T) {

@@ -83,6 +83,9 @@ func Copy(env Env, s lessons.Scenario) screen.Screen {
 func Exercise(env Env, e *lessons.Exercise) screen.Screen {
 	p := inWorkspace(env, "Exercise: "+e.Title, env.Workspace.Answer(e), e.Scenario)
 	p.exercise = &exercise{Exercise: e, progress: env.Progress}
+	if line := mapLines(e.Starter.Source, p.editor.Text()).follow(e.Line); line > 0 {
+		p.editor.GoTo(line, 0)
+	}
 	return p
 }
 

@@ -181,7 +181,8 @@ func (p *playground) show() tea.Cmd {
 		}
 		p.stepper.Seek(p.trial.shown.timeline.Len() - 1)
 	}
-	if !p.editing {
+	// A starter stays where its task is, which need not be where its warning points.
+	if untouched := p.exercise != nil && p.editor.Text() == p.exercise.Starter.Source; !p.editing && !untouched {
 		p.visit()
 	}
 	p.visited = -1 // so that the report is read from its start
