@@ -66,6 +66,7 @@ type stepIndexer struct {
 	misses  map[callRef]int
 	strays  map[callRef]int32 // calls whose place in their run is not their key's number
 	opening int32             // the first key missed since the last entry or save, or never
+	asker   int               // the goroutine of the latest miss in that batch; 0 in JavaScript
 }
 
 func newStepIndexer(t *Timeline) *stepIndexer {
@@ -103,12 +104,12 @@ func (x *stepIndexer) note(at int32, e *tracer.Event) {
 		x.t.memo, x.t.saves = append(x.t.memo, id), append(x.t.saves, at)
 	}
 	if r := x.t.runOf(e); r != nil {
-		x.noteInRun(at, e.Kind, r, callRef{int32(e.Run), id})
+		x.noteInRun(at, e, r, callRef{int32(e.Run), id})
 	}
 }
 
-func (x *stepIndexer) noteInRun(at int32, kind tracer.Kind, r *run, ref callRef) {
-	switch kind {
+func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) {
+	switch kind := e.Kind; kind {
 	case tracer.MemoHit, tracer.MemoMiss:
 		place := int32(len(r.calls))
 		r.calls = append(r.calls, call{asked: at, finalized: never, key: ref.key})
@@ -118,7 +119,7 @@ func (x *stepIndexer) noteInRun(at int32, kind tracer.Kind, r *run, ref callRef)
 		if kind == tracer.MemoMiss {
 			x.misses[ref] = len(r.misses)
 			r.misses = append(r.misses, miss{call: place, progress: moments{at}})
-			x.batch(ref.key)
+			x.batch(ref.key, e.Goroutine)
 		}
 	case tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Wait:
 		if i, missed := x.misses[ref]; missed {
@@ -140,18 +141,18 @@ func (x *stepIndexer) noteInRun(at int32, kind tracer.Kind, r *run, ref callRef)
 }
 
 // batch groups the steps that a run asked for before any of them had an answer.
-// They can only have been in parallel.
-func (x *stepIndexer) batch(id int32) {
+// They were in parallel, unless one goroutine asked for one after another.
+func (x *stepIndexer) batch(id int32, goroutine int) {
 	k := &x.t.keys[id]
 	if k.batch != never {
 		return
 	}
-	if x.opening == never {
+	if x.opening == never || goroutine != 0 && goroutine == x.asker {
 		x.opening = id
 	} else {
 		k.paired, x.t.keys[x.opening].paired = true, true
 	}
-	k.batch = x.opening
+	k.batch, x.asker = x.opening, goroutine
 }
 
 // finish sorts the calls of each run that has parallel steps into stages.

@@ -182,3 +182,18 @@ func TestAGoroutineOfAnOldRunIsNotSaidToRun(t *testing.T) {
 		}
 	}
 }
+
+// A step that panics is never answered, and a recover lets its goroutine ask for the next.
+func TestUnansweredStepsAreParallelUnlessOneGoroutineAskedForBoth(t *testing.T) {
+	for name, c := range map[string]struct{ first, second, stages int }{
+		"two goroutines": {5, 6, 1}, "JavaScript, which has none": {0, 0, 1}, "one goroutine": {5, 5, 2},
+	} {
+		var trace tracer.Trace
+		trace.Append(tracer.Event{Kind: tracer.Enter})
+		trace.Append(tracer.Event{Kind: tracer.MemoMiss, Step: "depot", Goroutine: c.first})
+		trace.Append(tracer.Event{Kind: tracer.MemoMiss, Step: "report", Goroutine: c.second})
+		if got := timeline.New(&trace).End().Runs().At(0).Stages(); got != c.stages {
+			t.Errorf("%s: %d stages, want %d", name, got, c.stages)
+		}
+	}
+}
