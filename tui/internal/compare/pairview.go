@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,16 +74,21 @@ func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
 		return nil
 	}
 	set, event := p.set(c, side), int(p.both.rows[p.row].at[side])
-	plan := pane.Plan{Zoom: p.only, Panes: []pane.Name{pane.Runs}}
-	for _, name := range set.Defaults() {
-		if name != pane.Runs {
-			plan.Panes = append(plan.Panes, name)
-		}
+	width := l.widths[side]
+	draw := func(height int, names ...pane.Name) []string {
+		drawn := set.Arrange(pane.Plan{Panes: names}, width, height).Compose(func(slot pane.Slot) string {
+			return set.Draw(slot.Name, event, slot.W, slot.H, pane.View{})
+		})
+		return text.Block(strings.Split(drawn, "\n"), width, height)
 	}
-	drawn := set.Arrange(plan, l.widths[side], l.panes).Compose(func(slot pane.Slot) string {
-		return set.Draw(slot.Name, event, slot.W, slot.H, pane.View{})
-	})
-	return text.Block(strings.Split(drawn, "\n"), l.widths[side], l.panes)
+	// The lanes are level on both sides. Below them each has the panes of its own trace.
+	const leastBelow = 6
+	lanes := max(p.set(c, 0).Height(pane.Runs, l.widths[0]), p.set(c, 1).Height(pane.Runs, l.widths[1]))
+	if p.only != "" || l.panes-lanes < leastBelow {
+		return draw(l.panes, cmp.Or(p.only, pane.Runs))
+	}
+	others := slices.DeleteFunc(set.Defaults(), func(name pane.Name) bool { return name == pane.Runs })
+	return slices.Concat(draw(lanes, pane.Runs), draw(l.panes-lanes, others...))
 }
 
 // log draws the rows around the current one, with a sign between the sides.

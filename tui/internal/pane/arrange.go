@@ -78,6 +78,8 @@ type arranger struct {
 	set       *Set
 	narrate   func(width int) int
 	narration map[int]int // what narrate has answered
+	first     Name        // the pane that is shown however narrow the area is
+	room      int         // the area's width
 }
 
 // solve places each pane in turn that still leaves room for those before it.
@@ -160,10 +162,14 @@ func (a arranger) score(slots []Slot) float64 {
 }
 
 func (a arranger) width(n node) span {
-	if n.name != "" {
-		return a.set.want(n.name).width
+	if n.name == "" {
+		return combine(a.widths(n), n.beside)
 	}
-	return combine(a.widths(n), n.beside)
+	width := a.set.want(n.name).width
+	if n.name == a.first {
+		width.least = min(width.least, a.room)
+	}
+	return width
 }
 
 func (a arranger) widths(n node) []span {

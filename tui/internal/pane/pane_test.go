@@ -124,6 +124,13 @@ func TestALongerNarrationGetsMoreRoom(t *testing.T) {
 	}
 }
 
+func TestAPaneTooWideForTheAreaStillSharesItsHeight(t *testing.T) {
+	set := pane.New(timeline.New(tracetest.Loop(t, 4)), theme.Dark)
+	if layout := set.Arrange(pane.Plan{Panes: []pane.Name{pane.Runs, pane.Memo}}, 46, 24); len(layout.Hidden) > 0 {
+		t.Errorf("%+v hides a pane below five lanes", layout)
+	}
+}
+
 func TestEveryGlyphHasAnASCIIStandIn(t *testing.T) {
 	for _, name := range tracetest.Names() {
 		line := timeline.New(tracetest.Recorded(t, name))
