@@ -15,8 +15,8 @@ import (
 	"reentry/sim/lab/internal/builddir"
 )
 
-// ErrNoGo means that there is no go tool, or one that is too old.
-var ErrNoGo = errors.New("building a .go file needs Go " + version.Lang("go" + builddir.GoVersion)[2:] +
+// errNoGo means that there is no go tool, or one that is too old.
+var errNoGo = errors.New("building a .go file needs Go " + version.Lang("go" + builddir.GoVersion)[2:] +
 	" or later, from https://go.dev/dl (the lessons and .js files need none)")
 
 // Toolchain returns the version of Go that builds programs, such as "go1.26.0".
@@ -36,7 +36,7 @@ type goTool struct {
 func findGo() (goTool, error) {
 	path, err := exec.LookPath("go")
 	if err != nil {
-		return goTool{}, fmt.Errorf("there is no go on the PATH: %w", ErrNoGo)
+		return goTool{}, fmt.Errorf("there is no go on the PATH: %w", errNoGo)
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -64,7 +64,7 @@ func (g goTool) version(ctx context.Context) (string, error) {
 	if fetched, err := ask(oldest); err == nil && fetched == oldest {
 		return fetched, nil
 	}
-	return "", fmt.Errorf("%s is %s, which is too old: %w", g.path, installed, ErrNoGo)
+	return "", fmt.Errorf("%s is %s, which is too old: %w", g.path, installed, errNoGo)
 }
 
 // run returns all that the tool printed.

@@ -52,8 +52,8 @@ var (
 	onlyKey       = screen.Bind("v", "view one pane of each", "v")
 )
 
-// NewPair returns the screen for two of a subject's runs.
-func NewPair(work *screen.Work, s Subject, left, right int) *Pair {
+// newPair returns the screen for two of a subject's runs.
+func newPair(work *screen.Work, s Subject, left, right int) *Pair {
 	return &Pair{work: work, subject: s, chosen: [2]int{left, right}}
 }
 

@@ -79,7 +79,7 @@ func Menu(work *screen.Work, s Subject) screen.Screen {
 	var items []screen.Item
 	for i, other := range s.Runs {
 		if i != s.Current {
-			items = append(items, screen.Item{Label: other.Label, Open: func() screen.Screen { return NewPair(work, s, s.Current, i) }})
+			items = append(items, screen.Item{Label: other.Label, Open: func() screen.Screen { return newPair(work, s, s.Current, i) }})
 		}
 	}
 	items = append(items, screen.Item{Label: "all of them", Detail: "in a matrix", Open: func() screen.Screen { return NewMatrix(work, s) }})

@@ -126,9 +126,6 @@ func Await[T any](d *Driver, from <-chan T) T {
 	}
 }
 
-// Idle reports whether no command is running.
-func (d *Driver) Idle() bool { return d.pending == 0 }
-
 // Quit reports whether the model has asked to end the program.
 func (d *Driver) Quit() bool { return d.quit }
 

@@ -47,7 +47,7 @@ type Screen struct {
 // New returns a lesson's screen, at the beat where the learner left it. One that
 // was finished starts over.
 func New(env Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
-	stage := NewStage(env.Work, env.Runner, lesson)
+	stage := newStage(env.Work, env.Runner, lesson)
 	s := &Screen{env: env, course: course, stage: stage, walk: stage.Walk}
 	stage.Narrate = s.narrate
 	stage.Stepper.UseRoom(true)

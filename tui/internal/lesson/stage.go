@@ -37,8 +37,8 @@ type run struct {
 	screen.Task[*timeline.Timeline]
 }
 
-// NewStage returns a stage for a lesson, which must be closed.
-func NewStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage {
+// newStage returns a stage for a lesson, which must be closed.
+func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage {
 	return &Stage{
 		Walk: walk.New(lesson), Stepper: stepper.New(unrun(lesson.Beats[0].Scenario)),
 		Narrate: Narration, Panes: Panes,
