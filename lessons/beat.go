@@ -9,27 +9,6 @@ import (
 	"reentry/tracer"
 )
 
-// A Pane names one view of a run.
-type Pane string
-
-// The panes that a beat may ask for.
-const (
-	PaneCode       Pane = "code"
-	PaneRuns       Pane = "runs"
-	PaneMemo       Pane = "memo"
-	PaneGoroutines Pane = "goroutines"
-	PanePromises   Pane = "promises"
-	PaneOutput     Pane = "output"
-	PaneLoop       Pane = "loop"
-	PaneWarnings   Pane = "warnings"
-	PaneChart      Pane = "chart"
-	PaneCost       Pane = "cost"
-)
-
-var panes = []Pane{
-	PaneCode, PaneRuns, PaneMemo, PaneGoroutines, PanePromises, PaneOutput, PaneLoop, PaneWarnings, PaneChart, PaneCost,
-}
-
 // A Beat is one idea, told beside the event that it is about. A prediction is
 // two beats in a row: one with Ask, and one with Reveal.
 type Beat struct {
