@@ -19,7 +19,7 @@ const (
 	MemoMiss  Kind = "memo_miss" // the memo had no answer
 	StepRun   Kind = "step_run"  // a step's function was called; Count is the attempt, from 1
 	StepFail  Kind = "step_fail" // attempt Count failed with Text; Value is the backoff, if it is retried
-	MemoSave  Kind = "memo_save" // Value was saved, or with State "error" the failure in Text
+	MemoSave  Kind = "memo_save" // Value was saved, or with State "error" the failure in Text; Code is "given" or "cancelled" if no function made it
 	MemoLoad  Kind = "memo_load" // as MemoSave, but it was in the database before the trace began
 	Interrupt Kind = "interrupt" // a run was told to stop; State names the interrupt
 	Resume    Kind = "resume"    // a stopped run was asked to go on
@@ -35,10 +35,14 @@ const (
 	TaskRun    Kind = "task_run"    // that task began
 	TaskDrop   Kind = "task_drop"   // that task was cancelled
 
+	Effect     Kind = "effect"      // the outside service Text was called with the key Value; State is "done" or "ignored"
+	EffectLoad Kind = "effect_load" // as Effect, but it was done before the trace began
+
 	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
-	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event" or "timeout"
+	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event", "timeout" or "cancelled"
 	Clock  Kind = "clock"  // the clock was moved on by Value
 	Signal Kind = "signal" // the outside event Step was sent, with Value
+	Cancel Kind = "cancel" // the workflow was asked to stop
 	Deploy Kind = "deploy" // the code was replaced by the file Text, whose source is Value
 	Exit   Kind = "exit"   // Process ended; State says how
 	Crash  Kind = "crash"  // the workflow died; Code and Text give the cause, with Stack
@@ -48,7 +52,7 @@ const (
 var kinds = []Kind{
 	MemoHit, Finalized, Enter, MemoMiss, StepRun, StepFail, MemoSave, MemoLoad, Interrupt, Resume, Return,
 	Parked, Exited, Print, GC, Warning, TaskQueued, TaskRun, TaskDrop, Wait, Woke, Clock, Signal, Deploy,
-	Exit, Crash, Stop,
+	Exit, Crash, Stop, Effect, EffectLoad, Cancel,
 }
 
 // Known reports whether k is one of this package's kinds.

@@ -36,7 +36,8 @@ type Summary struct {
 	Promises       int     `json:"promises"`
 	Finalized      int     `json:"finalized"`
 	GoroutinesLeft int     `json:"goroutines_left"`
-	Cause          string  `json:"cause,omitempty"` // why the outcome is not Completed
+	Cause          string  `json:"cause,omitempty"`  // why the outcome is not Completed
+	Result         JSON    `json:"result,omitempty"` // what a JavaScript workflow returned
 }
 
 func (s *Summary) count(e Event) {
@@ -65,7 +66,7 @@ func (s *Summary) count(e Event) {
 // zero Trace is empty and ready for [Trace.Append].
 type Trace struct {
 	Header  Header
-	Summary Summary // Append keeps the counts; Outcome and Cause are the caller's to set
+	Summary Summary // Append keeps the counts; Outcome, Cause and Result are the caller's to set
 
 	rows    []row
 	details []detail

@@ -14,7 +14,7 @@ func (t *Trace) Validate() error {
 			return fmt.Errorf("event %d (%s %q, run %d): %w", i, e.Kind, e.Step, e.Run, err)
 		}
 	}
-	v.counted.Outcome, v.counted.Cause = t.Summary.Outcome, t.Summary.Cause
+	v.counted.Outcome, v.counted.Cause, v.counted.Result = t.Summary.Outcome, t.Summary.Cause, t.Summary.Result
 	if v.counted != t.Summary {
 		return fmt.Errorf("the summary says %+v, and the events say %+v", t.Summary, v.counted)
 	}
