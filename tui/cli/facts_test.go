@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"flag"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -16,12 +17,7 @@ import (
 )
 
 // times is how often a figure that the course rests on must come out the same.
-func times() int {
-	if testing.Short() {
-		return 5
-	}
-	return 100
-}
+var times = flag.Int("repeats", 2, "how often each of the course's figures is measured; CI asks for 100")
 
 // traceOf runs a call of reentry run --json, which may be made again.
 func traceOf(t testing.TB, call *exec.Cmd) *tracer.Trace {
@@ -60,14 +56,14 @@ func twoSteps(finalized, left int) tracer.Summary {
 
 func always(t *testing.T, call *exec.Cmd, want tracer.Summary) {
 	t.Helper()
-	for i := range times() {
+	for i := range *times {
 		if got := traceOf(t, call).Summary; got != want {
 			t.Fatalf("run %d gave %+v, want %+v", i+1, got, want)
 		}
 	}
 }
 
-func TestTheTwoStepWorkflowUnderEachInterrupt(t *testing.T) {
+func TestFiguresOfTheTwoStepWorkflowUnderEachInterrupt(t *testing.T) {
 	for interrupt, want := range map[string]tracer.Summary{
 		"panic": twoSteps(5, 0), "channel": twoSteps(3, 2), "park": twoSteps(3, 2), "goexit": twoSteps(5, 0),
 	} {
@@ -82,7 +78,7 @@ func TestTheTwoStepWorkflowUnderEachInterrupt(t *testing.T) {
 	}
 }
 
-func TestWhatTheCollectorFrees(t *testing.T) {
+func TestFiguresOfWhatTheCollectorFrees(t *testing.T) {
 	for scenario, want := range map[string]tracer.Summary{
 		"gc/js": twoSteps(5, 0), "references/js": twoSteps(2, 0), "references/select": twoSteps(5, 2),
 	} {
@@ -108,9 +104,10 @@ func TestOnlyAPanicIsSwallowed(t *testing.T) {
 }
 
 func TestOnlyUnwindingRunsADeferInEveryRun(t *testing.T) {
+	call := harness.WithGo(t, "run", program(t, "deferred.go"), "--json", "--interrupt", "")
 	for interrupt, want := range map[string]int{"panic": 3, "channel": 1, "park": 1, "goexit": 3} {
-		trace := traceOf(t, harness.WithGo(t, "run", program(t, "deferred.go"), "--interrupt", interrupt, "--json"))
-		if got := tally(trace, tracer.Print)["deferred"]; got != want {
+		call.Args[len(call.Args)-1] = interrupt // one home, so the file is built once
+		if got := tally(traceOf(t, call), tracer.Print)["deferred"]; got != want {
 			t.Errorf("under %s the defer ran %d times, want %d", interrupt, got, want)
 		}
 	}
@@ -130,7 +127,7 @@ func checkParallel(t *testing.T, call *exec.Cmd, times int) {
 	}
 }
 
-func TestParkingFindsParallelStepsInOneRunOnABusyMachine(t *testing.T) {
+func TestFiguresOfParallelStepsOnABusyMachine(t *testing.T) {
 	for range runtime.NumCPU() {
 		go func(ctx context.Context) {
 			for ctx.Err() == nil {
@@ -143,7 +140,7 @@ func TestParkingFindsParallelStepsInOneRunOnABusyMachine(t *testing.T) {
 			t.Parallel()
 			call := harness.Command(t, "run", "parallel", "--json")
 			call.Env = append(call.Env, setting)
-			checkParallel(t, call, times())
+			checkParallel(t, call, *times)
 		})
 	}
 }
