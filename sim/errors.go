@@ -3,14 +3,19 @@ package sim
 import (
 	"errors"
 	"fmt"
-	"time"
+
+	"reentry/sim/internal/replay"
 )
 
 var (
 	// ErrUnfinished is what [Run] gives, with Options.Once, for a workflow that needs another run.
 	ErrUnfinished = errors.New("the workflow needs another run")
 	// ErrTimeout is what [Wait] gives if its event did not come in time.
-	ErrTimeout = errors.New("timed out")
+	ErrTimeout = replay.ErrTimeout
+	// ErrCancelled is what ends every wait that is open when the workflow is asked
+	// to stop or, if none is, its next new step. It comes once: the steps after it
+	// are executed as usual, so that the workflow can clean up.
+	ErrCancelled = replay.ErrCancelled
 )
 
 // A StepError is a step's saved failure. The message is all that a memo keeps
@@ -31,17 +36,6 @@ type PanicError struct {
 func (e *PanicError) Error() string { return fmt.Sprint("panic: ", e.Value) }
 
 // A WaitingError says that the workflow can go no further until a time or an
-// outside event.
-type WaitingError struct {
-	Step  string    // the wait that ends first
-	Event bool      // a signal with the step's name would end it sooner
-	Until time.Time // on Options.Clock
-}
-
-func (e *WaitingError) Error() string {
-	until := e.Until.UTC().Format(time.RFC3339)
-	if e.Event {
-		return fmt.Sprintf("waiting for the event %q until %s", e.Step, until)
-	}
-	return fmt.Sprintf("sleeping in %q until %s", e.Step, until)
-}
+// outside event. Step is the wait that ends first, Until is when, and Event says
+// whether a [Signal] with that name would end it sooner.
+type WaitingError = replay.WaitingError

@@ -1,11 +1,9 @@
 package sim
 
 import (
-	"encoding/json"
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"reentry/sim/internal/census"
 	"reentry/tracer"
@@ -21,13 +19,7 @@ type Options struct {
 	Inbox     []Signal        // every outside event so far, oldest first, taken or not
 	Once      bool            // make one run and save its new steps, as one serverless call does
 	Fault     func(Key) error // if it gives an error, that attempt fails without calling the step
-}
-
-// A Signal is an outside event, for [Wait].
-type Signal struct {
-	Name  string
-	Value json.RawMessage
-	At    time.Time // when it was sent
+	World     World
 }
 
 // Run enters workflow again and again until it returns, and returns its error.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -104,13 +105,9 @@ func (v *invocation) observe(e tracer.Event) error {
 		}
 	}
 
-	warning, hopeless := s.replay.check(e)
-	if warning != nil {
-		v.record(*warning)
-	}
-	if hopeless {
+	if s.checker.Hopeless() {
 		return v.stopAt(e, "nondeterminism", fmt.Sprintf(
-			"it can never finish: %d runs in a row each saved a step that no later run asked for", hopelessRuns))
+			"it can never finish: %d runs in a row each saved a step that no later run asked for", replay.HopelessRuns))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
@@ -29,7 +30,7 @@ type Session struct {
 	epoch    time.Time     // where the clock began, unless it is the real one
 	elapsed  time.Duration // of running, in earlier processes
 	lastExit *tracer.Event // held back while the trace could end with the workflow's own end
-	replay   replayCheck
+	checker  replay.Checker
 
 	mu    sync.Mutex
 	trace tracer.Trace
@@ -121,7 +122,7 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 	if err := s.act(ctx, a); err != nil {
 		return err
 	}
-	s.replay.beginAction()
+	s.checker.Hope()
 	spent := &spending{}
 	for {
 		v := &invocation{session: s, action: &a, spent: spent}
@@ -132,6 +133,11 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 					Kind: tracer.Warning, Code: "unreached", Run: tracer.NoRun, Step: a.step,
 					Text: fmt.Sprintf("The action %q did nothing, for no step %q was due to run. Check the step's ID.", a, a.step),
 				})
+			}
+			if outcome == tracer.Completed || outcome == tracer.Failed {
+				if orphaned := s.checker.Ended(); orphaned != nil {
+					s.record(*orphaned)
+				}
 			}
 			s.mu.Lock()
 			s.trace.Summary.Outcome, s.trace.Summary.Cause = outcome, cause
@@ -174,7 +180,7 @@ func (s *Session) deploy(ctx context.Context, p Program) error {
 		return err
 	}
 	s.code.release()
-	s.code, s.replay = code, replayCheck{} // new code may ask for new steps
+	s.code = code
 	return nil
 }
 
@@ -185,6 +191,10 @@ func (s *Session) record(e tracer.Event) {
 		e.Micros = int(s.elapsed.Microseconds())
 	}
 	s.trace.Append(e)
+	if warning := s.checker.Check(e); warning != nil {
+		warning.Micros = e.Micros
+		s.trace.Append(*warning)
+	}
 }
 
 // Trace returns the trace so far. Later actions leave it as it is.

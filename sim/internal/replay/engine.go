@@ -1,0 +1,128 @@
+// Package replay holds the rules of replay: how a step gets its key, what the
+// memo keeps and in which order, when an attempt is made again, when a wait
+// ends, and what counts as a mistake.
+//
+// It is a state machine with no goroutine, clock or language of its own. A host
+// enters the workflow, stops it, and calls its functions. For each [Run] it
+//
+//  1. gives every call that the workflow makes to [Run.Ask], and hands back
+//     those that have finished, telling [Run.Take] as it does;
+//  2. stops the workflow at those that have not;
+//  3. gives each of these to [Run.Begin] and, if it is told to, calls the
+//     step's function between [Run.Attempt] and [Run.Attempted];
+//  4. makes another run, unless the workflow returned or [Run.Waiting] says that
+//     none could get further.
+//
+// Nothing here is safe for concurrent use.
+package replay
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"time"
+
+	"reentry/tracer"
+)
+
+// A Config is what an [Engine] works on. Only Now is needed.
+type Config struct {
+	Memo    Memo
+	Now     func() time.Time
+	Inbox   []Signal
+	World   World
+	Fault   func(Key) error    // if it gives an error, that attempt fails without calling the step
+	Observe func(tracer.Event) // is told everything that happens
+}
+
+// A World is what lies outside a workflow and its memo. It lasts as long as the
+// memo does, so give the same one each time that the workflow is resumed.
+type World struct {
+	Input     json.RawMessage                   // what the workflow was started with
+	Cancelled time.Time                         // when it was asked to stop; zero if it was not
+	Ledger    map[Entry]bool                    // the effects that were done, to which new ones are added
+	Given     func(Key) (json.RawMessage, bool) // a value that a step is to give, without its function being called
+}
+
+// An Entry is an effect in the world's ledger.
+type Entry struct{ Name, Key string }
+
+// An Engine is what lasts from one run of a workflow to the next.
+type Engine struct {
+	config Config
+	err    error
+	warned map[warning]bool
+	ids    int // the most that a run has used
+
+	lastAt    time.Time // of the latest result that is known
+	lastOrder int
+	scanned   bool // lastAt and lastOrder take in the whole memo
+}
+
+// New returns an Engine that has made no run.
+func New(config Config) *Engine {
+	if config.Memo == nil {
+		config.Memo = MapMemo{}
+	}
+	if config.World.Ledger == nil {
+		config.World.Ledger = map[Entry]bool{}
+	}
+	e := &Engine{config: config, warned: map[warning]bool{}}
+	if memo, ok := config.Memo.(MapMemo); ok {
+		e.ids = len(memo)
+	}
+	return e
+}
+
+// Err returns why the memo could not be saved to. No run is worth making after that.
+func (e *Engine) Err() error { return e.err }
+
+// Effect does an effect at a place, unless the world has seen its name and key.
+func (e *Engine) Effect(at *Call, entry Entry) {
+	event := at.Event(tracer.Effect)
+	event.Text, event.Value, event.State = entry.Name, entry.Key, "done"
+	if entry.Key != "" && e.config.World.Ledger[entry] {
+		event.State = "ignored"
+	}
+	e.config.World.Ledger[entry] = true
+	e.observe(event)
+}
+
+func (e *Engine) observe(event tracer.Event) {
+	if e.config.Observe != nil {
+		e.config.Observe(event)
+	}
+}
+
+// save reports whether the memo took the record.
+func (e *Engine) save(c *Call, record Record) bool {
+	if err := e.config.Memo.Save(c.Key, record); err != nil {
+		e.err = fmt.Errorf("saving step %q: %w", c.Key.ID, err)
+		return false
+	}
+	c.Record, c.saved = record, true
+	return true
+}
+
+// note keeps track of the latest result.
+func (e *Engine) note(record Record) {
+	e.lastOrder = max(e.lastOrder, record.Order)
+	if record.At.After(e.lastAt) {
+		e.lastAt = record.At
+	}
+}
+
+// next returns the time and the order for a result that comes now. Neither is
+// before that of any saved result, even if the clock was set back.
+func (e *Engine) next() (at time.Time, order int) {
+	if memo, ok := e.config.Memo.(interface{ All() iter.Seq2[Key, Record] }); ok && !e.scanned {
+		for _, record := range memo.All() {
+			e.note(record)
+		}
+		e.scanned = true
+	}
+	if at = e.config.Now().Round(0); at.Before(e.lastAt) {
+		at = e.lastAt
+	}
+	return at, e.lastOrder + 1
+}

@@ -1,0 +1,193 @@
+package replay
+
+import (
+	"time"
+
+	"reentry/tracer"
+)
+
+// A Run is one entry into a workflow.
+type Run struct {
+	*Engine
+	Number int
+
+	asked     map[string]int // how often each ID has come up
+	taken     map[string]int // how many signals of each name the workflow has been given
+	cancelled bool           // it has been given the cancellation
+	advanced  bool           // the next run will get further
+	waiting   *WaitingError  // the wait that ends first
+}
+
+// A Call is one use of a step, a sleep or a wait. The host sets the fields of
+// the first group, with no Repeat in the key.
+type Call struct {
+	Key             Key
+	Retry           Retry
+	Wait            *Wait // nil for a step with a function
+	Line, Goroutine int
+	Unordered       bool // real time decided when it was made, so other runs may make it in another order
+
+	Run    int
+	Record Record // what the memo has for it
+
+	saved       bool // the memo has a record
+	cancellable bool
+}
+
+// Finished reports whether the call has its result or its failure.
+func (c *Call) Finished() bool { return c.saved && c.Record.Until.IsZero() }
+
+// Event returns an event about the call.
+func (c *Call) Event(kind tracer.Kind) tracer.Event {
+	return tracer.Event{Kind: kind, Run: c.Run, Step: c.Key.ID, Repeat: c.Key.Repeat, Line: c.Line, Goroutine: c.Goroutine}
+}
+
+// unordered is the State of a look-up whose call is [Call.Unordered].
+const unordered = "unordered"
+
+// Enter begins a run.
+func (e *Engine) Enter(number int) *Run {
+	return &Run{Engine: e, Number: number, asked: make(map[string]int, e.ids+1)}
+}
+
+// Close says that the run will ask for nothing more. It frees the run's keys,
+// since a run that is parked is kept for ever.
+func (r *Run) Close() {
+	r.ids, r.asked = max(r.ids, len(r.asked)), nil
+}
+
+// Ask gives each call its key, and looks it up. Several calls are a race. It
+// returns the index of the one that finished first, or -1 if none has.
+func (r *Run) Ask(calls ...*Call) (first int) {
+	for _, c := range calls {
+		c.Run, c.Key.Repeat = r.Number, r.asked[c.Key.ID]
+		r.asked[c.Key.ID] = c.Key.Repeat + 1
+		c.Record, c.saved = r.config.Memo.Load(c.Key)
+		r.note(c.Record)
+		// A cancellation ends all that was under way when it came, or else the next to begin.
+		c.cancellable = !r.config.World.Cancelled.IsZero() && (c.saved && !c.Record.AfterCancel || !c.saved && !r.cancelled)
+		if c.Wait != nil {
+			r.open(c)
+		}
+	}
+	first = r.First(calls...)
+	if r.config.Observe != nil {
+		for _, c := range calls {
+			r.observe(c.lookedUp())
+		}
+	}
+	return first
+}
+
+func (c *Call) lookedUp() tracer.Event {
+	event := c.Event(tracer.MemoMiss)
+	if c.Finished() {
+		event.Kind = tracer.MemoHit
+	}
+	if c.Unordered {
+		event.State = unordered
+	}
+	return event
+}
+
+// First returns the index of the call that finished first, or -1. If that is a
+// wait which has only just ended, it is saved. A wait that loses is left open,
+// so that it takes no signal away from a later one.
+func (r *Run) First(calls ...*Call) (first int) {
+	first = -1
+	var earliest ending
+	for i, c := range calls {
+		end, ended := ending{Record: c.Record}, c.Finished()
+		if !ended && c.Wait != nil {
+			end, ended = r.endOf(c)
+		}
+		if ended && (first < 0 || Compare(end.Record, earliest.Record) < 0) {
+			first, earliest = i, end
+		}
+	}
+	if first >= 0 && !calls[first].Finished() && !r.wake(calls[first], earliest) {
+		return -1
+	}
+	return first
+}
+
+// Take says that the workflow is being given what a finished call came to. Replay
+// counts signals afresh this way, so no crash can lose one or give it twice.
+func (r *Run) Take(c *Call) {
+	r.cancelled = r.cancelled || c.Record.Cancelled
+	if c.Wait == nil || c.Wait.Event == "" || c.Record.Failed {
+		return
+	}
+	if _, given := r.given(c); !given {
+		if r.taken == nil {
+			r.taken = map[string]int{}
+		}
+		r.taken[c.Wait.Event] = max(r.taken[c.Wait.Event], c.Wait.signal+1)
+	}
+}
+
+// Begin starts a call that has not finished. It reports whether the step's
+// function is to be called, and how long from now.
+func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
+	value, given := r.given(c)
+	switch {
+	case r.err != nil:
+	case c.cancellable:
+		r.finish(c, cancellation, "cancelled")
+	case given:
+		r.finish(c, Record{Value: value}, "given")
+	case c.Wait != nil:
+		r.beginWait(c)
+	case c.saved: // an earlier process was killed between its attempts
+		return max(c.Record.Until.Sub(r.config.Now()), 0), true
+	default:
+		return 0, true
+	}
+	return 0, false
+}
+
+func (r *Run) given(c *Call) (value []byte, given bool) {
+	if r.config.World.Given == nil {
+		return nil, false
+	}
+	return r.config.World.Given(c.Key)
+}
+
+// finish saves what a call has come to just now.
+func (r *Run) finish(c *Call, record Record, code string) {
+	record.At, record.Order = r.next()
+	r.advanced = true
+	r.saveResult(c, record, code)
+}
+
+// saveResult says that a result is saved only once it is.
+func (r *Run) saveResult(c *Call, record Record, code string) bool {
+	if !r.save(c, record) {
+		return false
+	}
+	r.note(record)
+	event := c.Event(tracer.MemoSave)
+	event.Code, event.Value = code, tracer.Preview(record.Value)
+	if record.Failed {
+		event.State, event.Text = "error", record.Error
+	}
+	r.observe(event)
+	return true
+}
+
+// saveUnfinished saves that a call goes on at a later time.
+func (r *Run) saveUnfinished(c *Call, until time.Time, attempts int) bool {
+	return r.save(c, Record{Until: until, Attempts: attempts, AfterCancel: !r.config.World.Cancelled.IsZero()})
+}
+
+// Waiting returns the wait that holds the workflow up, or nil if another run
+// could get further than this one did.
+func (r *Run) Waiting() *WaitingError {
+	if r.advanced || r.waiting == nil || !r.waiting.Until.After(r.config.Now()) {
+		return nil
+	}
+	return r.waiting
+}
+
+// Advanced reports whether a step was attempted or given its result in this run.
+func (r *Run) Advanced() bool { return r.advanced }

@@ -1,0 +1,138 @@
+package replay
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"reentry/tracer"
+)
+
+// A Wait makes a call end by time or by a signal, where a step's ends by its function.
+type Wait struct {
+	Length time.Duration // from when it is first reached
+	Event  string        // the name of the signals that end it sooner; empty for a sleep
+
+	until  time.Time
+	signal int // how many signals of that name had been taken when it was asked for
+}
+
+// A Signal is an outside event.
+type Signal struct {
+	Name  string
+	Value json.RawMessage
+	At    time.Time // when it was sent
+}
+
+// The failures that the engine saves by itself.
+var (
+	ErrTimeout   = errors.New("timed out")
+	ErrCancelled = errors.New("the workflow was cancelled")
+
+	cancellation = Record{Failed: true, Error: ErrCancelled.Error(), Cancelled: true}
+)
+
+// A WaitingError says that the workflow can go no further until a time or an
+// outside event.
+type WaitingError struct {
+	Step  string    // the wait that ends first: a sleep's ID, or the name of the event
+	Event bool      // a signal with that name would end it sooner
+	Until time.Time // on the engine's clock
+}
+
+func (e *WaitingError) Error() string {
+	until := e.Until.UTC().Format(time.RFC3339)
+	if e.Event {
+		return fmt.Sprintf("waiting for the event %q until %s", e.Step, until)
+	}
+	return fmt.Sprintf("sleeping in %q until %s", e.Step, until)
+}
+
+// open fixes what can end a wait. Waits that are open together share a signal.
+func (r *Run) open(c *Call) {
+	c.Wait.signal, c.Wait.until = r.taken[c.Wait.Event], c.Record.Until
+	if !c.saved {
+		c.Wait.until = r.config.Now().Add(max(c.Wait.Length, 0))
+	}
+}
+
+// An ending is the record that a wait would be saved with, and why.
+type ending struct {
+	Record
+	reason string
+}
+
+// endOf reports whether a wait is over, and how it ended.
+func (r *Run) endOf(c *Call) (end ending, ended bool) {
+	w, cancelledAt := c.Wait, r.config.World.Cancelled
+	signal, sent := r.signalFor(w)
+	sent = sent && !signal.At.After(w.until)
+	switch {
+	case c.cancellable && (!c.saved || cancelledAt.Before(w.until) && (!sent || cancelledAt.Before(signal.At))):
+		end = ending{cancellation, "cancelled"}
+		end.At = cancelledAt
+	case sent:
+		end = ending{Record{Value: signal.Value, At: signal.At}, "event"}
+	case r.config.Now().Before(w.until):
+		return ending{}, false
+	case w.Event != "":
+		end = ending{Record{Failed: true, Error: ErrTimeout.Error(), At: w.until}, "timeout"}
+	default:
+		end = ending{Record{At: w.until}, "sleep"}
+	}
+	if !end.Failed && end.Value == nil {
+		end.Value = json.RawMessage("null")
+	}
+	now, order := r.next()
+	if end.Order = order; !c.saved { // it cannot have ended before it was reached
+		end.At = now
+	}
+	return end, true
+}
+
+func (r *Run) signalFor(w *Wait) (Signal, bool) {
+	skip := w.signal
+	for _, signal := range r.config.Inbox {
+		if w.Event != "" && signal.Name == w.Event {
+			if skip--; skip < 0 {
+				return signal, true
+			}
+		}
+	}
+	return Signal{}, false
+}
+
+// wake reports whether the end of a wait was saved.
+func (r *Run) wake(c *Call, end ending) bool {
+	woke, code := c.Event(tracer.Woke), ""
+	if woke.State = end.reason; end.Cancelled {
+		code = end.reason
+	}
+	r.observe(woke)
+	return r.saveResult(c, end.Record, code)
+}
+
+// beginWait saves when the wait ends, unless an earlier run did.
+func (r *Run) beginWait(c *Call) {
+	w := c.Wait
+	if !c.saved && !r.saveUnfinished(c, w.until, 0) {
+		return
+	}
+	waiting, event := WaitingError{Step: c.Key.ID, Until: w.until}, c.Event(tracer.Wait)
+	if event.State = "sleep"; w.Event != "" {
+		waiting.Step, waiting.Event, event.State = w.Event, true, "event"
+	}
+	if waiting.Step != c.Key.ID {
+		event.Code = w.Event
+	}
+	if r.waiting == nil || w.until.Before(r.waiting.Until) {
+		r.waiting = &waiting
+	}
+	left := w.until.Sub(r.config.Now())
+	if left > time.Minute {
+		left = left.Round(time.Second)
+	}
+	event.Text, event.Value = w.until.UTC().Format(time.RFC3339), left.Round(time.Millisecond).String()
+	r.observe(event)
+}
