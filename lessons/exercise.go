@@ -172,7 +172,7 @@ func (l *loader) answer(dir, folder string, from Position) Program {
 		}
 	}
 	if len(names) != 1 {
-		l.problems.addf(from, "%s must hold one .go or .js file, and it has %d", dir, len(names))
+		l.problems.addf(from, "%s must hold one .go, .js or .ts file, and it has %d", dir, len(names))
 		return Program{}
 	}
 	return l.program(dir, entry{value: names[0], at: from})

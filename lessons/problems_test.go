@@ -37,7 +37,7 @@ func TestTheLoaderNamesFileAndLine(t *testing.T) {
 		{lessonFile, "interrupt: park", "name: other", "lesson.md:1: the lesson needs a main scenario"},
 		{lessonFile, "name: kept\n", "", "lesson.md:12: there is already a scenario named order"},
 		{lessonFile, "file: workflow.js", "file: gone.js", "lesson.md:7: cannot read order/gone.js"},
-		{lessonFile, "file: workflow.js", "file: lesson.md", "lesson.md:7: order/lesson.md is neither a .go nor a .js file"},
+		{lessonFile, "file: workflow.js", "file: lesson.md", "lesson.md:7: order/lesson.md is not a .go, .js or .ts file"},
 		{lessonFile, "file: workflow.js", "file: v2", "lesson.md:7: cannot read order/v2: it is not a plain file"},
 		{lessonFile, "file: workflow.js", "file: ../../x.js", "lesson.md:7: cannot read ../x.js: the path leads outside the pack"},
 		{lessonFile, "file: workflow.js", "file: /x.js", "lesson.md:7: cannot read /x.js: the path leads outside the pack"},
@@ -76,7 +76,7 @@ func TestAnExerciseNeedsItsAnswers(t *testing.T) {
 	files := sample(t)
 	delete(files, "order/exercises/mend/solution/workflow.js")
 	c, err := load(files, "", false)
-	wantProblem(t, err, "exercise.md:1: order/exercises/mend/solution must hold one .go or .js file, and it has 0")
+	wantProblem(t, err, "exercise.md:1: order/exercises/mend/solution must hold one .go, .js or .ts file, and it has 0")
 	if len(c.Lessons) != 1 || len(c.Exercises()) != 0 {
 		t.Errorf("got %d lessons and %d exercises; want the lesson without its exercise", len(c.Lessons), len(c.Exercises()))
 	}

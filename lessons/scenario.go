@@ -12,7 +12,8 @@ type Program struct {
 	Path     string // within the course, with slashes: "panic/recover/workflow.go"
 	File     string // the last element of Path
 	Source   string
-	Compiled bool // it is part of this binary, registered under Path, and needs no go tool
+	OnDisk   string // where a learner's own file is, for its imports
+	Compiled bool   // it is part of this binary, registered under Path, and needs no go tool
 }
 
 // An Action is one thing done to a workflow, after which it runs as far as it can.
@@ -165,7 +166,7 @@ func (l *loader) program(dir string, e entry) Program {
 		return Program{}
 	}
 	if !isProgram(name) {
-		l.problems.addf(e.at, "%s is neither a .go nor a .js file", name)
+		l.problems.addf(e.at, "%s is not a .go, .js or .ts file", name)
 	}
 	// Whoever does an exercise in Go has the go tool.
 	compiled := l.compiled && path.Ext(name) == ".go" && !strings.Contains(name, "/exercises/")
@@ -174,5 +175,5 @@ func (l *loader) program(dir string, e entry) Program {
 
 func isProgram(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
-	return extension == ".go" || extension == ".js"
+	return extension == ".go" || extension == ".js" || extension == ".ts"
 }

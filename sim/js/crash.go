@@ -17,12 +17,7 @@ type crash struct {
 	clean             bool // a script asked to exit with status 0
 }
 
-func (c *crash) Error() string {
-	if c.line == 0 {
-		return c.text
-	}
-	return fmt.Sprintf("line %d: %s", c.line, c.text)
-}
+func (c *crash) Error() string { return withLine(c.line, c.text) }
 
 // halt ends the program in a way that no catch or finally sees.
 func (h *host) halt(c crash) {
@@ -72,7 +67,7 @@ func (h *host) guard(fn func()) {
 func (h *host) uncaught(code string, thrown goja.Value, line int) {
 	c := crash{code: code, line: line, text: "uncaught exception"}
 	handled := false
-	if again := h.attempt(func() { handled = h.helper("offer", h.vm.ToValue(code), thrown).ToBoolean() }); again != nil {
+	if again := h.attempt(func() { handled = h.call(h.helpers.Offer, h.vm.ToValue(code), thrown).ToBoolean() }); again != nil {
 		thrown, c.code, c.line = again.Value(), "exception", h.prog.lineOf(again.Stack())
 	}
 	if handled {
@@ -81,18 +76,18 @@ func (h *host) uncaught(code string, thrown goja.Value, line int) {
 	_ = h.attempt(func() { // an exit listener may throw too, and the first cause stands
 		c.line = cmp.Or(h.errorLine(thrown), c.line)
 		c.stack = h.inspect(thrown)
-		c.text = h.helper("describe", thrown).String()
+		c.text = h.call(h.helpers.Describe, thrown).String() + h.call(h.helpers.ImportedPlace, thrown).String()
 		if c.code == "unhandled-rejection" {
 			c.text = "unhandled rejection: " + c.text
 		}
-		h.helper("exiting", h.vm.ToValue(1))
+		h.call(h.helpers.Exiting, h.vm.ToValue(1))
 	})
 	h.halt(c)
 }
 
 // errorLine returns the line where an Error was made, or 0 for another value.
 func (h *host) errorLine(thrown goja.Value) int {
-	return int(h.helper("errorLine", thrown).ToInteger())
+	return int(h.call(h.helpers.ErrorLine, thrown).ToInteger())
 }
 
 // deadlock crashes a program that waits when nothing is left to wake it.

@@ -60,15 +60,13 @@ func (d *driver) runOnce(r *run) bool {
 
 // load evaluates the file, once for all runs, and finds its workflow.
 func (d *driver) load() {
-	evaluation := d.evaluate()
-	if evaluation != nil {
+	d.workflow = d.evaluate()
+	if evaluation := asPromise(d.workflow); evaluation != nil {
 		if !d.await(func() bool { return evaluation.State() != goja.PromiseStatePending }) {
 			d.deadlock("the top-level await", d.scope.run.awaits, d.lastLine)
 		}
 		d.workflow = evaluation.Result()
-		return
 	}
-	d.guard(func() { d.workflow = d.vm.Get("workflow") })
 }
 
 // await turns the event loop until done, or until the program crashes. It
@@ -104,7 +102,7 @@ func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, thre
 			return nil
 		})
 	}
-	d.guard(func() { d.helper("whenSettled", result, callback(false), callback(true)) })
+	d.guard(func() { d.call(d.helpers.WhenSettled, result, callback(false), callback(true)) })
 }
 
 // start calls an async workflow.
@@ -124,7 +122,7 @@ func (d *driver) promiseFor(s *step) goja.Value {
 	object := d.vm.ToValue(promise).ToObject(d.vm)
 	fail := func(reason goja.Value) {
 		check(reject(reason))
-		d.excuse(promise) // the run may be interrupted before it gets to await this one
+		d.markHandled(promise) // the run may be interrupted before it gets to await this one
 	}
 	if s.run.over {
 		return object // the next run asks for it again
@@ -145,7 +143,7 @@ func (d *driver) promiseFor(s *step) goja.Value {
 }
 
 func (d *driver) newError(message string) goja.Value {
-	return d.helper("newError", d.vm.ToValue(message))
+	return d.call(d.helpers.NewError, d.vm.ToValue(message))
 }
 
 func (d *driver) interrupt(s *step) {
@@ -160,10 +158,10 @@ func (d *driver) finish(r *run) (tracer.Outcome, error) {
 	e := tracer.Event{Kind: tracer.Return, Run: r.number}
 	d.guard(func() {
 		if r.threw {
-			e.State, e.Text = "error", d.helper("message", r.result).String()
+			e.State, e.Text = "error", d.call(d.helpers.Message, r.result).String()+d.call(d.helpers.ImportedPlace, r.result).String()
 			e.Line = cmp.Or(d.errorLine(r.result), d.lastLine)
 		} else {
-			e.Value = tracer.Preview([]byte(d.helper("preview", r.result).String()))
+			e.Value = tracer.Preview([]byte(d.call(d.helpers.Preview, r.result).String()))
 		}
 		d.emit(e)
 	})
@@ -171,7 +169,7 @@ func (d *driver) finish(r *run) (tracer.Outcome, error) {
 	if r.threw {
 		status = 1
 	}
-	d.guard(func() { d.helper("exiting", d.vm.ToValue(status)) })
+	d.guard(func() { d.call(d.helpers.Exiting, d.vm.ToValue(status)) })
 	if r.threw {
 		return tracer.Failed, errors.New(e.Text)
 	}

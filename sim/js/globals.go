@@ -21,11 +21,21 @@ var nodeFiles embed.FS
 // nodePrefix marks their frames in a stack.
 const nodePrefix = "reentry:"
 
+// helpers are the functions that those files define for Go, each under its
+// field's name in lower camel case.
+type helpers struct {
+	Inspect, Describe, Message, ErrorLine, ImportedPlace goja.Value
+	Offer, BeforeExit, Exiting, ExitNormally             goja.Value
+	NewStepObject, NewError, NewInterrupt, WhenSettled   goja.Value
+	Encode, Decode, Preview                              goja.Value
+}
+
 func (h *host) installGlobals() {
 	h.installMicrotasks()
 	h.installTimers()
-	h.installWeakness()
+	h.installWeakRefs()
 	check(h.node.Set("file", h.prog.file))
+	check(h.node.Set("entry", h.prog.entry))
 	check(h.node.Set("environment", os.Environ()))
 	check(h.node.Set("pid", os.Getpid()))
 	check(h.node.Set("platform", strings.Replace(runtime.GOOS, "windows", "win32", 1)))
@@ -54,6 +64,8 @@ func (h *host) installGlobals() {
 		check(err)
 		h.call(install, h.node)
 	}
+	h.vm.SetFieldNameMapper(goja.UncapFieldNameMapper())
+	check(h.vm.ExportTo(h.node, &h.helpers))
 }
 
 // write records each line of output once it is complete.

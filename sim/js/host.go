@@ -19,13 +19,14 @@ type host struct {
 	prog     *program
 	recorder *tracer.Recorder
 	node     *goja.Object // what the files in node/ share with each other and with Go
+	helpers  helpers
 
 	scope     scope // whose code is running
 	lastLine  int   // of the latest await, yield or throw
 	tasks     int   // how many have been queued
 	micro     microtasks
 	timers    timers
-	weak      weakness
+	weak      weakRefs
 	unhandled []rejection
 	partLine  string // output that has no newline yet
 	crash     *crash // set once, and then no more code runs
@@ -62,18 +63,23 @@ func newHost(prog *program, recorder *tracer.Recorder) *host {
 }
 
 // enter calls main from inside the runtime. goja drains its microtasks when
-// its call stack empties, so this leaves them to the host.
+// its call stack empties, so this leaves them to the host, if it can reach them.
 func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcome, cause error) {
-	h.guard(func() {
-		trampoline, err := h.vm.RunScript(nodePrefix+"main", "main => { main() }")
-		check(err)
-		h.call(trampoline, h.function(func(goja.FunctionCall) goja.Value {
-			h.installGlobals()
-			outcome, cause = main()
-			h.flushOutput()
-			return nil
-		}))
-	})
+	run := func(goja.FunctionCall) goja.Value {
+		h.installGlobals()
+		outcome, cause = main()
+		h.flushOutput()
+		return nil
+	}
+	if h.micro.jobs = jobQueue(h.vm); h.micro.jobs == nil {
+		run(goja.FunctionCall{})
+	} else {
+		h.guard(func() {
+			trampoline, err := h.vm.RunScript(nodePrefix+"main", "main => { main() }")
+			check(err)
+			h.call(trampoline, h.function(run))
+		})
+	}
 	if h.crash == nil {
 		return outcome, cause
 	}
@@ -119,12 +125,7 @@ func (h *host) callable(fn goja.Value) goja.Callable {
 	return callable
 }
 
-// helper calls a function that a file in node/ defines.
-func (h *host) helper(name string, args ...goja.Value) goja.Value {
-	return h.call(h.node.Get(name), args...)
-}
-
-func (h *host) inspect(v goja.Value) string { return h.helper("inspect", v).String() }
+func (h *host) inspect(v goja.Value) string { return h.call(h.helpers.Inspect, v).String() }
 
 // A native is a Go function that JavaScript can call. Nil is undefined.
 type native = func(goja.FunctionCall) goja.Value

@@ -1,5 +1,5 @@
-// Package js runs JavaScript on goja, and records the same events as package
-// sim does for Go.
+// Package js runs JavaScript and TypeScript on goja, and records the same
+// events as package sim does for Go.
 //
 // A file that defines workflow(step), and does not call it itself, is driven
 // as a workflow. Any other file is a script, and runs once as it would in Node.
@@ -32,8 +32,9 @@ const ballast = 32 << 20
 
 // Options say what [Run] runs, and how.
 type Options struct {
-	File      string // the name that messages and stacks use
-	Source    string
+	File      string              // the name that messages and stacks use
+	Source    string              // TypeScript if File ends in .ts, .mts or .cts
+	Path      string              // where the file is, for its imports; empty if nowhere
 	Interrupt string              // one of [Interrupts]; empty for the first. A script ignores it
 	Memo      sim.Memo            // nil for an empty one
 	Recorder  *tracer.Recorder    // nil to record nothing, printed lines included
@@ -41,28 +42,34 @@ type Options struct {
 	Fault     func(sim.Key) error // if set, an error from it fails the step in place of its function
 }
 
-// Check reports, without running anything, whether source compiles. Its error
-// is a [*SyntaxError].
+// Inspect compiles the program of opts and runs nothing. It returns the
+// interrupts that a workflow can run under, the default first, or nil for a
+// script. Its error is a [*SyntaxError].
+func Inspect(opts Options) (interrupts []string, err error) {
+	prog, err := compile(opts)
+	if err != nil {
+		return nil, err
+	}
+	return prog.interrupts, nil
+}
+
+// Check returns the error of [Inspect] for a file with no imports.
 func Check(file, source string) error {
-	_, err := compile(file, source)
+	_, err := Inspect(Options{File: file, Source: source})
 	return err
 }
 
-// Interrupts returns the interrupts that source can run under, the default
-// first. It returns nil for a script, and for source that does not parse.
+// Interrupts returns those of [Inspect] for JavaScript with no imports.
 func Interrupts(source string) []string {
-	tree, err := parse("", source)
-	if err != nil {
-		return nil
-	}
-	return tree.interrupts()
+	interrupts, _ := Inspect(Options{Source: source})
+	return interrupts
 }
 
 // Run runs a workflow or a script to its end. The error is the cause of any
 // outcome but [tracer.Completed]. With Options.Once, a workflow that needs
 // another run gives an empty outcome and no error.
 func Run(opts Options) (tracer.Outcome, error) {
-	prog, err := compile(opts.File, opts.Source)
+	prog, err := compile(opts)
 	if err != nil {
 		return tracer.Crashed, err
 	}

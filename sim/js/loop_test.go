@@ -56,7 +56,7 @@ func TestEveryQueuedTaskRunsOrIsDroppedOnce(t *testing.T) {
 
 func TestAScriptEndsWhenNoHandleIsLeft(t *testing.T) {
 	wantLines(t, complete(t, js.Options{Source: fixture(t, "scripts/hang.js")}).story(),
-		"0 enter :0", "0 print :4 before", "0 print :1 exit 0", "0 return :0")
+		"0 enter :0", "0 print :4 before", "0 warning :5 pending", "0 print :1 exit 0", "0 return :0")
 }
 
 func TestATimerTakesRealTime(t *testing.T) {
@@ -74,4 +74,26 @@ func TestAnImmediateSetInATimerComesBeforeATimeout(t *testing.T) {
 func TestAScriptSeesTheEnvironment(t *testing.T) {
 	t.Setenv("REENTRY_SETTING", "a=b")
 	wantLines(t, complete(t, js.Options{Source: "console.log(process.env.REENTRY_SETTING)"}).printed(), "a=b")
+}
+
+func TestPendingIsForAMainFunctionThatNeverEnds(t *testing.T) {
+	const never = "new Promise(() => {})"
+	for source, want := range map[string]string{
+		"async function main() {\nawait " + never + " }\nmain()":                                                     "`main` still waits on line 2",
+		"const go = async () => {\nawait f() }\nasync function f() { await " + never + " }\ngo().catch(console.log)": "`go` still waits on line 2",
+		"(async () => {\nawait " + never + " })()":                                                                   "An async function still waits on line 2",
+		"async function main() { await null }\nmain()":                                                               "",
+		"async function main() { setTimeout(process.exit); await " + never + " }\nmain()":                            "",
+		"async function lose() { await " + never + " }\nPromise.race([lose(), 1])":                                   "",
+		"async function parked() { await " + never + " }\nasync function drive() { parked() }\ndrive()":              "",
+	} {
+		var got []string
+		for _, e := range complete(t, js.Options{Source: source}).events(tracer.Warning) {
+			first, _, _ := strings.Cut(e.Text, ",")
+			got = append(got, first)
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%s\ngot %q, want %q", source, got, want)
+		}
+	}
 }

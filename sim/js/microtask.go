@@ -2,7 +2,6 @@ package js
 
 import (
 	"cmp"
-	"strconv"
 
 	"github.com/dop251/goja"
 
@@ -39,30 +38,29 @@ func (h *host) recordTask(kind tracer.Kind, t *task) {
 
 // microtasks are the queues that drain between two timers.
 type microtasks struct {
-	jobs     *[]func() // goja's queue
+	jobs     *[]func() // goja's queue; nil if it cannot be reached
 	queue    []*task
 	ticks    []*task // of process.nextTick
 	expected *task   // describes the next of goja's jobs, when its cause is known
 	starting *task   // the job that was called, until its task_run is recorded
 
-	awaitLine int // of the await that is about to add its reaction
+	awaiting *awaitSite // the one that is about to add its reaction
 }
 
 // A reaction is an await or a then, from when it is added to a promise.
 type reaction struct {
-	scope   scope
-	line    int
-	isAwait bool
+	scope scope
+	line  int
+	await *awaitSite // nil for a then
 }
 
 func (h *host) installMicrotasks() {
-	h.micro.jobs = jobQueue(h.vm)
 	h.vm.SetAsyncContextTracker(reactionTracker{h})
 	h.vm.SetPromiseRejectionTracker(h.trackRejection)
 	global := h.vm.GlobalObject()
 	h.define(global, awaitProbe, h.awaiting)
 	h.define(global, lineProbe, func(call goja.FunctionCall) goja.Value {
-		h.lastLine = int(call.Argument(1).ToInteger())
+		h.lastLine = cmp.Or(int(call.Argument(1).ToInteger()), h.lastLine)
 		return call.Argument(0)
 	})
 	h.define(global, "queueMicrotask", func(call goja.FunctionCall) goja.Value {
@@ -91,11 +89,11 @@ func argumentsFrom(call goja.FunctionCall, first int) []goja.Value {
 func (h *host) awaiting(call goja.FunctionCall) goja.Value {
 	h.adoptJobs()
 	operand := call.Argument(0)
-	h.lastLine = int(call.Argument(1).ToInteger())
-	h.micro.awaitLine = h.lastLine
+	site := h.prog.awaits[call.Argument(1).ToInteger()]
+	h.lastLine, h.micro.awaiting = cmp.Or(site.line, h.lastLine), site
 	_, isObject := operand.(*goja.Object)
 	if promise := asPromise(operand); !isObject || promise != nil && promise.State() != goja.PromiseStatePending {
-		h.micro.expected = &task{text: "await on line " + strconv.Itoa(h.lastLine), line: h.lastLine}
+		h.micro.expected = &task{text: site.text, line: site.line}
 	}
 	return operand
 }
@@ -168,10 +166,11 @@ type reactionTracker struct{ *host }
 
 func (h reactionTracker) Grab() any {
 	m := &h.micro
-	r := &reaction{scope: h.scope, line: m.awaitLine, isAwait: m.awaitLine != 0}
-	m.awaitLine = 0
-	if r.isAwait {
-		r.scope.awaits().suspend(r.line)
+	r := &reaction{scope: h.scope, await: m.awaiting}
+	m.awaiting = nil
+	if r.await != nil {
+		r.line = r.await.line
+		r.scope.awaits().suspend(r.await)
 	} else {
 		h.adoptJobs()
 		r.line = h.line()
@@ -181,8 +180,8 @@ func (h reactionTracker) Grab() any {
 
 func (h reactionTracker) Resumed(grabbed any) {
 	r, _ := grabbed.(*reaction)
-	if r.isAwait {
-		r.scope.awaits().resume(r.line)
+	if r.await != nil {
+		r.scope.awaits().resume(r.await)
 	}
 	h.scope = r.scope
 	if t := h.micro.starting; t != nil {

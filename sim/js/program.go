@@ -3,6 +3,7 @@ package js
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
@@ -18,63 +19,97 @@ const (
 	lineProbe  = "%line"
 )
 
-// A program is a compiled file.
+// A program is a compiled file. It evaluates to its workflow, if it has one.
 type program struct {
 	code         *goja.Program
 	file         string
-	module       bool     // it evaluates to a promise, for it has a top-level await
+	entry        string   // the file's name in stacks
+	awaitsAtTop  bool     // it evaluates to a promise
 	interrupts   []string // nil in a script
 	workflowLine int
+	awaits       []*awaitSite
 	finallies    []span // finally blocks, and the callbacks of Promise's finally
+
+	lines map[goja.StackFrame]int // a replay asks for the same few again and again
+}
+
+// An awaitSite is one await in the source.
+type awaitSite struct {
+	line int    // 0 in an imported file
+	text string // of the task that resumes it
+	main string // the name of its function, if that is one of [syntaxTree.mainFunctions]
 }
 
 type span struct{ from, to file.Position }
 
-func compile(name, source string) (*program, error) {
-	tree, syntaxErr := parse(name, source)
+func compile(opts Options) (*program, error) {
+	tree, syntaxErr := parse(opts)
 	if syntaxErr != nil {
 		return nil, syntaxErr
 	}
-	p := &program{file: tree.File.Name(), module: tree.module, interrupts: tree.interrupts()}
-	if workflow := tree.workflow(); workflow != nil {
-		p.workflowLine = tree.position(workflow.Idx0()).Line
+	p := &program{
+		file: cmp.Or(opts.File, tree.entry), entry: tree.entry, awaitsAtTop: tree.wrapped, interrupts: tree.interrupts(),
+		lines: map[goja.StackFrame]int{},
 	}
-	walk(tree.Program, func(node ast.Node) { p.instrument(tree, node) })
+	p.instrument(tree)
+	if tree.workflow != nil {
+		p.workflowLine = tree.line(tree.workflow.Idx0())
+		tree.endWithWorkflow()
+	}
 	var err error
-	if p.code, err = goja.CompileAST(tree.Program, false); err != nil {
+	isModule := tree.bundle != nil
+	if p.code, err = goja.CompileAST(tree.Program, isModule); err != nil {
 		return nil, tree.explain(err)
 	}
 	return p, nil
 }
 
-func (p *program) instrument(tree *syntaxTree, node ast.Node) {
-	switch n := node.(type) {
-	case *ast.AwaitExpression:
-		n.Argument = tree.probe(awaitProbe, n.Await, n.Argument)
-	case *ast.ThrowStatement:
-		n.Argument = tree.probe(lineProbe, n.Throw, n.Argument)
-	case *ast.YieldExpression:
-		if n.Argument == nil {
-			n.Argument = &ast.Identifier{Name: "undefined", Idx: n.Yield}
-		}
-		n.Argument = tree.probe(lineProbe, n.Yield, n.Argument)
-	case *ast.TryStatement:
-		if n.Finally != nil {
-			p.finallies = append(p.finallies, span{tree.position(n.Finally.LeftBrace), tree.position(n.Finally.RightBrace)})
-		}
-	case *ast.CallExpression:
-		if method, ok := n.Callee.(*ast.DotExpression); ok && method.Identifier.Name == "finally" {
-			p.finallies = append(p.finallies, span{tree.position(n.LeftParenthesis), tree.position(n.RightParenthesis)})
-		}
+func (t *syntaxTree) endWithWorkflow() {
+	at := t.workflow.Idx0()
+	name := &ast.Identifier{Name: unistring.NewFromString(t.workflowName), Idx: at}
+	var last ast.Statement = &ast.ExpressionStatement{Expression: name}
+	if t.wrapped {
+		last = &ast.ReturnStatement{Return: at, Argument: name}
 	}
+	body := t.topLevel()
+	*body = append(*body, last)
 }
 
-// probe returns the call name(operand, line).
-func (t *syntaxTree) probe(name unistring.String, at file.Idx, operand ast.Expression) ast.Expression {
-	line := &ast.NumberLiteral{Idx: at, Value: int64(t.position(at).Line)}
+func (p *program) instrument(tree *syntaxTree) {
+	mains := tree.mainFunctions()
+	walk(tree.Program, func(node, function ast.Node) {
+		switch n := node.(type) {
+		case *ast.AwaitExpression:
+			site := &awaitSite{line: tree.line(n.Await), text: "await", main: mains[function]}
+			if site.line != 0 {
+				site.text += " on line " + strconv.Itoa(site.line)
+			}
+			n.Argument = probe(awaitProbe, n.Await, n.Argument, len(p.awaits))
+			p.awaits = append(p.awaits, site)
+		case *ast.ThrowStatement:
+			n.Argument = probe(lineProbe, n.Throw, n.Argument, tree.line(n.Throw))
+		case *ast.YieldExpression:
+			if n.Argument == nil {
+				n.Argument = &ast.Identifier{Name: "undefined", Idx: n.Yield}
+			}
+			n.Argument = probe(lineProbe, n.Yield, n.Argument, tree.line(n.Yield))
+		case *ast.TryStatement:
+			if n.Finally != nil {
+				p.finallies = append(p.finallies, span{tree.position(n.Finally.LeftBrace), tree.position(n.Finally.RightBrace)})
+			}
+		case *ast.CallExpression:
+			if methodCalled(n) == "finally" {
+				p.finallies = append(p.finallies, span{tree.position(n.LeftParenthesis), tree.position(n.RightParenthesis)})
+			}
+		}
+	})
+}
+
+// probe returns the call name(operand, number).
+func probe(name unistring.String, at file.Idx, operand ast.Expression, number int) ast.Expression {
 	return &ast.CallExpression{
 		Callee:          &ast.Identifier{Name: name, Idx: at},
-		ArgumentList:    []ast.Expression{operand, line},
+		ArgumentList:    []ast.Expression{operand, &ast.NumberLiteral{Idx: at, Value: int64(number)}},
 		LeftParenthesis: at, RightParenthesis: operand.Idx1() - 1,
 	}
 }
@@ -82,19 +117,27 @@ func (t *syntaxTree) probe(name unistring.String, at file.Idx, operand ast.Expre
 // inFinally reports whether any of the frames is in clean-up code.
 func (p *program) inFinally(frames []goja.StackFrame) bool {
 	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool {
-		return frame.SrcName() == p.file && slices.ContainsFunc(p.finallies, func(s span) bool {
-			return before(s.from, frame.Position()) && before(frame.Position(), s.to)
+		at := frame.Position()
+		return slices.ContainsFunc(p.finallies, func(s span) bool {
+			return at.Filename == s.from.Filename && !before(at, s.from) && !before(s.to, at)
 		})
 	})
 }
 
 func before(a, b file.Position) bool { return cmp.Or(a.Line-b.Line, a.Column-b.Column) < 0 }
 
-// lineOf returns the line of the innermost frame that is in the program, or 0.
+// lineOf returns the line of the innermost frame that is in the entry file, or 0.
 func (p *program) lineOf(frames []goja.StackFrame) int {
-	for i := range frames {
-		if frames[i].SrcName() == p.file {
-			return frames[i].Position().Line
+	for _, frame := range frames {
+		line, known := p.lines[frame]
+		if !known {
+			if at := frame.Position(); at.Filename == p.entry {
+				line = at.Line
+			}
+			p.lines[frame] = line
+		}
+		if line != 0 {
+			return line
 		}
 	}
 	return 0

@@ -19,7 +19,7 @@ func (h *host) trackRejection(promise *goja.Promise, op goja.PromiseRejectionOpe
 	switch {
 	case op == goja.PromiseRejectionHandle:
 		delete(r.uncaught, promise)
-		h.excuse(promise)
+		h.markHandled(promise)
 	case r.isInterrupt(promise.Result()):
 		r.uncaught[promise] = true
 	default:
@@ -27,8 +27,8 @@ func (h *host) trackRejection(promise *goja.Promise, op goja.PromiseRejectionOpe
 	}
 }
 
-// excuse keeps a rejected promise from being raised as unhandled.
-func (h *host) excuse(promise *goja.Promise) {
+// markHandled keeps a rejected promise from being raised as unhandled.
+func (h *host) markHandled(promise *goja.Promise) {
 	h.unhandled = slices.DeleteFunc(h.unhandled, func(r rejection) bool { return r.promise == promise })
 }
 

@@ -12,9 +12,9 @@ import (
 // encode makes the record of what a step returned or threw.
 func (d *driver) encode(s *step, result goja.Value, threw bool) sim.Record {
 	if threw {
-		return sim.Record{Failed: true, Error: d.helper("message", result).String()}
+		return sim.Record{Failed: true, Error: d.call(d.helpers.Message, result).String()}
 	}
-	encoded := d.helper("encode", result).ToObject(d.vm)
+	encoded := d.call(d.helpers.Encode, result).ToObject(d.vm)
 	if failure := encoded.Get("failure"); failure != nil {
 		return sim.Record{Failed: true, Error: "the result cannot be saved as JSON: " + failure.String()}
 	}
@@ -30,7 +30,7 @@ func (d *driver) encode(s *step, result goja.Value, threw bool) sim.Record {
 func (d *driver) decode(key sim.Key, record sim.Record) goja.Value {
 	original, ok := d.decoded[key]
 	if !ok {
-		original = d.helper("decode", d.vm.ToValue(string(record.Value)))
+		original = d.call(d.helpers.Decode, d.vm.ToValue(string(record.Value)))
 		d.decoded[key] = original
 	}
 	return d.copyJSON(original)

@@ -1,7 +1,7 @@
 package js
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/dop251/goja"
@@ -37,23 +37,30 @@ func (r *run) settled() bool { return r.result != nil || len(r.missed) > 0 }
 
 // awaits are those that have not resumed.
 type awaits struct {
-	byLine map[int]int
-	latest int
+	suspended map[*awaitSite]int
+	latest    int // the line of the last to suspend
 }
 
-func (a *awaits) suspend(line int) {
-	if a.byLine == nil {
-		a.byLine = map[int]int{}
+func (a *awaits) suspend(site *awaitSite) {
+	if a.suspended == nil {
+		a.suspended = map[*awaitSite]int{}
 	}
-	a.byLine[line]++
-	a.latest = line
+	a.suspended[site]++
+	a.latest = cmp.Or(site.line, a.latest)
 }
 
-func (a *awaits) resume(line int) { a.byLine[line]-- }
+func (a *awaits) resume(site *awaitSite) { a.suspended[site]-- }
 
 // lines puts the latest first.
 func (a *awaits) lines() []int {
-	lines := slices.DeleteFunc(slices.Sorted(maps.Keys(a.byLine)), func(line int) bool { return a.byLine[line] == 0 })
+	var lines []int
+	for site, count := range a.suspended {
+		if count > 0 && site.line != 0 {
+			lines = append(lines, site.line)
+		}
+	}
+	slices.Sort(lines)
+	lines = slices.Compact(lines)
 	if i := slices.Index(lines, a.latest); i > 0 {
 		lines = slices.Insert(slices.Delete(lines, i, i+1), 0, a.latest)
 	}

@@ -62,9 +62,9 @@ func TestCheckNamesTheLine(t *testing.T) {
 		"\nlet a = ;":                             "Unexpected token ;",
 		"await 1;\nlet a = ;":                     "Unexpected token ;",
 		"let a;\nlet a;":                          "already been declared",
-		"\nimport fs from 'fs';":                  "import is not supported",
-		"await 1;\nimport fs from 'fs';":          "import is not supported",
-		"\nexport async function workflow(s) {}":  "export is not supported",
+		"\nimport fs from 'fs';":                  "no packages or Node modules",
+		"await 1;\nimport fs from 'fs';":          "no packages or Node modules",
+		"\nimport './mail.js'":                    "not in a folder",
 		"\nasync function* numbers() {}":          "Async generators are not supported",
 		"function f() {\nawait g() }":             "await",
 		"async function workflow(step) {\nf();\n": "Unexpected end of input",
@@ -84,7 +84,7 @@ func FuzzCheck(f *testing.F) {
 	f.Add("await 1\r\r\u2028)")
 	f.Fuzz(func(t *testing.T, source string) {
 		err := js.Check("test.js", source)
-		if e, ok := errors.AsType[*js.SyntaxError](err); err != nil && (!ok || e.Line < 1 || e.Text == "") {
+		if e, ok := errors.AsType[*js.SyntaxError](err); err != nil && (!ok || e.Line < 0 || e.Text == "") {
 			t.Errorf("%#v", err)
 		}
 	})

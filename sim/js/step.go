@@ -28,7 +28,7 @@ func (s *step) event(kind tracer.Kind) tracer.Event {
 
 // stepObject returns the workflow's argument, whose run method returns what answer does.
 func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
-	return d.helper("newStepObject", d.function(func(call goja.FunctionCall) goja.Value {
+	return d.call(d.helpers.NewStepObject, d.function(func(call goja.FunctionCall) goja.Value {
 		id, fn := call.Argument(0), call.Argument(1)
 		if _, ok := goja.AssertFunction(fn); !ok || !goja.IsString(id) || id.String() == "" {
 			panic(d.vm.NewTypeError("step.run takes an ID and a function, as in step.run(\"fetch\", () => 42)"))

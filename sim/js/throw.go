@@ -34,7 +34,7 @@ func (d *driver) runThrowing(r *run) (finished bool) {
 func (d *driver) throwInterrupt(s *step) goja.Value {
 	d.interrupt(s)
 	if s.run.thrown == nil {
-		s.run.thrown = d.helper("newInterrupt")
+		s.run.thrown = d.call(d.helpers.NewInterrupt)
 	}
 	return s.run.thrown
 }

@@ -9,40 +9,40 @@ import (
 	"github.com/dop251/goja"
 )
 
-// weakness is what WeakRef and FinalizationRegistry need. goja's objects are
+// weakRefs are what WeakRef and FinalizationRegistry need. goja's objects are
 // Go's, so it is Go's collector that decides.
-type weakness struct {
-	kept     []*goja.Object // a WeakRef keeps its target until the microtasks have drained
-	cleanups map[int]*task
-	watched  int
-	dead     *graveyard
+type weakRefs struct {
+	kept      []*goja.Object // a WeakRef keeps its target until the microtasks have drained
+	cleanups  map[int]*task
+	watched   int
+	collected *collectedIDs
 }
 
-// A graveyard is all that Go's cleanups touch. They run on another goroutine,
+// collectedIDs are all that Go's cleanups touch. They run on another goroutine,
 // and must not refer to the runtime, from which their object may be reachable.
-type graveyard struct {
+type collectedIDs struct {
 	mu  sync.Mutex
 	ids []int
 }
 
-func (g *graveyard) add(id int) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.ids = append(g.ids, id)
+func (c *collectedIDs) add(id int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ids = append(c.ids, id)
 }
 
-func (g *graveyard) take() []int {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	ids := g.ids
-	g.ids = nil
+func (c *collectedIDs) take() []int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	ids := c.ids
+	c.ids = nil
 	slices.Sort(ids)
 	return ids
 }
 
-func (h *host) installWeakness() {
+func (h *host) installWeakRefs() {
 	w := &h.weak
-	w.cleanups, w.dead = map[int]*task{}, &graveyard{}
+	w.cleanups, w.collected = map[int]*task{}, &collectedIDs{}
 	h.define(h.vm.GlobalObject(), "gc", func(goja.FunctionCall) goja.Value {
 		h.collect()
 		return nil
@@ -57,7 +57,7 @@ func (h *host) installWeakness() {
 			queue: "timer", text: "FinalizationRegistry callback", line: h.line(), scope: h.scope,
 			run: func() { h.call(callback) },
 		}
-		runtime.AddCleanup(call.Argument(0).ToObject(h.vm), w.dead.add, w.watched)
+		runtime.AddCleanup(call.Argument(0).ToObject(h.vm), w.collected.add, w.watched)
 		return h.vm.ToValue(w.watched)
 	})
 	h.define(h.node, "unwatch", func(call goja.FunctionCall) goja.Value {
@@ -91,7 +91,7 @@ func (h *host) collect() {
 // runCleanups calls back for the objects that were collected, and reports
 // whether there were any. Node does so even when no handle is left.
 func (h *host) runCleanups() bool {
-	ids := h.weak.dead.take()
+	ids := h.weak.collected.take()
 	for _, id := range ids {
 		if t := h.weak.cleanups[id]; t != nil && h.crash == nil {
 			delete(h.weak.cleanups, id)

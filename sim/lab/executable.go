@@ -56,7 +56,7 @@ func checkJS(p Program) error {
 	if err := checkText([]byte(p.Source)); err != nil {
 		return &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
 	}
-	err := js.Check(p.File, p.Source)
+	_, err := inspectJS(p)
 	if syntax, ok := errors.AsType[*js.SyntaxError](err); ok {
 		return &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
 	}

@@ -84,7 +84,7 @@ func (v *invocation) job() *wire.Job {
 		MaxStack:  int(min(s.spec.Limits.Memory/16, 1<<30)), // so that an overflow is named as one, and soon
 	}
 	if s.code.language() == "js" {
-		job.Builtin, job.File, job.Source = "", s.code.File, s.code.Source
+		job.Builtin, job.File, job.Source, job.Path = "", s.code.File, s.code.Source, s.code.Path
 	}
 	_, _ = rand.Read(job.Marker[:]) // it never fails
 	job.Marker[0] = wire.MarkerStart

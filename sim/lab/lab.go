@@ -23,6 +23,7 @@ type Lab struct {
 type Program struct {
 	File    string // its name, whose extension gives the language
 	Source  string
+	Path    string // where it is on disk, for its imports; empty if nowhere
 	Builtin string // its key in the [Registry], if it is compiled in
 }
 

@@ -26,7 +26,7 @@ func Serve(r Registry) {
 			panic(job.Builtin + " is not compiled into this program")
 		}
 		return js.Run(js.Options{
-			File: job.File, Source: job.Source, Interrupt: job.Interrupt,
+			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt,
 			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault,
 		})
 	}

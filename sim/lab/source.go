@@ -19,7 +19,7 @@ const mostSource = 1 << 20
 
 var (
 	errEmpty    = errors.New("the file is empty")
-	errLanguage = errors.New("a program's name ends in .go or .js")
+	errLanguage = errors.New("a program's name ends in .go, .js or .ts")
 	errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", mostSource>>20)
 )
 
@@ -34,7 +34,8 @@ func ReadProgram(path string) (Program, error) {
 		return Program{}, fmt.Errorf("%s: %w", path, err)
 	}
 	p.Source = string(data)
-	return p.cleaned(), nil
+	p.Path, err = filepath.Abs(path)
+	return p.cleaned(), err
 }
 
 func readSource(path, language string) ([]byte, error) {
@@ -42,7 +43,7 @@ func readSource(path, language string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, errors.New("this is a folder: name one .go or .js file")
+		return nil, errors.New("this is a folder: name one .go, .js or .ts file")
 	case !info.Mode().IsRegular():
 		return nil, errors.New("this is not a regular file")
 	case language == "":
@@ -81,7 +82,8 @@ func checkText(data []byte) error {
 func Interrupts(p Program) []string {
 	p = p.cleaned()
 	if p.language() == "js" {
-		return js.Interrupts(p.Source)
+		interrupts, _ := inspectJS(p) // one that does not compile has none
+		return interrupts
 	}
 	if gofile.IsPlain(p.Source) {
 		return nil
@@ -89,14 +91,18 @@ func Interrupts(p Program) []string {
 	return []string{string(sim.Park), string(sim.Panic), string(sim.Channel), string(sim.Goexit), string(sim.Guarded)}
 }
 
+func inspectJS(p Program) (interrupts []string, err error) {
+	return js.Inspect(js.Options{File: p.File, Source: p.Source, Path: p.Path})
+}
+
 func (p Program) language() string { return Language(p.File) }
 
-// Language returns "go" or "js" by a file's name, or "" for neither.
+// Language returns "go" or "js" by a file's name, or "" for neither. TypeScript is "js".
 func Language(file string) string {
 	switch strings.ToLower(filepath.Ext(file)) {
 	case ".go":
 		return "go"
-	case ".js", ".mjs", ".cjs":
+	case ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts":
 		return "js"
 	}
 	return ""

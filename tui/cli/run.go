@@ -92,10 +92,10 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 
 func checkInterrupt(spec lab.Spec) error {
 	known := lab.Interrupts(spec.Program)
-	switch {
+	switch p := spec.Program; {
 	case slices.Contains(known, spec.Interrupt), slices.Contains(lessonVariations, spec.Interrupt):
 		return nil
-	case lab.Language(spec.Program.File) == "js" && js.Check(spec.Program.File, spec.Program.Source) != nil:
+	case lab.Language(p.File) == "js" && !compiles(p):
 		return nil // the lab says where it does not parse
 	case len(known) == 0:
 		return usagef("%s defines no workflow, so it takes no interrupt", spec.Program.File)
@@ -103,6 +103,11 @@ func checkInterrupt(spec lab.Spec) error {
 		return usagef("%s runs under %s, and not %s", spec.Program.File, strings.Join(known, " or "), spec.Interrupt)
 	}
 	return &lessons.UnknownError{What: "interrupt", Name: spec.Interrupt, Known: known}
+}
+
+func compiles(p lab.Program) bool {
+	_, err := js.Inspect(js.Options{File: p.File, Source: p.Source, Path: p.Path})
+	return err == nil
 }
 
 func printTrace(t *tracer.Trace, asJSON bool) error {

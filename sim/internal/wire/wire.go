@@ -40,18 +40,18 @@ func Acknowledged(kind tracer.Kind) bool {
 
 // A Job is what a child is to do.
 type Job struct {
-	Marker       Marker
-	Builtin      string
-	File, Source string // of JavaScript
-	Interrupt    string
-	Once         bool
-	Inbox        []sim.Signal
-	Ahead        time.Duration // how far the clock has been moved
-	Epoch        time.Time     // where a clock that does not tick began; zero for real time
-	FailStep     string
-	Failures     int // negative for all
-	MaxResult    int64
-	MaxStack     int
+	Marker             Marker
+	Builtin            string
+	File, Source, Path string // of JavaScript
+	Interrupt          string
+	Once               bool
+	Inbox              []sim.Signal
+	Ahead              time.Duration // how far the clock has been moved
+	Epoch              time.Time     // where a clock that does not tick began; zero for real time
+	FailStep           string
+	Failures           int // negative for all
+	MaxResult          int64
+	MaxStack           int
 
 	Memo []byte `json:"-"` // Save messages, one after another
 }

@@ -7,12 +7,21 @@ function frames(error) {
   if (!(error instanceof Error)) return [];
   return String(error.stack)
     .split("\n")
-    .map((text) => frame.exec(text.replace(host.file, "\0")))
-    .filter((match) => match?.[2] === "\0")
-    .map(([, name, , line, column]) => ({ name, line: Number(line), place: `${host.file}:${line}:${column}` }));
+    .map((text) => frame.exec(text.replace(host.entry, "\0")))
+    .filter((match) => match && !/^(reentry:|<)/.test(match[2]))
+    .map(([, name, file, line, column]) => ({
+      name,
+      line: file === "\0" ? Number(line) : 0,
+      place: `${file.replace("\0", host.file)}:${line}:${column}`,
+    }));
 }
 
-host.errorLine = (error) => frames(error)[0]?.line ?? 0;
+host.errorLine = (error) => frames(error).find(({ line }) => line)?.line ?? 0;
+
+host.importedPlace = (error) => {
+  const [first] = frames(error);
+  return first?.line === 0 ? ` (at ${first.place})` : "";
+};
 
 host.stackLines = (error) =>
   frames(error)

@@ -38,7 +38,7 @@ var goSyntax = syntax{
 var jsSyntax = syntax{
 	keywords: "async await break case catch class const continue default delete do else export extends finally " +
 		"for function if import in instanceof let new of return static super switch this throw try typeof " +
-		"var void while yield",
+		"var void while yield enum implements interface readonly satisfies",
 	types:        "Array Date Error FinalizationRegistry JSON Map Math Number Object Promise Set String Symbol WeakRef",
 	constants:    "Infinity NaN false null true undefined",
 	backtickBody: "(?:\\\\.|[^`\\\\])*",
@@ -52,6 +52,8 @@ var lexers = map[string]func() chroma.Lexer{
 	"go":         goLexer,
 	"js":         jsLexer,
 	"javascript": jsLexer,
+	"ts":         jsLexer,
+	"typescript": jsLexer,
 }
 
 var (

@@ -54,7 +54,7 @@ func File(env Env, path string) (screen.Screen, error) {
 	}
 	starter, known := starters[lab.Language(path)]
 	if !known {
-		return nil, fmt.Errorf("%s: the playground opens a .go or a .js file", path)
+		return nil, fmt.Errorf("%s: the playground opens a .go, .js or .ts file", path)
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {

@@ -166,7 +166,7 @@ func (p *playground) run(source string) tea.Cmd {
 	if p.exercise != nil {
 		p.trial.interrupt, p.trial.acts = "", nil
 	}
-	return p.trial.start(p.doc.name(), source)
+	return p.trial.start(p.doc.path, source)
 }
 
 // show puts up what the trial came to.

@@ -187,7 +187,7 @@ func TestAFileThatCannotBeOpenedIsLeftAlone(t *testing.T) {
 	must(t, os.Mkdir(filepath.Join(dir, "folder.go"), 0o755))
 	write(t, filepath.Join(dir, "wide.go"), utf16)
 	for name, cause := range map[string]string{
-		"notes.txt": ".go or a .js", "folder.go": "folder", "wide.go": "UTF-16", "nowhere/a.go": "nowhere",
+		"notes.txt": ".go, .js or .ts", "folder.go": "folder", "wide.go": "UTF-16", "nowhere/a.go": "nowhere",
 	} {
 		if _, err := File(l.env, filepath.Join(dir, name)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: the error is %v, want it to say %q", name, err, cause)

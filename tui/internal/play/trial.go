@@ -2,6 +2,7 @@ package play
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -50,8 +51,8 @@ type trial struct {
 	pulses   int
 }
 
-func (t *trial) start(file, source string) tea.Cmd {
-	t.asked.program = runner.Answer(lab.Program{File: file, Source: source})
+func (t *trial) start(path, source string) tea.Cmd {
+	t.asked.program = runner.Answer(lab.Program{File: filepath.Base(path), Source: source, Path: path})
 	return t.restart()
 }
 

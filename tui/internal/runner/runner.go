@@ -31,7 +31,7 @@ func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 
 // Program returns a course's file as the lab takes it.
 func Program(p lessons.Program) lab.Program {
-	program := lab.Program{File: p.File, Source: p.Source}
+	program := lab.Program{File: p.File, Source: p.Source, Path: p.OnDisk}
 	if p.Compiled {
 		program.Builtin = p.Path
 	}
@@ -40,7 +40,7 @@ func Program(p lessons.Program) lab.Program {
 
 // Answer returns a learner's file as [lessons.Exercise.Scenario] takes it.
 func Answer(p lab.Program) lessons.Program {
-	return lessons.Program{Path: p.File, File: p.File, Source: p.Source}
+	return lessons.Program{Path: p.File, File: p.File, Source: p.Source, OnDisk: p.Path}
 }
 
 // Actions returns a scenario's or a beat's actions as the lab takes them.

@@ -6,12 +6,13 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/tui/internal/runner"
 )
 
 // Interrupts returns those that a scenario can run under, and the one that it
 // does. A plain program has none.
 func Interrupts(s lessons.Scenario) (names []string, current string) {
-	names = lab.Interrupts(lab.Program{File: s.Program.File, Source: s.Program.Source})
+	names = lab.Interrupts(runner.Program(s.Program))
 	switch {
 	case len(names) == 0:
 		return nil, ""
