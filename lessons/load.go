@@ -8,7 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
+
+	"reentry/tracer/textfile"
 )
 
 // The most that a course may hold.
@@ -81,44 +82,42 @@ func (l *loader) position(name string, line int) Position {
 	return Position{filepath.Join(l.dir, filepath.FromSlash(name)), line}
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // read returns a file's text as if it had been saved with LF and no byte-order
 // mark. A failure is reported at from, the line that named the file.
 func (l *loader) read(name string, from Position) (string, bool) {
 	if text, seen := l.files[name]; seen {
 		return text, true
 	}
-	data, err := l.readBytes(name)
+	text, err := l.readText(name)
 	if err != nil {
 		l.problems.addf(from, "cannot read %s: %v", name, cause(err))
 		return "", false
 	}
-	l.files[name] = lineEnds.Replace(strings.TrimPrefix(string(data), "\uFEFF"))
-	return l.files[name], true
+	l.files[name] = text
+	return text, true
 }
 
-func (l *loader) readBytes(name string) ([]byte, error) {
+func (l *loader) readText(name string) (string, error) {
 	if !fs.ValidPath(name) {
-		return nil, errors.New("the path leads outside the pack")
+		return "", errors.New("the path leads outside the pack")
 	}
 	info, err := fs.Stat(l.fsys, name)
 	switch {
 	case err != nil:
-		return nil, err
+		return "", err
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a plain file")
+		return "", errors.New("it is not a plain file")
 	case info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("it is too large: the limit is %d KB", maxFileBytes>>10)
+		return "", fmt.Errorf("it is too large: the limit is %d KB", maxFileBytes>>10)
 	}
 	if l.size += info.Size(); l.size > maxCourseBytes {
-		return nil, fmt.Errorf("the pack is too large: the limit is %d MB", maxCourseBytes>>20)
+		return "", fmt.Errorf("the pack is too large: the limit is %d MB", maxCourseBytes>>20)
 	}
 	data, err := fs.ReadFile(l.fsys, name)
-	if err == nil && !utf8.Valid(data) {
-		return nil, errors.New("it is not UTF-8 (it may be UTF-16, GBK or Shift JIS): save it as UTF-8")
+	if err != nil {
+		return "", err
 	}
-	return data, err
+	return textfile.Decode(data)
 }
 
 // list returns what is in a folder that need not exist, less the hidden files

@@ -14,7 +14,7 @@ func TestTheLoaderNamesFileAndLine(t *testing.T) {
 		{manifestFile, "name: sample", "name: ../up", `pack.md:5: "../up" cannot be a name`},
 		{manifestFile, "```pack", "```go", "pack.md:1: the file must begin with a ```pack block"},
 		{manifestFile, "About the pack.", "```pack\n```", "pack.md:9: a file has one pack block"},
-		{manifestFile, "About", "\xff\xfeA\x00", "it is not UTF-8"},
+		{manifestFile, "About", "\xff\xfeA\x00", "UTF-16"},
 		{manifestFile, "About", strings.Repeat("a", maxFileBytes), "it is too large: the limit is 256 KB"},
 
 		{partFile, "order", "order, order", "1-only.md:3: the lesson order is listed twice"},

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"reentry/tracer/textfile"
 )
 
 // The most that Read takes.
@@ -39,7 +41,7 @@ func Read(r io.Reader) (*Trace, error) {
 	for scanner.Scan() {
 		number++
 		total += len(scanner.Bytes()) + 1
-		line := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\uFEFF")))
+		line := bytes.TrimSpace(textfile.TrimMark(scanner.Bytes()))
 		switch {
 		case total > maxFileBytes:
 			return nil, fmt.Errorf("trace is too large: the limit is %d MB", maxFileBytes>>20)

@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"os"
 
 	"reentry/lessons/internal/disk"
+	"reentry/tracer/textfile"
 )
 
 const (
@@ -73,7 +73,7 @@ func read(path string) (*record, error) {
 }
 
 func decode(data []byte) (*record, error) {
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	data = textfile.TrimMark(data)
 	var s stamp // read alone first, as a later version may give the rest another shape
 	if json.Unmarshal(data, &s) != nil || s.Format != formatName || s.Version < 1 {
 		return nil, errDamaged

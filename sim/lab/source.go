@@ -1,18 +1,17 @@
 package lab
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"reentry/sim"
 	"reentry/sim/js"
 	"reentry/sim/lab/internal/gofile"
+	"reentry/tracer/textfile"
 )
 
 const mostSource = 1 << 20
@@ -64,17 +63,9 @@ func checkText(data []byte) error {
 		return errEmpty
 	case len(data) > mostSource:
 		return errTooLarge
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return errors.New("the file is UTF-16: save it as UTF-8")
-	case bytes.IndexByte(data, 0) >= 0:
-		return errors.New("the file has zero bytes, so it is UTF-16 or not text: save it as UTF-8")
 	}
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		if !utf8.Valid(line) {
-			return fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", i+1)
-		}
-	}
-	return nil
+	_, err := textfile.Decode(data)
+	return err
 }
 
 // Interrupts returns those that p can run under, the default first. It returns
@@ -108,10 +99,8 @@ func Language(file string) string {
 	return ""
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // cleaned returns p without the marks of the system that saved it.
 func (p Program) cleaned() Program {
-	p.Source = lineEnds.Replace(strings.TrimPrefix(p.Source, "\ufeff"))
+	p.Source = textfile.Clean(p.Source)
 	return p
 }

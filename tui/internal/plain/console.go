@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"reentry/tracer/textfile"
 	"reentry/tui/internal/markdown"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
@@ -95,7 +96,7 @@ func (c *console) ask(ctx context.Context, prompt string) (string, error) {
 			return "", c.ended()
 		}
 	}
-	line := strings.TrimSpace(strings.TrimPrefix(c.typed.Text(), "\ufeff"))
+	line := strings.TrimSpace(textfile.TrimMark(c.typed.Text()))
 	if c.Echo {
 		c.write(text.Safe(line) + "\n")
 	}

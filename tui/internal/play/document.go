@@ -6,13 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
+	"reentry/tracer/textfile"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // errChanged is why a save does not replace what it has not seen.
 var errChanged = errors.New("the file was changed outside this editor")
@@ -27,21 +25,9 @@ type document struct {
 
 func (d *document) name() string { return filepath.Base(d.path) }
 
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+func (d *document) text() string { return textfile.Clean(d.bytes) }
 
-func (d *document) text() string {
-	return lineBreaks.Replace(strings.TrimPrefix(d.bytes, byteOrderMark))
-}
-
-func (d *document) encode(text string) string {
-	if first, _, broken := strings.Cut(d.bytes, "\n"); broken && strings.HasSuffix(first, "\r") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	if strings.HasPrefix(d.bytes, byteOrderMark) {
-		text = byteOrderMark + text
-	}
-	return text
-}
+func (d *document) encode(text string) string { return textfile.Encode(text, d.bytes) }
 
 // onDisk returns the file as it is now.
 func (d *document) onDisk() (*document, error) {

@@ -12,8 +12,8 @@ func TestSavingKeepsTheFilesOwnForm(t *testing.T) {
 	for name, form := range map[string]func(string) string{
 		"plain": func(s string) string { return s },
 		"CRLF":  func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-		"BOM":   func(s string) string { return byteOrderMark + s },
-		"both":  func(s string) string { return byteOrderMark + strings.ReplaceAll(s, "\n", "\r\n") },
+		"BOM":   func(s string) string { return "\uFEFF" + s },
+		"both":  func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, path := newLearner(t), newFile(t, "我的 flow.JS", form(script(1)))

@@ -47,7 +47,7 @@ func walkSource(module fs.FS, visit func(name string) error) error {
 				return err
 			case !entry.IsDir() && path.Ext(name) == ".go":
 				return visit(name)
-			case entry.IsDir() && name != root && (!strings.HasPrefix(name+"/", "sim/internal/") || entry.Name() == "testdata"):
+			case entry.IsDir() && name != root && (root == "sim" && !strings.HasPrefix(name+"/", "sim/internal/") || entry.Name() == "testdata"):
 				return fs.SkipDir
 			}
 			return nil

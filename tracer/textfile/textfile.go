@@ -1,0 +1,55 @@
+// Package textfile reads text as people save it: UTF-8, with or without a
+// byte-order mark, and with any system's line ends.
+//
+// It lies below tracer because every other package may import from there.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+const byteOrderMark = "\uFEFF"
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Decode returns a file's text with LF line ends and no byte-order mark, or
+// says why it is not text and what to do about it.
+func Decode(data []byte) (string, error) {
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("the file has zero bytes, so it is UTF-16 or not text: save it as UTF-8")
+	}
+	text := Clean(string(data))
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) {
+			return "", fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", i+1)
+		}
+	}
+	return text, nil
+}
+
+// Clean is [Decode] for what is already taken to be text.
+func Clean(text string) string { return lineEnds.Replace(TrimMark(text)) }
+
+// TrimMark is all of [Clean] that a line needs once a scanner has cut it out.
+func TrimMark[T string | []byte](text T) T {
+	if n := len(byteOrderMark); len(text) >= n && string(text[:n]) == byteOrderMark {
+		return text[n:]
+	}
+	return text
+}
+
+// Encode undoes [Clean]: it gives text the line ends and the byte-order mark
+// that the file had when it was last saved.
+func Encode(text, saved string) string {
+	if first, _, broken := strings.Cut(saved, "\n"); broken && strings.HasSuffix(first, "\r") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if strings.HasPrefix(saved, byteOrderMark) {
+		text = byteOrderMark + text
+	}
+	return text
+}
