@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -49,6 +50,24 @@ func (e *Exercise) Scenario(answer Program) Scenario {
 		}
 	}
 	return s
+}
+
+// A Verdict is how an answer did. The zero one is of an answer that did not run.
+type Verdict struct {
+	Trace    *tracer.Trace // the run to show the learner
+	Failures []string      // a sentence of plain text for each way in which it falls short
+}
+
+// Passes reports whether the answer ran, and did all that the task asks.
+func (v Verdict) Passes() bool { return v.Trace != nil && len(v.Failures) == 0 }
+
+// Try makes the runs that an answer is judged by, and judges it.
+func (e *Exercise) Try(ctx context.Context, answer Program, run Runner) (Verdict, error) {
+	t, err := run(ctx, e.Scenario(answer))
+	if err != nil {
+		return Verdict{}, err
+	}
+	return Verdict{t, e.Judge(t)}, nil
 }
 
 // Judge returns a sentence of plain text for each way in which a run of

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,18 +10,15 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
-	"reentry/sim/lab"
 	"reentry/tui/internal/markdown"
-	"reentry/tui/internal/runner"
+	"reentry/tui/internal/practice"
 	"reentry/tui/internal/text"
 )
 
 // A checker judges a learner's answers, and prints how they did.
 type checker struct {
 	printer
-	runner    runner.Runner
-	progress  *progress.Store
-	workspace workspace.Workspace
+	desk practice.Desk
 
 	hint, solution, reset bool
 }
@@ -51,14 +47,14 @@ all of them. The status is 0 only if every one passes.`,
 			if a.home == "" {
 				return errNoHome
 			}
-			c.runner, c.progress, c.workspace = a.runner(), progress.Open(a.home, course), workspace.In(a.home, course)
+			c.desk = practice.Desk{Runner: a.runner(), Workspace: workspace.In(a.home, course), Progress: progress.Open(a.home, course)}
 			defer c.save()
 			return check()
 		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&c.hint, "hint", false, "show the exercise's next hint")
-	flags.BoolVar(&c.solution, "solution", false, "show its solution, and leave your file as it is")
+	flags.BoolVar(&c.solution, "solution", false, "show its solution as a diff from the starter, and leave your file as it is")
 	flags.BoolVar(&c.reset, "reset", false, "put its starter back, and keep a copy of your file")
 	cmd.MarkFlagsMutuallyExclusive("hint", "solution", "reset")
 	a.addLimitFlags(cmd)
@@ -66,8 +62,8 @@ all of them. The status is 0 only if every one passes.`,
 }
 
 func (c *checker) save() {
-	_ = c.progress.Save() // the notice tells of a failure
-	if notice := c.progress.Notice(); notice != "" {
+	_ = c.desk.Progress.Save() // the notice tells of a failure
+	if notice := c.desk.Progress.Notice(); notice != "" {
 		complain(notice)
 	}
 }
@@ -81,7 +77,7 @@ func (c *checker) choose(ctx context.Context, course *lessons.Course, name strin
 	}
 	switch {
 	case err == nil:
-		return func() error { return c.one(ctx, e) }, nil
+		return func() error { return c.one(ctx, c.desk.Open(e)) }, nil
 	case name != "" && noLesson != nil:
 		return nil, err
 	case c.hint || c.solution || c.reset:
@@ -94,8 +90,9 @@ func (c *checker) choose(ctx context.Context, course *lessons.Course, name strin
 
 func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error {
 	passed := 0
-	for _, e := range exercises {
-		if !c.workspace.Answer(e).Exists() {
+	for _, listed := range exercises {
+		e := c.desk.Open(listed)
+		if !e.File.Exists() {
 			c.verdictLine("to do", e)
 			continue
 		}
@@ -112,20 +109,18 @@ func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error 
 	return c.verdict(passed == len(exercises))
 }
 
-func (c *checker) one(ctx context.Context, e *lessons.Exercise) error {
-	file := c.workspace.Answer(e)
+func (c *checker) one(ctx context.Context, e *practice.Exercise) error {
 	switch {
 	case c.hint:
 		c.showHints(e)
 		return c.err
 	case c.solution:
-		c.prose(e.Explanation)
-		c.source(e.Solution.Source)
+		c.showSolution(e)
 		return c.err
 	case c.reset:
-		return c.putBack(file)
+		return c.putBack(e.File)
 	}
-	if err := errors.Join(file.Create(), c.runner.Lab.Module(c.workspace.Root)); err != nil && !file.Exists() {
+	if err := c.desk.Start(e.File); err != nil {
 		return fmt.Errorf("cannot make your file: %w", err)
 	}
 	passed, err := c.judge(ctx, e)
@@ -135,7 +130,7 @@ func (c *checker) one(ctx context.Context, e *lessons.Exercise) error {
 	if !passed {
 		c.linef("")
 		c.prose(e.Task)
-		c.linef("Your file is %s", file.Path)
+		c.linef("Your file is %s", e.File.Path)
 		c.linef("Edit it and check again, or add --hint.")
 	}
 	return c.verdict(passed)
@@ -143,53 +138,47 @@ func (c *checker) one(ctx context.Context, e *lessons.Exercise) error {
 
 // judge prints whether the learner's file passes. Its error is of a failure
 // that is not the answer's.
-func (c *checker) judge(ctx context.Context, e *lessons.Exercise) (bool, error) {
-	failures, err := c.failures(ctx, e)
-	if err != nil {
+func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error) {
+	checked := showWait("Checking " + e.ID)
+	verdict, fault, err := e.Check(ctx)
+	checked()
+	switch {
+	case err != nil:
 		return false, err
-	}
-	if len(failures) == 0 {
-		c.progress.Pass(e)
+	case verdict.Passes():
 		c.verdictLine("pass", e)
 		return true, nil
+	case fault != nil:
+		verdict.Failures = []string{fault.Error()}
 	}
 	c.verdictLine("FAIL", e)
-	for _, failure := range failures {
+	for _, failure := range verdict.Failures {
 		c.linef("%s", strings.Join(text.Indent(text.Spaces(verdictWidth), text.SafeLines(failure)), "\n"))
 	}
 	return false, nil
 }
 
-func (c *checker) failures(ctx context.Context, e *lessons.Exercise) ([]string, error) {
-	answer, err := lab.ReadProgram(c.workspace.Answer(e).Path)
-	if err != nil {
-		return []string{err.Error()}, nil
-	}
-	defer showWait("Checking " + e.ID)()
-	t, err := c.runner.Run(ctx, e.Scenario(runner.Answer(answer)))
-	if _, faulty := errors.AsType[*lab.CompileError](err); faulty {
-		return []string{err.Error()}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return e.Judge(t), nil
-}
-
 const verdictWidth = len("to do  ")
 
-func (c *checker) verdictLine(verdict string, e *lessons.Exercise) {
+func (c *checker) verdictLine(verdict string, e *practice.Exercise) {
 	c.linef("%s%s: %s", text.Fit(verdict, verdictWidth), e.ID, e.Title)
 }
 
-func (c *checker) showHints(e *lessons.Exercise) {
-	shown := min(c.progress.Hints(e)+1, len(e.Hints))
-	c.progress.ShowHints(e, shown)
-	for i, hint := range e.Hints[:shown] {
-		c.linef("Hint %d of %d", i+1, len(e.Hints))
-		c.prose(hint)
+func (c *checker) showHints(e *practice.Exercise) {
+	for _, hint := range e.TakeHint() {
+		c.linef("%s", hint.Title)
+		c.prose(hint.Text)
 	}
-	if shown == len(e.Hints) {
+	if !e.HasHint() {
 		c.linef("There are no more hints. --solution shows an answer.")
+	}
+}
+
+func (c *checker) showSolution(e *practice.Exercise) {
+	c.prose(e.Explanation)
+	c.linef("--- the starter\n+++ a solution")
+	for _, line := range e.Diff() {
+		c.linef("%s", strings.TrimRight(string(line.Change)+" "+line.Text, " "))
 	}
 }
 
@@ -210,5 +199,3 @@ func (c *checker) prose(source string) {
 		c.linef("%s\n", strings.Join(markdown.Plain(source, pageWidth), "\n"))
 	}
 }
-
-func (c *checker) source(code string) { c.linef("%s", strings.TrimRight(code, "\n")) }

@@ -1,13 +1,18 @@
 package plain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"reentry/lessons"
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
+	"reentry/tui/internal/practice"
 	"reentry/tui/internal/runner"
+	"reentry/tui/internal/text"
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
 )
@@ -17,15 +22,20 @@ import (
 type bench struct {
 	*session
 	file     workspace.File
-	setting  func(lessons.Program) lessons.Scenario
-	exercise *lessons.Exercise // nil in the playground
+	setting  func(lessons.Program) lessons.Scenario // nil in an exercise
+	exercise *practice.Exercise                     // nil in the playground
 
 	last *timeline.Timeline
 	left bool
 }
 
+func (s *session) desk() practice.Desk {
+	return practice.Desk{Runner: s.runner, Workspace: s.workspace, Progress: s.progress}
+}
+
 func (s *session) exercise(e *lessons.Exercise) *bench {
-	return &bench{session: s, file: s.workspace.Answer(e), setting: e.Scenario, exercise: e}
+	opened := s.desk().Open(e)
+	return &bench{session: s, file: opened.File, exercise: opened}
 }
 
 func (s *session) playground(of lessons.Scenario) *bench {
@@ -38,11 +48,10 @@ func (b *bench) work(ctx context.Context) (err error) {
 		b.sayf("There is no folder for your files: set REENTRY_HOME to one.")
 		return nil
 	}
-	if err := b.file.Create(); err != nil {
+	if err := b.desk().Start(b.file); err != nil {
 		b.sayf("Your file can't be made: %v", err)
 		return nil
 	}
-	_ = b.runner.Lab.Module(b.workspace.Root) // only an editor's completion needs it
 	b.introduce()
 	for m := b.menu(ctx); !b.left && err == nil; {
 		err = b.choose(ctx, m)
@@ -73,6 +82,7 @@ func (b *bench) menu(ctx context.Context) menu {
 	}
 	if b.exercise != nil {
 		m.prompt = "Enter to check your file, h for a hint, or b to go back"
+		m.enter.do = func(string) { b.check(ctx) }
 		m.commands = append(m.commands,
 			command{"hint", "", "hear the next hint", func(string) { b.hint() }},
 			command{"solution", "", "hear a solution", func(string) { b.solution() }})
@@ -100,38 +110,50 @@ func (b *bench) run(ctx context.Context) {
 		b.sayf("It did not run: %v", err)
 		return
 	}
-	if b.last = timeline.New(trace); b.exercise == nil {
-		b.narrate(b.last)
+	b.last = timeline.New(trace)
+	b.narrate(b.last)
+}
+
+func (b *bench) check(ctx context.Context) {
+	b.sayf("Running %s.", filepath.Base(b.file.Path))
+	verdict, fault, err := b.exercise.Check(ctx)
+	if err := cmp.Or(fault, err); err != nil {
+		b.sayf("It did not run: %v", err)
 		return
 	}
-	failures := b.exercise.Judge(trace)
-	for _, failure := range failures {
+	b.last = timeline.New(verdict.Trace)
+	for _, failure := range verdict.Failures {
 		b.sayf("Not yet: %s", failure)
 	}
-	if len(failures) == 0 {
-		b.progress.Pass(b.exercise)
+	if verdict.Passes() {
 		b.save()
 		b.sayf("Passed: the run did all that the task asks.")
 	}
 }
 
 func (b *bench) hint() {
-	e := b.exercise
-	if len(e.Hints) == 0 {
+	hints := b.exercise.TakeHint()
+	if len(hints) == 0 {
 		b.sayf("This exercise has no hints. Type s for a solution.")
 		return
 	}
-	shown := min(b.progress.Hints(e)+1, len(e.Hints))
-	b.progress.ShowHints(e, shown)
 	b.save()
-	for i, hint := range e.Hints[:shown] {
-		b.prose(fmt.Sprintf("Hint %d of %d:\n\n%s", i+1, len(e.Hints), hint))
+	for _, hint := range hints {
+		b.prose(hint.Title + ":\n\n" + hint.Text)
 	}
 }
 
+// solution says the changes in words, since a screen reader may pass over a sign.
 func (b *bench) solution() {
 	b.prose(b.exercise.Explanation)
 	b.code(b.exercise.Solution.File, b.exercise.Solution.Source)
+	b.sayf("What it changes in the starter:")
+	words := map[practice.Change]string{practice.Added: "Added", practice.Removed: "Removed"}
+	for _, line := range b.exercise.Diff() {
+		if code := strings.TrimSpace(line.Text); line.Change != practice.Kept && code != "" {
+			b.lines(fmt.Sprintf("%s, line %d: %s", words[line.Change], line.Number, text.Safe(code)))
+		}
+	}
 }
 
 func (b *bench) reset() {

@@ -1,79 +1,54 @@
 package play
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
-	"reentry/lessons/progress"
 	"reentry/sim/lab"
 	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/markdown"
+	"reentry/tui/internal/practice"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 )
 
-// An exercise is the task beside the editor, and the verdict on the last run.
+// An exercise is the task beside the editor.
 type exercise struct {
-	*lessons.Exercise
-	progress *progress.Store
-
-	judged   bool
-	failures []string
+	*practice.Exercise
 
 	behind bool // where there is room for only one, the trace is shown and not the task
 	top    int  // the first line of the task in view
 }
 
-// judge marks the trial, and reports whether that is the learner's first pass.
-func (e *exercise) judge(t *trial) bool {
-	if e.judged = t.err == nil && t.unchanged(); !e.judged {
-		return false
-	}
-	e.failures = e.Judge(t.shown.timeline.Trace())
-	if !e.passes() || e.progress.Passed(e.Exercise) {
-		return false
-	}
-	e.progress.Pass(e.Exercise)
-	return true
-}
-
-func (e *exercise) passes() bool { return e.judged && len(e.failures) == 0 }
-
-func (e *exercise) verdict() []finding {
+func verdictFindings(verdict lessons.Verdict) []finding {
 	switch {
-	case !e.judged:
+	case verdict.Trace == nil:
 		return []finding{{level: remark, text: "This is not the exercise's own run, so it is not judged. r goes back to that."}}
-	case e.passes():
+	case verdict.Passes():
 		return []finding{{level: success, label: "Passed", text: "the run did all that the task asks. S shows our solution."}}
 	}
 	var findings []finding
-	for _, failure := range e.failures {
+	for _, failure := range verdict.Failures {
 		findings = append(findings, finding{level: fault, label: "Not yet", text: failure})
 	}
 	return findings
 }
 
-func (e *exercise) hinted() int { return min(e.progress.Hints(e.Exercise), len(e.Hints)) }
-
-// lines returns the task and its first hints.
-func (e *exercise) lines(t theme.Theme, width, hints int) []string {
+// lines returns the task and the hints that were taken.
+func (e *exercise) lines(t theme.Theme, width int) []string {
 	lines := markdown.Render(t, e.Task, width)
-	for i, hint := range e.Hints[:hints] {
-		lines = append(lines, "", t.Paint(theme.Accent, text.Truncate(fmt.Sprintf("Hint %d of %d", i+1, len(e.Hints)), width)))
-		lines = append(lines, markdown.Render(t, hint, width)...)
+	for _, hint := range e.Taken() {
+		lines = append(lines, "", t.Paint(theme.Accent, text.Truncate(hint.Title, width)))
+		lines = append(lines, markdown.Render(t, hint.Text, width)...)
 	}
 	return lines
 }
 
 // height returns the rows that the task's box would like.
 func (e *exercise) height(t theme.Theme, width int) int {
-	return len(e.lines(t, max(width-4, 1), e.hinted())) + 2
+	return len(e.lines(t, max(width-4, 1))) + 2
 }
 
 func (e *exercise) scroll(box screen.Canvas, lines int) {
@@ -83,7 +58,7 @@ func (e *exercise) scroll(box screen.Canvas, lines int) {
 
 func (e *exercise) view(box screen.Canvas) []string {
 	columns, rows := text.Inside(box.Width, box.Height)
-	lines := e.lines(box.Theme, max(columns, 1), e.hinted())
+	lines := e.lines(box.Theme, max(columns, 1))
 	hidden := max(len(lines)-rows, 0)
 	top, note := min(e.top, hidden), ""
 	if top < hidden {
@@ -94,20 +69,24 @@ func (e *exercise) view(box screen.Canvas) []string {
 	return text.Box{Title: "Task", Note: note}.Draw(box.Theme, lines[top:], box.Width, box.Height)
 }
 
-// solution shows the solution, and marks the lines that the starter does not have.
+// solution shows the solution as a diff from the starter.
 func (e *exercise) solution(t theme.Theme, width int) []string {
 	const widest = 100
 	var lines []string
 	if e.Explanation != "" {
 		lines = append(markdown.Render(t, e.Explanation, min(width, widest)), "")
 	}
-	starter, source := strings.Split(e.Starter.Source, "\n"), strings.Split(e.Solution.Source, "\n")
-	for i, code := range highlight.Lines(t, lab.Language(e.Solution.File), e.Solution.Source) {
-		mark := "  "
-		if !slices.Contains(starter, source[i]) {
-			mark = t.Paint(theme.Good, "+ ")
+	code := highlight.Lines(t, lab.Language(e.Solution.File), e.Solution.Source)
+	for _, line := range e.Diff() {
+		mark := string(line.Change) + " "
+		switch line.Change {
+		case practice.Removed:
+			lines = append(lines, text.Hang(t.Paint(theme.Bad, mark), t.Paint(theme.Dim, text.Safe(line.Text)), width)...)
+		case practice.Added:
+			lines = append(lines, text.Hang(t.Paint(theme.Good, mark), code[line.Number-1], width)...)
+		default:
+			lines = append(lines, text.Hang(mark, code[line.Number-1], width)...)
 		}
-		lines = append(lines, text.Hang(mark, code, width)...)
 	}
 	return lines
 }
@@ -125,13 +104,13 @@ func (p *playground) study(c screen.Canvas, at layout, press tea.KeyPressMsg) sc
 	case key.Matches(press, readKey):
 		page := max(at.task.height-3, 1)
 		e.scroll(at.task.on(c), screen.Move(press, page, 2*page+1, page)-page)
-	case e.hinted() == len(e.Hints):
+	case !e.HasHint():
 		e.behind = false
 		p.tell("There are no more hints. S shows the solution.")
 	default:
 		e.behind = false
-		e.top = len(e.lines(c.Theme, max(p.arrange(c).task.width-4, 1), e.hinted())) + 1
-		e.progress.ShowHints(e.Exercise, e.hinted()+1)
+		e.top = len(e.lines(c.Theme, max(p.arrange(c).task.width-4, 1))) + 1
+		e.TakeHint()
 		return screen.Do(p.record())
 	}
 	return stay()

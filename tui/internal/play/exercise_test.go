@@ -93,7 +93,7 @@ func TestTheSolutionIsShownOnRequestAndNotWritten(t *testing.T) {
 	l.Settle()
 	l.lacks("() => 2")
 	l.Do("S")
-	l.sees("Two is one more", `+     await step.run("count", () => 2);`)
+	l.sees("Two is one more", `-     await step.run("count", () => 1);`, `+     await step.run("count", () => 2);`)
 	l.Do("esc")
 	holds(t, l.env.Workspace.Answer(e).Path, e.Starter.Source)
 	if l.env.Progress.Passed(e) {

@@ -139,7 +139,7 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 			turn = "task"
 		}
 		hints = append(hints,
-			screen.When(e.hinted() < len(e.Hints), screen.Short(hintKey, "hint")), screen.Short(solutionKey, "solution"),
+			screen.When(e.HasHint(), screen.Short(hintKey, "hint")), screen.Short(solutionKey, "solution"),
 			screen.When(at.trace.height == 0 || at.task.height == 0, screen.Short(turnKey, turn)))
 	}
 	if at.trace.height > 0 {

@@ -14,6 +14,7 @@ import (
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
+	"reentry/tui/internal/practice"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/walk"
@@ -81,8 +82,9 @@ func Copy(env Env, s lessons.Scenario) screen.Screen {
 
 // Exercise opens the learner's answer to an exercise.
 func Exercise(env Env, e *lessons.Exercise) screen.Screen {
-	p := inWorkspace(env, "Exercise: "+e.Title, env.Workspace.Answer(e), e.Scenario)
-	p.exercise = &exercise{Exercise: e, progress: env.Progress}
+	opened := practice.Desk{Runner: env.Runner, Workspace: env.Workspace, Progress: env.Progress}.Open(e)
+	p := inWorkspace(env, "Exercise: "+e.Title, opened.File, e.Scenario)
+	p.exercise, p.trial.exercise = &exercise{Exercise: opened}, opened
 	if line := mapLines(e.Starter.Source, p.editor.Text()).follow(e.Line); line > 0 {
 		p.editor.GoTo(line, 0)
 	}

@@ -172,7 +172,6 @@ func (p *playground) run(source string) tea.Cmd {
 // show puts up what the trial came to.
 func (p *playground) show() tea.Cmd {
 	p.visited = -1
-	firstPass := p.exercise != nil && p.exercise.judge(&p.trial)
 	if p.trial.err == nil {
 		p.stepper.Load(p.trial.shown.timeline)
 		if panes := besideEditor(p.trial.shown.timeline); !slices.Equal(panes, p.panes) { // else a zoom stays
@@ -186,7 +185,7 @@ func (p *playground) show() tea.Cmd {
 		p.visit()
 	}
 	p.visited = -1 // so that the report is read from its start
-	if firstPass {
+	if p.trial.err == nil && p.trial.shown.verdict.Passes() {
 		return p.record()
 	}
 	return nil

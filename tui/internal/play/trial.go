@@ -10,7 +10,9 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/tracer"
 	"reentry/tui/internal/live"
+	"reentry/tui/internal/practice"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/timeline"
@@ -25,14 +27,16 @@ type attempt struct {
 	program  lessons.Program
 	scenario lessons.Scenario
 	timeline *timeline.Timeline // nil until it has run
+	verdict  lessons.Verdict    // zero unless it is an exercise's own run
 }
 
 // A trial builds and runs the learner's file in the background, and holds on to
 // the last trace that came of it.
 type trial struct {
-	work    *screen.Work
-	runner  runner.Runner
-	setting setting
+	work     *screen.Work
+	runner   runner.Runner
+	setting  setting
+	exercise *practice.Exercise // nil unless the file is an answer
 
 	// The learner's changes to the setting, which outlast a save.
 	interrupt string
@@ -45,7 +49,7 @@ type trial struct {
 
 	runs     *walk.Runs
 	building screen.Task[struct{}]
-	tracing  screen.Task[*timeline.Timeline]
+	tracing  screen.Task[attempt]
 	pulse    screen.Task[struct{}]
 	began    time.Time
 	pulses   int
@@ -92,8 +96,23 @@ func (t *trial) ask() {
 }
 
 func (t *trial) trace() tea.Cmd {
-	runs, scenario := t.runs, t.asked.scenario
-	return t.tracing.Start(t.work, func(ctx context.Context) (*timeline.Timeline, error) { return runs.Timeline(ctx, scenario) })
+	runs, a, exercise := t.runs, t.asked, t.exercise
+	judged := exercise != nil && a.scenario.Key() == t.setting(a.program).Key()
+	run := func(ctx context.Context, s lessons.Scenario) (*tracer.Trace, error) {
+		line, err := runs.Timeline(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		return line.Trace(), nil
+	}
+	return t.tracing.Start(t.work, func(ctx context.Context) (_ attempt, err error) {
+		if !judged {
+			a.timeline, err = runs.Timeline(ctx, a.scenario)
+		} else if a.verdict, err = exercise.Submit(ctx, a.program, run); err == nil {
+			a.timeline = timeline.New(a.verdict.Trace)
+		}
+		return a, err
+	})
 }
 
 // beat has the screen drawn again shortly, to show that the work goes on.
@@ -121,8 +140,7 @@ func (t *trial) update(msg tea.Msg) (cmd tea.Cmd, ended bool) {
 	} else if traced, ok := t.tracing.Finished(msg); !ok {
 		return nil, false
 	} else if t.err = traced.Err; t.err == nil {
-		t.shown = t.asked
-		t.shown.timeline = traced.Value
+		t.shown = traced.Value
 	}
 	t.failed = t.asked.program.Source
 	t.pulse.Cancel()
@@ -133,11 +151,6 @@ func (t *trial) running() bool { return t.building.Running() || t.tracing.Runnin
 
 // stale reports whether the trace on show is not that of the newest version.
 func (t *trial) stale() bool { return t.err != nil && t.shown.timeline != nil }
-
-// unchanged reports whether the trace on show is of the setting's own run.
-func (t *trial) unchanged() bool {
-	return t.shown.scenario.Key() == t.setting(t.shown.program).Key()
-}
 
 func (t *trial) close() {
 	t.building.Cancel()

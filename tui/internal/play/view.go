@@ -43,7 +43,7 @@ func (p *playground) header(c screen.Canvas) string {
 		state = c.Theme.Paint(theme.Warning, "⚠ stale")
 	}
 	title := text.Safe(p.title)
-	if p.exercise != nil && p.env.Progress.Passed(p.exercise.Exercise) {
+	if p.exercise != nil && p.exercise.Passed() {
 		title += " " + c.Theme.Paint(theme.Good, "✓")
 	}
 	return screen.Header(c, title, screen.Fact(c, "interrupt", interrupt), state)
