@@ -3,6 +3,7 @@ package lessons
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"reentry/tracer"
@@ -77,10 +78,10 @@ func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Tra
 
 func (c *checker) lesson(l *Lesson, problems *Problems) {
 	for _, s := range l.Scenarios {
-		c.bearOut(s, problems, func(t *tracer.Trace) { checkClaims(s.expect, t, problems) })
+		c.bearOut(l, s, problems, func(t *tracer.Trace) { checkClaims(s.expect, t, problems) })
 	}
 	for _, b := range l.Beats {
-		c.bearOut(b.Scenario, problems, func(t *tracer.Trace) { b.check(t, problems) })
+		c.bearOut(l, b.Scenario, problems, func(t *tracer.Trace) { b.check(t, problems) })
 	}
 	for _, e := range l.Exercises {
 		c.exercise(e, problems)
@@ -88,7 +89,7 @@ func (c *checker) lesson(l *Lesson, problems *Problems) {
 }
 
 // bearOut checks what is said of a scenario, and adds what may lie behind a problem.
-func (c *checker) bearOut(s Scenario, problems *Problems, check func(*tracer.Trace)) {
+func (c *checker) bearOut(l *Lesson, s Scenario, problems *Problems, check func(*tracer.Trace)) {
 	t := c.trace(s, s.Name, problems)
 	if t == nil {
 		return
@@ -96,6 +97,10 @@ func (c *checker) bearOut(s Scenario, problems *Problems, check func(*tracer.Tra
 	before := len(*problems)
 	if check(t); len(*problems) > before && t.Summary.Cause != "" {
 		problems.addf(s.at, "note that %s ends as %s: %s", s.Name, t.Summary.Outcome, t.Summary.Cause)
+	}
+	goesOn := func(b Beat) bool { return len(b.Scenario.Actions) > len(s.Actions) && b.Scenario.Continues(s) }
+	if slices.ContainsFunc(l.Beats, goesOn) {
+		return // an action's step may come up in that beat
 	}
 	for _, e := range t.All() {
 		if e.Kind == tracer.Warning && e.Code == "unreached" {

@@ -114,7 +114,7 @@ func (l *loader) exercise(dir string) *Exercise {
 	if !ok {
 		return nil
 	}
-	es := l.entries(head, "title", "code", "interrupt", "durable", "first", "do", "outcome", "expect")
+	es := l.entries(head, "title", "code", "interrupt", "durable", "input", "first", "do", "outcome", "expect")
 	e := &Exercise{
 		Title: es.required("title").value, Task: strings.TrimSpace(head.prose.text),
 		setting: l.exerciseSetting(es, dir), outcome: l.outcome(es.optional("outcome")), goals: l.goals(es),

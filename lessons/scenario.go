@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -29,6 +30,7 @@ type Scenario struct {
 	Program   Program
 	Interrupt string   // empty for the default
 	Durable   bool     // a process for each run, and the memo on disk
+	Input     string   // JSON, or empty for none
 	Actions   []Action // at least one
 	Twin      string   // the Name of the same scenario in the other language, if there is one
 
@@ -39,13 +41,19 @@ type Scenario struct {
 // Key is equal for two scenarios of one name that run the same code in the same
 // way, so a trace may be cached under it.
 func (s Scenario) Key() string {
-	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, fmt.Sprint(s.Durable)}
+	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, s.Input, fmt.Sprint(s.Durable)}
 	for _, a := range s.Actions {
 		if parts = append(parts, a.Text); a.Deploy != nil {
 			parts = append(parts, a.Deploy.Source)
 		}
 	}
 	return fmt.Sprintf("%q", parts)
+}
+
+// Continues reports whether s does all that earlier does, and perhaps more after it.
+func (s Scenario) Continues(earlier Scenario) bool {
+	s.Actions = s.Actions[:min(len(s.Actions), len(earlier.Actions))]
+	return s.Key() == earlier.Key()
 }
 
 // Newest returns the program that was deployed last, or else the scenario's own.
@@ -76,7 +84,7 @@ func (l *loader) addScenarios(lesson *Lesson, dir string, blocks []block) {
 			continue
 		}
 		l.noProse(b)
-		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "do", "twin", "expect")
+		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "input", "do", "twin", "expect")
 		s := l.setting(es, dir)
 		s.Name, s.Title = runName(lesson.ID, l.name(es.optional("name"))), es.optional("title").value
 		s.Program, s.expect = l.program(dir, es.required("file")), l.claims(es.all("expect"))
@@ -124,7 +132,10 @@ func (l *loader) scenarioNamed(lesson *Lesson, e entry) *Scenario {
 func (l *loader) setting(es entries, dir string) Scenario {
 	s := Scenario{
 		Interrupt: strings.ToLower(es.optional("interrupt").value), Durable: es.flag("durable"),
-		Actions: l.actions(es, dir), at: es.block.at,
+		Input: es.optional("input").value, Actions: l.actions(es, dir), at: es.block.at,
+	}
+	if s.Input != "" && !json.Valid([]byte(s.Input)) {
+		l.problems.addf(es.optional("input").at, "the input is not JSON: a string needs double quotes")
 	}
 	if len(s.Actions) == 0 {
 		s.Actions = []Action{{Text: "run"}}

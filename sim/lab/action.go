@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,22 +22,25 @@ type Action struct {
 	step     string // to crash at, or to fail
 	failures int    // how many attempts fail; negative for all
 	advance  time.Duration
+	pass     time.Duration
+	cancel   bool
 	event    string
 	payload  json.RawMessage
 	deadline time.Duration
 	deploy   *Program
-
-	reached bool // while it is being done: the workflow has come to its step
 }
 
 type crashPoint string
 
 const (
-	beforeStep    crashPoint = "before"  // the step was asked for, and has not run
-	beforeSave    crashPoint = "between" // it has had its effect, and is not saved
-	afterSave     crashPoint = "after"
-	actionsSyntax            = "run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION, send NAME JSON or deadline DURATION"
+	beforeStep crashPoint = "before"  // the step was asked for, and has not run
+	beforeSave crashPoint = "between" // it has had its effect, and is not saved
+	afterSave  crashPoint = "after"
 )
+
+// ActionSyntax lists what [ParseAction] reads.
+const ActionSyntax = "run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION, pass DURATION, " +
+	"send NAME [JSON], cancel or deadline DURATION"
 
 // Deploy replaces the workflow's code, and keeps its memo.
 func Deploy(p Program) Action { return Action{text: "deploy " + p.File, deploy: &p} }
@@ -49,25 +53,23 @@ func (a Action) String() string {
 	return a.text
 }
 
-// ParseAction reads one of
+// isNews reports whether the action only tells the workflow of the outside
+// world, which one that has failed no longer hears.
+func (a Action) isNews() bool { return a.event != "" || a.advance != 0 || a.pass != 0 || a.cancel }
+
+// ParseAction reads one of [ActionSyntax].
 //
-//	run
-//	crash before|between|after STEP
-//	fail STEP [TIMES]
-//	advance DURATION
-//	send NAME JSON
-//	deadline DURATION
-//
-// A STEP or NAME may be quoted as in Go. A DURATION is as in Go, and may begin
-// with days: "3d", "1d12h".
+// A STEP or NAME may be quoted as in Go, and a STEP may be ID#N for the Nth with
+// that ID. A DURATION is as in Go, and may begin with days: "3d", "1d12h". An
+// event with no JSON has the value true.
 func ParseAction(text string) (Action, error) {
 	a := Action{text: strings.TrimSpace(text)}
 	verb, rest := cutWord(a.text)
 	var err error
 	switch strings.ToLower(verb) {
-	case "run":
-		if rest != "" {
-			err = errors.New("nothing follows run")
+	case "run", "cancel":
+		if a.cancel = strings.EqualFold(verb, "cancel"); rest != "" {
+			err = errors.New("nothing follows " + verb)
 		}
 	case "crash":
 		err = a.parseCrash(rest)
@@ -75,12 +77,14 @@ func ParseAction(text string) (Action, error) {
 		err = a.parseFail(rest)
 	case "advance":
 		a.advance, err = parseDuration(rest)
+	case "pass":
+		a.pass, err = parseDuration(rest)
 	case "deadline":
 		a.deadline, err = parseDuration(rest)
 	case "send":
 		err = a.parseSend(rest)
 	default:
-		err = errors.New("want " + actionsSyntax)
+		err = errors.New("want " + ActionSyntax)
 	}
 	if err != nil {
 		return Action{}, fmt.Errorf("action %q: %w", a.text, err)
@@ -113,14 +117,22 @@ func (a *Action) parseFail(text string) error {
 
 func (a *Action) parseSend(text string) error {
 	event, payload := cutWord(text)
-	a.event, a.payload = event, json.RawMessage(payload)
-	if event == "" || payload == "" { // no default would suit: null is saved as a no
-		return errors.New("an event needs a name and a value, such as true")
+	a.event, a.payload = event, json.RawMessage(cmp.Or(payload, "true"))
+	if event == "" {
+		return errors.New("an event needs a name")
 	}
 	if !json.Valid(a.payload) {
 		return errors.New("the event's value is not JSON: a string needs double quotes")
 	}
 	return nil
+}
+
+// Word returns a step's ID or an event's name as one word of an action.
+func Word(s string) string {
+	if quoted := strconv.Quote(s); s == "" || quoted != `"`+s+`"` || strings.ContainsAny(s, " '`") {
+		return quoted
+	}
+	return s
 }
 
 // cutWord splits off the first word, which may be quoted.

@@ -14,24 +14,22 @@ import (
 type autopsy struct {
 	file     string
 	lastRun  int
-	runs     map[int]int  // by goroutine
-	parkedAt map[int]int  // by goroutine, the line that its last event gave
-	retrying tracer.Event // the failure whose backoff is passing, if there is one
+	runs     map[int]int // by goroutine
+	parkedAt map[int]int // by goroutine, the line that its last event gave
+	missedAt map[int]int // by goroutine, the line of the last step that it missed
 }
 
 func (a *autopsy) note(e tracer.Event) {
 	if a.runs == nil {
-		a.runs, a.parkedAt = map[int]int{}, map[int]int{}
+		a.runs, a.parkedAt, a.missedAt = map[int]int{}, map[int]int{}, map[int]int{}
 	}
 	switch e.Kind {
 	case tracer.Enter:
 		a.lastRun, a.runs[e.Goroutine] = e.Run, e.Run
 	case tracer.MemoMiss:
-		a.runs[e.Goroutine] = e.Run
-	case tracer.StepFail:
-		a.retrying = e
-	case tracer.StepRun, tracer.MemoSave:
-		a.retrying = tracer.Event{}
+		a.runs[e.Goroutine], a.missedAt[e.Goroutine] = e.Run, e.Line
+	case tracer.StepRun:
+		delete(a.missedAt, e.Goroutine)
 	case tracer.Parked:
 		a.runs[e.Goroutine], a.parkedAt[e.Goroutine] = e.Run, e.Line
 	}
@@ -49,10 +47,6 @@ func (a *autopsy) examine(report, exit string, verdict *tracer.Event) (parked []
 	case reader >= 0 && (verdict == nil && strings.Contains(head, "deadlock!") || verdict != nil && verdict.Code == "time"):
 		suspects = suspects[reader : reader+1]
 		last.Code, last.Text = "stdin", "it read standard input"+a.where(" at", suspects)+", and a workflow has none: nobody is there when it runs again"
-	case verdict != nil && verdict.Code == "time" && a.retrying.Value != "":
-		last, suspects = *verdict, nil
-		last.Line, last.Step = a.retrying.Line, a.retrying.Step
-		last.Text += fmt.Sprintf(", while step %q waited %s to be tried again", a.retrying.Step, a.retrying.Value)
 	case verdict != nil:
 		last = *verdict
 		last.Text += a.activity(suspects)
@@ -81,8 +75,8 @@ func (a *autopsy) examine(report, exit string, verdict *tracer.Event) (parked []
 // left at a step. The busy come first, and then those of the last run.
 func (a *autopsy) suspects(report string) []tracer.Goroutine {
 	found := slices.DeleteFunc(tracer.ParseStacks(report), func(g tracer.Goroutine) bool {
-		atStep := g.Blocked() && strings.Contains(g.Stack, "\nreentry/sim.(*Context).miss(")
-		return g.Line(a.file) == 0 || atStep
+		line := g.Line(a.file)
+		return line == 0 || g.Blocked() && line == a.missedAt[g.ID]
 	})
 	rank := func(g tracer.Goroutine) int {
 		if !g.Blocked() {

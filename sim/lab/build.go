@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,6 +39,16 @@ func (l Lab) build(ctx context.Context, p Program) (exe string, release func(), 
 	return slot.Executable(), slot.Release, nil
 }
 
+// Observed returns the source of a Go program as it must be compiled in for a
+// [Registry], so that its prints have their lines.
+func Observed(p Program) (string, error) {
+	file, err := checkGo(p.cleaned())
+	if err != nil {
+		return "", err
+	}
+	return file.Observed()
+}
+
 // checkGo finds the faults that need no compiler.
 func checkGo(p Program) (*gofile.File, error) {
 	if p.language() != "go" {
@@ -55,7 +66,7 @@ func checkGo(p Program) (*gofile.File, error) {
 
 // buildOnce fills the slot, and compiles only if nobody has before.
 func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, file *gofile.File) error {
-	sources := file.AsMain()
+	sources := file.AsMain(true)
 	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, g.identity, sources)))
 	done, err := takeTurn(ctx, key)
 	if err != nil {
@@ -65,16 +76,12 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 	if slot.Reuse(key) {
 		return nil
 	}
-	// Files that are named to the go tool are built whatever their constraints
-	// say. Without symbols linking is quicker, and stacks are the same.
-	args := []string{"build", "-ldflags=-s -w", "-o", filepath.Base(slot.Executable())}
-	for _, source := range sources {
-		if err := slot.Write(source.Name, source.Text); err != nil {
-			return err
-		}
-		args = append(args, source.Name)
+	output, err := g.compile(ctx, slot, sources)
+	// Faults are told in the learner's own words and columns. If the fault was
+	// in a hook, the program runs without them.
+	if plain := file.AsMain(false); err != nil && !slices.Equal(plain, sources) {
+		output, err = g.compile(ctx, slot, plain)
 	}
-	output, err := g.run(ctx, slot.Dir, buildSettings(slot.Dir), args...)
 	if err == nil {
 		slot.Keep(key)
 		return nil
@@ -89,6 +96,19 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 		return unfit
 	}
 	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
+}
+
+func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofile.Source) (output string, _ error) {
+	// Files that are named to the go tool are built whatever their constraints
+	// say. Without symbols linking is quicker, and stacks are the same.
+	args := []string{"build", "-ldflags=-s -w", "-o", filepath.Base(slot.Executable())}
+	for _, source := range sources {
+		if err := slot.Write(source.Name, source.Text); err != nil {
+			return "", err
+		}
+		args = append(args, source.Name)
+	}
+	return g.run(ctx, slot.Dir, buildSettings(slot.Dir), args...)
 }
 
 // turns holds a channel for each build in progress, which is closed as it ends.

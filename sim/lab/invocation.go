@@ -17,9 +17,9 @@ import (
 
 // An invocation is one child process, from its start to its end.
 type invocation struct {
-	session *Session
-	action  *Action
-	spent   *spending
+	session  *Session
+	deadline time.Duration // zero for none
+	spent    *spending
 
 	process  *process
 	began    time.Time
@@ -53,13 +53,13 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 		return tracer.Stopped, err.Error(), err
 	}
 	v.process, v.began, v.entered = process, time.Now(), make(chan struct{})
-	v.firstRun, v.lastRun, v.asked = s.Trace().Summary.Runs, tracer.NoRun, map[sim.Key]tracer.Event{}
+	v.firstRun, v.lastRun, v.asked = s.trace.Summary.Runs, tracer.NoRun, map[sim.Key]tracer.Event{}
 
 	var watching sync.WaitGroup
 	watching.Go(func() { v.watch(ctx) })
 	job := v.job()
 	_ = job.Write(process.in) // a child that died first says why in its output
-	splitter := &wire.Splitter{Marker: job.Marker, Message: v.receive, Output: v.receiveOutput}
+	splitter := &wire.Splitter{Marker: job.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, 0, 0) }}
 	if _, err := io.Copy(stamper{v, splitter}, struct{ io.Reader }{process.out}); err != nil {
 		process.kill()
 	}
@@ -78,8 +78,8 @@ func (v *invocation) job() *wire.Job {
 	s := v.session
 	job := &wire.Job{
 		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable,
-		Memo: s.memo.saves, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
-		FailStep: v.action.step, Failures: v.action.failures,
+		History: s.memo.history, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
+		Input: s.memo.state.Input, Cancelled: s.memo.state.Cancelled, Results: s.spec.Results, Faults: s.traps.faults(),
 		MaxResult: s.spec.Limits.Result,
 		MaxStack:  int(min(s.spec.Limits.Memory/16, 1<<30)), // so that an overflow is named as one, and soon
 	}
@@ -145,6 +145,7 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 	var outcome tracer.Outcome
 	if v.done != nil && v.verdict == nil {
 		outcome, cause = tracer.Outcome(v.done.State), v.done.Text
+		s.wakeUp = wire.UnpackTime(v.done.Value)
 	} else {
 		parked, last := v.autopsy.examine(report, v.process.state(), v.verdict)
 		last.Run = v.lastRun

@@ -8,6 +8,8 @@ package lab
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"io/fs"
 	"time"
 )
@@ -34,8 +36,31 @@ type Spec struct {
 	Durable   bool   // give each run a process, and keep the memo on disk
 	DB        string // the memo's file, which implies Durable; empty for a scratch one
 	Dir       string // the working folder; empty for a scratch one that lasts the session
-	RealTime  bool   // a retry's backoff really passes, where otherwise the clock jumps
+	RealTime  bool   // the clock ticks, where otherwise only actions and backoffs move it
 	Limits    Limits
+
+	Input   json.RawMessage            // nil for none, or for the one that DB holds
+	Results map[string]json.RawMessage // by ID or ID#N, what a step gives without being called
+}
+
+func (s Spec) checkValues() (err error) {
+	if s.Input != nil {
+		err = checkValue("the input", s.Input, s.Limits.Result)
+	}
+	for step, value := range s.Results {
+		err = cmp.Or(err, checkValue(fmt.Sprintf("the result for %q", step), value, s.Limits.Result))
+	}
+	return err
+}
+
+func checkValue(what string, value json.RawMessage, most int64) error {
+	if size := int64(len(value)); size > most {
+		return fmt.Errorf("%s has %s, and the limit is %s", what, inBytes(size), inBytes(most))
+	}
+	if !json.Valid(value) {
+		return fmt.Errorf("%s is not JSON", what)
+	}
+	return nil
 }
 
 // Limits end a program that runs away. They apply to each action afresh, and a

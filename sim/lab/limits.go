@@ -62,11 +62,11 @@ func (v *invocation) watch(ctx context.Context) {
 		case <-v.process.exited:
 			return
 		case <-entered:
-			if entered = nil; v.action.deadline > 0 {
-				deadline = time.After(v.action.deadline)
+			if entered = nil; v.deadline > 0 {
+				deadline = time.After(v.deadline)
 			}
 		case <-deadline:
-			v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: fmt.Sprint("killed at its deadline of ", v.action.deadline)}, nil)
+			v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: fmt.Sprint("killed at its deadline of ", v.deadline)}, nil)
 			v.process.kill()
 		case <-timeUp:
 			stop("time", fmt.Sprint("it passed the time limit of ", limits.Time))

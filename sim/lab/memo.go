@@ -1,8 +1,11 @@
 package lab
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -14,10 +17,10 @@ import (
 
 // A memo is what the host keeps for a workflow between its processes.
 type memo struct {
-	disk   *store.Memo // nil if it is only in memory
-	saves  []byte      // ready to hand to a child
-	state  store.State
-	loaded []tracer.Event // what was in the file
+	disk    *store.Memo // nil if it is only in memory
+	history []byte      // saves and effects, ready to hand to a child
+	state   store.State
+	loaded  []tracer.Event // what was in the file
 }
 
 func openMemo(path string) (*memo, error) {
@@ -30,48 +33,93 @@ func openMemo(path string) (*memo, error) {
 	}
 	m := &memo{disk: disk, state: disk.State()}
 	for key, record := range disk.All() {
-		message := wire.SaveMessage(key, record)
-		m.saves = wire.Append(m.saves, message)
+		m.history = wire.Append(m.history, wire.SaveMessage(key, record))
 		if record.Until.IsZero() {
-			m.loaded = append(m.loaded, savedEvent(tracer.MemoLoad, message))
+			m.loaded = append(m.loaded, savedEvent(tracer.MemoLoad, key, record))
 		}
+	}
+	for _, effect := range disk.Effects() {
+		loaded := tracer.Event{Kind: tracer.EffectLoad, Run: tracer.NoRun, Text: effect.Name, Value: effect.Key}
+		m.history, m.loaded = wire.Append(m.history, loaded), append(m.loaded, loaded)
 	}
 	return m, nil
 }
 
-// savedEvent tells of the record in a save message.
-func savedEvent(kind tracer.Kind, message tracer.Event) tracer.Event {
-	message.Kind, message.Run, message.Value = kind, tracer.NoRun, tracer.Preview([]byte(message.Value))
-	return message
+func savedEvent(kind tracer.Kind, key sim.Key, record sim.Record) tracer.Event {
+	e := tracer.Event{Kind: kind, Run: tracer.NoRun, Step: key.ID, Repeat: key.Repeat, Value: tracer.Preview(record.Value)}
+	if record.Failed {
+		e.State, e.Text = "error", record.Error
+	}
+	return e
 }
 
-func (m *memo) save(message tracer.Event) error {
+func (m *memo) save(key sim.Key, record sim.Record) error {
 	if m.disk != nil {
-		if err := m.disk.Save(wire.Saved(message)); err != nil {
+		if err := m.disk.Save(key, record); err != nil {
 			return err
 		}
 	}
-	m.saves = wire.Append(m.saves, message)
+	m.history = wire.Append(m.history, wire.SaveMessage(key, record))
 	return nil
+}
+
+func (m *memo) addEffect(name, key string) error {
+	if m.disk != nil {
+		if err := m.disk.AddEffect(store.Effect{Name: name, Key: key}); err != nil {
+			return err
+		}
+	}
+	m.history = wire.Append(m.history, tracer.Event{Kind: tracer.EffectLoad, Text: name, Value: key})
+	return nil
+}
+
+// setInput refuses to change the input of a workflow that has begun, as its
+// saved steps came from the old one.
+func (m *memo) setInput(input json.RawMessage) error {
+	switch old := m.state.Input; {
+	case input == nil, old != nil && sameJSON(old, input):
+		return nil
+	case old != nil:
+		return fmt.Errorf("its workflow began with another input, %.200s: leave the input out to resume it, or use a new file", old)
+	case len(m.history) > 0:
+		return errors.New("its workflow began with no input: leave the input out to resume it, or use a new file")
+	}
+	return m.change(func(s *store.State) { s.Input = input })
+}
+
+// sameJSON passes over spacing and the order of fields.
+func sameJSON(a, b json.RawMessage) bool {
+	decode := func(text []byte) (value any) {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.UseNumber() // large IDs would round to the same float
+		_ = decoder.Decode(&value)
+		return value
+	}
+	return reflect.DeepEqual(decode(a), decode(b))
 }
 
 func (m *memo) now(epoch time.Time) time.Time { return wire.Now(epoch, m.state.Ahead) }
 
 func (m *memo) advance(d time.Duration) error {
-	state := m.state
-	if state.Ahead += d; state.Ahead < m.state.Ahead {
+	if m.state.Ahead+d < m.state.Ahead {
 		return errors.New("the clock cannot be moved by more than 292 years in all")
 	}
-	return m.setState(state)
+	return m.change(func(s *store.State) { s.Ahead += d })
 }
 
 func (m *memo) send(signal sim.Signal, most int64) error {
-	if size := int64(len(signal.Value)); size > most {
-		return fmt.Errorf("the event's value has %s, and the limit is %s", inBytes(size), inBytes(most))
+	if err := checkValue("the event's value", signal.Value, most); err != nil {
+		return err
 	}
-	state := m.state
-	state.Inbox = append(slices.Clip(state.Inbox), store.Signal(signal))
-	return m.setState(state)
+	return m.change(func(s *store.State) { s.Inbox = append(slices.Clip(s.Inbox), store.Signal(signal)) })
+}
+
+// cancel keeps the time of the first request, since a workflow hears of it once.
+func (m *memo) cancel(at time.Time) error {
+	if !m.state.Cancelled.IsZero() {
+		return nil
+	}
+	return m.change(func(s *store.State) { s.Cancelled = at })
 }
 
 func (m *memo) inbox() (signals []sim.Signal) {
@@ -81,8 +129,9 @@ func (m *memo) inbox() (signals []sim.Signal) {
 	return signals
 }
 
-func (m *memo) setState(state store.State) error {
-	if m.disk != nil {
+func (m *memo) change(edit func(*store.State)) error {
+	state := m.state
+	if edit(&state); m.disk != nil {
 		if err := m.disk.SaveState(state); err != nil {
 			return err
 		}

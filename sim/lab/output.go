@@ -2,6 +2,7 @@ package lab
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,22 +18,21 @@ const (
 // An output turns what a child printed into lines. It holds them back until the
 // child's next message, since the last of them may be the runtime's crash report.
 type output struct {
-	hint       tracer.Event // who prints next, if that is known
-	lastHinted int          // the last line that is known to have printed
-	lines      []tracer.Event
-	partial    tracer.Event // the line that has no end yet
-	text       []byte       // and its text
+	lastLine int // the last line that is known to have printed
+	lines    []tracer.Event
+	partial  tracer.Event // the line that has no end yet
+	text     []byte       // and its text
 }
 
 // add returns how many lines the text ended.
-func (o *output) add(text []byte, run, micros int) (ended int64) {
+func (o *output) add(text []byte, from tracer.Event) (ended int64) {
 	before := len(o.lines)
 	for len(text) > 0 {
 		if len(o.text) == 0 {
-			o.partial = tracer.Event{Kind: tracer.Print, Run: run, Line: o.hint.Line, Goroutine: o.hint.Goroutine}
+			o.partial = from
 		}
 		line, rest, isWhole := bytes.Cut(text, []byte("\n"))
-		o.text, o.partial.Micros, text = append(o.text, line...), micros, rest
+		o.text, o.partial.Micros, text = append(o.text, line...), from.Micros, rest
 		for len(o.text) > longestLine {
 			cut := longestLine
 			for cut > longestLine-utf8.UTFMax && !utf8.RuneStart(o.text[cut]) {
@@ -45,10 +45,7 @@ func (o *output) add(text []byte, run, micros int) (ended int64) {
 			o.endLine(len(o.text))
 		}
 	}
-	if o.hint.Line != 0 {
-		o.lastHinted = o.hint.Line
-	}
-	o.hint = tracer.Event{}
+	o.lastLine = cmp.Or(from.Line, o.lastLine)
 	return int64(len(o.lines) - before)
 }
 

@@ -1,7 +1,10 @@
 package lab_test
 
 import (
+	"errors"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"reentry/sim/lab"
@@ -29,6 +32,57 @@ func TestPrintsAreInOrderWithTheirLines(t *testing.T) {
 	}
 	if want := []int{1, 2, 2, 3, 4, 1, 2, 2, 3, 5}; !slices.Equal(lines, want) {
 		t.Errorf("printed from lines %v, want %v", lines, want)
+	}
+}
+
+func TestEachWayToPrintHasItsLine(t *testing.T) {
+	t.Parallel()
+	// Each print is of its own line's number, or 0 if it cannot be known.
+	trace := runValid(t, lab.Spec{Program: lab.Program{File: "w.go", Source: `package w
+		import ("bufio"; "encoding/json"; f "fmt"; "io"; "os"; "strings"; "sync")
+		type own struct{}
+		func (own) Println(int) { println(0) }
+		func Main() {
+			var hook strings.Builder
+			f.Fprintln(&hook, 9)
+			say, out := f.Println, os.Stderr
+			f.Fprint(out, hook.String())
+			say(10)
+			os.Stdout.WriteString("11\n")
+			json.NewEncoder(os.Stdout).Encode(12)
+			w := bufio.NewWriter(os.Stdout); io.WriteString(w, "13\n"); w.Flush()
+			var all sync.WaitGroup
+			for range 20 {
+				all.Go(func() { f.Println(16) })
+				all.Go(func() { f.Printf("%d\n", 17) })
+			}
+			all.Wait()
+			{ f := own{}; f.Println(20) }
+			os.Stdout, _ = os.Open(os.DevNull)
+			f.Println("lost")
+		} // and no newline`}})
+	prints := eventsOf(trace, tracer.Print)
+	for _, e := range prints {
+		if e.Text != strconv.Itoa(e.Line) {
+			t.Errorf("%q came from line %d", e.Text, e.Line)
+		}
+	}
+	if len(prints) != 46 {
+		t.Errorf("%d prints", len(prints))
+	}
+}
+
+func TestHooksNeverCostARunOrAColumn(t *testing.T) {
+	t.Parallel()
+	unhookable := fileOf("func both() (*os.File, string) { return os.Stdout, `hi` }\nfunc Main() { fmt.Fprintln(both()) }")
+	if got := story(runValid(t, lab.Spec{Program: unhookable}), tracer.Print); got != `"hi"` {
+		t.Errorf("got %s", got)
+	}
+	const line = "func Main() { fmt.Fprint(os.Stdout); fmt.Println(nope) }"
+	_, err := sharedLab().Open(t.Context(), lab.Spec{Program: fileOf(line)})
+	want := []lab.Problem{{Line: 4, Column: strings.Index(line, "nope") + 1, Text: "undefined: nope"}}
+	if got, ok := errors.AsType[*lab.CompileError](err); !ok || !slices.Equal(got.Problems, want) {
+		t.Errorf("got %v, want %v", err, want)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"reentry/sim"
 	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
@@ -14,9 +13,8 @@ import (
 // receive handles one message from the child.
 func (v *invocation) receive(e tracer.Event) (err error) {
 	v.replaying = e.Kind == tracer.MemoHit || e.Kind == tracer.Finalized
-	if e.Kind == wire.Hint {
-		v.output.hint = e
-		return nil
+	if e.Kind == wire.Output {
+		return v.print([]byte(e.Text), e.Line, e.Goroutine)
 	}
 	v.output.flush(v.record, e.Kind == tracer.Enter || e.Kind == tracer.Return)
 	switch e.Kind {
@@ -39,21 +37,21 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 }
 
 func (v *invocation) save(message tracer.Event) error {
-	key := sim.Key{ID: message.Step, Repeat: message.Repeat}
-	call, isWait := v.asked[key], message.Code != ""
+	key, record := wire.Saved(message)
+	call := v.asked[key]
 	if limit := v.session.spec.Limits.Result; message.Count > 0 {
 		return v.stopAt(call, "result", fmt.Sprintf("the result of step %q has %s, past the limit of %s",
 			key.ID, inBytes(int64(message.Count)), inBytes(limit)))
 	}
-	if !isWait && v.crashesAt(beforeSave, key.ID) {
+	finished := record.Until.IsZero()
+	if finished && v.session.traps.crashes(beforeSave, key) {
 		return v.crashAt(call, fmt.Sprintf("killed between the effect of step %q and its save", key.ID))
 	}
-	if err := v.session.memo.save(message); err != nil {
-		v.end(tracer.Event{Kind: tracer.Stop, Code: "memo", Step: key.ID, Text: err.Error()}, err)
-		return errEnded
+	if err := v.keep(key.ID, v.session.memo.save(key, record)); err != nil {
+		return err
 	}
-	if !isWait {
-		saved := savedEvent(tracer.MemoSave, message)
+	if finished {
+		saved := savedEvent(tracer.MemoSave, key, record)
 		saved.Run, saved.Line = v.lastRun, call.Line
 		v.untold = append(v.untold, saved)
 	}
@@ -74,8 +72,9 @@ func (v *invocation) observe(e tracer.Event) error {
 	}
 	v.record(e)
 	v.autopsy.note(e)
+	s.traps.note(e)
 
-	key := sim.Key{ID: e.Step, Repeat: e.Repeat}
+	key := keyOf(e)
 	switch e.Kind {
 	case tracer.Enter:
 		if v.lastRun == tracer.NoRun {
@@ -83,25 +82,21 @@ func (v *invocation) observe(e tracer.Event) error {
 		}
 		v.lastRun = e.Run
 	case tracer.MemoMiss:
-		v.action.reached = v.action.reached || e.Step == v.action.step
-		if v.asked[key] = e; v.crashesAt(beforeStep, e.Step) {
+		if v.asked[key] = e; s.traps.crashes(beforeStep, key) {
 			return v.crashAt(e, fmt.Sprintf("killed before step %q", e.Step))
-		}
-	case tracer.StepRun:
-		if e.Step == v.action.step && v.action.failures > 0 {
-			v.action.failures-- // for the next process; this one counts its own
 		}
 	case tracer.MemoSave:
 		delete(v.asked, key)
-		v.untold = slices.DeleteFunc(v.untold, func(saved tracer.Event) bool { return saved.Step == e.Step && saved.Repeat == e.Repeat })
-		if v.crashesAt(afterSave, e.Step) {
+		v.untold = slices.DeleteFunc(v.untold, func(saved tracer.Event) bool { return keyOf(saved) == key })
+		if s.traps.crashes(afterSave, key) {
 			return v.crashAt(e, fmt.Sprintf("killed after step %q was saved", e.Step))
 		}
 	case tracer.Clock:
 		jump, _ := time.ParseDuration(e.Value) // the child wrote it
-		if err := s.memo.advance(jump); err != nil {
-			v.end(tracer.Event{Kind: tracer.Stop, Code: "memo", Text: err.Error()}, err)
-			return errEnded
+		return v.keep("", s.memo.advance(jump))
+	case tracer.Effect:
+		if e.State == "done" {
+			return v.keep(e.Step, s.memo.addEffect(e.Text, e.Value))
 		}
 	}
 
@@ -112,8 +107,13 @@ func (v *invocation) observe(e tracer.Event) error {
 	return nil
 }
 
-func (v *invocation) crashesAt(point crashPoint, step string) bool {
-	return v.action.crash == point && v.action.step == step
+// keep ends the child if the memo could not be written.
+func (v *invocation) keep(step string, err error) error {
+	if err == nil {
+		return nil
+	}
+	v.end(tracer.Event{Kind: tracer.Stop, Code: "memo", Step: step, Text: err.Error()}, err)
+	return errEnded
 }
 
 // crashAt has the child killed while it waits to be acknowledged.
@@ -127,13 +127,14 @@ func (v *invocation) stopAt(call tracer.Event, limit, text string) error {
 	return errEnded
 }
 
-// receiveOutput handles bytes that the workflow, or the runtime, printed.
-func (v *invocation) receiveOutput(text []byte) error {
+// print handles bytes that the workflow, or the runtime, printed. The line and
+// the goroutine are 0 where they are not known.
+func (v *invocation) print(text []byte, line, goroutine int) error {
 	limits := v.session.spec.Limits
 	fits := text[:max(0, min(int64(len(text)), limits.Output-v.spent.output))]
 	v.spent.output += int64(len(text))
-	v.spent.events += v.output.add(fits, v.lastRun, v.micros)
-	if err := v.checkSpending(v.output.lastHinted); err != nil {
+	v.spent.events += v.output.add(fits, tracer.Event{Kind: tracer.Print, Run: v.lastRun, Line: line, Goroutine: goroutine, Micros: v.micros})
+	if err := v.checkSpending(v.output.lastLine); err != nil {
 		return err
 	}
 	if v.output.overflows() {

@@ -69,6 +69,15 @@ func TestRunawayCodeIsNamed(t *testing.T) {
 	}
 }
 
+func TestAProgramThatIsCompiledInCanDeadlock(t *testing.T) {
+	t.Parallel()
+	stuck := fileOf("func Main() { select {} }")
+	stuck.Builtin = "stuck"
+	if trace := runValid(t, lab.Spec{Program: stuck}); !strings.Contains(trace.Summary.Cause, "deadlock!") {
+		t.Errorf("got %+v", trace.Summary)
+	}
+}
+
 func TestParkedLockHolderBlocksTheNextRun(t *testing.T) {
 	t.Parallel()
 	program := fileOf("var mu sync.Mutex\nfunc Workflow(ctx *sim.Context) error {\nmu.Lock() // here\ndefer mu.Unlock()\n" + firstStep + "return nil }")
@@ -141,14 +150,5 @@ func TestTheTimeLimitSpansTheProcessesOfADurableWorkflow(t *testing.T) {
 	trace := runValid(t, lab.Spec{Program: endless, Durable: true, Limits: lab.Limits{Time: time.Second}})
 	if stops := eventsOf(trace, tracer.Stop); len(stops) != 1 || stops[0].Code != "time" || trace.Summary.StepsRun > 21 {
 		t.Errorf("it stopped with %+v after %d steps", stops, trace.Summary.StepsRun)
-	}
-}
-
-func TestABackoffPastTheTimeLimitIsNamed(t *testing.T) {
-	t.Parallel()
-	retried := workflowOf(`sim.Step(ctx, "rate", func() (int, error) { return 1, nil }, sim.Retry(3, time.Hour)) // here`)
-	trace := runValid(t, lab.Spec{Program: retried, RealTime: true, Limits: lab.Limits{Time: time.Second}}, "fail rate")
-	if stops := eventsOf(trace, tracer.Stop); len(stops) != 1 || stops[0].Line != markedLine(retried) || !strings.Contains(stops[0].Text, `"rate" waited 1h`) {
-		t.Errorf("it stopped with %+v", stops)
 	}
 }

@@ -75,7 +75,7 @@ func markedLine(p lab.Program) int {
 func runValid(t *testing.T, spec lab.Spec, actions ...string) *tracer.Trace {
 	t.Helper()
 	l := sharedLab()
-	if strings.HasSuffix(spec.Program.File, ".js") {
+	if strings.HasSuffix(spec.Program.File, ".js") || spec.Program.Builtin != "" {
 		l.Self = hostBinary(t)
 	}
 	var parsed []lab.Action

@@ -20,6 +20,7 @@ func Serve(r Registry) {
 	if job == nil {
 		return
 	}
+	allowDeadlocks()
 	program := child.Program{Workflow: r.Workflows[job.Builtin], Main: r.Mains[job.Builtin]}
 	program.Other = func(opts sim.Options) (tracer.Outcome, error) {
 		if job.Builtin != "" {

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"reentry/sim"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
@@ -30,6 +29,9 @@ type Session struct {
 	epoch    time.Time     // where the clock began, unless it is the real one
 	elapsed  time.Duration // of running, in earlier processes
 	lastExit *tracer.Event // held back while the trace could end with the workflow's own end
+	wakeUp   time.Time     // when the first wait ends, while the workflow is waiting
+	traps    traps
+	warned   map[warning]bool // since the last deploy
 	checker  replay.Checker
 
 	mu    sync.Mutex
@@ -46,11 +48,7 @@ func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Tra
 	if len(actions) == 0 {
 		actions = []Action{{}}
 	}
-	for _, action := range actions {
-		if err = s.Do(ctx, action); err != nil {
-			break
-		}
-	}
+	err = s.Finish(ctx, actions...)
 	return s.Trace(), errors.Join(err, s.Close())
 }
 
@@ -58,13 +56,16 @@ func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Tra
 // A program that does not compile gives a [*CompileError].
 func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	spec.Limits, spec.Durable = spec.Limits.orDefaults(), spec.Durable || spec.DB != ""
-	s := &Session{lab: l, spec: spec}
+	s := &Session{lab: l, spec: spec, traps: trapsFor(spec), warned: map[warning]bool{}}
 	s.closing, s.close = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
 			_ = s.Close() // err says more
 		}
 	}()
+	if err = spec.checkValues(); err != nil {
+		return nil, err
+	}
 	if s.code, err = l.prepare(ctx, spec.Program, spec.Interrupt); err != nil {
 		return nil, err
 	}
@@ -73,6 +74,9 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	}
 	if s.memo, err = openMemo(s.spec.DB); err != nil {
 		return nil, err
+	}
+	if err = s.memo.setInput(spec.Input); err != nil {
+		return nil, fmt.Errorf("cannot use %s as a memo: %w", s.spec.DB, err)
 	}
 	if !spec.RealTime {
 		s.epoch = time.Now().Truncate(time.Second)
@@ -106,85 +110,26 @@ func (s *Session) makeRoom() (err error) {
 	return nil
 }
 
-// Do acts, and then runs the workflow as far as it goes. However the workflow
-// ends, that is the trace's outcome. An error is the lab's own: it could not
-// build, start or save, or ctx ended.
-func (s *Session) Do(ctx context.Context, a Action) error {
-	s.acting.Lock()
-	defer s.acting.Unlock()
-	if s.closing.Err() != nil {
-		return errors.New("the session is closed")
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.closing, cancel)()
-
-	if err := s.act(ctx, a); err != nil {
-		return err
-	}
-	s.checker.Hope()
-	spent := &spending{}
-	for {
-		v := &invocation{session: s, action: &a, spent: spent}
-		outcome, cause, err := v.run(ctx)
-		if outcome != "" {
-			if a.step != "" && !a.reached && err == nil {
-				s.record(tracer.Event{
-					Kind: tracer.Warning, Code: "unreached", Run: tracer.NoRun, Step: a.step,
-					Text: fmt.Sprintf("The action %q did nothing, for no step %q was due to run. Check the step's ID.", a, a.step),
-				})
-			}
-			if outcome == tracer.Completed || outcome == tracer.Failed {
-				if orphaned := s.checker.Ended(); orphaned != nil {
-					s.record(*orphaned)
-				}
-			}
-			s.mu.Lock()
-			s.trace.Summary.Outcome, s.trace.Summary.Cause = outcome, cause
-			s.mu.Unlock()
-			return err
-		}
-	}
+// A warning is recorded once for its line or, if it has none, for its words.
+type warning struct {
+	code, text string
+	line       int
 }
 
-// act does what comes before the workflow is run.
-func (s *Session) act(ctx context.Context, a Action) (err error) {
-	event := tracer.Event{Run: tracer.NoRun}
-	switch {
-	case a.deploy != nil:
-		event.Kind, err = tracer.Deploy, s.deploy(ctx, *a.deploy)
-		event.Text, event.Value = s.code.File, s.code.Source
-	case a.advance != 0:
-		event.Kind, event.Value, err = tracer.Clock, a.advance.String(), s.memo.advance(a.advance)
-	case a.event != "":
-		event.Kind, event.Step, event.Value = tracer.Signal, a.event, tracer.Preview(a.payload)
-		err = s.memo.send(sim.Signal{Name: a.event, Value: a.payload, At: s.memo.now(s.epoch)}, s.spec.Limits.Result)
+func (s *Session) isRepeat(e tracer.Event) bool {
+	w := warning{code: e.Code, line: e.Line}
+	if e.Line == 0 {
+		w.text = e.Text
 	}
-	if err != nil {
-		return err
-	}
-	if s.lastExit != nil {
-		s.record(*s.lastExit)
-		s.lastExit = nil
-	}
-	s.record(event) // a trace passes over an event of no kind
-	return nil
-}
-
-func (s *Session) deploy(ctx context.Context, p Program) error {
-	if p.language() != s.code.language() {
-		return errors.New("a deploy cannot change the workflow's language")
-	}
-	code, err := s.lab.prepare(ctx, p, s.code.interrupt)
-	if err != nil {
-		return err
-	}
-	s.code.release()
-	s.code = code
-	return nil
+	repeat := s.warned[w] && e.Code != "leak" // which counts the goroutines of one process
+	s.warned[w] = true
+	return repeat
 }
 
 func (s *Session) record(e tracer.Event) {
+	if e.Kind == tracer.Warning && s.isRepeat(e) {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if e.Micros == 0 {

@@ -109,7 +109,7 @@ func TestDeployKeepsTheMemo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := story(trace, tracer.StepRun, tracer.Deploy, tracer.Warning); got != "step_run:charge step_run:ship deploy step_run:send" {
+	if got := story(trace, tracer.StepRun, tracer.Deploy, tracer.Warning); got != "step_run:charge step_run:ship deploy step_run:send warning:ship" {
 		t.Errorf("got %s", got)
 	}
 }

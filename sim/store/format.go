@@ -15,38 +15,55 @@ import (
 	"reentry/sim"
 )
 
-// The file has two buckets:
+// The file has three buckets:
 //
-//	reentry-memo  "version" → decimal, "state" → stateV1
-//	steps         serial number → stepV1
+//	reentry-memo  "version" → decimal, "state" → storedState
+//	steps         serial number → storedStep
+//	effects       serial number → storedEffect
 //
 // Steps are keyed by a serial number since bbolt takes neither an empty key nor
 // a long one, and since that keeps their order. bbolt has no checksum on data,
 // so each value is JSON after a CRC-32 of its key and itself.
-const version = 1
+//
+// Version 1 had no effects, and fewer fields. Its steps finished in the order
+// of their numbers. It becomes version 2 with the first write.
+const version = 2
 
 var (
-	headBucket  = []byte("reentry-memo")
-	stepsBucket = []byte("steps")
-	versionKey  = []byte("version")
-	stateKey    = []byte("state")
+	headBucket    = []byte("reentry-memo")
+	stepsBucket   = []byte("steps")
+	effectsBucket = []byte("effects")
+	versionKey    = []byte("version")
+	stateKey      = []byte("state")
 )
 
 // Text is stored as bytes, for JSON would alter a string that is not UTF-8.
 type (
-	stepV1 struct {
+	storedStep struct {
 		ID     []byte    `json:"id"`
 		Repeat int       `json:"repeat,omitempty"`
 		Value  []byte    `json:"value,omitempty"`
 		Failed bool      `json:"failed,omitempty"`
 		Error  []byte    `json:"error,omitempty"`
 		Until  time.Time `json:"until,omitzero"`
+
+		At          time.Time `json:"at,omitzero"`
+		Order       int       `json:"order,omitempty"`
+		Cancelled   bool      `json:"cancelled,omitempty"`
+		Attempts    int       `json:"attempts,omitempty"`
+		AfterCancel bool      `json:"after_cancel,omitempty"`
 	}
-	stateV1 struct {
-		Ahead time.Duration `json:"ahead,omitempty"`
-		Inbox []signalV1    `json:"inbox,omitempty"`
+	storedState struct {
+		Ahead     time.Duration  `json:"ahead,omitempty"`
+		Inbox     []storedSignal `json:"inbox,omitempty"`
+		Input     []byte         `json:"input,omitempty"`
+		Cancelled time.Time      `json:"cancelled,omitzero"`
 	}
-	signalV1 struct {
+	storedEffect struct {
+		Name []byte `json:"name"`
+		Key  []byte `json:"key,omitempty"`
+	}
+	storedSignal struct {
 		Name  []byte    `json:"name"`
 		Value []byte    `json:"value,omitempty"`
 		At    time.Time `json:"at,omitzero"`
@@ -55,8 +72,10 @@ type (
 
 // contents is all that a file holds.
 type contents struct {
-	steps map[sim.Key]savedStep
-	state State
+	version int
+	steps   map[sim.Key]savedStep
+	effects []Effect
+	state   State
 }
 
 type savedStep struct {
@@ -68,12 +87,25 @@ type savedStep struct {
 func isBlank(tx *bbolt.Tx) bool { return tx.ID() <= 1 }
 
 func putBuckets(tx *bbolt.Tx) error {
-	head, err := tx.CreateBucket(headBucket)
-	if err != nil {
+	if _, err := tx.CreateBucket(headBucket); err != nil {
 		return err
 	}
-	_, err = tx.CreateBucket(stepsBucket)
-	return errors.Join(err, head.Put(versionKey, []byte(strconv.Itoa(version))), putState(tx, State{}))
+	_, err := tx.CreateBucket(stepsBucket)
+	return errors.Join(err, contents{}.upgrade(tx), putState(tx, State{}))
+}
+
+// upgrade brings the file that c was read from to this version.
+func (c contents) upgrade(tx *bbolt.Tx) error {
+	if c.version == version {
+		return nil
+	}
+	for key, step := range c.steps { // so that each keeps the order that it was read with
+		if err := putRecord(tx.Bucket(stepsBucket), step.serial, key, step.record); err != nil {
+			return err
+		}
+	}
+	_, err := tx.CreateBucket(effectsBucket)
+	return errors.Join(err, tx.Bucket(headBucket).Put(versionKey, []byte(strconv.Itoa(version))))
 }
 
 // putStep adds a step in place of the one numbered old, if there is one.
@@ -82,7 +114,7 @@ func putStep(tx *bbolt.Tx, key sim.Key, r sim.Record, old uint64) (serial uint64
 	if serial, err = steps.NextSequence(); err != nil {
 		return 0, err
 	}
-	if err := steps.Delete(binary.BigEndian.AppendUint64(nil, old)); err != nil {
+	if err := steps.Delete(serialKey(old)); err != nil {
 		return 0, err
 	}
 	if old == 0 {
@@ -91,14 +123,30 @@ func putStep(tx *bbolt.Tx, key sim.Key, r sim.Record, old uint64) (serial uint64
 			return 0, err
 		}
 	}
-	step := stepV1{[]byte(key.ID), key.Repeat, r.Value, r.Failed, []byte(r.Error), r.Until}
-	return serial, put(steps, binary.BigEndian.AppendUint64(nil, serial), step)
+	return serial, putRecord(steps, serial, key, r)
 }
 
+func putRecord(steps *bbolt.Bucket, serial uint64, key sim.Key, r sim.Record) error {
+	return put(steps, serialKey(serial), storedStep{
+		[]byte(key.ID), key.Repeat, r.Value, r.Failed, []byte(r.Error), r.Until, r.At, r.Order, r.Cancelled, r.Attempts, r.AfterCancel,
+	})
+}
+
+func putEffect(tx *bbolt.Tx, e Effect) error {
+	effects := tx.Bucket(effectsBucket)
+	serial, err := effects.NextSequence()
+	if err != nil {
+		return err
+	}
+	return put(effects, serialKey(serial), storedEffect{[]byte(e.Name), []byte(e.Key)})
+}
+
+func serialKey(serial uint64) []byte { return binary.BigEndian.AppendUint64(nil, serial) }
+
 func putState(tx *bbolt.Tx, state State) error {
-	stored := stateV1{Ahead: state.Ahead}
+	stored := storedState{Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled}
 	for _, s := range state.Inbox {
-		stored.Inbox = append(stored.Inbox, signalV1{[]byte(s.Name), s.Value, s.At})
+		stored.Inbox = append(stored.Inbox, storedSignal{[]byte(s.Name), s.Value, s.At})
 	}
 	return put(tx.Bucket(headBucket), stateKey, stored)
 }
@@ -108,30 +156,50 @@ func readContents(tx *bbolt.Tx) (contents, error) {
 	if head == nil {
 		return contents{}, errors.New("it is another program's bbolt database, not a memo")
 	}
-	switch v, err := strconv.Atoi(string(head.Get(versionKey))); {
+	v, err := strconv.Atoi(string(head.Get(versionKey)))
+	switch {
 	case err != nil || v < 1:
 		return contents{}, damaged("it has no version")
 	case v > version:
 		return contents{}, fmt.Errorf("it has format version %d and this reentry reads version %d: use a newer reentry", v, version)
 	}
-	state, err := get[stateV1](head, stateKey)
+	state, err := get[storedState](head, stateKey)
 	if err != nil {
 		return contents{}, err
 	}
-	c := contents{state: State{Ahead: state.Ahead}}
+	c := contents{version: v, state: State{Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled}}
 	for _, s := range state.Inbox {
 		c.state.Inbox = append(c.state.Inbox, Signal{string(s.Name), s.Value, s.At})
 	}
-	if c.steps, err = readSteps(tx.Bucket(stepsBucket)); err != nil {
+	if c.steps, err = readSteps(tx.Bucket(stepsBucket), v); err != nil {
 		return contents{}, err
 	}
 	if uint64(len(c.steps)) != head.Sequence() {
 		return contents{}, damaged("steps are missing")
 	}
-	return c, nil
+	c.effects, err = readEffects(tx.Bucket(effectsBucket), v)
+	return c, err
 }
 
-func readSteps(bucket *bbolt.Bucket) (map[sim.Key]savedStep, error) {
+func readEffects(bucket *bbolt.Bucket, fileVersion int) (effects []Effect, _ error) {
+	switch {
+	case (bucket == nil) != (fileVersion == 1):
+		return nil, damaged("its effects do not fit its version")
+	case bucket == nil:
+		return nil, nil
+	}
+	err := bucket.ForEach(func(key, _ []byte) error {
+		e, err := get[storedEffect](bucket, key)
+		effects = append(effects, Effect{string(e.Name), string(e.Key)})
+		return err
+	})
+	if err == nil && uint64(len(effects)) != bucket.Sequence() {
+		err = damaged("effects are missing")
+	}
+	return effects, err
+}
+
+func readSteps(bucket *bbolt.Bucket, fileVersion int) (map[sim.Key]savedStep, error) {
 	if bucket == nil {
 		return nil, damaged("steps are missing")
 	}
@@ -143,15 +211,21 @@ func readSteps(bucket *bbolt.Bucket) (map[sim.Key]savedStep, error) {
 			return damaged("steps are out of order")
 		}
 		last = serial
-		s, err := get[stepV1](bucket, key)
-		record := sim.Record{Value: s.Value, Failed: s.Failed, Error: string(s.Error), Until: s.Until}
+		s, err := get[storedStep](bucket, key)
+		record := sim.Record{
+			Value: s.Value, Failed: s.Failed, Error: string(s.Error), Until: s.Until,
+			At: s.At, Order: s.Order, Cancelled: s.Cancelled, Attempts: s.Attempts, AfterCancel: s.AfterCancel,
+		}
+		if fileVersion == 1 && s.Until.IsZero() {
+			record.Order = int(serial)
+		}
 		steps[sim.Key{ID: string(s.ID), Repeat: s.Repeat}] = savedStep{serial, record}
 		return err
 	})
 	return steps, err
 }
 
-func put[T stepV1 | stateV1](bucket *bbolt.Bucket, key []byte, value T) error {
+func put[T storedStep | storedState | storedEffect](bucket *bbolt.Bucket, key []byte, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -159,7 +233,7 @@ func put[T stepV1 | stateV1](bucket *bbolt.Bucket, key []byte, value T) error {
 	return bucket.Put(key, append(checksum(key, data), data...))
 }
 
-func get[T stepV1 | stateV1](bucket *bbolt.Bucket, key []byte) (value T, err error) {
+func get[T storedStep | storedState | storedEffect](bucket *bbolt.Bucket, key []byte) (value T, err error) {
 	stored := bucket.Get(key)
 	if len(stored) < crc32.Size {
 		return value, damaged("a record is missing")

@@ -65,8 +65,8 @@ func TestRefusedFilesAreLeftAlone(t *testing.T) {
 			return err
 		}), "another program's"},
 		"newer": {edited(t, saved(t, nil), func(tx *bbolt.Tx) error {
-			return tx.Bucket(headBucket).Put(versionKey, []byte("2"))
-		}), "format version 2"},
+			return tx.Bucket(headBucket).Put(versionKey, []byte("3"))
+		}), "format version 3"},
 		"lost step": {edited(t, saved(t, sampleSteps), func(tx *bbolt.Tx) error {
 			key, _ := tx.Bucket(stepsBucket).Cursor().First()
 			return tx.Bucket(stepsBucket).Delete(key)

@@ -49,7 +49,7 @@ func checkTrees(tx *bbolt.Tx, file io.ReaderAt) error {
 	if tx.Bucket(headBucket) == nil {
 		return nil // another program's, and read no further
 	}
-	for _, name := range [][]byte{headBucket, stepsBucket} {
+	for _, name := range [][]byte{headBucket, stepsBucket, effectsBucket} {
 		// A small bucket lies within its parent's page, and has no root.
 		if b := tx.Bucket(name); b != nil && b.Root() != 0 && !isTree(uint64(b.Root())) {
 			return errPages

@@ -27,9 +27,14 @@ var _ sim.Memo = (*Memo)(nil)
 
 // State is what the world around a workflow must remember beside its steps.
 type State struct {
-	Ahead time.Duration // how far the clock was moved
-	Inbox []Signal      // sent, and not yet taken
+	Ahead     time.Duration   // how far the clock was moved
+	Inbox     []Signal        // sent, and not yet taken
+	Input     json.RawMessage // nil if it was given none
+	Cancelled time.Time       // when it was asked to stop, if it was
 }
+
+// An Effect is a call to an outside service that was carried out.
+type Effect struct{ Name, Key string }
 
 // A Signal is an outside event.
 type Signal struct {
@@ -83,17 +88,36 @@ func (m *Memo) SaveState(state State) error {
 	return err
 }
 
+// Effects returns those that were added, oldest first.
+func (m *Memo) Effects() []Effect { return slices.Clone(m.effects) }
+
+// AddEffect adds to the ledger, as durably as [Memo.Save].
+func (m *Memo) AddEffect(e Effect) error {
+	err := m.update(func(tx *bbolt.Tx) error { return putEffect(tx, e) })
+	if err == nil {
+		m.effects = append(m.effects, e)
+	}
+	return err
+}
+
 // Close frees the file for another process.
 func (m *Memo) Close() error { return m.db.Close() }
 
 func (m *Memo) update(change func(*bbolt.Tx) error) error {
-	if err := m.db.Update(change); err != nil {
+	err := m.db.Update(func(tx *bbolt.Tx) error {
+		if err := m.upgrade(tx); err != nil {
+			return err
+		}
+		return change(tx)
+	})
+	if err != nil {
 		return fmt.Errorf("cannot save to the memo %s: %w", m.path, cause(err))
 	}
+	m.version = version
 	return nil
 }
 
 func (s State) clone() State {
-	s.Inbox = slices.Clone(s.Inbox)
+	s.Inbox, s.Input = slices.Clone(s.Inbox), slices.Clone(s.Input)
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -111,16 +112,60 @@ func TestStateIsACopy(t *testing.T) {
 	wantContents(t, m, nil)
 }
 
-func TestVersion1Opens(t *testing.T) {
-	packed, err := os.ReadFile("testdata/v1.db.gz")
+func unpacked(t *testing.T, sample string) (path string, data []byte) {
+	t.Helper()
+	packed, err := os.ReadFile(filepath.Join("testdata", sample))
 	must(t, err)
 	r, err := gzip.NewReader(bytes.NewReader(packed))
 	must(t, err)
-	data, err := io.ReadAll(r)
+	data, err = io.ReadAll(r)
 	must(t, err)
-	path := newPath(t)
+	path = newPath(t)
 	must(t, os.WriteFile(path, data, 0o600))
+	return path, data
+}
+
+func TestVersion1OpensAndChangesOnlyWithAWrite(t *testing.T) {
+	path, before := unpacked(t, "v1.db.gz")
+	ordered := slices.Clone(sampleSteps)
+	for i := range 3 {
+		ordered[i].record.Order = i + 1
+	}
 	m := mustOpen(t, path)
-	wantContents(t, m, sampleSteps)
-	must(t, m.Save(sim.Key{ID: "ship"}, sim.Record{}))
+	wantContents(t, m, ordered)
+	must(t, m.Close())
+	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
+		t.Error("reading it changed it")
+	}
+
+	m = mustOpen(t, path)
+	must(t, m.AddEffect(Effect{"mail", ""}))
+	must(t, m.Close())
+	m = mustOpen(t, path)
+	wantContents(t, m, ordered)
+	if m.version != 2 || len(m.Effects()) != 1 {
+		t.Errorf("version %d, with the effects %v", m.version, m.Effects())
+	}
+}
+
+func TestVersion2OpensAndIsWhatIsWritten(t *testing.T) {
+	steps := []step{
+		{sim.Key{ID: "wait"}, sim.Record{Failed: true, Error: "stopped", At: noon, Order: 4, Cancelled: true}},
+		{sim.Key{ID: "refund"}, sim.Record{Until: noon, Attempts: 2, AfterCancel: true}},
+	}
+	state := State{Input: json.RawMessage(`{"id":7}`), Cancelled: noon}
+	effects := []Effect{{"charge", "\xff"}, {"mail", ""}, {"mail", ""}}
+	written := mustOpen(t, saved(t, steps))
+	must(t, written.SaveState(state))
+	for _, e := range effects {
+		must(t, written.AddEffect(e))
+	}
+	must(t, written.Close())
+	sample, _ := unpacked(t, "v2.db.gz")
+	for _, path := range []string{written.path, sample} {
+		m := mustOpen(t, path)
+		if !reflect.DeepEqual(stepsOf(m), steps) || !reflect.DeepEqual(m.State(), state) || !slices.Equal(m.Effects(), effects) {
+			t.Errorf("%s has %+v", path, m.contents)
+		}
+	}
 }

@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"strconv"
+	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,12 +18,24 @@ type plan struct {
 
 func (p *plan) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Func("send", "deliver the event `NAME=JSON` to the waiting workflow", func(value string) error {
-		name, payload, _ := strings.Cut(value, "=")
-		return p.add("send " + quoteIfNeeded(name) + " " + payload)
+	flags.Func("send", "deliver the event `NAME[=JSON]`, whose value is otherwise true", func(value string) error {
+		name, payload, hasValue := strings.Cut(value, "=")
+		if hasValue && strings.TrimSpace(payload) == "" { // as an unset variable gives, which must not pass for a yes
+			return errors.New("want a value after =, such as true")
+		}
+		return p.add("send " + lab.Word(name) + " " + payload)
 	})
 	flags.Func("advance", "move the clock on by `DURATION`, such as 72h or 3d", func(value string) error {
 		return p.add("advance " + value)
+	})
+	flags.Func("pass", "let `DURATION` pass, and wake the workflow each time that it is due", func(value string) error {
+		return p.add("pass " + value)
+	})
+	flags.BoolFunc("cancel", "ask the workflow to stop", func(value string) error {
+		if value != "true" {
+			return errors.New("it takes no value")
+		}
+		return p.add("cancel")
 	})
 	flags.Func("do", "do `ACTION`, such as \"crash after charge\"", func(value string) error {
 		p.replaces = p.replaces || len(p.actions) == 0
@@ -30,11 +43,29 @@ func (p *plan) addFlags(cmd *cobra.Command) {
 	})
 }
 
-func quoteIfNeeded(word string) string {
-	if quoted := strconv.Quote(word); word == "" || quoted != `"`+word+`"` || strings.ContainsAny(word, " '`") {
-		return quoted
-	}
-	return word
+var errNotJSON = errors.New(`want JSON, such as 42, '"text"' or '{"key": "value"}'`)
+
+// addValueFlags lets the user give a workflow its input, and its steps their results.
+func (a *app) addValueFlags(cmd *cobra.Command) {
+	cmd.Flags().Func("input", "give the workflow `JSON` as its input", func(value string) error {
+		if a.input = json.RawMessage(value); !json.Valid(a.input) {
+			return errNotJSON
+		}
+		return nil
+	})
+	a.results = map[string]json.RawMessage{}
+	cmd.Flags().Func("result", "have a step give a value without being called: `STEP=JSON`", func(value string) error {
+		for at, c := range value { // an ID may have an = of its own
+			if c == '=' && json.Valid([]byte(value[at+1:])) {
+				a.results[value[:at]] = json.RawMessage(value[at+1:])
+				return nil
+			}
+		}
+		if !strings.Contains(value, "=") {
+			return errors.New("want STEP=JSON")
+		}
+		return errNotJSON
+	})
 }
 
 func (p *plan) add(written string) error {

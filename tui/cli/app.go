@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,6 +30,9 @@ type app struct {
 	ascii  bool
 	plain  bool
 	limits lab.Limits
+
+	input   json.RawMessage
+	results map[string]json.RawMessage
 }
 
 var errNoHome = errors.New("there is no folder for your files: set REENTRY_HOME to one")
@@ -47,7 +51,7 @@ func findHome() string {
 }
 
 func (a *app) runner() runner.Runner {
-	return runner.Runner{Lab: lab.Lab{Engine: a.engine, Home: a.home}, Limits: a.limits}
+	return runner.Runner{Lab: lab.Lab{Engine: a.engine, Home: a.home}, Limits: a.limits, Input: a.input, Results: a.results}
 }
 
 // course loads the built-in course, or the one that --pack names.

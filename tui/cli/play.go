@@ -31,6 +31,8 @@ starter. It runs as you, in this folder, with no sandbox.`,
 			}
 			e, unknown := c.Exercise(name)
 			switch {
+			case unknown == nil && (a.input != nil || len(a.results) > 0):
+				return usagef("an exercise is judged on its own input and steps, so it takes no --input or --result")
 			case unknown == nil:
 				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e) }, "check "+e.ID)
 			case name != "" && !isProgramFile(name) && !exists(name):
@@ -39,6 +41,7 @@ starter. It runs as you, in this folder, with no sandbox.`,
 			return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
 		},
 	}
+	a.addValueFlags(cmd)
 	a.addLimitFlags(cmd)
 	return cmd
 }

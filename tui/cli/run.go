@@ -33,10 +33,11 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run a scenario, or a Go or JavaScript file, and print its trace. A file runs as
 you, in this folder, with no sandbox. The status is 0 only if it completes.
 
---send, --advance and --do may be repeated, and are done in order. An ACTION is
-run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION,
-send NAME JSON, deadline DURATION or deploy FILE. If --do comes first, it takes
-the place of the first run, or of the scenario's own actions.`,
+--send, --advance, --pass, --cancel and --do may be repeated, and are done in
+order. An ACTION is run, crash before|between|after STEP, fail STEP [TIMES],
+advance DURATION, pass DURATION, send NAME [JSON], cancel, deadline DURATION or
+deploy FILE. A STEP is an ID, or ID#N for the Nth with that ID. If --do comes
+first, it takes the place of the first run, or of the scenario's own actions.`,
 		Example: `  reentry run replay --interrupt goexit
   reentry run gc/js --json > gc.jsonl
   reentry run order.go --db order.db --send approval=true
@@ -54,6 +55,7 @@ the place of the first run, or of the scenario's own actions.`,
 		}
 		return nil
 	})
+	a.addValueFlags(cmd)
 	o.plan.addFlags(cmd)
 	a.addLimitFlags(cmd)
 	completeFlag(cmd, "interrupt", interrupts...)
@@ -148,11 +150,7 @@ func (a *app) trace(ctx context.Context, spec lab.Spec, actions []lab.Action) (t
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
-	for _, action := range actions {
-		if err = session.Do(ctx, action); err != nil {
-			break
-		}
-	}
+	err = session.Finish(ctx, actions...)
 	return session.Trace(), err
 }
 

@@ -56,6 +56,9 @@ func Serve(p Program) {
 	if cause != nil {
 		done.Text = fmt.Sprint(cause)
 	}
+	if waiting, ok := errors.AsType[*sim.WaitingError](cause); ok {
+		done.Value = wire.PackTime(waiting.Until)
+	}
 	host.send(done)
 	if outcome == tracer.Crashed {
 		os.Exit(2) // as an unrecovered panic does

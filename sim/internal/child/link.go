@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
@@ -18,12 +19,12 @@ import (
 type link struct {
 	job      *wire.Job
 	recorder *tracer.Recorder
-	gate     *gate
+	file     string // the workflow's, in stacks
+	prints   atomic.Int64
 
 	mu   sync.Mutex
 	in   *bufio.Reader
 	out  wire.Writer
-	file string // the workflow's, in stacks
 	sent int
 }
 
@@ -41,7 +42,6 @@ func connect() *link {
 	l.recorder = tracer.NewRecorder(l.record)
 	debug.SetMaxStack(job.MaxStack)
 	debug.SetTraceback("single")
-	allowDeadlocks()
 	withholdStdin()
 	return l
 }
@@ -62,24 +62,9 @@ func withholdStdin() {
 
 func (l *link) hello(file string) {
 	l.send(tracer.Event{Kind: wire.Hello, Text: file, Value: runtime.Version()})
-	if l.file = file; file != "" {
-		l.gate = newGate(l.hint)
-		if log.Writer() == os.Stderr {
-			log.SetOutput(logWriter{l})
-		}
+	if l.file = file; log.Writer() == stderr {
+		log.SetOutput(Printer{stderr})
 	}
-}
-
-// hint tells the host who prints next.
-func (l *link) hint(printer tracer.Goroutine) {
-	l.send(tracer.Event{Kind: wire.Hint, Goroutine: printer.ID, Line: printer.Line(l.file)})
-}
-
-type logWriter struct{ link *link }
-
-func (w logWriter) Write(line []byte) (int, error) {
-	w.link.hint(tracer.Self())
-	return os.Stderr.Write(line)
 }
 
 func (l *link) record(e tracer.Event) {
@@ -88,7 +73,6 @@ func (l *link) record(e tracer.Event) {
 		e.Text = strings.ToValidUTF8(e.Text[:most], "") + "…"
 	}
 	l.send(e)
-	l.gate.arm()
 }
 
 func (l *link) send(e tracer.Event) {

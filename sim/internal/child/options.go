@@ -3,6 +3,7 @@ package child
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,19 +15,24 @@ import (
 // options turns the job into what an engine takes.
 func (l *link) options() sim.Options {
 	memo := hostMemo{sim.MapMemo{}, l}
-	for rest := l.job.Memo; len(rest) > 0; {
+	world := sim.World{Input: l.job.Input, Cancelled: l.job.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
+	for rest := l.job.History; len(rest) > 0; {
 		message, after, err := wire.Cut(rest)
 		if err != nil {
 			panic(err)
 		}
-		key, record := wire.Saved(message)
-		memo.MapMemo[key], rest = record, after
+		if rest = after; message.Kind == wire.Save {
+			key, record := wire.Saved(message)
+			memo.MapMemo[key] = record
+		} else {
+			world.Ledger[sim.Entry{Name: message.Text, Key: message.Value}] = true
+		}
 	}
 	clock := &movedClock{link: l}
 	clock.ahead.Store(int64(l.job.Ahead))
 	return sim.Options{
 		Interrupt: sim.Interrupt(l.job.Interrupt), Memo: memo, Recorder: l.recorder,
-		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: fault(l.job),
+		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: fault(l.job), World: world,
 	}
 }
 
@@ -46,8 +52,8 @@ func (m hostMemo) Save(key sim.Key, record sim.Record) error {
 	return m.MapMemo.Save(key, record)
 }
 
-// A movedClock is ahead of the real one by as much as the learner has moved it.
-// Unless the job is in real time it moves in no other way, and jumps a backoff.
+// A movedClock is ahead of the real one by as much as the learner has moved it,
+// and it jumps a backoff. Unless the job is in real time it moves in no other way.
 type movedClock struct {
 	link  *link
 	ahead atomic.Int64
@@ -58,18 +64,16 @@ func (c *movedClock) Now() time.Time {
 }
 
 func (c *movedClock) Sleep(d time.Duration) {
-	if c.link.job.Epoch.IsZero() {
-		time.Sleep(d)
-		return
-	}
 	c.ahead.Add(int64(d))
 	c.link.recorder.Emit(tracer.Event{Kind: tracer.Clock, Run: tracer.NoRun, Value: d.String()})
 }
 
 func fault(job *wire.Job) func(sim.Key) error {
-	var made atomic.Int64
+	var mu sync.Mutex
 	return func(key sim.Key) error {
-		if key.ID == job.FailStep && (job.Failures < 0 || made.Add(1) <= int64(job.Failures)) {
+		mu.Lock()
+		defer mu.Unlock()
+		if wire.Fails(job.Faults, key) {
 			return errors.New("made to fail")
 		}
 		return nil

@@ -26,16 +26,17 @@ const Flood = 10_000
 
 // Messages that are not events of a trace travel as events all the same.
 const (
-	Hello tracer.Kind = "hello" // Text is the workflow's file in stacks, and Value the version of Go
-	Save  tracer.Kind = "save"  // see [SaveMessage]; with a Count, the record has that many bytes, too many to send
-	Hint  tracer.Kind = "hint"  // Goroutine is about to print from Line
-	Done  tracer.Kind = "done"  // State is the outcome, or empty if it needs another run; Text is the cause
+	Hello  tracer.Kind = "hello"  // Text is the workflow's file in stacks, and Value the version of Go
+	Save   tracer.Kind = "save"   // see [SaveMessage]; with a Count, the record has that many bytes, too many to send
+	Output tracer.Kind = "output" // Goroutine printed Text, which need not be whole lines, from Line
+	Done   tracer.Kind = "done"   // State is the outcome, or empty if it needs another run; Text is the cause, and Value when it is to wake
 )
 
 // Acknowledged reports whether the child waits for the host after a message of
-// this kind. These are the points at which the host can crash it exactly.
+// this kind. These are the points at which the host can crash it exactly, and
+// those that must be on disk before it goes on.
 func Acknowledged(kind tracer.Kind) bool {
-	return kind == Save || kind == tracer.MemoMiss || kind == tracer.MemoSave
+	return kind == Save || kind == tracer.MemoMiss || kind == tracer.MemoSave || kind == tracer.Effect
 }
 
 // A Job is what a child is to do.
@@ -46,14 +47,16 @@ type Job struct {
 	Interrupt          string
 	Once               bool
 	Inbox              []sim.Signal
-	Ahead              time.Duration // how far the clock has been moved
-	Epoch              time.Time     // where a clock that does not tick began; zero for real time
-	FailStep           string
-	Failures           int // negative for all
+	Ahead              time.Duration   // how far the clock has been moved
+	Epoch              time.Time       // where a clock that does not tick began; zero for real time
+	Input              json.RawMessage `json:",omitempty"`
+	Cancelled          time.Time
+	Results            map[string]json.RawMessage // by one of the step's [Names]
+	Faults             []*Fault
 	MaxResult          int64
 	MaxStack           int
 
-	Memo []byte `json:"-"` // Save messages, one after another
+	History []byte `json:"-"` // Save and effect_load messages, one after another
 }
 
 // Write sends the job.
@@ -62,8 +65,8 @@ func (j *Job) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	head = binary.AppendUvarint(append(head, '\n'), uint64(len(j.Memo)))
-	_, err = w.Write(append(head, j.Memo...))
+	head = binary.AppendUvarint(append(head, '\n'), uint64(len(j.History)))
+	_, err = w.Write(append(head, j.History...))
 	return err
 }
 
@@ -81,33 +84,9 @@ func ReadJob(r *bufio.Reader) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	job.Memo = make([]byte, size)
-	_, err = io.ReadFull(r, job.Memo)
+	job.History = make([]byte, size)
+	_, err = io.ReadFull(r, job.History)
 	return &job, err
-}
-
-// SaveMessage asks the host to save a record.
-func SaveMessage(key sim.Key, record sim.Record) tracer.Event {
-	e := tracer.Event{Kind: Save, Step: key.ID, Repeat: key.Repeat, Value: string(record.Value), Text: record.Error}
-	if record.Failed {
-		e.State = "error"
-	}
-	if !record.Until.IsZero() {
-		e.Code = record.Until.UTC().Format(time.RFC3339Nano)
-	}
-	return e
-}
-
-// Saved is the reverse of [SaveMessage].
-func Saved(e tracer.Event) (sim.Key, sim.Record) {
-	record := sim.Record{Failed: e.State == "error", Error: e.Text}
-	if e.Value != "" {
-		record.Value = json.RawMessage(e.Value)
-	}
-	if e.Code != "" {
-		record.Until, _ = time.Parse(time.RFC3339Nano, e.Code) // SaveMessage wrote it
-	}
-	return sim.Key{ID: e.Step, Repeat: e.Repeat}, record
 }
 
 // Now returns the time on the clock that [Job.Epoch] and [Job.Ahead] describe.

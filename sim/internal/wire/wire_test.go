@@ -97,16 +97,19 @@ func TestCutRefusesHalfAMessage(t *testing.T) {
 
 func TestJobCarriesItsMemo(t *testing.T) {
 	key := sim.Key{ID: "\xff", Repeat: 1}
-	for _, record := range []sim.Record{{Value: []byte("1")}, {Failed: true}, {Until: time.Unix(1e9, 5).UTC()}} {
+	for _, record := range []sim.Record{
+		{Value: []byte("1")}, {Failed: true}, {Until: time.Unix(1e12, 5).UTC(), Attempts: 3, AfterCancel: true},
+		{Failed: true, Error: "no", At: time.Unix(1e9, 7).UTC(), Order: 300, Cancelled: true},
+	} {
 		var pipe bytes.Buffer
-		if err := (&Job{Marker: marker, Memo: Append(nil, SaveMessage(key, record))}).Write(&pipe); err != nil {
+		if err := (&Job{Marker: marker, History: Append(nil, SaveMessage(key, record))}).Write(&pipe); err != nil {
 			t.Fatal(err)
 		}
 		job, err := ReadJob(bufio.NewReader(&pipe))
 		if err != nil {
 			t.Fatal(err)
 		}
-		message, _, _ := Cut(job.Memo)
+		message, _, _ := Cut(job.History)
 		if gotKey, got := Saved(message); gotKey != key || !reflect.DeepEqual(got, record) || job.Marker != marker {
 			t.Errorf("got %v %+v, want %+v", gotKey, got, record)
 		}

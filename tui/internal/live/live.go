@@ -4,9 +4,6 @@
 package live
 
 import (
-	"strconv"
-	"strings"
-
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
@@ -44,6 +41,9 @@ func Menu(t *tracer.Trace, known Known) screen.Screen {
 	case tracer.Waiting:
 		items = waitItems(t, known.Actions)
 	}
+	if t.Summary.Outcome == tracer.Crashed || t.Summary.Outcome == tracer.Waiting {
+		items = append(items, screen.Item{Label: "Cancel it", Detail: "ask it to stop and clean up", Answer: ActionMsg{Text: "cancel"}})
+	}
 	if steps := stepsOf(t, known.Traces); len(steps) > 0 {
 		items = append(items,
 			screen.Item{Label: "Crash it…", Detail: "kill its process at a step", Open: func() screen.Screen { return crashMenu(steps) }},
@@ -51,11 +51,8 @@ func Menu(t *tracer.Trace, known Known) screen.Screen {
 	}
 	return screen.NewMenu(title, append(items,
 		screen.Item{Label: "Start afresh", Detail: "with an empty memo", Answer: ActionMsg{"run", true}},
-		screen.Item{Label: "Type an action…", Open: func() screen.Screen { return prompt("Type an action", Syntax, "") }}))
+		screen.Item{Label: "Type an action…", Open: func() screen.Screen { return prompt("Type an action", lab.ActionSyntax, "") }}))
 }
-
-// Syntax lists the actions that can be typed.
-const Syntax = "run, crash before|between|after STEP, fail STEP [TIMES], advance 2h, send NAME JSON or deadline 300ms"
 
 // prompt asks for the rest of an action that begins with prefix.
 func prompt(title, hint, prefix string) screen.Screen {
@@ -63,12 +60,4 @@ func prompt(title, hint, prefix string) screen.Screen {
 		action, err := lab.ParseAction(prefix + typed)
 		return ActionMsg{Text: action.String()}, err
 	})
-}
-
-// word returns a step's ID or an event's name as one word of an action.
-func word(s string) string {
-	if quoted := strconv.Quote(s); s == "" || quoted != `"`+s+`"` || strings.ContainsAny(s, " '`") {
-		return quoted
-	}
-	return s
 }

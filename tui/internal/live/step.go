@@ -3,6 +3,7 @@ package live
 import (
 	"slices"
 
+	"reentry/sim/lab"
 	"reentry/tracer"
 	"reentry/tui/internal/screen"
 )
@@ -25,7 +26,7 @@ func stepsOf(t *tracer.Trace, others []*tracer.Trace) []step {
 			switch {
 			case !known && e.Kind == tracer.StepRun && len(steps) < mostSteps:
 				index[e.Step] = len(steps)
-				steps = append(steps, step{e.Step, t.Summary.Outcome == tracer.Crashed})
+				steps = append(steps, step{e.Step, t.Summary.Outcome == tracer.Crashed || t.Summary.Outcome == tracer.Waiting})
 			case known && e.Kind == tracer.MemoSave && trace == t:
 				steps[i].ahead = false
 			}
@@ -45,9 +46,9 @@ func crashMenu(steps []step) screen.Screen {
 	var items []screen.Item
 	for _, s := range steps {
 		items = append(items,
-			s.item("before "+s.id, "it has not run", "crash before "+word(s.id)),
-			s.item("between "+s.id+" and its save", "done but not saved", "crash between "+word(s.id)),
-			s.item("after "+s.id, "it is saved", "crash after "+word(s.id)))
+			s.item("before "+s.id, "it has not run", "crash before "+lab.Word(s.id)),
+			s.item("between "+s.id+" and its save", "done but not saved", "crash between "+lab.Word(s.id)),
+			s.item("after "+s.id, "it is saved", "crash after "+lab.Word(s.id)))
 	}
 	return screen.NewMenu("Kill the process", items)
 }
@@ -56,8 +57,8 @@ func failMenu(steps []step) screen.Screen {
 	var items []screen.Item
 	for _, s := range steps {
 		items = append(items,
-			s.item(s.id+" once", "its first attempt", "fail "+word(s.id)+" 1"),
-			s.item(s.id+" for good", "every attempt", "fail "+word(s.id)))
+			s.item(s.id+" once", "its first attempt", "fail "+lab.Word(s.id)+" 1"),
+			s.item(s.id+" for good", "every attempt", "fail "+lab.Word(s.id)))
 	}
 	return screen.NewMenu("Fail a step", items)
 }

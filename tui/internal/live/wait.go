@@ -1,12 +1,14 @@
 package live
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"reentry/lessons"
+	"reentry/sim/lab"
 	"reentry/tracer"
 	"reentry/tui/internal/screen"
 )
@@ -15,7 +17,7 @@ import (
 type wait struct {
 	name   string
 	repeat int
-	event  bool
+	event  string        // its name, or empty for a sleep
 	left   time.Duration // zero if it has no end
 }
 
@@ -25,7 +27,11 @@ func waitsOf(t *tracer.Trace) []wait {
 		same := func(w wait) bool { return w.name == e.Step && w.repeat == e.Repeat }
 		switch e.Kind {
 		case tracer.Wait:
-			waits = append(slices.DeleteFunc(waits, same), wait{e.Step, e.Repeat, e.State == "event", span(e)})
+			w := wait{name: e.Step, repeat: e.Repeat, left: span(e)}
+			if e.State == "event" {
+				w.event = cmp.Or(e.Code, e.Step)
+			}
+			waits = append(slices.DeleteFunc(waits, same), w)
 		case tracer.Woke:
 			waits = slices.DeleteFunc(waits, same)
 		case tracer.Clock:
@@ -50,13 +56,13 @@ func waitItems(t *tracer.Trace, examples []lessons.Action) []screen.Item {
 	}
 	for _, w := range waitsOf(t) {
 		end := "Let " + w.name + " end"
-		if send := "send " + word(w.name) + " "; w.event {
+		if send := "send " + lab.Word(w.event) + " "; w.event != "" {
 			if yes, no, ok := answers(send, examples); ok {
 				offer("Approve", yes)
 				offer("Reject", no)
 			}
-			items = append(items, screen.Item{Label: "Send " + w.name + "…", Detail: "with a value of your own", Open: func() screen.Screen {
-				return prompt("Send "+w.name, `Its value, as JSON: true, 42, "text" or {"key": "value"}`, send)
+			items = append(items, screen.Item{Label: "Send " + w.event + "…", Detail: "with a value of your own", Open: func() screen.Screen {
+				return prompt("Send "+w.event, `Its value, as JSON: true, 42, "text" or {"key": "value"}`, send)
 			}})
 			end = "Let " + w.name + " time out"
 		}
@@ -66,6 +72,9 @@ func waitItems(t *tracer.Trace, examples []lessons.Action) []screen.Item {
 	}
 	offer("Move the clock an hour", "advance 1h")
 	offer("Move the clock a day", "advance 1d")
+	items = append(items, screen.Item{Label: "Let time pass…", Detail: "through each wake-up", Open: func() screen.Screen {
+		return prompt("Let time pass", "How long: 90m, 72h or 3d", "pass ")
+	}})
 	return items
 }
 

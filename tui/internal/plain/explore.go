@@ -8,7 +8,6 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tracer"
-	"reentry/tui/internal/live"
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
 )
@@ -67,7 +66,7 @@ func (r *reading) act(ctx context.Context, typed string) {
 	}
 	shown := r.walk.Page().Timeline
 	if typed == "" {
-		r.sayf("Type a and one of: %s.", live.Syntax)
+		r.sayf("Type a and one of: %s.", lab.ActionSyntax)
 		if shown != nil {
 			r.lines(section("Its steps", shown.Keys(), timeline.Key.String)...)
 		}

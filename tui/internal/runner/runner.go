@@ -3,6 +3,7 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"reentry/lessons"
@@ -15,14 +16,20 @@ type Runner struct {
 	Lab    lab.Lab
 	Limits lab.Limits // zero for the defaults
 
-	// InPlace is for a user's own file, which runs in the caller's folder and in
-	// real time. Otherwise each run has a scratch folder and the engine's clock.
+	Input   json.RawMessage            // in place of the scenario's own, unless it is nil
+	Results map[string]json.RawMessage // as [lab.Spec] takes them
+
+	// InPlace is for a user's own file, which runs in the caller's folder on a
+	// clock that ticks. Otherwise each run has a scratch folder and a still clock.
 	InPlace bool
 }
 
 // Spec returns what the lab is to open for a scenario.
 func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	spec := lab.Spec{Program: Program(s.Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
+	if spec.Input, spec.Results = r.Input, r.Results; r.Input == nil && s.Input != "" {
+		spec.Input = json.RawMessage(s.Input)
+	}
 	if r.InPlace {
 		spec.Dir, spec.RealTime = ".", true
 	}

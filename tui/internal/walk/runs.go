@@ -40,7 +40,7 @@ func (r *Runs) Timeline(ctx context.Context, s lessons.Scenario) (*timeline.Time
 	l := r.line(s)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.leadsTo(s) {
+	if l.session == nil || !s.Continues(l.done) {
 		if err := l.close(); err != nil {
 			return nil, err
 		}
@@ -80,14 +80,6 @@ func (r *Runs) line(s lessons.Scenario) *line {
 		r.lines[key] = &line{}
 	}
 	return r.lines[key]
-}
-
-func (l *line) leadsTo(s lessons.Scenario) bool {
-	if l.session == nil || len(s.Actions) < len(l.done.Actions) {
-		return false
-	}
-	s.Actions = s.Actions[:len(l.done.Actions)]
-	return s.Key() == l.done.Key()
 }
 
 func (l *line) close() error {

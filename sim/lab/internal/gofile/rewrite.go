@@ -2,7 +2,6 @@ package gofile
 
 import (
 	"fmt"
-	"go/ast"
 	"regexp"
 	"strconv"
 	"strings"
@@ -27,31 +26,23 @@ import %[2]s "reentry/sim/internal/child"
 func main() { %[2]s.Serve(%[2]s.Program{%[3]s: %[3]s}) }
 `
 
-// AsMain returns a main package that serves the program to the lab. Each line
-// keeps its number, and the file keeps its name, wherever it is built.
-func (f *File) AsMain() []Source {
-	own := f.source
+// AsMain returns a main package that serves the program to the lab, with the
+// hooks that observe it or without. Each line keeps its number, and the file
+// keeps its name, wherever it is built.
+func (f *File) AsMain(observed bool) []Source {
+	edits := []edit{replacing(f.tree.Name, "main")}
 	// The learner's own main is compiled, and never called. It is not left in
 	// place and forestalled by an init, as that would run locked to a thread.
 	if fn := f.function("main"); fn != nil {
-		own = f.replace(own, fn.Name, "_   ")
+		edits = append(edits, replacing(fn.Name, "_   "))
 	}
-	own = f.replace(own, f.tree.Name, "main")
-
-	alias := "child"
-	for strings.Contains(own, alias) {
-		alias += "_"
+	if hooks, imports := f.hooks(); observed && imports != "" {
+		edits = append(append(edits, inserting(f.tree.Name.End(), "; "+imports)), hooks...)
 	}
 	return []Source{
-		{ownName, "//line " + f.shownName() + ":1:1\n" + own},
-		{generatedName, fmt.Sprintf(generated, generatedAs, alias, f.entry.Name)},
+		{ownName, "//line " + f.shownName() + ":1:1\n" + f.rewritten(edits)},
+		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name)},
 	}
-}
-
-// replace needs all that comes before id to be as it was parsed.
-func (f *File) replace(source string, id *ast.Ident, name string) string {
-	start := f.positions.PositionFor(id.Pos(), false).Offset
-	return source[:start] + name + source[start+len(id.Name):]
 }
 
 // shownName is the file's name, without what a //line comment or a stack dump would misread.

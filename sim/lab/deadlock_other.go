@@ -1,5 +1,5 @@
 //go:build !linux || !cgo || race
 
-package child
+package lab
 
 func allowDeadlocks() {}

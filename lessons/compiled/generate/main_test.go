@@ -1,0 +1,28 @@
+package main
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path"
+	"testing"
+)
+
+func TestTheCopiesAreFresh(t *testing.T) {
+	want, err := generate(os.DirFS("../../course"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	compiled := os.DirFS("..")
+	for name, file := range want {
+		if got, _ := fs.ReadFile(compiled, name); !bytes.Equal(got, file.Data) {
+			t.Errorf("%s is out of date: run go generate ./lessons/compiled", name)
+		}
+	}
+	_ = fs.WalkDir(compiled, copies, func(name string, _ fs.DirEntry, _ error) error {
+		if path.Ext(name) == ".go" && want[name] == nil {
+			t.Errorf("%s is no longer in the course: run go generate ./lessons/compiled", name)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,25 @@
+// Package hook holds what the lab puts into a Go program to observe it. Only
+// rewritten programs call it. It uses only the standard library and the engine,
+// since a learner's file is built against it.
+package hook
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"reentry/sim/internal/child"
+)
+
+// Print stands for [fmt.Print].
+func Print(a ...any) (int, error) { return fmt.Fprint(To(os.Stdout), a...) }
+
+// Printf stands for [fmt.Printf].
+func Printf(format string, a ...any) (int, error) { return fmt.Fprintf(To(os.Stdout), format, a...) }
+
+// Println stands for [fmt.Println].
+func Println(a ...any) (int, error) { return fmt.Fprintln(To(os.Stdout), a...) }
+
+// To returns a writer that does as w does and, if w is the process's standard
+// output or error, tells the lab which line is writing.
+func To(w io.Writer) child.Printer { return child.Printer{To: w} }

@@ -1,0 +1,94 @@
+package lab
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"reentry/sim"
+	"reentry/sim/internal/wire"
+	"reentry/tracer"
+)
+
+// A trap is a crash, a failure or a given result that waits for its step.
+type trap struct {
+	what    string     // to begin a sentence about it
+	crash   crashPoint // empty unless it is a crash
+	fault   wire.Fault // its Step is the trap's, whatever the kind
+	given   bool
+	reached bool // the workflow has come to the step
+	sprung  bool // it has done its work, and goes when the action ends
+}
+
+// traps stay armed from one action to the next, in the order that they were set.
+type traps []*trap
+
+func trapsFor(spec Spec) (t traps) {
+	for _, step := range slices.Sorted(maps.Keys(spec.Results)) {
+		t = append(t, &trap{what: "The given result", fault: wire.Fault{Step: step}, given: true})
+	}
+	return t
+}
+
+func (t *traps) arm(a Action) {
+	if a.crash != "" || a.failures != 0 {
+		*t = append(*t, &trap{what: fmt.Sprintf("The action %q", a), crash: a.crash, fault: wire.Fault{Step: a.step, Left: a.failures}})
+	}
+}
+
+func (t *trap) isFor(key sim.Key) bool { return slices.Contains(wire.Names(key), t.fault.Step) }
+
+func (t traps) faults() (faults []*wire.Fault) {
+	for _, trap := range t {
+		if trap.fault.Left != 0 {
+			faults = append(faults, &trap.fault)
+		}
+	}
+	return faults
+}
+
+// note follows the workflow's progress towards each trap.
+func (t traps) note(e tracer.Event) {
+	if e.Kind == tracer.StepRun {
+		wire.Fails(t.faults(), keyOf(e))
+	}
+	for _, trap := range t {
+		switch {
+		case e.Kind == tracer.MemoMiss, e.Kind == tracer.MemoHit && trap.given:
+			trap.reached = trap.reached || trap.isFor(keyOf(e))
+		case e.Kind == tracer.MemoSave && trap.crash == "" && trap.isFor(keyOf(e)):
+			trap.sprung = true
+		}
+	}
+}
+
+// crashes reports whether the process is to be killed here. A crash happens once.
+func (t traps) crashes(point crashPoint, key sim.Key) bool {
+	for _, trap := range t {
+		if trap.crash == point && !trap.sprung && trap.isFor(key) {
+			trap.sprung = true
+			return true
+		}
+	}
+	return false
+}
+
+func (t *traps) dropSprung() {
+	*t = slices.DeleteFunc(*t, func(trap *trap) bool { return trap.sprung })
+}
+
+// disarm drops every trap, and returns a warning for each whose step never came.
+func (t *traps) disarm() (warnings []tracer.Event) {
+	for _, trap := range *t {
+		if !trap.reached {
+			warnings = append(warnings, tracer.Event{
+				Kind: tracer.Warning, Code: "unreached", Run: tracer.NoRun, Step: trap.fault.Step,
+				Text: fmt.Sprintf("%s did nothing, for no step %q was due to run. Check the step's ID.", trap.what, trap.fault.Step),
+			})
+		}
+	}
+	*t = nil
+	return warnings
+}
+
+func keyOf(e tracer.Event) sim.Key { return sim.Key{ID: e.Step, Repeat: e.Repeat} }
