@@ -1,63 +1,97 @@
 package sim
 
-import "reentry/tracer"
-
-// stopByYielding hands the step to the driver, and waits to be asked for the next.
-func stopByYielding(ctx *Context, step *task, p *promise) {
-	step.resume = make(chan struct{})
-	ctx.yield <- step
-	p.await(step.resume)
+// yielding makes the run an iterator: the workflow hands over each new step, and
+// waits to be asked for the next. It interrupts by doing nothing.
+type yielding struct {
+	blocking
+	yield chan handover
 }
 
-// askOnce interrupts by doing nothing: it takes a step and never asks again.
-func askOnce(ctx *Context) {
-	for step := range ctx.steps {
-		ctx.execute(step)
-		ctx.emitInterrupt(step)
-		if step.wait == nil {
-			ctx.update(func() { ctx.cutShort = true })
-			return
+// A handover is one new step, or those of a [Select].
+type handover struct {
+	steps  []*task
+	resume chan struct{}
+}
+
+func newYielding(ctx *Context) interrupter { return &yielding{blocking{ctx}, make(chan handover)} }
+
+func (y *yielding) stop(steps []*task, held promises) {
+	resume := make(chan struct{})
+	y.ctx.driver.watch.blocked(steps)
+	y.yield <- handover{steps, resume}
+	held.await(resume)
+}
+
+// drive takes a step, and never asks again. It passes over a wait, since another
+// branch may have work to do meanwhile.
+func (y *yielding) drive() (finished bool) {
+	for next := range y.handovers {
+		y.ctx.execute(next.steps)
+		y.ctx.driver.watch.interrupted(next.steps)
+		if anyWork(next.steps) {
+			return false
 		}
 	}
+	return y.returned()
 }
 
-// askAgain resumes the same run after each step, so that nothing is replayed.
-func askAgain(ctx *Context) {
-	for step := range ctx.steps {
-		ctx.execute(step)
-		var resumable bool
-		ctx.update(func() { resumable = step.wait == nil && ctx.fatal == nil })
-		if !resumable {
-			ctx.emitInterrupt(step)
-			continue
-		}
-		ctx.driver.Recorder.Emit(step.event(tracer.Resume))
-		close(step.resume)
-	}
-}
-
-// steps is the run as an iterator over its new steps.
-func (ctx *Context) steps(yield func(*task) bool) {
-	for {
-		var step *task
-		var stalled bool // then no more need come
-		ctx.update(func() { stalled = ctx.waiting != nil || ctx.fatal != nil })
-		if !stalled {
+// handovers yields what the run hands over, until it has no more to give.
+func (y *yielding) handovers(yield func(handover) bool) {
+	for more := true; ; {
+		var next handover
+		if more {
 			select {
-			case step = <-ctx.yield:
-			case <-ctx.ended:
+			case next = <-y.yield:
+			case <-y.ctx.rootEnded:
 			}
 		}
-		ctx.settle()
-		if step == nil {
+		y.ctx.settle(func() bool { return anyWork(next.steps) })
+		if next.steps == nil {
 			select {
-			case step = <-ctx.yield: // from another branch
+			case next = <-y.yield: // from another branch
 			default:
 				return
 			}
 		}
-		if !yield(step) {
+		if !yield(next) {
 			return
 		}
+		select {
+		case <-next.resume:
+		default:
+			more = false // the rest of the run may be waiting for this goroutine, so no more need come
+		}
 	}
+}
+
+func (y *yielding) returned() bool {
+	y.ctx.lock()
+	defer y.ctx.unlock()
+	return y.ctx.returned
+}
+
+// resuming has a driver that does ask again, so that nothing is replayed.
+type resuming struct{ yielding }
+
+func newResuming(ctx *Context) interrupter {
+	return &resuming{yielding{blocking{ctx}, make(chan handover)}}
+}
+
+func (r *resuming) drive() (finished bool) {
+	for next := range r.handovers {
+		r.ctx.execute(next.steps)
+		if !anyWork(next.steps) || r.failed() {
+			r.ctx.driver.watch.interrupted(next.steps)
+			continue
+		}
+		r.ctx.driver.watch.resumed(next.steps)
+		close(next.resume)
+	}
+	return r.returned()
+}
+
+func (r *resuming) failed() bool {
+	r.ctx.lock()
+	defer r.ctx.unlock()
+	return r.ctx.fatal() != nil
 }

@@ -1,146 +1,139 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
 // A Context is one run of a workflow. Every goroutine of the run may use it.
 type Context struct {
-	driver *driver
-	run    int
-	root   int           // the goroutine that entered the workflow
-	ended  chan struct{} // closed when the root is done
-	yield  chan *task    // for the channel interrupt
-	wary   atomic.Bool   // the run was interrupted or closed, so calls need a closer look
+	driver    *driver
+	run       *replay.Run
+	interrupt interrupter
+	root      int           // the goroutine that entered the workflow
+	rootEnded chan struct{} // closed when it has left
 
-	// Guarded by driver.mu.
-	changed   sync.Cond
-	asked     map[string]int // how often each ID has come up
-	taken     map[string]int // how many signals of each name were taken
-	found     []*task        // new steps, for the park interrupt
-	unwound   map[int]*task  // by goroutine, the step that interrupted it
-	inFlight  int            // goroutines between a new step and its interrupt
-	raised    *PanicError    // the last panic of a step that was raised in this run
-	rootEnded bool
-	closed    bool
-	ending
+	changed  sync.Cond // on driver.mu, which guards the rest
+	returned bool
+	err      error // what the workflow returned
+	crash    error // what it panicked with
+	closed   bool  // the driver has moved on, so a step that turns up now is for the next run to find
 }
 
 // An ending is what a run came to.
 type ending struct {
-	returned  bool
-	err       error         // what it returned
-	fatal     error         // it panicked, or the memo failed
-	cutShort  bool          // part of it was interrupted, so that a return does not count
-	advanced  bool          // a step was executed
-	owesPanic bool          // a step panicked, and only another run can raise that
-	waiting   *WaitingError // the wait that ends first
+	err          error
+	fatal        error         // the workflow panicked, or the memo failed
+	waiting      *WaitingError // another run would get no further than this wait
+	panicToRaise bool          // a step panicked after its caller was stopped, so the next run is to panic for it
 }
 
 // enter begins a run, on a goroutine of its own.
-func (d *driver) enter(run int) *Context {
+func (d *driver) enter(number int) *Context {
 	d.mu.Lock()
-	ctx := &Context{
-		driver: d, run: run, ended: make(chan struct{}), yield: make(chan *task),
-		asked: make(map[string]int, d.lastSize+1), taken: map[string]int{}, unwound: map[int]*task{},
-	}
-	ctx.changed.L = &d.mu
-	d.mu.Unlock()
+	defer d.mu.Unlock()
+	ctx := &Context{driver: d, run: d.engine.Enter(number), rootEnded: make(chan struct{})}
+	ctx.interrupt, ctx.changed.L = d.newInterrupt(ctx), d.mu
 
-	d.census.GoRun(run, func(goroutine int) {
+	d.census.GoRun(number, func(goroutine int) {
 		ctx.root = goroutine
-		d.Recorder.Emit(tracer.Event{Kind: tracer.Enter, Run: run, Goroutine: goroutine})
+		d.watch.entered(number, goroutine)
 		var err error
 		returned := false
-		defer func() { ctx.end(returned, err, recover()) }()
+		defer func() { ctx.leave(returned, err, recover()) }()
 		err = d.workflow(ctx)
 		returned = true
 	})
 	return ctx
 }
 
-// end records how the root goroutine left the workflow. It is called while the
+// leave records how the root goroutine left the workflow. It is called while the
 // stack of a panic is still there to be read.
-func (ctx *Context) end(returned bool, err error, recovered any) {
+func (ctx *Context) leave(returned bool, err error, recovered any) {
 	d := ctx.driver
-	event := tracer.Event{Kind: tracer.Return, Run: ctx.run, Goroutine: ctx.root}
-	if err != nil {
-		event.State, event.Text = "error", fmt.Sprint(err) // Sprint survives a nil pointer in err
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	d.watch.stopTiming()
+	ctx.lock()
+	defer ctx.unlock()
+	defer close(ctx.rootEnded)
+
 	_, isInterrupt := recovered.(interruption)
 	switch {
-	case ctx.closed: // the driver has moved on
+	case ctx.closed:
 	case returned:
-		ctx.noteGoingOn(ctx.root)
+		ctx.interrupt.returning()
 		ctx.returned, ctx.err = true, err
-		d.Recorder.Emit(event)
+		d.watch.returned(ctx, err)
 	case recovered != nil && !isInterrupt:
-		ctx.crash(recovered)
-	case ctx.unwound[ctx.root] == nil:
-		ctx.crash(errors.New("the workflow's goroutine exited without returning"))
+		ctx.crashWith(recovered)
+	case !ctx.interrupt.unwoundRoot():
+		ctx.crashWith(errors.New("the workflow's goroutine exited without returning"))
 	}
-	ctx.rootEnded = true
-	close(ctx.ended)
-	ctx.changed.Broadcast()
 }
 
-func (ctx *Context) crash(value any) {
-	crash := ctx.raised // its stack shows where in the step it happened
-	if crash == nil || fmt.Sprint(crash.Value) != fmt.Sprint(value) {
-		crash = &PanicError{Value: value, Stack: tracer.Self().Stack}
+func (ctx *Context) crashWith(value any) {
+	crash := &PanicError{Value: value, Stack: tracer.Self().Stack}
+	for _, p := range ctx.driver.panics {
+		if p.raisedIn == ctx.run.Number && fmt.Sprint(p.Value) == fmt.Sprint(value) {
+			crash = p.PanicError // its stack shows where in the step it happened
+		}
 	}
-	ctx.fatal = crash
-	ctx.driver.Recorder.Emit(tracer.Event{
-		Kind: tracer.Crash, Run: ctx.run, Goroutine: ctx.root, Code: "panic", Text: crash.Error(),
-		Stack: crash.Stack, Line: ctx.driver.census.PanicLine(crash.Stack),
-	})
+	ctx.crash = crash
+	ctx.driver.watch.crashed(ctx, crash)
 }
 
-// update changes the run under its lock, and wakes whoever waits for a change.
-func (ctx *Context) update(change func()) {
-	ctx.driver.mu.Lock()
-	defer ctx.driver.mu.Unlock()
-	change()
+// close ends the run.
+func (ctx *Context) close() ending {
+	ctx.lock()
+	defer ctx.unlock()
+	ctx.closed = true
+	ctx.run.Close()
+	end := ending{err: ctx.err, fatal: ctx.fatal(), waiting: ctx.run.Waiting()}
+	for _, p := range ctx.driver.panics {
+		end.panicToRaise = end.panicToRaise || p.happenedIn == ctx.run.Number && p.raisedIn == tracer.NoRun
+	}
+	return end
+}
+
+func (ctx *Context) fatal() error { return cmp.Or(ctx.crash, ctx.run.Err()) }
+
+func (ctx *Context) hasRootEnded() bool {
+	select {
+	case <-ctx.rootEnded:
+		return true
+	default:
+		return false
+	}
+}
+
+func (ctx *Context) lock() { ctx.driver.mu.Lock() }
+
+// unlock also wakes the driver, if it waits for the run to change.
+func (ctx *Context) unlock() {
 	ctx.changed.Broadcast()
+	ctx.driver.mu.Unlock()
 }
 
 // until blocks until the condition holds. It sets no timer, so that the runtime
 // still notices a workflow that can never go on.
 func (ctx *Context) until(condition func() bool) {
-	ctx.driver.mu.Lock()
-	defer ctx.driver.mu.Unlock()
+	ctx.lock()
+	defer ctx.unlock()
 	for !condition() {
 		ctx.changed.Wait()
 	}
 }
 
-// settle waits until none of the run's goroutines is about to find a step. A
-// sleeping one is left to the next run, unless there may be none.
-func (ctx *Context) settle() {
-	ctx.driver.census.Settle(ctx.run, func() (lastRun bool) {
-		ctx.update(func() {
-			stalled := ctx.rootEnded || ctx.waiting != nil || len(ctx.found) > 0
-			lastRun = stalled && !ctx.advanced && !anyWork(ctx.found)
-		})
-		return lastRun
+// settle waits until none of the run's goroutines is about to find a step. One
+// that sleeps is left to the next run, if there is work in hand to cause one.
+func (ctx *Context) settle(workInHand func() bool) {
+	ctx.driver.census.Settle(ctx.run.Number, func() (lastRun bool) {
+		ctx.lock()
+		defer ctx.unlock()
+		return !ctx.run.Advanced() && !workInHand()
 	})
-}
-
-// close ends the run. A goroutine of it that reaches a step later gets no
-// further, and the next run finds that step.
-func (ctx *Context) close() (end ending) {
-	ctx.update(func() {
-		ctx.closed, end = true, ctx.ending
-		ctx.driver.lastSize = max(len(ctx.asked), ctx.driver.lastSize)
-		ctx.asked = nil // a parked run keeps its Context for ever
-		ctx.wary.Store(true)
-	})
-	return end
 }

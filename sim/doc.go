@@ -21,6 +21,9 @@
 // inside steps. A step runs at least once: a crash between its effect and its
 // save runs it again.
 //
+// [Sleep] and [Wait] are steps that end by time or by an outside event, and
+// [Select] is a race between steps that has the same winner in every run.
+//
 // # Interrupts
 //
 // The workflow does not cooperate, so the engine has to stop it from inside
@@ -36,4 +39,11 @@
 // suits them fully. To learn that a run with several goroutines has gone as far
 // as it can, the driver reads the runtime's stack dump, which stops the world.
 // That is a fair price in a teaching engine, and would not be in a busy server.
+//
+// # Reading the source
+//
+// run.go has the driver's loop, and step.go follows a step from its call to its
+// result. Then read an interrupt, such as park.go. What the memo keeps is decided
+// in internal/replay, for JavaScript as for Go. What serves only the trace is in
+// watch.go and mistake.go, and can be skipped.
 package sim

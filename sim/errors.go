@@ -27,6 +27,22 @@ type StepError struct {
 
 func (e *StepError) Error() string { return e.Message }
 
+// Is reports false. A traced run warns if the original error would have matched.
+func (e *StepError) Is(target error) bool {
+	if failure := watchedFailure(e); failure != nil {
+		failure.testedWithIs(target)
+	}
+	return false
+}
+
+// As reports false, and warns as [StepError.Is] does.
+func (e *StepError) As(target any) bool {
+	if failure := watchedFailure(e); failure != nil {
+		failure.testedWithAs(target)
+	}
+	return false
+}
+
 // A PanicError is a panic that the workflow did not recover from.
 type PanicError struct {
 	Value any // as recover gave it

@@ -2,117 +2,111 @@ package sim
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"reentry/tracer"
 )
 
-// A task is a step that the memo could not answer: work to do, or a wait.
-type task struct {
-	call
-	work  func() (json.RawMessage, error)
-	retry retry
-	wait  *wait
-
-	resume chan struct{} // for the channel interrupt
-}
-
-func anyWork(steps []*task) bool {
-	return slices.ContainsFunc(steps, func(step *task) bool { return step.wait == nil })
-}
-
-// execute runs the steps at the same time, and returns when each is saved.
-func (ctx *Context) execute(steps ...*task) {
-	d := ctx.driver
+// execute runs the steps at the same time, and returns when each is saved. Of a
+// wait, only the time at which it ends is saved.
+func (ctx *Context) execute(steps []*task) {
 	var running sync.WaitGroup
 	for _, step := range steps {
-		if step.wait != nil {
-			ctx.beginWait(step)
-			continue
+		if backoff, due := ctx.begin(step); due {
+			running.Add(1)
+			ctx.driver.census.GoStep(step.Key, func(goroutine int) {
+				defer running.Done()
+				ctx.perform(step, goroutine, backoff)
+			})
 		}
-		running.Add(1)
-		d.executing.Add(1)
-		d.census.GoStep(func(goroutine int) {
-			defer running.Done()
-			defer d.executing.Add(-1)
-			c := step.call
-			c.goroutine = goroutine
-			ctx.perform(step, c)
-		})
 	}
 	running.Wait()
 }
 
-// perform runs one step, and keeps whatever comes of it.
-func (ctx *Context) perform(step *task, c call) {
-	var record *Record
+func (ctx *Context) begin(step *task) (backoff time.Duration, due bool) {
+	ctx.lock()
+	defer ctx.unlock()
+	if backoff, due = ctx.run.Begin(&step.Call); due {
+		ctx.driver.executing++
+	}
+	return backoff, due
+}
+
+// perform calls the step's function until it succeeds or may not be tried again.
+func (ctx *Context) perform(step *task, goroutine int, backoff time.Duration) {
+	caller := step.Goroutine
+	step.Goroutine = goroutine
 	defer func() {
 		value := recover()
-		ctx.update(func() {
-			ctx.advanced = true
-			if record != nil {
-				ctx.save(c, *record)
-				return
-			}
-			if value == nil {
-				value = fmt.Errorf("the goroutine of step %q exited without returning", c.key.ID)
-			}
-			ctx.driver.panics[c.key], ctx.owesPanic = &PanicError{Value: value, Stack: tracer.Self().Stack}, true
-		})
+		ctx.lock()
+		defer ctx.unlock()
+		step.Goroutine = caller
+		if ctx.driver.executing--; !step.Finished() && ctx.run.Err() == nil {
+			ctx.keepPanic(step, value)
+		}
 	}()
-	record = new(ctx.driver.attempts(step, c))
-}
-
-// attempts calls the step's function until it succeeds or may not be retried.
-func (d *driver) attempts(step *task, c call) Record {
-	backoff := step.retry.backoff
-	for attempt := 1; ; attempt++ {
-		event := c.event(tracer.StepRun)
-		event.Count = attempt
-		d.Recorder.Emit(event)
-		value, err := d.attempt(step)
+	if backoff > 0 {
+		ctx.driver.Clock.Sleep(backoff)
+	}
+	for {
+		var value json.RawMessage
+		err := ctx.attempt(step)
 		if err == nil {
-			return Record{Value: value}
+			value, err = step.work()
 		}
-
-		event.Kind, event.Text = tracer.StepFail, err.Error()
-		if _, isPermanent := errors.AsType[permanent](err); isPermanent || attempt >= step.retry.attempts {
-			d.Recorder.Emit(event)
-			return Record{Failed: true, Error: event.Text}
+		backoff, again := ctx.attempted(step, value, err)
+		if !again {
+			return
 		}
-		event.Value = backoff.String()
-		d.Recorder.Emit(event)
-		d.Clock.Sleep(backoff)
-		backoff = max(backoff, min(2*backoff, 24*time.Hour))
+		ctx.driver.Clock.Sleep(backoff)
 	}
 }
 
-func (d *driver) attempt(step *task) (json.RawMessage, error) {
-	if d.Fault != nil {
-		if err := d.Fault(step.key); err != nil {
-			return nil, err
-		}
-	}
-	return step.work()
+func (ctx *Context) attempt(step *task) error {
+	ctx.lock()
+	defer ctx.unlock()
+	return ctx.run.Attempt(&step.Call)
 }
 
-// save needs driver.mu. It says that a step is saved only once it is.
-func (ctx *Context) save(c call, record Record) {
-	if err := ctx.driver.Memo.Save(c.key, record); err != nil {
-		ctx.fatal = fmt.Errorf("saving step %q: %w", c.key.ID, err)
-		return
+func (ctx *Context) attempted(step *task, value json.RawMessage, err error) (backoff time.Duration, again bool) {
+	ctx.lock()
+	defer ctx.unlock()
+	ctx.driver.watch.executed[step.Key] = err
+	return ctx.run.Attempted(&step.Call, value, err)
+}
+
+// A stepPanic is kept in place of a result, for as long as the process lasts.
+type stepPanic struct {
+	*PanicError
+	happenedIn, raisedIn int // runs
+}
+
+func (ctx *Context) keepPanic(step *task, value any) {
+	if value == nil {
+		value = fmt.Errorf("the goroutine of step %q exited without returning", step.Key.ID)
 	}
-	if !record.Until.IsZero() {
-		return
+	crash := &PanicError{Value: value, Stack: tracer.Self().Stack}
+	ctx.driver.panics[step.Key] = &stepPanic{crash, ctx.run.Number, tracer.NoRun}
+}
+
+// panicOf needs driver.mu.
+func (ctx *Context) panicOf(steps []*task) *stepPanic {
+	for _, step := range steps {
+		if p := ctx.driver.panics[step.Key]; p != nil {
+			return p
+		}
 	}
-	event := c.event(tracer.MemoSave)
-	event.Value = tracer.Preview(record.Value)
-	if record.Failed {
-		event.State, event.Text = "error", record.Error
+	return nil
+}
+
+// raisePanicOf panics as a step's function did, if one did.
+func (ctx *Context) raisePanicOf(steps []*task) {
+	ctx.lock()
+	defer ctx.unlock()
+	if p := ctx.panicOf(steps); p != nil {
+		p.raisedIn = ctx.run.Number
+		panic(p.Value)
 	}
-	ctx.driver.Recorder.Emit(event)
 }

@@ -2,10 +2,14 @@ package sim
 
 import "runtime"
 
-// stopByGoexit ends the goroutine. Its defers run, and a recover in one of them
-// gets nil: there is nothing to swallow.
-func stopByGoexit(ctx *Context, step *task, _ *promise) {
-	if ctx.executeBeforeUnwinding(step) {
+// exiting ends the goroutine. Its defers run, and a recover in one of them gets
+// nil: there is nothing to swallow.
+type exiting struct{ unwinding }
+
+func newExiting(ctx *Context) interrupter { return &exiting{newUnwinding(ctx)} }
+
+func (e *exiting) stop(steps []*task, _ promises) {
+	if e.execute(steps) {
 		runtime.Goexit()
 	}
 }

@@ -1,11 +1,5 @@
 package sim
 
-import (
-	"runtime"
-
-	"reentry/tracer"
-)
-
 // An Interrupt is a way to stop a run at a new step.
 type Interrupt string
 
@@ -27,38 +21,34 @@ const (
 	Goexit Interrupt = "goexit"
 )
 
-// An interrupter is the two halves of an interrupt.
-type interrupter struct {
-	stop    func(*Context, *task, *promise) // on the workflow's goroutine, at a new step
-	await   func(*Context)                  // on the driver's, until the run is over
-	abandon func()                          // stops a goroutine that reaches a step after that
-}
-
-func (i Interrupt) interrupter() (_ interrupter, known bool) {
-	switch i {
-	case Panic:
-		return interrupter{stopByPanic, awaitUnwinding, runtime.Goexit}, true
-	case Guarded:
-		return interrupter{stopByGuardedPanic, awaitUnwinding, runtime.Goexit}, true
-	case Goexit:
-		return interrupter{stopByGoexit, awaitUnwinding, runtime.Goexit}, true
-	case Channel:
-		return interrupter{stopByYielding, askOnce, blockForEver}, true
-	case Park:
-		return interrupter{stopByParking, awaitParked, blockForEver}, true
+var interrupters = map[Interrupt]func(*Context) interrupter{
+	Panic: newPanicking, Guarded: newGuarded, Goexit: newExiting, Channel: newYielding, Park: newParking,
 	// Two variations, which lessons use to make a point.
-	case "resume":
-		return interrupter{stopByYielding, askAgain, blockForEver}, true
-	case "select":
-		return interrupter{stopBySelect, awaitParked, blockForEver}, true
-	}
-	return interrupter{}, false
+	"resume": newResuming, "select": newSelecting,
 }
 
-func blockForEver() { select {} }
+// An interrupter stops one run.
+type interrupter interface {
+	// stop is called on the workflow's goroutine, with steps that the memo lacks.
+	// It returns only if one of them has finished or panicked.
+	stop([]*task, promises)
+	// drive is called on the driver's. It sees the run through, and reports
+	// whether the workflow is finished: it returned, and no part was cut short.
+	drive() (finished bool)
+	// abandon stops a goroutine that comes to a step after that. It does not return.
+	abandon()
 
-func (ctx *Context) emitInterrupt(step *task) {
-	event := step.event(tracer.Interrupt)
-	event.State = string(ctx.driver.Interrupt)
-	ctx.driver.Recorder.Emit(event)
+	// The rest are called under the lock, for an interrupt that the workflow can outlive.
+	admit(*task) error
+	returning()
+	unwoundRoot() bool
 }
+
+// blocking is what the interrupts that leave a goroutine blocked have in common:
+// no code of the workflow's runs after them, so there is nothing to look out for.
+type blocking struct{ ctx *Context }
+
+func (blocking) abandon()          { select {} }
+func (blocking) admit(*task) error { return nil }
+func (blocking) returning()        {}
+func (blocking) unwoundRoot() bool { return false }

@@ -93,7 +93,7 @@ func TestParkedGoroutinesAreWhereTheRuntimeSays(t *testing.T) {
 	for run, line := range []int32{w.fetchLine.Load(), w.processLine.Load()} {
 		g := parked[run]
 		if g.Run != run || g.Goroutine != entries[run].Goroutine || g.Line != int(line) || g.State != "chan receive" ||
-			!strings.Contains(g.Stack, "stopByParking") {
+			!strings.Contains(g.Stack, "parking).stop") {
 			t.Errorf("run %d should be parked on line %d: %+v", run, line, g)
 		}
 	}

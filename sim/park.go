@@ -1,38 +1,51 @@
 package sim
 
-// stopByParking leaves the step for the driver, and waits on a promise that
-// nobody can resolve. No code of the workflow runs after this, not even a defer.
-func stopByParking(ctx *Context, step *task, p *promise) {
-	ctx.leave(step)
-	p.await(make(chan struct{}))
+// parking stops a goroutine by having it wait on a promise that nobody can
+// resolve. No code of the workflow runs after that, not even a defer.
+type parking struct {
+	blocking
+	found []*task
 }
 
-// stopBySelect parks without the promise. The collector then frees the promise,
-// and the goroutine stays all the same.
-func stopBySelect(ctx *Context, step *task, _ *promise) {
-	ctx.leave(step)
+func newParking(ctx *Context) interrupter { return &parking{blocking: blocking{ctx}} }
+
+func (p *parking) stop(steps []*task, held promises) {
+	p.leaveForDriver(steps)
+	held.await(make(chan struct{}))
+}
+
+func (p *parking) leaveForDriver(steps []*task) {
+	p.ctx.lock()
+	defer p.ctx.unlock()
+	p.found = append(p.found, steps...)
+	p.ctx.driver.watch.blocked(steps)
+	p.ctx.driver.watch.interrupted(steps)
+}
+
+// drive lets every branch of the run reach its step, and executes them all.
+func (p *parking) drive() (finished bool) {
+	ctx := p.ctx
+	ctx.until(func() bool { return ctx.hasRootEnded() || len(p.found) > 0 })
+	ctx.settle(func() bool { return anyWork(p.found) })
+
+	ctx.lock()
+	steps, returned, crashed := p.found, ctx.returned, ctx.crash != nil
+	p.found, ctx.closed = nil, true
+	ctx.unlock()
+
+	if !crashed {
+		ctx.execute(steps)
+	}
+	return returned && !anyWork(steps)
+}
+
+// selecting parks without the promise. The collector then frees the promise, and
+// the goroutine stays all the same.
+type selecting struct{ parking }
+
+func newSelecting(ctx *Context) interrupter { return &selecting{parking{blocking: blocking{ctx}}} }
+
+func (s *selecting) stop(steps []*task, _ promises) {
+	s.leaveForDriver(steps)
 	select {}
-}
-
-func (ctx *Context) leave(step *task) {
-	ctx.update(func() {
-		ctx.found = append(ctx.found, step)
-		ctx.emitInterrupt(step)
-	})
-}
-
-// awaitParked lets every branch of the run reach its step, and executes them all.
-func awaitParked(ctx *Context) {
-	ctx.until(func() bool { return ctx.rootEnded || len(ctx.found) > 0 })
-	ctx.settle()
-
-	var steps []*task
-	ctx.update(func() {
-		steps, ctx.found = ctx.found, nil
-		ctx.closed, ctx.cutShort = true, anyWork(steps)
-		if ctx.fatal != nil {
-			steps = nil
-		}
-	})
-	ctx.execute(steps...)
 }

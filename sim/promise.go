@@ -10,28 +10,34 @@ import (
 // Only the calling goroutine holds it, so its finalizer shows when the runtime
 // let go of that call.
 type promise struct {
-	resolved chan struct{} // made by an interrupt that blocks on it
-
-	recorder  *tracer.Recorder
+	watch     *watch
 	key       Key
 	run, line int
 }
 
-func newPromise(recorder *tracer.Recorder, c *call) *promise {
-	p := &promise{recorder: recorder, key: c.key, run: c.run, line: c.line}
-	if recorder != nil {
-		runtime.SetFinalizer(p, (*promise).finalize)
+// promises are those of one step, or of a [Select]. They are made only for a trace.
+type promises []*promise
+
+func (w *watch) promisesFor(steps []*task) (made promises) {
+	if w.recorder == nil {
+		return nil
 	}
-	return p
+	for _, step := range steps {
+		p := &promise{w, step.Key, step.Run, step.Line}
+		runtime.SetFinalizer(p, (*promise).finalize)
+		made = append(made, p)
+	}
+	return made
 }
 
 func (p *promise) finalize() {
-	p.recorder.Emit(tracer.Event{Kind: tracer.Finalized, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line})
+	if !p.watch.processEnding.Load() {
+		p.watch.recorder.Emit(tracer.Event{Kind: tracer.Finalized, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line})
+	}
 }
 
-// await blocks until resolved is closed, and holds the promise meanwhile.
-func (p *promise) await(resolved chan struct{}) {
-	p.resolved = resolved
-	<-p.resolved
+// await blocks until resolved is closed, and holds the promises meanwhile.
+func (p promises) await(resolved chan struct{}) {
+	<-resolved
 	runtime.KeepAlive(p)
 }

@@ -1,11 +1,11 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
-	"sync"
-	"sync/atomic"
 
 	"reentry/sim/internal/census"
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
@@ -36,22 +36,21 @@ func Run(workflow func(*Context) error, opts Options) error {
 	if err != nil {
 		return err
 	}
-	for run := 0; ; run++ {
-		ctx := d.enter(run)
-		d.interrupt.await(ctx)
+	defer d.watch.close()
+	for number := 0; ; number++ {
+		ctx := d.enter(number)
+		finished := ctx.interrupt.drive()
 		end := ctx.close()
 
 		switch {
 		case end.fatal != nil:
 			return end.fatal
-		case end.returned && !end.cutShort:
-			if !opts.Once {
-				d.census.Finish()
-			}
+		case finished:
+			d.watch.finish(ctx)
 			return end.err
-		case !end.advanced && end.waiting != nil && end.waiting.Until.After(d.Clock.Now()):
+		case end.waiting != nil:
 			return end.waiting
-		case opts.Once && !end.owesPanic:
+		case opts.Once && !end.panicToRaise:
 			return ErrUnfinished
 		}
 	}
@@ -60,38 +59,31 @@ func Run(workflow func(*Context) error, opts Options) error {
 // A driver is what lasts from one run to the next.
 type driver struct {
 	Options
-	workflow  func(*Context) error
-	interrupt interrupter
-	census    *census.Census
-	executing atomic.Int32 // how many steps are
+	workflow     func(*Context) error
+	newInterrupt func(*Context) interrupter
+	census       *census.Census
+	watch        *watch
 
-	mu       sync.Mutex // guards the memo, what follows, and every Context
-	panics   map[Key]*PanicError
-	warned   map[warning]bool
-	lastSize int // how many IDs the last run used
+	mu        *census.Lock // guards what follows, and every Context and interrupter
+	engine    *replay.Engine
+	panics    map[Key]*stepPanic
+	executing int // how many steps are
 }
 
 func newDriver(workflow func(*Context) error, opts Options) (*driver, error) {
-	if opts.Interrupt == "" {
-		opts.Interrupt = Park
-	}
-	if opts.Memo == nil {
-		opts.Memo = MapMemo{}
-	}
+	opts.Interrupt = cmp.Or(opts.Interrupt, Park)
 	if opts.Clock == nil {
 		opts.Clock = wallClock{}
 	}
-	interrupt, known := opts.Interrupt.interrupter()
-	if !known {
+	d := &driver{Options: opts, workflow: workflow, newInterrupt: interrupters[opts.Interrupt], panics: map[Key]*stepPanic{}}
+	if d.newInterrupt == nil {
 		return nil, fmt.Errorf("sim: unknown interrupt %q", opts.Interrupt)
 	}
-	d := &driver{
-		Options: opts, workflow: workflow, interrupt: interrupt,
-		census: census.New(opts.Recorder, census.FileOf(workflow)),
-		panics: map[Key]*PanicError{}, warned: map[warning]bool{},
+	config := replay.Config{Memo: opts.Memo, Now: opts.Clock.Now, Inbox: opts.Inbox, World: opts.World, Fault: opts.Fault}
+	if opts.Recorder != nil {
+		config.Observe = opts.Recorder.Emit
 	}
-	if memo, ok := opts.Memo.(MapMemo); ok {
-		d.lastSize = len(memo)
-	}
+	d.census = census.New(opts.Recorder, census.FileOf(workflow))
+	d.mu, d.engine, d.watch = d.census.NewLock(), replay.New(config), newWatch(d)
 	return d, nil
 }

@@ -3,7 +3,10 @@ package sim
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"time"
 
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
@@ -22,129 +25,136 @@ import (
 //
 // fn is called on a goroutine of its own.
 func Step[T any](ctx *Context, id string, fn func() (T, error), opts ...StepOption) (T, error) {
-	c, err := ctx.admit(id)
-	if err != nil {
+	step := newStep(ctx, id, fn, opts)
+	if _, err := ctx.await(step); err != nil {
 		var zero T
 		return zero, err
 	}
-	record, hit := ctx.lookUp(&c)
-	if !hit {
-		record = ctx.miss(&task{call: c, work: encoded(ctx.driver, c, fn), retry: retryOf(opts)})
-	}
-	return decode[T](id, record)
+	return resultOf[T](ctx, step)
 }
 
-// A call is one use of [Step], [Sleep] or [Wait].
-type call struct {
-	key             Key
-	run             int
-	line, goroutine int
-	promise         *promise // made by lookUp
+// A task is one call of a step, a sleep or a wait.
+type task struct {
+	replay.Call
+	work func() (json.RawMessage, error) // nil in a sleep or a wait
 }
 
-func (c *call) event(kind tracer.Kind) tracer.Event {
-	return tracer.Event{Kind: kind, Run: c.run, Step: c.key.ID, Repeat: c.key.Repeat, Line: c.line, Goroutine: c.goroutine}
-}
-
-// admit gives a call its key, unless it may not be made.
-func (ctx *Context) admit(id string) (call, error) {
-	d := ctx.driver
-	c := call{key: Key{ID: id}, run: ctx.run}
-	if d.Recorder != nil {
-		c.line, c.goroutine = d.census.Caller(ctx.root)
+func newStep[T any](ctx *Context, id string, fn func() (T, error), opts []StepOption) *task {
+	step := &task{Call: replay.Call{Key: Key{ID: id}}}
+	for _, option := range opts {
+		step.Retry = option.retry
 	}
-	if ctx.wary.Load() || d.executing.Load() > 0 {
-		if err := ctx.vet(c); err != nil {
-			return c, err
-		}
-	}
-	d.mu.Lock()
-	if ctx.closed {
-		d.mu.Unlock()
-		d.interrupt.abandon()
-	}
-	c.key.Repeat = ctx.asked[id]
-	ctx.asked[id] = c.key.Repeat + 1
-	d.mu.Unlock()
-	return c, nil
-}
-
-// lookUp asks the memo, and makes the call's promise.
-func (ctx *Context) lookUp(c *call) (Record, bool) {
-	d := ctx.driver
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	record, saved := d.Memo.Load(c.key)
-	hit := saved && record.Until.IsZero()
-	if d.Recorder != nil || !hit {
-		c.promise = newPromise(d.Recorder, c)
-		kind := tracer.MemoMiss
-		if hit {
-			kind = tracer.MemoHit
-		}
-		d.Recorder.Emit(c.event(kind))
-	}
-	return record, hit
-}
-
-// miss hands a new step to the interrupt, which as a rule does not return.
-func (ctx *Context) miss(step *task) (record Record) {
-	d := ctx.driver
-	promise := step.promise
-	step.promise = nil // the driver keeps the step, and must not keep its promise alive
-	if _, step.goroutine = d.census.Caller(ctx.root); step.goroutine != ctx.root {
-		d.census.Adopt(ctx.run)
-	}
-
-	ctx.raisePanicOf(step)
-	d.interrupt.stop(ctx, step, promise)
-	ctx.raisePanicOf(step)
-
-	ctx.update(func() { record, _ = d.Memo.Load(step.key) })
-	return record
-}
-
-// raisePanicOf panics as the step's function did, if it did.
-func (ctx *Context) raisePanicOf(step *task) {
-	var crash *PanicError
-	ctx.update(func() {
-		if crash = ctx.driver.panics[step.key]; crash != nil {
-			ctx.raised, ctx.owesPanic = crash, false
-		}
-	})
-	if crash != nil {
-		panic(crash.Value)
-	}
-}
-
-// encoded turns a step's function into one that gives JSON.
-func encoded[T any](d *driver, c call, fn func() (T, error)) func() (json.RawMessage, error) {
-	c.promise = nil
-	return func() (json.RawMessage, error) {
+	step.work = func() (json.RawMessage, error) {
 		result, err := fn()
 		if err != nil {
 			return nil, err
 		}
 		value, err := json.Marshal(result)
 		if err != nil {
-			return nil, Permanent(fmt.Errorf("the result of step %q cannot be saved: %w", c.key.ID, err))
+			return nil, Permanent(fmt.Errorf("the result of step %q cannot be saved: %w", id, err))
 		}
-		if d.Recorder != nil {
-			if loss := lossOf(result, value); loss != "" {
-				d.warnLossy(c, loss)
-			}
-		}
+		checkLoss(ctx.driver.watch, step, result, value)
 		return value, nil
 	}
+	return step
 }
 
-func decode[T any](id string, record Record) (T, error) {
-	var result, zero T
-	if record.Failed {
-		return zero, &StepError{Step: id, Message: record.Error}
+// await returns the index of the first of the steps to finish. If the memo has
+// none of them, it hands them to the interrupt, which as a rule does not return.
+func (ctx *Context) await(steps ...*task) (first int, err error) {
+	ctx.driver.watch.locate(ctx, steps)
+	if err := ctx.admit(steps[0]); err != nil {
+		return -1, err
 	}
-	if err := json.Unmarshal(record.Value, &result); err != nil {
-		return zero, fmt.Errorf("the saved result of step %q does not fit its type: %w", id, err)
+	first, held := ctx.lookUp(steps)
+	if first >= 0 {
+		return first, nil
+	}
+	ctx.driver.watch.missed(ctx, steps)
+	ctx.raisePanicOf(steps)
+	ctx.interrupt.stop(steps, held)
+	ctx.raisePanicOf(steps)
+
+	ctx.lock()
+	defer ctx.unlock()
+	return ctx.take(steps, ctx.run.First(callsOf(steps)...)), ctx.run.Err()
+}
+
+// admit refuses a step that may not be called from where it is.
+func (ctx *Context) admit(step *task) error {
+	d := ctx.driver
+	ctx.lock()
+	defer ctx.unlock()
+	if (d.executing > 0 || ctx.closed) && d.census.StepOf(tracer.Self()) != nil {
+		return d.engine.RefuseNested(&step.Call)
+	}
+	return ctx.interrupt.admit(step)
+}
+
+// lookUp asks the memo, and makes a promise for each step. It returns -1 if none has finished.
+func (ctx *Context) lookUp(steps []*task) (first int, held promises) {
+	ctx.lock()
+	if ctx.closed {
+		ctx.driver.watch.late = steps[0].Call
+		ctx.unlock()
+		ctx.interrupt.abandon()
+	}
+	defer ctx.unlock()
+	first = ctx.run.Ask(callsOf(steps)...)
+	return ctx.take(steps, first), ctx.driver.watch.promisesFor(steps)
+}
+
+func (ctx *Context) take(steps []*task, first int) int {
+	if first >= 0 {
+		ctx.run.Take(&steps[first].Call)
+	}
+	return first
+}
+
+// resultOf decodes what a finished step came to.
+func resultOf[T any](ctx *Context, step *task) (T, error) {
+	var result, zero T
+	switch id, record := step.Key.ID, step.Record; {
+	case record.Cancelled:
+		return zero, fmt.Errorf("at %q: %w", id, ErrCancelled)
+	case record.Failed && step.Wait != nil:
+		return zero, fmt.Errorf("waiting for %q: %w", id, ErrTimeout)
+	case record.Failed:
+		return zero, ctx.driver.watch.stepError(step)
+	}
+	checkShape[T](ctx.driver.watch, step)
+	if err := json.Unmarshal(step.Record.Value, &result); err != nil {
+		return zero, fmt.Errorf("the saved result of step %q does not fit its type: %w", step.Key.ID, err)
 	}
 	return result, nil
+}
+
+func callsOf(steps []*task) []*replay.Call {
+	calls := make([]*replay.Call, len(steps))
+	for i, step := range steps {
+		calls[i] = &step.Call
+	}
+	return calls
+}
+
+func anyWork(steps []*task) bool {
+	return slices.ContainsFunc(steps, func(step *task) bool { return step.work != nil })
+}
+
+// A StepOption changes how a [Step] is executed.
+type StepOption struct{ retry replay.Retry }
+
+// Retry lets a step make that many attempts in all. It waits for backoff after
+// the first failure, and twice as long after each of the others, up to a day.
+// The memo counts the attempts, so a crash does not begin them afresh.
+func Retry(attempts int, backoff time.Duration) StepOption {
+	return StepOption{replay.Retry{Attempts: attempts, Backoff: backoff}}
+}
+
+// Permanent marks err as one that a retry would not mend. It returns nil for nil.
+func Permanent(err error) error {
+	if err == nil {
+		return nil
+	}
+	return replay.Permanent{Err: err}
 }

@@ -7,31 +7,34 @@ import (
 	"runtime/metrics"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
-// An owner is the run that a goroutine belongs to, or one of these.
-type owner int
+// An owner is whose a goroutine is: a run's, a step's or a stranger's.
+type owner struct {
+	run  int         // tracer.NoRun unless it is a run's
+	step *replay.Key // set if it executes a step, or was started by one
+}
 
-const (
-	aStep     owner = -1 // it executes a step, or was started by one
-	aStranger owner = -2
-)
+var stranger = owner{run: tracer.NoRun}
 
 // A Census knows which goroutines are a workflow's. A goroutine belongs where
 // the one that started it does. If that one was gone before any dump showed it,
 // the goroutine belongs to the workflow if its stack is in the workflow's file.
 type Census struct {
 	recorder *tracer.Recorder
-	file     string
 	expected atomic.Uint64 // what the runtime's count of goroutines started would be if the run started none
+	traffic  traffic
 
-	mu       sync.Mutex
+	mu       *Lock
+	file     string
 	run      int
 	owners   map[int]owner
+	roots    map[int]bool  // the first goroutine of each run
+	stopped  map[int]bool  // those that an interrupt has blocked at a step
 	reported map[int]place // the last event of each goroutine that has had one, and no exit
 	unlooked int           // settlings since the last dump
 	lines    map[uintptr]site
@@ -40,12 +43,13 @@ type Census struct {
 // New returns a Census of the workflow in file.
 func New(recorder *tracer.Recorder, file string) *Census {
 	c := &Census{
-		recorder: recorder, file: file,
-		owners: map[int]owner{}, reported: map[int]place{}, lines: map[uintptr]site{},
+		recorder: recorder, file: file, owners: map[int]owner{}, roots: map[int]bool{}, stopped: map[int]bool{},
+		reported: map[int]place{}, lines: map[uintptr]site{},
 	}
+	c.mu = c.NewLock()
 	if recorder != nil {
 		for _, g := range tracer.Goroutines() {
-			c.owners[g.ID] = aStranger
+			c.owners[g.ID] = stranger
 		}
 	}
 	return c
@@ -63,42 +67,50 @@ func (c *Census) GoRun(run int, enter func(goroutine int)) {
 func (c *Census) rootOf(run int, enter func(goroutine int)) {
 	id := tracer.Self().ID
 	c.mu.Lock()
-	c.run, c.owners[id], c.reported[id] = run, owner(run), place{}
+	c.run, c.owners[id], c.roots[id], c.reported[id] = run, owner{run: run}, true, place{}
 	c.mu.Unlock()
 	enter(id)
 }
 
 // GoStep calls execute on a new goroutine.
-func (c *Census) GoStep(execute func(goroutine int)) {
+func (c *Census) GoStep(step replay.Key, execute func(goroutine int)) {
 	c.expected.Add(1)
-	go func() { execute(c.Adopt(int(aStep))) }()
+	go func() { execute(c.adopt(owner{tracer.NoRun, &step})) }()
 }
 
 // Adopt gives the calling goroutine to a run, and returns its ID.
-func (c *Census) Adopt(run int) int {
+func (c *Census) Adopt(run int) int { return c.adopt(owner{run: run}) }
+
+func (c *Census) adopt(by owner) int {
 	id := tracer.Self().ID
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.owners[id] = owner(run)
+	c.owners[id] = by
 	return id
 }
 
-// InStep reports whether g executes a step, or was started by one.
-func (c *Census) InStep(g tracer.Goroutine) bool {
+// SetStopped says whether an interrupt has blocked a goroutine at a step.
+func (c *Census) SetStopped(goroutine int, stopped bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, id := range []int{g.ID, g.Parent} {
-		if o, known := c.owners[id]; known {
-			return o == aStep
-		}
-	}
-	c.look()
-	return c.owners[g.ID] == aStep
+	c.stopped[goroutine] = stopped
 }
 
-// look dumps the stacks, and returns the workflow's goroutines. It needs c.mu.
-func (c *Census) look() []tracer.Goroutine {
-	all := tracer.Goroutines()
+// StepOf returns the step that the caller executes or was started by, or nil.
+func (c *Census) StepOf(self tracer.Goroutine) *replay.Key {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range []int{self.ID, self.Parent} {
+		if o, known := c.owners[id]; known {
+			return o.step
+		}
+	}
+	c.ours(tracer.Goroutines())
+	return c.owners[self.ID].step
+}
+
+// ours picks the workflow's goroutines from the caller's dump. It needs c.mu.
+func (c *Census) ours(all []tracer.Goroutine) []tracer.Goroutine {
 	byID := make(map[int]tracer.Goroutine, len(all))
 	for _, g := range all {
 		byID[g.ID] = g
@@ -106,11 +118,10 @@ func (c *Census) look() []tracer.Goroutine {
 	c.ownerOf(all[0], byID) // the caller, which is not to wait for itself
 	ours := all[:0]
 	for _, g := range all[1:] {
-		if o := c.ownerOf(g, byID); o >= 0 || o == aStep && c.inWorkflow(g) {
+		if o := c.ownerOf(g, byID); o.run != tracer.NoRun || o.step != nil && c.inWorkflow(g) {
 			ours = append(ours, g)
 		}
 	}
-	c.unlooked = 0
 	return ours
 }
 
@@ -122,14 +133,14 @@ func (c *Census) ownerOf(g tracer.Goroutine, byID map[int]tracer.Goroutine) owne
 	parent, alive := byID[g.Parent]
 	switch {
 	case g.ID == mainGoroutine, servesTheProcess(g):
-		o = aStranger
+		o = stranger
 	case known:
 	case alive:
 		o = c.ownerOf(parent, byID)
 	case c.inWorkflow(g):
-		o = owner(c.run)
+		o = owner{run: c.run}
 	default:
-		o = aStranger
+		o = stranger
 	}
 	c.owners[g.ID] = o
 	return o
@@ -141,8 +152,8 @@ const mainGoroutine = 1
 // everyone's use and keeps: for finalizers, signals or idle connections.
 func servesTheProcess(g tracer.Goroutine) bool {
 	_, creator, _ := strings.Cut(g.Stack, "\ncreated by ")
-	return slices.ContainsFunc([]string{"runtime.", "os/signal.", "net/http.(*Transport).", "net/http.(*http2Transport)."},
-		func(prefix string) bool { return strings.HasPrefix(creator, prefix) })
+	return slices.ContainsFunc([]string{"runtime", "os/signal", "net/http"},
+		func(pkg string) bool { return strings.HasPrefix(creator, pkg+".") })
 }
 
 func (c *Census) inWorkflow(g tracer.Goroutine) bool { return g.Line(c.file) != 0 }

@@ -1,6 +1,7 @@
 package census
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,20 +28,15 @@ func (c *Census) report(ours []tracer.Goroutine) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	event := func(kind tracer.Kind, goroutine int) tracer.Event {
-		return tracer.Event{Kind: kind, Run: max(int(c.owners[goroutine]), tracer.NoRun), Goroutine: goroutine}
+		return tracer.Event{Kind: kind, Run: c.owners[goroutine].run, Goroutine: goroutine}
 	}
 	gone := maps.Clone(c.reported)
-	slices.SortFunc(ours, func(a, b tracer.Goroutine) int {
-		if runs := int(c.owners[a.ID] - c.owners[b.ID]); runs != 0 {
-			return runs
-		}
-		return a.ID - b.ID
-	})
+	slices.SortFunc(ours, func(a, b tracer.Goroutine) int { return cmp.Or(c.owners[a.ID].run-c.owners[b.ID].run, a.ID-b.ID) })
 	for _, g := range ours {
 		delete(gone, g.ID)
 		last, known := c.reported[g.ID]
 		now := place{g.State, g.Line(c.file)}
-		if now != last && still(g) && (known || len(c.reported) < mostReported) {
+		if now != last && g.Blocked() && (known || len(c.reported) < mostReported) {
 			c.reported[g.ID] = now
 			parked := event(tracer.Parked, g.ID)
 			parked.State, parked.Line, parked.Stack = now.state, now.line, g.Stack
@@ -59,18 +55,32 @@ func (c *Census) Finish() {
 	if c.recorder == nil {
 		return
 	}
-	everyone, never := func(owner) bool { return true }, func() bool { return false }
 	c.report(c.awaitQuiet(everyone, never))
 	c.recorder.Collect()
 
-	c.mu.Lock()
-	left := c.look()
-	c.mu.Unlock()
+	left := c.awaitQuiet(func(owner) bool { return false }, never)
 	c.report(left)
 	if len(left) > 0 {
 		c.recorder.Emit(c.leak(left))
 	}
 }
+
+// Straggler waits until a run is still, and returns the line of a goroutine
+// that it left behind, or 0.
+func (c *Census) Straggler(run int) (line int) {
+	left := c.awaitQuiet(func(o owner) bool { return o.run == run }, never)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, g := range left {
+		if c.owners[g.ID].run == run {
+			line = cmp.Or(line, g.Line(c.file))
+		}
+	}
+	return line
+}
+
+func everyone(owner) bool { return true }
+func never() bool         { return false }
 
 func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 	c.mu.Lock()
@@ -81,8 +91,8 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 		if line := g.Line(c.file); line != 0 && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
-		if strings.Contains(g.Stack, "\nreentry/sim.(*Context).miss(") {
-			atSteps, inBranches = true, inBranches || !strings.Contains(g.Stack, "census.(*Census).rootOf(")
+		if c.stopped[g.ID] {
+			atSteps, inBranches = true, inBranches || !c.roots[g.ID]
 		}
 	}
 	slices.Sort(lines)

@@ -2,14 +2,14 @@ package census
 
 import (
 	"runtime"
-	"strings"
 	"time"
 
 	"reentry/tracer"
 )
 
-// How long Settle waits. Giving up loses nothing, as a step that turns up late
-// is found by the next run, but a goroutine may run or sleep for ever.
+// How long Settle waits once nothing calls the engine. Giving up loses nothing,
+// as a step that turns up late is found by the next run, but a goroutine may run
+// or sleep for ever.
 const (
 	patienceWithRunners  = 500 * time.Millisecond
 	patienceWithSleepers = time.Second
@@ -22,52 +22,59 @@ func (c *Census) Settle(run int, lastRun func() bool) {
 	if c.alone() && (c.recorder == nil || c.crowded()) {
 		return
 	}
-	c.report(c.awaitQuiet(func(o owner) bool { return o == owner(run) }, lastRun))
+	c.report(c.awaitQuiet(func(o owner) bool { return o.run == run }, lastRun))
 }
 
 // awaitQuiet returns the workflow's goroutines, once the chosen ones are still.
 func (c *Census) awaitQuiet(chosen func(owner) bool, awaitSleepers func() bool) []tracer.Goroutine {
-	began := time.Now()
-	for looks := 1; ; looks++ {
+	began, looks := time.Now(), 0
+	for calls, _ := c.traffic.read(); ; {
 		runtime.Gosched()
-		var running, sleeping bool
 		lookBegan := time.Now()
+		all, calm := c.dumpIfCalm(calls)
+		if !calm { // branches are still arriving at their steps
+			calls, _ = c.traffic.read()
+			time.Sleep(min(time.Since(began)/4, 5*time.Millisecond))
+			if looks > 0 {
+				began, looks = time.Now(), 0
+			}
+			continue
+		}
+
+		var running, sleeping bool
 		c.mu.Lock()
-		ours := c.look()
+		ours := c.ours(all)
 		for _, g := range ours {
 			if chosen(c.owners[g.ID]) {
-				running = running || !still(g)
-				sleeping = sleeping || g.State == "sleep"
+				running, sleeping = running || !g.Blocked(), sleeping || g.State == "sleep"
 			}
 		}
+		c.unlooked = 0
 		c.mu.Unlock()
 
+		if looks++; looks == 1 {
+			began = lookBegan
+		}
 		waited := time.Since(began)
 		running = running && (waited < patienceWithRunners || looks < fewestLooks && waited < 4*patienceWithRunners)
 		sleeping = sleeping && waited < patienceWithSleepers && awaitSleepers()
 		if !running && !sleeping {
 			return ours
 		}
+		calls, _ = c.traffic.read()
 		if looks > 2 {
 			time.Sleep(max(time.Since(lookBegan), min(waited/4, 5*time.Millisecond)))
 		}
 	}
 }
 
-// still reports whether g is blocked, other than on a lock of the engine's own.
-func still(g tracer.Goroutine) bool {
-	if g.State != "sync.Mutex.Lock" {
-		return g.Blocked()
+// dumpIfCalm returns a dump in which no goroutine is at a lock of the engine's,
+// unless one has come to them since they were counted.
+func (c *Census) dumpIfCalm(counted uint64) (all []tracer.Goroutine, calm bool) {
+	if came, clear := c.traffic.read(); came != counted || !clear {
+		return nil, false
 	}
-	_, callers, _ := strings.Cut(g.Stack, "\nsync.(*Mutex).Lock(")
-	lines := strings.SplitN(callers, "\n", 5) // its arguments, its place, and its caller's name and place
-	if len(lines) < 4 || strings.Contains(lines[3], "_test.go:") {
-		return true
-	}
-	for _, engine := range []string{"reentry/sim.", "reentry/sim/internal/census.", "reentry/sim/internal/child.", "reentry/tracer."} {
-		if strings.HasPrefix(lines[2], engine) {
-			return false
-		}
-	}
-	return true
+	all = tracer.Goroutines()
+	came, _ := c.traffic.read()
+	return all, came == counted
 }

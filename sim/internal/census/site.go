@@ -1,8 +1,10 @@
 package census
 
 import (
+	"path"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
 	"reentry/tracer"
@@ -10,9 +12,40 @@ import (
 
 // FileOf returns the file that a function is in, as stack dumps name it.
 func FileOf[Func any](fn Func) string {
-	pc := reflect.ValueOf(fn).Pointer()
-	file, _ := runtime.FuncForPC(pc).FileLine(pc)
+	f := funcOf(fn)
+	file, _ := f.FileLine(f.Entry())
 	return file
+}
+
+func funcOf[Func any](fn Func) *runtime.Func { return runtime.FuncForPC(reflect.ValueOf(fn).Pointer()) }
+
+// Names in stacks, as the runtime gives them.
+var (
+	rootFunc     = funcOf((*Census).rootOf).Name()
+	enginePrefix = path.Join(reflect.TypeFor[Census]().PkgPath(), "../..") + "."
+	unwinders    = []string{funcOf(runtime.Goexit).Name(), callerOfDefers()}
+)
+
+// callerOfDefers panics, to learn which function calls the defers of a panic.
+func callerOfDefers() (name string) {
+	defer func() {
+		pc, _, _, _ := runtime.Caller(1)
+		name, _ = runtime.FuncForPC(pc).Name(), recover()
+	}()
+	panic("to be recovered")
+}
+
+// Unwinding reports whether the caller was called by a defer, during a panic or a Goexit.
+func Unwinding() bool {
+	var pcs [256]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs[:])])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); slices.Contains(unwinders, frame.Function) {
+			return true
+		}
+	}
+	return false
 }
 
 // methodValue is the file of a method value. The first step shows the real one.
@@ -35,10 +68,10 @@ func (c *Census) Caller(root int) (line, goroutine int) {
 		s, known := c.lines[pc]
 		if !known {
 			frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
-			if c.file == methodValue && !strings.HasPrefix(frame.Function, "reentry/sim.") {
+			if c.file == methodValue && !strings.HasPrefix(frame.Function, enginePrefix) {
 				c.file = frame.File
 			}
-			if s.isRoot = frame.Function == "reentry/sim/internal/census.(*Census).rootOf"; frame.File == c.file {
+			if s.isRoot = frame.Function == rootFunc; frame.File == c.file {
 				s.line = frame.Line
 			}
 			c.lines[pc] = s

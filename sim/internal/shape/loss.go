@@ -1,4 +1,5 @@
-package sim
+// Package shape finds what a Go value loses or gains on its way through JSON.
+package shape
 
 import (
 	"encoding"
@@ -8,10 +9,10 @@ import (
 	"unicode/utf8"
 )
 
-// lossOf says what a result lost on its way through JSON, and how to keep it.
+// Loss says what a result lost on its way through JSON, and how to keep it.
 // It returns "" for a change of form alone, such as a small int that comes back
 // as a float64 or a time without its monotonic reading.
-func lossOf[T any](result T, encoded []byte) string {
+func Loss[T any](result T, encoded []byte) string {
 	var decoded T
 	if err := json.Unmarshal(encoded, &decoded); err != nil {
 		return "it cannot be decoded again. Return a concrete type"

@@ -1,0 +1,166 @@
+package sim
+
+import (
+	"errors"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+	"weak"
+
+	"reentry/sim/internal/census"
+	"reentry/sim/internal/replay"
+	"reentry/sim/internal/shape"
+)
+
+// This file has the mistakes that only Go can make, or that take Go to see. They
+// are looked for only when there is a recorder to tell.
+
+// warn calls one of the engine's warnings, under its lock.
+func (w *watch) warn(tell func(*replay.Engine)) {
+	w.driver.mu.Lock()
+	defer w.driver.mu.Unlock()
+	tell(w.driver.engine)
+}
+
+func checkLoss[T any](w *watch, step *task, result T, encoded []byte) {
+	if w.recorder == nil {
+		return
+	}
+	if loss := shape.Loss(result, encoded); loss != "" {
+		w.warn(func(e *replay.Engine) { e.WarnLossy(&step.Call, loss) })
+	}
+}
+
+// checkShape looks once at each result that other code may have saved.
+func checkShape[T any](w *watch, step *task) {
+	if w.recorder == nil || step.Wait != nil {
+		return
+	}
+	w.driver.mu.Lock()
+	_, checked := w.executed[step.Key]
+	checked, w.shaped[step.Key] = checked || w.shaped[step.Key], true
+	w.driver.mu.Unlock()
+	if checked {
+		return
+	}
+	if change := shape.Change[T](step.Record.Value); change != "" {
+		w.warn(func(e *replay.Engine) { e.WarnChangedShape(&step.Call, change) })
+	}
+}
+
+// startTiming looks out for a wait in real time, until the run comes to a new step.
+func (w *watch) startTiming(run int) {
+	stop := w.driver.census.WatchForNaps(run, func(nap census.Nap) {
+		lost := "about " + nap.Length.Round(50*time.Millisecond).String()
+		if nap.Unfinished {
+			lost = "more than " + nap.Length.String()
+		}
+		at := replay.Call{Run: run, Line: nap.Line, Goroutine: nap.Goroutine}
+		w.warn(func(e *replay.Engine) { e.WarnRealTime(&at, lost, "sim.Sleep") })
+	})
+	w.stopTiming()
+	w.stopNaps.Store(&stop)
+}
+
+func (w *watch) stopTiming() {
+	if stop := w.stopNaps.Swap(nil); stop != nil {
+		(*stop)()
+	}
+}
+
+// A failure is what lies behind a StepError.
+type failure struct {
+	watch    *watch
+	call     replay.Call
+	original error // nil if another process executed the step
+}
+
+// failures is kept apart so that two StepErrors that say the same stay equal.
+var failures sync.Map // of *StepError to *failure
+
+func (w *watch) stepError(step *task) *StepError {
+	err := &StepError{Step: step.Key.ID, Message: step.Record.Error}
+	if w.recorder != nil {
+		w.driver.mu.Lock()
+		defer w.driver.mu.Unlock()
+		failures.Store(err, &failure{w, step.Call, w.executed[step.Key]})
+		w.failures = append(w.failures, err)
+	}
+	return err
+}
+
+func watchedFailure(err *StepError) *failure {
+	found, _ := failures.Load(err)
+	f, _ := found.(*failure)
+	return f
+}
+
+func (f *failure) testedWithIs(target error) {
+	wouldMatch := errors.Is(f.original, target)
+	if f.original == nil && target != ErrTimeout {
+		wouldMatch = strings.HasSuffix(": "+f.call.Record.Error, ": "+target.Error())
+	}
+	if wouldMatch {
+		f.warn("errors.Is")
+	}
+}
+
+func (f *failure) testedWithAs(target any) {
+	if errors.As(f.original, reflect.New(reflect.TypeOf(target).Elem()).Interface()) {
+		f.warn("errors.As")
+	}
+}
+
+// warn points at the line of the test. A test made by the engine has none.
+func (f *failure) warn(test string) {
+	at := f.call
+	if at.Line, _ = f.watch.driver.census.Caller(0); at.Line != 0 {
+		f.watch.warn(func(e *replay.Engine) { e.WarnErrorIdentity(&at, test) })
+	}
+}
+
+// finish records what a finished workflow left behind. No probe shows a timer,
+// but whatever could still call a step has to hold the last run's Context.
+func (w *watch) finish(ctx *Context) {
+	if w.recorder == nil {
+		return
+	}
+	d, run, last := w.driver, ctx.run.Number, weak.Make(ctx)
+	if d.Once {
+		w.processEnding.Store(true)
+		runtime.GC()
+	} else {
+		d.census.Finish()
+	}
+	if last.Value() == nil {
+		return
+	}
+	line := d.census.Straggler(run)
+	if runtime.GC(); last.Value() == nil {
+		return
+	}
+	const remedy = "Wait for the goroutine before returning, and use sim.Sleep in place of a timer."
+	w.warn(func(e *replay.Engine) {
+		switch {
+		case w.waitedAt.Wait != nil && w.waitedAt.Run == run:
+			e.WarnUnawaited(&w.waitedAt, "If it lost a race between goroutines, a replay may have another winner: use sim.Select.")
+		case w.late.Line != 0 && line == 0:
+			e.WarnUnawaited(&w.late, remedy)
+		default:
+			e.Warn(&replay.Call{Run: run, Line: line}, "unawaited-step",
+				"The workflow ended while a goroutine or a timer still held its Context, and no step that it calls will be run. "+remedy)
+		}
+	})
+}
+
+// close forgets the run's failures, and stops its timer.
+func (w *watch) close() {
+	w.stopTiming()
+	w.driver.mu.Lock()
+	defer w.driver.mu.Unlock()
+	for _, err := range w.failures {
+		failures.Delete(err)
+	}
+}

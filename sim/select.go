@@ -1,0 +1,66 @@
+package sim
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"reentry/sim/internal/replay"
+)
+
+// Select is a race with the same winner in every run. It returns the index of
+// the case that finished first, and that case's error.
+//
+//	switch first, err := sim.Select(ctx, sim.OnEvent("paid", month, &paid), sim.OnSleep("expire", time.Hour)); {
+//
+// Go's own select cannot do this: on replay every finished step answers at once,
+// and the scheduler picks the winner. A step that loses is still executed to its
+// end. A wait that loses is over, and takes no event.
+func Select(ctx *Context, cases ...Case) (first int, err error) {
+	steps := make([]*task, len(cases))
+	for i, c := range cases {
+		if c.begin == nil {
+			return -1, errors.New("sim: a Case comes from OnStep, OnSleep or OnEvent")
+		}
+		steps[i] = c.begin(ctx)
+	}
+	if len(steps) == 0 {
+		return -1, errors.New("sim: Select needs a case")
+	}
+	if first, err = ctx.await(steps...); err != nil {
+		return -1, err
+	}
+	return first, cases[first].win(ctx, steps[first])
+}
+
+// A Case is one contender in a [Select].
+type Case struct {
+	begin func(*Context) *task
+	win   func(*Context, *task) error
+}
+
+// OnStep is a [Step]. If it wins, its result is stored, unless result is nil.
+func OnStep[T any](id string, fn func() (T, error), result *T, opts ...StepOption) Case {
+	return Case{func(ctx *Context) *task { return newStep(ctx, id, fn, opts) }, storeIn(result)}
+}
+
+// OnSleep is a [Sleep].
+func OnSleep(id string, d time.Duration) Case {
+	return Case{func(*Context) *task { return newWait(id, replay.Wait{Length: d}) }, storeIn[json.RawMessage](nil)}
+}
+
+// OnEvent is a [Wait], which its timeout ends too. If it wins, the event's value
+// is stored, unless value is nil.
+func OnEvent[T any](event string, timeout time.Duration, value *T) Case {
+	return Case{func(*Context) *task { return newWait(event, replay.Wait{Length: timeout, Event: event}) }, storeIn(value)}
+}
+
+func storeIn[T any](place *T) func(*Context, *task) error {
+	return func(ctx *Context, step *task) error {
+		result, err := resultOf[T](ctx, step)
+		if place != nil {
+			*place = result
+		}
+		return err
+	}
+}

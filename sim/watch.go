@@ -1,0 +1,91 @@
+package sim
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"reentry/sim/internal/replay"
+	"reentry/tracer"
+)
+
+// A watch tells the recorder what the Go side of the engine does, and looks for
+// mistakes. It keeps no Context, so that it can tell whether anything else does.
+type watch struct {
+	driver        *driver
+	recorder      *tracer.Recorder
+	stopNaps      atomic.Pointer[func()]
+	processEnding atomic.Bool // what is collected now goes with the process, and is not told
+
+	// Guarded by driver.mu.
+	executed map[Key]error // the steps that this process attempted, and how each last failed
+	shaped   map[Key]bool  // results from other processes that were checked against their type
+	failures []*StepError
+	late     replay.Call // the last step that was called after its run was closed
+	waitedAt replay.Call // the last wait that stopped a branch
+}
+
+func newWatch(d *driver) *watch {
+	return &watch{driver: d, recorder: d.Recorder, executed: map[Key]error{}, shaped: map[Key]bool{}}
+}
+
+func (w *watch) entered(run, goroutine int) {
+	w.recorder.Emit(tracer.Event{Kind: tracer.Enter, Run: run, Goroutine: goroutine})
+	w.startTiming(run)
+}
+
+func (w *watch) returned(ctx *Context, err error) {
+	event := tracer.Event{Kind: tracer.Return, Run: ctx.run.Number, Goroutine: ctx.root}
+	if err != nil {
+		event.State, event.Text = "error", fmt.Sprint(err) // Sprint survives a nil pointer in err
+	}
+	w.recorder.Emit(event)
+}
+
+func (w *watch) crashed(ctx *Context, crash *PanicError) {
+	w.recorder.Emit(tracer.Event{
+		Kind: tracer.Crash, Run: ctx.run.Number, Goroutine: ctx.root, Code: "panic", Text: crash.Error(),
+		Stack: crash.Stack, Line: w.driver.census.PanicLine(crash.Stack),
+	})
+}
+
+// locate notes where the workflow is calling from.
+func (w *watch) locate(ctx *Context, steps []*task) {
+	if w.recorder != nil {
+		line, goroutine := w.driver.census.Caller(ctx.root)
+		for _, step := range steps {
+			step.Run, step.Line, step.Goroutine = ctx.run.Number, line, goroutine
+		}
+	}
+}
+
+// missed gives new steps their goroutine, which the interrupts need even with no trace.
+func (w *watch) missed(ctx *Context, steps []*task) {
+	w.stopTiming()
+	goroutine := steps[0].Goroutine
+	if goroutine != ctx.root {
+		goroutine = w.driver.census.Adopt(ctx.run.Number)
+	}
+	ctx.lock()
+	defer ctx.unlock()
+	for _, step := range steps {
+		if step.Goroutine = goroutine; step.Wait != nil && goroutine != ctx.root {
+			w.waitedAt = step.Call
+		}
+	}
+}
+
+func (w *watch) blocked(steps []*task) { w.driver.census.SetStopped(steps[0].Goroutine, true) }
+
+func (w *watch) interrupted(steps []*task) {
+	for _, step := range steps {
+		event := step.Event(tracer.Interrupt)
+		event.State = string(w.driver.Interrupt)
+		w.recorder.Emit(event)
+	}
+}
+
+func (w *watch) resumed(steps []*task) {
+	w.driver.census.SetStopped(steps[0].Goroutine, false)
+	w.recorder.Emit(steps[0].Event(tracer.Resume))
+	w.startTiming(steps[0].Run)
+}

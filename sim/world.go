@@ -1,0 +1,36 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"reentry/sim/internal/replay"
+	"reentry/tracer"
+)
+
+// Input returns what the workflow was started with, the same in every run. With
+// no input it returns the zero T.
+func Input[T any](ctx *Context) (T, error) {
+	var input, zero T
+	if given := ctx.driver.World.Input; len(given) > 0 {
+		if err := json.Unmarshal(given, &input); err != nil {
+			return zero, fmt.Errorf("the workflow's input does not fit its type: %w", err)
+		}
+	}
+	return input, nil
+}
+
+// Effect stands for a call to an outside service, such as a charge or a mail, and
+// belongs inside a step. The world ignores one whose name and key it has seen, as
+// a service does with an idempotency key. It never ignores an empty key.
+func Effect(ctx *Context, name, key string) {
+	d := ctx.driver
+	at := replay.Call{Run: ctx.run.Number}
+	at.Line, at.Goroutine = d.census.Caller(ctx.root)
+	if step := d.census.StepOf(tracer.Self()); step != nil {
+		at.Key = *step
+	}
+	ctx.lock()
+	defer ctx.unlock()
+	d.engine.Effect(&at, Entry{Name: name, Key: key})
+}
