@@ -11,6 +11,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
+
+	"reentry/tracer/textfile"
 )
 
 // A SyntaxError says where source stops being JavaScript that can run here.
@@ -59,7 +61,7 @@ type syntaxTree struct {
 // parse leaves to goja alone what it can read, so that its text stays as written.
 func parse(opts Options) (*syntaxTree, *SyntaxError) {
 	name := cmp.Or(opts.File, "script.js")
-	source := strings.ReplaceAll(strings.TrimPrefix(opts.Source, "\ufeff"), "\r\n", "\n")
+	source := textfile.Clean(opts.Source)
 	if rest, ok := strings.CutPrefix(source, "#!"); ok {
 		source = "//" + rest
 	}
