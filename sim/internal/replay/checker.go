@@ -17,7 +17,7 @@ const HopelessRuns = 50
 // a trace's events, since those runs may be in different processes. The zero
 // Checker is ready.
 //
-// It compares only what a run's first goroutine asks for before any interrupt:
+// It compares only what a run's first goroutine asks for before it is interrupted:
 // parallel branches arrive in any order, and a swallowed interrupt has its own warning.
 type Checker struct {
 	before, now entry
@@ -67,7 +67,9 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	case tracer.Enter:
 		c.before, c.now = c.now, entry{run: e.Run, root: e.Goroutine, asked: c.before.asked[:0], missedBy: map[string]int{}}
 	case tracer.Interrupt:
-		c.now.interrupted = c.now.interrupted || e.Run == c.now.run
+		// A branch that is blocked gives the first goroutine nothing, where one that unwinds may give it zero values.
+		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == "park" || e.State == "channel")
+		c.now.interrupted = c.now.interrupted || e.Run == c.now.run && !onlyBlocksBranch
 	case tracer.MemoHit:
 		delete(c.inherited, key)
 		if c.unused[key] {
