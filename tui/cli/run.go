@@ -80,7 +80,7 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	if t == nil || t.Len() == 0 && err != nil {
 		return err
 	}
-	if err := errors.Join(err, printTrace(t, o.json)); err != nil {
+	if err := errors.Join(err, printTrace(t, o.json, spec.Dir != "")); err != nil {
 		return err
 	}
 	if t.Summary.Outcome != tracer.Completed {
@@ -112,9 +112,12 @@ func compiles(p lab.Program) bool {
 	return err == nil
 }
 
-func printTrace(t *tracer.Trace, asJSON bool) error {
-	if asJSON {
+func printTrace(t *tracer.Trace, asJSON, ownFile bool) error {
+	switch {
+	case asJSON:
 		return t.Write(os.Stdout)
+	case ownFile:
+		return timeline.New(t).AsOwn().Narrate(os.Stdout)
 	}
 	return timeline.New(t).Narrate(os.Stdout)
 }

@@ -26,7 +26,7 @@ terminal, the trace is printed as reentry run prints it.`,
 				return err
 			}
 			if !hasScreen() {
-				return printTrace(t, false)
+				return printTrace(t, false, false)
 			}
 			return a.onScreen(cmd.Context(), nil, func(ui tui.App) error { return ui.View(cmd.Context(), filepath.Base(args[0]), t) })
 		},

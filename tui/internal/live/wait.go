@@ -26,6 +26,8 @@ func waitsOf(t *tracer.Trace) []wait {
 	for _, e := range t.All() {
 		same := func(w wait) bool { return w.name == e.Step && w.repeat == e.Repeat }
 		switch e.Kind {
+		case tracer.Enter:
+			waits = nil // each run says again what it waits for
 		case tracer.Wait:
 			w := wait{name: e.Step, repeat: e.Repeat, left: span(e)}
 			if e.State == "event" {

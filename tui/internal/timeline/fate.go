@@ -47,7 +47,7 @@ func (t *Timeline) noteFate(at int32, e *tracer.Event) {
 	}
 	r, latest := t.runOf(e), &t.runs[len(t.runs)-1]
 	switch e.Kind {
-	case tracer.Clock, tracer.Signal, tracer.Deploy:
+	case tracer.Clock, tracer.Signal, tracer.Deploy, tracer.Cancel:
 		latest.after = append(latest.after, at)
 	case tracer.StepRun:
 		latest.after = nil // the clock moved for a retry, within the run
@@ -55,15 +55,23 @@ func (t *Timeline) noteFate(at int32, e *tracer.Event) {
 		if r == nil {
 			r = latest
 		}
-		for i := len(t.runs) - 1; e.Kind != tracer.Stop && i >= 0 && t.runs[i].gone == never; i-- {
-			t.runs[i].gone = at
+		if e.Kind != tracer.Stop {
+			t.depart(at)
 		}
 	}
 	if r == nil {
 		return
 	}
-	if e.Kind == tracer.Warning {
+	switch e.Kind {
+	case tracer.Warning:
 		r.warnings = append(r.warnings, at)
+	case tracer.Interrupt:
+		if r.interrupted == nil {
+			r.interrupted = map[int]bool{}
+		}
+		r.interrupted[e.Goroutine] = true
+	case tracer.Resume:
+		clear(r.interrupted)
 	}
 	var current fate
 	if len(r.fates) > 0 {

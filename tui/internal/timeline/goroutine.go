@@ -96,7 +96,9 @@ func (s State) Goroutines() List[Goroutine] {
 		switch e := t.trace.At(at); {
 		case e.Kind == tracer.Parked:
 			g.State, g.Line, g.Stack, g.Parked = e.State, e.Line, e.Stack, true
-			g.Leaked, g.Changed = leak > at, max(at, leak)
+			if leak > at && (t.retold == nil || !t.holds(g)) {
+				g.Leaked, g.Changed = true, leak
+			}
 		case e.Kind == tracer.Exited:
 			g.State, g.Gone = "exited", true
 		case e.Kind == tracer.Finalized:

@@ -13,6 +13,7 @@ import (
 // floods names the kinds that come in thousands, for when they are folded.
 var floods = map[tracer.Kind]struct{ noun, verb string }{
 	tracer.MemoLoad:   {"saved step", " loaded"},
+	tracer.EffectLoad: {"effect", " done earlier"},
 	tracer.MemoHit:    {"memo hit", ""},
 	tracer.TaskQueued: {"task", " queued"},
 	tracer.TaskRun:    {"task", " run"},
@@ -61,7 +62,7 @@ func (t *Timeline) Narrate(w io.Writer) error {
 	write(t.Title())
 	for i := 0; i < t.Len(); {
 		line, next := t.Passage(i, t.Len()-1)
-		switch e := t.trace.At(i); {
+		switch e := t.At(i).Event; {
 		case e.Kind == tracer.Enter, e.Kind == tracer.GC && e.Count == 1:
 			write("\n", line)
 		case e.Kind == tracer.Print:
@@ -89,7 +90,7 @@ func (t *Timeline) Title() string {
 
 // Outcome says in one safe line how the trace ends, with its counts.
 func (t *Timeline) Outcome() string {
-	end, summary := t.End(), t.trace.Summary
+	summary := t.trace.Summary
 	ending := "The trace is cut off here, before its summary."
 	if summary.Outcome != "" {
 		ending = Excerpt(string(summary.Outcome), valueWidth)
@@ -100,21 +101,51 @@ func (t *Timeline) Outcome() string {
 		}
 		ending = fullStop("Outcome: " + ending)
 	}
-	var counts []string
-	if !end.plain() {
-		counts = append(counts, Plural(summary.Runs, "run"), Plural(summary.StepsRun, "step")+" executed", Plural(summary.MemoHits, "memo hit"))
+	if counts := t.End().counts(); len(counts) > 0 {
+		ending += " " + strings.Join(counts, ", ") + "."
 	}
-	if end.Count(tracer.GC) > 0 && summary.Promises > 0 {
-		counts = append(counts, Number(summary.Finalized)+" of "+Plural(summary.Promises, "promise")+" finalized")
+	if summary.Result != "" {
+		ending += " Result: " + Excerpt(string(summary.Result), messageWidth)
 	}
-	if end.Count(tracer.GC) > 0 && !t.JavaScript() || summary.GoroutinesLeft > 0 {
+	return ending
+}
+
+// counts returns the figures of the summary that say something, at the last event.
+func (s State) counts() (counts []string) {
+	summary, collected := s.t.trace.Summary, s.Count(tracer.GC) > 0
+	if !s.plain() {
+		executed := Plural(s.Executed(), "step") + " executed"
+		if attempts := s.Count(tracer.StepRun); attempts > s.Executed() {
+			executed += " in " + Plural(attempts, "attempt")
+		}
+		counts = append(counts, Plural(summary.Runs, "run"), executed, Plural(summary.MemoHits, "memo hit"))
+	}
+	if done, repeated, ignored := s.Effects(); done+ignored > 0 {
+		counts = append(counts, Plural(done, "effect")+" done"+ifAny(repeated, " (%s repeated)")+ifAny(ignored, " and %s ignored"))
+	}
+	if gone := s.PromisesGone(); collected && summary.Promises > gone {
+		counts = append(counts, Number(summary.Finalized)+" of "+Plural(summary.Promises-gone, "promise")+" finalized"+
+			ifAny(gone, " (%s more went with their process)"))
+	}
+	if collected && !s.t.JavaScript() || summary.GoroutinesLeft > 0 {
 		counts = append(counts, Plural(summary.GoroutinesLeft, "goroutine")+" left")
 	}
-	if warnings := end.Count(tracer.Warning); warnings > 0 {
+	warnings := s.Count(tracer.Warning)
+	for _, e := range s.t.retold {
+		if e.Kind == Price {
+			warnings--
+		}
+	}
+	if warnings > 0 {
 		counts = append(counts, Plural(warnings, "warning"))
 	}
-	if len(counts) == 0 {
-		return ending
+	return counts
+}
+
+// ifAny puts a count into a phrase, or returns nothing for a count of none.
+func ifAny(count int, phrase string) string {
+	if count == 0 {
+		return ""
 	}
-	return ending + " " + strings.Join(counts, ", ") + "."
+	return fmt.Sprintf(phrase, Number(count))
 }

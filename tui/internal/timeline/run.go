@@ -17,6 +17,8 @@ type run struct {
 	stages    []stage // nil if each call is a stage of its own
 	branches  int     // the most calls in a stage
 
+	interrupted map[int]bool // the goroutines that were told to stop
+
 	fates    []fate
 	parked   int // goroutines, while the index is being built
 	warnings moments
@@ -67,6 +69,7 @@ type Call struct {
 	Status tracer.Kind // the kind of that event; empty for a branch that is yet to ask
 
 	Attempts int
+	Skipped  bool // the run has gone on without it, as it does from the loser of a race
 }
 
 // Promises returns how many the run has made, one for each call, and how many
@@ -127,6 +130,7 @@ func (r Run) Call(stage, branch int) Call {
 		found.Latest, _ = r.run.misses[i].progress.last(r.now)
 		found.Status = r.t.trace.At(found.Latest).Kind
 		found.Attempts = r.run.misses[i].attempts.upTo(r.now)
+		found.Skipped = int(r.run.misses[i].skipped) <= r.now
 	}
 	return found
 }
@@ -161,10 +165,40 @@ func (r Run) Warning() (Occurrence, bool) {
 	return r.t.occurrence(int32(at)), true
 }
 
-// Afterwards lists the deploys, signals and moves of the clock that came after
+// Afterwards lists the deploys, signals, cancels and moves of the clock that came after
 // the run and before the next.
 func (r Run) Afterwards() List[Occurrence] {
 	return State{t: r.t, Index: r.now}.occurrences(r.run.after)
+}
+
+// Promises counts those made so far: one for each time that a step was asked for.
+func (s State) Promises() int { return s.Count(tracer.MemoHit) + s.Count(tracer.MemoMiss) }
+
+// PromisesGone counts those that went with their process, so that no collection
+// could finalize them.
+func (s State) PromisesGone() int {
+	if ends := happened(s.t.departures, s.Index); len(ends) > 0 {
+		return ends[len(ends)-1].promises
+	}
+	return 0
+}
+
+// A departure is the end of a process, with how many promises have gone that way in all.
+type departure struct {
+	at       int32
+	promises int
+}
+
+func (d departure) when() int32 { return d.at }
+
+// depart notes that the process of the latest runs has ended.
+func (t *Timeline) depart(at int32) {
+	gone := State{t: t, Index: int(at)}.PromisesGone()
+	for i := len(t.runs) - 1; i >= 0 && t.runs[i].gone == never; i-- {
+		r := &t.runs[i]
+		r.gone, gone = at, gone+max(len(r.calls)-len(r.finalized), 0)
+	}
+	t.departures = append(t.departures, departure{at, gone})
 }
 
 // ProcessGone reports whether the run's process has ended, and taken its memory with it.

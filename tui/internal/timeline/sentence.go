@@ -41,6 +41,10 @@ func (s State) Sentence() string {
 		return s.collecting()
 	case tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop:
 		return s.looping()
+	case tracer.Effect, tracer.EffectLoad:
+		return s.affecting()
+	case Price:
+		return e.Text
 	case tracer.Warning, tracer.Crash, tracer.Stop:
 		return fmt.Sprintf("%s: %s", Headline(e), Excerpt(e.Text, messageWidth))
 	}
@@ -99,6 +103,9 @@ func (s State) stepping() string {
 		}
 		return fmt.Sprintf("Memo hit: %s does not run again, and gives %s.", s.step(), answer)
 	case tracer.MemoMiss:
+		if s.skipped() {
+			return fmt.Sprintf("Memo miss: nothing is saved for %s, and the run goes on without it.", s.step())
+		}
 		return fmt.Sprintf("Memo miss: nothing is saved for %s.", s.step())
 	case tracer.StepRun:
 		if e.Count > 1 {
@@ -113,6 +120,12 @@ func (s State) stepping() string {
 		return failure
 	case tracer.MemoLoad:
 		return fmt.Sprintf("The database already has %s for %s.", result(e), s.step())
+	}
+	switch e.Code {
+	case "given":
+		return fmt.Sprintf("The memo saves %s for %s, as --result gave it: the step's function is not called.", result(e), s.step())
+	case "cancelled":
+		return fmt.Sprintf("The memo saves that %s was cancelled.", s.step())
 	}
 	return fmt.Sprintf("The memo saves %s for %s.", result(e), s.step())
 }
@@ -153,6 +166,8 @@ func (s State) returning() string {
 	switch {
 	case e.State == "error":
 		return fmt.Sprintf("%s returns an error%s: %s", capital(s.who()), onLine(e.Line), fullStop(Excerpt(e.Text, messageWidth)))
+	case s.plain() && s.t.pending:
+		return "Nothing is left that could run, so the program exits while it still waits."
 	case s.plain():
 		return "The program reaches its end."
 	case e.Value != "":
@@ -165,7 +180,7 @@ func (s State) collecting() string {
 	e := s.Event
 	if e.Kind == tracer.Finalized {
 		return fmt.Sprintf("The promise that %s made for %s is finalized: %d of %d.",
-			s.who(), s.step(), s.Count(tracer.Finalized), s.Promises())
+			s.who(), s.step(), s.Count(tracer.Finalized), s.Promises()-s.PromisesGone())
 	}
 	collector := ""
 	if s.t.JavaScript() {
@@ -179,9 +194,6 @@ func (s State) collecting() string {
 	}
 	return "A garbage collection is forced, to see what is still reachable." + collector
 }
-
-// Promises counts those made so far: one for each time that a step was asked for.
-func (s State) Promises() int { return s.Count(tracer.MemoHit) + s.Count(tracer.MemoMiss) }
 
 func (s State) looping() string {
 	e := s.Event
@@ -199,6 +211,9 @@ func (s State) outside() string {
 	e := s.Event
 	switch e.Kind {
 	case tracer.Wait:
+		if s.skipped() {
+			return fmt.Sprintf("The wait at %s is not over, but the run has gone on without it.", s.step())
+		}
 		if e.State == "sleep" {
 			return fmt.Sprintf("The workflow sleeps at %s for %s.", s.step(), Duration(e.Value))
 		}
@@ -207,11 +222,18 @@ func (s State) outside() string {
 		}
 		return fmt.Sprintf("The workflow waits for the event %s, for up to %s.", s.step(), Duration(e.Value))
 	case tracer.Woke:
-		how := map[string]string{"sleep": "its time has come", "event": "the event has arrived", "timeout": "it has timed out"}
+		how := map[string]string{
+			"sleep": "its time has come", "event": "the event has arrived", "timeout": "it has timed out", "cancelled": "it is cancelled",
+		}
 		return fmt.Sprintf("The wait at %s is over: %s.", s.step(), cmp.Or(how[e.State], Excerpt(e.State, valueWidth)))
 	case tracer.Clock:
 		return "The clock moves on by " + Duration(e.Value) + "."
+	case tracer.Cancel:
+		return "The workflow is asked to stop."
 	case tracer.Signal:
+		if e.Value == "" {
+			return fmt.Sprintf("The event %s is sent.", s.step())
+		}
 		return fmt.Sprintf("The event %s is sent, with %s.", s.step(), result(e))
 	case tracer.Deploy:
 		return fmt.Sprintf("A deploy replaces the code with %s. The memo stays.", Excerpt(e.Text, valueWidth))

@@ -31,7 +31,16 @@ func (s State) occurrences(m moments) List[Occurrence] {
 	return List[Occurrence]{m.upTo(s.Index), func(i int) Occurrence { return t.occurrence(m[i]) }}
 }
 
-func (t *Timeline) occurrence(at int32) Occurrence { return Occurrence{int(at), t.trace.At(int(at))} }
+func (t *Timeline) occurrence(at int32) Occurrence {
+	if e, retold := t.retold[at]; retold {
+		return Occurrence{int(at), e}
+	}
+	return Occurrence{int(at), t.trace.At(int(at))}
+}
+
+// Executed counts the steps whose function has been called, each once however
+// many attempts it took.
+func (s State) Executed() int { return s.t.executed.upTo(s.Index) }
 
 // Source returns the code in force, which a deploy replaces.
 func (s State) Source() (file, source string) {
@@ -58,7 +67,7 @@ func (s State) LastLine() int {
 // that more than this many steps had been executed.
 func (s State) HitsAfter(steps int) int {
 	until := s.Index
-	if executed := s.t.byKind[tracer.StepRun]; steps < len(executed) {
+	if executed := s.t.executed; steps < len(executed) {
 		until = min(until, int(executed[steps]))
 	}
 	return s.t.byKind[tracer.MemoHit].upTo(until)

@@ -43,6 +43,7 @@ type key struct {
 	others moments // all else that names it
 	entry  int32   // its place in the memo, or never
 	batch  int32   // the first of the keys that were found together with it, or never
+	ran    bool    // its function was called
 	paired bool    // another key has the same batch
 }
 
@@ -54,6 +55,7 @@ func (c call) when() int32 { return c.asked }
 // A miss is a call that the memo could not answer, with what came of it.
 type miss struct {
 	call     int32
+	skipped  int32 // when the run went on without it, or never
 	progress moments
 	attempts moments
 }
@@ -66,7 +68,12 @@ type stepIndexer struct {
 	misses  map[callRef]int
 	strays  map[callRef]int32 // calls whose place in their run is not their key's number
 	opening int32             // the first key missed since the last entry or save, or never
-	asker   int               // the goroutine of the latest miss in that batch; 0 in JavaScript
+	asker   caller            // of the latest miss in that batch
+}
+
+// A caller is where a step was asked for. JavaScript's goroutine is 0.
+type caller struct {
+	goroutine, line int
 }
 
 func newStepIndexer(t *Timeline) *stepIndexer {
@@ -99,6 +106,9 @@ func (x *stepIndexer) note(at int32, e *tracer.Event) {
 	} else {
 		k.others = append(k.others, at)
 	}
+	if e.Kind == tracer.StepRun && !k.ran {
+		k.ran, x.t.executed = true, append(x.t.executed, at)
+	}
 	if (e.Kind == tracer.MemoSave || e.Kind == tracer.MemoLoad) && k.entry == never {
 		k.entry = int32(len(x.t.memo))
 		x.t.memo, x.t.saves = append(x.t.memo, id), append(x.t.saves, at)
@@ -118,8 +128,8 @@ func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) 
 		}
 		if kind == tracer.MemoMiss {
 			x.misses[ref] = len(r.misses)
-			r.misses = append(r.misses, miss{call: place, progress: moments{at}})
-			x.batch(ref.key, e.Goroutine)
+			r.misses = append(r.misses, miss{call: place, skipped: never, progress: moments{at}})
+			x.batch(ref.key, caller{e.Goroutine, e.Line})
 		}
 	case tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Wait:
 		if i, missed := x.misses[ref]; missed {
@@ -141,18 +151,19 @@ func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) 
 }
 
 // batch groups the steps that a run asked for before any of them had an answer.
-// They were in parallel, unless one goroutine asked for one after another.
-func (x *stepIndexer) batch(id int32, goroutine int) {
+// They were in parallel, unless one goroutine asked for one after another: a
+// select asks for all its cases from one line.
+func (x *stepIndexer) batch(id int32, by caller) {
 	k := &x.t.keys[id]
 	if k.batch != never {
 		return
 	}
-	if x.opening == never || goroutine != 0 && goroutine == x.asker {
+	if x.opening == never || by.goroutine != 0 && by.goroutine == x.asker.goroutine && by.line != x.asker.line {
 		x.opening = id
 	} else {
 		k.paired, x.t.keys[x.opening].paired = true, true
 	}
-	k.batch, x.asker = x.opening, goroutine
+	k.batch, x.asker = x.opening, by
 }
 
 // finish sorts the calls of each run that has parallel steps into stages.
@@ -178,8 +189,37 @@ func (x *stepIndexer) finish() {
 			slices.SortFunc(s.calls, func(a, b int32) int { return cmp.Compare(r.calls[a].key, r.calls[b].key) })
 			r.branches = max(r.branches, len(s.calls))
 		}
+		x.skip(r)
 	}
 	x.t.keyIDs = x.keys
+}
+
+// skip notes when a run goes on from parallel calls that never get an answer:
+// at its next stage, or else when it returns.
+func (x *stepIndexer) skip(r *run) {
+	returned := int32(never)
+	if n := len(r.fates); n > 0 && r.fates[n-1].kind == tracer.Return {
+		returned = r.fates[n-1].cause
+	}
+	for i := range r.misses {
+		m := &r.misses[i]
+		c := r.calls[m.call]
+		if k := &x.t.keys[c.key]; !k.paired || k.entry != never {
+			continue
+		}
+		m.skipped = returned
+		if next := len(happened(r.stages, int(c.asked))); next < len(r.stages) {
+			m.skipped = r.stages[next].reached
+		}
+	}
+}
+
+// skipped reports whether the event is about a call that its run goes on without.
+func (s State) skipped() bool {
+	r := s.t.runOf(&s.Event)
+	return r != nil && slices.ContainsFunc(r.misses, func(m miss) bool {
+		return m.skipped != never && s.t.keys[r.calls[m.call].key].Key == KeyOf(s.Event)
+	})
 }
 
 // An Entry is a saved step.

@@ -23,15 +23,20 @@ type Timeline struct {
 	keyIDs   map[Key]int32
 	memo     []int32 // keys, in the order that they were saved
 	saves    moments // when each of those was
+	executed moments // the first attempt of each step
 	runs     []run
 	problems moments // warnings, crashes and stops
+	pending  bool    // a script ended while it still waited
 	lineless moments // the first of each stretch of events that have no line
 
+	departures []departure
 	goroutines []goroutine
 	crowds     map[place][]crowd
 	parked     []crowd         // at all places together
 	changedBy  map[int32]int32 // the goroutine that an event bore on
 	leaks      moments
+	retold     map[int32]tracer.Event // see AsOwn
+	ledger     ledger
 	queues     [2]queue
 	measures   []measure
 }
@@ -71,7 +76,7 @@ func New(trace *tracer.Trace) *Timeline {
 		trace = &tracer.Trace{}
 	}
 	t := &Timeline{trace: trace, byKind: map[tracer.Kind]moments{}, crowds: map[place][]crowd{}, changedBy: map[int32]int32{}}
-	steps, goroutines := newStepIndexer(t), newGoroutineIndexer(t)
+	steps, goroutines, effects := newStepIndexer(t), newGoroutineIndexer(t), newEffectIndexer(t)
 	tasks, hadLine := taskIndexer{t: t, waiting: map[int]taskRef{}}, true
 	for i, e := range trace.All() {
 		at := int32(i)
@@ -85,12 +90,14 @@ func New(trace *tracer.Trace) *Timeline {
 			t.runs = append(t.runs, run{number: e.Run, entered: at, root: e.Goroutine, process: e.Process, gone: never})
 		case tracer.Warning, tracer.Crash, tracer.Stop:
 			t.problems = append(t.problems, at)
+			t.pending = t.pending || e.Code == "pending"
 		case tracer.Print:
 			t.measure(at, e.Text)
 		}
 		steps.note(at, &e)
 		goroutines.note(at, &e)
 		tasks.note(at, &e)
+		effects.note(at, &e)
 		t.noteFate(at, &e)
 	}
 	steps.finish()
@@ -112,7 +119,7 @@ func (t *Timeline) JavaScript() bool { return t.trace.Header.Language == "js" }
 func (t *Timeline) At(event int) State {
 	s := State{t: t, Index: max(min(event, t.Len()-1), -1), Event: tracer.Event{Run: tracer.NoRun}}
 	if s.Index >= 0 {
-		s.Event = t.trace.At(s.Index)
+		s.Event = t.occurrence(int32(s.Index)).Event
 	}
 	return s
 }

@@ -190,8 +190,8 @@ func TestUnansweredStepsAreParallelUnlessOneGoroutineAskedForBoth(t *testing.T) 
 	} {
 		var trace tracer.Trace
 		trace.Append(tracer.Event{Kind: tracer.Enter})
-		trace.Append(tracer.Event{Kind: tracer.MemoMiss, Step: "depot", Goroutine: c.first})
-		trace.Append(tracer.Event{Kind: tracer.MemoMiss, Step: "report", Goroutine: c.second})
+		trace.Append(tracer.Event{Kind: tracer.MemoMiss, Step: "depot", Line: 3, Goroutine: c.first})
+		trace.Append(tracer.Event{Kind: tracer.MemoMiss, Step: "report", Line: 4, Goroutine: c.second})
 		if got := timeline.New(&trace).End().Runs().At(0).Stages(); got != c.stages {
 			t.Errorf("%s: %d stages, want %d", name, got, c.stages)
 		}

@@ -50,11 +50,12 @@ func Arbitrary() *rapid.Generator[*tracer.Trace] {
 		tracer.Enter, tracer.MemoMiss, tracer.MemoHit, tracer.Parked, tracer.MemoSave, tracer.StepRun, tracer.Finalized,
 		tracer.Print, tracer.StepFail, tracer.MemoLoad, tracer.Interrupt, tracer.Resume, tracer.Return, tracer.Exited,
 		tracer.GC, tracer.Warning, tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Wait, tracer.Woke,
-		tracer.Clock, tracer.Signal, tracer.Deploy, tracer.Exit, tracer.Crash, tracer.Stop,
+		tracer.Clock, tracer.Signal, tracer.Deploy, tracer.Exit, tracer.Crash, tracer.Stop, tracer.Effect,
+		tracer.EffectLoad, tracer.Cancel,
 	})
 	numbers := rapid.SampledFrom([]int{0, 1, 2, 3, -1, -7, 1 << 30})
 	words := rapid.SampledFrom([]string{
-		"", "a", "b", Hostile, "error", "leak", "timer", "72h", "\xff", strings.Repeat("长", 200),
+		"", "a", "b", Hostile, "error", "leak", "timer", "ignored", "72h", "\xff", strings.Repeat("长", 200),
 		"s x=1 y=2", "s x=9 y=-4 z=1e99", "世界 x=0 y=0.001",
 	})
 	events := rapid.Custom(func(t *rapid.T) tracer.Event {

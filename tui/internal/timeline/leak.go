@@ -1,0 +1,93 @@
+package timeline
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"reentry/tracer"
+)
+
+// AsOwn returns the timeline as it is told to someone who wrote the workflow.
+// The goroutines that an interrupt parks are then its price and no warning, and
+// a leak is only of the others. The trace is not changed.
+func (t *Timeline) AsOwn() *Timeline {
+	own := *t
+	own.retold, own.leaks = map[int32]tracer.Event{}, nil
+	for _, at := range t.leaks {
+		e := t.trace.At(int(at))
+		held, strays := t.At(int(at)).left()
+		price := e.Count - len(strays) // the count includes those of a crowd too large to report one by one
+		switch {
+		case held == 0 || price <= 0:
+			own.leaks = append(own.leaks, at)
+			continue
+		case len(strays) == 0:
+			e.Kind, e.Text = Price, t.priceOf(price)
+		default:
+			own.leaks = append(own.leaks, at)
+			e.Line, e.Text = strays[0].Line, leakOf(strays)+" The interrupt parks "+Number(price)+" more, which is its price."
+		}
+		own.retold[at] = e
+	}
+	own.problems = slices.DeleteFunc(slices.Clone(t.problems), func(at int32) bool { return own.retold[at].Kind == Price })
+	return &own
+}
+
+// Price is the kind that a leak warning has in [Timeline.AsOwn], if the
+// interrupt parked every goroutine that is left. No trace has it.
+const Price tracer.Kind = "price"
+
+// left sorts the goroutines that are still parked into those that an interrupt
+// holds, and the strays.
+func (s State) left() (held int, strays []Goroutine) {
+	goroutines := s.Goroutines()
+	for i := range goroutines.Len() {
+		switch g := goroutines.At(i); {
+		case g.Parked && s.t.holds(g):
+			held++
+		case g.Parked:
+			strays = append(strays, g)
+		}
+	}
+	return held, strays
+}
+
+// holds reports whether an interrupt is why a goroutine waits: it asked for a
+// step that interrupted the run, or it waits for those that did.
+func (t *Timeline) holds(g Goroutine) bool {
+	if g.Run < 0 || g.Run >= len(t.runs) {
+		return false
+	}
+	r := &t.runs[g.Run]
+	if len(r.interrupted) == 0 {
+		return false
+	}
+	inBranches := len(r.interrupted) > 1 || !r.interrupted[r.root]
+	return r.interrupted[g.ID] || g.ID == r.root || inBranches && g.State == "sync.WaitGroup.Wait"
+}
+
+func (t *Timeline) priceOf(goroutines int) string {
+	name, remedy := Excerpt(t.trace.Header.Interrupt, valueWidth), "--db gives each run a process, which leaves none."
+	if !slices.ContainsFunc(t.runs, func(r run) bool { return len(r.interrupted) > 0 && !r.interrupted[r.root] }) {
+		remedy = "The goexit interrupt leaves none."
+	}
+	return fmt.Sprintf("The price of interrupting by %s is %s left parked, which is no mistake in this code. %s",
+		name, Plural(goroutines, "goroutine"), remedy)
+}
+
+func leakOf(strays []Goroutine) string {
+	const mostLines = 4
+	seen := map[int]bool{}
+	for _, g := range strays {
+		seen[g.Line] = true
+	}
+	delete(seen, 0)
+	var lines []string
+	for _, line := range slices.Sorted(maps.Keys(seen))[:min(len(seen), mostLines)] {
+		lines = append(lines, fmt.Sprint(", at line ", line))
+	}
+	return fmt.Sprintf("This code leaves %s%s. Go never collects a goroutine; give each a way to end, and wait for it.",
+		Plural(len(strays), "goroutine"), strings.Join(lines, ""))
+}
