@@ -88,8 +88,12 @@ func marksOf(t *tracer.Trace, across bool, seed maphash.Seed) []mark {
 				continue
 			}
 		case tracer.MemoSave, tracer.MemoHit:
-			deed.Value, deed.State = e.Value, e.State
-		case tracer.Return:
+			if e.State != "unordered" { // which only JavaScript notes
+				deed.Value, deed.State = e.Value, e.State
+			}
+		case tracer.Effect, tracer.EffectLoad:
+			deed.Text, deed.Value, deed.State = e.Text, e.Value, e.State
+		case tracer.Return, tracer.Woke:
 			deed.State = e.State
 		case tracer.Print:
 			if !across { // each language writes the same value in its own way

@@ -1,21 +1,25 @@
 package compare
 
 import (
+	"cmp"
+
 	"reentry/tracer"
+	"reentry/tui/internal/pane"
 	"reentry/tui/internal/timeline"
 )
 
 // A finding is what the matrix says of one run.
 type finding struct {
 	timeline  *timeline.Timeline
-	saved     string // the last result that was saved
+	panes     *pane.Set
+	saved     string // what the workflow returned, or else the last result that was saved
 	swallowed bool
 	unwound   int  // the runs that came to an end, and so ran their defers
 	collected bool // the collector was forced, so what is left is known
 }
 
 func examine(t *timeline.Timeline) *finding {
-	f, trace := &finding{timeline: t}, t.Trace()
+	f, trace := &finding{timeline: t, panes: pane.New(t)}, t.Trace()
 	entered := map[int]int{} // the goroutine of each run
 	unwound, thrown := map[int]bool{}, trace.Header.Language == "js" && trace.Header.Interrupt == "panic"
 	for _, e := range trace.All() {
@@ -32,7 +36,7 @@ func examine(t *timeline.Timeline) *finding {
 			f.collected = true
 		}
 	}
-	f.unwound = len(unwound)
+	f.unwound, f.saved = len(unwound), cmp.Or(string(trace.Summary.Result), f.saved)
 	return f
 }
 

@@ -7,10 +7,8 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/tui/internal/pane"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/stepper"
-	"reentry/tui/internal/theme"
 )
 
 // A Matrix is the screen that shows a row for each way to run a workflow.
@@ -24,9 +22,6 @@ type Matrix struct {
 type entry struct {
 	task screen.Task[*finding]
 	screen.Result[*finding]
-
-	set      *pane.Set // drawn with setTheme
-	setTheme theme.Theme
 }
 
 var (

@@ -11,6 +11,7 @@ import (
 	"reentry/tui/internal/stepper"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
 )
 
 // headings take two lines, so that six columns fit in 80 cells.
@@ -100,13 +101,16 @@ func cells(t theme.Theme, e entry) []string {
 	sum, none := trace.Summary, t.Paint(theme.Dim, "n/a")
 	result, swallowed, finalized, left := stepper.Outcome(t, trace), "no", none, none
 	if f.saved != "" && f.completed() {
-		result = t.Paint(theme.Good, "✓ ") + text.Safe(f.saved)
+		result = t.Paint(theme.Good, "✓ ") + timeline.Excerpt(f.saved, 200)
 	}
 	if f.swallowed {
 		swallowed = t.Paint(theme.Bad, "⚠ yes")
 	}
 	if f.collected {
-		finalized = fmt.Sprintf("%d of %d", sum.Finalized, sum.Promises)
+		gone := f.timeline.End().PromisesGone()
+		if finalized = fmt.Sprintf("%d of %d", sum.Finalized, sum.Promises-gone); gone > 0 {
+			finalized += t.Paint(theme.Dim, fmt.Sprintf(", %d gone", gone))
+		}
 		if trace.Header.Language != "js" {
 			left = strconv.Itoa(sum.GoroutinesLeft)
 		}
@@ -125,16 +129,12 @@ func (m *Matrix) preview(c screen.Canvas) []string {
 		return text.Indent(" ", screen.Prose(e.Err.Error(), max(c.Width-2, 1)))
 	case e.Value == nil || c.Height < 3:
 		return nil
-	case e.set == nil || e.setTheme != c.Theme:
-		e.set, e.setTheme = pane.New(e.Value.timeline, c.Theme), c.Theme
 	}
-	plan := pane.Plan{Panes: []pane.Name{pane.Runs}}
-	for _, name := range slices.Concat([]pane.Name{pane.Output, pane.Warnings}, e.set.Defaults()) {
-		if slices.Contains(e.set.Defaults(), name) && !slices.Contains(plan.Panes, name) {
+	set, plan := e.Value.panes, pane.Plan{Panes: []pane.Name{pane.Runs}}
+	for _, name := range slices.Concat([]pane.Name{pane.Output, pane.Warnings}, set.Defaults()) {
+		if slices.Contains(set.Defaults(), name) && !slices.Contains(plan.Panes, name) {
 			plan.Panes = append(plan.Panes, name)
 		}
 	}
-	return strings.Split(e.set.Arrange(plan, c.Width, c.Height).Compose(func(slot pane.Slot) string {
-		return e.set.Draw(slot.Name, e.Value.timeline.Len()-1, slot.W, slot.H, pane.View{})
-	}), "\n")
+	return text.Paint(c.Theme, set.Picture(set.Arrange(plan, c.Width, c.Height), e.Value.timeline.Len()-1, pane.View{}))
 }

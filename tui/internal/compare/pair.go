@@ -10,10 +10,10 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/lessons"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/stepper"
-	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
 
@@ -28,14 +28,12 @@ type Pair struct {
 	err  error
 	row  int
 	only pane.Name // the one pane to show of each side; empty for all that fit
-
-	sets     [2]*pane.Set // drawn with setTheme
-	setTheme theme.Theme
 }
 
 // An alignment is two runs, row by row.
 type alignment struct {
 	sides [2]*timeline.Timeline
+	sets  [2]*pane.Set
 	rows  []row
 	first int // the row at which they first part, or -1
 }
@@ -59,7 +57,7 @@ func newPair(work *screen.Work, s Subject, left, right int) *Pair {
 
 // Init implements [screen.Screen].
 func (p *Pair) Init() tea.Cmd {
-	p.both, p.err, p.sets = nil, nil, [2]*pane.Set{}
+	p.both, p.err = nil, nil
 	runs := [2]Run{p.subject.Runs[p.chosen[0]], p.subject.Runs[p.chosen[1]]}
 	return p.task.Start(p.work, func(ctx context.Context) (*alignment, error) { return runBoth(ctx, runs) })
 }
@@ -82,6 +80,7 @@ func runBoth(ctx context.Context, runs [2]Run) (*alignment, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
+	both.sets = [2]*pane.Set{pane.New(both.sides[0]), pane.New(both.sides[1])}
 	both.rows = align(both.sides[0].Trace(), both.sides[1].Trace())
 	both.first = slices.IndexFunc(both.rows, func(r row) bool { return r.parts })
 	return &both, nil
@@ -106,7 +105,7 @@ func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return p.press(c, msg)
+		return p.press(msg)
 	case tea.MouseMsg:
 		p.mouse(c, msg)
 	case sideMsg:
@@ -118,7 +117,7 @@ func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	return screen.Next{}
 }
 
-func (p *Pair) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
+func (p *Pair) press(press tea.KeyPressMsg) screen.Next {
 	switch {
 	case key.Matches(press, sideKey):
 		side, _ := screen.Digit(press, len(p.chosen))
@@ -127,7 +126,7 @@ func (p *Pair) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		return screen.Replace(NewMatrix(p.work, p.subject))
 	case p.both == nil:
 	case key.Matches(press, onlyKey):
-		return screen.Push(p.paneMenu(c))
+		return screen.Push(p.paneMenu())
 	case key.Matches(press, differenceKey):
 		p.seekDifference(slices.Contains([]string{"D", "backspace", "pgup"}, press.String()))
 	case key.Matches(press, screen.UpKey, screen.DownKey):
@@ -177,21 +176,13 @@ func (p *Pair) sideMenu(side int) screen.Screen {
 	return screen.NewMenu([]string{"On the left", "On the right"}[side], items)
 }
 
-func (p *Pair) paneMenu(c screen.Canvas) screen.Screen {
+func (p *Pair) paneMenu() screen.Screen {
 	items := []screen.Item{{Label: "all that fit", Current: p.only == "", Answer: onlyMsg("")}}
-	useful := slices.Concat(p.set(c, 0).Defaults(), p.set(c, 1).Defaults())
-	for _, name := range pane.All {
+	useful := slices.Concat(p.both.sets[0].Defaults(), p.both.sets[1].Defaults())
+	for _, name := range lessons.Panes() {
 		if slices.Contains(useful, name) {
 			items = append(items, screen.Item{Label: string(name), Current: name == p.only, Answer: onlyMsg(name)})
 		}
 	}
 	return screen.NewMenu("View of each run", items)
-}
-
-func (p *Pair) set(c screen.Canvas, side int) *pane.Set {
-	if p.sets[side] == nil || p.setTheme != c.Theme {
-		p.sets = [2]*pane.Set{pane.New(p.both.sides[0], c.Theme), pane.New(p.both.sides[1], c.Theme)}
-		p.setTheme = c.Theme
-	}
-	return p.sets[side]
 }

@@ -73,17 +73,14 @@ func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
 	if l.panes == 0 {
 		return nil
 	}
-	set, event := p.set(c, side), int(p.both.rows[p.row].at[side])
+	set, event := p.both.sets[side], int(p.both.rows[p.row].at[side])
 	width := l.widths[side]
 	draw := func(height int, names ...pane.Name) []string {
-		drawn := set.Arrange(pane.Plan{Panes: names}, width, height).Compose(func(slot pane.Slot) string {
-			return set.Draw(slot.Name, event, slot.W, slot.H, pane.View{})
-		})
-		return text.Block(strings.Split(drawn, "\n"), width, height)
+		return text.Paint(c.Theme, set.Picture(set.Arrange(pane.Plan{Panes: names}, width, height), event, pane.View{}))
 	}
 	// The lanes are level on both sides. Below them each has the panes of its own trace.
 	const leastBelow = 6
-	lanes := max(p.set(c, 0).Height(pane.Runs, l.widths[0]), p.set(c, 1).Height(pane.Runs, l.widths[1]))
+	lanes := max(p.both.sets[0].Height(pane.Runs, l.widths[0]), p.both.sets[1].Height(pane.Runs, l.widths[1]))
 	if p.only != "" || l.panes-lanes < leastBelow {
 		return draw(l.panes, cmp.Or(p.only, pane.Runs))
 	}
@@ -111,13 +108,6 @@ func (p *Pair) log(c screen.Canvas, l pairLayout) []string {
 	return text.Box{Title: "Events"}.Draw(c.Theme, lines, c.Width, l.log)
 }
 
-var roles = map[tracer.Kind]theme.Role{
-	tracer.Enter: theme.Strong, tracer.MemoHit: theme.Hit, tracer.MemoMiss: theme.Miss, tracer.StepRun: theme.Running,
-	tracer.MemoSave: theme.Saved, tracer.Interrupt: theme.Interrupt, tracer.Parked: theme.Parked, tracer.Return: theme.Good,
-	tracer.Finalized: theme.Finalized, tracer.Warning: theme.Warning, tracer.StepFail: theme.Bad, tracer.Crash: theme.Bad,
-	tracer.Stop: theme.Bad,
-}
-
 // deed names what one side does in a row. What is still to come is dim.
 func (p *Pair) deed(t theme.Theme, row, side int) string {
 	r := p.both.rows[row]
@@ -129,7 +119,7 @@ func (p *Pair) deed(t theme.Theme, row, side int) string {
 	if row > p.row {
 		return t.Paint(theme.Dim, kind+detail)
 	}
-	return t.Paint(roles[e.Kind], kind) + detail
+	return t.Paint(pane.RoleOf(e), kind) + detail
 }
 
 func particulars(e tracer.Event) string {
@@ -147,6 +137,8 @@ func particulars(e tracer.Event) string {
 		return e.Step
 	case tracer.Deploy:
 		return e.Text
+	case tracer.Effect, tracer.EffectLoad:
+		words = []string{e.Text, e.Value, e.State}
 	default:
 		words = []string{e.Step, e.State, e.Value, e.Text}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,24 +100,24 @@ func (f *film) write(output string) {
 // narration, and returns how many pages that has.
 func (m *Material) frame(index, event, page int) (lines []string, pages int) {
 	look, b := theme.Dark, m.beats[index]
-	set, plan, pages := b.in(look), pane.Plan{Panes: b.panes}, 1
+	set, plan, pages := b.set, pane.Plan{Panes: b.panes}, 1
 	where := b.position(event)
 	if m.lesson {
 		plan.Narration = func(width int) int { return len(markdown.Render(look, b.prose, width)) }
 		where = fmt.Sprintf("beat %d/%d   %s", index+1, len(m.beats), where)
 	}
-	panes := set.Arrange(plan, castWidth, castHeight-castChrome).Compose(func(slot pane.Slot) string {
+	panes := set.Arrange(plan, castWidth, castHeight-castChrome).Compose(func(slot pane.Slot) []text.Line {
 		if slot.Name != pane.Narration {
 			return set.Draw(slot.Name, event, slot.W, slot.H, b.view(event))
 		}
 		width, rows := text.Inside(slot.W, slot.H)
 		prose := markdown.Render(look, b.prose, width)
 		pages = max((len(prose)+rows-1)/rows, 1)
-		return strings.Join(text.Box{Title: cmp.Or(b.title, "Lesson")}.Draw(look, prose[page*rows:], slot.W, slot.H), "\n")
+		return text.Box{Title: cmp.Or(b.title, "Lesson")}.Frame(text.Verbatim(prose[page*rows:]), slot.W, slot.H)
 	})
 	header := text.Spread(look.Paint(theme.Badge, " reentry ")+" "+look.Paint(theme.Title, m.title), look.Paint(theme.Dim, where), castWidth)
-	frame := []string{header, panes, set.Status(event, castWidth, 2), set.Scrubber(event, castWidth)}
-	return strings.Split(strings.Join(frame, "\n"), "\n"), pages
+	frame := slices.Concat(panes, set.Status(event, castWidth, 2), []text.Line{set.Scrubber(event, castWidth)})
+	return append([]string{header}, text.Paint(look, frame)...), pages
 }
 
 // castTheme gives a player the background that the colours were chosen for.

@@ -14,6 +14,7 @@ import (
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/walk"
 )
 
 // A Format is a kind of file.
@@ -59,51 +60,40 @@ func (b beat) view(event int) pane.View {
 type recording struct {
 	*timeline.Timeline
 	name string // safe
-	sets map[theme.Theme]*pane.Set
+	set  *pane.Set
 }
 
-func record(name string, trace *tracer.Trace) *recording {
-	return &recording{timeline.New(trace), text.Safe(name), map[theme.Theme]*pane.Set{}}
-}
-
-func (r *recording) in(look theme.Theme) *pane.Set {
-	if r.sets[look] == nil {
-		r.sets[look] = pane.New(r.Timeline, look)
-	}
-	return r.sets[look]
+func record(name string, t *timeline.Timeline) *recording {
+	return &recording{t, text.Safe(name), pane.New(t)}
 }
 
 // OfTrace returns the material of a trace.
 func OfTrace(trace *tracer.Trace) *Material {
-	r := record("", trace)
+	r := record("", timeline.New(trace))
 	r.name = r.Title()
-	only := beat{recording: r, event: -1, panes: r.in(theme.Dark).Defaults()}
+	only := beat{recording: r, event: -1, panes: r.set.Defaults()}
 	return &Material{title: r.name, summary: r.Outcome(), beats: []beat{only}}
 }
 
 // OfLesson runs each scenario that a lesson's beats are about, and returns its material.
 func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (*Material, error) {
 	m := &Material{title: text.Safe(lesson.Title), summary: text.Safe(lesson.Summary), lesson: true}
-	recordings := map[string]*recording{}
-	for i, b := range lesson.Beats {
-		key := b.Scenario.Key()
-		if recordings[key] == nil {
-			trace, err := run(ctx, b.Scenario)
+	w, recordings := walk.New(lesson), map[*timeline.Timeline]*recording{}
+	for more := true; more; more = w.Go(w.Index() + 1) {
+		for _, s := range w.Missing() {
+			trace, err := run(ctx, s)
 			if err != nil {
-				return nil, fmt.Errorf("running %s: %w", b.Scenario.Name, err)
+				return nil, fmt.Errorf("running %s: %w", s.Name, err)
 			}
-			recordings[key] = record(nameOf(b.Scenario), trace)
+			t := timeline.New(trace)
+			recordings[t] = record(nameOf(s), t)
+			w.Record(s, t, nil)
 		}
-		r := recordings[key]
-		event, found := b.Event(r.Trace())
-		if !found || !b.Holds(r.Trace()) {
-			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", i+1, lesson.ID)
+		p := w.Page()
+		if p.Fit != walk.Fits {
+			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", w.Index()+1, lesson.ID)
 		}
-		told := beat{recording: r, event: event, line: b.Line, title: text.Safe(b.Title), prose: proseOf(b, r.Trace())}
-		for _, name := range b.Panes {
-			told.panes = append(told.panes, pane.Name(name))
-		}
-		m.beats = append(m.beats, told)
+		m.beats = append(m.beats, beat{recordings[p.Timeline], p.Event, p.Line, p.Panes, text.Safe(p.Title), proseOf(p)})
 	}
 	return m, nil
 }
@@ -119,18 +109,16 @@ func nameOf(s lessons.Scenario) string {
 	return s.Name + ": " + strings.Join(actions, ", ")
 }
 
-func proseOf(b lessons.Beat, trace *tracer.Trace) string {
-	prose := strings.TrimSpace(b.Prose.Fill(trace))
-	if b.Ask != nil {
+func proseOf(p walk.Page) string {
+	prose := strings.TrimSpace(p.Prose)
+	switch q := p.Question; {
+	case p.Asking():
 		prose = "**Predict.**\n\n" + prose + "\n"
-		for i, option := range b.Ask.Options {
+		for i, option := range q.Options {
 			prose += fmt.Sprintf("\n%d. %s", i+1, option.Text)
 		}
-	}
-	if b.Reveal != nil {
-		if i, ok := b.Reveal.Answer(trace); ok {
-			prose = fmt.Sprintf("**The run says:** %s\n\n%s", b.Reveal.Options[i].Text, prose)
-		}
+	case q != nil && q.Answer != walk.None:
+		prose = fmt.Sprintf("**The run says:** %s\n\n%s", q.Options[q.Answer].Text, prose)
 	}
 	return strings.Join(text.SafeLines(prose), "\n")
 }
@@ -167,11 +155,12 @@ func (r *recording) position(event int) string {
 }
 
 // stacked draws panes one above another, each as tall as it wants to be.
-func (b beat) stacked(look theme.Theme, names []pane.Name, event, width int) string {
-	set := b.in(look)
-	boxes := make([]string, len(names))
-	for i, name := range names {
-		boxes[i] = set.Draw(name, event, width, set.Height(name, width), b.view(event))
+func (b beat) stacked(names []pane.Name, event, width int) (lines []text.Line) {
+	for _, name := range names {
+		lines = append(lines, b.set.Draw(name, event, width, b.set.Height(name, width), b.view(event))...)
 	}
-	return strings.Join(boxes, "\n")
+	return lines
 }
+
+// unstyled returns the text of a picture.
+func unstyled(picture []text.Line) []string { return text.Paint(theme.Theme{}, picture) }

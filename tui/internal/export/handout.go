@@ -9,7 +9,6 @@ import (
 	"reentry/tracer"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/text"
-	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
 
@@ -117,7 +116,7 @@ func (s *sheet) pictures(b beat, names []pane.Name, event int) {
 	if slices.Contains(names, pane.Runs) {
 		s.drawn[b.recording] = true
 	}
-	s.add(fenced("text", strings.Split(b.stacked(theme.Theme{}, names, event, handoutWidth), "\n")))
+	s.add(fenced("text", unstyled(b.stacked(names, event, handoutWidth))))
 }
 
 var (

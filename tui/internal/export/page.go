@@ -13,7 +13,7 @@ import (
 
 	"reentry/assets"
 	"reentry/tui/internal/pane"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/text"
 )
 
 const (
@@ -94,7 +94,7 @@ func page(m *Material) ([]byte, error) {
 		if !m.lesson {
 			most, pictured = mostTraceFrames, b.Len()-1
 		}
-		picture := b.stacked(theme.Theme{}, b.panes, pictured, phoneColumns)
+		picture := strings.Join(unstyled(b.stacked(b.panes, pictured, phoneColumns)), "\n")
 		data.Sections = append(data.Sections, section{b.title, template.HTML(prose.String()), picture})
 		data.Player.add(b, most)
 	}
@@ -125,15 +125,11 @@ func (p *player) add(b beat, most int) {
 }
 
 func (p *player) reel(b beat, events []int) []frame {
-	set := b.in(theme.Dark)
-	layout := shortestLayout(set, b.panes)
+	layout := shortestLayout(b.set, b.panes)
 	frames := make([]frame, len(events))
 	for i, event := range events {
-		wide := layout.Compose(func(slot pane.Slot) string { return set.Draw(slot.Name, event, slot.W, slot.H, b.view(event)) })
-		if len(layout.Hidden) > 0 {
-			wide += "\n" + b.stacked(theme.Dark, layout.Hidden, event, wideColumns)
-		}
-		frames[i] = frame{b.position(event), b.At(event).Sentence(), [2][]int{p.store(wide), p.store(b.stacked(theme.Dark, b.panes, event, phoneColumns))}}
+		wide := append(b.set.Picture(layout, event, b.view(event)), b.stacked(layout.Hidden, event, wideColumns)...)
+		frames[i] = frame{b.position(event), b.At(event).Sentence(), [2][]int{p.store(wide), p.store(b.stacked(b.panes, event, phoneColumns))}}
 	}
 	return frames
 }
@@ -150,13 +146,18 @@ func shortestLayout(set *pane.Set, names []pane.Name) pane.Layout {
 	}
 }
 
-func (p *player) store(picture string) []int {
+func (p *player) store(picture []text.Line) []int {
 	var ids []int
-	for line := range strings.SplitSeq(picture, "\n") {
-		id, stored := p.lineIDs[line]
+	for _, line := range picture {
+		drawn := pieces(line)
+		var key strings.Builder
+		for _, piece := range drawn {
+			key.WriteString(piece[0] + "\n" + piece[1] + "\n")
+		}
+		id, stored := p.lineIDs[key.String()]
 		if !stored {
 			id = len(p.Lines)
-			p.lineIDs[line], p.Lines = id, append(p.Lines, pieces(line))
+			p.lineIDs[key.String()], p.Lines = id, append(p.Lines, drawn)
 		}
 		ids = append(ids, id)
 	}

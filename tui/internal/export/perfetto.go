@@ -111,7 +111,9 @@ func (t *tracker) note(e tracer.Event, flood bool, args *traceArgs) {
 		on = t.branches[e.Run][0]
 		t.extend(run)
 	}
-	if e.Step != "" {
+	if e.Kind == tracer.Effect || e.Kind == tracer.EffectLoad {
+		name += " " + timeline.Excerpt(e.Text+" "+e.State, 100)
+	} else if e.Step != "" {
 		name += " " + timeline.KeyOf(e).String()
 	}
 	if flood {

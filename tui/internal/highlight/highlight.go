@@ -20,90 +20,91 @@ var roles = map[chroma.TokenType]theme.Role{
 	chroma.Comment: theme.Comment, openComment: theme.Comment,
 }
 
-type request struct {
-	theme                   theme.Theme
-	language, state, source string
+type request struct{ language, state, source string }
+
+type lexedLine struct {
+	spans     text.Line
+	nextState string
 }
 
-type paintedLine struct{ text, nextState string }
+// Spans returns the lines of source, safe and each token in its role. A language
+// that has no lexer is left bare. The lines are shared: do not change them.
+func Spans(language, source string) []text.Line {
+	lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
+	return lex(language, lines, 0, len(lines))
+}
 
-var (
-	sourceCache = cache[[]string]{limit: 64}
-	lineCache   = cache[paintedLine]{limit: 1 << 14}
-)
-
-// Lines returns the lines of source, safe and painted. A language other than
-// "go" or "js" is left unpainted. The result is shared: do not change it.
+// Lines is [Spans] for a terminal.
 func Lines(t theme.Theme, language, source string) []string {
-	return sourceCache.get(request{t, language, inCode, source}, func() []string {
-		lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
-		return Range(t, language, lines, 0, len(lines))
-	})
+	return text.Paint(t, Spans(language, source))
 }
 
 // Range is [Lines] for lines[from:to] alone, as an editor needs it.
 func Range(t theme.Theme, language string, lines []string, from, to int) []string {
-	painted := make([]string, 0, to-from)
+	return text.Paint(t, lex(language, lines, from, to))
+}
+
+func lex(language string, lines []string, from, to int) []text.Line {
+	lexed := make([]text.Line, 0, to-from)
 	state := inCode
 	for i, line := range lines[:to] {
 		if i < from && !mayChangeState(line) {
 			continue
 		}
-		r := request{t, language, state, line}
-		p := lineCache.get(r, r.paintLine)
-		if state = p.nextState; i >= from {
-			painted = append(painted, p.text)
+		l := cached(request{language, state, line})
+		if state = l.nextState; i >= from {
+			lexed = append(lexed, l.spans)
 		}
 	}
-	return painted
+	return lexed
 }
 
 func mayChangeState(line string) bool {
 	return strings.Contains(line, "`") || strings.Contains(line, "/*") || strings.Contains(line, "*/")
 }
 
-func (r request) paintLine() paintedLine {
+func (r request) lexLine() lexedLine {
 	line := text.Safe(strings.TrimSuffix(r.source, "\r"))
 	lexer, known := lexers[strings.ToLower(r.language)]
 	if !known || line == "" || len(line) > longestLine {
-		return paintedLine{line, r.state}
+		return lexedLine{text.Bare(line), r.state}
 	}
 	tokens, err := chroma.Tokenise(lexer(), &chroma.TokeniseOptions{State: r.state}, line)
 	if err != nil {
 		panic("highlight: a pattern does not compile: " + err.Error())
 	}
-	var b strings.Builder
+	var spans text.Line
 	for _, token := range tokens {
-		b.WriteString(r.theme.Paint(roles[token.Type], token.Value))
+		spans = append(spans, text.Span{Text: token.Value, Role: roles[token.Type]})
 	}
 	switch tokens[len(tokens)-1].Type {
 	case openComment:
-		return paintedLine{b.String(), inComment}
+		return lexedLine{spans, inComment}
 	case openString:
-		return paintedLine{b.String(), inString}
+		return lexedLine{spans, inString}
 	default:
-		return paintedLine{b.String(), inCode}
+		return lexedLine{spans, inCode}
 	}
 }
 
-// A cache starts again when it is full. What is on the screen is back within
-// a frame, so nothing finer is needed.
-type cache[V any] struct {
-	limit  int
-	mu     sync.Mutex
-	values map[request]V
+var cache struct {
+	sync.Mutex
+	lines map[request]lexedLine
 }
 
-func (c *cache[V]) get(key request, compute func() V) V {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	value, found := c.values[key]
+// cached starts again when the cache is full. What is on the screen is back
+// within a frame, so nothing finer is needed.
+func cached(r request) lexedLine {
+	const mostLines = 1 << 14
+	cache.Lock()
+	defer cache.Unlock()
+	line, found := cache.lines[r]
 	if !found {
-		if c.values == nil || len(c.values) >= c.limit {
-			c.values = map[request]V{}
+		if cache.lines == nil || len(cache.lines) >= mostLines {
+			cache.lines = map[request]lexedLine{}
 		}
-		value = compute()
-		c.values[key] = value
+		line = r.lexLine()
+		cache.lines[r] = line
 	}
-	return value
+	return line
 }

@@ -50,13 +50,12 @@ func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage
 // on gets those that show what became of it.
 func Panes(p walk.Page) []pane.Name {
 	if p.Fit == walk.Live {
+		if p.Timeline != nil && p.Timeline.End().Ledger().Len() > 0 {
+			return []pane.Name{pane.Runs, pane.World, pane.Output, pane.Memo, pane.Code}
+		}
 		return []pane.Name{pane.Runs, pane.Output, pane.Memo, pane.Code}
 	}
-	var names []pane.Name
-	for _, name := range p.Panes {
-		names = append(names, pane.Name(name))
-	}
-	return names
+	return p.Panes
 }
 
 // unrun returns a timeline with the source alone, to show until the run is made.

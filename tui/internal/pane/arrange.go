@@ -3,6 +3,8 @@ package pane
 import (
 	"math"
 	"slices"
+
+	"reentry/lessons"
 )
 
 // A node is a pane, or nodes side by side, or nodes one above another.
@@ -47,7 +49,8 @@ func arrangements(names []Name) []node {
 		}
 	}
 	// One order for all plans, so that a pane stays where it was in the beat before.
-	slices.SortFunc(others, func(a, b node) int { return slices.Index(All, a.name) - slices.Index(All, b.name) })
+	order := lessons.Panes()
+	slices.SortFunc(others, func(a, b node) int { return slices.Index(order, a.name) - slices.Index(order, b.name) })
 	words, code, runs := main[Narration], main[Code], main[Runs]
 	var all []node
 	for perRow := clamp(len(others), 1, 5); perRow > 0; perRow-- {

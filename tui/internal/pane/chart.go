@@ -1,35 +1,23 @@
 package pane
 
 import (
-	"math"
+	"fmt"
 	"sort"
 
-	"reentry/tracer"
+	"reentry/lessons"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
 
-func (c scene) cost() body {
-	b := body{title: "Cost of replay", empty: "No step has run yet."}
-	steps, hits := c.Count(tracer.StepRun), c.Count(tracer.MemoHit)
-	if steps == 0 {
-		return b
-	}
-	allSteps := float64(c.end.Count(tracer.StepRun))
-	hitsAt := func(x float64) (float64, bool) {
-		whole, part := math.Modf(x)
-		return between(float64(c.HitsAfter(int(whole))), float64(c.HitsAfter(int(whole)+1)), part), x <= float64(steps)
-	}
-	stepsAt := func(x float64) (float64, bool) { return x, x <= float64(steps) }
-	return b.lines(c.plot(graph{
-		x: "steps", high: timeline.Point{X: allSteps, Y: max(float64(c.end.Count(tracer.MemoHit)), allSteps)},
-		curves: []curve{
-			{signs[tracer.MemoHit], timeline.Plural(hits, "memo hit"), hitsAt},
-			{signs[tracer.MemoSave], timeline.Plural(steps, "step") + " run", stepsAt},
-		},
-	}, c.width, c.height))
-}
+// Chart is the measures that the workflow printed.
+var Chart = define(lessons.PaneChart, kind{
+	draw: scene.chart, say: scene.sayChart, rank: 30, spoils: true,
+	telling: func(s *Set) bool { return len(s.end.Measures()) > 0 },
+	want: func(s *Set) want {
+		return want{width: across(36, 38*clamp(len(s.end.Measures()), 1, 2)), height: down(5, 14, 14), weight: 2}
+	},
+})
 
 var seriesSigns = []sign{{"●", theme.Miss}, {"◆", theme.Hit}, {"■", theme.Interrupt}, {"✚", theme.Saved}, {"○", theme.Parked}}
 
@@ -45,13 +33,13 @@ func (c scene) chart() body {
 	across := clamp(c.width/narrowestPlot, 1, len(measures))
 	down := (len(measures) + across - 1) / across
 	width, height := (c.width+2)/across-2, max(c.height/down, min(c.height, 6))
-	var lines []string
-	for first := 0; first < len(measures); first += across {
-		var blocks [][]string
-		for _, m := range measures[first:min(first+across, len(measures))] {
-			blocks = append(blocks, text.Block(c.plot(graphOf(m), width, height), width, height), []string{"  "})
+	lines := make([]text.Line, down*height)
+	for i, m := range measures {
+		plotted := plot(graphOf(m), width, height)
+		for row, part := range plotted[:min(len(plotted), height)] {
+			line := &lines[i/across*height+row]
+			*line = join(line.Fit(i%across*(width+2)), part.Truncate(width))
 		}
-		lines = append(lines, text.Beside(blocks[:len(blocks)-1]...)...)
 	}
 	return b.lines(lines)
 }
@@ -83,3 +71,18 @@ func through(points []timeline.Point) func(float64) (float64, bool) {
 }
 
 func between(from, to, part float64) float64 { return from + (to-from)*part }
+
+// sayChart gives the two ends of each curve.
+func (c scene) sayChart() []string {
+	var lines []string
+	for _, m := range c.Measures() {
+		lines = append(lines, text.Safe(fmt.Sprintf("Chart of %s against %s:", m.Y, m.X)))
+		for _, series := range m.Series {
+			if n := len(series.Points); n > 0 {
+				from, to := series.Points[0], series.Points[n-1]
+				lines = append(lines, text.Safe(fmt.Sprintf("  %s goes from %.10g at %.10g to %.10g at %.10g", series.Name, from.Y, from.X, to.Y, to.X)))
+			}
+		}
+	}
+	return lines
+}

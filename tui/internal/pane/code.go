@@ -6,11 +6,32 @@ import (
 	"strconv"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
+
+// Code is the source, at the line of the event.
+var Code = define(lessons.PaneCode, kind{
+	draw: scene.code, say: scene.sayLine, want: (*Set).wantCode,
+	telling: func(*Set) bool { return true },
+})
+
+func (s *Set) wantCode() want {
+	_, source := s.end.Source()
+	l := s.listing(source)
+	margin := s.margin(l)
+	w := want{width: across(34, min(l.typical, 84)+margin), weight: 2.5}
+	w.width.most = max(w.width.whole, min(l.widest, 100)+margin+boxWidth)
+	w.rows = func(width int) span {
+		rows := down(4, max(l.height(l.entry, l.exit, width-margin), min(len(l.lines), 8)), 30)
+		rows.most = max(rows.whole, l.height(0, len(l.lines), width-margin)+boxHeight)
+		return rows
+	}
+	return w
+}
 
 // gutter returns the room for the names of parked goroutines.
 func (s *Set) gutter() int {
@@ -26,7 +47,7 @@ func (c scene) code() body {
 	file, source := c.Source()
 	b := body{title: cmp.Or(timeline.Excerpt(file[strings.LastIndexAny(file, `/\`)+1:], c.width), "Code")}
 	if c.Count(tracer.Deploy) > 0 {
-		b.detail = c.dim("deployed")
+		b.detail = dim("deployed")
 	}
 	if source == "" {
 		b.empty = "This trace has no source."
@@ -46,18 +67,18 @@ func (c scene) code() body {
 		b.start, b.follow, b.margin = l.starts[first-1], l.starts[first-1], 0
 	}
 	gutter, numbers := c.gutter(), digits(len(l.lines))
-	b.row = func(i int) string {
+	b.row = func(i int) text.Line {
 		row, current := l.rows[i], l.rows[i].line == c.Event.Line
-		margin, number := text.Spaces(gutter+numbers+2), text.FitRight(strconv.Itoa(row.line), numbers)
+		margin, number := bare(text.Spaces(gutter+numbers+2)), text.FitRight(strconv.Itoa(row.line), numbers)
 		if row.first && current {
-			margin = c.parkedOn(row.line, gutter) + c.paint(theme.Strong, number) + c.paint(signOf(c.Event).role, "►") + " "
+			margin = join(c.parkedOn(row.line, gutter), text.In(theme.Strong, number), text.In(signOf(c.Event).role, "► "))
 		} else if row.first {
-			margin = c.parkedOn(row.line, gutter) + c.dim(number) + "  "
+			margin = join(c.parkedOn(row.line, gutter), dim(number+"  "))
 		}
 		if current {
-			return c.theme.Highlight(theme.CurrentLine, text.Fit(margin+row.text, c.width))
+			return join(margin, row.text).Fit(c.width).Over(theme.CurrentLine)
 		}
-		return margin + row.text
+		return join(margin, row.text)
 	}
 	return b
 }
@@ -66,10 +87,10 @@ func (c scene) code() body {
 func (s *Set) margin(l *listing) int { return s.gutter() + digits(len(l.lines)) + 2 }
 
 // parkedOn names the goroutine that waits on a line, or counts them.
-func (c scene) parkedOn(line, width int) string {
+func (c scene) parkedOn(line, width int) text.Line {
 	count, only := c.ParkedOn(line)
 	if count == 0 {
-		return text.Spaces(width)
+		return bare(text.Spaces(width))
 	}
 	role, label := theme.Parked, only.Name()
 	if count > 1 {
@@ -78,5 +99,14 @@ func (c scene) parkedOn(line, width int) string {
 	if only.Leaked || count > 1 && c.Leak() >= 0 {
 		role = theme.Leaked
 	}
-	return text.Fit(c.paint(role, label), width)
+	return text.In(role, text.Fit(label, width))
+}
+
+func (c scene) sayLine() []string {
+	_, source := c.Source()
+	lines, n := text.SafeLines(source), c.Event.Line
+	if n < 1 || n > len(lines) {
+		return nil
+	}
+	return []string{fmt.Sprintf("Line %d: %s", n, strings.TrimSpace(lines[n-1]))}
 }

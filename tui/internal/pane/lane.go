@@ -13,24 +13,25 @@ import (
 
 // A pen draws one row of a lane from left to right.
 type pen struct {
-	strings.Builder
+	row    text.Line
 	column int
 	role   theme.Role // of the line that it draws next
 }
 
-func (p *pen) put(painted string) {
-	p.WriteString(painted)
-	p.column += text.Width(painted)
+func (p *pen) put(parts ...text.Line) {
+	for _, part := range parts {
+		p.row, p.column = append(p.row, part...), p.column+part.Width()
+	}
 }
 
 // lineTo draws the lane on to a column.
 func (g grid) lineTo(p *pen, column int) {
 	gap := column - p.column
 	if p.column > g.label+1 && gap > 0 { // a word ends here, and not the dot at the top
-		p.put(" ")
+		p.put(bare(" "))
 		gap--
 	}
-	p.put(g.paint(cmp.Or(p.role, theme.Border), text.Repeat("─", gap)))
+	p.put(text.In(cmp.Or(p.role, theme.Border), text.Repeat("─", gap)))
 	p.role = theme.Border
 }
 
@@ -38,18 +39,17 @@ func (g grid) columnOf(stage int) int { return g.label + g.leadIn + (stage-g.fro
 
 // lane draws a run: a row for each parallel branch, and one for what happened
 // between it and the next.
-func (g grid) lane(r timeline.Run, current bool) []string {
+func (g grid) lane(r timeline.Run, current bool) []text.Line {
 	pens, stages := make([]pen, min(r.Branches(), mostBranches)), r.Stages()
 	main := &pens[0]
-	main.Grow(8 * g.width)
-	main.put(g.labelOf(r, current) + g.mark(r.Entered, g.signed(signs[tracer.Enter], "")))
+	main.put(g.labelOf(r, current), g.mark(r.Entered, signs[tracer.Enter].with("")))
 	if g.from > 0 && stages > 0 {
-		main.put(g.paint(theme.Border, "─") + g.fold(r, 0, min(g.from, stages)))
+		main.put(text.In(theme.Border, "─"), g.fold(r, 0, min(g.from, stages)))
 	}
 	for stage, end := g.from, min(g.to, stages); stage < end; stage++ {
 		g.lineTo(main, g.columnOf(stage))
 		if hits := g.plainHits(r, stage, end-1); hits > 0 {
-			main.WriteString(g.replayed(hits))
+			main.row = append(main.row, g.replayed(hits)...)
 			main.column, stage = main.column+hits*g.column, stage+hits
 		}
 		g.stage(pens, r, stage, stage == stages-1)
@@ -62,19 +62,19 @@ func (g grid) lane(r timeline.Run, current bool) []string {
 	if fate.Cause.Kind == tracer.Return && stages <= g.to && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
 		g.lineTo(main, g.columnOf(g.to))
 	} else {
-		main.put(" ")
+		main.put(bare(" "))
 	}
 	main.put(g.mark(fate.Changed, g.fate(fate, g.width-main.column)))
 	if warning, warned := r.Warning(); warned {
-		badge := g.signed(signs[tracer.Warning], timeline.Excerpt(warning.Code, g.width))
-		if main.column+1+text.Width(badge) > g.width {
-			badge = g.signed(signs[tracer.Warning], "")
+		badge := signs[tracer.Warning].with(timeline.Excerpt(warning.Code, g.width))
+		if main.column+1+badge.Width() > g.width {
+			badge = signs[tracer.Warning].with("")
 		}
-		main.put(" " + g.mark(warning.Index, badge))
+		main.put(bare(" "), g.mark(warning.Index, badge))
 	}
-	rows := make([]string, len(pens), len(pens)+1)
+	rows := make([]text.Line, len(pens), len(pens)+1)
 	for i := range pens {
-		rows[i] = pens[i].String()
+		rows[i] = pens[i].row
 	}
 	return append(rows, g.interlude(r.Afterwards()))
 }
@@ -92,9 +92,9 @@ func (g grid) plainHits(r timeline.Run, from, to int) int {
 }
 
 // replayed draws such hits in one stroke. A long trace has little else.
-func (g grid) replayed(hits int) string {
+func (g grid) replayed(hits int) text.Line {
 	hit := g.hitWords() + " "
-	return g.paint(theme.Hit, strings.Repeat(signs[tracer.MemoHit].glyph+" "+hit+text.Repeat("─", g.column-2-len(hit)), hits))
+	return text.In(theme.Hit, strings.Repeat(signs[tracer.MemoHit].glyph+" "+hit+text.Repeat("─", g.column-2-len(hit)), hits))
 }
 
 func (g grid) hitWords() string {
@@ -105,11 +105,11 @@ func (g grid) hitWords() string {
 }
 
 // fold stands for the stages that are out of view.
-func (g grid) fold(r timeline.Run, from, to int) string {
+func (g grid) fold(r timeline.Run, from, to int) text.Line {
 	hits, misses := r.Tally(from, to)
-	var parts []string
+	var parts []text.Line
 	if hits > 0 {
-		parts = append(parts, g.paint(theme.Hit, fmt.Sprintf("◆×%d", hits)))
+		parts = append(parts, text.In(theme.Hit, fmt.Sprintf("◆×%d", hits)))
 	}
 	switch {
 	case misses == 1 && to == r.Stages() && r.Call(to-1, 0).Status != tracer.MemoHit:
@@ -119,11 +119,11 @@ func (g grid) fold(r timeline.Run, from, to int) string {
 		if from == 0 { // or what follows would pass for the first column's
 			name = text.Truncate(last.Key.String(), wordyColumn)
 		}
-		parts = append(parts, g.signed(sign, name))
+		parts = append(parts, sign.with(name))
 	case misses > 0:
-		parts = append(parts, g.paint(theme.Miss, fmt.Sprintf("◇×%d", misses)))
+		parts = append(parts, text.In(theme.Miss, fmt.Sprintf("◇×%d", misses)))
 	}
-	return strings.Join(parts, g.paint(theme.Border, "─"))
+	return joinWith(text.In(theme.Border, "─"), parts)
 }
 
 func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
@@ -146,9 +146,9 @@ func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
 		} else if i == min(branches, mostBranches)-1 {
 			fork = "╰─"
 		}
-		p.put(text.Spaces(g.columnOf(stage)-p.column) + g.paint(theme.Border, fork))
+		p.put(text.In(theme.Border, text.Spaces(g.columnOf(stage)-p.column)+fork))
 		if i == mostBranches-1 && branches > mostBranches {
-			p.put(g.dim(text.Truncate(fmt.Sprintf("… %d more", branches-i), room-2)))
+			p.put(dim(text.Truncate(fmt.Sprintf("… %d more", branches-i), room-2)))
 		} else {
 			p.put(g.call(r.Call(stage, i), true, room-2))
 		}
@@ -156,9 +156,9 @@ func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
 }
 
 // call draws a step in a lane, with its name if the column has another.
-func (g grid) call(call timeline.Call, named bool, room int) string {
+func (g grid) call(call timeline.Call, named bool, room int) text.Line {
 	if call.Status == "" {
-		return ""
+		return nil
 	}
 	sign, long, short := g.status(call)
 	words := short
@@ -173,13 +173,18 @@ func (g grid) call(call timeline.Call, named bool, room int) string {
 	case len(long)+2 <= room:
 		words = long
 	}
-	return g.mark(call.Latest, g.signed(sign, text.Truncate(words, room-2)))
+	return g.mark(call.Latest, sign.with(text.Truncate(words, room-2)))
 }
+
+var skippedCall = sign{"×", theme.Dim}
 
 // status says how a call stands, at two lengths.
 func (g grid) status(call timeline.Call) (sign sign, long, short string) {
 	if call.Status == tracer.MemoHit {
 		return signs[tracer.MemoHit], "memo hit", "hit"
+	}
+	if call.Skipped {
+		return skippedCall, "skipped", "skipped"
 	}
 	e := g.timeline.Trace().At(call.Latest)
 	switch e.Kind {
@@ -198,7 +203,10 @@ func (g grid) status(call timeline.Call) (sign sign, long, short string) {
 		return signOf(e), strings.TrimSpace(verb + " " + timeline.Duration(e.Value)), "waits"
 	case tracer.MemoSave:
 		word, long := "saved", "saved"
-		if e.State == "error" {
+		if e.Code != "" { // given or cancelled
+			word = timeline.Excerpt(e.Code, wordyColumn)
+			long = word
+		} else if e.State == "error" {
 			word, long = "error", "error saved"
 		}
 		if call.Attempts > 1 {
@@ -210,11 +218,11 @@ func (g grid) status(call timeline.Call) (sign sign, long, short string) {
 }
 
 // fate says how a run stands, in the room that is left if it can.
-func (g grid) fate(f timeline.Fate, room int) string {
+func (g grid) fate(f timeline.Fate, room int) text.Line {
 	e, words := f.Cause.Event, ""
 	switch e.Kind {
 	case "":
-		return ""
+		return nil
 	case tracer.Return:
 		if words = "returned"; e.State == "error" {
 			words = "failed"
@@ -230,14 +238,14 @@ func (g grid) fate(f timeline.Fate, room int) string {
 	case tracer.Parked:
 		words = parkedWords(f, room)
 	}
-	drawn := g.signed(signOf(e), words)
-	if e.Kind == tracer.Parked && !f.Exited && g.Leak() > f.Cause.Index {
-		drawn = g.signed(sign{signOf(e).glyph, theme.Leaked}, strings.Replace(words, "parked", "leaked", 1))
+	drawn := signOf(e).with(words)
+	if e.Kind == tracer.Parked && !f.Exited && g.leaked(f.Cause) {
+		drawn = sign{signOf(e).glyph, theme.Leaked}.with(strings.Replace(words, "parked", "leaked", 1))
 	}
-	if exited := " · exited"; f.Exited && text.Width(drawn+exited) <= room {
-		drawn += g.dim(exited)
+	if exited := " · exited"; f.Exited && drawn.Width()+text.Width(exited) <= room {
+		drawn = join(drawn, dim(exited))
 	} else if f.Exited && e.Kind == tracer.Parked {
-		drawn = g.signed(signs[tracer.Exited], "exited")
+		drawn = signs[tracer.Exited].with("exited")
 	}
 	return drawn
 }
@@ -256,23 +264,31 @@ func parkedWords(f timeline.Fate, room int) string {
 }
 
 // interlude draws what the outside world did between two runs.
-func (g grid) interlude(events timeline.List[timeline.Occurrence]) string {
+func (g grid) interlude(events timeline.List[timeline.Occurrence]) text.Line {
 	const most = 4
-	var parts []string
+	var parts []text.Line
 	for i := max(events.Len()-most, 0); i < events.Len(); i++ {
 		e := events.At(i)
 		words := "clock +" + timeline.Duration(e.Value)
 		switch e.Kind {
 		case tracer.Deploy:
 			words = "deploy " + timeline.Excerpt(e.Text, 40)
+		case tracer.Cancel:
+			words = "cancel"
 		case tracer.Signal:
 			words = "sent " + timeline.KeyOf(e.Event).String() + " " + timeline.Excerpt(e.Value, 24)
 		}
-		parts = append(parts, g.mark(e.Index, g.signed(signOf(e.Event), words)))
+		parts = append(parts, g.mark(e.Index, signOf(e.Event).with(words)))
 	}
 	if len(parts) == 0 {
-		return ""
+		return nil
 	}
-	row := text.Spaces(g.label) + strings.Join(parts, "  ") + " "
-	return row + g.paint(theme.Border, text.Repeat("╌", g.width-text.Width(row)))
+	row := join(bare(text.Spaces(g.label)), joinWith(bare("  "), parts), bare(" "))
+	return join(row, text.In(theme.Border, text.Repeat("╌", g.width-row.Width())))
+}
+
+// leaked reports whether the goroutine that was seen parked has been warned of since.
+func (g grid) leaked(parked timeline.Occurrence) bool {
+	i, known := g.timeline.At(parked.Index).GoroutineOf()
+	return known && g.Goroutines().At(i).Leaked
 }

@@ -3,7 +3,6 @@ package pane
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"reentry/tui/internal/text"
 )
@@ -50,22 +49,22 @@ func (l Layout) find(match func(Slot) bool) (Slot, bool) {
 }
 
 // Compose joins the panes into one frame. Draw must fill each slot exactly.
-func (l Layout) Compose(draw func(Slot) string) string {
+func (l Layout) Compose(draw func(Slot) []text.Line) []text.Line {
 	if len(l.Slots) == 0 {
-		return strings.Join(text.Block(nil, l.Width, l.Height), "\n")
+		return slices.Repeat([]text.Line{bare(text.Spaces(l.Width))}, l.Height)
 	}
-	rows := make([][]string, l.Height)
+	rows := make([]text.Line, l.Height)
 	for _, slot := range slices.SortedFunc(slices.Values(l.Slots), func(a, b Slot) int { return a.X - b.X }) {
-		lines := strings.Split(draw(slot), "\n")
-		for i, line := range lines[:min(len(lines), slot.H)] {
-			rows[slot.Y+i] = append(rows[slot.Y+i], line)
+		for i, line := range draw(slot) {
+			rows[slot.Y+i] = append(rows[slot.Y+i], line...)
 		}
 	}
-	lines := make([]string, len(rows))
-	for i, parts := range rows {
-		lines[i] = strings.Join(parts, "")
-	}
-	return strings.Join(lines, "\n")
+	return rows
+}
+
+// Picture draws every pane of a layout at an event.
+func (s *Set) Picture(l Layout, event int, view View) []text.Line {
+	return l.Compose(func(slot Slot) []text.Line { return s.Draw(slot.Name, event, slot.W, slot.H, view) })
 }
 
 type layoutKey struct {

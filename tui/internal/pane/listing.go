@@ -5,15 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/text"
 )
 
-// A listing is one version of the source, painted.
+// A listing is one version of the source, highlighted.
 type listing struct {
-	lines       []string
+	lines       []text.Line
 	tabs        []int // how many each line begins with
 	widths      []int // of each line, with those tabs at half their width
 	entry, exit int   // the lines that the workflow's function spans, as a range of indexes
@@ -30,7 +28,7 @@ type listing struct {
 type codeRow struct {
 	line  int // from 1
 	first bool
-	text  string
+	text  text.Line
 }
 
 const halfTab = text.TabWidth / 2
@@ -42,9 +40,9 @@ func (s *Set) listing(source string) *listing {
 		return known
 	}
 	plain := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
-	painted := highlight.Lines(s.theme, s.timeline.Trace().Header.Language, source)
-	plain = plain[:min(len(painted), len(plain))]
-	l := &listing{lines: painted[:len(plain)], exit: len(plain)}
+	lexed := highlight.Spans(s.timeline.Trace().Header.Language, source)
+	plain = plain[:min(len(lexed), len(plain))]
+	l := &listing{lines: lexed[:len(plain)], exit: len(plain)}
 	if entry := slices.IndexFunc(plain, declaresEntry.MatchString); entry >= 0 {
 		l.entry = entry
 		if length := slices.IndexFunc(plain[entry:], func(line string) bool { return strings.HasPrefix(line, "}") }); length >= 0 {
@@ -53,8 +51,8 @@ func (s *Set) listing(source string) *listing {
 	}
 	for i, line := range l.lines {
 		l.tabs = append(l.tabs, len(plain[i])-len(strings.TrimLeft(plain[i], "\t")))
-		l.widths = append(l.widths, text.Width(line)-l.tabs[i]*halfTab)
-		l.widest = max(l.widest, text.Width(line))
+		l.widths = append(l.widths, line.Width()-l.tabs[i]*halfTab)
+		l.widest = max(l.widest, line.Width())
 	}
 	if widths := slices.Sorted(slices.Values(l.widths[l.entry:])); len(widths) > 0 {
 		l.typical = widths[len(widths)*19/20]
@@ -76,11 +74,11 @@ func (l *listing) wrap(room int) {
 	for i, line := range l.lines {
 		l.starts = append(l.starts, len(l.rows))
 		if l.widest > room && l.tabs[i] > 0 {
-			line = text.Cut(line, l.tabs[i]*halfTab, l.tabs[i]*halfTab+l.widths[i])
+			line = line.Cut(l.tabs[i]*halfTab, l.tabs[i]*halfTab+l.widths[i])
 		}
-		parts := []string{line}
-		if width := text.Width(line); width > room && room >= 16 {
-			parts = hang(text.Truncate(line, mostRowsALine*room*2/3), min(l.tabs[i]*halfTab+2*halfTab, room/3), room)
+		parts := []text.Line{line}
+		if line.Width() > room && room >= 16 {
+			parts = hang(line.Truncate(mostRowsALine*room*2/3), min(l.tabs[i]*halfTab+2*halfTab, room/3), room)
 		}
 		for j, part := range parts {
 			l.rows = append(l.rows, codeRow{i + 1, j == 0, part})
@@ -90,11 +88,11 @@ func (l *listing) wrap(room int) {
 }
 
 // hang wraps a line, and indents all its rows but the first.
-func hang(line string, indent, room int) []string {
-	first := text.Wrap(line, room)[0]
-	rest := text.Cut(line, text.Width(first), text.Width(line))
-	if strings.HasPrefix(ansi.Strip(rest), " ") {
-		rest = text.Cut(rest, 1, text.Width(rest))
+func hang(line text.Line, indent, room int) []text.Line {
+	first := line.Hang(nil, room)[0]
+	rest := line.Cut(first.Width(), line.Width())
+	if strings.HasPrefix(rest.String(), " ") {
+		rest = rest.Cut(1, rest.Width())
 	}
-	return append([]string{first}, text.Hang(text.Spaces(indent), rest, room)...)
+	return append([]text.Line{first}, rest.Hang(bare(text.Spaces(indent)), room)...)
 }

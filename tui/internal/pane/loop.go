@@ -2,11 +2,24 @@ package pane
 
 import (
 	"fmt"
+	"strings"
 
+	"reentry/lessons"
 	"reentry/tracer"
+	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
+
+// Loop is the queues of JavaScript's event loop.
+var Loop = define(lessons.PaneLoop, kind{
+	draw: scene.loop, rank: 80,
+	say: func(c scene) []string {
+		return []string{c.sayQueue("Microtasks", timeline.Microtasks), c.sayQueue("Timers", timeline.Timers)}
+	},
+	telling: func(s *Set) bool { return s.end.Count(tracer.TaskQueued) > 0 },
+	want:    func(*Set) want { return want{width: across(26, 34), height: down(4, 6, 6), weight: 1} },
+})
 
 func (c scene) loop() body {
 	b := body{title: "Event loop"}
@@ -20,29 +33,41 @@ func (c scene) loop() body {
 	room := max(c.height-heads, 2)
 	forTimers := min(timers, max(room/2, room-microtasks))
 
-	lines := []string{c.dim("Last run   none yet")}
+	lines := []text.Line{dim("Last run   none yet")}
 	if ran := c.Events(tracer.TaskRun); ran.Len() > 0 {
 		task := ran.At(ran.Len() - 1)
-		lines[0] = c.markRow(task.Index == c.Index, c.dim("Last run   ")+c.task(task))
+		lines[0] = c.markRow(task.Index == c.Index, join(dim("Last run   "), c.task(task)))
 	}
 	lines = append(lines, c.queue("Microtasks", timeline.Microtasks, room-forTimers)...)
 	return b.lines(append(lines, c.queue("Timers", timeline.Timers, forTimers)...))
 }
 
-func (c scene) queue(title string, which timeline.Queue, room int) []string {
+func (c scene) queue(title string, which timeline.Queue, room int) []text.Line {
 	count, oldest := c.Waiting(which, room)
-	waiting := c.dim("none")
+	waiting := dim("none")
 	if count > 0 {
-		waiting = c.paint(theme.Parked, timeline.Number(count)+" waiting")
+		waiting = text.In(theme.Parked, timeline.Number(count)+" waiting")
 	}
 	dropped := c.Event.Kind == tracer.TaskDrop && (c.Event.State == "timer") == (which == timeline.Timers)
-	lines := []string{c.markRow(dropped, c.paint(theme.Strong, fmt.Sprintf("%-11s", title))+waiting)}
+	lines := []text.Line{c.markRow(dropped, join(text.In(theme.Strong, fmt.Sprintf("%-11s", title)), waiting))}
 	for _, task := range oldest {
-		lines = append(lines, c.markRow(task.Index == c.Index, "  "+c.task(task)))
+		lines = append(lines, c.markRow(task.Index == c.Index, join(bare("  "), c.task(task))))
 	}
 	return lines
 }
 
-func (c scene) task(task timeline.Occurrence) string {
-	return c.signed(signOf(task.Event), "") + " " + timeline.Excerpt(task.Text, c.width)
+func (c scene) task(task timeline.Occurrence) text.Line {
+	return join(signOf(task.Event).with(""), bare(" "+timeline.Excerpt(task.Text, c.width)))
+}
+
+func (c scene) sayQueue(title string, which timeline.Queue) string {
+	count, oldest := c.Waiting(which, mostItems)
+	if count == 0 {
+		return title + ": none waiting."
+	}
+	tasks := make([]string, len(oldest))
+	for i, task := range oldest {
+		tasks[i] = timeline.Excerpt(task.Text, longestText)
+	}
+	return fmt.Sprintf("%s: %s waiting: %s.", title, timeline.Number(count), strings.Join(tasks, "; "))
 }

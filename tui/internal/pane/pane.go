@@ -2,7 +2,9 @@
 // that state and a size, and draws only the rows that are in view.
 //
 // What the event changed is highlighted, and every colour has a glyph or a word
-// beside it. Panes draw with Unicode: pass a whole frame through [theme.Theme.Finish].
+// beside it. Panes yield spans, and know nothing of how those are written.
+//
+// To add a pane, name it in lessons/pane.go and [define] it in a file here.
 package pane
 
 import (
@@ -11,32 +13,10 @@ import (
 	"strconv"
 	"strings"
 
-	"reentry/tracer"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
-
-// A Name is a pane's name, as a lesson writes it.
-type Name string
-
-// The panes. Narration has a place in a [Layout], but is drawn by its owner.
-const (
-	Narration  Name = "narration"
-	Code       Name = "code"
-	Runs       Name = "runs"
-	Memo       Name = "memo"
-	Goroutines Name = "goroutines"
-	Promises   Name = "promises"
-	Output     Name = "output"
-	Loop       Name = "loop"
-	Warnings   Name = "warnings"
-	Cost       Name = "cost"
-	Chart      Name = "chart"
-)
-
-// All lists the panes that a [Set] draws.
-var All = []Name{Code, Runs, Memo, Goroutines, Promises, Output, Loop, Warnings, Cost, Chart}
 
 // A View is how the user is looking at a pane.
 type View struct {
@@ -45,11 +25,10 @@ type View struct {
 	Line   int // if not 0, the code pane opens at this line and does not follow the event
 }
 
-// A Set is the panes of one trace in one theme. It remembers what it has
+// A Set is the panes of one trace. It remembers what it has
 // measured, so it is for one goroutine at a time.
 type Set struct {
 	timeline *timeline.Timeline
-	theme    theme.Theme
 	end      timeline.State
 
 	lanes   laneShape
@@ -60,46 +39,11 @@ type Set struct {
 }
 
 // New returns the panes of a trace.
-func New(t *timeline.Timeline, look theme.Theme) *Set {
-	s := &Set{
-		timeline: t, theme: look, end: t.End(),
+func New(t *timeline.Timeline) *Set {
+	return &Set{
+		timeline: t, end: t.End(), lanes: measureLanes(t),
 		sources: map[string]*listing{}, wants: map[Name]want{}, layouts: map[layoutKey]solution{},
 	}
-	s.lanes = measureLanes(t)
-	return s
-}
-
-// Defaults returns the panes that the trace has something for, the most telling first.
-func (s *Set) Defaults() []Name {
-	const stepsWorthACurve = 8
-	has := func(kind tracer.Kind) bool { return s.end.Count(kind) > 0 }
-	steps := s.end.Promises() > 0
-	names := []Name{Code}
-	for _, pane := range []struct {
-		name   Name
-		useful bool
-	}{
-		{Runs, steps},
-		{Warnings, s.end.Problems().Len() > 0},
-		{Chart, len(s.end.Measures()) > 0},
-		{Output, has(tracer.Print)},
-		{Memo, steps},
-		{Goroutines, !s.timeline.JavaScript() && s.end.Goroutines().Len() > 0},
-		{Promises, steps && has(tracer.GC)},
-		{Loop, has(tracer.TaskQueued)},
-		{Cost, s.end.Count(tracer.StepRun) >= stepsWorthACurve && has(tracer.MemoHit)},
-	} {
-		if pane.useful {
-			names = append(names, pane.name)
-		}
-	}
-	return names
-}
-
-// Backdrop returns the defaults that give nothing away by being there, as an
-// empty pane of warnings would before a prediction.
-func (s *Set) Backdrop() []Name {
-	return slices.DeleteFunc(s.Defaults(), func(name Name) bool { return name == Warnings || name == Chart || name == Cost })
 }
 
 // A scene is what a pane is drawn from: a state, and the room inside its box.
@@ -112,22 +56,23 @@ type scene struct {
 
 // A body is what a pane has to show, of which a window is drawn.
 type body struct {
-	title, detail string   // for the top border
-	brief         string   // for there too, if the detail does not fit
-	note          string   // for the bottom border
-	head          []string // stays in place above the rows
-	empty         string   // said when there are no rows
+	title  string
+	detail text.Line   // for the top border, after the title
+	brief  text.Line   // for there too, if the detail does not fit
+	note   string      // for the bottom border
+	head   []text.Line // stays in place above the rows
+	empty  string      // said when there are no rows
 
 	rows   int
-	row    func(int) string
+	row    func(int) text.Line
 	follow int // the row to keep in view
 	start  int // the row to have at the top, if that keeps follow in view
 	margin int // rows to show below follow
 }
 
 // lines makes a body of rows that are drawn already.
-func (b body) lines(lines []string) body {
-	b.rows, b.row = len(lines), func(i int) string { return lines[i] }
+func (b body) lines(lines []text.Line) body {
+	b.rows, b.row = len(lines), func(i int) text.Line { return lines[i] }
 	return b
 }
 
@@ -137,14 +82,7 @@ func (s *Set) scene(event, width, height int, view View) scene {
 }
 
 func (c scene) body(name Name) body {
-	draw := map[Name]func(scene) body{
-		Code: scene.code, Runs: scene.runs, Memo: scene.memo, Goroutines: scene.goroutines, Promises: scene.promises,
-		Output: scene.output, Loop: scene.loop, Warnings: scene.warnings, Cost: scene.cost, Chart: scene.chart,
-	}[name]
-	if draw == nil {
-		return body{title: text.Safe(string(name)), empty: "There is no such pane."}
-	}
-	b := draw(c)
+	b := kinds[name].draw(c)
 	b.head = b.head[:min(len(b.head), max(c.height-1, 0))]
 	return b
 }
@@ -158,11 +96,11 @@ func (b body) window(height, scroll int) (top, room int) {
 }
 
 // Draw returns a pane at an event, in exactly height lines of width cells.
-func (s *Set) Draw(name Name, event, width, height int, view View) string {
+func (s *Set) Draw(name Name, event, width, height int, view View) []text.Line {
 	c := s.scene(event, width, height, view)
 	b := c.body(name)
 	top, room := b.window(c.height, view.Scroll)
-	lines := append(make([]string, 0, c.height), b.head...)
+	lines := append(make([]text.Line, 0, c.height), b.head...)
 	for i := top; i < min(top+room, b.rows); i++ {
 		lines = append(lines, b.row(i))
 	}
@@ -170,9 +108,9 @@ func (s *Set) Draw(name Name, event, width, height int, view View) string {
 		lines = append(lines, c.aside(b.empty)...)
 	}
 	box := text.Box{Title: b.title, Note: b.note, Focused: view.Focus}
-	for _, detail := range []string{b.detail, b.brief} {
-		if detail != "" && text.Width(b.title+detail)+8 <= width {
-			box.Title += "  " + detail
+	for _, detail := range []text.Line{b.detail, b.brief} {
+		if detail != nil && text.Width(b.title)+detail.Width()+8 <= width {
+			box.Detail = join(bare("  "), detail)
 			break
 		}
 	}
@@ -181,7 +119,7 @@ func (s *Set) Draw(name Name, event, width, height int, view View) string {
 	} else if more != "" {
 		box.Note = more
 	}
-	return strings.Join(box.Draw(s.theme, lines, width, height), "\n")
+	return box.Frame(lines, width, height)
 }
 
 func overflow(above, below int) string {
@@ -205,27 +143,40 @@ func (s *Set) ClampScroll(name Name, event, width, height int, wish View) int {
 	return scrolled - following
 }
 
-func (s *Set) paint(role theme.Role, plain string) string { return s.theme.Paint(role, plain) }
+func bare(s string) text.Line { return text.Bare(s) }
 
-func (s *Set) dim(plain string) string { return s.theme.Paint(theme.Dim, plain) }
+func dim(s string) text.Line { return text.In(theme.Dim, s) }
+
+func join(parts ...text.Line) text.Line { return slices.Concat(parts...) }
+
+// joinWith puts a separator between the parts.
+func joinWith(separator text.Line, parts []text.Line) (joined text.Line) {
+	for i, part := range parts {
+		if i > 0 {
+			joined = append(joined, separator...)
+		}
+		joined = append(joined, part...)
+	}
+	return joined
+}
 
 // aside wraps a remark of the pane's own.
-func (c scene) aside(remark string) []string { return text.Wrap(c.dim(remark), c.width) }
+func (c scene) aside(remark string) []text.Line { return dim(remark).Hang(nil, c.width) }
 
 // markRow highlights a whole row if the event changed it.
-func (c scene) markRow(changed bool, row string) string {
+func (c scene) markRow(changed bool, row text.Line) text.Line {
 	if !changed {
 		return row
 	}
-	return c.theme.Highlight(theme.Selection, text.Fit(row, c.width))
+	return row.Fit(c.width).Over(theme.Selection)
 }
 
 // mark highlights part of a row if it was changed by the current event.
-func (c scene) mark(changedAt int, part string) string {
+func (c scene) mark(changedAt int, part text.Line) text.Line {
 	if changedAt != c.Index {
 		return part
 	}
-	return c.theme.Highlight(theme.Selection, part)
+	return part.Over(theme.Selection)
 }
 
 func clamp(n, low, high int) int { return max(min(n, high), low) }

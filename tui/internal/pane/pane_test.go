@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/harness"
 	"reentry/tui/internal/pane"
@@ -20,29 +21,30 @@ import (
 
 // frame draws all that a screen does of a trace, in an area.
 func frame(set *pane.Set, event, width, height int) string {
-	layout := set.Arrange(pane.Plan{Panes: set.Defaults()}, width, height-3)
-	panes := layout.Compose(func(slot pane.Slot) string { return set.Draw(slot.Name, event, slot.W, slot.H, pane.View{}) })
-	return panes + "\n" + set.Status(event, width, 2) + "\n" + set.Scrubber(event, width)
+	panes := set.Picture(set.Arrange(pane.Plan{Panes: set.Defaults()}, width, height-3), event, pane.View{})
+	return words(slices.Concat(panes, set.Status(event, width, 2), []text.Line{set.Scrubber(event, width)}))
 }
+
+func words(lines []text.Line) string { return strings.Join(text.Paint(theme.Theme{}, lines), "\n") }
 
 func TestRecordedTraces(t *testing.T) {
 	for _, name := range tracetest.Names() {
 		line := timeline.New(tracetest.Recorded(t, name))
-		set := pane.New(line, theme.Theme{})
+		set := pane.New(line)
 		harness.Golden(t, name, frame(set, line.Len()/2, 80, 22)+"\n\n"+frame(set, line.Len()-1, 120, 34))
 	}
 }
 
 func TestLongRunsAreFolded(t *testing.T) {
 	line := timeline.New(tracetest.Loop(t, 120))
-	set := pane.New(line, theme.Theme{})
+	set := pane.New(line)
 	returned, _ := line.Seek(-1, timeline.Forward, tracer.Return)
-	var pictures []string
+	var pictures [][]text.Line
 	for _, event := range []int{returned - 60, returned - 3, returned} {
 		pictures = append(pictures, set.Draw(pane.Runs, event, 100, 9, pane.View{}))
 	}
 	pictures = append(pictures, set.Draw(pane.Cost, returned, 60, 14, pane.View{}), set.Draw(pane.Memo, returned-60, 40, 6, pane.View{}))
-	harness.Golden(t, "folded", strings.Join(pictures, "\n"))
+	harness.Golden(t, "folded", words(slices.Concat(pictures...)))
 }
 
 func anyTrace(t *testing.T) *rapid.Generator[*tracer.Trace] {
@@ -53,15 +55,21 @@ func anyTrace(t *testing.T) *rapid.Generator[*tracer.Trace] {
 	return rapid.OneOf(tracetest.Arbitrary(), rapid.SampledFrom(traces))
 }
 
-func checkBlock(t *rapid.T, what, block string, width, height int) {
-	lines := strings.Split(block, "\n")
-	if len(lines) != height {
-		t.Fatalf("%s has %d lines, want %d:\n%s", what, len(lines), height, block)
+func checkBlock(t *rapid.T, what string, block []text.Line, width, height int) {
+	if len(block) != height {
+		t.Fatalf("%s has %d lines, want %d:\n%s", what, len(block), height, words(block))
 	}
-	for _, line := range lines {
-		if plain := ansi.Strip(line); ansi.StringWidthWc(plain) != width {
-			t.Fatalf("%s has a line of %d cells, want %d: %q", what, ansi.StringWidthWc(plain), width, plain)
+	for _, line := range block {
+		if cells := ansi.StringWidthWc(line.Paint(theme.Dark)); cells != width {
+			t.Fatalf("%s has a line of %d cells, want %d: %q", what, cells, width, line)
 		}
+		checkSafe(t, what, line.String())
+	}
+}
+
+func checkSafe(t *rapid.T, what, line string) {
+	if text.Safe(line) != line {
+		t.Fatalf("%s lets a control through: %q", what, line)
 	}
 }
 
@@ -69,22 +77,17 @@ func TestEveryPaneFillsItsSizeExactlyAndSafely(t *testing.T) {
 	traces := anyTrace(t)
 	rapid.Check(t, func(t *rapid.T) {
 		line := timeline.New(traces.Draw(t, "trace"))
-		painted, bare := pane.New(line, theme.Dark), pane.New(line, theme.Theme{})
+		set := pane.New(line.AsOwn())
 		for range 4 {
 			event := line.Len() - rapid.IntRange(0, line.Len()+2).Draw(t, "from the end")
 			width, height := rapid.IntRange(1, 300).Draw(t, "width"), rapid.IntRange(1, 40).Draw(t, "height")
 			view := pane.View{Scroll: rapid.IntRange(-50, 50).Draw(t, "scroll")}
-			blocks := map[string][2]string{"status": {painted.Status(event, width, height), bare.Status(event, width, height)}}
-			for _, name := range pane.All {
-				blocks[string(name)] = [2]string{painted.Draw(name, event, width, height, view), bare.Draw(name, event, width, height, view)}
+			for _, name := range lessons.Panes() {
+				checkBlock(t, string(name), set.Draw(name, event, width, height, view), width, height)
+				checkSafe(t, string(name), strings.Join(set.Describe(name, event), ""))
 			}
-			for name, block := range blocks {
-				checkBlock(t, name, block[0], width, height)
-				if plain := strings.ReplaceAll(block[1], "\n", ""); text.Safe(plain) != plain {
-					t.Fatalf("%s lets a control through: %q", name, plain)
-				}
-			}
-			checkBlock(t, "scrubber", painted.Scrubber(event, width), width, 1)
+			checkBlock(t, "status", set.Status(event, width, height), width, height)
+			checkBlock(t, "scrubber", []text.Line{set.Scrubber(event, width)}, width, 1)
 		}
 	})
 }
@@ -92,9 +95,9 @@ func TestEveryPaneFillsItsSizeExactlyAndSafely(t *testing.T) {
 func TestSlotsTileTheArea(t *testing.T) {
 	traces := anyTrace(t)
 	rapid.Check(t, func(t *rapid.T) {
-		set := pane.New(timeline.New(traces.Draw(t, "trace")), theme.Dark)
+		set := pane.New(timeline.New(traces.Draw(t, "trace")))
 		width, height := rapid.IntRange(1, 300).Draw(t, "width"), rapid.IntRange(1, 100).Draw(t, "height")
-		plan := pane.Plan{Panes: rapid.SliceOfNDistinct(rapid.SampledFrom(pane.All), 1, 10, rapid.ID).Draw(t, "panes")}
+		plan := pane.Plan{Panes: rapid.SliceOfNDistinct(rapid.SampledFrom(lessons.Panes()), 1, 10, rapid.ID).Draw(t, "panes")}
 		planned := len(plan.Panes)
 		if cells := rapid.IntRange(0, 3000).Draw(t, "narration"); cells > 0 {
 			plan.Narration, planned = func(width int) int { return cells/width + 1 }, planned+1
@@ -103,9 +106,12 @@ func TestSlotsTileTheArea(t *testing.T) {
 		if len(layout.Slots)+len(layout.Hidden) != planned || slices.Contains(layout.Hidden, pane.Narration) {
 			t.Fatalf("%+v does not account for %v", layout, plan.Panes)
 		}
-		checkBlock(t, "the layout", layout.Compose(func(slot pane.Slot) string {
+		checkBlock(t, "the layout", layout.Compose(func(slot pane.Slot) []text.Line {
 			if hit, _ := layout.Hit(slot.X+slot.W-1, slot.Y+slot.H-1); hit != slot {
 				t.Fatalf("%+v overlaps %+v", hit, slot)
+			}
+			if slot.Name == pane.Narration {
+				return text.Box{}.Frame(nil, slot.W, slot.H)
 			}
 			return set.Draw(slot.Name, 5, slot.W, slot.H, pane.View{})
 		}), width, height)
@@ -113,7 +119,7 @@ func TestSlotsTileTheArea(t *testing.T) {
 }
 
 func TestALongerNarrationGetsMoreRoom(t *testing.T) {
-	set := pane.New(timeline.New(tracetest.Recorded(t, "park")), theme.Dark)
+	set := pane.New(timeline.New(tracetest.Recorded(t, "park")))
 	for _, cells := range []int{100, 500, 100} {
 		lines := func(width int) int { return cells/width + 1 }
 		layout := set.Arrange(pane.Plan{Panes: []pane.Name{pane.Code, pane.Runs}, Narration: lines}, 80, 19)
@@ -125,7 +131,7 @@ func TestALongerNarrationGetsMoreRoom(t *testing.T) {
 }
 
 func TestAPaneTooWideForTheAreaStillSharesItsHeight(t *testing.T) {
-	set := pane.New(timeline.New(tracetest.Loop(t, 4)), theme.Dark)
+	set := pane.New(timeline.New(tracetest.Loop(t, 4)))
 	if layout := set.Arrange(pane.Plan{Panes: []pane.Name{pane.Runs, pane.Memo}}, 46, 24); len(layout.Hidden) > 0 {
 		t.Errorf("%+v hides a pane below five lanes", layout)
 	}
@@ -134,7 +140,7 @@ func TestAPaneTooWideForTheAreaStillSharesItsHeight(t *testing.T) {
 func TestEveryGlyphHasAnASCIIStandIn(t *testing.T) {
 	for _, name := range tracetest.Names() {
 		line := timeline.New(tracetest.Recorded(t, name))
-		set, seen := pane.New(line, theme.Theme{}), map[rune]bool{}
+		set, seen := pane.New(line), map[rune]bool{}
 		for event := -1; event < line.Len(); event++ {
 			for _, r := range frame(set, event, 160, 50) {
 				if r > unicode.MaxASCII && !seen[r] && theme.ASCII(string(r)) == "?" {
@@ -148,7 +154,7 @@ func TestEveryGlyphHasAnASCIIStandIn(t *testing.T) {
 
 func TestWhatChangedIsHighlighted(t *testing.T) {
 	line := timeline.New(tracetest.Recorded(t, "park"))
-	set := pane.New(line, theme.None) // which highlights by reversing
+	set := pane.New(line)
 	for _, c := range []struct {
 		kind tracer.Kind
 		pane pane.Name
@@ -163,8 +169,13 @@ func TestWhatChangedIsHighlighted(t *testing.T) {
 		{tracer.Warning, pane.Warnings, "leak"},
 	} {
 		event, _ := line.Seek(-1, timeline.Forward, c.kind)
-		highlights := strings.Split(set.Draw(c.pane, event, 90, 12, pane.View{}), "\x1b[7m")[1:]
-		if len(highlights) != 1 || !strings.Contains(strings.Split(highlights[0], ansi.ResetStyle)[0], c.want) {
+		var highlights []string
+		for _, row := range set.Draw(c.pane, event, 90, 12, pane.View{}) {
+			if row = slices.DeleteFunc(row, func(s text.Span) bool { return s.Under != theme.Selection }); len(row) > 0 {
+				highlights = append(highlights, row.String())
+			}
+		}
+		if len(highlights) != 1 || !strings.Contains(highlights[0], c.want) {
 			t.Errorf("%s in %s: highlighted %q, want %q alone", c.kind, c.pane, highlights, c.want)
 		}
 	}
@@ -172,24 +183,24 @@ func TestWhatChangedIsHighlighted(t *testing.T) {
 
 func TestScrollingStopsAtTheEnds(t *testing.T) {
 	line := timeline.New(tracetest.Loop(t, 30))
-	set, end := pane.New(line, theme.Theme{}), line.Len()-1
+	set, end := pane.New(line), line.Len()-1
 	up, down := set.ClampScroll(pane.Memo, end, 40, 12, pane.View{Scroll: -99}), set.ClampScroll(pane.Memo, end, 40, 12, pane.View{Scroll: 99})
-	if top := set.Draw(pane.Memo, end, 40, 12, pane.View{Scroll: up}); up != -20 || down != 0 || !strings.Contains(top, "square#2 ") {
+	if top := words(set.Draw(pane.Memo, end, 40, 12, pane.View{Scroll: up})); up != -20 || down != 0 || !strings.Contains(top, "square#2 ") {
 		t.Errorf("scrolls from %d to %d, want -20 to 0:\n%s", up, down, top)
 	}
 }
 
 func TestAClickFindsWhatIsDrawnThere(t *testing.T) {
 	line := timeline.New(tracetest.Recorded(t, "park"))
-	set, end := pane.New(line, theme.Theme{}), line.Len()-1
-	for row, drawn := range strings.Split(set.Draw(pane.Goroutines, end, 40, 7, pane.View{}), "\n") {
+	set, end := pane.New(line), line.Len()-1
+	for row, drawn := range text.Paint(theme.Theme{}, set.Draw(pane.Goroutines, end, 40, 7, pane.View{})) {
 		g, found := set.GoroutineAt(end, 40, 7, pane.View{}, row)
 		if found != strings.Contains(drawn, " run ") || found && !strings.Contains(drawn, g.Name()) {
 			t.Errorf("row %q gives %v, %v", drawn, g, found)
 		}
 	}
 	for event := -1; event <= end; event++ {
-		knob := slices.Index([]rune(set.Scrubber(event, 100)), '●')
+		knob := slices.Index([]rune(set.Scrubber(event, 100).String()), '●')
 		if got := set.EventAt(knob, 100); got != event {
 			t.Errorf("the knob of event %d leads to event %d", event, got)
 		}

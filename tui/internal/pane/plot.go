@@ -25,8 +25,8 @@ type curve struct {
 }
 
 // plot draws a legend, the curves, and the axis beneath them.
-func (s *Set) plot(g graph, width, height int) []string {
-	legend := s.legend(g, width)
+func plot(g graph, width, height int) []text.Line {
+	legend := legend(g, width)
 	low, high := figure(g.low.Y), figure(g.high.Y)
 	scale := max(len(low), len(high))
 	columns, rows := width-scale-2, height-len(legend)-1
@@ -49,20 +49,20 @@ func (s *Set) plot(g graph, width, height int) []string {
 		case rows - 1:
 			label, axis = high, "┤"
 		}
-		lines = append(lines, s.dim(text.FitRight(label, scale))+s.paint(theme.Border, " "+axis)+s.strokes(cells))
+		lines = append(lines, join(dim(text.FitRight(label, scale)), text.In(theme.Border, " "+axis), strokes(cells)))
 	}
-	return append(lines, text.Spaces(scale+2)+s.dim(text.Spread(figure(g.low.X), figure(g.high.X)+" "+g.x, columns)))
+	return append(lines, dim(text.Spaces(scale+2)+text.Spread(figure(g.low.X), figure(g.high.X)+" "+g.x, columns)))
 }
 
-func (s *Set) legend(g graph, width int) []string {
-	lines := []string{s.paint(theme.Strong, g.y)}
+func legend(g graph, width int) []text.Line {
+	lines := []text.Line{text.In(theme.Strong, g.y)}
 	for _, c := range g.curves {
-		label, last := s.signed(c.sign, c.label), &lines[len(lines)-1]
+		label, last := c.sign.with(c.label), &lines[len(lines)-1]
 		switch {
-		case *last == "":
+		case last.Width() == 0:
 			*last = label
-		case text.Width(*last+label)+2 <= width:
-			*last += "  " + label
+		case last.Width()+label.Width()+2 <= width:
+			*last = join(*last, bare("  "), label)
 		default:
 			lines = append(lines, label)
 		}
@@ -104,20 +104,20 @@ func (g graph) trace(canvas [][]sign, c curve) {
 	}
 }
 
-// strokes paints a row of a canvas, a stretch of one colour at a time.
-func (s *Set) strokes(cells []sign) string {
-	var row, stretch strings.Builder
+// strokes joins a row of a canvas, a stretch of one colour at a time.
+func strokes(cells []sign) (row text.Line) {
+	var stretch strings.Builder
 	for i, cell := range cells {
 		if cell.glyph == "" {
 			cell.glyph = " "
 		}
 		stretch.WriteString(cell.glyph)
 		if i == len(cells)-1 || cells[i+1].role != cell.role {
-			row.WriteString(s.paint(cell.role, stretch.String()))
+			row = append(row, text.Span{Text: stretch.String(), Role: cell.role})
 			stretch.Reset()
 		}
 	}
-	return row.String()
+	return row
 }
 
 // figure writes a number in a few cells.

@@ -4,11 +4,26 @@ import (
 	"fmt"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
+
+// Promises is what each call returned, and whether the collector has finalized it.
+var Promises = define(lessons.PanePromises, kind{
+	draw: scene.promises, rank: 70,
+	say:     func(c scene) []string { return Recite("Promises", c.Runs(), sayPromises) },
+	telling: func(s *Set) bool { return s.hasSteps() && s.end.Count(tracer.GC) > 0 },
+	want: func(s *Set) want {
+		rows := s.end.Runs().Len()
+		if s.timeline.JavaScript() {
+			rows++
+		}
+		return want{width: across(26, clamp(s.lanes.namedCalls+7, 26, 44)), height: down(3, rows, listRows), weight: 1}
+	},
+})
 
 var (
 	livePromise = sign{"●", theme.Parked}
@@ -24,30 +39,33 @@ func (c scene) promises() body {
 	if made == 0 {
 		return b
 	}
-	b.detail = c.dim(timeline.Number(made))
-	if c.Count(tracer.GC) > 0 {
-		share := timeline.Number(c.Count(tracer.Finalized)) + "/" + timeline.Number(made)
-		b.detail, b.brief = c.paint(theme.Finalized, share+" finalized"), c.signed(signs[tracer.Finalized], share)
+	b.detail = dim(timeline.Number(made))
+	if gone := c.PromisesGone(); c.Count(tracer.GC) > 0 && made > gone {
+		share := timeline.Number(c.Count(tracer.Finalized)) + "/" + timeline.Number(made-gone)
+		b.detail, b.brief = text.In(theme.Finalized, share+" finalized"), signs[tracer.Finalized].with(share)
 	}
 	b.note = "● live  ○ finalized"
 	if runs.Len() > 0 && runs.At(0).ProcessGone() {
 		b.note = "● live  × process gone"
+		if c.Count(tracer.Finalized) > 0 {
+			b.note = "○ finalized  × process gone"
+		}
 	}
 	b.rows, b.follow = runs.Len(), runs.Len()-1
 	if c.Event.Kind == tracer.Finalized {
 		b.follow = clamp(c.Event.Run, 0, b.follow)
 	}
 	labels := len("run ") + digits(max(c.end.Runs().Len()-1, 0)) + 2
-	b.row = func(i int) string {
+	b.row = func(i int) text.Line {
 		r := runs.At(i)
-		return text.Fit(c.dim(fmt.Sprintf("run %d", r.Number)), labels) + c.promisesOf(r, c.width-labels)
+		return join(dim(text.Fit(fmt.Sprintf("run %d", r.Number), labels)), c.promisesOf(r, c.width-labels))
 	}
 	return b
 }
 
 // promisesOf names each promise of a run if the longest run leaves room for
 // that, or else has a dot for each, or else a bar for them all.
-func (c scene) promisesOf(r timeline.Run, room int) string {
+func (c scene) promisesOf(r timeline.Run, room int) text.Line {
 	made, finalized := r.Promises()
 	unfinalized := livePromise
 	if r.ProcessGone() {
@@ -60,7 +78,7 @@ func (c scene) promisesOf(r timeline.Run, room int) string {
 	if named || 2*c.lanes.calls <= room {
 		gap = " "
 	}
-	parts := make([]string, made)
+	parts := make([]text.Line, made)
 	for i := range parts {
 		p, mark, name := r.Promise(i), unfinalized, ""
 		if p.Finalized {
@@ -69,18 +87,39 @@ func (c scene) promisesOf(r timeline.Run, room int) string {
 		if named {
 			name = p.Key.String()
 		}
-		parts[i] = c.mark(p.Changed, c.signed(mark, name))
+		parts[i] = c.mark(p.Changed, mark.with(name))
 	}
-	return strings.Join(parts, gap)
+	return joinWith(bare(gap), parts)
 }
 
-func (c scene) promiseBar(r timeline.Run, unfinalized sign, room, made, finalized int) string {
-	count := text.FitRight(fmt.Sprintf("%d/%d", finalized, made), 2*digits(c.lanes.calls)+1)
-	cells := clamp(room-len(count)-1, 0, 20)
+func (c scene) promiseBar(r timeline.Run, unfinalized sign, room, made, finalized int) text.Line {
+	count := bare(text.FitRight(fmt.Sprintf("%d/%d", finalized, made), 2*digits(c.lanes.calls)+1))
+	cells := clamp(room-count.Width()-1, 0, 20)
 	length := (made*cells + c.lanes.calls - 1) / c.lanes.calls
 	done := length * finalized / max(made, 1)
 	if kind := c.Event.Kind; r.Number == c.Event.Run && (kind == tracer.Finalized || kind == tracer.MemoHit || kind == tracer.MemoMiss) {
 		count = c.mark(c.Index, count)
 	}
-	return count + " " + c.paint(theme.Finalized, text.Repeat("○", done)) + c.paint(unfinalized.role, text.Repeat(unfinalized.glyph, length-done))
+	return join(count, text.In(theme.Finalized, " "+text.Repeat("○", done)), text.In(unfinalized.role, text.Repeat(unfinalized.glyph, length-done)))
+}
+
+func sayPromises(r timeline.Run) string {
+	made, finalized := r.Promises()
+	told := make([]string, min(made, mostItems))
+	for i := range told {
+		p, state := r.Promise(i), " live"
+		if p.Finalized {
+			state = " finalized"
+		} else if r.ProcessGone() {
+			state = " gone with its process"
+		}
+		told[i] = p.Key.String() + state
+	}
+	if made > mostItems && r.ProcessGone() {
+		return fmt.Sprintf("run %d: %d finalized, %d gone with its process", r.Number, finalized, made-finalized)
+	}
+	if made == 0 || made > mostItems {
+		return fmt.Sprintf("run %d: %d of %d finalized", r.Number, finalized, made)
+	}
+	return fmt.Sprintf("run %d: %s", r.Number, strings.Join(told, ", "))
 }

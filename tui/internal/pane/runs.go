@@ -5,11 +5,26 @@ import (
 	"sort"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
 )
+
+// Runs is a lane for each entry into the workflow.
+var Runs = define(lessons.PaneRuns, kind{
+	draw: scene.runs, rank: 10, telling: (*Set).hasSteps,
+	say: func(c scene) []string { return Recite("Runs", c.Runs(), sayRun) },
+	want: func(s *Set) want {
+		lanes := s.lanes
+		fixed := lanes.label() + shortestLeadIn + endColumn
+		width := across(min(fixed+min(lanes.stages, 3)*narrowColumn+boxWidth, 56), fixed+6+min(lanes.stages, 8)*lanes.column())
+		return want{width: width, height: down(4, lanes.rows()+1, 20), weight: 2.5}
+	},
+})
+
+func (s *Set) hasSteps() bool { return s.end.Promises() > 0 }
 
 const (
 	mostBranches   = 4  // rows in a lane; the last stands for all further branches
@@ -100,17 +115,17 @@ func (c scene) runs() body {
 		gap = 1
 	}
 	top := func(run int) int { return tops[run] + gap*(run+1) }
-	b.head = []string{g.heading()}
+	b.head = []text.Line{g.heading()}
 	b.rows, b.follow = top(runs.Len())-gap, top(focus+1)-gap-1
 	if hits := c.Count(tracer.MemoHit); g.folded && hits > 0 {
-		b.detail = c.dim(timeline.Plural(runs.Len(), "run") + ", " + timeline.Plural(hits, "memo hit"))
+		b.detail = dim(timeline.Plural(runs.Len(), "run") + ", " + timeline.Plural(hits, "memo hit"))
 	}
-	var lane []string
+	var lane []text.Line
 	drawn := -1
-	b.row = func(row int) string {
+	b.row = func(row int) text.Line {
 		run := sort.Search(runs.Len(), func(i int) bool { return top(i) > row }) - 1
 		if run < 0 {
-			return ""
+			return nil
 		}
 		if run != drawn {
 			lane, drawn = g.lane(runs.At(run), run == c.Event.Run), run
@@ -118,7 +133,7 @@ func (c scene) runs() body {
 		if row -= top(run); row < len(lane) {
 			return lane[row]
 		}
-		return ""
+		return nil
 	}
 	return b
 }
@@ -167,19 +182,19 @@ func (g grid) name(r timeline.Run) {
 	}
 }
 
-func (g grid) heading() string {
+func (g grid) heading() text.Line {
 	var names strings.Builder
 	for _, head := range g.heads {
 		names.WriteString(text.Fit(head.Key.String(), g.column-1) + " ")
 	}
-	heading := text.Spaces(g.label) + g.dim(text.Fit("top", g.leadIn)) + g.paint(theme.Strong, names.String())
+	heading := join(dim(text.Spaces(g.label)+text.Fit("top", g.leadIn)), text.In(theme.Strong, names.String()))
 	if g.to < g.lanes.stages {
-		return heading + g.dim("…")
+		return join(heading, dim("…"))
 	}
-	return heading + g.dim("end")
+	return join(heading, dim("end"))
 }
 
-func (g grid) labelOf(r timeline.Run, current bool) string {
+func (g grid) labelOf(r timeline.Run, current bool) text.Line {
 	role := theme.Dim
 	if current {
 		role = theme.Strong
@@ -188,5 +203,45 @@ func (g grid) labelOf(r timeline.Run, current bool) string {
 	if r.Process != 0 && g.label == g.lanes.label() {
 		label += fmt.Sprintf(" pid %d", r.Process)
 	}
-	return text.Fit(g.paint(role, label), g.label)
+	return text.In(role, text.Fit(label, g.label))
+}
+
+var statuses = map[tracer.Kind]string{
+	tracer.MemoHit: "from the memo", tracer.MemoMiss: "missed", tracer.StepRun: "running", tracer.StepFail: "failed",
+	tracer.MemoSave: "saved", tracer.Wait: "waiting", tracer.Woke: "woke",
+}
+
+var fates = map[tracer.Kind]string{
+	"": "still going", tracer.Interrupt: "interrupted", tracer.Parked: "parked",
+	tracer.Return: "returned", tracer.Crash: "crashed", tracer.Stop: "stopped",
+}
+
+func sayRun(r timeline.Run) string {
+	const mostStages = 6
+	var told []string
+	first := max(r.Stages()-mostStages, 0)
+	if hits, misses := r.Tally(0, first); first > 0 {
+		told = append(told, timeline.Plural(hits+misses, "earlier step"))
+	}
+	for stage := first; stage < r.Stages(); stage++ {
+		for branch := range min(r.Width(stage), mostItems) {
+			if call := r.Call(stage, branch); call.Skipped {
+				told = append(told, call.Key.String()+" skipped")
+			} else if call.Status != "" {
+				told = append(told, strings.TrimSpace(call.Key.String()+" "+statuses[call.Status]))
+			}
+		}
+	}
+	if warning, warned := r.Warning(); warned {
+		told = append(told, strings.ToLower(timeline.Headline(warning.Event)))
+	}
+	fate := r.Fate()
+	if told = append(told, fates[fate.Cause.Kind]); fate.Cause.Kind == tracer.Return && fate.Cause.State == "error" {
+		told[len(told)-1] += " an error"
+	}
+	name := fmt.Sprint("run ", r.Number)
+	if r.Process != 0 {
+		name += fmt.Sprint(", in process ", r.Process)
+	}
+	return name + ": " + strings.Join(told, ", ")
 }

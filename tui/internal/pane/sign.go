@@ -2,7 +2,9 @@ package pane
 
 import (
 	"reentry/tracer"
+	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
 )
 
 // A sign is the glyph and colour that a kind of event has in every pane.
@@ -36,6 +38,10 @@ var signs = map[tracer.Kind]sign{
 	tracer.Clock:      {"◔", theme.Accent},
 	tracer.Signal:     {"»", theme.Accent},
 	tracer.Deploy:     {"↑", theme.Accent},
+	tracer.Cancel:     {"»", theme.Interrupt},
+	tracer.Effect:     {"✓", theme.Saved},
+	tracer.EffectLoad: {"✓", theme.Saved},
+	timeline.Price:    {"■", theme.Parked},
 	tracer.Exit:       {"·", theme.Dim},
 	tracer.Crash:      {"✗", theme.Bad},
 	tracer.Stop:       {"✗", theme.Bad},
@@ -48,10 +54,13 @@ func signOf(e tracer.Event) sign {
 	return signs[e.Kind]
 }
 
-// signed paints a sign's glyph and some words after it.
-func (s *Set) signed(sign sign, words string) string {
+// with returns the sign's glyph and some words after it.
+func (s sign) with(words string) text.Line {
 	if words == "" {
-		return s.paint(sign.role, sign.glyph)
+		return text.In(s.role, s.glyph)
 	}
-	return s.paint(sign.role, sign.glyph+" "+words)
+	return text.In(s.role, s.glyph+" "+words)
 }
+
+// RoleOf returns the role that an event has in every pane.
+func RoleOf(e tracer.Event) theme.Role { return signOf(e).role }

@@ -1,8 +1,6 @@
 package pane
 
 import (
-	"strings"
-
 	"reentry/tracer"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
@@ -12,25 +10,30 @@ import (
 // Status returns the sentence that says what an event means, in exactly rows
 // lines of width cells. At the last event it adds how the trace ends, which
 // takes the place of a routine event's sentence if there is no room for both.
-func (s *Set) Status(event, width, rows int) string {
+func (s *Set) Status(event, width, rows int) []text.Line {
 	state := s.timeline.At(event)
-	marker, sentence := "", s.dim(state.Sentence())
+	marker, sentence := text.Line{}, dim(state.Sentence())
 	if state.Index >= 0 {
-		marker, sentence = s.signed(signOf(state.Event), "")+" ", state.Sentence()
+		marker, sentence = join(signOf(state.Event).with(""), bare(" ")), bare(sentence.String())
 	}
-	lines := text.Hang(marker, sentence, width)
+	lines := sentence.Hang(marker, width)
 	if state.Index >= 0 && state.Index == s.end.Index {
-		outcome := text.Hang("  ", s.dim(s.timeline.Outcome()), width)
+		outcome := dim(s.timeline.Outcome()).Hang(bare("  "), width)
 		if routine := state.Event.Kind == tracer.GC || state.Event.Kind == tracer.Exit; routine && len(lines)+len(outcome) > rows {
-			lines = text.Hang(marker, s.timeline.Outcome(), width)
+			lines = bare(s.timeline.Outcome()).Hang(marker, width)
 		} else if len(lines) < rows {
 			lines = append(lines, outcome...)
 		}
 	}
 	if 0 < rows && rows < len(lines) {
-		lines[rows-1] += " " + strings.TrimSpace(lines[rows]) + "…"
+		lines[rows-1] = join(lines[rows-1], lines[rows].Cut(max(marker.Width()-1, 0), width), bare("…"))
 	}
-	return strings.Join(text.Block(lines, width, rows), "\n")
+	block := make([]text.Line, rows)
+	copy(block, lines)
+	for i, line := range block {
+		block[i] = line.Fit(width)
+	}
+	return block
 }
 
 // A tick is what a cell of the scrubber has in it.
@@ -44,9 +47,9 @@ const (
 
 // Scrubber returns a bar of width cells that shows where an event is in the
 // trace, where runs begin, and where there are warnings.
-func (s *Set) Scrubber(event, width int) string {
+func (s *Set) Scrubber(event, width int) text.Line {
 	if width <= 0 {
-		return ""
+		return nil
 	}
 	if len(s.ticks) != width {
 		s.ticks = s.measureTicks(width)
@@ -64,7 +67,7 @@ func (s *Set) Scrubber(event, width int) string {
 			cells[i] = sign{[]string{"─", "│"}[tick], theme.Border}
 		}
 	}
-	return s.strokes(cells)
+	return strokes(cells)
 }
 
 func (s *Set) measureTicks(width int) []tick {

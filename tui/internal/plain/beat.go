@@ -7,6 +7,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/tui/internal/markdown"
+	"reentry/tui/internal/pane"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
@@ -87,8 +88,9 @@ func (r *reading) scene(p walk.Page) {
 	}
 	state := p.Timeline.At(p.Event)
 	r.paragraph(fmt.Sprintf("Event %s of %s: %s", timeline.Number(p.Event+1), timeline.Number(p.Timeline.Len()), state.Sentence()))
+	panes := pane.New(p.Timeline)
 	for _, name := range p.Panes {
-		r.lines(describe(name, p.Timeline, state)...)
+		r.lines(panes.Describe(name, p.Event)...)
 	}
 }
 

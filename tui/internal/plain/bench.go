@@ -110,7 +110,7 @@ func (b *bench) run(ctx context.Context) {
 		b.sayf("It did not run: %v", err)
 		return
 	}
-	b.last = timeline.New(trace)
+	b.last = timeline.New(trace).AsOwn()
 	b.narrate(b.last)
 }
 
@@ -121,7 +121,7 @@ func (b *bench) check(ctx context.Context) {
 		b.sayf("It did not run: %v", err)
 		return
 	}
-	b.last = timeline.New(verdict.Trace)
+	b.last = timeline.New(verdict.Trace).AsOwn()
 	for _, failure := range verdict.Failures {
 		b.sayf("Not yet: %s", failure)
 	}

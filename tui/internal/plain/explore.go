@@ -8,6 +8,7 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tracer"
+	"reentry/tui/internal/pane"
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
 )
@@ -51,9 +52,10 @@ func (r *reading) summarize(ctx context.Context, label string, s lessons.Scenari
 		return
 	}
 	r.lines(t.Outcome())
-	r.lines(describe(lessons.PaneOutput, t, t.End())...)
+	panes := pane.New(t)
+	r.lines(panes.Describe(pane.Output, t.Len()-1)...)
 	if t.End().Problems().Len() > 0 {
-		r.lines(describe(lessons.PaneWarnings, t, t.End())...)
+		r.lines(panes.Describe(pane.Warnings, t.Len()-1)...)
 	}
 }
 
@@ -68,7 +70,7 @@ func (r *reading) act(ctx context.Context, typed string) {
 	if typed == "" {
 		r.sayf("Type a and one of: %s.", lab.ActionSyntax)
 		if shown != nil {
-			r.lines(section("Its steps", shown.Keys(), timeline.Key.String)...)
+			r.lines(pane.Recite("Its steps", shown.Keys(), timeline.Key.String)...)
 		}
 		return
 	}

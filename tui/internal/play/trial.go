@@ -141,6 +141,7 @@ func (t *trial) update(msg tea.Msg) (cmd tea.Cmd, ended bool) {
 		return nil, false
 	} else if t.err = traced.Err; t.err == nil {
 		t.shown = traced.Value
+		t.shown.timeline = t.shown.timeline.AsOwn()
 	}
 	t.failed = t.asked.program.Source
 	t.pulse.Cancel()

@@ -132,7 +132,7 @@ func (p *playground) viewTrace(c screen.Canvas) []string {
 // besideEditor returns a trace's usual panes, without those that the editor and
 // the report stand in for.
 func besideEditor(t *timeline.Timeline) []pane.Name {
-	return slices.DeleteFunc(slices.Clone(pane.New(t, theme.Theme{}).Defaults()), func(name pane.Name) bool {
+	return slices.DeleteFunc(pane.New(t).Defaults(), func(name pane.Name) bool {
 		return name == pane.Code || name == pane.Warnings
 	})
 }

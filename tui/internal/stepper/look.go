@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/lessons"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/screen"
 )
@@ -53,7 +54,7 @@ func (s *Stepper) cycleFocus(c screen.Canvas, backward bool) {
 		}
 	}
 	if s.zoom != "" {
-		names, s.focus = s.available(c), s.zoom
+		names, s.focus = s.available(), s.zoom
 	}
 	if len(names) == 0 {
 		return
@@ -68,13 +69,13 @@ func (s *Stepper) cycleFocus(c screen.Canvas, backward bool) {
 }
 
 // available lists the panes that are wanted, and those with something to show.
-func (s *Stepper) available(c screen.Canvas) []pane.Name {
+func (s *Stepper) available() []pane.Name {
 	var names []pane.Name
 	if s.narration != nil {
 		names = append(names, pane.Narration)
 	}
-	useful := slices.Concat(s.wanted, s.panes(c).Defaults())
-	for _, name := range pane.All {
+	useful := slices.Concat(s.wanted, s.panes.Defaults())
+	for _, name := range lessons.Panes() {
 		if slices.Contains(useful, name) {
 			names = append(names, name)
 		}
@@ -85,7 +86,7 @@ func (s *Stepper) available(c screen.Canvas) []pane.Name {
 func (s *Stepper) paneMenu(c screen.Canvas) screen.Screen {
 	layout := s.layout(c)
 	var items []screen.Item
-	for _, name := range s.available(c) {
+	for _, name := range s.available() {
 		item := screen.Item{Label: string(name), Current: name == s.zoom, Answer: zoomMsg(name)}
 		if _, shown := layout.Slot(name); !shown && s.zoom == "" {
 			item.Detail = "not on the screen"
@@ -105,7 +106,7 @@ func (s *Stepper) scrollBy(c screen.Canvas, slot pane.Slot, lines int) {
 		s.scroll[slot.Name] = max(min(wish, s.overflow(c, slot)), 0)
 	default:
 		s.scroll[slot.Name] = wish
-		s.scroll[slot.Name] = s.panes(c).ClampScroll(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
+		s.scroll[slot.Name] = s.panes.ClampScroll(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
 	}
 }
 
@@ -122,7 +123,7 @@ func (s *Stepper) Crowded(c screen.Canvas, vital ...pane.Name) []pane.Name {
 	layout := s.arrange(c, "")
 	crowded := slices.Clone(layout.Hidden)
 	for _, slot := range layout.Slots {
-		if slices.Contains(vital, slot.Name) && slot.H < min(s.panes(c).Height(slot.Name, slot.W), enoughRows) {
+		if slices.Contains(vital, slot.Name) && slot.H < min(s.panes.Height(slot.Name, slot.W), enoughRows) {
 			crowded = append(crowded, slot.Name)
 		}
 	}

@@ -26,7 +26,7 @@ func (s *Stepper) mouse(c screen.Canvas, msg tea.MouseMsg) screen.Next {
 		s.dragging = false
 	}
 	if s.dragging {
-		s.Seek(s.panes(c).EventAt(at.X-1, max(c.Width-2, 0)))
+		s.Seek(s.panes.EventAt(at.X-1, max(c.Width-2, 0)))
 	}
 	return screen.Next{}
 }
@@ -40,7 +40,7 @@ func (s *Stepper) click(c screen.Canvas, slot pane.Slot, row int) screen.Next {
 	case row == 0:
 		s.zoom = ""
 	case slot.Name == pane.Goroutines:
-		if g, found := s.panes(c).GoroutineAt(s.event, slot.W, slot.H, s.viewOf(slot.Name), row); found {
+		if g, found := s.panes.GoroutineAt(s.event, slot.W, slot.H, s.viewOf(slot.Name), row); found {
 			return screen.Push(stackReader(g))
 		}
 	}

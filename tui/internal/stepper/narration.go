@@ -2,7 +2,6 @@ package stepper
 
 import (
 	"math"
-	"strings"
 
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/screen"
@@ -71,7 +70,7 @@ func (s *Stepper) overflow(c screen.Canvas, slot pane.Slot) int {
 	return max(s.narration.height(c.Theme, columns)-rows, 0)
 }
 
-func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) string {
+func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) []text.Line {
 	columns, _ := text.Inside(slot.W, slot.H)
 	overflow := s.overflow(c, slot)
 	top := min(s.scroll[pane.Narration], overflow)
@@ -81,7 +80,7 @@ func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) string {
 	} else if top > 0 {
 		box.Note = "↑ more  " + box.Note
 	}
-	return strings.Join(box.Draw(c.Theme, s.narration.lines(c.Theme, columns)[top:], slot.W, slot.H), "\n")
+	return box.Frame(text.Verbatim(s.narration.lines(c.Theme, columns)[top:]), slot.W, slot.H)
 }
 
 // ReadToEnd shows the last lines of the narration.

@@ -21,6 +21,7 @@ import (
 // whatever canvas it is given, and takes the mouse relative to that.
 type Stepper struct {
 	timeline *timeline.Timeline
+	panes    *pane.Set
 	event    int
 
 	wanted    []pane.Name // nil leaves the choice to the trace
@@ -34,9 +35,6 @@ type Stepper struct {
 	target   target // what n and N look for
 	remark   string // shown instead of the sentence, until the next key
 	dragging bool
-
-	set      *pane.Set // drawn with setTheme; nil until it is needed
-	setTheme theme.Theme
 }
 
 // New returns a stepper at the first event.
@@ -48,7 +46,7 @@ func New(t *timeline.Timeline) *Stepper {
 
 // Load shows another trace, from the same event if it has that many.
 func (s *Stepper) Load(t *timeline.Timeline) {
-	s.timeline, s.set = t, nil
+	s.timeline, s.panes = t, pane.New(t)
 	s.Seek(s.event)
 }
 
@@ -140,14 +138,10 @@ func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 
 // View draws the panes, with the sentence and the scrubber beneath.
 func (s *Stepper) View(c screen.Canvas) string {
-	set, layout := s.panes(c), s.layout(c)
-	var parts []string
-	if layout.Height > 0 {
-		parts = append(parts, layout.Compose(func(slot pane.Slot) string { return s.draw(c, slot) }))
-	}
+	parts := text.Paint(c.Theme, s.layout(c).Compose(func(slot pane.Slot) []text.Line { return s.draw(c, slot) }))
 	if inner := max(c.Width-2, 0); s.statusRows(c) > 0 {
 		parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
-		parts = append(parts, " "+set.Scrubber(s.event, inner))
+		parts = append(parts, " "+s.panes.Scrubber(s.event, inner).Paint(c.Theme))
 	}
 	return strings.Join(parts, "\n")
 }
@@ -163,7 +157,7 @@ func (s *Stepper) statusRows(c screen.Canvas) int {
 func (s *Stepper) sentence(c screen.Canvas, width int) []string {
 	rows := sentenceRows(c)
 	if s.remark == "" {
-		return strings.Split(s.panes(c).Status(s.event, width, rows), "\n")
+		return text.Paint(c.Theme, s.panes.Status(s.event, width, rows))
 	}
 	return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
 }
@@ -176,37 +170,29 @@ func sentenceRows(c screen.Canvas) int {
 	return 2
 }
 
-func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) string {
+func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
 	if slot.Name == pane.Narration {
 		return s.drawNarration(c, slot)
 	}
-	return s.panes(c).Draw(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
+	return s.panes.Draw(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
 }
 
 func (s *Stepper) viewOf(name pane.Name) pane.View {
 	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line}
 }
 
-func (s *Stepper) panes(c screen.Canvas) *pane.Set {
-	if s.set == nil || s.setTheme != c.Theme {
-		s.set, s.setTheme = pane.New(s.timeline, c.Theme), c.Theme
-	}
-	return s.set
-}
-
 func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }
 
 func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
-	set := s.panes(c)
 	plan := pane.Plan{Panes: slices.Clone(s.wanted), Zoom: zoom}
 	if len(plan.Panes) == 0 {
-		plan.Panes = set.Defaults()
+		plan.Panes = s.panes.Defaults()
 	}
 	if s.roomy {
-		plan.Spare = set.Backdrop()
+		plan.Spare = s.panes.Backdrop()
 	}
 	if s.narration != nil {
 		plan.Narration = func(width int) int { return s.narration.height(c.Theme, width) }
 	}
-	return set.Arrange(plan, c.Width, max(c.Height-s.statusRows(c), 0))
+	return s.panes.Arrange(plan, c.Width, max(c.Height-s.statusRows(c), 0))
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 
 	"reentry/tui/internal/theme"
@@ -60,6 +61,7 @@ func Overlay(base, block []string) []string {
 // A Box is a rounded border, with a cell of padding left and right.
 type Box struct {
 	Title   string // in the top border; it may be painted
+	Detail  Line   // after the title
 	Note    string // in the bottom border, on the right
 	Focused bool
 }
@@ -75,10 +77,28 @@ func Inside(width, height int) (innerWidth, innerHeight int) {
 
 func bordered(width, height int) bool { return width >= 5 && height >= 3 }
 
-// Draw returns the box around lines, in exactly height lines of width cells.
+// Draw is [Box.Frame] for a terminal, around lines that may be painted.
 func (b Box) Draw(t theme.Theme, lines []string, width, height int) []string {
+	return Paint(t, b.Frame(Verbatim(lines), width, height))
+}
+
+// Verbatim lets lines that are painted already pass among others to a terminal.
+func Verbatim(painted []string) []Line {
+	lines := make([]Line, len(painted))
+	for i, line := range painted {
+		lines[i] = Bare(line)
+	}
+	return lines
+}
+
+// Frame returns the box around lines, in exactly height lines of width cells.
+func (b Box) Frame(lines []Line, width, height int) []Line {
 	innerWidth, innerHeight := Inside(width, height)
-	content := Block(lines, innerWidth, innerHeight)
+	content := make([]Line, innerHeight)
+	copy(content, lines)
+	for i, line := range content {
+		content[i] = line.Fit(innerWidth)
+	}
 	if !bordered(width, height) {
 		return content
 	}
@@ -86,20 +106,17 @@ func (b Box) Draw(t theme.Theme, lines []string, width, height int) []string {
 	if b.Focused {
 		edge, heading = theme.Running, theme.Accent
 	}
-	title, note := label(t, heading, b.Title, width), label(t, theme.Dim, b.Note, width)
-	side := t.Paint(edge, "│")
-
-	box := make([]string, 0, height)
-	box = append(box, t.Paint(edge, "╭─")+title+t.Paint(edge, Repeat("─", width-3-Width(title))+"╮"))
+	title, note := label(slices.Concat(Bare(b.Title), b.Detail).Over(heading), width), label(Bare(b.Note).Over(theme.Dim), width)
+	box := []Line{slices.Concat(In(edge, "╭─"), title, In(edge, Repeat("─", width-3-title.Width())+"╮"))}
 	for _, line := range content {
-		box = append(box, side+" "+line+" "+side)
+		box = append(box, slices.Concat(In(edge, "│ "), line, In(edge, " │")))
 	}
-	return append(box, t.Paint(edge, "╰"+Repeat("─", width-3-Width(note)))+note+t.Paint(edge, "─╯"))
+	return append(box, slices.Concat(In(edge, "╰"+Repeat("─", width-3-note.Width())), note, In(edge, "─╯")))
 }
 
-func label(t theme.Theme, role theme.Role, s string, boxWidth int) string {
-	if s = Truncate(s, boxWidth-6); s == "" {
-		return ""
+func label(l Line, boxWidth int) Line {
+	if l = l.Truncate(boxWidth - 6); l.Width() == 0 {
+		return nil
 	}
-	return " " + t.Highlight(role, s) + " "
+	return slices.Concat(Bare(" "), l, Bare(" "))
 }

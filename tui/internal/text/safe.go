@@ -1,7 +1,8 @@
 // Package text measures, cuts, wraps and frames text in terminal cells.
 //
 // Text from outside goes through [Safe] first. The other functions take text
-// that is safe already, and may be painted by a theme.
+// that is safe already, and may be painted by a theme. What is also written
+// to a page is a [Line] of spans, and is painted last.
 package text
 
 import (

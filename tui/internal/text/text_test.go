@@ -116,3 +116,23 @@ func TestWrappingFitsAndLosesOnlySpaces(t *testing.T) {
 		}
 	})
 }
+
+func TestALineIsLaidOutAsItsTextIs(t *testing.T) {
+	word := rapid.SampledFrom([]string{" ", "  ", "word", "a", "步骤", "。", "「", "e\u0301", "averylongwordindeed"})
+	spans := rapid.Map(word, func(w string) Span { return Span{Text: w, Role: theme.Role(len(w))} })
+	rapid.Check(t, func(t *rapid.T) {
+		line, width := Line(rapid.SliceOfN(spans, 0, 12).Draw(t, "spans")), rapid.IntRange(4, 30).Draw(t, "width")
+		if got, want := line.Fit(width).String(), Fit(line.String(), width); got != want {
+			t.Fatalf("fitted as %q, want %q", got, want)
+		}
+		rows := line.Hang(Bare("> "), width)
+		if got, want := Paint(theme.Theme{}, rows), Hang("> ", line.String(), width); !slices.Equal(got, want) {
+			t.Fatalf("wrapped as %q, want %q", got, want)
+		}
+		for _, span := range slices.Concat(rows...) {
+			if strings.Contains(span.Text, "步") && span.Role != theme.Role(len("步骤")) {
+				t.Fatalf("%q lost its role", span.Text)
+			}
+		}
+	})
+}

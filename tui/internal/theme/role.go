@@ -1,6 +1,10 @@
 package theme
 
-import "reentry/assets"
+import (
+	"strings"
+
+	"reentry/assets"
+)
 
 // A Role is what a piece of text means, which decides how it looks.
 type Role uint8
@@ -46,20 +50,20 @@ const (
 	roles
 )
 
-// A hue is a place in a palette.
-type hue uint8
+// A hue is a place in a palette, by the name that a page's style has for it.
+type hue string
 
 const (
-	plain hue = iota
-	dim
-	border
-	red
-	orange
-	yellow
-	green
-	cyan
-	blue
-	purple
+	plain  hue = ""
+	dim    hue = "dim"
+	border hue = "edge"
+	red    hue = "red"
+	orange hue = "orange"
+	yellow hue = "yellow"
+	green  hue = "green"
+	cyan   hue = "cyan"
+	blue   hue = "blue"
+	purple hue = "purple"
 )
 
 // Parameters of the SGR escape sequence.
@@ -90,7 +94,7 @@ var looks = [roles]struct {
 }
 
 func (h hue) in(p assets.Palette) assets.Color {
-	return [...]assets.Color{
+	return map[hue]assets.Color{
 		plain: p.Text, dim: p.Dim, border: p.Border, red: p.Red, orange: p.Orange,
 		yellow: p.Yellow, green: p.Green, cyan: p.Cyan, blue: p.Blue, purple: p.Purple,
 	}[h]
@@ -99,8 +103,21 @@ func (h hue) in(p assets.Palette) assets.Color {
 // basic is the hue among a terminal's own colours. It keeps away from black,
 // white and their bright forms, one of which is always the background.
 func (h hue) basic() string {
-	return [...]string{
+	return map[hue]string{
 		dim: faint, border: faint, red: "31", orange: "33",
 		yellow: "33", green: "32", cyan: "36", blue: "36", purple: "35",
 	}[h]
+}
+
+var otherClasses = map[string]string{bold: "bold", italic: "italic"}
+
+// Classes returns the role's look as the CSS classes of a page.
+func (r Role) Classes() string {
+	switch r {
+	case CurrentLine:
+		return "on-line"
+	case Selection:
+		return "on-chosen"
+	}
+	return strings.TrimSpace(otherClasses[looks[r].attribute] + " " + string(looks[r].hue))
 }
