@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,12 +58,37 @@ func TestTheCourseIsWhole(t *testing.T) {
 	}
 }
 
-func TestEveryScenarioRunsWithoutGo(t *testing.T) {
-	for _, name := range scenarioNames(builtin(t)) {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			traceOf(t, harness.Command(t, "run", name, "--json", "--timeout", "2m"))
-		})
+// Scripts and stored progress use these names. The course's own check runs them.
+func TestEveryReleasedNameIsStillThere(t *testing.T) {
+	c := builtin(t)
+	names := func(file string) []string {
+		data, err := os.ReadFile(filepath.Join("testdata", "released", file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Fields(string(data))
+	}
+	for _, name := range names("scenarios.txt") {
+		if s, err := c.Scenario(name); err != nil || s.Name != name {
+			t.Errorf("the scenario %s is gone: %v", name, err)
+		}
+	}
+	for _, id := range names("exercises.txt") {
+		if e, err := c.Exercise(id); err != nil || e.ID != id {
+			t.Errorf("the exercise %s is gone: %v", id, err)
+		}
+	}
+}
+
+func TestNoScenarioNeedsGo(t *testing.T) {
+	for _, l := range builtin(t).Lessons {
+		for _, s := range l.Scenarios {
+			for _, p := range []lessons.Program{s.Program, s.Newest()} {
+				if filepath.Ext(p.File) == ".go" && !p.Compiled {
+					t.Errorf("%s needs the go tool for %s", s.Name, p.Path)
+				}
+			}
+		}
 	}
 }
 

@@ -11,7 +11,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
 // scratch is the folder of the built binary. [Main] makes and removes it.
@@ -62,16 +65,39 @@ func Build(pkg, path string, flags ...string) error {
 	return nil
 }
 
+// binary links the program in the user's cache, where the go tool finds it up to
+// date for the next package, and copies it so that a later build disturbs no test.
 var binary = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(scratch, "reentry")
+	name := "reentry"
 	if runtime.GOOS == "windows" {
-		path += ".exe"
+		name += ".exe"
 	}
-	return path, Build(".", path)
+	own := filepath.Join(scratch, name)
+	caches, err := os.UserCacheDir()
+	dir := filepath.Join(caches, "reentry-test")
+	if err != nil || os.MkdirAll(dir, 0o700) != nil {
+		return own, Build(".", own)
+	}
+	unlock, err := lockedfile.MutexAt(filepath.Join(dir, "lock")).Lock()
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	shared := filepath.Join(dir, name)
+	if err := Build(".", shared); err != nil {
+		return "", err
+	}
+	program, err := os.ReadFile(shared)
+	if err != nil {
+		return "", err
+	}
+	// A child that is forked meanwhile would hold the file open, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return own, os.WriteFile(own, program, 0o700)
 })
 
-// Binary returns the path of the real program, built once for all of a
-// package's tests.
+// Binary returns the path of the real program.
 func Binary(t testing.TB) string {
 	t.Helper()
 	if scratch == "" {
