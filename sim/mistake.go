@@ -3,11 +3,9 @@ package sim
 import (
 	"errors"
 	"reflect"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
-	"weak"
 
 	"reentry/sim/internal/census"
 	"reentry/sim/internal/replay"
@@ -119,40 +117,6 @@ func (f *failure) warn(test string) {
 	if at.Line, _ = f.watch.driver.census.Caller(0); at.Line != 0 {
 		f.watch.warn(func(e *replay.Engine) { e.WarnErrorIdentity(&at, test) })
 	}
-}
-
-// finish records what a finished workflow left behind. No probe shows a timer,
-// but whatever could still call a step has to hold the last run's Context.
-func (w *watch) finish(ctx *Context) {
-	if w.recorder == nil {
-		return
-	}
-	d, run, last := w.driver, ctx.run.Number, weak.Make(ctx)
-	if d.Once {
-		w.processEnding.Store(true)
-		runtime.GC()
-	} else {
-		d.census.Finish()
-	}
-	if last.Value() == nil {
-		return
-	}
-	line := d.census.Straggler(run)
-	if runtime.GC(); last.Value() == nil {
-		return
-	}
-	const remedy = "Wait for the goroutine before returning, and use sim.Sleep in place of a timer."
-	w.warn(func(e *replay.Engine) {
-		switch {
-		case w.waitedAt.Wait != nil && w.waitedAt.Run == run:
-			e.WarnUnawaited(&w.waitedAt, "If it lost a race between goroutines, a replay may have another winner: use sim.Select.")
-		case w.late.Line != 0 && line == 0:
-			e.WarnUnawaited(&w.late, remedy)
-		default:
-			e.Warn(&replay.Call{Run: run, Line: line}, "unawaited-step",
-				"The workflow ended while a goroutine or a timer still held its Context, and no step that it calls will be run. "+remedy)
-		}
-	})
 }
 
 // close forgets the run's failures, and stops its timer.

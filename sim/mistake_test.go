@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -94,9 +95,11 @@ func TestErrorIdentityInALaterProcess(t *testing.T) {
 	}
 }
 
+var current *sim.Context
+
 func TestStepThatNothingWaitsFor(t *testing.T) {
 	release := make(chan struct{})
-	defer close(release)
+	defer func() { close(release); runtime.KeepAlive(current) }()
 	late := func(ctx *sim.Context) { _, _ = sim.Step(ctx, "late", constant(1)) }
 	for name, test := range map[string]struct {
 		workflow func(*sim.Context)
@@ -105,6 +108,7 @@ func TestStepThatNothingWaitsFor(t *testing.T) {
 		"a goroutine":  {func(ctx *sim.Context) { go func() { <-release; late(ctx) }() }, "still held its Context"},
 		"a timer":      {func(ctx *sim.Context) { time.AfterFunc(day, func() { late(ctx) }) }, "still held its Context"},
 		"a wait":       {func(ctx *sim.Context) { go func() { _ = sim.Sleep(ctx, "nap", day) }() }, `without waiting for step "nap"`},
+		"a global":     {func(ctx *sim.Context) { current = ctx }, ""},
 		"another leak": {func(*sim.Context) { go func() { <-release }() }, ""},
 		"a lost race": {func(ctx *sim.Context) {
 			_, _ = sim.Select(ctx, sim.OnSleep("nap", day), sim.OnStep("a", constant(1), nil))
@@ -117,7 +121,7 @@ func TestStepThatNothingWaitsFor(t *testing.T) {
 	} {
 		trace := completed(t, sim.Options{}, func(ctx *sim.Context) error { test.workflow(ctx); return nil })
 		got := warnings(trace, "unawaited-step")
-		if (len(got) == 0) != (test.says == "") || len(got) > 0 && !strings.Contains(got[0].Text, test.says) {
+		if (len(got) == 0) != (test.says == "") || len(got) > 0 && (!strings.Contains(got[0].Text, test.says) || got[0].Line == 0) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"time"
 
 	"reentry/sim/internal/replay"
@@ -57,10 +58,12 @@ func OnEvent[T any](event string, timeout time.Duration, value *T) Case {
 
 func storeIn[T any](place *T) func(*Context, *task) error {
 	return func(ctx *Context, step *task) error {
-		result, err := resultOf[T](ctx, step)
-		if place != nil {
-			*place = result
+		if place == nil || reflect.TypeFor[T]() == reflect.TypeFor[struct{}]() { // the value is not wanted, so any will do
+			_, err := resultOf[json.RawMessage](ctx, step)
+			return err
 		}
+		var err error
+		*place, err = resultOf[T](ctx, step)
 		return err
 	}
 }

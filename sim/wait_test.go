@@ -125,3 +125,13 @@ func TestWaitDoesNotHoldUpAnotherBranch(t *testing.T) {
 		}
 	})
 }
+
+func TestAWaitThatWantsNoValueTakesAny(t *testing.T) {
+	err := sim.Run(func(ctx *sim.Context) error {
+		_, err := sim.Wait[struct{}](ctx, "go", day)
+		return err
+	}, sim.Options{Inbox: []sim.Signal{{Name: "go", Value: []byte("true")}}})
+	if err != nil {
+		t.Error(err)
+	}
+}

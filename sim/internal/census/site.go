@@ -90,6 +90,18 @@ func (c *Census) Caller(root int) (line, goroutine int) {
 	return line, goroutine
 }
 
+// LineOf returns the line of the workflow's file that has the code at pc, or 0.
+func (c *Census) LineOf(pc uintptr) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if f := runtime.FuncForPC(pc); f != nil {
+		if file, line := f.FileLine(pc); file == c.file {
+			return line
+		}
+	}
+	return 0
+}
+
 // PanicLine returns the line of the workflow's file that panicked, from a stack
 // that was read while its defers ran.
 func (c *Census) PanicLine(stack string) int {
