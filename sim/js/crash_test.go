@@ -13,7 +13,7 @@ func TestACrashNamesItsCauseAndLine(t *testing.T) {
 		"fetch":                  {"\nfetch('/')", "unsupported", "fetch is not supported"},
 		"require in a try":       {"try {\nrequire('fs') } catch {} finally { console.log('no') }", "unsupported", "require is not supported"},
 		"fetch in a step":        {inWorkflow("await step.run('a', () => fetch('/'))"), "unsupported", "fetch is not supported"},
-		"step.sleep":             {inWorkflow("await step.sleep('a', '1h')"), "unsupported", "step.sleep is not supported"},
+		"step.invoke":            {inWorkflow("await step.invoke('a')"), "unsupported", "step.invoke is not supported"},
 		"a signal":               {"\nprocess.on('SIGINT', () => {})", "unsupported", `process.on("SIGINT") is not supported`},
 		"console.table":          {"\nconsole.table([])", "unsupported", "console.table is not supported"},
 		"a yield of two steps":   {"function* workflow(step) {\nyield [step.run('a', () => 1), step.run('b', () => 2)] }", "unsupported", "one at a time"},

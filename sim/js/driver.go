@@ -6,21 +6,29 @@ import (
 
 	"github.com/dop251/goja"
 
-	"reentry/sim"
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
-// A driver enters a workflow again and again, until it returns.
+// A driver enters a workflow again and again, until it returns or must wait.
+// The rules are the engine's: the driver only turns them into promises.
 type driver struct {
 	*host
+	engine   *replay.Engine
 	opts     Options
 	workflow goja.Value
-	warned   map[warning]bool
-	decoded  map[sim.Key]goja.Value // saved results, of which the program gets copies
+
+	decoded  map[replay.Key]goja.Value // saved results, of which the program gets copies
+	thrownAs map[replay.Key][]string   // the classes of what each step threw in this process
 }
 
 func newDriver(h *host, opts Options) *driver {
-	return &driver{host: h, opts: opts, warned: map[warning]bool{}, decoded: map[sim.Key]goja.Value{}}
+	d := &driver{host: h, opts: opts, decoded: map[replay.Key]goja.Value{}, thrownAs: map[replay.Key][]string{}}
+	d.engine = replay.New(replay.Config{
+		Memo: opts.Memo, Now: opts.Clock.Now, Inbox: opts.Inbox, World: opts.World, Fault: opts.Fault, Observe: h.emit,
+	})
+	h.watcher = d
+	return d
 }
 
 func (d *driver) drive() (tracer.Outcome, error) {
@@ -28,16 +36,18 @@ func (d *driver) drive() (tracer.Outcome, error) {
 	d.load()
 	for number := 0; d.crash == nil; number++ {
 		r := newRun(number)
+		r.replay = d.engine.Enter(number)
 		d.scope = scope{run: r}
 		d.emit(tracer.Event{Kind: tracer.Enter, Run: number, Line: d.prog.workflowLine})
 		finished := d.runOnce(r)
-		r.over = true
-		clear(r.uncaught)
+		r.close()
 		d.flushOutput()
-		switch {
+		switch waiting := r.replay.Waiting(); {
 		case d.crash != nil:
 		case finished:
 			return d.finish(r)
+		case waiting != nil:
+			return tracer.Waiting, waiting
 		case d.opts.Once:
 			return "", nil
 		}
@@ -60,6 +70,11 @@ func (d *driver) runOnce(r *run) bool {
 
 // load evaluates the file, once for all runs, and finds its workflow.
 func (d *driver) load() {
+	d.guard(func() {
+		d.installStepAPI()
+		d.watchPromises()
+		d.watchInstanceof()
+	})
 	d.workflow = d.evaluate()
 	if evaluation := asPromise(d.workflow); evaluation != nil {
 		if !d.await(func() bool { return evaluation.State() != goja.PromiseStatePending }) {
@@ -72,20 +87,39 @@ func (d *driver) load() {
 // await turns the event loop until done, or until the program crashes. It
 // reports false if the loop runs dry first.
 func (d *driver) await(done func() bool) bool {
-	d.drain()
-	for d.crash == nil && !done() {
-		if !d.turn() {
+	r := d.scope.run
+	for d.drain(); d.crash == nil; {
+		if r.result != nil && !r.judged {
+			r.judged = true
+			d.warnOfUnawaited(r)
+		}
+		switch {
+		case len(r.ready) > 0:
+			d.handOver(shift(&r.ready))
+			d.drain()
+		case done():
+			return true
+		case !d.turn():
 			return false
 		}
 	}
 	return true
 }
 
-// awaitRun waits until r has returned or has found a new step.
-func (d *driver) awaitRun(r *run) {
-	if !d.await(r.settled) {
+// awaitRun waits until r has returned, has found a new step, or can only wait.
+// It returns the calls that are to be begun, of which a run that has returned
+// needs no sleep or wait.
+func (d *driver) awaitRun(r *run) []*step {
+	stopped := func() bool { return r.result != nil || len(r.missed) > 0 || len(r.waits) > 0 && !d.awaitsTimer(r) }
+	if !d.await(stopped) {
 		d.deadlock("the workflow", r.awaits, d.prog.workflowLine)
 	}
+	unfinished := r.missed
+	if r.result == nil {
+		unfinished = append(unfinished, r.waits...)
+	}
+	r.missed, r.waits = nil, nil
+	return unfinished
 }
 
 // settle calls fn, and then ended with what it returns or throws, after
@@ -116,39 +150,9 @@ func (d *driver) start(r *run) {
 	)
 }
 
-// promiseFor is step.run in an async workflow.
-func (d *driver) promiseFor(s *step) goja.Value {
-	promise, resolve, reject := d.vm.NewPromise()
-	object := d.vm.ToValue(promise).ToObject(d.vm)
-	fail := func(reason goja.Value) {
-		check(reject(reason))
-		d.markHandled(promise) // the run may be interrupted before it gets to await this one
-	}
-	if s.run.over {
-		return object // the next run asks for it again
-	}
-	if s.run.thrown != nil && !d.allowAfterThrow(s) {
-		fail(s.run.thrown)
-		return object
-	}
-	switch record, saved := d.lookUp(s, object); {
-	case saved && record.Failed:
-		fail(d.newError(record.Error))
-	case saved:
-		check(resolve(d.decode(s.key, record)))
-	case d.opts.Interrupt == throw:
-		s.done = func() { fail(d.throwInterrupt(s)) }
-	}
-	return object
-}
-
-func (d *driver) newError(message string) goja.Value {
-	return d.call(d.helpers.NewError, d.vm.ToValue(message))
-}
-
 func (d *driver) interrupt(s *step) {
 	s.run.interrupted = s
-	e := s.event(tracer.Interrupt)
+	e := s.Event(tracer.Interrupt)
 	e.State = d.opts.Interrupt
 	d.emit(e)
 }
@@ -158,10 +162,14 @@ func (d *driver) finish(r *run) (tracer.Outcome, error) {
 	e := tracer.Event{Kind: tracer.Return, Run: r.number}
 	d.guard(func() {
 		if r.threw {
-			e.State, e.Text = "error", d.call(d.helpers.Message, r.result).String()+d.call(d.helpers.ImportedPlace, r.result).String()
+			e.State = "error"
+			e.Text = d.call(d.helpers.Message, r.result).String() + d.call(d.helpers.ImportedPlace, r.result).String()
 			e.Line = cmp.Or(d.errorLine(r.result), d.lastLine)
-		} else {
-			e.Value = tracer.Preview([]byte(d.call(d.helpers.Preview, r.result).String()))
+		} else if result := d.call(d.helpers.Preview, r.result).String(); result != "" {
+			e.Value = tracer.Preview([]byte(result))
+			if d.opts.Returned != nil {
+				d.opts.Returned(tracer.JSON(result))
+			}
 		}
 		d.emit(e)
 	})

@@ -68,7 +68,6 @@ func TestAwkwardWorkflowsRunEachStepOnce(t *testing.T) {
 		"parallel steps":          {fixture(t, "workflows/parallel.js"), `["A","B","C"]`, 3},
 		"a timer outside a step":  {inWorkflow(sleep, `await sleep(2); return step.run("a", () => 1)`), "1", 1},
 		"a step found late":       {inWorkflow(sleep, `return Promise.all([step.run("a", () => sleep(5)), sleep(1).then(() => step.run("b", () => 2))])`), "[null,2]", 2},
-		"a step never awaited":    {inWorkflow(`step.run("a", () => 1); return 2`), "2", 1},
 		"steps awaited later":     {inWorkflow(`const a = step.run("a", () => 1), b = step.run("b", () => 2); return await a + await b`), "3", 2},
 		"one ID in a loop":        {inWorkflow(`let all = ""; for (const c of "xyz") all += await step.run("a", () => c); return all`), `"xyz"`, 3},
 		"a changed result":        {inWorkflow(`const a = await step.run("a", () => ({ list: [1] })); a.list.push(2); await step.run("b", () => 0); return a`), `{"list":[1,2]}`, 2},
@@ -162,7 +161,9 @@ func TestAnUnfinishedLineStaysWithItsRun(t *testing.T) {
 	wantLines(t, r.told(tracer.Print), "0 print :0 .", "1 print :0 .")
 }
 
-func TestARaceOfStepsIsWonByTheFirstListed(t *testing.T) {
-	source := strings.Replace(fixture(t, "workflows/parallel.js"), "Promise.all", "Promise.race", 1)
-	wantLines(t, complete(t, js.Options{Source: source}).told(tracer.Return), `1 return :0 "A"`)
+func TestAStepThatIsNeverAwaitedStillRuns(t *testing.T) {
+	for _, interrupt := range []string{"park", "panic"} {
+		r := complete(t, js.Options{Source: inWorkflow(`step.run("a", () => 1).then(() => step.run("b", () => 2), () => {})`), Interrupt: interrupt})
+		wantLines(t, r.told(tracer.StepRun), "0 step_run :2 a", "1 step_run :2 b")
+	}
 }

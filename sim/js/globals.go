@@ -24,10 +24,10 @@ const nodePrefix = "reentry:"
 // helpers are the functions that those files define for Go, each under its
 // field's name in lower camel case.
 type helpers struct {
-	Inspect, Describe, Message, ErrorLine, ImportedPlace goja.Value
-	Offer, BeforeExit, Exiting, ExitNormally             goja.Value
-	NewStepObject, NewError, NewInterrupt, WhenSettled   goja.Value
-	Encode, Decode, Preview                              goja.Value
+	Inspect, Describe, Message, ErrorLine, ImportedPlace         goja.Value
+	Offer, BeforeExit, Exiting, ExitNormally                     goja.Value
+	NewError, NewInterrupt, WhenSettled, Encode, Decode, Preview goja.Value
+	NewStepObject, RunOptions, NewCancelledError, ClassesOf      goja.Value // nil in a script
 }
 
 func (h *host) installGlobals() {
@@ -57,7 +57,12 @@ func (h *host) installGlobals() {
 		runtime.ReadMemStats(&stats)
 		return h.vm.NewArray(stats.Sys, stats.HeapSys, stats.HeapAlloc)
 	})
-	for _, name := range []string{"errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "steps"} {
+	h.install("errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "steps")
+}
+
+// install runs files of node/.
+func (h *host) install(names ...string) {
+	for _, name := range names {
 		body, err := nodeFiles.ReadFile("node/" + name + ".js")
 		check(err)
 		install, err := h.vm.RunScript(nodePrefix+name, "host => {'use strict';"+string(body)+"}")

@@ -26,7 +26,10 @@ func run(t testing.TB, opts js.Options) result {
 	opts.File = cmp.Or(opts.File, "test.js")
 	opts.Recorder = tracer.NewRecorder(trace.Append)
 	loaded, _ := opts.Memo.(sim.MapMemo)
-	for key := range loaded {
+	for key, record := range loaded {
+		if !record.Until.IsZero() {
+			continue
+		}
 		trace.Append(tracer.Event{Kind: tracer.MemoLoad, Run: tracer.NoRun, Step: key.ID, Repeat: key.Repeat})
 	}
 	outcome, err := js.Run(opts)

@@ -2,6 +2,7 @@ package js
 
 import (
 	"reflect"
+	"strconv"
 	"time"
 
 	"github.com/dop251/goja"
@@ -20,6 +21,8 @@ type host struct {
 	recorder *tracer.Recorder
 	node     *goja.Object // what the files in node/ share with each other and with Go
 	helpers  helpers
+	watcher  watcher          // nil in a script
+	now      func() time.Time // for Date
 
 	scope     scope // whose code is running
 	lastLine  int   // of the latest await, yield or throw
@@ -36,6 +39,13 @@ type host struct {
 	callAttempted goja.Callable // made once, for every task goes through it
 }
 
+// A watcher is told what shows a workflow's mistakes.
+type watcher interface {
+	listened(promise goja.Value, site *awaitSite) // by an await, or with a nil site by a then
+	waitingFor(t *timer, wait time.Duration)      // the loop has nothing else to do
+	unhandled(reason goja.Value)                  // a rejection that nobody took
+}
+
 // A scope says on whose behalf code runs. Callbacks inherit it.
 type scope struct {
 	run  *run
@@ -49,8 +59,8 @@ func (s scope) awaits() *awaits {
 	return &s.run.awaits
 }
 
-func newHost(prog *program, recorder *tracer.Recorder) *host {
-	h := &host{vm: goja.New(), prog: prog, recorder: recorder}
+func newHost(prog *program, opts Options) *host {
+	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, now: opts.Now}
 	h.vm.SetMaxCallStackSize(mostFrames)
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
@@ -163,4 +173,16 @@ func asPromise(v goja.Value) *goja.Promise {
 	}
 	promise, _ := v.Export().(*goja.Promise)
 	return promise
+}
+
+// elements returns those of an array, and nil for anything else.
+func elements(array *goja.Object) []goja.Value {
+	if array.ClassName() != "Array" {
+		return nil
+	}
+	items := make([]goja.Value, array.Get("length").ToInteger())
+	for i := range items {
+		items[i] = array.Get(strconv.Itoa(i))
+	}
+	return items
 }

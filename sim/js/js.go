@@ -1,7 +1,7 @@
 // Package js runs JavaScript and TypeScript on goja, and records the same
 // events as package sim does for Go.
 //
-// A file that defines workflow(step), and does not call it itself, is driven
+// A file that defines or exports workflow, and does not call it itself, is driven
 // as a workflow. Any other file is a script, and runs once as it would in Node.
 // Nothing here limits time or memory: run untrusted or unfinished code in a
 // process of its own.
@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"reentry/sim"
 	"reentry/tracer"
@@ -40,6 +41,12 @@ type Options struct {
 	Recorder  *tracer.Recorder    // nil to record nothing, printed lines included
 	Once      bool                // make one run, with its new steps, and collect no garbage
 	Fault     func(sim.Key) error // if set, an error from it fails the step in place of its function
+
+	Clock    sim.Clock    // for sleeps, waits and backoffs; nil for real time
+	Inbox    []sim.Signal // the outside events that were sent, the oldest first
+	World    sim.World
+	Now      func() time.Time  // what Date reads; nil for real time
+	Returned func(tracer.JSON) // if set, it is given the whole of what the workflow returns, unless that is undefined
 }
 
 // Inspect compiles the program of opts and runs nothing. It returns the
@@ -66,7 +73,8 @@ func Interrupts(source string) []string {
 }
 
 // Run runs a workflow or a script to its end. The error is the cause of any
-// outcome but [tracer.Completed]. With Options.Once, a workflow that needs
+// outcome but [tracer.Completed], and a [*sim.WaitingError] if that is
+// [tracer.Waiting]. With Options.Once, a workflow that needs
 // another run gives an empty outcome and no error.
 func Run(opts Options) (tracer.Outcome, error) {
 	prog, err := compile(opts)
@@ -74,8 +82,11 @@ func Run(opts Options) (tracer.Outcome, error) {
 		return tracer.Crashed, err
 	}
 	defer runtime.KeepAlive(make([]byte, ballast))
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	h := newHost(prog, opts)
 	if prog.interrupts == nil {
-		h := newHost(prog, opts.Recorder)
 		return h.enter(h.runScript)
 	}
 	opts.Interrupt = cmp.Or(opts.Interrupt, prog.interrupts[0])
@@ -83,10 +94,8 @@ func Run(opts Options) (tracer.Outcome, error) {
 		return tracer.Crashed, fmt.Errorf("%s runs under %s, not %q",
 			prog.file, strings.Join(prog.interrupts, " or "), opts.Interrupt)
 	}
-	if opts.Memo == nil {
-		opts.Memo = sim.MapMemo{}
-	}
-	d := newDriver(newHost(prog, opts.Recorder), opts)
+	opts.Clock = cmp.Or[sim.Clock](opts.Clock, realClock{})
+	d := newDriver(h, opts)
 	outcome, err := d.enter(d.drive)
 	if !opts.Once && opts.Recorder != nil && outcome != tracer.Crashed {
 		d.collect()
@@ -94,3 +103,8 @@ func Run(opts Options) (tracer.Outcome, error) {
 	}
 	return outcome, err
 }
+
+type realClock struct{}
+
+func (realClock) Now() time.Time        { return time.Now() }
+func (realClock) Sleep(d time.Duration) { time.Sleep(d) }

@@ -91,6 +91,9 @@ func (h *host) awaiting(call goja.FunctionCall) goja.Value {
 	operand := call.Argument(0)
 	site := h.prog.awaits[call.Argument(1).ToInteger()]
 	h.lastLine, h.micro.awaiting = cmp.Or(site.line, h.lastLine), site
+	if h.watcher != nil {
+		h.watcher.listened(operand, site)
+	}
 	_, isObject := operand.(*goja.Object)
 	if promise := asPromise(operand); !isObject || promise != nil && promise.State() != goja.PromiseStatePending {
 		h.micro.expected = &task{text: site.text, line: site.line}
@@ -152,8 +155,8 @@ func (h *host) drainQueue(queue *[]*task) {
 	}
 }
 
-// shift takes the first task off a queue, and leaves no reference to it behind.
-func shift[T task | timer](queue *[]*T) *T {
+// shift takes the first item off a queue, and leaves no reference to it behind.
+func shift[T task | timer | step](queue *[]*T) *T {
 	first := (*queue)[0]
 	(*queue)[0] = nil
 	*queue = (*queue)[1:]

@@ -6,24 +6,24 @@ import "reentry/tracer"
 // microtasks have drained, every branch that could reach a step has done so.
 func (d *driver) runParking(r *run) (finished bool) {
 	d.start(r)
-	d.awaitRun(r)
-	if len(r.missed) == 0 || d.crash != nil {
+	unfinished := d.awaitRun(r)
+	if len(unfinished) == 0 || d.crash != nil {
 		return true
 	}
 	r.over = true
-	d.interrupt(r.missed[0])
+	d.interrupt(unfinished[0])
 	if r.result == nil {
-		for _, s := range r.missed {
+		for _, s := range unfinished {
 			d.parked(s, "await")
 		}
 	}
-	d.executeMissed(r)
+	d.execute(r, unfinished, func(*step) {})
 	return false
 }
 
 // parked records that a run is suspended at s, on the given keyword.
 func (d *driver) parked(s *step, keyword string) {
-	e := s.event(tracer.Parked)
+	e := s.Event(tracer.Parked)
 	e.State = keyword
 	d.emit(e)
 }

@@ -8,15 +8,18 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 )
 
 // goja cannot say where a suspended function waits, nor where a plain value
-// was thrown, so each await, yield and throw passes its operand through a
-// probe. No source text can spell these names.
+// was thrown, nor what an instanceof tests, so each of these passes its operands
+// through a probe. No source text can spell these names.
 const (
-	awaitProbe = "%await"
-	lineProbe  = "%line"
+	awaitProbe    = "%await"
+	lineProbe     = "%line"
+	instanceProbe = "%instance"
+	classProbe    = "%class"
 )
 
 // A program is a compiled file. It evaluates to its workflow, if it has one.
@@ -29,15 +32,17 @@ type program struct {
 	workflowLine int
 	awaits       []*awaitSite
 	finallies    []span // finally blocks, and the callbacks of Promise's finally
+	outline
 
 	lines map[goja.StackFrame]int // a replay asks for the same few again and again
 }
 
 // An awaitSite is one await in the source.
 type awaitSite struct {
-	line int    // 0 in an imported file
-	text string // of the task that resumes it
-	main string // the name of its function, if that is one of [syntaxTree.mainFunctions]
+	line     int    // 0 in an imported file
+	text     string // of the task that resumes it
+	main     string // the name of its function, if that is one of [syntaxTree.mainFunctions]
+	nextStep int    // the line of the next step in its function, or 0
 }
 
 type span struct{ from, to file.Position }
@@ -51,6 +56,7 @@ func compile(opts Options) (*program, error) {
 		file: cmp.Or(opts.File, tree.entry), entry: tree.entry, awaitsAtTop: tree.wrapped, interrupts: tree.interrupts(),
 		lines: map[goja.StackFrame]int{},
 	}
+	p.outline = tree.outline()
 	p.instrument(tree)
 	if tree.workflow != nil {
 		p.workflowLine = tree.line(tree.workflow.Idx0())
@@ -77,6 +83,7 @@ func (t *syntaxTree) endWithWorkflow() {
 
 func (p *program) instrument(tree *syntaxTree) {
 	mains := tree.mainFunctions()
+	beforeStep := map[ast.Node][]*awaitSite{} // by function
 	walk(tree.Program, func(node, function ast.Node) {
 		switch n := node.(type) {
 		case *ast.AwaitExpression:
@@ -84,8 +91,17 @@ func (p *program) instrument(tree *syntaxTree) {
 			if site.line != 0 {
 				site.text += " on line " + strconv.Itoa(site.line)
 			}
-			n.Argument = probe(awaitProbe, n.Await, n.Argument, len(p.awaits))
+			operand := n.Argument
+			n.Argument = probe(awaitProbe, n.Await, operand, len(p.awaits))
 			p.awaits = append(p.awaits, site)
+			if find(operand, tree.isStep) == nil {
+				beforeStep[function] = append(beforeStep[function], site)
+			}
+		case *ast.BinaryExpression:
+			if n.Operator == token.INSTANCEOF && tree.workflow != nil {
+				at := n.Right.Idx0()
+				n.Left, n.Right = probe(instanceProbe, at, n.Left, 0), probe(classProbe, at, n.Right, tree.line(at))
+			}
 		case *ast.ThrowStatement:
 			n.Argument = probe(lineProbe, n.Throw, n.Argument, tree.line(n.Throw))
 		case *ast.YieldExpression:
@@ -98,6 +114,12 @@ func (p *program) instrument(tree *syntaxTree) {
 				p.finallies = append(p.finallies, span{tree.position(n.Finally.LeftBrace), tree.position(n.Finally.RightBrace)})
 			}
 		case *ast.CallExpression:
+			if tree.isStep(n) {
+				for _, site := range beforeStep[function] {
+					site.nextStep = tree.line(n.Idx0())
+				}
+				delete(beforeStep, function)
+			}
 			if methodCalled(n) == "finally" {
 				p.finallies = append(p.finallies, span{tree.position(n.LeftParenthesis), tree.position(n.RightParenthesis)})
 			}

@@ -37,6 +37,11 @@ func (h *host) raiseRejections() {
 	rejections := h.unhandled
 	h.unhandled = nil
 	for _, r := range rejections {
-		h.within(r.scope, func() { h.uncaught("unhandled-rejection", r.promise.Result(), r.line) })
+		h.within(r.scope, func() {
+			if h.watcher != nil {
+				h.watcher.unhandled(r.promise.Result())
+			}
+			h.uncaught("unhandled-rejection", r.promise.Result(), r.line)
+		})
 	}
 }

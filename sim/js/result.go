@@ -1,37 +1,93 @@
 package js
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/dop251/goja"
 
-	"reentry/sim"
+	"reentry/sim/internal/replay"
 )
 
-// encode makes the record of what a step returned or threw.
-func (d *driver) encode(s *step, result goja.Value, threw bool) sim.Record {
+// encode turns what a step returned or threw into what the engine saves.
+func (d *driver) encode(s *step, result goja.Value, threw bool) ([]byte, error) {
 	if threw {
-		return sim.Record{Failed: true, Error: d.call(d.helpers.Message, result).String()}
+		var classes []string
+		check(d.vm.ExportTo(d.call(d.helpers.ClassesOf, result), &classes))
+		d.thrownAs[s.Key] = classes
+		err := errors.New(d.call(d.helpers.Message, result).String())
+		if slices.Contains(classes, "NonRetriableError") {
+			err = replay.Permanent{Err: err}
+		}
+		return nil, err
 	}
 	encoded := d.call(d.helpers.Encode, result).ToObject(d.vm)
 	if failure := encoded.Get("failure"); failure != nil {
-		return sim.Record{Failed: true, Error: "the result cannot be saved as JSON: " + failure.String()}
+		return nil, replay.Permanent{Err: errors.New("the result cannot be saved as JSON: " + failure.String())}
 	}
 	if lost := encoded.Get("lost").String(); lost != "" {
-		d.warn("lossy-result", s, fmt.Sprintf(
-			"The result of step %q holds %s, which JSON does not bring back. Return plain objects, arrays, strings and numbers.", s.key.ID, lost))
+		d.engine.WarnLossy(&s.Call, "it holds "+lost+", so return plain objects, arrays, strings and numbers")
 	}
-	return sim.Record{Value: []byte(encoded.Get("json").String())}
+	return []byte(encoded.Get("json").String()), nil
+}
+
+// failed reports whether a finished step throws. A wait that times out does not.
+func (s *step) failed() bool { return s.Record.Failed && (s.Wait == nil || s.Record.Cancelled) }
+
+// answerOf returns what a finished step gives or throws.
+func (d *driver) answerOf(s *step) goja.Value {
+	switch record := &s.Record; {
+	case record.Cancelled:
+		return d.call(d.helpers.NewCancelledError, d.vm.ToValue(record.Error))
+	case s.failed():
+		err := d.newError(record.Error)
+		s.run.failures[err] = s
+		return err
+	case record.Failed:
+		return goja.Null()
+	case s.Wait != nil && s.Wait.Event != "":
+		event := d.vm.NewObject()
+		check(errors.Join(event.Set("name", s.Wait.Event), event.Set("data", d.decode(s))))
+		return event
+	}
+	return d.decode(s)
+}
+
+func (d *driver) newError(message string) *goja.Object {
+	return d.call(d.helpers.NewError, d.vm.ToValue(message)).ToObject(d.vm)
+}
+
+// watchInstanceof warns of a test for the class that a step threw, made on the
+// plain Error that the memo gave in its place.
+func (d *driver) watchInstanceof() {
+	var tested *step
+	d.define(d.vm.GlobalObject(), instanceProbe, func(call goja.FunctionCall) goja.Value {
+		object, _ := call.Argument(0).(*goja.Object)
+		tested = d.scope.run.failures[object]
+		return call.Argument(0)
+	})
+	d.define(d.vm.GlobalObject(), classProbe, func(call goja.FunctionCall) goja.Value {
+		if class, ok := call.Argument(0).(*goja.Object); ok && tested != nil {
+			if name := class.Get("name"); name != nil && slices.Contains(d.thrownAs[tested.Key], name.String()) {
+				at := tested.Call
+				at.Line = cmp.Or(int(call.Argument(1).ToInteger()), at.Line)
+				d.engine.WarnErrorIdentity(&at, "instanceof "+name.String())
+			}
+		}
+		tested = nil
+		return call.Argument(0)
+	})
 }
 
 // decode returns a saved result that is the run's own to change. Every run
 // replays every step, and copying is several times quicker than parsing.
-func (d *driver) decode(key sim.Key, record sim.Record) goja.Value {
-	original, ok := d.decoded[key]
+func (d *driver) decode(s *step) goja.Value {
+	original, ok := d.decoded[s.Key]
 	if !ok {
-		original = d.call(d.helpers.Decode, d.vm.ToValue(string(record.Value)))
-		d.decoded[key] = original
+		original = d.call(d.helpers.Decode, d.vm.ToValue(string(s.Record.Value)))
+		d.decoded[s.Key] = original
 	}
 	return d.copyJSON(original)
 }

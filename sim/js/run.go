@@ -3,20 +3,26 @@ package js
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/dop251/goja"
+
+	"reentry/sim/internal/replay"
 )
 
-// A run is one entry into a workflow, or the whole of a script. Once it is
-// over it refers to no step's promise, and so keeps none from the collector.
+// A run is one entry into a workflow, or the whole of a script.
 type run struct {
-	number    int
-	asked     map[string]int // how often each ID has come up
-	missed    []*step        // new steps that have not been started
-	executing []*step
-	over      bool // it is given no more steps
+	number int
+	replay *replay.Run // nil in a script, and at the top level of a workflow's file
+	awaits awaits      // outside its steps
 
-	awaits awaits // outside its steps
+	ready  []*step // finished, and not yet handed over; the first to finish is first
+	missed []*step // new, and not yet begun
+	waits  []*step // sleeps and waits that have not ended
+
+	executing bool // its new steps are under way
+	unordered bool // real timers decide the order of its steps from here on
+	over      bool // it is given no more steps
 
 	interrupted *step                  // the step that stopped it
 	thrown      goja.Value             // the interrupt, under panic
@@ -24,16 +30,33 @@ type run struct {
 
 	result goja.Value // what the workflow returned or threw; nil until then
 	threw  bool
+
+	// For the warnings.
+	outstanding map[*goja.Object]*step // by its promise, until it is both heard and handed over
+	failures    map[*goja.Object]*step // by the error that it was answered with
+	contests    []contest
+	timeLost    time.Duration
+	judged      bool // it has been looked at for unawaited steps
 }
 
 func newRun(number int) *run {
-	return &run{number: number, asked: map[string]int{}, uncaught: map[*goja.Promise]bool{}}
+	return &run{
+		number: number, uncaught: map[*goja.Promise]bool{},
+		outstanding: map[*goja.Object]*step{}, failures: map[*goja.Object]*step{},
+	}
 }
 
-func (r *run) isInterrupt(v goja.Value) bool { return r.thrown != nil && r.thrown.SameAs(v) }
-
-// settled reports whether the driver has something to act on.
-func (r *run) settled() bool { return r.result != nil || len(r.missed) > 0 }
+// close lets go of every step's promise, so that the run keeps none from the collector.
+func (r *run) close() {
+	r.replay.Close()
+	for _, s := range r.outstanding {
+		s.promise = nil
+	}
+	clear(r.outstanding)
+	clear(r.failures)
+	clear(r.uncaught)
+	r.over, r.ready, r.missed, r.waits, r.contests = true, nil, nil, nil, nil
+}
 
 // awaits are those that have not resumed.
 type awaits struct {

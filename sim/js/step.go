@@ -1,119 +1,147 @@
 package js
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/dop251/goja"
 
-	"reentry/sim"
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
-// A step is one call of step.run.
+// A step is one call of step.run, or of a sleep or a wait.
 type step struct {
-	run  *run
-	key  sim.Key
-	line int
-	fn   goja.Value
-	done func() // if set, it is called once the step is saved
+	replay.Call
+	run *run
+	fn  goja.Value // nil for a sleep or a wait
+
+	promise   *stepPromise // nil in a generator, and once its run is closed
+	heard     bool         // something awaits its promise, or has a callback on it
+	awaitedAt *awaitSite   // if the first to do so was an await
 
 	awaits awaits // in its function
 }
 
-func (s *step) event(kind tracer.Kind) tracer.Event {
-	return tracer.Event{Kind: kind, Run: s.run.number, Step: s.key.ID, Repeat: s.key.Repeat, Line: s.line}
+// A stepPromise is what an async workflow gets for a step.
+type stepPromise struct {
+	*goja.Promise
+	object          *goja.Object
+	resolve, reject func(any) error // as goja makes them
+	answer          goja.Value      // the result or the error, until its turn comes
 }
 
-// stepObject returns the workflow's argument, whose run method returns what answer does.
-func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
-	return d.call(d.helpers.NewStepObject, d.function(func(call goja.FunctionCall) goja.Value {
-		id, fn := call.Argument(0), call.Argument(1)
-		if _, ok := goja.AssertFunction(fn); !ok || !goja.IsString(id) || id.String() == "" {
-			panic(d.vm.NewTypeError("step.run takes an ID and a function, as in step.run(\"fetch\", () => 42)"))
+func (d *driver) installStepAPI() {
+	d.define(d.node, "effect", func(call goja.FunctionCall) goja.Value {
+		at := replay.Call{Run: d.scope.run.number, Line: d.line()}
+		if s := d.scope.step; s != nil {
+			at.Key = s.Key
 		}
-		s := &step{run: r, key: sim.Key{ID: id.String()}, line: d.line(), fn: fn}
-		if outer := d.scope.step; outer != nil {
-			text := fmt.Sprintf("Step %q is inside step %q, and was refused: a saved step does not run again, "+
-				"so replay would never reach it. Call them one after the other.", s.key.ID, outer.key.ID)
-			d.warn("nested-step", s, text)
-			panic(d.newError(fmt.Sprintf("step %q is inside step %q", s.key.ID, outer.key.ID)))
+		d.engine.Effect(&at, replay.Entry{Name: call.Argument(0).String(), Key: call.Argument(1).String()})
+		return nil
+	})
+	d.install("workflow")
+}
+
+// stepObject returns the workflow's argument, whose methods return what answer does.
+func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
+	ask := func(s *step, id string) goja.Value {
+		s.run, s.Run, s.Key.ID, s.Line = r, r.number, id, d.line()
+		if d.scope.step != nil {
+			panic(d.newError(d.engine.RefuseNested(&s.Call).Error()))
 		}
 		return answer(s)
-	}))
+	}
+	run := d.function(func(call goja.FunctionCall) goja.Value {
+		id, s := call.Argument(0), &step{fn: call.Argument(1)}
+		if _, ok := goja.AssertFunction(s.fn); !ok || !goja.IsString(id) || id.String() == "" {
+			options := d.call(d.helpers.RunOptions, id, s.fn).ToObject(d.vm)
+			id = options.Get("id")
+			s.Retry = replay.Retry{Attempts: int(options.Get("retries").ToInteger()) + 1, Backoff: milliseconds(options.Get("backoff"))}
+		}
+		return ask(s, id.String())
+	})
+	wait := d.function(func(call goja.FunctionCall) goja.Value {
+		wait := &replay.Wait{Length: milliseconds(call.Argument(1)), Event: call.Argument(2).String()}
+		return ask(&step{Call: replay.Call{Wait: wait}}, call.Argument(0).String())
+	})
+	return d.call(d.helpers.NewStepObject, run, wait, d.vm.ToValue(string(d.opts.World.Input)))
 }
 
-// lookUp asks the memo for s, and watches for the collection of its promise.
-func (d *driver) lookUp(s *step, promise *goja.Object) (sim.Record, bool) {
-	r := s.run
-	s.key.Repeat = r.asked[s.key.ID]
-	r.asked[s.key.ID]++
-	record, saved := d.opts.Memo.Load(s.key)
-	if saved {
-		d.emit(s.event(tracer.MemoHit))
-	} else {
-		r.missed = append(r.missed, s)
-		d.emit(s.event(tracer.MemoMiss))
+func milliseconds(v goja.Value) time.Duration {
+	return time.Duration(v.ToInteger()) * time.Millisecond
+}
+
+// promiseFor answers a step of an async workflow. Even a saved result waits for
+// its turn, so that a race is won by the same step in every run.
+func (d *driver) promiseFor(s *step) goja.Value {
+	r, p := s.run, &stepPromise{}
+	p.Promise, p.resolve, p.reject = d.vm.NewPromise()
+	p.object = d.vm.ToValue(p.Promise).ToObject(d.vm)
+	if r.over {
+		return p.object // the next run asks for it again
 	}
+	s.promise, r.outstanding[p.object] = p, s
+	if r.thrown != nil && !d.allowAfterThrow(s) {
+		d.reject(s, r.thrown)
+		return p.object
+	}
+	switch {
+	case d.lookUp(s, p.object):
+		p.answer = d.answerOf(s) // now, so that an error has the step in its stack
+		at, _ := slices.BinarySearchFunc(r.ready, s, func(earlier, s *step) int {
+			return 2*replay.Compare(earlier.Record, s.Record) - 1 // a tie goes to the first asked
+		})
+		r.ready = slices.Insert(r.ready, at, s)
+	case s.Wait != nil:
+		r.waits = append(r.waits, s)
+	default:
+		r.missed = append(r.missed, s)
+	}
+	return p.object
+}
+
+// lookUp reports whether s has finished, and watches for the collection of its promise.
+func (d *driver) lookUp(s *step, promise *goja.Object) bool {
+	s.Unordered = s.run.unordered
+	s.run.replay.Ask(&s.Call)
+	d.checkMemo(s)
 	if d.recorder != nil && !d.opts.Once {
 		// SetFinalizer would never fire: a goja object points to itself.
-		runtime.AddCleanup(promise, d.recorder.Emit, s.event(tracer.Finalized))
+		runtime.AddCleanup(promise, d.recorder.Emit, s.Event(tracer.Finalized))
 	}
-	return record, saved
+	return s.Finished()
 }
 
-// executeMissed starts all the new steps of a run, and waits until they are saved.
-func (d *driver) executeMissed(r *run) {
-	missed := r.missed
-	r.missed = nil
-	for _, s := range missed {
-		if d.crash == nil {
-			r.executing = append(r.executing, s)
-			d.within(scope{run: r, step: s}, func() { d.execute(s) })
+// checkMemo ends the program if the memo could not be saved to.
+func (d *driver) checkMemo(s *step) {
+	if err := d.engine.Err(); err != nil {
+		d.halt(crash{code: "memo", line: s.Line, text: err.Error()})
+	}
+}
+
+// handOver settles the promise of a finished step.
+func (d *driver) handOver(s *step) {
+	p := s.promise
+	s.run.replay.Take(&s.Call)
+	if site := s.awaitedAt; site != nil {
+		d.micro.expected = &task{text: site.text, line: site.line}
+	}
+	if s.heard {
+		delete(s.run.outstanding, p.object)
+	}
+	d.guard(func() {
+		if s.failed() {
+			d.reject(s, p.answer)
+		} else {
+			check(p.resolve(p.answer))
 		}
-	}
-	if !d.await(func() bool { return len(r.executing) == 0 }) {
-		s := r.executing[0]
-		d.deadlock(fmt.Sprintf("step %q", s.key.ID), s.awaits, s.line)
-	}
+	})
 }
 
-func (d *driver) execute(s *step) {
-	e := s.event(tracer.StepRun)
-	e.Count = 1
-	d.emit(e)
-	fn := s.fn
-	s.fn = nil // a closure holds the variables of its run
-	if d.opts.Fault != nil {
-		if err := d.opts.Fault(s.key); err != nil {
-			d.guard(func() { d.save(s, sim.Record{Failed: true, Error: err.Error()}) })
-			return
-		}
-	}
-	d.settle(
-		func() goja.Value { return d.call(fn) },
-		func(result goja.Value, threw bool) { d.save(s, d.encode(s, result, threw)) },
-	)
-}
-
-func (d *driver) save(s *step, record sim.Record) {
-	saved := s.event(tracer.MemoSave)
-	saved.Value = tracer.Preview(record.Value)
-	if record.Failed {
-		failed := s.event(tracer.StepFail)
-		failed.Count, failed.Text = 1, record.Error
-		d.emit(failed)
-		saved.State, saved.Text = "error", record.Error
-	}
-	if err := d.opts.Memo.Save(s.key, record); err != nil {
-		d.halt(crash{code: "memo", line: s.line, text: fmt.Sprintf("saving step %q: %v", s.key.ID, err)})
-		return
-	}
-	d.emit(saved)
-	s.run.executing = slices.DeleteFunc(s.run.executing, func(other *step) bool { return other == s })
-	if done := s.done; done != nil {
-		s.done = nil
-		done()
-	}
+func (d *driver) reject(s *step, reason goja.Value) {
+	p := s.promise
+	check(p.reject(reason))
+	d.markHandled(p.Promise) // the workflow may await it later, or be interrupted first
 }

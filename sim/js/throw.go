@@ -1,7 +1,7 @@
 package js
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/dop251/goja"
 )
@@ -11,15 +11,15 @@ import (
 func (d *driver) runThrowing(r *run) (finished bool) {
 	d.start(r)
 	for d.crash == nil {
-		d.awaitRun(r)
-		if len(r.missed) == 0 {
+		unfinished := d.awaitRun(r)
+		if len(unfinished) == 0 {
 			break
 		}
-		if r.result != nil && r.thrown == nil { // it returned without awaiting these steps
-			d.executeMissed(r)
+		returnedEarly := r.result != nil && r.thrown == nil
+		d.execute(r, unfinished, d.throwInterrupt)
+		if returnedEarly {
 			return false
 		}
-		d.executeMissed(r)
 	}
 	if r.thrown != nil && d.crash == nil {
 		if r.isInterrupt(r.result) || len(r.uncaught) > 0 {
@@ -30,20 +30,30 @@ func (d *driver) runThrowing(r *run) (finished bool) {
 	return true
 }
 
-// throwInterrupt returns the exception that stops the run of s.
-func (d *driver) throwInterrupt(s *step) goja.Value {
+func (d *driver) throwInterrupt(s *step) {
 	d.interrupt(s)
 	if s.run.thrown == nil {
 		s.run.thrown = d.call(d.helpers.NewInterrupt)
 	}
-	return s.run.thrown
+	d.reject(s, s.run.thrown)
+}
+
+// isInterrupt sees it also in the AggregateError of Promise.any.
+func (r *run) isInterrupt(v goja.Value) bool {
+	object, ok := v.(*goja.Object)
+	if !ok || r.thrown == nil {
+		return false
+	}
+	if errors, ok := object.Get("errors").(*goja.Object); ok && object.ClassName() == "Error" {
+		return slices.ContainsFunc(elements(errors), r.isInterrupt)
+	}
+	return r.thrown.SameAs(v)
 }
 
 // allowAfterThrow judges a step that is asked for after the interrupt was thrown.
 func (d *driver) allowAfterThrow(s *step) bool {
 	if d.prog.inFinally(d.vm.CaptureCallStack(0, nil)) {
-		d.warn("late-step", s, fmt.Sprintf(
-			"Step %q was asked for in a finally while the run was unwinding, and was refused. Move it out of the finally.", s.key.ID))
+		_ = d.engine.RefuseLate(&s.Call, "a finally") // it gets the interrupt, and no error of its own
 		return false
 	}
 	if len(s.run.uncaught) == 0 { // otherwise it has yet to await the step that threw
@@ -53,7 +63,5 @@ func (d *driver) allowAfterThrow(s *step) bool {
 }
 
 func (d *driver) warnSwallowed(r *run) {
-	d.warn("swallowed", r.interrupted, fmt.Sprintf(
-		"A catch took the interrupt of step %q, and the workflow went on without its result. "+
-			"Throw the interrupt again, or use park, which throws nothing.", r.interrupted.key.ID))
+	d.engine.WarnSwallowed(&r.interrupted.Call, "a catch", "Throw the interrupt again, or use park, which throws nothing.")
 }

@@ -49,7 +49,10 @@ func (ts *timers) readClock() time.Duration {
 func (h *host) installTimers() {
 	ts := &h.timers
 	ts.live = map[int64]*timer{}
-	h.vm.SetTimeSource(func() time.Time { return ts.began.Add(ts.readClock()) })
+	h.vm.SetTimeSource(func() time.Time {
+		ts.readClock()
+		return h.now()
+	})
 	h.define(h.node, "now", func(goja.FunctionCall) goja.Value {
 		return h.vm.ToValue(ts.readClock().Seconds() * 1000)
 	})
@@ -138,9 +141,13 @@ func (h *host) turn() bool {
 	if h.runCleanups() {
 		return true
 	}
+	before := h.timers.now
 	t := h.timers.next()
 	if t == nil {
 		return false
+	}
+	if h.watcher != nil {
+		h.watcher.waitingFor(t, max(0, t.due-before))
 	}
 	time.Sleep(time.Until(t.notBefore))
 	began := time.Now()

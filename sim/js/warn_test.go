@@ -62,3 +62,50 @@ func TestAResultThatIsNoJSONFailsItsStep(t *testing.T) {
 		}
 	}
 }
+
+func TestMistakesAreWarnedOfOnTheirLine(t *testing.T) {
+	const declined = "class Declined extends TypeError {}; try { await step.run('a', () => { throw new Declined() }) } " +
+		"catch (e) { if (e.name === 'Interrupt') throw e;\n"
+	for name, c := range map[string]struct{ body, want string }{
+		"never awaited":           {"step.run('a', () => 1)", "2 a unawaited-step"},
+		"done in time by luck":    {"step.run('a', () => 1);\nawait step.run('b', () => pause(2))", "2 a unawaited-step"},
+		"failing, unheard":        {"step.run('a', () => { throw 1 });\nawait step.run('b', () => pause(2))", "2 a unawaited-step"},
+		"a sleep never awaited":   {"step.sleep('a', '1h')", "2 a unawaited-step"},
+		"in forEach":              {"[1, 2].forEach(async () => {\nawait step.run('a', () => 1) })", "3 a unawaited-step"},
+		"failing in forEach":      {"[1].forEach(async () => {\nawait step.run('a', () => { throw 1 }) }); await step.run('b', () => pause(2))", "3 a unawaited-step"},
+		"an all never awaited":    {"Promise.all([step.run('a', () => 1)])", "2 a unawaited-step"},
+		"beside a race":           {"await Promise.race([step.run('a', () => 1), step.sleep('b', '1h')]);\nstep.run('c', () => 1).then(() => {})", "3 c unawaited-step"},
+		"in a timer":              {"setTimeout(() =>\nstep.run('a', () => 1), 9000)", "3 unawaited-step"},
+		"behind a timer":          {"[1].forEach(async () => { await pause(9000);\nawait step.run('a', () => 1) })", "3 unawaited-step"},
+		"a real sleep":            {"\nawait pause(100)", "3 real-time"},
+		"many short sleeps":       {"for (let i = 0; i < 5; i++) await pause(20)", "2 real-time"},
+		"the class thrown":        {declined + "e instanceof Declined }", "3 a error-identity"},
+		"a class above that":      {declined + "e instanceof TypeError }", "3 a error-identity"},
+		"other classes":           {declined + "e instanceof Error; e instanceof RangeError; new Declined() instanceof Declined }", ""},
+		"a sleep inside a step":   {"await step.run('a', () => pause(100))", ""},
+		"a timer that is left":    {"setTimeout(() => {}, 9000); await step.run('a', () => 1)", ""},
+		"a branch that lost":      {"const b = (async () => { await step.sleep('a', '1h'); await step.run('c', () => 1) })(); await Promise.race([b, step.run('b', () => 1)])", ""},
+		"a race of a Set":         {"await Promise.race(new Set([step.sleep('a', '1h'), step.run('b', () => 1)]))", ""},
+		"a race by hand":          {"await new Promise((won, lost) => { step.sleep('a', '1h').then(won, lost); step.run('b', () => 1).then(won, lost) })", ""},
+		"an all that fails":       {"await Promise.all([step.run('a', () => { throw 1 }), step.run('b', () => pause(2))]).catch((e) => { if (e.name === 'Interrupt') throw e })", ""},
+		"failing before an await": {"const a = step.run('a', () => { throw 1 }), b = step.run('b', () => { throw 2 }); await a; await b", ""},
+	} {
+		for _, interrupt := range []string{"park", "panic"} {
+			t.Run(name+"/"+interrupt, func(t *testing.T) {
+				var got []string
+				for _, line := range run(t, js.Options{Source: inWorkflow(c.body) + pause, Interrupt: interrupt}).told(tracer.Warning) {
+					_, warning, _ := strings.Cut(line, ":")
+					got = append(got, warning)
+				}
+				if strings.Join(got, "; ") != c.want {
+					t.Errorf("got %q, want %q", got, c.want)
+				}
+			})
+		}
+	}
+}
+
+func TestAStepThatIsNeverYieldedIsWarnedOf(t *testing.T) {
+	r := complete(t, js.Options{Source: "function* workflow(step) {\nstep.run('a', () => 1) }"})
+	wantLines(t, r.told(tracer.Warning, tracer.StepRun), "0 warning :2 a unawaited-step")
+}

@@ -111,7 +111,7 @@ func (s *Session) invoke(ctx context.Context, deadline time.Duration, spent *spe
 		if outcome, cause, err := v.run(ctx); outcome != "" {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.trace.Summary.Outcome, s.trace.Summary.Cause = outcome, cause
+			s.trace.Summary.Outcome, s.trace.Summary.Cause, s.trace.Summary.Result = outcome, cause, v.result
 			return err
 		}
 	}

@@ -33,6 +33,7 @@ type invocation struct {
 	asked    map[sim.Key]tracer.Event // the last miss of each step that is not saved
 	untold   []tracer.Event           // saves that the child has yet to tell of
 	done     *tracer.Event
+	result   tracer.JSON // what a JavaScript workflow returned
 
 	replaying bool // the last message was a memo hit or a finalizer's
 

@@ -23,6 +23,8 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		v.session.mu.Lock()
 		v.session.trace.Header.Go = e.Value
 		v.session.mu.Unlock()
+	case wire.Result:
+		v.result = tracer.JSON(e.Value)
 	case wire.Done:
 		v.done = new(e)
 	case wire.Save:

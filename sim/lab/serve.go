@@ -1,6 +1,8 @@
 package lab
 
 import (
+	"time"
+
 	"reentry/sim"
 	"reentry/sim/internal/child"
 	"reentry/sim/js"
@@ -29,7 +31,17 @@ func Serve(r Registry) {
 		return js.Run(js.Options{
 			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt,
 			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault,
+			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job.Epoch), Returned: child.Returned,
 		})
 	}
 	child.Serve(program)
+}
+
+// dateClock is as far ahead of real time as the engine's clock was moved. It ticks
+// even if that one stands still at epoch, for a program may time itself.
+func dateClock(engine sim.Clock, epoch time.Time) func() time.Time {
+	if epoch.IsZero() {
+		return engine.Now
+	}
+	return func() time.Time { return time.Now().Add(engine.Now().Sub(epoch)) }
 }

@@ -66,6 +66,9 @@ func Serve(p Program) {
 	os.Exit(0)
 }
 
+// Returned tells the host the whole of what the workflow returned.
+func Returned(result tracer.JSON) { host.send(tracer.Event{Kind: wire.Result, Value: string(result)}) }
+
 func runWorkflow(workflow func(*sim.Context) error) (tracer.Outcome, error) {
 	// Untouched pages cost no memory, and put off automatic collections, so
 	// that the forced one is as a rule the first, whatever GOGC says.

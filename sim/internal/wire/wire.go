@@ -29,6 +29,7 @@ const (
 	Hello  tracer.Kind = "hello"  // Text is the workflow's file in stacks, and Value the version of Go
 	Save   tracer.Kind = "save"   // see [SaveMessage]; with a Count, the record has that many bytes, too many to send
 	Output tracer.Kind = "output" // Goroutine printed Text, which need not be whole lines, from Line
+	Result tracer.Kind = "result" // Value is the JSON that the workflow returned
 	Done   tracer.Kind = "done"   // State is the outcome, or empty if it needs another run; Text is the cause, and Value when it is to wake
 )
 

@@ -46,7 +46,7 @@ host.refuse = (object, prefix, names, why = "") => {
   }
 };
 
-host.refuse(globalThis, "", "require", ": a program is one file, with no modules");
+host.refuse(globalThis, "", "require", ": use import, which takes your own files");
 host.refuse(globalThis, "", "fetch WebSocket XMLHttpRequest", ": there is no network here");
 host.refuse(globalThis, "", "structuredClone URL URLSearchParams TextEncoder TextDecoder MessageChannel EventTarget atob btoa");
 

@@ -2,13 +2,6 @@
 
 const { parse, stringify } = JSON;
 
-host.newStepObject = (run) => {
-  const step = { run };
-  const others = "sleep sleepUntil waitForEvent waitForSignal sendEvent invoke fetch";
-  host.refuse(step, "step.", others, ": a JavaScript workflow has only step.run");
-  return step;
-};
-
 host.newError = (message) => new Error(message);
 host.newInterrupt = () => Object.assign(new Error("the run was interrupted"), { name: "Interrupt" });
 
