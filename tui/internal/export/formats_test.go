@@ -164,3 +164,14 @@ func TestATraceThatEndsInAStepSaysSoInEveryFormat(t *testing.T) {
 		t.Errorf("the killed attempt does not last until the kill:\n%s", file)
 	}
 }
+
+func TestEffectsAreInEveryFormat(t *testing.T) {
+	m := export.OfTrace(tracetest.Recorded(t, "world"))
+	for format, want := range map[string]string{
+		"html": `["  done twice","bold red"]`, "cast": "done twice", "md": "‼ refund", "perfetto": `"effect mail ignored"`,
+	} {
+		if !strings.Contains(render(t, m, format), want) {
+			t.Errorf("%s lacks %s", format, want)
+		}
+	}
+}

@@ -206,3 +206,20 @@ func TestAClickFindsWhatIsDrawnThere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWorldAndALostRaceInWords(t *testing.T) {
+	line := timeline.New(tracetest.Recorded(t, "world"))
+	set, end := pane.New(line), line.Len()-1
+	if !slices.Contains(set.Defaults(), pane.World) || slices.Contains(pane.New(timeline.New(tracetest.Recorded(t, "park"))).Defaults(), pane.World) {
+		t.Error("the world must be shown if the trace has effects, and only then")
+	}
+	told := strings.Join(slices.Concat(set.Describe(pane.World, end), set.Describe(pane.Runs, end)), "\n")
+	for _, want := range []string{
+		`run 3: "refund" is done twice`, `run 3: "mail" with the key "order-1" is ignored`,
+		"run 0: paid waiting, expire waiting", "run 5: paid skipped, expire from the memo",
+	} {
+		if !strings.Contains(told, want) {
+			t.Errorf("it lacks %q:\n%s", want, told)
+		}
+	}
+}

@@ -44,13 +44,7 @@ func (c scene) promises() body {
 		share := timeline.Number(c.Count(tracer.Finalized)) + "/" + timeline.Number(made-gone)
 		b.detail, b.brief = text.In(theme.Finalized, share+" finalized"), signs[tracer.Finalized].with(share)
 	}
-	b.note = "● live  ○ finalized"
-	if runs.Len() > 0 && runs.At(0).ProcessGone() {
-		b.note = "● live  × process gone"
-		if c.Count(tracer.Finalized) > 0 {
-			b.note = "○ finalized  × process gone"
-		}
-	}
+	b.note = c.promiseLegend()
 	b.rows, b.follow = runs.Len(), runs.Len()-1
 	if c.Event.Kind == tracer.Finalized {
 		b.follow = clamp(c.Event.Run, 0, b.follow)
@@ -61,6 +55,20 @@ func (c scene) promises() body {
 		return join(dim(text.Fit(fmt.Sprintf("run %d", r.Number), labels)), c.promisesOf(r, c.width-labels))
 	}
 	return b
+}
+
+// promiseLegend explains the signs. A narrow pane has room for two.
+func (c scene) promiseLegend() string {
+	const all = "● live  ○ finalized  × process gone"
+	switch {
+	case c.PromisesGone() == 0:
+		return "● live  ○ finalized"
+	case c.Count(tracer.Finalized) == 0:
+		return "● live  × process gone"
+	case text.Width(all)+2 <= c.width:
+		return all
+	}
+	return "○ finalized  × gone"
 }
 
 // promisesOf names each promise of a run if the longest run leaves room for

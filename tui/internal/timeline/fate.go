@@ -65,13 +65,13 @@ func (t *Timeline) noteFate(at int32, e *tracer.Event) {
 	switch e.Kind {
 	case tracer.Warning:
 		r.warnings = append(r.warnings, at)
-	case tracer.Interrupt:
-		if r.interrupted == nil {
-			r.interrupted = map[int]bool{}
+	case tracer.MemoMiss:
+		if r.missedOn == nil {
+			r.missedOn = map[int]int{}
 		}
-		r.interrupted[e.Goroutine] = true
-	case tracer.Resume:
-		clear(r.interrupted)
+		r.missedOn[e.Goroutine] = e.Line
+	case tracer.Parked:
+		r.forked = r.forked || e.Goroutine != r.root && r.atStep(e.Goroutine, e.Line)
 	}
 	var current fate
 	if len(r.fates) > 0 {

@@ -18,22 +18,33 @@ func (t *Timeline) AsOwn() *Timeline {
 	for _, at := range t.leaks {
 		e := t.trace.At(int(at))
 		held, strays := t.At(int(at)).left()
-		price := e.Count - len(strays) // the count includes those of a crowd too large to report one by one
+		price := held
+		if held >= crowded {
+			price = e.Count - len(strays)
+		}
 		switch {
-		case held == 0 || price <= 0:
+		case price <= 0:
 			own.leaks = append(own.leaks, at)
 			continue
-		case len(strays) == 0:
+		case price >= e.Count:
 			e.Kind, e.Text = Price, t.priceOf(price)
 		default:
 			own.leaks = append(own.leaks, at)
-			e.Line, e.Text = strays[0].Line, leakOf(strays)+" The interrupt parks "+Number(price)+" more, which is its price."
+			e.Line = 0
+			if len(strays) > 0 {
+				e.Line = strays[0].Line
+			}
+			e.Text = leakOf(e.Count-price, strays) + " The interrupt parks " + Number(price) + " more, which is its price."
 		}
 		own.retold[at] = e
 	}
 	own.problems = slices.DeleteFunc(slices.Clone(t.problems), func(at int32) bool { return own.retold[at].Kind == Price })
 	return &own
 }
+
+// From this many parked goroutines on, a trace may count more than it reports one
+// by one. Below it, those that it does not report are busy, and so not held.
+const crowded = 1000
 
 // Price is the kind that a leak warning has in [Timeline.AsOwn], if the
 // interrupt parked every goroutine that is left. No trace has it.
@@ -54,30 +65,31 @@ func (s State) left() (held int, strays []Goroutine) {
 	return held, strays
 }
 
-// holds reports whether an interrupt is why a goroutine waits: it asked for a
-// step that interrupted the run, or it waits for those that did.
+// holds reports whether an interrupt is why a goroutine waits: it is at a step
+// that has no answer, or it waits for branches that are.
 func (t *Timeline) holds(g Goroutine) bool {
 	if g.Run < 0 || g.Run >= len(t.runs) {
 		return false
 	}
 	r := &t.runs[g.Run]
-	if len(r.interrupted) == 0 {
-		return false
-	}
-	inBranches := len(r.interrupted) > 1 || !r.interrupted[r.root]
-	return r.interrupted[g.ID] || g.ID == r.root || inBranches && g.State == "sync.WaitGroup.Wait"
+	return r.atStep(g.ID, g.Line) || r.forked && (g.ID == r.root || g.State == "sync.WaitGroup.Wait")
+}
+
+func (r *run) atStep(goroutine, line int) bool {
+	missedOn, missed := r.missedOn[goroutine]
+	return missed && missedOn == line
 }
 
 func (t *Timeline) priceOf(goroutines int) string {
 	name, remedy := Excerpt(t.trace.Header.Interrupt, valueWidth), "--db gives each run a process, which leaves none."
-	if !slices.ContainsFunc(t.runs, func(r run) bool { return len(r.interrupted) > 0 && !r.interrupted[r.root] }) {
+	if !slices.ContainsFunc(t.runs, func(r run) bool { return r.forked }) {
 		remedy = "The goexit interrupt leaves none."
 	}
 	return fmt.Sprintf("The price of interrupting by %s is %s left parked, which is no mistake in this code. %s",
 		name, Plural(goroutines, "goroutine"), remedy)
 }
 
-func leakOf(strays []Goroutine) string {
+func leakOf(count int, strays []Goroutine) string {
 	const mostLines = 4
 	seen := map[int]bool{}
 	for _, g := range strays {
@@ -89,5 +101,5 @@ func leakOf(strays []Goroutine) string {
 		lines = append(lines, fmt.Sprint(", at line ", line))
 	}
 	return fmt.Sprintf("This code leaves %s%s. Go never collects a goroutine; give each a way to end, and wait for it.",
-		Plural(len(strays), "goroutine"), strings.Join(lines, ""))
+		Plural(count, "goroutine"), strings.Join(lines, ""))
 }

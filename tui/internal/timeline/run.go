@@ -17,7 +17,8 @@ type run struct {
 	stages    []stage // nil if each call is a stage of its own
 	branches  int     // the most calls in a stage
 
-	interrupted map[int]bool // the goroutines that were told to stop
+	missedOn map[int]int // for each goroutine, the line of its latest miss
+	forked   bool        // one other than the root was seen parked there
 
 	fates    []fate
 	parked   int // goroutines, while the index is being built
