@@ -3,6 +3,7 @@
 package compiled
 
 import (
+	cancel_order_order_go "reentry/lessons/compiled/course/cancel/order"
 	determinism_account_account_go "reentry/lessons/compiled/course/determinism/account"
 	determinism_booking_booking_go "reentry/lessons/compiled/course/determinism/booking"
 	determinism_mended_booking_go "reentry/lessons/compiled/course/determinism/mended"
@@ -47,6 +48,7 @@ import (
 
 // Workflows are the files that define Workflow, by their path in the course.
 var Workflows = map[string]func(*sim.Context) error{
+	"cancel/order/order.go":          cancel_order_order_go.Workflow,
 	"determinism/account/account.go": determinism_account_account_go.Workflow,
 	"determinism/booking/booking.go": determinism_booking_booking_go.Workflow,
 	"determinism/mended/booking.go":  determinism_mended_booking_go.Workflow,

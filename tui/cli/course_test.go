@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"reentry/lessons"
+	"reentry/lessons/workspace"
 	"reentry/tui/internal/harness"
 )
 
@@ -109,5 +111,36 @@ func TestPlainModeReadsOutTheWholeCourse(t *testing.T) {
 	}
 	if found := regexp.MustCompile(`[\x00-\x09\x0b-\x1f\x{2500}-\x{25ff}]|could not be run|Trust the run`).Find(out); found != nil {
 		t.Errorf("it wrote %q", found)
+	}
+}
+
+// These exercises once had another starter, which a learner's saved answer may
+// be built on. testdata/released has that starter, its solution and its wrong answers.
+func TestAnswersToAnEarlierStarterAreJudgedAsBefore(t *testing.T) {
+	t.Parallel()
+	answers, err := filepath.Glob("testdata/released/*/*/*.go")
+	if err != nil || len(answers) == 0 {
+		t.Fatal("there are no answers:", err)
+	}
+	course, home := builtin(t), t.TempDir()
+	for _, answer := range answers {
+		e, err := course.Exercise(filepath.Base(filepath.Dir(answer)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		source, err := os.ReadFile(answer)
+		file := workspace.In(home, course).Answer(e)
+		if err := errors.Join(err, file.Create(), workspace.Write(file.Path, source)); err != nil {
+			t.Fatal(err)
+		}
+		check := harness.WithGo(t, "check", e.ID, "--timeout", "2m")
+		check.Env = append(check.Env, "REENTRY_HOME="+home)
+		want := "FAIL "
+		if filepath.Base(answer) == "solution.go" {
+			want = "pass "
+		}
+		if out, _ := check.CombinedOutput(); !bytes.HasPrefix(out, []byte(want)) || bytes.Contains(out, []byte(".go:")) {
+			t.Errorf("%s should build and %s, but:\n%s", answer, want, out)
+		}
 	}
 }

@@ -22,7 +22,10 @@ type Events struct {
 const last = -1
 
 // A slip in one of these would make "no warning code=…" hold for any run.
-var warnings = []string{"swallowed", "leak", "nondeterminism", "nested-step", "late-step", "lossy-result", "shared-id", "unreached"}
+var warnings = []string{
+	"swallowed", "leak", "nondeterminism", "nested-step", "late-step", "lossy-result", "shared-id", "unreached",
+	"orphaned-step", "changed-shape", "unawaited-step", "error-identity", "real-time", "pending",
+}
 
 var ordinalPattern = regexp.MustCompile(`^([1-9]\d{0,8})(?:st|nd|rd|th)$`)
 

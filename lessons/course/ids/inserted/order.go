@@ -1,35 +1,27 @@
 package order
 
-import (
-	"fmt"
-
-	"reentry/sim"
-)
+import "reentry/sim"
 
 func Workflow(ctx *sim.Context) error {
-	_, err := sim.Step(ctx, "screen", screen)
+	_, err := sim.Step(ctx, "screen",
+		call(ctx, "screen for fraud"))
 	if err != nil {
 		return err
 	}
-	_, err = sim.Step(ctx, "charge", charge)
+	_, err = sim.Step(ctx, "charge",
+		call(ctx, "charge $40"))
 	if err != nil {
 		return err
 	}
-	_, err = sim.Step(ctx, "ship", ship)
+	_, err = sim.Step(ctx, "ship", call(ctx, "ship"))
 	return err
 }
 
-func screen() (bool, error) {
-	fmt.Println("screened for fraud")
-	return true, nil
-}
-
-func charge() (int, error) {
-	fmt.Println("charged $40")
-	return 40, nil
-}
-
-func ship() (string, error) {
-	fmt.Println("shipped")
-	return "box-7", nil
+func call(
+	ctx *sim.Context, service string,
+) func() (string, error) {
+	return func() (string, error) {
+		sim.Effect(ctx, service, "")
+		return "done", nil
+	}
 }

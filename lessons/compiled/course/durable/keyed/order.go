@@ -2,58 +2,27 @@
 
 package order
 
-import hook "reentry/sim/lab/hook"
-
 //line order.go:2:1
 
-import (
-	"fmt"
-	"os"
-	"path/filepath"
-
-	"reentry/sim"
-)
+import "reentry/sim"
 
 func Workflow(ctx *sim.Context) error {
 	_, err := sim.Step(ctx, "reserve", reserve)
 	if err != nil {
 		return err
 	}
-	paid, err := sim.Step(ctx, "charge",
-		charge("order-17-payment"))
+	charge := func() (string, error) {
+		key := "order-17-payment"
+		sim.Effect(ctx, "charge $40", key)
+		return "paid", nil
+	}
+	_, err = sim.Step(ctx, "charge", charge)
 	if err != nil {
 		return err
 	}
 	_, err = sim.Step(ctx, "ship", ship)
-	if err != nil {
-		return err
-	}
-	hook.Println("shipped, receipt", paid)
-	return nil
+	return err
 }
 
 func reserve() (string, error) { return "lamp", nil }
 func ship() (string, error)    { return "box-7", nil }
-
-// charge stands for a bank that remembers keys.
-// Each key is a file that holds its receipt.
-func charge(key string) func() (string, error) {
-	return func() (string, error) {
-		file := key + ".paid"
-		if old, err := os.ReadFile(file); err == nil {
-			hook.Println("bank: known key, took $0")
-			return string(old), nil
-		}
-		taken, err := filepath.Glob("*.paid")
-		if err != nil {
-			return "", err
-		}
-		n := len(taken) + 1
-		paid := fmt.Append(nil, "charge-", n)
-		hook.Printf("bank: took $40, charges=%d\n", n)
-		err = os.WriteFile(file, paid, 0o600)
-		return string(paid), err
-	}
-}
-
-var _ = fmt.Print

@@ -2,42 +2,30 @@
 
 package order
 
-import hook "reentry/sim/lab/hook"
-
 //line order.go:2:1
 
-import (
-	"fmt"
-
-	"reentry/sim"
-)
+import "reentry/sim"
 
 func Workflow(ctx *sim.Context) error {
-	_, err := sim.Step(ctx, "screen", screen)
+	_, err := sim.Step(ctx, "screen",
+		call(ctx, "screen for fraud"))
 	if err != nil {
 		return err
 	}
-	_, err = sim.Step(ctx, "charge", charge)
+	_, err = sim.Step(ctx, "charge",
+		call(ctx, "charge $40"))
 	if err != nil {
 		return err
 	}
-	_, err = sim.Step(ctx, "ship", ship)
+	_, err = sim.Step(ctx, "ship", call(ctx, "ship"))
 	return err
 }
 
-func screen() (bool, error) {
-	hook.Println("screened for fraud")
-	return true, nil
+func call(
+	ctx *sim.Context, service string,
+) func() (string, error) {
+	return func() (string, error) {
+		sim.Effect(ctx, service, "")
+		return "done", nil
+	}
 }
-
-func charge() (int, error) {
-	hook.Println("charged $40")
-	return 40, nil
-}
-
-func ship() (string, error) {
-	hook.Println("shipped")
-	return "box-7", nil
-}
-
-var _ = fmt.Print
