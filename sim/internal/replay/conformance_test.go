@@ -1,0 +1,130 @@
+package replay_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func step(id string, value int) op  { return op{Do: "step", ID: id, Value: value} }
+func sleep(id string, hours int) op { return op{Do: "sleep", ID: id, Hours: hours} }
+func wait(id string, hours int) op  { return op{Do: "wait", ID: id, Hours: hours} }
+func race(cases ...op) op           { return op{Do: "race", Cases: cases} }
+
+func hasRace(program []op) bool {
+	return slices.ContainsFunc(program, func(o op) bool { return o.Do == "race" })
+}
+
+var run act
+
+func TestEveryHostKeepsTheRules(t *testing.T) {
+	retried := op{Do: "step", ID: "a", Value: 1, Retries: 3}
+	charge := func(key string) op { return op{Do: "step", ID: "a", Effect: true, Key: key} }
+	for _, test := range []struct {
+		rule    string
+		program []op
+		given   map[string]int
+		acts    []act
+		want    history
+	}{
+		{"an ID that comes up again is a new step", []op{step("a", 1), step("b", 2), step("a", 3)}, nil,
+			[]act{run, run}, history{"a=1 b=2 a=3", "a:1 b:1 a:1", ""}},
+		{"retries count the attempts after the first", []op{{Do: "step", ID: "a", Throws: "error", Retries: 2}}, nil,
+			[]act{run, run}, history{"a!no", "a:1 a:2 a:3", ""}},
+		{"a permanent failure is not retried", []op{{Do: "step", ID: "a", Throws: "permanent", Retries: 2}}, nil,
+			[]act{run}, history{"a!never", "a:1", ""}},
+		{"attempts are kept over a crash", []op{retried}, nil,
+			[]act{{Failures: 2, DiesAt: "a"}, {Failures: 9}}, history{"a!fault", "a:1 a:2 a:3 a:3 a:4", ""}},
+		{"a given result calls no function", []op{charge(""), wait("w", 1)}, map[string]int{"a": 7, "w": 8},
+			[]act{run}, history{"a=7 w=8", "", ""}},
+
+		{"an effect with no key is done again after a crash", []op{charge("")}, nil,
+			[]act{{DiesAt: "a"}, run}, history{"a=0", "a:1 a:1", "a:done a:done"}},
+		{"an effect with a key is not", []op{charge("k"), charge("other")}, nil,
+			[]act{{DiesAt: "a"}, run}, history{"a=0 a=0", "a:1 a:1 a:1", "a:done a:ignored a:done"}},
+
+		{"a sleep counts from when it was reached", []op{sleep("s", 3), sleep("s", 3)}, nil,
+			[]act{run, {Advance: 5}, {Advance: 2}}, history{Log: "waiting"}},
+		{"a sleep ends on the hour", []op{sleep("s", 3)}, nil, []act{run, {Advance: 2}, {Advance: 1}}, history{Log: "s=0"}},
+		{"each event ends one wait, however early or late", []op{wait("w", 1), wait("w", 1), wait("w", 1)}, nil,
+			[]act{{Send: "w", Value: 1}, {Advance: 2, Send: "w", Value: 2}}, history{Log: "w=1 w=timeout w=2"}},
+
+		{"a race keeps its winner", []op{race(wait("w", 9), sleep("s", 1)), sleep("end", 5)}, nil,
+			[]act{run, {Advance: 2}, {Send: "w", Value: 1}, {Advance: 9}}, history{Log: "s=0 end=0"}},
+		{"also when the clock stands still", []op{race(wait("v", 9), wait("w", 9)), sleep("end", 1)}, nil,
+			[]act{run, {Send: "w", Value: 1}, {Send: "v", Value: 2}, {Advance: 1}}, history{Log: "w=1 end=0"}},
+		{"a step beats a wait that ends later", []op{race(wait("w", 9), step("a", 1)), sleep("end", 1)}, nil,
+			[]act{run, {Send: "w", Value: 2}, {Advance: 1}}, history{"a=1 end=0", "a:1", ""}},
+		{"a race goes by when each ended, not by when that was noticed", []op{race(sleep("s", 5), wait("w", 9))}, nil,
+			[]act{run, {Advance: 1, Send: "w", Value: 1, Dormant: true}, {Advance: 6}}, history{Log: "w=1"}},
+		{"a wait that lost takes no event from the next", []op{race(wait("w", 9), sleep("s", 1)), race(wait("w", 9), sleep("s", 1))}, nil,
+			[]act{run, {Advance: 1}, {Send: "w", Value: 4}}, history{Log: "s=0 w=4"}},
+
+		{"a cancellation ends the open wait, and lets clean-up run", []op{wait("w", 9), step("a", 1), sleep("s", 1)}, nil,
+			[]act{run, {Cancel: true}, run, {Advance: 1}}, history{"cancelled a=1 s=0", "a:1", ""}},
+		{"with no wait open it ends the next step", []op{step("a", 1), step("b", 2), step("c", 3)}, nil,
+			[]act{{DiesAt: "b"}, {Cancel: true}}, history{"a=1 cancelled c=3", "a:1 b:1 c:1", ""}},
+		{"it does not undo a wait that had ended", []op{sleep("s", 1), step("a", 1)}, nil,
+			[]act{run, {Advance: 2, Cancel: true}}, history{Log: "s=0 cancelled"}},
+		{"it ends a race", []op{race(wait("w", 9), sleep("s", 5)), step("a", 1)}, nil,
+			[]act{run, {Cancel: true}, {Advance: 9}}, history{"cancelled a=1", "a:1", ""}},
+	} {
+		for _, h := range hosts() {
+			if !h.races && hasRace(test.program) {
+				continue
+			}
+			if got := h.live(test.program, test.given, test.acts...); got != test.want {
+				t.Errorf("%s, on %s:\n got %+v\nwant %+v", test.rule, h.name, got, test.want)
+			}
+		}
+	}
+}
+
+func TestTheHostsAgree(t *testing.T) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20"} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			_ = f.Value.Set(value)
+		}
+	}
+	hours := rapid.IntRange(1, 4)
+	rapid.Check(t, func(t *rapid.T) {
+		var program []op
+		events := []string{"w"}
+		for line := range rapid.IntRange(0, 5).Draw(t, "lines") {
+			raced := fmt.Sprint("raced ", line) // in JavaScript a wait that has lost is still open, and shares its events
+			program = append(program, rapid.SampledFrom([]op{
+				{Do: "step", ID: rapid.SampledFrom([]string{"a", "b", "a:1", "步\n"}).Draw(t, "id"), Value: line,
+					Retries: rapid.IntRange(0, 2).Draw(t, "retries"), Throws: rapid.SampledFrom([]string{"", "", "error", "permanent"}).Draw(t, "throws")},
+				{Do: "step", ID: "a", Effect: true, Key: rapid.SampledFrom([]string{"", "k"}).Draw(t, "key")},
+				sleep("s", hours.Draw(t, "sleep")), wait("w", hours.Draw(t, "timeout")),
+				race(wait(raced, hours.Draw(t, "timeout")), sleep("r", hours.Draw(t, "sleep"))),
+			}).Draw(t, "op"))
+			events = append(events, raced)
+		}
+		acts := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) act {
+			return rapid.SampledFrom([]act{
+				{Advance: hours.Draw(t, "advance"), Dormant: rapid.Bool().Draw(t, "dormant")},
+				{Send: rapid.SampledFrom(events).Draw(t, "event"), Value: hours.Draw(t, "value")},
+				{Cancel: true}, {DiesAt: "a"}, {Failures: 1},
+			}).Draw(t, "act")
+		}), 0, 6).Draw(t, "acts")
+		acts = append(acts, slices.Repeat([]act{{Advance: 4}}, len(program)+1)...)
+
+		var want history
+		for i, h := range hosts() {
+			if !h.races && hasRace(program) {
+				continue
+			}
+			got := h.live(program, nil, acts...)
+			if i == 0 {
+				want = got
+			}
+			if got != want || got.Log == "waiting" {
+				t.Fatalf("%s gave %+v, and %s %+v", h.name, got, hosts()[0].name, want)
+			}
+		}
+	})
+}
