@@ -57,7 +57,8 @@ func TestEachWayToPrintHasItsLine(t *testing.T) {
 				all.Go(func() { f.Printf("%d\n", 17) })
 			}
 			all.Wait()
-			{ f := own{}; f.Println(20) }
+			var deep func(int); deep = func(n int) { if n == 0 { f.Println(20) } else { deep(n-1) } }; deep(999)
+			{ f := own{}; f.Println(21) }
 			os.Stdout, _ = os.Open(os.DevNull)
 			f.Println("lost")
 		} // and no newline`}})
@@ -67,7 +68,7 @@ func TestEachWayToPrintHasItsLine(t *testing.T) {
 			t.Errorf("%q came from line %d", e.Text, e.Line)
 		}
 	}
-	if len(prints) != 46 {
+	if len(prints) != 47 {
 		t.Errorf("%d prints", len(prints))
 	}
 }

@@ -31,7 +31,7 @@ func TestRunawayCodeIsNamed(t *testing.T) {
 	}{
 		"endless loop":       {"for {}", brief, tracer.Stop, "time", "time limit of 1s"},
 		"long sleep":         {"time.Sleep(time.Hour) // here", brief, tracer.Stop, "time", "blocked at line"},
-		"flood":              {`for { fmt.Println(strings.Repeat("x", 999)) }`, lab.Limits{Output: 1 << 20}, tracer.Stop, "output", "limit of 1 MB"},
+		"flood":              {`for { fmt.Println(strings.Repeat("x", 999)) } // here`, lab.Limits{Output: 1 << 20}, tracer.Stop, "output", "limit of 1 MB"},
 		"flood on one line":  {`for { fmt.Print(strings.Repeat("步", 999)) }`, lab.Limits{Output: 1 << 20}, tracer.Stop, "output", "limit of 1 MB"},
 		"endless steps":      {"for {" + firstStep + "}", lab.Limits{Events: 500}, tracer.Stop, "events", "500 events"},
 		"endless goroutines": {"for { go func() { select {} }() }", small, tracer.Stop, "memory", "goroutines at line"},

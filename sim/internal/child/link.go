@@ -46,20 +46,6 @@ func connect() *link {
 	return l
 }
 
-// withholdStdin makes a read of standard input block on a lock. The runtime
-// then reports it at once, as a deadlock, with the line.
-func withholdStdin() {
-	stdin, err := os.Stdin.SyscallConn()
-	if err != nil {
-		return
-	}
-	held := make(chan struct{})
-	go func() {
-		_ = stdin.Read(func(uintptr) bool { close(held); select {} })
-	}()
-	<-held
-}
-
 func (l *link) hello(file string) {
 	l.send(tracer.Event{Kind: wire.Hello, Text: file, Value: runtime.Version()})
 	if l.file = file; log.Writer() == stderr {

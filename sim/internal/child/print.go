@@ -1,8 +1,10 @@
 package child
 
 import (
+	"cmp"
 	"io"
 	"os"
+	"runtime"
 
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
@@ -19,11 +21,24 @@ type Printer struct{ To io.Writer }
 func (p Printer) Write(text []byte) (int, error) {
 	const longest = 1 << 20 // the host holds a whole message before it counts it against a limit
 	isOutput := host != nil && host.file != "" && (p.To == stdout || p.To == stderr)
-	if !isOutput || len(text) > longest || host.prints.Add(1) > wire.Flood {
+	if !isOutput || len(text) > longest {
 		return p.To.Write(text)
 	}
-	self := tracer.Self()
-	host.send(tracer.Event{Kind: wire.Output, Goroutine: self.ID, Line: self.Line(host.file), Text: string(text)})
+	printed := tracer.Event{Kind: wire.Output, Text: string(text)}
+	var stack [64]uintptr
+	depth := runtime.Callers(2, stack[:])
+	for frames, more := runtime.CallersFrames(stack[:depth]), true; more && printed.Line == 0; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); frame.File == host.file {
+			printed.Line = frame.Line
+		}
+	}
+	// A goroutine's ID costs a dump of its whole stack: too much in a flood, or deep in a recursion.
+	if depth < len(stack) && host.prints.Add(1) <= wire.Flood {
+		self := tracer.Self()
+		printed.Goroutine, printed.Line = self.ID, cmp.Or(printed.Line, self.Line(host.file)) // or where it was started
+	}
+	host.send(printed)
 	return len(text), nil
 }
 
