@@ -108,6 +108,27 @@ func TestAUsersFileRunsInTheCallersFolder(t *testing.T) {
 	holds(t, filepath.Join(dir, "made"), "here")
 }
 
+func TestAWaitingWorkflowIsGivenTimeAndCancelled(t *testing.T) {
+	l := newLearner(t)
+	l.openFile(newFile(t, "a.go", `package a
+import ("fmt"; "time"; "reentry/sim")
+func Workflow(ctx *sim.Context) error {
+	days := 0
+	for sim.Sleep(ctx, "day", 24*time.Hour) == nil { days++ }
+	fmt.Println("stopped after", days)
+	return nil
+}`))
+	l.Settle()
+	l.Press("a")
+	l.Click("Let time pass")
+	l.Do("2", "d", "enter")
+	l.sees("waiting", "pass 2d")
+	l.Press("a")
+	l.Click("Cancel it")
+	l.Settle()
+	l.sees("stopped after 2")
+}
+
 func TestActionsGrowTheTraceAndOutlastASave(t *testing.T) {
 	l := newLearner(t)
 	l.openFile(newFile(t, "a.go", workflow(1)))
