@@ -38,7 +38,12 @@ func (t *Timeline) AsOwn() *Timeline {
 		}
 		own.retold[at] = e
 	}
-	own.problems = slices.DeleteFunc(slices.Clone(t.problems), func(at int32) bool { return own.retold[at].Kind == Price })
+	isPrice := func(at int32) bool { return own.retold[at].Kind == Price }
+	own.problems = slices.DeleteFunc(slices.Clone(t.problems), isPrice)
+	own.byKind = maps.Clone(t.byKind)
+	own.byKind[tracer.Warning] = slices.DeleteFunc(slices.Clone(t.byKind[tracer.Warning]), isPrice)
+	own.byKind[Price] = slices.DeleteFunc(slices.Clone(t.leaks), func(at int32) bool { return !isPrice(at) })
+	maps.DeleteFunc(own.byKind, func(_ tracer.Kind, m moments) bool { return len(m) == 0 })
 	return &own
 }
 

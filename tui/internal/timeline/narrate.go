@@ -127,18 +127,16 @@ func (s State) counts() (counts []string) {
 		counts = append(counts, Number(summary.Finalized)+" of "+Plural(summary.Promises-gone, "promise")+" finalized"+
 			ifAny(gone, " (%s more went with their process)"))
 	}
-	warnings, price := s.Count(tracer.Warning), ""
-	for _, e := range s.t.retold {
-		if e.Kind == Price {
-			warnings, price = warnings-1, " (the interrupt's price)"
-		}
+	price := ""
+	if s.Count(Price) > 0 {
+		price = " (the interrupt's price)"
 	}
 	if summary.GoroutinesLeft > 0 {
 		counts = append(counts, Plural(summary.GoroutinesLeft, "goroutine")+" left"+price)
 	} else if collected && !s.t.JavaScript() {
 		counts = append(counts, "0 goroutines left")
 	}
-	if warnings > 0 {
+	if warnings := s.Count(tracer.Warning); warnings > 0 {
 		counts = append(counts, Plural(warnings, "warning"))
 	}
 	return counts

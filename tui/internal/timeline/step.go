@@ -169,6 +169,7 @@ func (x *stepIndexer) batch(id int32, by caller) {
 // finish sorts the calls of each run that has parallel steps into stages.
 func (x *stepIndexer) finish() {
 	keys := x.t.keys
+	x.t.skipped = map[callRef]bool{}
 	for i := range x.t.runs {
 		r := &x.t.runs[i]
 		if !slices.ContainsFunc(r.calls, func(c call) bool { return keys[c.key].paired }) {
@@ -189,14 +190,14 @@ func (x *stepIndexer) finish() {
 			slices.SortFunc(s.calls, func(a, b int32) int { return cmp.Compare(r.calls[a].key, r.calls[b].key) })
 			r.branches = max(r.branches, len(s.calls))
 		}
-		x.skip(r)
+		x.skip(int32(i), r)
 	}
 	x.t.keyIDs = x.keys
 }
 
 // skip notes when a run goes on from parallel calls that never get an answer:
 // at its next stage, or else when it returns.
-func (x *stepIndexer) skip(r *run) {
+func (x *stepIndexer) skip(number int32, r *run) {
 	returned := int32(never)
 	if n := len(r.fates); n > 0 && r.fates[n-1].kind == tracer.Return {
 		returned = r.fates[n-1].cause
@@ -211,15 +212,14 @@ func (x *stepIndexer) skip(r *run) {
 		if next := len(happened(r.stages, int(c.asked))); next < len(r.stages) {
 			m.skipped = r.stages[next].reached
 		}
+		x.t.skipped[callRef{number, c.key}] = m.skipped != never
 	}
 }
 
 // skipped reports whether the event is about a call that its run goes on without.
 func (s State) skipped() bool {
-	r := s.t.runOf(&s.Event)
-	return r != nil && slices.ContainsFunc(r.misses, func(m miss) bool {
-		return m.skipped != never && s.t.keys[r.calls[m.call].key].Key == KeyOf(s.Event)
-	})
+	key, known := s.t.keyIDs[KeyOf(s.Event)]
+	return known && s.t.skipped[callRef{int32(s.Event.Run), key}]
 }
 
 // An Entry is a saved step.

@@ -24,6 +24,7 @@ type Timeline struct {
 	memo     []int32 // keys, in the order that they were saved
 	saves    moments // when each of those was
 	executed moments // the first attempt of each step
+	skipped  map[callRef]bool
 	runs     []run
 	problems moments // warnings, crashes and stops
 	pending  bool    // a script ended while it still waited
