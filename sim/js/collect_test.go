@@ -56,6 +56,31 @@ function workflow(step) {
 	}
 }
 
+// Past the tasks that are traced, a saved step may be answered with no suspension.
+func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
+	const body = `
+		const log = [], run = (id) => step.run(id, () => id);
+		await null;
+		log.push(await step.run("a", () => "a"));
+		queueMicrotask(() => log.push("microtask"));
+		log.push(await step.run("b", () => "b"));
+		Promise.resolve().then(() => log.push("then"));
+		log.push(await step.run("c", () => "c"));
+		const inner = (async () => log.push(await step.run("d", () => "d")))();
+		log.push("caller");
+		await inner;
+		try { await step.run("e", () => { throw "e" }) } catch (e) { log.push(e.message) }
+		const earlier = run("f").then((f) => log.push(f));
+		log.push(await step.run("g", () => "g"));
+		await earlier;
+		return log.join(" ")`
+	r := complete(t, js.Options{Source: "for (let i = 0; i < 100_000; i++) await null;\n" + inWorkflow(body)})
+	wantLines(t, r.told(tracer.Return, tracer.Warning), `6 return :0 "a microtask b then c caller d e f g"`)
+	if r.Summary.Finalized != r.Summary.Promises {
+		t.Errorf("%+v", r.Summary)
+	}
+}
+
 func TestALongReplayLeavesNothingBehind(t *testing.T) {
 	r := complete(t, js.Options{Source: inWorkflow(
 		`let sum = 0;`,

@@ -14,9 +14,10 @@ import (
 // The rules are the engine's: the driver only turns them into promises.
 type driver struct {
 	*host
-	engine   *replay.Engine
-	opts     Options
-	workflow goja.Value
+	engine    *replay.Engine
+	opts      Options
+	workflow  goja.Value
+	finalized func(promiseName)
 
 	decoded  map[replay.Key]goja.Value // saved results, of which the program gets copies
 	thrownAs map[replay.Key][]string   // the classes of what each step threw in this process
@@ -27,7 +28,7 @@ func newDriver(h *host, opts Options) *driver {
 	d.engine = replay.New(replay.Config{
 		Memo: opts.Memo, Now: opts.Clock.Now, Inbox: opts.Inbox, World: opts.World, Fault: opts.Fault, Observe: h.emit,
 	})
-	h.watcher = d
+	h.watcher, d.finalized = d, finalizer(h.recorder)
 	return d
 }
 
@@ -72,6 +73,7 @@ func (d *driver) runOnce(r *run) bool {
 func (d *driver) load() {
 	d.guard(func() {
 		d.installStepAPI()
+		d.installShortcut()
 		d.watchPromises()
 		d.watchInstanceof()
 	})

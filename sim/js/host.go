@@ -24,15 +24,15 @@ type host struct {
 	watcher  watcher          // nil in a script
 	now      func() time.Time // for Date
 
-	scope     scope // whose code is running
-	lastLine  int   // of the latest await, yield or throw
-	tasks     int   // how many have been queued
-	micro     microtasks
-	timers    timers
-	weak      weakRefs
-	unhandled []rejection
-	partLine  string // output that has no newline yet
-	crash     *crash // set once, and then no more code runs
+	scope      scope // whose code is running
+	lastLine   int   // of the latest await, yield or throw
+	tasks      int   // how many have been queued
+	micro      microtasks
+	timers     timers
+	weak       weakRefs
+	rejections []rejection
+	partLine   string // output that has no newline yet
+	crash      *crash // set once, and then no more code runs
 
 	frames        []goja.StackFrame // scratch for line
 	attempted     func()
@@ -72,6 +72,8 @@ func newHost(prog *program, opts Options) *host {
 	return h
 }
 
+const trampolineName = nodePrefix + "main"
+
 // enter calls main from inside the runtime. goja drains its microtasks when
 // its call stack empties, so this leaves them to the host, if it can reach them.
 func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcome, cause error) {
@@ -85,7 +87,7 @@ func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcom
 		run(goja.FunctionCall{})
 	} else {
 		h.guard(func() {
-			trampoline, err := h.vm.RunScript(nodePrefix+"main", "main => { main() }")
+			trampoline, err := h.vm.RunScript(trampolineName, "main => { main() }")
 			check(err)
 			h.call(trampoline, h.function(run))
 		})

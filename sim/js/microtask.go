@@ -44,6 +44,7 @@ type microtasks struct {
 	expected *task   // describes the next of goja's jobs, when its cause is known
 	starting *task   // the job that was called, until its task_run is recorded
 
+	resumed  bool       // the task that runs is what follows an await
 	awaiting *awaitSite // the one that is about to add its reaction
 }
 
@@ -138,7 +139,7 @@ func (h *host) perform(t *task) {
 func (h *host) drain() {
 	m := &h.micro
 	h.adoptJobs()
-	for h.crash == nil && len(m.ticks)+len(m.queue)+len(h.unhandled) > 0 {
+	for h.crash == nil && len(m.ticks)+len(m.queue)+len(h.rejections) > 0 {
 		h.drainQueue(&m.ticks)
 		h.drainQueue(&m.queue)
 		if len(m.ticks) == 0 {
@@ -186,11 +187,11 @@ func (h reactionTracker) Resumed(grabbed any) {
 	if r.await != nil {
 		r.scope.awaits().resume(r.await)
 	}
-	h.scope = r.scope
+	h.scope, h.micro.resumed = r.scope, r.await != nil
 	if t := h.micro.starting; t != nil {
 		t.line, t.scope = r.line, r.scope
 		h.adoptJobs()
 	}
 }
 
-func (reactionTracker) Exited() {}
+func (h reactionTracker) Exited() { h.micro.resumed = false }

@@ -84,6 +84,7 @@ func (t *syntaxTree) endWithWorkflow() {
 func (p *program) instrument(tree *syntaxTree) {
 	mains := tree.mainFunctions()
 	beforeStep := map[ast.Node][]*awaitSite{} // by function
+	awaitsOfSteps := map[*ast.AwaitExpression]bool{}
 	walk(tree.Program, func(node, function ast.Node) {
 		switch n := node.(type) {
 		case *ast.AwaitExpression:
@@ -92,6 +93,9 @@ func (p *program) instrument(tree *syntaxTree) {
 				site.text += " on line " + strconv.Itoa(site.line)
 			}
 			operand := n.Argument
+			if tree.workflow != nil && tree.isStep(operand) {
+				awaitsOfSteps[n] = true
+			}
 			n.Argument = probe(awaitProbe, n.Await, operand, len(p.awaits))
 			p.awaits = append(p.awaits, site)
 			if find(operand, tree.isStep) == nil {
@@ -124,6 +128,12 @@ func (p *program) instrument(tree *syntaxTree) {
 				p.finallies = append(p.finallies, span{tree.position(n.LeftParenthesis), tree.position(n.RightParenthesis)})
 			}
 		}
+	})
+	rewrite(tree.Program, func(e ast.Expression) ast.Expression {
+		if await, _ := e.(*ast.AwaitExpression); awaitsOfSteps[await] {
+			return withShortcut(await)
+		}
+		return e
 	})
 }
 

@@ -23,19 +23,19 @@ func (h *host) trackRejection(promise *goja.Promise, op goja.PromiseRejectionOpe
 	case r.isInterrupt(promise.Result()):
 		r.uncaught[promise] = true
 	default:
-		h.unhandled = append(h.unhandled, rejection{promise, h.scope, cmp.Or(h.line(), h.lastLine)})
+		h.rejections = append(h.rejections, rejection{promise, h.scope, cmp.Or(h.line(), h.lastLine)})
 	}
 }
 
 // markHandled keeps a rejected promise from being raised as unhandled.
 func (h *host) markHandled(promise *goja.Promise) {
-	h.unhandled = slices.DeleteFunc(h.unhandled, func(r rejection) bool { return r.promise == promise })
+	h.rejections = slices.DeleteFunc(h.rejections, func(r rejection) bool { return r.promise == promise })
 }
 
 // raiseRejections treats each rejection that is still unhandled as uncaught.
 func (h *host) raiseRejections() {
-	rejections := h.unhandled
-	h.unhandled = nil
+	rejections := h.rejections
+	h.rejections = nil
 	for _, r := range rejections {
 		h.within(r.scope, func() {
 			if h.watcher != nil {

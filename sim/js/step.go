@@ -17,9 +17,10 @@ type step struct {
 	run *run
 	fn  goja.Value // nil for a sleep or a wait
 
-	promise   *stepPromise // nil in a generator, and once its run is closed
-	heard     bool         // something awaits its promise, or has a callback on it
-	awaitedAt *awaitSite   // if the first to do so was an await
+	promise    *stepPromise // nil in a generator, and once its run is closed
+	askedAlone bool         // see [host.runsAlone]
+	heard      bool         // something awaits its promise, or has a callback on it
+	awaitedAt  *awaitSite   // if the first to do so was an await
 
 	awaits awaits // in its function
 }
@@ -48,6 +49,7 @@ func (d *driver) installStepAPI() {
 func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
 	ask := func(s *step, id string) goja.Value {
 		s.run, s.Run, s.Key.ID, s.Line = r, r.number, id, d.line()
+		s.askedAlone = d.runsAlone()
 		if d.scope.step != nil {
 			panic(d.newError(d.engine.RefuseNested(&s.Call).Error()))
 		}
@@ -109,9 +111,22 @@ func (d *driver) lookUp(s *step, promise *goja.Object) bool {
 	d.checkMemo(s)
 	if d.recorder != nil && !d.opts.Once {
 		// SetFinalizer would never fire: a goja object points to itself.
-		runtime.AddCleanup(promise, d.recorder.Emit, s.Event(tracer.Finalized))
+		runtime.AddCleanup(promise, d.finalized, promiseName{s.Key, s.Run, s.Line})
 	}
 	return s.Finished()
+}
+
+// A promiseName is all that is kept of a step until its promise is collected.
+type promiseName struct {
+	key       replay.Key
+	run, line int
+}
+
+// finalizer returns a cleanup that refers to nothing in the runtime.
+func finalizer(recorder *tracer.Recorder) func(promiseName) {
+	return func(p promiseName) {
+		recorder.Emit(tracer.Event{Kind: tracer.Finalized, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line})
+	}
 }
 
 // checkMemo ends the program if the memo could not be saved to.

@@ -9,30 +9,43 @@ import (
 // walk visits root and every node below it, parents first, each with the
 // innermost function around it or nil. goja's syntax tree has no visitor.
 func walk(root ast.Node, visit func(node, function ast.Node)) {
-	walkValue(reflect.ValueOf(root), nil, visit)
+	walker{visit: visit}.walk(reflect.ValueOf(root), nil)
 }
 
-func walkValue(v reflect.Value, function ast.Node, visit func(node, function ast.Node)) {
+// rewrite puts what replace returns in the place of each expression, children first.
+func rewrite(root ast.Node, replace func(ast.Expression) ast.Expression) {
+	walker{visit: func(_, _ ast.Node) {}, replace: replace}.walk(reflect.ValueOf(root), nil)
+}
+
+type walker struct {
+	visit   func(node, function ast.Node)
+	replace func(ast.Expression) ast.Expression
+}
+
+func (w walker) walk(v reflect.Value, function ast.Node) {
 	switch v.Kind() {
 	case reflect.Interface:
-		walkValue(v.Elem(), function, visit)
+		w.walk(v.Elem(), function)
+		if e, ok := reflect.TypeAssert[ast.Expression](v); ok && w.replace != nil {
+			v.Set(reflect.ValueOf(w.replace(e)))
+		}
 	case reflect.Pointer:
 		if node, ok := v.Interface().(ast.Node); ok && !v.IsNil() {
-			visit(node, function)
+			w.visit(node, function)
 			if isFunction(node) {
 				function = node
 			}
-			walkValue(v.Elem(), function, visit)
+			w.walk(v.Elem(), function)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			walkValue(v.Index(i), function, visit)
+			w.walk(v.Index(i), function)
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			// A DeclarationList repeats nodes that the body has.
 			if field.IsExported() && field.Name != "DeclarationList" {
-				walkValue(value, function, visit)
+				w.walk(value, function)
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // receive handles one message from the child.
 func (v *invocation) receive(e tracer.Event) (err error) {
-	v.replaying = e.Kind == tracer.MemoHit || e.Kind == tracer.Finalized
+	v.replaying = wire.Replayed(e.Kind)
 	if e.Kind == wire.Output {
 		return v.print([]byte(e.Text), e.Line, e.Goroutine)
 	}

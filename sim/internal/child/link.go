@@ -80,5 +80,5 @@ func (l *link) send(e tracer.Event) {
 // mayWait reports whether a message stays in true order if it is sent late.
 // Finalizers run beside the workflow, and JavaScript's prints are messages too.
 func (l *link) mayWait(kind tracer.Kind) bool {
-	return kind == tracer.Finalized || l.job.Source != "" && kind == tracer.MemoHit
+	return kind == tracer.Finalized || l.job.Source != "" && wire.Replayed(kind)
 }

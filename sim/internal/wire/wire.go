@@ -33,6 +33,11 @@ const (
 	Done   tracer.Kind = "done"   // State is the outcome, or empty if it needs another run; Text is the cause, and Value when it is to wake
 )
 
+// Replayed reports whether a long replay makes floods of events of this kind.
+func Replayed(kind tracer.Kind) bool {
+	return kind == tracer.MemoHit || kind == tracer.Finalized || kind == tracer.TaskQueued || kind == tracer.TaskRun
+}
+
 // Acknowledged reports whether the child waits for the host after a message of
 // this kind. These are the points at which the host can crash it exactly, and
 // those that must be on disk before it goes on.
