@@ -61,7 +61,7 @@ func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
 	const body = `
 		const log = [], run = (id) => step.run(id, () => id);
 		await null;
-		log.push(await step.run("a", () => "a"));
+		log.push(await step.run("a", () => "a") + await step.run(...["spread"], () => ""));
 		queueMicrotask(() => log.push("microtask"));
 		log.push(await step.run("b", () => "b"));
 		Promise.resolve().then(() => log.push("then"));
@@ -73,9 +73,12 @@ func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
 		const earlier = run("f").then((f) => log.push(f));
 		log.push(await step.run("g", () => "g"));
 		await earlier;
+		const give = (value) => () => value;
+		log.push(await step.run({ id: await step.run("id", give("h")), retries: 1 }, give("h")));
+		try { await step.run("wrong", 1) } catch (e) { log.push(e.name) }
 		return log.join(" ")`
 	r := complete(t, js.Options{Source: "for (let i = 0; i < 100_000; i++) await null;\n" + inWorkflow(body)})
-	wantLines(t, r.told(tracer.Return, tracer.Warning), `6 return :0 "a microtask b then c caller d e f g"`)
+	wantLines(t, r.told(tracer.Return, tracer.Warning), `9 return :0 "a microtask b then c caller d e f g h TypeError"`)
 	if r.Summary.Finalized != r.Summary.Promises {
 		t.Errorf("%+v", r.Summary)
 	}

@@ -44,7 +44,8 @@ func (d *driver) iterate(r *run, generator goja.Value) (unfinished *step) {
 			return nil
 		}
 		delete(r.outstanding, object)
-		if !d.lookUp(s, object) {
+		finished := d.lookUp(s)
+		if watchCollection(d, s, object); !finished {
 			return s
 		}
 		r.replay.Take(&s.Call)

@@ -84,7 +84,7 @@ func (t *syntaxTree) endWithWorkflow() {
 func (p *program) instrument(tree *syntaxTree) {
 	mains := tree.mainFunctions()
 	beforeStep := map[ast.Node][]*awaitSite{} // by function
-	awaitsOfSteps := map[*ast.AwaitExpression]bool{}
+	awaitsOfSteps := map[*ast.AwaitExpression]*ast.CallExpression{}
 	walk(tree.Program, func(node, function ast.Node) {
 		switch n := node.(type) {
 		case *ast.AwaitExpression:
@@ -93,8 +93,8 @@ func (p *program) instrument(tree *syntaxTree) {
 				site.text += " on line " + strconv.Itoa(site.line)
 			}
 			operand := n.Argument
-			if tree.workflow != nil && tree.isStep(operand) {
-				awaitsOfSteps[n] = true
+			if call, _ := operand.(*ast.CallExpression); methodCalled(operand) == "run" && tree.isStep(call) && len(call.ArgumentList) == 2 {
+				awaitsOfSteps[n] = call
 			}
 			n.Argument = probe(awaitProbe, n.Await, operand, len(p.awaits))
 			p.awaits = append(p.awaits, site)
@@ -130,8 +130,8 @@ func (p *program) instrument(tree *syntaxTree) {
 		}
 	})
 	rewrite(tree.Program, func(e ast.Expression) ast.Expression {
-		if await, _ := e.(*ast.AwaitExpression); awaitsOfSteps[await] {
-			return withShortcut(await)
+		if await, _ := e.(*ast.AwaitExpression); awaitsOfSteps[await] != nil && tree.workflow != nil {
+			return withShortcut(await, awaitsOfSteps[await])
 		}
 		return e
 	})

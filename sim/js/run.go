@@ -16,6 +16,9 @@ type run struct {
 	replay *replay.Run // nil in a script, and at the top level of a workflow's file
 	awaits awaits      // outside its steps
 
+	runMethod  goja.Value // its step.run
+	askedAhead *step      // by the shortcut, for the call of step.run that follows
+
 	ready  []*step // finished, and not yet handed over; the first to finish is first
 	missed []*step // new, and not yet begun
 	waits  []*step // sleeps and waits that have not ended

@@ -14,13 +14,13 @@ import (
 // A step is one call of step.run, or of a sleep or a wait.
 type step struct {
 	replay.Call
-	run *run
-	fn  goja.Value // nil for a sleep or a wait
+	run      *run
+	fn       goja.Value // nil for a sleep or a wait
+	lookedUp bool
 
-	promise    *stepPromise // nil in a generator, and once its run is closed
-	askedAlone bool         // see [host.runsAlone]
-	heard      bool         // something awaits its promise, or has a callback on it
-	awaitedAt  *awaitSite   // if the first to do so was an await
+	promise   *stepPromise // nil in a generator, and once its run is closed
+	heard     bool         // something awaits its promise, or has a callback on it
+	awaitedAt *awaitSite   // if the first to do so was an await
 
 	awaits awaits // in its function
 }
@@ -47,28 +47,39 @@ func (d *driver) installStepAPI() {
 
 // stepObject returns the workflow's argument, whose methods return what answer does.
 func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
-	ask := func(s *step, id string) goja.Value {
-		s.run, s.Run, s.Key.ID, s.Line = r, r.number, id, d.line()
-		s.askedAlone = d.runsAlone()
+	ask := func(s *step) goja.Value {
+		s.run, s.Run, s.Line = r, r.number, d.line()
 		if d.scope.step != nil {
 			panic(d.newError(d.engine.RefuseNested(&s.Call).Error()))
 		}
 		return answer(s)
 	}
-	run := d.function(func(call goja.FunctionCall) goja.Value {
-		id, s := call.Argument(0), &step{fn: call.Argument(1)}
-		if _, ok := goja.AssertFunction(s.fn); !ok || !goja.IsString(id) || id.String() == "" {
-			options := d.call(d.helpers.RunOptions, id, s.fn).ToObject(d.vm)
-			id = options.Get("id")
-			s.Retry = replay.Retry{Attempts: int(options.Get("retries").ToInteger()) + 1, Backoff: milliseconds(options.Get("backoff"))}
+	r.runMethod = d.function(func(call goja.FunctionCall) goja.Value {
+		if s := r.askedAhead; s != nil {
+			s.fn, r.askedAhead = call.Argument(1), nil
+			return answer(s)
 		}
-		return ask(s, id.String())
+		return ask(d.stepToRun(call.Argument(0), call.Argument(1)))
 	})
 	wait := d.function(func(call goja.FunctionCall) goja.Value {
-		wait := &replay.Wait{Length: milliseconds(call.Argument(1)), Event: call.Argument(2).String()}
-		return ask(&step{Call: replay.Call{Wait: wait}}, call.Argument(0).String())
+		return ask(&step{Call: replay.Call{
+			Key:  replay.Key{ID: call.Argument(0).String()},
+			Wait: &replay.Wait{Length: milliseconds(call.Argument(1)), Event: call.Argument(2).String()},
+		}})
 	})
-	return d.call(d.helpers.NewStepObject, run, wait, d.vm.ToValue(string(d.opts.World.Input)))
+	return d.call(d.helpers.NewStepObject, r.runMethod, wait, d.vm.ToValue(string(d.opts.World.Input)))
+}
+
+// stepToRun reads the arguments of step.run. The usual ones need no call into JavaScript.
+func (d *driver) stepToRun(id, fn goja.Value) *step {
+	s := &step{fn: fn}
+	if _, ok := goja.AssertFunction(fn); !ok || !goja.IsString(id) || id.String() == "" {
+		options := d.call(d.helpers.RunOptions, id, fn).ToObject(d.vm)
+		id = options.Get("id")
+		s.Retry = replay.Retry{Attempts: int(options.Get("retries").ToInteger()) + 1, Backoff: milliseconds(options.Get("backoff"))}
+	}
+	s.Key.ID = id.String()
+	return s
 }
 
 func milliseconds(v goja.Value) time.Duration {
@@ -89,8 +100,10 @@ func (d *driver) promiseFor(s *step) goja.Value {
 		d.reject(s, r.thrown)
 		return p.object
 	}
+	finished := d.lookUp(s)
+	watchCollection(d, s, p.object)
 	switch {
-	case d.lookUp(s, p.object):
+	case finished:
 		p.answer = d.answerOf(s) // now, so that an error has the step in its stack
 		at, _ := slices.BinarySearchFunc(r.ready, s, func(earlier, s *step) int {
 			return 2*replay.Compare(earlier.Record, s.Record) - 1 // a tie goes to the first asked
@@ -104,16 +117,22 @@ func (d *driver) promiseFor(s *step) goja.Value {
 	return p.object
 }
 
-// lookUp reports whether s has finished, and watches for the collection of its promise.
-func (d *driver) lookUp(s *step, promise *goja.Object) bool {
-	s.Unordered = s.run.unordered
-	s.run.replay.Ask(&s.Call)
-	d.checkMemo(s)
+// lookUp gives s its key, unless it has one, and reports whether it has finished.
+func (d *driver) lookUp(s *step) bool {
+	if !s.lookedUp {
+		s.lookedUp, s.Unordered = true, s.run.unordered
+		s.run.replay.Ask(&s.Call)
+		d.checkMemo(s)
+	}
+	return s.Finished()
+}
+
+// watchCollection has it recorded when the promise of s is collected.
+func watchCollection[T goja.Object | step](d *driver, s *step, promise *T) {
 	if d.recorder != nil && !d.opts.Once {
 		// SetFinalizer would never fire: a goja object points to itself.
 		runtime.AddCleanup(promise, d.finalized, promiseName{s.Key, s.Run, s.Line})
 	}
-	return s.Finished()
 }
 
 // A promiseName is all that is kept of a step until its promise is collected.
