@@ -32,7 +32,7 @@ func resumable(interrupt, body string) (js.Options, *stillClock) {
 
 const pause = "function pause(ms, value) { return new Promise((done) => setTimeout(done, ms, value)) }"
 
-func wantWaiting(t *testing.T, opts js.Options) *sim.WaitingError {
+func wantWaiting(t *testing.T, opts js.Options) (until time.Time) {
 	t.Helper()
 	r := run(t, opts)
 	waiting, ok := errors.AsType[*sim.WaitingError](r.err)
@@ -40,7 +40,7 @@ func wantWaiting(t *testing.T, opts js.Options) *sim.WaitingError {
 		t.Fatalf("ended as %q with %v", r.Summary.Outcome, r.err)
 	}
 	wantLines(t, r.told(tracer.Warning))
-	return waiting
+	return waiting.Until
 }
 
 func wantResult(t *testing.T, opts js.Options, want string) {
@@ -68,8 +68,8 @@ func TestTheStepAPIUnderEachInterrupt(t *testing.T) {
 				try { await step.sleep("rest", "3d") } catch (e) { if (!(e instanceof CancelledError)) throw e; all.push(e.name) }
 				return [...all, await step.run("tidy", () => new Date().getUTCHours())];`)
 			opts.World.Input = []byte(`{"n": 7}`)
-			if waiting := wantWaiting(t, opts); !waiting.Until.Equal(epoch.Add(12*time.Hour)) || !clock.now.Equal(epoch.Add(3*time.Minute)) {
-				t.Fatalf("at %v: %v", clock.now, waiting)
+			if until := wantWaiting(t, opts); !until.Equal(epoch.Add(12*time.Hour)) || !clock.now.Equal(epoch.Add(3*time.Minute)) {
+				t.Fatalf("at %v it waits until %v", clock.now, until)
 			}
 			clock.Sleep(13 * time.Hour)
 			wantWaiting(t, opts)
@@ -90,7 +90,7 @@ func TestALengthIsReadAsPeopleWriteIt(t *testing.T) {
 		`" 2 Days "`: 48 * time.Hour, `"1.5 hours"`: 90 * time.Minute, `"1w 1s"`: 168*time.Hour + time.Second,
 	} {
 		opts, _ := resumable("park", `await step.sleep("a", `+length+`)`)
-		if got := wantWaiting(t, opts).Until.Sub(epoch); got != want {
+		if got := wantWaiting(t, opts).Sub(epoch); got != want {
 			t.Errorf("%s is %v, want %v", length, got, want)
 		}
 	}
