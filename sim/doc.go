@@ -45,5 +45,5 @@
 // run.go has the driver's loop, and step.go follows a step from its call to its
 // result. Then read an interrupt, such as park.go. What the memo keeps is decided
 // in internal/replay, for JavaScript as for Go. What serves only the trace is in
-// watch.go, mistake.go and leftover.go, and can be skipped.
+// watch.go, mistake.go, leftover.go and holders.go, and can be skipped.
 package sim

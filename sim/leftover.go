@@ -18,7 +18,7 @@ func (w *watch) finish(ctx *Context) {
 		w.processEnding.Store(true)
 		runtime.GC()
 	} else {
-		w.driver.census.Finish()
+		w.driver.census.Finish(w.tellHolders)
 	}
 	if last.Value() != nil {
 		w.warnUnawaited(run, last)

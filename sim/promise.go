@@ -25,6 +25,7 @@ func (w *watch) promisesFor(steps []*task) (made promises) {
 	for _, step := range steps {
 		p := &promise{w, step.Key, step.Run, step.Line}
 		runtime.SetFinalizer(p, (*promise).finalize)
+		w.track(p)
 		made = append(made, p)
 	}
 	return made
@@ -32,8 +33,12 @@ func (w *watch) promisesFor(steps []*task) (made promises) {
 
 func (p *promise) finalize() {
 	if !p.watch.processEnding.Load() {
-		p.watch.recorder.Emit(tracer.Event{Kind: tracer.Finalized, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line})
+		p.watch.recorder.Emit(p.event(tracer.Finalized))
 	}
+}
+
+func (p *promise) event(kind tracer.Kind) tracer.Event {
+	return tracer.Event{Kind: kind, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line}
 }
 
 // await blocks until resolved is closed, and holds the promises meanwhile.

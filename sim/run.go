@@ -20,6 +20,7 @@ type Options struct {
 	Once      bool            // make one run and save its new steps, as one serverless call does
 	Fault     func(Key) error // if it gives an error, that attempt fails without calling the step
 	World     World
+	Holders   bool // after the forced collection, record what holds each promise that is left
 }
 
 // Run enters workflow again and again until it returns, and returns its error.

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"sync/atomic"
+	"weak"
 
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
@@ -20,6 +21,7 @@ type watch struct {
 	executed map[Key]error // the steps that this process attempted, and how each last failed
 	shaped   map[Key]bool  // results from other processes that were checked against their type
 	failures []*StepError
+	promises []weak.Pointer[promise]
 	late     replay.Call // the last step that was called after its run was closed
 	waitedAt replay.Call // the last wait that stopped a branch
 }

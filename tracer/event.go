@@ -38,6 +38,14 @@ const (
 	Effect     Kind = "effect"      // the outside service Text was called with the key Value; State is "done" or "ignored"
 	EffectLoad Kind = "effect_load" // as Effect, but it was done before the trace began
 
+	// Only in a run that was asked for them. See [Inside].
+	Line        Kind = "line"         // a statement of the function Text is about to run, Count calls deep, with Vars
+	Defer       Kind = "defer"        // a defer of the function Text, Count calls deep, is about to run; State is "return", "panic" or "goexit"
+	Recover     Kind = "recover"      // a recover there returned Value; State is "panic" if it stopped one, "goexit" during one, or "none"
+	Held        Kind = "held"         // a promise was not finalized, for it is at the end of Path
+	HeapSkipped Kind = "heap_skipped" // Count such promises have no Held; Text says why
+	Source      Kind = "source"       // Value is the text of the file Text, which a Frame names
+
 	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
 	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event", "timeout" or "cancelled"
 	Clock  Kind = "clock"  // the clock was moved on by Value
@@ -52,7 +60,7 @@ const (
 var kinds = []Kind{
 	MemoHit, Finalized, Enter, MemoMiss, StepRun, StepFail, MemoSave, MemoLoad, Interrupt, Resume, Return,
 	Parked, Exited, Print, GC, Warning, TaskQueued, TaskRun, TaskDrop, Wait, Woke, Clock, Signal, Deploy,
-	Exit, Crash, Stop, Effect, EffectLoad, Cancel,
+	Exit, Crash, Stop, Effect, EffectLoad, Cancel, Line, Defer, Recover, Held, HeapSkipped, Source,
 }
 
 // Known reports whether k is one of this package's kinds.
@@ -78,6 +86,8 @@ type Event struct {
 	Value     string `json:"value"` // a result is its JSON text, cut short by [Preview]
 	Stack     string `json:"stack"`
 	Micros    int    `json:"us"` // since the trace began
+
+	Inside *Inside `json:"-"` // nil as a rule; in JSON its fields are the event's own
 }
 
 // Preview returns as much of a JSON result as an event carries. Results may

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode"
@@ -139,4 +140,28 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("it changes on being read again:\n%s", once)
 		}
 	})
+}
+
+func TestWhatIsInsideAnEventSurvivesTheFile(t *testing.T) {
+	var trace tracer.Trace
+	for _, inside := range []tracer.Inside{
+		{Vars: tracer.Vars{{Name: "z", Value: "\x1b[1m"}, {Name: "a", Value: "2"}}, Frames: []tracer.Frame{{Func: "Workflow", Line: 3}}},
+		{Vars: tracer.Vars{}},
+		{Path: []string{"pending", `promise "a"`}},
+	} {
+		trace.Append(tracer.Event{Kind: tracer.Line, Inside: &inside})
+	}
+	var file bytes.Buffer
+	if err := trace.Write(&file); err != nil || !strings.Contains(file.String(), `"vars":{"z":"\u001b[1m","a":"2"}`) {
+		t.Fatalf("got %v and %s", err, &file)
+	}
+	read, err := tracer.Read(&file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range trace.All() {
+		if got := read.At(i); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got.Inside, want.Inside)
+		}
+	}
 }

@@ -128,6 +128,9 @@ func (t *Trace) readLine(line []byte) error {
 	case err != nil:
 		return err
 	default:
+		if inside := (Inside{}); json.Unmarshal(line, &inside) == nil && (inside.Vars != nil || inside.Path != nil || inside.Frames != nil) {
+			e.Inside = &inside
+		}
 		t.Append(e)
 	}
 	return nil

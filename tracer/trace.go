@@ -86,6 +86,7 @@ type row struct {
 type detail struct {
 	process, count                  int
 	state, code, text, value, stack string
+	inside                          *Inside
 }
 
 // Append adds an event. It passes over a kind that is not [Kind.Known].
@@ -98,7 +99,7 @@ func (t *Trace) Append(e Event) {
 		kind: uint8(kind), micros: int64(e.Micros), step: t.stepID(e.Step),
 		run: int32(e.Run), repeat: int32(e.Repeat), line: int32(e.Line), goroutine: int32(e.Goroutine),
 	}
-	if d := (detail{e.Process, e.Count, e.State, e.Code, e.Text, e.Value, e.Stack}); d != (detail{}) {
+	if d := (detail{e.Process, e.Count, e.State, e.Code, e.Text, e.Value, e.Stack, e.Inside}); d != (detail{}) {
 		t.details = append(t.details, d)
 		r.detailRef = int32(len(t.details))
 	}
@@ -134,7 +135,7 @@ func (t *Trace) At(i int) Event {
 	}
 	if r.detailRef > 0 {
 		d := &t.details[r.detailRef-1]
-		e.Process, e.Count = d.process, d.count
+		e.Process, e.Count, e.Inside = d.process, d.count, d.inside
 		e.State, e.Code, e.Text, e.Value, e.Stack = d.state, d.code, d.text, d.value, d.stack
 	}
 	return e

@@ -66,6 +66,10 @@ func (v *validator) check(e Event) error {
 			return errors.New("a step is saved once")
 		}
 		v.saved[step] = true
+	case Held:
+		if made := v.promises[promise]; made == "" || made == Finalized || len(e.Path()) < 2 {
+			return errors.New("a promise is held only if it was made and not finalized, and by something")
+		}
 	case GC:
 		v.collected = true
 	case Finalized:

@@ -72,6 +72,11 @@ func (e Event) appendJSON(b []byte) []byte {
 	}
 	text(`,"value":`, e.Value)
 	text(`,"stack":`, e.Stack)
+	if e.Inside != nil {
+		if fields := marshal(*e.Inside); len(fields) > len("{}") {
+			b = append(append(b, ','), fields[1:len(fields)-1]...)
+		}
+	}
 	number(`,"us":`, e.Micros)
 	return append(b, '}')
 }
@@ -89,7 +94,7 @@ func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\
 
 // marshal also escapes the control characters that JSON lets through, since
 // a trace is often printed to a terminal.
-func marshal[T string | headerLine | summaryLine](v T) []byte {
+func marshal[T string | Inside | headerLine | summaryLine](v T) []byte {
 	encoded, _ := json.Marshal(v) // strings and integers always encode
 	var safe []byte
 	for _, r := range string(encoded) {

@@ -21,6 +21,7 @@ type driver struct {
 
 	decoded  map[replay.Key]goja.Value // saved results, of which the program gets copies
 	thrownAs map[replay.Key][]string   // the classes of what each step threw in this process
+	tracked  []tracked
 }
 
 func newDriver(h *host, opts Options) *driver {
@@ -33,7 +34,6 @@ func newDriver(h *host, opts Options) *driver {
 }
 
 func (d *driver) drive() (tracer.Outcome, error) {
-	defer d.stopTimers()
 	d.load()
 	for number := 0; d.crash == nil; number++ {
 		r := newRun(number)

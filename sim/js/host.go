@@ -21,6 +21,7 @@ type host struct {
 	recorder *tracer.Recorder
 	node     *goja.Object // what the files in node/ share with each other and with Go
 	helpers  helpers
+	ballast  []byte
 	watcher  watcher          // nil in a script
 	now      func() time.Time // for Date
 

@@ -10,7 +10,6 @@ package js
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +44,7 @@ type Options struct {
 	Clock    sim.Clock    // for sleeps, waits and backoffs; nil for real time
 	Inbox    []sim.Signal // the outside events that were sent, the oldest first
 	World    sim.World
+	Holders  bool              // after the forced collection, record what holds each promise that is left
 	Now      func() time.Time  // what Date reads; nil for real time
 	Returned func(tracer.JSON) // if set, it is given the whole of what the workflow returns, unless that is undefined
 }
@@ -81,11 +81,11 @@ func Run(opts Options) (tracer.Outcome, error) {
 	if err != nil {
 		return tracer.Crashed, err
 	}
-	defer runtime.KeepAlive(make([]byte, ballast))
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
 	h := newHost(prog, opts)
+	h.ballast = make([]byte, ballast)
 	if prog.interrupts == nil {
 		return h.enter(h.runScript)
 	}
@@ -98,9 +98,11 @@ func Run(opts Options) (tracer.Outcome, error) {
 	d := newDriver(h, opts)
 	outcome, err := d.enter(d.drive)
 	if !opts.Once && opts.Recorder != nil && outcome != tracer.Crashed {
+		h.ballast = nil // or the dump of the heap would have it
 		d.collect()
-		runtime.KeepAlive(d) // what the program's variables hold must stay reachable
+		d.tellHolders()
 	}
+	d.stopTimers() // only now, since a timer holds what its callback does
 	return outcome, err
 }
 

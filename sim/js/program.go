@@ -30,6 +30,7 @@ type program struct {
 	awaitsAtTop  bool     // it evaluates to a promise
 	interrupts   []string // nil in a script
 	workflowLine int
+	variables    map[string]string // those of the top level, with their names as the user wrote them
 	awaits       []*awaitSite
 	finallies    []span // finally blocks, and the callbacks of Promise's finally
 	outline
@@ -56,7 +57,10 @@ func compile(opts Options) (*program, error) {
 		file: cmp.Or(opts.File, tree.entry), entry: tree.entry, awaitsAtTop: tree.wrapped, interrupts: tree.interrupts(),
 		lines: map[goja.StackFrame]int{},
 	}
-	p.outline = tree.outline()
+	p.outline, p.variables = tree.outline(), map[string]string{}
+	for _, d := range tree.declarations() {
+		p.variables[d.name.Name.String()] = tree.writtenName(d.name)
+	}
 	p.instrument(tree)
 	if tree.workflow != nil {
 		p.workflowLine = tree.line(tree.workflow.Idx0())

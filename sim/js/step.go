@@ -132,6 +132,7 @@ func watchCollection[T goja.Object | step](d *driver, s *step, promise *T) {
 	if d.recorder != nil && !d.opts.Once {
 		// SetFinalizer would never fire: a goja object points to itself.
 		runtime.AddCleanup(promise, d.finalized, promiseName{s.Key, s.Run, s.Line})
+		d.track(s, promise)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 // A timer is the task behind setTimeout, setInterval or setImmediate.
 type timer struct {
 	task
+	callback  *goja.Object
 	id        int64
 	delay     time.Duration // 0 for setImmediate
 	repeats   bool
@@ -84,7 +85,7 @@ func (ts *timers) hold(t *timer, hold bool) {
 func (h *host) startTimer(kind string, fn goja.Value, millis float64) int64 {
 	ts := &h.timers
 	ts.lastID++
-	t := &timer{id: ts.lastID, repeats: kind == "setInterval"}
+	t := &timer{callback: fn.ToObject(h.vm), id: ts.lastID, repeats: kind == "setInterval"}
 	t.task = task{queue: "timer", text: kind, line: h.line(), scope: h.scope, run: func() { h.call(fn) }}
 	if kind != "setImmediate" {
 		if !(millis >= 0 && millis <= math.MaxInt32) {
@@ -122,7 +123,7 @@ func (h *host) stopTimer(id int64) {
 	}
 	h.timers.hold(t, false)
 	delete(h.timers.live, id)
-	t.waiting, t.run = false, nil // it stays in its queue, and must hold nothing there
+	t.waiting, t.run, t.callback = false, nil, nil // it stays in its queue, and must hold nothing there
 }
 
 // stopTimers cancels all that are left when a program ends.

@@ -34,6 +34,8 @@ func (t *syntaxTree) declarations() []declaration {
 		switch s := statement.(type) {
 		case *ast.FunctionDeclaration:
 			bindings = []*ast.Binding{{Target: s.Function.Name, Initializer: s.Function}}
+		case *ast.ClassDeclaration:
+			bindings = []*ast.Binding{{Target: s.Class.Name, Initializer: s.Class}}
 		case *ast.LexicalDeclaration:
 			bindings = s.List
 		case *ast.VariableStatement:

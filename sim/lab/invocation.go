@@ -79,6 +79,7 @@ func (v *invocation) job() *wire.Job {
 	s := v.session
 	job := &wire.Job{
 		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable,
+		Lines: s.spec.Lines, Stacks: s.spec.Stacks, Holders: s.spec.Holders,
 		History: s.memo.history, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
 		Input: s.memo.state.Input, Cancelled: s.memo.state.Cancelled, Results: s.spec.Results, Faults: s.traps.faults(),
 		MaxResult: s.spec.Limits.Result,

@@ -39,6 +39,11 @@ type Spec struct {
 	RealTime  bool   // the clock ticks, where otherwise only actions and backoffs move it
 	Limits    Limits
 
+	// Closer looks, each of which costs time.
+	Lines   bool // a line event before each statement. Watching variables keeps them alive
+	Stacks  bool // the frames of each event, defers and recovers, and the engine's source
+	Holders bool // what holds each promise that is not finalized
+
 	Input   json.RawMessage            // nil for none, or for the one that DB holds
 	Results map[string]json.RawMessage // by ID or ID#N, what a step gives without being called
 }

@@ -30,7 +30,7 @@ func Serve(r Registry) {
 		}
 		return js.Run(js.Options{
 			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt,
-			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault,
+			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault, Holders: opts.Holders,
 			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job.Epoch), Returned: child.Returned,
 		})
 	}

@@ -49,14 +49,15 @@ func (c *Census) report(ours []tracer.Goroutine) {
 	}
 }
 
-// Finish records what the workflow left behind: it forces a collection, and
-// warns of the goroutines that are still there after it.
-func (c *Census) Finish() {
+// Finish records what the workflow left behind: it forces a collection, calls
+// collected, and warns of the goroutines that are still there.
+func (c *Census) Finish(collected func()) {
 	if c.recorder == nil {
 		return
 	}
 	c.report(c.awaitQuiet(everyone, never))
 	c.recorder.Collect()
+	collected()
 
 	left := c.awaitQuiet(func(owner) bool { return false }, never)
 	c.report(left)

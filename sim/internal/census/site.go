@@ -90,6 +90,34 @@ func (c *Census) Caller(root int) (line, goroutine int) {
 	return line, goroutine
 }
 
+// Calls names the workflow's functions on a stack, outermost first, and then the
+// function of the engine's that they called.
+func (c *Census) Calls(stack []uintptr) (names []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	callee := ""
+	for frames, more := runtime.CallersFrames(stack), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if frame.File != c.file {
+			callee = ShortName(frame.Function)
+			continue
+		}
+		if len(names) == 0 && callee != "" {
+			names = append(names, callee)
+		}
+		names = append(names, ShortName(frame.Function))
+	}
+	slices.Reverse(names)
+	return names
+}
+
+// ShortName returns a function's name without its package or its type arguments.
+func ShortName(function string) string {
+	_, name, _ := strings.Cut(path.Base(strings.ReplaceAll(function, "[...]", "")), ".")
+	return name
+}
+
 // LineOf returns the line of the workflow's file that has the code at pc, or 0.
 func (c *Census) LineOf(pc uintptr) int {
 	c.mu.Lock()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 
 	"reentry/sim"
 	"reentry/sim/internal/census"
@@ -70,11 +69,7 @@ func Serve(p Program) {
 func Returned(result tracer.JSON) { host.send(tracer.Event{Kind: wire.Result, Value: string(result)}) }
 
 func runWorkflow(workflow func(*sim.Context) error) (tracer.Outcome, error) {
-	// Untouched pages cost no memory, and put off automatic collections, so
-	// that the forced one is as a rule the first, whatever GOGC says.
-	ballast := make([]byte, 32<<20)
-	defer runtime.KeepAlive(ballast)
-
+	host.ballast.Store(new([32 << 20]byte))
 	err := sim.Run(workflow, host.options())
 	_, waiting := errors.AsType[*sim.WaitingError](err)
 	_, panicked := errors.AsType[*sim.PanicError](err)
@@ -97,6 +92,6 @@ func runMain(main func()) tracer.Outcome {
 	host.recorder.Emit(tracer.Event{Kind: tracer.Enter, Goroutine: self})
 	main()
 	host.recorder.Emit(tracer.Event{Kind: tracer.Return, Goroutine: self})
-	goroutines.Finish()
+	goroutines.Finish(func() {})
 	return tracer.Completed
 }

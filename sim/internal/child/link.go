@@ -21,6 +21,9 @@ type link struct {
 	recorder *tracer.Recorder
 	file     string // the workflow's, in stacks
 	prints   atomic.Int64
+	// Untouched pages cost no memory, and put off automatic collections, so
+	// that the forced one is as a rule the first, whatever GOGC says.
+	ballast atomic.Pointer[[32 << 20]byte]
 
 	mu   sync.Mutex
 	in   *bufio.Reader
@@ -54,6 +57,9 @@ func (l *link) hello(file string) {
 }
 
 func (l *link) record(e tracer.Event) {
+	if e.Kind == tracer.GC && e.State == "forced" {
+		l.ballast.Store(nil) // or a dump of the heap would have it
+	}
 	const most = 64 << 10
 	if e.Kind != tracer.Print && len(e.Text) > most {
 		e.Text = strings.ToValidUTF8(e.Text[:most], "") + "…"

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 
 	"reentry/tracer"
@@ -14,7 +15,11 @@ func Append(b []byte, e tracer.Event) []byte {
 	for _, n := range [...]int{e.Run, e.Repeat, e.Line, e.Goroutine, e.Count} {
 		b = binary.AppendVarint(b, int64(n))
 	}
-	for _, s := range [...]string{string(e.Kind), e.Step, e.State, e.Code, e.Text, e.Value, e.Stack} {
+	var inside []byte
+	if e.Inside != nil {
+		inside, _ = json.Marshal(e.Inside) // strings and integers always encode
+	}
+	for _, s := range [...]string{string(e.Kind), e.Step, e.State, e.Code, e.Text, e.Value, e.Stack, string(inside)} {
 		b = append(binary.AppendVarint(b, int64(len(s))), s...)
 	}
 	return b
@@ -44,6 +49,11 @@ func Cut(b []byte) (e tracer.Event, rest []byte, err error) {
 	e = tracer.Event{
 		Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Count: number(),
 		Kind: kindOf(field()), Step: text(), State: text(), Code: text(), Text: text(), Value: text(), Stack: text(),
+	}
+	if inside := field(); len(inside) > 0 {
+		if e.Inside = new(tracer.Inside); json.Unmarshal(inside, e.Inside) != nil {
+			err = errDamaged
+		}
 	}
 	return e, b, err
 }

@@ -47,20 +47,21 @@ func Acknowledged(kind tracer.Kind) bool {
 
 // A Job is what a child is to do.
 type Job struct {
-	Marker             Marker
-	Builtin            string
-	File, Source, Path string // of JavaScript
-	Interrupt          string
-	Once               bool
-	Inbox              []sim.Signal
-	Ahead              time.Duration   // how far the clock has been moved
-	Epoch              time.Time       // where a clock that does not tick began; zero for real time
-	Input              json.RawMessage `json:",omitempty"`
-	Cancelled          time.Time
-	Results            map[string]json.RawMessage // by one of the step's [Names]
-	Faults             []*Fault
-	MaxResult          int64
-	MaxStack           int
+	Marker                 Marker
+	Builtin                string
+	File, Source, Path     string // of JavaScript
+	Interrupt              string
+	Once                   bool
+	Lines, Stacks, Holders bool
+	Inbox                  []sim.Signal
+	Ahead                  time.Duration   // how far the clock has been moved
+	Epoch                  time.Time       // where a clock that does not tick began; zero for real time
+	Input                  json.RawMessage `json:",omitempty"`
+	Cancelled              time.Time
+	Results                map[string]json.RawMessage // by one of the step's [Names]
+	Faults                 []*Fault
+	MaxResult              int64
+	MaxStack               int
 
 	History []byte `json:"-"` // Save and effect_load messages, one after another
 }

@@ -1,0 +1,32 @@
+package sim_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"reentry/sim"
+	"reentry/tracer"
+)
+
+func load(ctx *sim.Context) { _, _ = sim.Step(ctx, "fetch", constant(1)) }
+
+func loading(ctx *sim.Context) error {
+	load(ctx)
+	return nil
+}
+
+func TestAParkedGoroutineHoldsItsPromise(t *testing.T) {
+	underEach(t, append(interrupts, "select"), func(t *testing.T, opts sim.Options) {
+		opts.Holders = true
+		trace := completed(t, opts, loading)
+		held := eventsOf(trace, tracer.Held, tracer.HeapSkipped)
+		if len(held) != trace.Summary.Promises-trace.Summary.Finalized || (len(held) > 0) != (opts.Interrupt == sim.Park || opts.Interrupt == sim.Channel) {
+			t.Fatalf("got %+v after %+v", held, trace.Summary)
+		}
+		want := []string{fmt.Sprint("goroutine ", eventsOf(trace, tracer.Enter)[0].Goroutine), "loading", "load", "Step", `promise "fetch"`}
+		if len(held) > 0 && !slices.Equal(held[0].Path(), want) {
+			t.Errorf("got %q, want %q", held[0].Path(), want)
+		}
+	})
+}
