@@ -178,7 +178,7 @@ func (c *checker) showSolution(e *practice.Exercise) {
 	c.prose(e.Explanation)
 	c.linef("--- the starter\n+++ a solution")
 	for _, line := range e.Diff() {
-		c.linef("%s", strings.TrimRight(string(line.Change)+" "+line.Text, " "))
+		c.linef("%s", strings.TrimRight(string(line.Change)+" "+text.Safe(line.Text), " "))
 	}
 }
 

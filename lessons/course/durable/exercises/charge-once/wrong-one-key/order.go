@@ -1,6 +1,8 @@
 package order
 
-import "reentry/sim"
+import (
+	"reentry/sim"
+)
 
 const orderID = "order-17"
 
