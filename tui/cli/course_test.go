@@ -27,13 +27,10 @@ func builtin(t *testing.T) *lessons.Course {
 // Every beat, figure and answer key is borne out by a run, every starter and
 // wrong answer fails, and every solution passes.
 func TestTheCoursePassesItsOwnCheck(t *testing.T) {
-	home := t.TempDir() // shared, since each new home compiles the engine again
 	for _, l := range builtin(t).Lessons {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
-			check := harness.WithGo(t, "pack", "check", "--lesson", l.ID, "--timeout", "2m")
-			check.Env = append(check.Env, "REENTRY_HOME="+home)
-			if out, err := check.CombinedOutput(); err != nil {
+			if out, err := harness.WithGo(t, "pack", "check", "--lesson", l.ID, "--timeout", "2m").CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, out)
 			}
 		})
@@ -122,7 +119,7 @@ func TestAnswersToAnEarlierStarterAreJudgedAsBefore(t *testing.T) {
 	if err != nil || len(answers) == 0 {
 		t.Fatal("there are no answers:", err)
 	}
-	course, home := builtin(t), t.TempDir()
+	course, home := builtin(t), harness.NewHome(t)
 	for _, answer := range answers {
 		e, err := course.Exercise(filepath.Base(filepath.Dir(answer)))
 		if err != nil {

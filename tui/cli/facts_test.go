@@ -104,10 +104,9 @@ func TestOnlyAPanicIsSwallowed(t *testing.T) {
 }
 
 func TestOnlyUnwindingRunsADeferInEveryRun(t *testing.T) {
-	call := harness.WithGo(t, "run", program(t, "deferred.go"), "--json", "--interrupt", "")
 	for interrupt, want := range map[string]int{"panic": 3, "channel": 1, "park": 1, "goexit": 3} {
-		call.Args[len(call.Args)-1] = interrupt // one home, so the file is built once
-		if got := tally(traceOf(t, call), tracer.Print)["deferred"]; got != want {
+		trace := traceOf(t, harness.WithGo(t, "run", program(t, "deferred.go"), "--interrupt", interrupt, "--json"))
+		if got := tally(trace, tracer.Print)["deferred"]; got != want {
 			t.Errorf("under %s the defer ran %d times, want %d", interrupt, got, want)
 		}
 	}

@@ -65,7 +65,33 @@ func Build(pkg, path string, flags ...string) error {
 	return nil
 }
 
-// binary links the program in the user's cache, where the go tool finds it up to
+// kept returns a folder in the user's cache, which all packages' tests share.
+func kept(name string) (string, error) {
+	caches, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(caches, "reentry-test", name)
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+// NewHome returns a fresh $REENTRY_HOME but for its build folder, which is shared:
+// Go's cache goes by the engine's path, and would compile it for each new one.
+func NewHome(t testing.TB) string {
+	t.Helper()
+	home := t.TempDir()
+	ShareBuilds(home)
+	return home
+}
+
+// ShareBuilds does to a folder what [NewHome] does. If it can't, builds are only slower.
+func ShareBuilds(home string) {
+	if builds, err := kept("build"); err == nil && os.MkdirAll(home, 0o700) == nil {
+		_ = os.Symlink(builds, filepath.Join(home, "build"))
+	}
+}
+
+// binary links the program in a kept folder, where the go tool finds it up to
 // date for the next package, and copies it so that a later build disturbs no test.
 var binary = sync.OnceValues(func() (string, error) {
 	name := "reentry"
@@ -73,9 +99,8 @@ var binary = sync.OnceValues(func() (string, error) {
 		name += ".exe"
 	}
 	own := filepath.Join(scratch, name)
-	caches, err := os.UserCacheDir()
-	dir := filepath.Join(caches, "reentry-test")
-	if err != nil || os.MkdirAll(dir, 0o700) != nil {
+	dir, err := kept("bin")
+	if err != nil {
 		return own, Build(".", own)
 	}
 	unlock, err := lockedfile.MutexAt(filepath.Join(dir, "lock")).Lock()
@@ -126,7 +151,7 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 func WithGo(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := Command(t, args...)
-	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "GOCACHE="+GoCache(t))
+	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "GOCACHE="+GoCache(t), "REENTRY_HOME="+NewHome(t))
 	return cmd
 }
 

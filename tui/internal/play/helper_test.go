@@ -20,16 +20,8 @@ import (
 	"reentry/tui/internal/screen"
 )
 
-// labHome is shared, since Go's build cache goes by the engine's path.
-var labHome string
-
 func TestMain(m *testing.M) {
 	lab.Serve(lab.Registry{Workflows: compiled.Workflows, Mains: compiled.Mains})
-	var err error
-	if labHome, err = os.MkdirTemp("", "reentry-play-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(labHome) //nolint:errcheck // a temporary folder
 	harness.Main(m)
 }
 
@@ -50,7 +42,7 @@ func newLearner(t *testing.T) *learner {
 	must(t, err)
 	l := &learner{t: t, home: t.TempDir(), course: course}
 	l.env = Env{
-		Work: screen.NewWork(t.Context()), Runner: runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: labHome}},
+		Work: screen.NewWork(t.Context()), Runner: runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: harness.NewHome(t)}},
 		Workspace: workspace.In(l.home, course), Progress: progress.Open(l.home, course), NoWatch: true,
 		Farewell: func(line string) { l.farewells = append(l.farewells, line) },
 	}

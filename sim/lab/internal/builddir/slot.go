@@ -50,11 +50,14 @@ func takeUnder(home string, engine Engine) (*Slot, error) {
 	if err != nil {
 		return nil, err
 	}
-	slots := filepath.Join(module, slotsFolder)
-	if err := os.MkdirAll(slots, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Join(module, slotsFolder), 0o755); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(slots, fmt.Sprint(os.Getpid(), "-"))
+	// Go's cache would take each way to the folder for another engine.
+	if resolved, err := filepath.EvalSymlinks(module); err == nil {
+		module = resolved
+	}
+	dir, err := os.MkdirTemp(filepath.Join(module, slotsFolder), fmt.Sprint(os.Getpid(), "-"))
 	if err != nil {
 		return nil, err
 	}
