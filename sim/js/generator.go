@@ -45,7 +45,8 @@ func (d *driver) iterate(r *run, generator goja.Value) (unfinished *step) {
 		}
 		delete(r.outstanding, object)
 		finished := d.lookUp(s)
-		if watchCollection(d, s, object); !finished {
+		watchCollection(d, s, object)
+		if d.track(s, object); !finished {
 			return s
 		}
 		r.replay.Take(&s.Call)

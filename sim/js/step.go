@@ -102,6 +102,7 @@ func (d *driver) promiseFor(s *step) goja.Value {
 	}
 	finished := d.lookUp(s)
 	watchCollection(d, s, p.object)
+	d.track(s, p.object)
 	switch {
 	case finished:
 		p.answer = d.answerOf(s) // now, so that an error has the step in its stack
@@ -132,7 +133,6 @@ func watchCollection[T goja.Object | step](d *driver, s *step, promise *T) {
 	if d.recorder != nil && !d.opts.Once {
 		// SetFinalizer would never fire: a goja object points to itself.
 		runtime.AddCleanup(promise, d.finalized, promiseName{s.Key, s.Run, s.Line})
-		d.track(s, promise)
 	}
 }
 
