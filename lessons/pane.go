@@ -14,6 +14,7 @@ var (
 	PaneWorld      = newPane("world")
 	PaneGoroutines = newPane("goroutines")
 	PanePromises   = newPane("promises")
+	PaneHolders    = newPane("holders")
 	PaneOutput     = newPane("output")
 	PaneLoop       = newPane("loop")
 	PaneWarnings   = newPane("warnings")

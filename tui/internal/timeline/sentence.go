@@ -39,6 +39,10 @@ func (s State) Sentence() string {
 		return fmt.Sprintf("%s prints: %s", capital(s.who()), Excerpt(e.Text, messageWidth))
 	case tracer.GC, tracer.Finalized:
 		return s.collecting()
+	case tracer.Held:
+		return fmt.Sprintf("The promise that %s made for %s is still held: %s.", s.who(), s.step(), PathOf(e))
+	case tracer.HeapSkipped:
+		return fmt.Sprintf("What holds %s of the promises is not told: %s.", Number(e.Count), Excerpt(e.Text, messageWidth))
 	case tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop:
 		return s.looping()
 	case tracer.Effect, tracer.EffectLoad:
