@@ -19,9 +19,9 @@ type vertexForm func(*vertex) []text.Line
 
 func asWords(n *vertex) []text.Line {
 	if n.tag == "" {
-		return []text.Line{n.label}
+		return []text.Line{join(bare(" "), n.label, bare(" "))}
 	}
-	return []text.Line{join(n.label, dim(" "+n.tag))}
+	return []text.Line{join(bare(" "), n.label, dim(" "+n.tag+" "))}
 }
 
 func asBox(n *vertex) []text.Line {
