@@ -84,7 +84,9 @@ func (c *checker) lesson(l *Lesson, problems *Problems) {
 		c.bearOut(l, b.Scenario, problems, func(t *tracer.Trace) { b.check(t, problems) })
 	}
 	for _, e := range l.Exercises {
-		c.exercise(e, problems)
+		for _, version := range e.Versions() {
+			c.exercise(version, problems)
+		}
 	}
 }
 
@@ -130,10 +132,13 @@ func checkClaims(claims []claim, t *tracer.Trace, problems *Problems) {
 }
 
 func (c *checker) exercise(e *Exercise, problems *Problems) {
-	at := e.setting.at
-	starter := c.trace(e.Scenario(e.Starter), "the starter", problems)
+	at, which := e.setting.at, "the"
+	if e.Twin != nil {
+		which += " " + e.Language().Name()
+	}
+	starter := c.trace(e.Scenario(e.Starter), which+" starter", problems)
 	if starter != nil && len(e.Judge(starter)) == 0 {
-		problems.addf(at, "the starter passes, so there is nothing to do")
+		problems.addf(at, "%s starter passes, so there is nothing to do", which)
 		starter = nil
 	}
 	for _, wrong := range e.Wrong {
@@ -141,15 +146,15 @@ func (c *checker) exercise(e *Exercise, problems *Problems) {
 			problems.addf(at, "the wrong answer %s passes", wrong.Path)
 		}
 	}
-	solution := c.trace(e.Scenario(e.Solution), "the solution", problems)
+	solution := c.trace(e.Scenario(e.Solution), which+" solution", problems)
 	if solution == nil {
 		return
 	}
 	for _, failure := range e.Judge(solution) {
-		problems.addf(at, "the solution fails: %s", failure)
+		problems.addf(at, "%s solution fails: %s", which, failure)
 	}
 	if starter != nil && e.passesByPrinting(starter, solution) {
-		problems.addf(at, "printing what the solution prints would pass: expect something that the run does, such as a saved value")
+		problems.addf(at, "printing what %s solution prints would pass: expect something that the run does, such as a saved value", which)
 	}
 }
 

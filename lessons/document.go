@@ -65,7 +65,7 @@ func (l *loader) blocks(name string, from Position, kinds ...string) []block {
 		at := rest.position(info.Start - (len(source) - len(rest.text)))
 		if !slices.Contains(kinds, kind) {
 			if len(kind) > 2 && slices.ContainsFunc(kinds, func(k string) bool { return distance(kind, k) == 1 }) {
-				l.problems.addf(at, "%v", &UnknownError{"block", kind, kinds})
+				l.problems.addf(at, "%v", &UnknownError{"block", kind, likeMarked(kind, kinds)})
 			}
 			continue
 		}
@@ -141,7 +141,7 @@ func (l *loader) entries(b block, keys ...string) entries {
 		case !found:
 			l.problems.addf(at, "expected \"key: value\" in this %s block", b.kind)
 		case !slices.Contains(keys, key):
-			l.problems.addf(at, "%v", &UnknownError{"key", key, keys})
+			l.problems.addf(at, "%v", &UnknownError{"key", key, likeMarked(key, keys)})
 		case strings.TrimSpace(value) != "":
 			all.lines = append(all.lines, entry{key, strings.TrimSpace(value), at})
 		}

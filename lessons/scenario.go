@@ -176,15 +176,10 @@ func (l *loader) program(dir string, e entry) Program {
 	if !ok {
 		return Program{}
 	}
-	if !isProgram(name) {
+	if languageOf(name) == "" {
 		l.problems.addf(e.at, "%s is not a .go, .js or .ts file", name)
 	}
 	// Whoever does an exercise in Go has the go tool.
 	compiled := l.compiled && path.Ext(name) == ".go" && !strings.Contains(name, "/exercises/")
 	return Program{Path: name, File: path.Base(name), Source: source, Compiled: compiled}
-}
-
-func isProgram(name string) bool {
-	extension := strings.ToLower(path.Ext(name))
-	return extension == ".go" || extension == ".js" || extension == ".ts"
 }

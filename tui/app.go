@@ -46,8 +46,13 @@ func (a App) Play(ctx context.Context, path string) error {
 	})
 }
 
-// Exercise opens an exercise.
+// Exercise opens an exercise, in the language that suits the learner.
 func (a App) Exercise(ctx context.Context, e *lessons.Exercise) error {
+	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return []screen.Screen{play.Resume(env, e)}, nil })
+}
+
+// ExerciseVersion opens an exercise in the language of e.
+func (a App) ExerciseVersion(ctx context.Context, e *lessons.Exercise) error {
 	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return []screen.Screen{play.Exercise(env, e)}, nil })
 }
 
@@ -76,7 +81,7 @@ func lessonEnv(playing play.Env) lesson.Env {
 	return lesson.Env{
 		Work: playing.Work, Runner: playing.Runner, Progress: playing.Progress,
 		Playground: func(s lessons.Scenario) screen.Screen { return play.Copy(playing, s) },
-		Exercise:   func(e *lessons.Exercise) screen.Screen { return play.Exercise(playing, e) },
+		Exercise:   func(e *lessons.Exercise) screen.Screen { return play.Resume(playing, e) },
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"reentry/lessons"
 	"reentry/lessons/internal/disk"
@@ -78,6 +79,21 @@ type File struct {
 func (f File) Exists() bool {
 	_, err := os.Lstat(f.Path)
 	return err == nil
+}
+
+// Edited reports whether the learner has the file, and has changed it.
+func (f File) Edited() bool {
+	held, err := os.ReadFile(f.Path)
+	return err == nil && string(held) != f.Starter
+}
+
+// Saved returns when the file was last written, or the zero time.
+func (f File) Saved() time.Time {
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // Create writes the starter, unless the file exists.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,6 +22,7 @@ type checker struct {
 	desk practice.Desk
 
 	hint, solution, reset bool
+	language              languageFlag
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -57,6 +59,7 @@ all of them. The status is 0 only if every one passes.`,
 	flags.BoolVar(&c.solution, "solution", false, "show its solution as a diff from the starter, and leave your file as it is")
 	flags.BoolVar(&c.reset, "reset", false, "put its starter back, and keep a copy of your file")
 	cmd.MarkFlagsMutuallyExclusive("hint", "solution", "reset")
+	c.language.addTo(cmd)
 	a.addLimitFlags(cmd)
 	return cmd
 }
@@ -77,7 +80,7 @@ func (c *checker) choose(ctx context.Context, course *lessons.Course, name strin
 	}
 	switch {
 	case err == nil:
-		return func() error { return c.one(ctx, c.desk.Open(e)) }, nil
+		return func() error { return c.one(ctx, e) }, nil
 	case name != "" && noLesson != nil:
 		return nil, err
 	case c.hint || c.solution || c.reset:
@@ -89,14 +92,20 @@ func (c *checker) choose(ctx context.Context, course *lessons.Course, name strin
 }
 
 func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error {
+	if named := c.language.Language; named != "" {
+		exercises = slices.DeleteFunc(slices.Clone(exercises), func(e *lessons.Exercise) bool { return e.In(named) == nil })
+	}
 	passed := 0
 	for _, listed := range exercises {
-		e := c.desk.Open(listed)
+		e, err := c.open(ctx, listed)
+		if err != nil {
+			return err
+		}
 		if !e.File.Exists() {
 			c.verdictLine("to do", e)
 			continue
 		}
-		if ok, err := c.judge(ctx, e); err != nil {
+		if ok, err := c.passesInAny(ctx, e); err != nil {
 			return err
 		} else if ok {
 			passed++
@@ -109,7 +118,37 @@ func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error 
 	return c.verdict(passed == len(exercises))
 }
 
-func (c *checker) one(ctx context.Context, e *practice.Exercise) error {
+// open returns the learner's work on an exercise, in the language that they named or that suits them.
+func (c *checker) open(ctx context.Context, e *lessons.Exercise) (*practice.Exercise, error) {
+	if c.language.Language == "" {
+		return c.desk.Open(c.desk.Choose(ctx, e)), nil
+	}
+	version, err := c.language.version(e)
+	if err != nil {
+		return nil, err
+	}
+	return c.desk.Open(version), nil
+}
+
+// passesInAny judges the learner's answer, and if that fails, their answer in the other language.
+func (c *checker) passesInAny(ctx context.Context, e *practice.Exercise) (bool, error) {
+	passed, err := c.judge(ctx, e)
+	if passed || err != nil || e.Twin == nil || c.language.Language != "" {
+		return passed, err
+	}
+	twin := c.desk.Open(e.Twin)
+	if !twin.File.Edited() {
+		return false, nil
+	}
+	c.linef("%sThat was in %s. In %s:", text.Spaces(verdictWidth), e.Language().Name(), twin.Language().Name())
+	return c.judge(ctx, twin)
+}
+
+func (c *checker) one(ctx context.Context, listed *lessons.Exercise) error {
+	e, err := c.open(ctx, listed)
+	if err != nil {
+		return err
+	}
 	switch {
 	case c.hint:
 		c.showHints(e)
@@ -132,6 +171,9 @@ func (c *checker) one(ctx context.Context, e *practice.Exercise) error {
 		c.prose(e.Task)
 		c.linef("Your file is %s", e.File.Path)
 		c.linef("Edit it and check again, or add --hint.")
+		if e.Twin != nil {
+			c.linef("To do it in %s, add --language %s.", e.Twin.Language().Name(), e.Twin.Language())
+		}
 	}
 	return c.verdict(passed)
 }

@@ -10,6 +10,7 @@ import (
 )
 
 func (a *app) playCommand() *cobra.Command {
+	var language languageFlag
 	cmd := &cobra.Command{
 		Use:   "play [FILE|EXERCISE]",
 		Short: "Edit a workflow beside its trace",
@@ -17,7 +18,8 @@ func (a *app) playCommand() *cobra.Command {
 from this editor or any other. A file that is not there yet is made from a
 starter. It runs as you, in this folder, with no sandbox.`,
 		Example: `  reentry play
-  reentry play order.go`,
+  reentry play order.go
+  reentry play gc/leak --language js`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.completeOrFile(exerciseIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -33,14 +35,22 @@ starter. It runs as you, in this folder, with no sandbox.`,
 			switch {
 			case unknown == nil && (a.input != nil || len(a.results) > 0):
 				return usagef("an exercise is judged on its own input and steps, so it takes no --input or --result")
+			case unknown == nil && language.Language != "":
+				if e, err = language.version(e); err != nil {
+					return err
+				}
+				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.ExerciseVersion(ctx, e) }, "check "+e.ID+" --language "+language.String())
 			case unknown == nil:
 				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e) }, "check "+e.ID)
 			case name != "" && !isProgramFile(name) && !exists(name):
 				return unknown
+			case language.Language != "":
+				return usagef("--language is for an exercise: a file's name gives its language, as in reentry play order.js")
 			}
 			return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
 		},
 	}
+	language.addTo(cmd)
 	a.addValueFlags(cmd)
 	a.addLimitFlags(cmd)
 	return cmd

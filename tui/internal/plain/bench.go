@@ -33,8 +33,8 @@ func (s *session) desk() practice.Desk {
 	return practice.Desk{Runner: s.runner, Workspace: s.workspace, Progress: s.progress}
 }
 
-func (s *session) exercise(e *lessons.Exercise) *bench {
-	opened := s.desk().Open(e)
+func (s *session) exercise(ctx context.Context, e *lessons.Exercise) *bench {
+	opened := s.desk().Open(s.desk().Choose(ctx, e))
 	return &bench{session: s, file: opened.File, exercise: opened}
 }
 
@@ -48,13 +48,12 @@ func (b *bench) work(ctx context.Context) (err error) {
 		b.sayf("There is no folder for your files: set REENTRY_HOME to one.")
 		return nil
 	}
-	if err := b.desk().Start(b.file); err != nil {
-		b.sayf("Your file can't be made: %v", err)
+	if !b.start(b.file) {
 		return nil
 	}
 	b.introduce()
-	for m := b.menu(ctx); !b.left && err == nil; {
-		err = b.choose(ctx, m)
+	for !b.left && err == nil {
+		err = b.choose(ctx, b.menu(ctx))
 	}
 	return err
 }
@@ -63,6 +62,9 @@ func (b *bench) introduce() {
 	if b.exercise != nil {
 		b.sayf("Exercise: %s", b.exercise.Title)
 		b.prose(b.exercise.Task)
+		if twin := b.exercise.Twin; twin != nil {
+			b.sayf("This is in %s. Type l to do it in %s.", b.exercise.Language().Name(), twin.Language().Name())
+		}
 	}
 	b.sayf("Change this file in your editor and save it, then press Enter here. Type c to read it.")
 	b.path(b.file.Path)
@@ -86,8 +88,28 @@ func (b *bench) menu(ctx context.Context) menu {
 		m.commands = append(m.commands,
 			command{"hint", "", "hear the next hint", func(string) { b.hint() }},
 			command{"solution", "", "hear a solution", func(string) { b.solution() }})
+		if twin := b.exercise.Twin; twin != nil {
+			m.commands = append(m.commands, command{"language", "", "do it in " + twin.Language().Name(), func(string) { b.turnTo(twin) }})
+		}
 	}
 	return m
+}
+
+// turnTo takes up another version of the exercise, which has a file of its own.
+func (b *bench) turnTo(version *lessons.Exercise) {
+	opened := b.desk().Open(version)
+	if b.start(opened.File) {
+		b.file, b.exercise, b.last = opened.File, opened, nil
+		b.introduce()
+	}
+}
+
+func (b *bench) start(file workspace.File) bool {
+	err := b.desk().Start(file)
+	if err != nil {
+		b.sayf("Your file can't be made: %v", err)
+	}
+	return err == nil
 }
 
 func (b *bench) readCode() {

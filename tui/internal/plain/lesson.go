@@ -165,7 +165,7 @@ func (r *reading) exercises(ctx context.Context, typed string) {
 	case len(all) == 0:
 		r.sayf("This lesson has no exercise.")
 	case len(all) == 1 || ok:
-		r.work(ctx, r.exercise(all[max(min(i, len(all)-1), 0)]))
+		r.work(ctx, r.exercise(ctx, all[max(min(i, len(all)-1), 0)]))
 	default:
 		r.listExercises()
 	}

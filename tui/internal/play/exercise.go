@@ -97,6 +97,10 @@ func (p *playground) study(c screen.Canvas, at layout, press tea.KeyPressMsg) sc
 	switch {
 	case key.Matches(press, solutionKey):
 		return screen.Push(screen.NewReader("A solution", e.solution))
+	case key.Matches(press, languageKey) && e.Twin == nil:
+		p.tell("This exercise is in " + e.Language().Name() + " only.")
+	case key.Matches(press, languageKey):
+		return p.leave(func() screen.Next { return screen.Replace(Exercise(p.env, e.Twin)) })
 	case key.Matches(press, turnKey):
 		e.behind = !e.behind
 	case key.Matches(press, readKey) && at.task.height == 0:

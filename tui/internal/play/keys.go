@@ -28,6 +28,7 @@ var (
 
 	hintKey     = screen.Bind("H", "next hint", "H")
 	solutionKey = screen.Bind("S", "show the solution", "S")
+	languageKey = screen.Bind("J", "Go or JavaScript", "J")
 	turnKey     = screen.Bind("space", "task or trace", "space")
 	readKey     = screen.Bind("pgup/dn", "scroll the task", "pgup", "pgdown")
 )
@@ -44,7 +45,7 @@ func (p *playground) Keys() []screen.KeyGroup {
 		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
 	}}}
 	if p.exercise != nil {
-		groups = append(groups, screen.KeyGroup{Title: "Exercise", Bindings: []key.Binding{hintKey, solutionKey, turnKey, readKey}})
+		groups = append(groups, screen.KeyGroup{Title: "Exercise", Bindings: []key.Binding{hintKey, solutionKey, screen.When(p.exercise.Twin != nil, languageKey), turnKey, readKey}})
 	}
 	return append(groups, p.stepper.Keys()...)
 }
@@ -80,14 +81,14 @@ func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) 
 	case key.Matches(press, resetKey) && p.origin != nil:
 		return screen.Push(p.resetMenu())
 	case key.Matches(press, screen.QuitKey):
-		return p.leave(screen.Do(tea.Quit))
+		return p.leave(func() screen.Next { return screen.Do(tea.Quit) })
 	case key.Matches(press, screen.BackKey) && p.unsaved() && !p.stepper.Zoomed():
-		return p.leave(screen.Pop(nil))
+		return p.leave(func() screen.Next { return screen.Pop(nil) })
 	case key.Matches(press, stepper.InterruptKey):
 		return screen.Push(stepper.InterruptMenu(walk.Interrupts(p.trial.asked.scenario)))
 	case key.Matches(press, compare.Key, compare.MatrixKey, live.Key):
 		return screen.Push(p.explore(press))
-	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, turnKey, readKey):
+	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, languageKey, turnKey, readKey):
 		return p.study(c, at, press)
 	default:
 		return p.browse(c, at, press)
@@ -141,6 +142,9 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 		hints = append(hints,
 			screen.When(e.HasHint(), screen.Short(hintKey, "hint")), screen.Short(solutionKey, "solution"),
 			screen.When(at.trace.height == 0 || at.task.height == 0, screen.Short(turnKey, turn)))
+		if e.Twin != nil {
+			hints = append(hints, screen.Short(languageKey, e.Twin.Language().Name()))
+		}
 	}
 	if at.trace.height > 0 {
 		hints = append(hints, p.stepper.Hints(at.trace.on(c))...)

@@ -3,6 +3,7 @@
 package play
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -80,9 +81,18 @@ func Copy(env Env, s lessons.Scenario) screen.Screen {
 	return inWorkspace(env, "Playground: "+s.Name, env.Workspace.Playground(original), setting)
 }
 
-// Exercise opens the learner's answer to an exercise.
+func (env Env) desk() practice.Desk {
+	return practice.Desk{Runner: env.Runner, Workspace: env.Workspace, Progress: env.Progress}
+}
+
+// Resume opens an exercise in the language that suits the learner.
+func Resume(env Env, e *lessons.Exercise) screen.Screen {
+	return Exercise(env, env.desk().Choose(context.Background(), e))
+}
+
+// Exercise opens the learner's answer to one version of an exercise.
 func Exercise(env Env, e *lessons.Exercise) screen.Screen {
-	opened := practice.Desk{Runner: env.Runner, Workspace: env.Workspace, Progress: env.Progress}.Open(e)
+	opened := env.desk().Open(e)
 	p := inWorkspace(env, "Exercise: "+e.Title, opened.File, e.Scenario)
 	p.exercise, p.trial.exercise = &exercise{Exercise: opened}, opened
 	if line := mapLines(e.Starter.Source, p.editor.Text()).follow(e.Line); line > 0 {

@@ -195,14 +195,14 @@ func (p *playground) beside(kept string) string {
 }
 
 // leave goes by way of exit, once any unsaved edits are seen to.
-func (p *playground) leave(exit screen.Next) screen.Next {
+func (p *playground) leave(exit func() screen.Next) screen.Next {
 	if !p.unsaved() {
-		return exit
+		return exit()
 	}
-	save := func(p *playground) screen.Next { return p.save(func() screen.Next { return exit }) }
+	save := func(p *playground) screen.Next { return p.save(exit) }
 	discard := func(p *playground) screen.Next {
 		p.left = true
-		return exit
+		return exit()
 	}
 	return screen.Push(screen.NewMenu(p.doc.name()+" has unsaved edits", []screen.Item{
 		{Label: "Save and leave", Answer: choice{save}},

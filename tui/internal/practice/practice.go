@@ -40,8 +40,36 @@ type Exercise struct {
 	desk Desk
 }
 
-// Open finds the learner's work on an exercise. It creates nothing.
+// Open finds the learner's work on one version of an exercise. It creates nothing.
 func (d Desk) Open(e *lessons.Exercise) *Exercise { return &Exercise{e, d.Workspace.Answer(e), d} }
+
+// Choose returns the version of an exercise for a learner who has named no
+// language: the one that they edited last; or else, of those that can run here,
+// the one that they opened; or else Go.
+func (d Desk) Choose(ctx context.Context, e *lessons.Exercise) *lessons.Exercise {
+	if e.Twin == nil {
+		return e
+	}
+	inGo, inJS := d.Open(e.In(lessons.Go)), d.Open(e.In(lessons.JavaScript))
+	latest, other := inGo, inJS
+	if inJS.File.Saved().After(inGo.File.Saved()) {
+		latest, other = inJS, inGo
+	}
+	switch {
+	case latest.File.Edited():
+		return latest.Exercise
+	case other.File.Edited():
+		return other.Exercise
+	case latest == inGo && d.hasGo(ctx):
+		return inGo.Exercise
+	}
+	return inJS.Exercise
+}
+
+func (d Desk) hasGo(ctx context.Context) bool {
+	_, err := d.Runner.Lab.Toolchain(ctx)
+	return err == nil
+}
 
 // Check judges the learner's file as it is on disk. If it cannot be read or does
 // not compile, that is a fault. An error is of a failure that is not the answer's.
