@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 // two beats in a row: one with Ask, and one with Reveal.
 type Beat struct {
 	ID     string // unique in the lesson, and unchanged when prose is edited or other beats are added
+	Was    []FormerBeat
 	Title  string // may be empty
 	Labels []string
 
@@ -31,6 +33,28 @@ type Beat struct {
 
 	event  eventQuery
 	expect []claim
+}
+
+// A FormerBeat is a beat of an earlier edition, whose place another has taken.
+type FormerBeat struct{ Lesson, ID string }
+
+// Is reports whether b is the beat that was stored with that ID, or has taken its place.
+func (b Beat) Is(id string) bool {
+	return b.ID == id || slices.ContainsFunc(b.Was, func(former FormerBeat) bool { return former.ID == id })
+}
+
+// A beat's ID names its scenario, and so its lesson.
+var beatIDPattern = regexp.MustCompile(`^(?:beat|predict|reveal) ([^/ ]+)\S* .+ #\d+$`)
+
+func (l *loader) formerBeats(es entries) (was []FormerBeat) {
+	for _, e := range es.all("was") {
+		if match := beatIDPattern.FindStringSubmatch(e.value); match != nil {
+			was = append(was, FormerBeat{match[1], e.value})
+		} else {
+			l.problems.addf(e.at, `was takes the ID that the beat had, such as "beat order/js first parked #1"`)
+		}
+	}
+	return was
 }
 
 // Event returns the index of the event that the beat is about, in a trace of its Scenario.
@@ -105,10 +129,14 @@ func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block) {
 }
 
 func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
-	es := l.entries(b, "title", "label", "scenario", "do", "at", "panes", "code", "expect")
+	keys := []string{"title", "label", "scenario", "do", "at", "panes", "code", "expect", "was"}
+	if b.kind == "predict" {
+		keys = append(keys, "id")
+	}
+	es := l.entries(b, keys...)
 	beat := Beat{
 		Title: es.optional("title").value, Scenario: s.previous.Scenario, Do: l.actions(es, dir),
-		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")),
+		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")), Was: l.formerBeats(es),
 	}
 	if beat.Prose.source == "" {
 		l.problems.addf(b.at, "this %s block has no text after it", b.kind)

@@ -16,10 +16,10 @@ type Lesson struct {
 	Exercises []*Exercise
 }
 
-// Locate returns the index of the beat with that ID. If the lesson has been
-// edited and the beat is gone, it returns the nearest there is to index.
+// Locate returns the index of the beat with that ID, or of the first that took
+// its place. If there is none, it returns the nearest there is to index.
 func (l *Lesson) Locate(id string, index int) int {
-	if i := slices.IndexFunc(l.Beats, func(b Beat) bool { return b.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(l.Beats, func(b Beat) bool { return b.Is(id) }); i >= 0 {
 		return i
 	}
 	return max(0, min(index, len(l.Beats)-1))

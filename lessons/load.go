@@ -68,12 +68,13 @@ type loader struct {
 	compiled bool              // the scenarios' Go files are part of this program
 	files    map[string]string // those read so far
 	listed   map[string]bool   // the lessons that a part names, whether or not they load
+	asked    map[string]bool   // the predictions' IDs
 	size     int64
 	problems Problems
 }
 
 func load(fsys fs.FS, dir string, compiled bool) (*Course, error) {
-	l := &loader{fsys: fsys, dir: dir, compiled: compiled, files: map[string]string{}, listed: map[string]bool{}}
+	l := &loader{fsys: fsys, dir: dir, compiled: compiled, files: map[string]string{}, listed: map[string]bool{}, asked: map[string]bool{}}
 	course := l.course()
 	return course, l.problems.err()
 }

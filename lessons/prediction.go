@@ -9,7 +9,7 @@ import (
 
 // A Prediction is a question with options, of which a real run picks one.
 type Prediction struct {
-	ID      string // "lesson/1" for a lesson's first
+	ID      string // "lesson/1" for a lesson's first, unless its block gives another
 	Options []Option
 
 	at Position
@@ -42,7 +42,7 @@ const maxOptions = 9
 var optionPattern = regexp.MustCompile(`^\[\s*([xX]?)\s*\]\s*(\S.*?)\s+::\s*(.+)$`)
 
 func (l *loader) prediction(es entries) *Prediction {
-	p := &Prediction{at: es.block.at}
+	p := &Prediction{ID: es.optional("id").value, at: es.block.at}
 	lines, keyed := es.all(optionKey), 0
 	for _, e := range lines {
 		match := optionPattern.FindStringSubmatch(e.value)
@@ -69,8 +69,14 @@ func (l *loader) pairPredictions(lesson *Lesson) {
 		if beat.Ask == nil {
 			continue
 		}
-		asked++
-		beat.Ask.ID = fmt.Sprintf("%s/%d", lesson.ID, asked)
+		if beat.Ask.ID == "" {
+			asked++
+			beat.Ask.ID = fmt.Sprintf("%s/%d", lesson.ID, asked)
+		}
+		if l.asked[beat.Ask.ID] {
+			l.problems.addf(beat.Ask.at, "another prediction has the ID %s", beat.Ask.ID)
+		}
+		l.asked[beat.Ask.ID] = true
 		if i+1 == len(lesson.Beats) || lesson.Beats[i+1].Reveal == nil {
 			l.problems.addf(beat.Ask.at, "a predict block needs a reveal block next")
 		}

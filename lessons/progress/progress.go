@@ -21,10 +21,16 @@ func (s *Store) Visit(l *lessons.Lesson, beat int) {
 	})
 }
 
-// Last returns the lesson last visited, or nil if the course has none such.
+// Last returns the lesson that has the beat last visited, or nil if the course has none such.
 func (s *Store) Last(c *lessons.Course) *lessons.Lesson {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	id := s.now.Lessons[s.now.Lesson].Beat
+	for _, l := range c.Lessons {
+		if slices.ContainsFunc(l.Beats, func(b lessons.Beat) bool { return b.Is(id) }) {
+			return l
+		}
+	}
 	if l, err := c.Lesson(s.now.Lesson); err == nil {
 		return l
 	}
@@ -35,17 +41,24 @@ func (s *Store) Last(c *lessons.Course) *lessons.Lesson {
 func (s *Store) Place(l *lessons.Lesson) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := s.now.Lessons[l.ID]
-	return l.Locate(p.Beat, p.Index)
+	if p, visited := s.now.Lessons[l.ID]; visited {
+		return l.Locate(p.Beat, p.Index)
+	}
+	// They may have stopped at a beat that has moved here from another lesson.
+	stoppedAt := func(former lessons.FormerBeat) bool { return s.now.Lessons[former.Lesson].Beat == former.ID }
+	return max(0, slices.IndexFunc(l.Beats, func(b lessons.Beat) bool { return slices.ContainsFunc(b.Was, stoppedAt) }))
 }
 
 // Seen returns how many of a lesson's present beats the learner has visited.
 func (s *Store) Seen(l *lessons.Lesson) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	sawFormer := func(former lessons.FormerBeat) bool {
+		return slices.Contains(s.now.Lessons[former.Lesson].Seen, former.ID)
+	}
 	seen := 0
 	for _, b := range l.Beats {
-		if slices.Contains(s.now.Lessons[l.ID].Seen, b.ID) {
+		if slices.Contains(s.now.Lessons[l.ID].Seen, b.ID) || slices.ContainsFunc(b.Was, sawFormer) {
 			seen++
 		}
 	}

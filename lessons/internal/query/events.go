@@ -132,7 +132,8 @@ func (q Events) all(t *tracer.Trace) iter.Seq2[int, *tracer.Event] {
 }
 
 func (q Events) matches(e *tracer.Event) bool {
-	if q.kind != "" && e.Kind != q.kind {
+	// A source is no moment of the run, so it matches only when asked for by name.
+	if e.Kind != q.kind && (q.kind != "" || e.Kind == tracer.Source) {
 		return false
 	}
 	for _, passes := range q.filters {

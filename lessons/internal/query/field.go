@@ -19,6 +19,7 @@ var numberFields = map[string]func(*tracer.Event) int{
 	"goroutine": func(e *tracer.Event) int { return e.Goroutine },
 	"process":   func(e *tracer.Event) int { return e.Process },
 	"attempt":   func(e *tracer.Event) int { return e.Count },
+	"depth":     func(e *tracer.Event) int { return e.Count },
 	"ms":        func(e *tracer.Event) int { return e.Micros / 1000 },
 }
 
@@ -29,6 +30,61 @@ var textFields = map[string]func(*tracer.Event) string{
 	"text":  func(e *tracer.Event) string { return e.Text },
 	"stack": func(e *tracer.Event) string { return e.Stack },
 	"value": value,
+
+	"path":   func(e *tracer.Event) string { return strings.Join(e.Path(), arrow) },
+	"root":   func(e *tracer.Event) string { return first(e.Path()) },
+	"frames": frames,
+	"func":   func(e *tracer.Event) string { return first(e.Frames()).Func },
+	"file":   func(e *tracer.Event) string { return first(e.Frames()).File },
+	"vars":   vars,
+}
+
+const (
+	arrow     = " › "
+	varPrefix = "var."
+)
+
+func first[T any](list []T) (item T) {
+	if len(list) > 0 {
+		return list[0]
+	}
+	return item
+}
+
+// frames names the functions on an event's stack from the outermost, as a path is read.
+func frames(e *tracer.Event) string {
+	var names []string
+	for _, frame := range slices.Backward(e.Frames()) {
+		names = append(names, frame.Func)
+	}
+	return strings.Join(names, arrow)
+}
+
+// vars names the variables in scope.
+func vars(e *tracer.Event) string {
+	var names []string
+	for _, v := range e.Vars() {
+		names = append(names, v.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// variable reads the value of one, which is empty where it is not in scope.
+func variable(name string) func(*tracer.Event) string {
+	return func(e *tracer.Event) string {
+		for _, v := range slices.Backward(e.Vars()) {
+			if v.Name == name {
+				return v.Value
+			}
+		}
+		return ""
+	}
+}
+
+// fieldName puts a field in lower case, all but the name of a variable.
+func fieldName(typed string) string {
+	field, _, _ := strings.Cut(typed, ".")
+	return strings.ToLower(field) + typed[len(field):]
 }
 
 // value is an event's value, a JSON string being given without its quotes.
@@ -50,7 +106,11 @@ func field(name string) (func(*tracer.Event) string, error) {
 	if text, ok := textFields[name]; ok {
 		return text, nil
 	}
+	if name, ok := strings.CutPrefix(name, varPrefix); ok && name != "" {
+		return variable(name), nil
+	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(numberFields)), maps.Keys(textFields))
+	names = append(names, varPrefix+"NAME")
 	slices.Sort(names)
 	return nil, fmt.Errorf("unknown field %q: an event has %s", name, strings.Join(names, ", "))
 }

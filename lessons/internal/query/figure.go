@@ -67,10 +67,10 @@ func (w *words) figure() (Figure, error) {
 }
 
 func (w *words) fieldOf() (func(*tracer.Event) string, Events, error) {
-	if w.keyword(1) != "of" {
+	if w.keyword(0) == "" || w.keyword(1) != "of" {
 		return nil, Events{}, fmt.Errorf(`expected a figure, such as runs, "count print" or "value of memo_save", and found %s`, w.describe())
 	}
-	read, err := field(w.keyword(0))
+	read, err := field(fieldName((*w)[0].text))
 	if err != nil {
 		return nil, Events{}, err
 	}

@@ -85,6 +85,34 @@ func TestConditions(t *testing.T) {
 	}
 }
 
+func TestLookingInside(t *testing.T) {
+	var trace tracer.Trace
+	for _, e := range []tracer.Event{
+		{Kind: tracer.Line, Count: 1},
+		{Kind: tracer.Line, Count: 2, Inside: &tracer.Inside{Vars: tracer.Vars{{Name: "in", Value: "[1 2]"}, {Name: "userID", Value: "7"}}}},
+		{Kind: tracer.Parked, Inside: &tracer.Inside{Frames: []tracer.Frame{{Func: "Step", File: "sim/step.go"}, {Func: "Workflow"}}}},
+		{Kind: tracer.Held, Inside: &tracer.Inside{Path: []string{"pending", "Set", `promise "fetch"`}}},
+		{Kind: tracer.Source, Text: "sim/step.go"},
+	} {
+		trace.Append(e)
+	}
+	for text, want := range map[string]bool{
+		`line var.in="[1 2]"`: true, "line VAR.userID=7": true, "line var.userid=7": false, "line depth=1 var.in~1": false,
+		"var.userID of last line = 7": true, `vars of last line = "in, userID"`: true, `line depth=1 vars=""`: true,
+		`frames of parked = "Workflow › Step"`: true, "parked func=Step file=sim/step.go": true, "parked func=Workflow": false,
+		`held root=pending path~"pending › Set"`: true, "held root=Set": false, `root of parked = ""`: true,
+		"root of end = pending": true, "count event = 4": true, "source text=sim/step.go": true,
+	} {
+		condition, err := ParseCondition(text)
+		if err != nil {
+			t.Fatalf("%s: %v", text, err)
+		}
+		if got, saw := condition(&trace); got != want {
+			t.Errorf("%s is %v (%s)", text, got, saw)
+		}
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                               "found the end of the line",

@@ -19,7 +19,7 @@ type word struct {
 	quoted          bool
 }
 
-var wordPattern = regexp.MustCompile(`(?:([A-Za-z_]+)(!=|!~|<=|>=|[=~<>]))?("(?:[^"\\]|\\.)*"|'[^']*'|\S+)`)
+var wordPattern = regexp.MustCompile(`(?:((?i:var)\.[\pL\pN_$]+|[A-Za-z_]+)(!=|!~|<=|>=|[=~<>]))?("(?:[^"\\]|\\.)*"|'[^']*'|\S+)`)
 
 // Text from a lesson pack sets how deep the parser recurses.
 const maxWords = 200
@@ -44,7 +44,7 @@ func parse[T any](text string, rule func(*words) (T, error)) (T, error) {
 func split(text string) (words, error) {
 	var all words
 	for _, match := range wordPattern.FindAllStringSubmatch(text, maxWords+1) {
-		w := word{field: strings.ToLower(match[1]), operator: match[2], text: match[3]}
+		w := word{field: fieldName(match[1]), operator: match[2], text: match[3]}
 		if quote := w.text[0]; quote == '"' || quote == '\'' {
 			var err error
 			if w.text, err = unquote(w.text); err != nil {
