@@ -30,6 +30,7 @@ type Scenario struct {
 	Program   Program
 	Interrupt string   // empty for the default
 	Durable   bool     // a process for each run, and the memo on disk
+	Lines     bool     // a line event before each statement, with its variables, which that keeps alive
 	Input     string   // JSON, or empty for none
 	Actions   []Action // at least one
 	Twin      string   // the Name of the same scenario in the other language, if there is one
@@ -41,7 +42,7 @@ type Scenario struct {
 // Key is equal for two scenarios of one name that run the same code in the same
 // way, so a trace may be cached under it.
 func (s Scenario) Key() string {
-	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, s.Input, fmt.Sprint(s.Durable)}
+	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, s.Input, fmt.Sprint(s.Durable, s.Lines)}
 	for _, a := range s.Actions {
 		if parts = append(parts, a.Text); a.Deploy != nil {
 			parts = append(parts, a.Deploy.Source)
@@ -84,10 +85,10 @@ func (l *loader) addScenarios(lesson *Lesson, dir string, blocks []block) {
 			continue
 		}
 		l.noProse(b)
-		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "input", "do", "twin", "expect")
+		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "lines", "input", "do", "twin", "expect")
 		s := l.setting(es, dir)
 		s.Name, s.Title = runName(lesson.ID, l.name(es.optional("name"))), es.optional("title").value
-		s.Program, s.expect = l.program(dir, es.required("file")), l.claims(es.all("expect"))
+		s.Program, s.Lines, s.expect = l.program(dir, es.required("file")), es.flag("lines"), l.claims(es.all("expect"))
 		if slices.ContainsFunc(lesson.Scenarios, func(other Scenario) bool { return other.Name == s.Name }) {
 			l.problems.addf(b.at, "there is already a scenario named %s: give this one a name of its own", s.Name)
 			continue

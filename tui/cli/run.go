@@ -23,6 +23,8 @@ type runOptions struct {
 	db        string
 	json      bool
 	plan      plan
+
+	lines, stacks, holders bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -49,6 +51,9 @@ first, it takes the place of the first run, or of the scenario's own actions.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&o.interrupt, "interrupt", "i", "", "stop each run by `NAME`: "+oneOf(interrupts))
 	flags.BoolVar(&o.json, "json", false, "print the trace as JSON Lines")
+	flags.BoolVar(&o.lines, "lines", false, "add each statement, with the variables in scope")
+	flags.BoolVar(&o.stacks, "stacks", false, "add each event's frames, and each defer and recover")
+	flags.BoolVar(&o.holders, "holders", false, "add what holds each promise that is not finalized")
 	flags.Func("db", "keep the memo in `FILE`, and resume from it", func(path string) error {
 		if o.db = path; path == "" { // as an unset variable gives: the memo would silently be lost
 			return errors.New("want a file's name")
@@ -73,6 +78,7 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 		return err
 	}
 	spec.Interrupt, spec.DB = cmp.Or(strings.ToLower(o.interrupt), spec.Interrupt), o.db
+	spec.Lines, spec.Stacks, spec.Holders = spec.Lines || o.lines, o.stacks, o.holders
 	if err := checkInterrupt(spec); o.interrupt != "" && err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ type Runner struct {
 // Spec returns what the lab is to open for a scenario.
 func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	spec := lab.Spec{Program: Program(s.Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
+	spec.Stacks, spec.Lines, spec.Holders = true, s.Lines, !s.Lines // what watches variables would be a holder itself
 	if spec.Input, spec.Results = r.Input, r.Results; r.Input == nil && s.Input != "" {
 		spec.Input = json.RawMessage(s.Input)
 	}
