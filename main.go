@@ -20,6 +20,6 @@ var engine embed.FS
 var version string
 
 func main() {
-	lab.Serve(lab.Registry{Workflows: compiled.Workflows, Mains: compiled.Mains})
+	lab.Serve(compiled.Registry)
 	os.Exit(cli.Main(engine, version))
 }

@@ -61,6 +61,9 @@ func (ctx *Context) leave(returned bool, err error, recovered any) {
 	defer ctx.unlock()
 	defer close(ctx.rootEnded)
 
+	if !returned {
+		d.watch.unwound(ctx, recovered)
+	}
 	_, isInterrupt := recovered.(interruption)
 	switch {
 	case ctx.closed:

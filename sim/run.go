@@ -20,6 +20,7 @@ type Options struct {
 	Once      bool            // make one run and save its new steps, as one serverless call does
 	Fault     func(Key) error // if it gives an error, that attempt fails without calling the step
 	World     World
+	Recovers  bool // record the recover that a panic or a Goexit comes to when it has left the workflow
 	Holders   bool // after the forced collection, record what holds each promise that is left
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"weak"
 
+	"reentry/sim/internal/glance"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
@@ -39,6 +40,18 @@ func (w *watch) returned(ctx *Context, err error) {
 	event := tracer.Event{Kind: tracer.Return, Run: ctx.run.Number, Goroutine: ctx.root}
 	if err != nil {
 		event.State, event.Text = "error", fmt.Sprint(err) // Sprint survives a nil pointer in err
+	}
+	w.recorder.Emit(event)
+}
+
+// unwound tells what the engine's own recover got, beneath all of the workflow's frames.
+func (w *watch) unwound(ctx *Context, recovered any) {
+	if !w.driver.Recovers {
+		return
+	}
+	event := tracer.Event{Kind: tracer.Recover, Run: ctx.run.Number, Goroutine: ctx.root, State: "goexit"}
+	if event.Value = glance.At(&recovered, true); recovered != nil {
+		event.State = "panic"
 	}
 	w.recorder.Emit(event)
 }

@@ -14,7 +14,13 @@ import (
 )
 
 // build returns an executable that serves p, and that lasts until release.
-func (l Lab) build(ctx context.Context, p Program) (exe string, release func(), err error) {
+func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe string, release func(), err error) {
+	if hooks.Lines { // showing a variable uses it, which would hide the fault of one that is not used
+		if _, release, err = l.build(ctx, p, gofile.Hooks{Prints: hooks.Prints, Unwinding: hooks.Unwinding}); err != nil {
+			return "", nil, err
+		}
+		release()
+	}
 	p = p.cleaned()
 	file, err := checkGo(p)
 	if err != nil {
@@ -32,7 +38,7 @@ func (l Lab) build(ctx context.Context, p Program) (exe string, release func(), 
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot set up a folder to build in: %w", err)
 	}
-	if err := tool.buildOnce(ctx, slot, p, file); err != nil {
+	if err := tool.buildOnce(ctx, slot, p, file, hooks); err != nil {
 		slot.Release()
 		return "", nil, err
 	}
@@ -40,13 +46,18 @@ func (l Lab) build(ctx context.Context, p Program) (exe string, release func(), 
 }
 
 // Observed returns the source of a Go program as it must be compiled in for a
-// [Registry], so that its prints have their lines.
-func Observed(p Program) (string, error) {
+// [Registry], so that its prints have their lines and its defers are seen.
+func Observed(p Program) (string, error) { return observed(p, false) }
+
+// ObservedByLine is as [Observed], for [Registry.Lines].
+func ObservedByLine(p Program) (string, error) { return observed(p, true) }
+
+func observed(p Program, lines bool) (string, error) {
 	file, err := checkGo(p.cleaned())
 	if err != nil {
 		return "", err
 	}
-	return file.Observed()
+	return file.Observed(gofile.Hooks{Prints: true, Unwinding: true, Lines: lines})
 }
 
 // checkGo finds the faults that need no compiler.
@@ -65,8 +76,8 @@ func checkGo(p Program) (*gofile.File, error) {
 }
 
 // buildOnce fills the slot, and compiles only if nobody has before.
-func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, file *gofile.File) error {
-	sources := file.AsMain(true)
+func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, file *gofile.File, hooks gofile.Hooks) error {
+	sources := file.AsMain(hooks)
 	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, g.identity, sources)))
 	done, err := takeTurn(ctx, key)
 	if err != nil {
@@ -79,8 +90,14 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 	output, err := g.compile(ctx, slot, sources)
 	// Faults are told in the learner's own words and columns. If the fault was
 	// in a hook, the program runs without them.
-	if plain := file.AsMain(false); err != nil && !slices.Equal(plain, sources) {
-		output, err = g.compile(ctx, slot, plain)
+	for _, fewer := range []gofile.Hooks{{Unwinding: hooks.Unwinding, Lines: hooks.Lines}, {Lines: hooks.Lines}} {
+		if err == nil {
+			break
+		}
+		if plainer := file.AsMain(fewer); !slices.Equal(plainer, sources) {
+			sources = plainer
+			output, err = g.compile(ctx, slot, sources)
+		}
 	}
 	if err == nil {
 		slot.Keep(key)
@@ -88,6 +105,9 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if hooks.Lines {
+		return fmt.Errorf("%s compiles, but the copy that shows its lines does not: %s", p.File, output)
 	}
 	if problems := file.Explain(output); len(problems) > 0 {
 		return compileError(p, problems...)

@@ -40,6 +40,7 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 		}
 		s.disarm()
 	}
+	s.recordSources()
 	return err
 }
 
@@ -94,7 +95,7 @@ func (s *Session) deploy(ctx context.Context, p Program) error {
 	if p.language() != s.code.language() {
 		return errors.New("a deploy cannot change the workflow's language")
 	}
-	code, err := s.lab.prepare(ctx, p, s.code.interrupt)
+	code, err := s.lab.prepare(ctx, p, s.code.interrupt, s.spec)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"reentry/sim/js"
+	"reentry/sim/lab/internal/gofile"
 )
 
 // An executable is a program that is ready to run.
@@ -20,7 +21,7 @@ type executable struct {
 	release   func()
 }
 
-func (l Lab) prepare(ctx context.Context, p Program, interrupt string) (_ executable, err error) {
+func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec) (_ executable, err error) {
 	code := executable{Program: p.cleaned(), path: l.Self, release: func() {}}
 	if code.interrupt, err = chooseInterrupt(code.Program, interrupt); err != nil {
 		return executable{}, err
@@ -28,7 +29,7 @@ func (l Lab) prepare(ctx context.Context, p Program, interrupt string) (_ execut
 	if code.language() == "js" {
 		err = checkJS(code.Program)
 	} else if code.Builtin == "" {
-		code.path, code.release, err = l.build(ctx, code.Program)
+		code.path, code.release, err = l.build(ctx, code.Program, gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines})
 	}
 	if err == nil && code.path == "" {
 		code.path, err = os.Executable()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/census"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -28,6 +29,7 @@ type invocation struct {
 	firstRun int // the number in the trace of the child's run 0
 	lastRun  int
 	entered  chan struct{} // closed at the first run
+	files    census.Files
 	output   output
 	autopsy  autopsy
 	asked    map[sim.Key]tracer.Event // the last miss of each step that is not saved
@@ -60,7 +62,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	watching.Go(func() { v.watch(ctx) })
 	job := v.job()
 	_ = job.Write(process.in) // a child that died first says why in its output
-	splitter := &wire.Splitter{Marker: job.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, 0, 0) }}
+	splitter := &wire.Splitter{Marker: job.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
 	if _, err := io.Copy(stamper{v, splitter}, struct{ io.Reader }{process.out}); err != nil {
 		process.kill()
 	}
@@ -79,7 +81,7 @@ func (v *invocation) job() *wire.Job {
 	s := v.session
 	job := &wire.Job{
 		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable,
-		Lines: s.spec.Lines, Stacks: s.spec.Stacks, Holders: s.spec.Holders,
+		Lines: s.spec.Lines, Stacks: s.spec.Stacks, Holders: s.spec.Holders, Recorded: s.trace.Len(),
 		History: s.memo.history, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
 		Input: s.memo.state.Input, Cancelled: s.memo.state.Cancelled, Results: s.spec.Results, Faults: s.traps.faults(),
 		MaxResult: s.spec.Limits.Result,
@@ -117,6 +119,9 @@ func (v *invocation) stamp() {
 
 func (v *invocation) record(e tracer.Event) {
 	e.Micros = cmp.Or(e.Micros, v.micros)
+	if v.session.spec.Stacks {
+		e = v.framed(e)
+	}
 	v.session.record(e)
 }
 

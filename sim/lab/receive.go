@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"reentry/sim/internal/census"
 	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
@@ -14,11 +15,12 @@ import (
 func (v *invocation) receive(e tracer.Event) (err error) {
 	v.replaying = wire.Replayed(e.Kind)
 	if e.Kind == wire.Output {
-		return v.print([]byte(e.Text), e.Line, e.Goroutine)
+		return v.print([]byte(e.Text), e)
 	}
 	v.output.flush(v.record, e.Kind == tracer.Enter || e.Kind == tracer.Return)
 	switch e.Kind {
 	case wire.Hello:
+		v.files = census.Files{Program: e.Text, Module: e.Code}
 		v.autopsy.file, v.startUp = e.Text, time.Since(v.began)
 		v.session.mu.Lock()
 		v.session.trace.Header.Go = e.Value
@@ -129,13 +131,15 @@ func (v *invocation) stopAt(call tracer.Event, limit, text string) error {
 	return errEnded
 }
 
-// print handles bytes that the workflow, or the runtime, printed. The line and
-// the goroutine are 0 where they are not known.
-func (v *invocation) print(text []byte, line, goroutine int) error {
+// print handles bytes that the workflow, or the runtime, printed. From has the
+// line, the goroutine and the frames, where they are known.
+func (v *invocation) print(text []byte, from tracer.Event) error {
 	limits := v.session.spec.Limits
 	fits := text[:max(0, min(int64(len(text)), limits.Output-v.spent.output))]
 	v.spent.output += int64(len(text))
-	v.spent.events += v.output.add(fits, tracer.Event{Kind: tracer.Print, Run: v.lastRun, Line: line, Goroutine: goroutine, Micros: v.micros})
+	v.spent.events += v.output.add(fits, tracer.Event{
+		Kind: tracer.Print, Run: v.lastRun, Line: from.Line, Goroutine: from.Goroutine, Inside: from.Inside, Micros: v.micros,
+	})
 	if err := v.checkSpending(v.output.lastLine); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 type Registry struct {
 	Workflows map[string]func(*sim.Context) error
 	Mains     map[string]func()
+	Lines     *Registry // the same programs, as [ObservedByLine] gives them
 }
 
 // Serve returns at once, unless this process is a lab's child. Then it runs the
@@ -23,6 +24,9 @@ func Serve(r Registry) {
 		return
 	}
 	allowDeadlocks()
+	if job.Lines && r.Lines != nil {
+		r = *r.Lines
+	}
 	program := child.Program{Workflow: r.Workflows[job.Builtin], Main: r.Mains[job.Builtin]}
 	program.Other = func(opts sim.Options) (tracer.Outcome, error) {
 		if job.Builtin != "" {

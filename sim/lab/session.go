@@ -32,6 +32,7 @@ type Session struct {
 	wakeUp   time.Time     // when the first wait ends, while the workflow is waiting
 	traps    traps
 	warned   map[warning]bool // since the last deploy
+	sourced  map[string]bool  // the files that frames name, and whether each has its source event
 	checker  replay.Checker
 
 	mu    sync.Mutex
@@ -56,7 +57,7 @@ func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Tra
 // A program that does not compile gives a [*CompileError].
 func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	spec.Limits, spec.Durable = spec.Limits.orDefaults(), spec.Durable || spec.DB != ""
-	s := &Session{lab: l, spec: spec, traps: trapsFor(spec), warned: map[warning]bool{}}
+	s := &Session{lab: l, spec: spec, traps: trapsFor(spec), warned: map[warning]bool{}, sourced: map[string]bool{}}
 	s.closing, s.close = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
@@ -66,7 +67,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if err = spec.checkValues(); err != nil {
 		return nil, err
 	}
-	if s.code, err = l.prepare(ctx, spec.Program, spec.Interrupt); err != nil {
+	if s.code, err = l.prepare(ctx, spec.Program, spec.Interrupt, spec); err != nil {
 		return nil, err
 	}
 	if err = s.makeRoom(); err != nil {

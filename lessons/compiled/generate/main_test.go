@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 	"testing"
 )
 
@@ -19,8 +20,8 @@ func TestTheCopiesAreFresh(t *testing.T) {
 			t.Errorf("%s is out of date: run go generate ./lessons/compiled", name)
 		}
 	}
-	_ = fs.WalkDir(compiled, copies, func(name string, _ fs.DirEntry, _ error) error {
-		if path.Ext(name) == ".go" && want[name] == nil {
+	_ = fs.WalkDir(compiled, ".", func(name string, _ fs.DirEntry, _ error) error {
+		if folder, _, _ := strings.Cut(name, "/"); (folder == copies || folder == byLine) && path.Ext(name) == ".go" && want[name] == nil {
 			t.Errorf("%s is no longer in the course: run go generate ./lessons/compiled", name)
 		}
 		return nil

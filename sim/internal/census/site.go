@@ -23,7 +23,8 @@ func funcOf[Func any](fn Func) *runtime.Func { return runtime.FuncForPC(reflect.
 var (
 	rootFunc     = funcOf((*Census).rootOf).Name()
 	enginePrefix = path.Join(reflect.TypeFor[Census]().PkgPath(), "../..") + "."
-	unwinders    = []string{funcOf(runtime.Goexit).Name(), callerOfDefers()}
+	goexitFunc   = funcOf(runtime.Goexit).Name()
+	panicFunc    = callerOfDefers()
 )
 
 // callerOfDefers panics, to learn which function calls the defers of a panic.
@@ -41,7 +42,7 @@ func Unwinding() bool {
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs[:])])
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); slices.Contains(unwinders, frame.Function) {
+		if frame, more = frames.Next(); frame.Function == goexitFunc || frame.Function == panicFunc {
 			return true
 		}
 	}

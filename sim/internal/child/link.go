@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"reentry/sim/internal/census"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -50,7 +51,11 @@ func connect() *link {
 }
 
 func (l *link) hello(file string) {
-	l.send(tracer.Event{Kind: wire.Hello, Text: file, Value: runtime.Version()})
+	files := census.FilesOf(file)
+	l.send(tracer.Event{Kind: wire.Hello, Text: file, Code: files.Module, Value: runtime.Version()})
+	if file != "" && (l.job.Lines || l.job.Stacks) {
+		inside.Store(newProbe(files, l.job))
+	}
 	if l.file = file; log.Writer() == stderr {
 		log.SetOutput(Printer{stderr})
 	}
@@ -64,7 +69,14 @@ func (l *link) record(e tracer.Event) {
 	if e.Kind != tracer.Print && len(e.Text) > most {
 		e.Text = strings.ToValidUTF8(e.Text[:most], "") + "…"
 	}
-	l.send(e)
+	l.tell(e)
+}
+
+// tell sends an event from the goroutine that made it.
+func (l *link) tell(e tracer.Event) {
+	if p := inside.Load(); p == nil || p.complete(&e) {
+		l.send(e)
+	}
 }
 
 func (l *link) send(e tracer.Event) {

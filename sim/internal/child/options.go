@@ -32,7 +32,8 @@ func (l *link) options() sim.Options {
 	clock.ahead.Store(int64(l.job.Ahead))
 	return sim.Options{
 		Interrupt: sim.Interrupt(l.job.Interrupt), Memo: memo, Recorder: l.recorder,
-		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: fault(l.job), World: world, Holders: l.job.Holders,
+		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: fault(l.job), World: world,
+		Holders: l.job.Holders, Recovers: l.job.Stacks,
 	}
 }
 

@@ -38,7 +38,7 @@ func (p Printer) Write(text []byte) (int, error) {
 		self := tracer.Self()
 		printed.Goroutine, printed.Line = self.ID, cmp.Or(printed.Line, self.Line(host.file)) // or where it was started
 	}
-	host.send(printed)
+	host.tell(printed)
 	return len(text), nil
 }
 

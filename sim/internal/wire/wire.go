@@ -24,9 +24,23 @@ const Variable = "REENTRY_CHILD"
 // Flood is the number of events past which both ends spend less on each.
 const Flood = 10_000
 
+// How far into a trace of a Go program the closer looks go, in events.
+const (
+	MostFramed = 5_000 // frames, defers and recovers
+	MostLined  = 20_000
+)
+
+// WithFrames returns e with a stack, if that has any frames.
+func WithFrames(e tracer.Event, frames []tracer.Frame) tracer.Event {
+	if len(frames) > 0 {
+		e.Inside = &tracer.Inside{Vars: e.Vars(), Path: e.Path(), Frames: frames}
+	}
+	return e
+}
+
 // Messages that are not events of a trace travel as events all the same.
 const (
-	Hello  tracer.Kind = "hello"  // Text is the workflow's file in stacks, and Value the version of Go
+	Hello  tracer.Kind = "hello"  // Text is the workflow's file in stacks, Code the engine's folder, and Value the version of Go
 	Save   tracer.Kind = "save"   // see [SaveMessage]; with a Count, the record has that many bytes, too many to send
 	Output tracer.Kind = "output" // Goroutine printed Text, which need not be whole lines, from Line
 	Result tracer.Kind = "result" // Value is the JSON that the workflow returned
@@ -53,6 +67,7 @@ type Job struct {
 	Interrupt              string
 	Once                   bool
 	Lines, Stacks, Holders bool
+	Recorded               int // how many events the trace has so far
 	Inbox                  []sim.Signal
 	Ahead                  time.Duration   // how far the clock has been moved
 	Epoch                  time.Time       // where a clock that does not tick began; zero for real time

@@ -23,3 +23,18 @@ func Println(a ...any) (int, error) { return fmt.Fprintln(To(os.Stdout), a...) }
 // To returns a writer that does as w does and, if w is the process's standard
 // output or error, tells the lab which line is writing.
 func To(w io.Writer) child.Printer { return child.Printer{To: w} }
+
+// Line comes before each statement, with the names of the variables in scope and a pointer to each.
+func Line(names string, variables ...any) { child.Line(names, variables) }
+
+// At returns the site of the defer statement on a line of the caller's.
+func At(line int) child.Site { return child.DeferSite(line) }
+
+// Defer is deferred just after each of the program's defers, and so runs just before it.
+func Defer(at child.Site) { child.Defer(at) }
+
+// Recovered is given what each recover returns, and hands it on.
+func Recovered(value any) any {
+	child.Recovered(value)
+	return value
+}

@@ -21,7 +21,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	lab.Serve(lab.Registry{Workflows: compiled.Workflows, Mains: compiled.Mains})
+	lab.Serve(compiled.Registry)
 	harness.Main(m)
 }
 

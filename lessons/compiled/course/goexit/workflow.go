@@ -14,8 +14,10 @@ import (
 
 func Workflow(ctx *sim.Context) error {
 	defer func() {
-		hook.Println("defer: recovered", recover())
+		hook.Println("defer: recovered", hook.Recovered(recover()))
 	}()
+//line workflow.go:12
+	defer hook.Defer(hook.At(10))
 	in, err := sim.Step(ctx, "fetch", fetch)
 	if err != nil {
 		return err

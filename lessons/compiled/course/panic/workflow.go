@@ -28,11 +28,13 @@ func Workflow(ctx *sim.Context) error {
 // load falls back on zeros if fetch panics.
 func load(ctx *sim.Context) (in []int, _ error) {
 	defer func() {
-		if recover() != nil {
+		if hook.Recovered(recover()) != nil {
 			hook.Println("using default data")
 			in = []int{0, 0, 0}
 		}
 	}()
+//line workflow.go:29
+	defer hook.Defer(hook.At(24))
 	return sim.Step(ctx, "fetch", fetch)
 }
 

@@ -14,8 +14,10 @@ import (
 
 func Workflow(ctx *sim.Context) error {
 	defer func() {
-		hook.Println("recovered:", recover())
+		hook.Println("recovered:", hook.Recovered(recover()))
 	}()
+//line workflow.go:12
+	defer hook.Defer(hook.At(10))
 	hook.Println("before")
 	_, err := sim.Step(ctx, "fetch", fetch)
 	hook.Println("after")

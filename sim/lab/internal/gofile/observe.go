@@ -2,10 +2,7 @@ package gofile
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"go/ast"
-	"go/format"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -43,24 +40,23 @@ func (f *File) unusedName(name string) string {
 	return name
 }
 
-// Observed returns the file with its calls to package hook, for a program that
-// has it compiled in. Such a copy is kept as source, so it is as gofmt leaves it.
-func (f *File) Observed() (string, error) {
-	if tidy, _ := format.Source([]byte(f.source)); string(tidy) != f.source {
-		return "", errors.New("formatting would move its lines: run gofmt on it")
-	}
-	edits, imports := f.hooks()
-	next := f.positions.PositionFor(f.tree.Name.End(), false).Line + 1
-	head := fmt.Sprintf("package %s\n\n%s\n\n//line %s:%d:1", f.tree.Name, imports, f.shownName(), next)
-	observed, err := format.Source([]byte(f.rewritten(append(edits, edit{f.tree.FileStart, f.tree.Name.End(), head}))))
-	return string(observed), err
-}
+// Hooks say what the lab is to observe of a program.
+type Hooks struct{ Prints, Unwinding, Lines bool }
 
 // hooks returns the edits that let the lab observe the program, and the import
-// that they need.
-func (f *File) hooks() (edits []edit, imports string) {
-	hook := f.unusedName("hook")
-	if edits = f.printHooks(hook); len(edits) > 0 {
+// that they need. Of two at one position, the outer comes first.
+func (f *File) hooks(wanted Hooks) (edits []edit, imports string) {
+	hook, names := f.unusedName("hook"), f.resolve()
+	if wanted.Lines {
+		edits = f.lineHooks(hook, names)
+	}
+	if wanted.Prints {
+		edits = append(edits, f.printHooks(hook, names)...)
+	}
+	if wanted.Unwinding {
+		edits = append(edits, f.unwindingHooks(hook, names)...)
+	}
+	if len(edits) > 0 {
 		imports = "import " + hook + ` "reentry/sim/lab/hook"`
 	}
 	return edits, imports
@@ -75,8 +71,8 @@ var (
 
 // printHooks sends what the file prints through package hook. A print that it
 // misses is recorded all the same, without its line.
-func (f *File) printHooks(hook string) (edits []edit) {
-	nameOf := f.importedNames()
+func (f *File) printHooks(hook string, names *types.Info) (edits []edit) {
+	nameOf := func(expr ast.Expr) string { return importedName(names, expr) }
 	wrap := func(writer ast.Expr) {
 		edits = append(edits, inserting(writer.Pos(), hook+".To("), inserting(writer.End(), ")"))
 	}
@@ -104,19 +100,22 @@ func (f *File) printHooks(hook string) (edits []edit) {
 	return edits
 }
 
-// importedNames returns a function that gives "fmt.Println" for that function,
-// however its package was imported, and "" for what is of no package.
-func (f *File) importedNames() func(ast.Expr) string {
-	info := &types.Info{Uses: map[*ast.Ident]types.Object{}}
-	// With no importer the check fails, but it still tells a package from a variable that hides it.
-	_, _ = (&types.Config{Error: func(error) {}}).Check("", f.positions, []*ast.File{f.tree}, info)
-	return func(expr ast.Expr) string {
-		if selector, ok := expr.(*ast.SelectorExpr); ok {
-			id, _ := selector.X.(*ast.Ident)
-			if pkg, ok := info.Uses[id].(*types.PkgName); ok {
-				return pkg.Imported().Path() + "." + selector.Sel.Name
-			}
+// resolve finds what the file's names stand for. With no importer the check
+// fails, but it still tells a package from a variable that hides it.
+func (f *File) resolve() *types.Info {
+	names := &types.Info{Uses: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
+	_, _ = (&types.Config{Error: func(error) {}}).Check("", f.positions, []*ast.File{f.tree}, names)
+	return names
+}
+
+// importedName gives "fmt.Println" for that function, however its package was
+// imported, and "" for what is of no package.
+func importedName(names *types.Info, expr ast.Expr) string {
+	if selector, ok := expr.(*ast.SelectorExpr); ok {
+		id, _ := selector.X.(*ast.Ident)
+		if pkg, ok := names.Uses[id].(*types.PkgName); ok {
+			return pkg.Imported().Path() + "." + selector.Sel.Name
 		}
-		return ""
 	}
+	return ""
 }

@@ -27,16 +27,16 @@ func main() { %[2]s.Serve(%[2]s.Program{%[3]s: %[3]s}) }
 `
 
 // AsMain returns a main package that serves the program to the lab, with the
-// hooks that observe it or without. Each line keeps its number, and the file
+// hooks that are wanted. Each line keeps its number, and the file
 // keeps its name, wherever it is built.
-func (f *File) AsMain(observed bool) []Source {
+func (f *File) AsMain(wanted Hooks) []Source {
 	edits := []edit{replacing(f.tree.Name, "main")}
 	// The learner's own main is compiled, and never called. It is not left in
 	// place and forestalled by an init, as that would run locked to a thread.
 	if fn := f.function("main"); fn != nil {
 		edits = append(edits, replacing(fn.Name, "_   "))
 	}
-	if hooks, imports := f.hooks(); observed && imports != "" {
+	if hooks, imports := f.hooks(wanted); imports != "" {
 		edits = append(append(edits, inserting(f.tree.Name.End(), "; "+imports)), hooks...)
 	}
 	return []Source{

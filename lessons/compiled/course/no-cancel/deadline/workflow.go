@@ -15,6 +15,8 @@ import (
 
 func Workflow(ctx *sim.Context) error {
 	defer hook.Println("cleaning up")
+//line workflow.go:11
+	defer hook.Defer(hook.At(11))
 	hook.Println("debit savings")
 	callSlowBank()
 	hook.Println("credit checking")

@@ -19,6 +19,8 @@ func Workflow(ctx *sim.Context) error {
 	hook.Println("locking")
 	stock.Lock()
 	defer stock.Unlock()
+//line workflow.go:15
+	defer hook.Defer(hook.At(15))
 
 	left, err := sim.Step(ctx, "reserve", reserve)
 	if err != nil {

@@ -14,6 +14,8 @@ import (
 
 func Workflow(ctx *sim.Context) error {
 	defer hook.Println("deferred")
+//line report.go:10
+	defer hook.Defer(hook.At(10))
 	data := load(ctx)
 	_, err := sim.Step(ctx, "total", total(data))
 	return err
@@ -21,10 +23,12 @@ func Workflow(ctx *sim.Context) error {
 
 func load(ctx *sim.Context) (data []int) {
 	defer func() {
-		if recover() != nil {
+		if hook.Recovered(recover()) != nil {
 			hook.Println("recovered, using no data")
 		}
 	}()
+//line report.go:21
+	defer hook.Defer(hook.At(17))
 	data, err := sim.Step(ctx, "fetch", fetch)
 	if err != nil {
 		panic(err)

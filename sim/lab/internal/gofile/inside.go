@@ -1,0 +1,119 @@
+package gofile
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// unwindingHooks shows each defer as it runs, and what each recover returns.
+func (f *File) unwindingHooks(hook string, names *types.Info) (edits []edit) {
+	delayed := map[*ast.CallExpr]bool{} // to wrap one of these would call recover at once
+	ast.Inspect(f.tree, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.GoStmt:
+			delayed[node.Call] = true
+		case *ast.DeferStmt:
+			delayed[node.Call] = true
+			edits = append(edits, inserting(node.End(), fmt.Sprintf("; defer %[1]s.Defer(%[1]s.At(%d))", hook, f.lineOf(node.Pos()))))
+		case *ast.CallExpr:
+			if id, _ := ast.Unparen(node.Fun).(*ast.Ident); names.Uses[id] == types.Universe.Lookup("recover") && !delayed[node] {
+				edits = append(edits, inserting(node.Pos(), hook+".Recovered("), inserting(node.End(), ")"))
+			}
+		}
+		return true
+	})
+	return edits
+}
+
+func (f *File) lineOf(at token.Pos) int { return f.positions.PositionFor(at, false).Line }
+
+// lineHooks puts a call before each statement. It declares nothing, so no goto
+// jumps over more than it did, and it passes pointers, so no lock is copied.
+func (f *File) lineHooks(hook string, names *types.Info) (edits []edit) {
+	contexts := f.contextParameters()
+	call := func(at token.Pos) string {
+		var words, pointers string
+		for _, v := range variablesAt(names.Scopes[f.tree], at) {
+			if !contexts[v.Pos()] {
+				words, pointers = words+" "+v.Name(), pointers+", &"+v.Name()
+			}
+		}
+		return fmt.Sprintf("%s.Line(%q%s); ", hook, strings.TrimSpace(words), pointers)
+	}
+	before := func(statements []ast.Stmt) {
+		for _, statement := range statements {
+			if at := startOf(statement); at.IsValid() {
+				edits = append(edits, inserting(at, call(at)))
+			}
+		}
+	}
+	ast.Inspect(f.tree, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.BlockStmt:
+			before(node.List)
+		case *ast.CaseClause:
+			before(node.Body)
+		case *ast.CommClause:
+			before(node.Body)
+		case *ast.IfStmt:
+			if next, ok := node.Else.(*ast.IfStmt); ok {
+				edits = append(edits, inserting(next.Pos(), "{ "+call(next.Pos())), inserting(next.End(), " }"))
+			}
+		}
+		return true
+	})
+	return edits
+}
+
+// startOf returns where a statement's hook goes, if it has one.
+func startOf(statement ast.Stmt) token.Pos {
+	switch s := statement.(type) {
+	case *ast.CaseClause, *ast.CommClause, *ast.BlockStmt, *ast.EmptyStmt:
+		return token.NoPos
+	case *ast.LabeledStmt:
+		switch s.Stmt.(type) {
+		case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+			return s.Pos() // a break or a continue needs the label to stay on these
+		}
+		return startOf(s.Stmt) // so that a goto comes to the hook
+	}
+	return statement.Pos()
+}
+
+// mostVariables keeps the copy of a huge function from growing with its square.
+const mostVariables = 100
+
+// variablesAt returns the local variables that can be named at a position, in the order of their declaration.
+func variablesAt(file *types.Scope, at token.Pos) (found []types.Object) {
+	innermost := file.Innermost(at)
+	for scope := innermost; scope != nil && scope != file; scope = scope.Parent() {
+		for _, name := range scope.Names() {
+			_, visible := innermost.LookupParent(name, at)
+			if _, isVariable := visible.(*types.Var); isVariable && visible == scope.Lookup(name) {
+				found = append(found, visible)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b types.Object) int { return cmp.Compare(a.Pos(), b.Pos()) })
+	return found[max(0, len(found)-mostVariables):]
+}
+
+// contextParameters returns where each *sim.Context is declared. A closure that
+// captured one only to show it would look as if it could still call a step.
+func (f *File) contextParameters() map[token.Pos]bool {
+	found, spellings := map[token.Pos]bool{}, f.contextTypes()
+	ast.Inspect(f.tree, func(node ast.Node) bool {
+		if field, ok := node.(*ast.Field); ok && slices.Contains(spellings, spell(field.Type)) {
+			for _, name := range field.Names {
+				found[name.Pos()] = true
+			}
+		}
+		return true
+	})
+	return found
+}
