@@ -15,6 +15,7 @@ type crash struct {
 	code, text, stack string
 	run, line         int
 	clean             bool // a script asked to exit with status 0
+	stopped           bool // by Options.Stop
 }
 
 func (c *crash) Error() string { return withLine(c.line, c.text) }
@@ -30,6 +31,9 @@ func (h *host) halt(c crash) {
 
 func (h *host) reportCrash() (tracer.Outcome, error) {
 	c := h.crash
+	if c.stopped {
+		return h.reportStop(c)
+	}
 	if c.clean {
 		h.emit(tracer.Event{Kind: tracer.Return, Run: c.run, Line: c.line})
 		return tracer.Completed, nil
@@ -49,6 +53,9 @@ func (h *host) attempt(fn func()) *goja.Exception {
 			text: fmt.Sprintf("stack overflow: calls are nested more than %d deep", mostFrames),
 		})
 	}
+	if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok && errors.Is(err, errStopped) {
+		h.stopped("running", cmp.Or(h.prog.lineOf(interrupted.Stack()), h.lastLine))
+	}
 	if h.crash != nil {
 		return nil
 	}
@@ -59,7 +66,7 @@ func (h *host) attempt(fn func()) *goja.Exception {
 // guard runs fn as a task: what it throws is an uncaught exception.
 func (h *host) guard(fn func()) {
 	if thrown := h.attempt(fn); thrown != nil {
-		h.uncaught("exception", thrown.Value(), h.prog.lineOf(thrown.Stack()))
+		h.uncaught("exception", thrown.Value(), h.thrownAt(thrown))
 	}
 }
 

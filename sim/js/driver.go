@@ -127,6 +127,9 @@ func (d *driver) awaitRun(r *run) []*step {
 // settle calls fn, and then ended with what it returns or throws, after
 // waiting for that if it is a promise.
 func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, threw bool)) {
+	if d.inspector.active() {
+		d.inspector.resume(nil) // the driver is the caller
+	}
 	var result goja.Value
 	if thrown := d.attempt(func() { result = fn() }); thrown != nil {
 		d.guard(func() { ended(thrown.Value(), true) })
@@ -156,7 +159,7 @@ func (d *driver) interrupt(s *step) {
 	s.run.interrupted = s
 	e := s.Event(tracer.Interrupt)
 	e.State = d.opts.Interrupt
-	d.emit(e)
+	d.emitSuspended(s, e)
 }
 
 // finish records how the workflow ended.

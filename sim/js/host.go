@@ -16,14 +16,16 @@ const mostFrames = 10_000
 // A host is what Node is to V8: the event loop and the globals around one
 // JavaScript runtime.
 type host struct {
-	vm       *goja.Runtime
-	prog     *program
-	recorder *tracer.Recorder
-	node     *goja.Object // what the files in node/ share with each other and with Go
-	helpers  helpers
-	ballast  []byte
-	watcher  watcher          // nil in a script
-	now      func() time.Time // for Date
+	vm        *goja.Runtime
+	prog      *program
+	recorder  *tracer.Recorder
+	node      *goja.Object // what the files in node/ share with each other and with Go
+	helpers   helpers
+	ballast   []byte
+	watcher   watcher          // nil in a script
+	now       func() time.Time // for Date
+	inspector *inspector       // nil unless lines or stacks are asked for
+	stop      <-chan struct{}
 
 	scope      scope // whose code is running
 	lastLine   int   // of the latest await, yield or throw
@@ -61,7 +63,7 @@ func (s scope) awaits() *awaits {
 }
 
 func newHost(prog *program, opts Options) *host {
-	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, now: opts.Now}
+	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, now: opts.Now, stop: opts.Stop}
 	h.vm.SetMaxCallStackSize(mostFrames)
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
@@ -70,6 +72,9 @@ func newHost(prog *program, opts Options) *host {
 		h.attempted()
 		return nil
 	}))
+	if opts.inspects() {
+		h.installInspector(opts)
+	}
 	return h
 }
 
@@ -80,6 +85,7 @@ const trampolineName = nodePrefix + "main"
 func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcome, cause error) {
 	run := func(goja.FunctionCall) goja.Value {
 		h.installGlobals()
+		defer h.watchStop()()
 		outcome, cause = main()
 		h.flushOutput()
 		return nil
@@ -102,6 +108,9 @@ func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcom
 // emit records e, after any microtasks that were queued before it.
 func (h *host) emit(e tracer.Event) {
 	h.adoptJobs()
+	if in := h.inspector; in != nil && in.stacksLeft > 0 && e.Inside == nil {
+		in.give(&e, in.framesHere())
+	}
 	h.recorder.Emit(e)
 }
 

@@ -45,9 +45,14 @@ type Options struct {
 	Inbox    []sim.Signal // the outside events that were sent, the oldest first
 	World    sim.World
 	Holders  bool              // after the forced collection, record what holds each promise that is left
+	Lines    bool              // record each statement of the file, with its variables, which that keeps alive
+	Stacks   bool              // give events their frames, and record each catch and finally
+	Stop     <-chan struct{}   // once closed, the program ends as [tracer.Stopped], with the line that it was at
 	Now      func() time.Time  // what Date reads; nil for real time
 	Returned func(tracer.JSON) // if set, it is given the whole of what the workflow returns, unless that is undefined
 }
+
+func (opts Options) inspects() bool { return opts.Lines || opts.Stacks }
 
 // Inspect compiles the program of opts and runs nothing. It returns the
 // interrupts that a workflow can run under, the default first, or nil for a

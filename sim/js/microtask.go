@@ -52,7 +52,8 @@ type microtasks struct {
 type reaction struct {
 	scope scope
 	line  int
-	await *awaitSite // nil for a then
+	await *awaitSite  // nil for a then
+	of    *activation // the function that awaits, if it is followed
 }
 
 func (h *host) installMicrotasks() {
@@ -92,6 +93,9 @@ func (h *host) awaiting(call goja.FunctionCall) goja.Value {
 	operand := call.Argument(0)
 	site := h.prog.awaits[call.Argument(1).ToInteger()]
 	h.lastLine, h.micro.awaiting = cmp.Or(site.line, h.lastLine), site
+	if h.inspector.active() {
+		h.inspector.suspend()
+	}
 	if h.watcher != nil {
 		h.watcher.listened(operand, site)
 	}
@@ -130,6 +134,9 @@ func (h *host) perform(t *task) {
 			h.adoptJobs() // otherwise wait: a reaction tells its line as it resumes
 		}
 		h.guard(t.run)
+		if h.inspector.active() {
+			h.inspector.resume(nil)
+		}
 		h.adoptJobs()
 	})
 }
@@ -174,6 +181,9 @@ func (h reactionTracker) Grab() any {
 	m.awaiting = nil
 	if r.await != nil {
 		r.line = r.await.line
+		if h.inspector.active() {
+			r.of = h.inspector.awaiting
+		}
 		r.scope.awaits().suspend(r.await)
 	} else {
 		h.adoptJobs()
@@ -188,6 +198,9 @@ func (h reactionTracker) Resumed(grabbed any) {
 		r.scope.awaits().resume(r.await)
 	}
 	h.scope, h.micro.resumed = r.scope, r.await != nil
+	if h.inspector.active() {
+		h.inspector.resume(r.of)
+	}
 	if t := h.micro.starting; t != nil {
 		t.line, t.scope = r.line, r.scope
 		h.adoptJobs()

@@ -1,7 +1,6 @@
 package js
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/dop251/goja"
@@ -125,7 +124,7 @@ func (n *naming) propertyOnPath(of holder, rest []heap.Address) holder {
 
 // properties returns those of an object's own that hold objects.
 func (h *host) properties(object *goja.Object) (found []holder) {
-	if object.ExportType() == reflect.TypeFor[goja.Proxy]() { // its traps would run
+	if isProxy(object) { // its traps would run
 		return nil
 	}
 	for _, key := range object.Keys() {

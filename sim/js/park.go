@@ -25,5 +25,5 @@ func (d *driver) runParking(r *run) (finished bool) {
 func (d *driver) parked(s *step, keyword string) {
 	e := s.Event(tracer.Parked)
 	e.State = keyword
-	d.emit(e)
+	d.emitSuspended(s, e)
 }

@@ -35,6 +35,11 @@ type program struct {
 	finallies    []span // finally blocks, and the callbacks of Promise's finally
 	outline
 
+	// Only for an [inspector].
+	statements []statementSite
+	functions  []functionBody    // each before those inside it
+	written    map[string]string // what the user calls each name in the code
+
 	lines map[goja.StackFrame]int // a replay asks for the same few again and again
 }
 
@@ -47,6 +52,10 @@ type awaitSite struct {
 }
 
 type span struct{ from, to file.Position }
+
+func (s span) has(at file.Position) bool {
+	return at.Filename == s.from.Filename && !before(at, s.from) && !before(s.to, at)
+}
 
 func compile(opts Options) (*program, error) {
 	tree, syntaxErr := parse(opts)
@@ -61,7 +70,19 @@ func compile(opts Options) (*program, error) {
 	for _, d := range tree.declarations() {
 		p.variables[d.name.Name.String()] = tree.writtenName(d.name)
 	}
+	if opts.inspects() {
+		p.nameFunctions(tree)
+	}
+	if opts.Lines {
+		p.probeStatements(tree) // first, since other probes move where a statement begins
+	}
 	p.instrument(tree)
+	if opts.inspects() {
+		p.probeCalls(tree)
+	}
+	if opts.Stacks {
+		probeTries(tree)
+	}
 	if tree.workflow != nil {
 		p.workflowLine = tree.line(tree.workflow.Idx0())
 		tree.endWithWorkflow()
@@ -90,6 +111,7 @@ func (p *program) instrument(tree *syntaxTree) {
 	beforeStep := map[ast.Node][]*awaitSite{} // by function
 	awaitsOfSteps := map[*ast.AwaitExpression]*ast.CallExpression{}
 	walk(tree.Program, func(node, function ast.Node) {
+		placeEndlessLoop(node)
 		switch n := node.(type) {
 		case *ast.AwaitExpression:
 			site := &awaitSite{line: tree.line(n.Await), text: "await", main: mains[function]}
@@ -154,9 +176,7 @@ func probe(name unistring.String, at file.Idx, operand ast.Expression, number in
 func (p *program) inFinally(frames []goja.StackFrame) bool {
 	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool {
 		at := frame.Position()
-		return slices.ContainsFunc(p.finallies, func(s span) bool {
-			return at.Filename == s.from.Filename && !before(at, s.from) && !before(s.to, at)
-		})
+		return slices.ContainsFunc(p.finallies, func(s span) bool { return s.has(at) })
 	})
 }
 

@@ -15,6 +15,7 @@ type run struct {
 	number int
 	replay *replay.Run // nil in a script, and at the top level of a workflow's file
 	awaits awaits      // outside its steps
+	yields yields      // if it is followed
 
 	runMethod  goja.Value // its step.run
 	askedAhead *step      // by the shortcut, for the call of step.run that follows

@@ -21,6 +21,7 @@ type step struct {
 	promise   *stepPromise // nil in a generator, and once its run is closed
 	heard     bool         // something awaits its promise, or has a callback on it
 	awaitedAt *awaitSite   // if the first to do so was an await
+	waiter    *activation  // that await's function, or else the one that asked; nil unless it is followed
 
 	awaits awaits // in its function
 }
@@ -49,6 +50,7 @@ func (d *driver) installStepAPI() {
 func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
 	ask := func(s *step) goja.Value {
 		s.run, s.Run, s.Line = r, r.number, d.line()
+		s.waiter = d.inspector.current()
 		if d.scope.step != nil {
 			panic(d.newError(d.engine.RefuseNested(&s.Call).Error()))
 		}

@@ -150,7 +150,9 @@ func (h *host) turn() bool {
 	if h.watcher != nil {
 		h.watcher.waitingFor(t, max(0, t.due-before))
 	}
-	time.Sleep(time.Until(t.notBefore))
+	if !h.sleepUntil(t) {
+		return false
+	}
 	began := time.Now()
 	t.waiting = false
 	h.perform(&t.task)

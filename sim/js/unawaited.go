@@ -54,6 +54,9 @@ func (d *driver) listened(promise goja.Value, site *awaitSite) {
 	object, _ := promise.(*goja.Object)
 	if s := d.scope.run.outstanding[object]; s != nil && !s.heard {
 		s.heard, s.awaitedAt = true, site
+		if site != nil && d.inspector.active() {
+			s.waiter = d.inspector.awaiting
+		}
 	}
 }
 

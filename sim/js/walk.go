@@ -17,7 +17,14 @@ func rewrite(root ast.Node, replace func(ast.Expression) ast.Expression) {
 	walker{visit: func(_, _ ast.Node) {}, replace: replace}.walk(reflect.ValueOf(root), nil)
 }
 
+// children returns the nodes directly below parent.
+func children(parent ast.Node) (nodes []ast.Node) {
+	walker{visit: func(node, _ ast.Node) { nodes = append(nodes, node) }, shallow: true}.walk(reflect.ValueOf(parent).Elem(), nil)
+	return nodes
+}
+
 type walker struct {
+	shallow bool // it goes into no node
 	visit   func(node, function ast.Node)
 	replace func(ast.Expression) ast.Expression
 }
@@ -31,7 +38,9 @@ func (w walker) walk(v reflect.Value, function ast.Node) {
 		}
 	case reflect.Pointer:
 		if node, ok := v.Interface().(ast.Node); ok && !v.IsNil() {
-			w.visit(node, function)
+			if w.visit(node, function); w.shallow {
+				return
+			}
 			if isFunction(node) {
 				function = node
 			}

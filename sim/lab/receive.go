@@ -29,6 +29,8 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		v.result = tracer.JSON(e.Value)
 	case wire.Done:
 		v.done = new(e)
+	case tracer.Stop:
+		err = v.locate(e)
 	case wire.Save:
 		err = v.save(e)
 	default:
@@ -38,6 +40,17 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		_, _ = v.process.in.Write([]byte{0}) // if it has died, its output ends
 	}
 	return err
+}
+
+// locate takes a JavaScript child's word for where it was when it was asked to quit.
+func (v *invocation) locate(stop tracer.Event) error {
+	v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: "its process was told to quit"}, nil) // unless by the host
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if stop.Line != 0 {
+		v.verdict.Line, v.verdict.Text = stop.Line, v.verdict.Text+", "+stop.Text
+	}
+	return errEnded
 }
 
 func (v *invocation) save(message tracer.Event) error {

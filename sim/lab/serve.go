@@ -1,6 +1,9 @@
 package lab
 
 import (
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"reentry/sim"
@@ -36,9 +39,24 @@ func Serve(r Registry) {
 			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt,
 			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault, Holders: opts.Holders,
 			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job.Epoch), Returned: child.Returned,
+			Lines: job.Lines, Stacks: job.Stacks, Stop: quitAsked(),
 		})
 	}
 	child.Serve(program)
+}
+
+// quitAsked is closed when the host asks for stacks. Go's would not say where JavaScript is.
+func quitAsked() <-chan struct{} {
+	const patience = time.Second // a built-in cannot be interrupted, and may be what fills the memory
+	signals, asked := make(chan os.Signal, 1), make(chan struct{})
+	signal.Notify(signals, syscall.SIGQUIT)
+	go func() {
+		<-signals
+		close(asked)
+		time.Sleep(patience)
+		os.Exit(2)
+	}()
+	return asked
 }
 
 // dateClock is as far ahead of real time as the engine's clock was moved. It ticks

@@ -1,0 +1,60 @@
+package js
+
+import (
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+
+	"reentry/tracer"
+)
+
+// statementProbe takes a statement's number, and for each variable a function
+// that reads it: only a read can tell whether a let or const has its value yet.
+const statementProbe = "%statement"
+
+// A statementSite is one statement of the entry file.
+type statementSite struct {
+	line  int
+	names []string // of the variables in scope
+}
+
+func (p *program) probeStatements(tree *syntaxTree) {
+	statementFinder{tree, func(at file.Idx, inScope []variable) ast.Expression {
+		site := statementSite{line: tree.line(at)}
+		if site.line == 0 {
+			return nil
+		}
+		arguments := []ast.Expression{&ast.NumberLiteral{Idx: at, Value: int64(len(p.statements))}}
+		for _, v := range inScope {
+			site.names = append(site.names, v.written)
+			arguments = append(arguments, &ast.ArrowFunctionLiteral{
+				Start: at, End: at, ParameterList: &ast.ParameterList{},
+				Body: &ast.ExpressionBody{Expression: &ast.Identifier{Name: v.id.Name, Idx: at}},
+			})
+		}
+		p.statements = append(p.statements, site)
+		return callAt(statementProbe, at, arguments...)
+	}}.file()
+}
+
+func (in *inspector) statement(call goja.FunctionCall) goja.Value {
+	site := in.prog.statements[call.Argument(0).ToInteger()]
+	vars := tracer.Vars{}
+	for i, read := range argumentsFrom(call, 1) {
+		value, err := in.callable(read)(nil)
+		if _, unset := err.(*goja.Exception); unset {
+			continue
+		}
+		if check(err); !in.isStepObject(value) {
+			vars = append(vars, tracer.Var{Name: site.names[i], Value: in.values.brief(value)})
+		}
+	}
+	in.emitHere(tracer.Event{Kind: tracer.Line, Line: site.line, Inside: &tracer.Inside{Vars: vars}})
+	return nil
+}
+
+func (in *inspector) isStepObject(value goja.Value) bool {
+	object, ok := value.(*goja.Object)
+	run := in.scope.run.runMethod
+	return ok && run != nil && in.values.own(object, "run") == run
+}
