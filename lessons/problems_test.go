@@ -54,6 +54,7 @@ func TestTheLoaderNamesFileAndLine(t *testing.T) {
 		{lessonFile, "outcome = completed", "no warning code=leek", `lesson.md:9: no warning has the code "leek"`},
 		{lessonFile, "{{runs}}", "{{rnus}}", "lesson.md:34: in {{rnus}}: expected a figure"},
 		{lessonFile, "New code, old memo.", "", "lesson.md:49: this beat block has no text after it"},
+		{lessonFile, "panes: memo", "was: 3", "lesson.md:43: was takes the ID that the beat had"},
 		{lessonFile, "[ ] Once", "[x] Once", "lesson.md:21: a prediction has 2 to 9 options, and one of them is marked [x]"},
 		{lessonFile, "Once :: runs = 1", "Once", `lesson.md:24: an option is "[ ] text :: condition"`},
 		{lessonFile, "```reveal", "```beat", "lesson.md:21: a predict block needs a reveal block next"},

@@ -38,6 +38,7 @@ import (
 	course_references_lock "reentry/lessons/compiled/course/references/lock"
 	course_replay "reentry/lessons/compiled/course/replay"
 	course_replay_long "reentry/lessons/compiled/course/replay/long"
+	course_replay_pages "reentry/lessons/compiled/course/replay/pages"
 	course_sdks_report "reentry/lessons/compiled/course/sdks/report"
 	course_settle "reentry/lessons/compiled/course/settle"
 	course_settle_stuck "reentry/lessons/compiled/course/settle/stuck"
@@ -78,6 +79,7 @@ import (
 	lines_references_lock "reentry/lessons/compiled/lines/references/lock"
 	lines_replay "reentry/lessons/compiled/lines/replay"
 	lines_replay_long "reentry/lessons/compiled/lines/replay/long"
+	lines_replay_pages "reentry/lessons/compiled/lines/replay/pages"
 	lines_sdks_report "reentry/lessons/compiled/lines/sdks/report"
 	lines_settle "reentry/lessons/compiled/lines/settle"
 	lines_settle_stuck "reentry/lessons/compiled/lines/settle/stuck"
@@ -114,6 +116,7 @@ var Workflows = map[string]func(*sim.Context) error{
 	"park/workflow.go":               course_park.Workflow,
 	"references/lock/workflow.go":    course_references_lock.Workflow,
 	"replay/long/workflow.go":        course_replay_long.Workflow,
+	"replay/pages/workflow.go":       course_replay_pages.Workflow,
 	"replay/workflow.go":             course_replay.Workflow,
 	"sdks/report/report.go":          course_sdks_report.Workflow,
 	"settle/stuck/workflow.go":       course_settle_stuck.Workflow,
@@ -163,6 +166,7 @@ var Registry = lab.Registry{Workflows: Workflows, Mains: Mains, Lines: &lab.Regi
 		"park/workflow.go":               lines_park.Workflow,
 		"references/lock/workflow.go":    lines_references_lock.Workflow,
 		"replay/long/workflow.go":        lines_replay_long.Workflow,
+		"replay/pages/workflow.go":       lines_replay_pages.Workflow,
 		"replay/workflow.go":             lines_replay.Workflow,
 		"sdks/report/report.go":          lines_sdks_report.Workflow,
 		"settle/stuck/workflow.go":       lines_settle_stuck.Workflow,

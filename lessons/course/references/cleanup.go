@@ -7,25 +7,17 @@ import (
 	"time"
 )
 
-type node struct{ next *node }
-
 func Main() {
 	runtime.GC() // start from a clean heap
-	var finalizers, cleanups atomic.Int32
 	a, b := ring(), ring()
-	runtime.SetFinalizer(a, func(*node) {
-		finalizers.Add(1)
-	})
-	runtime.AddCleanup(b, func(n *atomic.Int32) {
-		n.Add(1)
-	}, &cleanups)
-
+	runtime.SetFinalizer(a, finalize)
+	runtime.AddCleanup(b, cleanUp, 0)
 	time.Sleep(100 * time.Millisecond)
-	report("idle:", &finalizers, &cleanups)
+	report("idle:")
 	for cleanups.Load() == 0 {
 		runtime.GC()
 	}
-	report("forced:", &finalizers, &cleanups)
+	report("forced:")
 }
 
 // ring links two nodes to each other.
@@ -35,7 +27,14 @@ func ring() *node {
 	return n
 }
 
-func report(when string, f, c *atomic.Int32) {
+func finalize(*node) { finalizers.Add(1) }
+func cleanUp(int)    { cleanups.Add(1) }
+
+type node struct{ next *node }
+
+var finalizers, cleanups atomic.Int32
+
+func report(when string) {
 	fmt.Printf("%s finalizers=%d cleanups=%d\n",
-		when, f.Load(), c.Load())
+		when, finalizers.Load(), cleanups.Load())
 }

@@ -49,7 +49,7 @@ func (m *Map) detail(t theme.Theme, width, height int) []string {
 	for _, e := range l.Exercises {
 		lines = append(lines, text.Hang(m.exerciseMark(t, e)+" ", text.Safe(e.Title), columns)...)
 	}
-	program := l.Scenarios[0].Program
+	program := l.Beats[0].Scenario.Program
 	lines = append(lines, "", t.Paint(theme.Title, text.Safe(program.File)))
 	lines = append(lines, highlight.Lines(t, lab.Language(program.File), program.Source)...)
 	return text.Box{Title: text.Safe(l.Title), Note: "reentry " + text.Safe(l.ID)}.Draw(t, lines, width, height)

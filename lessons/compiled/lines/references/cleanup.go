@@ -13,69 +13,62 @@ import (
 	"time"
 )
 
-type node struct{ next *node }
-
 func Main() {
 	hook.Line("")
-//line cleanup.go:13
+//line cleanup.go:11
 	runtime.GC() // start from a clean heap
 	hook.Line("")
-//line cleanup.go:14
-	var finalizers, cleanups atomic.Int32
-	hook.Line("finalizers cleanups", &finalizers, &cleanups)
-//line cleanup.go:15
+//line cleanup.go:12
 	a, b := ring(), ring()
-	hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:16
-	runtime.SetFinalizer(a, func(*node) {
-		hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:17
-		finalizers.Add(1)
-	})
-	hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:19
-	runtime.AddCleanup(b, func(n *atomic.Int32) {
-		hook.Line("finalizers cleanups a b n", &finalizers, &cleanups, &a, &b, &n)
-//line cleanup.go:20
-		n.Add(1)
-	}, &cleanups)
-
-	hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:23
+	hook.Line("a b", &a, &b)
+//line cleanup.go:13
+	runtime.SetFinalizer(a, finalize)
+	hook.Line("a b", &a, &b)
+//line cleanup.go:14
+	runtime.AddCleanup(b, cleanUp, 0)
+	hook.Line("a b", &a, &b)
+//line cleanup.go:15
 	time.Sleep(100 * time.Millisecond)
-	hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:24
-	report("idle:", &finalizers, &cleanups)
-	hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:25
+	hook.Line("a b", &a, &b)
+//line cleanup.go:16
+	report("idle:")
+	hook.Line("a b", &a, &b)
+//line cleanup.go:17
 	for cleanups.Load() == 0 {
-		hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:26
+		hook.Line("a b", &a, &b)
+//line cleanup.go:18
 		runtime.GC()
 	}
-	hook.Line("finalizers cleanups a b", &finalizers, &cleanups, &a, &b)
-//line cleanup.go:28
-	report("forced:", &finalizers, &cleanups)
+	hook.Line("a b", &a, &b)
+//line cleanup.go:20
+	report("forced:")
 }
 
 // ring links two nodes to each other.
 func ring() *node {
 	hook.Line("")
-//line cleanup.go:33
+//line cleanup.go:25
 	n := new(node)
 	hook.Line("n", &n)
-//line cleanup.go:34
+//line cleanup.go:26
 	n.next = &node{next: n}
 	hook.Line("n", &n)
-//line cleanup.go:35
+//line cleanup.go:27
 	return n
 }
 
-func report(when string, f, c *atomic.Int32) {
-	hook.Line("when f c", &when, &f, &c)
-//line cleanup.go:39
+func finalize(*node) { hook.Line(""); finalizers.Add(1) }
+func cleanUp(int)    { hook.Line(""); cleanups.Add(1) }
+
+type node struct{ next *node }
+
+var finalizers, cleanups atomic.Int32
+
+func report(when string) {
+	hook.Line("when", &when)
+//line cleanup.go:38
 	hook.Printf("%s finalizers=%d cleanups=%d\n",
-		when, f.Load(), c.Load())
+		when, finalizers.Load(), cleanups.Load())
 }
 
 var _ = fmt.Print

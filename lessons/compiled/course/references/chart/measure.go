@@ -21,11 +21,11 @@ func Main() {
 func measure(name string, how sim.Interrupt) {
 	opts := sim.Options{Interrupt: how}
 	sample(name, 0)
-	for n := 1; n <= 10_000; n++ {
+	for n := 1; n <= 1000; n++ {
 		if err := sim.Run(order, opts); err != nil {
 			panic(err)
 		}
-		if n%2000 == 0 {
+		if n%200 == 0 {
 			sample(name, n)
 		}
 	}

@@ -31,7 +31,7 @@ func measure(name string, how sim.Interrupt) {
 	sample(name, 0)
 	hook.Line("name how opts", &name, &how, &opts)
 //line measure.go:18
-	for n := 1; n <= 10_000; n++ {
+	for n := 1; n <= 1000; n++ {
 		hook.Line("name how opts n", &name, &how, &opts, &n)
 //line measure.go:19
 		if err := sim.Run(order, opts); err != nil {
@@ -41,7 +41,7 @@ func measure(name string, how sim.Interrupt) {
 		}
 		hook.Line("name how opts n", &name, &how, &opts, &n)
 //line measure.go:22
-		if n%2000 == 0 {
+		if n%200 == 0 {
 			hook.Line("name how opts n", &name, &how, &opts, &n)
 //line measure.go:23
 			sample(name, n)
