@@ -9,6 +9,9 @@ type Pane string
 // has a file in tui/internal/pane, which draws it and puts it into words.
 var (
 	PaneCode       = newPane("code")
+	PaneEngine     = newPane("engine")
+	PaneVars       = newPane("vars")
+	PaneStack      = newPane("stack")
 	PaneRuns       = newPane("runs")
 	PaneMemo       = newPane("memo")
 	PaneWorld      = newPane("world")

@@ -55,6 +55,8 @@ func rejoin(left, right []mark) (skipLeft, skipRight int) {
 	switch {
 	case len(left) == 0 || len(right) == 0:
 		return len(left), len(right)
+	case left[0] == aside && right[0] == aside:
+		return 1, 1
 	case left[0] == aside:
 		return 1, 0
 	case right[0] == aside:
@@ -73,8 +75,8 @@ func rejoin(left, right []mark) (skipLeft, skipRight int) {
 // A mark is equal for two events that do the same.
 type mark uint64
 
-// aside marks an event that only one of two languages can have, so that its
-// lack is no difference between the runs.
+// aside marks an event that only one of two languages can have, or that only
+// looks closer at what other events tell, so that its lack is no difference.
 const aside mark = 0
 
 func marksOf(t *tracer.Trace, across bool, seed maphash.Seed) []mark {
@@ -83,6 +85,8 @@ func marksOf(t *tracer.Trace, across bool, seed maphash.Seed) []mark {
 		// Lines, goroutines, processes and times differ between any two runs.
 		deed := tracer.Event{Kind: e.Kind, Run: e.Run, Step: e.Step, Repeat: e.Repeat, Code: e.Code}
 		switch e.Kind {
+		case tracer.Line, tracer.Defer, tracer.Recover, tracer.Held, tracer.HeapSkipped:
+			continue
 		case tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Parked, tracer.Exited:
 			if across {
 				continue

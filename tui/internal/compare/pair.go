@@ -178,7 +178,7 @@ func (p *Pair) sideMenu(side int) screen.Screen {
 
 func (p *Pair) paneMenu() screen.Screen {
 	items := []screen.Item{{Label: "all that fit", Current: p.only == "", Answer: onlyMsg("")}}
-	useful := slices.Concat(p.both.sets[0].Defaults(), p.both.sets[1].Defaults())
+	useful := slices.Concat(p.both.sets[0].Defaults(), p.both.sets[1].Defaults(), p.both.sets[0].Extras(), p.both.sets[1].Extras())
 	for _, name := range lessons.Panes() {
 		if slices.Contains(useful, name) {
 			items = append(items, screen.Item{Label: string(name), Current: name == p.only, Answer: onlyMsg(name)})

@@ -12,6 +12,7 @@ import (
 	"reentry/tui/internal/stepper"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
 )
 
 // A pairLayout shares out the height. From the top: the names of the runs, their
@@ -135,6 +136,10 @@ func particulars(e tracer.Event) string {
 		return e.Code
 	case tracer.Interrupt:
 		return e.Step
+	case tracer.Held:
+		return timeline.PathOf(e)
+	case tracer.Defer, tracer.Recover:
+		words = []string{"in", e.Text, "(" + e.State + ")"}
 	case tracer.Deploy:
 		return e.Text
 	case tracer.Effect, tracer.EffectLoad:

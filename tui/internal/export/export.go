@@ -71,7 +71,7 @@ func record(name string, t *timeline.Timeline) *recording {
 func OfTrace(trace *tracer.Trace) *Material {
 	r := record("", timeline.New(trace))
 	r.name = r.Title()
-	only := beat{recording: r, event: -1, panes: r.set.Defaults()}
+	only := beat{recording: r, event: -1, panes: slices.Concat(r.set.Defaults(), r.set.Extras())}
 	return &Material{title: r.name, summary: r.Outcome(), beats: []beat{only}}
 }
 

@@ -44,6 +44,8 @@ func arrangements(names []Name) []node {
 	for _, name := range names {
 		if name == Narration || name == Code || name == Runs {
 			main[name] = node{name: name}
+		} else if name == Engine && !slices.Contains(names, Code) {
+			main[Code] = node{name: name}
 		} else {
 			others = append(others, node{name: name})
 		}
@@ -109,7 +111,7 @@ func (a arranger) fill(slots []Slot, names, spare []Name, width, height int) []S
 		return slot.W < a.width(n).whole || slot.H < a.height(n, slot.W).whole
 	}
 	for _, name := range spare {
-		if slices.Contains(names, name) || 5*a.area(names) > 2*width*height {
+		if slices.Contains(names, name) || 5*a.area(names) > 3*width*height {
 			continue
 		}
 		more := a.best(append(slices.Clip(names), name), width, height)

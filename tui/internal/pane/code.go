@@ -21,7 +21,7 @@ var Code = define(lessons.PaneCode, kind{
 
 func (s *Set) wantCode() want {
 	_, source := s.end.Source()
-	l := s.listing(source)
+	l := s.listing(s.timeline.Trace().Header.Language, source)
 	margin := s.margin(l)
 	w := want{width: across(34, min(l.typical, 84)+margin), weight: 2.5}
 	w.width.most = max(w.width.whole, min(l.widest, 100)+margin+boxWidth)
@@ -53,22 +53,28 @@ func (c scene) code() body {
 		b.empty = "This trace has no source."
 		return b
 	}
-	l := c.listing(source)
-	l.wrap(c.width - c.margin(l))
+	l := c.listing(c.timeline.Trace().Header.Language, source)
+	rows := c.listed(l, c.Event.Line, c.gutter())
 	line := c.LastLine()
 	if line <= 0 || line > len(l.lines) || c.Event.Kind == tracer.Enter {
 		line = min(l.entry+1, len(l.lines))
 	}
-	b.rows, b.start, b.follow, b.margin = len(l.rows), l.starts[l.entry], l.starts[line]-1, c.height/3
+	b.rows, b.row, b.start, b.follow, b.margin = rows.rows, rows.row, l.starts[l.entry], l.starts[line]-1, c.height/3
 	if b.follow < b.start {
 		b.start = l.starts[line-1] - 2
 	}
 	if first := c.view.Line; 0 < first && first <= len(l.lines) {
 		b.start, b.follow, b.margin = l.starts[first-1], l.starts[first-1], 0
 	}
-	gutter, numbers := c.gutter(), digits(len(l.lines))
-	b.row = func(i int) text.Line {
-		row, current := l.rows[i], l.rows[i].line == c.Event.Line
+	return b
+}
+
+// listed returns the rows of a listing, with one line marked as the event's.
+func (c scene) listed(l *listing, marked, gutter int) body {
+	numbers := digits(len(l.lines))
+	l.wrap(c.width - gutter - numbers - 2)
+	return body{rows: len(l.rows), row: func(i int) text.Line {
+		row, current := l.rows[i], l.rows[i].line == marked
 		margin, number := bare(text.Spaces(gutter+numbers+2)), text.FitRight(strconv.Itoa(row.line), numbers)
 		if row.first && current {
 			margin = join(c.parkedOn(row.line, gutter), text.In(theme.Strong, number), text.In(signOf(c.Event).role, "► "))
@@ -79,18 +85,21 @@ func (c scene) code() body {
 			return join(margin, row.text).Fit(c.width).Over(theme.CurrentLine)
 		}
 		return join(margin, row.text)
-	}
-	return b
+	}}
 }
 
 // margin returns the room that the gutter and the line numbers take.
 func (s *Set) margin(l *listing) int { return s.gutter() + digits(len(l.lines)) + 2 }
 
-// parkedOn names the goroutine that waits on a line, or counts them.
+// parkedOn names the goroutine that waits on a line, or counts them. Beside
+// the event's own arrow, one of another run would pass for the one that is running.
 func (c scene) parkedOn(line, width int) text.Line {
 	count, only := c.ParkedOn(line)
-	if count == 0 {
+	if count == 0 || width == 0 {
 		return bare(text.Spaces(width))
+	}
+	if e := c.Event; count == 1 && line == e.Line && e.Run >= 0 && only.Run != e.Run {
+		return text.In(theme.Running, text.Fit(timeline.Goroutine{ID: e.Goroutine, Run: e.Run}.Name(), width))
 	}
 	role, label := theme.Parked, only.Name()
 	if count > 1 {

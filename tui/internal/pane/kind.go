@@ -24,6 +24,7 @@ type kind struct {
 	telling func(*Set) bool // the trace has something for it
 	rank    int             // among those, the lowest are the last to be hidden
 	spoils  bool            // that it is there at all gives a prediction away
+	extra   bool            // it is shown only if asked for, or if there is room to spare
 }
 
 var kinds = map[Name]kind{}
@@ -34,8 +35,13 @@ func define(name Name, k kind) Name {
 }
 
 // Defaults returns the panes that the trace has something for, the most telling first.
-func (s *Set) Defaults() []Name {
-	names := slices.DeleteFunc(lessons.Panes(), func(name Name) bool { return !kinds[name].telling(s) })
+func (s *Set) Defaults() []Name { return s.telling(false) }
+
+// Extras returns the further panes that the trace has something for, which look inside a moment.
+func (s *Set) Extras() []Name { return s.telling(true) }
+
+func (s *Set) telling(extra bool) []Name {
+	names := slices.DeleteFunc(lessons.Panes(), func(name Name) bool { return kinds[name].extra != extra || !kinds[name].telling(s) })
 	slices.SortStableFunc(names, func(a, b Name) int { return cmp.Compare(kinds[a].rank, kinds[b].rank) })
 	return names
 }

@@ -46,25 +46,31 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 	if g.from > 0 && stages > 0 {
 		main.put(text.In(theme.Border, "─"), g.fold(r, 0, min(g.from, stages)))
 	}
+	fate, late := r.Fate(), g.answeredLate(r)
 	for stage, end := g.from, min(g.to, stages); stage < end; stage++ {
 		g.lineTo(main, g.columnOf(stage))
 		if hits := g.plainHits(r, stage, end-1); hits > 0 {
 			main.row = append(main.row, g.replayed(hits)...)
 			main.column, stage = main.column+hits*g.column, stage+hits
 		}
-		g.stage(pens, r, stage, stage == stages-1)
+		if late && stage == stages-1 {
+			main.put(g.stoppedFirst(r, g.width-main.column))
+		} else {
+			g.stage(pens, r, stage, stage == stages-1)
+		}
 	}
 	if stages > g.to {
 		g.lineTo(main, g.columnOf(g.to))
 		main.put(g.fold(r, g.to, stages))
 	}
-	fate := r.Fate()
 	if fate.Cause.Kind == tracer.Return && stages <= g.to && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
 		g.lineTo(main, g.columnOf(g.to))
-	} else {
+	} else if !late {
 		main.put(bare(" "))
 	}
-	main.put(g.mark(fate.Changed, g.fate(fate, g.width-main.column)))
+	if !late {
+		main.put(g.mark(fate.Changed, g.fate(fate, g.width-main.column)))
+	}
 	if warning, warned := r.Warning(); warned {
 		badge := signs[tracer.Warning].with(timeline.Excerpt(warning.Code, g.width))
 		if main.column+1+badge.Width() > g.width {
@@ -77,6 +83,31 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 		rows[i] = pens[i].row
 	}
 	return append(rows, g.interlude(r.Afterwards()))
+}
+
+// answeredLate reports whether a run's last step is in view, and was worked on after the run had stopped.
+func (g grid) answeredLate(r timeline.Run) bool {
+	last, stop := r.Stages()-1, r.Fate().Cause
+	stopped := stop.Kind == tracer.Interrupt || stop.Kind == tracer.Parked
+	return stopped && g.from <= last && last < g.to && r.Width(last) == 1 && r.Call(last, 0).Latest > stop.Index
+}
+
+// stoppedFirst draws such a step in the order of events: the miss, the stop, and what came of the step.
+func (g grid) stoppedFirst(r timeline.Run, room int) text.Line {
+	last, fate := r.Stages()-1, r.Fate()
+	call := r.Call(last, 0)
+	if _, warned := r.Warning(); warned {
+		room -= len(" !")
+	}
+	named := call.Key != g.heads[last-g.from].Key
+	result := g.call(call, named, max(room-len("# parked "), narrowColumn-2))
+	room -= result.Width() + 1
+	stop := g.fate(fate, room)
+	drawn := join(g.mark(fate.Changed, stop), bare(" "), result)
+	if miss := signs[tracer.MemoMiss].with("miss "); miss.Width()+stop.Width() <= room {
+		return join(miss, drawn)
+	}
+	return drawn
 }
 
 // plainHits counts the stages in a row, from one up to another, that are a memo

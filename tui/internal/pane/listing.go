@@ -35,12 +35,12 @@ const halfTab = text.TabWidth / 2
 
 var declaresEntry = regexp.MustCompile(`^(func (Workflow|Main)\(|(export )?(default )?(async )?function ?\*? ?workflow\b)`)
 
-func (s *Set) listing(source string) *listing {
+func (s *Set) listing(language, source string) *listing {
 	if known := s.sources[source]; known != nil {
 		return known
 	}
 	plain := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
-	lexed := highlight.Spans(s.timeline.Trace().Header.Language, source)
+	lexed := highlight.Spans(language, source)
 	plain = plain[:min(len(lexed), len(plain))]
 	l := &listing{lines: lexed[:len(plain)], exit: len(plain)}
 	if entry := slices.IndexFunc(plain, declaresEntry.MatchString); entry >= 0 {

@@ -23,6 +23,7 @@ type View struct {
 	Focus  bool
 	Scroll int // rows away from where the pane would follow the event
 	Line   int // if not 0, the code pane opens at this line and does not follow the event
+	Out    int // how many of the engine's frames its pane is out from the innermost
 }
 
 // A Set is the panes of one trace. It remembers what it has

@@ -148,7 +148,10 @@ func (c scene) grid(focus timeline.Run) grid {
 	if lacking := shortestLeadIn + shape.stages*least - room; 0 < lacking && lacking <= shape.processLabel() {
 		g.label, room = g.label-shape.processLabel(), room+shape.processLabel() // the steps' names matter more
 	}
-	if g.folded = shape.stages > 1 && shortestLeadIn+shape.stages*least > room; g.folded {
+	lacking := shortestLeadIn + shape.stages*least - room
+	if !shape.parallel && 0 < lacking && lacking <= shape.stages+3 { // a cell less for each part is better than a fold
+		g.leadIn, g.column = shortestLeadIn-1, least-1
+	} else if g.folded = shape.stages > 1 && lacking > 0; g.folded {
 		g.leadIn = len("*-@x ") + digits(shape.stages) + 1
 		room -= g.leadIn + g.leadIn // a fold at either end
 		g.column = max(least, min(shape.names+2, shape.column()))
@@ -187,7 +190,8 @@ func (g grid) heading() text.Line {
 	for _, head := range g.heads {
 		names.WriteString(text.Fit(head.Key.String(), g.column-1) + " ")
 	}
-	heading := join(dim(text.Spaces(g.label)+text.Fit("top", g.leadIn)), text.In(theme.Strong, names.String()))
+	leadIn := max(g.leadIn, shortestLeadIn)
+	heading := join(dim(text.Spaces(g.label+g.leadIn-leadIn)+text.Fit("top", leadIn)), text.In(theme.Strong, names.String()))
 	if g.to < g.lanes.stages {
 		return join(heading, dim("…"))
 	}
@@ -223,10 +227,14 @@ func sayRun(r timeline.Run) string {
 	if hits, misses := r.Tally(0, first); first > 0 {
 		told = append(told, timeline.Plural(hits+misses, "earlier step"))
 	}
+	fate := r.Fate()
+	var later []string // what came of a step after the run had stopped
 	for stage := first; stage < r.Stages(); stage++ {
 		for branch := range min(r.Width(stage), mostItems) {
 			if call := r.Call(stage, branch); call.Skipped {
 				told = append(told, call.Key.String()+" skipped")
+			} else if fate.Cause.Kind != "" && call.Latest > fate.Cause.Index && call.Asked < fate.Cause.Index {
+				told, later = append(told, call.Key.String()+" missed"), append(later, "then "+call.Key.String()+" "+statuses[call.Status])
 			} else if call.Status != "" {
 				told = append(told, strings.TrimSpace(call.Key.String()+" "+statuses[call.Status]))
 			}
@@ -235,7 +243,6 @@ func sayRun(r timeline.Run) string {
 	if warning, warned := r.Warning(); warned {
 		told = append(told, strings.ToLower(timeline.Headline(warning.Event)))
 	}
-	fate := r.Fate()
 	if told = append(told, fates[fate.Cause.Kind]); fate.Cause.Kind == tracer.Return && fate.Cause.State == "error" {
 		told[len(told)-1] += " an error"
 	}
@@ -243,5 +250,5 @@ func sayRun(r timeline.Run) string {
 	if r.Process != 0 {
 		name += fmt.Sprint(", in process ", r.Process)
 	}
-	return name + ": " + strings.Join(told, ", ")
+	return name + ": " + strings.Join(append(told, later...), ", ")
 }

@@ -103,7 +103,7 @@ func (t *trial) trace() tea.Cmd {
 		if err != nil {
 			return nil, err
 		}
-		return line.Trace(), nil
+		return line.Recorded(), nil
 	}
 	return t.tracing.Start(t.work, func(ctx context.Context) (_ attempt, err error) {
 		if !judged {

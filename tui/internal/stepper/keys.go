@@ -2,10 +2,12 @@ package stepper
 
 import (
 	"fmt"
+	"slices"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/tui/internal/pane"
 	"reentry/tui/internal/screen"
 )
 
@@ -57,6 +59,7 @@ func (s *Stepper) Keys() []screen.KeyGroup {
 		{Title: "Panes", Bindings: []key.Binding{
 			focusKey, scrollKey, zoomKey, screen.When(s.zoom != "", unzoomKey), paneKey, stackKey,
 		}},
+		{Title: "Inside", Bindings: insideKeys},
 	}
 }
 
@@ -68,6 +71,7 @@ func (s *Stepper) Hints(c screen.Canvas) []key.Binding {
 		screen.When(s.told().Asks && s.focus == "", screen.Short(focusKey, "scroll")),
 		screen.When(s.told().Asks && s.Scrolling(), screen.Short(scrollKey, "scroll")),
 		screen.Short(EventKey, "event"),
+		screen.When(slices.Contains(s.chosen(), pane.Engine) && s.timeline.HasEngine(), screen.Short(outKey, "frame")),
 		screen.When(s.zoom == "" && hidden > 0, screen.Short(paneKey, fmt.Sprintf("%d more", hidden))),
 	}
 }
@@ -75,7 +79,7 @@ func (s *Stepper) Hints(c screen.Canvas) []key.Binding {
 // MoreHints returns the keys for a footer that has room to spare.
 func (*Stepper) MoreHints() []key.Binding {
 	return []key.Binding{
-		playKey, screen.Short(runKey, "run"), screen.Short(warningKey, "warning"),
-		screen.Short(searchKey, "search"), screen.Short(stackKey, "stack"), screen.Short(zoomKey, "zoom"),
+		screen.Short(framesKey, "stack"), screen.Short(engineKey, "engine"), playKey, screen.Short(runKey, "run"), screen.Short(warningKey, "warning"),
+		screen.Short(searchKey, "search"), screen.Short(zoomKey, "zoom"),
 	}
 }

@@ -74,7 +74,7 @@ func (s *Stepper) available() []pane.Name {
 	if s.narration != nil {
 		names = append(names, pane.Narration)
 	}
-	useful := slices.Concat(s.wanted, s.panes.Defaults())
+	useful := slices.Concat(s.chosen(), s.panes.Defaults(), s.panes.Extras(), []pane.Name{pane.Vars})
 	for _, name := range lessons.Panes() {
 		if slices.Contains(useful, name) {
 			names = append(names, name)

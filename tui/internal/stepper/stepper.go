@@ -30,6 +30,8 @@ type Stepper struct {
 	focus     pane.Name
 	zoom      pane.Name
 	scroll    map[pane.Name]int
+	toggled   map[pane.Name]bool // by a key: shown though not wanted, or the reverse
+	out       int                // see pane.View
 
 	player   player
 	target   target // what n and N look for
@@ -39,7 +41,7 @@ type Stepper struct {
 
 // New returns a stepper at the first event.
 func New(t *timeline.Timeline) *Stepper {
-	s := &Stepper{scroll: map[pane.Name]int{}}
+	s := &Stepper{scroll: map[pane.Name]int{}, toggled: map[pane.Name]bool{}}
 	s.Load(t)
 	return s
 }
@@ -63,7 +65,7 @@ func (s *Stepper) Seek(event int) {
 }
 
 func (s *Stepper) show(event int) {
-	s.event, s.remark = max(min(event, s.last()), -1), ""
+	s.event, s.remark, s.out = max(min(event, s.last()), -1), "", 0
 	// Panes follow the event again; the narration stays where it is being read.
 	read := s.scroll[pane.Narration]
 	clear(s.scroll)
@@ -74,7 +76,10 @@ func (s *Stepper) last() int { return s.timeline.Len() - 1 }
 
 // Want chooses the panes, the most important first. With none, the stepper
 // shows all that the trace has something for.
-func (s *Stepper) Want(panes ...pane.Name) { s.wanted, s.focus, s.zoom = panes, "", "" }
+func (s *Stepper) Want(panes ...pane.Name) {
+	s.wanted, s.focus, s.zoom = panes, "", ""
+	clear(s.toggled)
+}
 
 // UseRoom says whether a large screen is filled with panes that were not asked for.
 func (s *Stepper) UseRoom(use bool) { s.roomy = use }
@@ -130,6 +135,8 @@ func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		s.player.adjust(press.Text != "-")
 	case key.Matches(press, jumpKeys...):
 		return s.jump(press)
+	case key.Matches(press, insideKeys...):
+		s.lookInside(press)
 	default:
 		return s.look(c, press)
 	}
@@ -162,12 +169,13 @@ func (s *Stepper) sentence(c screen.Canvas, width int) []string {
 	return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
 }
 
-// sentenceRows allows the sentence a second line where one is often too short.
+// sentenceRows allows the sentence more lines where one is often too short.
 func sentenceRows(c screen.Canvas) int {
 	if c.Height < 18 {
 		return 1
 	}
-	return 2
+	const longSentence = 180 // cells, with those lost in wrapping
+	return max(min(longSentence/max(c.Width, 1)+1, c.Height/8), 2)
 }
 
 func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
@@ -178,19 +186,22 @@ func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
 }
 
 func (s *Stepper) viewOf(name pane.Name) pane.View {
-	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line}
+	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line, Out: s.out}
 }
 
 func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }
 
 func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
-	plan := pane.Plan{Panes: slices.Clone(s.wanted), Zoom: zoom}
-	if len(plan.Panes) == 0 {
-		plan.Panes = s.panes.Defaults()
-	}
+	plan := pane.Plan{Panes: s.chosen(), Zoom: zoom}
 	if s.roomy {
 		plan.Spare = s.panes.Backdrop()
 	}
+	if s.narration == nil || s.roomy && !s.narration.Asks { // the engine's code may hold the answer
+		plan.Spare = append(plan.Spare, s.panes.Extras()...)
+	}
+	plan.Spare = slices.DeleteFunc(plan.Spare, func(name pane.Name) bool {
+		return s.toggled[name] || name == pane.Code && s.toggled[pane.Engine]
+	})
 	if s.narration != nil {
 		plan.Narration = func(width int) int { return s.narration.height(c.Theme, width) }
 	}

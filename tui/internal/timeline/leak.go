@@ -108,3 +108,13 @@ func leakOf(count int, strays []Goroutine) string {
 	return fmt.Sprintf("This code leaves %s%s. Go never collects a goroutine; give each a way to end, and wait for it.",
 		Plural(count, "goroutine"), strings.Join(lines, ""))
 }
+
+// Uncollected returns the timeline as [Timeline.AsOwn] does, but silent on what the
+// collection found and on the interrupt's price, for one who is yet to predict them.
+func (t *Timeline) Uncollected() *Timeline {
+	ownLeak := len(t.AsOwn().leaks) > 0
+	return New(without(t.recorded, func(e tracer.Event) bool {
+		found := slices.Contains([]tracer.Kind{tracer.GC, tracer.Finalized, tracer.Held, tracer.HeapSkipped}, e.Kind)
+		return found || e.Kind == tracer.Warning && e.Code == "leak" && !ownLeak
+	})).AsOwn()
+}

@@ -47,6 +47,10 @@ func (s State) Sentence() string {
 		return s.looping()
 	case tracer.Effect, tracer.EffectLoad:
 		return s.affecting()
+	case tracer.Line:
+		return s.stating()
+	case tracer.Defer, tracer.Recover:
+		return s.unwinding()
 	case Price:
 		return e.Text
 	case tracer.Warning, tracer.Crash, tracer.Stop:

@@ -16,8 +16,13 @@ import (
 
 // A Timeline is a trace with its index. It never changes, and may be shared.
 type Timeline struct {
-	trace  *tracer.Trace
-	byKind map[tracer.Kind]moments
+	recorded *tracer.Trace
+	trace    *tracer.Trace // without the events that are data, and not moments
+	byKind   map[tracer.Kind]moments
+
+	engine     map[string]string // its source, by file
+	statements []statement       // one for each line event
+	framed     moments           // the events that have frames
 
 	keys     []key
 	keyIDs   map[Key]int32
@@ -76,11 +81,24 @@ func New(trace *tracer.Trace) *Timeline {
 	if trace == nil {
 		trace = &tracer.Trace{}
 	}
-	t := &Timeline{trace: trace, byKind: map[tracer.Kind]moments{}, crowds: map[place][]crowd{}, changedBy: map[int32]int32{}}
+	t := &Timeline{recorded: trace, trace: trace, engine: map[string]string{}, byKind: map[tracer.Kind]moments{}, crowds: map[place][]crowd{}, changedBy: map[int32]int32{}}
 	steps, goroutines, effects := newStepIndexer(t), newGoroutineIndexer(t), newEffectIndexer(t)
 	tasks, hadLine := taskIndexer{t: t, waiting: map[int]taskRef{}}, true
-	for i, e := range trace.All() {
+	scopes := scopeIndexer{t, map[strand]int32{}}
+	for _, e := range trace.All() {
+		if e.Kind == tracer.Source {
+			t.engine[e.Text] = e.Value
+		}
+	}
+	if t.HasEngine() {
+		t.trace = without(trace, func(e tracer.Event) bool { return e.Kind == tracer.Source })
+		t.trace.Summary = trace.Summary
+	}
+	for i, e := range t.trace.All() {
 		at := int32(i)
+		if e.Inside != nil && len(e.Inside.Frames) > 0 {
+			t.framed = append(t.framed, at)
+		}
 		t.byKind[e.Kind] = append(t.byKind[e.Kind], at)
 		if hadLine && e.Line <= 0 {
 			t.lineless = append(t.lineless, at)
@@ -95,6 +113,7 @@ func New(trace *tracer.Trace) *Timeline {
 		case tracer.Print:
 			t.measure(at, e.Text)
 		}
+		scopes.note(&e)
 		steps.note(at, &e)
 		goroutines.note(at, &e)
 		tasks.note(at, &e)
@@ -106,7 +125,22 @@ func New(trace *tracer.Trace) *Timeline {
 	return t
 }
 
-// Trace returns the trace that was indexed.
+// without returns a copy of a trace that lacks some events, and does not count them.
+func without(trace *tracer.Trace, drop func(tracer.Event) bool) *tracer.Trace {
+	ended := trace.Summary
+	kept := &tracer.Trace{Header: trace.Header, Summary: tracer.Summary{Outcome: ended.Outcome, Cause: ended.Cause, Result: ended.Result}}
+	for _, e := range trace.All() {
+		if !drop(e) {
+			kept.Append(e)
+		}
+	}
+	return kept
+}
+
+// Recorded returns the trace as it was given to [New].
+func (t *Timeline) Recorded() *tracer.Trace { return t.recorded }
+
+// Trace returns the events that are stepped through, which are all but those of [tracer.Source].
 func (t *Timeline) Trace() *tracer.Trace { return t.trace }
 
 // Len returns the number of events.

@@ -1,0 +1,58 @@
+package timeline
+
+import (
+	"fmt"
+	"strings"
+
+	"reentry/tracer"
+)
+
+// stating says which statement is next, and what the one before it changed.
+func (s State) stating() string {
+	const mostNamed = 3
+	scope := s.t.scope(int32(s.Count(tracer.Line) - 1))
+	var changes []string
+	for _, v := range scope.Variables {
+		if (v.New || v.Changed) && len(changes) < mostNamed {
+			changes = append(changes, Excerpt(v.Name, valueWidth)+" = "+Excerpt(v.Value, valueWidth))
+		}
+	}
+	next := fmt.Sprintf("Line %d of %s is next", s.Event.Line, Excerpt(s.Event.Text, valueWidth))
+	switch {
+	case len(changes) == 0:
+		return next + "."
+	case scope.AfterHit:
+		return next + ". After the memo hit, " + strings.Join(changes, ", ") + "."
+	}
+	return next + ". Now " + strings.Join(changes, ", ") + "."
+}
+
+// Unwinding returns the language's words for what a defer and a recover event
+// tell of, and for what they run under.
+func (t *Timeline) Unwinding() (deferred, recovered, thrown string) {
+	if t.JavaScript() {
+		return "finally", "catch", "throw"
+	}
+	return "defer", "recover", "panic"
+}
+
+func (s State) unwinding() string {
+	e, function := s.Event, Excerpt(s.Event.Text, valueWidth)
+	deferred, recovered, thrown := s.t.Unwinding()
+	if e.Kind == tracer.Defer {
+		switch e.State {
+		case "panic":
+			return fmt.Sprintf("The %s climbs to %s, and runs its %s%s.", thrown, function, deferred, onLine(e.Line))
+		case "goexit":
+			return fmt.Sprintf("Goexit climbs to %s, and runs its defer%s.", function, onLine(e.Line))
+		}
+		return fmt.Sprintf("On the way out of %s, its %s%s runs.", function, deferred, onLine(e.Line))
+	}
+	switch e.State {
+	case "panic":
+		return fmt.Sprintf("The %s%s stops the %s in %s, and gets %s", recovered, onLine(e.Line), thrown, function, fullStop(Excerpt(e.Value, valueWidth)))
+	case "goexit":
+		return fmt.Sprintf("The recover%s gets nil: Goexit is no panic, and climbs on past %s.", onLine(e.Line), function)
+	}
+	return fmt.Sprintf("The %s%s gets nil: there is no %s to stop.", recovered, onLine(e.Line), thrown)
+}

@@ -1,0 +1,126 @@
+package timeline
+
+import (
+	"slices"
+
+	"reentry/tracer"
+)
+
+// A statement is what the index notes of a line event. Both are places among
+// the statements, or -1.
+type statement struct {
+	previous int32 // the one before it in the same call
+	caller   int32 // the one that made that call
+}
+
+// A strand is one thread of statements: a run's own, or those of a step's function.
+type strand struct {
+	run, goroutine int
+	step           Key
+}
+
+func strandOf(e *tracer.Event) strand { return strand{e.Run, e.Goroutine, KeyOf(*e)} }
+
+type scopeIndexer struct {
+	t    *Timeline
+	last map[strand]int32
+}
+
+func (x *scopeIndexer) note(e *tracer.Event) {
+	if e.Kind == tracer.Enter || e.Kind == tracer.StepFail {
+		clear(x.last)
+	}
+	if e.Kind != tracer.Line {
+		return
+	}
+	t, found := x.t, statement{-1, -1}
+	if before, begun := x.last[strandOf(e)]; begun {
+		for found.caller = before; found.caller >= 0; found.caller = t.statements[found.caller].caller {
+			other := t.statement(found.caller)
+			if other.Count < e.Count {
+				break
+			}
+			if other.Count == e.Count && other.Text == e.Text {
+				found.previous = found.caller
+			}
+		}
+	}
+	x.last[strandOf(e)] = int32(len(t.statements))
+	t.statements = append(t.statements, found)
+}
+
+func (t *Timeline) statement(i int32) Occurrence { return t.occurrence(t.byKind[tracer.Line][i]) }
+
+// A Scope is the variables of one call, as they were before its latest statement.
+type Scope struct {
+	Statement Occurrence
+	Variables []Variable
+	AfterHit  bool // the statement before was answered from the memo
+}
+
+// A Variable is one in a [Scope], with what the statement before did to it.
+type Variable struct {
+	tracer.Var
+	New, Changed bool
+	Was          string
+}
+
+func (t *Timeline) scope(i int32) Scope {
+	found := Scope{Statement: t.statement(i)}
+	var before tracer.Vars
+	if previous := t.statements[i].previous; previous >= 0 {
+		e := t.statement(previous)
+		hit, _ := t.byKind[tracer.MemoHit].last(found.Statement.Index)
+		before, found.AfterHit = e.Vars(), hit > e.Index && t.trace.At(hit).Line == e.Line
+	}
+	for _, v := range found.Statement.Vars() {
+		variable := Variable{Var: v, New: true}
+		if at := slices.IndexFunc(before, func(old tracer.Var) bool { return old.Name == v.Name }); at >= 0 {
+			variable = Variable{Var: v, Changed: before[at].Value != v.Value, Was: before[at].Value}
+		}
+		found.Variables = append(found.Variables, variable)
+	}
+	return found
+}
+
+// Scopes returns the call of the latest statement, and then its nearest callers.
+// If that call is over, ended is the event that says so. An entry starts with none.
+func (s State) Scopes() (scopes []Scope, ended Occurrence) {
+	const most = 4
+	t, latest := s.t, int32(s.Count(tracer.Line)-1)
+	if entered, _ := t.byKind[tracer.Enter].last(s.Index); latest < 0 || t.statement(latest).Index < entered {
+		return nil, ended
+	}
+	for i := latest; i >= 0 && len(scopes) < most; i = t.statements[i].caller {
+		scopes = append(scopes, t.scope(i))
+	}
+	line := scopes[0].Statement
+	endings := []tracer.Kind{tracer.Return, tracer.Crash, tracer.Stop}
+	if line.Step != "" {
+		endings = append(endings, tracer.MemoSave, tracer.StepFail)
+	} else if t.trace.Header.Interrupt != "resume" { // which goes on with the variables that it has
+		endings = append(endings, tracer.Interrupt)
+	}
+	until := s.Index
+	for _, kind := range endings {
+		if at, found := t.byKind[kind].beyond(line.Index, Forward); found && at <= until {
+			until, ended = at, t.occurrence(int32(at))
+		}
+	}
+	return scopes, ended
+}
+
+// HasLines reports whether the run was watched statement by statement.
+func (t *Timeline) HasLines() bool { return len(t.statements) > 0 }
+
+// Counterpart returns the event that is nearest to a state of another run of the
+// same scenario, such as the one with lines.
+func (t *Timeline) Counterpart(other State) int {
+	for ; other.Index >= 0; other = other.t.At(other.Index - 1) {
+		alike := t.byKind[other.Event.Kind]
+		if nth := other.Count(other.Event.Kind); nth <= len(alike) {
+			return int(alike[nth-1])
+		}
+	}
+	return -1
+}
