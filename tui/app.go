@@ -18,6 +18,7 @@ import (
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/stepper"
 	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/walk"
 )
 
 // An App is a course, and how to run and show it.
@@ -80,7 +81,7 @@ func (a App) env(work *screen.Work, store *progress.Store) play.Env {
 func lessonEnv(playing play.Env) lesson.Env {
 	return lesson.Env{
 		Work: playing.Work, Runner: playing.Runner, Progress: playing.Progress,
-		Playground: func(s lessons.Scenario) screen.Screen { return play.Copy(playing, s) },
+		Playground: func(v walk.Visit) screen.Screen { return play.Copy(playing, v) },
 		Exercise:   func(e *lessons.Exercise) screen.Screen { return play.Resume(playing, e) },
 	}
 }

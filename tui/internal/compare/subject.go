@@ -53,6 +53,7 @@ func (s *Subject) Twin(twin lessons.Scenario, run lessons.Runner) {
 }
 
 func runOf(label string, s lessons.Scenario, run lessons.Runner) Run {
+	s.Lines = false // watching variables would change what is compared
 	return Run{label, func(ctx context.Context) (*tracer.Trace, error) { return run(ctx, s) }}
 }
 

@@ -12,6 +12,7 @@ import (
 	"reentry/lessons"
 	"reentry/tui/internal/lesson"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/walk"
 )
 
 // A Reloader waits until a pack is saved, and loads it again. Its own error
@@ -78,7 +79,7 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		case key.Matches(msg, lesson.ExerciseKey):
 			return screen.Push(lesson.Exercises(m.env, m.selected()))
 		case key.Matches(msg, lesson.PlaygroundKey):
-			return screen.Push(m.env.Playground(m.selected().Scenarios[0]))
+			return screen.Push(m.env.Playground(walk.Visit{Scenario: m.selected().Scenarios[0], Early: walk.Early(m.course, m.selected(), m.env.Progress)}))
 		case key.Matches(msg, aboutKey):
 			return screen.Push(screen.NewReader(m.course.Title, m.about))
 		case key.Matches(msg, lesson.WhyKey) && m.warning() != "":

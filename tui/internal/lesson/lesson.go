@@ -23,7 +23,7 @@ type Env struct {
 	Work       *screen.Work
 	Runner     runner.Runner
 	Progress   *progress.Store
-	Playground func(lessons.Scenario) screen.Screen
+	Playground func(walk.Visit) screen.Screen
 	Exercise   func(*lessons.Exercise) screen.Screen
 }
 
@@ -137,6 +137,8 @@ func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		return screen.Do(s.stage.Show())
 	case key.Matches(press, stepper.InterruptKey):
 		return screen.Push(stepper.InterruptMenu(walk.Interrupts(page.Scenario)))
+	case key.Matches(press, stepper.LinesKey):
+		return screen.Do(s.stage.SwitchLines())
 	case key.Matches(press, compare.Key):
 		return screen.Push(compare.Menu(s.env.Work, s.subject()))
 	case key.Matches(press, compare.MatrixKey):
@@ -144,11 +146,15 @@ func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	case key.Matches(press, live.Key):
 		return s.offerActions()
 	case key.Matches(press, PlaygroundKey):
-		return screen.Push(s.env.Playground(page.Scenario))
+		return screen.Push(s.playground())
 	case key.Matches(press, ExerciseKey):
 		return screen.Push(Exercises(s.env, s.walk.Lesson()))
 	}
 	return s.stage.Update(body, press)
+}
+
+func (s *Screen) playground() screen.Screen {
+	return s.env.Playground(s.walk.Visit(s.course, s.env.Progress))
 }
 
 func (s *Screen) forward(body screen.Canvas) screen.Next {

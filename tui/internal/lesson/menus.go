@@ -42,10 +42,9 @@ func (s *Screen) endMenu() screen.Screen {
 		item.Label, item.Detail = "Exercise", item.Label
 		items = append(items, item)
 	}
-	scenario := s.stage.Page().Scenario
 	items = append(items,
 		screen.Item{Label: "Course map", Answer: leaveMsg{}},
-		screen.Item{Label: "Playground", Detail: "change this code and run it", Open: func() screen.Screen { return s.env.Playground(scenario) }},
+		screen.Item{Label: "Playground", Detail: "change this code and run it", Open: s.playground},
 		screen.Item{Label: "Start over", Answer: beatMsg(0)})
 
 	title := "End of the lesson"

@@ -2,6 +2,7 @@ package lesson
 
 import (
 	"context"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -30,6 +31,7 @@ type Stage struct {
 	runs    *walk.Runs
 	pending map[string]*run // by Scenario.Key
 	page    walk.Page
+	left    *timeline.State // the place to keep, while the other of the runs with and without lines is awaited
 }
 
 type run struct {
@@ -49,6 +51,11 @@ func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage
 // Panes returns the panes that a page asks for. A run that the learner has acted
 // on gets those that show what became of it.
 func Panes(p walk.Page) []pane.Name {
+	if p.Scenario.Lines && p.Switched {
+		return slices.Concat([]pane.Name{pane.Code, pane.Vars}, slices.DeleteFunc(slices.Clone(p.Panes), func(name pane.Name) bool {
+			return name == pane.Code || name == pane.Vars || name == pane.Holders
+		}))
+	}
 	if p.Fit == walk.Live {
 		if p.Timeline != nil && p.Timeline.End().Ledger().Len() > 0 {
 			return []pane.Name{pane.Runs, pane.World, pane.Output, pane.Memo, pane.Code}
@@ -74,12 +81,25 @@ func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.Err == 
 // Show draws the walk's beat at once, and starts the runs that it lacks.
 func (s *Stage) Show() tea.Cmd {
 	before := s.page.Scenario
+	s.left = nil
 	s.Retell()
 	s.Stepper.Want(s.Panes(s.page)...)
 	// A trace that is about to grow stays up, so that the panes don't blink.
 	if growing := s.Running() && s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions); !growing {
 		s.load()
 	}
+	return s.start()
+}
+
+// SwitchLines shows the run with lines, or the one without again, from the same place.
+func (s *Stage) SwitchLines() tea.Cmd {
+	if s.left == nil && s.page.Timeline != nil {
+		s.left = new(s.Stepper.Timeline().At(s.Stepper.Event()))
+	}
+	s.Walk.SwitchLines()
+	s.Retell()
+	s.Stepper.Want(s.Panes(s.page)...)
+	s.load()
 	return s.start()
 }
 
@@ -91,6 +111,11 @@ func (s *Stage) Retell() {
 
 func (s *Stage) load() {
 	t := s.page.Timeline
+	if t != nil && s.left != nil {
+		s.Stepper.Switch(t, *s.left)
+		s.left = nil
+		return
+	}
 	if t == nil {
 		t = unrun(s.page.Scenario)
 	}

@@ -106,6 +106,7 @@ func (s *Screen) hints(body screen.Canvas) []key.Binding {
 			screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
 			screen.When(workflow || page.Scenario.Twin != "", screen.Short(compare.Key, "compare")),
 			PlaygroundKey,
+			screen.Short(stepper.LinesKey, "lines"),
 			screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),
 			screen.When(workflow && !acts, act),
 			screen.When(len(s.walk.Lesson().Exercises) > 0, ExerciseKey),

@@ -86,8 +86,7 @@ func (r *reading) scene(p walk.Page) {
 	if p.Timeline == nil || p.Event < 0 || p.Event == 0 && p.Asking() {
 		return
 	}
-	state := p.Timeline.At(p.Event)
-	r.paragraph(fmt.Sprintf("Event %s of %s: %s", timeline.Number(p.Event+1), timeline.Number(p.Timeline.Len()), state.Sentence()))
+	r.paragraph(eventOf(p.Timeline, p.Event))
 	panes := pane.New(p.Timeline)
 	for _, name := range p.Panes {
 		r.lines(panes.Describe(name, p.Event)...)

@@ -25,8 +25,9 @@ type bench struct {
 	setting  func(lessons.Program) lessons.Scenario // nil in an exercise
 	exercise *practice.Exercise                     // nil in the playground
 
-	last *timeline.Timeline
-	left bool
+	visit walk.Visit // zero in an exercise
+	last  place
+	left  bool
 }
 
 func (s *session) desk() practice.Desk {
@@ -38,9 +39,9 @@ func (s *session) exercise(ctx context.Context, e *lessons.Exercise) *bench {
 	return &bench{session: s, file: opened.File, exercise: opened}
 }
 
-func (s *session) playground(of lessons.Scenario) *bench {
-	original, setting := walk.Editable(of)
-	return &bench{session: s, file: s.workspace.Playground(original), setting: setting}
+func (s *session) playground(v walk.Visit) *bench {
+	original, setting := walk.Editable(v.Scenario)
+	return &bench{session: s, file: s.workspace.Playground(original), setting: setting, visit: v}
 }
 
 func (b *bench) work(ctx context.Context) (err error) {
@@ -66,6 +67,7 @@ func (b *bench) introduce() {
 			b.sayf("This is in %s. Type l to do it in %s.", b.exercise.Language().Name(), twin.Language().Name())
 		}
 	}
+	b.prose(b.visit.Suggestion)
 	b.sayf("Change this file in your editor and save it, then press Enter here. Type c to read it.")
 	b.path(b.file.Path)
 }
@@ -78,11 +80,13 @@ func (b *bench) menu(ctx context.Context) menu {
 			{"back", "", "go back to the lesson", func(string) { b.left = true }},
 			{"repeat", "", "read the task and the file's path again", func(string) { b.introduce() }},
 			{"code", "", "read your file", func(string) { b.readCode() }},
-			{"what", "", "hear what happened in its last run", func(string) { b.narrate(b.last) }},
+			{"what", "", "hear what happened in its last run", func(string) { b.narrate(b.last.run) }},
 			{"original", "", "put the original back, and keep a copy of yours", func(string) { b.reset() }},
 		},
 	}
-	if b.exercise != nil {
+	if m.commands = append(m.commands, b.inside(&b.last)...); b.exercise == nil {
+		m.commands = append(m.commands, command{"variables", "", switchesLines, func(string) { b.switchLines(ctx) }})
+	} else {
 		m.prompt = "Enter to check your file, h for a hint, or b to go back"
 		m.enter.do = func(string) { b.check(ctx) }
 		m.commands = append(m.commands,
@@ -99,7 +103,7 @@ func (b *bench) menu(ctx context.Context) menu {
 func (b *bench) turnTo(version *lessons.Exercise) {
 	opened := b.desk().Open(version)
 	if b.start(opened.File) {
-		b.file, b.exercise, b.last = opened.File, opened, nil
+		b.file, b.exercise, b.last = opened.File, opened, place{}
 		b.introduce()
 	}
 }
@@ -121,19 +125,35 @@ func (b *bench) readCode() {
 }
 
 func (b *bench) run(ctx context.Context) {
+	if run := b.try(ctx); run != nil {
+		b.last = place{run, -1}
+		b.narrate(run)
+	}
+}
+
+func (b *bench) switchLines(ctx context.Context) {
+	b.visit.Scenario.Lines = !b.visit.Scenario.Lines
+	if run := b.try(ctx); run != nil {
+		b.switchTo(&b.last, run)
+	}
+}
+
+// try runs the learner's file, or says why it does not run and returns nil.
+func (b *bench) try(ctx context.Context) *timeline.Timeline {
 	program, err := lab.ReadProgram(b.file.Path)
 	if err != nil {
 		b.sayf("%v", err)
-		return
+		return nil
 	}
 	b.sayf("Running %s.", program.File)
-	trace, err := b.runner.Run(ctx, b.setting(runner.Answer(program)))
+	scenario := b.setting(runner.Answer(program))
+	scenario.Lines = b.visit.Scenario.Lines
+	trace, err := b.runner.Run(ctx, scenario)
 	if err != nil {
 		b.sayf("It did not run: %v", err)
-		return
+		return nil
 	}
-	b.last = timeline.New(trace).AsOwn()
-	b.narrate(b.last)
+	return timeline.New(trace).Told(b.visit.Early)
 }
 
 func (b *bench) check(ctx context.Context) {
@@ -143,7 +163,7 @@ func (b *bench) check(ctx context.Context) {
 		b.sayf("It did not run: %v", err)
 		return
 	}
-	b.last = timeline.New(verdict.Trace).AsOwn()
+	b.last = place{timeline.New(verdict.Trace).AsOwn(), -1}
 	for _, failure := range verdict.Failures {
 		b.sayf("Not yet: %s", failure)
 	}

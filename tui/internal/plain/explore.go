@@ -31,6 +31,7 @@ func (r *reading) interrupt(ctx context.Context, name string) {
 // matrix runs the scenario under each interrupt, and then its twin.
 func (r *reading) matrix(ctx context.Context) {
 	s := r.walk.Scenario()
+	s.Lines = false // watching variables would change what is compared
 	names, _ := walk.Interrupts(s)
 	twin, noTwin := r.course.Scenario(s.Twin)
 	if len(names) == 0 && noTwin != nil {
@@ -84,6 +85,7 @@ func (r *reading) act(ctx context.Context, typed string) {
 	if page := r.run(ctx); page.Err != nil {
 		r.sayf("This could not be run: %v", page.Err)
 	} else {
+		r.at = place{page.Timeline, page.Event}
 		r.narrate(page.Timeline)
 	}
 	r.sayf("This run is yours now. Act on it again, or type r for the lesson's own.")

@@ -16,6 +16,7 @@ type reading struct {
 	walk *walk.Walk
 	runs *walk.Runs
 
+	at     place
 	listed string // the source that was last read out
 	over   bool   // the last beat has been passed
 
@@ -51,11 +52,12 @@ func (r *reading) menu(ctx context.Context) menu {
 			{"interrupt", "NAME", "run it under another interrupt", func(name string) { r.interrupt(ctx, name) }},
 			{"matrix", "", "compare the interrupts, and the other language", func(string) { r.matrix(ctx) }},
 			{"act", "ACTION", "crash it, fail a step, move its clock or send it an event", func(action string) { r.act(ctx, action) }},
-			{"playground", "", "change this code and run it", func(string) { r.work(ctx, r.playground(r.walk.Scenario())) }},
+			{"playground", "", "change this code and run it", func(string) { r.work(ctx, r.playground(r.walk.Visit(r.course, r.progress))) }},
 			{"x", "NUMBER", "do an exercise", func(number string) { r.exercises(ctx, number) }},
 			{"lessons", "", "go to the list of lessons", func(string) { r.left = true }},
 		},
 	}
+	m.commands = append(append(m.commands, r.inside(&r.at)...), command{"variables", "", switchesLines, func(string) { r.switchLines(ctx) }})
 	if page := r.walk.Page(); r.over {
 		m.prompt = "Enter for the next lesson"
 		if r.following() == nil {
@@ -81,7 +83,19 @@ func (r *reading) visit(ctx context.Context, beat int) {
 	r.over = false
 	r.progress.Visit(r.walk.Lesson(), r.walk.Index())
 	r.save()
-	r.tell(r.run(ctx))
+	page := r.run(ctx)
+	r.at = place{page.Timeline, page.Event}
+	r.tell(page)
+}
+
+func (r *reading) switchLines(ctx context.Context) {
+	r.walk.SwitchLines()
+	if page := r.run(ctx); page.Err != nil {
+		r.walk.SwitchLines()
+		r.sayf("This could not be run: %v", page.Err)
+	} else {
+		r.switchTo(&r.at, page.Timeline)
+	}
 }
 
 // run makes the runs that the page lacks, and returns the page.

@@ -86,6 +86,9 @@ func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) 
 		return p.leave(func() screen.Next { return screen.Pop(nil) })
 	case key.Matches(press, stepper.InterruptKey):
 		return screen.Push(stepper.InterruptMenu(walk.Interrupts(p.trial.asked.scenario)))
+	case key.Matches(press, stepper.LinesKey):
+		p.trial.flipped, p.switched = !p.trial.flipped, true
+		return screen.Do(p.trial.restart())
 	case key.Matches(press, compare.Key, compare.MatrixKey, live.Key):
 		return screen.Push(p.explore(press))
 	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, languageKey, turnKey, readKey):
@@ -152,7 +155,7 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 	_, interrupt := walk.Interrupts(p.trial.asked.scenario)
 	workflow := interrupt != ""
 	return slices.Concat(hints, []key.Binding{
-		screen.Short(externalKey, "$EDITOR"), screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
+		screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
 		screen.When(workflow, screen.Short(compare.Key, "compare")), screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),
 		screen.When(workflow, screen.Short(live.Key, "act")), screen.When(problems, screen.Short(visitKey, "problem")),
 		rerunKey, screen.When(p.origin != nil, resetKey),

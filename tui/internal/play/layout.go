@@ -31,8 +31,8 @@ func (a *area) cut(rows int) area {
 // A layout has the editor over its report, and the task over the trace. The
 // second pair is on the right of a wide screen, and else below.
 type layout struct {
-	editor, report, task, trace area
-	wide                        bool
+	suggestion, editor, report, task, trace area
+	wide                                    bool
 }
 
 const (
@@ -44,10 +44,11 @@ const (
 // arrange lays the screen out, and gives the editor its size.
 func (p *playground) arrange(c screen.Canvas) layout {
 	rest := area{y: 1, width: c.Width, height: screen.Body(c).Height}
-	var at layout
-	switch {
-	case p.stepper.Zoomed() && !p.editing:
+	if p.stepper.Zoomed() && !p.editing {
 		return layout{trace: rest}
+	}
+	at := layout{suggestion: rest.cut(len(p.viewSuggestion(c)))}
+	switch {
 	case c.Width >= wideFrom:
 		left := rest
 		left.width = min(max(c.Width/2, 72), 100)

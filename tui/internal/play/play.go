@@ -76,9 +76,11 @@ func File(env Env, path string) (screen.Screen, error) {
 
 // Copy opens the learner's own copy of a scenario's code, and runs it as the
 // scenario does.
-func Copy(env Env, s lessons.Scenario) screen.Screen {
-	original, setting := walk.Editable(s)
-	return inWorkspace(env, "Playground: "+s.Name, env.Workspace.Playground(original), setting)
+func Copy(env Env, v walk.Visit) screen.Screen {
+	original, setting := walk.Editable(v.Scenario)
+	p := inWorkspace(env, "Playground: "+v.Scenario.Name, env.Workspace.Playground(original), setting)
+	p.suggestion, p.trial.early = v.Suggestion, v.Early
+	return p
 }
 
 func (env Env) desk() practice.Desk {

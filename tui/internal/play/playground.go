@@ -21,9 +21,10 @@ import (
 
 // A playground is the screen. The keys go either to its editor or to its trace.
 type playground struct {
-	env      Env
-	title    string
-	exercise *exercise // nil unless it is one
+	env        Env
+	title      string
+	suggestion string    // what the lesson said to try, in Markdown
+	exercise   *exercise // nil unless it is one
 
 	editor  *editor.Editor
 	editing bool
@@ -35,9 +36,10 @@ type playground struct {
 	deaf    error // why saves from other editors go unnoticed
 	left    bool  // the learner has settled what becomes of unsaved edits
 
-	trial   trial
-	stepper *stepper.Stepper
-	panes   []pane.Name
+	trial    trial
+	stepper  *stepper.Stepper
+	panes    []pane.Name
+	switched bool // the run that is awaited is the one on show with lines, or without
 
 	notice  finding // about the file; it lasts until the next edit or save
 	visited int     // the finding that the cursor was last sent to, or -1
@@ -164,7 +166,7 @@ func (p *playground) finished(msg tea.Msg) (cmd tea.Cmd, mine bool) {
 // there the learner's experiments are put aside.
 func (p *playground) run(source string) tea.Cmd {
 	if p.exercise != nil {
-		p.trial.interrupt, p.trial.acts = "", nil
+		p.trial.interrupt, p.trial.acts, p.trial.flipped = "", nil, false
 	}
 	return p.trial.start(p.doc.path, source)
 }
@@ -173,13 +175,17 @@ func (p *playground) run(source string) tea.Cmd {
 func (p *playground) show() tea.Cmd {
 	p.visited = -1
 	if p.trial.err == nil {
+		left := p.stepper.Timeline().At(p.stepper.Event())
 		p.stepper.Load(p.trial.shown.timeline)
 		if panes := besideEditor(p.trial.shown.timeline); !slices.Equal(panes, p.panes) { // else a zoom stays
 			p.panes = panes
 			p.stepper.Want(panes...)
 		}
-		p.stepper.Seek(p.trial.shown.timeline.Len() - 1)
+		if p.stepper.Seek(p.trial.shown.timeline.Len() - 1); p.switched {
+			p.stepper.Switch(p.trial.shown.timeline, left)
+		}
 	}
+	p.switched = false
 	// A starter stays where its task is, which need not be where its warning points.
 	if untouched := p.exercise != nil && p.editor.Text() == p.exercise.Starter.Source; !p.editing && !untouched {
 		p.visit()

@@ -13,6 +13,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/walk"
 )
 
 func TestANewFileGetsAStarterThatRuns(t *testing.T) {
@@ -67,7 +68,7 @@ func TestACompileErrorKeepsTheLastTraceAndFollowsItsLine(t *testing.T) {
 
 func TestWarningsAreAtTheirLinesAndGoWithTheInterrupt(t *testing.T) {
 	l := newLearner(t)
-	l.open(Copy(l.env, l.scenario("panic")))
+	l.open(Copy(l.env, walk.Visit{Scenario: l.scenario("panic")}))
 	l.sees("swallowed:")
 	line := regexp.MustCompile(`line (\d+), swallowed`).FindStringSubmatch(l.Screen())
 	if line == nil || !regexp.MustCompile(`▲ *`+line[1]+` `).MatchString(l.Screen()) {
@@ -83,7 +84,7 @@ func TestWarningsAreAtTheirLinesAndGoWithTheInterrupt(t *testing.T) {
 func TestWithoutGoALessonsCopyRunsAndASaveSaysWhatToInstall(t *testing.T) {
 	l := newLearner(t)
 	t.Setenv("PATH", "")
-	l.open(Copy(l.env, l.scenario("replay")))
+	l.open(Copy(l.env, walk.Visit{Scenario: l.scenario("replay")}))
 	l.Settle()
 	l.sees("[2 4 6]", "go.dev")
 	l.Do("enter", "ctrl+end", "/", "/", "ctrl+s")
@@ -162,7 +163,7 @@ func TestTheCopyOfADeployIsOfTheNewCode(t *testing.T) {
 	s := l.scenario("replay/js")
 	newer := lessons.Program{Path: "v2/new.js", File: "new.js", Source: jsStarter}
 	s.Actions = []lessons.Action{{Text: "crash after fetch"}, {Text: "deploy v2/new.js", Deploy: &newer}}
-	l.open(Copy(l.env, s))
+	l.open(Copy(l.env, walk.Visit{Scenario: s}))
 	l.sees("new.js", "total 42")
 	l.rewrite(strings.Replace(jsStarter, "return 40", "return 80", 1))
 	l.Press("ctrl+s")
@@ -208,7 +209,7 @@ func TestRandomInputBreaksNoFrame(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			l := newLearner(t)
-			open := []screen.Screen{Copy(l.env, l.scenario("panic")), Exercise(l.env, scriptExercise(t)), Copy(l.env, l.scenario("replay/js"))}
+			open := []screen.Screen{Copy(l.env, walk.Visit{Scenario: l.scenario("panic")}), Exercise(l.env, scriptExercise(t)), Copy(l.env, walk.Visit{Scenario: l.scenario("replay/js")})}
 			l.open(open[seed%3])
 			l.Settle()
 			l.Monkey(seed, 500, keys)

@@ -3,6 +3,7 @@ package play
 import (
 	"os"
 	"path/filepath"
+	"reentry/tui/internal/walk"
 	"runtime"
 	"strings"
 	"testing"
@@ -166,12 +167,12 @@ func TestStartingOverKeepsTheFileAndTheEdits(t *testing.T) {
 	l := newLearner(t)
 	scenario := l.scenario("replay/js")
 	path := l.env.Workspace.Playground(scenario).Path
-	l.open(Copy(l.env, scenario))
+	l.open(Copy(l.env, walk.Visit{Scenario: scenario}))
 	l.rewrite(script(1))
 	l.Do("ctrl+s", "R", "2")
 	holds(t, path, script(1))
 
-	l.open(Copy(l.env, scenario))
+	l.open(Copy(l.env, walk.Visit{Scenario: scenario}))
 	l.sees("as you left it", "answer 1")
 	l.rewrite(script(2))
 	l.Do("R", "1")

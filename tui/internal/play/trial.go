@@ -41,6 +41,9 @@ type trial struct {
 	// The learner's changes to the setting, which outlast a save.
 	interrupt string
 	acts      []live.ActionMsg
+	flipped   bool // it has lines if the setting has none, or the reverse
+
+	early bool // see walk.Visit
 
 	asked  attempt // the newest
 	shown  attempt // the newest that gave a trace
@@ -89,6 +92,7 @@ func (t *trial) ask() {
 	if names, own := walk.Interrupts(s); t.interrupt != own && slices.Contains(names, t.interrupt) {
 		s.Interrupt = t.interrupt
 	}
+	s.Lines = s.Lines != t.flipped
 	for _, action := range t.acts {
 		s = walk.Acted(s, action.Text, action.Afresh)
 	}
@@ -141,7 +145,7 @@ func (t *trial) update(msg tea.Msg) (cmd tea.Cmd, ended bool) {
 		return nil, false
 	} else if t.err = traced.Err; t.err == nil {
 		t.shown = traced.Value
-		t.shown.timeline = t.shown.timeline.AsOwn()
+		t.shown.timeline = t.shown.timeline.Told(t.early)
 	}
 	t.failed = t.asked.program.Source
 	t.pulse.Cancel()

@@ -30,6 +30,7 @@ func (p *playground) View(c screen.Canvas) string {
 	if at.wide {
 		body = text.Beside(first, second)
 	}
+	body = slices.Concat(p.viewSuggestion(c)[:at.suggestion.height], body)
 	return screen.Page(c, p.header(c), strings.Join(body, "\n"), p.footer(c, at))
 }
 

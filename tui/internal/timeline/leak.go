@@ -109,9 +109,12 @@ func leakOf(count int, strays []Goroutine) string {
 		Plural(count, "goroutine"), strings.Join(lines, ""))
 }
 
-// Uncollected returns the timeline as [Timeline.AsOwn] does, but silent on what the
-// collection found and on the interrupt's price, for one who is yet to predict them.
-func (t *Timeline) Uncollected() *Timeline {
+// Told returns the timeline as [Timeline.AsOwn] does. Early, it is silent on what the
+// collection found and on the interrupt's price, which the learner is yet to predict.
+func (t *Timeline) Told(early bool) *Timeline {
+	if !early {
+		return t.AsOwn()
+	}
 	ownLeak := len(t.AsOwn().leaks) > 0
 	return New(without(t.recorded, func(e tracer.Event) bool {
 		found := slices.Contains([]tracer.Kind{tracer.GC, tracer.Finalized, tracer.Held, tracer.HeapSkipped}, e.Kind)

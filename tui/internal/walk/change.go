@@ -43,6 +43,10 @@ func (w *Walk) interrupted(s lessons.Scenario) lessons.Scenario {
 	return s
 }
 
+// SwitchLines shows the run with lines in place of the one without, or the
+// reverse, until the walk leaves this beat.
+func (w *Walk) SwitchLines() { w.flipped = !w.flipped }
+
 // Act shows the run as [Acted] changes it, until the walk leaves this beat.
 func (w *Walk) Act(action string, afresh bool) {
 	s := Acted(w.Scenario(), action, afresh)
@@ -85,3 +89,10 @@ func Editable(s lessons.Scenario) (original lessons.Scenario, with func(lessons.
 
 // changed reports whether the run on show is not the one that the beat tells of.
 func (w *Walk) changed() bool { return w.Scenario().Key() != w.Beat().Scenario.Key() }
+
+// onlySwitched reports whether the run on show differs from the beat's in its lines alone.
+func (w *Walk) onlySwitched() bool {
+	s := w.Scenario()
+	s.Lines = !s.Lines
+	return s.Key() == w.Beat().Scenario.Key()
+}

@@ -29,6 +29,7 @@ type Page struct {
 	Fit          Fit
 	Caveat       string // plain text that says why, unless the text Fits
 	Changed      bool   // the learner has chosen another run than the beat's own
+	Switched     bool   // that has lines where the beat's has none, or the reverse
 
 	Scenario lessons.Scenario
 	Timeline *timeline.Timeline // nil until it is recorded, or if there is an Err
@@ -55,7 +56,7 @@ func (w *Walk) Page() Page {
 	p := Page{
 		Title: beat.Title, Prose: beat.Prose.Fill(own.trace()), Notes: beat.Notes.Fill(own.trace()),
 		Scenario: scenario, Timeline: shown.timeline, Err: shown.err, Event: -1, Panes: beat.Panes,
-		Question: w.question(shown.trace()), Changed: w.changed(),
+		Question: w.question(shown.trace()), Changed: w.changed(), Switched: w.flipped,
 	}
 	holds := true
 	if t := shown.trace(); t != nil {
@@ -64,6 +65,12 @@ func (w *Walk) Page() Page {
 			event = t.Len() - 1
 		}
 		p.Event, holds = event, beat.Holds(t)
+	}
+	if w.onlySwitched() { // the text stands if this run bears it out, and the beat's own run marks a guess
+		agrees := beat.Reveal == nil || shown.trace() == nil || p.Question.Answer == w.question(own.trace()).Answer
+		if holds = holds && agrees || beat.Ask != nil; holds && shown.trace() != nil && beat.Ask == nil {
+			p.Prose = beat.Prose.Fill(shown.trace())
+		}
 	}
 	if p.Fit, p.Caveat = w.fit(holds); p.Fit == Fits {
 		p.Line = beat.Line
@@ -75,8 +82,12 @@ func (w *Walk) fit(holds bool) (Fit, string) {
 	switch {
 	case w.live != nil:
 		return Live, "This run is yours now, so the lesson's text is put aside."
-	case !w.changed() && holds:
+	case holds && (!w.changed() || w.onlySwitched()):
 		return Fits, ""
+	case w.onlySwitched() && w.Scenario().Lines:
+		return Differs, "This beat is not true of the run with lines, since watching variables keeps them alive."
+	case w.onlySwitched():
+		return Differs, "This beat tells of the run with lines, which this is not."
 	case !w.changed():
 		return Differs, "This run did not go as the text says. Trust the run."
 	}

@@ -32,6 +32,7 @@ type Walk struct {
 	results map[string]result // by Scenario.Key
 
 	interrupt string            // in place of the lesson's own
+	flipped   bool              // the beat's run is shown with lines if it has none, or the reverse
 	live      *lessons.Scenario // the beat's run, as the learner's actions changed it
 }
 
@@ -66,7 +67,7 @@ func (w *Walk) Go(index int) bool {
 	if index < 0 || index >= len(w.lesson.Beats) {
 		return false
 	}
-	w.index, w.live = index, nil
+	w.index, w.live, w.flipped = index, nil, w.flipped && index == w.index
 	return true
 }
 
@@ -88,12 +89,14 @@ func (w *Walk) guess(p *lessons.Prediction) int {
 }
 
 // Scenario returns the run to show: the beat's own, unless the learner has
-// chosen another interrupt or acted on it.
+// chosen another interrupt, switched its lines or acted on it.
 func (w *Walk) Scenario() lessons.Scenario {
+	s := w.interrupted(w.Beat().Scenario)
 	if w.live != nil {
-		return *w.live
+		s = *w.live
 	}
-	return w.interrupted(w.Beat().Scenario)
+	s.Lines = w.Beat().Scenario.Lines != w.flipped
+	return s
 }
 
 // Missing returns the scenarios that the page needs and that have not been run.

@@ -1,0 +1,39 @@
+package walk
+
+import (
+	"slices"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/lessons/progress"
+)
+
+// A Visit is what a lesson hands to the playground.
+type Visit struct {
+	Scenario   lessons.Scenario
+	Suggestion string // what the lesson says to try, in Markdown; may be empty
+	Early      bool   // what a collection finds would give a later lesson's answer away
+}
+
+// Visit returns the way into the playground from this beat.
+func (w *Walk) Visit(course *lessons.Course, p *progress.Store) Visit {
+	visit := Visit{Scenario: w.Scenario(), Early: Early(course, w.lesson, p)}
+	for paragraph := range strings.SplitSeq(strings.ReplaceAll(w.Page().Prose, "\r", ""), "\n\n") {
+		if strings.HasPrefix(strings.ToLower(strings.TrimLeft(paragraph, "*_ \n")), "try it") {
+			visit.Suggestion = paragraph
+		}
+	}
+	return visit
+}
+
+// Early reports whether a lesson comes before the first that shows a collection,
+// which the learner has not been through.
+func Early(course *lessons.Course, l *lessons.Lesson, p *progress.Store) bool {
+	first := slices.IndexFunc(course.Lessons, func(l *lessons.Lesson) bool {
+		return slices.ContainsFunc(l.Beats, func(b lessons.Beat) bool {
+			return slices.Contains(b.Panes, lessons.PanePromises) || slices.Contains(b.Panes, lessons.PaneHolders)
+		})
+	})
+	own := slices.IndexFunc(course.Lessons, func(other *lessons.Lesson) bool { return other.ID == l.ID })
+	return own < first && p.Seen(course.Lessons[first]) < len(course.Lessons[first].Beats)
+}
