@@ -2,11 +2,11 @@
 // programs, and their answers to exercises.
 //
 //	workspace/playground/LESSON/SCENARIO/workflow.go
-//	workspace/exercises/LESSON/NAME/workflow.go
+//	workspace/exercises/LESSON/NAME/workflow.go   and workflow.js, if both are begun
 //	workspace/packs/PACK/…   the same two, for each pack
 //
 // A file is found by those names alone, so it outlasts any change to the
-// lesson. Each has a folder to itself, as Go's tools expect.
+// lesson. Each Go file has a folder to itself, as Go's tools expect.
 package workspace
 
 import (

@@ -51,9 +51,14 @@ func TestTheCourseIsWhole(t *testing.T) {
 		t.Errorf("there are only %d exercises", len(c.Exercises()))
 	}
 	for _, e := range c.Exercises() {
-		if len(e.Wrong) == 0 || len(e.Hints) < 2 {
-			t.Errorf("%s has %d wrong answers and %d hints; want one and two at least", e.ID, len(e.Wrong), len(e.Hints))
+		for _, v := range e.Versions() {
+			if len(v.Wrong) == 0 || len(v.Hints) < 2 {
+				t.Errorf("%s in %s has %d wrong answers and %d hints; want one and two at least", v.ID, v.Language(), len(v.Wrong), len(v.Hints))
+			}
 		}
+	}
+	if ids := needingGo(c); len(ids) > 0 {
+		t.Errorf("the README says that no exercise needs Go, and these do: %v", ids)
 	}
 }
 

@@ -64,7 +64,7 @@ func (a *app) doctor(ctx context.Context) error {
 		{"progress", func() finding { return a.examineHome(course) }},
 		{"lessons", func() finding { return a.examineLessons(ctx, course) }},
 		{"JavaScript", func() finding { return a.examineJavaScript(ctx) }},
-		{"Go", func() finding { return a.examineGo(ctx) }},
+		{"Go", func() finding { return a.examineGo(ctx, course) }},
 		{"editor", examineEditor},
 	} {
 		f := exam.do()
@@ -136,13 +136,14 @@ func (a *app) examineJavaScript(ctx context.Context) finding {
 	return found(sound, "Ran a workflow. Your .js files need nothing installed.")
 }
 
-func (a *app) examineGo(ctx context.Context) finding {
+func (a *app) examineGo(ctx context.Context, course *lessons.Course) finding {
 	version, err := a.runner().Lab.Toolchain(ctx)
 	if err == nil {
 		err = a.probe(ctx, goProbe)
 	}
 	if err != nil {
-		return found(broken, "%v", err)
+		all := len(course.Exercises())
+		return found(broken, "%v\nWithout it, %d of %d exercises can be done in JavaScript.", err, all-len(needingGo(course)), all)
 	}
 	return found(sound, "Built and ran a workflow with %s.", version)
 }

@@ -37,6 +37,7 @@ type listEntry struct {
 	Title     string   `json:"title"`
 	Scenarios []string `json:"scenarios"`
 	Exercises []string `json:"exercises"`
+	InJS      []string `json:"javascript_exercises,omitempty"` // those that need no Go toolchain
 }
 
 func entryFor(l *lessons.Lesson) listEntry {
@@ -46,6 +47,9 @@ func entryFor(l *lessons.Lesson) listEntry {
 	}
 	for _, e := range l.Exercises {
 		entry.Exercises = append(entry.Exercises, e.ID)
+		if e.In(lessons.JavaScript) != nil {
+			entry.InJS = append(entry.InJS, e.ID)
+		}
 	}
 	return entry
 }
@@ -91,6 +95,11 @@ func list(c *lessons.Course) error {
 			names("check:", entry.Exercises)
 		}
 	}
+	if goOnly := needingGo(c); len(goOnly) < len(c.Exercises()) {
+		out.linef("\n%d of %s can be done in JavaScript, with no Go: --language js",
+			len(c.Exercises())-len(goOnly), count(len(c.Exercises()), "exercise"))
+		names("in Go:", goOnly)
+	}
 	if len(c.Agendas) > 0 {
 		out.linef("\nAgendas, for reentry present --agenda NAME")
 	}
@@ -98,6 +107,17 @@ func list(c *lessons.Course) error {
 		out.linef("  %s%s, %s", text.Fit(agenda.Name, max(column, text.Width(agenda.Name)+1)), agenda.Title, count(agenda.Minutes, "minute"))
 	}
 	return out.err
+}
+
+// needingGo returns the IDs of the exercises that cannot be done without the go tool.
+func needingGo(c *lessons.Course) []string {
+	var ids []string
+	for _, e := range c.Exercises() {
+		if e.In(lessons.JavaScript) == nil {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
 }
 
 // pageWidth is where printed prose wraps.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/markdown"
@@ -36,6 +37,14 @@ func (m *Map) about(t theme.Theme, width int) []string {
 	return slices.Concat(lines, []string{""}, text.Wrap(legend, width))
 }
 
+func languages(e *lessons.Exercise) string {
+	var names []string
+	for _, version := range e.Versions() {
+		names = append(names, version.Language().Name())
+	}
+	return strings.Join(names, " or ")
+}
+
 // detail returns the box about the selected lesson.
 func (m *Map) detail(t theme.Theme, width, height int) []string {
 	l := m.selected()
@@ -47,7 +56,7 @@ func (m *Map) detail(t theme.Theme, width, height int) []string {
 		lines = append(lines, "", t.Paint(theme.Title, "Exercises"))
 	}
 	for _, e := range l.Exercises {
-		lines = append(lines, text.Hang(m.exerciseMark(t, e)+" ", text.Safe(e.Title), columns)...)
+		lines = append(lines, text.Hang(m.exerciseMark(t, e)+" ", text.Safe(e.Title)+t.Paint(theme.Dim, " ("+languages(e)+")"), columns)...)
 	}
 	program := l.Beats[0].Scenario.Program
 	lines = append(lines, "", t.Paint(theme.Title, text.Safe(program.File)))

@@ -54,7 +54,11 @@ func TestAnExerciseIsJudgedByItsRunAndAPassIsRecorded(t *testing.T) {
 func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
 	l := newLearner(t)
 	pastImports := func(source string) string { return source[strings.Index(source, "func"):] }
+	var versions []*lessons.Exercise
 	for _, e := range l.course.Exercises() {
+		versions = append(versions, e.Versions()...)
+	}
+	for _, e := range versions {
 		starter := pastImports(e.Starter.Source)
 		first := strings.Split(starter, "\n")[mapLines(starter, pastImports(e.Solution.Source)).head]
 		l.open(Exercise(l.env, e))
@@ -63,6 +67,30 @@ func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
 		if screen := l.Settle(); !strings.Contains(screen, strings.TrimSpace(first)) {
 			t.Errorf("%s does not show %q:\n%s", e.ID, first, screen)
 		}
+	}
+}
+
+func TestAKeyTurnsToTheOtherLanguageAndLosesNothing(t *testing.T) {
+	l := newLearner(t)
+	t.Setenv("PATH", "")
+	inGo, err := l.course.Exercise("no-cancel/listen")
+	must(t, err)
+	inJS := inGo.Twin
+	l.open(Resume(l.env, inGo))
+	l.sees("signal, send", "Not yet")
+
+	l.rewrite(inJS.Solution.Source)
+	l.Do("J")
+	l.sees("unsaved edits")
+	l.Do("enter")
+	l.sees("context.Context", "no go on the PATH")
+	holds(t, l.env.Workspace.Answer(inJS).Path, inJS.Solution.Source)
+	holds(t, l.env.Workspace.Answer(inGo).Path, inGo.Starter.Source)
+
+	l.Do("J")
+	l.sees("signal.aborted", "Passed")
+	if !l.env.Progress.Passed(inGo) {
+		t.Error("a pass in JavaScript did not pass the exercise")
 	}
 }
 

@@ -1,0 +1,32 @@
+const regions = ["asia", "europe", "america"];
+
+async function workflow(step) {
+  const done = [];
+  try {
+    for (const region of regions) {
+      await step.run("deploy", () => deploy(region));
+      done.push(region);
+      await step.sleep("watch", "1h");
+    }
+  } catch (err) {
+    for (const region of done) {
+      revert(region);
+    }
+    throw err;
+  }
+}
+
+// The rest stands for the servers. Leave it as it is.
+
+function deploy(region) {
+  return tell(`deploy ${region}`);
+}
+
+function revert(region) {
+  return tell(`revert ${region}`);
+}
+
+function tell(order) {
+  effect(order);
+  return order;
+}

@@ -1,0 +1,24 @@
+async function workflow(step) {
+  await step.run("write", write);
+  await step.run("publish", publish);
+  await step.run("tidy", deleteDraft);
+}
+
+// draft stands for a file in shared storage.
+let draft = "";
+
+function write() {
+  draft = "Hello";
+  return "written";
+}
+
+function publish() {
+  if (draft === "") throw new Error("the draft is gone");
+  return "published";
+}
+
+function deleteDraft() {
+  const deleted = draft;
+  draft = "";
+  return `deleted ${deleted}`;
+}

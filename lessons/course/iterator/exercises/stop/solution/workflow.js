@@ -1,0 +1,21 @@
+async function workflow(step) {
+  const cursor = orders();
+  try {
+    for (let n = 0; n < 2; n++) {
+      const order = cursor.next().value;
+      await step.run("ship", () => order);
+    }
+  } finally {
+    cursor.return();
+  }
+}
+
+// orders stands for a query. Leave it as it is.
+function* orders() {
+  effect("open");
+  try {
+    for (let order = 101; ; order++) yield order;
+  } finally {
+    effect("close");
+  }
+}

@@ -1,0 +1,17 @@
+async function workflow(step) {
+  const cursor = orders();
+  for (let n = 0; n < 2; n++) {
+    const order = cursor.next().value;
+    await step.run("ship", () => order);
+  }
+}
+
+// orders stands for a query. Leave it as it is.
+function* orders() {
+  effect("open");
+  try {
+    for (let order = 101; ; order++) yield order;
+  } finally {
+    effect("close");
+  }
+}

@@ -1,0 +1,27 @@
+// load counts one site, or gives 0 if that throws.
+async function load(step, id) {
+  try {
+    return await step.run(id, () => count(id));
+  } catch {
+    return 0;
+  }
+}
+
+async function workflow(step) {
+  let total = 0;
+  for (const id of ["shop", "depot"]) {
+    total += await load(step, id);
+  }
+  await step.run("report", () => {
+    console.log("in stock:", total);
+    return total;
+  });
+}
+
+// count is someone else's code: leave it as it is.
+function count(site) {
+  if (site === "depot") {
+    throw new Error("the depot is offline");
+  }
+  return 12;
+}

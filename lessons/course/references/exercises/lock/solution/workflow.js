@@ -1,0 +1,34 @@
+async function workflow(step) {
+  await step.run("reserve", update);
+  await step.run("confirm", update);
+  await step.run("audit", () => !held);
+}
+
+async function update() {
+  await lock();
+  try {
+    return writeStock(9);
+  } finally {
+    unlock();
+  }
+}
+
+// The rest is the lock. Leave it as it is.
+
+let held = false;
+const waiting = [];
+
+async function lock() {
+  while (held) await new Promise((r) => waiting.push(r));
+  held = true;
+}
+
+function unlock() {
+  held = false;
+  waiting.shift()?.();
+}
+
+function writeStock(left) {
+  if (!held) throw new Error("the lock is not held");
+  return left;
+}

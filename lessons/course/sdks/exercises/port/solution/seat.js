@@ -1,0 +1,19 @@
+async function workflow(step) {
+  await step.run("hold", () => office("held"));
+  try {
+    const dollars = await step.run("price", () => 40);
+    const sold = `seat 14C for $${dollars}`;
+    await step.run("ticket", () => office(sold));
+  } catch (err) {
+    if (err.name === "Interrupt") throw err;
+    console.log("no sale:", err.message);
+  }
+  await step.run("release", () => office("released"));
+}
+
+// office stands for a call to the box office,
+// which gives the answer shown. Leave it as it is.
+function office(answer) {
+  effect(answer);
+  return answer;
+}
