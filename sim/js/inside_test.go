@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"reentry/sim/js"
 	"reentry/tracer"
@@ -119,6 +120,36 @@ func TestALoopAroundATryCannotFillATrace(t *testing.T) {
 	if got := len(r.events(tracer.Recover)); got != 5000 {
 		t.Errorf("got %d events", got)
 	}
+}
+
+func TestLinesEndWithAWarning(t *testing.T) {
+	for source, want := range map[string]string{
+		"for (let i = 0; i < 21000; i++) i":       "after the first 20000 events",
+		"const f = (n) => n && f(n - 1); f(5000)": "on a stack of about",
+	} {
+		r := complete(t, js.Options{Lines: true, Source: source})
+		if warning := r.only(t, tracer.Warning); !strings.Contains(warning.Text, want) || len(r.events(tracer.Line)) > 20000 {
+			t.Errorf("%s: got %d lines and %+v", source, len(r.events(tracer.Line)), warning)
+		}
+	}
+}
+
+func BenchmarkLookingInside(b *testing.B) {
+	source, err := os.ReadFile("../../lessons/course/replay/workflow.js")
+	if err != nil {
+		b.Fatal(err)
+	}
+	var took [3]time.Duration
+	for b.Loop() {
+		for i, opts := range []js.Options{{}, {Stacks: true}, {Stacks: true, Lines: true}} {
+			began := time.Now()
+			opts.Source = string(source)
+			complete(b, opts)
+			took[i] += time.Since(began)
+		}
+	}
+	b.ReportMetric(float64(took[1])/float64(took[0]), "stacks/plain")
+	b.ReportMetric(float64(took[2])/float64(took[0]), "lines/plain")
 }
 
 func TestLookingInsideChangesNothingElse(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 
+	"reentry/sim/internal/census"
+	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
 
@@ -38,6 +40,9 @@ func (p *program) probeStatements(tree *syntaxTree) {
 }
 
 func (in *inspector) statement(call goja.FunctionCall) goja.Value {
+	if !in.mayRecordLine() {
+		return nil
+	}
 	site := in.prog.statements[call.Argument(0).ToInteger()]
 	vars := tracer.Vars{}
 	for i, read := range argumentsFrom(call, 1) {
@@ -51,6 +56,21 @@ func (in *inspector) statement(call goja.FunctionCall) goja.Value {
 	}
 	in.emitHere(tracer.Event{Kind: tracer.Line, Line: site.line, Inside: &tracer.Inside{Vars: vars}})
 	return nil
+}
+
+// mayRecordLine counts a line against the limits, and warns as each is passed.
+func (in *inspector) mayRecordLine() bool {
+	switch in.linesLeft--; {
+	case in.linesLeft == -1:
+		in.emit(wire.TooLongForLines())
+	case in.linesLeft < 0:
+	case len(in.stack()) < census.MostCalls:
+		return true
+	case !in.tooDeep:
+		in.tooDeep = true
+		in.emit(wire.TooDeepForLines(census.MostCalls))
+	}
+	return false
 }
 
 func (in *inspector) isStepObject(value goja.Value) bool {

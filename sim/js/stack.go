@@ -7,12 +7,9 @@ import (
 
 	"github.com/dop251/goja"
 
+	"reentry/sim/internal/census"
+	"reentry/sim/internal/wire"
 	"reentry/tracer"
-)
-
-const (
-	mostStacks      = 5000 // events that have frames
-	mostStackFrames = 64   // on one event, the innermost
 )
 
 // An inspector looks inside a run, for Options.Lines and Options.Stacks. It
@@ -20,8 +17,10 @@ const (
 type inspector struct {
 	*host
 	values     briefer
-	lines      bool
+	linesLeft  int
+	tooDeep    bool // a line has been left out for that
 	stacksLeft int
+	scratch    []goja.StackFrame
 	known      map[goja.StackFrame]tracer.Frame
 
 	running  []*activation // in this task, the innermost last; some may have returned
@@ -40,7 +39,7 @@ type activation struct {
 
 // suspended returns the frames of a and of its callers, where they wait.
 func (a *activation) suspended() (frames []tracer.Frame) {
-	for ; a != nil; a = a.caller {
+	for calls := 0; a != nil && calls < census.MostCalls; a, calls = a.caller, calls+1 {
 		if a.waitsAt.State != "" {
 			frames = append(frames, a.waitsAt)
 		}
@@ -49,9 +48,12 @@ func (a *activation) suspended() (frames []tracer.Frame) {
 }
 
 func (h *host) installInspector(opts Options) {
-	in := &inspector{host: h, values: newBriefer(h), lines: opts.Lines, known: map[goja.StackFrame]tracer.Frame{}}
+	in := &inspector{host: h, values: newBriefer(h), known: map[goja.StackFrame]tracer.Frame{}}
 	if h.inspector = in; opts.Stacks {
-		in.stacksLeft = mostStacks
+		in.stacksLeft = wire.MostFramed
+	}
+	if opts.Lines {
+		in.linesLeft = wire.MostLined
 	}
 	for name, probe := range map[string]native{
 		statementProbe: in.statement, asyncProbe: in.began, yieldProbe: in.yielding,
@@ -62,11 +64,13 @@ func (h *host) installInspector(opts Options) {
 }
 
 // active may be called on nil.
-func (in *inspector) active() bool { return in != nil && (in.lines || in.stacksLeft > 0) }
+func (in *inspector) active() bool { return in != nil && (in.linesLeft > 0 || in.stacksLeft > 0) }
 
-// stack returns goja's frames down to the host's. Those after are its guess at who awaits.
+// stack returns goja's innermost frames, until the next call. Those after the
+// host's are left out: they are goja's guess at who awaits.
 func (in *inspector) stack() []goja.StackFrame {
-	stack := in.vm.CaptureCallStack(0, nil)
+	stack := in.vm.CaptureCallStack(census.MostCalls, in.scratch[:0])
+	in.scratch = stack
 	if end := slices.IndexFunc(stack, func(f goja.StackFrame) bool { return f.SrcName() == trampolineName }); end >= 0 {
 		return stack[:end]
 	}
@@ -77,11 +81,8 @@ func (in *inspector) stack() []goja.StackFrame {
 func (in *inspector) programFrames(stack []goja.StackFrame) (frames []tracer.Frame) {
 	for _, f := range stack {
 		frame, known := in.known[f]
-		if at := f.Position(); !known && at.Filename != "" && !strings.HasPrefix(at.Filename, nodePrefix) {
-			frame = tracer.Frame{Func: in.prog.functionName(f), Line: at.Line}
-			if at.Filename != in.prog.entry {
-				frame.File = at.Filename
-			}
+		if !known {
+			frame = in.prog.frameOf(f)
 			in.known[f] = frame
 		}
 		if frame.Func != "" {
@@ -92,6 +93,18 @@ func (in *inspector) programFrames(stack []goja.StackFrame) (frames []tracer.Fra
 		}
 	}
 	return frames
+}
+
+// frameOf returns zero for a frame that is not the program's.
+func (p *program) frameOf(f goja.StackFrame) tracer.Frame {
+	switch at := f.Position(); {
+	case at.Filename == "" || strings.HasPrefix(at.Filename, nodePrefix):
+		return tracer.Frame{}
+	case at.Filename == p.entry:
+		return tracer.Frame{Func: p.functionName(f), Line: at.Line}
+	default:
+		return tracer.Frame{Func: p.functionName(f), File: at.Filename, Line: at.Line}
+	}
 }
 
 // framesHere returns the running frames, and then their suspended callers.
@@ -116,7 +129,7 @@ func (in *inspector) give(e *tracer.Event, frames []tracer.Frame) {
 	}
 	in.stacksLeft--
 	e.Inside = cmp.Or(e.Inside, &tracer.Inside{})
-	e.Inside.Frames = slices.Clone(frames[:min(len(frames), mostStackFrames)])
+	e.Inside.Frames = frames
 }
 
 // emitHere records an event of the function that is running.

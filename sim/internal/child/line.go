@@ -1,7 +1,6 @@
 package child
 
 import (
-	"fmt"
 	"strings"
 
 	"reentry/sim"
@@ -19,24 +18,17 @@ func Line(names string, variables []any) {
 		return
 	}
 	if p.events.Load() >= wire.MostLined {
-		p.tooLong.Do(func() { p.warnOfLines(fmt.Sprintf("after the first %d events", wire.MostLined)) })
+		p.tooLong.Do(func() { host.recorder.Emit(wire.TooLongForLines()) })
 		return
 	}
 	frames := p.stack()
 	if frames == nil {
-		p.tooDeep.Do(func() { p.warnOfLines(fmt.Sprintf("on a stack of about %d calls or more", census.MostCalls)) })
+		p.tooDeep.Do(func() { host.recorder.Emit(wire.TooDeepForLines(census.MostCalls)) })
 		return
 	}
 	e := p.event(tracer.Line, siteOf(frames))
 	e.Inside = &tracer.Inside{Vars: p.read(strings.Fields(names), variables)}
 	host.recorder.Emit(e)
-}
-
-func (p *probe) warnOfLines(where string) {
-	host.recorder.Emit(tracer.Event{
-		Kind: tracer.Warning, Run: tracer.NoRun, Code: "lines",
-		Text: "Lines are not recorded " + where + ". The program runs on; give it less to do to see them all.",
-	})
 }
 
 func (p *probe) read(names []string, variables []any) tracer.Vars {

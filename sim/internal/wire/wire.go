@@ -24,7 +24,7 @@ const Variable = "REENTRY_CHILD"
 // Flood is the number of events past which both ends spend less on each.
 const Flood = 10_000
 
-// How far into a trace of a Go program the closer looks go, in events.
+// How far into a trace the closer looks go, in events.
 const (
 	MostFramed = 5_000 // frames, defers and recovers
 	MostLined  = 20_000
