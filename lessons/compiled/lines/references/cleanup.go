@@ -23,23 +23,23 @@ func Main() {
 	hook.Line("a b", &a, &b)
 //line cleanup.go:13
 	runtime.SetFinalizer(a, finalize)
-	hook.Line("a b", &a, &b)
+	hook.Line("b", &b)
 //line cleanup.go:14
 	runtime.AddCleanup(b, cleanUp, 0)
-	hook.Line("a b", &a, &b)
+	hook.Line("")
 //line cleanup.go:15
 	time.Sleep(100 * time.Millisecond)
-	hook.Line("a b", &a, &b)
+	hook.Line("")
 //line cleanup.go:16
 	report("idle:")
-	hook.Line("a b", &a, &b)
+	hook.Line("")
 //line cleanup.go:17
 	for cleanups.Load() == 0 {
-		hook.Line("a b", &a, &b)
+		hook.Line("")
 //line cleanup.go:18
 		runtime.GC()
 	}
-	hook.Line("a b", &a, &b)
+	hook.Line("")
 //line cleanup.go:20
 	report("forced:")
 }

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -35,11 +36,11 @@ func (f *File) lineOf(at token.Pos) int { return f.positions.PositionFor(at, fal
 // lineHooks puts a call before each statement. It declares nothing, so no goto
 // jumps over more than it did, and it passes pointers, so no lock is copied.
 func (f *File) lineHooks(hook string, names *types.Info) (edits []edit) {
-	contexts := f.contextParameters()
+	contexts, harmless := f.contextParameters(), f.harmlessToKeep(names)
 	call := func(at token.Pos) string {
 		var words, pointers string
 		for _, v := range variablesAt(names.Scopes[f.tree], at) {
-			if !contexts[v.Pos()] {
+			if !contexts[v.Pos()] && harmless(v, at) {
 				words, pointers = words+" "+v.Name(), pointers+", &"+v.Name()
 			}
 		}
@@ -101,6 +102,39 @@ func variablesAt(file *types.Scope, at token.Pos) (found []types.Object) {
 	}
 	slices.SortFunc(found, func(a, b types.Object) int { return cmp.Compare(a.Pos(), b.Pos()) })
 	return found[max(0, len(found)-mostVariables):]
+}
+
+var watchesCollector = regexp.MustCompile(`^(runtime\.(SetFinalizer|AddCleanup)|weak\.Make)$`)
+
+// harmlessToKeep returns a test of whether a variable may be kept alive as far as
+// a statement. A file that watches the collector may wait for it to free one,
+// so there a variable is shown only while the statement's function has a use for it.
+func (f *File) harmlessToKeep(names *types.Info) func(types.Object, token.Pos) bool {
+	var watches bool
+	var closures []*ast.FuncLit // each after those around it
+	uses := map[types.Object][]token.Pos{}
+	for node := range ast.Preorder(f.tree) {
+		switch node := node.(type) {
+		case *ast.SelectorExpr:
+			watches = watches || watchesCollector.MatchString(importedName(names, node))
+		case *ast.FuncLit:
+			closures = append(closures, node)
+		case *ast.Ident:
+			uses[names.Uses[node]] = append(uses[names.Uses[node]], node.Pos())
+		}
+	}
+	return func(variable types.Object, at token.Pos) bool {
+		if !watches {
+			return true
+		}
+		end := f.tree.FileEnd
+		for _, closure := range closures {
+			if closure.Pos() < at && at < closure.End() {
+				end = closure.End()
+			}
+		}
+		return slices.ContainsFunc(uses[variable], func(use token.Pos) bool { return at <= use && use < end })
+	}
 }
 
 // contextParameters returns where each *sim.Context is declared. A closure that
