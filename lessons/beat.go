@@ -32,6 +32,7 @@ type Beat struct {
 	Reveal *Prediction // Prose explains its answer, and Scenario marks it
 
 	event  eventQuery
+	engine entry // text of the line at which the engine pane opens
 	expect []claim
 }
 
@@ -129,7 +130,7 @@ func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block) {
 }
 
 func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
-	keys := []string{"title", "label", "scenario", "do", "at", "panes", "code", "expect", "was"}
+	keys := []string{"title", "label", "scenario", "do", "at", "panes", "code", "engine", "expect", "was"}
 	if b.kind == "predict" {
 		keys = append(keys, "id")
 	}
@@ -137,6 +138,7 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 	beat := Beat{
 		Title: es.optional("title").value, Scenario: s.previous.Scenario, Do: l.actions(es, dir),
 		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")), Was: l.formerBeats(es),
+		engine: es.optional("engine"),
 	}
 	if beat.Prose.source == "" {
 		l.problems.addf(b.at, "this %s block has no text after it", b.kind)
@@ -198,12 +200,11 @@ func (l *loader) codeLine(e entry, p Program) int {
 	if e.value == "" || p.Source == "" {
 		return 0
 	}
-	before, _, found := strings.Cut(p.Source, e.value)
-	if !found {
+	line := lineOf(p.Source, e.value)
+	if line == 0 {
 		l.problems.addf(e.at, "no line of %s has %q", p.File, e.value)
-		return 0
 	}
-	return strings.Count(before, "\n") + 1
+	return line
 }
 
 func (l *loader) panes(es entries) []Pane {

@@ -81,7 +81,10 @@ func (c *checker) lesson(l *Lesson, problems *Problems) {
 		c.bearOut(l, s, problems, func(t *tracer.Trace) { checkClaims(s.expect, t, problems) })
 	}
 	for _, b := range l.Beats {
-		c.bearOut(l, b.Scenario, problems, func(t *tracer.Trace) { b.check(t, problems) })
+		c.bearOut(l, b.Scenario, problems, func(t *tracer.Trace) {
+			b.check(t, problems)
+			b.checkEngine(t, problems)
+		})
 	}
 	for _, e := range l.Exercises {
 		for _, version := range e.Versions() {

@@ -42,7 +42,7 @@ type Material struct {
 type beat struct {
 	*recording
 	event int
-	line  int // where the code opens at that event
+	opens pane.View // where the code and the engine open at that event
 	panes []pane.Name
 
 	title string // safe
@@ -53,7 +53,7 @@ func (b beat) view(event int) pane.View {
 	if event != b.event {
 		return pane.View{}
 	}
-	return pane.View{Line: b.line}
+	return b.opens
 }
 
 // A recording is one run of a scenario, which several beats may share.
@@ -93,7 +93,7 @@ func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (
 		if p.Fit != walk.Fits {
 			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", w.Index()+1, lesson.ID)
 		}
-		m.beats = append(m.beats, beat{recordings[p.Timeline], p.Event, p.Line, p.Panes, text.Safe(p.Title), proseOf(p)})
+		m.beats = append(m.beats, beat{recordings[p.Timeline], p.Event, pane.View{Line: p.Line, Engine: p.Engine}, p.Panes, text.Safe(p.Title), proseOf(p)})
 	}
 	return m, nil
 }

@@ -114,8 +114,8 @@ func (p *player) add(b beat, most int) {
 		events = slices.Insert(events, at, b.event)
 	}
 	key := reelKey{b.recording, fmt.Sprint(b.panes), fmt.Sprint(events)}
-	if b.line != 0 { // one of its frames is its own
-		key.events += fmt.Sprint(b.event, b.line)
+	if b.opens != (pane.View{}) { // one of its frames is its own
+		key.events += fmt.Sprint(b.event, b.opens)
 	}
 	if _, drawn := p.reelIDs[key]; !drawn {
 		p.reelIDs[key] = len(p.Reels)

@@ -23,7 +23,7 @@ func Narration(p walk.Page) stepper.Narration {
 		}
 		return lines
 	}
-	return stepper.Narration{Title: heading(p), Content: content, Event: p.Event, Line: p.Line, Asks: p.Asking()}
+	return stepper.Narration{Title: heading(p), Content: content, Event: p.Event, Line: p.Line, Engine: p.Engine, Asks: p.Asking()}
 }
 
 func heading(p walk.Page) string {

@@ -27,7 +27,7 @@ func (c scene) engineFrame() (f tracer.Frame, why string) {
 	frames := c.EngineFrames()
 	switch {
 	case len(frames) > 0:
-		f = frames[clamp(c.view.Out, 0, len(frames)-1)]
+		f = frames[clamp(c.view.Engine.Out, 0, len(frames)-1)]
 		if c.timeline.EngineSource(f.File) == "" {
 			why = "This trace lacks the text of " + timeline.Excerpt(f.File, 60) + "."
 		}
@@ -52,8 +52,11 @@ func (c scene) engine() body {
 	b.title, b.detail = "Engine: "+timeline.Excerpt(f.File, c.width), dim(functionOf(f))
 	b.follow, b.margin = l.starts[clamp(f.Line, 1, len(l.lines))]-1, c.height/3
 	b.start = b.follow - c.height*2/3
+	if top := c.view.Engine.Line; top > 0 {
+		b.start, b.margin = l.starts[clamp(top, 1, len(l.lines))]-1, 0
+	}
 	if frames := len(c.EngineFrames()); frames > 1 {
-		b.note = fmt.Sprintf("frame %d of %d", clamp(c.view.Out, 0, frames-1)+1, frames)
+		b.note = fmt.Sprintf("frame %d of %d", clamp(c.view.Engine.Out, 0, frames-1)+1, frames)
 	}
 	return b
 }

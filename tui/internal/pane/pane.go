@@ -23,7 +23,13 @@ type View struct {
 	Focus  bool
 	Scroll int // rows away from where the pane would follow the event
 	Line   int // if not 0, the code pane opens at this line and does not follow the event
-	Out    int // how many of the engine's frames its pane is out from the innermost
+	Engine Opening
+}
+
+// An Opening is where the engine pane opens.
+type Opening struct {
+	Out  int // how many of the engine's frames out from the innermost
+	Line int // if not 0, the first line on show
 }
 
 // A Set is the panes of one trace. It remembers what it has

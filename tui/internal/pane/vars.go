@@ -61,7 +61,7 @@ func (c scene) vars() body {
 		b.detail = dim(fmt.Sprint("run ", run))
 	}
 	if ended.Kind != "" {
-		return b.lines(c.vanished(scopes[0], ended))
+		return b.lines(c.vanished(unshadowed(scopes), ended))
 	}
 	var lines []text.Line
 	for i, scope := range slices.Backward(unshadowed(scopes)) {
@@ -121,11 +121,13 @@ func (c scene) variable(v timeline.Variable, names int, fresh, afterHit bool) te
 	return row
 }
 
-// vanished draws a call that is over: why, and the names that it had.
-func (c scene) vanished(scope timeline.Scope, ended timeline.Occurrence) []text.Line {
+// vanished draws calls that are over: why, and the names that they had.
+func (c scene) vanished(scopes []timeline.Scope, ended timeline.Occurrence) []text.Line {
 	lines := bare(whyGone(ended)).Hang(join(signOf(ended.Event).with(""), bare(" ")), c.width)
-	for _, v := range scope.Variables {
-		lines = append(lines, c.markRow(ended.Index == c.Index, dim("× "+timeline.Excerpt(v.Name, c.width))))
+	for _, scope := range scopes {
+		for _, v := range scope.Variables {
+			lines = append(lines, c.markRow(ended.Index == c.Index, dim("× "+timeline.Excerpt(v.Name, c.width))))
+		}
 	}
 	return lines
 }

@@ -32,12 +32,21 @@ func (s *Stepper) lookInside(press tea.KeyPressMsg) {
 		s.toggle(pane.Engine)
 	case !slices.Contains(s.chosen(), pane.Engine) && s.zoom != pane.Engine:
 		s.toggle(pane.Engine)
-	case press.Text == "o":
-		s.out = min(s.out+1, max(len(s.timeline.At(s.event).EngineFrames())-1, 0))
-	default:
-		s.out = max(s.out-1, 0)
+	case press.Text == "o" && s.engineOpening().Out+1 < len(s.timeline.At(s.event).EngineFrames()):
+		s.out++
+	case press.Text == "O" && s.engineOpening().Out > 0:
+		s.out--
 	}
 	delete(s.scroll, pane.Engine)
+}
+
+// engineOpening is the narration's, until the user moves out or in from its frame.
+func (s *Stepper) engineOpening() pane.Opening {
+	told := s.told().Engine
+	if s.out == 0 {
+		return told
+	}
+	return pane.Opening{Out: told.Out + s.out}
 }
 
 func (s *Stepper) toggle(name pane.Name) {

@@ -17,6 +17,7 @@ type Narration struct {
 	// At the event that it is about, a narration may say at which line the code
 	// opens, and put a question, whose answer the scrubber's marks would give away.
 	Event, Line int
+	Engine      pane.Opening
 	Asks        bool
 
 	drawn map[rendering][]string // the layout tries several widths for each frame

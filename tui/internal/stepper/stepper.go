@@ -186,7 +186,7 @@ func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
 }
 
 func (s *Stepper) viewOf(name pane.Name) pane.View {
-	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line, Out: s.out}
+	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line, Engine: s.engineOpening()}
 }
 
 func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }

@@ -2,9 +2,11 @@ package walk
 
 import (
 	"fmt"
+	"slices"
 
 	"reentry/lessons"
 	"reentry/tracer"
+	"reentry/tui/internal/pane"
 	"reentry/tui/internal/timeline"
 )
 
@@ -37,6 +39,7 @@ type Page struct {
 	Event    int // the event to show; -1 without a trace
 	Panes    []lessons.Pane
 	Line     int // where the code opens; 0 to follow the event
+	Engine   pane.Opening
 
 	Question *Question // nil unless the beat asks or reveals one
 }
@@ -73,9 +76,18 @@ func (w *Walk) Page() Page {
 		}
 	}
 	if p.Fit, p.Caveat = w.fit(holds); p.Fit == Fits {
-		p.Line = beat.Line
+		p.Line, p.Engine = beat.Line, engineOpening(beat, p)
 	}
 	return p
+}
+
+func engineOpening(beat lessons.Beat, p Page) pane.Opening {
+	if p.Timeline == nil {
+		return pane.Opening{}
+	}
+	at := p.Timeline.At(p.Event)
+	place, _ := beat.Engine(at.Event, p.Timeline.EngineSource)
+	return pane.Opening{Out: max(slices.Index(at.EngineFrames(), place.Frame), 0), Line: place.Line}
 }
 
 func (w *Walk) fit(holds bool) (Fit, string) {
