@@ -6,23 +6,26 @@ import (
 	"sync"
 	"time"
 
+	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
 // execute runs the steps at the same time, and returns when each is saved. Of a
 // wait, only the time at which it ends is saved.
 func (ctx *Context) execute(steps []*task) {
-	var running sync.WaitGroup
-	for _, step := range steps {
-		if backoff, due := ctx.begin(step); due {
-			running.Add(1)
-			ctx.driver.census.GoStep(step.Key, func(goroutine int) {
-				defer running.Done()
-				ctx.perform(step, goroutine, backoff)
-			})
+	for _, together := range replay.InTurn(ctx.run, steps, func(step *task) Key { return step.Key }) {
+		var running sync.WaitGroup
+		for _, step := range together {
+			if backoff, due := ctx.begin(step); due {
+				running.Add(1)
+				ctx.driver.census.GoStep(step.Key, func(goroutine int) {
+					defer running.Done()
+					ctx.perform(step, goroutine, backoff)
+				})
+			}
 		}
+		running.Wait()
 	}
-	running.Wait()
 }
 
 func (ctx *Context) begin(step *task) (backoff time.Duration, due bool) {

@@ -25,6 +25,8 @@ var interrupters = map[Interrupt]func(*Context) interrupter{
 	Panic: newPanicking, Guarded: newGuarded, Goexit: newExiting, Channel: newYielding, Park: newParking,
 	// Two variations, which lessons use to make a point.
 	"resume": newResuming, "select": newSelecting,
+	// What a replay is compared with.
+	"none": newStraight,
 }
 
 // An interrupter stops one run.

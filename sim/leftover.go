@@ -6,11 +6,20 @@ import (
 
 	"reentry/sim/internal/heap"
 	"reentry/sim/internal/replay"
+	"reentry/tracer"
 )
+
+// leakRecorder returns the recorder, if goroutines and promises are to be followed.
+func (o Options) leakRecorder() *tracer.Recorder {
+	if o.Brief {
+		return nil
+	}
+	return o.Recorder
+}
 
 // finish records what a finished workflow left behind.
 func (w *watch) finish(ctx *Context) {
-	if w.recorder == nil {
+	if w.driver.leakRecorder() == nil {
 		return
 	}
 	run, last := ctx.run.Number, weak.Make(ctx)

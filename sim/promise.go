@@ -19,7 +19,7 @@ type promise struct {
 type promises []*promise
 
 func (w *watch) promisesFor(steps []*task) (made promises) {
-	if w.recorder == nil {
+	if w.driver.leakRecorder() == nil {
 		return nil
 	}
 	for _, step := range steps {

@@ -21,6 +21,7 @@ type Options struct {
 	Fault     func(Key) error // if it gives an error, that attempt fails without calling the step
 	World     World
 	Recovers  bool // record the recover that a panic or a Goexit comes to when it has left the workflow
+	Brief     bool // follow no goroutine or promise, and force no collection
 	Holders   bool // after the forced collection, record what holds each promise that is left
 }
 
@@ -85,7 +86,7 @@ func newDriver(workflow func(*Context) error, opts Options) (*driver, error) {
 	if opts.Recorder != nil {
 		config.Observe = opts.Recorder.Emit
 	}
-	d.census = census.New(opts.Recorder, census.FileOf(workflow))
+	d.census = census.New(opts.leakRecorder(), census.FileOf(workflow))
 	d.mu, d.engine, d.watch = d.census.NewLock(), replay.New(config), newWatch(d)
 	return d, nil
 }

@@ -21,6 +21,7 @@ const (
 	StepFail  Kind = "step_fail" // attempt Count failed with Text; Value is the backoff, if it is retried
 	MemoSave  Kind = "memo_save" // Value was saved, or with State "error" the failure in Text; Code is "given" or "cancelled" if no function made it
 	MemoLoad  Kind = "memo_load" // as MemoSave, but it was in the database before the trace began
+	Overruled Kind = "overruled" // as MemoSave, but the run follows another, so what that one saved is saved in its place
 	Interrupt Kind = "interrupt" // a run was told to stop; State names the interrupt
 	Resume    Kind = "resume"    // a stopped run was asked to go on
 	Return    Kind = "return"    // the workflow returned Value, or with State "error" the error in Text
@@ -36,6 +37,7 @@ const (
 	TaskDrop   Kind = "task_drop"   // that task was cancelled
 
 	Effect     Kind = "effect"      // the outside service Text was called with the key Value; State is "done" or "ignored"
+	Request    Kind = "request"     // the HTTP request Text was not sent, and got an empty success
 	EffectLoad Kind = "effect_load" // as Effect, but it was done before the trace began
 
 	// Only in a run that was asked for them. See [Inside].
@@ -60,7 +62,7 @@ const (
 var kinds = []Kind{
 	MemoHit, Finalized, Enter, MemoMiss, StepRun, StepFail, MemoSave, MemoLoad, Interrupt, Resume, Return,
 	Parked, Exited, Print, GC, Warning, TaskQueued, TaskRun, TaskDrop, Wait, Woke, Clock, Signal, Deploy,
-	Exit, Crash, Stop, Effect, EffectLoad, Cancel, Line, Defer, Recover, Held, HeapSkipped, Source,
+	Exit, Crash, Stop, Effect, EffectLoad, Cancel, Line, Defer, Recover, Held, HeapSkipped, Source, Overruled, Request,
 }
 
 // Known reports whether k is one of this package's kinds.

@@ -3,6 +3,7 @@ package js
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/dop251/goja"
 
@@ -62,6 +63,8 @@ func (d *driver) runOnce(r *run) bool {
 	switch d.opts.Interrupt {
 	case throw:
 		return d.runThrowing(r)
+	case none:
+		return d.runStraight(r)
 	case channel:
 		return d.runGenerator(r)
 	default:
@@ -108,11 +111,14 @@ func (d *driver) await(done func() bool) bool {
 	return true
 }
 
-// awaitRun waits until r has returned, has found a new step, or can only wait.
-// It returns the calls that are to be begun, of which a run that has returned
-// needs no sleep or wait.
-func (d *driver) awaitRun(r *run) []*step {
-	stopped := func() bool { return r.result != nil || len(r.missed) > 0 || len(r.waits) > 0 && !d.awaitsTimer(r) }
+// awaitRun waits until r has returned, has found a new step, or can only wait, as
+// it may for calls that were begun earlier. It returns the calls that are to be
+// begun, of which a run that has returned needs no sleep or wait.
+func (d *driver) awaitRun(r *run, begun ...*step) []*step {
+	stopped := func() bool {
+		return r.result != nil || len(r.missed) > 0 || slices.ContainsFunc(begun, (*step).Finished) ||
+			len(r.waits)+len(begun) > 0 && !d.awaitsTimer(r)
+	}
 	if !d.await(stopped) {
 		d.deadlock("the workflow", r.awaits, d.prog.workflowLine)
 	}

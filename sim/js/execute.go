@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/dop251/goja"
+
+	"reentry/sim/internal/replay"
 )
 
 // A nextAttempt is a step whose function is to be called at a time on the engine's clock.
@@ -27,6 +29,12 @@ type execution struct {
 func (d *driver) execute(r *run, unfinished []*step, stopped func(*step)) {
 	r.executing = true
 	defer func() { r.executing = false }()
+	for _, together := range replay.InTurn(r.replay, unfinished, func(s *step) replay.Key { return s.Key }) {
+		d.executeTogether(r, together, stopped)
+	}
+}
+
+func (d *driver) executeTogether(r *run, unfinished []*step, stopped func(*step)) {
 	x := &execution{driver: d, stopped: stopped}
 	for _, s := range unfinished {
 		if d.crash == nil {

@@ -63,9 +63,7 @@ func (h *host) installGlobals() {
 // install runs files of node/.
 func (h *host) install(names ...string) {
 	for _, name := range names {
-		body, err := nodeFiles.ReadFile("node/" + name + ".js")
-		check(err)
-		install, err := h.vm.RunScript(nodePrefix+name, "host => {'use strict';"+string(body)+"}")
+		install, err := h.vm.RunProgram(nodeProgram(name))
 		check(err)
 		h.call(install, h.node)
 	}

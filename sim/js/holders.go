@@ -20,7 +20,7 @@ type tracked struct {
 }
 
 func (d *driver) track(s *step, promise *goja.Object) {
-	if d.opts.Holders && !d.opts.Once {
+	if d.opts.Holders && d.collects() {
 		d.tracked = append(d.tracked, tracked{weak.Make(promise), s.Event(tracer.Held)})
 	}
 }

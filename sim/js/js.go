@@ -23,6 +23,7 @@ const (
 	park    = "park"    // the step's promise never settles
 	throw   = "panic"   // the step runs, is saved, and throws
 	channel = "channel" // a generator is not asked again
+	none    = "none"    // it is not interrupted: what a replay is compared with
 )
 
 // ballast is never touched, so it takes no memory. It makes the collector wait
@@ -49,6 +50,9 @@ type Options struct {
 	Stacks   bool              // give events their frames, and record each catch and finally
 	Stop     <-chan struct{}   // once closed, the program ends as [tracer.Stopped], with the line that it was at
 	Now      func() time.Time  // what Date reads; nil for real time
+	Random   func() float64    // what Math.random gives; nil for any
+	Brief    bool              // it is one job of many: follow no promise, and compile the program only once
+	Offline  bool              // there is a fetch, which sends nothing and gives an empty success
 	Returned func(tracer.JSON) // if set, it is given the whole of what the workflow returns, unless that is undefined
 }
 
@@ -82,7 +86,7 @@ func Interrupts(source string) []string {
 // [tracer.Waiting]. With Options.Once, a workflow that needs
 // another run gives an empty outcome and no error.
 func Run(opts Options) (tracer.Outcome, error) {
-	prog, err := compile(opts)
+	prog, err := compileOnce(opts)
 	if err != nil {
 		return tracer.Crashed, err
 	}
@@ -90,25 +94,32 @@ func Run(opts Options) (tracer.Outcome, error) {
 		opts.Now = time.Now
 	}
 	h := newHost(prog, opts)
-	h.ballast = make([]byte, ballast)
+	if !opts.Brief {
+		h.ballast = make([]byte, ballast)
+	}
 	if prog.interrupts == nil {
 		return h.enter(h.runScript)
 	}
 	opts.Interrupt = cmp.Or(opts.Interrupt, prog.interrupts[0])
-	if !slices.Contains(prog.interrupts, opts.Interrupt) {
+	if opts.Interrupt != none && !slices.Contains(prog.interrupts, opts.Interrupt) {
 		return tracer.Crashed, fmt.Errorf("%s runs under %s, not %q",
 			prog.file, strings.Join(prog.interrupts, " or "), opts.Interrupt)
 	}
 	opts.Clock = cmp.Or[sim.Clock](opts.Clock, realClock{})
 	d := newDriver(h, opts)
 	outcome, err := d.enter(d.drive)
-	if !opts.Once && opts.Recorder != nil && outcome != tracer.Crashed {
+	if d.collects() && outcome != tracer.Crashed {
 		h.ballast = nil // or the dump of the heap would have it
 		d.collect()
 		d.tellHolders()
 	}
 	d.stopTimers() // only now, since a timer holds what its callback does
 	return outcome, err
+}
+
+// collects reports whether promises are watched, and a collection forced at the end.
+func (d *driver) collects() bool {
+	return d.recorder != nil && !d.opts.Once && !d.opts.Brief
 }
 
 type realClock struct{}

@@ -44,6 +44,16 @@ func (d *driver) installStepAPI() {
 		return nil
 	})
 	d.install("workflow")
+	if d.opts.Random != nil {
+		d.vm.SetRandSource(d.opts.Random)
+	}
+	if d.opts.Offline {
+		d.define(d.node, "request", func(call goja.FunctionCall) goja.Value {
+			d.emit(tracer.Event{Kind: tracer.Request, Run: d.scope.run.number, Line: d.line(), Text: call.Argument(0).String()})
+			return nil
+		})
+		d.install("offline")
+	}
 }
 
 // stepObject returns the workflow's argument, whose methods return what answer does.
@@ -132,7 +142,7 @@ func (d *driver) lookUp(s *step) bool {
 
 // watchCollection has it recorded when the promise of s is collected.
 func watchCollection[T goja.Object | step](d *driver, s *step, promise *T) {
-	if d.recorder != nil && !d.opts.Once {
+	if d.collects() {
 		// SetFinalizer would never fire: a goja object points to itself.
 		runtime.AddCleanup(promise, d.finalized, promiseName{s.Key, s.Run, s.Line})
 	}

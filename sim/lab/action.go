@@ -28,6 +28,8 @@ type Action struct {
 	payload  json.RawMessage
 	deadline time.Duration
 	deploy   *Program
+	order    []string
+	also     []Action // done with it, before the workflow runs
 }
 
 type crashPoint string
@@ -40,7 +42,7 @@ const (
 
 // ActionSyntax lists what [ParseAction] reads.
 const ActionSyntax = "run, crash before|between|after STEP, fail STEP [TIMES], advance DURATION, pass DURATION, " +
-	"send NAME [JSON], cancel or deadline DURATION"
+	"send NAME [JSON], order STEP…, cancel or deadline DURATION"
 
 // Deploy replaces the workflow's code, and keeps its memo.
 func Deploy(p Program) Action { return Action{text: "deploy " + p.File, deploy: &p} }
@@ -55,7 +57,23 @@ func (a Action) String() string {
 
 // isNews reports whether the action only tells the workflow of the outside
 // world, which one that has failed no longer hears.
-func (a Action) isNews() bool { return a.event != "" || a.advance != 0 || a.pass != 0 || a.cancel }
+func (a Action) isNews() bool {
+	return !slices.ContainsFunc(a.Parts(), func(a Action) bool { return a.event == "" && a.advance == 0 && a.pass == 0 && !a.cancel })
+}
+
+// And returns an action that does both, and only then runs the workflow.
+func (a Action) And(other Action) Action {
+	a.also = slices.Concat(a.also, other.Parts())
+	a.pass, a.deadline = cmp.Or(a.pass, other.pass), cmp.Or(a.deadline, other.deadline)
+	return a
+}
+
+// Parts undoes [Action.And].
+func (a Action) Parts() []Action {
+	also := a.also
+	a.also = nil
+	return append([]Action{a}, also...)
+}
 
 // ParseAction reads one of [ActionSyntax].
 //
@@ -81,6 +99,13 @@ func ParseAction(text string) (Action, error) {
 		a.pass, err = parseDuration(rest)
 	case "deadline":
 		a.deadline, err = parseDuration(rest)
+	case "order":
+		for step := ""; rest != ""; a.order = append(a.order, step) {
+			step, rest = cutWord(rest)
+		}
+		if len(a.order) == 0 {
+			err = errors.New("want order STEP…, with the steps as they are to finish")
+		}
 	case "send":
 		err = a.parseSend(rest)
 	default:

@@ -22,8 +22,10 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 	defer cancel()
 	defer context.AfterFunc(s.closing, cancel)()
 
-	if err := s.act(ctx, a); err != nil {
-		return err
+	for _, part := range a.Parts() {
+		if err := s.act(ctx, part); err != nil {
+			return err
+		}
 	}
 	s.checker.Hope()
 	var err error
@@ -76,6 +78,8 @@ func (s *Session) act(ctx context.Context, a Action) (err error) {
 	case a.event != "":
 		event.Kind, event.Step, event.Value = tracer.Signal, a.event, tracer.Preview(a.payload)
 		err = s.memo.send(sim.Signal{Name: a.event, Value: a.payload, At: s.now()}, s.spec.Limits.Result)
+	case a.order != nil:
+		s.turns = a.order
 	case a.cancel:
 		event.Kind, err = tracer.Cancel, s.memo.cancel(s.now())
 	}
@@ -95,7 +99,7 @@ func (s *Session) deploy(ctx context.Context, p Program) error {
 	if p.language() != s.code.language() {
 		return errors.New("a deploy cannot change the workflow's language")
 	}
-	code, err := s.lab.prepare(ctx, p, s.code.interrupt, s.spec)
+	code, err := s.prepare(ctx, p, s.code.interrupt)
 	if err != nil {
 		return err
 	}

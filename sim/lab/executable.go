@@ -19,6 +19,7 @@ type executable struct {
 	path      string
 	interrupt string // empty for a plain program
 	release   func()
+	forgets   bool // a run leaves nothing in its process for the next
 }
 
 func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec) (_ executable, err error) {
@@ -47,7 +48,10 @@ func chooseInterrupt(p Program, name string) (string, error) {
 	}
 	name = cmp.Or(strings.ToLower(name), offered[0])
 	forLessons := p.language() == "go" && (name == "select" || name == "resume")
-	if !forLessons && !slices.Contains(offered, name) {
+	if name == NoInterrupt && offered[0] == "channel" {
+		return offered[0], nil // a generator that is asked again would have to be driven another way
+	}
+	if !forLessons && name != NoInterrupt && !slices.Contains(offered, name) {
 		return "", fmt.Errorf("%s does not run under the interrupt %q: choose from %s", p.File, name, strings.Join(offered, ", "))
 	}
 	return name, nil

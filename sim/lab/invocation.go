@@ -30,6 +30,9 @@ type invocation struct {
 	lastRun  int
 	entered  chan struct{} // closed at the first run
 	files    census.Files
+	over     chan struct{} // closed once the job is
+	stayed   bool          // and its process is fit for another
+	misses   int
 	output   output
 	autopsy  autopsy
 	asked    map[sim.Key]tracer.Event // the last miss of each step that is not saved
@@ -47,15 +50,18 @@ type invocation struct {
 // errEnded stops the reading of a child that the host has ended.
 var errEnded = errors.New("the child was ended")
 
+// errParted stops the reading of one whose job is over, and that stays for another.
+var errParted = errors.New("the job is over")
+
 // run returns no outcome if the workflow needs another invocation.
 func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _ error) {
 	s := v.session
-	process, err := start(s.code.path, s.spec.Dir)
+	process, err := s.start()
 	if err != nil {
 		err = fmt.Errorf("starting the workflow's process: %w", err)
 		return tracer.Stopped, err.Error(), err
 	}
-	v.process, v.began, v.entered = process, time.Now(), make(chan struct{})
+	v.process, v.began, v.entered, v.over = process, time.Now(), make(chan struct{}), make(chan struct{})
 	v.firstRun, v.lastRun, v.asked = s.trace.Summary.Runs, tracer.NoRun, map[sim.Key]tracer.Event{}
 
 	var watching sync.WaitGroup
@@ -63,12 +69,20 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	job := v.job()
 	_ = job.Write(process.in) // a child that died first says why in its output
 	splitter := &wire.Splitter{Marker: job.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
-	if _, err := io.Copy(stamper{v, splitter}, struct{ io.Reader }{process.out}); err != nil {
-		process.kill()
+	_, err = io.Copy(stamper{v, splitter}, struct{ io.Reader }{process.out})
+	if v.stayed = errors.Is(err, errParted); !v.stayed {
+		if err != nil {
+			process.kill()
+		}
+		<-process.exited
 	}
-	<-process.exited
+	close(v.over)
 	watching.Wait()
-	process.release()
+	if v.stayed && (v.verdict == nil || v.verdict.Code == "killed" && v.deadline == 0) {
+		defer s.pool().keep(process, s.code.Program, v.leftBehind())
+	} else {
+		process.end()
+	}
 
 	v.stamp()
 	outcome, cause := v.conclude()
@@ -90,6 +104,8 @@ func (v *invocation) job() *wire.Job {
 	if s.code.language() == "js" {
 		job.Builtin, job.File, job.Source, job.Path = "", s.code.File, s.code.Source, s.code.Path
 	}
+	job.Dir, job.Turns = s.spec.Dir, s.turns
+	s.rehearse(job)
 	_, _ = rand.Read(job.Marker[:]) // it never fails
 	job.Marker[0] = wire.MarkerStart
 	return job
@@ -154,7 +170,7 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 		outcome, cause = tracer.Outcome(v.done.State), v.done.Text
 		s.wakeUp = wire.UnpackTime(v.done.Value)
 	} else {
-		parked, last := v.autopsy.examine(report, v.process.state(), v.verdict)
+		parked, last := v.autopsy.examine(report, v.processState(), v.verdict)
 		last.Run = v.lastRun
 		for _, e := range append(parked, last) {
 			v.record(e)
@@ -164,11 +180,33 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 		}
 	}
 
-	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.process.id(), State: v.process.state()}
+	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.process.id(), State: v.processState()}
 	if !s.spec.Durable && (outcome == tracer.Completed || outcome == tracer.Failed) {
 		s.lastExit = &exit
 	} else {
 		v.record(exit)
 	}
 	return outcome, cause
+}
+
+// processState says how the process ended or, if it stays, how it would have.
+func (v *invocation) processState() string {
+	switch {
+	case !v.stayed:
+		return v.process.state()
+	case v.done == nil:
+		return killed
+	}
+	return "status 0"
+}
+
+// leftBehind is about how many goroutines the job has left in its process.
+func (v *invocation) leftBehind() int {
+	switch {
+	case v.session.code.language() == "js":
+		return 1
+	case v.session.code.interrupt == NoInterrupt:
+		return 1 + len(v.asked)
+	}
+	return 1 + v.misses
 }

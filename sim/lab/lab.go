@@ -38,6 +38,7 @@ type Spec struct {
 	Dir       string // the working folder; empty for a scratch one that lasts the session
 	RealTime  bool   // the clock ticks, where otherwise only actions and backoffs move it
 	Limits    Limits
+	Rehearsal *Rehearsal // nil for real life
 
 	// Closer looks, each of which costs time.
 	Lines   bool // a line event before each statement. Watching variables keeps them alive

@@ -61,6 +61,8 @@ func (v *invocation) watch(ctx context.Context) {
 		select {
 		case <-v.process.exited:
 			return
+		case <-v.over:
+			return
 		case <-entered:
 			if entered = nil; v.deadline > 0 {
 				deadline = time.After(v.deadline)

@@ -18,6 +18,10 @@ type process struct {
 	in, out *os.File
 	family  *family
 	exited  chan struct{}
+
+	// Of one that is in a pool.
+	program Program
+	left    int // goroutines, by its jobs so far
 }
 
 func start(path, dir string) (_ *process, err error) {
@@ -55,6 +59,12 @@ func (p *process) id() int { return p.cmd.Process.Pid }
 func (p *process) kill() {
 	p.family.kill()
 	_ = p.cmd.Process.Kill() // in case it left; it may be gone already
+}
+
+func (p *process) end() {
+	p.kill()
+	<-p.exited
+	p.release()
 }
 
 // state says how the process ended.

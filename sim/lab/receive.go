@@ -28,7 +28,9 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 	case wire.Result:
 		v.result = tracer.JSON(e.Value)
 	case wire.Done:
-		v.done = new(e)
+		if v.done = new(e); v.session.keepsProcesses() {
+			return errParted
+		}
 	case tracer.Stop:
 		err = v.locate(e)
 	case wire.Save:
@@ -37,7 +39,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		err = v.observe(e)
 	}
 	if err == nil && wire.Acknowledged(e.Kind) {
-		_, _ = v.process.in.Write([]byte{0}) // if it has died, its output ends
+		_, _ = v.process.in.Write([]byte{wire.GoOn}) // if it has died, its output ends
 	}
 	return err
 }
@@ -99,6 +101,7 @@ func (v *invocation) observe(e tracer.Event) error {
 		}
 		v.lastRun = e.Run
 	case tracer.MemoMiss:
+		v.misses++
 		if v.asked[key] = e; s.traps.crashes(beforeStep, key) {
 			return v.crashAt(e, fmt.Sprintf("killed before step %q", e.Step))
 		}
@@ -136,6 +139,10 @@ func (v *invocation) keep(step string, err error) error {
 // crashAt has the child killed while it waits to be acknowledged.
 func (v *invocation) crashAt(call tracer.Event, text string) error {
 	v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line}, nil)
+	if v.session.keepsProcesses() {
+		_, _ = v.process.in.Write([]byte{wire.Abandon})
+		return errParted
+	}
 	return errEnded
 }
 

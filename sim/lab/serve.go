@@ -1,13 +1,16 @@
 package lab
 
 import (
+	"math/rand/v2"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
 	"reentry/sim"
 	"reentry/sim/internal/child"
+	"reentry/sim/internal/wire"
 	"reentry/sim/js"
 	"reentry/tracer"
 )
@@ -35,10 +38,16 @@ func Serve(r Registry) {
 		if job.Builtin != "" {
 			panic(job.Builtin + " is not compiled into this program")
 		}
+		job := child.Job()
+		var random func() float64
+		if r := job.Rehearsal; r != nil {
+			random = rand.New(rand.NewPCG(r.Seed[0], r.Seed[1])).Float64
+		}
 		return js.Run(js.Options{
+			Brief: opts.Brief, Random: random, Offline: job.Rehearsal != nil && job.Rehearsal.Offline,
 			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt,
 			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault, Holders: opts.Holders,
-			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job.Epoch), Returned: child.Returned,
+			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job), Returned: child.Returned,
 			Lines: job.Lines, Stacks: job.Stacks, Stop: quitAsked(),
 		})
 	}
@@ -46,7 +55,7 @@ func Serve(r Registry) {
 }
 
 // quitAsked is closed when the host asks for stacks. Go's would not say where JavaScript is.
-func quitAsked() <-chan struct{} {
+var quitAsked = sync.OnceValue(func() <-chan struct{} {
 	const patience = time.Second // a built-in cannot be interrupted, and may be what fills the memory
 	signals, asked := make(chan os.Signal, 1), make(chan struct{})
 	signal.Notify(signals, syscall.SIGQUIT)
@@ -57,11 +66,15 @@ func quitAsked() <-chan struct{} {
 		os.Exit(2)
 	}()
 	return asked
-}
+})
 
 // dateClock is as far ahead of real time as the engine's clock was moved. It ticks
 // even if that one stands still at epoch, for a program may time itself.
-func dateClock(engine sim.Clock, epoch time.Time) func() time.Time {
+func dateClock(engine sim.Clock, job *wire.Job) func() time.Time {
+	epoch := job.Epoch
+	if job.Rehearsal != nil {
+		return child.Now
+	}
 	if epoch.IsZero() {
 		return engine.Now
 	}

@@ -22,18 +22,20 @@ type Session struct {
 	closing context.Context
 	close   context.CancelFunc
 
-	acting   sync.Mutex // held by Do and Close; it guards what follows
-	code     executable
-	memo     *memo
-	scratch  string
-	epoch    time.Time     // where the clock began, unless it is the real one
-	elapsed  time.Duration // of running, in earlier processes
-	lastExit *tracer.Event // held back while the trace could end with the workflow's own end
-	wakeUp   time.Time     // when the first wait ends, while the workflow is waiting
-	traps    traps
-	warned   map[warning]bool // since the last deploy
-	sourced  map[string]bool  // the files that frames name, and whether each has its source event
-	checker  replay.Checker
+	acting      sync.Mutex // held by Do and Close; it guards what follows
+	code        executable
+	memo        *memo
+	scratch     string
+	epoch       time.Time     // where the clock began, unless it is the real one
+	elapsed     time.Duration // of running, in earlier processes
+	lastExit    *tracer.Event // held back while the trace could end with the workflow's own end
+	wakeUp      time.Time     // when the first wait ends, while the workflow is waiting
+	traps       traps
+	turns       []string // the order in which parallel steps are to finish
+	invocations uint64
+	warned      map[warning]bool // since the last deploy
+	sourced     map[string]bool  // the files that frames name, and whether each has its source event
+	checker     replay.Checker
 
 	mu    sync.Mutex
 	trace tracer.Trace
@@ -67,7 +69,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if err = spec.checkValues(); err != nil {
 		return nil, err
 	}
-	if s.code, err = l.prepare(ctx, spec.Program, spec.Interrupt, spec); err != nil {
+	if s.code, err = s.prepare(ctx, spec.Program, spec.Interrupt); err != nil {
 		return nil, err
 	}
 	if err = s.makeRoom(); err != nil {
@@ -79,7 +81,9 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if err = s.memo.setInput(spec.Input); err != nil {
 		return nil, fmt.Errorf("cannot use %s as a memo: %w", s.spec.DB, err)
 	}
-	if !spec.RealTime {
+	if spec.Rehearsal != nil {
+		s.epoch = RehearsalStart
+	} else if !spec.RealTime {
 		s.epoch = time.Now().Truncate(time.Second)
 	}
 	s.trace.Header = tracer.Header{

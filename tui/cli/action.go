@@ -19,11 +19,11 @@ type plan struct {
 func (p *plan) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Func("send", "deliver the event `NAME[=JSON]`, whose value is otherwise true", func(value string) error {
-		name, payload, hasValue := strings.Cut(value, "=")
-		if hasValue && strings.TrimSpace(payload) == "" { // as an unset variable gives, which must not pass for a yes
-			return errors.New("want a value after =, such as true")
+		name, payload, err := parseEvent(value)
+		if err != nil {
+			return err
 		}
-		return p.add("send " + lab.Word(name) + " " + payload)
+		return p.add("send " + lab.Word(name) + " " + string(payload))
 	})
 	flags.Func("advance", "move the clock on by `DURATION`, such as 72h or 3d", func(value string) error {
 		return p.add("advance " + value)
@@ -41,6 +41,27 @@ func (p *plan) addFlags(cmd *cobra.Command) {
 		p.replaces = p.replaces || len(p.actions) == 0
 		return p.add(value)
 	})
+	flags.Func("and", "do `ACTION` together with the one before, with no run between them", func(value string) error {
+		if len(p.actions) == 0 {
+			return errors.New("it follows another action")
+		}
+		action, err := parseAction(value)
+		p.actions[len(p.actions)-1] = p.actions[len(p.actions)-1].And(action)
+		return err
+	})
+}
+
+// parseEvent reads NAME[=JSON].
+func parseEvent(written string) (name string, value json.RawMessage, err error) {
+	name, payload, hasValue := strings.Cut(written, "=")
+	switch {
+	case !hasValue:
+		payload = "true"
+	case strings.TrimSpace(payload) == "": // as an unset variable gives, which must not pass for a yes
+		return "", nil, errors.New("want a value after =, such as true")
+	}
+	_, err = lab.ParseAction("send " + lab.Word(name) + " " + payload)
+	return name, json.RawMessage(payload), err
 }
 
 var errNotJSON = errors.New(`want JSON, such as 42, '"text"' or '{"key": "value"}'`)

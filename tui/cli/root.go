@@ -14,6 +14,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.listCommand(),
 		a.runCommand(),
+		a.verifyCommand(),
 		a.viewCommand(),
 		a.playCommand(),
 		a.checkCommand(),

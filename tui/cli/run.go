@@ -25,6 +25,8 @@ type runOptions struct {
 	plan      plan
 
 	lines, stacks, holders bool
+	verify                 string // the code of the finding to repeat it for, or anyFinding
+	rehearsal              rehearsalOptions
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -37,8 +39,8 @@ you, in this folder, with no sandbox. The status is 0 only if it completes.
 
 --send, --advance, --pass, --cancel and --do may be repeated, and are done in
 order. An ACTION is run, crash before|between|after STEP, fail STEP [TIMES],
-advance DURATION, pass DURATION, send NAME [JSON], cancel, deadline DURATION or
-deploy FILE. A STEP is an ID, or ID#N for the Nth with that ID. If --do comes
+advance DURATION, pass DURATION, send NAME [JSON], order STEP…, cancel,
+deadline DURATION or deploy FILE. A STEP is an ID, or ID#N for the Nth with that ID. If --do comes
 first, it takes the place of the first run, or of the scenario's own actions.`,
 		Example: `  reentry run replay --interrupt goexit
   reentry run gc/js --json > gc.jsonl
@@ -62,6 +64,9 @@ first, it takes the place of the first run, or of the scenario's own actions.`,
 	})
 	a.addValueFlags(cmd)
 	o.plan.addFlags(cmd)
+	flags.StringVar(&o.verify, "verify", "", "run it as verify does, and add what that finds; with =`CODE`, repeat it until that shows")
+	flags.Lookup("verify").NoOptDefVal = anyFinding
+	o.rehearsal.addFlags(cmd)
 	a.addLimitFlags(cmd)
 	completeFlag(cmd, "interrupt", interrupts...)
 	return cmd
@@ -82,7 +87,17 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	if err := checkInterrupt(spec); o.interrupt != "" && err != nil {
 		return err
 	}
-	t, err := a.trace(ctx, spec, o.plan.after(own))
+	var t *tracer.Trace
+	switch {
+	case o.verify == "" && o.rehearsal != rehearsalOptions{}:
+		return usagef("--from, --seed and --allow-network go with --verify")
+	case o.verify == "":
+		t, err = a.trace(ctx, spec, o.plan.after(own))
+	case o.db != "" || o.lines || o.stacks || o.holders:
+		return usagef("--verify does not go with --db, --lines, --stacks or --holders")
+	default:
+		t, err = a.showTrial(ctx, spec, o, o.plan.after(own))
+	}
 	if t == nil || t.Len() == 0 && err != nil {
 		return err
 	}
@@ -101,7 +116,7 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 func checkInterrupt(spec lab.Spec) error {
 	known := lab.Interrupts(spec.Program)
 	switch p := spec.Program; {
-	case slices.Contains(known, spec.Interrupt), slices.Contains(lessonVariations, spec.Interrupt):
+	case slices.Contains(known, spec.Interrupt), known != nil && spec.Interrupt == lab.NoInterrupt, slices.Contains(lessonVariations, spec.Interrupt):
 		return nil
 	case lab.Language(p.File) == "js" && !compiles(p):
 		return nil // the lab says where it does not parse

@@ -53,7 +53,7 @@ func showWait(what string) (done func()) {
 	}
 }
 
-var plainWord = regexp.MustCompile(`^[\p{L}\p{N}_./:+@-]+$`)
+var plainWord = regexp.MustCompile(`^[\p{L}\p{N}_./:=+@-]+$`)
 
 // shellWord quotes an argument for a command that the user may paste.
 func shellWord(word string) string {

@@ -38,7 +38,20 @@ func Serve(p Program) {
 		println("this program is for reentry to run")
 		os.Exit(2)
 	}
-	var outcome tracer.Outcome
+	for r := host.job.Rehearsal; r != nil && r.Stays; {
+		go func() { serve(p); host.endJob() }()
+		<-host.ended
+		if host.takeJob() != nil || os.Chdir(host.job.Dir) != nil {
+			os.Exit(0)
+		}
+	}
+	if serve(p) == tracer.Crashed {
+		os.Exit(2) // as an unrecovered panic does
+	}
+	os.Exit(0)
+}
+
+func serve(p Program) (outcome tracer.Outcome) {
 	var cause error
 	switch {
 	case p.Workflow != nil:
@@ -59,17 +72,21 @@ func Serve(p Program) {
 		done.Value = wire.PackTime(waiting.Until)
 	}
 	host.send(done)
-	if outcome == tracer.Crashed {
-		os.Exit(2) // as an unrecovered panic does
-	}
-	os.Exit(0)
+	return outcome
+}
+
+// Withheld tells the host of an HTTP request that was not sent.
+func Withheld(request string) {
+	host.send(tracer.Event{Kind: tracer.Request, Run: tracer.NoRun, Text: request})
 }
 
 // Returned tells the host the whole of what the workflow returned.
 func Returned(result tracer.JSON) { host.send(tracer.Event{Kind: wire.Result, Value: string(result)}) }
 
 func runWorkflow(workflow func(*sim.Context) error) (tracer.Outcome, error) {
-	host.ballast.Store(new([32 << 20]byte))
+	if !host.job.Brief {
+		host.ballast.Store(new([32 << 20]byte))
+	}
 	err := sim.Run(workflow, host.options())
 	_, waiting := errors.AsType[*sim.WaitingError](err)
 	_, panicked := errors.AsType[*sim.PanicError](err)

@@ -22,6 +22,9 @@ type link struct {
 	recorder *tracer.Recorder
 	file     string // the workflow's, in stacks
 	prints   atomic.Int64
+	clock    atomic.Pointer[movedClock]
+	current  atomic.Pointer[wire.Job] // nil between jobs
+	ended    chan struct{}            // gets a value as a job ends, if the process stays
 	// Untouched pages cost no memory, and put off automatic collections, so
 	// that the forced one is as a rule the first, whatever GOGC says.
 	ballast atomic.Pointer[[32 << 20]byte]
@@ -37,17 +40,38 @@ func connect() *link {
 		return nil
 	}
 	_ = os.Unsetenv(wire.Variable) // what the workflow starts is no child of the host's
-	in := bufio.NewReader(os.NewFile(os.Stdin.Fd(), "host"))
-	job, err := wire.ReadJob(in)
-	if err != nil {
+	l := &link{in: bufio.NewReader(os.NewFile(os.Stdin.Fd(), "host")), ended: make(chan struct{})}
+	if err := l.takeJob(); err != nil {
 		log.Fatalf("%s is set, and no host has sent a job: %v", wire.Variable, err)
 	}
-	l := &link{job: job, in: in, out: wire.Writer{To: os.Stderr, Marker: job.Marker}}
-	l.recorder = tracer.NewRecorder(l.record)
-	debug.SetMaxStack(job.MaxStack)
 	debug.SetTraceback("single")
 	withholdStdin()
 	return l
+}
+
+// takeJob waits for the host's next job. Whatever is left of the last can record no more.
+func (l *link) takeJob() error {
+	job, err := wire.ReadJob(l.in)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.job, l.out, l.sent = job, wire.Writer{To: os.Stderr, Marker: job.Marker}, 0
+	l.current.Store(job)
+	l.recorder = tracer.NewRecorder(func(e tracer.Event) {
+		if l.current.Load() == job {
+			l.record(e)
+		}
+	})
+	debug.SetMaxStack(job.MaxStack)
+	return nil
+}
+
+// endJob lets the process take another.
+func (l *link) endJob() {
+	l.current.Store(nil)
+	l.ended <- struct{}{}
 }
 
 func (l *link) hello(file string) {
@@ -80,6 +104,14 @@ func (l *link) tell(e tracer.Event) {
 }
 
 func (l *link) send(e tracer.Event) {
+	if l.exchange(e) == wire.Abandon {
+		l.endJob()
+		select {}
+	}
+}
+
+// exchange sends a message, and returns the host's answer if it has one.
+func (l *link) exchange(e tracer.Event) (answer byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	write := l.out.Write
@@ -88,11 +120,12 @@ func (l *link) send(e tracer.Event) {
 	}
 	err := write(e)
 	if err == nil && wire.Acknowledged(e.Kind) {
-		_, err = l.in.ReadByte()
+		answer, err = l.in.ReadByte()
 	}
 	if err != nil {
 		os.Exit(1) // the host is gone
 	}
+	return answer
 }
 
 // mayWait reports whether a message stays in true order if it is sent late.

@@ -28,12 +28,19 @@ func (l *link) options() sim.Options {
 			world.Ledger[sim.Entry{Name: message.Text, Key: message.Value}] = true
 		}
 	}
-	clock := &movedClock{link: l}
+	if len(l.job.Turns) > 0 {
+		world.Turn = l.job.Turn
+	}
+	if r := l.job.Rehearsal; r != nil && r.Follows {
+		world.Script, memo.MapMemo = memo.MapMemo, sim.MapMemo{}
+	}
+	clock := &movedClock{job: l.job, recorder: l.recorder, began: time.Now()}
 	clock.ahead.Store(int64(l.job.Ahead))
+	l.clock.Store(clock)
 	return sim.Options{
 		Interrupt: sim.Interrupt(l.job.Interrupt), Memo: memo, Recorder: l.recorder,
 		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: fault(l.job), World: world,
-		Holders: l.job.Holders, Recovers: l.job.Stacks,
+		Holders: l.job.Holders, Brief: l.job.Brief, Recovers: l.job.Stacks,
 	}
 }
 
@@ -56,17 +63,30 @@ func (m hostMemo) Save(key sim.Key, record sim.Record) error {
 // A movedClock is ahead of the real one by as much as the learner has moved it,
 // and it jumps a backoff. Unless the job is in real time it moves in no other way.
 type movedClock struct {
-	link  *link
-	ahead atomic.Int64
+	job      *wire.Job
+	recorder *tracer.Recorder
+	began    time.Time
+	ahead    atomic.Int64
 }
 
 func (c *movedClock) Now() time.Time {
-	return wire.Now(c.link.job.Epoch, time.Duration(c.ahead.Load()))
+	return wire.Now(c.job.Epoch, time.Duration(c.ahead.Load()))
 }
 
 func (c *movedClock) Sleep(d time.Duration) {
 	c.ahead.Add(int64(d))
-	c.link.recorder.Emit(tracer.Event{Kind: tracer.Clock, Run: tracer.NoRun, Value: d.String()})
+	c.recorder.Emit(tracer.Event{Kind: tracer.Clock, Run: tracer.NoRun, Value: d.String()})
+}
+
+// Now is what the program reads for the time. In a rehearsal that follows the
+// engine's clock, but ticks, for a program may time itself.
+func Now() time.Time {
+	if host != nil {
+		if c := host.clock.Load(); c != nil && c.job.Rehearsal != nil {
+			return c.Now().Add(c.job.Rehearsal.Skew + time.Since(c.began)).Local()
+		}
+	}
+	return time.Now()
 }
 
 func fault(job *wire.Job) func(sim.Key) error {

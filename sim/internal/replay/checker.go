@@ -70,6 +70,9 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		// A branch that is blocked gives the first goroutine nothing, where one that unwinds may give it zero values.
 		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == "park" || e.State == "channel")
 		c.now.interrupted = c.now.interrupted || e.Run == c.now.run && !onlyBlocksBranch
+	case tracer.Resume: // that goroutine no longer waits at the ID
+		delete(c.now.missedBy, e.Step)
+		c.Hope()
 	case tracer.MemoHit:
 		delete(c.inherited, key)
 		if c.unused[key] {

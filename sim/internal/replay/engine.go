@@ -42,6 +42,14 @@ type World struct {
 	Cancelled time.Time                         // when it was asked to stop; zero if it was not
 	Ledger    map[Entry]bool                    // the effects that were done, to which new ones are added
 	Given     func(Key) (json.RawMessage, bool) // a value that a step is to give, without its function being called
+
+	// Turn has steps that are found together executed one at a time, from 1 up, and
+	// then those for which it gives 0.
+	Turn func(Key) int
+	// Script is the memo of another life of the workflow, which this one is to
+	// follow. A step's function is called, but the step comes to what it did there,
+	// and at the same time. A wait that did not end there does not here.
+	Script Memo
 }
 
 // An Entry is an effect in the world's ledger.

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"time"
 
 	"reentry/tracer"
@@ -130,8 +131,13 @@ func (r *Run) Take(c *Call) {
 // function is to be called, and how long from now.
 func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 	value, given := r.given(c)
+	scripted, isScripted := r.scripted(c)
 	switch {
 	case r.err != nil:
+	case isScripted && (c.Wait != nil || scripted.Cancelled || given):
+		r.follow(c, scripted, scripted)
+	case isScripted:
+		return max(scripted.At.Sub(r.config.Now()), 0), true
 	case c.cancellable:
 		r.finish(c, cancellation, "cancelled")
 	case given:
@@ -155,6 +161,10 @@ func (r *Run) given(c *Call) (value []byte, given bool) {
 
 // finish saves what a call has come to just now.
 func (r *Run) finish(c *Call, record Record, code string) {
+	if scripted, isScripted := r.scripted(c); isScripted {
+		r.follow(c, scripted, record)
+		return
+	}
 	record.At, record.Order = r.next()
 	r.advanced = true
 	r.saveResult(c, record, code)
@@ -166,13 +176,18 @@ func (r *Run) saveResult(c *Call, record Record, code string) bool {
 		return false
 	}
 	r.note(record)
-	event := c.Event(tracer.MemoSave)
-	event.Code, event.Value = code, tracer.Preview(record.Value)
-	if record.Failed {
-		event.State, event.Text = "error", record.Error
-	}
+	event := record.told(c.Event(tracer.MemoSave))
+	event.Code = code
 	r.observe(event)
 	return true
+}
+
+// told returns the event with the record's result or failure.
+func (record Record) told(event tracer.Event) tracer.Event {
+	if event.Value = tracer.Preview(record.Value); record.Failed {
+		event.State, event.Text = "error", record.Error
+	}
+	return event
 }
 
 // saveUnfinished saves that a call goes on at a later time.
@@ -191,3 +206,25 @@ func (r *Run) Waiting() *WaitingError {
 
 // Advanced reports whether a step was attempted or given its result in this run.
 func (r *Run) Advanced() bool { return r.advanced }
+
+// CaughtUp says that the workflow has been given all that has finished, as it is
+// when nothing interrupts it. Another run would then get no further.
+func (r *Run) CaughtUp() { r.advanced = false }
+
+// InTurn splits steps that were found together into the groups that are to be
+// executed one after another. As a rule there is one.
+func InTurn[Step any](r *Run, steps []Step, keyOf func(Step) Key) (groups [][]Step) {
+	turn := r.config.World.Turn
+	if turn == nil {
+		return [][]Step{steps}
+	}
+	var rest []Step
+	for _, step := range slices.SortedStableFunc(slices.Values(steps), func(a, b Step) int { return turn(keyOf(a)) - turn(keyOf(b)) }) {
+		if turn(keyOf(step)) == 0 {
+			rest = append(rest, step)
+		} else {
+			groups = append(groups, []Step{step})
+		}
+	}
+	return append(groups, rest)
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"reentry/tracer"
@@ -54,6 +55,9 @@ func (r *Run) open(c *Call) {
 	c.Wait.signal, c.Wait.until = r.taken[c.Wait.Event], c.Record.Until
 	if !c.saved {
 		c.Wait.until = r.config.Now().Add(max(c.Wait.Length, 0))
+	}
+	if r.config.World.Script != nil {
+		c.Wait.until = r.config.Now().Add(math.MaxInt64)
 	}
 }
 

@@ -62,10 +62,11 @@ func Acknowledged(kind tracer.Kind) bool {
 // A Job is what a child is to do.
 type Job struct {
 	Marker                 Marker
+	Dir                    string // the working folder
 	Builtin                string
 	File, Source, Path     string // of JavaScript
 	Interrupt              string
-	Once                   bool
+	Once, Brief            bool
 	Lines, Stacks, Holders bool
 	Recorded               int // how many events the trace has so far
 	Inbox                  []sim.Signal
@@ -75,11 +76,28 @@ type Job struct {
 	Cancelled              time.Time
 	Results                map[string]json.RawMessage // by one of the step's [Names]
 	Faults                 []*Fault
+	Turns                  []string   // the [Names] of steps that are executed one at a time, in this order
+	Rehearsal              *Rehearsal `json:",omitempty"`
 	MaxResult              int64
 	MaxStack               int
 
 	History []byte `json:"-"` // Save and effect_load messages, one after another
 }
+
+// A Rehearsal is a job of which nothing is left to chance, or reaches the world.
+type Rehearsal struct {
+	Seed    [2]uint64
+	Skew    time.Duration // how far the program's own clock is ahead of the engine's
+	Offline bool
+	Follows bool // the saves in History are a script to follow, and not the memo
+	Stays   bool // the process takes another job when this one ends
+}
+
+// What the host answers to a message that is [Acknowledged].
+const (
+	GoOn    byte = iota
+	Abandon      // the job goes no further, as if its process were killed
+)
 
 // Write sends the job.
 func (j *Job) Write(w io.Writer) error {

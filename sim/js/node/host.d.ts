@@ -2,6 +2,7 @@
 declare const host: {
   // From Go.
   effect(name: string, key: string): void;
+  request(line: string): void;
   unsupported(text: string): void;
 
   // From the other files.

@@ -51,4 +51,4 @@ func twice(in []int) func() ([]int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

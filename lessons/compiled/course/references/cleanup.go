@@ -45,4 +45,4 @@ func report(when string) {
 		when, finalizers.Load(), cleanups.Load())
 }
 
-var _ = fmt.Print
+var _ = fmt.Printf

@@ -28,4 +28,4 @@ func fetch() ([]int, error) {
 	return []int{1, 2, 3}, nil
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -73,4 +73,4 @@ func twice(in []int) func() ([]int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -47,4 +47,4 @@ func sendInvoices(ctx context.Context) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

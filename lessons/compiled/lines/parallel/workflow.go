@@ -66,4 +66,4 @@ var prices = map[string]int{
 	"flight": 300, "hotel": 200, "car": 100,
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

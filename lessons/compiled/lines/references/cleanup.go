@@ -71,4 +71,4 @@ func report(when string) {
 		when, finalizers.Load(), cleanups.Load())
 }
 
-var _ = fmt.Print
+var _ = fmt.Printf

@@ -70,4 +70,4 @@ func twice(in []int) func() ([]int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

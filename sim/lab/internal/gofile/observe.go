@@ -63,13 +63,13 @@ func (f *File) hooks(wanted Hooks) (edits []edit, imports string) {
 }
 
 var (
-	prints      = regexp.MustCompile(`^fmt\.Print(f|ln)?$`)
+	replaced    = regexp.MustCompile(`^(fmt\.Print(f|ln)?|time\.(Now|Since|Until))$`)
 	printsTo    = regexp.MustCompile(`^(fmt\.Fprint(f|ln)?|io\.WriteString)$`)
 	takesWriter = regexp.MustCompile(`\.(New|Copy|SetOutput$|MultiWriter$)`)
 	isOutput    = regexp.MustCompile(`^os\.Std(out|err)$`)
 )
 
-// printHooks sends what the file prints through package hook. A print that it
+// printHooks sends what the file prints, and its reading of the clock, through package hook. A print that it
 // misses is recorded all the same, without its line.
 func (f *File) printHooks(hook string, names *types.Info) (edits []edit) {
 	nameOf := func(expr ast.Expr) string { return importedName(names, expr) }
@@ -88,10 +88,10 @@ func (f *File) printHooks(hook string, names *types.Info) (edits []edit) {
 			if method := node.Sel.Name; (method == "Write" || method == "WriteString") && isOutput.MatchString(nameOf(node.X)) {
 				wrap(node.X)
 			}
-			if prints.MatchString(nameOf(node)) {
+			if replaced.MatchString(nameOf(node)) {
 				edits = append(edits, replacing(node.X, hook))
 				if pkg := spell(node.X); !stillUsed[pkg] { // an unused import would not compile
-					stillUsed[pkg], edits = true, append(edits, inserting(f.tree.FileEnd, "\nvar _ = "+pkg+".Print\n"))
+					stillUsed[pkg], edits = true, append(edits, inserting(f.tree.FileEnd, "\nvar _ = "+pkg+"."+node.Sel.Name+"\n"))
 				}
 			}
 		}

@@ -22,6 +22,7 @@ const generated = `//line %[1]s:1:1
 package main
 
 import %[2]s "reentry/sim/internal/child"
+%[4]s
 
 func main() { %[2]s.Serve(%[2]s.Program{%[3]s: %[3]s}) }
 `
@@ -41,7 +42,7 @@ func (f *File) AsMain(wanted Hooks) []Source {
 	}
 	return []Source{
 		{ownName, "//line " + f.shownName() + ":1:1\n" + f.rewritten(edits)},
-		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name)},
+		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name, f.guardImport())},
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 func Workflow(ctx *sim.Context) error {
 	code := rand.Text()[:8]
-	now := time.Now().Format("15:04:05.000")
+	now := hook.Now().Format("15:04:05.000")
 	hook.Println("new booking", code, now)
 
 	_, err := sim.Step(ctx, "store", store(code))
@@ -41,4 +41,6 @@ func email(code string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = time.Now
+
+var _ = fmt.Println

@@ -29,7 +29,7 @@ func Workflow(ctx *sim.Context) error {
 
 func open() (string, error) {
 	code := rand.Text()[:8]
-	now := time.Now().Format("15:04:05.000")
+	now := hook.Now().Format("15:04:05.000")
 	hook.Println("new booking", code, now)
 	return code, nil
 }
@@ -48,4 +48,6 @@ func email(code string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = time.Now
+
+var _ = fmt.Println

@@ -33,4 +33,4 @@ func charge(dollars int) func() (int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Printf

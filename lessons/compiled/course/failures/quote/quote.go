@@ -33,4 +33,4 @@ func quote(rate int) func() (int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

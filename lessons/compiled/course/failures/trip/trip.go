@@ -54,4 +54,4 @@ func cancel(id string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

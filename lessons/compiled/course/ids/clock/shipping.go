@@ -14,7 +14,7 @@ import (
 )
 
 func Workflow(ctx *sim.Context) error {
-	now := time.Now().Format("05.000000")
+	now := hook.Now().Format("05.000000")
 	_, err := sim.Step(ctx, "pack-"+now, pack)
 	return err
 }
@@ -24,4 +24,6 @@ func pack() (string, error) {
 	return "lamp", nil
 }
 
-var _ = fmt.Print
+var _ = time.Now
+
+var _ = fmt.Println

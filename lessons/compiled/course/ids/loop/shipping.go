@@ -30,4 +30,4 @@ func pack(item string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -25,4 +25,4 @@ func steps(yield func(string) bool) {
 	hook.Println("workflow: past process")
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -25,4 +25,4 @@ func Workflow(ctx *sim.Context) error {
 
 func callSlowBank() { time.Sleep(2 * time.Second) }
 
-var _ = fmt.Print
+var _ = fmt.Println

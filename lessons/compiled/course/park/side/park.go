@@ -21,4 +21,4 @@ func Main() {
 	hook.Println("main returns")
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -21,4 +21,4 @@ func Main() {
 	hook.Println("after")
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

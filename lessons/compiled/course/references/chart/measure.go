@@ -48,4 +48,4 @@ func order(ctx *sim.Context) error {
 
 func work() (int, error) { return 1, nil }
 
-var _ = fmt.Print
+var _ = fmt.Printf

@@ -32,4 +32,4 @@ func Workflow(ctx *sim.Context) error {
 
 func reserve() (int, error) { return 9, nil }
 
-var _ = fmt.Print
+var _ = fmt.Println

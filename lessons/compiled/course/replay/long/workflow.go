@@ -29,4 +29,4 @@ func Workflow(ctx *sim.Context) error {
 
 func copyPage() (int, error) { return 25, nil }
 
-var _ = fmt.Print
+var _ = fmt.Println

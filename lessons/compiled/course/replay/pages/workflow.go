@@ -30,4 +30,4 @@ func Workflow(ctx *sim.Context) error {
 
 func copyPage() (int, error) { return 25, nil }
 
-var _ = fmt.Print
+var _ = fmt.Println

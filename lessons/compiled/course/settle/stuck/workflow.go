@@ -24,4 +24,4 @@ func Workflow(ctx *sim.Context) error {
 
 func ship() (string, error) { return "shipped", nil }
 
-var _ = fmt.Print
+var _ = fmt.Println

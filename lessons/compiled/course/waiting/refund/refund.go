@@ -45,4 +45,4 @@ func escalate() (string, error) {
 	return "escalated", nil
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

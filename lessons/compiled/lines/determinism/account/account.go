@@ -46,4 +46,4 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-var _ = fmt.Print
+var _ = fmt.Printf

@@ -20,7 +20,7 @@ func Workflow(ctx *sim.Context) error {
 	code := rand.Text()[:8]
 	hook.Line("code", &code)
 //line booking.go:13
-	now := time.Now().Format("15:04:05.000")
+	now := hook.Now().Format("15:04:05.000")
 	hook.Line("code now", &code, &now)
 //line booking.go:14
 	hook.Println("new booking", code, now)
@@ -69,4 +69,6 @@ func email(code string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = time.Now
+
+var _ = fmt.Println

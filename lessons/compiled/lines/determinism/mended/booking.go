@@ -49,7 +49,7 @@ func open() (string, error) {
 	code := rand.Text()[:8]
 	hook.Line("code", &code)
 //line booking.go:26
-	now := time.Now().Format("15:04:05.000")
+	now := hook.Now().Format("15:04:05.000")
 	hook.Line("code now", &code, &now)
 //line booking.go:27
 	hook.Println("new booking", code, now)
@@ -84,4 +84,6 @@ func email(code string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = time.Now
+
+var _ = fmt.Println

@@ -57,4 +57,4 @@ func charge(dollars int) func() (int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Printf

@@ -45,4 +45,4 @@ func charge() (int, error) {
 	return 0, sim.Permanent(ErrDeclined)
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

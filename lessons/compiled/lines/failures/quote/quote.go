@@ -51,4 +51,4 @@ func quote(rate int) func() (int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

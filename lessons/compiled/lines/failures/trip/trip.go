@@ -94,4 +94,4 @@ func cancel(id string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

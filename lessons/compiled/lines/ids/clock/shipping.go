@@ -16,7 +16,7 @@ import (
 func Workflow(ctx *sim.Context) error {
 	hook.Line("")
 //line shipping.go:11
-	now := time.Now().Format("05.000000")
+	now := hook.Now().Format("05.000000")
 	hook.Line("now", &now)
 //line shipping.go:12
 	_, err := sim.Step(ctx, "pack-"+now, pack)
@@ -34,4 +34,6 @@ func pack() (string, error) {
 	return "lamp", nil
 }
 
-var _ = fmt.Print
+var _ = time.Now
+
+var _ = fmt.Println

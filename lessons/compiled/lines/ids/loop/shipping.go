@@ -48,4 +48,4 @@ func pack(item string) func() (string, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

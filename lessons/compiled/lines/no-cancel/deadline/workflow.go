@@ -35,4 +35,4 @@ func Workflow(ctx *sim.Context) error {
 
 func callSlowBank() { hook.Line(""); time.Sleep(2 * time.Second) }
 
-var _ = fmt.Print
+var _ = fmt.Println

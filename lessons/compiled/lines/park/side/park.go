@@ -39,4 +39,4 @@ func Main() {
 	hook.Println("main returns")
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

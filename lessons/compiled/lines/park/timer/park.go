@@ -33,4 +33,4 @@ func Main() {
 	hook.Println("after")
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -80,4 +80,4 @@ func order(ctx *sim.Context) error {
 
 func work() (int, error) { hook.Line(""); return 1, nil }
 
-var _ = fmt.Print
+var _ = fmt.Printf

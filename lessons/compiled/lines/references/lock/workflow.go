@@ -48,4 +48,4 @@ func Workflow(ctx *sim.Context) error {
 
 func reserve() (int, error) { hook.Line(""); return 9, nil }
 
-var _ = fmt.Print
+var _ = fmt.Println

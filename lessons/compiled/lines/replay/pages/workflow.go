@@ -48,4 +48,4 @@ func Workflow(ctx *sim.Context) error {
 
 func copyPage() (int, error) { hook.Line(""); return 25, nil }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -87,4 +87,4 @@ func total(data []int) func() (int, error) {
 	}
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

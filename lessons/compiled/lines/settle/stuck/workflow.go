@@ -36,4 +36,4 @@ func Workflow(ctx *sim.Context) error {
 
 func ship() (string, error) { hook.Line(""); return "shipped", nil }
 
-var _ = fmt.Print
+var _ = fmt.Println

@@ -71,4 +71,4 @@ func escalate() (string, error) {
 	return "escalated", nil
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

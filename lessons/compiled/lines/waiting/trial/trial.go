@@ -60,4 +60,4 @@ func offer() (string, error) {
 	return "sent", nil
 }
 
-var _ = fmt.Print
+var _ = fmt.Println

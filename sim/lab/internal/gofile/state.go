@@ -1,0 +1,51 @@
+package gofile
+
+import (
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// guardImport returns the import that keeps the program's requests on this
+// machine in a rehearsal, if it can make any.
+func (f *File) guardImport() string {
+	for _, spec := range f.tree.Imports {
+		if path, _ := strconv.Unquote(spec.Path.Value); path == "net/http" {
+			return `import _ "reentry/sim/lab/hook/offline"`
+		}
+	}
+	return ""
+}
+
+var (
+	makesConstant = regexp.MustCompile(`^(errors\.New|fmt\.Errorf|regexp\.MustCompile)$`)
+	keepsState    = regexp.MustCompile(`^"(os|net|expvar|flag|syscall|database|plugin|unsafe)["/]`)
+)
+
+// Forgets reports whether a run of the program leaves nothing in its process for
+// the next to find: it has no package variable that could change, no init, and no
+// way to the process's environment or to a socket.
+func Forgets(source string) bool {
+	f, err := parse("", source)
+	if err != nil || f.function("init") != nil ||
+		slices.ContainsFunc(f.tree.Imports, func(spec *ast.ImportSpec) bool { return keepsState.MatchString(spec.Path.Value) }) {
+		return false
+	}
+	names := f.resolve()
+	for _, decl := range f.tree.Decls {
+		if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.VAR {
+			for _, spec := range group.Specs {
+				values := spec.(*ast.ValueSpec).Values
+				if len(values) == 0 || slices.ContainsFunc(values, func(value ast.Expr) bool {
+					call, isCall := value.(*ast.CallExpr)
+					return !isCall || !makesConstant.MatchString(importedName(names, call.Fun))
+				}) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,105 @@
+package lab
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"reentry/sim/lab/internal/gofile"
+)
+
+// A Pool lets many rehearsals of the same programs cost little: each is built
+// once, and a process serves job after job where that makes no difference. It is
+// safe for concurrent use, and must be closed after its sessions.
+type Pool struct {
+	*poolContents
+	reuses bool
+}
+
+type poolContents struct {
+	building sync.Mutex
+	built    map[poolKey]executable
+
+	mu   sync.Mutex
+	idle []*process
+}
+
+type poolKey struct {
+	program   Program
+	interrupt string
+}
+
+// NewPool returns an empty pool.
+func NewPool() *Pool { return &Pool{&poolContents{built: map[poolKey]executable{}}, true} }
+
+// Fresh returns the same pool for sessions that are to have processes of their
+// own, which a kill really ends. Only in those are goroutines and promises followed.
+func (p *Pool) Fresh() *Pool { return &Pool{poolContents: p.poolContents} }
+
+// Close ends the pool's processes.
+func (p *Pool) Close() {
+	for _, idle := range p.idle {
+		idle.end()
+	}
+	for _, code := range p.built {
+		code.release()
+	}
+	p.idle = nil
+	clear(p.built)
+}
+
+// prepare returns the program ready to run, from the session's pool if it has one.
+func (s *Session) prepare(ctx context.Context, program Program, interrupt string) (executable, error) {
+	p, key := s.pool(), poolKey{program, interrupt}
+	if p == nil {
+		return s.lab.prepare(ctx, program, interrupt, s.spec)
+	}
+	p.building.Lock()
+	defer p.building.Unlock()
+	code, known := p.built[key]
+	if !known {
+		var err error
+		if code, err = s.lab.prepare(ctx, program, interrupt, s.spec); err != nil {
+			return executable{}, err
+		}
+		code.forgets = code.language() == "js" || gofile.Forgets(code.Source) // JavaScript gets a new runtime each time
+		p.built[key] = code
+	}
+	code.release = func() {}
+	return code, nil
+}
+
+// start returns a process that is ready for a job.
+func (s *Session) start() (*process, error) {
+	if s.keepsProcesses() {
+		if idle := s.pool().take(s.code.Program); idle != nil {
+			return idle, nil
+		}
+	}
+	return start(s.code.path, s.spec.Dir)
+}
+
+func (p *Pool) take(program Program) *process {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.IndexFunc(p.idle, func(idle *process) bool { return idle.program == program })
+	if i < 0 {
+		return nil
+	}
+	taken := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return taken
+}
+
+// keep takes back a process whose job has left so many goroutines behind. Since
+// they make each dump of its stacks longer, it is ended once they are many.
+func (p *Pool) keep(used *process, program Program, left int) {
+	const mostLeft = 100
+	if used.program, used.left = program, used.left+left; used.left > mostLeft {
+		used.end()
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, used)
+}

@@ -1,0 +1,79 @@
+package lab
+
+import (
+	"time"
+
+	"reentry/sim/internal/wire"
+)
+
+// NoInterrupt runs a workflow straight through. Only a wait or a kill makes it replay.
+const NoInterrupt = "none"
+
+// RehearsalStart is when every rehearsal begins: a Monday, at nine.
+var RehearsalStart = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
+
+// A Rehearsal is a session that can be had again. It begins at [RehearsalStart],
+// the program's own clock moves with the engine's, and JavaScript's random numbers
+// come from a seed.
+type Rehearsal struct {
+	Seed   uint64
+	Skew   time.Duration // how far the program's clock is ahead of the engine's
+	Online bool          // fetch and Go's default HTTP client may reach beyond this machine
+	Script Script        // if set, the workflow is to follow it
+	Pool   *Pool         // if set, builds and processes are shared with other sessions
+}
+
+// A Script is what each step of a session came to, and when. A workflow that
+// follows one has its steps' functions called, and gets the script's results.
+type Script struct{ saves []byte }
+
+// Script returns the session's memo, for another session to follow.
+func (s *Session) Script() Script {
+	s.acting.Lock()
+	defer s.acting.Unlock()
+	script := Script{saves: []byte{}}
+	for rest := s.memo.history; len(rest) > 0; {
+		message, after, _ := wire.Cut(rest) // the memo wrote it
+		if message.Kind == wire.Save {
+			script.saves = append(script.saves, rest[:len(rest)-len(after)]...)
+		}
+		rest = after
+	}
+	return script
+}
+
+// Clock returns the time on the engine's clock and, if the workflow is waiting,
+// how long it is until that ends by itself.
+func (s *Session) Clock() (now time.Time, untilWakeUp time.Duration) {
+	s.acting.Lock()
+	defer s.acting.Unlock()
+	return s.now(), s.untilWakeUp()
+}
+
+func (s *Session) rehearse(job *wire.Job) {
+	r := s.spec.Rehearsal
+	if r == nil {
+		return
+	}
+	s.invocations++
+	job.Brief = r.Pool != nil && r.Pool.reuses
+	job.Rehearsal = &wire.Rehearsal{
+		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Stays: s.keepsProcesses(),
+	}
+	if r.Script.saves != nil {
+		job.Rehearsal.Follows, job.History = true, r.Script.saves
+	}
+}
+
+func (s *Session) pool() *Pool {
+	if s.spec.Rehearsal == nil {
+		return nil
+	}
+	return s.spec.Rehearsal.Pool
+}
+
+// keepsProcesses reports whether a process may go on to another job, with a kill
+// only ending the job. That takes a program that would find no trace of the last.
+func (s *Session) keepsProcesses() bool {
+	return s.pool() != nil && s.pool().reuses && s.code.forgets
+}

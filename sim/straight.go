@@ -1,0 +1,83 @@
+package sim
+
+import (
+	"slices"
+
+	"reentry/sim/internal/replay"
+)
+
+// straight is no interrupt at all: a goroutine waits while its step is executed,
+// and goes on with the result. Only a wait that has not ended, or a kill, makes
+// another run. It is what the workflow would do as ordinary code.
+type straight struct {
+	blocking
+	found []handover
+}
+
+func newStraight(ctx *Context) interrupter { return &straight{blocking: blocking{ctx}} }
+
+func (s *straight) stop(steps []*task, held promises) {
+	resume := make(chan struct{})
+	s.ctx.driver.watch.blocked(steps)
+	s.ctx.lock()
+	s.found = append(s.found, handover{steps, resume})
+	s.ctx.unlock()
+	held.await(resume)
+}
+
+// drive gives results to the workflow one at a time, in the order of their finishing.
+func (s *straight) drive() (finished bool) {
+	ctx := s.ctx
+	var waiting []handover
+	for {
+		ctx.until(func() bool { return ctx.hasRootEnded() || len(s.found)+len(waiting) > 0 })
+		ctx.settle(func() bool { return len(s.found) > 0 })
+		var steps []*task
+		ctx.lock()
+		for _, h := range s.found {
+			steps = append(steps, h.steps...)
+		}
+		waiting, s.found = append(waiting, s.found...), nil
+		ctx.unlock()
+		ctx.execute(steps)
+
+		var next []handover
+		if next, waiting = s.earliest(waiting); len(next) == 0 && s.close() {
+			return ctx.returned
+		}
+		for _, h := range next {
+			ctx.driver.watch.resumed(h.steps)
+			close(h.resume)
+		}
+	}
+}
+
+// earliest takes the first to have finished or, since each turn costs a dump of
+// all their stacks, every one of a crowd.
+func (s *straight) earliest(waiting []handover) (next, rest []handover) {
+	const crowd = 32
+	ctx := s.ctx
+	ctx.lock()
+	defer ctx.unlock()
+	ends := map[*task]Record{}
+	for _, h := range waiting {
+		if first := ctx.run.First(callsOf(h.steps)...); ctx.fatal() == nil && (first >= 0 || ctx.panicOf(h.steps) != nil) {
+			next, ends[h.steps[0]] = append(next, h), h.steps[max(first, 0)].Record
+		} else {
+			rest = append(rest, h)
+		}
+	}
+	slices.SortFunc(next, func(a, b handover) int { return replay.Compare(ends[a.steps[0]], ends[b.steps[0]]) })
+	if ctx.run.CaughtUp(); len(next) > crowd || len(next) == 0 {
+		return next, rest
+	}
+	return next[:1], append(rest, next[1:]...)
+}
+
+// close ends the run, unless a branch has found a step meanwhile.
+func (s *straight) close() bool {
+	s.ctx.lock()
+	defer s.ctx.unlock()
+	s.ctx.closed = len(s.found) == 0 || s.ctx.fatal() != nil
+	return s.ctx.closed
+}

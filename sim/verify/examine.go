@@ -1,0 +1,236 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"reentry/sim"
+	"reentry/sim/lab"
+	"reentry/tracer"
+)
+
+// examine returns what a life shows to be wrong.
+func (v *verifier) examine(ctx context.Context, l, undisturbed *life) (found []Finding, err error) {
+	if l.trial.FromOld {
+		found = examineDeploy(l, undisturbed, lab.Language(v.Program.File) != "go")
+	} else {
+		found = append(repeatedEffects(l), warningsOf(l)...)
+		difference, err := v.difference(ctx, l, !slices.ContainsFunc(found, func(f Finding) bool { return f.Code == nondeterminism }))
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, difference...)
+	}
+	for i := range found {
+		found[i].Trial = l.trial
+	}
+	return found, nil
+}
+
+// repeatedEffects finds each effect that was done more often than in any one
+// execution of its step or, outside a step, in any one run.
+func repeatedEffects(l *life) (found []Finding) {
+	type place struct {
+		step sim.Key
+		line int
+		name string
+	}
+	type execution struct {
+		place
+		number int
+	}
+	done, calls, most := map[place][]effect{}, map[execution]int{}, map[place]int{}
+	for _, e := range l.effects {
+		at := place{keyOf(e.Event), e.Line, e.Text}
+		calls[execution{at, e.execution}]++
+		if most[at] = max(most[at], calls[execution{at, e.execution}]); e.State == "done" {
+			done[at] = append(done[at], e)
+		}
+	}
+	for _, e := range l.effects {
+		at := place{keyOf(e.Event), e.Line, e.Text}
+		if times := done[at]; len(times) > most[at] {
+			found = append(found, repeatedEffect(times[0].Event, times[most[at]].Event, len(times)))
+			delete(done, at)
+		}
+	}
+	return found
+}
+
+// warningsOf returns the engine's own warnings that tell of a mistake. They are
+// made for a run that is interrupted, so those of any other are passed over.
+func warningsOf(l *life) (found []Finding) {
+	unawaited := l.outcome != tracer.Completed // a workflow that fails may well leave steps behind
+	for _, w := range l.warnings {
+		switch {
+		case l.trial.Interrupt == lab.NoInterrupt, w.Code == "leak", w.Code == "unreached":
+		case w.Code == "unawaited-step" && unawaited:
+		default:
+			unawaited = unawaited || w.Code == "unawaited-step" // the steps after it are left for the same reason
+			found = append(found, l.warned(w))
+		}
+	}
+	return found
+}
+
+// difference compares a life with its reference, and returns the first thing in which they differ.
+func (v *verifier) difference(ctx context.Context, l *life, wanted bool) ([]Finding, error) {
+	if !wanted || l.outcome == tracer.Stopped {
+		return nil, nil
+	}
+	reference, err := v.reference(ctx, l)
+	if err != nil || reference.outcome == tracer.Stopped {
+		return nil, err
+	}
+	if f, differs := stepsDiffer(l, reference); differs {
+		return []Finding{f}, nil
+	}
+	if i := slices.IndexFunc(l.warnings, func(w tracer.Event) bool { return w.Code == nondeterminism }); i >= 0 {
+		return []Finding{l.warned(l.warnings[i])}, nil // the same steps, in another order
+	}
+	for _, d := range differencesInSteps(l, reference) {
+		stable, err := v.stable.get(d.what, func() (bool, error) { return v.isMoreThanChance(ctx, l, d) })
+		if err != nil {
+			return nil, err
+		}
+		if stable {
+			return []Finding{d.finding}, nil
+		}
+	}
+	if f, differs := endingsDiffer(l, reference); differs {
+		return []Finding{f}, nil
+	}
+	return nil, nil
+}
+
+// stepsDiffer compares the steps that were asked for, in any order: parallel branches have none.
+func stepsDiffer(l, reference *life) (_ Finding, differs bool) {
+	failed := l.failures() > 0 // then it may give up on its other branches, however far they have come
+	notIn := func(other *life) func(asking) bool {
+		asked := map[sim.Key]bool{}
+		for _, a := range other.lastRun {
+			asked[a.key] = true
+		}
+		return func(a asking) bool { return !asked[a.key] && (!failed || !a.inBranch) }
+	}
+	extra, missing := slices.IndexFunc(l.lastRun, notIn(reference)), slices.IndexFunc(reference.lastRun, notIn(l))
+	switch {
+	case extra >= 0 && missing >= 0:
+		return l.diverged(l.lastRun, extra, fmt.Sprintf("Replayed, the workflow asks for step %s, where straight through it asks for %s.",
+			said(l.lastRun[extra].key), said(reference.lastRun[missing].key))), true
+	case extra >= 0:
+		return l.diverged(l.lastRun, extra, fmt.Sprintf("Replayed, the workflow asks for step %s, which straight through it does not.",
+			said(l.lastRun[extra].key))), true
+	case missing >= 0 && l.outcome != tracer.Waiting: // one that waits has yet to come to it
+		return l.diverged(reference.lastRun, missing, fmt.Sprintf("Replayed, the workflow ends as %s without asking for step %s, which straight through it does.",
+			l.outcome, said(reference.lastRun[missing].key))), true
+	}
+	return Finding{}, false
+}
+
+func endingsDiffer(l, reference *life) (_ Finding, differs bool) {
+	failures := l.failures()
+	ending := func(l *life) string {
+		switch {
+		case l.result != "":
+			return fmt.Sprintf("returns %s", brief(string(l.result)))
+		case l.outcome == tracer.Failed && failures <= 1: // of several, it may report whichever it hears of first
+			return fmt.Sprintf("fails with %q", brief(l.cause))
+		}
+		return "ends as " + string(l.outcome)
+	}
+	if l.outcome == tracer.Waiting || ending(l) == ending(reference) && l.result == reference.result {
+		return Finding{}, false
+	}
+	f := l.diverged(l.lastRun, len(l.lastRun), fmt.Sprintf("Replayed, the workflow %s, where straight through it %s.", ending(l), ending(reference)))
+	f.Line = cmp.Or(l.endLine, f.Line)
+	return f, true
+}
+
+// A difference is in what a step's function did. That may be its right, since it
+// may read the clock or throw a die.
+type difference struct {
+	what    string // names it in any life
+	observe func(*life) string
+	finding Finding
+}
+
+// differencesInSteps compares effects by name and key, and then results.
+func differencesInSteps(l, reference *life) (found []difference) {
+	// A step that a kill cut short for good, or whose luck was not the same, is not compared.
+	comparable := func(e effect) bool {
+		c, twin := l.byKey[keyOf(e.Event)], reference.byKey[keyOf(e.Event)]
+		return e.Step == "" || c != nil && twin != nil && c.saved != nil && twin.saved != nil && twin.ownOutcome().State == c.saved.State
+	}
+	var lines []int
+	for _, e := range slices.Concat(l.effects, reference.effects) {
+		if !slices.Contains(lines, e.Line) {
+			lines = append(lines, e.Line)
+		}
+	}
+	for _, line := range lines {
+		effectsOf := func(l *life) string {
+			var done []string
+			for _, e := range l.effects {
+				if e.Line == line && comparable(e) {
+					done = append(done, fmt.Sprintf("%s with the key %q", e.Text, e.Value))
+				}
+			}
+			slices.Sort(done)
+			return cmp.Or(strings.Join(slices.Compact(done), ", "), "nothing")
+		}
+		if ours, theirs := effectsOf(l), effectsOf(reference); ours != theirs {
+			found = append(found, difference{fmt.Sprint("effect ", line), effectsOf, l.differs(line,
+				fmt.Sprintf("Replayed, this line does %s, where straight through it does %s.", brief(ours), brief(theirs)))})
+		}
+	}
+	// A later process has lost any globals that stand in for a service, and may rightly get other results.
+	for _, c := range l.calls {
+		if twin := reference.byKey[c.key]; twin != nil && twin.own != nil && c.early && !c.isWait {
+			resultOf := func(l *life) string {
+				if c := l.byKey[c.key]; c != nil && c.saved != nil {
+					return cmp.Or(c.ownOutcome().Value, "an error")
+				}
+				return ""
+			}
+			found = append(found, difference{fmt.Sprint("result ", c.line), resultOf, l.differs(c.line,
+				fmt.Sprintf("Replayed, step %s gives %s, where straight through it gives %s.", said(c.key), brief(resultOf(l)), brief(resultOf(reference))))})
+		}
+	}
+	return found
+}
+
+// isMoreThanChance reports whether the straight run always does the same, whatever
+// the time and the dice, while the replay often does not.
+func (v *verifier) isMoreThanChance(ctx context.Context, l *life, d difference) (bool, error) {
+	const samples, often = 20, 6
+	var always string
+	for i := range uint64(samples) {
+		reference, _, err := v.straight(ctx, l, v.pool, l.trial.Seed+i+1, time.Duration(i)*(41*24*time.Hour+5*time.Hour+7*time.Minute+11*time.Second))
+		if err != nil || i > 0 && d.observe(reference) != always {
+			return false, err
+		}
+		always = d.observe(reference)
+	}
+	differing := 0
+	for i := uint64(0); i < samples && differing < often; i++ {
+		t := l.trial
+		t.Seed += i
+		again, _, err := v.repeat(ctx, t, v.spec(t, v.pool))
+		if err != nil {
+			return false, err
+		}
+		reference, err := v.reference(ctx, again)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(differencesInSteps(again, reference), func(other difference) bool { return other.what == d.what }) {
+			differing++
+		}
+	}
+	return differing == often, nil
+}

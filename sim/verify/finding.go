@@ -1,0 +1,168 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reentry/sim"
+	"reentry/tracer"
+)
+
+// The codes that are not a warning's, and those of warnings that need more than passing on.
+const (
+	RepeatedEffect = "repeated-effect"
+	ReplayDiffers  = "replay-differs"
+
+	nondeterminism = "nondeterminism"
+	changedShape   = "changed-shape"
+)
+
+// A Finding is one cause of trouble.
+type Finding struct {
+	Code  string
+	Line  int
+	Text  string // what happened, and how to mend it
+	Trial Trial  // the smallest that was found to show it
+
+	causes  []string // two findings that share one are the same
+	number  int      // of the schedule
+	byClock bool
+}
+
+// Lesson returns the ID of the built-in lesson that teaches it.
+func (f Finding) Lesson() string {
+	if f.Trial.FromOld {
+		return "deploy"
+	}
+	return cmp.Or(map[string]string{
+		RepeatedEffect: "durable", "error-identity": "failures", "real-time": "waiting", "nested-step": "ids",
+		"shared-id": "parallel", "unawaited-step": "parallel", "swallowed": "panic", "late-step": "goexit",
+	}[f.Code], "determinism")
+}
+
+func lineCause(line int) string { return fmt.Sprint("line ", line) }
+
+func repeatedEffect(first, again tracer.Event, times int) Finding {
+	text := fmt.Sprintf("The effect %q was done %d times. ", first.Text, times)
+	switch {
+	case first.Step == "":
+		text += "It is outside any step, so every replay does it again. Move it into a step, and give it a key."
+	case first.Value == "":
+		text += fmt.Sprintf("Step %s was executed again before its result was saved, and the effect has no key. "+
+			"Give it a key that is the same on every attempt, such as the order's ID.", said(keyOf(first)))
+	default:
+		text += fmt.Sprintf("Step %s was executed again, and its key went from %q to %q. "+
+			"Make the key from the input, or from an earlier step's result.", said(keyOf(first)), brief(first.Value), brief(again.Value))
+	}
+	return Finding{Code: RepeatedEffect, Line: first.Line, Text: text, causes: []string{lineCause(first.Line)}}
+}
+
+func (l *life) warned(w tracer.Event) Finding {
+	f := Finding{Code: w.Code, Line: w.Line, Text: w.Text, causes: []string{w.Code + " " + lineCause(w.Line)}}
+	if f.Line == 0 && len(l.lastRun) > 0 {
+		f.Line = l.lastRun[0].line
+	}
+	if w.Code == nondeterminism {
+		f.causes = []string{lineCause(w.Line), cmp.Or(l.cameAfter[w.Line], afterCause(0))}
+	}
+	return f
+}
+
+// diverged is a finding at one of the steps that a run asked for, or after the last.
+// The two sides of a branch have different lines, so it is known by the step before too.
+func (l *life) diverged(asked []asking, at int, what string) Finding {
+	line, before := 0, 0
+	if at > 0 {
+		line, before = asked[at-1].line, asked[at-1].line
+	}
+	if at < len(asked) {
+		line = asked[at].line
+	}
+	f := l.differs(line, what)
+	f.causes = append(f.causes, afterCause(before))
+	return f
+}
+
+func afterCause(line int) string { return fmt.Sprint("after ", line) }
+
+func (l *life) differs(line int, what string) Finding {
+	why := " It goes by something that no step returned: a variable that a step's function sets, a global, a random number, " +
+		"the clock or the order in which results arrive. Have a step return it, and use only that."
+	if last := l.trial.Actions[len(l.trial.Actions)-1].Parts()[0]; !l.killed && l.reentered && strings.HasPrefix(last.String(), "advance") {
+		why = " Only the clock had moved. Read the time in a step, and go by what the step returns."
+	}
+	return Finding{Code: ReplayDiffers, Line: line, Text: what + why, causes: []string{lineCause(line)}}
+}
+
+func shifted(old, heir, moved *call) Finding {
+	return Finding{Code: ReplayDiffers, Line: heir.line, causes: []string{"shifted " + old.key.ID}, Text: fmt.Sprintf(
+		"After the deploy, this step gets the result that the old code saved for what is now step %s, on line %d. "+
+			"A step is known by its ID and its place among those with that ID. Give the step that was added an ID of its own.",
+		said(moved.key), moved.line)}
+}
+
+func reshaped(c *call, change string) Finding {
+	return Finding{Code: changedShape, Line: c.line, causes: []string{changedShape + " " + c.key.ID}, Text: fmt.Sprintf(
+		"The saved result of step %s no longer fits the code: %s. After the deploy, the workflow went on otherwise than it does by itself. "+
+			"Go on reading the old shape until every run that saved it has ended.", said(c.key), change)}
+}
+
+func said(key sim.Key) string {
+	if key.Repeat == 0 {
+		return fmt.Sprintf("%q", brief(key.ID))
+	}
+	return fmt.Sprintf("%q (#%d)", brief(key.ID), key.Repeat+1)
+}
+
+func brief(s string) string {
+	const most = 80
+	if runes := []rune(s); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return s
+}
+
+// oneForEachCause keeps the first finding of each cause, and drops those that follow from another.
+func oneForEachCause(candidates []Finding) (kept []Finding) {
+	rank := func(f Finding) int {
+		switch {
+		case f.Code != ReplayDiffers || f.Trial.FromOld:
+			return 0
+		case !f.byClock:
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(candidates, func(a, b Finding) int {
+		return cmp.Or(rank(a)-rank(b), size(a.Trial)-size(b.Trial), a.number-b.number)
+	})
+	known := map[string]bool{}
+	for _, f := range candidates {
+		isNew := !slices.ContainsFunc(f.causes, func(cause string) bool { return known[cause] })
+		for _, cause := range f.causes {
+			known[cause] = true
+		}
+		// Once a replay has gone astray, what it does next depends on where it was stopped.
+		astray := slices.ContainsFunc(kept, func(k Finding) bool {
+			return slices.Contains([]string{ReplayDiffers, nondeterminism, "shared-id"}, k.Code) && !k.Trial.FromOld
+		})
+		if isNew && (rank(f) != 1 || !astray) {
+			kept = append(kept, f)
+		}
+	}
+	// A race that is made by hand leaves its loser behind, too.
+	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == nondeterminism || f.Code == ReplayDiffers }) {
+		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == "unawaited-step" && strings.Contains(f.Text, "sim.Select") })
+	}
+	slices.SortStableFunc(kept, func(a, b Finding) int { return a.Line - b.Line })
+	return kept
+}
+
+func size(t Trial) (parts int) {
+	for _, a := range t.Actions {
+		parts += len(a.Parts())
+	}
+	return parts
+}

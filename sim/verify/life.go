@@ -1,0 +1,210 @@
+package verify
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"strings"
+
+	"reentry/sim"
+	"reentry/sim/lab"
+	"reentry/tracer"
+)
+
+// A life is what is kept of a trace, to compare it with another.
+type life struct {
+	trial  Trial
+	script lab.Script
+	digest string // the same for lives in which the steps came to the same, in the same order
+	plain  bool   // it is no workflow
+
+	outcome   tracer.Outcome
+	cause     string
+	crash     string // its code
+	result    tracer.JSON
+	endLine   int
+	killed    bool
+	reentered bool // it was entered again after it had returned
+	cut       bool // it was still waiting after the most moves that a schedule makes
+
+	calls     []*call // each step once, as they first came up
+	byKey     map[sim.Key]*call
+	lastRun   []asking
+	cameAfter map[int]string // by line, the step that a run last came to it from
+	batches   [][]*call      // steps that were found together
+	effects   []effect
+	warnings  []tracer.Event // since any deploy
+	requests  []string
+}
+
+// A call is all that became of one step.
+type call struct {
+	key      sim.Key
+	line     int
+	isWait   bool
+	event    string // that it waits for
+	attempts int
+	saved    *tracer.Event
+	own      *tracer.Event // what its function came to, if the script overruled that
+	prints   string
+	source   string // the line that asked for it
+	old      bool   // it was saved before a deploy
+	early    bool   // it was saved by the first process
+}
+
+type asking struct {
+	key      sim.Key
+	line     int
+	inBranch bool // it was asked for beside others, at a moment that the workflow does not decide
+}
+
+// An effect is one call of a service, in one execution of a step or else in one run.
+type effect struct {
+	tracer.Event
+	execution int
+}
+
+func keyOf(e tracer.Event) sim.Key { return sim.Key{ID: e.Step, Repeat: e.Repeat} }
+
+// name is how an action names the step.
+func (c *call) name() string {
+	return fmt.Sprint(c.key.ID, "#", c.key.Repeat+1)
+}
+
+// ownOutcome returns what the step's function came to.
+func (c *call) ownOutcome() *tracer.Event {
+	if c.own != nil {
+		return c.own
+	}
+	return c.saved
+}
+
+// A reading is a life in the making.
+type reading struct {
+	*life
+	saves     hash.Hash
+	source    []string
+	batch     []*call
+	executing map[*call]bool
+	root      int // the first goroutine of the run
+	processes int
+	returned  bool
+}
+
+func read(trace *tracer.Trace, trial Trial) *life {
+	s := trace.Summary
+	r := reading{
+		life: &life{
+			trial: trial, plain: trace.Header.Interrupt == "", byKey: map[sim.Key]*call{}, cameAfter: map[int]string{},
+			outcome: s.Outcome, cause: s.Cause, result: s.Result,
+		},
+		saves: sha256.New(), source: linesOf(trace.Header.Source), executing: map[*call]bool{},
+	}
+	for _, e := range trace.All() {
+		r.note(e)
+	}
+	r.digest = string(r.saves.Sum(nil))
+	return r.life
+}
+
+func (r *reading) note(e tracer.Event) {
+	c := r.byKey[keyOf(e)]
+	switch e.Kind {
+	case tracer.Enter:
+		r.lastRun, r.batch, r.endLine, r.reentered = r.lastRun[:0], nil, 0, r.returned
+		r.root = e.Goroutine
+		clear(r.executing)
+	case tracer.MemoHit, tracer.MemoMiss:
+		r.asked(e, c)
+	case tracer.StepRun:
+		if c.attempts++; len(r.batch) > 1 {
+			r.batches = append(r.batches, r.batch)
+		}
+		r.batch, r.executing[c] = nil, true
+	case tracer.Wait, tracer.Woke:
+		if c = r.callFor(e); e.Kind == tracer.Wait && e.State == "event" {
+			c.event = cmp.Or(e.Code, e.Step)
+		}
+		c.isWait = true
+	case tracer.Overruled:
+		c.own = new(e)
+	case tracer.MemoSave:
+		c = r.callFor(e)
+		c.saved, c.early = new(e), r.processes == 0
+		delete(r.executing, c)
+		_, _ = fmt.Fprintf(r.saves, "%q %d %q %q;", e.Step, e.Repeat, e.Value, e.Text)
+	case tracer.Print:
+		if len(r.executing) == 1 {
+			for c := range r.executing {
+				c.prints += e.Text[:min(len(e.Text), max(1024-len(c.prints), 0))]
+			}
+		}
+	case tracer.Effect:
+		done := effect{Event: e, execution: e.Run}
+		if c != nil && e.Step != "" {
+			done.execution = c.attempts
+		}
+		r.effects = append(r.effects, done)
+	case tracer.Request:
+		r.requests = append(r.requests, e.Text)
+	case tracer.Warning:
+		r.warnings = append(r.warnings, e)
+	case tracer.Return, tracer.Crash:
+		r.returned = e.Kind == tracer.Return
+		r.endLine, r.crash, r.killed = e.Line, e.Code, r.killed || e.Code == "killed"
+	case tracer.Exit:
+		r.processes++
+	case tracer.Deploy:
+		r.source, r.warnings = linesOf(e.Value), nil
+		for _, c := range r.calls {
+			c.old = c.saved != nil
+		}
+	}
+}
+
+func (r *reading) asked(e tracer.Event, c *call) {
+	if c == nil {
+		c = r.callFor(e)
+	}
+	if before := len(r.lastRun) - 1; before < 0 {
+		r.cameAfter[e.Line] = afterCause(0)
+	} else if r.cameAfter[e.Line] == "" {
+		r.cameAfter[e.Line] = afterCause(r.lastRun[before].line)
+	}
+	r.lastRun = append(r.lastRun, asking{c.key, e.Line, e.Goroutine != r.root || e.State == "unordered"})
+	if e.Kind == tracer.MemoMiss {
+		r.batch = append(r.batch, c)
+	}
+}
+
+func (r *reading) callFor(e tracer.Event) *call {
+	c := r.byKey[keyOf(e)]
+	if c == nil {
+		c = &call{key: keyOf(e), line: e.Line}
+		if 0 < e.Line && e.Line <= len(r.source) {
+			c.source = strings.TrimSpace(r.source[e.Line-1])
+		}
+		r.byKey[c.key], r.calls = c, append(r.calls, c)
+	}
+	return c
+}
+
+func linesOf(source string) []string { return strings.Split(source, "\n") }
+
+// nameOf is how an action names a step, with no number unless its ID comes up again.
+func (l *life) nameOf(c *call) string {
+	if c.key.Repeat == 0 && l.byKey[sim.Key{ID: c.key.ID, Repeat: 1}] == nil {
+		return c.key.ID
+	}
+	return c.name()
+}
+
+func (l *life) failures() (count int) {
+	for _, c := range l.calls {
+		if c.saved != nil && c.saved.State == "error" {
+			count++
+		}
+	}
+	return count
+}

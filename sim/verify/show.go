@@ -1,0 +1,122 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"reentry/sim/lab"
+	"reentry/tracer"
+)
+
+// mostRepeats is how often a trial is run for a fault that is left to Go's own
+// randomness. One that shows in a tenth of them is missed once in a billion.
+const mostRepeats = 200
+
+// A Showing is a trial's trace, beside the one that nothing interrupted.
+type Showing struct {
+	Trace    *tracer.Trace // it ends with a warning for each finding that the engine has none for
+	Straight *tracer.Trace
+	Findings []Finding
+	Repeats  int
+}
+
+// Show runs a trial in processes of its own. Given a code, it repeats that until such a finding shows.
+func Show(ctx context.Context, opts Options, t Trial, code string) (Showing, error) {
+	v := newVerifier(opts)
+	defer v.pool.Close()
+	l, shown, err := v.show(ctx, t, func(f Finding) bool { return f.Code == code }, code != "")
+	if err != nil {
+		return shown, err
+	}
+	for _, f := range shown.Findings {
+		if !slices.ContainsFunc(l.warnings, func(w tracer.Event) bool { return w.Code == f.Code }) {
+			shown.Trace.Append(tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: f.Code, Line: f.Line, Text: f.Text, Micros: shown.Trace.At(shown.Trace.Len() - 1).Micros})
+		}
+	}
+	_, shown.Straight, err = v.straight(ctx, l, v.pool.Fresh(), t.Seed+1, 0)
+	return shown, err
+}
+
+func (v *verifier) show(ctx context.Context, t Trial, wanted func(Finding) bool, repeat bool) (l *life, shown Showing, err error) {
+	for shown.Repeats = 1; ; shown.Repeats++ {
+		if l, shown.Trace, shown.Findings, err = v.judge(ctx, t, v.pool.Fresh()); err != nil {
+			return nil, shown, err
+		}
+		if !repeat || slices.ContainsFunc(shown.Findings, wanted) || shown.Repeats == mostRepeats {
+			return l, shown, nil
+		}
+		v.references = memoized[string, *life]{} // that side has its luck too
+		t.Seed++
+	}
+}
+
+func (v *verifier) judge(ctx context.Context, t Trial, pool *lab.Pool) (*life, *tracer.Trace, []Finding, error) {
+	l, trace, err := v.repeat(ctx, t, v.spec(t, pool))
+	if err != nil || l.plain {
+		return nil, trace, nil, cmp.Or(err, ErrNoWorkflow)
+	}
+	var fresh *life
+	if t.FromOld {
+		if fresh, err = v.undisturbed(ctx, false); err != nil {
+			return nil, trace, nil, err
+		}
+	}
+	found, err := v.examine(ctx, l, fresh)
+	return l, trace, found, err
+}
+
+// confirm makes each finding's trial as small as it can, and keeps those that then
+// show when every kill is a real one.
+func (v *verifier) confirm(ctx context.Context, findings []Finding, deadline time.Time) (confirmed []Finding) {
+	for _, f := range findings {
+		same := func(other Finding) bool {
+			return other.Code == f.Code && slices.ContainsFunc(other.causes, func(cause string) bool { return slices.Contains(f.causes, cause) })
+		}
+		small := v.shrink(ctx, f.Trial, same, deadline)
+		for _, t := range []Trial{small, f.Trial} {
+			_, shown, err := v.show(ctx, t, same, true)
+			if i := slices.IndexFunc(shown.Findings, same); i >= 0 {
+				f.Trial, f.Text, f.Line = shown.Findings[i].Trial, shown.Findings[i].Text, shown.Findings[i].Line
+			}
+			if err != nil || slices.ContainsFunc(shown.Findings, same) {
+				confirmed = append(confirmed, f)
+				break
+			}
+		}
+	}
+	return confirmed
+}
+
+// shrink drops each action, from the last, without which the finding still shows.
+func (v *verifier) shrink(ctx context.Context, t Trial, same func(Finding) bool, deadline time.Time) Trial {
+	shows := func(smaller Trial) bool {
+		if len(smaller.Actions) == 0 || time.Now().After(deadline) {
+			return false
+		}
+		_, _, found, _ := v.judge(ctx, smaller, v.pool) // an error shows nothing
+		return slices.ContainsFunc(found, same)
+	}
+	if unseeded := (Trial{t.Interrupt, t.FromOld, 0, t.Actions}); lab.Language(v.Program.File) == "go" || shows(unseeded) {
+		t = unseeded
+	}
+	for i := len(t.Actions) - 1; i >= 0; i-- {
+		if without := slices.Delete(slices.Clone(t.Actions), i, i+1); shows(t.doing(without)) {
+			t.Actions = without
+			continue
+		}
+		for j := len(t.Actions[i].Parts()) - 1; j >= 0; j-- {
+			without, parts := slices.Clone(t.Actions), t.Actions[i].Parts()
+			if without[i] = together(slices.Delete(parts, j, j+1)); t.Actions[i].String() != "run" && shows(t.doing(without)) {
+				t.Actions = without
+			}
+		}
+	}
+	return t
+}
+
+func (t Trial) doing(actions []lab.Action) Trial {
+	t.Actions = actions
+	return t
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"reentry/sim/lab"
+	"reentry/sim/verify"
+	"reentry/tracer"
+)
+
+// rehearsalOptions are what verify shares with the run that shows one of its findings.
+type rehearsalOptions struct {
+	from   string
+	seed   uint64
+	online bool
+}
+
+// anyFinding is the value of a bare --verify.
+const anyFinding = "once"
+
+func (o *rehearsalOptions) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Func("from", "begin on the code in `OLD`, a file or a git revision, and deploy this", func(old string) error {
+		if o.from = old; old == "" { // as an unset variable gives: deploys would silently go untried
+			return errors.New("want a file or a git revision")
+		}
+		return nil
+	})
+	flags.Uint64Var(&o.seed, "seed", 0, "draw combinations and JavaScript's random numbers from `N`")
+	flags.BoolVar(&o.online, "allow-network", false, "let fetch and Go's default HTTP client reach other machines")
+}
+
+func (a *app) verifyOptions(ctx context.Context, program lab.Program, o rehearsalOptions) (verify.Options, error) {
+	opts := verify.Options{
+		Lab: a.runner().Lab, Program: program, Limits: a.limits, Input: a.input, Results: a.results, Seed: o.seed, Online: o.online,
+	}
+	if o.from == "" {
+		return opts, nil
+	}
+	old, err := oldProgram(ctx, program, o.from)
+	if err == nil && lab.Language(old.File) != lab.Language(program.File) {
+		err = errors.New("a deploy cannot change the workflow's language")
+	}
+	if opts.Old = &old; err != nil {
+		return opts, usagef("--from: %w", err)
+	}
+	return opts, nil
+}
+
+// oldProgram reads a file, or else the program's own file at a revision.
+func oldProgram(ctx context.Context, program lab.Program, from string) (lab.Program, error) {
+	if exists(from) || isProgramFile(from) {
+		return lab.ReadProgram(from)
+	}
+	git := exec.CommandContext(ctx, "git", "show", "--end-of-options", from+":./"+program.File)
+	git.Dir = filepath.Dir(program.Path)
+	source, err := git.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = errors.New(strings.TrimSpace(string(failed.Stderr)))
+	}
+	if program.Source = string(source); err != nil {
+		return lab.Program{}, fmt.Errorf("%q is no file, and git has no %s at such a revision: %w", from, program.File, err)
+	}
+	return program, nil
+}
+
+// showTrial is run --verify.
+func (a *app) showTrial(ctx context.Context, spec lab.Spec, o runOptions, actions []lab.Action) (*tracer.Trace, error) {
+	opts, err := a.verifyOptions(ctx, spec.Program, o.rehearsal)
+	if err != nil {
+		return nil, err
+	}
+	opts.Input = spec.Input
+	code := strings.ToLower(o.verify)
+	if code == anyFinding {
+		code = ""
+	}
+	trial := verify.Trial{Interrupt: spec.Interrupt, FromOld: opts.Old != nil, Seed: o.rehearsal.seed, Actions: actions}
+	shown, err := verify.Show(ctx, opts, trial, code)
+	if err == nil && code != "" && !slices.ContainsFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == code }) {
+		complain(fmt.Sprintf("%s did not show in %s.", code, count(shown.Repeats, "run")))
+	}
+	return shown.Trace, err
+}
+
+// escapeControls escapes the control characters that JSON lets through to a terminal.
+func escapeControls(encoded string) string {
+	var safe strings.Builder
+	for _, r := range encoded {
+		if unicode.IsControl(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}

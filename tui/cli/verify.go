@@ -1,0 +1,233 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"reentry/sim/lab"
+	"reentry/sim/verify"
+	"reentry/tui/internal/text"
+)
+
+type verifyOptions struct {
+	rehearsalOptions
+	json   bool
+	budget time.Duration
+	events map[string][]json.RawMessage
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	o := verifyOptions{budget: verify.DefaultBudget, events: map[string][]json.RawMessage{}}
+	cmd := &cobra.Command{
+		Use:   "verify FILE",
+		Short: "Look for what can go wrong in a workflow",
+		Long: `Look for what can go wrong in a workflow: kill it at every point, fail each step,
+withhold each event, move the clock, and compare each replay with a run that
+nothing interrupted. Each finding comes with a command that shows it.
+
+This executes your steps hundreds of times, as you, with no sandbox. fetch and
+Go's default HTTP client reach only this machine, unless you allow more. The
+status is 1 if there is a finding.`,
+		Example: `  reentry verify order.go
+  reentry verify order.ts --input '{"id": 7}' --send 'approval={"ok": true}'
+  reentry verify order.go --from HEAD --json`,
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), args[0], o) },
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.json, "json", false, "print the findings and a summary as JSON Lines")
+	o.addFlags(cmd)
+	flags.Var((*timeFlag)(&o.budget), "budget", "begin no new schedule after `DURATION`")
+	flags.Func("send", "give an event its value, which is otherwise true: `NAME=JSON`; repeat it for several in turn", func(written string) error {
+		name, value, err := parseEvent(written)
+		o.events[name] = append(o.events[name], value)
+		return err
+	})
+	a.addValueFlags(cmd)
+	a.addLimitFlags(cmd)
+	return cmd
+}
+
+func (a *app) verify(ctx context.Context, file string, o verifyOptions) error {
+	program, err := lab.ReadProgram(file)
+	if err != nil {
+		return usageError{err}
+	}
+	opts, err := a.verifyOptions(ctx, program, o.rehearsalOptions)
+	if err != nil {
+		return err
+	}
+	counting := newTally(file)
+	opts.Events, opts.Budget, opts.Tried = o.events, o.budget, counting.tried
+	report, err := verify.Run(ctx, opts)
+	if counting.end(); err != nil && ctx.Err() == nil {
+		return usageError{fmt.Errorf("%s: %w", file, err)} // status 1 is for a finding
+	}
+
+	r := verifyReport{Report: report, app: a, file: file, options: o}
+	out := &printer{}
+	if o.json {
+		r.printJSON(out)
+	} else {
+		r.print(out)
+	}
+	return errors.Join(err, out.verdict(len(report.Findings) == 0))
+}
+
+// A tally is the line on standard error that says how far the search is.
+type tally struct {
+	cells int
+	shown time.Time
+	wipe  string
+}
+
+func newTally(file string) *tally {
+	complain(fmt.Sprintf("Verifying %s. This executes its steps hundreds of times.", file))
+	return &tally{shown: time.Now()}
+}
+
+func (p *tally) tried(cell verify.Cell) {
+	p.cells++
+	every, end := 5*time.Second, "\n" // as a log takes it
+	if isScreen(os.Stderr) {
+		every, end, p.wipe = 100*time.Millisecond, "", "\r\x1b[K"
+	}
+	if time.Since(p.shown) > every {
+		p.shown = time.Now()
+		_, _ = fmt.Fprintf(os.Stderr, "%s%d of %d schedules%s", p.wipe, p.cells, cell.Planned, end)
+	}
+}
+
+func (p *tally) end() { _, _ = fmt.Fprint(os.Stderr, p.wipe) }
+
+type verifyReport struct {
+	verify.Report
+	app     *app
+	file    string
+	options verifyOptions
+}
+
+func (r verifyReport) print(out *printer) {
+	for _, f := range r.Findings {
+		out.linef("%s:%d: %s: %s", r.file, f.Line, f.Code, text.Safe(f.Text))
+		out.linef("    Show it: reentry %s", shellWords(r.reproduce(f)))
+		out.linef("    Lesson:  reentry %s\n", f.Lesson())
+	}
+	for _, note := range r.notes() {
+		out.linef("%s", text.Safe(note))
+	}
+	out.linef("%s", text.Safe(r.lastLine()))
+}
+
+func (r verifyReport) printJSON(out *printer) {
+	type finding struct {
+		Kind      string   `json:"kind"`
+		Code      string   `json:"code"`
+		Line      int      `json:"line"`
+		Text      string   `json:"text"`
+		Lesson    string   `json:"lesson"`
+		Reproduce []string `json:"reproduce"`
+	}
+	type summary struct {
+		Kind      string   `json:"kind"`
+		Schedules int      `json:"schedules"`
+		Findings  int      `json:"findings"`
+		Planned   int      `json:"planned"`
+		Notes     []string `json:"notes,omitempty"`
+		Text      string   `json:"text"`
+	}
+	for _, f := range r.Findings {
+		printJSONLine(out, finding{"finding", f.Code, f.Line, f.Text, f.Lesson(), r.reproduce(f)})
+	}
+	printJSONLine(out, summary{"summary", r.Coverage.Tried, len(r.Findings), r.Coverage.Planned, r.notes(), r.lastLine()})
+}
+
+func printJSONLine[T any](out *printer, value T) {
+	line, _ := json.Marshal(value) // strings and integers always encode
+	if out.err == nil {
+		_, out.err = fmt.Println(escapeControls(string(line)))
+	}
+}
+
+// notes say what kept the search from seeing more.
+func (r verifyReport) notes() (notes []string) {
+	c := r.Coverage
+	if len(c.Requests) > 0 {
+		notes = append(notes, fmt.Sprintf("Requests were not sent, and got an empty success, such as %s. "+
+			"Give such a step a true result with --result STEP=JSON, or use --allow-network.", c.Requests[0]))
+	}
+	if c.Ending != "" {
+		notes = append(notes, fmt.Sprintf("With nothing done to it the workflow %s. No step after that was seen; --input, --result or --send may take it further.", c.Ending))
+	}
+	for _, event := range c.Events {
+		if r.options.events[event] == nil {
+			notes = append(notes, fmt.Sprintf("The event %q was sent with the value true. Give another with --send.", event))
+		}
+	}
+	for _, event := range slices.Sorted(maps.Keys(r.options.events)) {
+		if !slices.Contains(c.Events, event) {
+			notes = append(notes, fmt.Sprintf("Nothing waited for the event %q.", event))
+		}
+	}
+	return notes
+}
+
+func (r verifyReport) lastLine() string {
+	found := count(len(r.Findings), "finding")
+	if len(r.Findings) == 0 {
+		found = "No finding"
+	}
+	return found + ". " + r.Coverage.String()
+}
+
+// reproduce returns the arguments that show a finding.
+func (r verifyReport) reproduce(f verify.Finding) []string {
+	t, file := f.Trial, r.file
+	if strings.HasPrefix(file, "-") {
+		file = "./" + file
+	}
+	args := []string{"run", file, "--verify=" + f.Code}
+	flag := func(name, value string, given bool) {
+		if given {
+			args = append(args, name, value)
+		}
+	}
+	flag("--from", r.options.from, t.FromOld)
+	flag("--interrupt", t.Interrupt, t.Interrupt != "")
+	flag("--seed", fmt.Sprint(t.Seed), t.Seed != 0)
+	flag("--input", string(r.app.input), r.app.input != nil)
+	for _, step := range slices.Sorted(maps.Keys(r.app.results)) {
+		flag("--result", step+"="+string(r.app.results[step]), true)
+	}
+	if r.options.online {
+		args = append(args, "--allow-network")
+	}
+	for _, action := range t.Actions {
+		name := "--do"
+		for _, part := range action.Parts() {
+			written := part.String()
+			if strings.HasPrefix(written, "deploy ") {
+				written = "deploy " + file
+			}
+			args, name = append(args, name, written), "--and"
+		}
+	}
+	return args
+}
+
+func shellWords(args []string) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = shellWord(arg)
+	}
+	return strings.Join(words, " ")
+}
