@@ -98,12 +98,12 @@ func TestLinesLeaveABusyProgramToFinish(t *testing.T) {
 
 func TestLinesKeepNothingThatTheProgramWaitsToSeeFreed(t *testing.T) {
 	t.Parallel()
-	trace := runValid(t, lab.Spec{Lines: true, Program: fileOf(`import "runtime"
+	trace := runValid(t, lab.Spec{Lines: true, Program: fileOf(`import rt "runtime"
 		func Main() {
 			freed := make(chan bool, 1)
 			kept := new([64]int)
-			runtime.AddCleanup(kept, func(int) { freed <- true }, 0)
-			for len(freed) == 0 { runtime.GC() }
+			rt.AddCleanup(kept, func(int) { freed <- true }, 0)
+			for len(freed) == 0 { rt.GC() }
 		}`)})
 	if lines := eventsOf(trace, tracer.Line); trace.Summary.Outcome != tracer.Completed || len(lines[2].Vars()) != 2 {
 		t.Errorf("got %+v, and %v at the cleanup", trace.Summary, lines[2].Vars())
