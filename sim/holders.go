@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 	"weak"
 
 	"reentry/sim/internal/heap"
@@ -10,9 +11,14 @@ import (
 
 // track remembers a promise without keeping it.
 func (w *watch) track(p *promise) {
-	if w.driver.Holders && !w.driver.Once {
-		w.promises = append(w.promises, weak.Make(p))
+	if !w.driver.Holders || w.driver.Once {
+		return
 	}
+	if len(w.promises) == cap(w.promises) { // a long replay would fill the heap with those that are gone
+		left := slices.DeleteFunc(w.promises, func(tracked weak.Pointer[promise]) bool { return tracked.Value() == nil })
+		w.promises = slices.Grow(left, len(left))
+	}
+	w.promises = append(w.promises, weak.Make(p))
 }
 
 // tellHolders records the path to each promise that the collection left.
