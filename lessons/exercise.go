@@ -98,7 +98,11 @@ func (e *Exercise) Try(ctx context.Context, answer Program, run Runner) (Verdict
 // [Exercise.Scenario] falls short, and none if it passes.
 func (e *Exercise) Judge(t *tracer.Trace) []string {
 	var failures []string
-	if got := t.Summary; got.Outcome != e.outcome {
+	switch got := t.Summary; {
+	case got.Outcome == e.outcome:
+	case got.Outcome == tracer.Stopped && strings.HasSuffix(got.Cause, "."): // a trial's own sentences, where a limit gives a clause
+		failures = append(failures, got.Cause)
+	default:
 		failure := fmt.Sprintf("The run should end as %s, and it ended as %s", e.outcome, got.Outcome)
 		if got.Cause != "" {
 			failure += ": " + strings.TrimSuffix(got.Cause, ".")

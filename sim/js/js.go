@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/trial"
 	"reentry/tracer"
 )
 
@@ -41,6 +42,8 @@ type Options struct {
 	Recorder  *tracer.Recorder    // nil to record nothing, printed lines included
 	Once      bool                // make one run, with its new steps, and collect no garbage
 	Fault     func(sim.Key) error // if set, an error from it fails the step in place of its function
+
+	Seed uint64 // decides the workflow on which a file that defines engine is tried
 
 	Clock    sim.Clock    // for sleeps, waits and backoffs; nil for real time
 	Inbox    []sim.Signal // the outside events that were sent, the oldest first
@@ -107,6 +110,9 @@ func Run(opts Options) (tracer.Outcome, error) {
 	}
 	opts.Clock = cmp.Or[sim.Clock](opts.Clock, realClock{})
 	d := newDriver(h, opts)
+	if opts.Interrupt == trial.Yours {
+		return d.tryEngine()
+	}
 	outcome, err := d.enter(d.drive)
 	if d.collects() && outcome != tracer.Crashed {
 		h.ballast = nil // or the dump of the heap would have it

@@ -10,6 +10,8 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
+
+	"reentry/sim/internal/trial"
 )
 
 // goja cannot say where a suspended function waits, nor where a plain value
@@ -82,6 +84,9 @@ func compile(opts Options) (*program, error) {
 	}
 	if opts.Stacks {
 		probeTries(tree)
+	}
+	if tree.findEngine() {
+		p.interrupts = []string{trial.Yours, trial.Sim}
 	}
 	if tree.workflow != nil {
 		p.workflowLine = tree.line(tree.workflow.Idx0())

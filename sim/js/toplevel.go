@@ -72,10 +72,24 @@ func (t *syntaxTree) findWorkflow() {
 	if !isFunction(d.value) {
 		return
 	}
+	t.driveUnlessMentioned(d, declared[exports["default"]].statement, declared[exports["workflow"]].statement)
+}
+
+// findEngine has a script's function engine driven in a workflow's place, and reports whether there is one.
+func (t *syntaxTree) findEngine() bool {
+	for _, d := range t.declarations() {
+		if t.workflow == nil && isFunction(d.value) && t.line(d.name.Idx) != 0 && t.writtenName(d.name) == "engine" {
+			t.driveUnlessMentioned(d)
+			return t.workflow != nil
+		}
+	}
+	return false
+}
+
+func (t *syntaxTree) driveUnlessMentioned(d declaration, exports ...ast.Statement) {
 	name := d.name.Name.String()
 	mentioned := slices.ContainsFunc(*t.topLevel(), func(s ast.Statement) bool {
-		isExport := s == declared[exports["default"]].statement || s == declared[exports["workflow"]].statement
-		return s != d.statement && !isExport && len(references(s, name)) > 0
+		return s != d.statement && !slices.Contains(exports, s) && len(references(s, name)) > 0
 	})
 	if !mentioned {
 		t.workflow, t.workflowName = d.value, name

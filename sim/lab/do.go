@@ -18,6 +18,9 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 	if s.closing.Err() != nil {
 		return errors.New("the session is closed")
 	}
+	if s.code.isTrial() && (a.String() != "run" || s.outcome() != "") {
+		return errOnlyRun
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.closing, cancel)()

@@ -18,6 +18,7 @@ type executable struct {
 	Program
 	path      string
 	interrupt string // empty for a plain program
+	seed      uint64 // of an engine's trial
 	release   func()
 	forgets   bool // a run leaves nothing in its process for the next
 }
@@ -25,6 +26,9 @@ type executable struct {
 func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec) (_ executable, err error) {
 	code := executable{Program: p.cleaned(), path: l.Self, release: func() {}}
 	if code.interrupt, err = chooseInterrupt(code.Program, interrupt); err != nil {
+		return executable{}, err
+	}
+	if err = l.prepareTrial(&code); err != nil {
 		return executable{}, err
 	}
 	if code.language() == "js" {

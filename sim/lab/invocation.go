@@ -94,7 +94,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 func (v *invocation) job() *wire.Job {
 	s := v.session
 	job := &wire.Job{
-		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable,
+		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable, Seed: s.code.seed,
 		Lines: s.spec.Lines, Stacks: s.spec.Stacks, Holders: s.spec.Holders, Recorded: s.trace.Len(),
 		History: s.memo.history, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
 		Input: s.memo.state.Input, Cancelled: s.memo.state.Cancelled, Results: s.spec.Results, Faults: s.traps.faults(),

@@ -7,6 +7,7 @@ import (
 
 	"reentry/sim/internal/census"
 	"reentry/sim/internal/replay"
+	"reentry/sim/internal/trial"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -32,6 +33,9 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 			return errParted
 		}
 	case tracer.Stop:
+		if e.Code == trial.StopCode {
+			return v.observe(e)
+		}
 		err = v.locate(e)
 	case wire.Save:
 		err = v.save(e)

@@ -45,7 +45,7 @@ func Serve(r Registry) {
 		}
 		return js.Run(js.Options{
 			Brief: opts.Brief, Random: random, Offline: job.Rehearsal != nil && job.Rehearsal.Offline,
-			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt,
+			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt, Seed: job.Seed,
 			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault, Holders: opts.Holders,
 			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job), Returned: child.Returned,
 			Lines: job.Lines, Stacks: job.Stacks, Stop: quitAsked(),

@@ -72,6 +72,9 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if s.code, err = s.prepare(ctx, spec.Program, spec.Interrupt); err != nil {
 		return nil, err
 	}
+	if err = s.fitTrial(); err != nil {
+		return nil, err
+	}
 	if err = s.makeRoom(); err != nil {
 		return nil, err
 	}

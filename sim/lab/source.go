@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"reentry/sim"
+	"reentry/sim/internal/trial"
 	"reentry/sim/js"
 	"reentry/sim/lab/internal/gofile"
 	"reentry/tracer/textfile"
@@ -78,6 +79,9 @@ func Interrupts(p Program) []string {
 	}
 	if gofile.IsPlain(p.Source) {
 		return nil
+	}
+	if gofile.IsEngine(p.Source) {
+		return []string{trial.Yours, trial.Sim}
 	}
 	return []string{string(sim.Park), string(sim.Panic), string(sim.Channel), string(sim.Goexit), string(sim.Guarded)}
 }

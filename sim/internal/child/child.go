@@ -9,6 +9,7 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/internal/census"
+	"reentry/sim/internal/trial"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -17,6 +18,7 @@ import (
 type Program struct {
 	Workflow func(*sim.Context) error
 	Main     func()                                    // run once, on the main goroutine
+	Engine   trial.Engine                              // tried on a workflow that it has not seen
 	Other    func(sim.Options) (tracer.Outcome, error) // an engine for another language
 }
 
@@ -60,6 +62,12 @@ func serve(p Program) (outcome tracer.Outcome) {
 	case p.Main != nil:
 		host.hello(census.FileOf(p.Main))
 		outcome = runMain(p.Main)
+	case p.Engine != nil:
+		host.hello(census.FileOf(p.Engine))
+		outcome, cause = runTrial(func(plan trial.Plan) error { return trial.Try(p.Engine, plan, host.recorder) })
+	case host.job.Interrupt == trial.Sim:
+		host.hello("")
+		outcome, cause = runTrial(func(plan trial.Plan) error { return trial.OnSim(plan, host.record) })
 	default:
 		host.hello("")
 		outcome, cause = p.Other(host.options())

@@ -67,6 +67,7 @@ type Job struct {
 	File, Source, Path     string // of JavaScript
 	Interrupt              string
 	Once, Brief            bool
+	Seed                   uint64 // of an engine's trial
 	Lines, Stacks, Holders bool
 	Recorded               int // how many events the trace has so far
 	Inbox                  []sim.Signal

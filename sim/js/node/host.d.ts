@@ -18,5 +18,27 @@ declare const host: {
     input: string,
   ): object;
   newCancelledError(message: string): Error;
+  tryEngine(engine: unknown, judge: Judge, stages: string[][], starts: number, catches: boolean): Promise<void>;
   classesOf(thrown: unknown): string[];
 };
+
+/** What watches a learner's engine. Values are given to it as text. */
+interface Judge {
+  enter(): number;
+  ask(run: number, stage: number, branch: number): JudgedCall;
+  load(key: string): [value: number, found: boolean];
+  save(key: string, value: string): void;
+  returned(run: number): void;
+  ended(): void;
+}
+
+/** One call of the engine's step. */
+interface JudgedCall {
+  value: number;
+  track(promise: Promise<void>): void;
+  began(): void;
+  ended(): void;
+  answered(value: string): void;
+  threw(): void;
+  caught(thrown: string): void;
+}

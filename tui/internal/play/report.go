@@ -85,7 +85,7 @@ func (p *playground) results() []finding {
 	case t.shown.timeline == nil:
 		return nil
 	case p.exercise != nil:
-		return append(verdictFindings(t.shown.verdict), p.warnings()...)
+		return merged(verdictFindings(t.shown.verdict), p.warnings())
 	}
 	outcome := finding{level: remark, text: t.shown.timeline.Outcome()}
 	if t.shown.timeline.Trace().Summary.Outcome == tracer.Completed {
@@ -98,6 +98,19 @@ func (p *playground) results() []finding {
 			done = append(done, action.Text)
 		}
 		all = append(all, finding{level: remark, label: "Actions", text: strings.Join(done, ", ")})
+	}
+	return all
+}
+
+// merged adds the warnings to a verdict. One that the verdict quotes only gives it its line.
+func merged(verdict, warnings []finding) []finding {
+	all := verdict
+	for _, w := range warnings {
+		if i := slices.IndexFunc(verdict, func(f finding) bool { return f.text == w.text }); i >= 0 {
+			all[i].line = w.line
+		} else {
+			all = append(all, w)
+		}
 	}
 	return all
 }

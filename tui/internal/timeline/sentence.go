@@ -153,6 +153,7 @@ var interruptions = map[string]string{
 	"guarded": "the step panics, and any later step will be refused",
 	"channel": "the driver does not ask for more",
 	"park":    "the step's promise will never resolve",
+	"block":   "the step does not return",
 	"select":  "the step blocks on select {}",
 	"goexit":  "the step calls runtime.Goexit, which runs the defers",
 }

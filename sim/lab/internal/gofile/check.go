@@ -17,6 +17,8 @@ const (
 var signatures = map[string]string{
 	workflowFunc: "func Workflow(ctx *sim.Context) error",
 	plainFunc:    "func Main()",
+	engineFunc: "func Engine(workflow func(Step), host Host), with type Step = func(string, func() int) int " +
+		"and type Host = interface{ Load(string) (int, bool); Save(string, int); Settle() }",
 }
 
 func importPath(spec *ast.ImportSpec) string {
@@ -96,6 +98,8 @@ func (f *File) isMisdeclared(fn *ast.FuncDecl) bool {
 	switch {
 	case fn.Type.TypeParams != nil:
 		return true
+	case fn.Name.Name == engineFunc:
+		return false
 	case fn.Name.Name == plainFunc:
 		return takes.NumFields()+gives.NumFields() > 0
 	case takes.NumFields() != 1 || gives.NumFields() != 1:

@@ -3,6 +3,7 @@
 package gofile
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/parser"
@@ -17,10 +18,11 @@ type Problem struct {
 	Text         string
 }
 
-// The functions that can be run. If a file has both, the first is.
+// The functions that can be run. If a file has several, the first is.
 const (
 	workflowFunc = "Workflow"
 	plainFunc    = "Main"
+	engineFunc   = "Engine"
 )
 
 // A File is a program that parses and has a function to run.
@@ -51,18 +53,21 @@ func Parse(name, source string) (*File, []Problem) {
 }
 
 // IsPlain reports whether source has a Main and no Workflow, as far as it parses.
-func IsPlain(source string) bool {
+func IsPlain(source string) bool { return entersAt(source, plainFunc) }
+
+// IsEngine reports whether source has only an Engine to run, as far as it parses.
+func IsEngine(source string) bool { return entersAt(source, engineFunc) }
+
+func entersAt(source, name string) bool {
 	f, _ := parse("", source)
-	return f.entry != nil && f.entry.Name == plainFunc
+	return f.entry != nil && f.entry.Name == name
 }
 
 func parse(name, source string) (*File, error) {
 	f := &File{name: name, source: source, positions: token.NewFileSet()}
 	var err error
 	f.tree, err = parser.ParseFile(f.positions, "", source, parser.ParseComments|parser.SkipObjectResolution)
-	if f.entry = f.declared(workflowFunc); f.entry == nil {
-		f.entry = f.declared(plainFunc)
-	}
+	f.entry = cmp.Or(f.declared(workflowFunc), f.declared(plainFunc), f.declared(engineFunc))
 	return f, err
 }
 

@@ -1,0 +1,3 @@
+async function engine(workflow, memo) {
+  await workflow((id, fn) => fn());
+}

@@ -1,0 +1,25 @@
+async function engine(workflow, memo) {
+  while (!(await enter(workflow, memo)));
+}
+
+// Makes one run, and says whether
+// the workflow returned.
+async function enter(workflow, memo) {
+  const seen = new Map();
+  let found;
+  let returned = false;
+  const step = (id, fn) => {
+    seen.set(id, (seen.get(id) ?? 0) + 1);
+    const key = `${id}#${seen.get(id)}`;
+    if (memo.has(key)) return memo.get(key);
+    found = async () => memo.set(key, await fn());
+    return never;
+  };
+  workflow(step).then(() => (returned = true));
+  await new Promise((r) => setTimeout(r, 0));
+  // TODO: a run may find several steps.
+  if (found) await found();
+  return returned;
+}
+
+const never = new Promise(() => {});

@@ -1,0 +1,167 @@
+package trial
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"reentry/tracer"
+)
+
+// blocked is the interrupt of a step that neither returns nor unwinds.
+const blocked = "block"
+
+// A Call is one time that the workflow called the engine's step. Whether it is
+// a hit or a miss is recorded only when what the engine does next shows which.
+type Call struct {
+	judge                *Judge
+	step                 Step
+	run, line, goroutine int
+	asked                string // the key that the engine looked up for it
+
+	late                       bool // it was made by a run that had lost a branch
+	told                       bool // it has its hit or its miss
+	answered, stopped, unwound bool
+}
+
+// Ask notes that a run is about to call the engine's step.
+func (j *Judge) Ask(run int, s Step) *Call {
+	c := &Call{judge: j, step: s, run: run}
+	j.observe(func(line, goroutine int) *tracer.Event {
+		c.line, c.goroutine, c.late = line, goroutine, j.isBroken(run)
+		j.calls = append(j.calls, c)
+		return nil
+	})
+	return c
+}
+
+func (c *Call) isOpen() bool { return !c.answered && !c.stopped && !c.late }
+
+func (c *Call) event(kind tracer.Kind, line int) tracer.Event {
+	return tracer.Event{
+		Kind: kind, Run: c.run, Step: c.step.ID, Repeat: c.step.Repeat, Line: cmp.Or(line, c.line), Goroutine: c.goroutine,
+	}
+}
+
+// Event returns an event about the call, and whether the trace has the call at all.
+func (c *Call) Event(kind tracer.Kind) (e tracer.Event, told bool) {
+	c.judge.mu.Lock()
+	defer c.judge.mu.Unlock()
+	return c.event(kind, 0), c.told && c.judge.fault == nil
+}
+
+func (c *Call) tell(kind tracer.Kind) {
+	if !c.told {
+		c.told = true
+		c.judge.emit(c.event(kind, 0))
+	}
+}
+
+func (c *Call) interrupt(how string, line int) {
+	c.stopped = true
+	c.tell(tracer.MemoMiss)
+	e := c.event(tracer.Interrupt, line)
+	e.State = how
+	c.judge.emit(e)
+}
+
+// stop notes that the call does not return, which is right only for a new step.
+func (c *Call) stop(how string, line int) *tracer.Event {
+	if !c.told && c.judge.isSaved(c.step) {
+		return c.overlooked(line, "stopped the run there")
+	}
+	c.interrupt(how, line)
+	return nil
+}
+
+// overlooked is the fault of treating a saved step as a new one.
+func (c *Call) overlooked(line int, did string) *tracer.Event {
+	advice := "Look in the memo first, and return what it has."
+	switch key := c.judge.results[c.step].key; {
+	case c.asked != "" && c.asked != key:
+		advice = "It was saved as " + strconv.Quote(key) + " and looked up as " + strconv.Quote(c.asked) + ": every run must make the same keys."
+	case c.asked != "" && c.step.Value == 0:
+		advice = "That is a result too: ask whether the key is there, not what it holds."
+	case c.asked != "":
+		advice = "When the memo has the key, return what it holds."
+	}
+	return faultf(line, "The memo has %d for %v, and the engine %s. %s", c.step.Value, c.step, did, advice)
+}
+
+// Began notes that the step's function was called.
+func (c *Call) Began() {
+	j := c.judge
+	j.observe(func(line, goroutine int) *tracer.Event {
+		switch {
+		case j.isSaved(c.step):
+			return c.overlooked(line, "ran it again")
+		case j.results[c.step] != nil:
+			return faultf(line, "Step %v ran a second time, for its result was never saved. Save it as soon as the function returns.", c.step)
+		case c.late:
+			return faultf(line, "Step %v ran for a run that had lost a branch, and so had no result from it. Take no step from a run that is over.", c.step)
+		}
+		c.tell(tracer.MemoMiss)
+		j.fruitful, j.results[c.step] = true, &result{call: c}
+		e := c.event(tracer.StepRun, line)
+		e.Goroutine, e.Count = goroutine, 1
+		j.emit(e)
+		return nil
+	})
+}
+
+// Ended notes that the step's function is about to return. One that has parallel
+// steps beside it must first give them time to begin.
+func (c *Call) Ended() {
+	j := c.judge
+	j.observe(func(line, _ int) *tracer.Event {
+		stage := j.plan.Stages[slices.IndexFunc(j.plan.Stages, func(stage []Step) bool { return slices.Contains(stage, c.step) })]
+		for _, beside := range stage {
+			if j.results[beside] == nil {
+				return faultf(line, "Step %v ran to its end before %v had begun, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
+			}
+		}
+		j.results[c.step].ended = true
+		return nil
+	})
+}
+
+// Answered notes that the engine's step returned a value, given as text.
+func (c *Call) Answered(value string) {
+	j := c.judge
+	j.observe(func(int, int) *tracer.Event {
+		c.answered = true
+		switch first := j.plan.Stages[0][0]; {
+		case c.step.Repeat > 0 && value == strconv.Itoa(first.Value):
+			return faultf(c.line, "The workflow called %v a second time, and got %s, the first one's result. The key must say which time it is.", first, value)
+		case j.results[c.step] == nil:
+			return faultf(c.line, "Step %v returned %s, and its function has never run. The workflow would go on with a made-up result.", c.step, value)
+		case value != strconv.Itoa(c.step.Value):
+			return faultf(c.line, "Step %v returned %s to the workflow, and its function gave %d.", c.step, value, c.step.Value)
+		case !j.isSaved(c.step):
+			return faultf(c.line, "Step %v returned a result that is not in the memo, so a crash would lose it. Save it first.", c.step)
+		case c.told && j.plan.level >= replays:
+			return faultf(c.line, "Run %d went on past the new step %v. A run must end there, and the next one get the result from the memo.", c.run, c.step)
+		}
+		c.tell(tracer.MemoHit)
+		return nil
+	})
+}
+
+// Unwound notes that the engine's step is unwinding the workflow, by "panic" or "goexit".
+func (c *Call) Unwound(how string) {
+	j := c.judge
+	j.observe(func(line, _ int) *tracer.Event {
+		c.unwound = true
+		if c.isOpen() {
+			return c.stop(how, line)
+		}
+		return nil
+	})
+}
+
+// Caught notes that the workflow's own "recover" or "catch" took what the step threw.
+func (c *Call) Caught(by, thrown string) {
+	c.judge.observe(func(line, _ int) *tracer.Event {
+		return faultf(cmp.Or(line, c.line), "The workflow's own %s took %s at %v, and would go on with no result. Stop the run in a way that it cannot see.", by, thrown, c.step)
+	})
+}

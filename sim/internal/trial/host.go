@@ -1,0 +1,177 @@
+package trial
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"reentry/sim/internal/census"
+	"reentry/tracer"
+)
+
+// An engine in Go declares these for itself, as aliases.
+type (
+	stepFunc = func(id string, fn func() int) int
+	services = interface {
+		Load(key string) (value int, found bool)
+		Save(key string, value int)
+		Settle()
+	}
+)
+
+// An Engine is one in Go.
+type Engine = func(workflow func(stepFunc), host services)
+
+// A host is what an engine in Go is given. Any goroutine may call it.
+type host struct {
+	judge    *Judge
+	recorder *tracer.Recorder
+	census   *census.Census
+	looking  sync.Mutex // two goroutines that looked at once would each wait for the other
+}
+
+// Try runs the plan on an engine, and returns the engine's fault, if it has one.
+func Try(engine Engine, plan Plan, recorder *tracer.Recorder) error {
+	file := census.FileOf(engine)
+	h := &host{recorder: recorder, census: census.New(recorder, file)}
+	h.judge = NewJudge(plan, recorder.Emit, func() (line, goroutine int) {
+		self := tracer.Self()
+		return self.Line(file), self.ID
+	})
+	returned := make(chan struct{})
+	go func() {
+		h.census.Adopt(0) // so that whatever it starts is counted
+		defer func() {
+			if unwinding() == "goexit" {
+				h.judge.Stuck(tracer.Self().Line(file), "Goexit ended the engine's own goroutine. Give each run a goroutine of its own.")
+			}
+		}()
+		for range plan.Starts() {
+			engine(h.workflow, h)
+			h.judge.Ended()
+		}
+		close(returned)
+	}()
+	select {
+	case <-returned:
+	case <-h.judge.faulted:
+	}
+	if err := h.judge.Err(); err != nil {
+		return err
+	}
+	h.census.Finish(func() {})
+	left := slices.DeleteFunc(h.awaitStill(), func(g tracer.Goroutine) bool { return g.Line(file) == 0 })
+	if len(left) > 0 {
+		h.judge.Left(left[0].Line(file), fmt.Sprint(len(left), " of its goroutines blocked"), "Go never collects one: end each when its run is over.")
+	}
+	return h.judge.Err()
+}
+
+// Load returns what was saved under key.
+func (h *host) Load(key string) (value int, found bool) { return h.judge.Load(key) }
+
+// Save keeps a value under key.
+func (h *host) Save(key string, value int) { h.judge.Save(key, strconv.Itoa(value)) }
+
+// Settle returns when every other goroutine is blocked or gone.
+func (h *host) Settle() {
+	h.awaitStill()
+	h.judge.Still()
+	run := tracer.NoRun
+	h.judge.observe(func(line, _ int) *tracer.Event {
+		run = h.judge.runs - 1
+		return h.judge.request(line)
+	})
+	if run != tracer.NoRun {
+		h.census.Settle(run, func() bool { return false })
+	}
+}
+
+// awaitStill returns the other goroutines, once none of them can go on.
+func (h *host) awaitStill() []tracer.Goroutine {
+	h.looking.Lock()
+	defer h.looking.Unlock()
+	for {
+		others := tracer.Goroutines()[1:]
+		if !slices.ContainsFunc(others, func(g tracer.Goroutine) bool { return !g.Blocked() || g.State == "IO wait" }) {
+			return others
+		}
+		time.Sleep(100 * time.Microsecond)
+	}
+}
+
+func (h *host) workflow(step stepFunc) {
+	run := h.judge.Enter()
+	h.haltIfFaulted()
+	h.census.Adopt(run)
+	h.judge.plan.perform(func(s Step, parallel bool) { h.call(run, step, s, parallel) })
+	h.judge.Return(run)
+}
+
+// haltIfFaulted keeps a wrong engine from running on while its process ends.
+func (h *host) haltIfFaulted() {
+	if h.judge.Err() != nil {
+		select {}
+	}
+}
+
+// perform is the body of the workflow.
+func (p Plan) perform(call func(s Step, parallel bool)) {
+	for _, stage := range p.Stages {
+		if len(stage) == 1 {
+			call(stage[0], false)
+			continue
+		}
+		var branches sync.WaitGroup
+		for _, s := range stage {
+			branches.Go(func() { call(s, true) })
+		}
+		branches.Wait()
+	}
+}
+
+// A promise is held for as long as a call of the engine's step lasts, as sim's is.
+type promise struct{ *Call }
+
+func (h *host) call(run int, step stepFunc, s Step, parallel bool) {
+	c, returned := h.judge.Ask(run, s), false
+	held := &promise{c}
+	runtime.SetFinalizer(held, func(p *promise) {
+		if e, told := p.Event(tracer.Finalized); told {
+			h.recorder.Emit(e)
+		}
+	})
+	defer func() {
+		if runtime.KeepAlive(held); !returned {
+			c.Unwound(unwinding())
+		}
+		if h.judge.plan.Catches() {
+			if thrown := recover(); thrown != nil {
+				c.Caught("recover", fmt.Sprintf("the panic (%v)", thrown))
+			}
+		}
+		h.haltIfFaulted()
+	}()
+	value := step(s.ID, func() int {
+		if c.Began(); parallel {
+			h.awaitStill()
+		}
+		c.Ended()
+		h.haltIfFaulted()
+		return s.Value
+	})
+	returned = true
+	c.Answered(strconv.Itoa(value))
+}
+
+// unwinding says what is running the caller, which is a defer: "goexit", or else "panic".
+func unwinding() string {
+	if strings.Contains(tracer.Self().Stack, "\nruntime.Goexit(") {
+		return "goexit"
+	}
+	return "panic"
+}
