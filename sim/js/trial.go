@@ -150,6 +150,6 @@ func (t *engineTrial) countLeft() {
 	if t.ballast = nil; t.opts.Holders {
 		t.tellHolders()
 	}
-	t.judge.Left(t.tracked[0].event.Line, fmt.Sprint(len(t.tracked), " of the workflow's promises uncollected"),
+	t.judge.Left(0, fmt.Sprint(len(t.tracked), " of the workflow's promises uncollected"),
 		"Whatever can reach a hung promise keeps its whole run alive: hold on to none of them.")
 }

@@ -181,7 +181,7 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 	}
 
 	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.process.id(), State: v.processState()}
-	if !s.spec.Durable && (outcome == tracer.Completed || outcome == tracer.Failed) {
+	if !s.spec.Durable && (outcome == tracer.Completed || outcome == tracer.Failed || s.code.isTrial() && v.done != nil) {
 		s.lastExit = &exit
 	} else {
 		v.record(exit)
