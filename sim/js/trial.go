@@ -2,6 +2,7 @@ package js
 
 import (
 	"fmt"
+	"runtime"
 	"weak"
 
 	"github.com/dop251/goja"
@@ -16,8 +17,13 @@ type engineTrial struct {
 	*driver
 	plan     trial.Plan
 	judge    *trial.Judge
-	promises map[*trial.Call]weak.Pointer[goja.Object] // that the workflow awaited
-	calls    []*trial.Call
+	promises []awaited
+}
+
+// An awaited promise is the workflow's own, for one call of the engine's step.
+type awaited struct {
+	call    *trial.Call
+	promise weak.Pointer[goja.Object]
 }
 
 func (d *driver) tryEngine() (tracer.Outcome, error) {
@@ -25,7 +31,7 @@ func (d *driver) tryEngine() (tracer.Outcome, error) {
 	if err != nil {
 		return tracer.Stopped, err
 	}
-	t := &engineTrial{driver: d, plan: plan, promises: map[*trial.Call]weak.Pointer[goja.Object]{}}
+	t := &engineTrial{driver: d, plan: plan}
 	t.judge = trial.NewJudge(plan, d.emit, func() (line, _ int) { return d.line(), 0 })
 	d.watcher = nil // its warnings are about workflows
 	defer d.stopTimers()
@@ -120,7 +126,9 @@ func (t *engineTrial) callObject(run int, s trial.Step) goja.Value {
 	c, object := t.judge.Ask(run, s), t.vm.NewObject()
 	check(object.Set("value", s.Value))
 	t.define(object, "track", func(call goja.FunctionCall) goja.Value {
-		t.calls, t.promises[c] = append(t.calls, c), weak.Make(call.Argument(0).ToObject(t.vm))
+		promise := call.Argument(0).ToObject(t.vm)
+		t.promises = append(t.promises, awaited{c, weak.Make(promise)})
+		runtime.AddCleanup(promise, func(r *tracer.Recorder) { c.Finalized(r) }, t.recorder)
 		return nil
 	})
 	t.notify(object, "began", func(_, _ string) { c.Began() })
@@ -131,17 +139,12 @@ func (t *engineTrial) callObject(run int, s trial.Step) goja.Value {
 	return object
 }
 
-// countLeft collects, and tells which of the workflow's promises went and what holds the rest.
+// countLeft collects, and tells what holds the workflow's promises that are left.
 func (t *engineTrial) countLeft() {
 	t.collect()
-	for _, call := range t.calls {
-		switch e, told := call.Event(tracer.Finalized); {
-		case !told:
-		case t.promises[call].Value() == nil:
-			t.emit(e)
-		default:
-			e.Kind = tracer.Held
-			t.tracked = append(t.tracked, tracked{t.promises[call], e})
+	for _, a := range t.promises {
+		if held, told := a.call.Event(tracer.Held); told && a.promise.Value() != nil {
+			t.tracked = append(t.tracked, tracked{a.promise, held})
 		}
 	}
 	if len(t.tracked) == 0 {

@@ -50,6 +50,13 @@ func (c *Call) Event(kind tracer.Kind) (e tracer.Event, told bool) {
 	return c.event(kind, 0), c.told && c.judge.fault == nil
 }
 
+// Finalized records that the call's promise was collected. Any goroutine may call it.
+func (c *Call) Finalized(recorder *tracer.Recorder) {
+	if e, told := c.Event(tracer.Finalized); told {
+		recorder.Emit(e)
+	}
+}
+
 func (c *Call) tell(kind tracer.Kind) {
 	if !c.told {
 		c.told = true

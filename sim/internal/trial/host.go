@@ -140,11 +140,7 @@ type promise struct{ *Call }
 func (h *host) call(run int, step stepFunc, s Step, parallel bool) {
 	c, returned := h.judge.Ask(run, s), false
 	held := &promise{c}
-	runtime.SetFinalizer(held, func(p *promise) {
-		if e, told := p.Event(tracer.Finalized); told {
-			h.recorder.Emit(e)
-		}
-	})
+	runtime.SetFinalizer(held, func(p *promise) { p.Finalized(h.recorder) })
 	defer func() {
 		if runtime.KeepAlive(held); !returned {
 			c.Unwound(unwinding())
