@@ -77,7 +77,8 @@ func TestAnEngineAndSimAreGivenOneWorkflowThatAnEditChanges(t *testing.T) {
 
 func TestATrialRefusesWhatItCannotDo(t *testing.T) {
 	t.Parallel()
-	engine := jsEngine(``)
+	engine, l := jsEngine(``), sharedLab()
+	l.Self = hostBinary(t)
 	for name, c := range map[string]struct {
 		spec    lab.Spec
 		actions []lab.Action
@@ -88,7 +89,7 @@ func TestATrialRefusesWhatItCannotDo(t *testing.T) {
 		"a deploy":         {lab.Spec{Program: engine}, []lab.Action{lab.Deploy(engine)}, "tried once"},
 		"an unknown trial": {lab.Spec{Program: engine, Input: json.RawMessage(`"lop"`)}, nil, `"memo", "loop"`},
 	} {
-		if _, err := shared.Run(t.Context(), c.spec, c.actions...); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := l.Run(t.Context(), c.spec, c.actions...); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s gave %v", name, err)
 		}
 	}
