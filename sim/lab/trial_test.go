@@ -28,19 +28,19 @@ var memoTrial = json.RawMessage(`"memo"`)
 // The course's own check has the right engines, and the near misses.
 func TestAWrongEngineIsToldWhatItDid(t *testing.T) {
 	for want, engine := range map[string]lab.Program{
-		"before the workflow had reached a step": jsEngine(``),
-		"while the workflow was still going":     jsEngine(`workflow(` + remembering + `)`),
-		"entered it again":                       jsEngine(`for (;;) await workflow(` + remembering + `)`),
-		"would loop for ever":                    jsEngine(`for (;;) workflow(() => new Promise(() => {}))`),
-		"its function has never run":             jsEngine(`await workflow(() => 7)`),
-		"ran a second time":                      jsEngine(`await workflow(async (id, fn) => (await fn(), fn()))`),
-		"saved Promise":                          jsEngine(`await workflow((id, fn) => memo.set(id, fn()))`),
-		"needs a key of its own":                 jsEngine(`await workflow(async (id, fn) => (memo.set("k", await fn()), memo.get("k")))`),
-		"stopped the run there":                  jsEngine(`for (;;) await workflow(async (id, fn) => { if (!memo.has(id)) memo.set(id, await fn()); throw 1 }).catch(() => {})`),
-		"line 2: Error: mine":                    jsEngine(`throw new Error("mine")`),
-		"endless loop":                           goEngine(`for { host.Settle() }`),
-		"deadlock! Blocked at line 4":            goEngine(`workflow(func(string, func() int) int { select {} })`),
-		"panic: mine":                            goEngine(`workflow(func(string, func() int) int { panic("mine") })`),
+		"before the workflow had reached a step":   jsEngine(``),
+		"with the workflow still at":               jsEngine(`workflow(` + remembering + `)`),
+		"entered it again":                         jsEngine(`for (;;) await workflow(` + remembering + `)`),
+		"would loop for ever":                      jsEngine(`for (;;) workflow(() => new Promise(() => {}))`),
+		"its function has never run":               jsEngine(`await workflow(() => 7)`),
+		"ran a second time":                        jsEngine(`await workflow(async (id, fn) => (await fn(), fn()))`),
+		"saved Promise":                            jsEngine(`await workflow((id, fn) => memo.set(id, fn()))`),
+		"needs a key of its own":                   jsEngine(`await workflow(async (id, fn) => (memo.set("k", await fn()), memo.get("k")))`),
+		"stopped the run there":                    jsEngine(`for (;;) await workflow(async (id, fn) => { if (!memo.has(id)) memo.set(id, await fn()); throw 1 }).catch(() => {})`),
+		"line 2: unhandled rejection: Error: mine": jsEngine(`throw new Error("mine")`),
+		"endless loop":                             goEngine(`for { host.Settle() }`),
+		"deadlock! Blocked at line 4":              goEngine(`workflow(func(string, func() int) int { select {} })`),
+		"panic: mine":                              goEngine(`workflow(func(string, func() int) int { panic("mine") })`),
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()

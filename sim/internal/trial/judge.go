@@ -150,11 +150,8 @@ func (j *Judge) Ended() {
 			return faultf(0, "The engine returned before the workflow had reached a step. Call the workflow, and wait for it.")
 		}
 		last := j.calls[len(j.calls)-1]
-		if last.isOpen() && last.asked == "" && j.isSaved(last.step) || last.answered {
-			return faultf(last.line, "The engine returned while the workflow was still going. Wait until it has returned or stopped.")
-		}
-		if fault := j.abandon(); fault != nil {
-			return fault
+		if !last.stopped {
+			return faultf(0, "The engine returned with the workflow still at %v. Wait for each run to return or stop, and enter again until one returns.", last.step)
 		}
 		return faultf(0, "The engine returned with the workflow stopped at %v. Enter it again, until it returns.", last.step)
 	})
