@@ -72,7 +72,9 @@ func (s *sheet) trace(b beat) {
 	s.code(b, -1)
 	s.code(b, last)
 	s.add("## At the end")
-	s.pictures(b, b.panes, last)
+	s.pictures(b, slices.DeleteFunc(slices.Clone(b.panes), func(name pane.Name) bool { // nothing is running by then
+		return name == pane.Vars || name == pane.Engine
+	}), last)
 
 	var passages []string
 	event := 0

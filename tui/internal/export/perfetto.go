@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"reentry/tracer"
+	"reentry/tui/internal/pane"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/timeline"
 )
@@ -32,6 +33,26 @@ type traceArgs struct {
 	Order   int    `json:"sort_index,omitempty"`
 	Meaning string `json:"meaning,omitempty"`
 	Line    int    `json:"line,omitempty"`
+
+	Variables []string `json:"variables,omitempty"`
+	Stack     []string `json:"stack,omitempty"`
+	Engine    []string `json:"engine,omitempty"`
+}
+
+// argsOf says what the panes would show inside an event.
+func (r *recording) argsOf(event int, meaning string) *traceArgs {
+	state := r.At(event)
+	args := &traceArgs{Meaning: meaning, Line: state.Event.Line}
+	if state.Event.Kind == tracer.Line {
+		args.Variables = r.set.Describe(pane.Vars, event)
+	}
+	if len(state.Event.Frames()) > 0 {
+		args.Stack = r.set.Describe(pane.Stack, event)
+	}
+	if len(state.EngineFrames()) > 0 {
+		args.Engine = r.set.Describe(pane.Engine, event)
+	}
+	return args
 }
 
 func perfetto(m *Material) ([]byte, error) {
@@ -92,7 +113,7 @@ func tracksOf(r *recording, process int) []traceEvent {
 			t.mark(t.outside, "cut short", "limit", &traceArgs{Meaning: "This leaves out the last " + timeline.Plural(r.Len()-i, "event") + "."})
 			break
 		}
-		t.note(e, next-i > 1, &traceArgs{Meaning: meaning, Line: e.Line})
+		t.note(e, next-i > 1, r.argsOf(i, meaning))
 		i = next
 	}
 	t.mark(t.outside, cmp.Or(text.Safe(string(r.Trace().Summary.Outcome)), "cut off"), "outcome", &traceArgs{Meaning: r.Outcome()})

@@ -6,7 +6,6 @@ import (
 
 	"reentry/lessons"
 	"reentry/tracer"
-	"reentry/tui/internal/text"
 	"reentry/tui/internal/timeline"
 )
 
@@ -69,8 +68,8 @@ func (c scene) sayEngine() []string {
 	said := []string{"Engine, from the line that made this event outwards:"}
 	for _, f = range c.EngineFrames() {
 		line := fmt.Sprintf("  %s, line %d, in %s", timeline.Excerpt(f.File, 60), f.Line, functionOf(f))
-		if lines := text.SafeLines(c.timeline.EngineSource(f.File)); 0 < f.Line && f.Line <= len(lines) {
-			line += ": " + strings.TrimSpace(lines[f.Line-1])
+		if lines := strings.Split(c.timeline.EngineSource(f.File), "\n"); 0 < f.Line && f.Line <= len(lines) {
+			line += ": " + timeline.Excerpt(strings.TrimSpace(lines[f.Line-1]), longestText)
 		}
 		said = append(said, line)
 	}

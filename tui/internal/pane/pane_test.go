@@ -216,7 +216,7 @@ func TestTheWorldAndALostRaceInWords(t *testing.T) {
 	told := strings.Join(slices.Concat(set.Describe(pane.World, end), set.Describe(pane.Runs, end)), "\n")
 	for _, want := range []string{
 		`run 3: "refund" is done twice`, `run 3: "mail" with the key "order-1" is ignored`,
-		"run 0: paid waiting, expire waiting", "run 5: paid skipped, expire from the memo",
+		"run 0: paid missed, expire missed, parked, then paid waiting", "run 5: paid skipped, expire from the memo",
 	} {
 		if !strings.Contains(told, want) {
 			t.Errorf("it lacks %q:\n%s", want, told)

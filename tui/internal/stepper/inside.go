@@ -15,7 +15,7 @@ import (
 var LinesKey = screen.Bind("L", "lines and variables", "L")
 
 var (
-	framesKey  = screen.Bind("t", "the stack at this event", "t")
+	framesKey  = screen.Bind("T", "the stack at this event", "T")
 	engineKey  = screen.Bind("E", "the engine's code", "E")
 	outKey     = screen.Bind("o/O", "out a frame of it, or in", "o", "O")
 	insideKeys = []key.Binding{LinesKey, framesKey, engineKey, outKey}

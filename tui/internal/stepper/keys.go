@@ -55,11 +55,11 @@ func Step(press tea.KeyPressMsg, at, count int) (to int, moved bool) {
 // Keys returns the stepper's part of the help.
 func (s *Stepper) Keys() []screen.KeyGroup {
 	return []screen.KeyGroup{
+		{Title: "Inside", Bindings: insideKeys},
 		{Title: "Events", Bindings: append([]key.Binding{EventKey, EndsKey, playKey, paceKey}, jumpKeys...)},
 		{Title: "Panes", Bindings: []key.Binding{
 			focusKey, scrollKey, zoomKey, screen.When(s.zoom != "", unzoomKey), paneKey, stackKey,
 		}},
-		{Title: "Inside", Bindings: insideKeys},
 	}
 }
 

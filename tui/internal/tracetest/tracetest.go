@@ -51,17 +51,22 @@ func Arbitrary() *rapid.Generator[*tracer.Trace] {
 		tracer.Print, tracer.StepFail, tracer.MemoLoad, tracer.Interrupt, tracer.Resume, tracer.Return, tracer.Exited,
 		tracer.GC, tracer.Warning, tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Wait, tracer.Woke,
 		tracer.Clock, tracer.Signal, tracer.Deploy, tracer.Exit, tracer.Crash, tracer.Stop, tracer.Effect,
-		tracer.EffectLoad, tracer.Cancel,
+		tracer.EffectLoad, tracer.Cancel, tracer.Line, tracer.Defer, tracer.Recover, tracer.Held, tracer.Source,
 	})
 	numbers := rapid.SampledFrom([]int{0, 1, 2, 3, -1, -7, 1 << 30})
 	words := rapid.SampledFrom([]string{
-		"", "a", "b", Hostile, "error", "leak", "timer", "ignored", "72h", "\xff", strings.Repeat("长", 200),
+		"", "a", "b", Hostile, "error", "leak", "timer", "ignored", "runtime", "panic", "72h", "\xff", strings.Repeat("长", 200),
 		"s x=1 y=2", "s x=9 y=-4 z=1e99", "世界 x=0 y=0.001",
 	})
 	events := rapid.Custom(func(t *rapid.T) tracer.Event {
 		number, word := func() int { return numbers.Draw(t, "number") }, func() string { return words.Draw(t, "word") }
+		inside := &tracer.Inside{Path: []string{word(), word()}}
+		for range rapid.IntRange(0, 2).Draw(t, "depth") {
+			inside.Vars = append(inside.Vars, tracer.Var{Name: word(), Value: word()})
+			inside.Frames = append(inside.Frames, tracer.Frame{Func: word(), File: word(), Line: number(), State: word()})
+		}
 		return tracer.Event{
-			Kind: kinds.Draw(t, "kind"), Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Process: number(),
+			Inside: inside, Kind: kinds.Draw(t, "kind"), Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Process: number(),
 			Count: number(), Micros: number(), Step: word(), State: word(), Code: word(), Text: word(), Value: word(), Stack: word(),
 		}
 	})

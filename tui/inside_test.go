@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"strings"
+	"testing"
+
+	"reentry/tui/internal/harness"
+	"reentry/tui/internal/stepper"
+	"reentry/tui/internal/timeline"
+)
+
+// view runs a scenario of the course under an interrupt, and opens its trace.
+func view(t *testing.T, name, interrupt string, lines bool) *sitting {
+	s := newSitting(t, builtin(), t.TempDir())
+	scenario := must(s.app.Course.Scenario(name))
+	scenario.Interrupt, scenario.Lines = interrupt, lines
+	trace := must(s.app.Runner.Run(t.Context(), scenario))
+	return s.show(100, 30, stepper.NewViewer(name, timeline.New(trace)))
+}
+
+// until presses a key until the screen shows some text.
+func (s *sitting) until(key, text string) {
+	s.t.Helper()
+	for i := 0; i < 200 && !strings.Contains(s.Screen(), text); i++ {
+		s.Do(key)
+	}
+	s.shows(text)
+}
+
+func TestVariablesVanishAtTheInterruptAndFillAgainFromTheMemo(t *testing.T) {
+	s := view(t, "replay", "park", true)
+	s.until("right", "After the memo hit")
+	s.shows("+ in  = [1 2 3]", "◆ memo", "a run of its own")
+	s.until("right", "Run 1 is interrupted")
+	s.shows("× in")
+	s.lacks("= [1 2 3]")
+	s.until("right", "Run 2 enters")
+	s.shows("each entry starts")
+	s.until("left", "After the memo hit")
+	s.shows("+ in  = [1 2 3]")
+}
+
+func TestAPanicStopsAtTheRecoverAndGoexitClimbsPast(t *testing.T) {
+	for interrupt, want := range map[string]string{"panic": "■ load recover stops it", "goexit": "↑ load recover can't stop it"} {
+		s := view(t, "panic", interrupt, false)
+		s.Do("T")
+		s.until("right", "climbs to load")
+		s.shows("↑ load runs its defer", "↑ Step", "• Workflow")
+		s.Do("right")
+		s.shows(want)
+	}
+}
+
+func TestTheEngineTakesTheCodesPlaceAndGoesOutFrameByFrame(t *testing.T) {
+	s := view(t, "replay", "park", false)
+	s.until("right", "is parked on line")
+	s.Do("E")
+	s.shows("Engine: sim/", "frame 1 of")
+	s.lacks("─ workflow.go")
+	s.until("o", "Engine: sim/step.go")
+	s.Do("E")
+	s.shows("─ workflow.go")
+	s.Do("end")
+	s.lacks("Process 0") // what a source event would be told as
+
+	s = view(t, "replay/js", "park", false)
+	s.Do("right", "E", "z")
+	s.shows("The lesson replay")
+}
+
+func TestLinesAreAKeyAwayAndKeepThePlace(t *testing.T) {
+	s := learn(t, builtin(), "replay")
+	s.Do("L")
+	s.shows("1-4 answer") // the prediction stays open
+	s.Do("L")
+	s.until("right", "Memo hit:")
+	s.Do("L")
+	s.shows("a run of its own", "Variables")
+	s.Do("right")
+	s.shows("After the memo hit")
+	s.Do("L")
+	s.shows("Memo hit:")
+	s.lacks("Variables")
+}
+
+func TestAnEarlyPlaygroundKeepsTheSuggestionAndGivesNoCollectionAway(t *testing.T) {
+	s := newSitting(t, builtin(), harness.NewHome(t))
+	park := must(s.app.Course.Lesson("park"))
+	s.show(120, 36, s.app.courseScreens(s.env, park, nil)...).Settle()
+	s.until("space", "Try it")
+	s.Do("p")
+	s.shows("Playground:", "Try it", "Outcome:")
+	s.lacks("price", "finalized,", "goroutines left", "Who holds whom")
+
+	s = newSitting(t, builtin(), harness.NewHome(t))
+	s.show(120, 36, s.app.courseScreens(s.env, must(s.app.Course.Lesson("gc")), nil)...).Settle()
+	s.Do("p")
+	s.shows("Playground:", "promises finalized")
+}
