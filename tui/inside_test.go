@@ -15,7 +15,7 @@ func view(t *testing.T, name, interrupt string, lines bool) *sitting {
 	scenario := must(s.app.Course.Scenario(name))
 	scenario.Interrupt, scenario.Lines = interrupt, lines
 	trace := must(s.app.Runner.Run(t.Context(), scenario))
-	return s.show(100, 30, stepper.NewViewer(name, timeline.New(trace)))
+	return s.show(120, 50, stepper.NewViewer(name, timeline.New(trace)))
 }
 
 // until presses a key until the screen shows some text.

@@ -85,6 +85,7 @@ type arranger struct {
 	narration map[int]int // what narrate has answered
 	first     Name        // the pane that is shown however narrow the area is
 	room      int         // the area's width
+	low       bool        // the area is so low that a row less of the main panes beats setting them side by side
 }
 
 // solve places each pane in turn that still leaves room for those before it.
@@ -196,7 +197,11 @@ func (a arranger) height(n node, width int) span {
 		}
 		return down(max(5, 400/inner), a.narration[inner], math.MaxInt32)
 	}
-	return a.set.want(n.name).heightAt(width)
+	height := a.set.want(n.name).heightAt(width)
+	if a.low && (n.name == Code || n.name == Runs) {
+		height.least = min(height.least, 3+boxHeight)
+	}
+	return height
 }
 
 func (a arranger) heights(n node, width int) []span {

@@ -102,8 +102,13 @@ func (g grid) stoppedFirst(r timeline.Run, room int) text.Line {
 	named := call.Key != g.heads[last-g.from].Key
 	result := g.call(call, named, max(room-len("# parked "), narrowColumn-2))
 	room -= result.Width() + 1
+	var exit text.Line
+	if fate.Exited && fate.Changed > call.Latest && room >= len("# parked")+text.Width(exited) {
+		exit, fate.Exited, fate.Changed = g.mark(fate.Changed, dim(exited)), false, fate.Cause.Index
+		room -= exit.Width()
+	}
 	stop := g.fate(fate, room)
-	drawn := join(g.mark(fate.Changed, stop), bare(" "), result)
+	drawn := join(g.mark(fate.Changed, stop), bare(" "), result, exit)
 	if miss := signs[tracer.MemoMiss].with("miss "); miss.Width()+stop.Width() <= room {
 		return join(miss, drawn)
 	}
@@ -248,6 +253,8 @@ func (g grid) status(call timeline.Call) (sign sign, long, short string) {
 	return signOf(e), "memo miss", "miss"
 }
 
+const exited = " · exited"
+
 // fate says how a run stands, in the room that is left if it can.
 func (g grid) fate(f timeline.Fate, room int) text.Line {
 	e, words := f.Cause.Event, ""
@@ -273,7 +280,7 @@ func (g grid) fate(f timeline.Fate, room int) text.Line {
 	if e.Kind == tracer.Parked && !f.Exited && g.leaked(f.Cause) {
 		drawn = sign{signOf(e).glyph, theme.Leaked}.with(strings.Replace(words, "parked", "leaked", 1))
 	}
-	if exited := " · exited"; f.Exited && drawn.Width()+text.Width(exited) <= room {
+	if f.Exited && drawn.Width()+text.Width(exited) <= room {
 		drawn = join(drawn, dim(exited))
 	} else if f.Exited && e.Kind == tracer.Parked {
 		drawn = signs[tracer.Exited].with("exited")

@@ -71,14 +71,18 @@ func (l *listing) wrap(room int) {
 		return
 	}
 	l.room, l.rows, l.starts = room, nil, nil
+	tab := halfTab
+	if 4*room < 3*l.typical { // most lines wrap, and indentation is what can be spared
+		tab = 1
+	}
 	for i, line := range l.lines {
 		l.starts = append(l.starts, len(l.rows))
 		if l.widest > room && l.tabs[i] > 0 {
-			line = line.Cut(l.tabs[i]*halfTab, l.tabs[i]*halfTab+l.widths[i])
+			line = line.Cut(l.tabs[i]*(text.TabWidth-tab), line.Width())
 		}
 		parts := []text.Line{line}
 		if line.Width() > room && room >= 16 {
-			parts = hang(line.Truncate(mostRowsALine*room*2/3), min(l.tabs[i]*halfTab+2*halfTab, room/3), room)
+			parts = hang(line.Truncate(mostRowsALine*room*2/3), min((l.tabs[i]+2)*tab, room/3), room)
 		}
 		for j, part := range parts {
 			l.rows = append(l.rows, codeRow{i + 1, j == 0, part})

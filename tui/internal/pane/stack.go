@@ -36,7 +36,7 @@ func (s *Set) wantStack() want {
 	if s.end.Count(tracer.Defer)+s.end.Count(tracer.Recover) > 0 {
 		cells += noteWidth / 2
 	}
-	height := down(4, rows+min(s.end.Count(tracer.Parked), 1), listRows+2)
+	height := down(5, rows+min(s.end.Count(tracer.Parked), 1), listRows+2)
 	height.most = max(height.most, rows*(1+min(s.end.Count(tracer.Parked), mostParkedStacks))+boxHeight)
 	return want{width: across(30, clamp(cells, 30, 52)), height: height, weight: 2}
 }
@@ -59,7 +59,7 @@ func (c scene) stack() body {
 	if own := c.State.Stack(); len(own.Frames()) > 0 {
 		lines, b.note = c.frames(own), "outermost first"
 		// The user's innermost frame matters more than the engine's below it.
-		b.follow, b.margin = len(lines)-1, 0
+		b.follow = len(lines) - 1
 		if inner := slices.IndexFunc(own.Frames(), func(f tracer.Frame) bool { return f.File == "" }); inner >= 0 {
 			b.follow = min(b.follow, len(lines)-1-max(inner, own.Reached)+c.height-1)
 		}
