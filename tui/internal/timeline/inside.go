@@ -21,6 +21,8 @@ func (s State) stating() string {
 	switch {
 	case len(changes) == 0:
 		return next + "."
+	case s.t.statements[s.Count(tracer.Line)-1].previous < 0:
+		return next + ". The call starts with " + strings.Join(changes, ", ") + "."
 	case scope.AfterHit:
 		return next + ". After the memo hit, " + strings.Join(changes, ", ") + "."
 	}

@@ -106,8 +106,8 @@ func TestStateAgreesWithAReplayAtEveryEvent(t *testing.T) {
 
 func TestSeekAndSearchFindTheNearestMatch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		trace := tracetest.Arbitrary().Draw(t, "trace")
-		line := timeline.New(trace)
+		line := timeline.New(tracetest.Arbitrary().Draw(t, "trace"))
+		trace := line.Trace()
 		from := rapid.IntRange(-1, trace.Len()).Draw(t, "from")
 		direction := rapid.SampledFrom([]timeline.Direction{timeline.Forward, timeline.Backward}).Draw(t, "direction")
 		nearest := func(matches func(tracer.Event) bool) int {
