@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"slices"
 	"time"
 
 	"reentry/sim/internal/trial"
@@ -14,6 +15,9 @@ import (
 const trialTime = 3 * time.Second
 
 var errOnlyRun = errors.New("an engine is tried once, in one process and with a memo of the trial's own: it takes no other action and no database")
+
+// IsEngine reports whether p holds an engine to be tried, and no workflow.
+func IsEngine(p Program) bool { return slices.Contains(Interrupts(p), trial.Yours) }
 
 func (e executable) isTrial() bool { return e.interrupt == trial.Yours || e.interrupt == trial.Sim }
 

@@ -63,7 +63,7 @@ type Report struct {
 	Coverage Coverage
 }
 
-// ErrNoWorkflow is given for a plain program or a script.
+// ErrNoWorkflow is given for a plain program, a script or an engine.
 var ErrNoWorkflow = errors.New("it defines no workflow, so there is nothing to verify")
 
 // A verifier is one search.
@@ -83,6 +83,9 @@ func newVerifier(opts Options) *verifier { return &verifier{Options: opts, pool:
 
 // Run searches. If ctx ends, it returns what it has found so far with the error.
 func Run(ctx context.Context, opts Options) (Report, error) {
+	if lab.IsEngine(opts.Program) {
+		return Report{}, ErrNoWorkflow
+	}
 	v := newVerifier(opts)
 	defer v.pool.Close()
 	deadline, err := v.search(ctx)

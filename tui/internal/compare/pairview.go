@@ -26,7 +26,7 @@ type pairLayout struct {
 func (p *Pair) arrange(c screen.Canvas) pairLayout {
 	room := max(screen.Body(c).Height-3, 0)
 	l := pairLayout{widths: [2]int{c.Width / 2, c.Width - c.Width/2}, log: min(max(room*2/5, 5), 18, room)}
-	if p.only != "" {
+	if p.only != "" || p.subject.Engines {
 		l.log = min(5, room)
 	}
 	l.panes = room - l.log
@@ -86,6 +86,9 @@ func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
 		return draw(l.panes, cmp.Or(p.only, pane.Runs))
 	}
 	others := slices.DeleteFunc(set.Defaults(), func(name pane.Name) bool { return name == pane.Runs })
+	if p.subject.Engines {
+		others = []pane.Name{pane.Code}
+	}
 	return slices.Concat(draw(lanes, pane.Runs), draw(l.panes-lanes, others...))
 }
 

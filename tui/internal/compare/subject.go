@@ -9,6 +9,7 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tracer"
+	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
@@ -30,6 +31,7 @@ type Run struct {
 type Subject struct {
 	Title   string
 	Runs    []Run // at least one
+	Engines bool  // the runs differ in their engine, whose source then matters most
 	Current int   // the one on the screen beneath
 }
 
@@ -39,7 +41,7 @@ func Interrupts(title string, s lessons.Scenario, run lessons.Runner) Subject {
 	if len(names) == 0 {
 		return Subject{Title: title, Runs: []Run{runOf(language(s), s, run)}}
 	}
-	subject := Subject{Title: title, Current: slices.Index(names, current)}
+	subject := Subject{Title: title, Current: slices.Index(names, current), Engines: lab.IsEngine(runner.Program(s.Program))}
 	for _, name := range names {
 		s.Interrupt = name
 		subject.Runs = append(subject.Runs, runOf(name, s, run))
