@@ -92,7 +92,7 @@ func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
 	s.Press("b")
 	s.choose("Who holds them")
 	s.Do("s", "1")
-	s.shows("[chan receive]:", "reentry/(*parking).stop")
+	s.shows("[chan receive]:", "reentry/sim.(*parking).stop")
 	s.Do("esc")
 	s.choose("run 1 chan receive")
 	s.shows("[chan receive]:")

@@ -53,7 +53,10 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
 	term := start(t, nil, "replay")
 	term.Press("   ")
-	before := term.Until("the first save", func(screen string) bool { return ran("The memo saves")(screen) && ran("event 8/")(screen) })
+	before := term.Until("the first save", func(screen string) bool {
+		// The keys are drawn last, and change with this beat.
+		return ran("The memo saves")(screen) && ran("event 8/")(screen) && ran("o/O frame  i interrupt  c compare   ")(screen)
+	})
 	term.Press(harness.Right)
 	term.WaitFor("Run 1 enters")
 	term.Press(harness.Left)

@@ -65,6 +65,15 @@ func (c scene) sayEngine() []string {
 	if why != "" {
 		return []string{"Engine: " + why}
 	}
+	if top := c.view.Engine.Line; top > 0 {
+		said := []string{fmt.Sprintf("Engine, in %s of %s, down to the line that made this event:", functionOf(f), timeline.Excerpt(f.File, 60))}
+		for i, line := range strings.Split(c.timeline.EngineSource(f.File), "\n") {
+			if line = strings.TrimSpace(line); top <= i+1 && i+1 <= f.Line && line != "" {
+				said = append(said, fmt.Sprintf("  %d %s", i+1, timeline.Excerpt(line, longestText)))
+			}
+		}
+		return said
+	}
 	said := []string{"Engine, from the line that made this event outwards:"}
 	for _, f = range c.EngineFrames() {
 		line := fmt.Sprintf("  %s, line %d, in %s", timeline.Excerpt(f.File, 60), f.Line, functionOf(f))

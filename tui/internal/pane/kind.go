@@ -54,7 +54,12 @@ func (s *Set) Backdrop() []Name {
 
 // Describe returns safe lines that say what a pane would show at an event.
 func (s *Set) Describe(name Name, event int) []string {
-	return kinds[name].say(scene{Set: s, State: s.timeline.At(event)})
+	return s.DescribeView(name, event, View{})
+}
+
+// DescribeView does so for a pane that a beat has opened at a place of its own.
+func (s *Set) DescribeView(name Name, event int, view View) []string {
+	return kinds[name].say(scene{Set: s, State: s.timeline.At(event), view: view})
 }
 
 // The most items of a list to read out, and the most cells of each one's text.

@@ -89,7 +89,7 @@ func (r *reading) scene(p walk.Page) {
 	r.paragraph(eventOf(p.Timeline, p.Event))
 	panes := pane.New(p.Timeline)
 	for _, name := range p.Panes {
-		r.lines(panes.Describe(name, p.Event)...)
+		r.lines(panes.DescribeView(name, p.Event, pane.View{Engine: p.Engine})...)
 	}
 }
 
