@@ -90,7 +90,7 @@ func TestTextThatNoLongerFitsIsNotShownAsTrue(t *testing.T) {
 func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
 	s := learn(t, builtin(), "gc")
 	s.Press("b")
-	s.choose("Who holds them")
+	s.choose("A goroutine is a root")
 	s.Do("s", "1")
 	s.shows("[chan receive]:", "reentry/sim.(*parking).stop")
 	s.Do("esc")
