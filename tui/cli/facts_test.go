@@ -39,8 +39,8 @@ func traceOf(t testing.TB, call *exec.Cmd) *tracer.Trace {
 	return trace
 }
 
-// tally counts the events of a kind by what they are about.
-func tally(trace *tracer.Trace, kind tracer.Kind) map[string]int {
+// countsOf counts the events of a kind by what they are about.
+func countsOf(trace *tracer.Trace, kind tracer.Kind) map[string]int {
 	counts := map[string]int{}
 	for _, e := range trace.All() {
 		if e.Kind == kind {
@@ -87,7 +87,7 @@ func TestFiguresOfWhatTheCollectorFrees(t *testing.T) {
 			always(t, harness.Command(t, "run", scenario, "--json"), want)
 		})
 	}
-	freed := tally(traceOf(t, harness.Command(t, "run", "gc/js", "--json")), tracer.Finalized)
+	freed := countsOf(traceOf(t, harness.Command(t, "run", "gc/js", "--json")), tracer.Finalized)
 	if want := map[string]int{"fetch": 3, "process": 2}; !maps.Equal(freed, want) {
 		t.Errorf("JavaScript freed %v, want %v", freed, want)
 	}
@@ -96,7 +96,7 @@ func TestFiguresOfWhatTheCollectorFrees(t *testing.T) {
 func TestOnlyAPanicIsSwallowed(t *testing.T) {
 	for interrupt, result := range map[string]string{"panic": "[0 0 0]", "channel": "[2 4 6]", "park": "[2 4 6]", "goexit": "[2 4 6]"} {
 		trace := traceOf(t, harness.Command(t, "run", "panic", "--interrupt", interrupt, "--json"))
-		prints, warnings := tally(trace, tracer.Print), tally(trace, tracer.Warning)
+		prints, warnings := countsOf(trace, tracer.Print), countsOf(trace, tracer.Warning)
 		if prints["complete "+result] != 1 || (warnings["swallowed"] > 0) != (interrupt == "panic") {
 			t.Errorf("under %s it printed %v and warned %v", interrupt, prints, warnings)
 		}
@@ -106,7 +106,7 @@ func TestOnlyAPanicIsSwallowed(t *testing.T) {
 func TestOnlyUnwindingRunsADeferInEveryRun(t *testing.T) {
 	for interrupt, want := range map[string]int{"panic": 3, "channel": 1, "park": 1, "goexit": 3} {
 		trace := traceOf(t, harness.WithGo(t, "run", program(t, "deferred.go"), "--interrupt", interrupt, "--json"))
-		if got := tally(trace, tracer.Print)["deferred"]; got != want {
+		if got := countsOf(trace, tracer.Print)["deferred"]; got != want {
 			t.Errorf("under %s the defer ran %d times, want %d", interrupt, got, want)
 		}
 	}
