@@ -85,7 +85,7 @@ type arranger struct {
 	narration map[int]int // what narrate has answered
 	first     Name        // the pane that is shown however narrow the area is
 	room      int         // the area's width
-	low       bool        // the area is so low that a row less of the main panes beats setting them side by side
+	low       bool        // the narration leaves so little height that a row less of the main panes beats setting them side by side
 }
 
 // solve places each pane in turn that still leaves room for those before it.

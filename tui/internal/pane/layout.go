@@ -113,7 +113,7 @@ func (s *Set) Arrange(plan Plan, width, height int) Layout {
 	if known, solved := s.layouts[key]; solved && known.holds(plan.Narration) {
 		return known.layout
 	}
-	a := arranger{set: s, narrate: plan.Narration, narration: map[int]int{}, first: names[0], room: width, low: height < 17}
+	a := arranger{set: s, narrate: plan.Narration, narration: map[int]int{}, first: names[0], room: width, low: height < 17 && plan.Narration != nil}
 	if layout.Slots, layout.Hidden = a.solve(names, width, height); len(layout.Hidden) == 0 {
 		layout.Slots = a.fill(layout.Slots, names, plan.Spare, width, height)
 	}

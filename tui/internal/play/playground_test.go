@@ -204,7 +204,7 @@ func TestLinesAreFollowedThroughEdits(t *testing.T) {
 
 func TestRandomInputBreaksNoFrame(t *testing.T) {
 	keys := strings.Fields("enter esc esc esc ctrl+s ctrl+g ctrl+z ctrl+k backspace tab space left right up down home end pgup pgdown " +
-		"r g ! R H S i c m a z v s w f . ? 1 2 3 界")
+		"r g ! R H S i c m a z v s L T E o w f . ? 1 2 3 界")
 	t.Setenv("PATH", "") // so that no build holds up the moves
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
