@@ -93,7 +93,8 @@ func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
 	s.choose("A goroutine is a root")
 	s.Do("s", "1")
 	s.shows("[chan receive]:", "reentry/sim.(*parking).stop")
-	s.Do("esc")
+	s.Do("esc", "v")
+	s.choose(" goroutines  ")
 	s.choose("run 1 chan receive")
 	s.shows("[chan receive]:")
 }

@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
+	"reentry/tui/internal/harness"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/walk"
 )
@@ -205,6 +206,7 @@ func TestLinesAreFollowedThroughEdits(t *testing.T) {
 func TestRandomInputBreaksNoFrame(t *testing.T) {
 	keys := strings.Fields("enter esc esc esc ctrl+s ctrl+g ctrl+z ctrl+k backspace tab space left right up down home end pgup pgdown " +
 		"r g ! R H S i c m a z v s L T E o w f . ? 1 2 3 界")
+	harness.Root(t)      // which needs the go tool, once
 	t.Setenv("PATH", "") // so that no build holds up the moves
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
