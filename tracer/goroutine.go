@@ -1,6 +1,8 @@
 package tracer
 
 import (
+	"os"
+	"reflect"
 	"runtime"
 	"strconv"
 	"strings"
@@ -78,12 +80,14 @@ func (g Goroutine) Line(file string) int {
 	return leadingNumber(rest)
 }
 
+var fileRead = runtime.FuncForPC(reflect.ValueOf((*os.File).Read).Pointer()).Name()
+
 // Blocked reports whether the goroutine waits for another goroutine, a timer
 // or input. One that is held up by the runtime, or that waits its turn to
 // write to a file, will go on by itself and is not blocked.
 func (g Goroutine) Blocked() bool {
 	if g.State == "semacquire" {
-		return strings.Contains(g.Stack, "\ninternal/poll.(*FD).Read(")
+		return strings.Contains(g.Stack, "\n"+fileRead+"(")
 	}
 	for _, reason := range []string{"chan ", "select", "sync.", "sleep", "IO wait", "coroutine", "finalizer wait", "cleanup wait"} {
 		if strings.HasPrefix(g.State, reason) {

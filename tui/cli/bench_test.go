@@ -36,6 +36,33 @@ func BenchmarkLongRun(b *testing.B) {
 	}
 }
 
+// BenchmarkWideRun times 10,000 parallel steps against 1,000.
+func BenchmarkWideRun(b *testing.B) {
+	call := harness.WithGo(b, "run", program(b, "wide.go"), "--json")
+	runLong(b, call, 1)
+	var narrow, wide cost
+	for b.Loop() {
+		narrow.add(runLong(b, call, 1000))
+		wide.add(runLong(b, call, 10_000))
+	}
+	b.ReportMetric(wide.time.Seconds()/float64(b.N), "s/10000-steps")
+	b.ReportMetric(wide.time.Seconds()/narrow.time.Seconds(), "x-1000-steps")
+}
+
+// BenchmarkLongJavaScript times 1,000 steps in JavaScript against the same in Go.
+func BenchmarkLongJavaScript(b *testing.B) {
+	inGo, inJS := harness.WithGo(b, "run", program(b, "long.go"), "--json"), harness.WithGo(b, "run", program(b, "long.js"), "--json")
+	runLong(b, inGo, 1)
+	var goCost, jsCost cost
+	for b.Loop() {
+		goCost.add(runLong(b, inGo, 1000))
+		jsCost.add(runLong(b, inJS, 1000))
+	}
+	b.ReportMetric(jsCost.time.Seconds()/float64(b.N), "s/1000-steps")
+	b.ReportMetric(jsCost.time.Seconds()/goCost.time.Seconds(), "x-go")
+	b.ReportMetric(float64(jsCost.bytes)/(1<<20), "MB/all-processes")
+}
+
 type cost struct {
 	time   time.Duration
 	events int
