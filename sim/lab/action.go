@@ -185,3 +185,6 @@ func parseDuration(text string) (time.Duration, error) {
 	}
 	return 24*hours + d, nil
 }
+
+// Sends returns the event that the action sends, which is empty if it sends none, and its value.
+func (a Action) Sends() (event string, value json.RawMessage) { return a.event, a.payload }

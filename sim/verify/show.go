@@ -35,6 +35,13 @@ func Show(ctx context.Context, opts Options, t Trial, code string) (Showing, err
 			shown.Trace.Append(tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: f.Code, Line: f.Line, Text: f.Text, Micros: shown.Trace.At(shown.Trace.Len() - 1).Micros})
 		}
 	}
+	if t.FromOld { // along the old code's memo, the new code would go astray in the same way
+		alone, err := v.undisturbed(ctx, false)
+		if err == nil {
+			_, shown.Straight, err = v.repeat(ctx, alone.trial, v.spec(alone.trial, v.pool.Fresh()))
+		}
+		return shown, err
+	}
 	_, shown.Straight, err = v.straight(ctx, l, v.pool.Fresh(), t.Seed+1, 0)
 	return shown, err
 }

@@ -54,6 +54,7 @@ type Cell struct {
 	Fault   Fault
 	Trial   Trial
 	Codes   []string // of what it showed; none if all went well
+	Number  int      // its place in the plan, which has the steps in the order that they came up
 	Planned int      // how many schedules are known of so far
 }
 
@@ -190,7 +191,7 @@ func (v *verifier) try(ctx context.Context, number int, s schedule, undisturbed 
 	if v.coverage.count(s, l, err); err != nil {
 		return nil
 	}
-	cell := Cell{Step: s.step, Fault: s.fault, Trial: l.trial, Planned: v.coverage.Planned}
+	cell := Cell{Step: s.step, Fault: s.fault, Trial: l.trial, Number: number, Planned: v.coverage.Planned}
 	for _, f := range found {
 		f.number, f.byClock = number, s.fault == MovedClock
 		v.candidates, cell.Codes = append(v.candidates, f), append(cell.Codes, f.Code)

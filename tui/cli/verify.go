@@ -122,10 +122,10 @@ func (r verifyReport) print(out *printer) {
 		out.linef("    Show it: reentry %s", shellWords(r.reproduce(f)))
 		out.linef("    Lesson:  reentry %s\n", f.Lesson())
 	}
-	for _, note := range r.notes() {
+	for _, note := range r.Coverage.Notes(r.options.events) {
 		out.linef("%s", text.Safe(note))
 	}
-	out.linef("%s", text.Safe(r.lastLine()))
+	out.linef("%s", text.Safe(r.Summary()))
 }
 
 func (r verifyReport) printJSON(out *printer) {
@@ -148,7 +148,7 @@ func (r verifyReport) printJSON(out *printer) {
 	for _, f := range r.Findings {
 		printJSONLine(out, finding{"finding", f.Code, f.Line, f.Text, f.Lesson(), r.reproduce(f)})
 	}
-	printJSONLine(out, summary{"summary", r.Coverage.Tried, len(r.Findings), r.Coverage.Planned, r.notes(), r.lastLine()})
+	printJSONLine(out, summary{"summary", r.Coverage.Tried, len(r.Findings), r.Coverage.Planned, r.Coverage.Notes(r.options.events), r.Summary()})
 }
 
 func printJSONLine[T any](out *printer, value T) {
@@ -156,37 +156,6 @@ func printJSONLine[T any](out *printer, value T) {
 	if out.err == nil {
 		_, out.err = fmt.Println(escapeControls(string(line)))
 	}
-}
-
-// notes say what kept the search from seeing more.
-func (r verifyReport) notes() (notes []string) {
-	c := r.Coverage
-	if len(c.Requests) > 0 {
-		notes = append(notes, fmt.Sprintf("Requests were not sent, and got an empty success, such as %s. "+
-			"Give such a step a true result with --result STEP=JSON, or use --allow-network.", c.Requests[0]))
-	}
-	if c.Ending != "" {
-		notes = append(notes, fmt.Sprintf("With nothing done to it the workflow %s. No step after that was seen; --input, --result or --send may take it further.", c.Ending))
-	}
-	for _, event := range c.Events {
-		if r.options.events[event] == nil {
-			notes = append(notes, fmt.Sprintf("The event %q was sent with the value true. Give another with --send.", event))
-		}
-	}
-	for _, event := range slices.Sorted(maps.Keys(r.options.events)) {
-		if !slices.Contains(c.Events, event) {
-			notes = append(notes, fmt.Sprintf("Nothing waited for the event %q.", event))
-		}
-	}
-	return notes
-}
-
-func (r verifyReport) lastLine() string {
-	found := count(len(r.Findings), "finding")
-	if len(r.Findings) == 0 {
-		found = "No finding"
-	}
-	return found + ". " + r.Coverage.String()
 }
 
 // reproduce returns the arguments that show a finding.

@@ -21,8 +21,11 @@ const lookahead = 48
 // pair that matches again, and sets what lies before that side by side.
 func align(a, b *tracer.Trace) []row {
 	across, seed := a.Header.Language != b.Header.Language, maphash.MakeSeed()
-	marks := [2][]mark{marksOf(a, across, seed), marksOf(b, across, seed)}
-	rows := make([]row, 0, max(a.Len(), b.Len()))
+	return alignMarks([2][]mark{marksOf(a, across, seed), marksOf(b, across, seed)})
+}
+
+func alignMarks(marks [2][]mark) []row {
+	rows := make([]row, 0, max(len(marks[0]), len(marks[1])))
 	at := [2]int32{-1, -1}
 	add := func(left, right, same bool) {
 		r := row{moved: [2]bool{left, right}}

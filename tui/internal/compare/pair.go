@@ -22,6 +22,8 @@ type Pair struct {
 	work    *screen.Work
 	subject Subject
 	chosen  [2]int // among the subject's runs
+	// If set, it makes both runs, and there are no others to choose.
+	fixed func(context.Context) (*alignment, error)
 
 	task screen.Task[*alignment]
 	both *alignment // nil until the runs are made
@@ -36,6 +38,10 @@ type alignment struct {
 	sets  [2]*pane.Set
 	rows  []row
 	first int // the row at which they first part, or -1
+	opens int // the row to begin at
+
+	disturbed bool   // the left run was, and so only its deeds are compared
+	found     string // what is wrong with it
 }
 
 // sideMsg is a choice of another run for one side.
@@ -58,20 +64,23 @@ func newPair(work *screen.Work, s Subject, left, right int) *Pair {
 // Init implements [screen.Screen].
 func (p *Pair) Init() tea.Cmd {
 	p.both, p.err = nil, nil
+	if p.fixed != nil {
+		return p.task.Start(p.work, p.fixed)
+	}
 	runs := [2]Run{p.subject.Runs[p.chosen[0]], p.subject.Runs[p.chosen[1]]}
 	return p.task.Start(p.work, func(ctx context.Context) (*alignment, error) { return runBoth(ctx, runs) })
 }
 
 func runBoth(ctx context.Context, runs [2]Run) (*alignment, error) {
 	var (
-		both    alignment
+		sides   [2]*timeline.Timeline
 		errs    [2]error
 		running sync.WaitGroup
 	)
 	for side, run := range runs {
 		running.Go(func() {
 			var err error
-			if both.sides[side], err = run.timeline(ctx); err != nil {
+			if sides[side], err = run.timeline(ctx); err != nil {
 				errs[side] = fmt.Errorf("%s could not be run: %w", run.Label, err)
 			}
 		})
@@ -80,27 +89,32 @@ func runBoth(ctx context.Context, runs [2]Run) (*alignment, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	both.sets = [2]*pane.Set{pane.New(both.sides[0]), pane.New(both.sides[1])}
-	both.rows = align(both.sides[0].Trace(), both.sides[1].Trace())
-	both.first = slices.IndexFunc(both.rows, func(r row) bool { return r.parts })
-	return &both, nil
+	return newAlignment(sides, align(sides[0].Trace(), sides[1].Trace())), nil
+}
+
+func newAlignment(sides [2]*timeline.Timeline, rows []row) *alignment {
+	first := slices.IndexFunc(rows, func(r row) bool { return r.parts })
+	return &alignment{sides: sides, sets: [2]*pane.Set{pane.New(sides[0]), pane.New(sides[1])}, rows: rows, first: first, opens: first}
 }
 
 // Close implements [screen.Closer].
 func (p *Pair) Close() { p.task.Cancel() }
 
 // Keys implements [screen.Screen].
-func (*Pair) Keys() []screen.KeyGroup {
+func (p *Pair) Keys() []screen.KeyGroup {
 	return []screen.KeyGroup{{Title: "Compare", Bindings: []key.Binding{
-		stepper.EventKey, stepper.EndsKey, differenceKey, sideKey, onlyKey, MatrixKey,
+		stepper.EventKey, stepper.EndsKey, differenceKey, p.ifOthers(sideKey), onlyKey, p.ifOthers(MatrixKey),
 	}}}
 }
+
+// ifOthers enables a key only if the subject has other runs to turn to.
+func (p *Pair) ifOthers(b key.Binding) key.Binding { return screen.When(p.fixed == nil, b) }
 
 // Update implements [screen.Screen].
 func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	if result, ok := p.task.Finished(msg); ok {
 		if p.both, p.err = result.Value, result.Err; p.err == nil {
-			p.seek(p.both.first)
+			p.seek(p.both.opens)
 		}
 	}
 	switch msg := msg.(type) {
@@ -119,10 +133,10 @@ func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 
 func (p *Pair) press(press tea.KeyPressMsg) screen.Next {
 	switch {
-	case key.Matches(press, sideKey):
+	case key.Matches(press, p.ifOthers(sideKey)):
 		side, _ := screen.Digit(press, len(p.chosen))
 		return screen.Push(p.sideMenu(side))
-	case key.Matches(press, MatrixKey):
+	case key.Matches(press, p.ifOthers(MatrixKey)):
 		return screen.Replace(NewMatrix(p.work, p.subject))
 	case p.both == nil:
 	case key.Matches(press, onlyKey):

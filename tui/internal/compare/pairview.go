@@ -16,7 +16,7 @@ import (
 )
 
 // A pairLayout shares out the height. From the top: the names of the runs, their
-// panes, the log of events in a box, a sentence and the scrubber.
+// panes, the log of events in a box, a sentence, any finding and the scrubber.
 type pairLayout struct {
 	widths          [2]int
 	panes, log      int // heights
@@ -24,7 +24,7 @@ type pairLayout struct {
 }
 
 func (p *Pair) arrange(c screen.Canvas) pairLayout {
-	room := max(screen.Body(c).Height-3, 0)
+	room := max(screen.Body(c).Height-3-len(p.found(c)), 0)
 	l := pairLayout{widths: [2]int{c.Width / 2, c.Width - c.Width/2}, log: min(max(room*2/5, 5), 18, room)}
 	if p.only != "" || p.subject.Engines {
 		l.log = min(5, room)
@@ -48,13 +48,15 @@ func (p *Pair) View(c screen.Canvas) string {
 		body = slices.Concat(body,
 			text.Beside(p.panes(c, 0, l), p.panes(c, 1, l)),
 			p.log(c, l),
-			[]string{" " + p.sentence(c.Theme), " " + p.scrubber(c.Theme, c.Width-2)})
+			[]string{" " + p.sentence(c.Theme)},
+			p.found(c),
+			[]string{" " + p.scrubber(c.Theme, c.Width-2)})
 	}
 	return screen.Page(c,
 		screen.Header(c, c.Theme.Paint(theme.Dim, "Compare ")+text.Safe(p.subject.Title), position),
 		strings.Join(body, "\n"),
 		screen.Footer(c, screen.Short(stepper.EventKey, "event"), screen.Short(differenceKey, "difference"), screen.Short(onlyKey, "pane"),
-			screen.BackKey, screen.Short(sideKey, "change"), screen.Short(MatrixKey, "matrix")))
+			screen.BackKey, p.ifOthers(screen.Short(sideKey, "change")), p.ifOthers(screen.Short(MatrixKey, "matrix"))))
 }
 
 // name heads a side with its run, and how that ends.
@@ -82,6 +84,9 @@ func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
 	// The lanes are level on both sides. Below them each has the panes of its own trace.
 	const leastBelow = 6
 	lanes := max(p.both.sets[0].Height(pane.Runs, l.widths[0]), p.both.sets[1].Height(pane.Runs, l.widths[1]))
+	if p.only == "" && p.both.disturbed {
+		return draw(l.panes, p.both.telling()...)
+	}
 	if p.only != "" || l.panes-lanes < leastBelow {
 		return draw(l.panes, cmp.Or(p.only, pane.Runs))
 	}
@@ -155,6 +160,8 @@ func particulars(e tracer.Event) string {
 
 func (p *Pair) sentence(t theme.Theme) string {
 	switch first := p.both.first; {
+	case first < 0 && p.both.disturbed:
+		return t.Paint(theme.Good, "Apart from replaying, the two runs do the same.")
 	case first < 0:
 		return t.Paint(theme.Good, "The two runs do the same, event for event.")
 	case p.row < first:

@@ -68,7 +68,7 @@ func (b *bench) introduce() {
 		}
 	}
 	b.prose(b.visit.Suggestion)
-	b.sayf("Change this file in your editor and save it, then press Enter here. Type c to read it.")
+	b.sayf("Change this file in your editor and save it, then press Enter here. Type c to read it, or t to verify it.")
 	b.path(b.file.Path)
 }
 
@@ -81,6 +81,7 @@ func (b *bench) menu(ctx context.Context) menu {
 			{"repeat", "", "read the task and the file's path again", func(string) { b.introduce() }},
 			{"code", "", "read your file", func(string) { b.readCode() }},
 			{"what", "", "hear what happened in its last run", func(string) { b.narrate(b.last.run) }},
+			{"test", "", "verify your file: try every crash, failure and replay", func(string) { b.verify(ctx) }},
 			{"original", "", "put the original back, and keep a copy of yours", func(string) { b.reset() }},
 		},
 	}

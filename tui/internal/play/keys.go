@@ -8,6 +8,7 @@ import (
 
 	"reentry/tui/internal/compare"
 	"reentry/tui/internal/editor"
+	"reentry/tui/internal/grid"
 	"reentry/tui/internal/live"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/stepper"
@@ -41,7 +42,7 @@ func (p *playground) Keys() []screen.KeyGroup {
 	asks := p.unsaved() // and so takes these keys from the stack
 	groups := []screen.KeyGroup{{Title: "Playground", Bindings: []key.Binding{
 		editKey, externalKey, saveKey, rerunKey, visitKey, reportKey, screen.When(p.origin != nil, resetKey),
-		stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key,
+		grid.Key, stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key,
 		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
 	}}}
 	if p.exercise != nil {
@@ -74,6 +75,8 @@ func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) 
 		return p.editOutside()
 	case key.Matches(press, rerunKey):
 		return p.rerun()
+	case key.Matches(press, grid.Key):
+		return p.verify()
 	case key.Matches(press, visitKey):
 		p.visit()
 	case key.Matches(press, reportKey):
@@ -155,7 +158,7 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 	_, interrupt := walk.Interrupts(p.trial.asked.scenario)
 	workflow := interrupt != ""
 	return slices.Concat(hints, []key.Binding{
-		screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
+		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
 		screen.When(workflow, screen.Short(compare.Key, "compare")), screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),
 		screen.When(workflow, screen.Short(live.Key, "act")), screen.When(problems, screen.Short(visitKey, "problem")),
 		rerunKey, screen.When(p.origin != nil, resetKey),

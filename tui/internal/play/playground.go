@@ -11,6 +11,7 @@ import (
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
 	"reentry/tui/internal/editor"
+	"reentry/tui/internal/grid"
 	"reentry/tui/internal/live"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/screen"
@@ -37,6 +38,7 @@ type playground struct {
 	left    bool  // the learner has settled what becomes of unsaved edits
 
 	trial    trial
+	grid     *grid.Screen // the last that was opened, or nil
 	stepper  *stepper.Stepper
 	panes    []pane.Name
 	switched bool // the run that is awaited is the one on show with lines, or without
@@ -165,6 +167,9 @@ func (p *playground) finished(msg tea.Msg) (cmd tea.Cmd, mine bool) {
 // run tries a version of the file. An exercise is judged by its own run, so
 // there the learner's experiments are put aside.
 func (p *playground) run(source string) tea.Cmd {
+	if p.grid != nil {
+		p.grid.Outdate()
+	}
 	if p.exercise != nil {
 		p.trial.interrupt, p.trial.acts, p.trial.flipped = "", nil, false
 	}
