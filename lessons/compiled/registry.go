@@ -4,6 +4,11 @@ package compiled
 
 import (
 	course_cancel_order "reentry/lessons/compiled/course/cancel/order"
+	course_crashes_parcel "reentry/lessons/compiled/course/crashes/parcel"
+	course_deploy_fee "reentry/lessons/compiled/course/deploy/fee"
+	course_deploy_renamed "reentry/lessons/compiled/course/deploy/renamed"
+	course_deploy_tagged "reentry/lessons/compiled/course/deploy/tagged"
+	course_deploy_v1 "reentry/lessons/compiled/course/deploy/v1"
 	course_determinism_account "reentry/lessons/compiled/course/determinism/account"
 	course_determinism_booking "reentry/lessons/compiled/course/determinism/booking"
 	course_determinism_mended "reentry/lessons/compiled/course/determinism/mended"
@@ -45,6 +50,11 @@ import (
 	course_waiting_refund "reentry/lessons/compiled/course/waiting/refund"
 	course_waiting_trial "reentry/lessons/compiled/course/waiting/trial"
 	lines_cancel_order "reentry/lessons/compiled/lines/cancel/order"
+	lines_crashes_parcel "reentry/lessons/compiled/lines/crashes/parcel"
+	lines_deploy_fee "reentry/lessons/compiled/lines/deploy/fee"
+	lines_deploy_renamed "reentry/lessons/compiled/lines/deploy/renamed"
+	lines_deploy_tagged "reentry/lessons/compiled/lines/deploy/tagged"
+	lines_deploy_v1 "reentry/lessons/compiled/lines/deploy/v1"
 	lines_determinism_account "reentry/lessons/compiled/lines/determinism/account"
 	lines_determinism_booking "reentry/lessons/compiled/lines/determinism/booking"
 	lines_determinism_mended "reentry/lessons/compiled/lines/determinism/mended"
@@ -92,6 +102,11 @@ import (
 // Workflows are the files that define Workflow, by their path in the course.
 var Workflows = map[string]func(*sim.Context) error{
 	"cancel/order/order.go":          course_cancel_order.Workflow,
+	"crashes/parcel/parcel.go":       course_crashes_parcel.Workflow,
+	"deploy/fee/order.go":            course_deploy_fee.Workflow,
+	"deploy/renamed/order.go":        course_deploy_renamed.Workflow,
+	"deploy/tagged/order.go":         course_deploy_tagged.Workflow,
+	"deploy/v1/order.go":             course_deploy_v1.Workflow,
 	"determinism/account/account.go": course_determinism_account.Workflow,
 	"determinism/booking/booking.go": course_determinism_booking.Workflow,
 	"determinism/mended/booking.go":  course_determinism_mended.Workflow,
@@ -142,6 +157,11 @@ var Mains = map[string]func(){
 var Registry = lab.Registry{Workflows: Workflows, Mains: Mains, Lines: &lab.Registry{
 	Workflows: map[string]func(*sim.Context) error{
 		"cancel/order/order.go":          lines_cancel_order.Workflow,
+		"crashes/parcel/parcel.go":       lines_crashes_parcel.Workflow,
+		"deploy/fee/order.go":            lines_deploy_fee.Workflow,
+		"deploy/renamed/order.go":        lines_deploy_renamed.Workflow,
+		"deploy/tagged/order.go":         lines_deploy_tagged.Workflow,
+		"deploy/v1/order.go":             lines_deploy_v1.Workflow,
 		"determinism/account/account.go": lines_determinism_account.Workflow,
 		"determinism/booking/booking.go": lines_determinism_booking.Workflow,
 		"determinism/mended/booking.go":  lines_determinism_mended.Workflow,

@@ -1,0 +1,42 @@
+package order
+
+import (
+	"fmt"
+
+	"reentry/sim"
+)
+
+type Quote struct{ Dollars int }
+
+func Workflow(ctx *sim.Context) error {
+	for _, item := range []string{"lamp", "rug"} {
+		q, err := sim.Step(ctx, "quote", quote(item))
+		if err != nil {
+			return err
+		}
+		_, err = sim.Step(ctx, "charge",
+			pay(ctx, item, q.Dollars*100))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The rest stands for the shop. Leave it as it is.
+
+func quote(item string) func() (Quote, error) {
+	prices := map[string]int{"lamp": 40, "rug": 25}
+	return func() (Quote, error) {
+		return Quote{Dollars: prices[item]}, nil
+	}
+}
+
+func pay(
+	ctx *sim.Context, item string, cents int,
+) func() (int, error) {
+	return func() (int, error) {
+		sim.Effect(ctx, fmt.Sprint("charge ", cents), item)
+		return cents, nil
+	}
+}

@@ -1,0 +1,42 @@
+package order
+
+import (
+	"fmt"
+
+	"reentry/sim"
+)
+
+type Quote struct{ Cents int }
+
+func Workflow(ctx *sim.Context) error {
+	for _, item := range []string{"lamp", "rug"} {
+		q, err := sim.Step(ctx, "quote-v2", quote(item))
+		if err != nil {
+			return err
+		}
+		_, err = sim.Step(ctx, "charge",
+			pay(ctx, item, q.Cents))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The rest stands for the shop. Leave it as it is.
+
+func quote(item string) func() (Quote, error) {
+	prices := map[string]int{"lamp": 4000, "rug": 2500}
+	return func() (Quote, error) {
+		return Quote{Cents: prices[item]}, nil
+	}
+}
+
+func pay(
+	ctx *sim.Context, item string, cents int,
+) func() (int, error) {
+	return func() (int, error) {
+		sim.Effect(ctx, fmt.Sprint("charge ", cents), item)
+		return cents, nil
+	}
+}

@@ -1,0 +1,18 @@
+async function workflow(step) {
+  for (const item of ["lamp", "rug"]) {
+    const q = await step.run("quote-v2", () => quote(item));
+    await step.run("charge", () => pay(item, q.cents));
+  }
+}
+
+// The rest stands for the shop. Leave it as it is.
+
+function quote(item) {
+  const prices = { lamp: 4000, rug: 2500 };
+  return { cents: prices[item] };
+}
+
+function pay(item, cents) {
+  effect(`charge ${cents}`, item);
+  return cents;
+}
