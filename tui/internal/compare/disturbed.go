@@ -61,15 +61,23 @@ type deed struct {
 	count              int
 }
 
+// landmarks are the kinds of event that keep two runs level. The rest come with every replay.
+var landmarks = []tracer.Kind{tracer.MemoMiss, tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Effect, tracer.Return}
+
 // alignDeeds pairs a disturbed run with a straight one. The first is entered again,
 // hits its memo, executes a step twice and finishes branches in another order, all
 // by right. They part only where one does something that counts, and the other never does.
 func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 	deeds, done := [2][]deed{}, [2]map[deed]bool{{}, {}}
 	for side, trace := range traces {
-		times := map[deed]int{}
+		times, saved := map[deed]int{}, map[deed]string{}
 		for _, e := range trace.All() {
-			d := deedOf(e)
+			d, step := deedOf(e), deed{step: e.Step, repeat: e.Repeat}
+			if e.Kind == tracer.MemoSave {
+				saved[step] = e.Value
+			} else if e.Kind == tracer.MemoHit {
+				d.value = saved[step]
+			}
 			times[d]++
 			d.count = times[d] - 1
 			deeds[side], done[side][d] = append(deeds[side], d), true
@@ -86,7 +94,7 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 				clear(parts[side]) // the old code had its own way
 			}
 			parts[side][i] = !done[1-side][d] && counts(e, d, findings, done[1-side])
-			if done[1-side][d] || parts[side][i] {
+			if done[1-side][d] && slices.Contains(landmarks, e.Kind) || parts[side][i] {
 				if names[d] == aside {
 					names[d] = mark(len(names) + 1)
 				}
@@ -106,7 +114,7 @@ func deedOf(e tracer.Event) deed {
 	switch e.Kind {
 	case tracer.Effect: // the service does not know which step called it
 		return deed{kind: e.Kind, state: e.State, text: e.Text, value: e.Value}
-	case tracer.MemoSave, tracer.MemoHit, tracer.Return, tracer.Print:
+	case tracer.MemoSave, tracer.Return, tracer.Print:
 		d.text, d.value = e.Text, e.Value
 	case tracer.Warning, tracer.Crash:
 		d.state = e.Code

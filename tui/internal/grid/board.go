@@ -67,13 +67,14 @@ func (b *board) rowFor(cell verify.Cell) *row {
 func (b *board) rows() []*row { return append(slices.Clip(b.steps), &b.whole) }
 
 // faults returns the columns of a row: those in which its kind of row has a schedule.
+// Those that any step gets are there from the start, so that the grid stays still as it fills.
 func (b *board) faults(of *row) []verify.Fault {
-	rows := b.steps
+	rows, always := b.steps, []verify.Fault{verify.KillBefore, verify.KillBetween, verify.KillAfter, verify.FailOnce, verify.FailForGood}
 	if of == &b.whole {
-		rows = []*row{of}
+		rows, always = []*row{of}, nil
 	}
 	return slices.DeleteFunc(slices.Clone(verify.Faults), func(fault verify.Fault) bool {
-		return !slices.ContainsFunc(rows, func(r *row) bool { return r.squares[fault] != nil })
+		return !slices.Contains(always, fault) && !slices.ContainsFunc(rows, func(r *row) bool { return r.squares[fault] != nil })
 	})
 }
 

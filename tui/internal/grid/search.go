@@ -74,5 +74,5 @@ func actionsOf(t verify.Trial) string {
 			actions = append(actions, part.String())
 		}
 	}
-	return strings.Join(actions, ", then ")
+	return strings.Join(actions, "; ")
 }

@@ -102,15 +102,19 @@ func (g *Screen) draw(c screen.Canvas) (p picture) {
 		covered = prose(g.report.Summary())
 	}
 	columns, _ := text.Inside(c.Width, room)
-	const gridFrame, leastFindings = 7, 7 // rows: the borders, the headings and what is below the steps
+	const leastFindings = 7                               // rows
+	gridFrame := 2 + len(g.drawGrid(c, columns, 0).lines) // all its rows but the steps'
 	room -= 1 + len(covered)
 	findings := g.drawFindings(t, columns)
 	steps := max(min(len(g.steps), room-gridFrame-min(max(len(findings.lines)+2, leastFindings), max(room/3, leastFindings))), min(len(g.steps), 3))
-	p.frame(c.Rows(steps+gridFrame), text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}, g.drawGrid(t, columns, steps))
+	p.frame(c.Rows(steps+gridFrame), text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}, g.drawGrid(c, columns, steps))
 
-	below := c.Rows(min(room-steps-gridFrame, len(findings.lines)+2))
+	below := c.Rows(room - steps - gridFrame)
 	_, rows := text.Inside(below.Width, below.Height)
 	box := text.Box{Title: "Findings", Focused: g.at.row == nil}
+	if found := len(g.findings()); found > 0 {
+		box.Detail = text.In(theme.Bad, fmt.Sprint(" ✗ ", found))
+	}
 	if len(findings.lines) > rows {
 		findings.scrollTo(g.at, rows)
 		box.Note = t.Paint(theme.Key, "!") + " more"
@@ -159,9 +163,9 @@ func heading(fault verify.Fault) (group, name string) {
 	return "", string(fault)
 }
 
-func (s *search) drawGrid(t theme.Theme, width, shown int) (p picture) {
-	const wholeName = "whole run"
-	faults, spare := s.faults(nil), width
+func (s *search) drawGrid(c screen.Canvas, width, shown int) (p picture) {
+	const wholeName, roomy = "whole run", 30
+	t, faults, spare := c.Theme, s.faults(nil), width
 	widths := make([]int, len(faults))
 	for i, fault := range faults {
 		_, name := heading(fault)
@@ -197,11 +201,15 @@ func (s *search) drawGrid(t theme.Theme, width, shown int) (p picture) {
 	line := s.rowName(t, &s.whole, wholeName, names)
 	for _, fault := range s.faults(&s.whole) {
 		at := spot{row: &s.whole, fault: fault}
-		square := s.sign(t, at) + t.Paint(theme.Dim, fmt.Sprintf("%s ×%d  ", fault, at.square().tried))
+		square := s.sign(t, at) + t.Paint(theme.Dim, fmt.Sprintf("%s (%d)  ", fault, at.square().tried))
 		p.mark(at, text.Width(line), text.Width(square))
 		line += square
 	}
-	p.lines = append(p.lines, strings.TrimRight(line, " "), t.Paint(theme.Border, text.Repeat("┄", width)), s.explain(t))
+	if p.lines = append(p.lines, strings.TrimRight(line, " ")); c.Height >= roomy {
+		p.lines = append(p.lines, t.Paint(theme.Border, text.Repeat("┄", width)))
+	}
+	what, trial := s.explain(t)
+	p.lines = append(p.lines, what, t.Paint(theme.Dim, text.Safe(actionsOf(trial))))
 	return p
 }
 
@@ -254,21 +262,22 @@ var meanings = map[verify.Fault]string{
 	verify.Combined:    "Two or three faults at once",
 }
 
-// explain says what the cursor is on.
-func (s *search) explain(t theme.Theme) string {
+// explain says what the cursor is on, and returns the trial that Enter opens.
+func (s *search) explain(t theme.Theme) (string, verify.Trial) {
 	if s.at.row == nil {
-		return t.Paint(theme.Dim, "To see it: ") + text.Safe(actionsOf(s.findings()[s.at.finding].Trial))
+		f := s.findings()[s.at.finding]
+		return "The smallest run that shows " + t.Paint(theme.Bad, text.Safe(f.Code)) + ":", f.Trial
 	}
 	square := s.at.square()
 	if square == nil {
-		return t.Paint(theme.Dim, "No such schedule has been run.")
+		return t.Paint(theme.Dim, "No such schedule has been run."), verify.Trial{}
 	}
 	role := theme.Saved
 	if square.wrong > 0 {
 		role = theme.Bad
 	}
 	step := t.Paint(theme.Code, text.Truncate(text.Safe(s.at.row.step), 20))
-	return strings.Replace(meanings[s.at.fault], "%s", step, 1) + ": " + t.Paint(role, text.Safe(square.verdict()))
+	return strings.Replace(meanings[s.at.fault], "%s", step, 1) + ": " + t.Paint(role, text.Safe(square.verdict())), square.sample.Trial
 }
 
 func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
