@@ -72,7 +72,7 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 	for side, trace := range traces {
 		times, saved := map[deed]int{}, map[deed]string{}
 		for _, e := range trace.All() {
-			d, step := deedOf(e), deed{step: e.Step, repeat: e.Repeat}
+			d, step := deedOf(e, findings), deed{step: e.Step, repeat: e.Repeat}
 			if e.Kind == tracer.MemoSave {
 				saved[step] = e.Value
 			} else if e.Kind == tracer.MemoHit {
@@ -109,11 +109,19 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 	return rows
 }
 
-func deedOf(e tracer.Event) deed {
+// blamed reports whether a finding says that an event's line gives other values. Elsewhere
+// they are no difference, for a step may return the time or a random number.
+func blamed(e tracer.Event, findings []verify.Finding) bool {
+	return slices.ContainsFunc(findings, func(f verify.Finding) bool { return f.Line == e.Line && f.Code != verify.RepeatedEffect })
+}
+
+func deedOf(e tracer.Event, findings []verify.Finding) deed {
 	d := deed{kind: e.Kind, step: e.Step, repeat: e.Repeat}
 	switch e.Kind {
 	case tracer.Effect: // the service does not know which step called it
-		return deed{kind: e.Kind, state: e.State, text: e.Text, value: e.Value}
+		if d = (deed{kind: e.Kind, state: e.State, text: e.Text}); blamed(e, findings) {
+			d.value = e.Value
+		}
 	case tracer.MemoSave, tracer.Return, tracer.Print:
 		d.text, d.value = e.Text, e.Value
 	case tracer.Warning, tracer.Crash:
@@ -124,18 +132,16 @@ func deedOf(e tracer.Event) deed {
 
 // counts reports whether a deed that the other run lacks is a difference.
 func counts(e tracer.Event, d deed, findings []verify.Finding, other map[deed]bool) bool {
-	// A step may return the time or a random number, so another result counts only where a finding points.
-	blamed := slices.ContainsFunc(findings, func(f verify.Finding) bool { return f.Line == e.Line && f.Code != verify.RepeatedEffect })
 	switch e.Kind {
 	case tracer.Effect:
 		return e.State == "done"
 	case tracer.MemoMiss, tracer.Return:
 		return d.count == 0
 	case tracer.Overruled:
-		return blamed
+		return blamed(e, findings)
 	case tracer.MemoHit:
 		d.kind = tracer.MemoSave
-		return blamed && d.count == 0 && !other[d]
+		return blamed(e, findings) && d.count == 0 && !other[d]
 	case tracer.Crash:
 		return e.Code != "killed"
 	case tracer.Warning:

@@ -19,6 +19,8 @@ func TestADisturbedRunPartsAtItsFaultAndNotAtItsReplay(t *testing.T) {
 	for _, c := range []struct{ name, old, body, actions, code, want string }{
 		{"keyed", "", `await step.run("a", () => effect("pay", "k"));`, "crash between a;run", "", ""},
 		{"unkeyed", "", `await step.run("a", () => effect("pay"));`, "crash between a;run", verify.RepeatedEffect, "effect pay done"},
+		{"random key", "", `await step.run("a", () => effect("log", "k" + Math.random())); await step.run("b", () => effect("pay"));`,
+			"crash between b;run", verify.RepeatedEffect, "effect pay done"},
 		{"branch", "", `let n = 0; await step.run("a", () => n = 1); await step.run(n ? "b" : "c", () => 1);`,
 			"crash after a;run", verify.ReplayDiffers, "memo_miss c"},
 		{"ending", "", `let n = 0; await step.run("a", () => n = 1); return n;`, "crash after a;run", verify.ReplayDiffers, "return 0"},

@@ -11,7 +11,7 @@ import (
 	"reentry/tui/internal/walk"
 )
 
-const unkeyed = `async function workflow(step, { event }) {
+const unkeyed = `async function workflow(step, event) {
   const price = await step.run("quote", () => 1);
   await step.run("charge", () => effect("charge " + price + " to " + event.data));
 }
@@ -22,7 +22,6 @@ func (l *learner) matches(pattern string) {
 	if !regexp.MustCompile(pattern).MatchString(l.Screen()) {
 		l.t.Fatalf("the screen does not match %s:\n%s", pattern, l.Screen())
 	}
-	l.t.Log("\n" + l.Screen())
 }
 
 func TestAVerifiedFaultOpensWhereTheRunsPart(t *testing.T) {
