@@ -11,7 +11,7 @@ import (
 	"reentry/tui/internal/walk"
 )
 
-const unkeyed = `async function workflow(step, event) {
+const unkeyed = `async function workflow({ event, step }) {
   const price = await step.run("quote", () => 1);
   await step.run("charge", () => effect("charge " + price + " to " + event.data));
 }
