@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"reentry/tracer"
@@ -15,9 +16,9 @@ type Runner func(context.Context, Scenario) (*tracer.Trace, error)
 // Check runs every scenario and exercise of a course, each distinct one once.
 // It returns [Problems] if the course says anything that the runs do not bear
 // out, or the context's error.
-func Check(ctx context.Context, course *Course, run Runner) error {
+func Check(ctx context.Context, course *Course, run Runner, search Verifier) error {
 	const mostAtOnce = 4
-	c := &checker{ctx: ctx, run: run, results: map[string]func() (*tracer.Trace, error){}}
+	c := &checker{ctx: ctx, run: run, search: search, results: map[string]func() (*tracer.Trace, error){}}
 	var (
 		wg    sync.WaitGroup
 		slots = make(chan struct{}, min(mostAtOnce, runtime.GOMAXPROCS(0)))
@@ -45,11 +46,24 @@ func Check(ctx context.Context, course *Course, run Runner) error {
 }
 
 type checker struct {
-	ctx context.Context
-	run Runner
+	ctx    context.Context
+	run    Runner
+	search Verifier
 
 	mu      sync.Mutex
 	results map[string]func() (*tracer.Trace, error) // by Scenario.Key
+}
+
+// once is a [Runner] that makes each distinct run once.
+func (c *checker) once(ctx context.Context, s Scenario) (*tracer.Trace, error) {
+	key := s.Key()
+	c.mu.Lock()
+	if c.results[key] == nil {
+		c.results[key] = sync.OnceValues(func() (*tracer.Trace, error) { return c.run(ctx, s) })
+	}
+	result := c.results[key]
+	c.mu.Unlock()
+	return result()
 }
 
 // trace returns a scenario's trace, or nil once it has reported why there is none.
@@ -57,15 +71,7 @@ func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Tra
 	if s.Program.Source == "" && s.Program.Path == "" || c.ctx.Err() != nil {
 		return nil // the loader has reported it, or nobody is listening
 	}
-	key := s.Key()
-	c.mu.Lock()
-	if c.results[key] == nil {
-		c.results[key] = sync.OnceValues(func() (*tracer.Trace, error) { return c.run(c.ctx, s) })
-	}
-	result := c.results[key]
-	c.mu.Unlock()
-
-	t, err := result()
+	t, err := c.once(c.ctx, s)
 	if err != nil {
 		problems.addf(s.at, "%s does not run: %v", what, err)
 		return nil
@@ -134,29 +140,48 @@ func checkClaims(claims []claim, t *tracer.Trace, problems *Problems) {
 	}
 }
 
+// verdict judges an answer in full. It is the zero one once it has reported why there is none.
+func (c *checker) verdict(e *Exercise, answer Program, what string, problems *Problems) Verdict {
+	if c.trace(e.Scenario(answer), what, problems) == nil {
+		return Verdict{}
+	}
+	v, err := e.Try(c.ctx, answer, c.once)
+	if err == nil {
+		v, err = e.Probe(c.ctx, v, answer, c.once, c.search)
+	}
+	if err != nil {
+		problems.addf(e.first.setting.at, "%s cannot be judged: %v", what, err)
+	}
+	return v
+}
+
 func (c *checker) exercise(e *Exercise, problems *Problems) {
-	at, which := e.setting.at, "the"
+	at, which := e.first.setting.at, "the"
 	if e.Twin != nil {
 		which += " " + e.Language().Name()
 	}
-	starter := c.trace(e.Scenario(e.Starter), which+" starter", problems)
-	if starter != nil && len(e.Judge(starter)) == 0 {
+	starter := c.verdict(e, e.Starter, which+" starter", problems)
+	if starter.Passes() {
 		problems.addf(at, "%s starter passes, so there is nothing to do", which)
-		starter = nil
 	}
 	for _, wrong := range e.Wrong {
-		if t := c.trace(e.Scenario(wrong), wrong.Path, problems); t != nil && len(e.Judge(t)) == 0 {
+		if c.verdict(e, wrong, wrong.Path, problems).Passes() {
 			problems.addf(at, "the wrong answer %s passes", wrong.Path)
 		}
 	}
-	solution := c.trace(e.Scenario(e.Solution), which+" solution", problems)
-	if solution == nil {
+	solution := c.verdict(e, e.Solution, which+" solution", problems)
+	for _, failure := range solution.Failures {
+		problems.addf(at, "%s solution fails: %s", which, strings.TrimSpace(solution.Case+" "+failure))
+	}
+	if solution.Trace == nil || solution.Case != "" {
 		return
 	}
-	for _, failure := range e.Judge(solution) {
-		problems.addf(at, "%s solution fails: %s", which, failure)
+	for _, later := range e.cases {
+		if variant, fits := later.swapped(e.Solution); fits && len(later.swaps) > 0 { // one that does not build would be passed over
+			c.trace(e.scenario(later, variant), which+" solution, with this case's swaps,", problems)
+		}
 	}
-	if starter != nil && e.passesByPrinting(starter, solution) {
+	if starter.Trace != nil && !starter.Begun && e.passesByPrinting(starter.Trace, solution.Trace) {
 		problems.addf(at, "printing what %s solution prints would pass: expect something that the run does, such as a saved value", which)
 	}
 }
@@ -178,5 +203,5 @@ func (e *Exercise) passesByPrinting(starter, solution *tracer.Trace) bool {
 			hollow.Append(event)
 		}
 	}
-	return len(e.Judge(&dressed)) == 0 || len(e.Judge(&hollow)) == 0
+	return len(e.first.judge(&dressed)) == 0 || len(e.first.judge(&hollow)) == 0
 }

@@ -52,7 +52,7 @@ func TestASoundPackPassesAndEachRunIsMadeOnce(t *testing.T) {
 	err := Check(t.Context(), mustLoad(t, sample(t)), func(ctx context.Context, s Scenario) (*tracer.Trace, error) {
 		runs.Add(1)
 		return pretend(ctx, s)
-	})
+	}, nil)
 	if want := int32(6); err != nil || runs.Load() != want { // two scenarios, a deploy and three answers
 		t.Errorf("got %v after %d runs, want nil after %d", err, runs.Load(), want)
 	}
@@ -77,7 +77,7 @@ func TestTheCheckerNamesFileAndLine(t *testing.T) {
 		{exerciseFile, "value of memo_save step=process =", "text of print =", "exercise.md:1: printing what the solution prints would pass"},
 	} {
 		t.Run(f.want, func(t *testing.T) {
-			wantProblem(t, Check(t.Context(), mustLoad(t, f.apply(t)), pretend), f.want)
+			wantProblem(t, Check(t.Context(), mustLoad(t, f.apply(t)), pretend, nil), f.want)
 		})
 	}
 }
@@ -85,7 +85,7 @@ func TestTheCheckerNamesFileAndLine(t *testing.T) {
 func TestAnInvalidTraceIsAProblem(t *testing.T) {
 	err := Check(t.Context(), mustLoad(t, sample(t)), func(context.Context, Scenario) (*tracer.Trace, error) {
 		return traceOf(tracer.Event{Kind: tracer.Enter, Run: 5}), nil
-	})
+	}, nil)
 	wantProblem(t, err, "lesson.md:6: the trace of order is invalid")
 }
 
@@ -94,7 +94,7 @@ func TestACancelledCheckBlamesNoLesson(t *testing.T) {
 	err := Check(ctx, mustLoad(t, sample(t)), func(context.Context, Scenario) (*tracer.Trace, error) {
 		cancel()
 		return nil, ctx.Err()
-	})
+	}, nil)
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -156,7 +156,7 @@ func FuzzPack(f *testing.F) {
 		files, name := maps.Clone(original), names[int(which)%len(names)]
 		files[name] = &fstest.MapFile{Data: data}
 		c, err := load(files, "", false)
-		_ = Check(t.Context(), c, pretend)
+		_ = Check(t.Context(), c, pretend, nil)
 		if err != nil {
 			return
 		}
@@ -185,7 +185,7 @@ func TestTheCheckerSaysWhatLiesBehindAProblem(t *testing.T) {
 		failed := traceOf(tracer.Event{Kind: tracer.Enter}, tracer.Event{Kind: tracer.Warning, Code: "unreached", Text: "It did nothing."})
 		failed.Summary.Outcome, failed.Summary.Cause = tracer.Failed, "stp is not defined"
 		return failed, nil
-	})
+	}, nil)
 	wantProblem(t, err, "lesson.md:6: note that order ends as failed: stp is not defined")
 	wantProblem(t, err, "lesson.md:6: It did nothing.")
 	if wantProblem(t, err, "copy/lesson.md: no part lists this lesson"); strings.Contains(err.Error(), "_draft") {

@@ -2,13 +2,12 @@ package lessons
 
 import (
 	"cmp"
-	"context"
-	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"reentry/tracer"
+	"reentry/lessons/internal/source"
 )
 
 // An Exercise is a file to mend, judged by what it does when it is run. Of one
@@ -26,10 +25,15 @@ type Exercise struct {
 	Line        int       // where in the starter the work is, or 0 for the workflow
 	Twin        *Exercise // the same exercise, under the same ID, in the other language; may be nil
 
-	setting Scenario // with a Program only if other code runs first
-	outcome tracer.Outcome
-	goals   []goal
+	earlier   []Program // starters that learners were once given
+	first     testCase
+	cases     []testCase // for an answer that passes the first
+	keep      []string   // the declarations that an answer must leave as they are
+	verified  bool
+	tolerated []string // the codes of verify's findings that do not count
 }
+
+func (e *Exercise) starters() []Program { return append([]Program{e.Starter}, e.earlier...) }
 
 // Language returns the language of this version of the exercise.
 func (e *Exercise) Language() Language { return languageOf(e.Starter.File) }
@@ -52,71 +56,6 @@ func (e *Exercise) In(l Language) *Exercise {
 	return nil
 }
 
-// A goal is a condition of passing, and what to tell a learner who misses it.
-type goal struct {
-	claim
-	complaint Prose
-}
-
-// deployAnswer is the action by which the learner's file takes over from older code.
-const deployAnswer = "deploy answer"
-
-// Scenario returns the run by which an answer is judged.
-func (e *Exercise) Scenario(answer Program) Scenario {
-	s := e.setting
-	s.Actions = slices.Clone(s.Actions)
-	if s.Program.Path == "" {
-		s.Program = answer
-	}
-	for i, action := range s.Actions {
-		if action.Text == deployAnswer {
-			s.Actions[i].Deploy = &answer
-		}
-	}
-	return s
-}
-
-// A Verdict is how an answer did. The zero one is of an answer that did not run.
-type Verdict struct {
-	Trace    *tracer.Trace // the run to show the learner
-	Failures []string      // a sentence of plain text for each way in which it falls short
-}
-
-// Passes reports whether the answer ran, and did all that the task asks.
-func (v Verdict) Passes() bool { return v.Trace != nil && len(v.Failures) == 0 }
-
-// Try makes the runs that an answer is judged by, and judges it.
-func (e *Exercise) Try(ctx context.Context, answer Program, run Runner) (Verdict, error) {
-	t, err := run(ctx, e.Scenario(answer))
-	if err != nil {
-		return Verdict{}, err
-	}
-	return Verdict{t, e.Judge(t)}, nil
-}
-
-// Judge returns a sentence of plain text for each way in which a run of
-// [Exercise.Scenario] falls short, and none if it passes.
-func (e *Exercise) Judge(t *tracer.Trace) []string {
-	var failures []string
-	switch got := t.Summary; {
-	case got.Outcome == e.outcome:
-	case got.Outcome == tracer.Stopped && strings.HasSuffix(got.Cause, "."): // a trial's own sentences, where a limit gives a clause
-		failures = append(failures, got.Cause)
-	default:
-		failure := fmt.Sprintf("The run should end as %s, and it ended as %s", e.outcome, got.Outcome)
-		if got.Cause != "" {
-			failure += ": " + strings.TrimSuffix(got.Cause, ".")
-		}
-		failures = append(failures, failure+".")
-	}
-	for _, g := range e.goals {
-		if holds, _ := g.test(t); !holds {
-			failures = append(failures, g.complaint.plain(t))
-		}
-	}
-	return failures
-}
-
 func (l *loader) addExercises(lesson *Lesson, dir string) {
 	for _, folder := range l.list(dir) {
 		if folder.Type().IsRegular() {
@@ -127,21 +66,18 @@ func (l *loader) addExercises(lesson *Lesson, dir string) {
 		if e := l.exercise(own); e != nil && name != "" {
 			for _, v := range e.Versions() {
 				v.Name, v.ID = name, lesson.ID+"/"+name
-				v.setting.Name, v.setting.Title = v.ID, v.Title
 			}
 			lesson.Exercises = append(lesson.Exercises, e)
 		}
 	}
 }
 
-var outcomes = []tracer.Outcome{tracer.Completed, tracer.Failed, tracer.Crashed, tracer.Waiting, tracer.Stopped}
-
-var exerciseKeys = []string{"title", "code", "interrupt", "durable", "input", "first", "do", "outcome", "expect"}
+var exerciseKeys = append([]string{"title", "code", "first", "expect", "keep", "verify", "tolerate"}, runKeys...)
 
 // exercise returns nil if anything is wrong with it, as it could not judge fairly.
 func (l *loader) exercise(dir string) *Exercise {
 	name, before := path.Join(dir, "exercise.md"), len(l.problems)
-	blocks := l.blocks(name, l.position(dir, 0), append([]string{"exercise", "hint", "solution"}, inEachLanguage("task", "hint", "solution")...)...)
+	blocks := l.blocks(name, l.position(dir, 0), append([]string{"exercise", "case", "hint", "solution"}, inEachLanguage("case", "task", "hint", "solution")...)...)
 	head, ok := l.opening(name, blocks, "exercise")
 	if !ok {
 		return nil
@@ -169,14 +105,17 @@ func (l *loader) exercise(dir string) *Exercise {
 // version adds the words and the keys of its language to an exercise that has its programs.
 func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *Exercise {
 	e.Title, e.Task = es.required("title").value, strings.TrimSpace(es.block.prose.text)
-	e.setting, e.outcome, e.goals = l.exerciseSetting(es, dir), l.outcome(es.optional("outcome")), l.goals(es)
+	e.first, e.keep = l.firstCase(es, dir), l.kept(es, e)
+	e.verified, e.tolerated = es.flag("verify"), es.optional("tolerate").words()
 	e.Line = l.codeLine(es.optional("code"), e.Starter)
-	if first := e.setting.Program; first.File != "" && languageOf(first.File) != e.Language() {
+	if first := e.first.setting.Program; first.File != "" && languageOf(first.File) != e.Language() {
 		l.problems.addf(es.optional("first").at, "an answer in %s cannot take over from %s: add %q",
 			e.Language().Name(), first.File, e.Language().mark("first: FILE"))
 	}
 	for _, b := range blocks {
 		switch text := strings.TrimSpace(b.body.text); strings.TrimPrefix(b.kind, e.Language().mark("")) {
+		case "case":
+			e.cases = append(e.cases, l.laterCase(e, b, es, dir))
 		case "task":
 			e.Task = strings.TrimSpace(e.Task + "\n\n" + text)
 		case "hint":
@@ -191,42 +130,21 @@ func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *E
 	return e
 }
 
-func (l *loader) exerciseSetting(es entries, dir string) Scenario {
-	s := l.setting(es, dir)
-	first := es.optional("first")
-	s.Program = l.program(dir, first)
-	deploysAnswer := slices.Contains(s.Actions, Action{Text: deployAnswer})
-	if deploysAnswer != (first.value != "") {
-		l.problems.addf(first.at, `"first: FILE" and "do: %s" go together`, deployAnswer)
-	}
-	return s
-}
-
-func (l *loader) outcome(e entry) tracer.Outcome {
-	if e.value == "" {
-		return tracer.Completed
-	}
-	outcome, err := find("outcome", e.value, outcomes, func(o tracer.Outcome) string { return string(o) })
-	if err != nil {
-		l.problems.addf(e.at, "%v", err)
-	}
-	return outcome
-}
-
-func (l *loader) goals(es entries) []goal {
-	var goals []goal
-	for _, e := range es.all("expect") {
-		condition, complaint, found := strings.Cut(e.value, " :: ")
-		if !found {
-			l.problems.addf(e.at, `an exercise's expect is "condition :: what to say if it fails"`)
-			continue
+// kept reads the names of the declarations that an answer must leave as they are.
+func (l *loader) kept(es entries, e *Exercise) (names []string) {
+	for _, line := range es.all("keep") {
+		var declared []string
+		for _, starter := range e.starters() {
+			declared = slices.AppendSeq(declared, maps.Keys(source.Declarations(starter.File, starter.Source)))
 		}
-		e.value = condition
-		if c, ok := l.claim(e); ok {
-			goals = append(goals, goal{c, l.prose(passage{strings.TrimSpace(complaint), e.at})})
+		slices.Sort(declared)
+		for _, name := range strings.Fields(strings.ReplaceAll(line.value, ",", " ")) {
+			if names = append(names, name); !slices.Contains(declared, name) {
+				l.problems.addf(line.at, "in %s: %v", e.Starter.Path, &UnknownError{"declaration", name, slices.Compact(declared)})
+			}
 		}
 	}
-	return goals
+	return names
 }
 
 // answers returns an exercise with only its programs, for each language that has a starter.
@@ -252,10 +170,15 @@ func (l *loader) answers(dir string, from Position) map[Language]*Exercise {
 		}
 	}
 	for _, folder := range l.list(dir) {
-		if folder.IsDir() && strings.HasPrefix(folder.Name(), "wrong") {
-			for _, wrong := range l.programsIn(path.Join(dir, folder.Name()), from) {
-				e := versionOf(wrong)
-				e.Wrong = append(e.Wrong, wrong)
+		wrong, earlier := strings.HasPrefix(folder.Name(), "wrong"), strings.HasPrefix(folder.Name(), "starter-until-")
+		if !folder.IsDir() || !wrong && !earlier {
+			continue
+		}
+		for _, p := range l.programsIn(path.Join(dir, folder.Name()), from) {
+			if e := versionOf(p); wrong {
+				e.Wrong = append(e.Wrong, p)
+			} else {
+				e.earlier = append(e.earlier, p)
 			}
 		}
 	}

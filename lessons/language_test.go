@@ -42,7 +42,7 @@ func TestEachLanguageGetsWhatIsCommonAndWhatIsItsOwn(t *testing.T) {
 		JavaScript: {"panic", "Mend it.\n\nMind the await.", "Twice.", "A promise.", "Two.", "common", "in JavaScript"},
 	} {
 		v := e.In(language)
-		got := slices.Concat([]string{v.Scenario(v.Starter).Interrupt, v.Task, v.Explanation}, v.Hints, v.Judge(idle))
+		got := slices.Concat([]string{v.Scenario(v.Starter).Interrupt, v.Task, v.Explanation}, v.Hints, v.first.judge(idle))
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", language, got, want)
 		}
@@ -53,7 +53,7 @@ func TestCheckProvesBothLanguages(t *testing.T) {
 	idle := func(context.Context, Scenario) (*tracer.Trace, error) {
 		return &tracer.Trace{Summary: tracer.Summary{Outcome: tracer.Completed}}, nil
 	}
-	err := Check(t.Context(), mustLoad(t, twoLanguages(t)), idle)
+	err := Check(t.Context(), mustLoad(t, twoLanguages(t)), idle, nil)
 	wantProblem(t, err, "the Go solution fails: in Go")
 	wantProblem(t, err, "the JavaScript solution fails: in JavaScript")
 }

@@ -28,12 +28,13 @@ type Scenario struct {
 	Name      string // the lesson's ID for its main scenario, and "lesson/name" for the others
 	Title     string // may be empty
 	Program   Program
-	Interrupt string   // empty for the default
-	Durable   bool     // a process for each run, and the memo on disk
-	Lines     bool     // a line event before each statement, with its variables, which that keeps alive
-	Input     string   // JSON, or empty for none
-	Actions   []Action // at least one
-	Twin      string   // the Name of the same scenario in the other language, if there is one
+	Interrupt string                     // empty for the default
+	Durable   bool                       // a process for each run, and the memo on disk
+	Lines     bool                       // a line event before each statement, with its variables, which that keeps alive
+	Input     string                     // JSON, or empty for none
+	Results   map[string]json.RawMessage // what steps give without being called; only an exercise has any
+	Actions   []Action                   // at least one
+	Twin      string                     // the Name of the same scenario in the other language, if there is one
 
 	at     Position
 	expect []claim
@@ -42,7 +43,7 @@ type Scenario struct {
 // Key is equal for two scenarios of one name that run the same code in the same
 // way, so a trace may be cached under it.
 func (s Scenario) Key() string {
-	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, s.Input, fmt.Sprint(s.Durable, s.Lines)}
+	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, s.Input, fmt.Sprint(s.Durable, s.Lines, s.Results)}
 	for _, a := range s.Actions {
 		if parts = append(parts, a.Text); a.Deploy != nil {
 			parts = append(parts, a.Deploy.Source)
@@ -146,11 +147,12 @@ func (l *loader) setting(es entries, dir string) Scenario {
 
 func (l *loader) actions(es entries, dir string) []Action {
 	var actions []Action
+	judgesAnswer := es.block.kind == "exercise" || strings.HasSuffix(es.block.kind, "case")
 	for _, e := range es.all("do") {
 		verb := strings.Fields(e.value)[0]
 		rest := e.value[len(verb):]
 		action := Action{Text: strings.ToLower(verb) + rest}
-		if es.block.kind == "exercise" && strings.EqualFold(strings.Join(strings.Fields(e.value), " "), deployAnswer) {
+		if judgesAnswer && strings.EqualFold(strings.Join(strings.Fields(e.value), " "), deployAnswer) {
 			action.Text = deployAnswer
 		} else if strings.EqualFold(verb, "deploy") {
 			if e.value = strings.TrimSpace(rest); e.value == "" {

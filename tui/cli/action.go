@@ -64,28 +64,19 @@ func parseEvent(written string) (name string, value json.RawMessage, err error) 
 	return name, json.RawMessage(payload), err
 }
 
-var errNotJSON = errors.New(`want JSON, such as 42, '"text"' or '{"key": "value"}'`)
-
 // addValueFlags lets the user give a workflow its input, and its steps their results.
 func (a *app) addValueFlags(cmd *cobra.Command) {
 	cmd.Flags().Func("input", "give the workflow `JSON` as its input", func(value string) error {
 		if a.input = json.RawMessage(value); !json.Valid(a.input) {
-			return errNotJSON
+			return lab.ErrNotJSON
 		}
 		return nil
 	})
 	a.results = map[string]json.RawMessage{}
 	cmd.Flags().Func("result", "have a step give a value without being called: `STEP=JSON`", func(value string) error {
-		for at, c := range value { // an ID may have an = of its own
-			if c == '=' && json.Valid([]byte(value[at+1:])) {
-				a.results[value[:at]] = json.RawMessage(value[at+1:])
-				return nil
-			}
-		}
-		if !strings.Contains(value, "=") {
-			return errors.New("want STEP=JSON")
-		}
-		return errNotJSON
+		step, result, err := lab.ParseResult(value)
+		a.results[step] = result
+		return err
 	})
 }
 

@@ -193,11 +193,19 @@ func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error)
 	case fault != nil:
 		verdict.Failures = []string{fault.Error()}
 	}
-	c.verdictLine("FAIL", e)
-	for _, failure := range verdict.Failures {
-		c.linef("%s", strings.Join(text.Indent(text.Spaces(verdictWidth), text.SafeLines(failure)), "\n"))
+	// An exercise may have gained cases since it was passed.
+	stands, word, sentences := e.Passed() && verdict.Begun, "FAIL", verdict.Sentences()
+	if stands {
+		word = "pass"
 	}
-	return false, nil
+	if e.Passed() {
+		sentences = append([]string{practice.PassStands + " Your file as it is now falls short:"}, sentences...)
+	}
+	c.verdictLine(word, e)
+	for _, sentence := range sentences {
+		c.linef("%s", strings.Join(text.Indent(text.Spaces(verdictWidth), text.SafeLines(sentence)), "\n"))
+	}
+	return stands, nil
 }
 
 const verdictWidth = len("to do  ")

@@ -77,7 +77,7 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 	}
 	a.warn(c)
 	checked := showWait("Checking " + count(len(c.Lessons), "lesson"))
-	err = lessons.Check(ctx, c, a.runner().Run)
+	err = lessons.Check(ctx, c, a.runner().Run, a.runner().Verify)
 	checked()
 	if err != nil && !errors.As(err, &inRuns) {
 		return err

@@ -165,12 +165,17 @@ func (b *bench) check(ctx context.Context) {
 		return
 	}
 	b.last = place{timeline.New(verdict.Trace).AsOwn(), -1}
+	if verdict.Case != "" {
+		b.sayf("%s", verdict.Case)
+	}
 	for _, failure := range verdict.Failures {
 		b.sayf("Not yet: %s", failure)
 	}
 	if verdict.Passes() {
 		b.save()
 		b.sayf("Passed: the run did all that the task asks.")
+	} else if b.exercise.Passed() {
+		b.sayf("%s", practice.PassStands)
 	}
 }
 

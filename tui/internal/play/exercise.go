@@ -22,16 +22,24 @@ type exercise struct {
 	top    int  // the first line of the task in view
 }
 
-func verdictFindings(verdict lessons.Verdict) []finding {
+func (e *exercise) findings(verdict lessons.Verdict) []finding {
 	switch {
 	case verdict.Trace == nil:
 		return []finding{{level: remark, text: "This is not the exercise's own run, so it is not judged. r goes back to that."}}
+	case verdict.Pending:
+		return []finding{{level: remark, text: "This run did all that the task asks. Trying others…"}}
 	case verdict.Passes():
 		return []finding{{level: success, label: "Passed", text: "the run did all that the task asks. S shows our solution."}}
 	}
 	var findings []finding
+	if verdict.Case != "" {
+		findings = append(findings, finding{level: remark, label: "On show", text: verdict.Case})
+	}
 	for _, failure := range verdict.Failures {
 		findings = append(findings, finding{level: fault, label: "Not yet", text: failure})
+	}
+	if e.Passed() {
+		findings = append(findings, finding{level: remark, text: practice.PassStands})
 	}
 	return findings
 }

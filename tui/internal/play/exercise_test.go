@@ -51,6 +51,30 @@ func TestAnExerciseIsJudgedByItsRunAndAPassIsRecorded(t *testing.T) {
 	l.lacks("Passed")
 }
 
+func TestTheCaseThatFailsIsShownAndAPassStands(t *testing.T) {
+	l := newLearner(t)
+	listed, err := l.course.Exercise("replay/memo")
+	must(t, err)
+	e := listed.In(lessons.JavaScript)
+	lazy := strings.Replace(e.Solution.Source, "return memo.get(id)", `return id === "price" ? 40 : 0`, 1)
+	l.open(Exercise(l.env, e))
+	l.rewrite(lazy)
+	l.Do("ctrl+s")
+	l.sees("the price is 55", "Not yet")
+	if l.env.Progress.Passed(e) {
+		t.Fatal("the first run alone passed the exercise")
+	}
+
+	l.rewrite(e.Solution.Source)
+	l.Do("ctrl+s")
+	l.sees("Passed")
+	l.rewrite(lazy)
+	l.Do("ctrl+s")
+	if l.sees("Not yet"); !progress.Open(l.home, l.course).Passed(e) {
+		t.Error("the pass is gone")
+	}
+}
+
 func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
 	l := newLearner(t)
 	pastImports := func(source string) string { return source[strings.Index(source, "func"):] }

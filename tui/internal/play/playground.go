@@ -157,9 +157,19 @@ func (p *playground) finished(msg tea.Msg) (cmd tea.Cmd, mine bool) {
 		}
 		return nil, true
 	}
+	if result, ok := p.trial.settling.Finished(msg); ok {
+		if p.trial.err = result.Err; result.Err != nil {
+			return nil, true
+		}
+		if p.trial.shown = result.Value; result.Value.verdict.Passes() {
+			return p.record(), true // the learner may be stepping through the run by now
+		}
+		p.trial.shown.timeline = p.trial.shown.timeline.Told(p.trial.early)
+		return p.show(), true
+	}
 	cmd, ended := p.trial.update(msg)
 	if ended {
-		cmd = p.show()
+		cmd = tea.Batch(p.show(), p.trial.settle())
 	}
 	return cmd, ended || cmd != nil
 }

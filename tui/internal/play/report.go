@@ -85,7 +85,7 @@ func (p *playground) results() []finding {
 	case t.shown.timeline == nil:
 		return nil
 	case p.exercise != nil:
-		return merged(verdictFindings(t.shown.verdict), p.warnings())
+		return merged(p.exercise.findings(t.shown.verdict), p.warnings())
 	}
 	outcome := finding{level: remark, text: t.shown.timeline.Outcome()}
 	if t.shown.timeline.Trace().Summary.Outcome == tracer.Completed {

@@ -53,6 +53,7 @@ type trial struct {
 	runs     *walk.Runs
 	building screen.Task[struct{}]
 	tracing  screen.Task[attempt]
+	settling screen.Task[attempt] // an answer's other runs, while its first is on show
 	pulse    screen.Task[struct{}]
 	began    time.Time
 	pulses   int
@@ -100,6 +101,7 @@ func (t *trial) ask() {
 }
 
 func (t *trial) trace() tea.Cmd {
+	t.settling.Cancel()
 	runs, a, exercise := t.runs, t.asked, t.exercise
 	judged := exercise != nil && a.scenario.Key() == t.setting(a.program).Key()
 	run := func(ctx context.Context, s lessons.Scenario) (*tracer.Trace, error) {
@@ -114,6 +116,20 @@ func (t *trial) trace() tea.Cmd {
 			a.timeline, err = runs.Timeline(ctx, a.scenario)
 		} else if a.verdict, err = exercise.Submit(ctx, a.program, run); err == nil {
 			a.timeline = timeline.New(a.verdict.Trace)
+		}
+		return a, err
+	})
+}
+
+// settle judges the answer on show by the rest of its runs, if it has any to come.
+func (t *trial) settle() tea.Cmd {
+	a, exercise := t.shown, t.exercise
+	if t.err != nil || !a.verdict.Pending {
+		return nil
+	}
+	return t.settling.Start(t.work, func(ctx context.Context) (_ attempt, err error) {
+		if a.verdict, err = exercise.Settle(ctx, a.verdict, a.program); a.verdict.Case != "" {
+			a.scenario, a.program, a.timeline = a.verdict.Scenario, a.verdict.Scenario.Newest(), timeline.New(a.verdict.Trace)
 		}
 		return a, err
 	})
@@ -160,6 +176,7 @@ func (t *trial) stale() bool { return t.err != nil && t.shown.timeline != nil }
 func (t *trial) close() {
 	t.building.Cancel()
 	t.tracing.Cancel()
+	t.settling.Cancel()
 	t.pulse.Cancel()
 	if runs := t.runs; runs != nil {
 		t.work.Go(func() { _ = runs.Close() }) // at worst a scratch folder stays

@@ -79,20 +79,35 @@ func (e *Exercise) Check(ctx context.Context) (verdict lessons.Verdict, fault, e
 		return verdict, fault, nil
 	}
 	verdict, err = e.Submit(ctx, runner.Answer(answer), e.desk.Runner.Run)
+	if err == nil {
+		verdict, err = e.Settle(ctx, verdict, runner.Answer(answer))
+	}
 	if _, faulty := errors.AsType[*lab.CompileError](err); faulty {
 		return verdict, err, nil
 	}
 	return verdict, nil, err
 }
 
-// Submit judges an answer, which need not be saved, and records a pass.
+// Submit judges an answer, which need not be saved, by the exercise's own run.
+// If that leaves the verdict pending, [Exercise.Settle] does the rest.
 func (e *Exercise) Submit(ctx context.Context, answer lessons.Program, run lessons.Runner) (lessons.Verdict, error) {
-	verdict, err := e.Try(ctx, answer, run)
+	return e.record(e.Try(ctx, answer, run))
+}
+
+// Settle makes the other runs that an answer is judged by.
+func (e *Exercise) Settle(ctx context.Context, first lessons.Verdict, answer lessons.Program) (lessons.Verdict, error) {
+	return e.record(e.Probe(ctx, first, answer, e.desk.Runner.Run, e.desk.Runner.Verify))
+}
+
+func (e *Exercise) record(verdict lessons.Verdict, err error) (lessons.Verdict, error) {
 	if verdict.Passes() && !e.Passed() {
 		e.desk.Progress.Pass(e.Exercise)
 	}
 	return verdict, err
 }
+
+// PassStands is what to tell a learner whose file falls short in an exercise that they have passed.
+const PassStands = "You have passed this exercise before, and that stands."
 
 // Passed reports whether any of the learner's answers has ever passed.
 func (e *Exercise) Passed() bool { return e.desk.Progress.Passed(e.Exercise) }

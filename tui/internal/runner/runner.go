@@ -31,6 +31,9 @@ func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	if spec.Input, spec.Results = r.Input, r.Results; r.Input == nil && s.Input != "" {
 		spec.Input = json.RawMessage(s.Input)
 	}
+	if len(s.Results) > 0 {
+		spec.Results = s.Results
+	}
 	if r.InPlace {
 		spec.Dir, spec.RealTime = ".", true
 	}

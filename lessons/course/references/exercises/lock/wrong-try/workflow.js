@@ -1,0 +1,31 @@
+async function workflow(step) {
+  held = true;
+  await step.run("reserve", update);
+  await step.run("confirm", update);
+  unlock();
+  await step.run("audit", () => !held);
+}
+
+async function update() {
+  return writeStock(9);
+}
+
+// The rest is the lock. Leave it as it is.
+
+let held = false;
+const waiting = [];
+
+async function lock() {
+  while (held) await new Promise((r) => waiting.push(r));
+  held = true;
+}
+
+function unlock() {
+  held = false;
+  waiting.shift()?.();
+}
+
+function writeStock(left) {
+  if (!held) throw new Error("the lock is not held");
+  return left;
+}
