@@ -116,15 +116,17 @@ func TestPlainModeReadsOutTheWholeCourse(t *testing.T) {
 	}
 }
 
-// These exercises once had another starter, which a learner's saved answer may
-// be built on. testdata/released has that starter, its solution and its wrong answers.
-func TestAnswersToAnEarlierStarterAreJudgedAsBefore(t *testing.T) {
+// These exercises once had another starter, which a learner's saved answer may be
+// built on. testdata/released has its solution and wrong answers. The other
+// exercises' released solutions are still their solutions.
+func TestAnswersToAnEarlierStarterAreStillJudged(t *testing.T) {
 	t.Parallel()
 	answers, err := filepath.Glob("testdata/released/*/*/*.go")
 	if err != nil || len(answers) == 0 {
 		t.Fatal("there are no answers:", err)
 	}
 	course, home := builtin(t), harness.NewHome(t)
+	slices.Reverse(answers) // the wrong ones first, since a pass would stand
 	for _, answer := range answers {
 		e, err := course.Exercise(filepath.Base(filepath.Dir(answer)))
 		if err != nil {
