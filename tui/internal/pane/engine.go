@@ -31,7 +31,7 @@ func (c scene) engineFrame() (f tracer.Frame, why string) {
 			why = "This trace lacks the text of " + timeline.Excerpt(f.File, 60) + "."
 		}
 		return f, why
-	case c.timeline.JavaScript():
+	case c.timeline.JavaScript() && c.timeline.Trace().Header.Interrupt != "":
 		return f, "The engine that runs JavaScript here is written in Go. The lesson replay steps through a driver that is written in JavaScript."
 	case c.Index < 0 || c.end.Stacks().Len() == 0:
 		return f, c.noStack()

@@ -3,6 +3,7 @@ package pane
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"reentry/tracer"
@@ -54,7 +55,7 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 			main.column, stage = main.column+hits*g.column, stage+hits
 		}
 		if late && stage == stages-1 {
-			main.put(g.stoppedFirst(r, g.width-main.column))
+			g.stoppedFirst(pens, r)
 		} else {
 			g.stage(pens, r, stage, stage == stages-1)
 		}
@@ -85,34 +86,45 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 	return append(rows, g.interlude(r.Afterwards()))
 }
 
-// answeredLate reports whether a run's last step is in view, and was worked on after the run had stopped.
+// answeredLate reports whether a run's last stage is in view, and was worked on after the run had stopped.
 func (g grid) answeredLate(r timeline.Run) bool {
 	last, stop := r.Stages()-1, r.Fate().Cause
 	stopped := stop.Kind == tracer.Interrupt || stop.Kind == tracer.Parked
-	return stopped && g.from <= last && last < g.to && r.Width(last) == 1 && r.Call(last, 0).Latest > stop.Index
+	return stopped && g.from <= last && last < g.to && lastWorked(r, last) > stop.Index
 }
 
-// stoppedFirst draws such a step in the order of events: the miss, the stop, and what came of the step.
-func (g grid) stoppedFirst(r timeline.Run, room int) text.Line {
-	last, fate := r.Stages()-1, r.Fate()
-	call := r.Call(last, 0)
+// lastWorked returns the latest event that moved a step of a stage on from its miss or hit.
+func lastWorked(r timeline.Run, stage int) int {
+	latest := -1
+	for branch := range min(r.Width(stage), mostBranches) {
+		if call := r.Call(stage, branch); call.Latest > call.Asked {
+			latest = max(latest, call.Latest)
+		}
+	}
+	return latest
+}
+
+// stoppedFirst draws such a stage in the order of events: the miss, the stop, and what came of its steps.
+func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
+	main, last, fate := &pens[0], r.Stages()-1, r.Fate()
+	room, shortestStop := g.width-main.column, len("# ")+len(parkedWords(fate, 0))
 	if _, warned := r.Warning(); warned {
 		room -= len(" !")
 	}
-	named := call.Key != g.heads[last-g.from].Key
-	result := g.call(call, named, max(room-len("# parked "), narrowColumn-2))
-	room -= result.Width() + 1
+	results := g.calls(r, last, max(room-shortestStop-1, narrowColumn-2))
+	room -= slices.MaxFunc(results, func(a, b text.Line) int { return a.Width() - b.Width() }).Width() + 1
 	var exit text.Line
-	if fate.Exited && fate.Changed > call.Latest && room >= len("# parked")+text.Width(exited) {
+	if fate.Exited && fate.Changed > lastWorked(r, last) && room >= shortestStop+text.Width(exited) {
 		exit, fate.Exited, fate.Changed = g.mark(fate.Changed, dim(exited)), false, fate.Cause.Index
 		room -= exit.Width()
 	}
 	stop := g.fate(fate, room)
-	drawn := join(g.mark(fate.Changed, stop), bare(" "), result, exit)
 	if miss := signs[tracer.MemoMiss].with("miss "); miss.Width()+stop.Width() <= room {
-		return join(miss, drawn)
+		main.put(miss)
 	}
-	return drawn
+	main.put(g.mark(fate.Changed, stop), bare(" "))
+	putBelow(pens, main.column, results)
+	main.put(exit)
 }
 
 // plainHits counts the stages in a row, from one up to another, that are a memo
@@ -163,32 +175,47 @@ func (g grid) fold(r timeline.Run, from, to int) text.Line {
 }
 
 func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
-	room, branches := g.column-2, r.Width(stage)
+	room := g.column - 2
 	if last && r.Fate().Cause.Kind != tracer.Return {
 		room = max(room, g.width-g.columnOf(stage)-endColumn-1)
 	}
+	putBelow(pens, g.columnOf(stage), g.calls(r, stage, room))
+	if r.Width(stage) == 1 && r.Call(stage, 0).Status == tracer.MemoHit {
+		pens[0].role = theme.Hit
+	}
+}
+
+// putBelow gives each pen its row, so that they all begin in one column.
+func putBelow(pens []pen, column int, rows []text.Line) {
+	for i, row := range rows {
+		if gap := column - pens[i].column; gap > 0 {
+			pens[i].put(text.In(theme.Border, text.Spaces(gap)))
+		}
+		pens[i].put(row)
+	}
+}
+
+// calls draws the steps of a stage, a row for each branch.
+func (g grid) calls(r timeline.Run, stage, room int) []text.Line {
+	branches := r.Width(stage)
 	if branches == 1 {
 		call := r.Call(stage, 0)
-		pens[0].put(g.call(call, call.Key != g.heads[stage-g.from].Key, room))
-		if call.Status == tracer.MemoHit {
-			pens[0].role = theme.Hit
-		}
-		return
+		return []text.Line{g.call(call, call.Key != g.heads[stage-g.from].Key, room)}
 	}
-	for i := range min(branches, mostBranches) {
-		p, fork := &pens[i], "├─"
+	rows := make([]text.Line, min(branches, mostBranches))
+	for i := range rows {
+		fork, drawn := "├─", g.call(r.Call(stage, i), true, room-2)
 		if i == 0 {
 			fork = "┬─"
-		} else if i == min(branches, mostBranches)-1 {
+		} else if i == len(rows)-1 {
 			fork = "╰─"
 		}
-		p.put(text.In(theme.Border, text.Spaces(g.columnOf(stage)-p.column)+fork))
 		if i == mostBranches-1 && branches > mostBranches {
-			p.put(dim(text.Truncate(fmt.Sprintf("… %d more", branches-i), room-2)))
-		} else {
-			p.put(g.call(r.Call(stage, i), true, room-2))
+			drawn = dim(text.Truncate(fmt.Sprintf("… %d more", branches-i), room-2))
 		}
+		rows[i] = join(text.In(theme.Border, fork), drawn)
 	}
+	return rows
 }
 
 // call draws a step in a lane, with its name if the column has another.

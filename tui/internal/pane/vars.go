@@ -37,11 +37,12 @@ func (s *Set) wantVars() want {
 	return want{width: across(28, max(cells+12, 34)), height: down(3, rows, listRows), weight: 2.5}
 }
 
-// unshadowed leaves out of each caller the variables that its callee shows, having captured them.
+// unshadowed leaves out of each caller the variables that a callee shows, having captured them.
+// Such a one is known by the name and value that it came in with: the caller's copy may since be out of date.
 func unshadowed(scopes []timeline.Scope) []timeline.Scope {
 	for i := len(scopes) - 1; i > 0; i-- {
 		scopes[i].Variables = slices.DeleteFunc(scopes[i].Variables, func(outer timeline.Variable) bool {
-			return slices.ContainsFunc(scopes[i-1].Variables, func(inner timeline.Variable) bool { return inner.Var == outer.Var })
+			return slices.ContainsFunc(scopes[:i], func(callee timeline.Scope) bool { return slices.Contains(callee.Opening, outer.Var) })
 		})
 	}
 	return scopes

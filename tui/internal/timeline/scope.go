@@ -6,9 +6,10 @@ import (
 	"reentry/tracer"
 )
 
-// A statement is what the index notes of a line event. Both are places among
+// A statement is what the index notes of a line event. All are places among
 // the statements, or -1.
 type statement struct {
+	first    int32 // of the same call
 	previous int32 // the one before it in the same call
 	caller   int32 // the one that made that call
 }
@@ -33,7 +34,7 @@ func (x *scopeIndexer) note(e *tracer.Event) {
 	if e.Kind != tracer.Line {
 		return
 	}
-	t, found := x.t, statement{-1, -1}
+	t, found := x.t, statement{first: int32(len(x.t.statements)), previous: -1, caller: -1}
 	if before, begun := x.last[strandOf(e)]; begun {
 		for found.caller = before; found.caller >= 0; found.caller = t.statements[found.caller].caller {
 			other := t.statement(found.caller)
@@ -41,7 +42,7 @@ func (x *scopeIndexer) note(e *tracer.Event) {
 				break
 			}
 			if other.Count == e.Count && other.Text == e.Text {
-				found.previous = found.caller
+				found.first, found.previous = t.statements[found.caller].first, found.caller
 			}
 		}
 	}
@@ -55,7 +56,8 @@ func (t *Timeline) statement(i int32) Occurrence { return t.occurrence(t.byKind[
 type Scope struct {
 	Statement Occurrence
 	Variables []Variable
-	AfterHit  bool // the statement before was answered from the memo
+	Opening   tracer.Vars // the variables before the call's first statement
+	AfterHit  bool        // the statement before was answered from the memo
 }
 
 // A Variable is one in a [Scope], with what the statement before did to it.
@@ -66,7 +68,7 @@ type Variable struct {
 }
 
 func (t *Timeline) scope(i int32) Scope {
-	found := Scope{Statement: t.statement(i)}
+	found := Scope{Statement: t.statement(i), Opening: t.statement(t.statements[i].first).Vars()}
 	var before tracer.Vars
 	if previous := t.statements[i].previous; previous >= 0 {
 		e := t.statement(previous)
