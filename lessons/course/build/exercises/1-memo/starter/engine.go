@@ -1,8 +1,8 @@
 package engine
 
+// TODO: run each step only once.
 func Engine(workflow func(Step), host Host) {
 	workflow(func(id string, fn func() int) int {
-		// TODO: run each step only once.
 		return fn()
 	})
 }

@@ -8,6 +8,7 @@ func Engine(workflow func(Step), host Host) {
 // enter makes one run, and reports whether
 // the workflow returned.
 func enter(workflow func(Step), host Host) bool {
+	// TODO: stop where no recover can see.
 	defer func() {
 		if r := recover(); r != nil && r != stop {
 			panic(r)
@@ -18,8 +19,6 @@ func enter(workflow func(Step), host Host) bool {
 			return saved
 		}
 		host.Save(id, fn())
-		// TODO: stop in a way that no
-		// recover can see.
 		panic(stop)
 	})
 	return true

@@ -5,12 +5,11 @@ async function engine(workflow, memo) {
 // Makes one run, and says whether
 // the workflow returned.
 async function enter(workflow, memo) {
+  // TODO: stop where no catch can see.
   try {
     await workflow(async (id, fn) => {
       if (memo.has(id)) return memo.get(id);
       memo.set(id, await fn());
-      // TODO: stop in a way that no
-      // catch can see.
       throw stop;
     });
     return true;

@@ -10,6 +10,7 @@ func Engine(workflow func(Step), host Host) {
 // enter makes one run, and reports whether
 // the workflow returned.
 func enter(workflow func(Step), host Host) bool {
+	// TODO: a run may meet an ID again, in step.
 	r := &run{host: host}
 	go func() {
 		workflow(r.step)

@@ -5,10 +5,10 @@ async function engine(workflow, memo) {
 // Makes one run, and says whether
 // the workflow returned.
 async function enter(workflow, memo) {
+  // TODO: an ID may come up again.
   let found;
   let returned = false;
   const step = (id, fn) => {
-    // TODO: an ID may come up again.
     if (memo.has(id)) return memo.get(id);
     found = async () => memo.set(id, await fn());
     return never;

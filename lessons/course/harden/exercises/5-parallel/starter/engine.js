@@ -6,6 +6,7 @@ async function engine(workflow, memo) {
 // the workflow returned.
 async function enter(workflow, memo) {
   const seen = new Map();
+  // TODO: a run may find several steps.
   let found;
   let returned = false;
   const step = (id, fn) => {
@@ -17,7 +18,6 @@ async function enter(workflow, memo) {
   };
   workflow(step).then(() => (returned = true));
   await new Promise((r) => setTimeout(r, 0));
-  // TODO: a run may find several steps.
   if (found) await found();
   return returned;
 }

@@ -13,6 +13,7 @@ func Engine(workflow func(Step), host Host) {
 // enter makes one run, and reports whether
 // the workflow returned.
 func enter(workflow func(Step), host Host) bool {
+	// TODO: a stopped run stays for ever.
 	r := &run{host: host, seen: map[string]int{}}
 	go func() {
 		workflow(r.step)
@@ -55,7 +56,6 @@ func (r *run) step(id string, fn func() int) int {
 		r.host.Save(key, fn())
 	})
 	r.mu.Unlock()
-	// TODO: this goroutine stays for ever.
 	select {}
 }
 

@@ -1,4 +1,3 @@
-// TODO: no stopped run is ever collected.
 async function engine(workflow, memo) {
   while (!(await enter(workflow, memo)));
 }
@@ -6,6 +5,7 @@ async function engine(workflow, memo) {
 // Makes one run, and says whether
 // the workflow returned.
 async function enter(workflow, memo) {
+  // TODO: no stopped run is ever collected.
   const seen = new Map();
   const found = [];
   let returned = false;
