@@ -36,7 +36,12 @@ func (h *host) installGlobals() {
 	h.installWeakRefs()
 	check(h.node.Set("file", h.prog.file))
 	check(h.node.Set("entry", h.prog.entry))
-	check(h.node.Set("environment", os.Environ()))
+	environment := h.vm.NewObject()
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		check(environment.Set(name, value))
+	}
+	check(h.node.Set("environment", environment))
 	check(h.node.Set("pid", os.Getpid()))
 	check(h.node.Set("platform", strings.Replace(runtime.GOOS, "windows", "win32", 1)))
 	h.define(h.node, "write", h.write)

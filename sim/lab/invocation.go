@@ -23,6 +23,7 @@ type invocation struct {
 	spent    *spending
 
 	process  *process
+	given    *wire.Job
 	began    time.Time
 	startUp  time.Duration
 	micros   int // when the bytes in hand were read
@@ -66,9 +67,9 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 
 	var watching sync.WaitGroup
 	watching.Go(func() { v.watch(ctx) })
-	job := v.job()
-	_ = job.Write(process.in) // a child that died first says why in its output
-	splitter := &wire.Splitter{Marker: job.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
+	v.given = v.job()
+	_ = v.given.Write(process.in) // a child that died first says why in its output
+	splitter := &wire.Splitter{Marker: v.given.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
 	_, err = io.Copy(stamper{v, splitter}, struct{ io.Reader }{process.out})
 	if v.stayed = errors.Is(err, errParted); !v.stayed {
 		if err != nil {
@@ -203,6 +204,8 @@ func (v *invocation) processState() string {
 // leftBehind is about how many goroutines the job has left in its process.
 func (v *invocation) leftBehind() int {
 	switch {
+	case v.session.code.language() == "js" && v.done != nil:
+		return 0
 	case v.session.code.language() == "js":
 		return 1
 	case v.session.code.interrupt == NoInterrupt:

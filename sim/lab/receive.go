@@ -42,7 +42,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 	default:
 		err = v.observe(e)
 	}
-	if err == nil && wire.Acknowledged(e.Kind) {
+	if err == nil && v.given.Acknowledged(e) {
 		_, _ = v.process.in.Write([]byte{wire.GoOn}) // if it has died, its output ends
 	}
 	return err

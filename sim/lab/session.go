@@ -108,9 +108,11 @@ func (s *Session) makeRoom() (err error) {
 	if s.scratch, err = os.MkdirTemp("", "reentry-run-"); err != nil {
 		return err
 	}
-	if needsDB {
-		s.spec.DB = filepath.Join(s.scratch, "memo.db")
+	if !needsDB {
+		s.spec.Dir = s.scratch
+		return nil
 	}
+	s.spec.DB = filepath.Join(s.scratch, "memo.db")
 	if s.spec.Dir == "" {
 		s.spec.Dir = filepath.Join(s.scratch, "work")
 		return os.Mkdir(s.spec.Dir, 0o700)

@@ -47,6 +47,15 @@ func (t traps) faults() (faults []*wire.Fault) {
 	return faults
 }
 
+func (t traps) crashSteps() (steps []string) {
+	for _, trap := range t {
+		if trap.crash != "" {
+			steps = append(steps, trap.fault.Step)
+		}
+	}
+	return steps
+}
+
 // note follows the workflow's progress towards each trap.
 func (t traps) note(e tracer.Event) {
 	if e.Kind == tracer.StepRun {

@@ -94,8 +94,11 @@ func (c Coverage) String() string {
 	if c.ByFault[Deployed] == 0 {
 		gaps = append(gaps, "deploys")
 	}
-	return fmt.Sprintf("Tried %s on %s and %s: %s. Not tried: %s.", counted(c.Tried, "schedule"),
-		counted(c.Steps, "step"), counted(c.Waits, "wait"), strings.Join(covered, ", "), strings.Join(gaps, "; "))
+	subject := counted(c.Steps, "step") + " and " + counted(c.Waits, "wait")
+	if c.Steps+c.Waits == 0 {
+		subject = "a workflow that ends before any step"
+	}
+	return fmt.Sprintf("Tried %s on %s: %s. Not tried: %s.", counted(c.Tried, "schedule"), subject, strings.Join(covered, ", "), strings.Join(gaps, "; "))
 }
 
 func counted(n int, noun string) string {

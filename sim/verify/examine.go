@@ -74,6 +74,11 @@ func warningsOf(l *life) (found []Finding) {
 			found = append(found, l.warned(w))
 		}
 	}
+	// The engine executes such a step all the same, and so has no warning for it.
+	if e := l.forsaken; e != nil && !unawaited && l.failures() == 0 {
+		found = append(found, l.warned(tracer.Event{Code: "unawaited-step", Line: e.Line, Text: fmt.Sprintf(
+			"The workflow returned without waiting for step %s. Wait for its goroutine or, if it is a race, use sim.Select.", said(keyOf(*e)))}))
+	}
 	return found
 }
 

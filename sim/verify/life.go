@@ -16,7 +16,7 @@ import (
 type life struct {
 	trial  Trial
 	script lab.Script
-	digest string // the same for lives in which the steps came to the same, in the same order
+	digest string // the same for lives in which the steps came to the same, in the same order and at the same times
 	plain  bool   // it is no workflow
 
 	outcome   tracer.Outcome
@@ -36,6 +36,7 @@ type life struct {
 	effects   []effect
 	warnings  []tracer.Event // since any deploy
 	requests  []string
+	forsaken  *tracer.Event // a step that the workflow returned without
 }
 
 // A call is all that became of one step.
@@ -90,6 +91,10 @@ type reading struct {
 	root      int // the first goroutine of the run
 	processes int
 	returned  bool
+	moves     string        // of the clock, since the last save
+	parks     bool          // so a run that returns cannot have had the result of a new step
+	beside    *tracer.Event // the run's first new step on another goroutine than its first
+	succeeded bool          // the run has returned, and no error
 }
 
 func read(trace *tracer.Trace, trial Trial) *life {
@@ -99,10 +104,13 @@ func read(trace *tracer.Trace, trial Trial) *life {
 			trial: trial, plain: trace.Header.Interrupt == "", byKey: map[sim.Key]*call{}, cameAfter: map[int]string{},
 			outcome: s.Outcome, cause: s.Cause, result: s.Result,
 		},
-		saves: sha256.New(), source: linesOf(trace.Header.Source), executing: map[*call]bool{},
+		parks: trace.Header.Interrupt == "park", saves: sha256.New(), source: linesOf(trace.Header.Source), executing: map[*call]bool{},
 	}
 	for _, e := range trace.All() {
 		r.note(e)
+		if r.parks && r.succeeded && r.beside != nil && r.forsaken == nil {
+			r.forsaken = r.beside
+		}
 	}
 	r.digest = string(r.saves.Sum(nil))
 	return r.life
@@ -113,7 +121,7 @@ func (r *reading) note(e tracer.Event) {
 	switch e.Kind {
 	case tracer.Enter:
 		r.lastRun, r.batch, r.endLine, r.reentered = r.lastRun[:0], nil, 0, r.returned
-		r.root = e.Goroutine
+		r.root, r.beside, r.succeeded = e.Goroutine, nil, false
 		clear(r.executing)
 	case tracer.MemoHit, tracer.MemoMiss:
 		r.asked(e, c)
@@ -133,7 +141,10 @@ func (r *reading) note(e tracer.Event) {
 		c = r.callFor(e)
 		c.saved, c.early = new(e), r.processes == 0
 		delete(r.executing, c)
-		_, _ = fmt.Fprintf(r.saves, "%q %d %q %q;", e.Step, e.Repeat, e.Value, e.Text)
+		_, _ = fmt.Fprintf(r.saves, "%s%q %d %q %q;", r.moves, e.Step, e.Repeat, e.Value, e.Text)
+		r.moves = ""
+	case tracer.Clock:
+		r.moves += e.Value + " "
 	case tracer.Print:
 		if len(r.executing) == 1 {
 			for c := range r.executing {
@@ -152,6 +163,7 @@ func (r *reading) note(e tracer.Event) {
 		r.warnings = append(r.warnings, e)
 	case tracer.Return, tracer.Crash:
 		r.returned = e.Kind == tracer.Return
+		r.succeeded = r.returned && e.State != "error"
 		r.endLine, r.crash, r.killed = e.Line, e.Code, r.killed || e.Code == "killed"
 	case tracer.Exit:
 		r.processes++
@@ -174,7 +186,9 @@ func (r *reading) asked(e tracer.Event, c *call) {
 	}
 	r.lastRun = append(r.lastRun, asking{c.key, e.Line, e.Goroutine != r.root || e.State == "unordered"})
 	if e.Kind == tracer.MemoMiss {
-		r.batch = append(r.batch, c)
+		if r.batch = append(r.batch, c); e.Goroutine != r.root && r.beside == nil {
+			r.beside = new(e)
+		}
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 
 // mostRepeats is how often a trial is run for a fault that is left to Go's own
 // randomness. One that shows in a tenth of them is missed once in a billion.
-const mostRepeats = 200
+// JavaScript's is seeded, which leaves only the ticking of its clock.
+var mostRepeats = map[string]int{"go": 200, "js": 5}
 
 // A Showing is a trial's trace, beside the one that nothing interrupted.
 type Showing struct {
@@ -51,7 +52,7 @@ func (v *verifier) show(ctx context.Context, t Trial, wanted func(Finding) bool,
 		if l, shown.Trace, shown.Findings, err = v.judge(ctx, t, v.pool.Fresh()); err != nil {
 			return nil, shown, err
 		}
-		if !repeat || slices.ContainsFunc(shown.Findings, wanted) || shown.Repeats == mostRepeats {
+		if !repeat || slices.ContainsFunc(shown.Findings, wanted) || shown.Repeats == mostRepeats[lab.Language(v.Program.File)] {
 			return l, shown, nil
 		}
 		v.references = memoized[string, *life]{} // that side has its luck too

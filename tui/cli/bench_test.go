@@ -83,30 +83,33 @@ func runLong(b *testing.B, call *exec.Cmd, steps int) cost {
 	defer out.Close() //nolint:errcheck // the child wrote it
 	cmd := exec.Command(call.Path, call.Args[1:]...)
 	cmd.Env, cmd.Stdout = append(call.Environ(), fmt.Sprint("STEPS=", steps)), out
+	took, peak := measure(b, cmd)
+	written, err := os.ReadFile(out.Name())
+	if sum := fmt.Sprintf(`"text":"sum %d"`, steps*(steps-1)/2); err != nil || !bytes.Contains(written, []byte(sum)) {
+		b.Fatalf("the trace has no %s: %v", sum, err)
+	}
+	return cost{took, bytes.Count(written, []byte("\n")), peak}
+}
+
+// measure runs a command, and returns its time and the most bytes of memory that its processes had.
+func measure(b *testing.B, cmd *exec.Cmd) (took time.Duration, peak int) {
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
-	var (
-		peak     int
-		sampling sync.WaitGroup
-	)
+	var sampling sync.WaitGroup
 	sampling.Go(func() {
 		for now := 1; now > 0; time.Sleep(20 * time.Millisecond) {
 			now = resident(strconv.Itoa(cmd.Process.Pid))
 			peak = max(peak, now)
 		}
 	})
-	err = cmd.Wait()
-	took := time.Since(began)
+	err := cmd.Wait()
+	took = time.Since(began)
 	if sampling.Wait(); err != nil {
 		b.Fatal(err)
 	}
-	written, err := os.ReadFile(out.Name())
-	if sum := fmt.Sprintf(`"text":"sum %d"`, steps*(steps-1)/2); err != nil || !bytes.Contains(written, []byte(sum)) {
-		b.Fatalf("the trace has no %s: %v", sum, err)
-	}
-	return cost{took, bytes.Count(written, []byte("\n")), peak}
+	return took, peak
 }
 
 // resident returns the bytes of memory of a process and its children together.

@@ -177,6 +177,12 @@ func (r verifyReport) reproduce(f verify.Finding) []string {
 	for _, step := range slices.Sorted(maps.Keys(r.app.results)) {
 		flag("--result", step+"="+string(r.app.results[step]), true)
 	}
+	given, usual := r.app.limits, lab.DefaultLimits
+	flag("--timeout", given.Time.String(), given.Time != usual.Time)
+	flag("--max-events", fmt.Sprint(given.Events), given.Events != usual.Events)
+	flag("--max-output", fmt.Sprint(given.Output), given.Output != usual.Output)
+	flag("--max-result", fmt.Sprint(given.Result), given.Result != usual.Result)
+	flag("--max-memory", fmt.Sprint(given.Memory), given.Memory != usual.Memory)
 	if r.options.online {
 		args = append(args, "--allow-network")
 	}

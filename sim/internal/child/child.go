@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 
 	"reentry/sim"
 	"reentry/sim/internal/census"
@@ -40,8 +41,14 @@ func Serve(p Program) {
 		println("this program is for reentry to run")
 		os.Exit(2)
 	}
-	for r := host.job.Rehearsal; r != nil && r.Stays; {
-		go func() { serve(p); host.endJob() }()
+	if host.job.Stays() { // its jobs leave little but garbage, and there is a process for each core
+		host.ballast.Store(new([32 << 20]byte))
+		if host.job.Source != "" {
+			runtime.GOMAXPROCS(1)
+		}
+	}
+	for host.job.Stays() {
+		go serve(p)
 		<-host.ended
 		if host.takeJob() != nil || os.Chdir(host.job.Dir) != nil {
 			os.Exit(0)
@@ -55,6 +62,7 @@ func Serve(p Program) {
 
 func serve(p Program) (outcome tracer.Outcome) {
 	var cause error
+	job := host.job
 	switch {
 	case p.Workflow != nil:
 		host.hello(census.FileOf(p.Workflow))
@@ -79,7 +87,7 @@ func serve(p Program) (outcome tracer.Outcome) {
 	if waiting, ok := errors.AsType[*sim.WaitingError](cause); ok {
 		done.Value = wire.PackTime(waiting.Until)
 	}
-	host.send(done)
+	host.sendFor(job, done)
 	return outcome
 }
 

@@ -40,7 +40,7 @@ func connect() *link {
 		return nil
 	}
 	_ = os.Unsetenv(wire.Variable) // what the workflow starts is no child of the host's
-	l := &link{in: bufio.NewReader(os.NewFile(os.Stdin.Fd(), "host")), ended: make(chan struct{})}
+	l := &link{in: bufio.NewReader(os.NewFile(os.Stdin.Fd(), "host")), ended: make(chan struct{}, 1)}
 	if err := l.takeJob(); err != nil {
 		log.Fatalf("%s is set, and no host has sent a job: %v", wire.Variable, err)
 	}
@@ -66,12 +66,6 @@ func (l *link) takeJob() error {
 	})
 	debug.SetMaxStack(job.MaxStack)
 	return nil
-}
-
-// endJob lets the process take another.
-func (l *link) endJob() {
-	l.current.Store(nil)
-	l.ended <- struct{}{}
 }
 
 func (l *link) hello(file string) {
@@ -103,33 +97,47 @@ func (l *link) tell(e tracer.Event) {
 	}
 }
 
-func (l *link) send(e tracer.Event) {
-	if l.exchange(e) == wire.Abandon {
-		l.endJob()
+func (l *link) send(e tracer.Event) { l.sendFor(l.current.Load(), e) }
+
+// sendFor never returns to a job that is over, as if its process had been killed.
+func (l *link) sendFor(job *wire.Job, e tracer.Event) {
+	if l.exchange(job, e) == wire.Abandon {
 		select {}
 	}
 }
 
 // exchange sends a message, and returns the host's answer if it has one.
-func (l *link) exchange(e tracer.Event) (answer byte) {
+func (l *link) exchange(job *wire.Job, e tracer.Event) (answer byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	write := l.out.Write
-	if l.sent++; l.sent > wire.Flood && l.mayWait(e.Kind) {
+	if job == nil || job != l.current.Load() {
+		return wire.Abandon
+	}
+	write, acknowledged := l.out.Write, job.Acknowledged(e)
+	if l.sent++; !acknowledged && l.mayWait(e.Kind) {
 		write = l.out.Queue
 	}
 	err := write(e)
-	if err == nil && wire.Acknowledged(e.Kind) {
+	if err == nil && acknowledged {
 		answer, err = l.in.ReadByte()
 	}
 	if err != nil {
 		os.Exit(1) // the host is gone
+	}
+	if answer == wire.Abandon || e.Kind == wire.Done && job.Stays() {
+		l.current.Store(nil)
+		l.ended <- struct{}{}
 	}
 	return answer
 }
 
 // mayWait reports whether a message stays in true order if it is sent late.
 // Finalizers run beside the workflow, and JavaScript's prints are messages too.
+// In a process that stays, it is enough that the host hears of a step before it prints.
 func (l *link) mayWait(kind tracer.Kind) bool {
-	return kind == tracer.Finalized || l.job.Source != "" && wire.Replayed(kind)
+	isJS := l.job.Source != ""
+	if l.job.Stays() {
+		return kind != wire.Done && kind != tracer.Stop && kind != tracer.Warning && (isJS || kind != tracer.StepRun)
+	}
+	return l.sent > wire.Flood && (kind == tracer.Finalized || isJS && wire.Replayed(kind))
 }

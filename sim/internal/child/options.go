@@ -14,7 +14,7 @@ import (
 
 // options turns the job into what an engine takes.
 func (l *link) options() sim.Options {
-	memo := hostMemo{sim.MapMemo{}, l}
+	memo := hostMemo{sim.MapMemo{}, l, l.job}
 	world := sim.World{Input: l.job.Input, Cancelled: l.job.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
 	for rest := l.job.History; len(rest) > 0; {
 		message, after, err := wire.Cut(rest)
@@ -48,15 +48,16 @@ func (l *link) options() sim.Options {
 type hostMemo struct {
 	sim.MapMemo
 	link *link
+	job  *wire.Job
 }
 
 func (m hostMemo) Save(key sim.Key, record sim.Record) error {
-	if size := len(record.Value) + len(record.Error); int64(size) > m.link.job.MaxResult {
+	if size := len(record.Value) + len(record.Error); int64(size) > m.job.MaxResult {
 		// The host ends the process for this, and need not be sent all of it first.
-		m.link.send(tracer.Event{Kind: wire.Save, Step: key.ID, Repeat: key.Repeat, Count: size})
+		m.link.sendFor(m.job, tracer.Event{Kind: wire.Save, Step: key.ID, Repeat: key.Repeat, Count: size})
 		return fmt.Errorf("its result has %d bytes", size)
 	}
-	m.link.send(wire.SaveMessage(key, record))
+	m.link.sendFor(m.job, wire.SaveMessage(key, record))
 	return m.MapMemo.Save(key, record)
 }
 

@@ -46,6 +46,8 @@ func Fails(faults []*Fault, key sim.Key) bool {
 }
 
 // Turn returns a step's place in [Job.Turns], from 1, or 0.
-func (j *Job) Turn(key sim.Key) int {
-	return 1 + slices.IndexFunc(j.Turns, func(name string) bool { return slices.Contains(Names(key), name) })
+func (j *Job) Turn(key sim.Key) int { return 1 + indexOf(j.Turns, key) }
+
+func indexOf(names []string, key sim.Key) int {
+	return slices.IndexFunc(names, func(name string) bool { return slices.Contains(Names(key), name) })
 }

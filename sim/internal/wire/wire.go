@@ -52,12 +52,18 @@ func Replayed(kind tracer.Kind) bool {
 	return kind == tracer.MemoHit || kind == tracer.Finalized || kind == tracer.TaskQueued || kind == tracer.TaskRun
 }
 
-// Acknowledged reports whether the child waits for the host after a message of
-// this kind. These are the points at which the host can crash it exactly, and
-// those that must be on disk before it goes on.
-func Acknowledged(kind tracer.Kind) bool {
-	return kind == Save || kind == tracer.MemoMiss || kind == tracer.MemoSave || kind == tracer.Effect
+// Acknowledged reports whether the child waits for the host after a message. These
+// are the points at which the host can crash it exactly, and those that must be on
+// disk before it goes on. A process that stays waits only where a crash is armed.
+func (j *Job) Acknowledged(e tracer.Event) bool {
+	if e.Kind != Save && e.Kind != tracer.MemoMiss && e.Kind != tracer.MemoSave && e.Kind != tracer.Effect {
+		return false
+	}
+	return !j.Stays() || e.Kind == Save && e.Count > 0 || indexOf(j.Rehearsal.Crashes, sim.Key{ID: e.Step, Repeat: e.Repeat}) >= 0
 }
+
+// Stays reports whether the process takes another job when this one ends.
+func (j *Job) Stays() bool { return j.Rehearsal != nil && j.Rehearsal.Stays }
 
 // A Job is what a child is to do.
 type Job struct {
@@ -90,11 +96,12 @@ type Rehearsal struct {
 	Seed    [2]uint64
 	Skew    time.Duration // how far the program's own clock is ahead of the engine's
 	Offline bool
-	Follows bool // the saves in History are a script to follow, and not the memo
-	Stays   bool // the process takes another job when this one ends
+	Follows bool     // the saves in History are a script to follow, and not the memo
+	Stays   bool     // the process takes another job when this one ends
+	Crashes []string // the [Names] of the steps at which a crash is armed
 }
 
-// What the host answers to a message that is [Acknowledged].
+// What the host answers to a message that is [Job.Acknowledged].
 const (
 	GoOn    byte = iota
 	Abandon      // the job goes no further, as if its process were killed

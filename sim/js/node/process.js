@@ -36,7 +36,7 @@ const stream = {
 
 const process = {
   argv: ["reentry", host.file],
-  env: Object.fromEntries(Array.from(host.environment, (entry) => entry.split(/=(.*)/s, 2))),
+  env: host.environment,
   pid: host.pid,
   platform: host.platform,
   exitCode: undefined,

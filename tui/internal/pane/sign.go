@@ -45,6 +45,8 @@ var signs = map[tracer.Kind]sign{
 	tracer.Deploy:      {"↑", theme.Accent},
 	tracer.Cancel:      {"»", theme.Interrupt},
 	tracer.Effect:      {"✓", theme.Saved},
+	tracer.Overruled:   {"»", theme.Dim},
+	tracer.Request:     {"»", theme.Dim},
 	tracer.EffectLoad:  {"✓", theme.Saved},
 	timeline.Price:     {"■", theme.Parked},
 	tracer.Exit:        {"·", theme.Dim},

@@ -22,9 +22,16 @@ func (s State) Sentence() string {
 		return s.entering()
 	case tracer.MemoHit, tracer.MemoMiss, tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.MemoLoad:
 		return s.stepping()
+	case tracer.Overruled:
+		return fmt.Sprintf("Step %s came to %s, but gives what it gave in the run that this one follows.", s.step(), result(e))
+	case tracer.Request:
+		return fmt.Sprintf("The request %s is not sent, and gets an empty success.", Excerpt(e.Text, messageWidth))
 	case tracer.Interrupt:
 		return s.interrupting()
 	case tracer.Resume:
+		if s.straight() {
+			return fmt.Sprintf("%s goes on from %s, with no replay.", capital(s.who()), s.step())
+		}
 		return fmt.Sprintf("The driver asks again, and %s goes on from where it stopped, with no replay.", s.who())
 	case tracer.Return:
 		return s.returning()
@@ -69,6 +76,8 @@ func Headline(e tracer.Event) string {
 }
 
 func (s State) plain() bool { return s.t.trace.Header.Interrupt == "" }
+
+func (s State) straight() bool { return s.t.trace.Header.Interrupt == "none" }
 
 func (s State) who() string {
 	if s.plain() || s.Event.Run < 0 {
@@ -159,6 +168,9 @@ var interruptions = map[string]string{
 }
 
 func (s State) interrupting() string {
+	if s.straight() {
+		return fmt.Sprintf("%s waits for %s, as ordinary code would.", capital(s.who()), s.step())
+	}
 	how := cmp.Or(interruptions[s.Event.State], Excerpt(s.Event.State, valueWidth))
 	if s.t.JavaScript() && s.Event.State == "panic" {
 		how = "the step throws, to unwind the workflow"

@@ -1,0 +1,94 @@
+package verify_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"reentry/sim/lab"
+	"reentry/sim/verify"
+)
+
+var whole = flag.Bool("corpus", false, "verify every workflow in testdata, and not only a sample")
+
+var sharedLab lab.Lab
+
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "reentry-verify-test-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home) //nolint:errcheck // a temporary folder
+	sharedLab = lab.Lab{Engine: os.DirFS("../.."), Home: home, Self: filepath.Join(home, "host.exe")}
+	build := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", sharedLab.Self, "../lab/testdata/host")
+	if build.Stderr = os.Stderr; build.Run() != nil {
+		panic("the host does not build")
+	}
+	m.Run()
+}
+
+// workflowsIn returns an archive's files: without -corpus, one in so many for each language.
+func workflowsIn(t *testing.T, archive string, ofJS, ofGo int) (files []txtar.File) {
+	t.Helper()
+	all, err := txtar.ParseFile(filepath.Join("testdata", archive))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, file := range all.Files {
+		if isGo := lab.Language(file.Name) == "go"; *whole || isGo && i%ofGo == 0 || !isGo && i%ofJS == 0 {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// programOf gives Go the imports that it needs, on its first line.
+func programOf(name, source string) lab.Program {
+	if lab.Language(name) == "go" {
+		head := "package w"
+		for _, imported := range strings.Fields("errors fmt io log maps math/rand/v2 net/http os slices strings sync time reentry/sim") {
+			if regexp.MustCompile(`\b` + path.Base(strings.TrimSuffix(imported, "/v2")) + `\.[A-Z]`).MatchString(source) {
+				head += fmt.Sprintf("; import %q", imported)
+			}
+		}
+		source = head + "; " + source
+	}
+	return lab.Program{File: name, Source: source}
+}
+
+// optionsFor leaves so much time that a busy machine changes nothing.
+func optionsFor(name, source string) verify.Options {
+	return verify.Options{
+		Lab: sharedLab, Program: programOf(name, source), Input: []byte(`{"id": "o-7", "items": ["a", "b", "c"]}`),
+		Budget: time.Hour, Limits: lab.Limits{Time: time.Minute},
+	}
+}
+
+func verified(t testing.TB, opts verify.Options) verify.Report {
+	t.Helper()
+	report, err := verify.Run(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func wantNoFinding(t *testing.T, opts verify.Options) {
+	t.Helper()
+	report := verified(t, opts)
+	for _, f := range report.Findings {
+		t.Errorf("a false alarm: %d: %s: %s %v", f.Line, f.Code, f.Text, f.Trial)
+	}
+	if c := report.Coverage; c.Tried != c.Planned || c.Steps == 0 {
+		t.Error(c)
+	}
+}
