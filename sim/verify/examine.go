@@ -130,7 +130,7 @@ func stepsDiffer(l, reference *life) (_ Finding, differs bool) {
 	case extra >= 0:
 		return l.diverged(l.lastRun, extra, fmt.Sprintf("Replayed, the workflow asks for step %s, which straight through it does not.",
 			said(l.lastRun[extra].key))), true
-	case missing >= 0 && l.outcome != tracer.Waiting: // one that waits has yet to come to it
+	case missing >= 0 && !l.isUnfinished(): // one that is has yet to come to it
 		return l.diverged(reference.lastRun, missing, fmt.Sprintf("Replayed, the workflow ends as %s without asking for step %s, which straight through it does.",
 			l.outcome, said(reference.lastRun[missing].key))), true
 	}
@@ -148,7 +148,7 @@ func endingsDiffer(l, reference *life) (_ Finding, differs bool) {
 		}
 		return "ends as " + string(l.outcome)
 	}
-	if l.outcome == tracer.Waiting || ending(l) == ending(reference) && l.result == reference.result {
+	if l.isUnfinished() || ending(l) == ending(reference) && l.result == reference.result {
 		return Finding{}, false
 	}
 	f := l.diverged(l.lastRun, len(l.lastRun), fmt.Sprintf("Replayed, the workflow %s, where straight through it %s.", ending(l), ending(reference)))

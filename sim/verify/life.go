@@ -214,6 +214,8 @@ func (l *life) nameOf(c *call) string {
 	return c.name()
 }
 
+func (l *life) isUnfinished() bool { return l.outcome == tracer.Waiting || l.crash == "killed" }
+
 func (l *life) failures() (count int) {
 	for _, c := range l.calls {
 		if c.saved != nil && c.saved.State == "error" {
