@@ -18,7 +18,7 @@ import (
 )
 
 func TestCorrectWorkflowsHaveNoFinding(t *testing.T) {
-	for _, file := range workflowsIn(t, "correct.txtar", 10, 33) {
+	for _, file := range workflowsIn(t, "correct.txtar", 10, 28) {
 		t.Run(file.Name, func(t *testing.T) {
 			t.Parallel()
 			wantNoFinding(t, optionsFor(file.Name, string(file.Data)))

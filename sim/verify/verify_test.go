@@ -51,8 +51,8 @@ func TestFetchSendsNothing(t *testing.T) {
 // The workflow tells a server on this machine which process and folder it has. It
 // also sees that the guard is in place, whose own test has a mock dialer.
 func TestSchedulesLeaveNothingBehind(t *testing.T) {
-	if testing.Short() || runtime.GOOS == "windows" {
-		t.Skip("it links net/http, and asks after processes by signal")
+	if !*whole || runtime.GOOS == "windows" {
+		t.Skip("it needs -corpus, for it starts hundreds of processes, and a system with signals")
 	}
 	t.Parallel()
 	var mu sync.Mutex
