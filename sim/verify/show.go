@@ -49,13 +49,13 @@ func Show(ctx context.Context, opts Options, t Trial, code string) (Showing, err
 
 func (v *verifier) show(ctx context.Context, t Trial, wanted func(Finding) bool, repeat bool) (l *life, shown Showing, err error) {
 	for shown.Repeats = 1; ; shown.Repeats++ {
+		v.references = memoized[string, *life]{} // that side has its luck too
 		if l, shown.Trace, shown.Findings, err = v.judge(ctx, t, v.pool.Fresh()); err != nil {
 			return nil, shown, err
 		}
 		if !repeat || slices.ContainsFunc(shown.Findings, wanted) || shown.Repeats == mostRepeats[lab.Language(v.Program.File)] {
 			return l, shown, nil
 		}
-		v.references = memoized[string, *life]{} // that side has its luck too
 		t.Seed++
 	}
 }
