@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -137,6 +138,7 @@ func (v *verifier) undisturbed(ctx context.Context, old bool) (*life, error) {
 		return nil, err
 	case l.plain:
 		return nil, ErrNoWorkflow
+	case slices.ContainsFunc(l.warnings, func(w tracer.Event) bool { return w.Code == nondeterminism }): // which may be why it never ends
 	case l.outcome == tracer.Stopped, l.outcome == tracer.Crashed && l.crash != "panic":
 		return nil, fmt.Errorf("it cannot be verified, since with nothing done to it, it ends as %s: %s", l.outcome, l.cause)
 	}
