@@ -113,7 +113,7 @@ func TestEveryLessonKeepsEachFormatsRules(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := runner.Runner{Lab: lab.Lab{Self: harness.Binary(t)}}
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}}
 	for _, lesson := range course.Lessons {
 		t.Run(lesson.ID, func(t *testing.T) {
 			t.Parallel()
