@@ -46,7 +46,7 @@ const (
 	Recover     Kind = "recover"      // a recover there returned Value; State is "panic" if it stopped one, "goexit" during one, or "none"
 	Held        Kind = "held"         // a promise was not finalized, for it is at the end of Path
 	HeapSkipped Kind = "heap_skipped" // Count such promises have no Held; Text says why
-	Source      Kind = "source"       // Value is the text of the file Text, which a Frame names
+	Source      Kind = "source"       // Value is the text of the file Text, which a Frame or an event names
 
 	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
 	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event", "timeout" or "cancelled"
@@ -79,6 +79,8 @@ type Event struct {
 	Step      string `json:"step"` // the step's ID
 	Repeat    int    `json:"repeat"`
 	Line      int    `json:"line"`
+	File      string `json:"file"`     // that Line is in, unless it is the header's; a [Source] event has its text
+	Function  string `json:"function"` // the ID of the invoked or onFailure function whose run it is
 	Goroutine int    `json:"goroutine"`
 	Process   int    `json:"process"`
 	Count     int    `json:"count"`

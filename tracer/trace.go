@@ -13,6 +13,8 @@ type Header struct {
 	Interrupt string `json:"interrupt"` // empty for a plain program
 	File      string `json:"file"`
 	Source    string `json:"source"`
+	Runtime   string `json:"runtime,omitempty"` // of JavaScript: "goja" or "node"
+	Node      string `json:"node,omitempty"`    // its version
 }
 
 // An Outcome is how a trace ended.
@@ -86,6 +88,7 @@ type row struct {
 type detail struct {
 	process, count                  int
 	state, code, text, value, stack string
+	file, function                  string
 	inside                          *Inside
 }
 
@@ -99,7 +102,7 @@ func (t *Trace) Append(e Event) {
 		kind: uint8(kind), micros: int64(e.Micros), step: t.stepID(e.Step),
 		run: int32(e.Run), repeat: int32(e.Repeat), line: int32(e.Line), goroutine: int32(e.Goroutine),
 	}
-	if d := (detail{e.Process, e.Count, e.State, e.Code, e.Text, e.Value, e.Stack, e.Inside}); d != (detail{}) {
+	if d := (detail{e.Process, e.Count, e.State, e.Code, e.Text, e.Value, e.Stack, e.File, e.Function, e.Inside}); d != (detail{}) {
 		t.details = append(t.details, d)
 		r.detailRef = int32(len(t.details))
 	}
@@ -135,7 +138,7 @@ func (t *Trace) At(i int) Event {
 	}
 	if r.detailRef > 0 {
 		d := &t.details[r.detailRef-1]
-		e.Process, e.Count, e.Inside = d.process, d.count, d.inside
+		e.Process, e.Count, e.File, e.Function, e.Inside = d.process, d.count, d.file, d.function, d.inside
 		e.State, e.Code, e.Text, e.Value, e.Stack = d.state, d.code, d.text, d.value, d.stack
 	}
 	return e

@@ -62,6 +62,8 @@ func (e Event) appendJSON(b []byte) []byte {
 	text(`,"step":`, e.Step)
 	number(`,"repeat":`, e.Repeat)
 	number(`,"line":`, e.Line)
+	text(`,"file":`, e.File)
+	text(`,"function":`, e.Function)
 	number(`,"goroutine":`, e.Goroutine)
 	number(`,"process":`, e.Process)
 	number(`,"count":`, e.Count)

@@ -28,7 +28,7 @@ func (d *driver) encode(s *step, result goja.Value, threw bool) ([]byte, error) 
 		return nil, replay.Permanent{Err: errors.New("the result cannot be saved as JSON: " + failure.String())}
 	}
 	if lost := encoded.Get("lost").String(); lost != "" {
-		d.engine.WarnLossy(&s.Call, "it holds "+lost+", so return plain objects, arrays, strings and numbers")
+		d.engine.WarnNotPlain(&s.Call, lost)
 	}
 	return []byte(encoded.Get("json").String()), nil
 }

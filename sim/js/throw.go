@@ -63,5 +63,5 @@ func (d *driver) allowAfterThrow(s *step) bool {
 }
 
 func (d *driver) warnSwallowed(r *run) {
-	d.engine.WarnSwallowed(&r.interrupted.Call, "a catch", "Throw the interrupt again, or use park, which throws nothing.")
+	d.engine.WarnCaught(&r.interrupted.Call)
 }

@@ -97,20 +97,18 @@ func (d *driver) warnOfUnawaited(r *run) {
 	for _, s := range steps {
 		switch {
 		case s.promise == nil:
-			d.engine.WarnUnawaited(&s.Call, "It was never yielded, and so never run.")
+			d.engine.WarnUnawaited(&s.Call, replay.NeverYielded)
 		case !s.heard:
-			d.engine.WarnUnawaited(&s.Call, "Await it, or nobody hears if it fails.")
+			d.engine.WarnUnawaited(&s.Call, replay.AwaitIt)
 		case s.promise.State() == goja.PromiseStatePending && !losers[s] && !mayHaveLost:
-			d.engine.WarnUnawaited(&s.Call, awaitTheCaller)
+			d.engine.WarnUnawaited(&s.Call, replay.AwaitTheCaller)
 		}
 	}
 	if line := d.stepBehindTimer(r); line != 0 && !mayHaveLost {
 		d.engine.Warn(&replay.Call{Run: r.number, Line: line}, "unawaited-step", fmt.Sprintf(
-			"The workflow ended while a timer stood before the step on line %d, so that step is never run. %s", line, awaitTheCaller))
+			"The workflow ended while a timer stood before the step on line %d, so that step is never run. %s", line, replay.AwaitTheCaller))
 	}
 }
-
-const awaitTheCaller = "Await the function that calls it; for a list, use for…of or await Promise.all, and not forEach."
 
 // stepBehindTimer returns the line of a step that one of r's timers would have led to, or 0.
 func (d *driver) stepBehindTimer(r *run) int {
@@ -131,6 +129,6 @@ func (d *driver) stepBehindTimer(r *run) int {
 func (d *driver) unhandled(reason goja.Value) {
 	object, _ := reason.(*goja.Object)
 	if s := d.scope.run.failures[object]; s != nil {
-		d.engine.WarnUnawaited(&s.Call, "It failed with nobody listening. "+awaitTheCaller)
+		d.engine.WarnUnawaited(&s.Call, "It failed with nobody listening. "+replay.AwaitTheCaller)
 	}
 }

@@ -3,20 +3,20 @@ package lab
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"reentry/sim/js"
 	"reentry/sim/lab/internal/gofile"
+	"reentry/sim/node"
 )
 
 // An executable is a program that is ready to run.
 type executable struct {
 	Program
 	path      string
+	runtime   string // empty for Go
 	interrupt string // empty for a plain program
 	seed      uint64 // of an engine's trial
 	release   func()
@@ -25,15 +25,22 @@ type executable struct {
 
 func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec) (_ executable, err error) {
 	code := executable{Program: p.cleaned(), path: l.Self, release: func() {}}
-	if code.interrupt, err = chooseInterrupt(code.Program, interrupt); err != nil {
+	var offered []string
+	if code.runtime, offered, err = inspect(code.Program, spec.Runtime); err != nil {
+		return executable{}, err
+	}
+	if spec.Function != "" && code.runtime != Node {
+		return executable{}, &Refusal{Text: fmt.Sprintf("%s does not run as an Inngest function, so none is %q", p.File, spec.Function)}
+	}
+	if code.interrupt, err = chooseInterrupt(code.Program, offered, interrupt); err != nil {
 		return executable{}, err
 	}
 	if err = l.prepareTrial(&code); err != nil {
 		return executable{}, err
 	}
-	if code.language() == "js" {
-		err = checkJS(code.Program)
-	} else if code.Builtin == "" {
+	if code.runtime == Node {
+		_, err = node.Path()
+	} else if code.language() != "js" && code.Builtin == "" {
 		code.path, code.release, err = l.build(ctx, code.Program, gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines})
 	}
 	if err == nil && code.path == "" {
@@ -45,8 +52,7 @@ func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec
 	return code, nil
 }
 
-func chooseInterrupt(p Program, name string) (string, error) {
-	offered := Interrupts(p)
+func chooseInterrupt(p Program, offered []string, name string) (string, error) {
 	if offered == nil {
 		return "", nil
 	}
@@ -59,15 +65,4 @@ func chooseInterrupt(p Program, name string) (string, error) {
 		return "", fmt.Errorf("%s does not run under the interrupt %q: choose from %s", p.File, name, strings.Join(offered, ", "))
 	}
 	return name, nil
-}
-
-func checkJS(p Program) error {
-	if err := checkText([]byte(p.Source)); err != nil {
-		return &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
-	}
-	_, err := inspectJS(p)
-	if syntax, ok := errors.AsType[*js.SyntaxError](err); ok {
-		return &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
-	}
-	return err
 }

@@ -105,6 +105,7 @@ func (v *invocation) job() *wire.Job {
 	if s.code.language() == "js" {
 		job.Builtin, job.File, job.Source, job.Path = "", s.code.File, s.code.Source, s.code.Path
 	}
+	job.Runtime, job.Function = s.code.runtime, s.spec.Function
 	job.Dir, job.Turns = s.spec.Dir, s.turns
 	s.rehearse(job)
 	_, _ = rand.Read(job.Marker[:]) // it never fails
@@ -204,6 +205,8 @@ func (v *invocation) processState() string {
 // leftBehind is about how many goroutines the job has left in its process.
 func (v *invocation) leftBehind() int {
 	switch {
+	case v.session.code.runtime == Node: // nobody reads its stacks, and a new Node costs much
+		return 0
 	case v.session.code.language() == "js" && v.done != nil:
 		return 0
 	case v.session.code.language() == "js":

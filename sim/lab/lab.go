@@ -33,6 +33,8 @@ type Program struct {
 type Spec struct {
 	Program   Program
 	Interrupt string // empty for the program's default
+	Runtime   string // of JavaScript: [Goja], [Node], or empty for Node only if it leads to Inngest's SDK
+	Function  string // the ID of an Inngest function; empty if the file has one
 	Durable   bool   // give each run a process, and keep the memo on disk
 	DB        string // the memo's file, which implies Durable; empty for a scratch one
 	Dir       string // the working folder; empty for a scratch one that lasts the session

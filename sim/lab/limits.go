@@ -29,18 +29,18 @@ func (v *invocation) spend(e tracer.Event) error {
 	default:
 		v.spent.text += int64(len(e.Step) + len(e.Text) + len(e.Value) + len(e.Stack))
 	}
-	return v.checkSpending(e.Line)
+	return v.checkSpending(tracer.Event{File: e.File, Line: e.Line})
 }
 
-func (v *invocation) checkSpending(line int) error {
+func (v *invocation) checkSpending(at tracer.Event) error {
 	limits := &v.session.spec.Limits
 	switch {
 	case v.spent.output > limits.Output:
-		return v.stopAt(tracer.Event{Line: line}, "output", "its output passed the limit of "+inBytes(limits.Output))
+		return v.stopAt(at, "output", "its output passed the limit of "+inBytes(limits.Output))
 	case v.spent.events > limits.Events:
-		return v.stopAt(tracer.Event{Line: line}, "events", fmt.Sprintf("it passed the limit of %d events", limits.Events))
+		return v.stopAt(at, "events", fmt.Sprintf("it passed the limit of %d events", limits.Events))
 	case v.spent.text > mostText:
-		return v.stopAt(tracer.Event{Line: line}, "events", "the text of its events passed the limit of "+inBytes(mostText))
+		return v.stopAt(at, "events", "the text of its events passed the limit of "+inBytes(mostText))
 	}
 	return nil
 }

@@ -25,8 +25,8 @@ type poolContents struct {
 }
 
 type poolKey struct {
-	program   Program
-	interrupt string
+	program            Program
+	interrupt, runtime string
 }
 
 // NewPool returns an empty pool.
@@ -50,7 +50,7 @@ func (p *Pool) Close() {
 
 // prepare returns the program ready to run, from the session's pool if it has one.
 func (s *Session) prepare(ctx context.Context, program Program, interrupt string) (executable, error) {
-	p, key := s.pool(), poolKey{program, interrupt}
+	p, key := s.pool(), poolKey{program, interrupt, s.spec.Runtime}
 	if p == nil {
 		return s.lab.prepare(ctx, program, interrupt, s.spec)
 	}

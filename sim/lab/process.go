@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"time"
 
 	"reentry/sim/internal/wire"
@@ -18,6 +19,7 @@ type process struct {
 	in, out *os.File
 	family  *family
 	exited  chan struct{}
+	node    atomic.Int64 // the ID of the Node that it has started, if any
 
 	// Of one that is in a pool.
 	program Program

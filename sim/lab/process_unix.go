@@ -49,3 +49,11 @@ func (f *family) release() {
 func (p *process) quit() { _ = p.cmd.Process.Signal(syscall.SIGQUIT) }
 
 func wasKilled(state *os.ProcessState) bool { return !state.Exited() }
+
+// resident returns the bytes of memory that the process and its Node have.
+func (p *process) resident() int64 {
+	if node := int(p.node.Load()); node != 0 {
+		return residentIn(p.id()) + residentIn(node)
+	}
+	return residentIn(p.id())
+}

@@ -26,6 +26,18 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		v.session.mu.Lock()
 		v.session.trace.Header.Go = e.Value
 		v.session.mu.Unlock()
+	case wire.Node:
+		v.process.node.Store(int64(e.Count))
+		v.session.mu.Lock()
+		v.session.trace.Header.Node = e.Value
+		v.session.mu.Unlock()
+	case wire.Refused:
+		return v.refused(e)
+	case tracer.Source:
+		if text, known := v.session.imported[e.Text]; !known || text != e.Value {
+			v.session.imported[e.Text], v.session.sourced[e.Text] = e.Value, true
+			err = v.observe(e)
+		}
 	case wire.Result:
 		v.result = tracer.JSON(e.Value)
 	case wire.Done:
@@ -54,7 +66,7 @@ func (v *invocation) locate(stop tracer.Event) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if stop.Line != 0 {
-		v.verdict.Line, v.verdict.Text = stop.Line, v.verdict.Text+", "+stop.Text
+		v.verdict.File, v.verdict.Line, v.verdict.Text = stop.File, stop.Line, v.verdict.Text+", "+stop.Text
 	}
 	return errEnded
 }
@@ -75,7 +87,7 @@ func (v *invocation) save(message tracer.Event) error {
 	}
 	if finished {
 		saved := savedEvent(tracer.MemoSave, key, record)
-		saved.Run, saved.Line = v.lastRun, call.Line
+		saved.Run, saved.Line, saved.File = v.lastRun, call.Line, call.File
 		v.untold = append(v.untold, saved)
 	}
 	return nil
@@ -142,7 +154,7 @@ func (v *invocation) keep(step string, err error) error {
 
 // crashAt has the child killed while it waits to be acknowledged.
 func (v *invocation) crashAt(call tracer.Event, text string) error {
-	v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line}, nil)
+	v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line, File: call.File}, nil)
 	if v.session.keepsProcesses() {
 		_, _ = v.process.in.Write([]byte{wire.Abandon})
 		return errParted
@@ -151,7 +163,7 @@ func (v *invocation) crashAt(call tracer.Event, text string) error {
 }
 
 func (v *invocation) stopAt(call tracer.Event, limit, text string) error {
-	v.end(tracer.Event{Kind: tracer.Stop, Code: limit, Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line}, nil)
+	v.end(tracer.Event{Kind: tracer.Stop, Code: limit, Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line, File: call.File}, nil)
 	return errEnded
 }
 
@@ -164,7 +176,7 @@ func (v *invocation) print(text []byte, from tracer.Event) error {
 	v.spent.events += v.output.add(fits, tracer.Event{
 		Kind: tracer.Print, Run: v.lastRun, Line: from.Line, Goroutine: from.Goroutine, Inside: from.Inside, Micros: v.micros,
 	})
-	if err := v.checkSpending(v.output.lastLine); err != nil {
+	if err := v.checkSpending(tracer.Event{Line: v.output.lastLine}); err != nil {
 		return err
 	}
 	if v.output.overflows() {

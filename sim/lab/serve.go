@@ -43,13 +43,17 @@ func Serve(r Registry) {
 		if r := job.Rehearsal; r != nil {
 			random = rand.New(rand.NewPCG(r.Seed[0], r.Seed[1])).Float64
 		}
-		return js.Run(js.Options{
+		options := js.Options{
 			Brief: opts.Brief, Random: random, Offline: job.Rehearsal != nil && job.Rehearsal.Offline,
 			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt, Seed: job.Seed,
 			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault, Holders: opts.Holders,
 			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job), Returned: child.Returned,
 			Lines: job.Lines, Stacks: job.Stacks, Stop: quitAsked(),
-		})
+		}
+		if job.Runtime == Node {
+			return runInNode(options, job)
+		}
+		return js.Run(options)
 	}
 	child.Serve(program)
 }

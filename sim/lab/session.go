@@ -33,8 +33,9 @@ type Session struct {
 	traps       traps
 	turns       []string // the order in which parallel steps are to finish
 	invocations uint64
-	warned      map[warning]bool // since the last deploy
-	sourced     map[string]bool  // the files that frames name, and whether each has its source event
+	warned      map[warning]bool  // since the last deploy
+	sourced     map[string]bool   // the files that frames name, and whether each has its source event
+	imported    map[string]string // the text of each of the user's files that has a source event
 	checker     replay.Checker
 
 	mu    sync.Mutex
@@ -59,7 +60,7 @@ func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Tra
 // A program that does not compile gives a [*CompileError].
 func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	spec.Limits, spec.Durable = spec.Limits.orDefaults(), spec.Durable || spec.DB != ""
-	s := &Session{lab: l, spec: spec, traps: trapsFor(spec), warned: map[warning]bool{}, sourced: map[string]bool{}}
+	s := &Session{lab: l, spec: spec, traps: trapsFor(spec), warned: map[warning]bool{}, sourced: map[string]bool{}, imported: map[string]string{}}
 	s.closing, s.close = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
@@ -72,6 +73,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if s.code, err = s.prepare(ctx, spec.Program, spec.Interrupt); err != nil {
 		return nil, err
 	}
+	s.spec.Runtime = s.code.runtime // a deploy stays in it
 	if err = s.fitTrial(); err != nil {
 		return nil, err
 	}
@@ -91,7 +93,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	}
 	s.trace.Header = tracer.Header{
 		Go: runtime.Version(), Language: s.code.language(), Interrupt: s.code.interrupt,
-		File: s.code.File, Source: s.code.Source,
+		File: s.code.File, Source: s.code.Source, Runtime: s.code.runtime,
 	}
 	for _, loaded := range s.memo.loaded {
 		s.record(loaded)
@@ -122,12 +124,12 @@ func (s *Session) makeRoom() (err error) {
 
 // A warning is recorded once for its line or, if it has none, for its words.
 type warning struct {
-	code, text string
-	line       int
+	code, text, file string
+	line             int
 }
 
 func (s *Session) isRepeat(e tracer.Event) bool {
-	w := warning{code: e.Code, line: e.Line}
+	w := warning{code: e.Code, file: e.File, line: e.Line}
 	if e.Line == 0 {
 		w.text = e.Text
 	}

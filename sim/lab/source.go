@@ -10,7 +10,6 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/internal/trial"
-	"reentry/sim/js"
 	"reentry/sim/lab/internal/gofile"
 	"reentry/tracer/textfile"
 )
@@ -72,11 +71,25 @@ func checkText(data []byte) error {
 // Interrupts returns those that p can run under, the default first. It returns
 // nil for a plain program or script, which has none.
 func Interrupts(p Program) []string {
-	p = p.cleaned()
+	interrupts, _ := Spec{Program: p}.Interrupts() // one that does not compile has none
+	return interrupts
+}
+
+// Interrupts is [Interrupts] in the spec's runtime. Only for JavaScript does it
+// tell of a program that does not compile.
+func (s Spec) Interrupts() ([]string, error) {
+	_, interrupts, err := inspect(s.Program.cleaned(), s.Runtime)
+	return interrupts, err
+}
+
+func inspect(p Program, asked string) (runtime string, interrupts []string, err error) {
 	if p.language() == "js" {
-		interrupts, _ := inspectJS(p) // one that does not compile has none
-		return interrupts
+		return inspectJS(p, asked)
 	}
+	return "", goInterrupts(p), nil
+}
+
+func goInterrupts(p Program) []string {
 	if gofile.IsPlain(p.Source) {
 		return nil
 	}
@@ -84,10 +97,6 @@ func Interrupts(p Program) []string {
 		return []string{trial.Yours, trial.Sim}
 	}
 	return []string{string(sim.Park), string(sim.Panic), string(sim.Channel), string(sim.Goexit), string(sim.Guarded)}
-}
-
-func inspectJS(p Program) (interrupts []string, err error) {
-	return js.Inspect(js.Options{File: p.File, Source: p.Source, Path: p.Path})
 }
 
 func (p Program) language() string { return Language(p.File) }

@@ -28,17 +28,18 @@ const DefaultBudget = 30 * time.Second
 
 // Options say what to verify.
 type Options struct {
-	Lab     lab.Lab
-	Program lab.Program
-	Old     *lab.Program // the code that runs in flight began on, if there is any
-	Limits  lab.Limits
-	Input   json.RawMessage
-	Results map[string]json.RawMessage
-	Events  map[string][]json.RawMessage // by name, the values to send in turn; the last is repeated, and with none it is true
-	Online  bool                         // requests may leave this machine
-	Seed    uint64
-	Budget  time.Duration // zero for DefaultBudget
-	Tried   func(Cell)    // if set, it is told of each schedule as it ends, one at a time
+	Lab               lab.Lab
+	Program           lab.Program
+	Old               *lab.Program // the code that runs in flight began on, if there is any
+	Limits            lab.Limits
+	Runtime, Function string // as [lab.Spec] takes them
+	Input             json.RawMessage
+	Results           map[string]json.RawMessage
+	Events            map[string][]json.RawMessage // by name, the values to send in turn; the last is repeated, and with none it is true
+	Online            bool                         // requests may leave this machine
+	Seed              uint64
+	Budget            time.Duration // zero for DefaultBudget
+	Tried             func(Cell)    // if set, it is told of each schedule as it ends, one at a time
 }
 
 // A Trial is all that it takes to give a workflow one life again.

@@ -64,8 +64,16 @@ func parseEvent(written string) (name string, value json.RawMessage, err error) 
 	return name, json.RawMessage(payload), err
 }
 
-// addValueFlags lets the user give a workflow its input, and its steps their results.
+// addValueFlags lets the user say where a workflow runs, and give it its input and its steps their results.
 func (a *app) addValueFlags(cmd *cobra.Command) {
+	cmd.Flags().Func("runtime", "run JavaScript in `NAME`: goja, or node, which is the default for Inngest functions", func(name string) error {
+		if a.runtime = strings.ToLower(name); a.runtime != lab.Goja && a.runtime != lab.Node {
+			return errors.New("want goja or node")
+		}
+		return nil
+	})
+	completeFlag(cmd, "runtime", lab.Goja, lab.Node)
+	cmd.Flags().StringVar(&a.function, "function", "", "pick the Inngest function with this `ID`")
 	cmd.Flags().Func("input", "give the workflow `JSON` as its input", func(value string) error {
 		if a.input = json.RawMessage(value); !json.Valid(a.input) {
 			return lab.ErrNotJSON

@@ -33,6 +33,8 @@ type app struct {
 
 	input   json.RawMessage
 	results map[string]json.RawMessage
+
+	runtime, function string
 }
 
 var errNoHome = errors.New("there is no folder for your files: set REENTRY_HOME to one")
@@ -51,7 +53,10 @@ func findHome() string {
 }
 
 func (a *app) runner() runner.Runner {
-	return runner.Runner{Lab: lab.Lab{Engine: a.engine, Home: a.home}, Limits: a.limits, Input: a.input, Results: a.results}
+	return runner.Runner{
+		Lab: lab.Lab{Engine: a.engine, Home: a.home}, Limits: a.limits, Input: a.input, Results: a.results,
+		Runtime: a.runtime, Function: a.function,
+	}
 }
 
 // course loads the built-in course, or the one that --pack names.

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
+	"reentry/sim/lab"
 	"reentry/tui/internal/text"
 )
 
@@ -42,7 +43,7 @@ func Main(engine fs.FS, version string) int {
 		return success
 	case ctx.Err() != nil:
 		complain("reentry: interrupted")
-	case unknown:
+	case unknown || errors.As(err, new(*lab.Refusal)):
 		complain("reentry: " + err.Error())
 		return wrongCall
 	case !a.accepted || errors.As(err, new(usageError)):

@@ -64,6 +64,7 @@ func (a *app) doctor(ctx context.Context) error {
 		{"progress", func() finding { return a.examineHome(course) }},
 		{"lessons", func() finding { return a.examineLessons(ctx, course) }},
 		{"JavaScript", func() finding { return a.examineJavaScript(ctx) }},
+		{"Node", func() finding { return a.examineNode(ctx) }},
 		{"Go", func() finding { return a.examineGo(ctx, course) }},
 		{"editor", examineEditor},
 	} {
@@ -134,6 +135,17 @@ func (a *app) examineJavaScript(ctx context.Context) finding {
 		return found(broken, "%v", err)
 	}
 	return found(sound, "Ran a workflow. Your .js files need nothing installed.")
+}
+
+func (a *app) examineNode(ctx context.Context) finding {
+	version, err := lab.FindNode()
+	if err != nil {
+		return found(lacking, "For Inngest functions and --runtime node, %v", err)
+	}
+	if err := completes(a.trace(ctx, lab.Spec{Program: javaScriptProbe, Runtime: lab.Node}, []lab.Action{{}})); err != nil {
+		return found(broken, "%v", err)
+	}
+	return found(sound, "Ran a workflow in Node %s.", version)
 }
 
 func (a *app) examineGo(ctx context.Context, course *lessons.Course) finding {

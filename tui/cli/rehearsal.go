@@ -42,6 +42,7 @@ func (o *rehearsalOptions) addFlags(cmd *cobra.Command) {
 func (a *app) verifyOptions(ctx context.Context, program lab.Program, o rehearsalOptions) (verify.Options, error) {
 	opts := verify.Options{
 		Lab: a.runner().Lab, Program: program, Limits: a.limits, Input: a.input, Results: a.results, Seed: o.seed, Online: o.online,
+		Runtime: a.runtime, Function: a.function,
 	}
 	if o.from == "" {
 		return opts, nil

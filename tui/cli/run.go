@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
-	"reentry/sim/js"
 	"reentry/sim/lab"
 	"reentry/tracer"
 	"reentry/tui/internal/runner"
@@ -84,8 +83,13 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	}
 	spec.Interrupt, spec.DB = cmp.Or(strings.ToLower(o.interrupt), spec.Interrupt), o.db
 	spec.Lines, spec.Stacks, spec.Holders = spec.Lines || o.lines, o.stacks, o.holders
-	if err := checkInterrupt(spec); o.interrupt != "" && err != nil {
-		return err
+	if o.interrupt != "" {
+		if err := checkInterrupt(spec); err != nil {
+			return err
+		}
+	}
+	if a.runtime != "" && lab.Language(spec.Program.File) != "js" {
+		return usagef("%s is not JavaScript, so it takes no runtime", spec.Program.File)
 	}
 	var t *tracer.Trace
 	switch {
@@ -98,7 +102,7 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	default:
 		t, err = a.showTrial(ctx, spec, o, o.plan.after(own))
 	}
-	if t == nil || t.Len() == 0 && err != nil {
+	if t == nil || t.Len() == 0 && err != nil || errors.As(err, new(*lab.Refusal)) {
 		return err
 	}
 	if err := errors.Join(err, printTrace(t, o.json, spec.Dir != "")); err != nil {
@@ -114,11 +118,11 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 }
 
 func checkInterrupt(spec lab.Spec) error {
-	known := lab.Interrupts(spec.Program)
-	switch p := spec.Program; {
+	known, err := spec.Interrupts()
+	switch {
 	case slices.Contains(known, spec.Interrupt), known != nil && spec.Interrupt == lab.NoInterrupt, slices.Contains(lessonVariations, spec.Interrupt):
 		return nil
-	case lab.Language(p.File) == "js" && !compiles(p):
+	case err != nil:
 		return nil // the lab says where it does not parse
 	case len(known) == 0:
 		return usagef("%s defines no workflow, so it takes no interrupt", spec.Program.File)
@@ -126,11 +130,6 @@ func checkInterrupt(spec lab.Spec) error {
 		return usagef("%s runs under %s, and not %s", spec.Program.File, strings.Join(known, " or "), spec.Interrupt)
 	}
 	return &lessons.UnknownError{What: "interrupt", Name: spec.Interrupt, Known: known}
-}
-
-func compiles(p lab.Program) bool {
-	_, err := js.Inspect(js.Options{File: p.File, Source: p.Source, Path: p.Path})
-	return err == nil
 }
 
 func printTrace(t *tracer.Trace, asJSON, ownFile bool) error {

@@ -171,6 +171,8 @@ func (r verifyReport) reproduce(f verify.Finding) []string {
 		}
 	}
 	flag("--from", r.options.from, t.FromOld)
+	flag("--runtime", r.app.runtime, r.app.runtime != "")
+	flag("--function", r.app.function, r.app.function != "")
 	flag("--interrupt", t.Interrupt, t.Interrupt != "")
 	flag("--seed", fmt.Sprint(t.Seed), t.Seed != 0)
 	flag("--input", string(r.app.input), r.app.input != nil)

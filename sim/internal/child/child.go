@@ -99,6 +99,9 @@ func Withheld(request string) {
 // Returned tells the host the whole of what the workflow returned.
 func Returned(result tracer.JSON) { host.send(tracer.Event{Kind: wire.Result, Value: string(result)}) }
 
+// Tell sends the host one of the messages of package wire.
+func Tell(message tracer.Event) { host.send(message) }
+
 func runWorkflow(workflow func(*sim.Context) error) (tracer.Outcome, error) {
 	if !host.job.Brief {
 		host.ballast.Store(new([32 << 20]byte))

@@ -44,6 +44,7 @@ type entry struct {
 type asking struct {
 	id          string
 	line        int
+	file        string
 	afterBranch bool
 }
 
@@ -91,7 +92,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	case tracer.Return:
 		if next := len(c.now.asked); !c.now.interrupted && next < len(c.before.asked) {
 			was := c.before.asked[next]
-			e.Line = was.line
+			e.Line, e.File = was.line, was.file
 			return c.differs(e, was, fmt.Sprintf("Run %d returned where the run before asked for step %q.", e.Run, was.id))
 		}
 	}
@@ -103,7 +104,7 @@ func (c *Checker) compare(e tracer.Event) *tracer.Event {
 		return nil
 	}
 	at := len(c.now.asked)
-	c.now.asked = append(c.now.asked, asking{e.Step, e.Line, c.now.branchHit})
+	c.now.asked = append(c.now.asked, asking{e.Step, e.Line, e.File, c.now.branchHit})
 	if at >= len(c.before.asked) || c.before.asked[at].id == e.Step {
 		return nil
 	}
@@ -154,7 +155,7 @@ func (c *Checker) once(at tracer.Event, code, text string) *tracer.Event {
 	}
 	c.warned[at.Line] = true
 	return &tracer.Event{
-		Kind: tracer.Warning, Code: code, Run: at.Run, Step: at.Step, Repeat: at.Repeat, Line: at.Line, Goroutine: at.Goroutine,
+		Kind: tracer.Warning, Code: code, Run: at.Run, Step: at.Step, Repeat: at.Repeat, Line: at.Line, File: at.File, Goroutine: at.Goroutine,
 		Text: text,
 	}
 }
@@ -178,7 +179,7 @@ func (c *Checker) Ended() *tracer.Event {
 	}
 	clear(c.inherited)
 	return &tracer.Event{
-		Kind: tracer.Warning, Code: "orphaned-step", Run: tracer.NoRun, Step: orphan.ID, Repeat: orphan.Repeat, Line: c.stranger.Line,
+		Kind: tracer.Warning, Code: "orphaned-step", Run: tracer.NoRun, Step: orphan.ID, Repeat: orphan.Repeat, Line: c.stranger.Line, File: c.stranger.File,
 		Text: text + " Keep a step's ID for as long as runs that saved it are in flight.",
 	}
 }

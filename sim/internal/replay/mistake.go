@@ -13,13 +13,13 @@ import (
 
 // A warning is told once, though replay repeats each mistake.
 type warning struct {
-	code string
-	line int
+	code, file string
+	line       int
 }
 
 // Warn tells of a mistake at a call, or at a place that has only a Run and a Line.
 func (e *Engine) Warn(at *Call, code, text string) {
-	if w := (warning{code, at.Line}); !e.warned[w] {
+	if w := (warning{code, at.File, at.Line}); !e.warned[w] {
 		e.warned[w] = true
 		event := at.Event(tracer.Warning)
 		event.Code, event.Text = code, text

@@ -26,7 +26,8 @@ type Call struct {
 	Retry           Retry
 	Wait            *Wait // nil for a step with a function
 	Line, Goroutine int
-	Unordered       bool // real time decided when it was made, so other runs may make it in another order
+	File            string // that Line is in, unless it is the program's own
+	Unordered       bool   // real time decided when it was made, so other runs may make it in another order
 
 	Run    int
 	Record Record // what the memo has for it
@@ -40,7 +41,7 @@ func (c *Call) Finished() bool { return c.saved && c.Record.Until.IsZero() }
 
 // Event returns an event about the call.
 func (c *Call) Event(kind tracer.Kind) tracer.Event {
-	return tracer.Event{Kind: kind, Run: c.Run, Step: c.Key.ID, Repeat: c.Key.Repeat, Line: c.Line, Goroutine: c.Goroutine}
+	return tracer.Event{Kind: kind, Run: c.Run, Step: c.Key.ID, Repeat: c.Key.Repeat, Line: c.Line, File: c.File, Goroutine: c.Goroutine}
 }
 
 // unordered is the State of a look-up whose call is [Call.Unordered].

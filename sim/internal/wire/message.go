@@ -19,7 +19,7 @@ func Append(b []byte, e tracer.Event) []byte {
 	if e.Inside != nil {
 		inside, _ = json.Marshal(e.Inside) // strings and integers always encode
 	}
-	for _, s := range [...]string{string(e.Kind), e.Step, e.State, e.Code, e.Text, e.Value, e.Stack, string(inside)} {
+	for _, s := range [...]string{string(e.Kind), e.Step, e.State, e.Code, e.Text, e.Value, e.Stack, e.File, e.Function, string(inside)} {
 		b = append(binary.AppendVarint(b, int64(len(s))), s...)
 	}
 	return b
@@ -49,6 +49,7 @@ func Cut(b []byte) (e tracer.Event, rest []byte, err error) {
 	e = tracer.Event{
 		Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Count: number(),
 		Kind: kindOf(field()), Step: text(), State: text(), Code: text(), Text: text(), Value: text(), Stack: text(),
+		File: text(), Function: text(),
 	}
 	if inside := field(); len(inside) > 0 {
 		if e.Inside = new(tracer.Inside); json.Unmarshal(inside, e.Inside) != nil {

@@ -40,11 +40,13 @@ func WithFrames(e tracer.Event, frames []tracer.Frame) tracer.Event {
 
 // Messages that are not events of a trace travel as events all the same.
 const (
-	Hello  tracer.Kind = "hello"  // Text is the workflow's file in stacks, Code the engine's folder, and Value the version of Go
-	Save   tracer.Kind = "save"   // see [SaveMessage]; with a Count, the record has that many bytes, too many to send
-	Output tracer.Kind = "output" // Goroutine printed Text, which need not be whole lines, from Line
-	Result tracer.Kind = "result" // Value is the JSON that the workflow returned
-	Done   tracer.Kind = "done"   // State is the outcome, or empty if it needs another run; Text is the cause, and Value when it is to wake
+	Hello   tracer.Kind = "hello"   // Text is the workflow's file in stacks, Code the engine's folder, and Value the version of Go
+	Save    tracer.Kind = "save"    // see [SaveMessage]; with a Count, the record has that many bytes, too many to send
+	Output  tracer.Kind = "output"  // Goroutine printed Text, which need not be whole lines, from Line
+	Result  tracer.Kind = "result"  // Value is the JSON that the workflow returned
+	Node    tracer.Kind = "node"    // the program runs in the version Value of Node, whose process is Count
+	Refused tracer.Kind = "refused" // the program was not run, for the reason Text; Value is the JSON of what there is to choose from
+	Done    tracer.Kind = "done"    // State is the outcome, or empty if it needs another run; Text is the cause, and Value when it is to wake
 )
 
 // Replayed reports whether a long replay makes floods of events of this kind.
@@ -71,6 +73,7 @@ type Job struct {
 	Dir                    string // the working folder
 	Builtin                string
 	File, Source, Path     string // of JavaScript
+	Runtime, Function      string // of JavaScript too
 	Interrupt              string
 	Once, Brief            bool
 	Seed                   uint64 // of an engine's trial

@@ -19,6 +19,8 @@ type Runner struct {
 	Input   json.RawMessage            // in place of the scenario's own, unless it is nil
 	Results map[string]json.RawMessage // as [lab.Spec] takes them
 
+	Runtime, Function string // as [lab.Spec] takes them
+
 	// InPlace is for a user's own file, which runs in the caller's folder on a
 	// clock that ticks. Otherwise each run has a scratch folder and a still clock.
 	InPlace bool
@@ -34,6 +36,7 @@ func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	if len(s.Results) > 0 {
 		spec.Results = s.Results
 	}
+	spec.Runtime, spec.Function = r.Runtime, r.Function
 	if r.InPlace {
 		spec.Dir, spec.RealTime = ".", true
 	}

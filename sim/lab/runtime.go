@@ -1,0 +1,93 @@
+package lab
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"reentry/sim/internal/child"
+	"reentry/sim/internal/wire"
+	"reentry/sim/js"
+	"reentry/sim/node"
+	"reentry/tracer"
+)
+
+// The runtimes of JavaScript.
+const (
+	Goja = "goja"
+	Node = "node"
+)
+
+// A Refusal says why a program was not run, and is a mistake in how it was asked for.
+type Refusal = node.Refusal
+
+// HasNode reports whether there is a Node on the PATH, and starts none.
+func HasNode() bool {
+	_, err := node.Path()
+	return err == nil
+}
+
+// FindNode returns the version of the user's Node, or why it will not do.
+func FindNode() (version string, err error) { return node.Version() }
+
+// Imports returns the paths of the user's other files that p leads to, as far as
+// they can be followed.
+func Imports(p Program) []string {
+	if p.language() != "js" {
+		return nil
+	}
+	return node.Follow(p.forJS()).Files
+}
+
+func (p Program) forJS() js.Options { return js.Options{File: p.File, Source: p.Source, Path: p.Path} }
+
+// inspectJS returns where p is to run, given the runtime that was asked for, if
+// any, and the interrupts that it can run under there.
+func inspectJS(p Program, asked string) (runtime string, interrupts []string, err error) {
+	if err := checkText([]byte(p.Source)); err != nil {
+		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
+	}
+	switch runtime = asked; asked {
+	case "", Goja:
+		runtime = Goja
+		// What leads to a package fails here, so no other file is followed twice.
+		if interrupts, err = js.Inspect(p.forJS()); asked == Goja || err == nil && !p.requires() || !node.Follow(p.forJS()).Inngest {
+			break
+		}
+		fallthrough
+	case Node:
+		runtime = Node
+		interrupts, err = node.Inspect(p.forJS())
+	default:
+		return "", nil, fmt.Errorf("there is no runtime %q: choose %s or %s", asked, Goja, Node)
+	}
+	if syntax, ok := errors.AsType[*js.SyntaxError](err); ok {
+		err = &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
+	}
+	return runtime, interrupts, err
+}
+
+// requires reports whether p may import in a way that goja sees only as it runs.
+func (p Program) requires() bool { return strings.Contains(p.Source, "require") }
+
+// runInNode is the child's part.
+func runInNode(options js.Options, job *wire.Job) (tracer.Outcome, error) {
+	outcome, err := node.Run(node.Options{
+		Options: options, Function: job.Function, Stays: job.Rehearsal != nil && job.Rehearsal.Stays,
+		Started: func(version string, pid int) { child.Tell(tracer.Event{Kind: wire.Node, Value: version, Count: pid}) },
+	})
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		choices, _ := json.Marshal(refusal.Choices) // strings always encode
+		child.Tell(tracer.Event{Kind: wire.Refused, Text: refusal.Text, Value: string(choices)})
+	}
+	return outcome, err
+}
+
+// refused ends a child that would not run the program.
+func (v *invocation) refused(message tracer.Event) error {
+	refusal := &Refusal{Text: message.Text}
+	_ = json.Unmarshal([]byte(message.Value), &refusal.Choices) // the child wrote it
+	v.end(tracer.Event{Kind: tracer.Stop, Code: "refused", Text: refusal.Text}, refusal)
+	return errEnded
+}

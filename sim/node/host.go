@@ -1,0 +1,265 @@
+package node
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"reentry/sim/internal/replay"
+	"reentry/sim/internal/wire"
+	"reentry/sim/js"
+	"reentry/tracer"
+)
+
+// A host is one job of a process: what every driver needs of Node.
+type host struct {
+	process  *process
+	bundle   *bundle
+	opts     Options
+	engine   *replay.Engine // nil in a script
+	handlers map[string]func(json.RawMessage) any
+
+	places     map[string]place
+	sourced    map[string]bool
+	frames     []tracer.Frame // for the events that come next
+	framesLeft int
+	runs       int
+	partLine   tracer.Event // output that has no newline yet
+	timers     map[int]tracer.Event
+	tracked    map[int]tracer.Event // promises that are not finalized
+	collected  bool
+	exit       *crash // how the program said that it would end
+}
+
+// An origin says on whose behalf code runs, and where it is.
+type origin struct {
+	Stack    string
+	Run      int
+	Step     string
+	Repeat   int
+	Function string
+}
+
+func (o origin) event(kind tracer.Kind) tracer.Event {
+	return tracer.Event{Kind: kind, Run: o.Run, Function: o.Function}
+}
+
+func newHost(p *process, b *bundle, opts Options) *host {
+	h := &host{
+		process: p, bundle: b, opts: opts, handlers: map[string]func(json.RawMessage) any{},
+		places: map[string]place{}, sourced: map[string]bool{}, timers: map[int]tracer.Event{}, tracked: map[int]tracer.Event{},
+	}
+	if opts.Stacks {
+		h.framesLeft = wire.MostFramed
+	}
+	if b.interrupts() != nil {
+		h.engine = replay.New(replay.Config{
+			Memo: opts.Memo, Now: opts.Clock.Now, Inbox: opts.Inbox, World: opts.World, Fault: opts.Fault, Observe: h.emit,
+		})
+	}
+	on(h, "print", h.print)
+	on(h, "task", h.task)
+	on(h, "request", h.request)
+	answer(h, "effect", h.effect)
+	h.serveEndings()
+	h.serveCollector()
+	h.serveLines()
+	return h
+}
+
+// on handles what the runner tells.
+func on[Args any](h *host, op string, handle func(Args)) {
+	answer(h, op, func(args Args) bool { handle(args); return true })
+}
+
+// answer handles what the runner asks, and waits for.
+func answer[Args, Answer any](h *host, op string, handle func(Args) Answer) {
+	h.handlers[op] = func(encoded json.RawMessage) any {
+		var args Args
+		h.decode(encoded, &args)
+		return handle(args)
+	}
+}
+
+func (h *host) decode(encoded json.RawMessage, into any) {
+	if into == nil || encoded == nil {
+		return
+	}
+	if err := json.Unmarshal(encoded, into); err != nil {
+		h.halt(crash{code: "fatal", text: "Node sent a damaged message: " + err.Error()})
+	}
+}
+
+// call has the runner do something, and serves it until it has. Args and reply are
+// anything that JSON takes, or nil. It reports false if the event loop ran dry
+// first, and halts if Node ends.
+func (h *host) call(op string, args, reply any) bool {
+	h.process.busy.Store(true)
+	h.send(op, args)
+	for {
+		m, output, ok := h.process.receive()
+		if len(output) > 0 {
+			h.write(tracer.Event{Run: h.runs - 1}, string(output))
+		}
+		switch handle := h.handlers[m.Op]; {
+		case !ok:
+			h.halt(h.ending())
+		case m.Op == "":
+			h.process.busy.Store(false)
+			h.decode(m.Args, reply)
+			return !m.Dry
+		case m.Asks:
+			h.send("", handle(m.Args))
+		case handle != nil:
+			handle(m.Args)
+		}
+	}
+}
+
+func (h *host) send(op string, args any) {
+	skew := time.Until(h.opts.Now()).Round(time.Millisecond).Milliseconds()
+	h.process.send(order{Op: op, Args: args, Skew: skew, Deep: h.framesLeft > 0})
+}
+
+// begin gives the runner its job.
+func (h *host) begin() {
+	job := struct {
+		Code     string   `json:"code"`
+		IsModule bool     `json:"isModule"`
+		Entry    string   `json:"entry"`
+		Dir      string   `json:"dir"`
+		StepAPI  string   `json:"stepAPI"`
+		Seed     []uint32 `json:"seed"`
+		Offline  bool     `json:"offline"`
+		Collects bool     `json:"collects"`
+		Holders  bool     `json:"holders"`
+		Tasks    bool     `json:"tasks"`
+	}{
+		Code: h.bundle.code, IsModule: h.bundle.isModule, Entry: h.bundle.entry,
+		Offline: h.opts.Offline, Collects: h.collects(), Holders: h.opts.Holders, Tasks: !h.opts.Brief,
+	}
+	if job.Dir, _ = os.Getwd(); h.engine != nil { // with no folder, Node stays where it is
+		job.StepAPI = js.StepAPI()
+	}
+	if name := h.bundle.Workflow; name != "" {
+		job.Code += fmt.Sprintf("\n;globalThis[Symbol.for(%q)](%s);", "reentry.workflow", name)
+	}
+	for h.opts.Random != nil && len(job.Seed) < 4 {
+		job.Seed = append(job.Seed, uint32(h.opts.Random()*(1<<32)))
+	}
+	h.call("begin", job, nil)
+	h.watchLines()
+}
+
+// load evaluates the program, once for all runs.
+func (h *host) load() {
+	if !h.call("load", nil, nil) {
+		h.deadlock("the top-level await", place{})
+	}
+}
+
+// emit records e, after the text of any file that it is the first to name.
+func (h *host) emit(e tracer.Event) {
+	if len(h.frames) > 0 && h.framesLeft > 0 {
+		h.framesLeft--
+		e = wire.WithFrames(e, h.frames)
+	}
+	h.source(e.File)
+	for _, frame := range e.Frames() {
+		h.source(frame.File)
+	}
+	if e.Kind == tracer.Enter {
+		h.runs = e.Run + 1
+	}
+	h.opts.Recorder.Emit(e)
+}
+
+func (h *host) emitAt(at place, e tracer.Event) {
+	e.File, e.Line = at.File, at.Line
+	h.from(at.Frames, func() { h.emit(e) })
+}
+
+// from gives frames to the events of fn.
+func (h *host) from(frames []tracer.Frame, fn func()) {
+	outer := h.frames
+	h.frames = frames
+	fn()
+	h.frames = outer
+}
+
+func (h *host) source(file string) {
+	if file != "" && !h.sourced[file] {
+		h.sourced[file] = true
+		h.opts.Recorder.Emit(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: h.bundle.textOf(file)})
+	}
+}
+
+type said struct {
+	origin
+	Text, Key string
+}
+
+func (h *host) print(m said) {
+	at, e := h.locate(m.Stack), m.event(tracer.Print)
+	e.File, e.Line = at.File, at.Line
+	h.from(at.Frames, func() { h.write(e, h.rewritten(m.Text)) })
+}
+
+// write records each line of output once it is complete.
+func (h *host) write(e tracer.Event, text string) {
+	const longest = 64 << 10 // so that output with no newline is counted too
+	e.Kind, text = tracer.Print, h.partLine.Text+text
+	for {
+		var complete bool
+		if e.Text, text, complete = strings.Cut(text, "\n"); !complete && len(e.Text) < longest {
+			h.partLine = e
+			return
+		}
+		h.emit(e)
+	}
+}
+
+func (h *host) flushOutput() {
+	if h.partLine.Text != "" {
+		h.emit(h.partLine)
+		h.partLine.Text = ""
+	}
+}
+
+func (h *host) request(m said) {
+	e := m.event(tracer.Request)
+	e.Text = m.Text
+	h.emitAt(h.locate(m.Stack), e)
+}
+
+func (h *host) effect(m said) bool {
+	if at := h.locate(m.Stack); h.engine != nil {
+		call := &replay.Call{Run: m.Run, Key: replay.Key{ID: m.Step, Repeat: m.Repeat}, File: at.File, Line: at.Line}
+		h.from(at.Frames, func() { h.engine.Effect(call, replay.Entry{Name: m.Text, Key: m.Key}) })
+	}
+	return true
+}
+
+type taskNews struct {
+	origin
+	Kind        tracer.Kind
+	Number      int
+	State, Text string
+}
+
+// task records what becomes of a timer or a microtask that the program has asked for.
+func (h *host) task(m taskNews) {
+	e := h.timers[m.Number]
+	if m.Kind == tracer.TaskQueued {
+		at := h.locate(m.Stack)
+		e = m.event(m.Kind)
+		e.Count, e.State, e.Text, e.File, e.Line = m.Number, m.State, m.Text, at.File, at.Line
+		h.timers[m.Number] = e
+	} else {
+		delete(h.timers, m.Number)
+	}
+	e.Kind = m.Kind
+	h.emit(e)
+}

@@ -1,0 +1,67 @@
+package node
+
+import (
+	"slices"
+
+	"reentry/sim/internal/wire"
+	"reentry/sim/js"
+	"reentry/tracer"
+)
+
+// watchLines has a breakpoint set at each of the user's statements.
+func (h *host) watchLines() {
+	if !h.opts.Lines {
+		return
+	}
+	type breakpoint struct {
+		Statement int      `json:"statement"`
+		Line      int      `json:"line"`
+		Column    int      `json:"column"`
+		Variables []string `json:"variables"`
+	}
+	breakpoints := []breakpoint{}
+	for i, s := range h.bundle.Statements {
+		if h.bundle.isWritten(s) {
+			breakpoints = append(breakpoints, breakpoint{i, s.Line - 1, s.Column - 1, s.Variables})
+		}
+	}
+	h.call("lines", struct {
+		Breakpoints []breakpoint `json:"breakpoints"`
+		Most        int          `json:"most"`
+	}{breakpoints, wire.MostLined}, nil)
+}
+
+// isWritten tells the user's statements from those that esbuild adds, which
+// have no mapping of their own.
+func (b *bundle) isWritten(s js.Statement) bool {
+	_, line, column := b.written(s.Line, s.Column)
+	_, lineBefore, columnBefore := b.written(s.Line, 0)
+	return line != 0 && (line != lineBefore || column != columnBefore)
+}
+
+type lineNews struct {
+	origin
+	Statement int
+	Values    []*string // nil for a variable that is not to be shown
+}
+
+func (h *host) serveLines() {
+	on(h, "tooLong", func(struct{}) { h.emit(wire.TooLongForLines()) })
+	on(h, "line", func(m lineNews) {
+		s, at, e := h.bundle.Statements[m.Statement], h.locate(m.Stack), m.event(tracer.Line)
+		if len(at.Frames) == 0 {
+			return
+		}
+		at.File, at.Line, _ = h.bundle.written(s.Line, s.Column)
+		at.Frames = slices.Clone(at.Frames)
+		at.Frames[0].Line = at.Line
+		e.Step, e.Repeat, e.Text, e.Count = m.Step, m.Repeat, at.Frames[0].Func, len(at.Frames)
+		e.Inside = &tracer.Inside{Vars: tracer.Vars{}}
+		for i, value := range m.Values {
+			if value != nil {
+				e.Inside.Vars = append(e.Inside.Vars, tracer.Var{Name: h.bundle.Names[s.Variables[i]], Value: *value})
+			}
+		}
+		h.emitAt(at, e)
+	})
+}

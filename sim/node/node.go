@@ -1,0 +1,120 @@
+// Package node runs JavaScript and TypeScript in the user's own Node, and records
+// the same events as package js does on goja.
+//
+// The rules stay here, in Go. A small runner inside Node does as it is told, and
+// says what it sees. Nothing here limits time or memory, or ends what the program
+// starts: package lab does.
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"reentry/sim/js"
+	"reentry/tracer"
+)
+
+// The interrupts, as package js has them.
+const (
+	park    = "park"
+	throw   = "panic"
+	channel = "channel"
+	none    = "none"
+)
+
+// Options say what [Run] runs, and how. Clock is needed for all but a script.
+type Options struct {
+	js.Options
+	Function string                        // the ID of an Inngest function; empty if the file has one
+	Stays    bool                          // Node is kept for the next Run, which must not overlap this one
+	Started  func(version string, pid int) // if set, it is told which Node runs the program
+}
+
+// A Refusal says why a program was not run.
+type Refusal struct {
+	Text    string
+	Choices []string // the functions to choose from, if that is what it takes
+}
+
+func (r *Refusal) Error() string { return r.Text }
+
+// Inspect is [js.Inspect] for a program that is to run in Node. It starts none.
+func Inspect(opts js.Options) (interrupts []string, err error) {
+	b, err := newBundle(opts)
+	if err != nil {
+		return nil, err
+	}
+	return b.interrupts(), nil
+}
+
+// Run runs a workflow, an Inngest function or a script, as [js.Run] does. With a
+// [*Refusal] the outcome is [tracer.Stopped].
+func Run(opts Options) (outcome tracer.Outcome, cause error) {
+	p, err := takeProcess(opts.Stays) // first, for it starts while the file is bundled
+	if err != nil {
+		return tracer.Stopped, err
+	}
+	defer func() { p.release(opts.Stays) }()
+	b, err := p.bundleOf(opts.Options)
+	if err != nil {
+		return tracer.Crashed, err
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	offered := b.interrupts()
+	if offered != nil {
+		opts.Interrupt = cmp.Or(opts.Interrupt, offered[0])
+		if opts.Interrupt != none && !slices.Contains(offered, opts.Interrupt) {
+			return tracer.Crashed, fmt.Errorf("%s runs under %s, not %q", opts.File, strings.Join(offered, " or "), opts.Interrupt)
+		}
+	}
+	if opts.Function != "" && !b.isInngest() {
+		return tracer.Stopped, &Refusal{Text: fmt.Sprintf("%s has no Inngest function, so none is %q", opts.File, opts.Function)}
+	}
+	if err := p.greet(); err != nil {
+		return tracer.Stopped, err
+	}
+	if opts.Started != nil {
+		opts.Started(p.version, p.cmd.Process.Pid)
+	}
+	defer p.stopOn(opts.Stop)()
+	return newHost(p, b, opts).run()
+}
+
+func (h *host) run() (outcome tracer.Outcome, cause error) {
+	defer func() {
+		if halted := recover(); halted != nil {
+			c, ok := halted.(*crash)
+			if !ok {
+				panic(halted)
+			}
+			outcome, cause = h.report(c)
+		}
+	}()
+	h.begin()
+	switch {
+	case h.bundle.isInngest():
+		outcome, cause = h.driveInngest()
+	case h.bundle.Interrupts != nil:
+		outcome, cause = newDriver(h).drive()
+	default:
+		return h.runScript()
+	}
+	if outcome != tracer.Crashed && outcome != tracer.Stopped {
+		h.collect()
+	}
+	h.call("end", nil, nil)
+	h.flushOutput()
+	return outcome, cause
+}
+
+// runScript lets Node end by itself, which halts the host.
+func (h *host) runScript() (tracer.Outcome, error) {
+	h.emit(tracer.Event{Kind: tracer.Enter})
+	h.call("script", nil, nil)
+	return tracer.Completed, nil
+}

@@ -1,0 +1,110 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"reentry/tracer"
+	"reentry/tracer/textfile"
+)
+
+// A place is where a stack is in the user's own files.
+type place struct {
+	File      string // empty for the one that is run
+	Line      int    // 0 if the stack has none of them
+	Frames    []tracer.Frame
+	inFinally bool
+}
+
+var (
+	programFrame = regexp.MustCompile(`(?m)^ +at (async )?(?:(?:new )?(\S+).* \()?reentry:program:(\d+):(\d+)\)?$`)
+	runnerFrame  = regexp.MustCompile(`\n +at .*reentry:(runner|steps).*`)
+	programPlace = regexp.MustCompile(`reentry:program:(\d+):(\d+)`)
+)
+
+// locate reads a stack as V8 writes it. A replay asks about the same few again and again.
+func (h *host) locate(stack string) place {
+	at, known := h.places[stack]
+	if known {
+		return at
+	}
+	for _, match := range programFrame.FindAllStringSubmatch(stack, -1) {
+		line, column := number(match[3]), number(match[4])
+		frame := tracer.Frame{Func: h.bundle.functionName(match[2], line, column)}
+		if frame.File, frame.Line, _ = h.bundle.written(line, column); frame.Line == 0 {
+			continue
+		}
+		if match[1] != "" {
+			frame.State = "await"
+		}
+		at.Frames, at.inFinally = append(at.Frames, frame), at.inFinally || h.bundle.InFinally(line, column)
+	}
+	if len(at.Frames) > 0 {
+		at.File, at.Line = at.Frames[0].File, at.Frames[0].Line
+	}
+	h.places[stack] = at
+	return at
+}
+
+// rewritten returns text with any stack in it as of the user's own files.
+func (h *host) rewritten(text string) string {
+	if !strings.Contains(text, "reentry:") {
+		return text
+	}
+	return programPlace.ReplaceAllStringFunc(runnerFrame.ReplaceAllString(text, ""), func(at string) string {
+		match := programPlace.FindStringSubmatch(at)
+		file, line, column := h.bundle.written(number(match[1]), number(match[2]))
+		return fmt.Sprintf("%s:%d:%d", cmp.Or(file, h.opts.File), line, column)
+	})
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // too many give the largest
+	return n
+}
+
+// written returns where the user wrote what is at a position in the bundle, all from 1.
+func (b *bundle) written(line, column int) (file string, _, _ int) {
+	file, _, line, column, ok := b.sourceMap.Source(line, column-1)
+	if !ok {
+		return "", 0, 0
+	}
+	if file == filepath.Base(b.entry) {
+		file = ""
+	}
+	return file, line, column + 1
+}
+
+func (b *bundle) textOf(file string) string { return textfile.Clean(b.sourceMap.SourceContent(file)) }
+
+func (b *bundle) functionName(called string, line, column int) string {
+	name := called[strings.LastIndex(called, ".")+1:]
+	switch {
+	case !b.InFunction(line, column):
+		return "(top level)"
+	case name == "" || name == "<anonymous>":
+		return "(anonymous)"
+	}
+	return cmp.Or(b.Names[name], name)
+}
+
+// suspended returns the frames as those of functions that wait, on the given keyword.
+func (at place) suspended(keyword string) []tracer.Frame {
+	frames := append([]tracer.Frame{}, at.Frames...)
+	for i := range frames {
+		frames[i].State = keyword
+	}
+	return frames
+}
+
+// String is as in "line 3", or "line 3 of mail.ts".
+func (at place) String() string {
+	if at.File == "" {
+		return fmt.Sprint("line ", at.Line)
+	}
+	return fmt.Sprintf("line %d of %s", at.Line, at.File)
+}

@@ -1,0 +1,46 @@
+// Tells Go why the program ends, when it does so by itself.
+
+import { inspect, types } from "node:util";
+import { tell } from "./link.js";
+import { origin } from "./scope.js";
+
+/**
+ * @param {unknown} thrown
+ * @returns {thrown is Error}
+ */
+export const isError = (thrown) => types.isNativeError(thrown) || thrown instanceof Error;
+
+/** @param {unknown} thrown */
+export const stackOf = (thrown) => (isError(thrown) ? String(thrown.stack) : "");
+
+/** @param {unknown} thrown */
+const describe = (thrown) => (isError(thrown) ? Error.prototype.toString.call(thrown) : inspect(thrown));
+
+/**
+ * Ends the job. Go ends the process.
+ * @param {string} code
+ * @param {unknown} thrown
+ * @param {string} [lead] what is said before it
+ */
+export function crash(code, thrown, lead = "") {
+  tell("crash", { code, text: lead + describe(thrown), stack: stackOf(thrown) });
+}
+
+/** Each may take a rejection that nobody has handled, by returning true. @type {((reason: unknown) => boolean)[]} */
+export const rejectionTakers = [];
+
+process.on("uncaughtException", (thrown) => {
+  if (process.listenerCount("uncaughtException") === 1) crash("exception", thrown);
+});
+
+process.on("unhandledRejection", (reason) => {
+  if (rejectionTakers.some((takes) => takes(reason)) || process.listenerCount("unhandledRejection") > 1) return;
+  if (process.listenerCount("uncaughtException") > 1) throw reason;
+  crash("unhandled-rejection", reason, "unhandled rejection: ");
+});
+
+const { exit } = process;
+process.exit = (...status) => {
+  tell("exit", origin());
+  return exit(...status);
+};

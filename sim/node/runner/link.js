@@ -1,0 +1,138 @@
+// JSON lines to and from Go, on standard input and output. Reads and writes block,
+// so that everything reaches the trace in the order in which it happened.
+
+import { readSync, writeSync } from "node:fs";
+
+const { parse, stringify } = JSON;
+const { setImmediate } = globalThis;
+const { nextTick, exit } = process;
+
+/** What Go said last of the clock, and of whether it wants whole stacks. */
+export const latest = { skew: 0, deep: false };
+
+/** @type {Map<string, (args: never) => unknown>} */
+const handlers = new Map();
+const chunk = Buffer.allocUnsafe(1 << 16);
+let unsent = "";
+let isStale = () => false;
+
+/**
+ * Tries again while a pipe is not ready: a program that shares it may have made it so.
+ * @param {() => number} transfer
+ */
+function patiently(transfer) {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (Object(error).code !== "EAGAIN") throw error;
+    }
+  }
+}
+
+/** Go sends one line, and then waits. */
+function readLine() {
+  const parts = [];
+  for (;;) {
+    const size = patiently(() => readSync(0, chunk));
+    if (size === 0) exit(1);
+    if (chunk[size - 1] !== 10) parts.push(Buffer.from(chunk.subarray(0, size)));
+    else return (parts.length ? Buffer.concat([...parts, chunk.subarray(0, size)]) : chunk.subarray(0, size)).toString();
+  }
+}
+
+function receive() {
+  const order = parse(readLine());
+  latest.skew = order.skew;
+  latest.deep = order.deep;
+  return order;
+}
+
+/** @param {object} message */
+function queue(message) {
+  unsent += `${marker}${stringify(message)}\n`;
+}
+
+function flush() {
+  const bytes = Buffer.from(unsent);
+  unsent = "";
+  for (let at = 0; at < bytes.length; ) at += patiently(() => writeSync(1, bytes, at));
+}
+
+/** @param {() => boolean} test whether the code that is running belongs to a job that is over */
+export function silenceWhen(test) {
+  isStale = test;
+}
+
+/**
+ * @param {string} op
+ * @param {(args: never) => unknown} handler what it gives, or promises, is the reply
+ */
+export function handle(op, handler) {
+  handlers.set(op, handler);
+}
+
+/**
+ * Tells Go something along with the next message.
+ * @param {string} op
+ * @param {unknown} [args]
+ */
+export function tellSoon(op, args) {
+  if (!isStale()) queue({ op, args });
+}
+
+/**
+ * @param {string} op
+ * @param {unknown} [args]
+ */
+export function tell(op, args) {
+  tellSoon(op, args);
+  flush();
+}
+
+/**
+ * @param {string} op
+ * @param {unknown} [args]
+ * @returns {unknown} Go's answer
+ */
+export function ask(op, args) {
+  if (!isStale()) {
+    queue({ op, args, asks: true });
+    flush();
+    const answer = receive();
+    if (!answer.abandoned) return answer.args;
+  }
+  throw new Error("the run is over");
+}
+
+/** @returns {Promise<void>} once no microtask is left, if it is called in one */
+export const microtasksDone = () => new Promise((resolve) => nextTick(resolve));
+
+/** @returns {Promise<void>} after a turn of the event loop */
+export const loopTurned = () => new Promise((resolve) => setImmediate(resolve));
+
+let ranDry = () => {};
+const onDry = () => setImmediate(ranDry);
+
+/** Lets Node end when nothing keeps it alive, as a script expects. */
+export function endWhenDry() {
+  process.off("beforeExit", onDry);
+}
+
+/** Does as Go says, for ever. */
+export async function serve() {
+  process.on("beforeExit", onDry);
+  await null; // from here on it runs in a microtask
+  for (;;) {
+    const { op, args } = receive();
+    const reply = await new Promise((resolve) => {
+      ranDry = () => resolve({ dry: true });
+      new Promise((handled) => handled(handlers.get(op)?.(/** @type {never} */ (args)))).then(
+        (args) => resolve({ args }),
+        (error) => tell("crash", { code: "exception", text: String(error), stack: String(error?.stack) }),
+      );
+    });
+    queue(reply);
+    flush();
+  }
+}

@@ -1,0 +1,68 @@
+// Which job is being done, and on whose behalf code runs.
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { handle, latest, silenceWhen } from "./link.js";
+
+/**
+ * @typedef {object} Job
+ * @property {string} code the user's files, bundled
+ * @property {boolean} isModule
+ * @property {string} entry
+ * @property {string} dir
+ * @property {string} stepAPI empty for a script
+ * @property {number[] | null} seed for Math.random
+ * @property {boolean} offline
+ * @property {boolean} collects
+ * @property {boolean} holders
+ * @property {boolean} tasks whether timers are recorded
+ */
+
+/** @typedef {{ run: number, step?: string, repeat?: number, function?: string }} Scope */
+
+export let job = /** @type {Job} */ ({});
+
+/** @type {AsyncLocalStorage<{ job: Job, scope: Scope }>} */
+const storage = new AsyncLocalStorage();
+const outside = { run: -1 };
+
+/** @type {(() => void)[]} */
+const resets = [];
+
+/** @param {() => void} reset is called as each job begins */
+export function onJob(reset) {
+  resets.push(reset);
+}
+
+/** Whether the code that is running was set off by a job that is over. */
+export const isStale = () => (storage.getStore()?.job ?? job) !== job;
+
+/** @returns {Scope} */
+export const scope = () => storage.getStore()?.scope ?? outside;
+
+/**
+ * Runs fn, and all that it sets off, in a scope.
+ * @template T
+ * @param {Scope} scope
+ * @param {() => T} fn
+ */
+export const within = (scope, fn) => storage.run({ job, scope }, fn);
+
+/** @param {number} depth how many calls it takes to reach the user's code from here */
+export function stackHere(depth) {
+  const limit = Error.stackTraceLimit;
+  const holder = { stack: "" };
+  Error.stackTraceLimit = latest.deep ? 100 : depth;
+  Error.captureStackTrace(holder, stackHere);
+  Error.stackTraceLimit = limit;
+  return String(holder.stack);
+}
+
+export const origin = (depth = 24) => ({ ...scope(), stack: stackHere(depth) });
+
+silenceWhen(isStale);
+
+handle("begin", (/** @type {Job} */ next) => {
+  job = next;
+  outside.run = job.stepAPI ? -1 : 0;
+  for (const reset of resets) reset();
+});

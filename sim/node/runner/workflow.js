@@ -1,0 +1,228 @@
+// Turns what Go decides about a plain workflow's steps into promises.
+
+import { timers, timersSet, timerWatchers } from "./clock.js";
+import { track } from "./collector.js";
+import { rejectionTakers, stackOf } from "./endings.js";
+import { ask, handle, loopTurned, microtasksDone, tell, tellSoon } from "./link.js";
+import { program } from "./program.js";
+import { isStale, onJob, scope, stackHere, within } from "./scope.js";
+import { steps } from "./steps.js";
+
+/** @typedef {{ id: string, stack: string, event?: string, isWait?: boolean, length?: number }} Asked */
+
+/**
+ * @typedef {object} Step
+ * @property {Asked} asked
+ * @property {(() => unknown) | undefined} fn
+ * @property {{ heard: boolean }} audience
+ * @property {Promise<unknown>} promise
+ * @property {(value: unknown) => void} resolve
+ * @property {(reason: unknown) => void} reject
+ */
+
+/**
+ * The run that is under way. It is let go of whole, so that it keeps no promise from the collector.
+ * @typedef {object} Run
+ * @property {number} number
+ * @property {Map<number, Step>} steps
+ * @property {Set<Step["asked"]>} unyielded
+ * @property {Step[]} interrupted
+ * @property {number} racedAt how many timers had been set at its last race, or -1
+ * @property {number} lostAt the same, once a step may have won that race
+ */
+
+/** @type {Run | undefined} */
+let run;
+/** @type {WeakSet<object>} */
+const interrupts = new WeakSet();
+let wake = () => {};
+
+onJob(() => (run = undefined));
+timerWatchers.push(() => wake());
+
+/** The run on whose behalf code is running, unless it is over. */
+const ownRun = () => (run?.number === scope().run && !isStale() ? run : undefined);
+
+/**
+ * @param {unknown} thrown
+ * @returns {boolean} also for the AggregateError of Promise.any
+ */
+const isInterrupt = (thrown) => interrupts.has(Object(thrown)) || (thrown instanceof AggregateError && thrown.errors.some(isInterrupt));
+
+rejectionTakers.push((reason) => {
+  if (isInterrupt(reason) && ownRun()) tellSoon("uncaughtInterrupt");
+  return isInterrupt(reason);
+});
+
+/** The built-ins that can settle before all of their entrants have. */
+function watchContests() {
+  for (const name of /** @type {const} */ (["race", "any", "all"])) {
+    /** @type {ProxyHandler<Function>} */
+    const watching = {
+      apply(contest, kind, entrants) {
+        const own = scope().step === undefined && ownRun();
+        if (own) own.racedAt = name === "all" ? Math.max(own.racedAt, 0) : timersSet;
+        return Reflect.apply(contest, kind, entrants);
+      },
+    };
+    Reflect.set(Promise, name, new Proxy(Promise[name], watching));
+  }
+}
+let watchesContests = false;
+
+/**
+ * Whatever waits for a promise reads its constructor first.
+ * @param {Promise<unknown>} promise
+ */
+function audienceOf(promise) {
+  const audience = { heard: false };
+  Object.defineProperty(promise, "constructor", { get: () => ((audience.heard = true), Promise) });
+  return audience;
+}
+
+/**
+ * @param {Asked} asked
+ * @param {Step["fn"]} fn
+ * @param {number} number of the run whose step object was used
+ */
+function promiseFor(asked, fn, number) {
+  const step = /** @type {Step} */ ({ asked, fn });
+  step.promise = new Promise((resolve, reject) => Object.assign(step, { resolve, reject }));
+  if (run?.number !== number || isStale()) return step.promise;
+  step.promise.catch(() => {}); // the workflow may await it later, or be interrupted first
+  step.audience = audienceOf(step.promise);
+  const promise = track(step.promise);
+  run.steps.set(promise, step);
+  tellSoon("ask", { ...asked, promise, swallowed: run.interrupted.length > 0 && run.interrupted.every(({ audience }) => audience.heard) });
+  wake();
+  return step.promise;
+}
+
+/**
+ * @param {string} input
+ * @param {(asked: Asked, fn: Step["fn"]) => unknown} answer
+ */
+function stepObject(input, answer) {
+  /** @type {(options: Omit<Asked, "stack">, fn?: Step["fn"]) => unknown} */
+  const call = (options, fn) => {
+    const asked = { ...options, stack: stackHere(options.isWait ? 4 : 3) };
+    if (scope().step !== undefined) throw new Error(String(ask("nested", asked)));
+    return answer(asked, fn);
+  };
+  return steps.newStepObject(
+    (/** @type {unknown} */ given, /** @type {Step["fn"]} */ fn) => call(steps.runOptions(given, fn), fn),
+    (/** @type {string} */ id, /** @type {number} */ length, /** @type {string} */ event) => call({ id, length, event, isWait: true }),
+    input,
+  );
+}
+
+/**
+ * Asks a generator for its steps one by one. It is not asked again while one is unfinished.
+ * @param {number} number
+ * @param {string} input
+ */
+async function iterate(number, input) {
+  /** @type {WeakMap<object, [Asked, Step["fn"]]>} */
+  const described = new WeakMap();
+  const generator = program.workflow?.(
+    stepObject(input, (asked, fn) => {
+      const description = { id: asked.id };
+      described.set(description, [asked, fn]);
+      run?.unyielded.add(asked);
+      return description;
+    }),
+  );
+  let item = generator.next();
+  while (!item.done) {
+    const step = described.get(Object(item.value));
+    if (!step) {
+      steps.unsupported("yielding anything but one step is not supported: a generator hands over its steps one at a time");
+      return new Promise(() => {});
+    }
+    run?.unyielded.delete(step[0]);
+    item = await promiseFor(...step, number).then((value) => generator.next(value), (thrown) => generator.throw(thrown));
+  }
+  return item.value;
+}
+
+/**
+ * Calls fn, and then ended with what it returns or throws, once that is settled.
+ * @param {() => unknown} fn
+ * @param {(result: unknown, threw: boolean) => void} ended
+ */
+function settle(fn, ended) {
+  /** @type {(threw: boolean) => (result: unknown) => void} */
+  const end = (threw) => (result) => {
+    if (ownRun()) ended(result, threw);
+    wake();
+  };
+  let result;
+  try {
+    result = fn();
+  } catch (thrown) {
+    return end(true)(thrown);
+  }
+  steps.whenSettled(result, end(false), end(true));
+}
+
+/** @type {Parameters<typeof settle>[1]} */
+function returned(result, threw) {
+  const ending = threw ? { message: steps.message(result), stack: stackOf(result), isInterrupt: isInterrupt(result) } : { json: steps.preview(result) };
+  const unheard = [...(run?.steps ?? [])].filter(([, step]) => !step.audience.heard).map(([promise]) => promise);
+  tellSoon("returned", { ...ending, threw, unheard, raced: run?.racedAt !== -1, unyielded: [...(run?.unyielded ?? [])] });
+}
+
+handle("enter", (/** @type {{ run: number, input: string, generator: boolean }} */ { run: number, input, generator }) => {
+  if (!watchesContests) watchContests();
+  watchesContests = true;
+  run = { number, steps: new Map(), unyielded: new Set(), interrupted: [], racedAt: -1, lostAt: -1 };
+  const { workflow } = program;
+  const start = () => (generator ? iterate(number, input) : workflow?.(stepObject(input, (asked, fn) => promiseFor(asked, fn, number))));
+  within({ run: number }, () => settle(start, returned));
+  return microtasksDone();
+});
+
+handle("leave", () => void (run = undefined));
+
+handle("attempt", (/** @type {{ promise: number, repeat: number }} */ { promise, repeat }) => {
+  const step = run?.steps.get(promise);
+  if (!run || !step?.fn) return;
+  const { fn } = step;
+  within({ run: run.number, step: step.asked.id, repeat }, () =>
+    settle(fn, (result, threw) => {
+      if (threw) return tell("attempted", { promise, threw, message: steps.message(result), permanent: steps.classesOf(result).includes("NonRetriableError") });
+      const { failure, ...encoded } = steps.encode(result);
+      tell("attempted", { promise, ...encoded, ...(failure && { permanent: true, message: `the result cannot be saved as JSON: ${failure}` }) });
+    }),
+  );
+});
+
+handle("settle", (/** @type {{ promise: number, as: string, text: string }} */ { promise, as, text }) => {
+  const step = run?.steps.get(promise);
+  if (!run || !step) return;
+  run.lostAt = run.racedAt;
+  if (as === "value") step.resolve(steps.decode(text));
+  else if (as === "event") step.resolve({ name: step.asked.event, data: steps.decode(text) });
+  else {
+    const error = as === "interrupt" ? steps.newInterrupt() : as === "cancelled" ? steps.newCancelledError(text) : new Error(text);
+    error.stack = step.asked.stack.replace(/^.*/, () => String(error));
+    if (as === "interrupt") {
+      interrupts.add(error);
+      run.interrupted.push(step);
+    }
+    step.reject(error);
+  }
+  return microtasksDone();
+});
+
+/** Replies with the timers that may yet take the run to another step. */
+async function drain() {
+  await loopTurned();
+  const awaited = [...timers].filter(
+    ([handle, { from, repeats, order }]) => from.run === run?.number && from.step === undefined && !repeats && handle.hasRef() && order > run.lostAt,
+  );
+  return { count: awaited.length, stack: awaited.at(-1)?.[1].from.stack };
+}
+
+handle("drain", drain);
+handle("turn", () => new Promise((resolve) => (wake = () => resolve(null))).then(drain));
