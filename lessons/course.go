@@ -19,6 +19,7 @@ type Course struct {
 	Pack    string // the name under which a pack's progress and files are kept; empty for the built-in course
 	Dir     string // a pack's folder, absolute and with no symbolic link in it
 	Title   string
+	Lang    string // the tag of the language that it is written in, such as "pt-BR"; may be empty
 	About   string // Markdown
 	Parts   []Part
 	Lessons []*Lesson // those of every part, in order

@@ -5,6 +5,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/language"
 )
 
 const (
@@ -20,7 +22,7 @@ func (l *loader) course() *Course {
 	if !ok {
 		return c
 	}
-	es := l.entries(head, "version", "name", "title")
+	es := l.entries(head, "version", "name", "title", "lang")
 	version := es.required("version")
 	if n, _ := strconv.Atoi(version.value); n > formatVersion {
 		l.problems = nil // what a later format says is not a mistake
@@ -30,6 +32,13 @@ func (l *loader) course() *Course {
 	es.number(version)
 	c.Pack, c.Title = l.name(es.required("name")), es.required("title").value
 	c.About = strings.TrimSpace(head.prose.text)
+	if lang := es.optional("lang"); lang.value != "" {
+		tag, err := language.Parse(lang.value)
+		if err != nil {
+			l.problems.addf(lang.at, "lang is the tag of a language, such as ja or pt-BR")
+		}
+		c.Lang = tag.String()
+	}
 
 	blocks = append(blocks, l.folder("parts", "part")...)
 	blocks = append(blocks, l.folder("agendas", "agenda")...)

@@ -49,6 +49,10 @@ type beat struct {
 	prose string // Markdown, with the options of a prediction
 }
 
+func beatOf(p walk.Page, r *recording) beat {
+	return beat{recording: r, event: p.Event, opens: pane.View{Line: p.Line, Engine: p.Engine}, panes: p.Panes, title: text.Safe(p.Title), prose: proseOf(p)}
+}
+
 func (b beat) view(event int) pane.View {
 	if event != b.event {
 		return pane.View{}
@@ -93,7 +97,7 @@ func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (
 		if p.Fit != walk.Fits {
 			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", w.Index()+1, lesson.ID)
 		}
-		m.beats = append(m.beats, beat{recordings[p.Timeline], p.Event, pane.View{Line: p.Line, Engine: p.Engine}, p.Panes, text.Safe(p.Title), proseOf(p)})
+		m.beats = append(m.beats, beatOf(p, recordings[p.Timeline]))
 	}
 	return m, nil
 }

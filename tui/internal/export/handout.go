@@ -123,7 +123,7 @@ func (s *sheet) pictures(b beat, names []pane.Name, event int) {
 
 var (
 	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>#&|~$!@]|^[-+=]|\\B:\\b|://")
+	special   = regexp.MustCompile("[\\\\`*_\\[\\]<>#&|~$!@]|^[-+=]|\\B:\\b|://")
 	listStart = regexp.MustCompile(`^(\d+)([.)])`)
 )
 
@@ -140,5 +140,5 @@ func fenced(language string, lines []string) string {
 
 // literal returns Markdown that reads as a line of safe text does.
 func literal(line string) string {
-	return listStart.ReplaceAllString(markup.ReplaceAllString(strings.TrimSpace(line), `\$0`), `$1\$2`)
+	return listStart.ReplaceAllString(special.ReplaceAllString(strings.TrimSpace(line), `\$0`), `$1\$2`)
 }

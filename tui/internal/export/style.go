@@ -1,6 +1,7 @@
 package export
 
 import (
+	_ "embed"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -23,6 +24,18 @@ func hues(p assets.Palette) []hue {
 		{"paper", p.Background}, {"line", p.CurrentLine}, {"chosen", p.Selection}, {"ink", p.Text}, {"dim", p.Dim}, {"edge", p.Border},
 		{"red", p.Red}, {"orange", p.Orange}, {"yellow", p.Yellow}, {"green", p.Green}, {"cyan", p.Cyan}, {"blue", p.Blue}, {"purple", p.Purple},
 	}
+}
+
+//go:embed web/beat.css
+var beatStyle string
+
+// Style returns the style sheet for a [Beat]. It follows the system's light or dark setting.
+func Style() string {
+	css := variables(assets.Dark) + "@media (prefers-color-scheme: light), print {" + variables(assets.Light) + "}" + hueClasses()
+	for width := narrowColumns; width <= mostColumns; width += widthStep {
+		css += fmt.Sprintf(".w%[1]d{width:%[1]dch}", width)
+	}
+	return css + beatStyle
 }
 
 // variables declares a palette to CSS.

@@ -35,8 +35,10 @@ func (r renderer) prose(block ast.Node) string {
 func unspaced(before, after string) bool {
 	last, _ := utf8.DecodeLastRuneInString(ansi.Strip(before))
 	first, _ := utf8.DecodeRuneInString(ansi.Strip(after))
-	return text.Width(string(last)) > 1 && text.Width(string(first)) > 1
+	return wide(last) && wide(first)
 }
+
+func wide(r rune) bool { return text.Width(string(r)) > 1 }
 
 func (r renderer) inlines(parent ast.Node) string {
 	var b strings.Builder

@@ -5,23 +5,15 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"sync"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
 	segments "github.com/yuin/goldmark/text"
 
 	"reentry/tui/internal/highlight"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 )
-
-var sharedParser = sync.OnceValue(func() parser.Parser {
-	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.CJK)).Parser()
-})
 
 // Render returns source as painted lines of at most width cells. Whatever the
 // source holds, the only escape sequences in them are the theme's.
@@ -48,7 +40,7 @@ func (r renderer) document(width int) []string {
 	if width <= 0 {
 		return nil
 	}
-	lines := r.children(sharedParser().Parse(segments.NewReader(r.source)), width)
+	lines := r.children(dialect().Parser().Parse(segments.NewReader(r.source)), width)
 	for i, line := range lines {
 		lines[i] = text.Truncate(strings.TrimRight(line, " "), width) // deep nesting can use up the width
 	}
