@@ -129,16 +129,20 @@ func planted(file txtar.File) (faulty, what string) {
 
 func TestPlantedFaultsAreFound(t *testing.T) {
 	files := workflowsIn(t, "correct.txtar", 25, 100)
-	var found atomic.Int64
+	var tried, found atomic.Int64
 	t.Cleanup(func() { // once the parallel tests have ended
-		if t.Logf("found %d of %d", found.Load(), len(files)); int(found.Load())*5 < len(files)*4 {
+		if t.Logf("found %d of %d", found.Load(), tried.Load()); found.Load()*5 < tried.Load()*4 {
 			t.Error("that is less than four in five")
 		}
 	})
 	for _, file := range files {
 		t.Run(file.Name, func(t *testing.T) {
 			t.Parallel()
-			if faulty, what := planted(file); len(verified(t, optionsFor(file.Name, faulty)).Findings) > 0 {
+			tried.Add(1)
+			faulty, what := planted(file)
+			opts := optionsFor(file.Name, faulty)
+			opts.Budget = verify.DefaultBudget // a fault may keep every schedule from ending
+			if len(verified(t, opts).Findings) > 0 {
 				found.Add(1)
 			} else {
 				t.Log("missed:", what)
