@@ -14,7 +14,7 @@ type Kind string
 // The kinds of event. Each comment names the fields that the kind adds to Run,
 // Step, Repeat, Line and Goroutine.
 const (
-	Enter     Kind = "enter"     // a run began; Process, if it has one to itself
+	Enter     Kind = "enter"     // a run began; Process, if it has one to itself; Step, if that invoked its function
 	MemoHit   Kind = "memo_hit"  // a step was answered from the memo
 	MemoMiss  Kind = "memo_miss" // the memo had no answer
 	StepRun   Kind = "step_run"  // a step's function was called; Count is the attempt, from 1
@@ -24,7 +24,7 @@ const (
 	Overruled Kind = "overruled" // as MemoSave, but the run follows another, so what that one saved is saved in its place
 	Interrupt Kind = "interrupt" // a run was told to stop; State names the interrupt
 	Resume    Kind = "resume"    // a stopped run was asked to go on
-	Return    Kind = "return"    // the workflow returned Value, or with State "error" the error in Text
+	Return    Kind = "return"    // the workflow returned Value, or with State "error" the error in Text; Code is "retried" if Inngest tries again
 	Parked    Kind = "parked"    // a goroutine was seen waiting; State is the runtime's reason, with Stack
 	Exited    Kind = "exited"    // a goroutine was seen to be gone
 	Print     Kind = "print"     // one line of output, in Text
@@ -48,6 +48,8 @@ const (
 	HeapSkipped Kind = "heap_skipped" // Count such promises have no Held; Text says why
 	Source      Kind = "source"       // Value is the text of the file Text, which a Frame or an event names
 
+	Note Kind = "note" // Text says what Inngest's server did; Code is "checkpoint", "sent" (with the data in Value), "unmatched" or "cancelled"
+
 	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
 	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event", "timeout" or "cancelled"
 	Clock  Kind = "clock"  // the clock was moved on by Value
@@ -63,6 +65,7 @@ var kinds = []Kind{
 	MemoHit, Finalized, Enter, MemoMiss, StepRun, StepFail, MemoSave, MemoLoad, Interrupt, Resume, Return,
 	Parked, Exited, Print, GC, Warning, TaskQueued, TaskRun, TaskDrop, Wait, Woke, Clock, Signal, Deploy,
 	Exit, Crash, Stop, Effect, EffectLoad, Cancel, Line, Defer, Recover, Held, HeapSkipped, Source, Overruled, Request,
+	Note,
 }
 
 // Known reports whether k is one of this package's kinds.

@@ -1,7 +1,87 @@
 package node
 
-import "reentry/tracer"
+import (
+	"fmt"
 
+	"reentry/sim/node/inngest"
+	"reentry/tracer"
+)
+
+// driveInngest has the server take one of the file's functions as far as it goes.
 func (h *host) driveInngest() (tracer.Outcome, error) {
-	return tracer.Stopped, &Refusal{Text: "Inngest functions cannot be run yet"}
+	functions, err := h.syncFunctions()
+	if err != nil {
+		return tracer.Stopped, &Refusal{Text: err.Error()}
+	}
+	fn, choices, err := inngest.Choose(functions, h.opts.File, h.opts.Function)
+	if err != nil {
+		return tracer.Stopped, &Refusal{Text: err.Error(), Choices: choices}
+	}
+	memo, _ := h.opts.Memo.(inngest.Memo) // as the lab's is
+	server := inngest.New(inngestHost{h}, inngest.Config{
+		Functions: functions, Memo: memo, Clock: h.opts.Clock, Inbox: h.opts.Inbox, World: h.opts.World, Fault: h.opts.Fault,
+		Obliging: h.opts.Random != nil,
+	})
+	h.engine = server.Engine
+
+	type asking struct {
+		inngest.Asking
+		Origin  origin
+		Promise int
+	}
+	on(h, "inngest.asked", func(a asking) {
+		at := h.locate(a.Origin.Stack)
+		h.from(at.Frames, func() { h.track(a.Promise, server.Asked(a.Asking, at.File, at.Line)) })
+	})
+	answer(h, "inngest.nested", func(a asking) string {
+		at := h.locate(a.Origin.Stack)
+		return server.Nested(a.Asking, at.File, at.Line)
+	})
+
+	outcome, result, err := server.Run(fn)
+	if result != nil && h.opts.Returned != nil {
+		h.opts.Returned(tracer.JSON(result))
+	}
+	return outcome, err
+}
+
+// syncFunctions loads the file, and returns what the SDK says of its functions.
+func (h *host) syncFunctions() ([]inngest.Function, error) {
+	sdk := h.bundle.sdk
+	major, err := inngest.CheckVersion(sdk.path)
+	if err != nil {
+		return nil, err
+	}
+	if sdk.edge == "" {
+		return nil, fmt.Errorf("the Inngest SDK at %s has no inngest/edge: install it again", sdk.path)
+	}
+	h.call("inngest.prepare", nil, nil)
+	h.load()
+	var synced struct {
+		Functions []inngest.Function
+		Refusal   string
+	}
+	if !h.call("inngest.sync", map[string]any{"edge": sdk.edge, "required": sdk.required, "major": major}, &synced) {
+		h.deadlock("the SDK", place{})
+	}
+	if synced.Refusal != "" {
+		return nil, fmt.Errorf("the Inngest SDK cannot serve the functions of %s: %s", h.opts.File, synced.Refusal)
+	}
+	return synced.Functions, nil
+}
+
+// An inngestHost is the host as the server sees it.
+type inngestHost struct{ h *host }
+
+func (i inngestHost) Call(op string, args, reply any) bool { return i.h.call(op, args, reply) }
+
+func (i inngestHost) Emit(e tracer.Event) { i.h.emit(e) }
+
+func (i inngestHost) Locate(stack string) (file string, line int) {
+	at := i.h.locate(stack)
+	return at.File, at.Line
+}
+
+func (i inngestHost) Crash(code, text, file string, line int) {
+	i.h.halt(crash{code: code, text: text, at: place{File: file, Line: line}})
 }

@@ -68,6 +68,7 @@ func warningsOf(l *life) (found []Finding) {
 	for _, w := range l.warnings {
 		switch {
 		case l.trial.Interrupt == lab.NoInterrupt, w.Code == "leak", w.Code == "unreached":
+		case w.Code == "missed-event": // the schedule sent it early
 		case w.Code == "unawaited-step" && unawaited:
 		default:
 			unawaited = unawaited || w.Code == "unawaited-step" // the steps after it are left for the same reason

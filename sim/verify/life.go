@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"hash"
+	"slices"
 	"strings"
 
 	"reentry/sim"
@@ -30,7 +31,7 @@ type life struct {
 
 	calls     []*call // each step once, as they first came up
 	byKey     map[sim.Key]*call
-	lastRun   []asking
+	lastRun   []asking       // of the workflow, and of each function that it invoked
 	cameAfter map[int]string // by line, the step that a run last came to it from
 	batches   [][]*call      // steps that were found together
 	effects   []effect
@@ -58,6 +59,7 @@ type asking struct {
 	key      sim.Key
 	line     int
 	inBranch bool // it was asked for beside others, at a moment that the workflow does not decide
+	invoker  sim.Key
 }
 
 // An effect is one call of a service, in one execution of a step or else in one run.
@@ -88,7 +90,8 @@ type reading struct {
 	source    []string
 	batch     []*call
 	executing map[*call]bool
-	root      int // the first goroutine of the run
+	root      int     // the first goroutine of the run
+	invoker   sim.Key // of the function whose run it is
 	processes int
 	returned  bool
 	moves     string        // of the clock, since the last save
@@ -120,8 +123,9 @@ func (r *reading) note(e tracer.Event) {
 	c := r.byKey[keyOf(e)]
 	switch e.Kind {
 	case tracer.Enter:
-		r.lastRun, r.batch, r.endLine, r.reentered = r.lastRun[:0], nil, 0, r.returned
-		r.root, r.beside, r.succeeded = e.Goroutine, nil, false
+		r.root, r.invoker, r.beside, r.succeeded = e.Goroutine, keyOf(e), nil, false
+		r.lastRun = slices.DeleteFunc(r.lastRun, func(a asking) bool { return a.invoker == r.invoker })
+		r.batch, r.endLine, r.reentered = nil, 0, r.returned
 		clear(r.executing)
 	case tracer.MemoHit, tracer.MemoMiss:
 		r.asked(e, c)
@@ -162,7 +166,7 @@ func (r *reading) note(e tracer.Event) {
 	case tracer.Warning:
 		r.warnings = append(r.warnings, e)
 	case tracer.Return, tracer.Crash:
-		r.returned = e.Kind == tracer.Return
+		r.returned = e.Kind == tracer.Return && e.Code == "" && e.Function == ""
 		r.succeeded = r.returned && e.State != "error"
 		r.endLine, r.crash, r.killed = e.Line, e.Code, r.killed || e.Code == "killed"
 	case tracer.Exit:
@@ -184,7 +188,7 @@ func (r *reading) asked(e tracer.Event, c *call) {
 	} else if r.cameAfter[e.Line] == "" {
 		r.cameAfter[e.Line] = afterCause(r.lastRun[before].line)
 	}
-	r.lastRun = append(r.lastRun, asking{c.key, e.Line, e.Goroutine != r.root || e.State == "unordered"})
+	r.lastRun = append(r.lastRun, asking{c.key, e.Line, e.Goroutine != r.root || e.State == "unordered", r.invoker})
 	if e.Kind == tracer.MemoMiss {
 		if r.batch = append(r.batch, c); e.Goroutine != r.root && r.beside == nil {
 			r.beside = new(e)

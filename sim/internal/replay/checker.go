@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"reentry/tracer"
 )
@@ -12,6 +13,9 @@ import (
 // HopelessRuns is how many runs in a row may save a step, and use none that is
 // new to them, before the workflow is taken never to finish.
 const HopelessRuns = 50
+
+// Retried is the Code of a return with an error after which the function is tried again.
+const Retried = "retried"
 
 // A Checker finds the mistakes that show only from one run to another. It reads
 // a trace's events, since those runs may be in different processes. The zero
@@ -21,7 +25,8 @@ const HopelessRuns = 50
 // parallel branches arrive in any order, and a swallowed interrupt has its own warning.
 type Checker struct {
 	before, now entry
-	warned      map[int]bool // by line
+	warned      map[int]bool  // by line
+	aside       map[Key]entry // the last run of each other function, by the step that invoked it
 
 	saved     map[Key]bool
 	unused    map[Key]bool // saved, and not yet hit
@@ -33,6 +38,7 @@ type Checker struct {
 // An entry is what one run has done.
 type entry struct {
 	run, root   int
+	invoker     Key
 	asked       []asking
 	missedBy    map[string]int // the goroutine that last missed each ID
 	branchHit   bool           // a result has gone to a goroutine other than the first
@@ -66,7 +72,13 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	case tracer.Deploy: // new code may ask for new steps
 		*c = Checker{saved: c.saved, inherited: maps.Clone(c.saved), unused: map[Key]bool{}, warned: map[int]bool{}}
 	case tracer.Enter:
-		c.before, c.now = c.now, entry{run: e.Run, root: e.Goroutine, asked: c.before.asked[:0], missedBy: map[string]int{}}
+		if key != c.now.invoker {
+			if c.aside == nil {
+				c.aside = map[Key]entry{}
+			}
+			c.aside[c.now.invoker], c.now = c.now, c.aside[key]
+		}
+		c.before, c.now = c.now, entry{run: e.Run, root: e.Goroutine, invoker: key, asked: c.before.asked[:0], missedBy: map[string]int{}}
 	case tracer.Interrupt:
 		// A branch that is blocked gives the first goroutine nothing, where one that unwinds may give it zero values.
 		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == "park" || e.State == "channel")
@@ -90,7 +102,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	case tracer.MemoSave:
 		return c.noteSave(e)
 	case tracer.Return:
-		if next := len(c.now.asked); !c.now.interrupted && next < len(c.before.asked) {
+		if next := len(c.now.asked); !c.now.interrupted && e.Run == c.now.run && e.Code != Retried && next < len(c.before.asked) {
 			was := c.before.asked[next]
 			e.Line, e.File = was.line, was.file
 			return c.differs(e, was, fmt.Sprintf("Run %d returned where the run before asked for step %q.", e.Run, was.id))
@@ -163,6 +175,8 @@ func (c *Checker) once(at tracer.Event, code, text string) *tracer.Event {
 // Ended says that the workflow has completed or failed, and returns a warning if
 // it never asked for a result that earlier code saved.
 func (c *Checker) Ended() *tracer.Event {
+	// An invoked function that has ended is not entered again.
+	maps.DeleteFunc(c.inherited, func(key Key, _ bool) bool { return strings.Contains(key.ID, Within) })
 	if len(c.inherited) == 0 {
 		return nil
 	}

@@ -14,6 +14,10 @@ type Key struct {
 	Repeat int // how often the ID had already come up in the run, so that a loop can reuse it
 }
 
+// Within parts the name of a step from the ID of one that belongs to the
+// function which it invoked, as in "call::charge".
+const Within = "::"
+
 // A Record is what the memo holds for a step. It is finished, with a result or
 // a failure, unless it has an Until.
 type Record struct {

@@ -29,6 +29,16 @@ type Permanent struct{ Err error }
 func (p Permanent) Error() string { return p.Err.Error() }
 func (p Permanent) Unwrap() error { return p.Err }
 
+// Detailed is a failure of which the host knows more than a message.
+type Detailed struct {
+	Err     error
+	Detail  json.RawMessage // saved as the record's Value, if the failure is final
+	Backoff time.Duration   // in place of the call's own
+}
+
+func (d Detailed) Error() string { return d.Err.Error() }
+func (d Detailed) Unwrap() error { return d.Err }
+
 // Attempt says that the step's function is about to be called. If it returns an
 // error, the attempt has failed with that, and the function is not to be called.
 func (r *Run) Attempt(c *Call) error {
@@ -52,12 +62,15 @@ func (r *Run) Attempted(c *Call, value json.RawMessage, err error) (backoff time
 	attempt := c.Record.Attempts + 1
 	event := c.Event(tracer.StepFail)
 	event.Count, event.Text = attempt, err.Error()
+	detailed, isDetailed := errors.AsType[Detailed](err)
 	if _, permanent := errors.AsType[Permanent](err); permanent || attempt >= c.Retry.Attempts {
 		r.observe(event)
-		r.finish(c, Record{Failed: true, Error: event.Text}, "")
+		r.finish(c, Record{Failed: true, Error: event.Text, Value: detailed.Detail}, "")
 		return 0, false
 	}
-	backoff = c.Retry.backoffAfter(attempt)
+	if backoff = c.Retry.backoffAfter(attempt); isDetailed {
+		backoff = detailed.Backoff
+	}
 	event.Value = backoff.String()
 	r.observe(event)
 	return backoff, r.saveUnfinished(c, r.config.Now().Add(backoff), attempt)

@@ -62,15 +62,9 @@ func (r *Run) Close() {
 // returns the index of the one that finished first, or -1 if none has.
 func (r *Run) Ask(calls ...*Call) (first int) {
 	for _, c := range calls {
-		c.Run, c.Key.Repeat = r.Number, r.asked[c.Key.ID]
+		c.Key.Repeat = r.asked[c.Key.ID]
 		r.asked[c.Key.ID] = c.Key.Repeat + 1
-		c.Record, c.saved = r.config.Memo.Load(c.Key)
-		r.note(c.Record)
-		// A cancellation ends all that was under way when it came, or else the next to begin.
-		c.cancellable = !r.config.World.Cancelled.IsZero() && (c.saved && !c.Record.AfterCancel || !c.saved && !r.cancelled)
-		if c.Wait != nil {
-			r.open(c)
-		}
+		r.Recall(c)
 	}
 	first = r.First(calls...)
 	if r.config.Observe != nil {
@@ -79,6 +73,19 @@ func (r *Run) Ask(calls ...*Call) (first int) {
 		}
 	}
 	return first
+}
+
+// Recall looks up a call that has its key, and tells nobody. It is for a host
+// that follows a call while no run is asking for it.
+func (r *Run) Recall(c *Call) {
+	c.Run = r.Number
+	c.Record, c.saved = r.config.Memo.Load(c.Key)
+	r.note(c.Record)
+	// A cancellation ends all that was under way when it came, or else the next to begin.
+	c.cancellable = !r.config.World.Cancelled.IsZero() && (c.saved && !c.Record.AfterCancel || !c.saved && !r.cancelled)
+	if c.Wait != nil {
+		r.open(c)
+	}
 }
 
 func (c *Call) lookedUp() tracer.Event {
@@ -186,7 +193,7 @@ func (r *Run) saveResult(c *Call, record Record, code string) bool {
 // told returns the event with the record's result or failure.
 func (record Record) told(event tracer.Event) tracer.Event {
 	if event.Value = tracer.Preview(record.Value); record.Failed {
-		event.State, event.Text = "error", record.Error
+		event.State, event.Text, event.Value = "error", record.Error, ""
 	}
 	return event
 }

@@ -17,7 +17,7 @@ func (r *Run) scripted(c *Call) (Record, bool) {
 
 // follow saves what the script has for a call, and tells if the call's own outcome was another.
 func (r *Run) follow(c *Call, scripted, own Record) {
-	if own.Failed != scripted.Failed || !bytes.Equal(own.Value, scripted.Value) {
+	if own.Failed != scripted.Failed || !own.Failed && !bytes.Equal(own.Value, scripted.Value) {
 		r.observe(own.told(c.Event(tracer.Overruled)))
 	}
 	r.advanced = true

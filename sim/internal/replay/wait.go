@@ -14,6 +14,7 @@ import (
 type Wait struct {
 	Length time.Duration // from when it is first reached
 	Event  string        // the name of the signals that end it sooner; empty for a sleep
+	Heard  *Signal       // the one that ends it, if the host chooses that and not the inbox
 
 	until  time.Time
 	signal int // how many signals of that name had been taken when it was asked for
@@ -96,6 +97,9 @@ func (r *Run) endOf(c *Call) (end ending, ended bool) {
 }
 
 func (r *Run) signalFor(w *Wait) (Signal, bool) {
+	if w.Heard != nil {
+		return *w.Heard, true
+	}
 	skip := w.signal
 	for _, signal := range r.config.Inbox {
 		if w.Event != "" && signal.Name == w.Event {

@@ -10,5 +10,6 @@ import "./collector.js";
 import "./holders.js";
 import "./lines.js";
 import "./workflow.js";
+import "./inngest.js";
 
 serve();

@@ -42,6 +42,7 @@ var signs = map[tracer.Kind]sign{
 	tracer.Woke:        {"◔", theme.Running},
 	tracer.Clock:       {"◔", theme.Accent},
 	tracer.Signal:      {"»", theme.Accent},
+	tracer.Note:        {"»", theme.Dim},
 	tracer.Deploy:      {"↑", theme.Accent},
 	tracer.Cancel:      {"»", theme.Interrupt},
 	tracer.Effect:      {"✓", theme.Saved},

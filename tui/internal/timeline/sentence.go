@@ -58,6 +58,8 @@ func (s State) Sentence() string {
 		return s.stating()
 	case tracer.Defer, tracer.Recover:
 		return s.unwinding()
+	case tracer.Note:
+		return Excerpt(e.Text, messageWidth)
 	case Price:
 		return e.Text
 	case tracer.Warning, tracer.Crash, tracer.Stop:
@@ -185,6 +187,8 @@ func (s State) interrupting() string {
 func (s State) returning() string {
 	e := s.Event
 	switch {
+	case e.Code == "retried":
+		return fmt.Sprintf("%s throws%s: %s Inngest will try the function again.", capital(s.who()), onLine(e.Line), fullStop(Excerpt(e.Text, messageWidth)))
 	case e.State == "error":
 		return fmt.Sprintf("%s returns an error%s: %s", capital(s.who()), onLine(e.Line), fullStop(Excerpt(e.Text, messageWidth)))
 	case s.plain() && s.t.pending:

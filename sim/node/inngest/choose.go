@@ -1,0 +1,50 @@
+package inngest
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// CheckVersion refuses an SDK that is too old or too new, given a file of its package.
+func CheckVersion(file string) (major string, _ error) {
+	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		var manifest struct{ Version string }
+		text, _ := os.ReadFile(filepath.Join(dir, "package.json")) // it may be further up
+		if json.Unmarshal(text, &manifest) != nil || manifest.Version == "" {
+			continue
+		}
+		if major, _, _ = strings.Cut(manifest.Version, "."); major != "3" && major != "4" {
+			return "", fmt.Errorf("the Inngest SDK in %s is version %s, and reentry can drive only versions 3 and 4", dir, manifest.Version)
+		}
+		return major, nil
+	}
+	return "", fmt.Errorf("cannot tell which version of the Inngest SDK %s belongs to: install it again", file)
+}
+
+// Choose returns the function with an ID, or with none the only one that the
+// file exports. If it cannot, it returns the IDs to choose from.
+func Choose(functions []Function, file, id string) (_ Function, choices []string, _ error) {
+	var only Function
+	for _, fn := range functions {
+		if !fn.Exported {
+			continue
+		}
+		if id == fn.ID || id == fn.Slug {
+			return fn, nil, nil
+		}
+		only, choices = fn, append(choices, fn.ID)
+	}
+	list := strings.Join(choices, ", ")
+	switch {
+	case len(choices) == 0:
+		return Function{}, nil, fmt.Errorf("%s exports no Inngest function: export what createFunction returns, by name, by default or in an array", file)
+	case id != "":
+		return Function{}, choices, fmt.Errorf("%s exports no function with the ID %q: choose from %s", file, id, list)
+	case len(choices) > 1:
+		return Function{}, choices, fmt.Errorf("%s exports %d functions: choose one with --function, from %s", file, len(choices), list)
+	}
+	return only, nil, nil
+}

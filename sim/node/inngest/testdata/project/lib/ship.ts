@@ -1,0 +1,3 @@
+export async function ship(step, id: string) {
+  return await step.run("ship", () => `shipped ${id}`);
+}
