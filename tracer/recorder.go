@@ -26,7 +26,12 @@ func NewRecorder(sink func(Event)) *Recorder {
 }
 
 // Emit records that e happened just now.
-func (r *Recorder) Emit(e Event) {
+func (r *Recorder) Emit(e Event) { r.emit(e, e.Kind == Finalized) }
+
+// Relay is [Recorder.Emit] for an event of another runtime, of which Go's collections say nothing.
+func (r *Recorder) Relay(e Event) { r.emit(e, false) }
+
+func (r *Recorder) emit(e Event, collectedByGo bool) {
 	if r == nil {
 		return
 	}
@@ -36,7 +41,7 @@ func (r *Recorder) Emit(e Event) {
 		return
 	}
 	e.Micros = int(time.Since(r.began).Microseconds())
-	if e.Kind == Finalized && !r.forcing && e.Micros >= r.nextLook {
+	if collectedByGo && !r.forcing && e.Micros >= r.nextLook {
 		// The runtime may collect unasked. Say so, or the finalizer would have no cause.
 		r.nextLook = e.Micros + shortestCycle
 		if cycle := readMetric("/gc/cycles/total:gc-cycles"); cycle != r.cycle {

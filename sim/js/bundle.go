@@ -78,7 +78,7 @@ func newBundle(name, path, source string) (*bundle, *SyntaxError) {
 func refuseImport(path string, onDisk bool) error {
 	switch {
 	case !strings.HasPrefix(path, ".") && !filepath.IsAbs(path):
-		return fmt.Errorf("cannot import %q: there are no packages or Node modules here, only your own files, such as \"./mail.js\"", path)
+		return fmt.Errorf("cannot import %q: there are no packages or Node modules here, only your own files, such as \"./mail.js\". Node has them: use --runtime node", path)
 	case !onDisk:
 		return fmt.Errorf("cannot import %q: this program is not in a folder", path)
 	}

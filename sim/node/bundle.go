@@ -90,12 +90,11 @@ func newBundle(opts js.Options) (*bundle, error) {
 		return nil, &js.SyntaxError{Text: "an engine is tried on goja, and not in Node"}
 	}
 	made := &bundle{Survey: survey, code: code, isModule: format == api.FormatESModule, entry: b.entry, sdk: b.sdk}
-	// The reader finds nothing past the last mapping, so there is one after the code.
-	made.sourceMap, err = sourcemap.Parse("", mappingsEnd.ReplaceAll(sourceMap, []byte("$0;AAAA")))
+	made.sourceMap, err = sourcemap.Parse("", sourceMap)
 	return made, err
 }
 
-var mappingsEnd = regexp.MustCompile(`\n  "mappings": "[^"]*`)
+var mappings = regexp.MustCompile(`(\n  "mappings": ";*);([^"]*)`)
 
 func outputOf(built api.BuildResult) (code string, sourceMap []byte) {
 	for _, output := range built.OutputFiles {
@@ -103,7 +102,9 @@ func outputOf(built api.BuildResult) (code string, sourceMap []byte) {
 		case ".js":
 			code = string(output.Contents)
 		case ".map":
-			sourceMap = output.Contents
+			// The reader drops a mapping to the very start of a file, and finds nothing past the
+			// last. So one before the code makes all columns count from 1, and one comes after it.
+			sourceMap = mappings.ReplaceAll(output.Contents, []byte("${1}AAAC;${2};AAAA"))
 		}
 	}
 	return code, sourceMap

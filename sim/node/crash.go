@@ -32,6 +32,7 @@ func (h *host) deadlock(who string, at place) {
 
 func (h *host) serveEndings() {
 	on(h, "crash", func(m struct{ Code, Text, Stack string }) {
+		h.process.end()
 		h.halt(crash{code: m.Code, text: m.Text, stack: h.rewritten(m.Stack), at: h.locate(m.Stack)})
 	})
 	on(h, "exit", func(m origin) { h.exit = &crash{at: h.locate(m.Stack)} })
@@ -71,7 +72,6 @@ func (h *host) stopped() crash {
 }
 
 func (h *host) report(c *crash) (tracer.Outcome, error) {
-	h.process.end()
 	h.frames = nil
 	h.flushOutput()
 	e := tracer.Event{Kind: tracer.Crash, Run: h.runs - 1, Code: c.code, Text: c.text, Stack: c.stack}

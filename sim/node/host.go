@@ -173,7 +173,7 @@ func (h *host) emit(e tracer.Event) {
 	if e.Kind == tracer.Enter {
 		h.runs = e.Run + 1
 	}
-	h.opts.Recorder.Emit(e)
+	h.opts.Recorder.Relay(e)
 }
 
 func (h *host) emitAt(at place, e tracer.Event) {
@@ -192,7 +192,7 @@ func (h *host) from(frames []tracer.Frame, fn func()) {
 func (h *host) source(file string) {
 	if file != "" && !h.sourced[file] {
 		h.sourced[file] = true
-		h.opts.Recorder.Emit(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: h.bundle.textOf(file)})
+		h.opts.Recorder.Relay(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: h.bundle.textOf(file)})
 	}
 }
 

@@ -76,7 +76,7 @@ func (b *bundle) written(line, column int) (file string, _, _ int) {
 	if file == filepath.Base(b.entry) {
 		file = ""
 	}
-	return file, line, column + 1
+	return file, line, column
 }
 
 func (b *bundle) textOf(file string) string { return textfile.Clean(b.sourceMap.SourceContent(file)) }
@@ -86,7 +86,7 @@ func (b *bundle) functionName(called string, line, column int) string {
 	switch {
 	case !b.InFunction(line, column):
 		return "(top level)"
-	case name == "" || name == "<anonymous>":
+	case name == "" || name == "<anonymous>" || strings.HasSuffix(name, "_default"): // as esbuild names a default export
 		return "(anonymous)"
 	}
 	return cmp.Or(b.Names[name], name)

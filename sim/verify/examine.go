@@ -36,7 +36,7 @@ func (v *verifier) examine(ctx context.Context, l, undisturbed *life) (found []F
 func repeatedEffects(l *life) (found []Finding) {
 	type place struct {
 		step sim.Key
-		line int
+		line sourceLine
 		name string
 	}
 	type execution struct {
@@ -45,14 +45,14 @@ func repeatedEffects(l *life) (found []Finding) {
 	}
 	done, calls, most := map[place][]effect{}, map[execution]int{}, map[place]int{}
 	for _, e := range l.effects {
-		at := place{keyOf(e.Event), e.Line, e.Text}
+		at := place{keyOf(e.Event), lineOf(e.Event), e.Text}
 		calls[execution{at, e.execution}]++
 		if most[at] = max(most[at], calls[execution{at, e.execution}]); e.State == "done" {
 			done[at] = append(done[at], e)
 		}
 	}
 	for _, e := range l.effects {
-		at := place{keyOf(e.Event), e.Line, e.Text}
+		at := place{keyOf(e.Event), lineOf(e.Event), e.Text}
 		if times := done[at]; len(times) > most[at] {
 			found = append(found, repeatedEffect(times[0].Event, times[most[at]].Event, len(times)))
 			delete(done, at)
@@ -77,7 +77,7 @@ func warningsOf(l *life) (found []Finding) {
 	}
 	// The engine executes such a step all the same, and so has no warning for it.
 	if e := l.forsaken; e != nil && !unawaited && l.failures() == 0 {
-		found = append(found, l.warned(tracer.Event{Code: "unawaited-step", Line: e.Line, Text: fmt.Sprintf(
+		found = append(found, l.warned(tracer.Event{Code: "unawaited-step", File: e.File, Line: e.Line, Text: fmt.Sprintf(
 			"The workflow returned without waiting for step %s. Wait for its goroutine or, if it is a race, use sim.Select.", said(keyOf(*e)))}))
 	}
 	return found
@@ -153,7 +153,9 @@ func endingsDiffer(l, reference *life) (_ Finding, differs bool) {
 		return Finding{}, false
 	}
 	f := l.diverged(l.lastRun, len(l.lastRun), fmt.Sprintf("Replayed, the workflow %s, where straight through it %s.", ending(l), ending(reference)))
-	f.Line = cmp.Or(l.endLine, f.Line)
+	if l.endLine.number != 0 {
+		f = f.at(l.endLine)
+	}
 	return f, true
 }
 
@@ -172,17 +174,17 @@ func differencesInSteps(l, reference *life) (found []difference) {
 		c, twin := l.byKey[keyOf(e.Event)], reference.byKey[keyOf(e.Event)]
 		return e.Step == "" || c != nil && twin != nil && c.saved != nil && twin.saved != nil && twin.ownOutcome().State == c.saved.State
 	}
-	var lines []int
+	var lines []sourceLine
 	for _, e := range slices.Concat(l.effects, reference.effects) {
-		if !slices.Contains(lines, e.Line) {
-			lines = append(lines, e.Line)
+		if !slices.Contains(lines, lineOf(e.Event)) {
+			lines = append(lines, lineOf(e.Event))
 		}
 	}
 	for _, line := range lines {
 		effectsOf := func(l *life) string {
 			var done []string
 			for _, e := range l.effects {
-				if e.Line == line && comparable(e) {
+				if lineOf(e.Event) == line && comparable(e) {
 					done = append(done, fmt.Sprintf("%s with the key %q", e.Text, e.Value))
 				}
 			}

@@ -22,6 +22,7 @@ const (
 // A Finding is one cause of trouble.
 type Finding struct {
 	Code  string
+	File  string // that Line is in, from the program's folder; empty for the program's own
 	Line  int
 	Text  string // what happened, and how to mend it
 	Trial Trial  // the smallest that was found to show it
@@ -42,7 +43,27 @@ func (f Finding) Lesson() string {
 	}[f.Code], "determinism")
 }
 
-func lineCause(line int) string { return fmt.Sprint("line ", line) }
+// A sourceLine is a line of the program's own file, or of one that it imports.
+type sourceLine struct {
+	file   string
+	number int
+}
+
+func lineOf(e tracer.Event) sourceLine { return sourceLine{e.File, e.Line} }
+
+func (l sourceLine) String() string {
+	if l.file == "" {
+		return fmt.Sprint(l.number)
+	}
+	return fmt.Sprint(l.number, " of ", l.file)
+}
+
+func (f Finding) at(line sourceLine) Finding {
+	f.File, f.Line = line.file, line.number
+	return f
+}
+
+func lineCause(line sourceLine) string { return fmt.Sprint("line ", line) }
 
 func repeatedEffect(first, again tracer.Event, times int) Finding {
 	text := fmt.Sprintf("The effect %q was done %d times. ", first.Text, times)
@@ -56,16 +77,16 @@ func repeatedEffect(first, again tracer.Event, times int) Finding {
 		text += fmt.Sprintf("Step %s was executed again, and its key went from %q to %q. "+
 			"Make the key from the input, or from an earlier step's result.", said(keyOf(first)), brief(first.Value), brief(again.Value))
 	}
-	return Finding{Code: RepeatedEffect, Line: first.Line, Text: text, causes: []string{lineCause(first.Line)}}
+	return Finding{Code: RepeatedEffect, Text: text, causes: []string{lineCause(lineOf(first))}}.at(lineOf(first))
 }
 
 func (l *life) warned(w tracer.Event) Finding {
-	f := Finding{Code: w.Code, Line: w.Line, Text: w.Text, causes: []string{w.Code + " " + lineCause(w.Line)}}
+	f := Finding{Code: w.Code, File: w.File, Line: w.Line, Text: w.Text, causes: []string{w.Code + " " + lineCause(lineOf(w))}}
 	if f.Line == 0 && len(l.lastRun) > 0 {
-		f.Line = l.lastRun[0].line
+		f = f.at(l.lastRun[0].line)
 	}
 	if w.Code == nondeterminism {
-		f.causes = []string{lineCause(w.Line), cmp.Or(l.cameAfter[w.Line], afterCause(0))}
+		f.causes = []string{lineCause(lineOf(w)), cmp.Or(l.cameAfter[lineOf(w)], afterCause(sourceLine{}))}
 	}
 	return f
 }
@@ -73,7 +94,7 @@ func (l *life) warned(w tracer.Event) Finding {
 // diverged is a finding at one of the steps that a run asked for, or after the last.
 // The two sides of a branch have different lines, so it is known by the step before too.
 func (l *life) diverged(asked []asking, at int, what string) Finding {
-	line, before := 0, 0
+	var line, before sourceLine
 	if at > 0 {
 		line, before = asked[at-1].line, asked[at-1].line
 	}
@@ -85,26 +106,26 @@ func (l *life) diverged(asked []asking, at int, what string) Finding {
 	return f
 }
 
-func afterCause(line int) string { return fmt.Sprint("after ", line) }
+func afterCause(line sourceLine) string { return fmt.Sprint("after ", line) }
 
-func (l *life) differs(line int, what string) Finding {
+func (l *life) differs(line sourceLine, what string) Finding {
 	why := " It goes by something that no step returned: a variable that a step's function sets, a global, a random number, " +
 		"the clock or the order in which results arrive. Have a step return it, and use only that."
 	if last := l.trial.Actions[len(l.trial.Actions)-1].Parts()[0]; !l.killed && l.reentered && strings.HasPrefix(last.String(), "advance") {
 		why = " Only the clock had moved. Read the time in a step, and go by what the step returns."
 	}
-	return Finding{Code: ReplayDiffers, Line: line, Text: what + why, causes: []string{lineCause(line)}}
+	return Finding{Code: ReplayDiffers, File: line.file, Line: line.number, Text: what + why, causes: []string{lineCause(line)}}
 }
 
 func shifted(old, heir, moved *call) Finding {
-	return Finding{Code: ReplayDiffers, Line: heir.line, causes: []string{"shifted " + old.key.ID}, Text: fmt.Sprintf(
-		"After the deploy, this step gets the result that the old code saved for what is now step %s, on line %d. "+
+	return Finding{Code: ReplayDiffers, File: heir.line.file, Line: heir.line.number, causes: []string{"shifted " + old.key.ID}, Text: fmt.Sprintf(
+		"After the deploy, this step gets the result that the old code saved for what is now step %s, on line %s. "+
 			"A step is known by its ID and its place among those with that ID. Give the step that was added an ID of its own.",
 		said(moved.key), moved.line)}
 }
 
 func reshaped(c *call, change string) Finding {
-	return Finding{Code: changedShape, Line: c.line, causes: []string{changedShape + " " + c.key.ID}, Text: fmt.Sprintf(
+	return Finding{Code: changedShape, File: c.line.file, Line: c.line.number, causes: []string{changedShape + " " + c.key.ID}, Text: fmt.Sprintf(
 		"The saved result of step %s no longer fits the code: %s. After the deploy, the workflow went on otherwise than it does by itself. "+
 			"Go on reading the old shape until every run that saved it has ended.", said(c.key), change)}
 }
@@ -156,7 +177,7 @@ func oneForEachCause(candidates []Finding) (kept []Finding) {
 	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == nondeterminism || f.Code == ReplayDiffers }) {
 		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == "unawaited-step" && strings.Contains(f.Text, "sim.Select") })
 	}
-	slices.SortStableFunc(kept, func(a, b Finding) int { return a.Line - b.Line })
+	slices.SortStableFunc(kept, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return kept
 }
 

@@ -24,16 +24,16 @@ type life struct {
 	cause     string
 	crash     string // its code
 	result    tracer.JSON
-	endLine   int
+	endLine   sourceLine
 	killed    bool
 	reentered bool // it was entered again after it had returned
 	cut       bool // it was still waiting after the most moves that a schedule makes
 
 	calls     []*call // each step once, as they first came up
 	byKey     map[sim.Key]*call
-	lastRun   []asking       // of the workflow, and of each function that it invoked
-	cameAfter map[int]string // by line, the step that a run last came to it from
-	batches   [][]*call      // steps that were found together
+	lastRun   []asking              // of the workflow, and of each function that it invoked
+	cameAfter map[sourceLine]string // by line, the step that a run last came to it from
+	batches   [][]*call             // steps that were found together
 	effects   []effect
 	warnings  []tracer.Event // since any deploy
 	requests  []string
@@ -43,7 +43,7 @@ type life struct {
 // A call is all that became of one step.
 type call struct {
 	key      sim.Key
-	line     int
+	line     sourceLine
 	isWait   bool
 	event    string // that it waits for
 	attempts int
@@ -57,7 +57,7 @@ type call struct {
 
 type asking struct {
 	key      sim.Key
-	line     int
+	line     sourceLine
 	inBranch bool // it was asked for beside others, at a moment that the workflow does not decide
 	invoker  sim.Key
 }
@@ -87,7 +87,7 @@ func (c *call) ownOutcome() *tracer.Event {
 type reading struct {
 	*life
 	saves     hash.Hash
-	source    []string
+	sources   map[string][]string // by file
 	batch     []*call
 	executing map[*call]bool
 	root      int     // the first goroutine of the run
@@ -104,10 +104,11 @@ func read(trace *tracer.Trace, trial Trial) *life {
 	s := trace.Summary
 	r := reading{
 		life: &life{
-			trial: trial, plain: trace.Header.Interrupt == "", byKey: map[sim.Key]*call{}, cameAfter: map[int]string{},
+			trial: trial, plain: trace.Header.Interrupt == "", byKey: map[sim.Key]*call{}, cameAfter: map[sourceLine]string{},
 			outcome: s.Outcome, cause: s.Cause, result: s.Result,
 		},
-		parks: trace.Header.Interrupt == "park", saves: sha256.New(), source: linesOf(trace.Header.Source), executing: map[*call]bool{},
+		sources: map[string][]string{"": linesOf(trace.Header.Source)},
+		parks:   trace.Header.Interrupt == "park", saves: sha256.New(), executing: map[*call]bool{},
 	}
 	for _, e := range trace.All() {
 		r.note(e)
@@ -125,7 +126,7 @@ func (r *reading) note(e tracer.Event) {
 	case tracer.Enter:
 		r.root, r.invoker, r.beside, r.succeeded = e.Goroutine, keyOf(e), nil, false
 		r.lastRun = slices.DeleteFunc(r.lastRun, func(a asking) bool { return a.invoker == r.invoker })
-		r.batch, r.endLine, r.reentered = nil, 0, r.returned
+		r.batch, r.endLine, r.reentered = nil, sourceLine{}, r.returned
 		clear(r.executing)
 	case tracer.MemoHit, tracer.MemoMiss:
 		r.asked(e, c)
@@ -168,11 +169,13 @@ func (r *reading) note(e tracer.Event) {
 	case tracer.Return, tracer.Crash:
 		r.returned = e.Kind == tracer.Return && e.Code == "" && e.Function == ""
 		r.succeeded = r.returned && e.State != "error"
-		r.endLine, r.crash, r.killed = e.Line, e.Code, r.killed || e.Code == "killed"
+		r.endLine, r.crash, r.killed = lineOf(e), e.Code, r.killed || e.Code == "killed"
 	case tracer.Exit:
 		r.processes++
+	case tracer.Source:
+		r.sources[e.Text] = linesOf(e.Value)
 	case tracer.Deploy:
-		r.source, r.warnings = linesOf(e.Value), nil
+		r.sources[""], r.warnings = linesOf(e.Value), nil
 		for _, c := range r.calls {
 			c.old = c.saved != nil
 		}
@@ -184,11 +187,11 @@ func (r *reading) asked(e tracer.Event, c *call) {
 		c = r.callFor(e)
 	}
 	if before := len(r.lastRun) - 1; before < 0 {
-		r.cameAfter[e.Line] = afterCause(0)
-	} else if r.cameAfter[e.Line] == "" {
-		r.cameAfter[e.Line] = afterCause(r.lastRun[before].line)
+		r.cameAfter[lineOf(e)] = afterCause(sourceLine{})
+	} else if r.cameAfter[lineOf(e)] == "" {
+		r.cameAfter[lineOf(e)] = afterCause(r.lastRun[before].line)
 	}
-	r.lastRun = append(r.lastRun, asking{c.key, e.Line, e.Goroutine != r.root || e.State == "unordered", r.invoker})
+	r.lastRun = append(r.lastRun, asking{c.key, lineOf(e), e.Goroutine != r.root || e.State == "unordered", r.invoker})
 	if e.Kind == tracer.MemoMiss {
 		if r.batch = append(r.batch, c); e.Goroutine != r.root && r.beside == nil {
 			r.beside = new(e)
@@ -199,9 +202,9 @@ func (r *reading) asked(e tracer.Event, c *call) {
 func (r *reading) callFor(e tracer.Event) *call {
 	c := r.byKey[keyOf(e)]
 	if c == nil {
-		c = &call{key: keyOf(e), line: e.Line}
-		if 0 < e.Line && e.Line <= len(r.source) {
-			c.source = strings.TrimSpace(r.source[e.Line-1])
+		c = &call{key: keyOf(e), line: lineOf(e)}
+		if source := r.sources[e.File]; 0 < e.Line && e.Line <= len(source) {
+			c.source = strings.TrimSpace(source[e.Line-1])
 		}
 		r.byKey[c.key], r.calls = c, append(r.calls, c)
 	}

@@ -81,14 +81,14 @@ var killPoints = []struct {
 // A planner makes schedules from the lives that it is shown.
 type planner struct {
 	random *rand.Rand
-	lines  map[int]bool // whose steps have their schedules
-	all    []schedule   // those that disturb one step
+	lines  map[sourceLine]bool // whose steps have their schedules
+	all    []schedule          // those that disturb one step
 	steps  int
 	waits  int
 }
 
 func newPlanner(seed uint64) *planner {
-	return &planner{random: rand.New(rand.NewPCG(seed, 0)), lines: map[int]bool{}}
+	return &planner{random: rand.New(rand.NewPCG(seed, 0)), lines: map[sourceLine]bool{}}
 }
 
 // opensPath reports whether a fault took the workflow to steps that it otherwise

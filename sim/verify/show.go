@@ -33,7 +33,7 @@ func Show(ctx context.Context, opts Options, t Trial, code string) (Showing, err
 	}
 	for _, f := range shown.Findings {
 		if !slices.ContainsFunc(l.warnings, func(w tracer.Event) bool { return w.Code == f.Code }) {
-			shown.Trace.Append(tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: f.Code, Line: f.Line, Text: f.Text, Micros: shown.Trace.At(shown.Trace.Len() - 1).Micros})
+			shown.Trace.Append(tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: f.Code, File: f.File, Line: f.Line, Text: f.Text, Micros: shown.Trace.At(shown.Trace.Len() - 1).Micros})
 		}
 	}
 	if t.FromOld { // along the old code's memo, the new code would go astray in the same way
@@ -86,7 +86,8 @@ func (v *verifier) confirm(ctx context.Context, findings []Finding, deadline tim
 		for _, t := range []Trial{small, f.Trial} {
 			_, shown, err := v.show(ctx, t, same, true)
 			if i := slices.IndexFunc(shown.Findings, same); i >= 0 {
-				f.Trial, f.Text, f.Line = shown.Findings[i].Trial, shown.Findings[i].Text, shown.Findings[i].Line
+				seen := shown.Findings[i]
+				f.Trial, f.Text, f.File, f.Line = seen.Trial, seen.Text, seen.File, seen.Line
 			}
 			if err != nil || slices.ContainsFunc(shown.Findings, same) {
 				confirmed = append(confirmed, f)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -118,7 +119,7 @@ type verifyReport struct {
 
 func (r verifyReport) print(out *printer) {
 	for _, f := range r.Findings {
-		out.linef("%s:%d: %s: %s", r.file, f.Line, f.Code, text.Safe(f.Text))
+		out.linef("%s:%d: %s: %s", text.Safe(r.pathOf(f)), f.Line, f.Code, text.Safe(f.Text))
 		out.linef("    Show it: reentry %s", shellWords(r.reproduce(f)))
 		out.linef("    Lesson:  reentry %s\n", f.Lesson())
 	}
@@ -128,10 +129,19 @@ func (r verifyReport) print(out *printer) {
 	out.linef("%s", text.Safe(r.Summary()))
 }
 
+// pathOf returns the file that a finding is in.
+func (r verifyReport) pathOf(f verify.Finding) string {
+	if f.File == "" {
+		return r.file
+	}
+	return filepath.Join(filepath.Dir(r.file), f.File)
+}
+
 func (r verifyReport) printJSON(out *printer) {
 	type finding struct {
 		Kind      string   `json:"kind"`
 		Code      string   `json:"code"`
+		File      string   `json:"file,omitempty"`
 		Line      int      `json:"line"`
 		Text      string   `json:"text"`
 		Lesson    string   `json:"lesson"`
@@ -146,7 +156,7 @@ func (r verifyReport) printJSON(out *printer) {
 		Text      string   `json:"text"`
 	}
 	for _, f := range r.Findings {
-		printJSONLine(out, finding{"finding", f.Code, f.Line, f.Text, f.Lesson(), r.reproduce(f)})
+		printJSONLine(out, finding{"finding", f.Code, f.File, f.Line, f.Text, f.Lesson(), r.reproduce(f)})
 	}
 	printJSONLine(out, summary{"summary", r.Coverage.Tried, len(r.Findings), r.Coverage.Planned, r.Coverage.Notes(r.options.events), r.Summary()})
 }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	"reentry/sim"
 	"reentry/sim/js"
+	"reentry/sim/node"
 	"reentry/tracer"
 )
 
@@ -131,18 +133,32 @@ func hosts() (all []host) {
 	}
 	helpers, _, _ := strings.Cut(jsWorkflow, "async function workflow")
 	for _, h := range []struct{ interrupt, source string }{{"park", jsWorkflow}, {"panic", jsWorkflow}, {"channel", helpers + jsGenerator}} {
-		all = append(all, host{"js " + h.interrupt, h.interrupt == "park", func(opts sim.Options) error {
-			outcome, err := js.Run(js.Options{
-				File: "w.js", Source: h.source, Interrupt: h.interrupt, Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once,
-				Fault: opts.Fault, Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World,
-			})
-			if outcome == "" {
-				return sim.ErrUnfinished
-			}
-			return err
-		}})
+		all = append(all, jsHost("js", h.interrupt, h.source, js.Run))
+		if _, err := node.Path(); err == nil {
+			all = append(all, jsHost("node", h.interrupt, h.source, func(opts js.Options) (tracer.Outcome, error) {
+				return node.Run(node.Options{Options: opts, Stays: true})
+			}))
+		}
 	}
 	return all
+}
+
+func jsHost(runtime, interrupt, source string, run func(js.Options) (tracer.Outcome, error)) host {
+	return host{runtime + " " + interrupt, interrupt == "park", func(opts sim.Options) error {
+		outcome, err := run(js.Options{
+			File: "w.js", Source: source, Interrupt: interrupt, Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once,
+			Fault: opts.Fault, Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World,
+		})
+		if outcome == "" {
+			return sim.ErrUnfinished
+		}
+		return err
+	}}
+}
+
+func TestMain(m *testing.M) {
+	defer node.Dismiss()
+	m.Run()
 }
 
 // An act is something done to a workflow from outside, after which it runs.

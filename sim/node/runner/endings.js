@@ -1,8 +1,8 @@
 // Tells Go why the program ends, when it does so by itself.
 
 import { inspect, types } from "node:util";
-import { tell } from "./link.js";
-import { origin } from "./scope.js";
+import { ask, tell } from "./link.js";
+import { isStale, origin } from "./scope.js";
 
 /**
  * @param {unknown} thrown
@@ -17,13 +17,23 @@ export const stackOf = (thrown) => (isError(thrown) ? String(thrown.stack) : "")
 const describe = (thrown) => (isError(thrown) ? Error.prototype.toString.call(thrown) : inspect(thrown));
 
 /**
- * Ends the job. Go ends the process.
+ * Waits for Go to end the process.
+ * @param {string} code
+ * @param {string} text
+ * @param {string} stack
+ */
+export function halt(code, text, stack) {
+  if (!isStale()) ask("crash", { code, text, stack });
+}
+
+/**
+ * Halts for something that was thrown.
  * @param {string} code
  * @param {unknown} thrown
  * @param {string} [lead] what is said before it
  */
 export function crash(code, thrown, lead = "") {
-  tell("crash", { code, text: lead + describe(thrown), stack: stackOf(thrown) });
+  halt(code, lead + describe(thrown), stackOf(thrown));
 }
 
 /** Each may take a rejection that nobody has handled, by returning true. @type {((reason: unknown) => boolean)[]} */

@@ -21,7 +21,26 @@ import { handle, latest, silenceWhen } from "./link.js";
 
 export let job = /** @type {Job} */ ({});
 
-/** @type {AsyncLocalStorage<{ job: Job, scope: Scope }>} */
+/** Node keeps one on each promise, where console.log would print any field that is not private. */
+class Context {
+  #job = job;
+  #scope;
+
+  /** @param {Scope} scope */
+  constructor(scope) {
+    this.#scope = scope;
+  }
+
+  get scope() {
+    return this.#scope;
+  }
+
+  get isStale() {
+    return this.#job !== job;
+  }
+}
+
+/** @type {AsyncLocalStorage<Context>} */
 const storage = new AsyncLocalStorage();
 const outside = { run: -1 };
 
@@ -34,7 +53,7 @@ export function onJob(reset) {
 }
 
 /** Whether the code that is running was set off by a job that is over. */
-export const isStale = () => (storage.getStore()?.job ?? job) !== job;
+export const isStale = () => storage.getStore()?.isStale ?? false;
 
 /** @returns {Scope} */
 export const scope = () => storage.getStore()?.scope ?? outside;
@@ -45,7 +64,7 @@ export const scope = () => storage.getStore()?.scope ?? outside;
  * @param {Scope} scope
  * @param {() => T} fn
  */
-export const within = (scope, fn) => storage.run({ job, scope }, fn);
+export const within = (scope, fn) => storage.run(new Context(scope), fn);
 
 /** @param {number} depth how many calls it takes to reach the user's code from here */
 export function stackHere(depth) {

@@ -2,8 +2,8 @@
 
 import { inspect } from "node:util";
 import vm from "node:vm";
-import { isError } from "./endings.js";
-import { ask, tell } from "./link.js";
+import { halt, isError } from "./endings.js";
+import { ask } from "./link.js";
 import { job, onJob, origin, stackHere } from "./scope.js";
 
 /**
@@ -24,7 +24,7 @@ const host = {
   inspect,
   message: (/** @type {unknown} */ thrown) => (isError(thrown) ? String(thrown.message || thrown.name) : typeof thrown === "string" ? thrown : inspect(thrown)),
   effect: (/** @type {string} */ text, /** @type {string} */ key) => void ask("effect", { ...origin(), text, key }),
-  unsupported: (/** @type {string} */ text) => tell("crash", { code: "unsupported", text, stack: stackHere(8) }),
+  unsupported: (/** @type {string} */ text) => halt("unsupported", text, stackHere(8)),
   /** @type {(object: object, prefix: string, names: string) => void} */
   refuse(object, prefix, names) {
     for (const name of names.split(" ")) {

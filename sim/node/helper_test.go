@@ -1,0 +1,79 @@
+package node_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"reentry/sim/lab"
+	"reentry/tracer"
+)
+
+func TestMain(m *testing.M) {
+	lab.Serve(lab.Registry{})
+	m.Run()
+}
+
+// inNode writes files, given as names and texts in turn, and returns a spec that runs the first in Node.
+func inNode(t testing.TB, files ...string) lab.Spec {
+	t.Helper()
+	if !lab.HasNode() {
+		t.Skip("there is no node on the PATH")
+	}
+	dir := t.TempDir()
+	for file := range slices.Chunk(files, 2) {
+		path := filepath.Join(dir, file[0])
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(file[1]), 0o700)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	program, err := lab.ReadProgram(filepath.Join(dir, files[0]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lab.Spec{Program: program, Runtime: lab.Node, Dir: dir}
+}
+
+func traceOf(t testing.TB, spec lab.Spec, written ...string) *tracer.Trace {
+	t.Helper()
+	var actions []lab.Action
+	for _, text := range written {
+		action, err := lab.ParseAction(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		actions = append(actions, action)
+	}
+	trace, err := lab.Lab{}.Run(t.Context(), spec, actions...)
+	if err == nil {
+		err = trace.Validate()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trace
+}
+
+// told describes each event of the given kinds.
+func told(trace *tracer.Trace, describe func(tracer.Event) string, kinds ...tracer.Kind) string {
+	var all []string
+	for _, e := range trace.All() {
+		if slices.Contains(kinds, e.Kind) {
+			all = append(all, describe(e))
+		}
+	}
+	return strings.Join(all, "\n")
+}
+
+func textAt(e tracer.Event) string { return fmt.Sprintf("%s:%d %s", e.File, e.Line, e.Text) }
+
+func same[T comparable](t testing.TB, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got:\n%v\nwant:\n%v", got, want)
+	}
+}
