@@ -8,13 +8,17 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/sim/lab"
+	"reentry/tui/internal/browsertest"
 	"reentry/tui/internal/harness"
 	"reentry/tui/internal/play"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	defer browsertest.Close()
+	harness.Main(m)
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"reentry/lessons"
@@ -10,12 +11,38 @@ import (
 	"reentry/tui/internal/play"
 	"reentry/tui/internal/present"
 	"reentry/tui/internal/present/cue"
+	"reentry/tui/internal/room"
 	"reentry/tui/internal/screen"
 )
 
 // Present gives a talk, from its beginning or else from a lesson. The teacher's
-// own progress and answers are neither read nor changed.
+// own progress and answers are neither read nor changed. A pack is loaded again
+// whenever it is saved.
 func (a App) Present(ctx context.Context, agenda lessons.Agenda, first *lessons.Lesson) error {
+	return a.present(ctx, present.Talk{Agenda: agenda, First: first})
+}
+
+// PresentToRoom is Present with an audience that follows and votes from their
+// browsers. It listens at HOST:PORT, HOST or :PORT, or with "" on the local network.
+func (a App) PresentToRoom(ctx context.Context, agenda lessons.Agenda, first *lessons.Lesson, address string) error {
+	audience, err := room.Open(address)
+	if err != nil {
+		return fmt.Errorf("the room can't be opened: %w", err)
+	}
+	defer audience.Close()
+	return a.present(ctx, present.Talk{Agenda: agenda, First: first, Room: audience})
+}
+
+func (a App) present(ctx context.Context, talk present.Talk) error {
+	reloader, stop := reloaderOf(a.Course)
+	defer stop()
+	talk.Course, talk.Reloader = a.Course, reloader
+	talk.Bookmark = progress.OpenBookmark(filepath.Join(a.stageFolder(), "talks"), a.Course, talk.Agenda.Name)
+	defer func() {
+		if err := talk.Bookmark.Save(); err != nil {
+			a.Farewell("The talk's place was not saved: " + err.Error())
+		}
+	}()
 	notes, err := cue.Serve(a.cueFolder())
 	if err == nil {
 		defer notes.Close()
@@ -23,15 +50,14 @@ func (a App) Present(ctx context.Context, agenda lessons.Agenda, first *lessons.
 		a.Farewell("The talk ran without speaker notes: " + err.Error())
 	}
 	return screen.Run(ctx, a.Look, func(work *screen.Work) ([]screen.Screen, error) {
-		talk := present.Talk{Course: a.Course, Agenda: agenda, First: first}
-		return []screen.Screen{present.New(lessonEnv(a.stageEnv(work)), talk, notes)}, nil
+		return present.New(lessonEnv(a.stageEnv(work)), talk, notes).Screens(), nil
 	})
 }
 
 // stageEnv keeps what is typed in front of a room apart from the teacher's own work.
 func (a App) stageEnv(work *screen.Work) play.Env {
 	env := a.env(work, progress.Open("", a.Course))
-	env.Workspace = workspace.In(filepath.Join(a.Runner.Lab.Home, "stage"), a.Course)
+	env.Workspace = workspace.In(a.stageFolder(), a.Course)
 	return env
 }
 
@@ -46,5 +72,7 @@ func (a App) Notes(ctx context.Context) error {
 		return []screen.Screen{present.NewNotes(work, follower)}, nil
 	})
 }
+
+func (a App) stageFolder() string { return filepath.Join(a.Runner.Lab.Home, "stage") }
 
 func (a App) cueFolder() string { return filepath.Join(a.Runner.Lab.Home, "cues") }

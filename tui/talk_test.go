@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"reentry/lessons"
+	"reentry/lessons/progress"
 	"reentry/tui/internal/harness"
 	"reentry/tui/internal/present"
 	"reentry/tui/internal/present/cue"
@@ -150,4 +151,75 @@ func TestTheNotesDoNotTurnAPageBehindThePlayground(t *testing.T) {
 	if after := harness.Await(s.Driver, heard); after.Cue.Place != "catch: Caught" {
 		t.Errorf("the talk went on to %s", after.Cue.Place)
 	}
+}
+
+func TestTheArrowsTurnATitleAndTheSlidesSayWhatToDo(t *testing.T) {
+	c := sample()
+	s := talk(t, c, present.Whole(c), 80, 24)
+	opening := s.Screen()
+	if s.Do("right", "left") != opening {
+		t.Errorf("→ and ← led to\n%s", s.Screen())
+	}
+	s.Do("right", "right", "right")
+	s.shows("The workflow is entered")
+	s.Do("pgdown")
+	s.shows("1-2 enter the room's vote")
+	for range 20 {
+		s.Do("pgdown")
+	}
+	s.shows("The end", "go install")
+}
+
+func TestLightningOpensWithWhyAFunctionIsStopped(t *testing.T) {
+	c := builtin()
+	s := talk(t, c, must(c.Agenda("lightning")), 80, 24)
+	s.Do("pgdown", "pgdown")
+	s.shows("deadline")
+	s.Do("pgdown")
+	s.shows("must stop your function")
+}
+
+func TestQAsksBeforeItEndsATalkFromAnyScreen(t *testing.T) {
+	c := sample()
+	s := talk(t, c, present.Whole(c), 80, 24)
+	for _, open := range []string{"pgdown", "g"} {
+		for _, stay := range []string{"n", "esc", "enter", "pgdown"} {
+			before := s.Screen()
+			s.Do("q")
+			s.shows("Quit the talk?")
+			if s.Do(stay) != before || s.Quit() {
+				t.Fatalf("%s did not stay:\n%s", stay, s.Screen())
+			}
+		}
+		s.Do(open)
+	}
+	if s.Do("q"); s.Quit() {
+		t.Fatal("q quit from a menu")
+	}
+	if s.Do("y"); !s.Quit() {
+		t.Error("y did not quit")
+	}
+}
+
+func TestATalkOffersThePlaceWhereItWas(t *testing.T) {
+	c, dir := sample(), t.TempDir()
+	begin := func(first *lessons.Lesson) *sitting {
+		s := newSitting(t, c, t.TempDir())
+		talk := present.Talk{Course: c, Agenda: present.Whole(c), First: first, Bookmark: progress.OpenBookmark(dir, c, "")}
+		s.show(80, 24, present.New(lessonEnv(s.env), talk, nil).Screens()...).Settle()
+		return s
+	}
+	place := begin(nil).Do("pgdown", "pgdown", "pgdown")
+	begin(nil).Do("2") // to start over, and then leave, loses nothing
+	s := begin(nil)
+	s.shows("Go on from there", "catch: beat 2/4")
+	if s.Do("enter") != place {
+		t.Errorf("it left\n%s\nand went on at\n%s", place, s.Screen())
+	}
+	s = begin(c.Lessons[1])
+	s.lacks("Go on from there")
+	for range 20 {
+		s.Do("pgdown")
+	}
+	begin(nil).lacks("Go on from there")
 }

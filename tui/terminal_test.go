@@ -17,7 +17,7 @@ import (
 )
 
 // start runs the real binary on a terminal, as a user without Go would.
-func start(t *testing.T, env []string, args ...string) *harness.Terminal {
+func start(t testing.TB, env []string, args ...string) *harness.Terminal {
 	t.Helper()
 	cmd := harness.Command(t, args...)
 	cmd.Env = append(cmd.Env, env...)
@@ -172,4 +172,30 @@ func TestOnTwoTerminalsTheNotesFollow(t *testing.T) {
 	notes.WaitFor("Waiting for the presenter")
 	start(t, home, "present", "goexit")
 	notes.WaitFor("goexit: Go's own answer")
+}
+
+func TestOnATerminalATalkLoadsItsPackAgain(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "pack")
+	if err := os.CopyFS(dir, os.DirFS("testdata/pack")); err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(dir, "catch", "lesson.md")
+	source := string(must(os.ReadFile(file)))
+	save := func(old, with string) {
+		if err := os.WriteFile(file, []byte(strings.Replace(source, old, with, 1)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	term := start(t, nil, "present", "catch", "--pack", dir)
+	term.WaitFor("Open it?")
+	term.Press(harness.Enter)
+	term.WaitFor("pgdn next")
+	term.Press(harness.PageDown, harness.PageDown)
+	term.WaitFor("What does process save?")
+	save("```predict", "```nonsense")
+	term.WaitFor("Not reloaded")
+	source = strings.Replace(source, "```predict", "```beat\npanes: code\n```\n\nOne more beat.\n\n```predict", 1)
+	save("What does process save?", "And what is saved?")
+	term.WaitFor("And what is saved?")
+	term.WaitFor("enter the room's vote")
 }

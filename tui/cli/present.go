@@ -13,8 +13,8 @@ import (
 
 func (a *app) presentCommand() *cobra.Command {
 	var (
-		agenda string
-		notes  bool
+		agenda, listen string
+		notes, room    bool
 	)
 	cmd := &cobra.Command{
 		Use:   "present [LESSON]",
@@ -23,8 +23,12 @@ func (a *app) presentCommand() *cobra.Command {
 it. With LESSON it starts there. Your own progress and answers are not changed.
 
 reentry list shows the agendas. Run reentry present --notes in a second terminal
-for the speaker's notes, the next beat and a timer.`,
+for the speaker's notes, the next beat and a timer.
+
+With --room the audience follows and votes from their phones, at an address that
+the first slide shows. Without it nothing listens on the network.`,
 		Example: `  reentry present --agenda talk
+  reentry present --agenda talk --room
   reentry present --notes
   reentry present gc`,
 		Args:              takes(0, 1),
@@ -33,6 +37,8 @@ for the speaker's notes, the next beat and a timer.`,
 			ctx := cmd.Context()
 			const instead = "export LESSON -o lesson.html"
 			switch {
+			case cmd.Flags().Changed("listen") && !room:
+				return usagef("--listen needs --room")
 			case a.home == "":
 				return errNoHome
 			case notes: // which follow whatever is presented, so the talk's own arguments do no harm
@@ -43,11 +49,18 @@ for the speaker's notes, the next beat and a timer.`,
 				return err
 			}
 			a.theme = cmp.Or(a.theme, theme.Contrast)
-			return a.onScreen(ctx, talk.Course, func(ui tui.App) error { return ui.Present(ctx, talk.Agenda, talk.First) }, instead)
+			return a.onScreen(ctx, talk.Course, func(ui tui.App) error {
+				if room {
+					return ui.PresentToRoom(ctx, talk.Agenda, talk.First, listen)
+				}
+				return ui.Present(ctx, talk.Agenda, talk.First)
+			}, instead)
 		},
 	}
 	cmd.Flags().StringVar(&agenda, "agenda", "", "follow the agenda `NAME`, not the whole course")
 	cmd.Flags().BoolVar(&notes, "notes", false, "follow a talk in another terminal, with the speaker's notes")
+	cmd.Flags().BoolVar(&room, "room", false, "let the audience follow and vote from their browsers")
+	cmd.Flags().StringVar(&listen, "listen", "", "serve the room at `ADDRESS`: HOST:PORT, HOST or :PORT (default: a free port on the local network)")
 	_ = cmd.RegisterFlagCompletionFunc("agenda", func(cmd *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
 		return a.complete(agendaNames)(cmd, nil, begun)
 	})

@@ -31,7 +31,8 @@ var (
 	retryKey    = screen.Bind("r", "try the run again", "r")
 )
 
-func answerKey(page walk.Page) key.Binding {
+// AnswerKey returns the digits that answer a page's question, if it asks one.
+func AnswerKey(page walk.Page) key.Binding {
 	if !page.Asking() {
 		return key.Binding{}
 	}
@@ -43,7 +44,7 @@ func answerKey(page walk.Page) key.Binding {
 func (s *Screen) Keys() []screen.KeyGroup {
 	page := s.stage.Page()
 	return append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
-		nextKey, previousKey, beatKey, answerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.Err != nil, retryKey),
+		nextKey, previousKey, beatKey, AnswerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.Err != nil, retryKey),
 		stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key, PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
 	}}}, s.stage.Stepper.Keys()...)
 }
@@ -53,13 +54,13 @@ func (s *Screen) View(c screen.Canvas) string {
 	body := screen.Body(c)
 	footer := screen.Footer(c, s.hints(body)...)
 	if s.broken != nil {
-		footer = complaint(c, "Not reloaded: "+s.broken.Error())
+		footer = Complaint(c, "Not reloaded: "+s.broken.Error())
 	}
 	return screen.Page(c, s.header(c), s.stage.Stepper.View(body), footer)
 }
 
-// complaint returns the first line of a message, as a warning that fills a row.
-func complaint(c screen.Canvas, message string) string {
+// Complaint returns the first line of a message, as a warning that fills a row.
+func Complaint(c screen.Canvas, message string) string {
 	first, _, _ := strings.Cut(message, "\n")
 	more := " " + screen.Hints(c, c.Width, screen.Short(WhyKey, "more")) + " "
 	return text.Spread(c.Theme.Paint(theme.Warning, " ⚠ "+text.Safe(first)), more, c.Width)
@@ -100,7 +101,7 @@ func (s *Screen) hints(body screen.Canvas) []key.Binding {
 	acts := page.Fit == walk.Live || page.Scenario.Durable || len(page.Scenario.Actions) > 1
 	act := screen.Short(live.Key, "act")
 	return slices.Concat(
-		[]key.Binding{answerKey(page), screen.Short(nextKey, next), screen.When(workflow && acts, act)},
+		[]key.Binding{AnswerKey(page), screen.Short(nextKey, next), screen.When(workflow && acts, act)},
 		s.stage.Stepper.Hints(body),
 		[]key.Binding{
 			screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),

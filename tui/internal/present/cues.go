@@ -33,7 +33,9 @@ func (p *Presenter) obey(c screen.Canvas, request screen.Result[cue.Request]) sc
 	return screen.Do(p.listen())
 }
 
+// publish tells the phones and the notes where the talk is.
 func (p *Presenter) publish() {
+	p.lead()
 	if p.notes != nil {
 		p.notes.Publish(p.cue())
 	}
@@ -62,7 +64,7 @@ func (p *Presenter) cue() cue.Cue {
 	case telling:
 		page := p.lesson.Stage().Page()
 		c.Prose, c.Notes = page.Prose, strings.TrimSpace(page.Caveat+"\n\n"+page.Notes)
-		c.Answer = p.answer()
+		c.Answer, c.Tally = p.answer(), p.tallyForNotes(page)
 	}
 	return c
 }
@@ -98,12 +100,20 @@ func (s slide) place() string {
 
 // upNext returns Markdown that says what the next slide has.
 func (p *Presenter) upNext() string {
+	if p.inviting {
+		return "This slide, which the room's address covers now."
+	}
 	d := p.deck()
 	if frames := p.frames(); p.frame+1 < len(frames) {
 		if zoom := frames[p.frame+1]; zoom != "" {
 			return fmt.Sprintf("The same beat: its %s pane.", zoom)
 		}
 		return "The question."
+	}
+	if p.telling() && !p.tallied {
+		if page := p.lesson.Stage().Page(); page.Asking() && p.tally(page).Total() > 0 {
+			return "The tally."
+		}
 	}
 	if !d.has(d.at + 1) {
 		if p.detour != nil {
@@ -118,12 +128,12 @@ func (p *Presenter) upNext() string {
 		return "The lesson's exercises."
 	case telling:
 		beat := s.stop.lesson.Beats[s.beat]
-		return lead(beat) + beat.Prose.Fill(p.lesson.Stage().Walk.TraceOf(s.beat))
+		return label(beat) + beat.Prose.Fill(p.lesson.Stage().Walk.TraceOf(s.beat))
 	}
 	return "The closing slide."
 }
 
-func lead(b lessons.Beat) string {
+func label(b lessons.Beat) string {
 	switch {
 	case b.Ask != nil:
 		return "**A question**\n\n"

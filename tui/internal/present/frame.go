@@ -31,7 +31,10 @@ func (p *Presenter) frames() []pane.Name {
 
 // turnWithin goes on or back inside the beat, and reports whether there was more of it.
 func (p *Presenter) turnWithin(by int) bool {
-	return by > 0 && p.lesson.Stage().Stepper.ReadOn(p.body) || p.showFrame(p.frame+by)
+	if by < 0 {
+		return p.turnTally(by) || p.showFrame(p.frame+by)
+	}
+	return p.lesson.Stage().Stepper.ReadOn(p.body) || p.showFrame(p.frame+by) || p.turnTally(by)
 }
 
 // enter shows the frame by which a slide is reached, going on or back.

@@ -19,7 +19,7 @@ func (p *Presenter) jump(to jumpMsg) tea.Cmd {
 	if p.detour = nil; to.detour != nil {
 		p.detour = newDetour(to.detour)
 	}
-	return p.show(to.slide)
+	return p.show(min(to.slide, len(p.deck().slides)-1)) // the pack may have been saved while the menu was open
 }
 
 // jumpMenu lists the talk's lessons, and then those that it leaves out or cuts short.
@@ -32,7 +32,7 @@ func (p *Presenter) jumpMenu() screen.Screen {
 			items = append(items, screen.Item{Label: s.stop.lesson.Title, Detail: s.stop.lesson.ID, Current: s.stop == here, Answer: jumpMsg{slide: i}})
 		}
 	}
-	for _, l := range p.course.Lessons {
+	for _, l := range p.Course.Lessons {
 		if !whole[l] {
 			items = append(items, screen.Item{
 				Label: l.Title, Detail: fmt.Sprintf("detour: all of %s", l.ID),

@@ -43,6 +43,7 @@ func (n *Notes) lines(c screen.Canvas) []string {
 	if now.Answer != "" {
 		notes = append(markdown.Render(t, "**Answer:** "+now.Answer, width), notes...)
 	}
+	section("Votes", markdown.Render(t, now.Tally, width))
 	section("Notes", notes)
 	section("Next", markdown.Render(t, now.Next, width))
 	section("On the screen", painted(t, theme.Dim, markdown.Render(t, now.Prose, width)))

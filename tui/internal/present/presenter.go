@@ -9,8 +9,11 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
+	"reentry/lessons/progress"
+	"reentry/tui/internal/course"
 	"reentry/tui/internal/lesson"
 	"reentry/tui/internal/present/cue"
+	"reentry/tui/internal/room"
 	"reentry/tui/internal/screen"
 )
 
@@ -19,13 +22,18 @@ type Talk struct {
 	Course *lessons.Course
 	Agenda lessons.Agenda
 	First  *lessons.Lesson // where to start; nil for the beginning
+
+	// Each of these may be nil.
+	Bookmark *progress.Bookmark
+	Reloader course.Reloader
+	Room     *room.Room
 }
 
 // A Presenter is the screen that the room sees. It shows each beat on a lesson's
 // own screen, so that all that a learner can do there, a teacher can too.
 type Presenter struct {
+	Talk
 	env    lesson.Env
-	course *lessons.Course
 	talk   *deck
 	detour *deck // a lesson from outside the agenda, if one is on show
 
@@ -38,11 +46,21 @@ type Presenter struct {
 	requests screen.Task[cue.Request]
 	began    time.Time
 	moved    time.Time
+
+	marked    progress.TalkPlace
+	marking   screen.Task[struct{}]
+	reloading screen.Task[lesson.ReloadMsg]
+	broken    error // why the pack, as last saved, is not the one on show
+
+	inviting bool // the room's address covers the slide
+	tallied  bool // the question on show has its votes by option
+	led      showing
+	counting screen.Task[struct{}]
 }
 
 // New returns the screen for a talk. Notes may be nil.
 func New(env lesson.Env, talk Talk, notes *cue.Server) *Presenter {
-	p := &Presenter{env: env, course: talk.Course, talk: newDeck(talk.Agenda), notes: notes}
+	p := &Presenter{Talk: talk, env: env, talk: newDeck(talk.Agenda), notes: notes, inviting: talk.Room != nil}
 	if talk.First == nil {
 		return p
 	}
@@ -57,7 +75,7 @@ func New(env lesson.Env, talk Talk, notes *cue.Server) *Presenter {
 // Init implements [screen.Screen].
 func (p *Presenter) Init() tea.Cmd {
 	defer p.publish()
-	return tea.Batch(p.show(p.deck().at), p.listen())
+	return tea.Batch(p.show(p.deck().at), p.listen(), p.watch(), p.awaitVotes(), p.mark())
 }
 
 // Close implements [screen.Closer].
@@ -77,12 +95,26 @@ func (p *Presenter) deck() *deck {
 
 func (p *Presenter) telling() bool { return p.deck().slide().kind == telling }
 
+// staged reports whether a beat is on the screen.
+func (p *Presenter) staged() bool { return p.telling() && !p.inviting }
+
 // Update implements [screen.Screen].
 func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	p.body = screen.Body(c)
 	defer p.publish()
+	return p.update(c, msg).And(p.mark())
+}
+
+func (p *Presenter) update(c screen.Canvas, msg tea.Msg) screen.Next {
 	if request, ok := p.requests.Finished(msg); ok {
 		return p.obey(c, request)
+	}
+	if saved, ok := p.reloading.Finished(msg); ok {
+		return screen.Do(p.reloaded(saved))
+	}
+	if counted, ok := p.counting.Finished(msg); ok && counted.Err == nil {
+		p.recount()
+		return screen.Do(p.awaitVotes())
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
@@ -90,7 +122,7 @@ func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	case jumpMsg:
 		return screen.Do(p.jump(msg))
 	case tea.MouseMsg:
-		if !p.telling() {
+		if !p.staged() {
 			return screen.Next{}
 		}
 	}
@@ -99,10 +131,15 @@ func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 
 func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	switch {
-	case key.Matches(press, nextKey):
+	case key.Matches(press, nextKey, screen.When(!p.staged(), rightKey)):
 		return screen.Do(p.turn(1))
-	case key.Matches(press, previousKey):
+	case key.Matches(press, previousKey, screen.When(!p.staged(), leftKey)):
 		return screen.Do(p.turn(-1))
+	case key.Matches(press, p.inviteKey()):
+		p.inviting = !p.inviting
+	case p.inviting:
+	case key.Matches(press, p.whyKey()):
+		return screen.Push(screen.Notice("Not reloaded", p.broken.Error()))
 	case key.Matches(press, jumpKey):
 		return screen.Push(p.jumpMenu())
 	case key.Matches(press, p.returnKey()):
@@ -121,13 +158,18 @@ func (p *Presenter) pass(c screen.Canvas, msg tea.Msg) screen.Next {
 	stage, d := p.lesson.Stage(), p.deck()
 	next := p.lesson.Update(c, msg)
 	if moved := stage.Walk.Index() - d.slide().beat; p.telling() && moved != 0 {
-		d.at, p.frame, p.moved = d.at+moved, 0, time.Now()
+		d.at, p.frame, p.tallied, p.moved = d.at+moved, 0, false, time.Now()
+		p.recount()
 	}
 	return next
 }
 
 // turn goes on by one page, or back.
 func (p *Presenter) turn(by int) tea.Cmd {
+	if p.inviting {
+		p.inviting = false
+		return nil
+	}
 	d := p.deck()
 	p.moved = time.Now()
 	if by > 0 && (d.slide().kind == opening || p.began.IsZero()) {
@@ -152,7 +194,7 @@ func (p *Presenter) turn(by int) tea.Cmd {
 // first run is made by the time it is wanted.
 func (p *Presenter) show(index int) tea.Cmd {
 	d := p.deck()
-	d.at, p.frame, p.moved = index, 0, time.Now()
+	d.at, p.frame, p.tallied, p.moved = index, 0, false, time.Now()
 	s := d.slide()
 	if s.stop != p.open {
 		p.Close()
@@ -161,8 +203,8 @@ func (p *Presenter) show(index int) tea.Cmd {
 		return nil
 	}
 	if p.lesson == nil {
-		p.open, p.lesson = s.stop, lesson.New(p.env, p.course, s.stop.lesson)
-		p.lesson.Stage().Panes, p.lesson.Stage().Narrate = fewPanes, lesson.Narration
+		p.open, p.lesson = s.stop, lesson.New(p.env, p.Course, s.stop.lesson)
+		p.lesson.Stage().Panes, p.lesson.Stage().Narrate = fewPanes, p.narrate
 		p.lesson.Stage().Stepper.UseRoom(false)
 	}
 	stage := p.lesson.Stage()

@@ -75,7 +75,7 @@ func (s *Stack) press(press tea.KeyPressMsg) Next {
 		return Do(tea.Quit)
 	case claims(top, press):
 	case key.Matches(press, QuitKey):
-		return Do(tea.Quit)
+		return s.quit()
 	case key.Matches(press, BackKey) && len(s.screens) > 1:
 		return Pop(nil)
 	case key.Matches(press, HelpKey) && !overlaid:

@@ -41,8 +41,14 @@ func (n *Narration) height(t theme.Theme, width int) int { return len(n.lines(t,
 
 // Narrate shows n from its first line.
 func (s *Stepper) Narrate(n Narration) {
+	s.Amend(n)
+	s.scroll[pane.Narration] = 0
+}
+
+// Amend shows n in place of the narration, scrolled as far as that was.
+func (s *Stepper) Amend(n Narration) {
 	n.drawn = map[rendering][]string{}
-	s.narration, s.scroll[pane.Narration] = &n, 0
+	s.narration = &n
 }
 
 // told returns the narration if the stepper is at its event, and else an empty one.

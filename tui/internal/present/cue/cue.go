@@ -22,6 +22,7 @@ type Cue struct {
 	Prose  string `json:"prose"`  // Markdown: what the room is reading
 	Notes  string `json:"notes"`  // Markdown
 	Answer string `json:"answer"` // Markdown: that of a question, before the room sees it
+	Tally  string `json:"tally"`  // Markdown: the room's votes on that question
 	Next   string `json:"next"`   // Markdown; empty at the end
 
 	Began  time.Time     `json:"began"`  // zero until the talk is under way

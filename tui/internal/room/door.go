@@ -1,0 +1,86 @@
+package room
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// The limits. A whole audience may share one address, so only the number of
+// connections is limited by address, and that leaves room for 1,500 phones.
+const (
+	maxConnections = 4000
+	maxPerAddress  = 3000
+	maxVoters      = 5000 // on one question
+	maxHeaderBytes = 8 << 10
+	maxBodyBytes   = 256
+
+	connectionRate = 1000 // new ones a second
+	requestRate    = 1000 // a second, from everyone
+	ownRequestRate = 10   // a second, on one connection
+
+	patience = 10 * time.Second // for a request to arrive, a slide to be taken, or an idle connection
+)
+
+// A door holds clients to the limits. What is over a rate waits its turn, and is
+// not refused: a connection has one place in the queue, so a flood can't push a vote out.
+type door struct {
+	connections, requests *rate.Limiter
+	most, mostPerAddress  int
+
+	mu     sync.Mutex
+	open   int
+	byHost map[string]int
+}
+
+func newDoor() *door {
+	return &door{
+		connections: perSecond(connectionRate), requests: perSecond(requestRate),
+		most: maxConnections, mostPerAddress: maxPerAddress, byHost: map[string]int{},
+	}
+}
+
+// perSecond allows a burst of ten, so that a crowd's work is spread between the slide's frames.
+func perSecond(n rate.Limit) *rate.Limiter { return rate.NewLimiter(n, 10) }
+
+type ownLimiterKey struct{}
+
+// admit is called before the next connection is accepted, so waiting here paces them all.
+func (d *door) admit(ctx context.Context, _ net.Conn) context.Context {
+	_ = d.connections.Wait(ctx) // it fails only once the room is closed
+	return context.WithValue(ctx, ownLimiterKey{}, perSecond(ownRequestRate))
+}
+
+// count closes a connection that is one too many.
+func (d *door) count(c net.Conn, state http.ConnState) {
+	host, _, _ := net.SplitHostPort(c.RemoteAddr().String())
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch state {
+	case http.StateNew:
+		d.open++
+		if d.byHost[host]++; d.open > d.most || d.byHost[host] > d.mostPerAddress {
+			_ = c.Close()
+		}
+	case http.StateClosed:
+		d.open--
+		if d.byHost[host]--; d.byHost[host] == 0 {
+			delete(d.byHost, host)
+		}
+	}
+}
+
+func (d *door) pace(next http.Handler) http.Handler {
+	return http.MaxBytesHandler(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		ctx := request.Context()
+		if ctx.Value(ownLimiterKey{}).(*rate.Limiter).Wait(ctx) != nil || d.requests.Wait(ctx) != nil {
+			http.Error(w, "The room has closed.", http.StatusServiceUnavailable)
+			return
+		}
+		next.ServeHTTP(w, request)
+	}), maxBodyBytes)
+}
