@@ -65,7 +65,12 @@ func (c scene) holders() body {
 
 func (c scene) heapPicture(found timeline.Collection, form vertexForm, sideBySide bool) []text.Line {
 	held := []text.Line{join(text.In(theme.Title, "Roots"), dim(", and what they hold"))}
-	for _, root := range c.heldGraph(found) {
+	roots, widest := c.heldGraph(found), 0
+	for _, root := range roots {
+		widest = max(widest, root.label.Width())
+	}
+	for _, root := range roots {
+		root.label = root.label.Fit(widest) // so that like paths line up
 		held = append(held, root.draw(form)...)
 	}
 	if found.Held.Len() == 0 {
