@@ -123,12 +123,14 @@ func (e *Engine) note(record Record) {
 // next returns the time and the order for a result that comes now. Neither is
 // before that of any saved result, even if the clock was set back.
 func (e *Engine) next() (at time.Time, order int) {
-	if memo, ok := e.config.Memo.(interface{ All() iter.Seq2[Key, Record] }); ok && !e.scanned {
-		for _, record := range memo.All() {
-			e.note(record)
+	for _, memo := range []Memo{e.config.Memo, e.config.World.Script} { // what a script lacks comes after all that it has
+		if listed, ok := memo.(interface{ All() iter.Seq2[Key, Record] }); ok && !e.scanned {
+			for _, record := range listed.All() {
+				e.note(record)
+			}
 		}
-		e.scanned = true
 	}
+	e.scanned = true
 	if at = e.config.Now().Round(0); at.Before(e.lastAt) {
 		at = e.lastAt
 	}
