@@ -93,6 +93,7 @@ func readPerfetto(t failer, file string) map[string][]string {
 		t.Fatalf("no events: %v", err)
 	}
 	names, open, found := map[[2]int]string{}, map[[2]int][]int{}, map[string][]string{}
+	processOf := map[int]int{}
 	for _, e := range trace.TraceEvents {
 		if e.Ts == nil || e.Pid == nil || e.Tid == nil || *e.Ts < 0 || hasControl(e.Name) {
 			t.Fatalf("bad event: %+v", e)
@@ -100,7 +101,10 @@ func readPerfetto(t failer, file string) map[string][]string {
 		track := [2]int{*e.Pid, *e.Tid}
 		switch {
 		case e.Ph == "M" && e.Name == "thread_name":
-			names[track] = e.Args.Name
+			if process, taken := processOf[*e.Tid]; taken && process != *e.Pid {
+				t.Fatalf("thread %d is in processes %d and %d", *e.Tid, process, *e.Pid)
+			}
+			names[track], processOf[*e.Tid] = e.Args.Name, *e.Pid
 		case e.Ph == "M", e.Ph == "i" && e.S == "t" && names[track] != "":
 		case e.Ph == "X" && e.Dur != nil && *e.Dur >= 0 && names[track] != "":
 			end := *e.Ts + *e.Dur

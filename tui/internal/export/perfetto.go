@@ -57,11 +57,12 @@ func (r *recording) argsOf(event int, meaning string) *traceArgs {
 
 func perfetto(m *Material) ([]byte, error) {
 	var done []*recording
-	events := []traceEvent{}
+	events, tracks := []traceEvent{}, 0
 	for _, b := range m.beats {
 		if !slices.Contains(done, b.recording) {
 			done = append(done, b.recording)
-			events = append(events, tracksOf(b.recording, len(done))...)
+			drawn := tracksOf(b.recording, len(done), tracks)
+			events, tracks = append(events, drawn.events...), drawn.tracks
 		}
 	}
 	return json.Marshal(struct {
@@ -101,8 +102,9 @@ type tracker struct {
 	running  map[attempt]slice
 }
 
-func tracksOf(r *recording, process int) []traceEvent {
-	t := tracker{recording: r, process: process, branches: map[int][]*track{}, runs: map[int]int{}, running: map[attempt]slice{}}
+// tracksOf numbers its tracks on from those of earlier recordings, since a viewer takes one number for one thread.
+func tracksOf(r *recording, process, earlier int) tracker {
+	t := tracker{recording: r, tracks: earlier, process: process, branches: map[int][]*track{}, runs: map[int]int{}, running: map[attempt]slice{}}
 	t.add(traceEvent{Name: "process_name", Phase: "M", Args: &traceArgs{Name: r.name}})
 	t.outside = t.newTrack("between the runs")
 	for i := 0; i < r.Len(); {
@@ -117,7 +119,7 @@ func tracksOf(r *recording, process int) []traceEvent {
 		i = next
 	}
 	t.mark(t.outside, cmp.Or(text.Safe(string(r.Trace().Summary.Outcome)), "cut off"), "outcome", &traceArgs{Meaning: r.Outcome()})
-	return t.events
+	return t
 }
 
 func (t *tracker) note(e tracer.Event, flood bool, args *traceArgs) {

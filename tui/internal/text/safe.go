@@ -69,15 +69,6 @@ func visible(char string, column int) string {
 		return char
 	case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp), r == '\ufeff':
 		return fmt.Sprintf(`\u%04x`, r)
-	case joinsEmoji(r):
-		return ""
 	}
 	return char
-}
-
-// joinsEmoji reports whether r only modifies or joins its neighbours. Terminals
-// disagree on how wide the result is, which would move a border.
-func joinsEmoji(r rune) bool {
-	const joiner, textStyle, emojiStyle, lightSkin, darkSkin = 0x200d, 0xfe0e, 0xfe0f, 0x1f3fb, 0x1f3ff
-	return r == joiner || r == textStyle || r == emojiStyle || lightSkin <= r && r <= darkSkin
 }
