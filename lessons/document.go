@@ -10,6 +10,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"reentry/sim/near"
 )
 
 // A block is a fenced block that speaks to the loader, and the prose after it.
@@ -64,7 +66,7 @@ func (l *loader) blocks(name string, from Position, kinds ...string) []block {
 		kind := strings.ToLower(strings.TrimSpace(source[info.Start:info.Stop]))
 		at := rest.position(info.Start - (len(source) - len(rest.text)))
 		if !slices.Contains(kinds, kind) {
-			if len(kind) > 2 && slices.ContainsFunc(kinds, func(k string) bool { return distance(kind, k) == 1 }) {
+			if len(kind) > 2 && slices.ContainsFunc(kinds, func(k string) bool { return near.Distance(kind, k) == 1 }) {
 				l.problems.addf(at, "%v", &UnknownError{"block", kind, likeMarked(kind, kinds)})
 			}
 			continue

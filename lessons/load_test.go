@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -178,17 +177,6 @@ func TestLookUps(t *testing.T) {
 	wantProblem(t, err, `unknown lesson "odrer": did you mean order?`)
 	_, err = c.Agenda("workshop")
 	wantProblem(t, err, `unknown agenda "workshop": expected short`)
-}
-
-func TestNearest(t *testing.T) {
-	known := []string{"panic", "park", "parallel", "gc", "gc/js", "replay"}
-	for name, want := range map[string][]string{
-		"pnaic": {"panic"}, "REPLY": {"replay"}, "par": {"park", "parallel"}, "js": {"gc/js"}, "zebra": {},
-	} {
-		if got := nearest(name, known); !reflect.DeepEqual(got, want) {
-			t.Errorf("nearest(%q) = %q, want %q", name, got, want)
-		}
-	}
 }
 
 func TestABeatIsFoundAgainAfterAnEdit(t *testing.T) {

@@ -53,12 +53,23 @@ func OnSleep(id string, d time.Duration) Case {
 // OnEvent is a [Wait], which its timeout ends too. If it wins, the event's value
 // is stored, unless value is nil.
 func OnEvent[T any](event string, timeout time.Duration, value *T) Case {
-	return Case{func(*Context) *task { return newWait(event, replay.Wait{Length: timeout, Event: event}) }, storeIn(value)}
+	return Case{func(*Context) *task {
+		wait := newWait(event, replay.Wait{Length: timeout, Event: event})
+		if isWanted(value) {
+			wait.Fits = fits[T]
+		}
+		return wait
+	}, storeIn(value)}
+}
+
+// isWanted reports whether a value is to be stored. If not, any will do.
+func isWanted[T any](place *T) bool {
+	return place != nil && reflect.TypeFor[T]() != reflect.TypeFor[struct{}]()
 }
 
 func storeIn[T any](place *T) func(*Context, *task) error {
 	return func(ctx *Context, step *task) error {
-		if place == nil || reflect.TypeFor[T]() == reflect.TypeFor[struct{}]() { // the value is not wanted, so any will do
+		if !isWanted(place) {
 			_, err := resultOf[json.RawMessage](ctx, step)
 			return err
 		}

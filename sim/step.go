@@ -40,7 +40,7 @@ type task struct {
 }
 
 func newStep[T any](ctx *Context, id string, fn func() (T, error), opts []StepOption) *task {
-	step := &task{Call: replay.Call{Key: Key{ID: id}}}
+	step := &task{Call: replay.Call{Key: Key{ID: id}, Fits: fits[T]}}
 	for _, option := range opts {
 		step.Retry = option.retry
 	}
@@ -128,6 +128,8 @@ func resultOf[T any](ctx *Context, step *task) (T, error) {
 	}
 	return result, nil
 }
+
+func fits[T any](value json.RawMessage) error { return json.Unmarshal(value, new(T)) }
 
 func callsOf(steps []*task) []*replay.Call {
 	calls := make([]*replay.Call, len(steps))

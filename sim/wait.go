@@ -27,7 +27,7 @@ func Sleep(ctx *Context, id string, d time.Duration) error {
 // Wait is a step, with the event's name for its ID, that gives the value of the
 // next [Signal] of that name, even one sent before it was reached. If none is
 // sent within timeout it gives [ErrTimeout]. It waits as [Sleep] does.
-// With struct{} for T it takes any value.
+// A value that does not fit T is refused, and the wait goes on; struct{} takes any.
 func Wait[T any](ctx *Context, event string, timeout time.Duration) (T, error) {
 	var value T
 	_, err := Select(ctx, OnEvent(event, timeout, &value))

@@ -65,7 +65,7 @@ func checkGo(p Program) (*gofile.File, error) {
 	if p.language() != "go" {
 		return nil, fmt.Errorf("%s: %w", p.File, errLanguage)
 	}
-	if err := checkText([]byte(strings.TrimRight(p.Source, " \t\n"))); err != nil {
+	if err := CheckText([]byte(strings.TrimRight(p.Source, " \t\n"))); err != nil {
 		return nil, compileError(p, gofile.Problem{Text: err.Error()})
 	}
 	file, problems := gofile.Parse(p.File, p.Source)
@@ -119,6 +119,11 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 }
 
 func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofile.Source) (output string, _ error) {
+	release, err := takeCore(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer release()
 	// Files that are named to the go tool are built whatever their constraints
 	// say. Without symbols linking is quicker, and stacks are the same.
 	args := []string{"build", "-ldflags=-s -w", "-o", filepath.Base(slot.Executable())}

@@ -45,6 +45,7 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 		}
 		s.disarm()
 	}
+	s.tellUnheard(false)
 	s.recordSources()
 	return err
 }
@@ -64,6 +65,7 @@ func (s *Session) Finish(ctx context.Context, actions ...Action) error {
 }
 
 func (s *Session) disarm() {
+	s.tellUnheard(true)
 	for _, warning := range s.traps.disarm() {
 		s.record(warning)
 	}

@@ -57,6 +57,12 @@ var errParted = errors.New("the job is over")
 // run returns no outcome if the workflow needs another invocation.
 func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _ error) {
 	s := v.session
+	release, err := takeCore(ctx)
+	if err != nil {
+		s.record(cancelled)
+		return tracer.Stopped, cancelled.Text, err
+	}
+	defer release()
 	process, err := s.start()
 	if err != nil {
 		err = fmt.Errorf("starting the workflow's process: %w", err)

@@ -45,13 +45,15 @@ func (v *invocation) checkSpending(at tracer.Event) error {
 	return nil
 }
 
+var cancelled = tracer.Event{Kind: tracer.Stop, Run: tracer.NoRun, Code: "cancelled", Text: "it was cancelled"}
+
 // watch ends the child when it passes a limit that its events do not show. It
 // returns when the child has ended.
 func (v *invocation) watch(ctx context.Context) {
 	limits := v.session.spec.Limits
 	timeUp, memoryCheck := time.After(max(limits.Time-v.spent.time, 0)), time.Tick(memoryCheckPeriod)
 	var deadline, lastWords <-chan time.Time
-	entered, cancelled := v.entered, ctx.Done()
+	entered, unwanted := v.entered, ctx.Done()
 	stop := func(limit, text string) {
 		v.end(tracer.Event{Kind: tracer.Stop, Code: limit, Text: text}, nil)
 		v.process.quit() // for the stacks, which say where it was
@@ -78,9 +80,9 @@ func (v *invocation) watch(ctx context.Context) {
 			}
 		case <-lastWords:
 			v.process.kill()
-		case <-cancelled:
-			cancelled = nil
-			v.end(tracer.Event{Kind: tracer.Stop, Code: "cancelled", Text: "it was cancelled"}, ctx.Err())
+		case <-unwanted:
+			unwanted = nil
+			v.end(cancelled, ctx.Err())
 			v.process.kill()
 		}
 	}

@@ -79,9 +79,10 @@ func (m *memo) setInput(input json.RawMessage) error {
 	switch old := m.state.Input; {
 	case input == nil, old != nil && sameJSON(old, input):
 		return nil
+	case len(m.history) == 0: // nothing came of it, as when it did not fit
 	case old != nil:
 		return fmt.Errorf("its workflow began with another input, %.200s: leave the input out to resume it, or use a new file", old)
-	case len(m.history) > 0:
+	default:
 		return errors.New("its workflow began with no input: leave the input out to resume it, or use a new file")
 	}
 	return m.change(func(s *store.State) { s.Input = input })

@@ -42,7 +42,8 @@ func start(path, dir string) (_ *process, err error) {
 		return nil, err
 	}
 	p.cmd.Dir, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = dir, childIn, childOut, childOut
-	p.cmd.Env = append(p.cmd.Environ(), wire.Variable+"=1")
+	// These two would change what the runtime prints, and whether it can say where a loop is.
+	p.cmd.Env = append(p.cmd.Environ(), wire.Variable+"=1", "GODEBUG=", "GOTRACEBACK=")
 	if p.family, err = startFamily(p.cmd); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -82,7 +83,7 @@ func (v *invocation) save(message tracer.Event) error {
 	if finished && v.session.traps.crashes(beforeSave, key) {
 		return v.crashAt(call, fmt.Sprintf("killed between the effect of step %q and its save", key.ID))
 	}
-	if err := v.keep(key.ID, v.session.memo.save(key, record)); err != nil {
+	if err := v.keep(key.ID, cmp.Or(v.session.signMemo(), v.session.memo.save(key, record))); err != nil {
 		return err
 	}
 	if finished {

@@ -45,7 +45,7 @@ func (p Program) forJS() js.Options { return js.Options{File: p.File, Source: p.
 // inspectJS returns where p is to run, given the runtime that was asked for, if
 // any, and the interrupts that it can run under there.
 func inspectJS(p Program, asked string) (runtime string, interrupts []string, err error) {
-	if err := checkText([]byte(p.Source)); err != nil {
+	if err := CheckText([]byte(p.Source)); err != nil {
 		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
 	}
 	switch runtime = asked; asked {

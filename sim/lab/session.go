@@ -30,6 +30,7 @@ type Session struct {
 	elapsed     time.Duration // of running, in earlier processes
 	lastExit    *tracer.Event // held back while the trace could end with the workflow's own end
 	wakeUp      time.Time     // when the first wait ends, while the workflow is waiting
+	hearing     hearing
 	traps       traps
 	turns       []string // the order in which parallel steps are to finish
 	invocations uint64
@@ -98,6 +99,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	for _, loaded := range s.memo.loaded {
 		s.record(loaded)
 	}
+	s.tellMaker()
 	return s, nil
 }
 
@@ -148,6 +150,7 @@ func (s *Session) record(e tracer.Event) {
 		e.Micros = int(s.elapsed.Microseconds())
 	}
 	s.trace.Append(e)
+	s.hearing.note(e)
 	if warning := s.checker.Check(e); warning != nil {
 		warning.Micros = e.Micros
 		s.trace.Append(*warning)

@@ -54,10 +54,11 @@ func readSource(path, language string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return data, checkText(data)
+	return data, CheckText(data)
 }
 
-func checkText(data []byte) error {
+// CheckText says why [ReadProgram] would refuse a file with these contents.
+func CheckText(data []byte) error {
 	switch {
 	case len(data) == 0:
 		return errEmpty

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"reentry/sim/lab/internal/builddir"
 )
@@ -31,6 +32,7 @@ func (l Lab) Toolchain(ctx context.Context) (string, error) {
 type goTool struct {
 	path     string
 	identity string // changes when the tool is replaced
+	root     string // its GOROOT, if that is not the one that the user's settings name
 }
 
 func findGo() (goTool, error) {
@@ -38,11 +40,33 @@ func findGo() (goTool, error) {
 	if err != nil {
 		return goTool{}, fmt.Errorf("there is no go on the PATH: %w", errNoGo)
 	}
+	root := chosenRoot(path)
+	if root != "" {
+		path = filepath.Join(root, "bin", filepath.Base(path))
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return goTool{}, err
 	}
-	return goTool{path, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())}, nil
+	return goTool{path, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), root}, nil
+}
+
+var chosenRoots sync.Map // by the go on the PATH and the setting
+
+// chosenRoot returns the toolchain that the user's go switches to by GOTOOLCHAIN,
+// or "" if it names none that is here and new enough. It downloads nothing.
+func chosenRoot(path string) string {
+	chosen := goSetting("GOTOOLCHAIN")
+	if name, _, _ := strings.Cut(chosen, "+"); version.Compare(name, "go"+builddir.GoVersion) < 0 {
+		return "" // as for auto and local, which are no versions
+	}
+	ask, _ := chosenRoots.LoadOrStore(path+" "+chosen, sync.OnceValue(func() string {
+		cmd := exec.Command(path, "env", "GOROOT")
+		cmd.Dir, cmd.Env = os.TempDir(), append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+		root, _ := cmd.Output() // with no answer, the go on the PATH is tried
+		return strings.TrimSpace(string(root))
+	}))
+	return ask.(func() string)()
 }
 
 func (g goTool) version(ctx context.Context) (string, error) {
@@ -73,6 +97,9 @@ func (g goTool) run(ctx context.Context, dir string, settings []string, args ...
 	cmd := exec.CommandContext(ctx, g.path, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
 	cmd.Env = append(goEnvironment(cmd.Environ()), settings...)
+	if g.root != "" {
+		cmd.Env = append(cmd.Env, "GOROOT="+g.root)
+	}
 	err := cmd.Run()
 	return strings.TrimSpace(output.String()), err
 }

@@ -31,6 +31,7 @@ type State struct {
 	Inbox     []Signal        // sent, and not yet taken
 	Input     json.RawMessage // nil if it was given none
 	Cancelled time.Time       // when it was asked to stop, if it was
+	File      string          // the code that last saved a step, if that is known
 }
 
 // An Effect is a call to an outside service that was carried out.

@@ -67,8 +67,8 @@ func warningsOf(l *life) (found []Finding) {
 	unawaited := l.outcome != tracer.Completed // a workflow that fails may well leave steps behind
 	for _, w := range l.warnings {
 		switch {
-		case l.trial.Interrupt == lab.NoInterrupt, w.Code == "leak", w.Code == "unreached":
-		case w.Code == "missed-event": // the schedule sent it early
+		case l.trial.Interrupt == lab.NoInterrupt, w.Code == "leak":
+		case w.Code == "unreached", strings.HasSuffix(w.Code, "-event"): // these are of what the schedule did
 		case w.Code == "unawaited-step" && unawaited:
 		default:
 			unawaited = unawaited || w.Code == "unawaited-step" // the steps after it are left for the same reason

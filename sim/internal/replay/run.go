@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -24,7 +26,8 @@ type Run struct {
 type Call struct {
 	Key             Key
 	Retry           Retry
-	Wait            *Wait // nil for a step with a function
+	Wait            *Wait                       // nil for a step with a function
+	Fits            func(json.RawMessage) error // if set, it says why a value from outside cannot be this call's
 	Line, Goroutine int
 	File            string // that Line is in, unless it is the program's own
 	Unordered       bool   // real time decided when it was made, so other runs may make it in another order
@@ -38,6 +41,13 @@ type Call struct {
 
 // Finished reports whether the call has its result or its failure.
 func (c *Call) Finished() bool { return c.saved && c.Record.Until.IsZero() }
+
+func (c *Call) misfit(value json.RawMessage) error {
+	if c.Fits == nil || value == nil {
+		return nil
+	}
+	return c.Fits(value)
+}
 
 // Event returns an event about the call.
 func (c *Call) Event(kind tracer.Kind) tracer.Event {
@@ -148,6 +158,8 @@ func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 		return max(scripted.At.Sub(r.config.Now()), 0), true
 	case c.cancellable:
 		r.finish(c, cancellation, "cancelled")
+	case given && c.misfit(value) != nil:
+		r.err = fmt.Errorf("the result given for step %q does not fit its type, and was not saved: %w", c.Key.ID, c.misfit(value))
 	case given:
 		r.finish(c, Record{Value: value}, "given")
 	case c.Wait != nil:

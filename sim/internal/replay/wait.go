@@ -54,11 +54,28 @@ func (e *WaitingError) Error() string {
 // open fixes what can end a wait. Waits that are open together share a signal.
 func (r *Run) open(c *Call) {
 	c.Wait.signal, c.Wait.until = r.taken[c.Wait.Event], c.Record.Until
+	r.passOverMisfits(c)
 	if !c.saved {
 		c.Wait.until = r.config.Now().Add(max(c.Wait.Length, 0))
 	}
 	if r.config.World.Script != nil {
 		c.Wait.until = r.config.Now().Add(math.MaxInt64)
+	}
+}
+
+// passOverMisfits refuses each signal whose value the wait could not take. Once
+// saved, it would fail every later run.
+func (r *Run) passOverMisfits(c *Call) {
+	for c.Fits != nil {
+		signal, sent := r.signalFor(c.Wait)
+		err := c.misfit(signal.Value)
+		if !sent || err == nil {
+			return
+		}
+		if c.Wait.signal++; !c.Finished() {
+			r.Warn(c, "refused-event", fmt.Sprintf("The event %q was sent with %.80s, which does not fit its type: %v. "+
+				"It was refused, and the wait goes on.", signal.Name, signal.Value, err))
+		}
 	}
 }
 
@@ -114,6 +131,9 @@ func (r *Run) signalFor(w *Wait) (Signal, bool) {
 // wake reports whether the end of a wait was saved.
 func (r *Run) wake(c *Call, end ending) bool {
 	woke, code := c.Event(tracer.Woke), ""
+	if c.Wait.Event != c.Key.ID {
+		woke.Code = c.Wait.Event
+	}
 	if woke.State = end.reason; end.Cancelled {
 		code = end.reason
 	}

@@ -1,0 +1,75 @@
+package lab
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"reentry/sim/near"
+	"reentry/sim/store"
+	"reentry/tracer"
+)
+
+// This file tells of what was given to the wrong workflow: an event, or a memo.
+
+// A hearing is which events were sent in a session, and which were waited for.
+type hearing struct {
+	sent   []string
+	waited map[string]bool
+}
+
+func (h *hearing) note(e tracer.Event) {
+	switch {
+	case e.Kind == tracer.Signal:
+		h.sent = append(h.sent, e.Step)
+	case (e.Kind == tracer.Wait || e.Kind == tracer.Woke) && e.State != "sleep":
+		if h.waited == nil {
+			h.waited = map[string]bool{}
+		}
+		h.waited[cmp.Or(e.Code, e.Step)] = true
+	}
+}
+
+// unheard returns a warning for each event that nothing has waited for. One that is
+// sent early is no mistake, so until the last action only a likely slip is told.
+func (h *hearing) unheard(last bool) (warnings []tracer.Event) {
+	h.sent = slices.DeleteFunc(h.sent, func(name string) bool {
+		meant := near.Names(name, slices.Sorted(maps.Keys(h.waited)))
+		text := fmt.Sprintf("Nothing waits for the event %q.", name)
+		switch {
+		case h.waited[name]:
+			return true
+		case len(meant) > 0:
+			text += fmt.Sprintf(" Did you mean %q?", meant[0])
+		case !last:
+			return false
+		}
+		warnings = append(warnings, tracer.Event{Kind: tracer.Warning, Code: "unheard-event", Run: tracer.NoRun, Step: name, Text: text})
+		return true
+	})
+	return warnings
+}
+
+func (s *Session) tellUnheard(last bool) {
+	for _, warning := range s.hearing.unheard(last) {
+		s.record(warning)
+	}
+}
+
+// tellMaker says so if other code saved the memo's steps. It still runs, as after a deploy.
+func (s *Session) tellMaker() {
+	if maker := s.memo.state.File; maker != "" && s.code.Path != "" && maker != s.code.Path {
+		s.record(tracer.Event{Kind: tracer.Warning, Code: "other-file", Run: tracer.NoRun, Text: fmt.Sprintf(
+			"This memo was made by %s, so a step with the same ID gets that file's result, as after a deploy. "+
+				"For another workflow, use another memo.", maker)})
+	}
+}
+
+// signMemo notes which code is saving steps.
+func (s *Session) signMemo() error {
+	if s.memo.state.File == s.code.Path {
+		return nil
+	}
+	return s.memo.change(func(state *store.State) { state.File = s.code.Path })
+}

@@ -1,0 +1,17 @@
+package near
+
+import (
+	"reflect"
+	"testing"
+)
+
+func TestNearest(t *testing.T) {
+	known := []string{"panic", "park", "parallel", "gc", "gc/js", "replay"}
+	for name, want := range map[string][]string{
+		"pnaic": {"panic"}, "REPLY": {"replay"}, "par": {"park", "parallel"}, "js": {"gc/js"}, "zebra": {},
+	} {
+		if got := Names(name, known); !reflect.DeepEqual(got, want) {
+			t.Errorf("Names(%q) = %q, want %q", name, got, want)
+		}
+	}
+}
