@@ -144,6 +144,9 @@ func (f File) locked(change func() error) error {
 // Write replaces the contents of any file, all at once or not at all.
 func Write(path string, data []byte) error { return disk.Replace(path, data) }
 
+// Lock makes a look at any file and a [Write] of it one step, across processes.
+func Lock(path string) (unlock func(), err error) { return disk.LockFile(path) }
+
 // Keep writes a version of any file beside it, under a new name that Go's
 // tools pass over, and returns its path.
 func Keep(path string, data []byte) (string, error) { return disk.Keep(path, "bak", data) }

@@ -31,7 +31,7 @@ const (
 // engine is the source of sim and tracer; an empty version is read from the
 // build's own record.
 func Main(engine fs.FS, version string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up
 

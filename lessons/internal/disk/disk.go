@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Lock makes dir, and keeps other processes and goroutines out of it until
@@ -22,18 +23,47 @@ func Lock(dir string) (unlock func(), err error) {
 	return lockedfile.MutexAt(filepath.Join(dir, ".lock")).Lock()
 }
 
+// LockFile keeps other processes that call it away from one file until unlock is
+// called. It leaves nothing behind, since the folder is the user's own.
+func LockFile(path string) (unlock func(), err error) {
+	path = resolved(path)
+	name := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock")
+	for {
+		lock, err := lockedfile.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o666)
+		if err != nil {
+			return nil, err
+		}
+		held, _ := lock.Stat()
+		if named, err := os.Stat(name); err == nil && os.SameFile(held, named) {
+			// Unix has to remove it while it is held, and Windows can do so only afterwards.
+			return func() {
+				stillThere := os.Remove(name) != nil
+				if _ = lock.Close(); stillThere {
+					_ = os.Remove(name)
+				}
+			}, nil
+		}
+		_ = lock.Close() // its last holder removed it while this waited
+	}
+}
+
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
 // Replace gives a file new contents, all at once or not at all. It keeps the
 // file's permissions, and a symbolic link to it stays a link.
 func Replace(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = resolved(path)
 	scratch := filepath.Join(filepath.Dir(path), ".reentry-"+rand.Text()+".new")
 	err := create(scratch, data, path)
 	if err != nil {
 		return err
 	}
-	if err = os.Rename(scratch, path); err != nil {
+	if err = robustio.Rename(scratch, path); err != nil { // Windows refuses while a scanner holds the file
 		_ = os.Remove(scratch) // the first error is the one to tell
 	}
 	return err

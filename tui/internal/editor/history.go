@@ -39,6 +39,13 @@ func (e *Editor) undo() {
 	}
 }
 
+// Retract takes back the last change, so that it cannot be redone.
+func (e *Editor) Retract() {
+	e.undo()
+	e.undone, e.typing = nil, false
+	e.follow()
+}
+
 func (e *Editor) redo() {
 	if c, found := transfer(&e.undone, &e.done); found {
 		e.lines.replace(c.at, c.at.after(c.removed), c.inserted)

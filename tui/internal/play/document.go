@@ -58,8 +58,24 @@ func (d *document) load() (changed bool, err error) {
 	return changed, nil
 }
 
+// check says why a file with this text could not be opened again.
+func (d *document) check(text string) error {
+	if text == "" {
+		return nil
+	}
+	return lab.CheckText([]byte(d.encode(text)))
+}
+
 // save writes text, unless the file holds something that was never loaded.
 func (d *document) save(text string) error {
+	if err := d.check(text); err != nil {
+		return err
+	}
+	unlock, err := workspace.Lock(d.path)
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", d.path, cause(err))
+	}
+	defer unlock()
 	switch now, err := d.onDisk(); {
 	case err != nil:
 		return err

@@ -2,6 +2,7 @@ package play
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -219,7 +220,12 @@ func (p *playground) record() tea.Cmd {
 
 func (p *playground) edit(msg tea.Msg) {
 	before := p.editor.Text()
-	if p.editor.Update(msg); p.editor.Text() != before && p.notice.level == remark {
+	p.editor.Update(msg)
+	after := p.editor.Text()
+	if err := p.doc.check(after); err != nil && len(after) > len(before) {
+		p.editor.Retract()
+		p.complain(fmt.Errorf("not added, or the file could not be opened again: %w", err))
+	} else if after != before && p.notice.level == remark {
 		p.notice = finding{}
 	}
 }

@@ -57,7 +57,7 @@ func TestOnATerminalTheEditorGetsItsArgumentsAndTheNameAsText(t *testing.T) {
 }
 
 func TestOnATerminalUnsavedEditsOutliveASignal(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		path := newFile(t, "a.js", script(1))
 		cmd := harness.Command(t, "play", path)
 		term := harness.Start(t, cmd, 200, 40)
