@@ -129,10 +129,18 @@ func (s *Stage) load() {
 }
 
 // start begins the runs that the page lacks or, if it has them all, the next one.
+// It ends those that the learner has moved on from.
 func (s *Stage) start() tea.Cmd {
 	wanted := s.Walk.Missing()
-	if ahead, ok := s.Walk.Ahead(); ok && len(wanted) == 0 {
+	ahead, isAhead := s.Walk.Ahead()
+	if isAhead && (len(wanted) == 0 || s.pending[ahead.Key()] != nil) {
 		wanted = append(wanted, ahead)
+	}
+	for key, r := range s.pending {
+		if !slices.ContainsFunc(wanted, func(w lessons.Scenario) bool { return w.Key() == key }) {
+			r.Cancel()
+			delete(s.pending, key)
+		}
 	}
 	var cmds []tea.Cmd
 	for _, scenario := range wanted {

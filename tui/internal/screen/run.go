@@ -14,7 +14,7 @@ import (
 // closed, and all their work has ended.
 func Run(ctx context.Context, look Look, open func(*Work) ([]Screen, error)) error {
 	// A closed terminal is a way to quit too, and unsaved work is kept on the way out.
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	work := NewWork(ctx)
 	defer work.Stop()
@@ -26,7 +26,7 @@ func Run(ctx context.Context, look Look, open func(*Work) ([]Screen, error)) err
 	defer stack.Close()
 
 	// Quitting, unlike tea.WithContext, lets the renderer finish its last frame.
-	program := tea.NewProgram(stack)
+	program := tea.NewProgram(&backlog{Model: stack})
 	defer context.AfterFunc(ctx, program.Quit)()
 	if _, err := program.Run(); !errors.Is(err, tea.ErrInterrupted) {
 		return err
