@@ -17,6 +17,9 @@ import (
 // bundleName is the file, in stacks, of code that esbuild added.
 const bundleName = nodePrefix + "bundle"
 
+// noRequire is how esbuild's stand-in for require fails. A catch could hide that, so require is used first.
+const noRequire = "throw Error('Dynamic require of"
+
 // A bundle is a file and those that it imports, as one script with no types.
 type bundle struct {
 	code      string
@@ -65,7 +68,7 @@ func newBundle(name, path, source string) (*bundle, *SyntaxError) {
 	for _, output := range built.OutputFiles {
 		switch filepath.Base(output.Path) {
 		case "bundle.js":
-			b.takeCode(string(output.Contents))
+			b.takeCode(strings.Replace(string(output.Contents), noRequire, "require; "+noRequire, 1))
 		case "bundle.js.map":
 			if err := b.takeMap(output.Contents, source); err != nil {
 				return nil, &SyntaxError{Text: "reading the source map: " + err.Error()}

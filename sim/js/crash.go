@@ -35,6 +35,7 @@ func (h *host) reportCrash() (tracer.Outcome, error) {
 		return h.reportStop(c)
 	}
 	if c.clean {
+		h.warnOfNearMiss()
 		h.emit(tracer.Event{Kind: tracer.Return, Run: c.run, Line: c.line})
 		return tracer.Completed, nil
 	}

@@ -19,7 +19,7 @@ func TestACrashNamesItsCauseAndLine(t *testing.T) {
 		"a yield of two steps":   {"function* workflow(step) {\nyield [step.run('a', () => 1), step.run('b', () => 2)] }", "unsupported", "one at a time"},
 		"a yield of nothing":     {"function* workflow(step) {\nyield }", "unsupported", "one at a time"},
 		"a listener that throws": {"process.on('uncaughtException', () => {\nthrow new Error('again') });\nthrow 1", "exception", "Error: again"},
-		"an unknown global":      {"\nBuffer.from('')", "exception", "Buffer is not defined"},
+		"an unknown global":      {"\nBufer.from('')", "exception", "Bufer is not defined"},
 		"a thrown string":        {"setTimeout(() => {\nthrow 'up' })", "exception", "'up'"},
 		"a rejection":            {"(async () => { await 1;\nthrow new RangeError('far') })()", "unhandled-rejection", "RangeError: far"},
 		"endless recursion":      {"\nfunction f() { f() }\nf()", "stack-overflow", "stack overflow"},

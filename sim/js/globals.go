@@ -62,7 +62,8 @@ func (h *host) installGlobals() {
 		runtime.ReadMemStats(&stats)
 		return h.vm.NewArray(stats.Sys, stats.HeapSys, stats.HeapAlloc)
 	})
-	h.install("errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "steps")
+	h.installBackstops()
+	h.install("errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "lacking", "steps")
 }
 
 // install runs files of node/.
@@ -79,6 +80,7 @@ func (h *host) install(names ...string) {
 // write records each line of output once it is complete.
 func (h *host) write(call goja.FunctionCall) goja.Value {
 	text, line := h.partLine+call.Argument(0).String(), h.line()
+	h.printed = true
 	for {
 		first, rest, complete := strings.Cut(text, "\n")
 		if !complete {

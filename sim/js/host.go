@@ -24,6 +24,7 @@ type host struct {
 	ballast   []byte
 	watcher   watcher          // nil in a script
 	now       func() time.Time // for Date
+	random    func() float64   // for crypto; nil for the system's
 	inspector *inspector       // nil unless lines or stacks are asked for
 	stop      <-chan struct{}
 
@@ -35,6 +36,8 @@ type host struct {
 	weak       weakRefs
 	rejections []rejection
 	partLine   string // output that has no newline yet
+	printed    bool
+	entered    bool   // a script called its own workflow
 	crash      *crash // set once, and then no more code runs
 
 	frames        []goja.StackFrame // scratch for line
@@ -63,7 +66,7 @@ func (s scope) awaits() *awaits {
 }
 
 func newHost(prog *program, opts Options) *host {
-	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, now: opts.Now, stop: opts.Stop}
+	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, now: opts.Now, random: opts.Random, stop: opts.Stop}
 	h.vm.SetMaxCallStackSize(mostFrames)
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()

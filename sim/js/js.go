@@ -53,7 +53,7 @@ type Options struct {
 	Stacks   bool              // give events their frames, and record each catch and finally
 	Stop     <-chan struct{}   // once closed, the program ends as [tracer.Stopped], with the line that it was at
 	Now      func() time.Time  // what Date reads; nil for real time
-	Random   func() float64    // what Math.random gives; nil for any
+	Random   func() float64    // what Math.random and crypto draw on; nil for any
 	Brief    bool              // it is one job of many: follow no promise, and compile the program only once
 	Offline  bool              // there is a fetch, which sends nothing and gives an empty success
 	Returned func(tracer.JSON) // if set, it is given the whole of what the workflow returns, unless that is undefined

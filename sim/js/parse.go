@@ -56,6 +56,7 @@ type syntaxTree struct {
 
 	workflow     ast.Expression // the function to drive; nil in a script
 	workflowName string
+	mentioned    *nearMiss // why a function that would be the workflow is not
 }
 
 // parse leaves to goja alone what it can read, so that its text stays as written.

@@ -35,6 +35,8 @@ type program struct {
 	variables    map[string]string // those of the top level, with their names as the user wrote them
 	awaits       []*awaitSite
 	finallies    []span // finally blocks, and the callbacks of Promise's finally
+	featureTests featureTests
+	nearMiss     *nearMiss // nil in a workflow, and in most scripts
 	outline
 
 	// Only for an [inspector].
@@ -72,6 +74,7 @@ func compile(opts Options) (*program, error) {
 	for _, d := range tree.declarations() {
 		p.variables[d.name.Name.String()] = tree.writtenName(d.name)
 	}
+	p.featureTests = tree.featureTests()
 	if opts.inspects() {
 		p.nameFunctions(tree)
 	}
@@ -91,6 +94,8 @@ func compile(opts Options) (*program, error) {
 	if tree.workflow != nil {
 		p.workflowLine = tree.line(tree.workflow.Idx0())
 		tree.endWithWorkflow()
+	} else if p.nearMiss = cmp.Or(tree.mentioned, tree.misdeclared()); p.nearMiss != nil {
+		p.nearMiss.probeEntry()
 	}
 	var err error
 	isModule := tree.bundle != nil

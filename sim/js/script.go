@@ -13,6 +13,7 @@ import (
 func (h *host) runScript() (tracer.Outcome, error) {
 	h.scope.run = newRun(0)
 	h.emit(tracer.Event{Kind: tracer.Enter})
+	h.watchEntry()
 	evaluation := asPromise(h.evaluate())
 	for alive := true; alive; alive = h.turn() {
 		for h.turn() {

@@ -72,7 +72,9 @@ func (t *syntaxTree) findWorkflow() {
 	if !isFunction(d.value) {
 		return
 	}
-	t.driveUnlessMentioned(d, declared[exports["default"]].statement, declared[exports["workflow"]].statement)
+	if mention := t.driveUnlessMentioned(d, declared[exports["default"]].statement, declared[exports["workflow"]].statement); mention != nil {
+		t.mentioned = t.mentionedAt(d, mention)
+	}
 }
 
 // findEngine has a script's function engine driven in a workflow's place, and reports whether there is one.
@@ -86,14 +88,19 @@ func (t *syntaxTree) findEngine() bool {
 	return false
 }
 
-func (t *syntaxTree) driveUnlessMentioned(d declaration, exports ...ast.Statement) {
+// driveUnlessMentioned returns the first mention, or nil.
+func (t *syntaxTree) driveUnlessMentioned(d declaration, exports ...ast.Statement) *ast.Identifier {
 	name := d.name.Name.String()
-	mentioned := slices.ContainsFunc(*t.topLevel(), func(s ast.Statement) bool {
-		return s != d.statement && !slices.Contains(exports, s) && len(references(s, name)) > 0
-	})
-	if !mentioned {
-		t.workflow, t.workflowName = d.value, name
+	for _, s := range *t.topLevel() {
+		if s == d.statement || slices.Contains(exports, s) {
+			continue
+		}
+		if mentions := references(s, name); len(mentions) > 0 {
+			return mentions[0]
+		}
 	}
+	t.workflow, t.workflowName = d.value, name
+	return nil
 }
 
 func (t *syntaxTree) interrupts() []string {

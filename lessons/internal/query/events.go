@@ -24,7 +24,7 @@ const last = -1
 // A slip in one of these would make "no warning code=…" hold for any run.
 var warnings = []string{
 	"swallowed", "leak", "nondeterminism", "nested-step", "late-step", "lossy-result", "shared-id", "unreached",
-	"orphaned-step", "changed-shape", "unawaited-step", "error-identity", "real-time", "pending", "lines",
+	"orphaned-step", "changed-shape", "unawaited-step", "error-identity", "real-time", "pending", "not-entered", "lines",
 }
 
 var ordinalPattern = regexp.MustCompile(`^([1-9]\d{0,8})(?:st|nd|rd|th)$`)

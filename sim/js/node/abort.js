@@ -1,19 +1,36 @@
 // AbortController: the cooperative cancellation that promises got instead.
 
 const abort = Symbol("abort");
+const codes = { InvalidCharacterError: 5, TypeMismatchError: 17, AbortError: 20, QuotaExceededError: 22, TimeoutError: 23, DataCloneError: 25 };
 
 class DOMException extends Error {
   constructor(message = "", name = "Error") {
     super(message);
-    Object.defineProperties(this, { name: { value: name }, code: { value: { AbortError: 20, TimeoutError: 23 }[name] ?? 0 } });
+    Object.defineProperties(this, { name: { value: name }, code: { value: codes[name] ?? 0 } });
   }
 }
 const named = (name, message) => new DOMException(message, name);
 
 class AbortSignal {
   #listeners = new Set();
+  #followers = []; // made by any
   aborted = false;
   reason = undefined;
+
+  static abort(reason) {
+    const controller = new AbortController();
+    controller.abort(reason);
+    return controller.signal;
+  }
+
+  static any(signals) {
+    const any = new AbortSignal();
+    for (const signal of signals) {
+      if (signal.aborted) any[abort](signal.reason);
+      else signal.#followers.push(any);
+    }
+    return any;
+  }
 
   static timeout(delay) {
     const signal = new AbortSignal();
@@ -37,9 +54,9 @@ class AbortSignal {
     if (this.aborted) return;
     Object.assign(this, { aborted: true, reason });
     for (const listener of [this.onabort, ...this.#listeners]) listener?.call(this, { type: "abort", target: this });
+    for (const follower of this.#followers) follower[abort](reason);
   }
 }
-host.refuse(AbortSignal, "AbortSignal.", "any abort");
 
 class AbortController {
   signal = new AbortSignal();

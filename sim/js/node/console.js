@@ -90,4 +90,3 @@ globalThis.console = {
   },
 };
 
-host.refuse(console, "console.", "table trace clear");

@@ -37,17 +37,13 @@ host.message = (thrown) => {
 
 // refuse gives an object methods that end the program by name. They do not
 // throw, because a catch would hide the cause and a step would save it.
-host.refuse = (object, prefix, names, why = "") => {
+host.refuse = (object, prefix, names) => {
   for (const name of names.split(" ")) {
     const value = function () {
-      host.unsupported(`${prefix}${name} is not supported${why}`);
+      host.unsupported(`${prefix}${name} is not supported`);
     };
     Object.defineProperty(object, name, { value, writable: true, configurable: true });
   }
 };
-
-host.refuse(globalThis, "", "require", ": use import, which takes your own files");
-host.refuse(globalThis, "", "fetch WebSocket XMLHttpRequest", ": there is no network here");
-host.refuse(globalThis, "", "structuredClone URL URLSearchParams TextEncoder TextDecoder MessageChannel EventTarget atob btoa");
 
 Error.captureStackTrace = () => {};

@@ -4,6 +4,13 @@ declare const host: {
   effect(name: string, key: string): void;
   request(line: string): void;
   unsupported(text: string): void;
+  needsNode(what: string): void;
+  lacks(object: object, prefix: string, names: string): void;
+  urlModule(): { URL: typeof URL; URLSearchParams: typeof URLSearchParams };
+  toBytes(text: string, encoding: "utf8" | "base64"): ArrayBuffer;
+  toText(bytes: Uint8Array, encoding: "utf8" | "base64" | "hex"): string;
+  isUTF8(bytes: Uint8Array): boolean;
+  randomBytes(count: number): ArrayBuffer;
 
   // From the other files.
   inspect(value: unknown): string;
@@ -11,6 +18,7 @@ declare const host: {
   refuse(object: object, prefix: string, names: string): void;
 
   // For Go.
+  provided: object;
   runOptions(given: unknown, fn: unknown): { id: string; retries: number; backoff: number };
   newStepObject(
     run: (id: unknown, fn: unknown) => unknown,

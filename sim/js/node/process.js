@@ -3,7 +3,7 @@
 const listeners = { exit: [], beforeExit: [], uncaughtException: [], unhandledRejection: [] };
 
 function listen(event, listener, once) {
-  if (!Object.hasOwn(listeners, event)) host.unsupported(`process.on("${String(event)}") is not supported`);
+  if (!Object.hasOwn(listeners, event)) host.needsNode(`process.on("${String(event)}")`);
   listeners[event].push({ listener, once });
   return process;
 }
@@ -58,7 +58,6 @@ const process = {
     return { rss, heapTotal, heapUsed };
   },
 };
-host.refuse(process, "process.", "cwd chdir kill abort cpuUsage emit emitWarning");
 
 let exiting = false;
 
