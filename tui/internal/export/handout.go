@@ -71,6 +71,7 @@ func (s *sheet) trace(b beat) {
 	s.add("## The code")
 	s.code(b, -1)
 	s.code(b, last)
+	s.imports(b)
 	s.add("## At the end")
 	s.pictures(b, slices.DeleteFunc(slices.Clone(b.panes), func(name pane.Name) bool { // nothing is running by then
 		return name == pane.Vars || name == pane.Engine
@@ -94,6 +95,22 @@ func (s *sheet) trace(b beat) {
 // code lists the source at an event, unless it was the last to be listed.
 func (s *sheet) code(b beat, event int) {
 	file, source := b.At(event).Source()
+	s.list(b, file, source)
+}
+
+// imports lists each of the program's other files that an event is in.
+func (s *sheet) imports(b beat) {
+	listed := map[string]bool{"": true}
+	for i, e := range b.Trace().All() {
+		if !listed[e.File] && e.Line > 0 {
+			code := b.At(i).Code()
+			listed[e.File] = true
+			s.list(b, code.File, code.Source)
+		}
+	}
+}
+
+func (s *sheet) list(b beat, file, source string) {
 	if source == s.listed {
 		return
 	}

@@ -32,6 +32,7 @@ type traceArgs struct {
 	Name    string `json:"name,omitempty"`
 	Order   int    `json:"sort_index,omitempty"`
 	Meaning string `json:"meaning,omitempty"`
+	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
 
 	Variables []string `json:"variables,omitempty"`
@@ -42,7 +43,7 @@ type traceArgs struct {
 // argsOf says what the panes would show inside an event.
 func (r *recording) argsOf(event int, meaning string) *traceArgs {
 	state := r.At(event)
-	args := &traceArgs{Meaning: meaning, Line: state.Event.Line}
+	args := &traceArgs{Meaning: meaning, File: text.Safe(state.Event.File), Line: state.Event.Line}
 	if state.Event.Kind == tracer.Line {
 		args.Variables = r.set.Describe(pane.Vars, event)
 	}
@@ -115,16 +116,17 @@ func tracksOf(r *recording, process, earlier int) tracker {
 			t.mark(t.outside, "cut short", "limit", &traceArgs{Meaning: "This leaves out the last " + timeline.Plural(r.Len()-i, "event") + "."})
 			break
 		}
-		t.note(e, next-i > 1, r.argsOf(i, meaning))
+		t.note(i, e, next-i > 1, r.argsOf(i, meaning))
 		i = next
 	}
 	t.mark(t.outside, cmp.Or(text.Safe(string(r.Trace().Summary.Outcome)), "cut off"), "outcome", &traceArgs{Meaning: r.Outcome()})
 	return t
 }
 
-func (t *tracker) note(e tracer.Event, flood bool, args *traceArgs) {
+func (t *tracker) note(event int, e tracer.Event, flood bool, args *traceArgs) {
 	if e.Kind == tracer.Enter {
-		name := fmt.Sprintf("run %d", e.Run)
+		runs := t.At(event).Runs()
+		name := runs.At(runs.Len() - 1).Name()
 		t.branches[e.Run] = []*track{t.newTrack(name)}
 		t.runs[e.Run] = t.begin(t.branches[e.Run][0], name, e.Kind, args).event
 		return

@@ -44,10 +44,14 @@ func (s *Set) gutter() int {
 }
 
 func (c scene) code() body {
-	file, source := c.Source()
-	b := body{title: cmp.Or(timeline.Excerpt(file[strings.LastIndexAny(file, `/\`)+1:], c.width), "Code")}
+	code := c.Code()
+	file, source := cmp.Or(code.Imported, code.File[strings.LastIndexAny(code.File, `/\`)+1:]), code.Source
+	b := body{title: cmp.Or(timeline.Excerpt(file, c.width), "Code")}
 	if c.Count(tracer.Deploy) > 0 {
 		b.detail = dim("deployed")
+	}
+	if code.Imported != "" {
+		b.detail = dim("imported")
 	}
 	if source == "" {
 		b.empty = "This trace has no source."
@@ -55,15 +59,15 @@ func (c scene) code() body {
 	}
 	l := c.listing(c.timeline.Trace().Header.Language, source)
 	rows := c.listed(l, c.Event.Line, c.gutter())
-	line := c.LastLine()
-	if line <= 0 || line > len(l.lines) || c.Event.Kind == tracer.Enter {
+	line := code.Line
+	if line <= 0 || line > len(l.lines) {
 		line = min(l.entry+1, len(l.lines))
 	}
 	b.rows, b.row, b.start, b.follow, b.margin = rows.rows, rows.row, l.starts[l.entry], l.starts[line]-1, c.height/3
 	if b.follow < b.start {
 		b.start = l.starts[line-1] - 2
 	}
-	if first := c.view.Line; 0 < first && first <= len(l.lines) {
+	if first := c.view.Line; 0 < first && first <= len(l.lines) && code.Imported == "" {
 		b.start, b.follow, b.margin = l.starts[first-1], l.starts[first-1], 0
 	}
 	return b
@@ -94,7 +98,7 @@ func (s *Set) margin(l *listing) int { return s.gutter() + digits(len(l.lines)) 
 // parkedOn names the goroutine that waits on a line, or counts them. Beside
 // the event's own arrow, one of another run would pass for the one that is running.
 func (c scene) parkedOn(line, width int) text.Line {
-	count, only := c.ParkedOn(line)
+	count, only := c.ParkedOn(c.Code().Imported, line)
 	if count == 0 || width == 0 {
 		return bare(text.Spaces(width))
 	}
@@ -112,10 +116,9 @@ func (c scene) parkedOn(line, width int) text.Line {
 }
 
 func (c scene) sayLine() []string {
-	_, source := c.Source()
-	lines, n := text.SafeLines(source), c.Event.Line
+	lines, n := text.SafeLines(c.Code().Source), c.Event.Line
 	if n < 1 || n > len(lines) {
 		return nil
 	}
-	return []string{fmt.Sprintf("Line %d: %s", n, strings.TrimSpace(lines[n-1]))}
+	return []string{fmt.Sprintf("L%s: %s", timeline.LineIn(c.Event.File, n)[1:], strings.TrimSpace(lines[n-1]))}
 }

@@ -40,7 +40,9 @@ func (c scene) holders() body {
 	}
 	b.detail = join(text.In(theme.Leaked, timeline.Number(found.Held.Len())+" held"), dim(" · "),
 		text.In(theme.Finalized, timeline.Number(found.Swept(c.Index))+" swept"))
-	b.note = "● live  ○ finalized"
+	if b.note = "● live  ○ finalized"; c.timeline.JavaScript() {
+		b.note += " by " + c.timeline.Collector() + " collector"
+	}
 
 	// The best picture that fits, or else the best that is not too wide.
 	var picture []text.Line
@@ -170,7 +172,7 @@ func (c scene) sayHolders() []string {
 	if !collected {
 		return []string{"Who holds whom: the heap has not been read yet."}
 	}
-	lines := Recite("Who holds whom", found.Held, func(e timeline.Occurrence) string {
+	lines := Recite(c.collected("Who holds whom"), found.Held, func(e timeline.Occurrence) string {
 		return fmt.Sprintf("run %d: %s", e.Run, strings.ReplaceAll(timeline.PathOf(e.Event), " › ", " holds "))
 	})
 	swept := fmt.Sprintf("  Unreachable: %s, of which %s finalized so far.", timeline.Number(found.Unreachable.Len()), timeline.Number(found.Swept(c.Index)))

@@ -33,7 +33,7 @@ type codeRow struct {
 
 const halfTab = text.TabWidth / 2
 
-var declaresEntry = regexp.MustCompile(`^(func (Workflow|Main)\(|(export )?(default )?(async )?function ?\*? ?workflow\b)`)
+var declaresEntry = regexp.MustCompile(`^(func (Workflow|Main)\(|(export )?(default )?(async )?function ?\*? ?workflow\b|\S.*\.createFunction\()`)
 
 func (s *Set) listing(language, source string) *listing {
 	if known := s.sources[source]; known != nil {
@@ -45,7 +45,7 @@ func (s *Set) listing(language, source string) *listing {
 	l := &listing{lines: lexed[:len(plain)], exit: len(plain)}
 	if entry := slices.IndexFunc(plain, declaresEntry.MatchString); entry >= 0 {
 		l.entry = entry
-		if length := slices.IndexFunc(plain[entry:], func(line string) bool { return strings.HasPrefix(line, "}") }); length >= 0 {
+		if length := slices.IndexFunc(plain[entry:], func(line string) bool { return strings.HasPrefix(line, "}") || strings.HasPrefix(line, ");") }); length >= 0 {
 			l.exit = entry + length + 1
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // Promises is what each call returned, and whether the collector has finalized it.
 var Promises = define(lessons.PanePromises, kind{
 	draw: scene.promises, rank: 70,
-	say:     func(c scene) []string { return Recite("Promises", c.Runs(), sayPromises) },
+	say:     func(c scene) []string { return Recite(c.collected("Promises"), c.Runs(), sayPromises) },
 	telling: func(s *Set) bool { return s.hasSteps() && s.end.Count(tracer.GC) > 0 },
 	want: func(s *Set) want {
 		rows := s.end.Runs().Len()
@@ -34,7 +34,7 @@ func (c scene) promises() body {
 	runs, made := c.Runs(), c.Promises()
 	b := body{title: "Promises", empty: "Each call of a step makes one.", margin: 1}
 	if c.timeline.JavaScript() {
-		b.head = c.aside("Go's collector, under goja")
+		b.head = c.aside(c.timeline.CollectorInFull())
 	}
 	if made == 0 {
 		return b
@@ -55,6 +55,14 @@ func (c scene) promises() body {
 		return join(dim(text.Fit(fmt.Sprintf("run %d", r.Number), labels)), c.promisesOf(r, c.width-labels))
 	}
 	return b
+}
+
+// collected adds whose collector it is to a spoken title, where there could be doubt.
+func (c scene) collected(title string) string {
+	if !c.timeline.JavaScript() {
+		return title
+	}
+	return title + " (" + c.timeline.CollectorInFull() + ")"
 }
 
 // promiseLegend explains the signs. A narrow pane has room for two.
@@ -124,10 +132,10 @@ func sayPromises(r timeline.Run) string {
 		told[i] = p.Key.String() + state
 	}
 	if made > mostItems && r.ProcessGone() {
-		return fmt.Sprintf("run %d: %d finalized, %d gone with its process", r.Number, finalized, made-finalized)
+		return fmt.Sprintf("%s: %d finalized, %d gone with its process", r.Name(), finalized, made-finalized)
 	}
 	if made == 0 || made > mostItems {
-		return fmt.Sprintf("run %d: %d of %d finalized", r.Number, finalized, made)
+		return fmt.Sprintf("%s: %d of %d finalized", r.Name(), finalized, made)
 	}
-	return fmt.Sprintf("run %d: %s", r.Number, strings.Join(told, ", "))
+	return fmt.Sprintf("%s: %s", r.Name(), strings.Join(told, ", "))
 }

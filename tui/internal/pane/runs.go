@@ -18,7 +18,7 @@ var Runs = define(lessons.PaneRuns, kind{
 	say: func(c scene) []string { return Recite("Runs", c.Runs(), sayRun) },
 	want: func(s *Set) want {
 		lanes := s.lanes
-		fixed := lanes.label() + shortestLeadIn + endColumn
+		fixed := lanes.label() + lanes.functions + shortestLeadIn + endColumn
 		width := across(min(fixed+min(lanes.stages, 3)*narrowColumn+boxWidth, 56), fixed+6+min(lanes.stages, 8)*lanes.column())
 		return want{width: width, height: down(4, lanes.rows()+1, 20), weight: 2.5}
 	},
@@ -40,6 +40,7 @@ type laneShape struct {
 	tops      []int // the first row of each lane, and last the number of rows
 	stages    int   // in the longest run
 	processes int   // the digits of the widest process ID
+	functions int   // the cells of the widest name of an invoked function, with its arrow
 	names     int   // the cells of the widest step's name
 	parallel  bool
 
@@ -53,6 +54,7 @@ func measureLanes(t *timeline.Timeline) laneShape {
 		rows := min(r.Branches(), mostBranches) + min(r.Afterwards().Len(), 1)
 		shape.tops = append(shape.tops, shape.tops[i]+rows)
 		shape.stages, shape.parallel = max(shape.stages, r.Stages()), shape.parallel || r.Branches() > 1
+		shape.functions = max(shape.functions, text.Width(functionLabel(r)))
 		if r.Process != 0 {
 			shape.processes = max(shape.processes, digits(r.Process))
 		}
@@ -75,6 +77,15 @@ func (l laneShape) label() int {
 	return len("run ") + digits(max(len(l.tops)-2, 0)) + 2 + l.processLabel()
 }
 
+// functionLabel names the lane of an invoked or onFailure function.
+func functionLabel(r timeline.Run) string {
+	const widest = 20
+	if r.Function == "" {
+		return ""
+	}
+	return " → " + timeline.Excerpt(r.Function, widest)
+}
+
 func (l laneShape) processLabel() int {
 	if l.processes == 0 {
 		return 0
@@ -94,6 +105,7 @@ func (l laneShape) column() int {
 type grid struct {
 	scene
 	label, leadIn, column int // widths
+	functions             int // the part of the label that names a function
 	from, to              int // the stages in view
 	folded                bool
 	heads                 []timeline.Call // what each column is named after
@@ -140,7 +152,8 @@ func (c scene) runs() body {
 
 func (c scene) grid(focus timeline.Run) grid {
 	shape := c.lanes
-	g := grid{scene: c, label: shape.label(), to: shape.stages}
+	functions := min(shape.functions, c.width/5)
+	g := grid{scene: c, label: shape.label() + functions, functions: functions, to: shape.stages}
 	room, least := c.width-g.label-endColumn, narrowColumn
 	if shape.parallel {
 		least = wordyColumn
@@ -167,7 +180,9 @@ func (c scene) grid(focus timeline.Run) grid {
 	g.heads = make([]timeline.Call, g.to-g.from)
 	g.name(focus)
 	for i, runs := 0, c.Runs(); i < min(runs.Len(), c.height); i++ {
-		g.name(runs.At(runs.Len() - 1 - i))
+		if r := runs.At(runs.Len() - 1 - i); r.Function == focus.Function {
+			g.name(r)
+		}
 	}
 	return g
 }
@@ -204,10 +219,10 @@ func (g grid) labelOf(r timeline.Run, current bool) text.Line {
 		role = theme.Strong
 	}
 	label := text.Fit(fmt.Sprintf("run %d", r.Number), len("run ")+digits(max(len(g.lanes.tops)-2, 0)))
-	if r.Process != 0 && g.label == g.lanes.label() {
+	if r.Process != 0 && g.label == g.lanes.label()+g.functions {
 		label += fmt.Sprintf(" pid %d", r.Process)
 	}
-	return text.In(role, text.Fit(label, g.label))
+	return join(text.In(role, label), text.In(theme.Accent, text.Truncate(functionLabel(r), g.functions))).Fit(g.label)
 }
 
 var statuses = map[tracer.Kind]string{
@@ -246,7 +261,7 @@ func sayRun(r timeline.Run) string {
 	if told = append(told, fates[fate.Cause.Kind]); fate.Cause.Kind == tracer.Return && fate.Cause.State == "error" {
 		told[len(told)-1] += " an error"
 	}
-	name := fmt.Sprint("run ", r.Number)
+	name := r.Name()
 	if r.Process != 0 {
 		name += fmt.Sprint(", in process ", r.Process)
 	}

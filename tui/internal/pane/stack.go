@@ -60,7 +60,7 @@ func (c scene) stack() body {
 		lines, b.note = c.frames(own), "outermost first"
 		// The user's innermost frame matters more than the engine's below it.
 		b.follow = len(lines) - 1
-		if inner := slices.IndexFunc(own.Frames(), func(f tracer.Frame) bool { return f.File == "" }); inner >= 0 {
+		if inner := slices.IndexFunc(own.Frames(), c.timeline.Owns); inner >= 0 {
 			b.follow = min(b.follow, len(lines)-1-max(inner, own.Reached)+c.height-1)
 		}
 	}
@@ -98,13 +98,13 @@ func (c scene) frames(stack timeline.Stack) []text.Line {
 		switch {
 		case timeline.Unwinds(f):
 			role = theme.Interrupt
-		case f.File == "":
+		case c.timeline.Owns(f):
 			role = theme.Strong
 		}
 		rail, note := c.unwound(stack, i)
 		if rail.glyph != "" {
 			lead = join(rail.with(""), bare(" "))
-		} else if f.File == "" {
+		} else if c.timeline.Owns(f) {
 			lead = text.In(mark.role, "• ")
 		}
 		row, place := join(lead, text.In(role, functionOf(f))), placeOf(f)

@@ -71,7 +71,7 @@ func (c scene) vars() body {
 			role = theme.Dim
 		}
 		b.start, b.follow = 0, len(lines)
-		lines = append(lines, join(text.In(role, callOf(scope)), dim(fmt.Sprintf(" before line %d", scope.Statement.Line))))
+		lines = append(lines, join(text.In(role, callOf(scope)), dim(" before "+lineOf(scope))))
 		for _, v := range scope.Variables {
 			names = max(names, text.Width(timeline.Excerpt(v.Name, c.width/3)))
 		}
@@ -94,6 +94,10 @@ func (c scene) noVariables() string {
 		return "None yet."
 	}
 	return "None: each entry starts with no variables."
+}
+
+func lineOf(scope timeline.Scope) string {
+	return timeline.LineIn(scope.Statement.File, scope.Statement.Line)
 }
 
 func callOf(scope timeline.Scope) string {
@@ -159,7 +163,7 @@ func (c scene) sayVars() []string {
 	}
 	var lines []string
 	for i, scope := range unshadowed(scopes) {
-		heading := fmt.Sprintf("Variables of %s, before line %d:", callOf(scope), scope.Statement.Line)
+		heading := fmt.Sprintf("Variables of %s, before %s:", callOf(scope), lineOf(scope))
 		if len(scope.Variables) == 0 {
 			heading += " none."
 		}

@@ -45,7 +45,8 @@ func sourceOf(p walk.Page) (file, source string) {
 	if p.Timeline == nil {
 		return p.Scenario.Program.File, p.Scenario.Program.Source
 	}
-	return p.Timeline.At(p.Event).Source()
+	code := p.Timeline.At(p.Event).Code()
+	return code.File, code.Source
 }
 
 func (r *reading) readCode(p walk.Page) {

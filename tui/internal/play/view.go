@@ -83,7 +83,7 @@ func (p *playground) marks() map[int]editor.Mark {
 	if shown := p.trial.shown; !p.trial.stale() && shown.about(p.stepper.Event()) {
 		state, moved := shown.timeline.At(p.stepper.Event()), mapLines(shown.program.Source, p.editor.Text())
 		for line := 1; line <= moved.before; line++ {
-			if parked, _ := state.ParkedOn(line); parked > 0 {
+			if parked, _ := state.ParkedOn("", line); parked > 0 {
 				marks[moved.follow(line)] = editor.Parked
 			}
 		}

@@ -102,6 +102,11 @@ func (s *Stepper) Position(c screen.Canvas) string {
 	return position
 }
 
+// Collector returns the fact for a header that says whose collector JavaScript has.
+func (s *Stepper) Collector(c screen.Canvas) string {
+	return screen.Fact(c, "collector", s.timeline.Collector())
+}
+
 // Update takes the keys of [Stepper.Keys], the mouse, and its own messages.
 func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	switch msg := msg.(type) {

@@ -40,7 +40,7 @@ func (v *Viewer) View(c screen.Canvas) string {
 	body := screen.Body(c)
 	interrupt := screen.Fact(c, "interrupt", v.stepper.Timeline().Trace().Header.Interrupt)
 	return screen.Page(c,
-		screen.Header(c, v.title, interrupt, v.stepper.Position(c)),
+		screen.Header(c, v.title, interrupt, v.stepper.Collector(c), v.stepper.Position(c)),
 		v.stepper.View(body),
 		screen.Footer(c, slices.Concat(v.stepper.Hints(body), v.stepper.MoreHints())...))
 }

@@ -66,7 +66,8 @@ type deed struct {
 type site struct {
 	name string
 	step Key
-	line int // only outside a step
+	file string // only outside a step
+	line int    // likewise
 }
 
 // A turn is the nth call at a site within one attempt, or outside a step within
@@ -106,7 +107,7 @@ func (x *effectIndexer) note(at int32, e *tracer.Event) {
 func (x *effectIndexer) count(e *tracer.Event) int32 {
 	where := site{name: e.Text, step: KeyOf(*e)}
 	if e.Step == "" {
-		where.line = e.Line
+		where.file, where.line = e.File, e.Line
 	}
 	if x.calls[where.step] == nil {
 		x.calls[where.step] = map[site]int{}

@@ -11,6 +11,7 @@ import (
 type Goroutine struct {
 	ID, Run int
 	State   string // "running", the runtime's wait reason, or how it ended
+	File    string // of Line, unless that is in the program itself
 	Line    int    // where it waits
 	Stack   string // from when it was last seen waiting
 
@@ -34,7 +35,7 @@ func (g Goroutine) String() string {
 	}
 	s += ": " + Excerpt(g.State, 60)
 	if g.Parked && g.Line > 0 {
-		s += fmt.Sprintf(" on line %d", g.Line)
+		s += " on " + LineIn(g.File, g.Line)
 	}
 	return s
 }
@@ -50,7 +51,10 @@ type goroutine struct {
 func (g goroutine) when() int32 { return g.seen }
 
 // A place is a line in one version of the source.
-type place struct{ deploys, line int }
+type place struct {
+	deploys, line int
+	file          string
+}
 
 // A crowd is who waits at a place from some event on.
 type crowd struct{ at, size, one int32 }
@@ -67,10 +71,10 @@ func (t *Timeline) parkedAt(event int) int32 {
 // Parked counts the goroutines that are waiting.
 func (s State) Parked() int { return int(s.t.parkedAt(s.Index)) }
 
-// ParkedOn counts the goroutines that wait on a line of [State.Source]. If that
-// is just one, it returns it too.
-func (s State) ParkedOn(line int) (count int, only Goroutine) {
-	crowds := happened(s.t.crowds[place{s.Count(tracer.Deploy), line}], s.Index)
+// ParkedOn counts the goroutines that wait on a line of [State.Source], or of
+// an imported file. If that is just one, it returns it too.
+func (s State) ParkedOn(imported string, line int) (count int, only Goroutine) {
+	crowds := happened(s.t.crowds[place{s.Count(tracer.Deploy), line, imported}], s.Index)
 	if len(crowds) == 0 {
 		return 0, Goroutine{}
 	}
@@ -95,7 +99,7 @@ func (s State) Goroutines() List[Goroutine] {
 		g := Goroutine{ID: t.goroutines[i].id, Run: t.goroutines[i].run, State: "running", Changed: at}
 		switch e := t.trace.At(at); {
 		case e.Kind == tracer.Parked:
-			g.State, g.Line, g.Stack, g.Parked = e.State, e.Line, e.Stack, true
+			g.State, g.File, g.Line, g.Stack, g.Parked = e.State, e.File, e.Line, e.Stack, true
 			if leak > at && (t.retold == nil || !t.holds(g)) {
 				g.Leaked, g.Changed = true, leak
 			}

@@ -30,14 +30,14 @@ func (x *goroutineIndexer) note(at int32, e *tracer.Event) {
 	case tracer.Enter:
 		if e.Goroutine != 0 {
 			x.end(at, handleOf(e))
-			x.change(at, x.add(at, e), false, 0)
+			x.change(at, x.add(at, e), nil)
 		}
 	case tracer.Parked:
 		i, known := x.alive[handleOf(e)]
 		if !known {
 			i = x.add(at, e)
 		}
-		x.change(at, i, true, e.Line)
+		x.change(at, i, e)
 	case tracer.Warning:
 		if e.Code == "leak" {
 			x.t.leaks = append(x.t.leaks, at)
@@ -69,7 +69,7 @@ func (x *goroutineIndexer) wake(at int32, e *tracer.Event) {
 		h = handle{id: r.root}
 	}
 	if i, known := x.alive[h]; known && x.t.goroutines[i].parked {
-		x.change(at, i, false, 0)
+		x.change(at, i, nil)
 	}
 }
 
@@ -82,20 +82,21 @@ func (x *goroutineIndexer) add(at int32, e *tracer.Event) int32 {
 
 func (x *goroutineIndexer) end(at int32, h handle) {
 	if i, known := x.alive[h]; known {
-		x.change(at, i, false, 0)
+		x.change(at, i, nil)
 		delete(x.alive, h)
 	}
 }
 
-func (x *goroutineIndexer) change(at, i int32, parked bool, line int) {
+// change notes that a goroutine was seen parked or, with no such event, that it is not.
+func (x *goroutineIndexer) change(at, i int32, parked *tracer.Event) {
 	g := &x.t.goroutines[i]
 	g.changes = append(g.changes, at)
 	x.t.changedBy[at] = max(x.t.changedBy[at], i)
 	if g.parked {
 		x.gather(at, i, -1)
 	}
-	g.parked, g.place = parked, place{len(x.t.byKind[tracer.Deploy]), line}
-	if parked {
+	if g.parked = parked != nil; g.parked {
+		g.place = place{len(x.t.byKind[tracer.Deploy]), parked.Line, parked.File}
 		x.gather(at, i, 1)
 	}
 }

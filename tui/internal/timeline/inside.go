@@ -18,6 +18,9 @@ func (s State) stating() string {
 		}
 	}
 	next := fmt.Sprintf("Line %d of %s is next", s.Event.Line, Excerpt(s.Event.Text, valueWidth))
+	if s.Event.File != "" {
+		next += ", in " + Excerpt(s.Event.File, valueWidth)
+	}
 	switch {
 	case len(changes) == 0:
 		return next + "."
@@ -44,17 +47,17 @@ func (s State) unwinding() string {
 	if e.Kind == tracer.Defer {
 		switch e.State {
 		case "panic":
-			return fmt.Sprintf("The %s climbs to %s, and runs its %s%s.", thrown, function, deferred, onLine(e.Line))
+			return fmt.Sprintf("The %s climbs to %s, and runs its %s%s.", thrown, function, deferred, onLine(e))
 		case "goexit":
-			return fmt.Sprintf("Goexit climbs to %s, and runs its defer%s.", function, onLine(e.Line))
+			return fmt.Sprintf("Goexit climbs to %s, and runs its defer%s.", function, onLine(e))
 		}
-		return fmt.Sprintf("On the way out of %s, its %s%s runs.", function, deferred, onLine(e.Line))
+		return fmt.Sprintf("On the way out of %s, its %s%s runs.", function, deferred, onLine(e))
 	}
 	switch e.State {
 	case "panic":
-		return fmt.Sprintf("The %s%s stops the %s in %s, and gets %s", recovered, onLine(e.Line), thrown, function, fullStop(Excerpt(e.Value, valueWidth)))
+		return fmt.Sprintf("The %s%s stops the %s in %s, and gets %s", recovered, onLine(e), thrown, function, fullStop(Excerpt(e.Value, valueWidth)))
 	case "goexit":
-		return fmt.Sprintf("The recover%s gets nil: Goexit is no panic, and climbs on past %s.", onLine(e.Line), function)
+		return fmt.Sprintf("The recover%s gets nil: Goexit is no panic, and climbs on past %s.", onLine(e), function)
 	}
-	return fmt.Sprintf("The %s%s gets nil: there is no %s to stop.", recovered, onLine(e.Line), thrown)
+	return fmt.Sprintf("The %s%s gets nil: there is no %s to stop.", recovered, onLine(e), thrown)
 }

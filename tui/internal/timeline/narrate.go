@@ -85,6 +85,9 @@ func (t *Timeline) Title() string {
 	if header.Interrupt != "" {
 		title += ", interrupt: " + Excerpt(header.Interrupt, valueWidth)
 	}
+	if t.InNode() {
+		title += strings.TrimRight(", in Node "+Excerpt(header.Node, valueWidth), " ")
+	}
 	return title
 }
 
@@ -124,7 +127,11 @@ func (s State) counts() (counts []string) {
 		counts = append(counts, Plural(done, "effect")+" done"+ifAny(repeated, " (%s repeated)")+ifAny(ignored, " and %s ignored"))
 	}
 	if gone := s.PromisesGone(); collected && summary.Promises > gone {
-		counts = append(counts, Number(summary.Finalized)+" of "+Plural(summary.Promises-gone, "promise")+" finalized"+
+		finalized := " finalized"
+		if s.t.InNode() {
+			finalized += " by V8"
+		}
+		counts = append(counts, Number(summary.Finalized)+" of "+Plural(summary.Promises-gone, "promise")+finalized+
 			ifAny(gone, " (%s more went with their process)"))
 	}
 	price := ""

@@ -1,13 +1,16 @@
 package timeline
 
 import (
+	"fmt"
 	"sort"
+	"strings"
 
 	"reentry/tracer"
 )
 
 type run struct {
 	number, root, process int // root is the goroutine that entered the workflow
+	function              string
 	entered               int32
 	gone                  int32 // when its process ended, or never
 
@@ -44,9 +47,10 @@ func (t *Timeline) runOf(e *tracer.Event) *run {
 
 // A Run is one entry into the workflow, as far as it has come.
 type Run struct {
-	Number  int
-	Process int // 0 unless it had one to itself
-	Entered int // the index of its first event
+	Number   int
+	Process  int    // 0 unless it had one to itself
+	Function string // the invoked or onFailure function that it enters; empty for the workflow
+	Entered  int    // the index of its first event
 
 	t   *Timeline
 	run *run
@@ -58,8 +62,25 @@ func (s State) Runs() List[Run] {
 	t, now := s.t, s.Index
 	return List[Run]{s.Count(tracer.Enter), func(i int) Run {
 		r := &t.runs[i]
-		return Run{Number: r.number, Process: r.process, Entered: int(r.entered), t: t, run: r, now: now}
+		return Run{Number: r.number, Process: r.process, Function: r.function, Entered: int(r.entered), t: t, run: r, now: now}
 	}}
+}
+
+// Name returns safe words such as "run 3" or, in another function, "run 3 of send-mail".
+func (r Run) Name() string {
+	if r.Function == "" {
+		return fmt.Sprint("run ", r.Number)
+	}
+	return fmt.Sprintf("run %d of %s", r.Number, Excerpt(r.Function, valueWidth))
+}
+
+// keyOf returns a step's key as its own function writes it, without the steps that invoked that.
+func (r Run) keyOf(c call) Key {
+	k := r.t.keys[c.key].Key
+	if at := strings.LastIndex(k.ID, "::"); r.Function != "" && at >= 0 {
+		k.ID = k.ID[at+len("::"):]
+	}
+	return k
 }
 
 // A Call is one time that a run asked for a step.
@@ -122,7 +143,7 @@ func (r Run) Call(stage, branch int) Call {
 		place = int(r.run.stages[stage].calls[branch])
 	}
 	c := r.run.calls[place]
-	found := Call{Key: r.t.keys[c.key].Key, Asked: int(c.asked), Latest: int(c.asked)}
+	found := Call{Key: r.keyOf(c), Asked: int(c.asked), Latest: int(c.asked)}
 	if found.Asked > r.now {
 		return found
 	}

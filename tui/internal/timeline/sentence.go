@@ -37,9 +37,9 @@ func (s State) Sentence() string {
 		return s.returning()
 	case tracer.Parked:
 		if e.Goroutine == 0 {
-			return fmt.Sprintf("%s is suspended at the %s%s.", capital(s.who()), Excerpt(e.State, valueWidth), onLine(e.Line))
+			return fmt.Sprintf("%s is suspended at the %s%s.", capital(s.who()), Excerpt(e.State, valueWidth), onLine(e))
 		}
-		return fmt.Sprintf("%s is parked%s. The runtime says: %s.", s.goroutine(), onLine(e.Line), Excerpt(e.State, valueWidth))
+		return fmt.Sprintf("%s is parked%s. The runtime says: %s.", s.goroutine(), onLine(e), Excerpt(e.State, valueWidth))
 	case tracer.Exited:
 		return s.goroutine() + " has exited."
 	case tracer.Print:
@@ -74,7 +74,7 @@ func Headline(e tracer.Event) string {
 	if e.Code != "" {
 		word += " (" + Excerpt(e.Code, valueWidth) + ")"
 	}
-	return word + onLine(e.Line)
+	return word + onLine(e)
 }
 
 func (s State) plain() bool { return s.t.trace.Header.Interrupt == "" }
@@ -97,6 +97,9 @@ func (s State) goroutine() string {
 
 func (s State) step() string { return `"` + KeyOf(s.Event).String() + `"` }
 
+// function names the invoked or onFailure function whose event it is.
+func (s State) function() string { return `"` + Excerpt(s.Event.Function, valueWidth) + `"` }
+
 func (s State) entering() string {
 	process := ""
 	if s.Event.Process != 0 {
@@ -105,6 +108,8 @@ func (s State) entering() string {
 	switch {
 	case s.plain():
 		return "The program starts" + process + "."
+	case s.Event.Function != "":
+		return fmt.Sprintf("Run %d enters the function %s from the top%s, for %s.", s.Event.Run, s.function(), process, s.step())
 	case s.Event.Run == 0:
 		return "Run 0 enters the workflow from the top" + process + "."
 	}
@@ -185,20 +190,23 @@ func (s State) interrupting() string {
 }
 
 func (s State) returning() string {
-	e := s.Event
+	e, done := s.Event, "the workflow"
+	if e.Function != "" {
+		done = "the function " + s.function()
+	}
 	switch {
 	case e.Code == "retried":
-		return fmt.Sprintf("%s throws%s: %s Inngest will try the function again.", capital(s.who()), onLine(e.Line), fullStop(Excerpt(e.Text, messageWidth)))
+		return fmt.Sprintf("%s throws%s: %s Inngest will try the function again.", capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
 	case e.State == "error":
-		return fmt.Sprintf("%s returns an error%s: %s", capital(s.who()), onLine(e.Line), fullStop(Excerpt(e.Text, messageWidth)))
+		return fmt.Sprintf("%s returns an error%s: %s", capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
 	case s.plain() && s.t.pending:
 		return "Nothing is left that could run, so the program exits while it still waits."
 	case s.plain():
 		return "The program reaches its end."
 	case e.Value != "":
-		return fmt.Sprintf("%s returns %s: the workflow is done.", capital(s.who()), Excerpt(e.Value, valueWidth))
+		return fmt.Sprintf("%s returns %s: %s is done.", capital(s.who()), Excerpt(e.Value, valueWidth), done)
 	}
-	return capital(s.who()) + " returns: the workflow is done."
+	return capital(s.who()) + " returns: " + done + " is done."
 }
 
 func (s State) collecting() string {
@@ -209,7 +217,7 @@ func (s State) collecting() string {
 	}
 	collector := ""
 	if s.t.JavaScript() {
-		collector = " It is Go's collector, under goja."
+		collector = " It is " + s.t.CollectorInFull() + "."
 	}
 	switch {
 	case e.State != "forced":
@@ -264,13 +272,6 @@ func (s State) outside() string {
 		return fmt.Sprintf("A deploy replaces the code with %s. The memo stays.", Excerpt(e.Text, valueWidth))
 	}
 	return fmt.Sprintf("Process %d ends: %s.", e.Process, Excerpt(e.State, valueWidth))
-}
-
-func onLine(line int) string {
-	if line <= 0 {
-		return ""
-	}
-	return fmt.Sprintf(" on line %d", line)
 }
 
 func capital(ascii string) string { return strings.ToUpper(ascii[:1]) + ascii[1:] }

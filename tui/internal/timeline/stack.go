@@ -22,9 +22,6 @@ func (s Stack) Name() string { return Goroutine{ID: s.Goroutine, Run: max(s.Run,
 // Unwinds reports whether a frame is the runtime's own panic or Goexit.
 func Unwinds(f tracer.Frame) bool { return f.File == "runtime" }
 
-// InEngine reports whether a frame is the engine's.
-func InEngine(f tracer.Frame) bool { return f.File != "" && !Unwinds(f) }
-
 // Stack returns the stack of whatever made the event. It has no frames if none were read.
 func (s State) Stack() Stack {
 	found := Stack{Occurrence: Occurrence{s.Index, s.Event}, Reached: -1}
@@ -68,7 +65,7 @@ func (s State) Stacks() List[Occurrence] { return s.occurrences(s.t.framed) }
 
 // EngineFrames returns the event's frames that are the engine's, innermost first.
 func (s State) EngineFrames() []tracer.Frame {
-	return slices.DeleteFunc(slices.Clone(s.Event.Frames()), func(f tracer.Frame) bool { return !InEngine(f) })
+	return slices.DeleteFunc(slices.Clone(s.Event.Frames()), func(f tracer.Frame) bool { return s.t.Owns(f) || Unwinds(f) })
 }
 
 // EngineSource returns the text of a file that a frame names, if the trace has it.

@@ -42,27 +42,6 @@ func (t *Timeline) occurrence(at int32) Occurrence {
 // many attempts it took.
 func (s State) Executed() int { return s.t.executed.upTo(s.Index) }
 
-// Source returns the code in force, which a deploy replaces.
-func (s State) Source() (file, source string) {
-	if at, deployed := s.t.byKind[tracer.Deploy].last(s.Index); deployed {
-		deploy := s.t.trace.At(at)
-		return deploy.Text, deploy.Value
-	}
-	return s.t.trace.Header.File, s.t.trace.Header.Source
-}
-
-// LastLine returns the line of the latest event in this source that had one, or 0.
-func (s State) LastLine() int {
-	if s.Event.Line > 0 {
-		return s.Event.Line
-	}
-	first, _ := s.t.lineless.last(s.Index)
-	if deploy, _ := s.t.byKind[tracer.Deploy].last(s.Index); first <= deploy || first <= 0 {
-		return 0
-	}
-	return s.t.trace.At(first - 1).Line
-}
-
 // HitsAfter returns how many memo hits there had been, up to now, by the time
 // that more than this many steps had been executed.
 func (s State) HitsAfter(steps int) int {

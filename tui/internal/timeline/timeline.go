@@ -20,9 +20,10 @@ type Timeline struct {
 	trace    *tracer.Trace // without the events that are data, and not moments
 	byKind   map[tracer.Kind]moments
 
-	engine     map[string]string // its source, by file
-	statements []statement       // one for each line event
-	framed     moments           // the events that have frames
+	engine     map[string]string    // its source, by file
+	imports    map[string][]edition // the program's other files
+	statements []statement          // one for each line event
+	framed     moments              // the events that have frames
 
 	keys     []key
 	keyIDs   map[Key]int32
@@ -81,19 +82,14 @@ func New(trace *tracer.Trace) *Timeline {
 	if trace == nil {
 		trace = &tracer.Trace{}
 	}
-	t := &Timeline{recorded: trace, trace: trace, engine: map[string]string{}, byKind: map[tracer.Kind]moments{}, crowds: map[place][]crowd{}, changedBy: map[int32]int32{}}
+	t := &Timeline{
+		recorded: trace, trace: trace, engine: map[string]string{}, imports: map[string][]edition{},
+		byKind: map[tracer.Kind]moments{}, crowds: map[place][]crowd{}, changedBy: map[int32]int32{},
+	}
 	steps, goroutines, effects := newStepIndexer(t), newGoroutineIndexer(t), newEffectIndexer(t)
 	tasks, hadLine := taskIndexer{t: t, waiting: map[int]taskRef{}}, true
 	scopes := scopeIndexer{t, map[strand]int32{}}
-	for _, e := range trace.All() {
-		if e.Kind == tracer.Source {
-			t.engine[e.Text] = e.Value
-		}
-	}
-	if t.HasEngine() {
-		t.trace = without(trace, func(e tracer.Event) bool { return e.Kind == tracer.Source })
-		t.trace.Summary = trace.Summary
-	}
+	t.takeSources()
 	for i, e := range t.trace.All() {
 		at := int32(i)
 		if e.Inside != nil && len(e.Inside.Frames) > 0 {
@@ -106,7 +102,7 @@ func New(trace *tracer.Trace) *Timeline {
 		hadLine = e.Line > 0
 		switch e.Kind {
 		case tracer.Enter:
-			t.runs = append(t.runs, run{number: e.Run, entered: at, root: e.Goroutine, process: e.Process, gone: never})
+			t.runs = append(t.runs, run{number: e.Run, entered: at, root: e.Goroutine, process: e.Process, function: e.Function, gone: never})
 		case tracer.Warning, tracer.Crash, tracer.Stop:
 			t.problems = append(t.problems, at)
 			t.pending = t.pending || e.Code == "pending"

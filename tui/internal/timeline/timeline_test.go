@@ -79,7 +79,7 @@ func (r *replay) check(t *testing.T, s timeline.State, javaScript bool) {
 	if !javaScript {
 		same("goroutines parked", s.Parked(), len(r.parked))
 		for id, line := range r.parked {
-			if count, only := s.ParkedOn(line); count == 1 {
+			if count, only := s.ParkedOn("", line); count == 1 {
 				same("the goroutine on its line", only.ID, id)
 			}
 		}

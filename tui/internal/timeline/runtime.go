@@ -1,0 +1,27 @@
+package timeline
+
+// InNode reports whether the trace was made in Node. Other JavaScript ran on goja.
+func (t *Timeline) InNode() bool { return t.trace.Header.Runtime == "node" }
+
+// Collector says in a word whose garbage collector a trace of JavaScript shows.
+// For Go, where there is no doubt, it is empty.
+func (t *Timeline) Collector() string {
+	switch {
+	case t.InNode():
+		return "V8's"
+	case t.JavaScript():
+		return "Go's"
+	}
+	return ""
+}
+
+// CollectorInFull says where that collector ran, too.
+func (t *Timeline) CollectorInFull() string {
+	switch {
+	case t.InNode():
+		return "V8's collector, in Node"
+	case t.JavaScript():
+		return "Go's collector, under goja"
+	}
+	return ""
+}
