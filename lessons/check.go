@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ type Runner func(context.Context, Scenario) (*tracer.Trace, error)
 
 // Check runs every scenario and exercise of a course, each distinct one once.
 // It returns [Problems] if the course says anything that the runs do not bear
-// out, or the context's error.
+// out, or the context's error. It passes over a run that gives a [*LackError].
 func Check(ctx context.Context, course *Course, run Runner, search Verifier) error {
 	const mostAtOnce = 4
 	c := &checker{ctx: ctx, run: run, search: search, results: map[string]func() (*tracer.Trace, error){}}
@@ -72,7 +73,9 @@ func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Tra
 		return nil // the loader has reported it, or nobody is listening
 	}
 	t, err := c.once(c.ctx, s)
-	if err != nil {
+	if errors.As(err, new(*LackError)) {
+		return nil
+	} else if err != nil {
 		problems.addf(s.at, "%s does not run: %v", what, err)
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,6 +30,9 @@ type Scenario struct {
 	Title     string // may be empty
 	Program   Program
 	Interrupt string                     // empty for the default
+	Runtime   string                     // of JavaScript: "goja", "node", or empty for the default
+	Function  string                     // the ID of an Inngest function; empty if the file has one
+	Package   string                     // an npm package that it imports and the learner may lack, as "inngest@4"
 	Durable   bool                       // a process for each run, and the memo on disk
 	Lines     bool                       // a line event before each statement, with its variables, which that keeps alive
 	Input     string                     // JSON, or empty for none
@@ -43,7 +47,7 @@ type Scenario struct {
 // Key is equal for two scenarios of one name that run the same code in the same
 // way, so a trace may be cached under it.
 func (s Scenario) Key() string {
-	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, s.Input, fmt.Sprint(s.Durable, s.Lines, s.Results)}
+	parts := []string{s.Name, s.Program.File, s.Program.Source, s.Interrupt, s.Runtime, s.Function, s.Input, fmt.Sprint(s.Durable, s.Lines, s.Results)}
 	for _, a := range s.Actions {
 		if parts = append(parts, a.Text); a.Deploy != nil {
 			parts = append(parts, a.Deploy.Source)
@@ -86,10 +90,11 @@ func (l *loader) addScenarios(lesson *Lesson, dir string, blocks []block) {
 			continue
 		}
 		l.noProse(b)
-		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "lines", "input", "do", "twin", "expect")
+		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "lines", "input", "do", "twin", "expect", "runtime", "package")
 		s := l.setting(es, dir)
 		s.Name, s.Title = runName(lesson.ID, l.name(es.optional("name"))), es.optional("title").value
 		s.Program, s.Lines, s.expect = l.program(dir, es.required("file")), es.flag("lines"), l.claims(es.all("expect"))
+		l.runtime(&s, es)
 		if slices.ContainsFunc(lesson.Scenarios, func(other Scenario) bool { return other.Name == s.Name }) {
 			l.problems.addf(b.at, "there is already a scenario named %s: give this one a name of its own", s.Name)
 			continue
@@ -109,6 +114,28 @@ func (l *loader) addScenarios(lesson *Lesson, dir string, blocks []block) {
 		return strings.Count(a.Name, "/") - strings.Count(b.Name, "/")
 	})
 }
+
+var packageName = regexp.MustCompile(`^(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*@\d+$`)
+
+// runtime reads where a scenario's JavaScript runs. Only Node has packages.
+func (l *loader) runtime(s *Scenario, es entries) {
+	runtime, needed := es.optional("runtime"), es.optional("package")
+	s.Runtime, s.Package = strings.ToLower(runtime.value), needed.value
+	switch {
+	case s.Runtime != "" && (s.Runtime != "goja" && s.Runtime != "node" || path.Ext(s.Program.File) == ".go"):
+		l.problems.addf(runtime.at, "runtime is goja or node, and only for JavaScript")
+	case s.Package != "" && (s.Runtime != "node" || !packageName.MatchString(s.Package)):
+		l.problems.addf(needed.at, "package takes an npm package and its major version, such as inngest@4, and goes with runtime: node")
+	}
+}
+
+// A LackError is what a [Runner] returns for a scenario that needs something which
+// is not installed. That is no fault of the lesson, which goes on without the run.
+type LackError struct {
+	Text string // sentences that say what to install
+}
+
+func (e *LackError) Error() string { return e.Text }
 
 // scenarioNamed returns the lesson's scenario that e names, if it names one.
 func (l *loader) scenarioNamed(lesson *Lesson, e entry) *Scenario {

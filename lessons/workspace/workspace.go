@@ -28,9 +28,12 @@ type Workspace struct {
 	dir string
 }
 
+// RootIn returns the Root of the workspaces under home.
+func RootIn(home string) string { return filepath.Join(home, "workspace") }
+
 // In returns the workspace under home. It creates nothing.
 func In(home string, c *lessons.Course) Workspace {
-	root := filepath.Join(home, "workspace")
+	root := RootIn(home)
 	if c.Pack == "" {
 		return Workspace{root, root}
 	}

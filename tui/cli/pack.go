@@ -88,6 +88,13 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 	for _, p := range problems {
 		out.linef("%s", p)
 	}
+	for _, l := range c.Lessons {
+		for _, s := range l.Scenarios {
+			if lack := a.runner().Ready(s); lack != nil {
+				out.linef("%s is not checked. %s", s.Name, lack)
+			}
+		}
+	}
 	out.linef("%s in %s, %s and %s.", count(len(problems), "problem"), count(len(c.Lessons), "lesson"),
 		count(len(scenarioNames(c)), "scenario"), count(len(c.Exercises()), "exercise"))
 	return out.verdict(len(problems) == 0)

@@ -152,7 +152,7 @@ func (a *app) runnable(name string) (lab.Spec, []lab.Action, error) {
 		s, err := c.Scenario(name)
 		if err == nil {
 			actions, err := runner.Actions(s.Actions)
-			return a.runner().Spec(s), actions, err
+			return a.runner().Spec(s), actions, cmp.Or(err, a.runner().Ready(s))
 		}
 		if !exists(name) {
 			return lab.Spec{}, nil, err

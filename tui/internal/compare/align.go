@@ -20,7 +20,8 @@ const lookahead = 48
 // align pairs the events of two traces. Where they differ it finds the nearest
 // pair that matches again, and sets what lies before that side by side.
 func align(a, b *tracer.Trace) []row {
-	across, seed := a.Header.Language != b.Header.Language, maphash.MakeSeed()
+	across := gap{languages: a.Header.Language != b.Header.Language, runtimes: a.Header.Runtime != b.Header.Runtime}
+	seed := maphash.MakeSeed()
 	return alignMarks([2][]mark{marksOf(a, across, seed), marksOf(b, across, seed)})
 }
 
@@ -75,23 +76,30 @@ func rejoin(left, right []mark) (skipLeft, skipRight int) {
 	return 1, 1
 }
 
+// A gap is what two traces differ in, whatever their programs do.
+type gap struct{ languages, runtimes bool }
+
 // A mark is equal for two events that do the same.
 type mark uint64
 
-// aside marks an event that only one of two languages can have, or that only
+// aside marks an event that only one of two runtimes can have, or that only
 // looks closer at what other events tell, so that its lack is no difference.
 const aside mark = 0
 
-func marksOf(t *tracer.Trace, across bool, seed maphash.Seed) []mark {
+func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []mark {
 	marks := make([]mark, t.Len())
 	for i, e := range t.All() {
 		// Lines, goroutines, processes and times differ between any two runs.
 		deed := tracer.Event{Kind: e.Kind, Run: e.Run, Step: e.Step, Repeat: e.Repeat, Code: e.Code}
 		switch e.Kind {
-		case tracer.Line, tracer.Defer, tracer.Recover, tracer.Held, tracer.HeapSkipped:
+		case tracer.Line, tracer.Defer, tracer.Recover, tracer.Held, tracer.HeapSkipped, tracer.Note:
 			continue
 		case tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Parked, tracer.Exited:
-			if across {
+			if across.languages || across.runtimes {
+				continue
+			}
+		case tracer.GC:
+			if across.runtimes && e.State != "forced" { // each collector has its own times
 				continue
 			}
 		case tracer.MemoSave, tracer.MemoHit:
@@ -103,7 +111,7 @@ func marksOf(t *tracer.Trace, across bool, seed maphash.Seed) []mark {
 		case tracer.Return, tracer.Woke:
 			deed.State = e.State
 		case tracer.Print:
-			if !across { // each language writes the same value in its own way
+			if !across.languages { // each language writes the same value in its own way
 				deed.Text = e.Text
 			}
 		case tracer.Finalized: // the order of finalizers is not promised

@@ -111,8 +111,10 @@ func cells(t theme.Theme, e entry) []string {
 		if finalized = fmt.Sprintf("%d of %d", sum.Finalized, sum.Promises-gone); gone > 0 {
 			finalized += t.Paint(theme.Dim, fmt.Sprintf(", %d gone", gone))
 		}
-		if trace.Header.Language != "js" {
+		if whose := f.timeline.Collector(); whose == "" {
 			left = strconv.Itoa(sum.GoroutinesLeft)
+		} else {
+			finalized += t.Paint(theme.Dim, " "+whose)
 		}
 	}
 	if sum.GoroutinesLeft > 0 {

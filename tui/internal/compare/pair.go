@@ -80,7 +80,9 @@ func runBoth(ctx context.Context, runs [2]Run) (*alignment, error) {
 	for side, run := range runs {
 		running.Go(func() {
 			var err error
-			if sides[side], err = run.timeline(ctx); err != nil {
+			if sides[side], err = run.timeline(ctx); errors.As(err, new(*lessons.LackError)) {
+				errs[side] = err
+			} else if err != nil {
 				errs[side] = fmt.Errorf("%s could not be run: %w", run.Label, err)
 			}
 		})

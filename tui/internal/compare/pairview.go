@@ -68,6 +68,9 @@ func (p *Pair) name(c screen.Canvas, side, width int) string {
 		if left := t.Summary.GoroutinesLeft; left > 0 {
 			name += c.Theme.Paint(theme.Leaked, fmt.Sprintf("  %d leaked", left))
 		}
+		if whose := p.both.sides[side].Collector(); whose != "" {
+			name += c.Theme.Paint(theme.Dim, "  "+whose+" collector")
+		}
 	}
 	return text.Fit(name, width)
 }
@@ -135,7 +138,7 @@ func particulars(e tracer.Event) string {
 	var words []string
 	switch e.Kind {
 	case tracer.Enter:
-		return fmt.Sprintf("run %d", e.Run)
+		return strings.TrimSpace(fmt.Sprintf("run %d %s", e.Run, e.Function))
 	case tracer.Parked, tracer.Exited:
 		if words = []string{"", e.State}; e.Goroutine != 0 { // JavaScript has none
 			words[0] = fmt.Sprintf("g%d", e.Goroutine)

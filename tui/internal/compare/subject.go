@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -49,9 +50,14 @@ func Interrupts(title string, s lessons.Scenario, run lessons.Runner) Subject {
 	return subject
 }
 
-// Twin adds the same workflow in the other language.
+// Twin adds the same workflow in the other language, or on another engine.
 func (s *Subject) Twin(twin lessons.Scenario, run lessons.Runner) {
 	s.Runs = append(s.Runs, runOf(language(twin), twin, run))
+}
+
+// Runtimes returns the screen that sets a run on goja beside the same in Node.
+func Runtimes(work *screen.Work, title string, onGoja, inNode lessons.Scenario, run lessons.Runner) *Pair {
+	return newPair(work, Subject{Title: title, Runs: []Run{runOf("goja", onGoja, run), runOf("Node", inNode, run)}}, 0, 1)
 }
 
 func runOf(label string, s lessons.Scenario, run lessons.Runner) Run {
@@ -60,7 +66,10 @@ func runOf(label string, s lessons.Scenario, run lessons.Runner) Run {
 }
 
 func language(s lessons.Scenario) string {
-	if lab.Language(s.Program.File) == "js" {
+	switch {
+	case s.Runtime == lab.Node:
+		return cmp.Or(s.Package, "Node")
+	case lab.Language(s.Program.File) == "js":
 		return "JavaScript"
 	}
 	return "Go"

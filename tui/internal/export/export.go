@@ -4,6 +4,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,7 +87,10 @@ func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (
 	for more := true; more; more = w.Go(w.Index() + 1) {
 		for _, s := range w.Missing() {
 			trace, err := run(ctx, s)
-			if err != nil {
+			if errors.As(err, new(*lessons.LackError)) {
+				w.Record(s, nil, err)
+				continue
+			} else if err != nil {
 				return nil, fmt.Errorf("running %s: %w", s.Name, err)
 			}
 			t := timeline.New(trace)
@@ -94,7 +98,10 @@ func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (
 			w.Record(s, t, nil)
 		}
 		p := w.Page()
-		if p.Fit != walk.Fits {
+		if p.Fit == walk.Lacks {
+			p.Timeline = walk.Unrun(p.Scenario)
+			recordings[p.Timeline] = record(nameOf(p.Scenario), p.Timeline)
+		} else if p.Fit != walk.Fits {
 			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", w.Index()+1, lesson.ID)
 		}
 		m.beats = append(m.beats, beatOf(p, recordings[p.Timeline]))
@@ -116,6 +123,8 @@ func nameOf(s lessons.Scenario) string {
 func proseOf(p walk.Page) string {
 	prose := strings.TrimSpace(p.Prose)
 	switch q := p.Question; {
+	case p.Fit == walk.Lacks:
+		prose = p.Caveat + "\n\n> " + strings.ReplaceAll(prose, "\n", "\n> ")
 	case p.Asking():
 		prose = "**Predict.**\n\n" + prose + "\n"
 		for i, option := range q.Options {
@@ -151,6 +160,9 @@ func (r *recording) stops(from, to, most int) []int {
 
 // position says where an event is, as the terminal's header does.
 func (r *recording) position(event int) string {
+	if r.Len() == 0 {
+		return "not run"
+	}
 	position := fmt.Sprintf("event %s/%s", timeline.Number(event+1), timeline.Number(r.Len()))
 	if r.Trace().Summary.Outcome == "" {
 		return position + ", cut off"

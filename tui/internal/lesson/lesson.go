@@ -132,7 +132,7 @@ func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		return screen.Push(s.beatMenu())
 	case key.Matches(press, WhyKey) && s.broken != nil:
 		return screen.Push(screen.Notice("Not reloaded", s.broken.Error()))
-	case key.Matches(press, retryKey) && page.Err != nil:
+	case key.Matches(press, retryKey) && page.WhyNotRun() != "":
 		s.walk.Retry()
 		return screen.Do(s.stage.Show())
 	case key.Matches(press, stepper.InterruptKey):
@@ -143,6 +143,8 @@ func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		return screen.Push(compare.Menu(s.env.Work, s.subject()))
 	case key.Matches(press, compare.MatrixKey):
 		return screen.Push(compare.NewMatrix(s.env.Work, s.subject()))
+	case key.Matches(press, nodeKey):
+		return screen.Push(s.besideNode())
 	case key.Matches(press, live.Key):
 		return s.offerActions()
 	case key.Matches(press, PlaygroundKey):
@@ -209,6 +211,14 @@ func (s *Screen) subject() compare.Subject {
 		subject.Twin(twin, s.env.Runner.Run)
 	}
 	return subject
+}
+
+func (s *Screen) besideNode() screen.Screen {
+	onGoja, inNode, ok := s.walk.OnBothRuntimes()
+	if !ok {
+		return screen.Notice("Node", walk.NoJavaScript)
+	}
+	return compare.Runtimes(s.env.Work, s.walk.Lesson().Title, onGoja, inNode, s.env.Runner.Run)
 }
 
 func (s *Screen) offerActions() screen.Next {

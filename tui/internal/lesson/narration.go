@@ -30,6 +30,8 @@ func heading(p walk.Page) string {
 	switch {
 	case p.Fit == walk.Live:
 		return "Your run"
+	case p.Fit == walk.Lacks:
+		return "Not installed"
 	case p.Fit != walk.Fits:
 		return "Another run"
 	case p.Title != "":
@@ -46,7 +48,7 @@ func heading(p walk.Page) string {
 func tell(t theme.Theme, p walk.Page, width int) []string {
 	var problem []string
 	if p.Err != nil {
-		problem = marked(t, theme.Bad, "✗ ", "This could not be run: "+p.Err.Error()+"\nPress r to try again.", width)
+		problem = marked(t, theme.Bad, "✗ ", p.WhyNotRun()+"\nPress r to try again.", width)
 	}
 	if p.Fit == walk.Live {
 		return paragraphs(problem, deeds(t, p, width))
@@ -54,6 +56,9 @@ func tell(t theme.Theme, p walk.Page, width int) []string {
 	prose := markdown.Render(t, p.Prose, width)
 	if p.Fit == walk.Fits {
 		return paragraphs(problem, verdict(t, p, width), prose)
+	}
+	if p.Fit == walk.Lacks {
+		return paragraphs(marked(t, theme.Warning, "⚠ ", p.Caveat+" Then press r.", width), quoted(t, p.Prose, width))
 	}
 	caveat := marked(t, theme.Warning, "⚠ ", p.Caveat, width)
 	if p.Fit == walk.Differs && p.Changed {

@@ -7,8 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
-	"reentry/sim/lab"
-	"reentry/tracer"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
@@ -42,7 +40,7 @@ type run struct {
 // newStage returns a stage for a lesson, which must be closed.
 func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage {
 	return &Stage{
-		Walk: walk.New(lesson), Stepper: stepper.New(unrun(lesson.Beats[0].Scenario)),
+		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
 		Narrate: Narration, Panes: Panes,
 		work: work, runs: walk.NewRuns(r), pending: map[string]*run{},
 	}
@@ -65,18 +63,11 @@ func Panes(p walk.Page) []pane.Name {
 	return p.Panes
 }
 
-// unrun returns a timeline with the source alone, to show until the run is made.
-func unrun(s lessons.Scenario) *timeline.Timeline {
-	return timeline.New(&tracer.Trace{Header: tracer.Header{
-		Language: lab.Language(s.Program.File), File: s.Program.File, Source: s.Program.Source,
-	}})
-}
-
 // Page returns what is on show.
 func (s *Stage) Page() walk.Page { return s.page }
 
 // Running reports whether the run to show is still under way.
-func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.Err == nil }
+func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.WhyNotRun() == "" }
 
 // Show draws the walk's beat at once, and starts the runs that it lacks.
 func (s *Stage) Show() tea.Cmd {
@@ -117,7 +108,7 @@ func (s *Stage) load() {
 		return
 	}
 	if t == nil {
-		t = unrun(s.page.Scenario)
+		t = walk.Unrun(s.page.Scenario)
 	}
 	if t != s.Stepper.Timeline() {
 		s.Stepper.Load(t)
@@ -172,7 +163,9 @@ func (s *Stage) record(scenario lessons.Scenario, result screen.Result[*timeline
 	s.Walk.Record(scenario, result.Value, result.Err)
 	switch scenario.Key() {
 	case s.page.Scenario.Key():
-		s.Retell()
+		if s.Retell(); s.page.Fit == walk.Lacks {
+			s.Stepper.Want(s.Panes(s.page)...)
+		}
 		s.load()
 	case s.Walk.Beat().Scenario.Key():
 		s.Retell()

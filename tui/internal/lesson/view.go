@@ -28,6 +28,7 @@ var (
 	previousKey = screen.Bind("bksp", "previous beat (pgup)", "backspace", "pgup")
 	beatKey     = screen.Bind("b", "go to any beat", "b")
 	pickKey     = screen.Bind("↑/↓", "pick an answer", "up", "down", "k", "j")
+	nodeKey     = screen.Bind("J", "JavaScript in Node, beside goja", "J")
 	retryKey    = screen.Bind("r", "try the run again", "r")
 )
 
@@ -44,8 +45,8 @@ func AnswerKey(page walk.Page) key.Binding {
 func (s *Screen) Keys() []screen.KeyGroup {
 	page := s.stage.Page()
 	return append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
-		nextKey, previousKey, beatKey, AnswerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.Err != nil, retryKey),
-		stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key, PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
+		nextKey, previousKey, beatKey, AnswerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.WhyNotRun() != "", retryKey),
+		stepper.InterruptKey, compare.Key, compare.MatrixKey, nodeKey, live.Key, PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
 	}}}, s.stage.Stepper.Keys()...)
 }
 
@@ -83,7 +84,7 @@ func (s *Screen) header(c screen.Canvas) string {
 		unsaved = c.Theme.Paint(theme.Warning, "⚠ can't save")
 	}
 	return screen.Header(c, c.Theme.Paint(theme.Dim, number)+text.Safe(lesson.Title),
-		screen.Fact(c, "scenario", page.Scenario.Name), interrupt, position, unsaved)
+		screen.Fact(c, "scenario", page.Scenario.Name), s.stage.Stepper.Collector(c), interrupt, position, unsaved)
 }
 
 func (s *Screen) hints(body screen.Canvas) []key.Binding {
@@ -107,6 +108,7 @@ func (s *Screen) hints(body screen.Canvas) []key.Binding {
 			screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
 			screen.When(workflow || page.Scenario.Twin != "", screen.Short(compare.Key, "compare")),
 			PlaygroundKey,
+			screen.When(s.stage.Stepper.Timeline().JavaScript(), screen.Short(nodeKey, "Node")),
 			screen.Short(stepper.LinesKey, "lines"),
 			screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),
 			screen.When(workflow && !acts, act),

@@ -41,8 +41,25 @@ func (r *reading) matrix(ctx context.Context) {
 		r.summarize(ctx, "Under "+s.Interrupt, s)
 	}
 	if noTwin == nil {
-		r.summarize(ctx, "In the other language, "+twin.Program.File, twin)
+		r.summarize(ctx, twinLabel(s, twin), twin)
 	}
+}
+
+func twinLabel(s, twin lessons.Scenario) string {
+	if lab.Language(s.Program.File) == lab.Language(twin.Program.File) {
+		return "Its twin, " + twin.Program.File
+	}
+	return "In the other language, " + twin.Program.File
+}
+
+func (r *reading) bothRuntimes(ctx context.Context) {
+	onGoja, inNode, ok := r.walk.OnBothRuntimes()
+	if !ok {
+		r.sayf(walk.NoJavaScript)
+		return
+	}
+	r.summarize(ctx, onGoja.Program.File+" on goja, with Go's collector", onGoja)
+	r.summarize(ctx, "In Node, with V8's", inNode)
 }
 
 func (r *reading) summarize(ctx context.Context, label string, s lessons.Scenario) {
@@ -82,8 +99,8 @@ func (r *reading) act(ctx context.Context, typed string) {
 	}
 	resumable := shown != nil && slices.Contains([]tracer.Outcome{tracer.Crashed, tracer.Waiting}, shown.Trace().Summary.Outcome)
 	r.walk.Act(action.String(), !resumable)
-	if page := r.run(ctx); page.Err != nil {
-		r.sayf("This could not be run: %v", page.Err)
+	if page := r.run(ctx); page.Timeline == nil {
+		r.sayf("%s", page.WhyNotRun())
 	} else {
 		r.at = place{page.Timeline, page.Event}
 		r.narrate(page.Timeline)

@@ -51,6 +51,7 @@ func (r *reading) menu(ctx context.Context) menu {
 			{"what", "", "hear what happened in this run, from start to end", func(string) { r.narrate(r.walk.Page().Timeline) }},
 			{"interrupt", "NAME", "run it under another interrupt", func(name string) { r.interrupt(ctx, name) }},
 			{"matrix", "", "compare the interrupts, and the other language", func(string) { r.matrix(ctx) }},
+			{"javascript", "", "run the lesson's JavaScript on goja and in Node", func(string) { r.bothRuntimes(ctx) }},
 			{"act", "ACTION", "crash it, fail a step, move its clock or send it an event", func(action string) { r.act(ctx, action) }},
 			{"playground", "", "change this code and run it", func(string) { r.work(ctx, r.playground(r.walk.Visit(r.course, r.progress))) }},
 			{"x", "NUMBER", "do an exercise", func(number string) { r.exercises(ctx, number) }},
@@ -90,9 +91,9 @@ func (r *reading) visit(ctx context.Context, beat int) {
 
 func (r *reading) switchLines(ctx context.Context) {
 	r.walk.SwitchLines()
-	if page := r.run(ctx); page.Err != nil {
+	if page := r.run(ctx); page.Timeline == nil {
 		r.walk.SwitchLines()
-		r.sayf("This could not be run: %v", page.Err)
+		r.sayf("%s", page.WhyNotRun())
 	} else {
 		r.switchTo(&r.at, page.Timeline)
 	}

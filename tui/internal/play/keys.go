@@ -10,9 +10,9 @@ import (
 	"reentry/tui/internal/editor"
 	"reentry/tui/internal/grid"
 	"reentry/tui/internal/live"
+	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/stepper"
-	"reentry/tui/internal/walk"
 )
 
 var (
@@ -42,7 +42,7 @@ func (p *playground) Keys() []screen.KeyGroup {
 	asks := p.unsaved() // and so takes these keys from the stack
 	groups := []screen.KeyGroup{{Title: "Playground", Bindings: []key.Binding{
 		editKey, externalKey, saveKey, rerunKey, visitKey, reportKey, screen.When(p.origin != nil, resetKey),
-		grid.Key, stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key,
+		screen.When(p.mayHaveFunctions(), functionKey), grid.Key, stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key,
 		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
 	}}}
 	if p.exercise != nil {
@@ -77,6 +77,8 @@ func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) 
 		return p.rerun()
 	case key.Matches(press, grid.Key):
 		return p.verify()
+	case key.Matches(press, functionKey) && p.mayHaveFunctions():
+		return screen.Do(p.listFunctions())
 	case key.Matches(press, visitKey):
 		p.visit()
 	case key.Matches(press, reportKey):
@@ -88,7 +90,7 @@ func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) 
 	case key.Matches(press, screen.BackKey) && p.unsaved() && !p.stepper.Zoomed():
 		return p.leave(func() screen.Next { return screen.Pop(nil) })
 	case key.Matches(press, stepper.InterruptKey):
-		return screen.Push(stepper.InterruptMenu(walk.Interrupts(p.trial.asked.scenario)))
+		return screen.Push(stepper.InterruptMenu(p.trial.interrupts, p.trial.inForce))
 	case key.Matches(press, stepper.LinesKey):
 		p.trial.flipped, p.switched = !p.trial.flipped, true
 		return screen.Do(p.trial.restart())
@@ -139,7 +141,10 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 	if p.editing {
 		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(typedVisit, "problem"))}, editor.Keys()[:3]...)
 	}
-	hints := []key.Binding{editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save"))}
+	hints := []key.Binding{
+		editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")),
+		screen.When(p.trial.function != "" || runner.Choices(p.trial.err) != nil, screen.Short(functionKey, "function")),
+	}
 	if e := p.exercise; e != nil {
 		turn := "trace"
 		if e.behind {
@@ -155,8 +160,7 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 	if at.trace.height > 0 {
 		hints = append(hints, p.stepper.Hints(at.trace.on(c))...)
 	}
-	_, interrupt := walk.Interrupts(p.trial.asked.scenario)
-	workflow := interrupt != ""
+	workflow := p.trial.inForce != ""
 	return slices.Concat(hints, []key.Binding{
 		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
 		screen.When(workflow, screen.Short(compare.Key, "compare")), screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),

@@ -48,7 +48,7 @@ var (
 func File(env Env, path string) (screen.Screen, error) {
 	env.Runner.InPlace = true
 	alone := func(p lessons.Program) lessons.Scenario {
-		return lessons.Scenario{Program: p, Actions: []lessons.Action{{Text: "run"}}}
+		return lessons.Scenario{Program: p, Runtime: env.Runner.Runtime, Actions: []lessons.Action{{Text: "run"}}}
 	}
 	if path == "" {
 		file := env.Workspace.Playground(alone(lessons.Program{File: "workflow.go", Source: goStarter}))

@@ -15,6 +15,7 @@ import (
 	"reentry/tui/internal/grid"
 	"reentry/tui/internal/live"
 	"reentry/tui/internal/pane"
+	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/stepper"
 	"reentry/tui/internal/timeline"
@@ -28,19 +29,22 @@ type playground struct {
 	suggestion string    // what the lesson said to try, in Markdown
 	exercise   *exercise // nil unless it is one
 
-	editor  *editor.Editor
-	editing bool
-	doc     *document       // what the editor's text was loaded from
-	outside *document       // a later version, saved elsewhere over unsaved edits
-	origin  *workspace.File // nil for a user's own file, which has no starter to go back to
-	watcher *watch.Watcher
-	watched screen.Task[struct{}]
-	deaf    error // why saves from other editors go unnoticed
-	left    bool  // the learner has settled what becomes of unsaved edits
+	editor   *editor.Editor
+	editing  bool
+	doc      *document       // what the editor's text was loaded from
+	outside  *document       // a later version, saved elsewhere over unsaved edits
+	origin   *workspace.File // nil for a user's own file, which has no starter to go back to
+	watcher  *watch.Watcher
+	watched  screen.Task[struct{}]
+	imports  *watch.Watcher // of the files that the newest version leads to
+	imported screen.Task[struct{}]
+	deaf     error // why saves from other editors go unnoticed
+	left     bool  // the learner has settled what becomes of unsaved edits
 
 	trial    trial
 	grid     *grid.Screen // the last that was opened, or nil
 	stepper  *stepper.Stepper
+	set      *pane.Set // of the trace on show
 	panes    []pane.Name
 	switched bool // the run that is awaited is the one on show with lines, or without
 
@@ -49,14 +53,15 @@ type playground struct {
 
 	preparing screen.Task[struct{}]
 	recording screen.Task[struct{}]
+	listing   screen.Task[[]string]
 }
 
-var entryPoint = regexp.MustCompile(`(?m)^(func (Workflow|Main)|(async )?function\*? workflow)\(`)
+var entryPoint = regexp.MustCompile(`(?m)^(func (Workflow|Main)|(async )?function\*? workflow|\S.*\.createFunction)\(`)
 
 func newPlayground(env Env, title string, doc *document, source string, setting setting) *playground {
 	p := &playground{
 		env: env, title: title, doc: doc, editor: editor.New(lab.Language(doc.path), source),
-		trial: trial{work: env.Work, runner: env.Runner, setting: setting}, stepper: stepper.New(timeline.New(nil)), visited: -1,
+		trial: trial{work: env.Work, runner: env.Runner, setting: setting, function: env.Runner.Function}, stepper: stepper.New(timeline.New(nil)), visited: -1,
 	}
 	if at := entryPoint.FindStringIndex(source); at != nil {
 		p.editor.GoTo(strings.Count(source[:at[0]], "\n")+1, 0)
@@ -102,6 +107,8 @@ func (p *playground) Close() {
 		}
 	}
 	p.stopListening()
+	p.forgetImports()
+	p.listing.Cancel()
 	p.preparing.Cancel()
 	p.trial.close()
 }
@@ -109,8 +116,15 @@ func (p *playground) Close() {
 // Update implements [screen.Screen].
 func (p *playground) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	at := p.arrange(c)
-	if cmd, mine := p.finished(msg); mine {
+	if result, ok := p.listing.Finished(msg); ok {
+		p.complain(result.Err)
+		return p.offer(result.Value)
+	}
+	offered := runner.Choices(p.trial.err) != nil
+	if cmd, mine := p.finished(msg); mine && offered {
 		return screen.Do(cmd)
+	} else if mine {
+		return p.offer(runner.Choices(p.trial.err)).And(cmd)
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
@@ -144,6 +158,13 @@ func (p *playground) finished(msg tea.Msg) (cmd tea.Cmd, mine bool) {
 			return p.reload(), true
 		}
 		return tea.Batch(p.reload(), p.listen()), true
+	}
+	if result, ok := p.imported.Finished(msg); ok {
+		if result.Err != nil {
+			p.deaf = result.Err
+			return nil, true
+		}
+		return p.run(p.trial.asked.program.Source), true
 	}
 	if result, ok := p.preparing.Finished(msg); ok {
 		// The trial tells of its own failure, which is most often the same one.
@@ -184,7 +205,7 @@ func (p *playground) run(source string) tea.Cmd {
 	if p.exercise != nil {
 		p.trial.interrupt, p.trial.acts, p.trial.flipped = "", nil, false
 	}
-	return p.trial.start(p.doc.path, source)
+	return tea.Batch(p.watchImports(source), p.trial.start(p.doc.path, source))
 }
 
 // show puts up what the trial came to.
@@ -193,7 +214,8 @@ func (p *playground) show() tea.Cmd {
 	if p.trial.err == nil {
 		left := p.stepper.Timeline().At(p.stepper.Event())
 		p.stepper.Load(p.trial.shown.timeline)
-		if panes := besideEditor(p.trial.shown.timeline); !slices.Equal(panes, p.panes) { // else a zoom stays
+		p.set = pane.New(p.trial.shown.timeline)
+		if panes := besideEditor(p.set); !slices.Equal(panes, p.panes) { // else a zoom stays
 			p.panes = panes
 			p.stepper.Want(panes...)
 		}

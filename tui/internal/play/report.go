@@ -9,9 +9,11 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/tracer"
+	"reentry/tui/internal/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
+	"reentry/tui/internal/timeline"
 )
 
 // A finding is one thing that the report under the editor says. Its text is not
@@ -128,6 +130,9 @@ func (t *trial) progress() string {
 
 // failures says why the newest version gave no trace.
 func (p *playground) failures() []finding {
+	if runner.Choices(p.trial.err) != nil {
+		return []finding{{level: caution, label: "F chooses a function", text: p.trial.err.Error()}}
+	}
 	compile, ok := errors.AsType[*lab.CompileError](p.trial.err)
 	if !ok || len(compile.Problems) == 0 {
 		return []finding{{level: fault, text: p.trial.err.Error()}}
@@ -155,7 +160,9 @@ func (p *playground) warnings() []finding {
 		if e.Kind == tracer.Warning {
 			f.level = caution
 		}
-		if shown.about(e.Index) {
+		if e.File != "" {
+			f.label = timeline.LineIn(e.File, e.Line) + ", " + f.label
+		} else if shown.about(e.Index) {
 			f.line = moved.follow(e.Line)
 		}
 		if !slices.Contains(all, f) {

@@ -248,8 +248,33 @@ func (p *playground) listen() tea.Cmd {
 
 func (p *playground) stopListening() {
 	p.watched.Cancel()
-	if watcher := p.watcher; watcher != nil {
-		p.watcher = nil
+	p.release(p.watcher)
+	p.watcher = nil
+}
+
+// watchImports waits for a save of any file that a version of this one leads to.
+func (p *playground) watchImports(source string) tea.Cmd {
+	if p.forgetImports(); p.env.NoWatch || lab.Language(p.doc.path) != "js" {
+		return nil
+	}
+	program := lab.Program{File: p.doc.name(), Source: source, Path: p.doc.path}
+	watcher, err := watch.Files(filepath.Dir(p.doc.path), func() []string { return lab.Imports(program) })
+	if err != nil {
+		p.deaf = err
+		return nil
+	}
+	p.imports = watcher
+	return p.imported.Start(p.env.Work, func(ctx context.Context) (struct{}, error) { return struct{}{}, watcher.Wait(ctx) })
+}
+
+func (p *playground) forgetImports() {
+	p.imported.Cancel()
+	p.release(p.imports)
+	p.imports = nil
+}
+
+func (p *playground) release(watcher *watch.Watcher) {
+	if watcher != nil {
 		p.env.Work.Go(func() { _ = watcher.Close() }) // nothing is left to do about it
 	}
 }

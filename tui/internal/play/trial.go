@@ -40,10 +40,15 @@ type trial struct {
 
 	// The learner's changes to the setting, which outlast a save.
 	interrupt string
+	function  string
 	acts      []live.ActionMsg
 	flipped   bool // it has lines if the setting has none, or the reverse
 
 	early bool // see walk.Visit
+
+	// Those of the newest version. To find them, its imports are read.
+	interrupts []string
+	inForce    string
 
 	asked  attempt // the newest
 	shown  attempt // the newest that gave a trace
@@ -88,10 +93,17 @@ func (t *trial) act(action live.ActionMsg) tea.Cmd {
 	return tea.Batch(t.beat(), t.trace())
 }
 
-func (t *trial) ask() {
+// scenario returns the setting of the newest version, with the function that was chosen.
+func (t *trial) scenario() lessons.Scenario {
 	s := t.setting(t.asked.program)
-	if names, own := walk.Interrupts(s); t.interrupt != own && slices.Contains(names, t.interrupt) {
-		s.Interrupt = t.interrupt
+	s.Function = t.function
+	return s
+}
+
+func (t *trial) ask() {
+	s := t.scenario()
+	if t.interrupts, t.inForce = walk.Interrupts(s); t.interrupt != t.inForce && slices.Contains(t.interrupts, t.interrupt) {
+		s.Interrupt, t.inForce = t.interrupt, t.interrupt
 	}
 	s.Lines = s.Lines != t.flipped
 	for _, action := range t.acts {

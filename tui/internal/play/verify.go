@@ -10,7 +10,7 @@ import (
 func (p *playground) verify() screen.Next {
 	open := func() screen.Next {
 		p.grid = grid.New(p.env.Work, func() verify.Options {
-			return grid.Options(p.env.Runner, p.trial.setting(p.trial.asked.program))
+			return grid.Options(p.env.Runner, p.trial.scenario())
 		})
 		return screen.Push(p.grid)
 	}

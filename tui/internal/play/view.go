@@ -13,7 +13,6 @@ import (
 	"reentry/tui/internal/text"
 	"reentry/tui/internal/theme"
 	"reentry/tui/internal/timeline"
-	"reentry/tui/internal/walk"
 )
 
 // View implements [screen.Screen].
@@ -35,7 +34,6 @@ func (p *playground) View(c screen.Canvas) string {
 }
 
 func (p *playground) header(c screen.Canvas) string {
-	_, interrupt := walk.Interrupts(p.trial.asked.scenario)
 	state := p.stepper.Position(c)
 	switch {
 	case p.trial.running():
@@ -47,7 +45,8 @@ func (p *playground) header(c screen.Canvas) string {
 	if p.exercise != nil && p.exercise.Passed() {
 		title += " " + c.Theme.Paint(theme.Good, "✓")
 	}
-	return screen.Header(c, title, screen.Fact(c, "interrupt", interrupt), state)
+	return screen.Header(c, title, screen.Fact(c, "interrupt", p.trial.inForce),
+		screen.Fact(c, "function", timeline.Excerpt(p.trial.function, 24)), p.stepper.Collector(c), state)
 }
 
 func (p *playground) footer(c screen.Canvas, at layout) string {
@@ -62,6 +61,9 @@ func (p *playground) viewEditor(c screen.Canvas) []string {
 	if c.Height == 0 {
 		return nil
 	}
+	if p.inAnotherFile() {
+		return text.Paint(c.Theme, p.set.Draw(pane.Code, p.stepper.Event(), c.Width, c.Height, pane.View{}))
+	}
 	box := text.Box{Title: text.Safe(p.doc.name()), Note: "enter to edit", Focused: p.editing}
 	if path := text.Safe(p.doc.path); text.Width(path) < c.Width-20 {
 		box.Title = path
@@ -74,6 +76,13 @@ func (p *playground) viewEditor(c screen.Canvas) []string {
 		box.Note = fmt.Sprintf("editing  %d:%d", line, column)
 	}
 	return box.Draw(c.Theme, p.editor.View(c.Theme, p.marks(), p.editing), c.Width, c.Height)
+}
+
+// inAnotherFile reports whether an imported file stands in for the editor, while
+// the trace is there. At its end, where it opens, the editor is back.
+func (p *playground) inAnotherFile() bool {
+	t, event := p.stepper.Timeline(), p.stepper.Event()
+	return !p.editing && p.trial.err == nil && event < t.Len()-1 && t.At(event).Code().Imported != ""
 }
 
 // marks flags the lines of the current event, of the goroutines that are parked
@@ -102,7 +111,7 @@ func (p *playground) marks() map[int]editor.Mark {
 // currentLine returns the editor's line for the current event, or 0.
 func (p *playground) currentLine() int {
 	shown, event := p.trial.shown, p.stepper.Event()
-	if !shown.about(event) {
+	if !shown.about(event) || shown.timeline.At(event).Event.File != "" {
 		return 0
 	}
 	return mapLines(shown.program.Source, p.editor.Text()).follow(shown.timeline.At(event).Event.Line)
@@ -132,8 +141,8 @@ func (p *playground) viewTrace(c screen.Canvas) []string {
 
 // besideEditor returns a trace's usual panes, without those that the editor and
 // the report stand in for.
-func besideEditor(t *timeline.Timeline) []pane.Name {
-	return slices.DeleteFunc(pane.New(t).Defaults(), func(name pane.Name) bool {
+func besideEditor(set *pane.Set) []pane.Name {
+	return slices.DeleteFunc(set.Defaults(), func(name pane.Name) bool {
 		return name == pane.Code || name == pane.Warnings
 	})
 }

@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,7 +29,7 @@ type Runner struct {
 
 // Spec returns what the lab is to open for a scenario.
 func (r Runner) Spec(s lessons.Scenario) lab.Spec {
-	spec := lab.Spec{Program: Program(s.Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
+	spec := lab.Spec{Program: Program(r.placed(s).Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
 	spec.Stacks, spec.Lines, spec.Holders = true, s.Lines, !s.Lines // what watches variables would be a holder itself
 	if spec.Input, spec.Results = r.Input, r.Results; r.Input == nil && s.Input != "" {
 		spec.Input = json.RawMessage(s.Input)
@@ -36,7 +37,7 @@ func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	if len(s.Results) > 0 {
 		spec.Results = s.Results
 	}
-	spec.Runtime, spec.Function = r.Runtime, r.Function
+	spec.Runtime, spec.Function = cmp.Or(r.Runtime, s.Runtime), cmp.Or(s.Function, r.Function)
 	if r.InPlace {
 		spec.Dir, spec.RealTime = ".", true
 	}
@@ -77,7 +78,18 @@ func (r Runner) Run(ctx context.Context, s lessons.Scenario) (*tracer.Trace, err
 	if err != nil {
 		return nil, err
 	}
+	if err := r.Ready(s); err != nil {
+		return nil, err
+	}
 	return r.Lab.Run(ctx, r.Spec(s), actions...)
+}
+
+// Begin opens a session for a scenario, and does none of its actions.
+func (r Runner) Begin(ctx context.Context, s lessons.Scenario) (*lab.Session, error) {
+	if err := r.Ready(s); err != nil {
+		return nil, err
+	}
+	return r.Lab.Open(ctx, r.Spec(s))
 }
 
 // Open does a scenario's actions, and leaves the session open for more.
@@ -86,7 +98,7 @@ func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, err
 	if err != nil {
 		return nil, err
 	}
-	session, err := r.Lab.Open(ctx, r.Spec(s))
+	session, err := r.Begin(ctx, s)
 	if err != nil {
 		return nil, err
 	}

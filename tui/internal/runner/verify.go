@@ -17,7 +17,7 @@ const answerBudget = 2 * time.Second
 func (r Runner) Verify(ctx context.Context, s lessons.Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
 	spec := r.Spec(s)
 	opts := verify.Options{Lab: r.Lab, Program: Program(s.Newest()), Limits: r.Limits, Input: spec.Input, Results: spec.Results}
-	opts.Budget = answerBudget
+	opts.Budget, opts.Runtime = answerBudget, spec.Runtime
 	if opts.Program != spec.Program {
 		opts.Old = &spec.Program
 	}

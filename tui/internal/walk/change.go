@@ -12,7 +12,7 @@ import (
 // Interrupts returns those that a scenario can run under, and the one that it
 // does. A plain program has none.
 func Interrupts(s lessons.Scenario) (names []string, current string) {
-	names = lab.Interrupts(runner.Program(s.Program))
+	names, _ = lab.Spec{Program: runner.Program(s.Program), Runtime: s.Runtime}.Interrupts() // one that does not compile has none
 	switch {
 	case len(names) == 0:
 		return nil, ""

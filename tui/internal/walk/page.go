@@ -1,10 +1,12 @@
 package walk
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"reentry/lessons"
+	"reentry/sim/lab"
 	"reentry/tracer"
 	"reentry/tui/internal/pane"
 	"reentry/tui/internal/timeline"
@@ -19,6 +21,7 @@ const (
 	Other       // it tells of another run, though its event and claims are in this one too
 	Differs     // the run does not bear it out
 	Live        // the learner has acted on the run
+	Lacks       // the run needs something that is not installed
 )
 
 // A Page is all that there is to show of a beat.
@@ -34,7 +37,7 @@ type Page struct {
 	Switched     bool   // that has lines where the beat's has none, or the reverse
 
 	Scenario lessons.Scenario
-	Timeline *timeline.Timeline // nil until it is recorded, or if there is an Err
+	Timeline *timeline.Timeline // nil until it is recorded, or if it Lacks or has an Err
 	Err      error
 	Event    int // the event to show; -1 without a trace
 	Panes    []lessons.Pane
@@ -61,6 +64,10 @@ func (w *Walk) Page() Page {
 		Scenario: scenario, Timeline: shown.timeline, Err: shown.err, Event: -1, Panes: beat.Panes,
 		Question: w.question(shown.trace()), Changed: w.changed(), Switched: w.flipped,
 	}
+	if lack, lacks := errors.AsType[*lessons.LackError](p.Err); lacks {
+		p.Fit, p.Caveat, p.Err, p.Panes, p.Line = Lacks, lack.Text, nil, []lessons.Pane{lessons.PaneCode}, beat.Line
+		return p
+	}
 	holds := true
 	if t := shown.trace(); t != nil {
 		event, found := beat.Event(t)
@@ -79,6 +86,24 @@ func (w *Walk) Page() Page {
 		p.Line, p.Engine = beat.Line, engineOpening(beat, p)
 	}
 	return p
+}
+
+// WhyNotRun says why the page's run could not be made, or is empty.
+func (p Page) WhyNotRun() string {
+	switch {
+	case p.Fit == Lacks:
+		return p.Caveat
+	case p.Err != nil:
+		return "This could not be run: " + p.Err.Error()
+	}
+	return ""
+}
+
+// Unrun returns a timeline with the source alone, to show in place of a run.
+func Unrun(s lessons.Scenario) *timeline.Timeline {
+	return timeline.New(&tracer.Trace{Header: tracer.Header{
+		Language: lab.Language(s.Program.File), Runtime: s.Runtime, File: s.Program.File, Source: s.Program.Source,
+	}})
 }
 
 func engineOpening(beat lessons.Beat, p Page) pane.Opening {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,8 +35,35 @@ func File(path string) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	var target string
+	return start(aimAt(path))
+}
+
+// Files watches those that list names by absolute path, and asks it again after
+// each change. A file that is missing from it is seen once it is made, if that is
+// in the folder beside or in that of a file which was named before.
+func Files(beside string, list func() []string) (*Watcher, error) {
 	return start(func(notify *fsnotify.Watcher) (func(string) bool, error) {
+		var each []func(string) bool
+		for _, path := range list() {
+			if matters, err := aimAt(path)(notify); err == nil {
+				each = append(each, matters)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+		}
+		dir, err := filepath.EvalSymlinks(beside)
+		if err != nil {
+			return nil, err
+		}
+		return func(changed string) bool {
+			return slices.ContainsFunc(each, func(matters func(string) bool) bool { return matters(changed) })
+		}, notify.Add(dir)
+	})
+}
+
+func aimAt(path string) func(*fsnotify.Watcher) (func(string) bool, error) {
+	var target string
+	return func(notify *fsnotify.Watcher) (func(string) bool, error) {
 		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
 		if err != nil {
 			return nil, err
@@ -48,7 +76,7 @@ func File(path string) (*Watcher, error) {
 			return strings.EqualFold(changed, name) || strings.EqualFold(changed, target)
 		}
 		return matters, errors.Join(notify.Add(dir), notify.Add(filepath.Dir(cmp.Or(target, name))))
-	})
+	}
 }
 
 // Tree watches all that is in a folder, or comes to be, except hidden files and
@@ -91,7 +119,11 @@ func start(aim func(*fsnotify.Watcher) (func(string) bool, error)) (*Watcher, er
 // Wait returns when there has been a save since the last call, or since the
 // watcher was made. After an error, the watcher is of no more use.
 func (w *Watcher) Wait(ctx context.Context) error {
-	var rested <-chan time.Time
+	var (
+		rested <-chan time.Time
+		saved  bool
+		made   []string // which may matter, now that they are there
+	)
 	for {
 		select {
 		case event, open := <-w.notify.Events:
@@ -99,7 +131,11 @@ func (w *Watcher) Wait(ctx context.Context) error {
 				return fsnotify.ErrClosed
 			}
 			if event.Op != fsnotify.Chmod && w.matters(event.Name) {
-				rested = time.After(quiet)
+				rested, saved = time.After(quiet), true
+			} else if event.Has(fsnotify.Create) {
+				if made = append(made, event.Name); rested == nil {
+					rested = time.After(quiet)
+				}
 			}
 		case err, open := <-w.notify.Errors:
 			if !open {
@@ -108,11 +144,13 @@ func (w *Watcher) Wait(ctx context.Context) error {
 			if !errors.Is(err, fsnotify.ErrEventOverflow) {
 				return err
 			}
-			rested = time.After(quiet) // a save may be among the events that were lost
+			rested, saved = time.After(quiet), true // a save may be among the events that were lost
 		case <-rested:
 			var err error
-			w.matters, err = w.aim(w.notify)
-			return err
+			if w.matters, err = w.aim(w.notify); err != nil || saved || slices.ContainsFunc(made, w.matters) {
+				return err
+			}
+			rested, made = nil, nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}
