@@ -103,7 +103,7 @@ func TestEachStatementHasItsRun(t *testing.T) {
 	trace := run(t, lab.Spec{Program: project(t, "4", nil)("features.ts"), Function: "steps", Input: order, Lines: true})
 	var runs []int
 	for _, e := range eventsOf(trace, tracer.Line) {
-		if e.Line == 9 {
+		if e.Line == 9 && e.File == "" {
 			runs = append(runs, e.Run)
 		}
 	}

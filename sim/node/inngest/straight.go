@@ -21,6 +21,7 @@ func (f *flow) runStraight() {
 		if c := f.nextInScript(r, given); c != nil {
 			given[c] = true
 			if f.follow(r, c) {
+				f.emit(c.Event(tracer.Resume))
 				f.host.Call("inngest.give", r.order(c), &returned)
 			}
 		} else if !f.listen() {
@@ -31,6 +32,10 @@ func (f *flow) runStraight() {
 		}
 	}
 	r.await(r.stopped)
+	for c := f.nextInScript(r, given); c != nil; c = f.nextInScript(r, given) { // such as lost a race, and went on all the same
+		given[c] = true
+		f.follow(r, c)
+	}
 	f.stale = false // what the steps came to has been given already
 	f.act(r)
 }
@@ -70,7 +75,6 @@ func (f *flow) follow(r *request, c *call) bool {
 		}
 		_, again = r.Attempted(&c.Call, value, err)
 	}
-	f.emit(c.Event(tracer.Resume))
 	return true
 }
 

@@ -1,15 +1,19 @@
 package inngest_test
 
 import (
+	"flag"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"reentry/sim/lab"
 	"reentry/sim/verify"
 )
+
+var thorough = flag.Bool("thorough", false, "also verify the functions that take long")
 
 // verified returns verified.ts, with a mock for its payments.
 func verified(t testing.TB, version string) lab.Program {
@@ -22,7 +26,7 @@ func verified(t testing.TB, version string) lab.Program {
 
 func findings(t *testing.T, opts verify.Options) (codes []string) {
 	t.Helper()
-	opts.Input = order
+	opts.Input, opts.Budget = order, time.Hour // so that every schedule is tried
 	report, err := verify.Run(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)
@@ -34,25 +38,29 @@ func findings(t *testing.T, opts verify.Options) (codes []string) {
 	return codes
 }
 
-func TestVerify(t *testing.T) {
-	for _, c := range []struct {
-		version, function string
-		want              []string
-	}{
-		{"4", "unkeyed", []string{"repeated-effect"}},
-		{"4", "keyed", nil},
-		{"3", "outer", []string{"replay-differs"}},
-		{"3", "busy", nil},
-		{"4", "busy", nil},
-		{"4", "sealed", nil},
-		{"3", "flaky", nil},
+func TestVerifyFindsMistakes(t *testing.T) {
+	for _, c := range []struct{ version, function, want string }{
+		{"4", "unkeyed", "repeated-effect"},
+		{"4", "keyed", ""},
+		{"3", "outer", "replay-differs"},
 	} {
-		t.Run(c.function+c.version, func(t *testing.T) {
-			if got := findings(t, verify.Options{Program: verified(t, c.version), Function: c.function}); !slices.Equal(got, c.want) {
-				t.Errorf("found %q, want %q", got, c.want)
-			}
-		})
+		if got := findings(t, verify.Options{Program: verified(t, c.version), Function: c.function}); strings.Join(got, " ") != c.want {
+			t.Errorf("%s: found %q, want %q", c.function, got, c.want)
+		}
 	}
+}
+
+func TestVerifyGivesNoFalseAlarm(t *testing.T) {
+	if !*thorough {
+		t.Skip("this takes -thorough")
+	}
+	onEachVersion(t, func(t *testing.T, version string) {
+		for _, function := range []string{"busy", "sealed", "flaky"} {
+			if got := findings(t, verify.Options{Program: verified(t, version), Function: function}); got != nil {
+				t.Errorf("%s: found %q", function, got)
+			}
+		}
+	})
 }
 
 func TestVerifyFindsARenamedStep(t *testing.T) {
