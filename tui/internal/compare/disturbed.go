@@ -32,7 +32,7 @@ func alignShowing(shown verify.Showing, about verify.Finding) *alignment {
 	traces := [2]*tracer.Trace{shown.Trace, shown.Straight}
 	both := newAlignment([2]*timeline.Timeline{timeline.New(traces[0]), timeline.New(traces[1])}, alignDeeds(traces, shown.Findings))
 	both.disturbed = true
-	i := slices.IndexFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == about.Code && f.Line == about.Line })
+	i := slices.IndexFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == about.Code && f.File == about.File && f.Line == about.Line })
 	if i < 0 {
 		i = slices.IndexFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == about.Code })
 	}
@@ -43,10 +43,10 @@ func alignShowing(shown verify.Showing, about verify.Finding) *alignment {
 		return both
 	}
 	f := shown.Findings[i]
-	both.found = fmt.Sprintf("line %d: %s", f.Line, f.Text)
+	both.found = timeline.LineIn(f.File, f.Line) + ": " + f.Text
 	if len(shown.Findings) > 1 { // they may first part over another
 		both.opens = max(both.first, slices.IndexFunc(both.rows, func(r row) bool {
-			return r.parts && r.moved[0] && traces[0].At(int(r.at[0])).Line == f.Line
+			return r.parts && r.moved[0] && isAt(traces[0].At(int(r.at[0])), f)
 		}))
 	}
 	return both
@@ -112,8 +112,10 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 // blamed reports whether a finding says that an event's line gives other values. Elsewhere
 // they are no difference, for a step may return the time or a random number.
 func blamed(e tracer.Event, findings []verify.Finding) bool {
-	return slices.ContainsFunc(findings, func(f verify.Finding) bool { return f.Line == e.Line && f.Code != verify.RepeatedEffect })
+	return slices.ContainsFunc(findings, func(f verify.Finding) bool { return isAt(e, f) && f.Code != verify.RepeatedEffect })
 }
+
+func isAt(e tracer.Event, f verify.Finding) bool { return e.File == f.File && e.Line == f.Line }
 
 func deedOf(e tracer.Event, findings []verify.Finding) deed {
 	d := deed{kind: e.Kind, step: e.Step, repeat: e.Repeat}

@@ -12,6 +12,7 @@ import (
 	"reentry/sim/lab"
 	"reentry/sim/verify"
 	"reentry/tui/internal/runner"
+	"reentry/tui/internal/timeline"
 )
 
 // Caution is what the user is told as a search begins.
@@ -47,7 +48,7 @@ func Tell(ctx context.Context, opts verify.Options) ([]string, error) {
 	}
 	var told []string
 	for _, f := range report.Findings {
-		told = append(told, fmt.Sprintf("Line %d, %s: %s\nTo see it: %s.\nThe lesson on it is %s.", f.Line, f.Code, f.Text, actionsOf(f.Trial), f.Lesson()))
+		told = append(told, fmt.Sprintf("%s, %s: %s\nTo see it: %s.\nThe lesson on it is %s.", timeline.Capital(timeline.LineIn(f.File, f.Line)), f.Code, f.Text, actionsOf(f.Trial), f.Lesson()))
 	}
 	if wrong := b.wrong(); len(wrong) > 0 {
 		const most = 20

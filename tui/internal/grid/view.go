@@ -292,7 +292,7 @@ func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
 		return p
 	}
 	for i, f := range s.report.Findings {
-		at, head := spot{finding: i}, t.Paint(theme.Bad, fmt.Sprintf("line %d, %s", f.Line, text.Safe(f.Code)))
+		at, head := spot{finding: i}, t.Paint(theme.Bad, timeline.LineIn(f.File, f.Line)+", "+text.Safe(f.Code))
 		head = text.Spread(head, t.Paint(theme.Dim, "lesson: ")+f.Lesson(), width-2)
 		for _, line := range append([]string{screen.Row(t, head, width, at == s.at)}, text.Hang("  ", text.Safe(f.Text), width)...) {
 			p.mark(at, 0, width)

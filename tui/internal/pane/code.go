@@ -120,5 +120,5 @@ func (c scene) sayLine() []string {
 	if n < 1 || n > len(lines) {
 		return nil
 	}
-	return []string{fmt.Sprintf("L%s: %s", timeline.LineIn(c.Event.File, n)[1:], strings.TrimSpace(lines[n-1]))}
+	return []string{timeline.Capital(timeline.LineIn(c.Event.File, n)) + ": " + strings.TrimSpace(lines[n-1])}
 }

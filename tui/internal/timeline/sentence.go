@@ -30,20 +30,20 @@ func (s State) Sentence() string {
 		return s.interrupting()
 	case tracer.Resume:
 		if s.straight() {
-			return fmt.Sprintf("%s goes on from %s, with no replay.", capital(s.who()), s.step())
+			return fmt.Sprintf("%s goes on from %s, with no replay.", Capital(s.who()), s.step())
 		}
 		return fmt.Sprintf("The driver asks again, and %s goes on from where it stopped, with no replay.", s.who())
 	case tracer.Return:
 		return s.returning()
 	case tracer.Parked:
 		if e.Goroutine == 0 {
-			return fmt.Sprintf("%s is suspended at the %s%s.", capital(s.who()), Excerpt(e.State, valueWidth), onLine(e))
+			return fmt.Sprintf("%s is suspended at the %s%s.", Capital(s.who()), Excerpt(e.State, valueWidth), onLine(e))
 		}
 		return fmt.Sprintf("%s is parked%s. The runtime says: %s.", s.goroutine(), onLine(e), Excerpt(e.State, valueWidth))
 	case tracer.Exited:
 		return s.goroutine() + " has exited."
 	case tracer.Print:
-		return fmt.Sprintf("%s prints: %s", capital(s.who()), Excerpt(e.Text, messageWidth))
+		return fmt.Sprintf("%s prints: %s", Capital(s.who()), Excerpt(e.Text, messageWidth))
 	case tracer.GC, tracer.Finalized:
 		return s.collecting()
 	case tracer.Held:
@@ -176,7 +176,7 @@ var interruptions = map[string]string{
 
 func (s State) interrupting() string {
 	if s.straight() {
-		return fmt.Sprintf("%s waits for %s, as ordinary code would.", capital(s.who()), s.step())
+		return fmt.Sprintf("%s waits for %s, as ordinary code would.", Capital(s.who()), s.step())
 	}
 	how := cmp.Or(interruptions[s.Event.State], Excerpt(s.Event.State, valueWidth))
 	if s.t.JavaScript() && s.Event.State == "panic" {
@@ -186,7 +186,7 @@ func (s State) interrupting() string {
 	if s.Event.Step != "" {
 		where = " at " + s.step()
 	}
-	return fmt.Sprintf("%s is interrupted%s: %s.", capital(s.who()), where, how)
+	return fmt.Sprintf("%s is interrupted%s: %s.", Capital(s.who()), where, how)
 }
 
 func (s State) returning() string {
@@ -196,17 +196,17 @@ func (s State) returning() string {
 	}
 	switch {
 	case e.Code == "retried":
-		return fmt.Sprintf("%s throws%s: %s Inngest will try the function again.", capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
+		return fmt.Sprintf("%s throws%s: %s Inngest will try the function again.", Capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
 	case e.State == "error":
-		return fmt.Sprintf("%s returns an error%s: %s", capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
+		return fmt.Sprintf("%s returns an error%s: %s", Capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
 	case s.plain() && s.t.pending:
 		return "Nothing is left that could run, so the program exits while it still waits."
 	case s.plain():
 		return "The program reaches its end."
 	case e.Value != "":
-		return fmt.Sprintf("%s returns %s: %s is done.", capital(s.who()), Excerpt(e.Value, valueWidth), done)
+		return fmt.Sprintf("%s returns %s: %s is done.", Capital(s.who()), Excerpt(e.Value, valueWidth), done)
 	}
-	return capital(s.who()) + " returns: " + done + " is done."
+	return Capital(s.who()) + " returns: " + done + " is done."
 }
 
 func (s State) collecting() string {
@@ -274,6 +274,7 @@ func (s State) outside() string {
 	return fmt.Sprintf("Process %d ends: %s.", e.Process, Excerpt(e.State, valueWidth))
 }
 
-func capital(ascii string) string { return strings.ToUpper(ascii[:1]) + ascii[1:] }
+// Capital makes words that begin with an ASCII letter fit to open a sentence.
+func Capital(ascii string) string { return strings.ToUpper(ascii[:1]) + ascii[1:] }
 
 func fullStop(s string) string { return strings.TrimSuffix(s, ".") + "." }
