@@ -228,7 +228,7 @@ func TestGoAndJavaScriptPartAtTheCollector(t *testing.T) {
 	s.choose("JavaScript")
 	s.shows("2 leaked", "They first part here", "finalized")
 	s.Do("m")
-	for _, row := range []string{`park .*1 of 3 runs +3 of 5 +⚠ 2`, `goexit .*3 of 3 runs +5 of 5 +0`, `JavaScript .*1 of 3 runs +5 of 5 +n/a`} {
+	for _, row := range []string{`park .*1 of 3 runs +3 of 5 +⚠ 2`, `goexit .*3 of 3 runs +5 of 5 +0`, `JavaScript .*1 of 3 runs +5 of 5 Go's +n/a`} {
 		if !regexp.MustCompile(row).MatchString(s.Screen()) {
 			t.Errorf("no row matches %s:\n%s", row, s.Screen())
 		}

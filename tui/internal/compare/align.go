@@ -99,7 +99,7 @@ func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []mark {
 				continue
 			}
 		case tracer.GC:
-			if across.runtimes && e.State != "forced" { // each collector has its own times
+			if across.runtimes { // each collector has its own times, and needs its own number of rounds
 				continue
 			}
 		case tracer.MemoSave, tracer.MemoHit:
