@@ -6,7 +6,6 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja_nodejs/buffer"
-	"github.com/dop251/goja_nodejs/url"
 )
 
 // lazyGlobals has the file of node/ that provides each. It runs when one of them is first used.
@@ -55,12 +54,7 @@ func (h *host) provided(file, name string) goja.Value {
 }
 
 func (h *host) defineWebNatives() {
-	h.define(h.node, "urlModule", func(goja.FunctionCall) goja.Value {
-		module, exports := h.vm.NewObject(), h.vm.NewObject()
-		check(module.Set("exports", exports))
-		url.Require(h.vm, module)
-		return exports
-	})
+	h.defineURLNatives()
 	h.define(h.node, "toBytes", func(call goja.FunctionCall) goja.Value {
 		return h.vm.ToValue(h.vm.NewArrayBuffer(buffer.DecodeBytes(h.vm, call.Argument(0), call.Argument(1))))
 	})

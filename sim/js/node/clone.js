@@ -39,7 +39,7 @@ function copyOf(value, copies) {
   const clone = (inner) => copyOf(inner, copies);
   /** @type {<T>(copy: T) => T} */
   const remember = (copy) => (copies.set(value, copy), copy);
-  /** @type {(copy: object, key: string, enumerable: boolean) => void} */
+  /** @type {(copy: object, key: string, enumerable: boolean) => object} */
   const carry = (copy, key, enumerable) =>
     Object.defineProperty(copy, key, { value: clone(Reflect.get(value, key)), enumerable, writable: true, configurable: true });
 

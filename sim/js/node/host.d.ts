@@ -6,7 +6,9 @@ declare const host: {
   unsupported(text: string): void;
   needsNode(what: string): void;
   lacks(object: object, prefix: string, names: string): void;
-  urlModule(): { URL: typeof URL; URLSearchParams: typeof URLSearchParams };
+  urlModule(): { URLSearchParams: typeof URLSearchParams };
+  parseURL(url: string, base: string): Record<string, string> | null;
+  changeURL(href: string, part: string, value: string): Record<string, string>;
   toBytes(text: string, encoding: "utf8" | "base64"): ArrayBuffer;
   toText(bytes: Uint8Array, encoding: "utf8" | "base64" | "hex"): string;
   isUTF8(bytes: Uint8Array): boolean;

@@ -20,6 +20,24 @@ console.log(url.href, url.origin, url.host, url.pathname, JSON.stringify({ url }
 console.log(new URL("http://example.com:8080?a=1"));
 console.log(URL.canParse("nope"), URL.canParse("/a", "http://example.com"), `${new URLSearchParams({ a: 1, b: "x y" })}`, [...new URLSearchParams("?a=1&a=2")]);
 attempt(() => new URL("nope"));
+for (const [given, base] of [["users/", "https://api.example/v1/"], ["a%2Fb//c", "http://example.com:8080/x"], ["mailto:a@b.example"], ["//[::1]:80/?", "ws://a"]]) {
+  const { href, origin, hostname } = new URL(given, base);
+  console.log(href, origin, hostname);
+}
+const page = new URL("https://example.com/list?q=a%20b&page=1"), query = page.searchParams;
+console.log(page.search, query.get("q"));
+query.set("page", 2);
+Object.assign(page, { pathname: "/all/", port: 8443, hash: "end" });
+console.log(`${page}`);
+page.search = "?z=9&z=8";
+console.log(query.getAll("z"), query.has("q"), query.size);
+query.delete("z");
+const form = new URLSearchParams([["b", "2"], ["a", "1+1 ~*'!"], ["b", "1"], ["c", ""]]);
+form.sort();
+form.forEach((value, name) => console.log(name, value));
+form.set("b", 3);
+console.log(form, `${form}`, form.get("z"), Object.fromEntries(new URLSearchParams("a=1+2&b&=c&d=%zz&e=f=g")));
+console.log(page.href);
 
 const encoded = new TextEncoder().encode("é€😀"), decoder = new TextDecoder();
 console.log(encoded, new TextEncoder().encode("\ud800"), new TextEncoder().encode(), new TextEncoder().encodeInto("é€😀", new Uint8Array(7)));
