@@ -1,17 +1,20 @@
 package verify
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"reentry/sim"
+	"reentry/sim/lab"
 )
 
 // examineDeploy judges a life that began on the old code, by one that the new code had to itself.
-func examineDeploy(l, fresh *life, untyped bool) (found []Finding) {
+func (v *verifier) examineDeploy(ctx context.Context, l, fresh *life) (found []Finding, _ error) {
 	for _, w := range l.warnings {
 		if w.Code == "orphaned-step" || w.Code == changedShape {
 			f := l.warned(w)
@@ -25,14 +28,53 @@ func examineDeploy(l, fresh *life, untyped bool) (found []Finding) {
 			continue
 		}
 		if moved := movedTo(l, c, fresh); moved != nil {
-			return append(found, shifted(c, twin, moved))
+			return append(found, shifted(c, twin, moved)), nil
 		}
 		// Go's types show a changed shape as the result is read. JavaScript reads undefined, and goes on.
-		if change := shapeChange(decoded(c.saved.Value), decoded(twin.saved.Value)); untyped && change != "" && goesOnOtherwise(l, fresh) {
-			return append(found, reshaped(twin, change))
+		change, gone := shapeChange(decoded(c.saved.Value), decoded(twin.saved.Value))
+		if lab.Language(v.Program.File) == "go" || change == "" || !goesOnOtherwise(l, fresh) {
+			continue
+		}
+		if reads, err := v.readsField(ctx, c, gone); err != nil || !reads {
+			return append(found, reshaped(twin, change)), err
 		}
 	}
-	return found
+	return found, nil
+}
+
+// readsField reports whether the new code goes by a field that only the old code's result has.
+// Then it is ready for that shape, and goes on otherwise only since the value is another.
+func (v *verifier) readsField(ctx context.Context, old *call, field string) (bool, error) {
+	if field == "" {
+		return false, nil
+	}
+	const disguise = "_disguised"
+	conduct := func(result string) (string, error) {
+		probe := verifier{Options: v.Options, pool: v.pool}
+		probe.Results = map[string]json.RawMessage{}
+		maps.Copy(probe.Results, v.Results)
+		probe.Results[old.name()] = json.RawMessage(result)
+		l, err := probe.drive(ctx, schedule{seed: v.Seed})
+		if err != nil {
+			return "", err
+		}
+		done := []string{fmt.Sprint(l.outcome, l.result)}
+		for _, c := range l.calls {
+			if c.saved != nil {
+				done = append(done, fmt.Sprint(c.key, marks(l, c)))
+			}
+		}
+		slices.Sort(done)
+		return strings.ReplaceAll(fmt.Sprint(done), disguise, ""), nil // to hand a result on whole is not to read it
+	}
+	return v.stable.get("field of "+old.name()+old.saved.Value, func() (bool, error) {
+		with, err := conduct(old.saved.Value)
+		if err != nil {
+			return false, err
+		}
+		without, err := conduct(strings.ReplaceAll(old.saved.Value, encoded(field)+":", encoded(field+disguise)+":"))
+		return with != without, err
+	})
 }
 
 // marks are what a step can be known by, apart from its key.
@@ -71,32 +113,32 @@ func decoded(text string) (value any) { // any JSON at all
 }
 
 // shapeChange says how a value was retyped, or one of its fields renamed or retyped.
-func shapeChange(old, fresh any) string {
+// For a renamed field it gives the old name too.
+func shapeChange(old, fresh any) (change, gone string) {
 	switch {
 	case old == nil, fresh == nil:
-		return ""
+		return "", ""
 	case reflect.TypeOf(old) != reflect.TypeOf(fresh):
-		return fmt.Sprintf("it has %s where the new code makes %s", brief(encoded(old)), brief(encoded(fresh)))
+		return fmt.Sprintf("it has %s where the new code makes %s", brief(encoded(old)), brief(encoded(fresh))), ""
 	}
 	if list, ok := old.([]any); ok && len(list) > 0 && len(fresh.([]any)) > 0 {
 		return shapeChange(list[0], fresh.([]any)[0])
 	}
 	oldFields, _ := old.(map[string]any)
 	freshFields, _ := fresh.(map[string]any)
-	gone := ""
 	for _, name := range slices.Sorted(maps.Keys(oldFields)) {
 		if value, kept := freshFields[name]; !kept {
 			gone = name
-		} else if change := shapeChange(oldFields[name], value); change != "" {
-			return "in its field " + name + ", " + change
+		} else if change, inner := shapeChange(oldFields[name], value); change != "" {
+			return "in its field " + name + ", " + change, inner
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(freshFields)) {
 		if _, had := oldFields[name]; !had && gone != "" {
-			return fmt.Sprintf("it has the field %s where the new code makes %s", gone, name)
+			return fmt.Sprintf("it has the field %s where the new code makes %s", gone, name), gone
 		}
 	}
-	return ""
+	return "", ""
 }
 
 func encoded(value any) string {

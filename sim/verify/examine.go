@@ -16,7 +16,9 @@ import (
 // examine returns what a life shows to be wrong.
 func (v *verifier) examine(ctx context.Context, l, undisturbed *life) (found []Finding, err error) {
 	if l.trial.FromOld {
-		found = examineDeploy(l, undisturbed, lab.Language(v.Program.File) != "go")
+		if found, err = v.examineDeploy(ctx, l, undisturbed); err != nil {
+			return nil, err
+		}
 	} else {
 		found = append(repeatedEffects(l), warningsOf(l)...)
 		difference, err := v.difference(ctx, l, !slices.ContainsFunc(found, func(f Finding) bool { return f.Code == nondeterminism }))

@@ -146,6 +146,7 @@ func (r *reading) note(e tracer.Event) {
 		c = r.callFor(e)
 		c.saved, c.early = new(e), r.processes == 0
 		delete(r.executing, c)
+		r.batch = slices.DeleteFunc(r.batch, func(found *call) bool { return found == c }) // as when its result was given
 		_, _ = fmt.Fprintf(r.saves, "%s%q %d %q %q;", r.moves, e.Step, e.Repeat, e.Value, e.Text)
 		r.moves = ""
 	case tracer.Clock:

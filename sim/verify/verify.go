@@ -75,7 +75,7 @@ type verifier struct {
 	pool *lab.Pool
 
 	references memoized[string, *life]
-	stable     memoized[string, bool] // by cause, whether a difference inside a step is more than chance
+	stable     memoized[string, bool] // by cause, what further runs have made of a difference
 
 	mu         sync.Mutex
 	candidates []Finding

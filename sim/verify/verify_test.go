@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -107,6 +108,15 @@ func TestTheBudgetEndsTheSearch(t *testing.T) {
 	opts := optionsFor("w.js", keyless)
 	opts.Budget = time.Nanosecond
 	if c := verified(t, opts).Coverage; c.Tried >= c.Planned || !strings.Contains(c.String(), "for which there was no time") {
+		t.Error(c)
+	}
+}
+
+func TestAGivenResultIsNotParallelToTheNextStep(t *testing.T) {
+	t.Parallel()
+	opts := optionsFor("w.js", `async function workflow(step) { await step.run("a", () => 1); await step.run("b", () => 2) }`)
+	opts.Results = map[string]json.RawMessage{"a": []byte("3")}
+	if c := verified(t, opts).Coverage; c.ByFault[verify.Reordered] != 0 {
 		t.Error(c)
 	}
 }
