@@ -15,6 +15,11 @@ import (
 func (s *Session) Do(ctx context.Context, a Action) error {
 	s.acting.Lock()
 	defer s.acting.Unlock()
+	defer s.tellUnheard(false)
+	return s.do(ctx, a)
+}
+
+func (s *Session) do(ctx context.Context, a Action) error {
 	if s.closing.Err() != nil {
 		return errors.New("the session is closed")
 	}
@@ -45,7 +50,6 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 		}
 		s.disarm()
 	}
-	s.tellUnheard(false)
 	s.recordSources()
 	return err
 }
@@ -53,13 +57,13 @@ func (s *Session) Do(ctx context.Context, a Action) error {
 // Finish does a session's last actions, and then warns of each crash, failure
 // and given result whose step has not come up.
 func (s *Session) Finish(ctx context.Context, actions ...Action) error {
+	s.acting.Lock()
+	defer s.acting.Unlock()
 	for _, action := range actions {
-		if err := s.Do(ctx, action); err != nil {
+		if err := s.do(ctx, action); err != nil {
 			return err
 		}
 	}
-	s.acting.Lock()
-	defer s.acting.Unlock()
 	s.disarm()
 	return nil
 }

@@ -16,7 +16,7 @@ func Names(name string, known []string) []string {
 	}
 	near := slices.DeleteFunc(slices.Clone(known), func(k string) bool {
 		abbreviates := len(name) > 1 && strings.Contains(k, name)
-		return !abbreviates && Distance(name, strings.ToLower(k)) > max(1, len(name)/3)
+		return !abbreviates && Distance(name, strings.ToLower(k)) > max(1, (len(name)+1)/3)
 	})
 	slices.SortStableFunc(near, func(a, b string) int { return Distance(name, a) - Distance(name, b) })
 	return near[:min(len(near), most)]

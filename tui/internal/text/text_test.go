@@ -20,7 +20,8 @@ func TestSafe(t *testing.T) {
 		"a\u202eb\u2066":     `a\u202eb\u2066`,
 		"\xff\xe6\xad\ufffd": `\xff\xe6\xad` + "\ufffd",
 		"\ta\t步\tb":          "    a   步  b",
-		"\u2764\ufe0f 👍🏽":    "\u2764 👍",
+		"\u2764\ufe0f 👍🏽":    "\u2764\ufe0f 👍🏽",
+		"👨\u200d💻":           "👨\u200d💻",
 	} {
 		if got := Safe(in); got != want {
 			t.Errorf("Safe(%q) = %q, want %q", in, got, want)
