@@ -17,26 +17,41 @@ import (
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	var format, output string
+	var format, output, site, agenda string
 	cmd := &cobra.Command{
 		Use:   "export LESSON|TRACE",
 		Short: "Turn a lesson or a saved trace into a file to hand out",
 		Long: `Turn a lesson, or a trace that reentry run --json saved, into a page that steps
 with the keyboard (html), an asciicast (cast), a handout (md) or Chrome trace
-JSON (perfetto). A failed export leaves an existing file as it was.`,
+JSON (perfetto). A failed export leaves an existing file as it was.
+
+In place of LESSON, --agenda exports a whole talk. --site writes the course, or
+that agenda, as a web site.`,
 		Example: `  reentry export replay --format html -o replay.html
-  reentry export order.jsonl --format perfetto -o order.json`,
-		Args:              takes(1, 1),
+  reentry export order.jsonl --format perfetto -o order.json
+  reentry export --agenda talk -o talk.md
+  reentry export --site public`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if site != "" || agenda != "" {
+				return takes(0, 0)(cmd, args)
+			}
+			return takes(1, 1)(cmd, args)
+		},
 		ValidArgsFunction: a.completeOrFile(lessonIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if site != "" && format+output != "" {
+				return usagef("--site writes pages into %s, so it takes neither -o nor --format", site)
+			} else if site != "" {
+				return a.exportSite(cmd.Context(), site, agenda)
+			}
 			chosen, err := formatFor(format, output)
 			if err != nil {
 				return err
 			}
-			if sameFile(args[0], output) {
+			if agenda == "" && sameFile(args[0], output) {
 				return usagef("%s is the trace itself: give -o another name", output)
 			}
-			material, err := a.material(cmd.Context(), args[0])
+			material, err := a.material(cmd.Context(), chosen, agenda, args)
 			if err != nil {
 				return err
 			}
@@ -49,8 +64,48 @@ JSON (perfetto). A failed export leaves an existing file as it was.`,
 	}
 	cmd.Flags().StringVar(&format, "format", "", "`NAME` of the format: "+oneOf(formatNames())+"; by default the one that FILE's name ends in")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, or with - to standard output")
+	cmd.Flags().StringVar(&site, "site", "", "write an index and a page for each lesson into `DIR`")
+	cmd.Flags().StringVar(&agenda, "agenda", "", "export the beats of the agenda `NAME`")
 	completeFlag(cmd, "format", formatNames()...)
+	_ = cmd.MarkFlagDirname("site") // the flag is there
+	_ = cmd.RegisterFlagCompletionFunc("agenda", func(cmd *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
+		return a.complete(agendaNames)(cmd, nil, begun)
+	})
 	return cmd
+}
+
+// exportSite writes nothing until every page is made, and none would replace a file of the user's.
+func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
+	talk, err := a.talk(agenda, nil)
+	if err != nil {
+		return err
+	}
+	a.warn(talk.Course)
+	site, err := export.NewSite(talk.Course, talk.Agenda)
+	if err != nil {
+		return err
+	}
+	if err := site.CheckFolder(dir); err != nil {
+		return err
+	}
+	done := showWait("Running the lessons")
+	pages, err := site.Pages(ctx, a.runner().Run)
+	done()
+	if err != nil {
+		return err
+	}
+	if err := site.CheckFolder(dir); err != nil { // again, since the runs took a while
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, page := range pages {
+		if err := deliver(filepath.Join(dir, page.Name), page.Data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func formatNames() []string {
@@ -76,18 +131,29 @@ func formatFor(name, output string) (export.Format, error) {
 	return export.Format{}, &lessons.UnknownError{What: "format", Name: name, Known: formatNames()}
 }
 
-// material takes a name for a lesson's ID first, and else for a trace's file.
-func (a *app) material(ctx context.Context, name string) (*export.Material, error) {
+// material takes an argument for a lesson's ID first, and else for a trace's file.
+func (a *app) material(ctx context.Context, format export.Format, agenda string, args []string) (*export.Material, error) {
 	c, err := a.course()
 	if err != nil {
 		return nil, err
 	}
+	maker := export.Maker{Course: c, Run: a.runner().Run, Others: format.Compares}
+	if agenda != "" {
+		talk, err := c.Agenda(agenda)
+		if err != nil {
+			return nil, err
+		}
+		a.warn(c)
+		defer showWait("Running " + talk.Name)()
+		return maker.Agenda(ctx, talk)
+	}
+	name := args[0]
 	lesson, unknown := c.Lesson(name)
 	switch {
 	case unknown == nil:
 		a.warn(c)
 		defer showWait("Running " + lesson.ID)()
-		return export.OfLesson(ctx, lesson, a.runner().Run)
+		return maker.Lesson(ctx, lesson)
 	case !exists(name) && filepath.Ext(name) == "":
 		return nil, unknown
 	}

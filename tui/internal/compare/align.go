@@ -25,6 +25,21 @@ func align(a, b *tracer.Trace) []row {
 	return alignMarks([2][]mark{marksOf(a, across, seed), marksOf(b, across, seed)})
 }
 
+// Partners returns, for each event of a, the event that b has got to by then.
+// The two end together.
+func Partners(a, b *tracer.Trace) []int {
+	var partners []int
+	for _, r := range align(a, b) {
+		if r.moved[0] {
+			partners = append(partners, int(r.at[1]))
+		}
+	}
+	if len(partners) > 0 {
+		partners[len(partners)-1] = b.Len() - 1
+	}
+	return partners
+}
+
 func alignMarks(marks [2][]mark) []row {
 	rows := make([]row, 0, max(len(marks[0]), len(marks[1])))
 	at := [2]int32{-1, -1}

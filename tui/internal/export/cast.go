@@ -53,7 +53,7 @@ func cast(m *Material) ([]byte, error) {
 	}
 	f.write(ansi.HideCursor + ansi.EraseEntireScreen)
 	for i, b := range m.beats {
-		if !m.lesson {
+		if !m.isLesson() {
 			for _, event := range b.stops(-1, b.Len()-1, mostCastEvents) {
 				frame, _ := m.frame(i, event, 0)
 				f.show(frame, eventPause)
@@ -102,7 +102,7 @@ func (m *Material) frame(index, event, page int) (lines []string, pages int) {
 	look, b := theme.Dark, m.beats[index]
 	set, plan, pages := b.set, pane.Plan{Panes: b.panes}, 1
 	where := b.position(event)
-	if m.lesson {
+	if m.isLesson() {
 		plan.Narration = func(width int) int { return len(markdown.Render(look, b.prose, width)) }
 		where = fmt.Sprintf("beat %d/%d   %s", index+1, len(m.beats), where)
 	}

@@ -3,11 +3,8 @@
 package export
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"reentry/lessons"
 	"reentry/tracer"
@@ -23,22 +20,28 @@ type Format struct {
 	Name      string
 	Extension string
 	Render    func(*Material) ([]byte, error)
+	Compares  bool // it shows the runs that [Maker.Others] adds
 }
 
 // Formats lists them all.
 var Formats = []Format{
-	{"html", ".html", page},
-	{"cast", ".cast", cast},
-	{"md", ".md", handout},
-	{"perfetto", ".json", perfetto},
+	{"html", ".html", page, true},
+	{"cast", ".cast", cast, false},
+	{"md", ".md", handout, false},
+	{"perfetto", ".json", perfetto, false},
 }
 
-// Material is what is exported: the beats of a lesson, or a trace as a single beat.
+// Material is what is exported: the beats of a lesson or a talk, or a trace as a single beat.
 type Material struct {
 	title, summary string // safe
-	lesson         bool
 	beats          []beat
+
+	course    *lessons.Course // nil for a trace
+	place     string          // under which a browser keeps the reader's progress in the course
+	exercises []*lessons.Exercise
 }
+
+func (m *Material) isLesson() bool { return m.course != nil }
 
 type beat struct {
 	*recording
@@ -46,13 +49,18 @@ type beat struct {
 	opens pane.View // where the code and the engine open at that event
 	panes []pane.Name
 
-	title string // safe
-	prose string // Markdown, with the options of a prediction
+	title   string // safe
+	prose   string // Markdown, with the options of a prediction
+	chapter string // safe: in a talk, the title of the lesson that begins here
+
+	id         string
+	question   *walk.Question
+	narrations []string // HTML: with no guess, and then with each option guessed. A twin has none
+	label      string   // the interrupt, or a twin's language
+	others     []beat
 }
 
-func beatOf(p walk.Page, r *recording) beat {
-	return beat{recording: r, event: p.Event, opens: pane.View{Line: p.Line, Engine: p.Engine}, panes: p.Panes, title: text.Safe(p.Title), prose: proseOf(p)}
-}
+func (b beat) asks() bool { return b.question != nil && !b.question.Revealed }
 
 func (b beat) view(event int) pane.View {
 	if event != b.event {
@@ -78,62 +86,6 @@ func OfTrace(trace *tracer.Trace) *Material {
 	r.name = r.Title()
 	only := beat{recording: r, event: -1, panes: slices.Concat(r.set.Defaults(), r.set.Extras())}
 	return &Material{title: r.name, summary: r.Outcome(), beats: []beat{only}}
-}
-
-// OfLesson runs each scenario that a lesson's beats are about, and returns its material.
-func OfLesson(ctx context.Context, lesson *lessons.Lesson, run lessons.Runner) (*Material, error) {
-	m := &Material{title: text.Safe(lesson.Title), summary: text.Safe(lesson.Summary), lesson: true}
-	w, recordings := walk.New(lesson), map[*timeline.Timeline]*recording{}
-	for more := true; more; more = w.Go(w.Index() + 1) {
-		for _, s := range w.Missing() {
-			trace, err := run(ctx, s)
-			if errors.As(err, new(*lessons.LackError)) {
-				w.Record(s, nil, err)
-				continue
-			} else if err != nil {
-				return nil, fmt.Errorf("running %s: %w", s.Name, err)
-			}
-			t := timeline.New(trace)
-			recordings[t] = record(nameOf(s), t)
-			w.Record(s, t, nil)
-		}
-		p := w.Page()
-		if p.Fit == walk.Lacks {
-			p.Timeline = walk.Unrun(p.Scenario)
-			recordings[p.Timeline] = record(nameOf(p.Scenario), p.Timeline)
-		} else if p.Fit != walk.Fits {
-			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", w.Index()+1, lesson.ID)
-		}
-		m.beats = append(m.beats, beatOf(p, recordings[p.Timeline]))
-	}
-	return m, nil
-}
-
-func nameOf(s lessons.Scenario) string {
-	var actions []string
-	for _, action := range s.Actions {
-		actions = append(actions, action.Text)
-	}
-	if slices.Equal(actions, []string{"run"}) {
-		return s.Name
-	}
-	return s.Name + ": " + strings.Join(actions, ", ")
-}
-
-func proseOf(p walk.Page) string {
-	prose := strings.TrimSpace(p.Prose)
-	switch q := p.Question; {
-	case p.Fit == walk.Lacks:
-		prose = p.Caveat + "\n\n> " + strings.ReplaceAll(prose, "\n", "\n> ")
-	case p.Asking():
-		prose = "**Predict.**\n\n" + prose + "\n"
-		for i, option := range q.Options {
-			prose += fmt.Sprintf("\n%d. %s", i+1, option.Text)
-		}
-	case q != nil && q.Answer != walk.None:
-		prose = fmt.Sprintf("**The run says:** %s\n\n%s", q.Options[q.Answer].Text, prose)
-	}
-	return strings.Join(text.SafeLines(prose), "\n")
 }
 
 // stops returns the events from one to another, in order, or about most of them

@@ -27,7 +27,7 @@ type sheet struct {
 func handout(m *Material) ([]byte, error) {
 	s := sheet{drawn: map[*recording]bool{}}
 	s.add("# "+literal(m.title), literal(m.summary))
-	if m.lesson {
+	if m.isLesson() {
 		s.lesson(m)
 	} else {
 		s.trace(m.beats[0])
@@ -44,9 +44,14 @@ func (s *sheet) add(blocks ...string) {
 }
 
 func (s *sheet) lesson(m *Material) {
+	level := "## "
 	for _, b := range m.beats {
+		if b.chapter != "" {
+			s.add("## " + literal(b.chapter))
+			level = "### "
+		}
 		if b.title != "" {
-			s.add("## " + literal(b.title))
+			s.add(level + literal(b.title))
 		}
 		if slices.Contains(b.panes, pane.Code) {
 			s.code(b, b.event)
@@ -63,6 +68,9 @@ func (s *sheet) lesson(m *Material) {
 			s.add("## The runs of " + literal(b.name))
 			s.pictures(b, []pane.Name{pane.Runs}, b.Len()-1)
 		}
+	}
+	if m.beats[0].chapter != "" {
+		s.add("## Go on from here", onward(m.course, m.exercises))
 	}
 }
 

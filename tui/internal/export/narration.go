@@ -28,8 +28,8 @@ func narration(p walk.Page) string {
 	if title := heading(p); title != "" {
 		b.WriteString("<h2>" + escaped(title) + "</h2>")
 	}
-	if p.Err != nil {
-		b.WriteString(`<p class="red">✗ This could not be run: ` + escaped(p.Err.Error()) + "</p>")
+	if p.Err != nil { // which may name the speaker's own files
+		b.WriteString(`<p class="red" lang="en">✗ This could not be run.</p>`)
 	}
 	if p.Fit != walk.Fits {
 		b.WriteString(`<p class="yellow" lang="en">⚠ ` + escaped(p.Caveat) + "</p>")

@@ -2,164 +2,120 @@ package export
 
 import (
 	"bytes"
-	_ "embed"
+	"cmp"
+	"embed"
 	"fmt"
 	"html/template"
-	"slices"
 	"strings"
+	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-
-	"reentry/assets"
-	"reentry/tui/internal/pane"
+	"reentry/lessons"
+	"reentry/tui/internal/markdown"
 	"reentry/tui/internal/text"
 )
 
-const (
-	wideColumns, phoneColumns = 104, 48
-	mostWideRows              = 32
+// Install says in Markdown how to get the program.
+const Install = "With Go 1.26, run `go install .` in the folder of its source. Or take the program from a release's archive: it needs nothing else."
 
-	mostTraceFrames = 400
-	mostBeatFrames  = 100
-)
+// printedRows is the most of a pane that goes with a beat on paper.
+const printedRows = 30
 
-var (
-	//go:embed page.html
-	pageSource string
-	//go:embed page.css
-	pageStyle string
-	//go:embed page.js
-	pageScript string
-)
+//go:embed web
+var web embed.FS
+
+var layouts = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"safe":     text.Safe,
+		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
+		"style":    func() template.CSS { return template.CSS(Style() + source("page.css")) },
+		"script":   func(name string) template.JS { return template.JS(standalone(name)) },
+	}).ParseFS(web, "web/*.html"))
+})
+
+func source(name string) string {
+	content, _ := web.ReadFile("web/" + name) // it is embedded
+	return string(content)
+}
+
+// standalone returns a script with the module that it imports in place of the
+// import, since a page in a folder may not load one.
+func standalone(name string) string {
+	_, script, _ := strings.Cut(source(name), `from "./progress.js";`)
+	return source("progress.js") + script
+}
+
+// A head is what every page begins with.
+type head struct {
+	Title, Lang string
+	Pack        string // under which progress is kept
+}
+
+func headOf(title string, c *lessons.Course) head {
+	if c == nil {
+		return head{Title: title, Lang: "en"}
+	}
+	return head{title, cmp.Or(c.Lang, "en"), c.Pack}
+}
 
 type pageData struct {
-	Title, Summary string
-	Lesson         bool
-	Sections       []section
-	Style          template.CSS
-	Script         template.JS
-	Player         player
+	Head            head
+	Summary, Onward string
+	Place           string // empty for a trace
+	Sections        []section
+	Player          *player
+	Links           links
 }
 
-// A section is what a beat has in the page itself, and so without the script.
+// links lead to the rest of a site. A page on its own has none.
+type links struct{ Index, Next *link }
+
+type link struct{ Title, Address string }
+
+// A section is a beat on paper, or without the script.
 type section struct {
-	Title   string
-	Prose   template.HTML
-	Picture string
+	Number           int
+	Chapter          string
+	Asks             bool
+	Narration, Panes template.HTML
 }
 
-// A player is what the page's script draws from. Frames have most of their
-// lines in common, so each line is stored once.
-type player struct {
-	Columns [2]int     `json:"columns"`
-	Beats   []beatReel `json:"beats"`
-	Reels   [][]frame  `json:"reels"`
-	Lines   [][]piece  `json:"lines"`
+func page(m *Material) ([]byte, error) { return linkedPage(m, links{}) }
 
-	lineIDs map[string]int
-	reelIDs map[reelKey]int
-}
-
-type beatReel struct {
-	Reel  int `json:"reel"`
-	Frame int `json:"frame"`
-}
-
-type reelKey struct {
-	of     *recording
-	panes  string
-	events string
-}
-
-type frame struct {
-	Position string   `json:"position"`
-	Sentence string   `json:"sentence"`
-	Pictures [2][]int `json:"pictures"` // lines, at each of the player's widths
-}
-
-func page(m *Material) ([]byte, error) {
-	data := pageData{
-		Title: m.title, Summary: m.summary, Lesson: m.lesson, Script: template.JS(pageScript),
-		Style:  template.CSS(variables(assets.Dark) + "@media (prefers-color-scheme: light), print {" + variables(assets.Light) + "}" + hueClasses() + pageStyle),
-		Player: player{Columns: [2]int{wideColumns, phoneColumns}, lineIDs: map[string]int{}, reelIDs: map[reelKey]int{}},
-	}
-	renderer := goldmark.New(goldmark.WithExtensions(extension.Table, extension.CJK)) // it drops raw HTML
-	for _, b := range m.beats {
-		var prose strings.Builder
-		if err := renderer.Convert([]byte(b.prose), &prose); err != nil {
-			return nil, err
+func linkedPage(m *Material, to links) ([]byte, error) {
+	data := pageData{Head: headOf(m.title, m.course), Summary: m.summary, Place: m.place, Player: newPlayer(m), Links: to}
+	drawn := newMarkup()
+	for i, b := range m.beats {
+		narration, event, rows := "", b.Len()-1, mostRows
+		if m.isLesson() {
+			narration, event, rows = b.narrations[0], b.event, printedRows
 		}
-		most, pictured := mostBeatFrames, b.event
-		if !m.lesson {
-			most, pictured = mostTraceFrames, b.Len()-1
-		}
-		picture := strings.Join(unstyled(b.stacked(b.panes, pictured, phoneColumns)), "\n")
-		data.Sections = append(data.Sections, section{b.title, template.HTML(prose.String()), picture})
-		data.Player.add(b, most)
+		panes := drawn.html(drawn.panes(b, event, shape{true, rows}))
+		data.Sections = append(data.Sections, section{i + 1, b.chapter, b.asks(), template.HTML(narration), template.HTML(panes)})
 	}
-	layout, err := template.New("page").Parse(pageSource)
-	if err != nil {
-		return nil, err
+	if m.isLesson() {
+		data.Onward = onward(m.course, m.exercises)
 	}
 	var out bytes.Buffer
-	err = layout.Execute(&out, data)
+	err := layouts().ExecuteTemplate(&out, "page.html", data)
 	return out.Bytes(), err
 }
 
-func (p *player) add(b beat, most int) {
-	events := b.stops(-1, b.Len()-1, most)
-	at, found := slices.BinarySearch(events, b.event)
-	if !found {
-		events = slices.Insert(events, at, b.event)
+// onward says in Markdown how to go on in a terminal.
+func onward(c *lessons.Course, exercises []*lessons.Exercise) string {
+	command := "reentry"
+	if c.Pack != "" {
+		command += " --pack FOLDER"
 	}
-	key := reelKey{b.recording, fmt.Sprint(b.panes), fmt.Sprint(events)}
-	if b.opens != (pane.View{}) { // one of its frames is its own
-		key.events += fmt.Sprint(b.event, b.opens)
+	advice := "To change the code and run it, install `reentry`. " + Install
+	if c.Pack != "" {
+		advice += " `FOLDER` is your copy of this pack."
 	}
-	if _, drawn := p.reelIDs[key]; !drawn {
-		p.reelIDs[key] = len(p.Reels)
-		p.Reels = append(p.Reels, p.reel(b, events))
+	if len(exercises) == 0 {
+		return advice + "\n\nThere is no exercise here. `" + command + "` opens the course, where `p` takes a lesson's code to the playground."
 	}
-	p.Beats = append(p.Beats, beatReel{p.reelIDs[key], at})
-}
-
-func (p *player) reel(b beat, events []int) []frame {
-	layout := shortestLayout(b.set, b.panes)
-	frames := make([]frame, len(events))
-	for i, event := range events {
-		wide := append(b.set.Picture(layout, event, b.view(event)), b.stacked(layout.Hidden, event, wideColumns)...)
-		frames[i] = frame{b.position(event), b.At(event).Sentence(), [2][]int{p.store(wide), p.store(b.stacked(b.panes, event, phoneColumns))}}
+	advice += "\n\nThen practise:\n"
+	for _, e := range exercises {
+		advice += fmt.Sprintf("\n- %s: `%s play %s`", literal(text.Safe(e.Title)), command, e.ID)
 	}
-	return frames
-}
-
-// shortestLayout returns the lowest layout in which each pane has its height,
-// or else the highest that a browser's window is likely to hold.
-func shortestLayout(set *pane.Set, names []pane.Name) pane.Layout {
-	for rows := 3; ; rows++ {
-		layout := set.Arrange(pane.Plan{Panes: names}, wideColumns, rows)
-		cramped := slices.ContainsFunc(layout.Slots, func(slot pane.Slot) bool { return slot.H < set.Height(slot.Name, slot.W) })
-		if rows == mostWideRows || len(layout.Hidden) == 0 && !cramped {
-			return layout
-		}
-	}
-}
-
-func (p *player) store(picture []text.Line) []int {
-	var ids []int
-	for _, line := range picture {
-		drawn := pieces(line)
-		var key strings.Builder
-		for _, piece := range drawn {
-			key.WriteString(piece[0] + "\n" + piece[1] + "\n")
-		}
-		id, stored := p.lineIDs[key.String()]
-		if !stored {
-			id = len(p.Lines)
-			p.lineIDs[key.String()], p.Lines = id, append(p.Lines, drawn)
-		}
-		ids = append(ids, id)
-	}
-	return ids
+	return advice
 }
