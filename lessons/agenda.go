@@ -86,6 +86,15 @@ func (l *loader) agendaItem(c *Course, e entry) (AgendaItem, bool) {
 	return item, true
 }
 
+// Whole returns the item that shows every beat of a lesson.
+func (l *Lesson) Whole() AgendaItem {
+	item := AgendaItem{Lesson: l}
+	for i := range l.Beats {
+		item.Beats = append(item.Beats, i)
+	}
+	return item
+}
+
 // choose returns the beats that have a label, or are in a range counted from 1.
 func (l *Lesson) choose(word string) []int {
 	first, last := 0, 0

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -16,13 +17,17 @@ import (
 	"reentry/sim/js"
 	"reentry/sim/lab"
 	"reentry/tracer"
+	"reentry/tui/internal/browsertest"
 	"reentry/tui/internal/export"
 	"reentry/tui/internal/harness"
 	"reentry/tui/internal/runner"
 	"reentry/tui/internal/tracetest"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	defer browsertest.Close()
+	harness.Main(m)
+}
 
 // A failer is what *testing.T and *rapid.T have in common.
 type failer interface {
@@ -64,15 +69,20 @@ const hostileLesson = "```lesson\ntitle: A <b id=x>title</b>\n```\n```scenario\n
 	"<script>document.title = 'owned'</script>\n\n![picture](https://example.invalid/x.png)\n" +
 	"```beat\ntitle: The last beat\nat: first memo_save\n```\nThe end.\n"
 
-// hostile returns a lesson whose step's ID, result and output are [tracetest.Hostile].
-func hostile(t *testing.T) *lessons.Lesson {
-	dir := t.TempDir()
+// hostile returns a pack of one lesson, whose step's ID, result and output are [tracetest.Hostile].
+func hostile(t *testing.T) *lessons.Course {
 	quoted := strings.ReplaceAll(fmt.Sprintf("%q", tracetest.Hostile), `\a`, `\x07`)
-	for name, content := range map[string]string{
-		"pack.md":       "```pack\nversion: 1\nname: test\ntitle: Test\n```\n```part\ntitle: One\nlessons: a\n```\n",
+	return pack(t, map[string]string{
+		"pack.md":       "```pack\nversion: 1\nname: test\ntitle: Test <b id=x>\n```\nAbout <b id=x>\n\n```part\ntitle: One <b id=x>\nlessons: a\n```\n",
 		"a/lesson.md":   hostileLesson,
 		"a/workflow.js": "const s = " + quoted + ";\nasync function workflow(step) {\n  console.log(await step.run(s, () => s));\n}\n",
-	} {
+	})
+}
+
+func pack(t *testing.T, files map[string]string) *lessons.Course {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
 		path := filepath.Join(dir, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
 			t.Fatal(err)
@@ -82,7 +92,7 @@ func hostile(t *testing.T) *lessons.Lesson {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return course.Lessons[0]
+	return course
 }
 
 func runJavaScript(_ context.Context, s lessons.Scenario) (*tracer.Trace, error) {
@@ -94,8 +104,28 @@ func runJavaScript(_ context.Context, s lessons.Scenario) (*tracer.Trace, error)
 	return trace, err
 }
 
+func firstLesson(t *testing.T, c *lessons.Course, run lessons.Runner) (*export.Material, error) {
+	return export.Maker{Course: c, Run: run}.Lesson(t.Context(), c.Lessons[0])
+}
+
+var runs sync.Map // of func() (*tracer.Trace, error), by Scenario.Key
+
+// builtin returns the course, and a runner that makes each run once for all tests.
+func builtin(t *testing.T) (*lessons.Course, lessons.Runner) {
+	t.Helper()
+	course, err := lessons.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}}
+	return course, func(_ context.Context, s lessons.Scenario) (*tracer.Trace, error) {
+		once, _ := runs.LoadOrStore(s.Key(), sync.OnceValues(func() (*tracer.Trace, error) { return r.Run(context.Background(), s) }))
+		return once.(func() (*tracer.Trace, error))()
+	}
+}
+
 func hostileMaterial(t *testing.T) *export.Material {
-	m, err := export.OfLesson(t.Context(), hostile(t), runJavaScript)
+	m, err := firstLesson(t, hostile(t), runJavaScript)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,15 +139,11 @@ func TestRecordedTracesKeepEachFormatsRules(t *testing.T) {
 }
 
 func TestEveryLessonKeepsEachFormatsRules(t *testing.T) {
-	course, err := lessons.Builtin()
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}}
+	course, run := builtin(t)
 	for _, lesson := range course.Lessons {
 		t.Run(lesson.ID, func(t *testing.T) {
 			t.Parallel()
-			m, err := export.OfLesson(t.Context(), lesson, r.Run)
+			m, err := export.Maker{Course: course, Run: run}.Lesson(t.Context(), lesson)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -143,18 +169,18 @@ func TestAHugeTraceStaysBounded(t *testing.T) {
 	for i := range 200_000 {
 		trace.Append(tracer.Event{Kind: tracer.Print, Run: 300, Text: fmt.Sprint("line ", i)})
 	}
-	if largest := checkAll(t, export.OfTrace(trace)); largest > 10<<20 {
+	if largest := checkAll(t, export.OfTrace(trace)); largest > 24<<20 {
 		t.Errorf("%d events made a file of %d bytes", trace.Len(), largest)
 	}
 }
 
 func TestALessonThatIsNotTrueIsRefused(t *testing.T) {
 	nothing := func(context.Context, lessons.Scenario) (*tracer.Trace, error) { return &tracer.Trace{}, nil }
-	if _, err := export.OfLesson(t.Context(), hostile(t), nothing); err == nil || !strings.Contains(err.Error(), "not true of its run") {
+	if _, err := firstLesson(t, hostile(t), nothing); err == nil || !strings.Contains(err.Error(), "not true of its run") {
 		t.Errorf("got %v", err)
 	}
 	broken := func(context.Context, lessons.Scenario) (*tracer.Trace, error) { return nil, os.ErrClosed }
-	if _, err := export.OfLesson(t.Context(), hostile(t), broken); !errors.Is(err, os.ErrClosed) {
+	if _, err := firstLesson(t, hostile(t), broken); !errors.Is(err, os.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -172,7 +172,7 @@ func TestATraceThatEndsInAStepSaysSoInEveryFormat(t *testing.T) {
 func TestEffectsAreInEveryFormat(t *testing.T) {
 	m := export.OfTrace(tracetest.Recorded(t, "world"))
 	for format, want := range map[string]string{
-		"html": `["  done twice","bold red"]`, "cast": "done twice", "md": "‼ refund", "perfetto": `"effect mail ignored"`,
+		"html": `<span class="bold red">  done twice`, "cast": "done twice", "md": "‼ refund", "perfetto": `"effect mail ignored"`,
 	} {
 		if !strings.Contains(render(t, m, format), want) {
 			t.Errorf("%s lacks %s", format, want)

@@ -23,11 +23,7 @@ type Maker struct {
 
 // Lesson returns the material of a whole lesson.
 func (k Maker) Lesson(ctx context.Context, l *lessons.Lesson) (*Material, error) {
-	item := lessons.AgendaItem{Lesson: l}
-	for i := range l.Beats {
-		item.Beats = append(item.Beats, i)
-	}
-	return k.item(ctx, item)
+	return k.item(ctx, l.Whole())
 }
 
 // Agenda returns the beats of a talk, in its order, as one material.

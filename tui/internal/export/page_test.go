@@ -1,19 +1,18 @@
 package export_test
 
 import (
-	"context"
-	"encoding/json"
-	"html"
+	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"reentry/tracer"
+	"reentry/tui/internal/browsertest"
 	"reentry/tui/internal/export"
 	"reentry/tui/internal/tracetest"
 )
@@ -28,94 +27,136 @@ func checkPage(t failer, page string) {
 	}
 }
 
-// A sight is what the browser showed after a key.
-type sight struct {
-	Title, Prose, Screen, Sentence, Position string
-	Ragged                                   float64 // how far the ends of the screen's lines differ, in pixels
-	Overflows, Injected                      bool
+// A reader has pages open from a folder, and starts with no progress.
+type reader struct {
+	*browsertest.Tab
+	t      *testing.T
+	folder string // an address
 }
 
-// probe presses KEYS, and writes down a sight before the first and after each.
-const probe = `<script>
-const sights = [null, ...KEYS].map((key) => {
-  if (key) document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-  const lines = [...byID("screen").children];
-  const ends = lines.map((line) => line.lastChild.getBoundingClientRect().right);
-  return {
-    title: document.title, prose: document.querySelector("section:not([hidden])").innerText,
-    screen: lines.map((line) => line.textContent).join("\n"),
-    sentence: byID("sentence").textContent, position: byID("position").textContent,
-    ragged: Math.max(...ends) - Math.min(...ends), overflows: Math.max(...ends) > innerWidth, injected: byID("x") !== null,
-  };
-});
-document.body.appendChild(document.createElement("output")).textContent = JSON.stringify(sights);
-</script>`
-
-func browse(t *testing.T, page, size string, keys ...string) []sight {
+func read(t *testing.T, size browsertest.Size, files []export.File, address string) reader {
 	t.Helper()
-	browsers := []string{"chromium", "chromium-browser", "google-chrome"}
-	i := slices.IndexFunc(browsers, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
-	if i < 0 {
-		t.Skip("Chromium is not installed, so the page cannot be tried in a browser")
-	}
-	pressed, _ := json.Marshal(keys)
-	path := filepath.Join(t.TempDir(), "page.html")
-	page = strings.Replace(page, "</body>", strings.Replace(probe, "KEYS", string(pressed), 1)+"</body>", 1)
-	if err := os.WriteFile(path, []byte(page), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + t.TempDir(), "--window-size=" + size, "--dump-dom",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium does not start as root without it
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-	defer cancel()
-	var complaints strings.Builder
-	browser := exec.CommandContext(ctx, browsers[i], append(args, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String())...)
-	browser.Stderr = &complaints
-	dom, err := browser.Output()
-	output := regexp.MustCompile(`<output>(.*)</output>`).FindSubmatch(dom)
-	if err != nil || output == nil {
-		t.Fatalf("the page's script did not finish: %v\n%s", err, &complaints)
-	}
-	var sights []sight
-	if err := json.Unmarshal([]byte(html.UnescapeString(string(output[1]))), &sights); err != nil {
-		t.Fatal(err)
-	}
-	for _, s := range sights {
-		if s.Injected || s.Overflows || s.Ragged > 3 || s.Title == "owned" {
-			t.Errorf("at %s: %+v", size, s)
+	dir := t.TempDir()
+	for _, file := range files {
+		if err := os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o644); err != nil {
+			t.Fatal(err)
 		}
 	}
-	return sights
+	return readFrom(t, size, (&url.URL{Scheme: "file", Path: filepath.ToSlash(dir)}).String(), address)
 }
 
-func TestALessonStepsInABrowser(t *testing.T) {
-	sights := browse(t, render(t, hostileMaterial(t), "html"), "1200,900", " ", "ArrowLeft", "ArrowRight", "PageDown", "PageDown", "PageUp")
-	if first := sights[0]; first.Title != "A <b id=x>title</b>" || !strings.Contains(first.Prose, "How often") || !strings.Contains(first.Screen, "function workflow") {
-		t.Errorf("it opens with %+v", first)
-	}
-	if reveal := sights[1]; !strings.Contains(reveal.Prose, markup) || !strings.Contains(reveal.Screen, markup) {
-		t.Errorf("the reveal does not show %q: %+v", markup, reveal)
-	}
-	if sights[2].Position == sights[1].Position || sights[3] != sights[1] || sights[6] != sights[1] {
-		t.Errorf("going back and on does not lead to the same frame: %+v", sights)
-	}
-	if !strings.HasPrefix(sights[4].Position, "beat 3/3") || sights[5] != sights[4] {
-		t.Errorf("it does not stop at the last beat: %+v", sights[4:6])
+func readFrom(t *testing.T, size browsertest.Size, folder, address string) reader {
+	t.Helper()
+	r := reader{browsertest.Open(t, size, folder+"/"+address), t, folder}
+	t.Cleanup(func() { r.Text("localStorage.clear()") })
+	return r
+}
+
+func readPage(t *testing.T, size browsertest.Size, m *export.Material) reader {
+	t.Helper()
+	return read(t, size, []export.File{{Name: "page.html", Data: []byte(render(t, m, "html"))}}, "page.html")
+}
+
+func onPhoneAndDesktop(t *testing.T, test func(*testing.T, browsertest.Size)) {
+	for _, size := range []browsertest.Size{browsertest.Phone, browsertest.Desktop} {
+		t.Run(size.Name, func(t *testing.T) { test(t, size) })
 	}
 }
 
-func TestATraceReadsOnAPhone(t *testing.T) {
-	sights := browse(t, render(t, export.OfTrace(tracetest.Recorded(t, "park")), "html"), "390,800", " ", "End", "Home")
-	top, _, _ := strings.Cut(sights[2].Screen, "\n")
-	if columns := len([]rune(top)); columns > 50 || !strings.Contains(sights[2].Screen, "returned") {
-		t.Errorf("%d columns:\n%s", columns, sights[2].Screen)
+// visit loads an address afresh, as a link from elsewhere does.
+func (r reader) visit(address string) {
+	r.t.Helper()
+	r.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(r.folder+"/"+address))
+}
+
+func shown(selector string) string {
+	return fmt.Sprintf("document.querySelector(%q).innerText", selector)
+}
+
+// sees waits until an element shows each of some texts.
+func (r reader) sees(selector string, texts ...string) {
+	r.t.Helper()
+	for _, text := range texts {
+		r.Await(fmt.Sprintf("%s.includes(%q)", shown(selector), text))
 	}
-	if !strings.Contains(sights[1].Sentence, "Run 0 enters") || sights[3] != sights[0] {
-		t.Errorf("the keys led to %+v", sights)
+}
+
+func (r reader) doesNotSee(texts ...string) {
+	r.t.Helper()
+	page := r.Text(shown("body"))
+	for _, text := range texts {
+		if strings.Contains(page, text) {
+			r.t.Errorf("the page shows %q:\n%s", text, page)
+		}
 	}
+}
+
+func TestHostileTextStaysTextInABrowser(t *testing.T) {
+	r := read(t, browsertest.Desktop, site(t, hostile(t), runJavaScript, ""), "index.html")
+	harmless := `!document.getElementById("x") && document.title !== "owned" && !performance.getEntriesByType("resource").some((r) => r.responseStatus)`
+	r.sees("body", "Test <b id=x>", "One <b id=x>", "Start: A <b id=x>title</b>")
+	r.Await(harmless)
+	r.Click("#resume")
+	r.sees("#narration", "How often")
+	r.Press("2")
+	for _, part := range []string{"#narration", "[data-pane=output]", "[data-pane=memo]"} {
+		r.sees(part, markup)
+	}
+	r.Press(" ")
+	r.sees("#sentence", markup)
+	r.Await(harmless + ` && document.title === "A <b id=x>title</b>"`)
+}
+
+func TestATraceSteps(t *testing.T) {
+	onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) {
+		r := readPage(t, size, export.OfTrace(tracetest.Recorded(t, "park")))
+		r.Press(" ")
+		r.sees("#sentence", "Run 0 enters")
+		r.Press(kb.ArrowRight + kb.ArrowRight + kb.ArrowLeft)
+		r.Await(`location.hash === "#2"`)
+		r.Do(chromedp.Reload())
+		r.sees("#position", "event 2/")
+		r.Press(kb.End)
+		r.sees("[data-pane=runs]", "returned")
+		r.sees("#outcome", "completed")
+		r.Await("document.documentElement.scrollWidth <= innerWidth")
+		r.Press(kb.Home)
+		r.sees("#position", "event 0/")
+	})
+}
+
+func printing(events int) *export.Material {
+	var trace tracer.Trace
+	trace.Append(tracer.Event{Kind: tracer.Enter})
+	for i := 2; i < events; i++ {
+		trace.Append(tracer.Event{Kind: tracer.Print, Text: fmt.Sprintf("print %d.", i)})
+	}
+	trace.Append(tracer.Event{Kind: tracer.Return})
+	trace.Summary.Outcome = tracer.Completed
+	return export.OfTrace(&trace)
+}
+
+func TestATracesPageHasEveryEventUpToItsLimit(t *testing.T) {
+	r := readPage(t, browsertest.Desktop, printing(20_000))
+	r.Await(`scrubber.max === "20000"`)
+	for _, event := range []int{2, 9_999, 18_000, 18_001, 19_999} {
+		r.Text(fmt.Sprintf("location.hash = %d", event))
+		r.sees("#sentence", fmt.Sprintf("print %d.", event))
+		r.sees("[data-pane=output]", fmt.Sprintf("print %d.", event))
+	}
+	r.Press(kb.End)
+	r.sees("#sentence", "reaches its end")
+	r.sees("[data-pane=output]", "print 2.", "print 19999.")
+	r.doesNotSee("left out", "Left out")
+}
+
+func TestATracesPageSaysWhatItLeavesOut(t *testing.T) {
+	r := readPage(t, browsertest.Phone, printing(20_500))
+	r.sees("#remark", "holds 20,000 events", "events 18,001 to 18,500 are left out")
+	r.Text("location.hash = 18000")
+	r.sees("#position", "event 18,000/20,500")
+	r.Press(kb.ArrowRight)
+	r.sees("#position", "event 18,501/20,500")
+	r.Press(kb.End)
+	r.sees("#sentence", "reaches its end")
 }

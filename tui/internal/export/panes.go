@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	narrowColumns, mostColumns = 48, 100 // of a pane's box, on a phone and elsewhere
-	widthStep                  = 4       // between the widths that the style sheet has a class for
+	narrowColumns, wideColumns = 48, 100 // of a pane's box
 
 	mostRows     = 1000 // of a pane
 	rowsInABunch = 8    // which events can share
@@ -29,20 +28,34 @@ type shape struct {
 // panes returns a beat's panes at an event, as text that scrolls.
 func (m *markup) panes(b beat, event int, s shape) partID {
 	var all []partID
-	for _, name := range b.panes {
-		width := narrowColumns
-		if s.wide {
-			width = min(max(b.set.Width(name), narrowColumns), mostColumns)
-		}
+	for i, width := range b.widths(s) {
+		name := b.panes[i]
 		all = append(all, m.pane(name, b.set.Sheet(name, event, width, s.rows, b.view(event)), width))
 	}
 	return m.join(all...)
 }
 
+// widths puts two narrow panes side by side, and gives any other the whole width.
+func (b beat) widths(s shape) []int {
+	narrow := func(i int) bool { return i < len(b.panes) && b.set.Width(b.panes[i]) <= narrowColumns }
+	var widths []int
+	for i := 0; i < len(b.panes); i = len(widths) {
+		switch {
+		case !s.wide:
+			widths = append(widths, narrowColumns)
+		case narrow(i) && narrow(i+1):
+			widths = append(widths, narrowColumns, narrowColumns)
+		default:
+			widths = append(widths, wideColumns)
+		}
+	}
+	return widths
+}
+
 func (m *markup) pane(name pane.Name, s pane.Sheet, width int) partID {
 	title := html.EscapeString(s.Title)
 	ids := []partID{m.join(
-		m.text(fmt.Sprintf(`<figure class="pane w%d" data-pane="%s" lang="en"><figcaption><b>%s</b> `, (width+widthStep-1)/widthStep*widthStep, name, title)),
+		m.text(fmt.Sprintf(`<figure class="pane w%d" data-pane="%s" lang="en"><figcaption><b>%s</b> `, width, name, title)),
 		m.line(s.Detail), m.line(text.In(theme.Dim, " "+s.Note)),
 		m.text(`</figcaption><div class="rows" tabindex="0" role="region" aria-label="`+title+`"><div class="head">`),
 		m.rows(s.Head), m.text("</div>"), m.leftOut(s.Above, "above"))}

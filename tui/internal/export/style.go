@@ -21,7 +21,7 @@ func hues(p assets.Palette) []hue {
 // Style returns the style sheet for a [Beat]. It follows the system's light or dark setting.
 func Style() string {
 	css := variables(assets.Dark) + "@media (prefers-color-scheme: light), print {" + variables(assets.Light) + "}" + hueClasses()
-	for width := narrowColumns; width <= mostColumns; width += widthStep {
+	for _, width := range []int{narrowColumns, wideColumns} {
 		css += fmt.Sprintf(".w%[1]d{width:%[1]dch}", width)
 	}
 	return css + source("beat.css")

@@ -31,12 +31,31 @@ func TestLayout(t *testing.T) {
 		"controls":     {"a&#27;[2J \x1b[2J &#x202e;", 40, `a\x1b[2J \x1b[2J \u202e`},
 		"markup":       {"a <b> <!-- c -->\n\n<!-- d -->\n\n<script>\ne\n</script>", 40, "a <b>\n\n<script>\ne\n</script>"},
 		"Chinese":      {"步骤只运行\n**一次**，然后保存。", 14, "步骤只运行一\n次，然后保存。"},
+		"CJK emphasis": {"这是**「一次」**的意思", 40, "这是「一次」的意思"},
 		"table":        {table, 24, "Name  What it does     N\n────────────────────────\npark  never resolves   3\n      the promise"},
 		"narrow table": {table, 18, "• Name: park\n  What it does:\n  never resolves\n  the promise\n  N: 3"},
 	} {
 		for _, source := range []string{c.source, strings.ReplaceAll(c.source, "\n", "\r\n")} {
 			if got := strings.Join(Render(theme.Theme{}, source, c.width), "\n"); got != c.want {
 				t.Errorf("%s: %q gives\n%s\nwant\n%s", name, source, got, c.want)
+			}
+		}
+	}
+}
+
+func TestHTML(t *testing.T) {
+	for source, want := range map[string]string{
+		"a key for\n`charge`":         "a key for\n<code>charge</code>",
+		"`charge`\nruns *twice*\nnow": "<code>charge</code>\nruns <em>twice</em>\nnow",
+		"步骤只运行\n一次":                   "步骤只运行一次",
+		"这是**「一次」**的意思":               "这是<strong>「一次」</strong>的意思",
+		"**注意：**手順は**一度だけ。**です":       "<strong>注意：</strong>手順は<strong>一度だけ。</strong>です",
+		"2 ** 3 and `**a**`":          "2 ** 3 and <code>**a**</code>",
+		"[a](javascript:alert(1))":    `<a href="">a</a>`,
+	} {
+		for _, saved := range []string{source, strings.ReplaceAll(source, "\n", "\r\n")} {
+			if got := InlineHTML(saved); got != want {
+				t.Errorf("%q gives %q, want %q", saved, got, want)
 			}
 		}
 	}

@@ -46,6 +46,8 @@ const scrubber = /** @type {HTMLInputElement} */ (byID("scrubber"));
 
 /** What a skipped question has in place of an option. */
 const noGuess = -1;
+/** The pixels that the footer takes below the panes, as a rule. */
+const footerRoom = 110;
 
 let progress = loadProgress(place);
 let index = 0;
@@ -84,8 +86,21 @@ function lastFrame() {
  */
 function scrollToEvent(rows) {
   const [head, top, follow] = [".head", ".top", ".follow"].map((name) => /** @type {HTMLElement | null} */ (rows.querySelector(name)));
-  const least = follow ? follow.offsetTop + 2 * follow.offsetHeight - rows.clientHeight : 0;
+  const least = follow ? follow.offsetTop + follow.offsetHeight - 0.75 * rows.clientHeight : 0;
   rows.scrollTop = Math.max((top?.offsetTop ?? 0) - (head?.offsetHeight ?? 0), least);
+}
+
+/**
+ * Shortens the tall panes, which scroll, until the others are in the window too.
+ * @param {HTMLElement[]} panes
+ * @param {HTMLElement} screen
+ */
+function fitWindow(panes, screen) {
+  const least = 12 * Number.parseFloat(getComputedStyle(screen).lineHeight);
+  for (const rows of panes.sort((a, b) => b.clientHeight - a.clientHeight)) {
+    const excess = screen.getBoundingClientRect().bottom + scrollY + footerRoom - innerHeight;
+    if (excess > 0) rows.style.maxHeight = `${Math.max(rows.clientHeight - excess, least)}px`;
+  }
 }
 
 /**
@@ -99,6 +114,7 @@ function drawPanes(screen, shown, at) {
   const panes = () => [.../** @type {NodeListOf<HTMLElement>} */ (screen.querySelectorAll(".rows"))];
   const focused = panes().findIndex((rows) => rows === document.activeElement);
   screen.innerHTML = html(shown.own && at === shown.frame ? shown.own[Number(wide)] : ((wide && reel.wide) || reel.narrow)[at]);
+  fitWindow(panes(), screen);
   panes().forEach(scrollToEvent);
   panes()[focused]?.focus({ preventScroll: true });
 }
@@ -132,8 +148,6 @@ function showFrame(to) {
   frame = within(to, lastFrame());
   const reel = reels[take().reel];
   const event = `event ${number(reel.events[frame] + 1)}/${number(reel.length)}`;
-  drawRival();
-  drawPanes(byID("screen"), take(), frame);
   byID("sentence").innerHTML = html(reel.sentences[frame]);
   byID("outcome").textContent = outcome(take());
   const chapter = beats.slice(0, index + 1).reduce((last, b) => b.chapter || last, "");
@@ -143,6 +157,8 @@ function showFrame(to) {
   scrubber.max = String(lastFrame());
   scrubber.value = String(frame);
   scrubber.ariaValueText = event;
+  drawRival();
+  drawPanes(byID("screen"), take(), frame);
   disable("earlier", frame === 0);
   disable("later", frame === lastFrame());
 }
@@ -198,8 +214,8 @@ function showAddress() {
   byID("next").classList.toggle("primary", !asking());
   disable("back", index === 0);
   drawTrail();
-  showTake();
   scrollTo(0, 0);
+  showTake();
 }
 
 /** @param {number} to */
@@ -254,7 +270,7 @@ for (let option = 0; option < 9; option++) keys.set(String(option + 1), () => pr
 function isTaken({ key, target }) {
   if (!(target instanceof Element)) return false;
   if (key === "Enter") return target.matches("button, a, select");
-  if (key === " ") return target.matches(".option, #restart");
+  if (key === " ") return target.matches(".option");
   if (!target.matches(".rows")) return false;
   return key.startsWith("Arrow") ? target.scrollWidth > target.clientWidth : key.startsWith("Page") && target.scrollHeight > target.clientHeight;
 }
