@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
 	"reentry/lessons/workspace"
+	"reentry/tracer"
 	"reentry/tui/internal/export"
 )
 
@@ -88,8 +90,8 @@ func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
 	if err := site.CheckFolder(dir); err != nil {
 		return err
 	}
-	done := showWait("Running the lessons")
-	pages, err := site.Pages(ctx, a.runner().Run)
+	run, done := a.exportRunner("the lessons")
+	pages, err := site.Pages(ctx, run)
 	done()
 	if err != nil {
 		return err
@@ -106,6 +108,25 @@ func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
 		}
 	}
 	return nil
+}
+
+// exportRunner shows a wait until done, which then says what runs were left out for want of a program.
+func (a *app) exportRunner(what string) (run lessons.Runner, done func()) {
+	var lacks sync.Map // what each says, to the name of a scenario
+	r, endWait := a.runner(), showWait("Running "+what)
+	run = func(ctx context.Context, s lessons.Scenario) (*tracer.Trace, error) {
+		trace, err := r.Run(ctx, s)
+		if lack, is := errors.AsType[*lessons.LackError](err); is {
+			lacks.LoadOrStore(lack.Text, s.Name)
+		}
+		return trace, err
+	}
+	return run, func() {
+		endWait()
+		for advice, name := range lacks.Range {
+			complain(fmt.Sprintf("%s is exported without its run. %s", name, advice))
+		}
+	}
 }
 
 func formatNames() []string {
@@ -137,23 +158,24 @@ func (a *app) material(ctx context.Context, format export.Format, agenda string,
 	if err != nil {
 		return nil, err
 	}
-	maker := export.Maker{Course: c, Run: a.runner().Run, Others: format.Compares}
 	if agenda != "" {
 		talk, err := c.Agenda(agenda)
 		if err != nil {
 			return nil, err
 		}
 		a.warn(c)
-		defer showWait("Running " + talk.Name)()
-		return maker.Agenda(ctx, talk)
+		run, done := a.exportRunner(talk.Name)
+		defer done()
+		return export.Maker{Course: c, Run: run, Others: format.Compares}.Agenda(ctx, talk)
 	}
 	name := args[0]
 	lesson, unknown := c.Lesson(name)
 	switch {
 	case unknown == nil:
 		a.warn(c)
-		defer showWait("Running " + lesson.ID)()
-		return maker.Lesson(ctx, lesson)
+		run, done := a.exportRunner(lesson.ID)
+		defer done()
+		return export.Maker{Course: c, Run: run, Others: format.Compares}.Lesson(ctx, lesson)
 	case !exists(name) && filepath.Ext(name) == "":
 		return nil, unknown
 	}

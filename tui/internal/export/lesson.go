@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,10 +51,10 @@ func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, er
 		if p.Err != nil {
 			return nil, fmt.Errorf("running %s: %w", p.Scenario.Name, p.Err)
 		}
-		if p.Fit != walk.Fits {
+		if p.Fit != walk.Fits && p.Fit != walk.Lacks {
 			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", index+1, l.ID)
 		}
-		if k.Others {
+		if k.Others && p.Fit == walk.Fits {
 			var err error
 			if b.others, err = t.others(ctx, b); err != nil {
 				return nil, err
@@ -91,7 +92,11 @@ func (t tour) visit(ctx context.Context, interrupt string) (beat, walk.Page) {
 		w.Record(s, recorded, err)
 	}
 	p := w.Page()
-	b := beatOf(p, t.recordings[p.Scenario.Key()])
+	shown := t.recordings[p.Scenario.Key()]
+	if p.Fit == walk.Lacks {
+		shown, p.Question = record(nameOf(p.Scenario), walk.Unrun(p.Scenario)), nil
+	}
+	b := beatOf(p, shown)
 	b.id, b.narrations = beatID(w.Lesson(), w.Index()), []string{narration(p)}
 	_, b.label = walk.Interrupts(p.Scenario)
 	if q := p.Question; q != nil {
@@ -122,7 +127,9 @@ func (t tour) others(ctx context.Context, own beat) (others []beat, err error) {
 	if unknown != nil {
 		return others, nil
 	}
-	if _, err := t.record(ctx, twin); err != nil {
+	if _, err := t.record(ctx, twin); errors.As(err, new(*lessons.LackError)) {
+		return others, nil
+	} else if err != nil {
 		return nil, fmt.Errorf("running %s: %w", twin.Name, err)
 	}
 	r := t.recordings[twin.Key()]
@@ -155,6 +162,8 @@ func nameOf(s lessons.Scenario) string {
 func proseOf(p walk.Page) string {
 	prose := strings.TrimSpace(p.Prose)
 	switch q := p.Question; {
+	case p.Fit == walk.Lacks:
+		prose = p.Caveat + "\n\n> " + strings.ReplaceAll(prose, "\n", "\n> ")
 	case p.Asking():
 		prose = "**Predict.**\n\n" + prose + "\n"
 		for i, option := range q.Options {

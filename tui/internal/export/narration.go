@@ -31,7 +31,9 @@ func narration(p walk.Page) string {
 	if p.Err != nil { // which may name the speaker's own files
 		b.WriteString(`<p class="red" lang="en">✗ This could not be run.</p>`)
 	}
-	if p.Fit != walk.Fits {
+	if p.Fit == walk.Lacks { // its caveat is advice for whoever runs the lesson, not for a reader
+		b.WriteString(`<p class="yellow" lang="en">⚠ This needs Node or a package, which was not installed. Here is the code, without its run.</p>`)
+	} else if p.Fit != walk.Fits {
 		b.WriteString(`<p class="yellow" lang="en">⚠ ` + escaped(p.Caveat) + "</p>")
 	}
 	b.WriteString(verdict(p))
@@ -56,6 +58,8 @@ func narration(p walk.Page) string {
 
 func heading(p walk.Page) string {
 	switch {
+	case p.Fit == walk.Lacks:
+		return "Not run"
 	case p.Fit != walk.Fits:
 		return "Another run"
 	case p.Title != "" || p.Question == nil:

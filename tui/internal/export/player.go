@@ -71,7 +71,7 @@ func newPlayer(m *Material) *player {
 	p := &player{markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[[2]int]int{}}
 	for index, b := range m.beats {
 		played := playerBeat{ID: b.id, Chapter: b.chapter, Answer: walk.None}
-		if q := b.question; q != nil {
+		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question that was not run is not put
 			played.Question, played.Asks, played.Answer = q.ID, b.asks(), q.Answer
 		}
 		runs := append([]beat{b}, b.others...)
@@ -177,7 +177,10 @@ func (p *player) reel(b beat, events []int, leftOut string) int {
 		}
 		return ids
 	}
-	r := reel{Length: b.Len(), Outcome: b.Outcome(), LeftOut: leftOut, Events: events, Narrow: pictures(false)}
+	r := reel{Length: b.Len(), LeftOut: leftOut, Events: events, Narrow: pictures(false)}
+	if b.Len() > 0 {
+		r.Outcome = b.Outcome()
+	}
 	if len(events) <= mostWideFrames {
 		r.Wide = pictures(true)
 	}

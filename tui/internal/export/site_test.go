@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"reentry/lessons"
+	"reentry/tracer"
 	"reentry/tui/internal/browsertest"
 	"reentry/tui/internal/export"
 )
@@ -220,6 +221,20 @@ func TestEveryBeatIsPrintedWithTheAnswerOverleaf(t *testing.T) {
 		t.Errorf("on paper:\n%s", paper)
 	}
 	r.doesNotSee("Back", "beat 1/4")
+}
+
+func TestALessonThatLacksNodeKeepsItsTextAndCode(t *testing.T) {
+	lacking := func(context.Context, lessons.Scenario) (*tracer.Trace, error) {
+		return nil, &lessons.LackError{Text: "Install it in /home/speaker."}
+	}
+	r := read(t, browsertest.Phone, site(t, quiz(t), lacking, ""), "a.html#3")
+	r.sees("#narration", "Not run", "needs Node", "It printed …")
+	r.sees("#screen", "function workflow")
+	r.Press(kb.Backspace)
+	r.sees("#narration", "What does it print?")
+	r.doesNotSee("A number", "/home/speaker", "cut off")
+	r.Press("  ")
+	r.sees("#end", "Next lesson")
 }
 
 func TestATalkIsExportedInItsOrderWithoutTheSpeakersNotes(t *testing.T) {

@@ -147,8 +147,8 @@ const disable = (id, disabled) => void byID(id).toggleAttribute("disabled", disa
 function showFrame(to) {
   frame = within(to, lastFrame());
   const reel = reels[take().reel];
-  const event = `event ${number(reel.events[frame] + 1)}/${number(reel.length)}`;
-  byID("sentence").innerHTML = html(reel.sentences[frame]);
+  const event = reel.length ? `event ${number(reel.events[frame] + 1)}/${number(reel.length)}` : "not run";
+  byID("sentence").innerHTML = reel.length ? html(reel.sentences[frame]) : "";
   byID("outcome").textContent = outcome(take());
   const chapter = beats.slice(0, index + 1).reduce((last, b) => b.chapter || last, "");
   byID("position").textContent = [chapter, isLesson && `beat ${index + 1}/${beats.length}`, event].filter(Boolean).join(" · ");
