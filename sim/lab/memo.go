@@ -115,6 +115,15 @@ func (m *memo) send(signal sim.Signal, most int64) error {
 	return m.change(func(s *store.State) { s.Inbox = append(slices.Clip(s.Inbox), store.Signal(signal)) })
 }
 
+// discard blanks a signal. Its place stays, since a running child knows the others by theirs.
+func (m *memo) discard(i int) error {
+	return m.change(func(s *store.State) {
+		if s.Inbox = slices.Clone(s.Inbox); 0 <= i && i < len(s.Inbox) {
+			s.Inbox[i] = store.Signal{At: s.Inbox[i].At}
+		}
+	})
+}
+
 // cancel keeps the time of the first request, since a workflow hears of it once.
 func (m *memo) cancel(at time.Time) error {
 	if !m.state.Cancelled.IsZero() {

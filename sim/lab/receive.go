@@ -52,6 +52,11 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		err = v.locate(e)
 	case wire.Save:
 		err = v.save(e)
+	case tracer.Warning:
+		if e.Code == replay.RefusedEvent {
+			err = v.keep(e.Step, v.session.memo.discard(e.Count-1))
+		}
+		err = cmp.Or(err, v.observe(e))
 	default:
 		err = v.observe(e)
 	}

@@ -14,7 +14,7 @@ import (
 // A warning is told once, though replay repeats each mistake.
 type warning struct {
 	code, file string
-	line       int
+	line       int // or, for a signal, its place in the inbox
 }
 
 // Warn tells of a mistake at a call, or at a place that has only a Run and a Line.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"reentry/tracer"
@@ -63,18 +64,29 @@ func (r *Run) open(c *Call) {
 	}
 }
 
-// passOverMisfits refuses each signal whose value the wait could not take. Once
-// saved, it would fail every later run.
+// RefusedEvent is the warning for a signal whose value its wait could not take. Its
+// Count is the signal's place in the inbox, from 1.
+const RefusedEvent = "refused-event"
+
+// passOverMisfits refuses each such signal. Once saved, it would fail every later run.
 func (r *Run) passOverMisfits(c *Call) {
-	for c.Fits != nil {
-		signal, sent := r.signalFor(c.Wait)
-		err := c.misfit(signal.Value)
-		if !sent || err == nil {
+	for ; c.Fits != nil; c.Wait.signal++ {
+		i := r.placeInInbox(c.Wait)
+		if i < 0 {
 			return
 		}
-		if c.Wait.signal++; !c.Finished() {
-			r.Warn(c, "refused-event", fmt.Sprintf("The event %q was sent with %.80s, which does not fit its type: %v. "+
-				"It was refused, and the wait goes on.", signal.Name, signal.Value, err))
+		signal := r.config.Inbox[i]
+		err := c.misfit(signal.Value)
+		if err == nil {
+			return
+		}
+		if w := (warning{code: RefusedEvent, line: i}); !r.warned[w] {
+			r.warned[w] = true
+			event := c.Event(tracer.Warning)
+			event.Code, event.Count = RefusedEvent, i+1
+			event.Text = fmt.Sprintf("The event %q was sent with %.80s, which does not fit its type: %v. "+
+				"It was refused, and the wait goes on.", signal.Name, signal.Value, err)
+			r.observe(event)
 		}
 	}
 }
@@ -117,15 +129,22 @@ func (r *Run) signalFor(w *Wait) (Signal, bool) {
 	if w.Heard != nil {
 		return *w.Heard, true
 	}
-	skip := w.signal
-	for _, signal := range r.config.Inbox {
-		if w.Event != "" && signal.Name == w.Event {
-			if skip--; skip < 0 {
-				return signal, true
-			}
-		}
+	if i := r.placeInInbox(w); i >= 0 {
+		return r.config.Inbox[i], true
 	}
 	return Signal{}, false
+}
+
+// placeInInbox finds the signal that is next for a wait, or gives -1.
+func (r *Run) placeInInbox(w *Wait) int {
+	skip := w.signal
+	return slices.IndexFunc(r.config.Inbox, func(signal Signal) bool {
+		if w.Event == "" || signal.Name != w.Event {
+			return false
+		}
+		skip--
+		return skip < 0
+	})
 }
 
 // wake reports whether the end of a wait was saved.

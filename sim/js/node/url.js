@@ -9,7 +9,7 @@ const formEncoded = (text) =>
   encodeURIComponent(text).replace(/%20|[!'()~]/g, (found) => (found === "%20" ? "+" : `%${found.charCodeAt(0).toString(16).toUpperCase()}`));
 
 // goja_nodejs gives a callback the name before the value, and leaves a + that would be read as a space.
-/** @param {(value: string, name: string, params: object) => void} callback @param {unknown} [self] */
+/** @param {(value: string, name: string, params: InstanceType<typeof URLSearchParams>) => void} callback @param {unknown} [self] */
 URLSearchParams.prototype.forEach = function (callback, self) {
   for (const [name, value] of this) callback.call(self, value, name, this);
 };
