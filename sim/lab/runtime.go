@@ -48,7 +48,7 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 	if err := CheckText([]byte(p.Source)); err != nil {
 		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
 	}
-	switch runtime = asked; asked {
+	switch asked {
 	case "", Goja:
 		runtime = Goja
 		// What leads to a package fails here, so no other file is followed twice.

@@ -73,9 +73,10 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 		times, saved := map[deed]int{}, map[deed]string{}
 		for _, e := range trace.All() {
 			d, step := deedOf(e, findings), deed{step: e.Step, repeat: e.Repeat}
-			if e.Kind == tracer.MemoSave {
+			switch e.Kind {
+			case tracer.MemoSave:
 				saved[step] = e.Value
-			} else if e.Kind == tracer.MemoHit {
+			case tracer.MemoHit:
 				d.value = saved[step]
 			}
 			times[d]++

@@ -56,7 +56,7 @@ func placeOf(f tracer.Frame) string {
 func (c scene) stack() body {
 	b := body{title: "Stack", empty: c.noStack()}
 	var lines []text.Line
-	if own := c.State.Stack(); len(own.Frames()) > 0 {
+	if own := c.Stack(); len(own.Frames()) > 0 {
 		lines, b.note = c.frames(own), "outermost first"
 		// The user's innermost frame matters more than the engine's below it.
 		b.follow = len(lines) - 1
@@ -162,7 +162,7 @@ func (c scene) unwound(stack timeline.Stack, i int) (rail sign, note string) {
 
 func (c scene) sayStack() []string {
 	stacks := c.ParkedStacks(mostParkedStacks)
-	if own := c.State.Stack(); len(own.Frames()) > 0 {
+	if own := c.Stack(); len(own.Frames()) > 0 {
 		stacks = slices.Insert(stacks, 0, own)
 	}
 	if len(stacks) == 0 {
