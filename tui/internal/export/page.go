@@ -18,7 +18,7 @@ import (
 const Install = "With Go 1.26, run `go install .` in the folder of its source. Or take the program from a release's archive: it needs nothing else."
 
 // printedRows is the most of a pane that goes with a beat on paper.
-const printedRows = 30
+const printedRows = 50
 
 //go:embed web
 var web embed.FS

@@ -36,12 +36,14 @@ func (m *markup) panes(b beat, event int, s shape) partID {
 }
 
 // widths puts two narrow panes side by side, and gives any other the whole width.
+// Of many, as a trace has, each takes only what it needs.
 func (b beat) widths(s shape) []int {
+	const few = 3
 	narrow := func(i int) bool { return i < len(b.panes) && b.set.Width(b.panes[i]) <= narrowColumns }
 	var widths []int
 	for i := 0; i < len(b.panes); i = len(widths) {
 		switch {
-		case !s.wide:
+		case !s.wide || narrow(i) && len(b.panes) > few:
 			widths = append(widths, narrowColumns)
 		case narrow(i) && narrow(i+1):
 			widths = append(widths, narrowColumns, narrowColumns)

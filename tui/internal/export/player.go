@@ -148,7 +148,7 @@ func (p *player) lessonTake(b beat, most int) take {
 	}
 	leftOut := ""
 	if len(events) <= b.Len() {
-		leftOut = fmt.Sprintf("This page stops at %d of the run's %s events.", len(events)-1, timeline.Number(b.Len()))
+		leftOut = fmt.Sprintf("This page has %d of the run's %s events.", len(events)-1, timeline.Number(b.Len()))
 	}
 	t := take{Label: b.label, Frame: at, Reel: p.reel(b, events, leftOut)}
 	for _, wide := range []bool{false, true} {

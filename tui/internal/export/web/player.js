@@ -47,7 +47,7 @@ const scrubber = /** @type {HTMLInputElement} */ (byID("scrubber"));
 /** What a skipped question has in place of an option. */
 const noGuess = -1;
 /** The pixels that the footer takes below the panes, as a rule. */
-const footerRoom = 110;
+const footerRoom = 100;
 
 let progress = loadProgress(place);
 let index = 0;
@@ -98,7 +98,7 @@ function scrollToEvent(rows) {
 function fitWindow(panes, screen) {
   const least = 12 * Number.parseFloat(getComputedStyle(screen).lineHeight);
   for (const rows of panes.sort((a, b) => b.clientHeight - a.clientHeight)) {
-    const excess = screen.getBoundingClientRect().bottom + scrollY + footerRoom - innerHeight;
+    const excess = (screen.parentElement ?? screen).getBoundingClientRect().bottom + scrollY + footerRoom - innerHeight;
     if (excess > 0) rows.style.maxHeight = `${Math.max(rows.clientHeight - excess, least)}px`;
   }
 }
@@ -248,7 +248,7 @@ function step(to) {
   showFrame(to);
   if (isLesson) return;
   clearTimeout(addressing); // browsers limit how often an address may change
-  addressing = setTimeout(() => history.replaceState(null, "", `#${reels[0].events[frame] + 1}`), 150);
+  addressing = window.setTimeout(() => history.replaceState(null, "", `#${reels[0].events[frame] + 1}`), 150);
 }
 
 const earlier = () => step(frame - 1);
