@@ -124,7 +124,7 @@ func (a *app) exportRunner(what string) (run lessons.Runner, done func()) {
 	return run, func() {
 		endWait()
 		for advice, name := range lacks.Range {
-			complain(fmt.Sprintf("%s is exported without its run. %s", name, advice))
+			complain(fmt.Sprintf("%s is exported with its text and code alone. %s", name, advice))
 		}
 	}
 }

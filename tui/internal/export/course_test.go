@@ -3,6 +3,7 @@ package export_test
 import (
 	"bytes"
 	"compress/gzip"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ import (
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
 )
+
+var wholeSite = flag.Bool("site", false, "try the page of every lesson, not a sample")
 
 // flaws goes through every beat of a page, and lists what does not fit the window.
 const flaws = `[...trail.children].flatMap((link) => {
@@ -39,6 +42,13 @@ const flaws = `[...trail.children].flatMap((link) => {
 
 func TestTheCoursesSite(t *testing.T) {
 	course, run := builtin(t)
+	if !*wholeSite {
+		sample := *course
+		sample.Lessons = slices.DeleteFunc(slices.Clone(course.Lessons), func(l *lessons.Lesson) bool {
+			return !slices.Contains([]string{"park", "replay", "parallel", "gc", "crashes", "inngest"}, l.ID)
+		})
+		course = &sample
+	}
 	files := site(t, course, run, "")
 
 	t.Run("pages are small", func(t *testing.T) {

@@ -69,6 +69,13 @@ func (r reader) visit(address string) {
 	r.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(r.folder+"/"+address))
 }
 
+// Click first scrolls an element out from under the footer.
+func (r reader) Click(selector string) {
+	r.t.Helper()
+	r.Await(fmt.Sprintf(`document.querySelector(%q).scrollIntoView({block: "center"}) || true`, selector))
+	r.Tab.Click(selector)
+}
+
 func shown(selector string) string {
 	return fmt.Sprintf("document.querySelector(%q).innerText", selector)
 }

@@ -198,6 +198,14 @@ func TestTheIndexKeepsProgressAndLessonsLeadOn(t *testing.T) {
 	}
 }
 
+func TestNextShowsALessonsEndBeforeItLeaves(t *testing.T) {
+	r := readQuiz(t, browsertest.Zoomed, "a.html#4")
+	r.Press(" ")
+	r.Await(`end.getBoundingClientRect().bottom < innerHeight && location.hash === "#4"`)
+	r.Press(" ")
+	r.sees("#narration", "The only beat")
+}
+
 func TestAPacksTextKeepsItsLanguageSpacesAndEmphasis(t *testing.T) {
 	r := readQuiz(t, browsertest.Phone, "a.html")
 	r.sees("#narration", "A key for charge. これは「一度」です。")

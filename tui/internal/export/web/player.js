@@ -224,7 +224,7 @@ function showBeat(to) {
   showAddress();
 }
 
-const endInView = () => byID("end").getBoundingClientRect().bottom <= innerHeight + 1;
+const endInView = () => byID("end").getBoundingClientRect().bottom <= byID("controls").getBoundingClientRect().top;
 
 /** From the last beat, Next brings the lesson's end into view before it leaves the page. */
 function nextBeat() {
