@@ -99,6 +99,14 @@ func (d *driver) handOver(s *step) {
 	}
 }
 
+// took notes that the runner has handed over the only step that was ready, as in an earlier run.
+func (d *driver) took(promise int) {
+	if s := d.steps[promise]; s != nil {
+		d.run.Take(&s.Call)
+		s.settled, d.run.ready = true, nil
+	}
+}
+
 func (d *driver) settle(s *step, with settlement) {
 	s.settled, with.Promise = true, s.promise
 	d.call("settle", with, nil)

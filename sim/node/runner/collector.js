@@ -7,9 +7,12 @@ import { lazily } from "./surroundings.js";
 /** Those that are not finalized, if their holders will be asked for. @type {Map<number, WeakRef<object>>} */
 export const survivors = new Map();
 
+/** Those that Go has yet to be told of. @type {number[]} */
+const finalized = [];
+
 const registry = new FinalizationRegistry((/** @type {number} */ number) => {
   survivors.delete(number);
-  tellSoon("finalized", [number]);
+  if (finalized.push(number) === 1) queueMicrotask(() => tellSoon("finalized", finalized.splice(0)));
 });
 
 let promises = 0;

@@ -14,7 +14,12 @@ let marked;
 class Heap {
   /** @param {string} snapshot */
   constructor(snapshot) {
-    const { snapshot: { meta }, nodes, edges, strings } = JSON.parse(snapshot);
+    const {
+      snapshot: { meta },
+      nodes,
+      edges,
+      strings,
+    } = JSON.parse(snapshot);
     this.width = meta.node_fields.length;
     this.count = nodes.length / this.width;
     const [type, name, edgeCount] = ["type", "name", "edge_count"].map((field) => meta.node_fields.indexOf(field));
@@ -46,7 +51,8 @@ class Heap {
     const reached = new Map([[0, undefined]]);
     for (const node of reached.keys()) {
       for (const edge of this.edgesOf(node)) {
-        const holds = edge.type !== "weak" && !edge.name.includes("part of key") && edge.to !== marker && this.nameOf(edge.to) !== "(Stack roots)";
+        const holds =
+          edge.type !== "weak" && !edge.name.includes("part of key") && edge.to !== marker && this.nameOf(edge.to) !== "(Stack roots)";
         if (holds && !reached.has(edge.to)) reached.set(edge.to, edge);
       }
     }
@@ -78,23 +84,31 @@ class Heap {
 
 /** @param {number[]} promises */
 function mark(promises) {
-  marked = Object.assign(new ReentrySurvivors(), Object.fromEntries(promises.map((number) => [`#${number}`, survivors.get(number)?.deref()])));
+  marked = Object.assign(
+    new ReentrySurvivors(),
+    Object.fromEntries(promises.map((number) => [`#${number}`, survivors.get(number)?.deref()])),
+  );
 }
 
-handle("holders", async (/** @type {{ promises: number[], variables: Record<string, string>, mostHeap: number }} */ { promises, variables, mostHeap }) => {
-  if (process.memoryUsage().heapUsed > mostHeap) return null;
-  mark(promises);
-  await new Promise((resolve) => setImmediate(resolve)); // deref keeps its target until then
-  const heap = new Heap(await require("node:stream/consumers").text(require("node:v8").getHeapSnapshot()));
-  const isMarker = (/** @type {number} */ node) =>
-    heap.typeOf(node) === "object" && heap.nameOf(node) === marked?.constructor.name && heap.edgesOf(node).some(({ name }) => name === `#${promises[0]}`);
-  let marker = 0;
-  while (marker < heap.count && !isMarker(marker)) marker++;
-  const nodes = new Map(heap.edgesOf(marker).map(({ name, to }) => [name, to]));
-  const reached = heap.search(marker);
-  return promises.map((number) => {
-    const [path, node] = [/** @type {Edge[]} */ ([]), nodes.get(`#${number}`) ?? 0];
-    for (let edge = heap.typeOf(node) === "object" ? reached.get(node) : undefined; edge; edge = reached.get(edge.from)) path.push(edge);
-    return heap.describe(path.reverse(), variables);
-  });
-});
+handle(
+  "holders",
+  async (/** @type {{ promises: number[], variables: Record<string, string>, mostHeap: number }} */ { promises, variables, mostHeap }) => {
+    if (process.memoryUsage().heapUsed > mostHeap) return null;
+    mark(promises);
+    await new Promise((resolve) => setImmediate(resolve)); // deref keeps its target until then
+    const heap = new Heap(await require("node:stream/consumers").text(require("node:v8").getHeapSnapshot()));
+    const isMarker = (/** @type {number} */ node) =>
+      heap.typeOf(node) === "object" &&
+      heap.nameOf(node) === marked?.constructor.name &&
+      heap.edgesOf(node).some(({ name }) => name === `#${promises[0]}`);
+    let marker = 0;
+    while (marker < heap.count && !isMarker(marker)) marker++;
+    const nodes = new Map(heap.edgesOf(marker).map(({ name, to }) => [name, to]));
+    const reached = heap.search(marker);
+    return promises.map((number) => {
+      const [path, node] = [/** @type {Edge[]} */ ([]), nodes.get(`#${number}`) ?? 0];
+      for (let edge = heap.typeOf(node) === "object" ? reached.get(node) : undefined; edge; edge = reached.get(edge.from)) path.push(edge);
+      return heap.describe(path.reverse(), variables);
+    });
+  },
+);

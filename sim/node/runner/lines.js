@@ -32,8 +32,18 @@ function glance(read) {
 
 /** @param {unknown} value */
 function show(value) {
-  const shown = inspect(value, { depth: 2, maxArrayLength: 8, maxStringLength: longest, breakLength: Infinity, compact: true, customInspect: false });
-  return shown.replace(/\n +at .*/g, "").replace(/,\s+\[Symbol\((async_id|kResourceStore|trigger_async_id).*/s, " }").replace(/\s*\n\s*/g, " ");
+  const shown = inspect(value, {
+    depth: 2,
+    maxArrayLength: 8,
+    maxStringLength: longest,
+    breakLength: Infinity,
+    compact: true,
+    customInspect: false,
+  });
+  return shown
+    .replace(/\n +at .*/g, "")
+    .replace(/,\s+\[Symbol\((async_id|kResourceStore|trigger_async_id).*/s, " }")
+    .replace(/\s*\n\s*/g, " ");
 }
 
 handle("lines", (/** @type {{ breakpoints: Breakpoint[], most: number }} */ { breakpoints, most }) => {

@@ -56,7 +56,7 @@ function queue(message) {
 function flush() {
   const bytes = Buffer.from(unsent);
   unsent = "";
-  for (let at = 0; at < bytes.length; ) at += patiently(() => writeSync(1, bytes, at));
+  for (let at = 0; at < bytes.length;) at += patiently(() => writeSync(1, bytes, at));
 }
 
 /** @param {() => boolean} test whether the code that is running belongs to a job that is over */

@@ -77,7 +77,9 @@ let guardsDatagrams = false;
 onJob(() => {
   if (!job.offline || guardsDatagrams) return;
   guardsDatagrams = true;
-  guard(require("node:dgram").Socket.prototype, ["send", "connect"], (values) => values.slice(1).findLast((value) => typeof value === "string"));
+  guard(require("node:dgram").Socket.prototype, ["send", "connect"], (values) =>
+    values.slice(1).findLast((value) => typeof value === "string"),
+  );
   const dns = require("node:dns");
   for (const api of [dns, dns.promises]) {
     const queries = Object.keys(api).filter((name) => /^(resolve|reverse)/.test(name));

@@ -50,8 +50,11 @@ async function linked(specifier) {
   const names = new Set([...Object.keys(namespace), ...Object.keys(common)]);
   const unwraps = common.__esModule && "default" in common && !/\.mjs$/.test(job.entry);
   const valueOf = (/** @type {string} */ name) => (name in namespace && !(unwraps && name === "default") ? namespace : common)[name];
-  const isImported = (/** @type {string} */ name) => name in namespace || !Object.getOwnPropertyDescriptor(common, name)?.get || job.code.includes(name);
-  const module = quietly(() => new vm.SyntheticModule([...names], () => [...names].filter(isImported).forEach((name) => module.setExport(name, valueOf(name)))));
+  const isImported = (/** @type {string} */ name) =>
+    name in namespace || !Object.getOwnPropertyDescriptor(common, name)?.get || job.code.includes(name);
+  const module = quietly(
+    () => new vm.SyntheticModule([...names], () => [...names].filter(isImported).forEach((name) => module.setExport(name, valueOf(name)))),
+  );
   await module.link(linked);
   await module.evaluate();
   return module;
@@ -62,7 +65,12 @@ let globalsBefore;
 /** @type {[string, Function][]} */
 let listenersAdded = [];
 
-const listeners = () => process.eventNames().flatMap((name) => process.listeners(/** @type {"exit"} */ (name)).map((listener) => /** @type {[string, Function]} */ ([name, listener])));
+const listeners = () =>
+  process
+    .eventNames()
+    .flatMap((name) =>
+      process.listeners(/** @type {"exit"} */ (name)).map((listener) => /** @type {[string, Function]} */ ([name, listener])),
+    );
 
 onJob(() => {
   for (const name of Object.keys(globalThis)) if (globalsBefore?.has(name) === false) Reflect.deleteProperty(globalThis, name);
@@ -84,11 +92,14 @@ async function evaluateModule() {
   for (const [name, value] of Object.entries({ require: createRequire(entry), __filename: entry, __dirname: dirname(entry) })) {
     if (job.code.includes(name)) lazily(globalThis, name, () => value);
   }
-  const module = quietly(() => new vm.SourceTextModule(job.code, {
-    identifier: programName,
-    importModuleDynamically: linked,
-    initializeImportMeta: (meta) => Object.assign(meta, { url: pathToFileURL(entry).href, filename: entry, dirname: dirname(entry) }),
-  }));
+  const module = quietly(
+    () =>
+      new vm.SourceTextModule(job.code, {
+        identifier: programName,
+        importModuleDynamically: linked,
+        initializeImportMeta: (meta) => Object.assign(meta, { url: pathToFileURL(entry).href, filename: entry, dirname: dirname(entry) }),
+      }),
+  );
   await module.link(linked);
   await noting(() => module.evaluate());
   program.exports = { ...module.namespace };
@@ -96,16 +107,27 @@ async function evaluateModule() {
 
 async function evaluateCommonJS() {
   const module = { exports: {}, filename: job.entry };
-  const variables = { exports: module.exports, require: Object.assign(createRequire(job.entry), { main: module }), module, __filename: job.entry, __dirname: dirname(job.entry) };
+  const variables = {
+    exports: module.exports,
+    require: Object.assign(createRequire(job.entry), { main: module }),
+    module,
+    __filename: job.entry,
+    __dirname: dirname(job.entry),
+  };
   const body = vm.compileFunction(job.code, Object.keys(variables), { filename: programName, importModuleDynamically: linked });
   // Outside any microtask, as Node does it, so that ticks come before promises.
-  await noting(() => new Promise((resolve, reject) => setImmediate(() => {
-    try {
-      resolve(void body.apply(module.exports, Object.values(variables)));
-    } catch (thrown) {
-      reject(thrown);
-    }
-  })));
+  await noting(
+    () =>
+      new Promise((resolve, reject) =>
+        setImmediate(() => {
+          try {
+            resolve(void body.apply(module.exports, Object.values(variables)));
+          } catch (thrown) {
+            reject(thrown);
+          }
+        }),
+      ),
+  );
   program.exports = { ...module.exports, default: module.exports };
 }
 

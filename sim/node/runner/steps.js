@@ -22,13 +22,16 @@ import { job, onJob, origin, stackHere } from "./scope.js";
 
 const host = {
   inspect,
-  message: (/** @type {unknown} */ thrown) => (isError(thrown) ? String(thrown.message || thrown.name) : typeof thrown === "string" ? thrown : inspect(thrown)),
+  message: (/** @type {unknown} */ thrown) =>
+    isError(thrown) ? String(thrown.message || thrown.name) : typeof thrown === "string" ? thrown : inspect(thrown),
   effect: (/** @type {string} */ text, /** @type {string} */ key) => void ask("effect", { ...origin(), text, key }),
   unsupported: (/** @type {string} */ text) => halt("unsupported", text, stackHere(8)),
   /** @type {(object: object, prefix: string, names: string) => void} */
   refuse(object, prefix, names) {
     for (const name of names.split(" ")) {
-      Object.defineProperty(object, name, { value: () => host.unsupported(`${prefix}${name} is not supported outside an Inngest function`) });
+      Object.defineProperty(object, name, {
+        value: () => host.unsupported(`${prefix}${name} is not supported outside an Inngest function`),
+      });
     }
   },
 };

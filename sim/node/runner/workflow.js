@@ -10,10 +10,13 @@ import { steps } from "./steps.js";
 
 /** @typedef {{ id: string, stack: string, event?: string, isWait?: boolean, length?: number }} Asked */
 
+/** @typedef {{ as: string, text: string }} Settlement */
+
 /**
  * @typedef {object} Step
  * @property {Asked} asked
  * @property {(() => unknown) | undefined} fn
+ * @property {number} place among those that its run asked for
  * @property {{ heard: boolean }} audience
  * @property {Promise<unknown>} promise
  * @property {(value: unknown) => void} resolve
@@ -25,6 +28,7 @@ import { steps } from "./steps.js";
  * @typedef {object} Run
  * @property {number} number
  * @property {Map<number, Step>} steps
+ * @property {Set<number>} unsettled
  * @property {Set<Step["asked"]>} unyielded
  * @property {Step[]} interrupted
  * @property {number} racedAt how many timers had been set at its last race, or -1
@@ -37,7 +41,17 @@ let run;
 const interrupts = new WeakSet();
 let wake = () => {};
 
-onJob(() => (run = undefined));
+/**
+ * The steps that the latest run asked for, in order, each with what Go gave it. A run that
+ * asks for the same gets the same, so where nothing competes Go need not be waited for.
+ * @type {{ name: string, given?: Settlement }[]}
+ */
+let precedents = [];
+
+onJob(() => {
+  run = undefined;
+  precedents = [];
+});
 timerWatchers.push(() => wake());
 
 /** The run on whose behalf code is running, unless it is over. */
@@ -92,7 +106,11 @@ function promiseFor(asked, fn, number) {
   step.promise.catch(() => {}); // the workflow may await it later, or be interrupted first
   step.audience = audienceOf(step.promise);
   const promise = track(step.promise);
+  const name = `${asked.event}\n${asked.id}`;
+  step.place = run.steps.size;
+  if (precedents[step.place]?.name !== name) precedents.splice(step.place, Infinity, { name });
   run.steps.set(promise, step);
+  run.unsettled.add(promise);
   tellSoon("ask", { ...asked, promise, swallowed: run.interrupted.length > 0 && run.interrupted.every(({ audience }) => audience.heard) });
   wake();
   return step.promise;
@@ -140,7 +158,10 @@ async function iterate(number, input) {
       return new Promise(() => {});
     }
     run?.unyielded.delete(step[0]);
-    item = await promiseFor(...step, number).then((value) => generator.next(value), (thrown) => generator.throw(thrown));
+    item = await promiseFor(...step, number).then(
+      (value) => generator.next(value),
+      (thrown) => generator.throw(thrown),
+    );
   }
   return item.value;
 }
@@ -167,7 +188,9 @@ function settle(fn, ended) {
 
 /** @type {Parameters<typeof settle>[1]} */
 function returned(result, threw) {
-  const ending = threw ? { message: steps.message(result), stack: stackOf(result), isInterrupt: isInterrupt(result) } : { json: steps.preview(result) };
+  const ending = threw
+    ? { message: steps.message(result), stack: stackOf(result), isInterrupt: isInterrupt(result) }
+    : { json: steps.preview(result) };
   const unheard = [...(run?.steps ?? [])].filter(([, step]) => !step.audience.heard).map(([promise]) => promise);
   tellSoon("returned", { ...ending, threw, unheard, raced: run?.racedAt !== -1, unyielded: [...(run?.unyielded ?? [])] });
 }
@@ -175,11 +198,11 @@ function returned(result, threw) {
 handle("enter", (/** @type {{ run: number, input: string, generator: boolean }} */ { run: number, input, generator }) => {
   if (!watchesContests) watchContests();
   watchesContests = true;
-  run = { number, steps: new Map(), unyielded: new Set(), interrupted: [], racedAt: -1, lostAt: -1 };
+  run = { number, steps: new Map(), unsettled: new Set(), unyielded: new Set(), interrupted: [], racedAt: -1, lostAt: -1 };
   const { workflow } = program;
   const start = () => (generator ? iterate(number, input) : workflow?.(stepObject(input, (asked, fn) => promiseFor(asked, fn, number))));
   within({ run: number }, () => settle(start, returned));
-  return microtasksDone();
+  return followPrecedents();
 });
 
 handle("leave", () => void (run = undefined));
@@ -190,17 +213,33 @@ handle("attempt", (/** @type {{ promise: number, repeat: number }} */ { promise,
   const { fn } = step;
   within({ run: run.number, step: step.asked.id, repeat }, () =>
     settle(fn, (result, threw) => {
-      if (threw) return tell("attempted", { promise, threw, message: steps.message(result), permanent: steps.classesOf(result).includes("NonRetriableError") });
+      if (threw)
+        return tell("attempted", {
+          promise,
+          threw,
+          message: steps.message(result),
+          permanent: steps.classesOf(result).includes("NonRetriableError"),
+        });
       const { failure, ...encoded } = steps.encode(result);
-      tell("attempted", { promise, ...encoded, ...(failure && { permanent: true, message: `the result cannot be saved as JSON: ${failure}` }) });
+      tell("attempted", {
+        promise,
+        ...encoded,
+        ...(failure && { permanent: true, message: `the result cannot be saved as JSON: ${failure}` }),
+      });
     }),
   );
 });
 
-handle("settle", (/** @type {{ promise: number, as: string, text: string }} */ { promise, as, text }) => {
+/**
+ * @param {number} promise
+ * @param {Settlement} settlement
+ */
+function give(promise, { as, text }) {
   const step = run?.steps.get(promise);
   if (!run || !step) return;
   run.lostAt = run.racedAt;
+  run.unsettled.delete(promise);
+  if (as !== "interrupt") precedents[step.place].given = { as, text };
   if (as === "value") step.resolve(steps.decode(text));
   else if (as === "event") step.resolve({ name: step.asked.event, data: steps.decode(text) });
   else {
@@ -212,14 +251,30 @@ handle("settle", (/** @type {{ promise: number, as: string, text: string }} */ {
     }
     step.reject(error);
   }
-  return microtasksDone();
+}
+
+/** Lets the workflow go on for as long as its one open step has a precedent. */
+async function followPrecedents() {
+  for (await microtasksDone(); run?.unsettled.size === 1 && run.interrupted.length === 0; await microtasksDone()) {
+    const [promise] = run.unsettled;
+    const given = precedents[run.steps.get(promise)?.place ?? -1]?.given;
+    if (!given) return;
+    tellSoon("took", promise);
+    give(promise, given);
+  }
+}
+
+handle("settle", (/** @type {Settlement & { promise: number }} */ { promise, ...settlement }) => {
+  give(promise, settlement);
+  return followPrecedents();
 });
 
 /** Replies with the timers that may yet take the run to another step. */
 async function drain() {
   await loopTurned();
   const awaited = [...timers].filter(
-    ([handle, { from, repeats, order }]) => from.run === run?.number && from.step === undefined && !repeats && handle.hasRef() && order > run.lostAt,
+    ([handle, { from, repeats, order }]) =>
+      from.run === run?.number && from.step === undefined && !repeats && handle.hasRef() && order > run.lostAt,
   );
   return { count: awaited.length, stack: awaited.at(-1)?.[1].from.stack };
 }
