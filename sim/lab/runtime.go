@@ -1,9 +1,11 @@
 package lab
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"reentry/sim/internal/child"
@@ -48,6 +50,11 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 	if err := CheckText([]byte(p.Source)); err != nil {
 		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
 	}
+	if p.hasJSX() {
+		if asked = cmp.Or(asked, Node); asked == Goja {
+			return "", nil, fmt.Errorf("%s may hold JSX, which runs in %s and not on %s", p.File, Node, Goja)
+		}
+	}
 	switch asked {
 	case "", Goja:
 		runtime = Goja
@@ -66,6 +73,11 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 		err = &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
 	}
 	return runtime, interrupts, err
+}
+
+func (p Program) hasJSX() bool {
+	extension := strings.ToLower(filepath.Ext(p.File))
+	return extension == ".jsx" || extension == ".tsx"
 }
 
 // requires reports whether p may import in a way that goja sees only as it runs.

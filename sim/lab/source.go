@@ -107,7 +107,7 @@ func Language(file string) string {
 	switch strings.ToLower(filepath.Ext(file)) {
 	case ".go":
 		return "go"
-	case ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts":
+	case ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".jsx", ".tsx":
 		return "js"
 	}
 	return ""

@@ -21,6 +21,10 @@ func TestNodeRecordsWhatGojaDoes(t *testing.T) {
 		"straight through":    {body: throughWaits, interrupt: "none", actions: []string{"run", "advance 2h"}},
 		"a kill and a retry": {body: `await step.run({ id: "a", retries: 1 }, () => effect("pay", "k"));
 			throw new Error("no");`, actions: []string{"crash between a", "fail a 1"}},
+		"a replay that goes another way": {warns: "nondeterminism", body: `globalThis.runs = (globalThis.runs ?? 0) + 1;
+			for (const id of runs < 4 ? ["a", "a", "b"] : ["b", "a"]) console.log(await step.run(id, () => id + runs));
+			console.log(await step.run("c", () => { throw new Error("no"); }).catch((e) => e.message));
+			await step.run("d", () => 1);`},
 		"swallowed": {interrupt: "panic", warns: "swallowed", body: `try { await step.run("a", () => 1); } catch {}
 			await step.run("b", () => 2);`},
 		"late": {interrupt: "panic", warns: "late-step", body: `try { await step.run("a", () => 1); }
@@ -103,6 +107,7 @@ func TestPackagesAndModulesLoad(t *testing.T) {
 		"node_modules/old/index.js", `Object.assign(exports, { ["na" + "me"]: "old" });`,
 		"node_modules/both/package.json", `{"exports": {"import": "./m.mjs", "require": "./c.cjs"}}`,
 		"node_modules/both/m.mjs", `export default await "esm";`, "node_modules/both/c.cjs", `module.exports = "cjs";`,
+		"node_modules/react/jsx-runtime.js", `exports.jsx = (tag, { children }) => tag + " " + children;`,
 		"lib/here.js", `exports.dir = require("node:path").basename(__dirname);`,
 	}
 	for file, test := range map[string]struct{ source, prints string }{
@@ -110,6 +115,8 @@ func TestPackagesAndModulesLoad(t *testing.T) {
 			console.log(both, name, dir, (await import("node:path")).basename(import.meta.url))`, ":2 esm old lib a.mjs"},
 		"a.cjs": {`Promise.resolve().then(() => console.log("promise")); process.nextTick(() => console.log("tick"));
 			console.log(require("both"), require("./lib/here").dir, require.main === module, typeof fs)`, ":2 cjs lib true undefined\n:1 tick\n:1 promise"},
+		"a.tsx": {`const to: string = "ann";
+			console.log(<b>{to}</b>)`, ":2 b ann"},
 		"a.ts": {`import { execSync } from "child_process"; console.log("one");
 			execSync("echo two", { stdio: "inherit" }); process.stderr.write("three" as string)`, ":1 one\n:0 two\n:2 three"},
 	} {
