@@ -28,7 +28,7 @@ type bundle struct {
 	isModule  bool // and not CommonJS
 	entry     string
 	sourceMap *sourcemap.Consumer
-	sdk       *sdkImport // nil unless it leads to Inngest's SDK
+	sdks      []sdkImport // in the same order, however they were found
 }
 
 // An sdkImport is how a program comes by Inngest's SDK.
@@ -38,7 +38,7 @@ type sdkImport struct {
 	required   bool
 }
 
-func (b *bundle) isInngest() bool { return b.sdk != nil && b.Interrupts == nil }
+func (b *bundle) isInngest() bool { return b.sdks != nil && b.Interrupts == nil }
 
 func (b *bundle) interrupts() []string {
 	if b.isInngest() {
@@ -61,7 +61,7 @@ func Follow(opts js.Options) Reach {
 	b := newBuilder(opts)
 	b.build(api.FormatESModule, nil)
 	slices.Sort(b.files)
-	return Reach{slices.Compact(b.files), b.sdk != nil}
+	return Reach{slices.Compact(b.files), b.sdks != nil}
 }
 
 // newBundle's error is a [*js.SyntaxError].
@@ -89,7 +89,8 @@ func newBundle(opts js.Options) (*bundle, error) {
 	if survey.IsEngine {
 		return nil, &js.SyntaxError{Text: "an engine is tried on goja, and not in Node"}
 	}
-	made := &bundle{Survey: survey, code: code, isModule: format == api.FormatESModule, entry: b.entry, sdk: b.sdk}
+	made := &bundle{Survey: survey, code: code, isModule: format == api.FormatESModule, entry: b.entry, sdks: b.sdks}
+	slices.SortFunc(made.sdks, func(a, b sdkImport) int { return cmp.Compare(a.dir+a.path, b.dir+b.path) })
 	made.sourceMap, err = sourcemap.Parse("", sourceMap)
 	return made, err
 }
@@ -116,7 +117,7 @@ type builder struct {
 
 	mu    sync.Mutex
 	files []string
-	sdk   *sdkImport
+	sdks  []sdkImport
 }
 
 func newBuilder(opts js.Options) *builder {
@@ -132,7 +133,7 @@ func newBuilder(opts js.Options) *builder {
 }
 
 func (b *builder) build(format api.Format, supported map[string]bool) api.BuildResult {
-	b.sdk = nil
+	b.sdks = nil
 	plugin := api.Plugin{Name: "own files", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: ".*"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			return b.resolve(build, args, format), nil
@@ -142,7 +143,7 @@ func (b *builder) build(format api.Format, supported map[string]bool) api.BuildR
 	return api.Build(api.BuildOptions{
 		EntryPoints: []string{"entry"}, Plugins: []api.Plugin{plugin}, AbsWorkingDir: filepath.Dir(b.entry), Outfile: "bundle.js",
 		Bundle: true, Format: format, Platform: api.PlatformNode, MainFields: []string{"main"}, Conditions: []string{},
-		Target: api.ES2022, Supported: supported, Metafile: true, Sourcemap: api.SourceMapExternal,
+		Target: api.ES2022, JSX: api.JSXAutomatic, Supported: supported, Metafile: true, Sourcemap: api.SourceMapExternal,
 		TreeShaking: api.TreeShakingFalse, IgnoreAnnotations: true, LegalComments: api.LegalCommentsNone,
 	})
 }
@@ -172,7 +173,7 @@ func (b *builder) resolve(build api.PluginBuild, args api.OnResolveArgs, format 
 	path, required := find(args.Path), args.Kind == api.ResolveJSRequireCall || args.Kind == api.ResolveJSRequireResolve
 	isPackage := slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "node_modules")
 	if name, _, _ := strings.Cut(args.Path, "/"); name == "inngest" && (isPackage || path == "") {
-		b.noteSDK(&sdkImport{dir: args.ResolveDir, path: find("inngest"), edge: find("inngest/edge"), required: required})
+		b.noteSDK(sdkImport{dir: args.ResolveDir, path: find("inngest"), edge: find("inngest/edge"), required: required})
 	}
 	switch {
 	case !isPackage:
@@ -183,12 +184,11 @@ func (b *builder) resolve(build api.PluginBuild, args api.OnResolveArgs, format 
 	return api.OnResolveResult{Path: fileURL(path), External: true}
 }
 
-// noteSDK makes the same choice among several imports, in whatever order they are found.
-func (b *builder) noteSDK(found *sdkImport) {
+func (b *builder) noteSDK(found sdkImport) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.sdk == nil || found.dir+found.path < b.sdk.dir+b.sdk.path {
-		b.sdk = found
+	if !slices.Contains(b.sdks, found) {
+		b.sdks = append(b.sdks, found)
 	}
 }
 
@@ -199,6 +199,7 @@ func fileURL(path string) string {
 var (
 	loaders = map[string]api.Loader{
 		".js": api.LoaderJS, ".mjs": api.LoaderJS, ".cjs": api.LoaderJS, ".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS,
+		".jsx": api.LoaderJSX, ".tsx": api.LoaderTSX,
 	}
 	asksWhereItIs = regexp.MustCompile(`__dirname|__filename|import\.meta\.`)
 )
@@ -222,7 +223,7 @@ func (b *builder) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 func placed(source, path string, loader api.Loader) string {
 	file, dir := strconv.Quote(path), strconv.Quote(filepath.Dir(path))
 	result := api.Transform(source, api.TransformOptions{
-		Loader: loader, Sourcefile: filepath.Base(path), Sourcemap: api.SourceMapInline,
+		Loader: loader, JSX: api.JSXPreserve, Sourcefile: filepath.Base(path), Sourcemap: api.SourceMapInline,
 		Define: map[string]string{
 			"__filename": file, "import.meta.filename": file, "__dirname": dir, "import.meta.dirname": dir,
 			"import.meta.url": strconv.Quote(fileURL(path)),

@@ -47,7 +47,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 
 // syncFunctions loads the file, and returns what the SDK says of its functions.
 func (h *host) syncFunctions() ([]inngest.Function, error) {
-	sdk := h.bundle.sdk
+	sdk := h.bundle.sdks[0]
 	major, err := inngest.CheckVersion(sdk.path)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (h *host) syncFunctions() ([]inngest.Function, error) {
 	if sdk.edge == "" {
 		return nil, fmt.Errorf("the Inngest SDK at %s has no inngest/edge: install it again", sdk.path)
 	}
-	h.call("inngest.prepare", nil, nil)
+	h.divertSDK()
 	h.load()
 	var synced struct {
 		Functions []inngest.Function
@@ -68,6 +68,21 @@ func (h *host) syncFunctions() ([]inngest.Function, error) {
 		return nil, fmt.Errorf("the Inngest SDK cannot serve the functions of %s: %s", h.opts.File, synced.Refusal)
 	}
 	return synced.Functions, nil
+}
+
+// divertSDK keeps each copy of the SDK that the program imports from sending anything.
+func (h *host) divertSDK() {
+	type sdkCopy struct {
+		Path     string `json:"path"`
+		Required bool   `json:"required"`
+	}
+	var copies []sdkCopy
+	for _, sdk := range h.bundle.sdks {
+		copies = append(copies, sdkCopy{sdk.path, sdk.required})
+	}
+	if copies != nil {
+		h.call("inngest.prepare", copies, nil)
+	}
 }
 
 // An inngestHost is the host as the server sees it.

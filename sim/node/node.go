@@ -100,6 +100,7 @@ func (h *host) run() (outcome tracer.Outcome, cause error) {
 	case h.bundle.isInngest():
 		outcome, cause = h.driveInngest()
 	case h.bundle.Interrupts != nil:
+		h.divertSDK()
 		outcome, cause = newDriver(h).drive()
 	default:
 		return h.runScript()

@@ -144,8 +144,8 @@ func (f *flow) act(r *request) (planned []*call) {
 			f.pause(r, r.parkedAt(o), o)
 		default:
 			var at replay.Call
-			if len(r.calls) > 0 {
-				at = r.calls[len(r.calls)-1].Call
+			if c := r.seen(o); c != nil {
+				at = c.Call
 			}
 			f.host.Crash("unsupported", fmt.Sprintf("step %q needs Inngest's %s, which is not simulated", o.DisplayName, o.Op), at.File, at.Line)
 		}

@@ -60,20 +60,32 @@ func (r *request) add(c replay.Call) *call {
 	return r.calls[len(r.calls)-1]
 }
 
-// callFor returns the call that an op reports. Middleware can make one that the function did not.
-func (r *request) callFor(o op) *call {
-	f := r.flow
-	fits := func(key replay.Key) bool { id, _ := f.sdkID(key); return hash(id) == o.ID }
+func (f *flow) reports(o op, key replay.Key) bool {
+	id, _ := f.sdkID(key)
+	return hash(id) == o.ID
+}
+
+// seen returns the function's own call that an op reports, or nil.
+func (r *request) seen(o op) *call {
 	for _, c := range slices.Backward(r.calls) {
-		if fits(c.Key) {
+		if r.flow.reports(o, c.Key) {
 			return c
 		}
 	}
+	return nil
+}
+
+// callFor returns the call that an op reports. Middleware can make one that the function did not.
+func (r *request) callFor(o op) *call {
+	if c := r.seen(o); c != nil {
+		return c
+	}
+	f := r.flow
 	key := f.keyOf(o.Userland.ID)
-	if !fits(key) {
+	if !f.reports(o, key) {
 		key.Repeat = o.Userland.Index
 	}
-	if !fits(key) {
+	if !f.reports(o, key) {
 		f.host.Crash("unsupported", fmt.Sprintf("the SDK reported the step %q, which the function was not seen to call", o.DisplayName), "", 0)
 	}
 	f.bind()

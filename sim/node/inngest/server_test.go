@@ -62,6 +62,8 @@ func TestFeatures(t *testing.T) {
 		{function: "imported-step", want: `| a | → completed 1`},
 		{function: "nested", want: `| outer (nested-step) | → failed step "inner" was refused`},
 		{function: "stuck", want: `| a (deadlock) → crashed`},
+		{function: "wrap", actions: "crash between ask; run", want: `| ask (killed) | ask | → completed "hi!"`},
+		{function: "send-signal", want: `| s | → completed "unheard"`},
 		{function: "signal", want: `| (unsupported) → crashed`},
 	}
 	onEachVersion(t, func(t *testing.T, version string) {
@@ -112,6 +114,16 @@ func TestEachStatementHasItsRun(t *testing.T) {
 	}
 }
 
+func TestAWrappedCallIsAStepWithItsLineAndEffects(t *testing.T) {
+	source := `import { define } from "./client";
+		export default define({ id: "a" }, ({ step }) => step.ai.wrap("ask", () => effect("bill")));`
+	trace := run(t, lab.Spec{Program: project(t, "4", map[string]string{"a.ts": source})("a.ts")})
+	effects, hits := eventsOf(trace, tracer.Effect), eventsOf(trace, tracer.MemoHit)
+	if len(effects) != 1 || effects[0].Step != "ask" || len(hits) != 1 || hits[0].Line != 2 {
+		t.Errorf("the effects are %+v, and the hits %+v", effects, hits)
+	}
+}
+
 func TestADatabaseResumesAnInvokedFunction(t *testing.T) {
 	spec := lab.Spec{Program: project(t, "4", nil)("features.ts"), Function: "invoke", Input: order, DB: filepath.Join(t.TempDir(), "memo.db")}
 	run(t, spec)
@@ -137,8 +149,14 @@ func TestNothingIsSentToInngest(t *testing.T) {
 		const { define } = require("./client");
 		const own = (url) => new Promise((resolve) => http.get(url, () => resolve(Response.json({ status: 200, ids: [] }))));
 		const event = { name: "hello", data: {} };
-		const early = Promise.all([new Inngest({ id: "a" }).send(event), new Inngest({ id: "b", baseUrl: "MOCK", eventKey: "k" }).send(event)]);
-		const client = new Inngest({ id: "c", baseUrl: "MOCK", isDev: false, eventKey: "k", signingKey: "signkey-prod-12", fetch: own });
+		const ownWay = { baseUrl: "MOCK", isDev: false, eventKey: "k", signingKey: "signkey-prod-12", fetch: own };
+		const client = new Inngest({ id: "c", ...ownWay });
+		const early = Promise.all([
+			client.send(event),
+			...[{}, { baseUrl: "MOCK", eventKey: "k" }, ownWay].map((options) => new Inngest({ id: "a", ...options }).send(event)),
+			import("inngest").then((other) => new other.Inngest({ id: "b", ...ownWay }).send(event)),
+		]);
+		if (client.apiBaseUrl.startsWith("MOCK")) throw new Error("the SDK's exporter of traces would post to this");
 		module.exports = define({ id: "sends" }, async ({ step }) => {
 			await step.sendEvent("tell", event);
 			await step.run("again", () => Promise.all([early, client.send(event)]));
@@ -156,6 +174,7 @@ func TestNothingIsSentToInngest(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	program := project(t, "4", map[string]string{
 		"two.ts":  `import { define } from "./client"; export const a = define({ id: "a" }, () => 1), all = [a, define({ id: "b" }, () => 2)];`,
+		"same.ts": `import { define } from "./client"; export default [1, 2].map((n) => define({ id: "a" }, () => n));`,
 		"none.ts": `export { inngest } from "./client";`,
 	})
 	refused := func(spec lab.Spec, want string, choices ...string) {
@@ -167,6 +186,7 @@ func TestRefusals(t *testing.T) {
 	}
 	refused(lab.Spec{Program: program("two.ts")}, "exports 2 functions", "a", "b")
 	refused(lab.Spec{Program: program("two.ts"), Function: "c"}, `no function with the ID "c"`, "a", "b")
+	refused(lab.Spec{Program: program("same.ts")}, `two of them have the ID "a"`)
 	refused(lab.Spec{Program: program("none.ts")}, "exports no Inngest function")
 
 	for _, version := range []string{"2.7.1", "5.0.0"} {

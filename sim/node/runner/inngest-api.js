@@ -11,7 +11,7 @@ export const synced = { functions: /** @type {{id: string}[]} */ ([]) };
 /** @type {(events: object[]) => string[]} */
 let takeEvents = () => [];
 
-/** @type {typeof fetch} */
+/** @type {(input: string | URL | Request, init?: RequestInit) => Promise<Response>} */
 async function answer(input, init) {
   const { pathname } = new URL(input instanceof Request ? input.url : input);
   const body = () => JSON.parse(String(init?.body));
@@ -19,6 +19,8 @@ async function answer(input, init) {
     synced.functions = body().functions;
   } else if (/\/e\/[^/]*$/.test(pathname)) {
     return Response.json({ status: 200, ids: takeEvents(body()) });
+  } else if (pathname.endsWith("/v1/signals")) {
+    return new Response(null, { status: 404 }); // no run waits for it
   }
   return Response.json({ status: 200 });
 }
@@ -52,8 +54,29 @@ export function divertAll(take) {
   };
 }
 
+/** A package lasts from one job to the next. */
+const diverted = new WeakSet();
+
 /**
- * Diverts a client even if it was given a fetch of its own.
+ * Diverts every client of one copy of the SDK as it is made, whatever its options.
+ * @param {{prototype: {loadModeEnvVars?: (this: Client) => void}}} Inngest
+ */
+export function divertClass({ prototype }) {
+  if (diverted.has(prototype)) return;
+  diverted.add(prototype);
+  // Traces, realtime and connect use these with no fetch.
+  for (const name of ["apiBaseUrl", "eventBaseUrl"]) Object.defineProperty(prototype, name, { get: () => nowhere, configurable: true });
+  const { loadModeEnvVars } = prototype;
+  if (!loadModeEnvVars) return void Object.defineProperty(prototype, "fetch", { get: () => answer, configurable: true });
+  // In version 3 each client has its own fetch, by the time that its constructor calls this.
+  prototype.loadModeEnvVars = function () {
+    divert(this);
+    loadModeEnvVars.call(this);
+  };
+}
+
+/**
+ * Diverts a client even if it was given a fetch of its own, and made by a package's own copy of the SDK.
  * @param {Client} client
  */
 export function divert(client) {

@@ -1,12 +1,12 @@
 // Finds a file's Inngest functions, and serves them. The SDK has no public way to
 // a function's handler or client, nor to a client's options, so this file and
-// `divert` use fields that its types call private.
+// inngest-api.js use fields that its types call private.
 import { divert, synced } from "./inngest-api.js";
 
 /**
  * @typedef {{middleware?: unknown[], checkpointing?: unknown, experimentalCheckpointing?: unknown}} Options
  * @typedef {{id: string, funcs?: InngestFunction[], options: Options, inngestApi: {fetch: typeof fetch}}} Client
- * @typedef {{step: Record<string, Function>, attempt: number}} Context
+ * @typedef {{step: object, attempt: number}} Context
  * @typedef {(context: Context) => unknown} Handler
  * @typedef {{id(prefix?: string): string, opts: Options, client: Client, fn: Handler, onFailureFn?: Handler}} InngestFunction
  * @typedef {(request: Request) => Promise<Response>} Endpoint
@@ -49,7 +49,12 @@ export async function sync(exports, serve, major, watch) {
   const endpoints = new Map();
   const functions = [];
   for (const client of new Set([...exported].map((fn) => fn.client))) {
-    const all = new Map([...exported].filter((fn) => fn.client === client).map((fn) => [fn.id(client.id), fn]));
+    /** @type {Map<string, InngestFunction>} */
+    const all = new Map();
+    for (const fn of [...exported].filter((fn) => fn.client === client)) {
+      if (all.has(fn.id(client.id))) return { endpoints, functions: [], refusal: `two of them have the ID ${JSON.stringify(fn.id())}` };
+      all.set(fn.id(client.id), fn);
+    }
     for (const fn of client.funcs ?? []) {
       if (!all.has(fn.id(client.id))) all.set(fn.id(client.id), fn);
     }

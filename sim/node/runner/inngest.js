@@ -1,7 +1,7 @@
 // Carries the server's call requests to the SDK, and tells what the function does
 // with its step tools. The server itself is the Go package inngest.
 import { track } from "./collector.js";
-import { divertAll } from "./inngest-api.js";
+import { divertAll, divertClass } from "./inngest-api.js";
 import { address, sync } from "./inngest-sdk.js";
 import { ask, handle, tellSoon } from "./link.js";
 import { loadPackage, program } from "./program.js";
@@ -26,6 +26,13 @@ import { origin, scope, within } from "./scope.js";
  * @property {boolean} [returned]
  * @property {boolean} [usedCount]
  */
+
+/** Where in `step` the tools are that take an ID first. A version of the SDK may lack some. */
+const tools = {
+  "": ["run", "sleep", "sleepUntil", "waitForEvent", "sendEvent", "invoke", "sendSignal", "waitForSignal"],
+  ai: ["wrap", "infer"],
+  realtime: ["publish"],
+};
 
 /** @type {Map<number, Open>} */
 const requests = new Map();
@@ -83,7 +90,7 @@ function watched(run, tool, original) {
     if (typeof id !== "string") return original(options, ...rest);
     if (!request || request.returned) return new Promise(() => {}); // as the SDK would leave it
     if (scope().step !== undefined) {
-      const refusal = new Error(ask("inngest.nested", { origin: origin(), run, id, tool }));
+      const refusal = new Error(String(ask("inngest.nested", { origin: origin(), run, id, tool })));
       return Promise.reject(Object.assign(refusal, { name: "NonRetriableError" }));
     }
     /** @type {Call} */
@@ -114,8 +121,9 @@ function watched(run, tool, original) {
 const watch = (handler) => async (context) => {
   const { run } = scope();
   const { step, attempt } = context;
-  for (const tool of ["run", "sleep", "sleepUntil", "waitForEvent", "sendEvent", "invoke"]) {
-    step[tool] = watched(run, tool, step[tool]);
+  for (const [group, names] of Object.entries(tools)) {
+    const owner = group ? Reflect.get(step, group) : step;
+    for (const tool of names) if (owner?.[tool]) owner[tool] = watched(run, tool, owner[tool]);
   }
   /** @param {Partial<Open>} fact */
   const note = (fact) => Object.assign(requests.get(run) ?? {}, fact);
@@ -127,7 +135,7 @@ const watch = (handler) => async (context) => {
   }
 };
 
-handle("inngest.prepare", async () => {
+handle("inngest.prepare", async (/** @type {{path: string, required: boolean}[]} */ copies) => {
   requests.clear();
   news = [];
   divertAll((events) => {
@@ -139,11 +147,15 @@ handle("inngest.prepare", async () => {
       return id;
     });
   });
+  for (const { path, required } of copies) {
+    const sdk = await loadPackage(path, required).catch(() => undefined); // the program's own import says why
+    if (typeof sdk?.Inngest === "function") divertClass(sdk.Inngest);
+  }
 });
 
 handle("inngest.sync", async (/** @type {{edge: string, required: boolean, major: string}} */ { edge, required, major }) => {
   const { serve } = await loadPackage(edge, required);
-  const synced = await sync(program.exports, serve, major, watch);
+  const synced = await sync(program.exports, /** @type {import("./inngest-sdk.js").Serve} */ (serve), major, watch);
   endpoints = synced.endpoints;
   return { functions: synced.functions, refusal: synced.refusal };
 });

@@ -20,7 +20,7 @@ function refusal(host) {
 
 const { fetch } = globalThis;
 
-globalThis.fetch = async (resource, options) => {
+globalThis.fetch = async (/** @type {string | URL | Request} */ resource, /** @type {RequestInit=} */ options) => {
   const request = resource instanceof Request ? resource : undefined;
   const address = request?.url ?? String(resource);
   const url = URL.canParse(address) ? new URL(address) : undefined;

@@ -87,5 +87,7 @@ export const functions = [
   define({ id: "imported-step" }, () => importedStep.run("a", () => 1)),
   define({ id: "nested" }, ({ step }) => step.run("outer", () => step.run("inner", () => 1))),
   define({ id: "stuck" }, ({ step }) => step.run("a", () => new Promise(() => {}))),
+  define({ id: "wrap" }, ({ step }) => step.ai.wrap("ask", async (prompt) => prompt + "!", "hi")),
+  define({ id: "send-signal" }, async ({ step }) => (await step.sendSignal("s", { signal: "s" }))?.runId ?? "unheard"),
   define({ id: "signal" }, ({ step }) => step.waitForSignal("s", { signal: "s", timeout: "1h", onConflict: "fail" })),
 ];
