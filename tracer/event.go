@@ -48,7 +48,7 @@ const (
 	HeapSkipped Kind = "heap_skipped" // Count such promises have no Held; Text says why
 	Source      Kind = "source"       // Value is the text of the file Text, which a Frame or an event names
 
-	Note Kind = "note" // Text says what Inngest's server did; Code is "checkpoint", "sent" (with the data in Value), "unmatched" or "cancelled"
+	Note Kind = "note" // Text says what Inngest's server did; Code is "checkpoint", "sent" (with the data in Value), "unmatched" or "cancelled" (with the event of a cancelOn in State)
 
 	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
 	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event", "timeout" or "cancelled"

@@ -24,11 +24,17 @@ func (h *hearing) note(e tracer.Event) {
 	case e.Kind == tracer.Signal:
 		h.sent = append(h.sent, e.Step)
 	case (e.Kind == tracer.Wait || e.Kind == tracer.Woke) && e.State != "sleep":
-		if h.waited == nil {
-			h.waited = map[string]bool{}
-		}
-		h.waited[cmp.Or(e.Code, e.Step)] = true
+		h.waitsFor(cmp.Or(e.Code, e.Step))
+	case e.Kind == tracer.Note && e.State != "": // a cancelOn has heard it
+		h.waitsFor(e.State)
 	}
+}
+
+func (h *hearing) waitsFor(name string) {
+	if h.waited == nil {
+		h.waited = map[string]bool{}
+	}
+	h.waited[name] = true
 }
 
 // unheard returns a warning for each event that nothing has waited for. One that is

@@ -110,29 +110,60 @@ func (f *flow) endedAWait(signal replay.Signal) bool {
 
 // cancels ends the flow if it was cancelled before its function returned.
 func (f *flow) cancels() bool {
-	cause := ""
-	if f.diary.Ended == "cancelled" || !f.config.World.Cancelled.IsZero() {
-		cause = "Inngest cancels the function."
+	if f.diary.Ended == "returned" {
+		return false
 	}
+	by, cause := f.cancellingEvent(), "Inngest cancels the function."
+	if by != "" {
+		cause = fmt.Sprintf("The event %q cancels the function, by its cancelOn.", by)
+	} else if f.diary.Ended != "cancelled" && f.config.World.Cancelled.IsZero() {
+		return false
+	}
+	f.noteOfCancelOn(by, "cancelled", cause+" It is not entered again, so no catch or finally hears of this.")
+	f.cancel()
+	return true
+}
+
+// cancellingEvent returns the name of an event that passes the function's cancelOn, or "".
+// It tells once of each from outside that has the right name and does not pass.
+func (f *flow) cancellingEvent() string {
 	for _, rule := range f.fn.Cancel {
 		if _, err := compile(rule.If); err != nil {
 			f.host.Crash("expression", fmt.Sprintf("the expression in the cancelOn of %q is not CEL: %v", f.fn.ID, err), "", 0)
 		}
-		for _, signal := range f.since(f.diary.Heard, 0) {
-			if signal.Name != rule.Event || rule.Timeout != "" && signal.At.After(endOf(rule.Timeout, f.diary.Began)) {
-				continue
-			}
-			if passes, _ := f.passes(rule.If, signal); passes {
-				cause = fmt.Sprintf("The event %q cancels the function, by its cancelOn.", signal.Name)
-			}
+	}
+	outside := len(f.config.Inbox) - f.diary.Heard
+	for i, signal := range f.since(f.diary.Heard, 0) {
+		passes, why := f.passesCancelOn(signal)
+		if passes {
+			return signal.Name
+		}
+		if why != "" && i < outside {
+			f.noteOfCancelOn(signal.Name, "unmatched", fmt.Sprintf("The event %q does not cancel the function, since %s.", signal.Name, why))
+			f.diary.Heard = len(f.config.Inbox) - outside + i + 1
+			f.writeDiary()
 		}
 	}
-	if cause == "" || f.diary.Ended == "returned" {
-		return false
+	return ""
+}
+
+// passesCancelOn gives no reason for an event that no rule names.
+func (f *flow) passesCancelOn(signal replay.Signal) (passes bool, whyNot string) {
+	for _, rule := range f.fn.Cancel {
+		switch {
+		case passes || signal.Name != rule.Event:
+		case rule.Timeout != "" && signal.At.After(endOf(rule.Timeout, f.diary.Began)):
+			whyNot = "the timeout of its cancelOn is over"
+		default:
+			passes, whyNot = f.passes(rule.If, signal)
+		}
 	}
-	f.note(tracer.Event{Run: tracer.NoRun, Function: f.label()}, "cancelled", cause+" It is not entered again, so no catch or finally hears of this.")
-	f.cancel()
-	return true
+	return passes, whyNot
+}
+
+// noteOfCancelOn names the event, so that a reader of the trace knows that it was heard.
+func (f *flow) noteOfCancelOn(name, code, text string) {
+	f.note(tracer.Event{Run: tracer.NoRun, Function: f.label(), State: name}, code, text)
 }
 
 func (f *flow) cancel() {

@@ -39,7 +39,7 @@ type ending struct {
 // A diary is what the memo keeps of a flow, beside its steps.
 type diary struct {
 	Began    time.Time
-	Heard    int    `json:",omitempty"` // how many outside events came before it
+	Heard    int    `json:",omitempty"` // how many outside events came before it, or have failed to cancel it
 	Failures int    `json:",omitempty"` // attempts that failed outside any step,
 	Results  int    `json:",omitempty"` // when it had this many results
 	Ended    string `json:",omitempty"` // "returned" or "cancelled"
