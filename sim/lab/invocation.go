@@ -63,7 +63,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 		return tracer.Stopped, cancelled.Text, err
 	}
 	defer release()
-	process, err := s.start()
+	process, err := s.start(ctx)
 	if err != nil {
 		err = fmt.Errorf("starting the workflow's process: %w", err)
 		return tracer.Stopped, err.Error(), err
@@ -95,6 +95,9 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	outcome, cause := v.conclude()
 	s.elapsed += time.Since(v.began)
 	v.spent.time += time.Since(v.began) - v.startUp
+	if spare := s.spare(); spare != nil {
+		spare.refill(s.code, s.spec.Dir)
+	}
 	return outcome, cause, v.failure
 }
 

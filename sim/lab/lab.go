@@ -41,6 +41,7 @@ type Spec struct {
 	RealTime  bool   // the clock ticks, where otherwise only actions and backoffs move it
 	Limits    Limits
 	Rehearsal *Rehearsal // nil for real life
+	Spare     *Spare     // if set, and Dir too, each run in Node leaves a process ready for the next
 
 	// Closer looks, each of which costs time.
 	Lines   bool // a line event before each statement. Watching variables keeps them alive

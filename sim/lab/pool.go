@@ -70,7 +70,12 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 }
 
 // start returns a process that is ready for a job.
-func (s *Session) start() (*process, error) {
+func (s *Session) start(ctx context.Context) (*process, error) {
+	if spare := s.spare(); spare != nil {
+		if ready := spare.take(ctx, s.code.path, s.spec.Dir); ready != nil {
+			return ready, nil
+		}
+	}
 	if s.keepsProcesses() {
 		if idle := s.pool().take(s.code.Program); idle != nil {
 			return idle, nil

@@ -70,6 +70,15 @@ func (p *process) end() {
 	p.release()
 }
 
+func (p *process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 // state says how the process ended.
 func (p *process) state() string {
 	if wasKilled(p.cmd.ProcessState) {

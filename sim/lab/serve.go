@@ -12,6 +12,7 @@ import (
 	"reentry/sim/internal/child"
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
+	"reentry/sim/node"
 	"reentry/tracer"
 )
 
@@ -28,6 +29,10 @@ func Serve(r Registry) {
 	job := child.Job()
 	if job == nil {
 		return
+	}
+	if job.Warms {
+		node.Warm(js.Options{File: job.File, Source: job.Source, Path: job.Path})
+		job = child.Await()
 	}
 	allowDeadlocks()
 	if job.Lines && r.Lines != nil {

@@ -70,17 +70,22 @@ func (h *host) syncFunctions() ([]inngest.Function, error) {
 	return synced.Functions, nil
 }
 
-// divertSDK keeps each copy of the SDK that the program imports from sending anything.
-func (h *host) divertSDK() {
-	type sdkCopy struct {
-		Path     string `json:"path"`
-		Required bool   `json:"required"`
-	}
-	var copies []sdkCopy
-	for _, sdk := range h.bundle.sdks {
+// An sdkCopy is a module of the SDK, as the runner is to load it.
+type sdkCopy struct {
+	Path     string `json:"path"`
+	Required bool   `json:"required"`
+}
+
+func (b *bundle) sdkCopies() (copies []sdkCopy) {
+	for _, sdk := range b.sdks {
 		copies = append(copies, sdkCopy{sdk.path, sdk.required})
 	}
-	if copies != nil {
+	return copies
+}
+
+// divertSDK keeps each copy of the SDK that the program imports from sending anything.
+func (h *host) divertSDK() {
+	if copies := h.bundle.sdkCopies(); copies != nil {
 		h.call("inngest.prepare", copies, nil)
 	}
 }

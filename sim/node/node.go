@@ -62,6 +62,10 @@ func Run(opts Options) (outcome tracer.Outcome, cause error) {
 	if err != nil {
 		return tracer.Crashed, err
 	}
+	if !p.suits(b) {
+		p.end()
+		return Run(opts)
+	}
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}

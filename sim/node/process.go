@@ -63,6 +63,8 @@ type process struct {
 	exited  chan struct{} // closed once it has
 	busy    atomic.Bool   // a call has not been answered
 	bundles map[[3]string]*bundle
+
+	preloaded []string // the installation of the SDK that [Warm] has loaded
 }
 
 // staying is the process of the last run that asked to keep one.
@@ -81,6 +83,9 @@ func takeProcess(stays bool) (*process, error) {
 			return p, nil
 		}
 		Dismiss()
+	}
+	if p := warmed.Swap(nil); p != nil && p.recall() {
+		return p, nil
 	}
 	p, err := start()
 	if stays {

@@ -35,6 +35,14 @@ func Job() *wire.Job {
 	return host.job
 }
 
+// Await tells the host that this process has warmed up, and returns the job that follows.
+func Await() *wire.Job {
+	if _, err := os.Stderr.Write([]byte{wire.MarkerStart}); err != nil || host.takeJob() != nil {
+		os.Exit(0) // the host has no more use for it
+	}
+	return host.job
+}
+
 // Serve runs the program for the host, and exits.
 func Serve(p Program) {
 	if host == nil {

@@ -76,6 +76,7 @@ type Job struct {
 	Runtime, Function      string // of JavaScript too
 	Interrupt              string
 	Once, Brief            bool
+	Warms                  bool   // nothing is run: the child gets ready for a job like this, writes [MarkerStart], and takes that
 	Seed                   uint64 // of an engine's trial
 	Lines, Stacks, Holders bool
 	Recorded               int // how many events the trace has so far

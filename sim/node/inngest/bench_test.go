@@ -20,23 +20,42 @@ func stepsProgram(b *testing.B, version string, steps int) lab.Program {
 		});`, steps)})("steps.ts")
 }
 
-func complete(b *testing.B, program lab.Program) {
-	trace, err := lab.Lab{}.Run(b.Context(), lab.Spec{Program: program, Limits: lab.Limits{Time: time.Hour}})
+func complete(b *testing.B, program lab.Program, spare *lab.Spare) {
+	trace, err := lab.Lab{}.Run(b.Context(), lab.Spec{Program: program, Dir: ".", Spare: spare, Limits: lab.Limits{Time: time.Hour}})
 	if err != nil || trace.Summary.Outcome != tracer.Completed {
 		b.Fatal(err, trace.Summary)
 	}
 }
 
-// BenchmarkSave times all that follows a save, in turns with a bare node that loads the SDK.
+// BenchmarkSave times all that follows a save in the playground, which has had the time to get its spare ready.
 func BenchmarkSave(b *testing.B) {
+	againstBareNode(b, func(b *testing.B, program lab.Program) *lab.Spare {
+		spare := &lab.Spare{}
+		b.Cleanup(spare.Close)
+		complete(b, program, spare)
+		spare.Wait()
+		return spare
+	})
+}
+
+// BenchmarkFirstRun starts with nothing, as the command run does.
+func BenchmarkFirstRun(b *testing.B) {
+	againstBareNode(b, func(*testing.B, lab.Program) *lab.Spare { return nil })
+}
+
+// againstBareNode traces two steps, in turns with a node that only loads the SDK.
+func againstBareNode(b *testing.B, spareFor func(*testing.B, lab.Program) *lab.Spare) {
 	for _, version := range sdktest.Versions {
 		b.Run("v"+version, func(b *testing.B) {
 			program := stepsProgram(b, version, 2)
+			spare := spareFor(b, program)
 			var ours, bare time.Duration
 			for b.Loop() {
 				began := time.Now()
-				complete(b, program)
-				ours += time.Since(began)
+				complete(b, program, spare)
+				if ours += time.Since(began); spare != nil {
+					spare.Wait()
+				}
 
 				began = time.Now()
 				node := exec.Command("node", "--input-type=module", "-e", `import "inngest"`)
@@ -56,7 +75,7 @@ func BenchmarkSteps(b *testing.B) {
 		b.Run(fmt.Sprint(steps), func(b *testing.B) {
 			program := stepsProgram(b, "4", steps)
 			for b.Loop() {
-				complete(b, program)
+				complete(b, program, nil)
 			}
 		})
 	}

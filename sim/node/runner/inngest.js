@@ -10,6 +10,7 @@ import { origin, scope, within } from "./scope.js";
 /**
  * @typedef {import("./inngest-sdk.js").Context} Context
  * @typedef {import("./inngest-sdk.js").Handler} Handler
+ * @typedef {{path: string, required: boolean}} Copy
  * @typedef {{run: number, index: number, step: string, repeat: number, sdkID: string, fault?: string}} Order
  *
  * @typedef {object} Call is one use of a step tool.
@@ -135,7 +136,7 @@ const watch = (handler) => async (context) => {
   }
 };
 
-handle("inngest.prepare", async (/** @type {{path: string, required: boolean}[]} */ copies) => {
+handle("inngest.prepare", async (/** @type {Copy[]} */ copies) => {
   requests.clear();
   news = [];
   divertAll((events) => {
@@ -151,6 +152,11 @@ handle("inngest.prepare", async (/** @type {{path: string, required: boolean}[]}
     const sdk = await loadPackage(path, required).catch(() => undefined); // the program's own import says why
     if (typeof sdk?.Inngest === "function") divertClass(sdk.Inngest);
   }
+});
+
+// Node loads its Request and Response at their first use.
+handle("inngest.warm", async (/** @type {Copy} */ { path, required }) => {
+  await Promise.allSettled([loadPackage(path, required), new Request(address).text(), Response.json({}).json()]);
 });
 
 handle("inngest.sync", async (/** @type {{edge: string, required: boolean, major: string}} */ { edge, required, major }) => {

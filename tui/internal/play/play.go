@@ -46,7 +46,7 @@ var (
 // File opens a user's own file, which is given a starter if it is new. With no
 // path, it opens the one that the workspace has for the purpose.
 func File(env Env, path string) (screen.Screen, error) {
-	env.Runner.InPlace = true
+	env.Runner.InPlace, env.Runner.Spare = true, &lab.Spare{}
 	alone := func(p lessons.Program) lessons.Scenario {
 		return lessons.Scenario{Program: p, Runtime: env.Runner.Runtime, Actions: []lessons.Action{{Text: "run"}}}
 	}

@@ -111,6 +111,9 @@ func (p *playground) Close() {
 	p.listing.Cancel()
 	p.preparing.Cancel()
 	p.trial.close()
+	if spare := p.env.Runner.Spare; spare != nil {
+		p.env.Work.Go(spare.Close)
+	}
 }
 
 // Update implements [screen.Screen].

@@ -20,7 +20,8 @@ type Runner struct {
 	Input   json.RawMessage            // in place of the scenario's own, unless it is nil
 	Results map[string]json.RawMessage // as [lab.Spec] takes them
 
-	Runtime, Function string // as [lab.Spec] takes them
+	Runtime, Function string     // as [lab.Spec] takes them
+	Spare             *lab.Spare // likewise; may be nil
 
 	// InPlace is for a user's own file, which runs in the caller's folder on a
 	// clock that ticks. Otherwise each run has a scratch folder and a still clock.
@@ -39,7 +40,7 @@ func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	}
 	spec.Runtime, spec.Function = cmp.Or(r.Runtime, s.Runtime), cmp.Or(s.Function, r.Function)
 	if r.InPlace {
-		spec.Dir, spec.RealTime = ".", true
+		spec.Dir, spec.RealTime, spec.Spare = ".", true, r.Spare
 	}
 	return spec
 }

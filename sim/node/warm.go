@@ -1,0 +1,61 @@
+package node
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"reentry/sim/js"
+)
+
+// warmed is the process that [Warm] has left for the next run.
+var warmed atomic.Pointer[process]
+
+// Warm starts Node for the next [Run], and loads Inngest's SDK if this program
+// leads to it. None of the user's files is evaluated. What fails is left for Run to find.
+func Warm(opts js.Options) {
+	const patience = 10 * time.Second // a run waits for this, with no limit of its own
+	p, err := start()
+	if err != nil {
+		return
+	}
+	defer time.AfterFunc(patience, p.kill).Stop()
+	b, err := newBundle(opts)
+	if warmed.Store(p); p.greet() != nil || err != nil || b.sdks == nil {
+		return
+	}
+	p.preloaded = b.installation()
+	p.do("inngest.prepare", b.sdkCopies())
+	p.do("inngest.warm", sdkCopy{b.sdks[0].edge, b.sdks[0].required})
+}
+
+// do waits for the runner to do something of which there is nothing to record.
+func (p *process) do(op string, args any) { // as JSON
+	p.send(order{Op: op, Args: args})
+	for {
+		if m, _, ok := p.receive(); !ok || m.Op == "" {
+			return
+		} else if m.Asks || m.Op == "crash" {
+			p.end()
+		}
+	}
+}
+
+// installation changes when the SDK that a program leads to is another, or is installed again.
+func (b *bundle) installation() (marks []string) {
+	for _, sdk := range b.sdks {
+		if info, err := os.Stat(filepath.Dir(sdk.path)); err == nil {
+			marks = append(marks, fmt.Sprint(sdk.path, info.ModTime().UnixNano()))
+		}
+	}
+	slices.Sort(marks)
+	return slices.Compact(marks)
+}
+
+// suits reports whether the process has loaded nothing that a new one would not.
+func (p *process) suits(b *bundle) bool {
+	return p.preloaded == nil || slices.Equal(p.preloaded, b.installation())
+}
