@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,44 +37,41 @@ func (o *rehearsalOptions) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&o.online, "allow-network", false, "let fetch and Go's default HTTP client reach other machines")
 }
 
-func (a *app) verifyOptions(ctx context.Context, program lab.Program, o rehearsalOptions) (verify.Options, error) {
+// verifyOptions also returns what to call once they have been used, even after an error.
+func (a *app) verifyOptions(ctx context.Context, program lab.Program, o rehearsalOptions) (_ verify.Options, release func(), _ error) {
 	opts := verify.Options{
 		Lab: a.runner().Lab, Program: program, Limits: a.limits, Input: a.input, Results: a.results, Seed: o.seed, Online: o.online,
 		Runtime: a.runtime, Function: a.function,
 	}
 	if o.from == "" {
-		return opts, nil
+		return opts, func() {}, nil
 	}
-	old, err := oldProgram(ctx, program, o.from)
+	old, release, err := oldProgram(ctx, program, o.from)
 	if err == nil && lab.Language(old.File) != lab.Language(program.File) {
 		err = errors.New("a deploy cannot change the workflow's language")
 	}
 	if opts.Old = &old; err != nil {
-		return opts, usagef("--from: %w", err)
+		return opts, release, usagef("--from: %w", err)
 	}
-	return opts, nil
+	return opts, release, nil
 }
 
 // oldProgram reads a file, or else the program's own file at a revision.
-func oldProgram(ctx context.Context, program lab.Program, from string) (lab.Program, error) {
+func oldProgram(ctx context.Context, program lab.Program, from string) (old lab.Program, release func(), err error) {
 	if exists(from) || isProgramFile(from) {
-		return lab.ReadProgram(from)
+		old, err = lab.ReadProgram(from)
+		return old, func() {}, err
 	}
-	git := exec.CommandContext(ctx, "git", "show", "--end-of-options", from+":./"+program.File)
-	git.Dir = filepath.Dir(program.Path)
-	source, err := git.Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = errors.New(strings.TrimSpace(string(failed.Stderr)))
+	if old, release, err = programAt(ctx, program, from); err != nil {
+		err = fmt.Errorf("%q is no file, and git has no %s at such a revision: %w", from, program.File, err)
 	}
-	if program.Source = string(source); err != nil {
-		return lab.Program{}, fmt.Errorf("%q is no file, and git has no %s at such a revision: %w", from, program.File, err)
-	}
-	return program, nil
+	return old, release, err
 }
 
 // showTrial is run --verify.
 func (a *app) showTrial(ctx context.Context, spec lab.Spec, o runOptions, actions []lab.Action) (*tracer.Trace, error) {
-	opts, err := a.verifyOptions(ctx, spec.Program, o.rehearsal)
+	opts, release, err := a.verifyOptions(ctx, spec.Program, o.rehearsal)
+	defer release()
 	if err != nil {
 		return nil, err
 	}

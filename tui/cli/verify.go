@@ -63,7 +63,8 @@ func (a *app) verify(ctx context.Context, file string, o verifyOptions) error {
 	if err != nil {
 		return usageError{err}
 	}
-	opts, err := a.verifyOptions(ctx, program, o.rehearsalOptions)
+	opts, release, err := a.verifyOptions(ctx, program, o.rehearsalOptions)
+	defer release()
 	if err != nil {
 		return err
 	}
