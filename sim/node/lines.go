@@ -1,7 +1,9 @@
 package node
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
@@ -39,6 +41,12 @@ func (b *bundle) isWritten(s js.Statement) bool {
 	return line != 0 && (line != lineBefore || column != columnBefore)
 }
 
+// namesDefault reports whether a variable is the one that esbuild adds for the file's default export.
+func (b *bundle) namesDefault(name string) bool {
+	return strings.HasSuffix(name, "_default") && !strings.Contains(b.sourceMap.SourceContent(filepath.Base(b.entry)), name) &&
+		strings.Contains(b.code, name+" as default")
+}
+
 type lineNews struct {
 	origin
 	Statement int
@@ -58,8 +66,8 @@ func (h *host) serveLines() {
 		e.Step, e.Repeat, e.Text, e.Count = m.Step, m.Repeat, at.Frames[0].Func, len(at.Frames)
 		e.Inside = &tracer.Inside{Vars: tracer.Vars{}}
 		for i, value := range m.Values {
-			if value != nil {
-				e.Inside.Vars = append(e.Inside.Vars, tracer.Var{Name: h.bundle.Names[s.Variables[i]], Value: *value})
+			if name := h.bundle.Names[s.Variables[i]]; value != nil && !h.bundle.namesDefault(name) {
+				e.Inside.Vars = append(e.Inside.Vars, tracer.Var{Name: name, Value: *value})
 			}
 		}
 		h.emitAt(at, e)

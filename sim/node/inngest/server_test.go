@@ -105,6 +105,9 @@ func TestEachStatementHasItsRun(t *testing.T) {
 	trace := run(t, lab.Spec{Program: project(t, "4", nil)("features.ts"), Function: "steps", Input: order, Lines: true})
 	var runs []int
 	for _, e := range eventsOf(trace, tracer.Line) {
+		if strings.Contains(fmt.Sprint(e.Vars()), "features_default") {
+			t.Fatalf("line %d has a variable that the user did not write: %v", e.Line, e.Vars())
+		}
 		if e.Line == 9 && e.File == "" {
 			runs = append(runs, e.Run)
 		}

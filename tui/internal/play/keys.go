@@ -160,10 +160,10 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 	if at.trace.height > 0 {
 		hints = append(hints, p.stepper.Hints(at.trace.on(c))...)
 	}
-	workflow := p.trial.inForce != ""
+	workflow, several := p.trial.inForce != "", len(p.trial.interrupts) > 1
 	return slices.Concat(hints, []key.Binding{
-		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
-		screen.When(workflow, screen.Short(compare.Key, "compare")), screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),
+		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(several, screen.Short(stepper.InterruptKey, "interrupt")),
+		screen.When(several, screen.Short(compare.Key, "compare")), screen.When(several, screen.Short(compare.MatrixKey, "matrix")),
 		screen.When(workflow, screen.Short(live.Key, "act")), screen.When(problems, screen.Short(visitKey, "problem")),
 		rerunKey, screen.When(p.origin != nil, resetKey),
 	}, p.stepper.MoreHints())
