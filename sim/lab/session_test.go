@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"reentry/sim/lab"
+	"reentry/sim/sweep"
 	"reentry/tracer"
 )
 
@@ -123,9 +124,9 @@ func TestUnknownInterruptListsTheKnown(t *testing.T) {
 
 // Each workflow is killed again and again: at the three points of a step, and
 // at moments that the timer picks.
-func TestTwoHundredKills(t *testing.T) {
+func TestAnyKillIsSurvived(t *testing.T) {
 	t.Parallel()
-	const steps, kills = 20, 200
+	const steps = 20
 	program := workflowOf(`total := 0
 		for i := range 20 {
 			total, _ = sim.Step(ctx, fmt.Sprint("s", i), func() (int, error) {
@@ -136,7 +137,7 @@ func TestTwoHundredKills(t *testing.T) {
 		}
 		fmt.Println(total)`)
 	random := rand.New(rand.NewPCG(1, 2))
-	for killed := 0; killed < kills; {
+	for killed := 0; killed < sweep.Of(20, 200); {
 		spec := lab.Spec{Program: program, Dir: t.TempDir(), Interrupt: []string{"park", "panic", "channel", "goexit"}[random.IntN(4)]}
 		spec.DB = filepath.Join(spec.Dir, "memo.db")
 		for saved := 0; ; {

@@ -1,7 +1,6 @@
 package verify_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,10 +14,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"reentry/sim/lab"
+	"reentry/sim/sweep"
 	"reentry/sim/verify"
 )
-
-var whole = flag.Bool("corpus", false, "verify every workflow in testdata, and not only a sample")
 
 var sharedLab lab.Lab
 
@@ -36,7 +34,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// workflowsIn returns an archive's files: without -corpus, one in so many for each language.
+// workflowsIn returns an archive's files: as a sample, one in so many for each language.
 func workflowsIn(t *testing.T, archive string, ofJS, ofGo int) (files []txtar.File) {
 	t.Helper()
 	all, err := txtar.ParseFile(filepath.Join("testdata", archive))
@@ -44,7 +42,7 @@ func workflowsIn(t *testing.T, archive string, ofJS, ofGo int) (files []txtar.Fi
 		t.Fatal(err)
 	}
 	for i, file := range all.Files {
-		if isGo := lab.Language(file.Name) == "go"; *whole || isGo && i%ofGo == 0 || !isGo && i%ofJS == 0 {
+		if isGo := lab.Language(file.Name) == "go"; sweep.Whole() || isGo && i%ofGo == 0 || !isGo && i%ofJS == 0 {
 			files = append(files, file)
 		}
 	}

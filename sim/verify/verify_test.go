@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"reentry/sim/sweep"
 	"reentry/sim/verify"
 )
 
@@ -52,8 +53,8 @@ func TestFetchSendsNothing(t *testing.T) {
 // The workflow tells a server on this machine which process and folder it has. It
 // also sees that the guard is in place, whose own test has a mock dialer.
 func TestSchedulesLeaveNothingBehind(t *testing.T) {
-	if !*whole || runtime.GOOS == "windows" {
-		t.Skip("it needs -corpus, for it starts hundreds of processes, and a system with signals")
+	if !sweep.Whole() || runtime.GOOS == "windows" {
+		t.Skip("it needs REENTRY_SWEEP, for it starts hundreds of processes, and a system with signals")
 	}
 	t.Parallel()
 	var mu sync.Mutex

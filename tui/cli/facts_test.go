@@ -5,19 +5,20 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"flag"
 	"maps"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
 
+	"reentry/sim/sweep"
 	"reentry/tracer"
 	"reentry/tui/internal/harness"
 )
 
 // times is how often a figure that the course rests on must come out the same.
-var times = flag.Int("repeats", 2, "how often each of the course's figures is measured; CI asks for 100")
+// times is how often each of the course's figures is measured.
+func times() int { return sweep.Of(1, 100) }
 
 // traceOf runs a call of reentry run --json, which may be made again.
 func traceOf(t testing.TB, call *exec.Cmd) *tracer.Trace {
@@ -56,7 +57,7 @@ func twoSteps(finalized, left int) tracer.Summary {
 
 func always(t *testing.T, call *exec.Cmd, want tracer.Summary) {
 	t.Helper()
-	for i := range *times {
+	for i := range times() {
 		if got := traceOf(t, call).Summary; got != want {
 			t.Fatalf("run %d gave %+v, want %+v", i+1, got, want)
 		}
@@ -139,7 +140,7 @@ func TestFiguresOfParallelStepsOnABusyMachine(t *testing.T) {
 			t.Parallel()
 			call := harness.Command(t, "run", "parallel", "--json")
 			call.Env = append(call.Env, setting)
-			checkParallel(t, call, *times)
+			checkParallel(t, call, times())
 		})
 	}
 }

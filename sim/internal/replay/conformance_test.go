@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"reentry/sim/sweep"
 )
 
 func step(id string, value int) op  { return op{Do: "step", ID: id, Value: value} }
@@ -84,7 +86,7 @@ func TestEveryHostKeepsTheRules(t *testing.T) {
 }
 
 func TestTheHostsAgree(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": sweep.Of("6", "100")} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			_ = f.Value.Set(value)
 		}

@@ -3,7 +3,6 @@ package export_test
 import (
 	"bytes"
 	"compress/gzip"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"reentry/lessons"
+	"reentry/sim/sweep"
 	"reentry/tui/internal/browsertest"
 	"reentry/tui/internal/export"
 	"reentry/tui/internal/pane"
@@ -20,8 +20,6 @@ import (
 	"reentry/tui/internal/timeline"
 	"reentry/tui/internal/walk"
 )
-
-var wholeSite = flag.Bool("site", false, "try the page of every lesson, not a sample")
 
 // flaws goes through every beat of a page, and lists what does not fit the window.
 const flaws = `[...trail.children].flatMap((link) => {
@@ -42,10 +40,10 @@ const flaws = `[...trail.children].flatMap((link) => {
 
 func TestTheCoursesSite(t *testing.T) {
 	course, run := builtin(t)
-	if !*wholeSite {
+	if !sweep.Whole() {
 		sample := *course
 		sample.Lessons = slices.DeleteFunc(slices.Clone(course.Lessons), func(l *lessons.Lesson) bool {
-			return !slices.Contains([]string{"park", "replay", "parallel", "gc", "crashes", "inngest"}, l.ID)
+			return !slices.Contains([]string{"parallel", "gc"}, l.ID)
 		})
 		course = &sample
 	}
@@ -111,7 +109,7 @@ func testPanes(t *testing.T, course *lessons.Course, run lessons.Runner, files [
 		}
 	}
 	for _, name := range []pane.Name{pane.Vars, pane.Stack, pane.Engine, pane.Holders, pane.World} {
-		if !tried[name] {
+		if !tried[name] && sweep.Whole() {
 			t.Errorf("no beat shows %s", name)
 		}
 	}

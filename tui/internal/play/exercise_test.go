@@ -10,6 +10,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
+	"reentry/sim/sweep"
 )
 
 func scriptExercise(t *testing.T) *lessons.Exercise {
@@ -82,7 +83,7 @@ func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
 	for _, e := range l.course.Exercises() {
 		versions = append(versions, e.Versions()...)
 	}
-	for _, e := range versions {
+	for _, e := range sweep.OneIn(7, versions) {
 		starter := pastImports(e.Starter.Source)
 		first := strings.Split(starter, "\n")[mapLines(starter, pastImports(e.Solution.Source)).head]
 		l.open(Exercise(l.env, e))

@@ -42,17 +42,9 @@ type stop struct {
 func Whole(c *lessons.Course) lessons.Agenda {
 	agenda := lessons.Agenda{Title: c.Title}
 	for _, l := range c.Lessons {
-		agenda.Items = append(agenda.Items, allOf(l))
+		agenda.Items = append(agenda.Items, l.Whole())
 	}
 	return agenda
-}
-
-func allOf(l *lessons.Lesson) lessons.AgendaItem {
-	item := lessons.AgendaItem{Lesson: l}
-	for i := range l.Beats {
-		item.Beats = append(item.Beats, i)
-	}
-	return item
 }
 
 func newDeck(agenda lessons.Agenda) *deck {
@@ -73,7 +65,7 @@ func newDeck(agenda lessons.Agenda) *deck {
 }
 
 // newDetour returns a deck of one whole lesson, with no opening or closing.
-func newDetour(l *lessons.Lesson) *deck { return &deck{slides: newStop(allOf(l)).slides()} }
+func newDetour(l *lessons.Lesson) *deck { return &deck{slides: newStop(l.Whole()).slides()} }
 
 func newStop(item lessons.AgendaItem) *stop {
 	shown := *item.Lesson
