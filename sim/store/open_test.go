@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -142,8 +143,13 @@ func TestPagesThatWouldLoopAreRefused(t *testing.T) {
 	wantRefusal(t, fileOf(t, ownChild), "do not add up")
 
 	endless := read(t, m.path)
-	binary.NativeEndian.PutUint32(endless[start+countAt+2:], 1<<30)
+	binary.NativeEndian.PutUint32(endless[start+overflowAt:], 1<<30)
 	wantRefusal(t, fileOf(t, endless), "do not add up")
+
+	// The empty ledger lies within its parent's page, after its name. Pages that are free have it too.
+	ledger := slices.Concat(effectsBucket, make([]byte, bucketSize+flagsAt))
+	ownPage := bytes.ReplaceAll(read(t, m.path), binary.NativeEndian.AppendUint16(slices.Clone(ledger), leafFlag), binary.NativeEndian.AppendUint16(ledger, branchFlag))
+	wantRefusal(t, fileOf(t, ownPage), "do not add up")
 }
 
 // Damage may miss all that is in use. If it does not, it must be reported.

@@ -15,10 +15,36 @@ var errPages = damaged("its pages do not add up")
 
 // Where a page keeps its links, in bbolt's format.
 const (
-	flagsAt, countAt, linksAt = 8, 10, 16
-	linkSize, childAt         = 16, 8
-	branchFlag                = 1
+	flagsAt, countAt, overflowAt, linksAt = 8, 10, 12, 16
+	linkSize, childAt                     = 16, 8
+	branchFlag, leafFlag                  = 1, 2
+	bucketFlag, bucketSize                = 1, 16
 )
+
+// isLeaf reports whether a page is a leaf whose keys and values lie within it. So
+// must each small bucket in it be: as a branch, that would be its own child.
+func isLeaf(page []byte) bool {
+	if len(page) < linksAt || binary.NativeEndian.Uint16(page[flagsAt:]) != leafFlag {
+		return false
+	}
+	number := func(at int) int { return int(binary.NativeEndian.Uint32(page[at:])) }
+	for i := range int(binary.NativeEndian.Uint16(page[countAt:])) {
+		link := linksAt + i*linkSize
+		if link+linkSize > len(page) {
+			return false
+		}
+		flags, offset, keySize, valueSize := number(link), number(link+4), number(link+8), number(link+12)
+		start := link + offset + keySize
+		if offset < linkSize || start+valueSize > len(page) {
+			return false
+		}
+		value := page[start : start+valueSize]
+		if flags&bucketFlag != 0 && (len(value) < bucketSize || binary.NativeEndian.Uint64(value) == 0 && !isLeaf(value[bucketSize:])) {
+			return false
+		}
+	}
+	return true
+}
 
 // checkTrees makes sure that no page of the memo's trees is reached twice.
 func checkTrees(tx *bbolt.Tx, file io.ReaderAt) error {
@@ -32,7 +58,13 @@ func checkTrees(tx *bbolt.Tx, file io.ReaderAt) error {
 		}
 		seen[id] = true
 		if binary.NativeEndian.Uint16(page[flagsAt:]) != branchFlag {
-			return true
+			length := int64(size) * (1 + int64(binary.NativeEndian.Uint32(page[overflowAt:])))
+			if length > tx.Size() {
+				return false
+			}
+			page = make([]byte, length)
+			_, err := file.ReadAt(page, int64(id)*int64(size))
+			return err == nil && isLeaf(page)
 		}
 		links := int(binary.NativeEndian.Uint16(page[countAt:]))
 		for i := range links {
