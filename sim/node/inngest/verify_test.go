@@ -1,7 +1,6 @@
 package inngest_test
 
 import (
-	"flag"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -10,10 +9,9 @@ import (
 	"time"
 
 	"reentry/sim/lab"
+	"reentry/sim/sweep"
 	"reentry/sim/verify"
 )
-
-var thorough = flag.Bool("thorough", false, "also verify the functions that take long")
 
 // verified returns verified.ts, with a mock for its payments.
 func verified(t testing.TB, version string) lab.Program {
@@ -38,12 +36,18 @@ func findings(t *testing.T, opts verify.Options) (codes []string) {
 	return codes
 }
 
+func onlyInASweep(t *testing.T) {
+	if !sweep.Whole() {
+		t.Skip("it needs REENTRY_SWEEP, for it starts Node hundreds of times")
+	}
+}
+
 func TestVerifyFindsMistakes(t *testing.T) {
-	for _, c := range []struct{ version, function, want string }{
+	for _, c := range sweep.OneIn(3, []struct{ version, function, want string }{
 		{"4", "unkeyed", "repeated-effect"},
 		{"4", "keyed", ""},
 		{"3", "outer", "replay-differs"},
-	} {
+	}) {
 		if got := findings(t, verify.Options{Program: verified(t, c.version), Function: c.function}); strings.Join(got, " ") != c.want {
 			t.Errorf("%s: found %q, want %q", c.function, got, c.want)
 		}
@@ -51,9 +55,7 @@ func TestVerifyFindsMistakes(t *testing.T) {
 }
 
 func TestVerifyGivesNoFalseAlarm(t *testing.T) {
-	if !*thorough {
-		t.Skip("this takes -thorough")
-	}
+	onlyInASweep(t)
 	onEachVersion(t, func(t *testing.T, version string) {
 		for _, function := range []string{"busy", "sealed", "flaky"} {
 			if got := findings(t, verify.Options{Program: verified(t, version), Function: function}); got != nil {
@@ -64,6 +66,7 @@ func TestVerifyGivesNoFalseAlarm(t *testing.T) {
 }
 
 func TestVerifyFindsARenamedStep(t *testing.T) {
+	onlyInASweep(t)
 	old := verified(t, "4")
 	renamed := old
 	renamed.Source = strings.ReplaceAll(old.Source, `"charge"`, `"pay"`)

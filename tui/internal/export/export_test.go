@@ -16,6 +16,7 @@ import (
 	"reentry/lessons"
 	"reentry/sim/js"
 	"reentry/sim/lab"
+	"reentry/sim/sweep"
 	"reentry/tracer"
 	"reentry/tui/internal/browsertest"
 	"reentry/tui/internal/export"
@@ -140,7 +141,7 @@ func TestRecordedTracesKeepEachFormatsRules(t *testing.T) {
 
 func TestEveryLessonKeepsEachFormatsRules(t *testing.T) {
 	course, run := builtin(t)
-	for _, lesson := range course.Lessons {
+	for _, lesson := range sweep.OneIn(8, course.Lessons) {
 		t.Run(lesson.ID, func(t *testing.T) {
 			t.Parallel()
 			m, err := export.Maker{Course: course, Run: run}.Lesson(t.Context(), lesson)
@@ -165,6 +166,9 @@ func TestDamagedTracesKeepEachFormatsRules(t *testing.T) {
 }
 
 func TestAHugeTraceStaysBounded(t *testing.T) {
+	if !sweep.Whole() {
+		t.Skip("it needs REENTRY_SWEEP")
+	}
 	trace := tracetest.Loop(t, 300)
 	for i := range 200_000 {
 		trace.Append(tracer.Event{Kind: tracer.Print, Run: 300, Text: fmt.Sprint("line ", i)})
