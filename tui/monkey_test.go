@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"reentry/sim/sweep"
 	"reentry/tui/internal/present"
 	"reentry/tui/internal/present/cue"
 	"reentry/tui/internal/stepper"
@@ -42,7 +43,7 @@ func TestRandomInputBreaksNoScreen(t *testing.T) {
 			return s
 		},
 	} {
-		for seed := range uint64(3) {
+		for seed := range sweep.Of[uint64](1, 3) {
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				t.Parallel()
 				open(t).Monkey(seed, 250, anyKey)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"reentry/sim/sweep"
 	"reentry/tui/internal/harness"
 )
 
@@ -31,6 +32,7 @@ func ran(text string) func(string) bool {
 }
 
 func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	term, c := start(t, nil), builtin()
 	term.WaitFor("lessons 0/")

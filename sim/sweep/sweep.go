@@ -2,10 +2,21 @@
 // so that go test is quick, and all of them if REENTRY_SWEEP is set, as it is in CI.
 package sweep
 
-import "os"
+import (
+	"os"
+	"testing"
+)
 
 // Whole reports whether every case is wanted.
 func Whole() bool { return os.Getenv("REENTRY_SWEEP") != "" }
+
+// Only skips a test that is a sweep in itself, unless every case is wanted.
+func Only(t testing.TB) {
+	t.Helper()
+	if !Whole() {
+		t.Skip("it needs REENTRY_SWEEP")
+	}
+}
 
 // Of returns the one or the other.
 func Of[T any](sample, whole T) T {

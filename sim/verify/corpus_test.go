@@ -18,7 +18,7 @@ import (
 )
 
 func TestCorrectWorkflowsHaveNoFinding(t *testing.T) {
-	for _, file := range workflowsIn(t, "correct.txtar", 10, 28) {
+	for _, file := range workflowsIn(t, "correct.txtar", 14, 28) {
 		t.Run(file.Name, func(t *testing.T) {
 			t.Parallel()
 			wantNoFinding(t, optionsFor(file.Name, string(file.Data)))
@@ -40,7 +40,7 @@ func version(marked []byte, marks string) string {
 }
 
 func TestEachFaultIsOneFinding(t *testing.T) {
-	for _, file := range workflowsIn(t, "faults.txtar", 5, 27) {
+	for _, file := range workflowsIn(t, "faults.txtar", 8, 28) {
 		optionsOf := func(marks string) verify.Options {
 			opts := optionsFor(file.Name, version(file.Data, marks))
 			if version(file.Data, "<") != version(file.Data, "") {

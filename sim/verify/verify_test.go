@@ -53,8 +53,9 @@ func TestFetchSendsNothing(t *testing.T) {
 // The workflow tells a server on this machine which process and folder it has. It
 // also sees that the guard is in place, whose own test has a mock dialer.
 func TestSchedulesLeaveNothingBehind(t *testing.T) {
-	if !sweep.Whole() || runtime.GOOS == "windows" {
-		t.Skip("it needs REENTRY_SWEEP, for it starts hundreds of processes, and a system with signals")
+	sweep.Only(t)
+	if runtime.GOOS == "windows" {
+		t.Skip("it needs a system with signals")
 	}
 	t.Parallel()
 	var mu sync.Mutex

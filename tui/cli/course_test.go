@@ -28,7 +28,7 @@ func builtin(t *testing.T) *lessons.Course {
 // Every beat, figure and answer key is borne out by a run, every starter and
 // wrong answer fails, and every solution passes.
 func TestTheCoursePassesItsOwnCheck(t *testing.T) {
-	for _, l := range sweep.OneIn(11, builtin(t).Lessons) {
+	for _, l := range sweep.OneIn(12, builtin(t).Lessons) {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
 			if out, err := harness.WithGo(t, "pack", "check", "--lesson", l.ID, "--timeout", "2m").CombinedOutput(); err != nil {
@@ -98,6 +98,7 @@ func TestNoScenarioNeedsGo(t *testing.T) {
 }
 
 func TestPlainModeReadsOutTheWholeCourse(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	cmd := harness.Command(t, "--plain")
 	cmd.Stdin = strings.NewReader(strings.Repeat("\r\n", 1000))

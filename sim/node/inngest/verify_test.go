@@ -36,12 +36,6 @@ func findings(t *testing.T, opts verify.Options) (codes []string) {
 	return codes
 }
 
-func onlyInASweep(t *testing.T) {
-	if !sweep.Whole() {
-		t.Skip("it needs REENTRY_SWEEP, for it starts Node hundreds of times")
-	}
-}
-
 func TestVerifyFindsMistakes(t *testing.T) {
 	for _, c := range sweep.OneIn(3, []struct{ version, function, want string }{
 		{"4", "unkeyed", "repeated-effect"},
@@ -55,7 +49,7 @@ func TestVerifyFindsMistakes(t *testing.T) {
 }
 
 func TestVerifyGivesNoFalseAlarm(t *testing.T) {
-	onlyInASweep(t)
+	sweep.Only(t)
 	onEachVersion(t, func(t *testing.T, version string) {
 		for _, function := range []string{"busy", "sealed", "flaky"} {
 			if got := findings(t, verify.Options{Program: verified(t, version), Function: function}); got != nil {
@@ -66,7 +60,7 @@ func TestVerifyGivesNoFalseAlarm(t *testing.T) {
 }
 
 func TestVerifyFindsARenamedStep(t *testing.T) {
-	onlyInASweep(t)
+	sweep.Only(t)
 	old := verified(t, "4")
 	renamed := old
 	renamed.Source = strings.ReplaceAll(old.Source, `"charge"`, `"pay"`)

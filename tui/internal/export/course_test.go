@@ -58,7 +58,7 @@ func TestTheCoursesSite(t *testing.T) {
 			}
 		}
 	})
-	for _, size := range []browsertest.Size{browsertest.Phone, browsertest.Zoomed, browsertest.Desktop} {
+	for _, size := range sweep.OneIn(3, []browsertest.Size{browsertest.Phone, browsertest.Zoomed, browsertest.Desktop}) {
 		t.Run("every beat fits a "+size.Name, func(t *testing.T) {
 			r := read(t, size, files, "index.html")
 			r.Await("document.documentElement.scrollWidth <= innerWidth")

@@ -166,9 +166,7 @@ func TestDamagedTracesKeepEachFormatsRules(t *testing.T) {
 }
 
 func TestAHugeTraceStaysBounded(t *testing.T) {
-	if !sweep.Whole() {
-		t.Skip("it needs REENTRY_SWEEP")
-	}
+	sweep.Only(t)
 	trace := tracetest.Loop(t, 300)
 	for i := range 200_000 {
 		trace.Append(tracer.Event{Kind: tracer.Print, Run: 300, Text: fmt.Sprint("line ", i)})

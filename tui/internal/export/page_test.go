@@ -145,9 +145,7 @@ func printing(events int) *export.Material {
 }
 
 func TestATracesPageHasEveryEventUpToItsLimit(t *testing.T) {
-	if !sweep.Whole() {
-		t.Skip("it needs REENTRY_SWEEP; the next test tries the limit too")
-	}
+	sweep.Only(t) // the next test tries the limit too
 	r := readPage(t, browsertest.Desktop, printing(20_000))
 	r.Await(`scrubber.max === "20000"`)
 	for _, event := range []int{2, 9_999, 18_000, 18_001, 19_999} {
