@@ -57,7 +57,7 @@ func (ctx *Context) perform(step *task, goroutine int, backoff time.Duration) {
 		var value json.RawMessage
 		err := ctx.attempt(step)
 		if err == nil {
-			value, err = step.work()
+			value, err = step.work.do(ctx.driver.watch, step)
 		}
 		backoff, again := ctx.attempted(step, value, err)
 		if !again {

@@ -23,7 +23,7 @@ func Select(ctx *Context, cases ...Case) (first int, err error) {
 		if c.begin == nil {
 			return -1, errors.New("sim: a Case comes from OnStep, OnSleep or OnEvent")
 		}
-		steps[i] = c.begin(ctx)
+		steps[i] = c.begin()
 	}
 	if len(steps) == 0 {
 		return -1, errors.New("sim: Select needs a case")
@@ -36,27 +36,27 @@ func Select(ctx *Context, cases ...Case) (first int, err error) {
 
 // A Case is one contender in a [Select].
 type Case struct {
-	begin func(*Context) *task
+	begin func() *task
 	win   func(*Context, *task) error
 }
 
 // OnStep is a [Step]. If it wins, its result is stored, unless result is nil.
 func OnStep[T any](id string, fn func() (T, error), result *T, opts ...StepOption) Case {
-	return Case{func(ctx *Context) *task { return newStep(ctx, id, fn, opts) }, storeIn(result)}
+	return Case{func() *task { return newStep(id, fn, opts) }, storeIn(result)}
 }
 
 // OnSleep is a [Sleep].
 func OnSleep(id string, d time.Duration) Case {
-	return Case{func(*Context) *task { return newWait(id, replay.Wait{Length: d}) }, storeIn[json.RawMessage](nil)}
+	return Case{func() *task { return newWait(id, replay.Wait{Length: d}) }, storeIn[json.RawMessage](nil)}
 }
 
 // OnEvent is a [Wait], which its timeout ends too. If it wins, the event's value
 // is stored, unless value is nil.
 func OnEvent[T any](event string, timeout time.Duration, value *T) Case {
-	return Case{func(*Context) *task {
+	return Case{func() *task {
 		wait := newWait(event, replay.Wait{Length: timeout, Event: event})
 		if isWanted(value) {
-			wait.Fits = fits[T]
+			wait.Type = typeOf[T]{}
 		}
 		return wait
 	}, storeIn(value)}

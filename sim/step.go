@@ -3,7 +3,6 @@ package sim
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"reentry/sim/internal/replay"
@@ -25,38 +24,13 @@ import (
 //
 // fn is called on a goroutine of its own.
 func Step[T any](ctx *Context, id string, fn func() (T, error), opts ...StepOption) (T, error) {
-	step := newStep(ctx, id, fn, opts)
-	if _, err := ctx.await(step); err != nil {
+	step := newStep(id, fn, opts)
+	defer step.recycle()
+	if _, err := ctx.await(step.alone[:]...); err != nil {
 		var zero T
 		return zero, err
 	}
 	return resultOf[T](ctx, step)
-}
-
-// A task is one call of a step, a sleep or a wait.
-type task struct {
-	replay.Call
-	work func() (json.RawMessage, error) // nil in a sleep or a wait
-}
-
-func newStep[T any](ctx *Context, id string, fn func() (T, error), opts []StepOption) *task {
-	step := &task{Call: replay.Call{Key: Key{ID: id}, Fits: fits[T]}}
-	for _, option := range opts {
-		step.Retry = option.retry
-	}
-	step.work = func() (json.RawMessage, error) {
-		result, err := fn()
-		if err != nil {
-			return nil, err
-		}
-		value, err := json.Marshal(result)
-		if err != nil {
-			return nil, Permanent(fmt.Errorf("the result of step %q cannot be saved: %w", id, err))
-		}
-		checkLoss(ctx.driver.watch, step, result, value)
-		return value, nil
-	}
-	return step
 }
 
 // await returns the index of the first of the steps to finish. If the memo has
@@ -70,6 +44,7 @@ func (ctx *Context) await(steps ...*task) (first int, err error) {
 	if first >= 0 {
 		return first, nil
 	}
+	steps[0].missed = true
 	ctx.driver.watch.missed(ctx, steps)
 	ctx.raisePanicOf(steps)
 	ctx.interrupt.stop(steps, held)
@@ -127,20 +102,6 @@ func resultOf[T any](ctx *Context, step *task) (T, error) {
 		return zero, fmt.Errorf("the saved result of step %q does not fit its type: %w", step.Key.ID, err)
 	}
 	return result, nil
-}
-
-func fits[T any](value json.RawMessage) error { return json.Unmarshal(value, new(T)) }
-
-func callsOf(steps []*task) []*replay.Call {
-	calls := make([]*replay.Call, len(steps))
-	for i, step := range steps {
-		calls[i] = &step.Call
-	}
-	return calls
-}
-
-func anyWork(steps []*task) bool {
-	return slices.ContainsFunc(steps, func(step *task) bool { return step.work != nil })
 }
 
 // A StepOption changes how a [Step] is executed.

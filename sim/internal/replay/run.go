@@ -26,8 +26,8 @@ type Run struct {
 type Call struct {
 	Key             Key
 	Retry           Retry
-	Wait            *Wait                       // nil for a step with a function
-	Fits            func(json.RawMessage) error // if set, it says why a value from outside cannot be this call's
+	Wait            *Wait // nil for a step with a function
+	Type            Type  // nil if it takes any value
 	Line, Goroutine int
 	File            string // that Line is in, unless it is the program's own
 	Unordered       bool   // real time decided when it was made, so other runs may make it in another order
@@ -39,14 +39,17 @@ type Call struct {
 	cancellable bool
 }
 
+// A Type can say why a value from outside cannot be a call's.
+type Type interface{ Fits(json.RawMessage) error }
+
 // Finished reports whether the call has its result or its failure.
 func (c *Call) Finished() bool { return c.saved && c.Record.Until.IsZero() }
 
 func (c *Call) misfit(value json.RawMessage) error {
-	if c.Fits == nil || value == nil {
+	if c.Type == nil || value == nil {
 		return nil
 	}
-	return c.Fits(value)
+	return c.Type.Fits(value)
 }
 
 // Event returns an event about the call.
@@ -113,6 +116,9 @@ func (c *Call) lookedUp() tracer.Event {
 // wait which has only just ended, it is saved. A wait that loses is left open,
 // so that it takes no signal away from a later one.
 func (r *Run) First(calls ...*Call) (first int) {
+	if len(calls) == 1 && calls[0].Finished() { // as for most of a replay
+		return 0
+	}
 	first = -1
 	var earliest ending
 	for i, c := range calls {

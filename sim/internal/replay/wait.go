@@ -70,7 +70,7 @@ const RefusedEvent = "refused-event"
 
 // passOverMisfits refuses each such signal. Once saved, it would fail every later run.
 func (r *Run) passOverMisfits(c *Call) {
-	for ; c.Fits != nil; c.Wait.signal++ {
+	for ; c.Type != nil; c.Wait.signal++ {
 		i := r.placeInInbox(c.Wait)
 		if i < 0 {
 			return

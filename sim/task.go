@@ -1,0 +1,73 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"reentry/sim/internal/replay"
+)
+
+// A task is one call of a step, a sleep or a wait. A replay makes one for every
+// saved step, so a memo hit allocates none of it.
+type task struct {
+	replay.Call
+	work   work     // nil in a sleep or a wait
+	alone  [1]*task // itself, as a list
+	missed bool     // so the interrupt has it, and may keep it
+}
+
+var spareTasks = sync.Pool{New: func() any { return new(task) }}
+
+func newStep[T any](id string, fn func() (T, error), opts []StepOption) *task {
+	step := spareTasks.Get().(*task)
+	step.Key.ID, step.Type, step.work, step.alone[0] = id, typeOf[T]{}, function[T](fn), step
+	for _, option := range opts {
+		step.Retry = option.retry
+	}
+	return step
+}
+
+func (step *task) recycle() {
+	if !step.missed {
+		*step = task{}
+		spareTasks.Put(step)
+	}
+}
+
+// Work is a step's function, whatever the type of its result.
+type work interface {
+	do(*watch, *task) (json.RawMessage, error)
+}
+
+type function[T any] func() (T, error)
+
+func (fn function[T]) do(w *watch, step *task) (json.RawMessage, error) {
+	result, err := fn()
+	if err != nil {
+		return nil, err
+	}
+	value, err := json.Marshal(result)
+	if err != nil {
+		return nil, Permanent(fmt.Errorf("the result of step %q cannot be saved: %w", step.Key.ID, err))
+	}
+	checkLoss(w, step, result, value)
+	return value, nil
+}
+
+type typeOf[T any] struct{}
+
+func (typeOf[T]) Fits(value json.RawMessage) error { return json.Unmarshal(value, new(T)) }
+
+func callsOf(steps []*task) []*replay.Call {
+	calls := make([]*replay.Call, len(steps))
+	for i, step := range steps {
+		calls[i] = &step.Call
+	}
+	return calls
+}
+
+func anyWork(steps []*task) bool {
+	return slices.ContainsFunc(steps, func(step *task) bool { return step.work != nil })
+}
