@@ -97,7 +97,7 @@ func (l *loader) laterCase(e *Exercise, b block, head entries, dir string) testC
 		}
 		c.swaps = append(c.swaps, swap)
 	}
-	if !slices.ContainsFunc(e.starters(), func(p Program) bool { _, fits := c.swapped(p); return fits }) {
+	if !l.hasty && !slices.ContainsFunc(e.starters(), func(p Program) bool { _, fits := c.swapped(p); return fits }) {
 		l.problems.addf(b.at, "%s does not have the code that this case swaps", e.Starter.Path)
 	}
 	for _, written := range es.all("differs") {

@@ -133,13 +133,17 @@ func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *E
 // kept reads the names of the declarations that an answer must leave as they are.
 func (l *loader) kept(es entries, e *Exercise) (names []string) {
 	for _, line := range es.all("keep") {
+		own := strings.Fields(strings.ReplaceAll(line.value, ",", " "))
+		if names = append(names, own...); l.hasty {
+			continue
+		}
 		var declared []string
 		for _, starter := range e.starters() {
 			declared = slices.AppendSeq(declared, maps.Keys(source.Declarations(starter.File, starter.Source)))
 		}
 		slices.Sort(declared)
-		for _, name := range strings.Fields(strings.ReplaceAll(line.value, ",", " ")) {
-			if names = append(names, name); !slices.Contains(declared, name) {
+		for _, name := range own {
+			if !slices.Contains(declared, name) {
 				l.problems.addf(line.at, "in %s: %v", e.Starter.Path, &UnknownError{"declaration", name, slices.Compact(declared)})
 			}
 		}

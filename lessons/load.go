@@ -28,7 +28,7 @@ func Builtin() (*Course, error) {
 	if err != nil {
 		return nil, err
 	}
-	course, err := load(files, "lessons/course", true)
+	course, err := loadWith(loader{fsys: files, dir: "lessons/course", compiled: true, hasty: true})
 	course.Pack = ""
 	return course, err
 }
@@ -66,6 +66,7 @@ type loader struct {
 	fsys     fs.FS
 	dir      string            // stands before each file's name in a problem
 	compiled bool              // the scenarios' Go files are part of this program
+	hasty    bool              // leave out the checks that parse programs, which would delay the first frame
 	files    map[string]string // those read so far
 	listed   map[string]bool   // the lessons that a part names, whether or not they load
 	asked    map[string]bool   // the predictions' IDs
@@ -74,7 +75,11 @@ type loader struct {
 }
 
 func load(fsys fs.FS, dir string, compiled bool) (*Course, error) {
-	l := &loader{fsys: fsys, dir: dir, compiled: compiled, files: map[string]string{}, listed: map[string]bool{}, asked: map[string]bool{}}
+	return loadWith(loader{fsys: fsys, dir: dir, compiled: compiled})
+}
+
+func loadWith(l loader) (*Course, error) {
+	l.files, l.listed, l.asked = map[string]string{}, map[string]bool{}, map[string]bool{}
 	course := l.course()
 	return course, l.problems.err()
 }

@@ -209,3 +209,9 @@ func TestCreateOverwritesNothing(t *testing.T) {
 		t.Error("it made a lesson all the same")
 	}
 }
+
+func TestTheCoursePassesTheChecksThatAStartLeavesOut(t *testing.T) {
+	if _, err := load(os.DirFS("course"), "course", true); err != nil {
+		t.Error(err)
+	}
+}

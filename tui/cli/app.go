@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"reentry/lessons"
@@ -62,6 +63,7 @@ func (a *app) runner() runner.Runner {
 // course loads the built-in course, or the one that --pack names.
 func (a *app) course() (*lessons.Course, error) {
 	if a.pack == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // it makes a few megabytes, and the first frame is waiting
 		return lessons.Builtin()
 	}
 	return lessons.Open(a.pack)
