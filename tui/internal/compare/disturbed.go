@@ -32,7 +32,9 @@ func alignShowing(shown verify.Showing, about verify.Finding) *alignment {
 	traces := [2]*tracer.Trace{shown.Trace, shown.Straight}
 	both := newAlignment([2]*timeline.Timeline{timeline.New(traces[0]), timeline.New(traces[1])}, alignDeeds(traces, shown.Findings))
 	both.disturbed = true
-	i := slices.IndexFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == about.Code && f.File == about.File && f.Line == about.Line })
+	i := slices.IndexFunc(shown.Findings, func(f verify.Finding) bool {
+		return f.Code == about.Code && f.File == about.File && f.Line == about.Line
+	})
 	if i < 0 {
 		i = slices.IndexFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == about.Code })
 	}
