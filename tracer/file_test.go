@@ -61,6 +61,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	header, events, _ := strings.Cut(clean, "\n")
 	for name, text := range map[string]string{
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
 		"byte-order mark": "\uFEFF" + clean,
 		"blank lines":     "\n" + strings.ReplaceAll(clean, "\n", "\n \n"),
 		"no last newline": strings.TrimSpace(clean),

@@ -32,6 +32,7 @@ func Read(r io.Reader) (*Trace, error) {
 	}
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(make([]byte, 1<<16), maxLineBytes)
+	scanner.Split(textfile.ScanLines)
 	var (
 		t       *Trace
 		damaged error // forgiven on the last line only

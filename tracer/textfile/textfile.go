@@ -5,6 +5,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -33,6 +34,14 @@ func Decode(data []byte) (string, error) {
 
 // Clean is [Decode] for what is already taken to be text.
 func Clean(text string) string { return lineEnds.Replace(TrimMark(text)) }
+
+// ScanLines is [bufio.ScanLines] for any system's line ends.
+func ScanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if at := bytes.IndexAny(data, "\r\n"); at >= 0 && at+1 < len(data) && data[at] == '\r' && data[at+1] != '\n' {
+		return at + 1, data[:at], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
 
 // TrimMark is all of [Clean] that a line needs once a scanner has cut it out.
 func TrimMark[T string | []byte](text T) T {
