@@ -2,7 +2,6 @@ package js
 
 import (
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/dop251/goja"
@@ -118,10 +117,7 @@ func (d *driver) promiseFor(s *step) goja.Value {
 	switch {
 	case finished:
 		p.answer = d.answerOf(s) // now, so that an error has the step in its stack
-		at, _ := slices.BinarySearchFunc(r.ready, s, func(earlier, s *step) int {
-			return 2*replay.Compare(earlier.Record, s.Record) - 1 // a tie goes to the first asked
-		})
-		r.ready = slices.Insert(r.ready, at, s)
+		r.ready = replay.Enqueue(r.ready, s)
 	case s.Wait != nil:
 		r.waits = append(r.waits, s)
 	default:

@@ -60,10 +60,7 @@ func (d *driver) ask(m asked) {
 	d.track(s.promise, s.Event(""))
 	switch {
 	case s.Finished():
-		at, _ := slices.BinarySearchFunc(r.ready, s, func(earlier, s *step) int {
-			return 2*replay.Compare(earlier.Record, s.Record) - 1 // a tie goes to the first asked
-		})
-		r.ready = slices.Insert(r.ready, at, s)
+		r.ready = replay.Enqueue(r.ready, s)
 	case s.Wait != nil:
 		r.waits = append(r.waits, s)
 	default:

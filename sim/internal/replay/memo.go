@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"iter"
 	"maps"
+	"slices"
+	"sort"
 	"time"
 )
 
@@ -40,6 +42,15 @@ type Record struct {
 // The order of saving is not enough: a wait is saved only when a run notices
 // that it has ended.
 func Compare(a, b Record) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Order, b.Order)) }
+
+// Enqueue adds a finished step to those that wait to be handed over, which are
+// in the order of [Compare]. A tie goes to the one that was asked for first.
+func Enqueue[S interface{ record() Record }](ready []S, s S) []S {
+	at := sort.Search(len(ready), func(i int) bool { return Compare(ready[i].record(), s.record()) > 0 })
+	return slices.Insert(ready, at, s)
+}
+
+func (c *Call) record() Record { return c.Record }
 
 // A Memo is all that a workflow remembers from one run to the next. It is
 // called from one goroutine at a time.
