@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/tui/internal/export"
 	"reentry/tui/internal/markdown"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/text"
@@ -38,7 +39,7 @@ func (p *Presenter) card() card {
 		return card{"reentry", p.Agenda.Title, []part{{markdown: p.Course.About}, contents}}
 	case closing:
 		return card{"The end", p.Agenda.Title, []part{
-			{plain: "With Go 1.26, install it from its source folder:", commands: []string{"go install ."}},
+			{strong: "To install it", markdown: export.Install},
 			{plain: "Then take every lesson at your own pace:", commands: p.command("")},
 		}}
 	case practice:
