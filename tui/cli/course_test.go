@@ -28,7 +28,10 @@ func builtin(t *testing.T) *lessons.Course {
 // Every beat, figure and answer key is borne out by a run, every starter and
 // wrong answer fails, and every solution passes.
 func TestTheCoursePassesItsOwnCheck(t *testing.T) {
-	for _, l := range sweep.OneIn(12, builtin(t).Lessons) {
+	for _, l := range builtin(t).Lessons {
+		if !sweep.Whole() && l.ID != "replay" { // it quotes the engine's source, so a change there breaks it first
+			continue
+		}
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
 			if out, err := harness.WithGo(t, "pack", "check", "--lesson", l.ID, "--timeout", "2m").CombinedOutput(); err != nil {
