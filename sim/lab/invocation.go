@@ -115,7 +115,7 @@ func (v *invocation) job() *wire.Job {
 		job.Builtin, job.File, job.Source, job.Path = "", s.code.File, s.code.Source, s.code.Path
 	}
 	job.Runtime, job.Function = s.code.runtime, s.spec.Function
-	job.Dir, job.Turns = s.spec.Dir, s.turns
+	job.Dir, job.Turns, job.Crashes = s.spec.Dir, s.turns, s.traps.crashSteps()
 	s.rehearse(job)
 	_, _ = rand.Read(job.Marker[:]) // it never fails
 	job.Marker[0] = wire.MarkerStart

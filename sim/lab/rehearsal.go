@@ -59,7 +59,6 @@ func (s *Session) rehearse(job *wire.Job) {
 	job.Brief = r.Pool != nil && r.Pool.reuses
 	job.Rehearsal = &wire.Rehearsal{
 		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Stays: s.keepsProcesses(),
-		Crashes: s.traps.crashSteps(),
 	}
 	if r.Script.saves != nil {
 		job.Rehearsal.Follows, job.History = true, r.Script.saves

@@ -54,14 +54,16 @@ func Replayed(kind tracer.Kind) bool {
 	return kind == tracer.MemoHit || kind == tracer.Finalized || kind == tracer.TaskQueued || kind == tracer.TaskRun
 }
 
-// Acknowledged reports whether the child waits for the host after a message. These
-// are the points at which the host can crash it exactly, and those that must be on
-// disk before it goes on. A process that stays waits only where a crash is armed.
+// Acknowledged reports whether the child waits for the host after a message: where
+// a crash is armed, so that the host can kill it exactly there, and for what the
+// host must keep before the workflow goes on. A process that stays keeps nothing
+// for real. Each wait costs two switches of process, which are slow on a busy machine.
 func (j *Job) Acknowledged(e tracer.Event) bool {
-	if e.Kind != Save && e.Kind != tracer.MemoMiss && e.Kind != tracer.MemoSave && e.Kind != tracer.Effect {
+	kept := e.Kind == Save || e.Kind == tracer.Effect
+	if !kept && e.Kind != tracer.MemoMiss && e.Kind != tracer.MemoSave {
 		return false
 	}
-	return !j.Stays() || e.Kind == Save && e.Count > 0 || indexOf(j.Rehearsal.Crashes, sim.Key{ID: e.Step, Repeat: e.Repeat}) >= 0
+	return kept && !j.Stays() || e.Kind == Save && e.Count > 0 || indexOf(j.Crashes, sim.Key{ID: e.Step, Repeat: e.Repeat}) >= 0
 }
 
 // Stays reports whether the process takes another job when this one ends.
@@ -87,6 +89,7 @@ type Job struct {
 	Cancelled              time.Time
 	Results                map[string]json.RawMessage // by one of the step's [Names]
 	Faults                 []*Fault
+	Crashes                []string   // the [Names] of the steps at which a crash is armed
 	Turns                  []string   // the [Names] of steps that are executed one at a time, in this order
 	Rehearsal              *Rehearsal `json:",omitempty"`
 	MaxResult              int64
@@ -100,9 +103,8 @@ type Rehearsal struct {
 	Seed    [2]uint64
 	Skew    time.Duration // how far the program's own clock is ahead of the engine's
 	Offline bool
-	Follows bool     // the saves in History are a script to follow, and not the memo
-	Stays   bool     // the process takes another job when this one ends
-	Crashes []string // the [Names] of the steps at which a crash is armed
+	Follows bool // the saves in History are a script to follow, and not the memo
+	Stays   bool // the process takes another job when this one ends
 }
 
 // What the host answers to a message that is [Job.Acknowledged].
