@@ -16,14 +16,16 @@ Wait+Screen /Predict/
 Show
 Sleep 4s
 Type "2"
-Sleep 4s
+Sleep 3s
 
-# Rewind, and step through the three runs.
-Space
+# The variables vanish, and fill again from the memo.
+Hide
+Space 3
+Wait+Screen /A hit/
+Sleep 1s
+Show
 Sleep 3s
-Space 2
-Sleep 3s
-Right@300ms 11
+Right@500ms 9
 Sleep 2s
 
 # The same workflow, collected.
@@ -35,11 +37,23 @@ Enter
 Wait+Screen /garbage/
 Space 3
 Wait+Screen /Now in Go/
+Sleep 1s
 Show
-Sleep 4s
-Type "3"
-Sleep 4s
+Sleep 3s
+Type "2"
+Sleep 3s
 Space
-Sleep 4s
-Type "m"
 Sleep 5s
+
+# Every crash of a workflow with two faults.
+Hide
+Type "q"
+Sleep 1s
+Type "cd lessons/course/crashes/exercises/lost/starter && reentry --theme dark play parcel.js"
+Enter
+Wait+Screen /waiting/
+Type "V"
+Wait+Screen /schedules/
+Show
+Wait+Screen /findings\./
+Sleep 6s
