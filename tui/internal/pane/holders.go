@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -132,7 +133,9 @@ func (c scene) heldAsText(found timeline.Collection) (lines []text.Line) {
 // Each keeps its place as the collection sweeps it away.
 func (c scene) unreachable(found timeline.Collection, width int) []text.Line {
 	promises := first(found.Unreachable)
-	slices.SortStableFunc(promises, func(a, b timeline.Occurrence) int { return a.Run - b.Run })
+	slices.SortFunc(promises, func(a, b timeline.Occurrence) int { // finalizers run in any order
+		return cmp.Or(a.Run-b.Run, a.Line-b.Line, cmp.Compare(a.Step, b.Step), a.Repeat-b.Repeat)
+	})
 	lines := []text.Line{text.In(theme.Title, "Unreachable")}
 	for _, e := range promises {
 		mark := livePromise

@@ -20,14 +20,19 @@ async function workflow(step) {
   await track(step.run("process", () => fetching));
 }`
 
-func TestWhoHoldsWhom(t *testing.T) {
+func runKeeping(t *testing.T) *tracer.Trace {
+	t.Helper()
 	var trace tracer.Trace
 	recorder := tracer.NewRecorder(trace.Append)
 	_, err := js.Run(js.Options{Source: keeping, Recorder: recorder, Holders: true})
 	if recorder.Close(); err != nil {
 		t.Fatal(err)
 	}
-	line := timeline.New(&trace)
+	return &trace
+}
+
+func TestWhoHoldsWhom(t *testing.T) {
+	line := timeline.New(runKeeping(t))
 	set, end := pane.New(line), line.Len()-1
 	collected, _ := line.Seek(-1, timeline.Forward, tracer.GC)
 	var pictures [][]text.Line
@@ -37,4 +42,30 @@ func TestWhoHoldsWhom(t *testing.T) {
 		pictures = append(pictures, set.Draw(pane.Holders, at.event, at.width, at.height, pane.View{}))
 	}
 	harness.Golden(t, "holders", words(slices.Concat(pictures...)))
+}
+
+func TestTheOrderOfFinalizersDoesNotMoveThePicture(t *testing.T) {
+	trace := runKeeping(t)
+	var finalized []tracer.Event
+	for _, e := range trace.All() {
+		if e.Kind == tracer.Finalized {
+			finalized = append(finalized, e)
+		}
+	}
+	if len(finalized) < 2 {
+		t.Fatalf("%d promises were finalized, which have no other order", len(finalized))
+	}
+	var reversed tracer.Trace
+	for _, e := range trace.All() {
+		if last := len(finalized) - 1; e.Kind == tracer.Finalized {
+			e.Step, e.Line, finalized = finalized[last].Step, finalized[last].Line, finalized[:last]
+		}
+		reversed.Append(e)
+	}
+	picture := func(trace *tracer.Trace) string {
+		return words(pane.New(timeline.New(trace)).Draw(pane.Holders, trace.Len()-1, 120, 10, pane.View{}))
+	}
+	if got, want := picture(&reversed), picture(trace); got != want {
+		t.Errorf("with the finalizers in reverse:\n%s\nwant:\n%s", got, want)
+	}
 }
