@@ -114,7 +114,7 @@ func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
 	results := g.calls(r, last, max(room-shortestStop-1, narrowColumn-2))
 	room -= slices.MaxFunc(results, func(a, b text.Line) int { return a.Width() - b.Width() }).Width() + 1
 	var exit text.Line
-	if fate.Exited && fate.Changed > lastWorked(r, last) && room >= shortestStop+text.Width(exited) {
+	if fate.Exited && fate.Changed > lastWorked(r, last) {
 		exit, fate.Exited, fate.Changed = g.mark(fate.Changed, dim(exited)), false, fate.Cause.Index
 		room -= exit.Width()
 	}
@@ -122,7 +122,9 @@ func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
 	if miss := signs[tracer.MemoMiss].with("miss "); miss.Width()+stop.Width() <= room {
 		main.put(miss)
 	}
-	main.put(g.mark(fate.Changed, stop), bare(" "))
+	if exit == nil || shortestStop <= room { // with room for one, the exit is how the run stands
+		main.put(g.mark(fate.Changed, stop), bare(" "))
+	}
 	putBelow(pens, main.column, results)
 	main.put(exit)
 }

@@ -12,11 +12,15 @@ import (
 
 // drawnAfter draws a pane as it is after the last of some events.
 func drawnAfter(name pane.Name, events ...tracer.Event) string {
+	return drawnAt(80, name, events...)
+}
+
+func drawnAt(width int, name pane.Name, events ...tracer.Event) string {
 	trace := &tracer.Trace{Header: tracer.Header{Language: "js", Interrupt: "park"}}
 	for _, e := range events {
 		trace.Append(e)
 	}
-	return words(pane.New(timeline.New(trace)).Draw(name, len(events)-1, 80, 14, pane.View{}))
+	return words(pane.New(timeline.New(trace)).Draw(name, len(events)-1, width, 14, pane.View{}))
 }
 
 func TestACallerDoesNotShowAnOldCopyOfWhatWasCaptured(t *testing.T) {
@@ -39,5 +43,17 @@ func TestParallelStepsAreSavedAfterTheirRunParks(t *testing.T) {
 		tracer.Event{Kind: tracer.MemoSave, Step: "a"}, tracer.Event{Kind: tracer.MemoSave, Step: "b"})
 	if !regexp.MustCompile(`■ parked ┬─✚ a saved.*\n.* ╰─✚ b saved`).MatchString(drawn) {
 		t.Errorf("want the park, and then both saves:\n%s", drawn)
+	}
+}
+
+func TestALaneKeepsTheOrderOfEventsAtAnyWidth(t *testing.T) {
+	for width := 44; width <= 100; width++ {
+		drawn := drawnAt(width, pane.Runs, tracer.Event{Kind: tracer.Enter},
+			tracer.Event{Kind: tracer.MemoHit, Step: "charge"}, tracer.Event{Kind: tracer.MemoMiss, Step: "delivery"},
+			tracer.Event{Kind: tracer.Parked, Step: "delivery"}, tracer.Event{Kind: tracer.Wait, Step: "delivery", Value: "72h"},
+			tracer.Event{Kind: tracer.Exit})
+		if !regexp.MustCompile(`◔ waits.* · exited`).MatchString(drawn) {
+			t.Errorf("at %d columns, want the wait and then the exit:\n%s", width, drawn)
+		}
 	}
 }
