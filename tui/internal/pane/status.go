@@ -7,15 +7,17 @@ import (
 	"reentry/tui/internal/timeline"
 )
 
-// Status returns the sentence that says what an event means, in exactly rows
-// lines of width cells. At the last event it adds how the trace ends, which
+// Sentence says what an event means, in exactly rows lines of width cells.
+func (s *Set) Sentence(event, width, rows int) []text.Line {
+	marker, sentence := sentenceOf(s.timeline.At(event))
+	return fitStatus(sentence.Hang(marker, width), marker, width, rows)
+}
+
+// Status is [Set.Sentence], and at the last event adds how the trace ends, which
 // takes the place of a routine event's sentence if there is no room for both.
 func (s *Set) Status(event, width, rows int) []text.Line {
 	state := s.timeline.At(event)
-	marker, sentence := text.Line{}, dim(state.Sentence())
-	if state.Index >= 0 {
-		marker, sentence = join(signOf(state.Event).with(""), bare(" ")), bare(sentence.String())
-	}
+	marker, sentence := sentenceOf(state)
 	lines := sentence.Hang(marker, width)
 	if state.Index >= 0 && state.Index == s.end.Index {
 		outcome := dim(s.timeline.Outcome()).Hang(bare("  "), width)
@@ -25,6 +27,17 @@ func (s *Set) Status(event, width, rows int) []text.Line {
 			lines = append(lines, outcome...)
 		}
 	}
+	return fitStatus(lines, marker, width, rows)
+}
+
+func sentenceOf(state timeline.State) (marker, sentence text.Line) {
+	if state.Index < 0 {
+		return nil, dim(state.Sentence())
+	}
+	return join(signOf(state.Event).with(""), bare(" ")), bare(state.Sentence())
+}
+
+func fitStatus(lines []text.Line, marker text.Line, width, rows int) []text.Line {
 	if 0 < rows && rows < len(lines) {
 		lines[rows-1] = join(lines[rows-1], lines[rows].Cut(max(marker.Width()-1, 0), width), bare("…"))
 	}

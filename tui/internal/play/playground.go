@@ -217,6 +217,7 @@ func (p *playground) show() tea.Cmd {
 	if p.trial.err == nil {
 		left := p.stepper.Timeline().At(p.stepper.Event())
 		p.stepper.Load(p.trial.shown.timeline)
+		p.stepper.Reported(p.exercise == nil) // an exercise's report has the verdict instead
 		p.set = pane.New(p.trial.shown.timeline)
 		if panes := besideEditor(p.set); !slices.Equal(panes, p.panes) { // else a zoom stays
 			p.panes = panes

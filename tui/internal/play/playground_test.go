@@ -26,6 +26,15 @@ func TestANewFileGetsAStarterThatRuns(t *testing.T) {
 	}
 }
 
+func TestTheOutcomeIsToldOnce(t *testing.T) {
+	l := newLearner(t)
+	l.openFile(newFile(t, "a.js", script(1)))
+	l.sees("Outcome: completed")
+	if frame := l.Screen(); strings.Count(frame, "Outcome:") != 1 {
+		t.Errorf("the screen is:\n%s", frame)
+	}
+}
+
 func TestAnEmptyFileCanBeWrittenIn(t *testing.T) {
 	l := newLearner(t)
 	l.openFile(newFile(t, "a.js", ""))

@@ -26,6 +26,7 @@ type Stepper struct {
 
 	wanted    []pane.Name // nil leaves the choice to the trace
 	roomy     bool        // other panes may have the room that those leave
+	reported  bool        // the outcome is elsewhere on the screen
 	narration *Narration
 	focus     pane.Name
 	zoom      pane.Name
@@ -83,6 +84,9 @@ func (s *Stepper) Want(panes ...pane.Name) {
 
 // UseRoom says whether a large screen is filled with panes that were not asked for.
 func (s *Stepper) UseRoom(use bool) { s.roomy = use }
+
+// Reported says whether the screen tells the trace's outcome itself, so that the sentence need not.
+func (s *Stepper) Reported(reported bool) { s.reported = reported }
 
 // Remark shows a safe line in place of the event's sentence, until the next move.
 func (s *Stepper) Remark(line string) { s.remark = line }
@@ -168,10 +172,13 @@ func (s *Stepper) statusRows(c screen.Canvas) int {
 
 func (s *Stepper) sentence(c screen.Canvas, width int) []string {
 	rows := sentenceRows(c)
-	if s.remark == "" {
-		return text.Paint(c.Theme, s.panes.Status(s.event, width, rows))
+	switch {
+	case s.remark != "":
+		return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
+	case s.reported:
+		return text.Paint(c.Theme, s.panes.Sentence(s.event, width, rows))
 	}
-	return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
+	return text.Paint(c.Theme, s.panes.Status(s.event, width, rows))
 }
 
 // sentenceRows allows the sentence more lines where one is often too short.
