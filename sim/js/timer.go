@@ -51,7 +51,7 @@ func (h *host) installTimers() {
 	ts := &h.timers
 	ts.live = map[int64]*timer{}
 	h.vm.SetTimeSource(func() time.Time {
-		ts.readClock()
+		defer ts.readClock() // afterwards, so that the loop's clock is never behind what the program read
 		return h.now()
 	})
 	h.define(h.node, "now", func(goja.FunctionCall) goja.Value {
