@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"reentry/sim"
+	"reentry/sim/internal/alone"
 	"reentry/tracer"
 )
 
@@ -16,7 +17,9 @@ func loading(ctx *sim.Context) error {
 	return nil
 }
 
-func TestAParkedGoroutineHoldsItsPromise(t *testing.T) {
+func TestAParkedGoroutineHoldsItsPromise(t *testing.T) { alone.Run(t, testHolders) }
+
+func testHolders(t *testing.T) {
 	underEach(t, append(interrupts, "select"), func(t *testing.T, opts sim.Options) {
 		opts.Holders = true
 		trace := completed(t, opts, loading)
@@ -26,7 +29,7 @@ func TestAParkedGoroutineHoldsItsPromise(t *testing.T) {
 		}
 		want := []string{fmt.Sprint("goroutine ", eventsOf(trace, tracer.Enter)[0].Goroutine), "loading", "load", "Step", `promise "fetch"`}
 		if len(held) > 0 && !slices.Equal(held[0].Path(), want) {
-			t.Errorf("got %q, want %q", held[0].Path(), want)
+			t.Errorf("got %q (%s), want %q", held[0].Path(), held[0].Text, want)
 		}
 	})
 }

@@ -8,13 +8,16 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/alone"
 	"reentry/tracer"
 )
 
 func one() (int, error) { return 1, nil }
 
+func TestOnlyAWaitOutsideAStepIsRealTime(t *testing.T) { alone.Run(t, testNaps) }
+
 // Here the sleeps are what is tested.
-func TestOnlyAWaitOutsideAStepIsRealTime(t *testing.T) {
+func testNaps(t *testing.T) {
 	const nap = 400 * time.Millisecond
 	_, _, here, _ := runtime.Caller(0)
 	for line, wait := range map[int]func(*sim.Context){
@@ -38,7 +41,6 @@ func TestOnlyAWaitOutsideAStepIsRealTime(t *testing.T) {
 	}
 }
 
-// It leaves too many goroutines for naps to be looked for, so it comes last.
 func TestEveryBranchOfAWideRunIsFound(t *testing.T) {
 	const branches = 3000
 	var trace tracer.Trace
