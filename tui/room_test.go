@@ -42,10 +42,13 @@ func TestAt80x24TheQRCodeIsWhole(t *testing.T) {
 		if onWhite := strings.Contains(term.Output(), "48;5;231"); onWhite != colored {
 			t.Errorf("with colour %t, the code is on white: %t", colored, onWhite)
 		}
-		term.Resize(60, 18)
-		term.WaitFor("The QR code needs")
-		term.WaitFor(address)
 	}
+}
+
+func TestASmallScreenHasTheAddressAndNoQRCode(t *testing.T) {
+	term := harness.Start(t, harness.Command(t, "present", "gc", "--room", "--listen", "127.0.0.1:0"), 60, 18)
+	term.WaitFor("The QR code needs")
+	term.Until("the room's address", roomAddress.MatchString)
 }
 
 func TestABrowserFollowsVotesAndIsMarked(t *testing.T) {

@@ -37,7 +37,7 @@ var shared = sync.OnceValues(func() (context.Context, error) {
 
 func start(path string) (context.Context, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // Chromium does not start as root without it
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	browser, _ := chromedp.NewContext(allocator)

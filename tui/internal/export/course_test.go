@@ -121,6 +121,9 @@ func testScrolling(r reader) {
 	r.Await(code + `.scrollTop > 0 && ` + code + `.role === "region" && ` + code + `.ariaLabel === "workflow.go" && !document.querySelector("[role=img]")`)
 	r.Await(`getSelection().selectAllChildren(` + code + `) ?? getSelection().toString().includes("package parallel")`)
 	r.Text(`window.opened = ` + code + `.scrollTop, ` + code + `.focus()`)
+	// The browser scrolls only what it has painted.
+	r.Text(`requestAnimationFrame(() => requestAnimationFrame(() => window.painted = true))`)
+	r.Await("window.painted")
 	r.Press(kb.PageUp)
 	r.Await(code + `.scrollTop < opened && location.hash === "#3"`)
 }

@@ -5,7 +5,9 @@ package tracetest
 import (
 	"bytes"
 	"embed"
+	"runtime/debug"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -85,9 +87,15 @@ func Arbitrary() *rapid.Generator[*tracer.Trace] {
 	})
 }
 
+// collector guards its setting, which parallel tests would else restore out of turn.
+var collector sync.Mutex
+
 // Loop runs a workflow of that many steps now, and returns its trace.
 func Loop(t testing.TB, steps int) *tracer.Trace {
 	t.Helper()
+	collector.Lock()
+	defer collector.Unlock()
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // an unasked collection would put finalizers among the runs
 	trace := &tracer.Trace{Header: tracer.Header{Language: "go", Interrupt: string(sim.Goexit), File: "loop.go", Source: loopSource}}
 	recorder := tracer.NewRecorder(trace.Append)
 	err := sim.Run(loop(steps), sim.Options{Interrupt: sim.Goexit, Recorder: recorder})
