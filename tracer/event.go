@@ -38,6 +38,7 @@ const (
 
 	Effect     Kind = "effect"      // the outside service Text was called with the key Value; State is "done" or "ignored"
 	Request    Kind = "request"     // the HTTP request Text was not sent, and got an empty success
+	Blocked    Kind = "blocked"     // verify kept Text from happening; State is "connection", "program" or "write"
 	EffectLoad Kind = "effect_load" // as Effect, but it was done before the trace began
 
 	// Only in a run that was asked for them. See [Inside].
@@ -65,7 +66,7 @@ var kinds = []Kind{
 	MemoHit, Finalized, Enter, MemoMiss, StepRun, StepFail, MemoSave, MemoLoad, Interrupt, Resume, Return,
 	Parked, Exited, Print, GC, Warning, TaskQueued, TaskRun, TaskDrop, Wait, Woke, Clock, Signal, Deploy,
 	Exit, Crash, Stop, Effect, EffectLoad, Cancel, Line, Defer, Recover, Held, HeapSkipped, Source, Overruled, Request,
-	Note,
+	Note, Blocked,
 }
 
 // Known reports whether k is one of this package's kinds.

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"os"
 	"slices"
 	"sync"
 
@@ -22,6 +23,7 @@ type poolContents struct {
 
 	mu   sync.Mutex
 	idle []*process
+	root string // holds the scratch folders of its sessions
 }
 
 type poolKey struct {
@@ -44,8 +46,21 @@ func (p *Pool) Close() {
 	for _, code := range p.built {
 		code.release()
 	}
-	p.idle = nil
+	if p.root != "" {
+		_ = os.RemoveAll(p.root) // what a workflow made there and we cannot remove is no failure of the search
+	}
+	p.idle, p.root = nil, ""
 	clear(p.built)
+}
+
+// folder returns the parent of the sessions' scratch folders. Node is told once where it may write.
+func (p *Pool) folder() (_ string, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.root == "" {
+		p.root, err = os.MkdirTemp("", "reentry-verify-")
+	}
+	return p.root, err
 }
 
 // prepare returns the program ready to run, from the session's pool if it has one.

@@ -18,10 +18,13 @@ var RehearsalStart = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
 type Rehearsal struct {
 	Seed   uint64
 	Skew   time.Duration // how far the program's clock is ahead of the engine's
-	Online bool          // fetch and Go's default HTTP client may reach beyond this machine
+	Local  bool          // requests to this machine, file writes and started programs really happen
+	Online bool          // so do requests to other machines; it includes Local
 	Script Script        // if set, the workflow is to follow it
 	Pool   *Pool         // if set, builds and processes are shared with other sessions
 }
+
+func (r *Rehearsal) sealed() bool { return r != nil && !r.Local && !r.Online }
 
 // A Script is what each step of a session came to, and when. A workflow that
 // follows one has its steps' functions called, and gets the script's results.
@@ -59,6 +62,9 @@ func (s *Session) rehearse(job *wire.Job) {
 	job.Brief = r.Pool != nil && r.Pool.reuses
 	job.Rehearsal = &wire.Rehearsal{
 		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Stays: s.keepsProcesses(),
+	}
+	if r.sealed() {
+		job.Rehearsal.Scratch = s.scratch
 	}
 	if r.Script.saves != nil {
 		job.Rehearsal.Follows, job.History = true, r.Script.saves

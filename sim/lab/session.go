@@ -106,11 +106,23 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 // makeRoom gives the session the scratch folder and memo file that it was not given.
 func (s *Session) makeRoom() (err error) {
 	needsDB := s.spec.Durable && s.spec.DB == ""
-	if s.spec.Dir != "" && !needsDB {
+	if s.spec.Dir != "" && !needsDB && s.spec.Rehearsal == nil {
 		return nil
 	}
-	if s.scratch, err = os.MkdirTemp("", "reentry-run-"); err != nil {
+	parent := ""
+	if pool := s.pool(); pool != nil {
+		if parent, err = pool.folder(); err != nil {
+			return err
+		}
+	}
+	if s.scratch, err = os.MkdirTemp(parent, "reentry-run-"); err != nil {
 		return err
+	}
+	if s.spec.Rehearsal != nil && s.spec.Dir != "" {
+		if s.spec.Dir, err = filepath.Abs(s.spec.Dir); err != nil || s.spec.Rehearsal.sealed() {
+			return err
+		}
+		linkEntries(s.spec.Dir, s.scratch)
 	}
 	if !needsDB {
 		s.spec.Dir = s.scratch
@@ -122,6 +134,14 @@ func (s *Session) makeRoom() (err error) {
 		return os.Mkdir(s.spec.Dir, 0o700)
 	}
 	return nil
+}
+
+// linkEntries lets a workflow that runs in a scratch folder read the project's files.
+func linkEntries(project, scratch string) {
+	entries, _ := os.ReadDir(project) // a file that gets no link is reported by the step that misses it
+	for _, entry := range entries {
+		_ = os.Symlink(filepath.Join(project, entry.Name()), filepath.Join(scratch, entry.Name()))
+	}
 }
 
 // A warning is recorded once for its line or, if it has none, for its words.

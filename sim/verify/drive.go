@@ -22,7 +22,7 @@ const mostMoves = 60
 func (o Options) Spec(t Trial) lab.Spec {
 	spec := lab.Spec{
 		Program: o.Program, Interrupt: t.Interrupt, Limits: o.Limits, Input: o.Input, Results: o.Results,
-		Runtime: o.Runtime, Function: o.Function, Rehearsal: &lab.Rehearsal{Seed: t.Seed, Online: o.Online},
+		Runtime: o.Runtime, Function: o.Function, Dir: o.Dir, Rehearsal: &lab.Rehearsal{Seed: t.Seed, Local: o.Local, Online: o.Online},
 	}
 	if t.FromOld {
 		spec.Program = *o.Old

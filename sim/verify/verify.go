@@ -36,7 +36,8 @@ type Options struct {
 	Input             json.RawMessage
 	Results           map[string]json.RawMessage
 	Events            map[string][]json.RawMessage // by name, the values to send in turn; the last is repeated, and with none it is true
-	Online            bool                         // requests may leave this machine
+	Dir               string                       // the working folder; empty for a scratch one
+	Local, Online     bool                         // as [lab.Rehearsal] takes them
 	Seed              uint64
 	Budget            time.Duration // zero for DefaultBudget
 	Tried             func(Cell)    // if set, it is told of each schedule as it ends, one at a time

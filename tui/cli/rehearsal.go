@@ -19,6 +19,7 @@ import (
 type rehearsalOptions struct {
 	from   string
 	seed   uint64
+	local  bool
 	online bool
 }
 
@@ -34,14 +35,15 @@ func (o *rehearsalOptions) addFlags(cmd *cobra.Command) {
 		return nil
 	})
 	flags.Uint64Var(&o.seed, "seed", 0, "draw combinations and JavaScript's random numbers from `N`")
-	flags.BoolVar(&o.online, "allow-network", false, "let fetch and Go's default HTTP client reach other machines")
+	flags.BoolVar(&o.local, "allow-local", false, "let requests to this machine, file writes and started programs really happen")
+	flags.BoolVar(&o.online, "allow-network", false, "as --allow-local, and let requests reach other machines")
 }
 
 // verifyOptions also returns what to call once they have been used, even after an error.
 func (a *app) verifyOptions(ctx context.Context, program lab.Program, o rehearsalOptions) (_ verify.Options, release func(), _ error) {
 	opts := verify.Options{
 		Lab: a.runner().Lab, Program: program, Limits: a.limits, Input: a.input, Results: a.results, Seed: o.seed, Online: o.online,
-		Runtime: a.runtime, Function: a.function,
+		Runtime: a.runtime, Function: a.function, Dir: ".", Local: o.local,
 	}
 	if o.from == "" {
 		return opts, func() {}, nil

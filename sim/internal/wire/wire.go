@@ -102,7 +102,10 @@ type Job struct {
 type Rehearsal struct {
 	Seed    [2]uint64
 	Skew    time.Duration // how far the program's own clock is ahead of the engine's
-	Offline bool
+	Offline bool          // nothing reaches another machine
+	// Scratch, if set, seals the job: nothing leaves its process, it starts no program, and what it writes goes
+	// into this folder, which lasts as long as its session. All jobs of a process have theirs in the same parent.
+	Scratch string
 	Follows bool // the saves in History are a script to follow, and not the memo
 	Stays   bool // the process takes another job when this one ends
 }
