@@ -55,6 +55,7 @@ func newDriver(h *host) *driver {
 	d := &driver{host: h}
 	on(h, "ask", d.ask)
 	on(h, "attempted", func(m attempted) { d.execution.attempted(d.steps[m.Promise], m) })
+	on(h, "errorIdentity", h.errorIdentity)
 	on(h, "took", d.took)
 	on(h, "returned", d.returned)
 	on(h, "uncaughtInterrupt", func(struct{}) { d.run.uncaught = true })

@@ -20,7 +20,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	memo, _ := h.opts.Memo.(inngest.Memo) // as the lab's is
 	server := inngest.New(inngestHost{h}, inngest.Config{
 		Functions: functions, Memo: memo, Clock: h.opts.Clock, Inbox: h.opts.Inbox, World: h.opts.World, Fault: h.opts.Fault,
-		Obliging: h.opts.Random != nil,
+		Obliging: h.opts.Random != nil, Uninterrupted: h.opts.Interrupt == none,
 	})
 	h.engine = server.Engine
 
@@ -33,6 +33,12 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 		at := h.locate(a.Origin.Stack)
 		h.from(at.Frames, func() { h.track(a.Promise, server.Asked(a.Asking, at.File, at.Line)) })
 	})
+	type loss struct {
+		Run, Index int
+		Lost       string
+	}
+	on(h, "inngest.lost", func(l loss) { server.Lost(l.Run, l.Index, l.Lost) })
+	on(h, "errorIdentity", h.errorIdentity)
 	answer(h, "inngest.nested", func(a asking) string {
 		at := h.locate(a.Origin.Stack)
 		return server.Nested(a.Asking, at.File, at.Line)

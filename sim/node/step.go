@@ -75,6 +75,13 @@ func (d *driver) checkMemo(s *step) {
 	}
 }
 
+// errorIdentity warns of an instanceof that tested a step's saved error for the class that it had.
+func (h *host) errorIdentity(m said) {
+	at := h.locate(m.Stack)
+	call := &replay.Call{Run: m.Run, Key: replay.Key{ID: m.Step, Repeat: m.Repeat}, File: at.File, Line: at.Line}
+	h.engine.WarnErrorIdentity(call, "instanceof "+m.Text)
+}
+
 // A settlement is what a step's promise is given.
 type settlement struct {
 	Promise int    `json:"promise"`

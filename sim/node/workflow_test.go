@@ -31,8 +31,11 @@ func TestNodeRecordsWhatGojaDoes(t *testing.T) {
 			finally { await step.run("b", () => 2); }`},
 		"generator": {interrupt: "channel", warns: "unawaited-step", body: `step.run("lost", () => 0);
 			try { yield step.run("a", () => { throw new Error("no"); }); } catch (e) { return e.message; }`},
-		"nested":    {warns: "nested-step", body: `await step.run("a", async () => { await null; await step.run("b", () => 1); });`},
-		"lossy":     {warns: "lossy-result", body: `await step.run("a", () => new Map());`},
+		"nested": {warns: "nested-step", body: `await step.run("a", async () => { await null; await step.run("b", () => 1); });`},
+		"lossy":  {warns: "lossy-result", body: `await step.run("a", () => new Map());`},
+		"identity": {warns: "error-identity", body: `class Declined extends Error {}
+			try { await step.run("a", () => { throw new Declined("no"); }); }
+			catch (e) { return [e instanceof Error, e instanceof RangeError, e instanceof Declined]; }`},
 		"unawaited": {warns: "unawaited-step", body: `[1].forEach(async () => { await step.run("a", () => 1); });`},
 	} {
 		t.Run(name, func(t *testing.T) {

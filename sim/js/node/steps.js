@@ -19,6 +19,8 @@ function lossOf(value) {
   return plain ? "" : `an instance of ${value.constructor?.name || "a class"}`;
 }
 
+host.lossOf = lossOf;
+
 host.encode = (result) => {
   let lost = "";
   function watch(key, value) {

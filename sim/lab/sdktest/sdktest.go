@@ -10,15 +10,23 @@ import (
 	"testing"
 )
 
-// Versions are the major versions of the SDK that .ci/run installs.
+// Versions name the latest release of each major version of the SDK, which .ci/run installs.
 var Versions = []string{"3", "4"}
+
+// Releases add an early and a middle release of each.
+var Releases = []string{"3.40", "3", "4.0", "4.12", "4"}
+
+// Dir returns the folder where the SDKs and @inngest/test are installed.
+func Dir() string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(here, "../../../../.ci/inngest")
+}
 
 // Project returns a new folder that has the files, and a version of the SDK in
 // its node_modules. It skips the test without Node or that version.
 func Project(t testing.TB, version string, files map[string]string) (dir string) {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	sdk := filepath.Join(here, "../../../../.ci/inngest/node_modules", "inngest"+version)
+	sdk := filepath.Join(Dir(), "node_modules", "inngest"+version)
 	_, noNode := exec.LookPath("node")
 	if _, noSDK := os.Stat(sdk); noNode != nil || noSDK != nil {
 		t.Skip("this needs Node, and: npm ci --prefix .ci/inngest")

@@ -13,15 +13,17 @@ import (
 	"reentry/tracer"
 )
 
+func chain(steps int) string {
+	return fmt.Sprintf(`async ({ step }) => { for (let i = 0; i < %d; i++) await step.run("step " + i, () => i); }`, steps)
+}
+
 func stepsProgram(b *testing.B, version string, steps int) lab.Program {
-	return project(b, version, map[string]string{"steps.ts": fmt.Sprintf(`import { define } from "./client";
-		export default define({ id: "steps" }, async ({ step }) => {
-			for (let i = 0; i < %d; i++) await step.run("step " + i, () => i);
-		});`, steps)})("steps.ts")
+	source := `import { define } from "./client"; export default define({ id: "steps" }, ` + chain(steps) + ");"
+	return project(b, version, map[string]string{"steps.ts": source})("steps.ts")
 }
 
 func complete(b *testing.B, program lab.Program, spare *lab.Spare) {
-	trace, err := lab.Lab{}.Run(b.Context(), lab.Spec{Program: program, Dir: ".", Spare: spare, Limits: lab.Limits{Time: time.Hour}})
+	trace, err := lab.Lab{}.Run(b.Context(), lab.Spec{Program: program, Dir: ".", Spare: spare})
 	if err != nil || trace.Summary.Outcome != tracer.Completed {
 		b.Fatal(err, trace.Summary)
 	}
@@ -70,24 +72,54 @@ func againstBareNode(b *testing.B, spareFor func(*testing.B, lab.Program) *lab.S
 	}
 }
 
+// testEngine times @inngest/test on a chain. One run counts from Node's start, and several from the end of a warm-up.
+func testEngine(b *testing.B, steps, times int) time.Duration {
+	script := fmt.Sprintf(`import { Inngest } from "inngest";
+		import { InngestTestEngine } from "@inngest/test";
+		const fn = new Inngest({ id: "shop" }).createFunction({ id: "steps", triggers: { event: "order/placed" } }, %s);
+		const run = async () => { const { error } = await new InngestTestEngine({ function: fn }).execute(); if (error) throw error; };
+		const times = %d;
+		if (times > 1) await run();
+		const began = times > 1 ? performance.now() : 0;
+		for (let i = 0; i < times; i++) await run();
+		process.stdout.write(performance.now() - began + "ms");`, chain(steps), times)
+	node := exec.Command("node", "--input-type=module", "-e", script)
+	node.Dir = sdktest.Dir()
+	output, err := node.Output()
+	took, unread := time.ParseDuration(string(output))
+	if err != nil || unread != nil {
+		b.Fatal("@inngest/test: ", err, unread)
+	}
+	return took
+}
+
+// BenchmarkSteps runs a chain under the default limits. Both sides start a process and load the SDK.
 func BenchmarkSteps(b *testing.B) {
-	for _, steps := range []int{10, 100, 1000} {
+	for _, steps := range []int{10, 100, 300, 1000} {
 		b.Run(fmt.Sprint(steps), func(b *testing.B) {
 			program := stepsProgram(b, "4", steps)
 			for b.Loop() {
 				complete(b, program, nil)
 			}
+			if steps <= 300 { // it takes minutes for 1,000
+				b.ReportMetric(testEngine(b, steps, 1).Seconds()*float64(b.N)/b.Elapsed().Seconds(), "x-faster")
+			}
 		})
 	}
 }
 
+// BenchmarkVerify compares schedules a second, start-up included, with the runs a second of a warm @inngest/test.
 func BenchmarkVerify(b *testing.B) {
-	opts, schedules := verify.Options{Program: verified(b, "4"), Function: "busy", Input: order}, 0
+	const steps, runs = 20, 50
+	opts, schedules := verify.Options{Program: stepsProgram(b, "4", steps)}, 0.0
 	opts.Tried = func(verify.Cell) { schedules++ }
 	for b.Loop() {
 		if _, err := verify.Run(b.Context(), opts); err != nil {
 			b.Fatal(err)
 		}
 	}
-	b.ReportMetric(float64(schedules)/b.Elapsed().Seconds(), "schedules/s")
+	ours, theirs := schedules/b.Elapsed().Seconds(), runs/testEngine(b, steps, runs).Seconds()
+	b.ReportMetric(ours, "schedules/s")
+	b.ReportMetric(theirs, "their-runs/s")
+	b.ReportMetric(ours/theirs, "x-faster")
 }

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// oldestMinor is the first release of version 3 that reports a step's failure as the step's own.
+const oldestMinor = 12
+
 // CheckVersion refuses an SDK that is too old or too new, given a file of its package.
 func CheckVersion(file string) (major string, _ error) {
 	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -16,8 +19,11 @@ func CheckVersion(file string) (major string, _ error) {
 		if json.Unmarshal(text, &manifest) != nil || manifest.Version == "" {
 			continue
 		}
-		if major, _, _ = strings.Cut(manifest.Version, "."); major != "3" && major != "4" {
-			return "", fmt.Errorf("the Inngest SDK in %s is version %s, and reentry can drive only versions 3 and 4", dir, manifest.Version)
+		var minor int
+		major, rest, _ := strings.Cut(manifest.Version, ".")
+		_, _ = fmt.Sscanf(rest, "%d", &minor) // one that can't be read counts as 0
+		if major != "4" && (major != "3" || minor < oldestMinor) {
+			return "", fmt.Errorf("the Inngest SDK in %s is version %s, and reentry works only with 3.%d to 4.x", dir, manifest.Version, oldestMinor)
 		}
 		return major, nil
 	}

@@ -66,8 +66,11 @@ func (f *flow) execute(requests ...*request) (planned []*call) {
 		running[0].await(func() bool { return first() >= 0 })
 		r := f.answered[first()]
 		running = slices.DeleteFunc(running, func(other *request) bool { return other == r })
-		planned = append(planned, f.act(r)...)
-		r.close()
+		if planned = append(planned, f.act(r)...); r.carryOn() {
+			start(r)
+		} else {
+			r.close()
+		}
 	}
 	return planned
 }
@@ -82,7 +85,11 @@ func (r *request) release() bool {
 	if !r.begin(c) {
 		return false
 	}
-	r.flow.host.Call("inngest.release", r.order(c), nil)
+	if r.checkpoints { // so it is the only request under way
+		r.flow.first.Release = new(r.order(c))
+	} else {
+		r.flow.host.Call("inngest.release", r.order(c), nil)
+	}
 	return true
 }
 
@@ -112,7 +119,7 @@ func (r *request) begin(c *call) bool {
 		return false
 	}
 	r.flow.sleepUntil(r.flow.now().Add(backoff))
-	c.attempted, r.fault = true, r.Attempt(&c.Call)
+	c.attempted, r.lastAttempted, r.fault = true, c, r.Attempt(&c.Call)
 	return true
 }
 
@@ -184,7 +191,7 @@ func (f *flow) attempted(r *request, c *call, o op) {
 		f.retries = append(f.retries, retry{c, f.now().Add(backoff)})
 		return
 	}
-	if f.stir(); f.fn.Checkpoints && !r.planning && thrown == nil && r.attempt == 0 && !f.checkpoint {
+	if f.stir(); f.fn.Checkpoints && !r.checkpoints && !r.planning && thrown == nil && r.attempt == 0 && !f.checkpoint {
 		f.checkpoint = true
 		f.note(c.Event(""), "checkpoint", "Here the SDK would checkpoint and carry on. It is entered again after each step instead, as it is whenever a request ends.")
 	}

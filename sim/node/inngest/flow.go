@@ -28,6 +28,8 @@ type flow struct {
 	pauses     []*pause
 	retries    []retry
 	end        *ending
+
+	toldOfCheckpoints bool
 }
 
 // An ending has a value or a failure.

@@ -35,7 +35,7 @@ func onEachVersion(t *testing.T, test func(t *testing.T, version string)) {
 // project makes one of testdata's files and these, and returns a way to name each as a program.
 func project(t testing.TB, version string, more map[string]string) func(file string) lab.Program {
 	files := map[string]string{}
-	for _, dir := range []string{"testdata/project", "testdata/v" + version} {
+	for _, dir := range []string{"testdata/project", "testdata/v" + version[:1]} {
 		err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				var text []byte

@@ -80,6 +80,7 @@ type response struct {
 	Body       json.RawMessage
 	Sent       []event // what it posted to the event API meanwhile
 	UsedCount  bool    // the function read which attempt it was
+	Checkpoint bool    // the request is not over: the SDK waits for the step to be saved
 }
 
 // An op is a step that a response reports.

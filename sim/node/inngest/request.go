@@ -22,6 +22,9 @@ type request struct {
 	response *response
 	fault    error // what a step is made to fail with, if it had no function to hold back
 	parked   bool
+
+	checkpoints   bool // the SDK may save a step and carry on
+	lastAttempted *call
 }
 
 // A call is one use of a step tool.
@@ -47,6 +50,13 @@ func (s *Server) Asked(a Asking, file string, line int) tracer.Event {
 	e := c.Event("")
 	e.Function = r.flow.label()
 	return e
+}
+
+// Lost warns that a step's result came back from the SDK without a value such as "a BigInt".
+func (s *Server) Lost(run, index int, value string) {
+	if calls := s.requests[run].calls; index < len(calls) {
+		s.Engine.WarnNotPlain(&calls[index].Call, value)
+	}
 }
 
 // Nested returns the message for a step that was called inside another, for which the SDK would wait for ever.
@@ -107,17 +117,18 @@ func (f *flow) send(step *call) *request {
 		id, _ := f.sdkID(step.Key)
 		stepID, r.attempt = hash(id), step.Record.Attempts
 	}
+	r.checkpoints = step == nil && r.mayCheckpoint()
 	f.requests = append(f.requests, r)
 	f.emit(tracer.Event{Kind: tracer.Enter, Run: r.Number, Step: f.invoker.ID, Repeat: f.invoker.Repeat})
 	type object = map[string]any // of JSON
 	f.host.Call("inngest.send", object{
-		"run": r.Number, "function": f.label(), "slug": f.fn.Slug, "stepId": stepID, "straight": f.script != nil,
+		"run": r.Number, "function": f.label(), "slug": f.fn.Slug, "stepId": stepID, "straight": f.script != nil, "checkpoints": r.checkpoints,
 		"body": object{
 			"event": f.event, "events": []event{f.event}, "steps": steps, "version": -1, // which leaves it to the SDK
-			"ctx": object{
+			"ctx": r.allowCheckpoints(object{
 				"run_id": f.runID(), "attempt": r.attempt, "max_attempts": f.fn.attempts(), "disable_immediate_execution": r.planning,
 				"use_api": false, "stack": object{"stack": stack, "current": len(stack)},
-			},
+			}),
 		},
 	}, nil)
 	return r
@@ -150,15 +161,18 @@ func (s *Server) listen() bool {
 		Held     *int
 		Response *response
 	}
-	if !s.host.Call("inngest.next", nil, &heard) {
+	first := s.first
+	if s.first = (firstOrders{}); !s.host.Call("inngest.next", first, &heard) {
 		return false
 	}
 	r := s.requests[heard.Run]
 	if heard.Held != nil {
-		r.held = r.calls[*heard.Held]
-		r.park()
+		if r.held = r.calls[*heard.Held]; !r.checkpoints {
+			r.park()
+		}
 	}
 	if heard.Response != nil {
+		heard.Response.unwrapResult()
 		r.response, s.answered = heard.Response, append(s.answered, r)
 	}
 	return true
@@ -185,7 +199,7 @@ func (r *request) stopped() bool { return r.held != nil || r.response != nil }
 
 // park tells of the steps whose promises the SDK leaves pending.
 func (r *request) park() {
-	if r.parked {
+	if r.parked || r.response != nil && r.response.Checkpoint {
 		return
 	}
 	tell := func(c *call, kind tracer.Kind, state string) {

@@ -46,6 +46,8 @@ type Config struct {
 	Fault     func(replay.Key) error
 	// Obliging gives an event that was sent with no data the trigger's, so that it passes a match.
 	Obliging bool
+	// Uninterrupted lets the SDK checkpoint from the first step.
+	Uninterrupted bool
 }
 
 // A Server takes one function as far as it can go.
@@ -60,7 +62,8 @@ type Server struct {
 	requests []*request
 	answered []*request      // in the order of their responses, until they are acted on
 	sent     []replay.Signal // by the functions, in this process
-	progress int             // grows whenever a flow has something new to do
+	first    firstOrders
+	progress int // grows whenever a flow has something new to do
 }
 
 // New returns a Server that has made no request.

@@ -192,7 +192,7 @@ func TestRefusals(t *testing.T) {
 	refused(lab.Spec{Program: program("same.ts")}, `two of them have the ID "a"`)
 	refused(lab.Spec{Program: program("none.ts")}, "exports no Inngest function")
 
-	for _, version := range []string{"2.7.1", "5.0.0"} {
+	for _, version := range []string{"2.7.1", "3.11.0", "5.0.0"} {
 		p := program("two.ts")
 		sdk := filepath.Join(filepath.Dir(p.Path), "node_modules", "inngest")
 		if err := errors.Join(os.RemoveAll(sdk), os.Mkdir(sdk, 0o700), os.WriteFile(filepath.Join(sdk, "index.js"), nil, 0o600),

@@ -5,7 +5,9 @@ import { divert, synced } from "./inngest-api.js";
 
 /**
  * @typedef {{middleware?: unknown[], checkpointing?: unknown, experimentalCheckpointing?: unknown}} Options
- * @typedef {{id: string, funcs?: InngestFunction[], options: Options, inngestApi: {fetch: typeof fetch}}} Client
+ * @typedef {(checkpoint: {steps: Record<string, unknown>[]}) => Promise<unknown>} Save
+ * @typedef {{fetch: typeof fetch, checkpointStepsAsync?: Save}} API
+ * @typedef {{id: string, funcs?: InngestFunction[], options?: Options, middleware?: Promise<unknown[]>, inngestApi: API}} Client
  * @typedef {{step: object, attempt: number}} Context
  * @typedef {(context: Context) => unknown} Handler
  * @typedef {{id(prefix?: string): string, opts: Options, client: Client, fn: Handler, onFailureFn?: Handler}} InngestFunction
@@ -17,6 +19,40 @@ import { divert, synced } from "./inngest-api.js";
 const watched = new WeakSet();
 
 export const address = "http://localhost/api/inngest";
+
+/**
+ * Early releases of version 3 read a body only if it has a length.
+ * @param {string} url
+ * @param {string} method
+ * @param {string} body
+ */
+export const requestTo = (url, method, body) =>
+  new Request(url, { method, body, headers: { host: "localhost", "content-length": String(Buffer.byteLength(body)) } });
+
+/**
+ * Makes the clients of an early release list their functions, as later ones do, so that any can be invoked.
+ * @param {{prototype: {funcs?: InngestFunction[]}}} Inngest
+ */
+export function listFunctions({ prototype }) {
+  if ("funcs" in prototype) return;
+  prototype.funcs = [];
+  // Each client assigns its own createFunction, or else inherits it.
+  const listing = (/** @type {Function} */ create) =>
+    /** @this {Client} */
+    function (/** @type {unknown[]} */ ...given) {
+      const fn = create.apply(this, given);
+      this.funcs = [...(this.funcs ?? []), fn];
+      return fn;
+    };
+  let inherited = Reflect.get(prototype, "createFunction");
+  inherited &&= listing(inherited);
+  Object.defineProperty(prototype, "createFunction", {
+    get: () => inherited,
+    set(create) {
+      Object.defineProperty(this, "createFunction", { value: listing(create), writable: true, configurable: true });
+    },
+  });
+}
 
 /**
  * @param {any} value whatever a file exports
@@ -42,8 +78,9 @@ function functionsIn(value, depth = 0) {
  * @param {Serve} serve
  * @param {string} major the SDK's version
  * @param {(handler: Handler) => Handler} watch
+ * @param {Save} save takes the place of the SDK's request for a checkpoint
  */
-export async function sync(exports, serve, major, watch) {
+export async function sync(exports, serve, major, watch, save) {
   const exported = new Set(functionsIn(exports));
   /** @type {Map<string, Endpoint>} */
   const endpoints = new Map();
@@ -65,20 +102,27 @@ export async function sync(exports, serve, major, watch) {
       fn.onFailureFn &&= watch(fn.onFailureFn);
     }
     divert(client);
+    const canCheckpoint = Boolean((client.inngestApi.checkpointStepsAsync &&= save));
     const endpoint = serve({ client, functions: [...all.values()], skipSignatureValidation: true });
-    const response = await endpoint(new Request(address, { method: "PUT", body: "{}", headers: { host: "localhost" } }));
+    const response = await endpoint(requestTo(address, "PUT", "{}"));
     if (!response.ok) return { endpoints, functions: [], refusal: await response.text() };
     for (const config of synced.functions) {
       const own = all.get(config.id);
-      const { opts } = own ?? /** @type {InngestFunction} */ (all.get(config.id.replace(/-failure$/, "")));
-      const checkpointing = opts.checkpointing ?? client.options.checkpointing;
+      const fn = own ?? /** @type {InngestFunction} */ (all.get(config.id.replace(/-failure$/, "")));
+      const { opts } = fn;
+      const { options = {} } = client;
+      const asked = opts.checkpointing ?? options.checkpointing ?? opts.experimentalCheckpointing ?? options.experimentalCheckpointing;
+      const checkpoints = canCheckpoint && Boolean(asked ?? major !== "3");
+      // Each step is saved at once, and real time never ends a request, so that a trace can be repeated.
+      if (checkpoints) fn.opts = { ...opts, checkpointing: { bufferedSteps: 1, maxRuntime: 0, maxInterval: 0 } };
       endpoints.set(config.id, endpoint);
       functions.push({
         ...config,
         shortID: config.id.slice(client.id.length + 1),
         exported: own !== undefined && exported.has(own),
-        checkpoints: Boolean(checkpointing ?? opts.experimentalCheckpointing ?? client.options.experimentalCheckpointing ?? major !== "3"),
-        middleware: Boolean(opts.middleware?.length || client.options.middleware?.length),
+        checkpoints,
+        // An early client keeps no options, and its list begins with the SDK's logger.
+        middleware: Boolean(opts.middleware?.length || (client.options ? options.middleware : (await client.middleware)?.slice(1))?.length),
       });
     }
   }

@@ -2,8 +2,9 @@
 // with its step tools. The server itself is the Go package inngest.
 import { track } from "./collector.js";
 import { divertAll, divertClass } from "./inngest-api.js";
-import { address, sync } from "./inngest-sdk.js";
-import { ask, handle, tellSoon } from "./link.js";
+import { address, listFunctions, requestTo, sync } from "./inngest-sdk.js";
+import { ask, handle, loopTurned, tellSoon } from "./link.js";
+import { firstLost, fragileParts, noteThrown } from "./mistakes.js";
 import { loadPackage, program } from "./program.js";
 import { origin, scope, within } from "./scope.js";
 
@@ -23,7 +24,12 @@ import { origin, scope, within } from "./scope.js";
  * @property {string} function
  * @property {boolean} straight
  * @property {Call[]} calls
+ * @property {Map<string, number>} repeats how often each ID has come up
  * @property {object[]} sent
+ * @property {number} reported how many of those the server has been given
+ * @property {boolean} checkpoints
+ * @property {Promise<unknown>} [saving] settles when the server has saved the latest checkpoint
+ * @property {(value?: unknown) => void} [carryOn] settles that
  * @property {boolean} [returned]
  * @property {boolean} [usedCount]
  */
@@ -42,12 +48,26 @@ let endpoints = new Map();
 /** @type {object[]} */
 let news = [];
 let wake = () => {};
+/** What JSON would not keep of each result, by function and step ID. @type {Map<string, import("./mistakes.js").Fragile[]>} */
+const fragile = new Map();
 
 /** @param {{run: number, held?: number, response?: object}} item */
 function report(item) {
   if (!requests.has(item.run)) return;
   news.push(item);
   wake();
+}
+
+/**
+ * Reports a response or a checkpoint, with the events that were sent since the last one.
+ * @param {number} run
+ * @param {object} response
+ */
+function respond(run, response) {
+  const request = requests.get(run);
+  if (!request) return;
+  report({ run, response: { ...response, sent: request.sent.slice(request.reported), usedCount: request.usedCount } });
+  request.reported = request.sent.length;
 }
 
 /** @param {Order} order */
@@ -63,9 +83,10 @@ const inStep = ({ run, step, repeat }, work) => within({ run, step, repeat, func
  * Returns a step's function that waits for the server's word.
  * @param {number} run
  * @param {number} index
+ * @param {string} key
  * @param {Function} work
  */
-function heldBack(run, index, work) {
+function heldBack(run, index, key, work) {
   return async (/** @type {unknown[]} */ ...input) => {
     /** @type {Order} */
     const order = await new Promise((release) => {
@@ -74,8 +95,39 @@ function heldBack(run, index, work) {
       report({ run, held: index });
     });
     if (order.fault) throw Object.assign(new Error(order.fault), { stack: `Error: ${order.fault}` });
-    return inStep(order, () => work(...input));
+    return inStep(order, async () => {
+      try {
+        const result = await work(...input);
+        const parts = fragileParts(result);
+        if (parts.length > 0) fragile.set(key, parts);
+        return result;
+      } catch (thrown) {
+        noteThrown(order.sdkID, thrown);
+        throw thrown;
+      }
+    });
   };
+}
+
+/**
+ * Returns the SDK's promise for a step, with a look at the result that it gives.
+ * @param {Open} request
+ * @param {number} index
+ * @param {string} key
+ * @param {Promise<unknown>} promise
+ */
+function received(request, index, key, promise) {
+  if (!request.checkpoints && !fragile.has(key)) return promise;
+  const { run, sent } = request;
+  const sentBefore = sent.length;
+  return promise.then((result) => {
+    const lost = firstLost(fragile.get(key) ?? [], result);
+    // Some releases give the original after a checkpoint, and the saved copy only in a replay.
+    if (lost && fragile.delete(key)) tellSoon("inngest.lost", { run, index, lost });
+    // The SDK resumes the function while it posts the checkpoint. The trace needs the save to come first.
+    const isNew = request.calls[index].release || sent.length > sentBefore;
+    return request.checkpoints && isNew ? loopTurned().then(() => request.saving).then(() => result) : result;
+  });
 }
 
 /**
@@ -107,7 +159,11 @@ function watched(run, tool, original) {
       promise.catch(() => {}); // the function may await it later
       report({ run });
     } else {
-      promise = typeof work === "function" ? original(options, heldBack(run, index, work), ...input) : original(options, ...rest);
+      const repeat = request.repeats.get(id) ?? 0;
+      request.repeats.set(id, repeat + 1);
+      const key = `${request.function}\n${id}\n${repeat}`;
+      const given = typeof work === "function" ? [heldBack(run, index, key, work), ...input] : rest;
+      promise = received(request, index, key, original(options, ...given));
     }
     tellSoon("inngest.asked", { origin: origin(), run, id, tool, promise: track(promise) });
     return promise;
@@ -138,6 +194,7 @@ const watch = (handler) => async (context) => {
 
 handle("inngest.prepare", async (/** @type {Copy[]} */ copies) => {
   requests.clear();
+  fragile.clear();
   news = [];
   divertAll((events) => {
     const { run } = scope();
@@ -150,7 +207,9 @@ handle("inngest.prepare", async (/** @type {Copy[]} */ copies) => {
   });
   for (const { path, required } of copies) {
     const sdk = await loadPackage(path, required).catch(() => undefined); // the program's own import says why
-    if (typeof sdk?.Inngest === "function") divertClass(sdk.Inngest);
+    if (typeof sdk?.Inngest !== "function") continue;
+    divertClass(sdk.Inngest);
+    listFunctions(sdk.Inngest);
   }
 });
 
@@ -161,27 +220,39 @@ handle("inngest.warm", async (/** @type {Copy} */ { path, required }) => {
 
 handle("inngest.sync", async (/** @type {{edge: string, required: boolean, major: string}} */ { edge, required, major }) => {
   const { serve } = await loadPackage(edge, required);
-  const synced = await sync(program.exports, /** @type {import("./inngest-sdk.js").Serve} */ (serve), major, watch);
+  const synced = await sync(program.exports, /** @type {import("./inngest-sdk.js").Serve} */ (serve), major, watch, saveCheckpoint);
   endpoints = synced.endpoints;
   return { functions: synced.functions, refusal: synced.refusal };
 });
 
 handle("inngest.send", async (/** @type {Open & {slug: string, stepId: string, body: object}} */ { slug, stepId, body, ...rest }) => {
   const { run } = rest;
-  requests.set(run, { ...rest, calls: [], sent: [] });
+  requests.set(run, { ...rest, calls: [], repeats: new Map(), sent: [], reported: 0 });
   const url = `${address}?${new URLSearchParams({ fnId: slug, stepId })}`;
-  const request = new Request(url, { method: "POST", body: JSON.stringify(body), headers: { host: "localhost" } });
+  const request = requestTo(url, "POST", JSON.stringify(body));
   const endpoint = /** @type {import("./inngest-sdk.js").Endpoint} */ (endpoints.get(slug));
   within({ run, function: rest.function }, async () => {
     const response = await endpoint(request);
     const { status, headers } = response;
-    const { sent, usedCount } = requests.get(run) ?? {};
     const [noRetry, retryAfter] = [headers.get("x-inngest-no-retry") === "true", headers.get("retry-after")];
-    report({ run, response: { status, noRetry, retryAfter, body: await response.json(), sent, usedCount } });
+    respond(run, { status, noRetry, retryAfter, body: await response.json() });
   });
 });
 
-handle("inngest.next", async () => {
+/** @type {import("./inngest-sdk.js").Save} */
+async function saveCheckpoint({ steps }) {
+  const ops = JSON.parse(JSON.stringify(steps.map(({ id, op, displayName, userland, data }) => ({ id, op, displayName, userland, data }))));
+  const { run } = scope();
+  const request = requests.get(run);
+  if (!request) return new Promise(() => {});
+  request.saving = new Promise((resolve) => (request.carryOn = resolve));
+  respond(run, { status: 206, body: ops, checkpoint: true });
+  return request.saving;
+}
+
+handle("inngest.next", async (/** @type {{release?: Order, carryOn?: number}} */ { release, carryOn }) => {
+  if (release) callOf(release).release(release);
+  if (carryOn !== undefined) requests.get(carryOn)?.carryOn?.();
   if (news.length === 0) await new Promise((resolve) => (wake = () => resolve(undefined)));
   return news.shift();
 });

@@ -12,6 +12,7 @@ import { job, onJob, origin, stackHere } from "./scope.js";
  * @property {(given: unknown, fn: unknown) => { id: string, retries: number, backoff: number }} runOptions
  * @property {(run: Function, wait: Function, input: string) => object} newStepObject
  * @property {(result: unknown) => { json?: string, lost?: string, failure?: string }} encode
+ * @property {(value: unknown) => string} lossOf
  * @property {(json: string) => unknown} decode
  * @property {(result: unknown) => string} preview
  * @property {(thrown: unknown) => string[]} classesOf

@@ -4,6 +4,7 @@ import { timers, timersSet, timerWatchers } from "./clock.js";
 import { track } from "./collector.js";
 import { rejectionTakers, stackOf } from "./endings.js";
 import { ask, handle, loopTurned, microtasksDone, tell, tellSoon } from "./link.js";
+import { noteThrown, savedErrors } from "./mistakes.js";
 import { program } from "./program.js";
 import { isStale, onJob, scope, stackHere, within } from "./scope.js";
 import { steps } from "./steps.js";
@@ -213,13 +214,15 @@ handle("attempt", (/** @type {{ promise: number, repeat: number }} */ { promise,
   const { fn } = step;
   within({ run: run.number, step: step.asked.id, repeat }, () =>
     settle(fn, (result, threw) => {
-      if (threw)
+      if (threw) {
+        noteThrown(step.asked.id, result);
         return tell("attempted", {
           promise,
           threw,
           message: steps.message(result),
           permanent: steps.classesOf(result).includes("NonRetriableError"),
         });
+      }
       const { failure, ...encoded } = steps.encode(result);
       tell("attempted", {
         promise,
@@ -245,6 +248,7 @@ function give(promise, { as, text }) {
   else {
     const error = as === "interrupt" ? steps.newInterrupt() : as === "cancelled" ? steps.newCancelledError(text) : new Error(text);
     error.stack = step.asked.stack.replace(/^.*/, () => String(error));
+    if (as === "error") savedErrors.set(error, step.asked.id);
     if (as === "interrupt") {
       interrupts.add(error);
       run.interrupted.push(step);
