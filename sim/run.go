@@ -23,6 +23,10 @@ type Options struct {
 	Recovers  bool // record the recover that a panic or a Goexit comes to when it has left the workflow
 	Brief     bool // follow no goroutine or promise, and force no collection
 	Holders   bool // after the forced collection, record what holds each promise that is left
+
+	// Effects, if set, is handed an [Effect] that needs no Context, for code that
+	// sees the workflow's requests. It is to be called on the goroutine that made one.
+	Effects func(effect func(name, key string))
 }
 
 // Run enters workflow again and again until it returns, and returns its error.
@@ -40,6 +44,9 @@ func Run(workflow func(*Context) error, opts Options) error {
 		return err
 	}
 	defer d.watch.close()
+	if opts.Effects != nil {
+		opts.Effects(d.effect)
+	}
 	for number := 0; ; number++ {
 		ctx := d.enter(number)
 		finished := ctx.interrupt.drive()

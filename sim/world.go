@@ -24,13 +24,19 @@ func Input[T any](ctx *Context) (T, error) {
 // belongs inside a step. The world ignores one whose name and key it has seen, as
 // a service does with an idempotency key. It never ignores an empty key.
 func Effect(ctx *Context, name, key string) {
-	d := ctx.driver
-	at := replay.Call{Run: ctx.run.Number}
-	at.Line, at.Goroutine = d.census.Caller(ctx.root)
-	if step := d.census.StepOf(tracer.Self()); step != nil {
+	ctx.driver.effectIn(ctx.run.Number, Entry{Name: name, Key: key})
+}
+
+func (d *driver) effect(name, key string) { d.effectIn(d.census.Run(), Entry{Name: name, Key: key}) }
+
+func (d *driver) effectIn(run int, entry Entry) {
+	self := tracer.Self()
+	at := replay.Call{Run: run, Goroutine: self.ID}
+	at.Line, _ = d.census.Caller(self.ID)
+	if step := d.census.StepOf(self); step != nil {
 		at.Key = *step
 	}
-	ctx.lock()
-	defer ctx.unlock()
-	d.engine.Effect(&at, Entry{Name: name, Key: key})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.engine.Effect(&at, entry)
 }

@@ -16,7 +16,7 @@ import (
 // build returns an executable that serves p, and that lasts until release.
 func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe string, release func(), err error) {
 	if hooks.Lines { // showing a variable uses it, which would hide the fault of one that is not used
-		if _, release, err = l.build(ctx, p, gofile.Hooks{Prints: hooks.Prints, Unwinding: hooks.Unwinding}); err != nil {
+		if _, release, err = l.build(ctx, p, gofile.Hooks{Prints: hooks.Prints, Unwinding: hooks.Unwinding, Guard: hooks.Guard}); err != nil {
 			return "", nil, err
 		}
 		release()
@@ -25,6 +25,11 @@ func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe stri
 	file, err := checkGo(p)
 	if err != nil {
 		return "", nil, err
+	}
+	if hooks.Guard == gofile.Sealed {
+		if problems := file.Unsealable(); len(problems) > 0 {
+			return "", nil, compileError(p, problems...)
+		}
 	}
 	tool, err := findGo()
 	if err != nil {
@@ -88,15 +93,20 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 		return nil
 	}
 	output, err := g.compile(ctx, slot, sources)
-	// Faults are told in the learner's own words and columns. If the fault was
-	// in a hook, the program runs without them.
-	for _, fewer := range []gofile.Hooks{{Unwinding: hooks.Unwinding, Lines: hooks.Lines}, {Lines: hooks.Lines}} {
+	// Errors are told in the learner's own words and columns. If the error was in a
+	// hook, the program runs without hooks, but never without its seal.
+	for _, fewer := range []gofile.Hooks{
+		{Unwinding: hooks.Unwinding, Lines: hooks.Lines, Guard: hooks.Guard}, {Lines: hooks.Lines, Guard: hooks.Guard}, {Lines: hooks.Lines},
+	} {
 		if err == nil {
 			break
 		}
 		if plainer := file.AsMain(fewer); !slices.Equal(plainer, sources) {
+			guardedOutput := output
 			sources = plainer
-			output, err = g.compile(ctx, slot, sources)
+			if output, err = g.compile(ctx, slot, sources); err == nil && hooks.Guard == gofile.Sealed && fewer.Guard != gofile.Sealed {
+				return unsealed(p, file.Explain(guardedOutput))
+			}
 		}
 	}
 	if err == nil {
@@ -116,6 +126,12 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 		return unfit
 	}
 	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
+}
+
+// unsealed refuses a program that compiles only without its seal, as one does that calls a method that a stand-in lacks.
+func unsealed(p Program, problems []gofile.Problem) error {
+	first := append(problems, gofile.Problem{Text: "its guarded copy does not compile"})[0]
+	return compileError(p, gofile.Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
 }
 
 func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofile.Source) (output string, _ error) {

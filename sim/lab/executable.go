@@ -41,7 +41,11 @@ func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec
 	if code.runtime == Node {
 		_, err = node.Path()
 	} else if code.language() != "js" && code.Builtin == "" {
-		code.path, code.release, err = l.build(ctx, code.Program, gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines})
+		hooks := gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines, Guard: gofile.Watched}
+		if spec.Rehearsal.sealed() {
+			hooks.Guard = gofile.Sealed
+		}
+		code.path, code.release, err = l.build(ctx, code.Program, hooks)
 	}
 	if err == nil && code.path == "" {
 		code.path, err = os.Executable()

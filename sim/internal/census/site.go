@@ -91,6 +91,13 @@ func (c *Census) Caller(root int) (line, goroutine int) {
 	return line, goroutine
 }
 
+// Run returns the number of the latest run.
+func (c *Census) Run() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.run
+}
+
 // Calls names the workflow's functions on a stack, outermost first, and then the
 // function of the engine's that they called.
 func (c *Census) Calls(stack []uintptr) (names []string) {

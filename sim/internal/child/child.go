@@ -99,11 +99,6 @@ func serve(p Program) (outcome tracer.Outcome) {
 	return outcome
 }
 
-// Withheld tells the host of an HTTP request that was not sent.
-func Withheld(request string) {
-	host.send(tracer.Event{Kind: tracer.Request, Run: tracer.NoRun, Text: request})
-}
-
 // Returned tells the host the whole of what the workflow returned.
 func Returned(result tracer.JSON) { host.send(tracer.Event{Kind: wire.Result, Value: string(result)}) }
 
@@ -114,7 +109,9 @@ func runWorkflow(workflow func(*sim.Context) error) (tracer.Outcome, error) {
 	if !host.job.Brief {
 		host.ballast.Store(new([32 << 20]byte))
 	}
-	err := sim.Run(workflow, host.options())
+	options := host.options()
+	options.Effects = func(do func(name, key string)) { doEffect.Store(&do) }
+	err := sim.Run(workflow, options)
 	_, waiting := errors.AsType[*sim.WaitingError](err)
 	_, panicked := errors.AsType[*sim.PanicError](err)
 	switch {

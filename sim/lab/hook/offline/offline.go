@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -19,7 +18,7 @@ import (
 
 func init() {
 	transport, isDefault := http.DefaultTransport.(*http.Transport)
-	if job := child.Job(); job != nil && job.Rehearsal != nil && job.Rehearsal.Offline && isDefault {
+	if child.Offline() && isDefault {
 		guard(transport, child.Withheld)
 	}
 }
@@ -30,7 +29,7 @@ type dialer = func(ctx context.Context, network, address string) (net.Conn, erro
 func guard(transport *http.Transport, withheld func(request string)) {
 	guarded := func(scheme string, dial dialer) dialer {
 		return func(ctx context.Context, network, address string) (net.Conn, error) {
-			if isLoopback(address) {
+			if host, _, _ := net.SplitHostPort(address); IsLoopback(host) {
 				return dial(ctx, network, address)
 			}
 			client, server := net.Pipe()
@@ -54,20 +53,19 @@ func guard(transport *http.Transport, withheld func(request string)) {
 	})
 }
 
-func isLoopback(address string) bool {
-	host, _, _ := net.SplitHostPort(address)
+// IsLoopback reports whether host names this machine.
+func IsLoopback(host string) bool {
 	ip, err := netip.ParseAddr(host)
 	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }
 
-// answer gives one request an empty success.
+// answer serves one request.
 func answer(server net.Conn, scheme string, withheld func(string)) {
 	defer func() { _ = server.Close() }()
 	request, err := http.ReadRequest(bufio.NewReader(server))
 	if err != nil {
 		return
 	}
-	_, _ = io.Copy(io.Discard, request.Body)
-	withheld(request.Method + " " + scheme + "://" + request.Host + request.URL.Path)
-	_, _ = io.WriteString(server, "HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+	request.URL.Scheme, request.URL.Host = scheme, request.Host
+	_ = Answer(request, withheld).Write(server) // the client may have given up
 }

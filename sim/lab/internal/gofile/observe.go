@@ -41,7 +41,10 @@ func (f *File) unusedName(name string) string {
 }
 
 // Hooks say what the lab is to observe of a program.
-type Hooks struct{ Prints, Unwinding, Lines bool }
+type Hooks struct {
+	Prints, Unwinding, Lines bool
+	Guard                    Guard
+}
 
 // hooks returns the edits that let the lab observe the program, and the import
 // that they need. Of two at one position, the outer comes first.

@@ -3,6 +3,7 @@ package gofile
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -37,12 +38,18 @@ func (f *File) AsMain(wanted Hooks) []Source {
 	if fn := f.function("main"); fn != nil {
 		edits = append(edits, replacing(fn.Name, "_   "))
 	}
-	if hooks, imports := f.hooks(wanted); imports != "" {
-		edits = append(append(edits, inserting(f.tree.Name.End(), "; "+imports)), hooks...)
+	hooks, hookImport := f.hooks(wanted)
+	guards, imports := f.guardHooks(wanted.Guard)
+	if hookImport != "" {
+		imports = append(imports, hookImport)
 	}
+	for _, line := range imports {
+		edits = append(edits, inserting(f.tree.Name.End(), "; "+line))
+	}
+	edits = slices.Concat(edits, hooks, guards)
 	return []Source{
 		{ownName, "//line " + f.shownName() + ":1:1\n" + f.rewritten(edits)},
-		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name, f.guardImport())},
+		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name, f.offlineImport())},
 	}
 }
 

@@ -5,23 +5,11 @@ import (
 	"go/token"
 	"regexp"
 	"slices"
-	"strconv"
 )
-
-// guardImport returns the import that keeps the program's requests on this
-// machine in a rehearsal, if it can make any.
-func (f *File) guardImport() string {
-	for _, spec := range f.tree.Imports {
-		if path, _ := strconv.Unquote(spec.Path.Value); path == "net/http" {
-			return `import _ "reentry/sim/lab/hook/offline"`
-		}
-	}
-	return ""
-}
 
 var (
 	makesConstant = regexp.MustCompile(`^(errors\.New|fmt\.Errorf|regexp\.MustCompile)$`)
-	keepsState    = regexp.MustCompile(`^"(os|net|expvar|flag|syscall|database|plugin|unsafe)["/]`)
+	keepsState    = regexp.MustCompile(`^"(os|io/ioutil|path/filepath|net|expvar|flag|syscall|database|plugin|unsafe)["/]`)
 )
 
 // Forgets reports whether a run of the program leaves nothing in its process for

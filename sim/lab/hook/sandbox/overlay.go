@@ -1,0 +1,194 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"reentry/sim/internal/child"
+)
+
+// The job sees the real files with its own changes laid over them. The changes are
+// in the scratch folder, so they outlast a kill: a copy of each file that it wrote,
+// and a mark for each that it removed. No link is ever made there, so no write to
+// a copy can lead back out.
+var (
+	scratch = resolved(child.Scratch())
+	copies  = filepath.Join(scratch, ".reentry-copies")
+	marks   = filepath.Join(scratch, ".reentry-removed")
+	temp    = resolved(os.TempDir())
+
+	changing sync.Mutex // a change takes several calls, which parallel steps must not mix
+)
+
+// resolved returns the absolute path with no link in the part of it that exists.
+func resolved(path string) string {
+	path, _ = filepath.Abs(path) // with no working folder, no file is found
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func below(folder, path string) (rest string, found bool) {
+	rest, err := filepath.Rel(folder, path)
+	return rest, err == nil && filepath.IsLocal(rest)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// A file is one name of the program's.
+type file struct {
+	name string // as the program gave it
+	real string // resolved
+	copy string // the same as real, in the scratch folder
+}
+
+// follow returns the file that name leads to.
+func follow(name string) file {
+	if f := entry(name); exists(f.copy) || f.isRemoved() {
+		return f // a link that it replaced or removed leads nowhere
+	}
+	return fileAt(name, resolved(name))
+}
+
+// entry is as follow, but a link stands for itself.
+func entry(name string) file {
+	path, _ := filepath.Abs(name)
+	return fileAt(name, filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
+}
+
+func fileAt(name, path string) file {
+	if name == "" {
+		return file{} // every call fails for it
+	}
+	if _, isOurs := below(scratch, path); isOurs {
+		return file{name, path, path}
+	}
+	volume := filepath.VolumeName(path)
+	return file{name, path, filepath.Join(copies, fmt.Sprintf("v%x", volume), path[len(volume):])}
+}
+
+func (f file) child(name string) file {
+	return fileAt(filepath.Join(f.name, name), filepath.Join(f.real, name))
+}
+
+func markOf(path string) string {
+	return filepath.Join(marks, fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
+}
+
+// isRemoved reports whether the real file is hidden. It stays so if the job makes another.
+func (f file) isRemoved() bool {
+	for path, last := f.real, ""; path != last && exists(marks); path, last = filepath.Dir(path), path {
+		if exists(markOf(path)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f file) hide() error {
+	if f.real == f.copy || !exists(f.real) {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(marks, 0o700), os.WriteFile(markOf(f.real), nil, 0o600))
+}
+
+// current returns the path to read. For a folder that is in both places it is the real one.
+func (f file) current() string {
+	info, err := os.Lstat(f.copy)
+	if f.isRemoved() || err == nil && (!info.IsDir() || !exists(f.real)) {
+		return f.copy
+	}
+	return f.real
+}
+
+// report tells of the first change to a file, unless it is in a new part of the temporary folder.
+func (f file) report() {
+	rest, isTemp := below(temp, f.real)
+	top, _, _ := strings.Cut(rest, string(filepath.Separator))
+	if isCopied := f.current() == f.copy && exists(f.copy); f.real != f.copy && !isCopied && (!isTemp || exists(filepath.Join(temp, top))) {
+		child.Blocked(child.Write, f.name)
+	}
+}
+
+// prepare makes f.copy ready to be changed: it has a folder if the file has one, and what the file holds.
+func (f file) prepare() error {
+	if f.real == f.copy || exists(f.copy) {
+		return nil
+	}
+	if _, err := os.Stat(fileAt(f.name, filepath.Dir(f.real)).current() + string(filepath.Separator)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(f.copy), 0o755); err != nil {
+		return err
+	}
+	info, err := os.Stat(f.current())
+	switch {
+	case err != nil:
+		return nil // there is nothing to copy
+	case info.IsDir():
+		return os.Mkdir(f.copy, 0o755)
+	case !info.Mode().IsRegular(): // a device or a pipe may have no end
+		return os.WriteFile(f.copy, nil, 0o600)
+	}
+	from, err := os.Open(f.real)
+	if err != nil {
+		return err
+	}
+	to, err := os.OpenFile(f.copy, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err == nil {
+		_, err = io.Copy(to, from)
+		err = errors.Join(err, to.Close())
+	}
+	return errors.Join(err, from.Close())
+}
+
+// prepareAll is as prepare, for all that is in a folder too.
+func (f file) prepareAll() error {
+	err := f.prepare()
+	entries, _ := f.list() // a file has none
+	for _, entry := range entries {
+		if err == nil && entry.IsDir() {
+			err = f.child(entry.Name()).prepareAll()
+		} else if err == nil {
+			err = f.child(entry.Name()).prepare()
+		}
+	}
+	return err
+}
+
+// change calls do with the path of the file's copy.
+func (f file) change(op string, do func(path string) error) error {
+	changing.Lock()
+	defer changing.Unlock()
+	f.report()
+	err := f.prepare()
+	if err == nil {
+		err = do(f.copy)
+	}
+	return f.named(op, err)
+}
+
+// named gives an error the program's own name for the file, which is the same in every schedule.
+func (f file) named(op string, err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: op, Path: f.name, Err: err}
+}
