@@ -22,6 +22,7 @@ type host struct {
 	handlers map[string]func(json.RawMessage) any
 
 	places     map[string]place
+	starts     map[replay.Key]place
 	sourced    map[string]bool
 	frames     []tracer.Frame // for the events that come next
 	framesLeft int
@@ -49,6 +50,7 @@ func (o origin) event(kind tracer.Kind) tracer.Event {
 func newHost(p *process, b *bundle, opts Options) *host {
 	h := &host{
 		process: p, bundle: b, opts: opts, handlers: map[string]func(json.RawMessage) any{},
+		starts: map[replay.Key]place{},
 		places: map[string]place{}, sourced: map[string]bool{}, timers: map[int]tracer.Event{}, tracked: map[int]tracer.Event{},
 	}
 	if opts.Stacks {
@@ -61,8 +63,7 @@ func newHost(p *process, b *bundle, opts Options) *host {
 	}
 	on(h, "print", h.print)
 	on(h, "task", h.task)
-	on(h, "request", h.request)
-	answer(h, "effect", h.effect)
+	h.serveOutside()
 	h.serveEndings()
 	h.serveCollector()
 	h.serveLines()
@@ -133,11 +134,13 @@ func (h *host) begin() {
 		StepAPI  string   `json:"stepAPI"`
 		Seed     []uint32 `json:"seed"`
 		Offline  bool     `json:"offline"`
+		Scratch  string   `json:"scratch"`
+		Stays    bool     `json:"stays"`
 		Collects bool     `json:"collects"`
 		Holders  bool     `json:"holders"`
 		Tasks    bool     `json:"tasks"`
 	}{
-		Code: h.bundle.code, IsModule: h.bundle.isModule, Entry: h.bundle.entry,
+		Code: h.bundle.code, IsModule: h.bundle.isModule, Entry: h.bundle.entry, Scratch: h.opts.Scratch, Stays: h.opts.Stays,
 		Offline: h.opts.Offline, Collects: h.collects(), Holders: h.opts.Holders, Tasks: !h.opts.Brief,
 	}
 	if job.Dir, _ = os.Getwd(); h.engine != nil { // with no folder, Node stays where it is
@@ -150,6 +153,10 @@ func (h *host) begin() {
 		job.Seed = append(job.Seed, uint32(h.opts.Random()*(1<<32)))
 	}
 	h.call("begin", job, nil)
+	if preloads := h.process.preloads; preloads != nil {
+		h.process.preloads = nil
+		h.call("preload", preloads, nil)
+	}
 	h.watchLines()
 }
 
@@ -167,6 +174,7 @@ func (h *host) emit(e tracer.Event) {
 		e = wire.WithFrames(e, h.frames)
 	}
 	h.source(e.File)
+	h.noteStart(e)
 	for _, frame := range e.Frames() {
 		h.source(frame.File)
 	}
@@ -198,7 +206,7 @@ func (h *host) source(file string) {
 
 type said struct {
 	origin
-	Text, Key string
+	Text string
 }
 
 func (h *host) print(m said) {
@@ -226,20 +234,6 @@ func (h *host) flushOutput() {
 		h.emit(h.partLine)
 		h.partLine.Text = ""
 	}
-}
-
-func (h *host) request(m said) {
-	e := m.event(tracer.Request)
-	e.Text = m.Text
-	h.emitAt(h.locate(m.Stack), e)
-}
-
-func (h *host) effect(m said) bool {
-	if at := h.locate(m.Stack); h.engine != nil {
-		call := &replay.Call{Run: m.Run, Key: replay.Key{ID: m.Step, Repeat: m.Repeat}, File: at.File, Line: at.Line}
-		h.from(at.Frames, func() { h.engine.Effect(call, replay.Entry{Name: m.Text, Key: m.Key}) })
-	}
-	return true
 }
 
 type taskNews struct {

@@ -13,7 +13,7 @@ import (
 	"reentry/tracer"
 )
 
-func TestAFetchThatChangesSomethingIsAnEffect(t *testing.T) {
+func TestARequestThatChangesSomethingIsAnEffect(t *testing.T) {
 	t.Parallel()
 	var served atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { served.Add(1) }))
@@ -22,12 +22,17 @@ func TestAFetchThatChangesSomethingIsAnEffect(t *testing.T) {
 		await step.run("a", async () => {
 			await fetch(url);
 			for (const _ of [1, 2]) await fetch(new Request(url, { method: "put", headers: { "idempotency-key": "k" } }));
+			await new Promise((resolve) => require("http").get(url, (response) => response.resume().on("end", resolve)));
+			await require("client").post(url + "/charge");
 		});
-	}`)
-	spec.Input, spec.Rehearsal = fmt.Appendf(nil, "%q", server.URL), &lab.Rehearsal{}
+	}`, "node_modules/client/index.js", `exports.post = (url) => new Promise((resolve) => setTimeout(() => {
+		const request = require("http").request(url, { method: "POST" }, (response) => response.resume().on("end", resolve));
+		request.setHeader("Idempotency-Key", "late").end("body");
+	}))`)
+	spec.Input, spec.Rehearsal = fmt.Appendf(nil, "%q", server.URL), &lab.Rehearsal{Local: true}
 	effects := told(traceOf(t, spec), func(e tracer.Event) string { return textAt(e) + " " + e.Step + e.Value + e.State }, tracer.Effect, tracer.Request)
-	same(t, strings.ReplaceAll(effects, server.URL, ""), ":4 PUT / akdone\n:4 PUT / akignored")
-	same(t, served.Load(), 3)
+	same(t, strings.ReplaceAll(effects, server.URL, ""), ":4 PUT / akdone\n:4 PUT / akignored\n:2 POST /charge alatedone")
+	same(t, served.Load(), 5)
 }
 
 // mockNetwork is loaded before the runner, and takes the place of all that could leave the machine.
@@ -56,7 +61,7 @@ func TestWhatMayLeaveTheMachine(t *testing.T) {
 		false: `", | ECONNREFUSED,ECONNREFUSED,mock,ECONNREFUSED,ECONNREFUSED | socket"`,
 		true:  `"mock, | mock,ECONNREFUSED,mock,mock,mock | fetch https://shop.test/a,socket,socket,dns,datagram"`,
 	} {
-		spec.Rehearsal = &lab.Rehearsal{Online: online}
+		spec.Rehearsal = &lab.Rehearsal{Local: true, Online: online}
 		trace := traceOf(t, spec)
 		same(t, trace.Summary.Result, want)
 		same(t, strings.Contains(told(trace, textAt, tracer.Request), ":4 GET https://shop.test/a"), !online)

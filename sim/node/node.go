@@ -9,6 +9,7 @@ package node
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,7 @@ const (
 type Options struct {
 	js.Options
 	Function string                        // the ID of an Inngest function; empty if the file has one
+	Scratch  string                        // if set, the program is sealed, and writes only here. Runs that share a Node have it in the same parent
 	Stays    bool                          // Node is kept for the next Run, which must not overlap this one
 	Started  func(version string, pid int) // if set, it is told which Node runs the program
 }
@@ -53,7 +55,12 @@ func Inspect(opts js.Options) (interrupts []string, err error) {
 // Run runs a workflow, an Inngest function or a script, as [js.Run] does. With a
 // [*Refusal] the outcome is [tracer.Stopped].
 func Run(opts Options) (outcome tracer.Outcome, cause error) {
-	p, err := takeProcess(opts.Stays) // first, for it starts while the file is bundled
+	if opts.Scratch != "" { // Node's permissions go by real paths
+		if opts.Scratch, cause = filepath.EvalSymlinks(opts.Scratch); cause != nil {
+			return tracer.Stopped, cause
+		}
+	}
+	p, err := takeProcess(opts.Stays, sealFor(opts)) // first, for it starts while the file is bundled
 	if err != nil {
 		return tracer.Stopped, err
 	}

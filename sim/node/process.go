@@ -64,7 +64,9 @@ type process struct {
 	busy    atomic.Bool   // a call has not been answered
 	bundles map[[3]string]*bundle
 
-	preloaded []string // the installation of the SDK that [Warm] has loaded
+	seal      seal
+	preloads  []preload // that the first job is to load
+	preloaded []string  // the installation of the SDK that [Warm] has loaded
 }
 
 // staying is the process of the last run that asked to keep one.
@@ -77,25 +79,33 @@ func Dismiss() {
 	}
 }
 
-func takeProcess(stays bool) (*process, error) {
+func takeProcess(stays bool, s seal) (*process, error) {
 	if p := staying.Load(); stays && p != nil {
-		if p.recall() {
+		if p.seal == s && p.recall() && p.reset() {
 			return p, nil
 		}
 		Dismiss()
 	}
-	if p := warmed.Swap(nil); p != nil && p.recall() {
-		return p, nil
+	if p := warmed.Swap(nil); p != nil {
+		if p.seal == s && p.recall() {
+			return p, nil
+		}
+		p.end()
 	}
-	p, err := start()
+	p, err := start(s)
 	if stays {
 		staying.Store(p) // at once, since a job that is abandoned never returns
 	}
 	return p, err
 }
 
-func start() (*process, error) {
+func start(s seal) (*process, error) {
 	path, err := Path()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(path, "--experimental-vm-modules", "--experimental-import-meta-resolve", "--trace-sigint", "-e", bootstrap)
+	preloads, err := s.apply(cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +115,7 @@ func start() (*process, error) {
 	}
 	defer func() { _ = nodeOut.Close() }() // Node has its own
 	p := &process{
-		cmd: exec.Command(path, "--experimental-vm-modules", "--trace-sigint", "-e", bootstrap),
+		cmd: cmd, seal: s, preloads: preloads,
 		out: bufio.NewReaderSize(out, 64<<10), marker: []byte(rand.Text()[:12]), exited: make(chan struct{}), bundles: map[[3]string]*bundle{},
 	}
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = nodeOut, &p.stderr, 100*time.Millisecond
@@ -215,6 +225,13 @@ func (p *process) recall() bool {
 		}
 	}
 	return impatient.Stop()
+}
+
+// reset has the runner undo what the last job did to the process, and reports whether it could.
+func (p *process) reset() bool {
+	const patience = 2 * time.Second // what that job left running may never yield
+	defer time.AfterFunc(patience, p.kill).Stop()
+	return p.version == "" || string(p.do("reset", nil)) == "true"
 }
 
 // stopOn interrupts Node when stop is closed, so that it says where it was.

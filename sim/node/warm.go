@@ -1,6 +1,7 @@
 package node
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,7 +19,7 @@ var warmed atomic.Pointer[process]
 // leads to it. None of the user's files is evaluated. What fails is left for Run to find.
 func Warm(opts js.Options) {
 	const patience = 10 * time.Second // a run waits for this, with no limit of its own
-	p, err := start()
+	p, err := start(seal{})
 	if err != nil {
 		return
 	}
@@ -32,12 +33,12 @@ func Warm(opts js.Options) {
 	p.do("inngest.warm", sdkCopy{b.sdks[0].edge, b.sdks[0].required})
 }
 
-// do waits for the runner to do something of which there is nothing to record.
-func (p *process) do(op string, args any) { // as JSON
+// do waits for the runner to do something of which there is nothing to record, and returns its reply.
+func (p *process) do(op string, args any) json.RawMessage {
 	p.send(order{Op: op, Args: args})
 	for {
 		if m, _, ok := p.receive(); !ok || m.Op == "" {
-			return
+			return m.Args
 		} else if m.Asks || m.Op == "crash" {
 			p.end()
 		}

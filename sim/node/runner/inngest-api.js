@@ -1,5 +1,7 @@
 // Stands in for Inngest's APIs, so that nothing the SDK sends leaves the process.
 
+import { watchSends } from "./outside.js";
+
 /** @typedef {import("./inngest-sdk.js").Client} Client */
 
 /** No fetch of any make can reach this. */
@@ -62,6 +64,7 @@ const diverted = new WeakSet();
  * @param {{prototype: {loadModeEnvVars?: (this: Client) => void}}} Inngest
  */
 export function divertClass({ prototype }) {
+  watchSends(prototype);
   if (diverted.has(prototype)) return;
   diverted.add(prototype);
   // Traces, realtime and connect use these with no fetch.
@@ -80,6 +83,7 @@ export function divertClass({ prototype }) {
  * @param {Client} client
  */
 export function divert(client) {
+  watchSends(Object.getPrototypeOf(client));
   if (Object.hasOwn(client, "fetch")) client.inngestApi.fetch = answer; // version 3 has made a copy
   Object.defineProperty(client, "fetch", { value: answer, configurable: true });
 }

@@ -1,52 +1,51 @@
-// A fetch that changes something is an effect. Nothing goes to Inngest, and in a
-// rehearsal that is offline nothing leaves this machine.
+// Refuses connections: always those to Inngest, those to other machines in a job that
+// is offline, and all of them in a sealed job.
 
 import net from "node:net";
-import { ask, tell } from "./link.js";
-import { job, onJob, origin } from "./scope.js";
+import { blocked, intercept } from "./outside.js";
+import { job, onJob } from "./scope.js";
 
 /** @param {string} host a name or an address */
-function isBarred(host) {
+export function isBarred(host) {
   const name = host.toLowerCase().replace(/^\[|\]$|\.$/g, "");
-  if (/(^|\.)(inngest\.com|inn\.gs)$/.test(name)) return true;
+  if (job.scratch || /(^|\.)(inngest\.com|inn\.gs)$/.test(name)) return true;
   return job.offline && !/^(localhost|(::ffff:)?127(\.\d+){3}|::1?|0\.0\.0\.0)$/.test(name);
 }
 
-/** @param {string} host */
-function refusal(host) {
+/** @param {string} target */
+function refusal(target) {
+  if (job.scratch) return blocked("connection", target);
   const why = job.offline ? "verify lets nothing leave this machine without --allow-network" : "nothing is sent to Inngest";
-  return Object.assign(new Error(`reentry refused a connection to ${host}: ${why}`), { code: "ECONNREFUSED" });
+  return Object.assign(new Error(`reentry refused a connection to ${target}: ${why}`), { code: "ECONNREFUSED" });
 }
 
-const { fetch } = globalThis;
+/**
+ * Reads the arguments of connect or listen.
+ * @param {any[]} values
+ */
+function addressIn(values) {
+  const [first, second] = Array.isArray(values[0]) ? values[0] : values;
+  const isPath = typeof first === "string" && Number.isNaN(Number(first));
+  const given = typeof first === "object" ? Object(first) : { [isPath ? "path" : "port"]: first, host: typeof second === "string" && second };
+  const host = String(given.host || "localhost");
+  return { host, path: given.path, text: String(given.path || `${host}:${Number(given.port) || 0}`) };
+}
 
-globalThis.fetch = async (/** @type {string | URL | Request} */ resource, /** @type {RequestInit=} */ options) => {
-  const request = resource instanceof Request ? resource : undefined;
-  const address = request?.url ?? String(resource);
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) return fetch(resource, options);
+// Every TCP connection begins here, also those of tls, http2, WebSocket and undici.
+intercept(net.Socket.prototype, "connect", (connect, socket, values) => {
+  const { host, path, text } = addressIn(values);
+  if (!isBarred(path ? "localhost" : host)) return Reflect.apply(connect, socket, values);
+  const error = refusal(text);
+  socket.connecting = true; // so that writes wait for the error
+  setImmediate(() => socket.destroy(error));
+  return socket;
+});
 
-  const method = (options?.method ?? request?.method ?? "GET").toUpperCase();
-  const said = { ...origin(), text: `${method} ${url.origin}${url.pathname}${url.search}` };
-  if (method !== "GET" && method !== "HEAD") {
-    ask("effect", { ...said, key: new Headers(options?.headers ?? request?.headers).get("Idempotency-Key") ?? "" });
-  }
-  if (!isBarred(url.hostname)) return fetch(resource, options);
-  tell("request", said);
-  return Object.defineProperties(new Response("", { statusText: "OK" }), { url: { value: url.href }, json: { value: async () => ({}) } });
-};
-
-// Every TCP connection begins here, also those of http, tls and fetch.
-net.Socket.prototype.connect = new Proxy(net.Socket.prototype.connect, {
-  apply(connect, socket, values) {
-    const [first, second] = Array.isArray(values[0]) ? values[0] : values;
-    const target = typeof first === "object" ? Object(first) : { host: typeof second === "string" ? second : undefined };
-    const host = String(target.host || "localhost");
-    if (target.path || !isBarred(host)) return Reflect.apply(connect, socket, values);
-    socket.connecting = true; // so that writes wait for the error
-    setImmediate(() => socket.destroy(refusal(host)));
-    return socket;
-  },
+intercept(net.Server.prototype, "listen", (listen, server, values) => {
+  if (!job.scratch) return Reflect.apply(listen, server, values);
+  const error = refusal(`listening on ${addressIn(values).text}`);
+  setImmediate(() => server.emit("error", error));
+  return server;
 });
 
 /**
@@ -58,26 +57,22 @@ net.Socket.prototype.connect = new Proxy(net.Socket.prototype.connect, {
  */
 function guard(object, names, hostIn, promises) {
   for (const name of names) {
-    /** @type {ProxyHandler<Function>} */
-    const guarding = {
-      apply(method, self, values) {
-        const [host, callback] = [hostIn(values), values.at(-1)];
-        if (typeof host !== "string" || host === "" || !isBarred(host)) return Reflect.apply(method, self, values);
-        if (promises) return Promise.reject(refusal(host));
-        if (typeof callback !== "function") throw refusal(host);
-        process.nextTick(callback, refusal(host));
-      },
-    };
-    Reflect.set(object, name, new Proxy(Reflect.get(object, name), guarding));
+    intercept(object, name, (method, self, values) => {
+      const [host, callback] = [String(hostIn(values) || "localhost"), values.at(-1)];
+      if (!isBarred(host)) return Reflect.apply(method, self, values);
+      if (promises) return Promise.reject(refusal(host));
+      if (typeof callback !== "function" || name === "bind") throw refusal(host);
+      process.nextTick(callback, refusal(host));
+    });
   }
 }
 
 let guardsDatagrams = false;
 
 onJob(() => {
-  if (!job.offline || guardsDatagrams) return;
+  if (!(job.offline || job.scratch) || guardsDatagrams) return;
   guardsDatagrams = true;
-  guard(require("node:dgram").Socket.prototype, ["send", "connect"], (values) =>
+  guard(require("node:dgram").Socket.prototype, ["send", "connect", ...(job.scratch ? ["bind"] : [])], (values) =>
     values.slice(1).findLast((value) => typeof value === "string"),
   );
   const dns = require("node:dns");

@@ -1,4 +1,4 @@
-// Evaluates the user's bundle, afresh for each job. Packages are Node's to load, and stay.
+// Evaluates the user's bundle, afresh for each job.
 
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
@@ -6,8 +6,10 @@ import { pathToFileURL } from "node:url";
 import vm from "node:vm";
 import { crash } from "./endings.js";
 import { endWhenDry, handle, loopTurned, tell } from "./link.js";
+import { importPackage, keepPackage } from "./packages.js";
+import { rememberState } from "./reset.js";
 import { job, onJob, scope, within } from "./scope.js";
-import { lazily } from "./surroundings.js";
+import { lazily, quietly } from "./surroundings.js";
 
 export const programName = "reentry:program";
 
@@ -18,25 +20,14 @@ export const program = { exports: {} };
 Reflect.set(globalThis, Symbol.for("reentry.workflow"), (/** @type {Function} */ workflow) => (program.workflow = workflow));
 
 /**
+ * Loads a module of Inngest's SDK, which stays for all jobs.
  * @param {string} path
  * @param {boolean} required whether the program takes it by require, or by import
  * @returns {Promise<Record<string, unknown>>}
  */
-export const loadPackage = async (path, required) => (required ? require(path) : nativeImport(pathToFileURL(path).href));
-
-/**
- * Node warns at the first use of its modules in vm, which is no news for the user.
- * @template T
- * @param {() => T} make
- */
-function quietly(make) {
-  const { emitWarning } = process;
-  process.emitWarning = () => {};
-  try {
-    return make();
-  } finally {
-    process.emitWarning = emitWarning;
-  }
+export async function loadPackage(path, required) {
+  keepPackage(path);
+  return required ? require(path) : nativeImport(pathToFileURL(path).href);
 }
 
 /**
@@ -45,7 +36,7 @@ function quietly(make) {
  * @param {string} specifier
  */
 async function linked(specifier) {
-  const namespace = await nativeImport(specifier, specifier.endsWith(".json"));
+  const namespace = await importPackage(specifier);
   const common = Object(namespace.default);
   const names = new Set([...Object.keys(namespace), ...Object.keys(common)]);
   const unwraps = common.__esModule && "default" in common && !/\.mjs$/.test(job.entry);
@@ -60,31 +51,7 @@ async function linked(specifier) {
   return module;
 }
 
-/** What the last job's top level found, so that what it added can be taken away. @type {Set<string> | undefined} */
-let globalsBefore;
-/** @type {[string, Function][]} */
-let listenersAdded = [];
-
-const listeners = () =>
-  process
-    .eventNames()
-    .flatMap((name) =>
-      process.listeners(/** @type {"exit"} */ (name)).map((listener) => /** @type {[string, Function]} */ ([name, listener])),
-    );
-
-onJob(() => {
-  for (const name of Object.keys(globalThis)) if (globalsBefore?.has(name) === false) Reflect.deleteProperty(globalThis, name);
-  for (const [name, listener] of listenersAdded) process.off(name, /** @type {() => void} */ (listener));
-  Object.assign(program, { exports: {}, workflow: undefined });
-});
-
-/** @param {() => unknown} evaluation */
-async function noting(evaluation) {
-  const before = listeners().map(([, listener]) => listener);
-  globalsBefore = new Set(Object.keys(globalThis));
-  await evaluation();
-  listenersAdded = listeners().filter(([, listener]) => !before.includes(listener));
-}
+onJob(() => Object.assign(program, { exports: {}, workflow: undefined }));
 
 async function evaluateModule() {
   const { entry } = job;
@@ -101,7 +68,7 @@ async function evaluateModule() {
       }),
   );
   await module.link(linked);
-  await noting(() => module.evaluate());
+  await module.evaluate();
   program.exports = { ...module.namespace };
 }
 
@@ -116,22 +83,22 @@ async function evaluateCommonJS() {
   };
   const body = vm.compileFunction(job.code, Object.keys(variables), { filename: programName, importModuleDynamically: linked });
   // Outside any microtask, as Node does it, so that ticks come before promises.
-  await noting(
-    () =>
-      new Promise((resolve, reject) =>
-        setImmediate(() => {
-          try {
-            resolve(void body.apply(module.exports, Object.values(variables)));
-          } catch (thrown) {
-            reject(thrown);
-          }
-        }),
-      ),
+  await new Promise((resolve, reject) =>
+    setImmediate(() => {
+      try {
+        resolve(void body.apply(module.exports, Object.values(variables)));
+      } catch (thrown) {
+        reject(thrown);
+      }
+    }),
   );
   program.exports = { ...module.exports, default: module.exports };
 }
 
-const evaluate = () => within(scope(), job.isModule ? evaluateModule : evaluateCommonJS);
+function evaluate() {
+  rememberState();
+  return within(scope(), job.isModule ? evaluateModule : evaluateCommonJS);
+}
 
 handle("load", () => evaluate().then(loopTurned, (thrown) => crash("exception", thrown)));
 

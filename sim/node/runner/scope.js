@@ -12,6 +12,8 @@ import { handle, latest, silenceWhen } from "./link.js";
  * @property {string} stepAPI empty for a script
  * @property {number[] | null} seed for Math.random
  * @property {boolean} offline
+ * @property {string} scratch if not empty, the job is sealed, and writes only in this folder
+ * @property {boolean} stays whether the process may get another job
  * @property {boolean} collects
  * @property {boolean} holders
  * @property {boolean} tasks whether timers are recorded
@@ -41,7 +43,7 @@ class Context {
 }
 
 /** @type {AsyncLocalStorage<Context>} */
-const storage = new AsyncLocalStorage();
+export const storage = new AsyncLocalStorage();
 const outside = { run: -1 };
 
 /** @type {(() => void)[]} */
@@ -79,6 +81,11 @@ export function stackHere(depth) {
 export const origin = (depth = 24) => ({ ...scope(), stack: stackHere(depth) });
 
 silenceWhen(isStale);
+
+/** Makes all code stale that is still to run. */
+export function endJob() {
+  job = { ...job };
+}
 
 handle("begin", (/** @type {Job} */ next) => {
   job = next;

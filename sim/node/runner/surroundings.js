@@ -15,6 +15,21 @@ export function lazily(object, name, make) {
   Object.defineProperty(object, name, { configurable: true, set, get: () => Reflect.get(set(make()), name) });
 }
 
+/**
+ * Node warns at the first use of an experimental module, which is no news for the user.
+ * @template T
+ * @param {() => T} make
+ */
+export function quietly(make) {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return make();
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
 /** @param {number} fd */
 function output(fd) {
   const { Writable } = require("node:stream");

@@ -1,0 +1,67 @@
+// Tells Go what the program does outside its process, and what it is kept from doing.
+
+import { ask } from "./link.js";
+import { origin } from "./scope.js";
+
+/** @typedef {ReturnType<typeof origin>} Origin */
+
+/** The stack is deep enough to reach the user's code from inside a package. */
+export const caller = () => origin(100);
+
+/**
+ * @param {string} text
+ * @param {unknown} key
+ * @param {Origin} from
+ */
+export function effect(text, key, from = caller()) {
+  ask("effect", { ...from, text, key: String(key ?? "") });
+}
+
+/**
+ * @param {"connection" | "program" | "write"} state
+ * @param {string} target
+ */
+export function noteBlocked(state, target) {
+  ask("blocked", { ...caller(), state, text: target });
+}
+
+/**
+ * Records something that a sealed job may not do, and returns the error to fail with.
+ * @param {Parameters<typeof noteBlocked>[0]} state
+ * @param {string} target
+ */
+export function blocked(state, target) {
+  noteBlocked(state, target);
+  const [message, code] = {
+    connection: [`verify opens no connection without --allow-local, so it blocked ${target}`, "ECONNREFUSED"],
+    program: [`verify starts and signals no program without --allow-local, so it blocked ${target}`, "EPERM"],
+    write: [`verify changes no file without --allow-local, so it blocked ${target}`, "EPERM"],
+  }[state];
+  return Object.assign(new Error(message), { code });
+}
+
+/**
+ * Puts a function in front of a method, if this version of Node has it.
+ * @param {object} object
+ * @param {string} name
+ * @param {(method: Function, self: any, values: any[]) => unknown} apply
+ */
+export function intercept(object, name, apply) {
+  const method = Reflect.get(object, name);
+  if (typeof method === "function") Reflect.set(object, name, new Proxy(method, { apply }));
+}
+
+const watched = new WeakSet();
+
+/**
+ * Makes an effect of each event that an Inngest client sends. step.sendEvent does not use this method.
+ * @param {object} prototype of the client
+ */
+export function watchSends(prototype) {
+  if (watched.has(Reflect.get(prototype, "send"))) return; // a subclass inherits it
+  intercept(prototype, "send", async (send, client, values) => {
+    for (const event of [values[0] ?? []].flat()) effect(`inngest.send ${event?.name}`, event?.id);
+    return Reflect.apply(send, client, values);
+  });
+  watched.add(Reflect.get(prototype, "send"));
+}
