@@ -5,7 +5,7 @@ import { divertAll, divertClass } from "./inngest-api.js";
 import { address, listFunctions, requestTo, sync } from "./inngest-sdk.js";
 import { ask, handle, loopTurned, tellSoon } from "./link.js";
 import { firstLost, fragileParts, noteThrown } from "./mistakes.js";
-import { loadPackage, program } from "./program.js";
+import { loadPackage, program, programName } from "./program.js";
 import { origin, scope, within } from "./scope.js";
 
 /**
@@ -165,7 +165,9 @@ function watched(run, tool, original) {
       const given = typeof work === "function" ? [heldBack(run, index, key, work), ...input] : rest;
       promise = received(request, index, key, original(options, ...given));
     }
-    tellSoon("inngest.asked", { origin: origin(), run, id, tool, promise: track(promise) });
+    // Every replay comes here for every step, and as a rule the caller is the user's own code.
+    const near = origin(3);
+    tellSoon("inngest.asked", { origin: near.stack.includes(programName) ? near : origin(), run, id, tool, promise: track(promise) });
     return promise;
   };
 }
