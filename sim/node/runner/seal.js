@@ -56,7 +56,8 @@ function seal() {
   refuse(require("node:trace_events"), "createTracing", "write", () => "a log of trace events");
   quietly(() => {
     refuse(require("node:wasi"), "WASI", "program", () => "a WASI program");
-    if (isBuiltin("node:sqlite")) refuse(require("node:sqlite"), "DatabaseSync", "write", (path) => `the SQLite database ${path}`);
+    const sqlite = "node:sqlite";
+    if (isBuiltin(sqlite)) refuse(require(sqlite), "DatabaseSync", "write", (path) => `the SQLite database ${path}`);
   });
   redirectFiles();
   syncBuiltinESMExports();
