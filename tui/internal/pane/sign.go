@@ -48,6 +48,7 @@ var signs = map[tracer.Kind]sign{
 	tracer.Effect:      {"✓", theme.Saved},
 	tracer.Overruled:   {"»", theme.Dim},
 	tracer.Request:     {"»", theme.Dim},
+	tracer.Blocked:     {"»", theme.Dim},
 	tracer.EffectLoad:  {"✓", theme.Saved},
 	timeline.Price:     {"■", theme.Parked},
 	tracer.Exit:        {"·", theme.Dim},

@@ -26,6 +26,8 @@ func (s State) Sentence() string {
 		return fmt.Sprintf("Step %s came to %s, but gives what it gave in the run that this one follows.", s.step(), result(e))
 	case tracer.Request:
 		return fmt.Sprintf("The request %s is not sent, and gets an empty success.", Excerpt(e.Text, messageWidth))
+	case tracer.Blocked:
+		return blocking(e)
 	case tracer.Interrupt:
 		return s.interrupting()
 	case tracer.Resume:
@@ -278,3 +280,14 @@ func (s State) outside() string {
 func Capital(ascii string) string { return strings.ToUpper(ascii[:1]) + ascii[1:] }
 
 func fullStop(s string) string { return strings.TrimSuffix(s, ".") + "." }
+
+func blocking(e tracer.Event) string {
+	target := Excerpt(e.Text, messageWidth)
+	switch e.State {
+	case "write":
+		return fmt.Sprintf("The change to %s goes to a copy, and the real file stays as it is.", target)
+	case "program":
+		return fmt.Sprintf("The program %s is not started, and the call fails.", target)
+	}
+	return fmt.Sprintf("The connection to %s is blocked, and the call fails.", target)
+}

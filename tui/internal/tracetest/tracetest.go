@@ -54,7 +54,7 @@ func Arbitrary() *rapid.Generator[*tracer.Trace] {
 		tracer.GC, tracer.Warning, tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Wait, tracer.Woke,
 		tracer.Clock, tracer.Signal, tracer.Deploy, tracer.Exit, tracer.Crash, tracer.Stop, tracer.Effect,
 		tracer.EffectLoad, tracer.Cancel, tracer.Line, tracer.Defer, tracer.Recover, tracer.Held, tracer.Source,
-		tracer.Overruled, tracer.Request, tracer.Note,
+		tracer.Overruled, tracer.Request, tracer.Blocked, tracer.Note,
 	})
 	numbers := rapid.SampledFrom([]int{0, 1, 2, 3, -1, -7, 1 << 30})
 	words := rapid.SampledFrom([]string{
