@@ -1,62 +1,293 @@
 package js
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/token"
+
+	"reentry/sim/internal/outline"
 )
 
-// An outline is what the source tells of steps that a run has not reached.
-type outline struct {
-	stepInTimer map[int]int // the line of a step, by that of the setTimeout whose callback has it
-	racesByHand bool        // it settles a promise of its own from others, as Promise.race does
+var (
+	stepMethod     = regexp.MustCompile(`^(run|sleep|sleepUntil|waitForEvent|sendEvent|invoke|waitForSignal|sendSignal|infer|wrap|publish)$`)
+	onlyStepMethod = regexp.MustCompile(`^(sleepUntil|waitForEvent|sendEvent|waitForSignal)$`)
+	stepObjectName = regexp.MustCompile(`^step\d*$`) // esbuild numbers a name that two files have
+	containerName  = regexp.MustCompile(`^(Map|Set|WeakMap|Array)$`)
+)
+
+// OutlineBundle returns the steps that a bundle's workflow can reach or, if it has
+// none, those of its Inngest function with that ID. It takes what [SurveyBundle] does.
+func OutlineBundle(code string, sourceMap []byte, source, function string) (*outline.Outline, error) {
+	tree, err := parseBundle(code, sourceMap, source)
+	if err != nil {
+		return nil, err
+	}
+	r := outliner{tree: tree, uses: map[ast.Node]outline.Use{}, stepObjects: map[string]bool{}, classes: map[string]bool{}}
+	r.unmapped = file.NewFile("", tree.File.Source(), tree.File.Base())
+	if params := paramsOf(tree.workflow); len(params) > 0 {
+		r.stepObjects[params[0]] = true
+	}
+	walk(tree.Program, r.visit)
+	if tree.workflow != nil {
+		return r.source.Outline(spanOf(tree.workflow)), nil
+	}
+	return r.source.Outline(r.definitionsOf(function)...), nil
 }
 
-func (t *syntaxTree) outline() outline {
-	o := outline{stepInTimer: map[int]int{}}
-	walk(t.Program, func(node, _ ast.Node) {
-		switch n := node.(type) {
-		case *ast.CallExpression:
-			o.racesByHand = o.racesByHand || methodCalled(n) == "withResolvers"
-			if !isNamed(n.Callee, "setTimeout", "setInterval", "setImmediate") {
-				break
-			}
-			if step := find(n, t.isStep); step != nil {
-				o.stepInTimer[t.line(n.Idx0())] = t.line(step.Idx0())
-			}
-		case *ast.NewExpression:
-			o.racesByHand = o.racesByHand || isNamed(n.Callee, "Promise") && find(n, listens) != nil
+type outliner struct {
+	tree        *syntaxTree
+	unmapped    *file.File
+	source      outline.Source
+	uses        map[ast.Node]outline.Use // of names that are yet to be visited
+	stepObjects map[string]bool          // other names than step
+	classes     map[string]bool
+	definitions []*ast.CallExpression // of Inngest functions
+}
+
+const notMentioned = outline.Read - 1
+
+func spanOf(node ast.Node) outline.Span {
+	return outline.Span{From: int(node.Idx0()), To: int(node.Idx1())}
+}
+
+func (r *outliner) visit(node, function ast.Node) {
+	switch n := node.(type) {
+	case *ast.FunctionDeclaration:
+		r.declare(n.Function.Name, n.Function, function)
+	case *ast.ClassDeclaration:
+		r.declare(n.Class.Name, n.Class, function)
+	case *ast.Binding:
+		if name, isName := n.Target.(*ast.Identifier); isName {
+			r.declare(name, n.Initializer, function)
+			break
 		}
-	})
-	return o
+		walk(n.Target, func(part, _ ast.Node) {
+			switch part := part.(type) {
+			case *ast.Identifier:
+				r.declare(part, nil, function)
+			case *ast.PropertyShort:
+				r.declare(&part.Name, nil, function)
+			case *ast.PropertyKeyed:
+				if alias, ok := part.Value.(*ast.Identifier); ok && slices.Equal(r.arg(part.Key).Parts, []string{"step"}) {
+					r.stepObjects[alias.Name.String()] = true
+				}
+			}
+		})
+	case *ast.AssignExpression:
+		r.use(n.Left, outline.Assigned)
+	case *ast.UnaryExpression:
+		if n.Operator == token.INCREMENT || n.Operator == token.DECREMENT || n.Operator == token.DELETE {
+			r.use(n.Operand, outline.Assigned)
+		}
+	case *ast.ReturnStatement, *ast.ExpressionBody:
+		r.source.Returns = append(r.source.Returns, spanOf(n))
+	case *ast.CallExpression:
+		r.call(n)
+	case *ast.DotExpression:
+		if name := globalName(n); name != "" {
+			r.source.Decls = append(r.source.Decls, &outline.Decl{Name: name, Scope: outline.Span{To: int(r.tree.Idx1())}})
+			r.mention(name, n)
+		}
+	case *ast.PropertyShort:
+		r.mention(n.Name.Name.String(), &n.Name)
+	case *ast.Identifier:
+		r.mention(n.Name.String(), n)
+	}
 }
 
-func listens(node ast.Node) bool {
-	_, awaits := node.(*ast.AwaitExpression)
-	return awaits || methodCalled(node) == "then"
+// globalName returns a name such as "process.env.TOKEN" for what acts as a variable of the process.
+func globalName(e *ast.DotExpression) string {
+	if isNamed(e.Left, "globalThis", "global") {
+		return "globalThis." + e.Identifier.Name.String()
+	}
+	if env, ok := e.Left.(*ast.DotExpression); ok && isNamed(env.Left, "process") && env.Identifier.Name == "env" {
+		return "process.env." + e.Identifier.Name.String()
+	}
+	return ""
 }
 
-// isStep goes by the usual name of the workflow's argument.
-func (t *syntaxTree) isStep(node ast.Node) bool {
-	if methodCalled(node) == "" {
+func (r *outliner) mention(name string, node ast.Node) {
+	if use := r.uses[node]; use != notMentioned {
+		r.source.Mentions = append(r.source.Mentions, outline.Mention{Name: name, At: int(node.Idx0()), Use: use})
+	}
+}
+
+func (r *outliner) declare(name *ast.Identifier, value ast.Expression, function ast.Node) {
+	d := &outline.Decl{Name: name.Name.String(), Params: paramsOf(value), Scope: outline.Span{To: int(r.tree.Idx1())}}
+	if function != nil {
+		d.Scope = spanOf(function)
+	}
+	if value != nil {
+		d.Value = spanOf(value)
+	}
+	if last := d.Name[len(d.Name)-1]; '0' <= last && last <= '9' {
+		d.Written = r.tree.writtenName(name)
+	}
+	switch v := value.(type) {
+	case *ast.ClassLiteral:
+		r.classes[d.Name] = true
+	case *ast.NewExpression:
+		class, _ := v.Callee.(*ast.Identifier)
+		d.Foreign = class == nil || !r.classes[class.Name.String()] && !containerName.MatchString(class.Name.String())
+	case *ast.CallExpression, *ast.AwaitExpression, *ast.BinaryExpression:
+		d.Foreign = true
+	}
+	r.source.Decls, r.uses[name] = append(r.source.Decls, d), notMentioned
+}
+
+func paramsOf(function ast.Expression) (names []string) {
+	var list []*ast.Binding
+	switch f := function.(type) {
+	case *ast.FunctionLiteral:
+		list = f.ParameterList.List
+	case *ast.ArrowFunctionLiteral:
+		list = f.ParameterList.List
+	}
+	for _, param := range list {
+		name, _ := param.Target.(*ast.Identifier)
+		names = append(names, cmp.Or(name, &ast.Identifier{}).Name.String())
+	}
+	return names
+}
+
+// use notes what is done to the variable that an expression begins with.
+func (r *outliner) use(e ast.Expression, use outline.Use) {
+	switch r.uses[e] = use; e := e.(type) {
+	case *ast.DotExpression:
+		r.use(e.Left, min(use, outline.Changed))
+	case *ast.BracketExpression:
+		r.use(e.Left, min(use, outline.Changed))
+	}
+}
+
+func (r *outliner) call(n *ast.CallExpression) {
+	c := outline.Call{Span: spanOf(n), Lines: func() (string, int, int) {
+		file, first := r.place(n.Idx0())
+		_, last := r.place(n.RightParenthesis)
+		return file, first, max(first, last)
+	}}
+	for _, arg := range n.ArgumentList {
+		said := r.arg(arg)
+		said.End = int(arg.Idx1())
+		c.Args = append(c.Args, said)
+	}
+	switch callee := n.Callee.(type) {
+	case *ast.Identifier:
+		c.Callee = callee.Name.String()
+	case *ast.DotExpression:
+		switch method := callee.Identifier.Name.String(); {
+		case method == "createFunction" && len(c.Args) > 1:
+			r.definitions = append(r.definitions, n)
+		case method == "assign" && len(c.Args) > 0:
+			r.use(n.ArgumentList[0], outline.Changed)
+		case outline.Mutates(method):
+			r.use(callee.Left, outline.Mutated)
+		}
+		if !r.isStep(callee, n.ArgumentList) {
+			return
+		}
+	default:
+		return
+	}
+	r.source.Calls = append(r.source.Calls, c)
+}
+
+// isStep goes by the object's name or, since a helper may call it anything, by the look of the call.
+func (r *outliner) isStep(callee *ast.DotExpression, args []ast.Expression) bool {
+	method := callee.Identifier.Name.String()
+	if len(args) < 2 || !stepMethod.MatchString(method) {
 		return false
 	}
-	method, _ := node.(*ast.CallExpression).Callee.(*ast.DotExpression)
-	object, ok := method.Left.(*ast.Identifier)
-	return ok && t.writtenName(object) == "step"
-}
-
-func isNamed(e ast.Expression, names ...string) bool {
-	id, ok := e.(*ast.Identifier)
-	return ok && slices.Contains(names, id.Name.String())
-}
-
-// find returns the first node at or below root that matches, or nil.
-func find(root ast.Node, matches func(ast.Node) bool) (found ast.Node) {
-	walk(root, func(node, _ ast.Node) {
-		if found == nil && matches(node) {
-			found = node
+	for object := callee.Left; ; {
+		switch o := object.(type) {
+		case *ast.Identifier:
+			if stepObjectName.MatchString(o.Name.String()) || r.stepObjects[o.Name.String()] {
+				return true
+			}
+		case *ast.DotExpression:
+			if o.Identifier.Name == "step" {
+				return true
+			}
+			object = o.Left
+			continue
 		}
-	})
-	return found
+		return r.arg(args[0]).Parts != nil && (onlyStepMethod.MatchString(method) || method == "run" && isFunction(args[1]))
+	}
+}
+
+func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {
+	switch e := e.(type) {
+	case *ast.Identifier:
+		return outline.Arg{Name: e.Name.String()}
+	case *ast.StringLiteral:
+		return outline.Arg{Parts: []string{e.Value.String()}}
+	case *ast.TemplateLiteral:
+		for _, element := range e.Elements {
+			if e.Tag == nil {
+				arg.Parts = append(arg.Parts, element.Parsed.String())
+			}
+		}
+	case *ast.BinaryExpression:
+		if e.Operator == token.PLUS {
+			return outline.Joined(r.arg(e.Left), r.arg(e.Right))
+		}
+	case *ast.ObjectLiteral:
+		for _, property := range e.Value {
+			if keyed, ok := property.(*ast.PropertyKeyed); ok && slices.Equal(r.arg(keyed.Key).Parts, []string{"id"}) {
+				return r.arg(keyed.Value)
+			} else if short, ok := property.(*ast.PropertyShort); ok && short.Name.Name == "id" {
+				return outline.Arg{Name: "id"}
+			}
+		}
+	}
+	return arg
+}
+
+// place returns a position as events give it.
+func (r *outliner) place(at file.Idx) (name string, line int) {
+	inBundle := r.unmapped.Position(int(at) - r.unmapped.Base())
+	name, _, line, _, _ = r.tree.bundle.sourceMap.Source(inBundle.Line, inBundle.Column-1)
+	if r.tree.position(at).Filename == r.tree.entry {
+		name = ""
+	}
+	return name, line
+}
+
+// definitionsOf returns the calls of createFunction that may have made the function with an ID.
+func (r *outliner) definitionsOf(id string) []outline.Span {
+	var exported []outline.Span
+	for _, d := range r.source.Decls {
+		for _, local := range r.tree.bundle.exports {
+			if d.Name == local && d.Scope.From == 0 {
+				exported = append(exported, d.Value)
+			}
+		}
+	}
+	exported = r.source.Reach(exported...)
+	var named, mentioning, unknown []outline.Span
+	for _, call := range r.definitions {
+		isID := func(node ast.Node) bool {
+			text, ok := node.(*ast.StringLiteral)
+			return ok && text.Value.String() == id
+		}
+		switch parts := r.arg(call.ArgumentList[0]).Parts; {
+		case slices.Equal(parts, []string{id}):
+			named = append(named, spanOf(call))
+		case id != "" && len(parts) == 1:
+		case id != "" && find(call.ArgumentList[0], isID) != nil:
+			mentioning = append(mentioning, spanOf(call))
+		case len(exported) == 0 || outline.Within(exported, int(call.Idx0())):
+			unknown = append(unknown, spanOf(call))
+		}
+	}
+	for _, spans := range [][]outline.Span{named, mentioning} {
+		if spans != nil {
+			return spans
+		}
+	}
+	return unknown
 }

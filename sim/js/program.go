@@ -37,7 +37,7 @@ type program struct {
 	finallies    []span // finally blocks, and the callbacks of Promise's finally
 	featureTests featureTests
 	nearMiss     *nearMiss // nil in a workflow, and in most scripts
-	outline
+	hints
 
 	// Only for an [inspector].
 	statements []statementSite
@@ -70,7 +70,7 @@ func compile(opts Options) (*program, error) {
 		file: cmp.Or(opts.File, tree.entry), entry: tree.entry, awaitsAtTop: tree.wrapped, interrupts: tree.interrupts(),
 		lines: map[goja.StackFrame]int{},
 	}
-	p.outline, p.variables = tree.outline(), map[string]string{}
+	p.hints, p.variables = tree.hints(), map[string]string{}
 	for _, d := range tree.declarations() {
 		p.variables[d.name.Name.String()] = tree.writtenName(d.name)
 	}

@@ -48,6 +48,20 @@ var (
 // SurveyBundle reads what esbuild made of the file whose text is source. Its error
 // is a [*SyntaxError], which may only mean that goja lacks some syntax.
 func SurveyBundle(code string, sourceMap []byte, source string) (*Survey, error) {
+	tree, err := parseBundle(code, sourceMap, source)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{Interrupts: tree.interrupts(), Workflow: tree.workflowName, RacesByHand: tree.hints().racesByHand}
+	if tree.workflow != nil {
+		s.WorkflowLine = tree.line(tree.workflow.Idx0())
+	}
+	s.IsEngine = tree.findEngine()
+	s.read(tree)
+	return s, nil
+}
+
+func parseBundle(code string, sourceMap []byte, source string) (*syntaxTree, *SyntaxError) {
 	b := &bundle{exports: map[string]string{}}
 	b.takeCode(importExpression.Replace(importStatement.ReplaceAllStringFunc(code, func(statement string) string {
 		return strings.Repeat("\n", strings.Count(statement, "\n"))
@@ -55,17 +69,7 @@ func SurveyBundle(code string, sourceMap []byte, source string) (*Survey, error)
 	if err := b.takeMap(sourceMap, source); err != nil {
 		return nil, &SyntaxError{Text: err.Error()}
 	}
-	tree, err := parseScript(bundleName, syntaxTree{source: b.code, entry: b.entry, bundle: b})
-	if err != nil {
-		return nil, err
-	}
-	s := &Survey{Interrupts: tree.interrupts(), Workflow: tree.workflowName, RacesByHand: tree.outline().racesByHand}
-	if tree.workflow != nil {
-		s.WorkflowLine = tree.line(tree.workflow.Idx0())
-	}
-	s.IsEngine = tree.findEngine()
-	s.read(tree)
-	return s, nil
+	return parseScript(bundleName, syntaxTree{source: b.code, entry: b.entry, bundle: b})
 }
 
 func (s *Survey) read(tree *syntaxTree) {

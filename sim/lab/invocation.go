@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reentry/sim"
@@ -42,6 +43,8 @@ type invocation struct {
 	result   tracer.JSON // what a JavaScript workflow returned
 
 	replaying bool // the last message was a memo hit or a finalizer's
+
+	progressed atomic.Int64 // the micros of the last event for which [IsProgress] holds; 0 outside a run
 
 	mu      sync.Mutex
 	verdict *tracer.Event // why the host ended it

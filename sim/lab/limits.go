@@ -20,8 +20,24 @@ type spending struct {
 // mostText bounds the host's memory when events are few and huge.
 const mostText = 256 << 20
 
+// IsProgress reports whether an event shows that a workflow is getting on with its steps.
+func IsProgress(kind tracer.Kind) bool {
+	return kind == tracer.MemoHit || kind == tracer.MemoMiss || kind == tracer.Enter || kind == tracer.StepRun || kind == tracer.MemoSave
+}
+
+// hasStalled reports whether a run has used up its [Rehearsal.Patience].
+func (v *invocation) hasStalled() bool {
+	r, last := v.session.spec.Rehearsal, time.Duration(v.progressed.Load())*time.Microsecond
+	return r != nil && r.Patience > 0 && last > 0 && v.session.elapsed+time.Since(v.began)-last > r.Patience
+}
+
 func (v *invocation) spend(e tracer.Event) error {
 	v.spent.events++
+	if e.Kind == tracer.Return {
+		v.progressed.Store(0)
+	} else if IsProgress(e.Kind) {
+		v.progressed.Store(int64(v.micros))
+	}
 	switch e.Kind {
 	case tracer.MemoHit, tracer.Finalized: // a trace keeps each ID once
 	case tracer.Print:
@@ -77,6 +93,8 @@ func (v *invocation) watch(ctx context.Context) {
 		case <-memoryCheck:
 			if v.process.resident() > limits.Memory {
 				stop("memory", "it passed the memory limit of "+inBytes(limits.Memory))
+			} else if v.hasStalled() {
+				stop("time", fmt.Sprint("it reached no step for ", v.session.spec.Rehearsal.Patience.Round(time.Millisecond)))
 			}
 		case <-lastWords:
 			v.process.kill()

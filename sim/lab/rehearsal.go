@@ -20,8 +20,10 @@ type Rehearsal struct {
 	Skew   time.Duration // how far the program's clock is ahead of the engine's
 	Local  bool          // requests to this machine, file writes and started programs really happen
 	Online bool          // so do requests to other machines; it includes Local
-	Script Script        // if set, the workflow is to follow it
-	Pool   *Pool         // if set, builds and processes are shared with other sessions
+	// If set, a run is stopped once it has gone this long without a step being asked for, begun or ended.
+	Patience time.Duration
+	Script   Script // if set, the workflow is to follow it
+	Pool     *Pool  // if set, builds and processes are shared with other sessions
 }
 
 func (r *Rehearsal) sealed() bool { return r != nil && !r.Local && !r.Online }

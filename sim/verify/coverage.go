@@ -3,107 +3,116 @@ package verify
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"reentry/sim/internal/outline"
 	"reentry/tracer"
 )
 
 // Coverage is how far a search went.
 type Coverage struct {
 	Planned, Tried int
-	Steps, Waits   int
+	Stopped        int // schedules that a limit ended
 	ByFault        map[Fault]int
 
-	Requests []string // some of those that were not sent
-	Events   []string // that were waited for
-	Ending   string   // of the undisturbed workflow, unless it completed
+	Steps     int     // places in the source that ask for a step, a sleep or a wait
+	Unreached []Place // those of them that no schedule came to
 
-	cut, stopped, broken int
-	firstError           error
+	Blocked []Blocked // up to [mostListed]
+	Events  []string  // that were waited for
+	Ending  string    // how the workflow ended with no fault, unless it completed
+
+	singles     tally // of the schedules that are no combination
+	reached     map[place]bool
+	missed      map[string]bool // steps that did not come up again for their faults
+	unconfirmed []Finding
+	unread      error // why the source gave no outline
+	firstError  error
+	bound       int // schedules that only Inngest's own replay can run
+
+	halted, interrupted bool // by a replay that hangs, or by the user
+}
+
+// A tally counts schedules by what became of them.
+type tally struct{ planned, tried, broken, cut, stopped int }
+
+// A Place is a line of the program's own file, or of one that it imports.
+type Place struct {
+	File string // from the program's folder; empty for its own
+	Line int
+}
+
+// Blocked is something that the workflow was kept from doing.
+type Blocked struct {
+	Kind   string // "request", or the State of a [tracer.Blocked] event
+	Target string
+}
+
+const mostListed = 50
+
+func addDistinct[T comparable](list []T, item T) []T {
+	var none T
+	if item == none || len(list) >= mostListed || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// Complete reports whether every step was reached and every single fault was tried.
+func (c Coverage) Complete() bool { return len(c.gaps()) == 0 }
+
+func (c *Coverage) plan(wave []schedule) {
+	if c.Planned += len(wave); wave[0].fault != Combined {
+		c.singles.planned += len(wave)
+	}
 }
 
 func (c *Coverage) count(s schedule, l *life, err error) {
+	singles := &c.singles
+	if s.fault == Combined {
+		singles = &tally{}
+	}
 	if err != nil {
-		if c.broken++; c.firstError == nil {
+		if singles.broken++; c.firstError == nil {
 			c.firstError = err
 		}
 		return
 	}
 	if c.ByFault == nil {
-		c.ByFault = map[Fault]int{}
+		c.ByFault, c.missed = map[Fault]int{}, map[string]bool{}
 	}
 	c.Tried++
 	c.ByFault[s.fault]++
-	if l.cut {
-		c.cut++
-	}
-	if l.outcome == tracer.Stopped {
-		c.stopped++
-	}
-	for _, request := range l.requests {
-		if len(c.Requests) < 3 && !slices.Contains(c.Requests, request) {
-			c.Requests = append(c.Requests, request)
-		}
-	}
-	for _, call := range l.calls {
-		if call.event != "" && len(c.Events) < 10 && !slices.Contains(c.Events, call.event) {
-			c.Events = append(c.Events, call.event)
-		}
+	singles.tried++
+	switch {
+	case l.outcome == tracer.Stopped, l.uncompared != nil && l.uncompared.limit != "", l.crash == "unsupported":
+		c.Stopped++
+		singles.stopped++
+	case l.uncompared != nil:
+		c.bound++
+	case l.cut:
+		singles.cut++
+	case s.misses(l):
+		c.missed[s.step] = true
 	}
 }
 
-func (c *Coverage) describe(p *planner, undisturbed *life) {
-	c.Steps, c.Waits = p.steps, p.waits
-	if undisturbed.outcome == tracer.Failed || undisturbed.outcome == tracer.Crashed {
-		c.Ending = fmt.Sprintf("%s: %s", undisturbed.outcome, brief(undisturbed.cause))
+func (c *Coverage) noteEnding(undisturbed *life) {
+	switch cause := brief(undisturbed.cause); {
+	case undisturbed.cut:
+		c.Ending = fmt.Sprintf("was still waiting after %d sleeps and events", mostMoves)
+	case undisturbed.outcome == tracer.Stopped:
+		c.Stopped++
+		c.Ending = fmt.Sprintf("was stopped before any fault was injected (%s)", cause)
+	case undisturbed.outcome != tracer.Completed:
+		c.Ending = fmt.Sprintf("%s before any fault was injected (%s)", undisturbed.outcome, cause)
 	}
 }
 
-// String says what was covered, and what was not.
-func (c Coverage) String() string {
-	var covered []string
-	for _, group := range []struct {
-		name   string
-		faults []Fault
-	}{
-		{"kill", []Fault{KillBefore, KillBetween, KillAfter}}, {"failure", []Fault{FailOnce, FailForGood}},
-		{"event timing", []Fault{EventEarly, EventLate, EventNever}}, {"order", []Fault{Reordered}}, {"replay", []Fault{Replayed}},
-		{"clock move", []Fault{MovedClock}}, {"deploy", []Fault{Deployed}}, {"combination", []Fault{Combined}},
-	} {
-		tried := 0
-		for _, fault := range group.faults {
-			tried += c.ByFault[fault]
-		}
-		if tried > 0 {
-			covered = append(covered, counted(tried, group.name))
+func (c *Coverage) unreachedIn(o *outline.Outline) (unreached []Place) {
+	for _, step := range o.Steps {
+		if !c.reached[place{step: step}] {
+			unreached = append(unreached, Place{step.File, step.Line})
 		}
 	}
-	var gaps []string
-	gap := func(count int, format string) {
-		if count > 0 {
-			gaps = append(gaps, fmt.Sprintf(format, counted(count, "schedule")))
-		}
-	}
-	gap(c.Planned-c.Tried-c.broken, "%s for which there was no time")
-	gap(c.cut, fmt.Sprintf("the rest of %%s still waiting after %d moves", mostMoves))
-	gap(c.stopped, "the rest of %s that a limit stopped")
-	if c.broken > 0 {
-		gaps = append(gaps, fmt.Sprintf("%s that could not be run (%v)", counted(c.broken, "schedule"), c.firstError))
-	}
-	gaps = append(gaps, "other inputs and results", "all other combinations")
-	if c.ByFault[Deployed] == 0 {
-		gaps = append(gaps, "deploys")
-	}
-	subject := counted(c.Steps, "step") + " and " + counted(c.Waits, "wait")
-	if c.Steps+c.Waits == 0 {
-		subject = "a workflow that ends before any step"
-	}
-	return fmt.Sprintf("Tried %s on %s: %s. Not tried: %s.", counted(c.Tried, "schedule"), subject, strings.Join(covered, ", "), strings.Join(gaps, "; "))
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return unreached
 }

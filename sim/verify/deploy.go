@@ -50,7 +50,7 @@ func (v *verifier) readsField(ctx context.Context, old *call, field string) (boo
 	}
 	const disguise = "_disguised"
 	conduct := func(result string) (string, error) {
-		probe := verifier{Options: v.Options, pool: v.pool}
+		probe := verifier{search: &search{Options: v.Options, pool: v.pool}, input: v.input}
 		probe.Results = map[string]json.RawMessage{}
 		maps.Copy(probe.Results, v.Results)
 		probe.Results[old.name()] = json.RawMessage(result)

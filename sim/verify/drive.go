@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -21,8 +22,12 @@ const mostMoves = 60
 // Spec returns what the lab is to open for a trial, in processes of its own.
 func (o Options) Spec(t Trial) lab.Spec {
 	spec := lab.Spec{
-		Program: o.Program, Interrupt: t.Interrupt, Limits: o.Limits, Input: o.Input, Results: o.Results,
+		Program: o.Program, Interrupt: t.Interrupt, Limits: o.Limits, Input: t.Input, Results: o.Results,
 		Runtime: o.Runtime, Function: o.Function, Dir: o.Dir, Rehearsal: &lab.Rehearsal{Seed: t.Seed, Local: o.Local, Online: o.Online},
+	}
+	if t.Results != nil {
+		spec.Results = maps.Clone(t.Results)
+		maps.Copy(spec.Results, o.Results)
 	}
 	if t.FromOld {
 		spec.Program = *o.Old
@@ -31,6 +36,7 @@ func (o Options) Spec(t Trial) lab.Spec {
 }
 
 func (v *verifier) spec(t Trial, pool *lab.Pool) lab.Spec {
+	t.Input = v.input
 	spec := v.Spec(t)
 	spec.Rehearsal.Pool = pool
 	return spec
@@ -38,7 +44,7 @@ func (v *verifier) spec(t Trial, pool *lab.Pool) lab.Spec {
 
 // drive gives the workflow a life by a schedule, choosing each action by how the last one ended.
 func (v *verifier) drive(ctx context.Context, s schedule) (_ *life, err error) {
-	trial := Trial{Interrupt: lab.NoInterrupt, FromOld: s.old, Seed: s.seed}
+	trial := Trial{Interrupt: lab.NoInterrupt, FromOld: s.old, Seed: s.seed, Input: v.input, Results: s.results}
 	if s.interrupted {
 		trial.Interrupt = ""
 	}
@@ -46,7 +52,9 @@ func (v *verifier) drive(ctx context.Context, s schedule) (_ *life, err error) {
 	if s.thorough {
 		pool = pool.Fresh()
 	}
-	session, err := v.Lab.Open(ctx, v.spec(trial, pool))
+	spec := v.spec(trial, pool)
+	spec.Rehearsal.Patience = s.patience
+	session, err := v.Lab.Open(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +90,7 @@ func (v *verifier) repeat(ctx context.Context, t Trial, spec lab.Spec) (*life, *
 // straight runs the workflow with no interrupt, along the memo of a life. Of all
 // that was done to that one, only the failures are done again.
 func (v *verifier) straight(ctx context.Context, l *life, pool *lab.Pool, seed uint64, skew time.Duration) (*life, *tracer.Trace, error) {
-	t := Trial{Interrupt: lab.NoInterrupt, Seed: seed, Actions: []lab.Action{together(failuresOf(l.trial))}}
+	t := Trial{Interrupt: lab.NoInterrupt, Seed: seed, Results: l.trial.Results, Actions: []lab.Action{together(failuresOf(l.trial))}}
 	spec := v.spec(t, pool)
 	spec.Rehearsal.Script, spec.Rehearsal.Skew = l.script, skew
 	return v.repeat(ctx, t, spec)
@@ -101,7 +109,7 @@ func failuresOf(t Trial) (failures []lab.Action) {
 
 // reference is [verifier.straight], once for all lives in which the steps came to the same.
 func (v *verifier) reference(ctx context.Context, l *life) (*life, error) {
-	return v.references.get(fmt.Sprint(l.digest, failuresOf(l.trial)), func() (*life, error) {
+	return v.references.get(fmt.Sprint(l.digest, failuresOf(l.trial), l.trial.Results), func() (*life, error) {
 		reference, _, err := v.straight(ctx, l, v.pool, l.trial.Seed+1, 0)
 		return reference, err
 	})
@@ -198,7 +206,7 @@ func (d *driver) wake(untilWakeUp time.Duration) lab.Action {
 		if d.answered[key] {
 			continue
 		}
-		switch d.answered[key] = true; d.events[key] {
+		switch d.answered[key] = true; cmp.Or(d.events[key], d.otherEvents) {
 		case EventLate:
 			d.late = append(d.late, d.send(event))
 		case EventNever:

@@ -25,7 +25,9 @@ func (v *verifier) examine(ctx context.Context, l, undisturbed *life) (found []F
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, difference...)
+		if found = append(found, difference...); len(found) == 0 && l.crashesUnlike(undisturbed) {
+			found = append(found, crashed(l))
+		}
 	}
 	for i := range found {
 		found[i].Trial = l.trial
@@ -87,30 +89,40 @@ func warningsOf(l *life) (found []Finding) {
 
 // difference compares a life with its reference, and returns the first thing in which they differ.
 func (v *verifier) difference(ctx context.Context, l *life, wanted bool) ([]Finding, error) {
-	if !wanted || l.outcome == tracer.Stopped {
+	if !wanted || l.outcome == tracer.Stopped && l.limit != "time" {
 		return nil, nil
 	}
 	reference, err := v.reference(ctx, l)
-	if err != nil || reference.outcome == tracer.Stopped {
+	switch {
+	case err != nil:
 		return nil, err
+	case l.hangsUnlike(reference):
+		return []Finding{v.explained(hung(l), l, nil)}, nil
+	case l.outcome == tracer.Stopped, reference.outcome == tracer.Stopped:
+		l.uncompared = reference
+		return nil, nil
 	}
 	if f, differs := stepsDiffer(l, reference); differs {
-		return []Finding{f}, nil
+		return []Finding{v.explained(f, l, nil)}, nil
 	}
 	if i := slices.IndexFunc(l.warnings, func(w tracer.Event) bool { return w.Code == nondeterminism }); i >= 0 {
 		return []Finding{l.warned(l.warnings[i])}, nil // the same steps, in another order
 	}
-	for _, d := range differencesInSteps(l, reference) {
-		stable, err := v.stable.get(d.what, func() (bool, error) { return v.isMoreThanChance(ctx, l, d) })
+	for _, d := range v.differencesInSteps(l, reference) {
+		what := d.what
+		if v.readsLost(d.in) {
+			what += d.observe(l)
+		}
+		stable, err := v.stable.get(what, func() (bool, error) { return v.isMoreThanChance(ctx, l, d) })
 		if err != nil {
 			return nil, err
 		}
 		if stable {
-			return []Finding{d.finding}, nil
+			return []Finding{v.explained(d.finding, l, d.in)}, nil
 		}
 	}
 	if f, differs := endingsDiffer(l, reference); differs {
-		return []Finding{f}, nil
+		return []Finding{v.explained(f, l, nil)}, nil
 	}
 	return nil, nil
 }
@@ -128,13 +140,13 @@ func stepsDiffer(l, reference *life) (_ Finding, differs bool) {
 	extra, missing := slices.IndexFunc(l.lastRun, notIn(reference)), slices.IndexFunc(reference.lastRun, notIn(l))
 	switch {
 	case extra >= 0 && missing >= 0:
-		return l.diverged(l.lastRun, extra, fmt.Sprintf("Replayed, the workflow asks for step %s, where straight through it asks for %s.",
+		return l.diverged(l.lastRun, extra, fmt.Sprintf("In a replay the workflow asks for step %s, but in an uninterrupted run it asks for %s.",
 			said(l.lastRun[extra].key), said(reference.lastRun[missing].key))), true
 	case extra >= 0:
-		return l.diverged(l.lastRun, extra, fmt.Sprintf("Replayed, the workflow asks for step %s, which straight through it does not.",
+		return l.diverged(l.lastRun, extra, fmt.Sprintf("In a replay the workflow asks for step %s, but in an uninterrupted run it does not.",
 			said(l.lastRun[extra].key))), true
 	case missing >= 0 && !l.isUnfinished(): // one that is has yet to come to it
-		return l.diverged(reference.lastRun, missing, fmt.Sprintf("Replayed, the workflow ends as %s without asking for step %s, which straight through it does.",
+		return l.diverged(reference.lastRun, missing, fmt.Sprintf("In a replay the workflow ends as %s without asking for step %s, but an uninterrupted run asks for it.",
 			l.outcome, said(reference.lastRun[missing].key))), true
 	}
 	return Finding{}, false
@@ -154,7 +166,7 @@ func endingsDiffer(l, reference *life) (_ Finding, differs bool) {
 	if l.isUnfinished() || ending(l) == ending(reference) && l.result == reference.result {
 		return Finding{}, false
 	}
-	f := l.diverged(l.lastRun, len(l.lastRun), fmt.Sprintf("Replayed, the workflow %s, where straight through it %s.", ending(l), ending(reference)))
+	f := l.diverged(l.lastRun, len(l.lastRun), fmt.Sprintf("In a replay the workflow %s, but in an uninterrupted run it %s.", ending(l), ending(reference)))
 	if l.endLine.number != 0 {
 		f = f.at(l.endLine)
 	}
@@ -167,10 +179,11 @@ type difference struct {
 	what    string // names it in any life
 	observe func(*life) string
 	finding Finding
+	in      *call // the step whose function it is, if any
 }
 
 // differencesInSteps compares effects by name and key, and then results.
-func differencesInSteps(l, reference *life) (found []difference) {
+func (v *verifier) differencesInSteps(l, reference *life) (found []difference) {
 	// A step that a kill cut short for good, or whose luck was not the same, is not compared.
 	comparable := func(e effect) bool {
 		c, twin := l.byKey[keyOf(e.Event)], reference.byKey[keyOf(e.Event)]
@@ -194,37 +207,49 @@ func differencesInSteps(l, reference *life) (found []difference) {
 			return cmp.Or(strings.Join(slices.Compact(done), ", "), "nothing")
 		}
 		if ours, theirs := effectsOf(l), effectsOf(reference); ours != theirs {
-			found = append(found, difference{fmt.Sprint("effect ", line), effectsOf, l.differs(line,
-				fmt.Sprintf("Replayed, this line does %s, where straight through it does %s.", brief(ours), brief(theirs)))})
+			both := slices.Concat(l.effects, reference.effects)
+			first := both[slices.IndexFunc(both, func(e effect) bool { return lineOf(e.Event) == line })]
+			found = append(found, difference{fmt.Sprint("effect ", line), effectsOf, differs(line,
+				fmt.Sprintf("In a replay this line does %s, but in an uninterrupted run it does %s.", brief(ours), brief(theirs))), l.byKey[keyOf(first.Event)]})
 		}
 	}
-	// A later process has lost any globals that stand in for a service, and may rightly get other results.
 	for _, c := range l.calls {
-		if twin := reference.byKey[c.key]; twin != nil && twin.own != nil && c.early && !c.isWait {
+		if twin := reference.byKey[c.key]; twin != nil && twin.own != nil && !c.isWait && v.mustAgree(c) {
 			resultOf := func(l *life) string {
 				if c := l.byKey[c.key]; c != nil && c.saved != nil {
 					return cmp.Or(c.ownOutcome().Value, "an error")
 				}
 				return ""
 			}
-			found = append(found, difference{fmt.Sprint("result ", c.line), resultOf, l.differs(c.line,
-				fmt.Sprintf("Replayed, step %s gives %s, where straight through it gives %s.", said(c.key), brief(resultOf(l)), brief(resultOf(reference))))})
+			found = append(found, difference{fmt.Sprint("result ", c.line), resultOf, differs(c.line,
+				fmt.Sprintf("In a replay step %s returns %s, but in an uninterrupted run it returns %s.", said(c.key), brief(resultOf(l)), brief(resultOf(reference)))), c})
 		}
 	}
 	return found
 }
 
 // isMoreThanChance reports whether the straight run always does the same, whatever
-// the time and the dice, while the replay often does not.
+// the time and the dice, while the replay often does not. For a step that reads a
+// lost variable, it is enough that no straight run does what two replays both do.
 func (v *verifier) isMoreThanChance(ctx context.Context, l *life, d difference) (bool, error) {
 	const samples, often = 20, 6
-	var always string
-	for i := range uint64(samples) {
-		reference, _, err := v.straight(ctx, l, v.pool, l.trial.Seed+i+1, time.Duration(i)*(41*24*time.Hour+5*time.Hour+7*time.Minute+11*time.Second))
-		if err != nil || i > 0 && d.observe(reference) != always {
+	seen, readsLost := map[string]bool{}, v.readsLost(d.in)
+	if t := l.trial; readsLost {
+		t.Seed++
+		again, _, err := v.repeat(ctx, t, v.spec(t, v.pool))
+		if err != nil {
 			return false, err
 		}
-		always = d.observe(reference)
+		readsLost = d.observe(again) == d.observe(l)
+	}
+	for i := range uint64(samples) {
+		reference, _, err := v.straight(ctx, l, v.pool, l.trial.Seed+i+1, time.Duration(i)*(41*24*time.Hour+5*time.Hour+7*time.Minute+11*time.Second))
+		if err != nil {
+			return false, err
+		}
+		if seen[d.observe(reference)] = true; len(seen) > 1 && (!readsLost || seen[d.observe(l)]) {
+			return false, nil
+		}
 	}
 	differing := 0
 	for i := uint64(0); i < samples && differing < often; i++ {
@@ -234,11 +259,14 @@ func (v *verifier) isMoreThanChance(ctx context.Context, l *life, d difference) 
 		if err != nil {
 			return false, err
 		}
+		if len(seen) > 1 && d.observe(again) != d.observe(l) {
+			return false, nil
+		}
 		reference, err := v.reference(ctx, again)
 		if err != nil {
 			return false, err
 		}
-		if slices.ContainsFunc(differencesInSteps(again, reference), func(other difference) bool { return other.what == d.what }) {
+		if slices.ContainsFunc(v.differencesInSteps(again, reference), func(other difference) bool { return other.what == d.what }) {
 			differing++
 		}
 	}

@@ -14,6 +14,7 @@ import (
 const (
 	RepeatedEffect = "repeated-effect"
 	ReplayDiffers  = "replay-differs"
+	Crash          = "crash"
 
 	nondeterminism = "nondeterminism"
 	changedShape   = "changed-shape"
@@ -30,6 +31,7 @@ type Finding struct {
 	causes  []string // two findings that share one are the same
 	number  int      // of the schedule
 	byClock bool
+	hangs   bool // it was seen in a process of its own, and takes seconds to show again
 }
 
 // Lesson returns the ID of the built-in lesson that teaches it.
@@ -38,7 +40,7 @@ func (f Finding) Lesson() string {
 		return "deploy"
 	}
 	return cmp.Or(map[string]string{
-		RepeatedEffect: "durable", "error-identity": "failures", "real-time": "waiting", "nested-step": "ids",
+		RepeatedEffect: "durable", Crash: "failures", "error-identity": "failures", "real-time": "waiting", "nested-step": "ids",
 		"shared-id": "parallel", "unawaited-step": "parallel", "swallowed": "panic", "late-step": "goexit",
 	}[f.Code], "determinism")
 }
@@ -61,6 +63,10 @@ func (l sourceLine) String() string {
 func (f Finding) at(line sourceLine) Finding {
 	f.File, f.Line = line.file, line.number
 	return f
+}
+
+func (f Finding) sharesCauseWith(other Finding) bool {
+	return slices.ContainsFunc(f.causes, func(cause string) bool { return slices.Contains(other.causes, cause) })
 }
 
 func lineCause(line sourceLine) string { return fmt.Sprint("line ", line) }
@@ -101,20 +107,34 @@ func (l *life) diverged(asked []asking, at int, what string) Finding {
 	if at < len(asked) {
 		line = asked[at].line
 	}
-	f := l.differs(line, what)
+	f := differs(line, what)
 	f.causes = append(f.causes, afterCause(before))
 	return f
 }
 
 func afterCause(line sourceLine) string { return fmt.Sprint("after ", line) }
 
-func (l *life) differs(line sourceLine, what string) Finding {
-	why := " It goes by something that no step returned: a variable that a step's function sets, a global, a random number, " +
-		"the clock or the order in which results arrive. Have a step return it, and use only that."
-	if last := l.trial.Actions[len(l.trial.Actions)-1].Parts()[0]; !l.killed && l.reentered && strings.HasPrefix(last.String(), "advance") {
-		why = " Only the clock had moved. Read the time in a step, and go by what the step returns."
+func differs(line sourceLine, what string) Finding {
+	return Finding{Code: ReplayDiffers, Text: what, causes: []string{lineCause(line)}}.at(line)
+}
+
+// explained adds the cause of a difference, which was in the function of the step in, if that is not nil.
+func (v *verifier) explained(f Finding, l *life, in *call) Finding {
+	lost, isLost := v.lostTo(in)
+	if !isLost {
+		lost, isLost = v.outline.LostToWorkflow()
 	}
-	return Finding{Code: ReplayDiffers, File: line.file, Line: line.number, Text: what + why, causes: []string{lineCause(line)}}
+	switch last := l.trial.Actions[len(l.trial.Actions)-1].Parts()[0]; {
+	case isLost:
+		f.Text += fmt.Sprintf(" The step on line %s sets the variable %s, and a replay does not call a finished step's function again. "+
+			"Return the value from that step, and use what the step returns.", sourceLine{lost.SetBy.File, lost.SetBy.Line}, lost.Name)
+	case !l.killed && l.reentered && strings.HasPrefix(last.String(), "advance"):
+		f.Text += " Only the clock had moved. Read the time in a step, and use what the step returns."
+	default:
+		f.Text += " It depends on something that no step returned, such as the clock, a random number, a global or the order " +
+			"in which results arrive. Get that value from a step, and use only what the step returns."
+	}
+	return f
 }
 
 func shifted(old, heir, moved *call) Finding {
@@ -176,6 +196,9 @@ func oneForEachCause(candidates []Finding) (kept []Finding) {
 	// A race that is made by hand leaves its loser behind, too.
 	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == nondeterminism || f.Code == ReplayDiffers }) {
 		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == "unawaited-step" && strings.Contains(f.Text, "sim.Select") })
+	}
+	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == "unawaited-step" }) { // nothing handles such a step's failure
+		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == Crash })
 	}
 	slices.SortStableFunc(kept, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return kept

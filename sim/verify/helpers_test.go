@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -66,7 +67,7 @@ func programOf(name, source string) lab.Program {
 // optionsFor leaves so much time that a busy machine changes nothing.
 func optionsFor(name, source string) verify.Options {
 	return verify.Options{
-		Lab: sharedLab, Program: programOf(name, source), Input: []byte(`{"id": "o-7", "items": ["a", "b", "c"]}`),
+		Lab: sharedLab, Program: programOf(name, source), Inputs: []json.RawMessage{[]byte(`{"id": "o-7", "items": ["a", "b", "c"]}`)},
 		Budget: time.Hour, Limits: lab.Limits{Time: time.Minute},
 	}
 }
@@ -86,7 +87,7 @@ func wantNoFinding(t *testing.T, opts verify.Options) {
 	for _, f := range report.Findings {
 		t.Errorf("a false alarm: %d: %s: %s %v", f.Line, f.Code, f.Text, f.Trial)
 	}
-	if c := report.Coverage; c.Tried != c.Planned || c.Steps == 0 {
-		t.Error(c)
+	if c := report.Coverage; c.Tried != c.Planned || c.Steps == 0 || !c.Complete() {
+		t.Error(report.Summary())
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"slices"
 	"strings"
+	"time"
 
 	"reentry/sim"
 	"reentry/sim/lab"
@@ -20,24 +21,29 @@ type life struct {
 	digest string // the same for lives in which the steps came to the same, in the same order and at the same times
 	plain  bool   // it is no workflow
 
-	outcome   tracer.Outcome
-	cause     string
-	crash     string // its code
-	result    tracer.JSON
-	endLine   sourceLine
-	killed    bool
-	reentered bool // it was entered again after it had returned
-	cut       bool // it was still waiting after the most moves that a schedule makes
+	outcome tracer.Outcome
+	cause   string
+	crash   string // its code
+	limit   string // the code of the limit that stopped it
+	entered bool   // the program loaded, and the workflow began
+	// The longest time in a run between two events that show progress, and the time from the last to a stop.
+	longestGap, finalGap time.Duration
+	result               tracer.JSON
+	endLine              sourceLine
+	killed               bool
+	reentered            bool // it was entered again after it had returned
+	cut                  bool // it was still waiting after the most moves that a schedule makes
 
-	calls     []*call // each step once, as they first came up
-	byKey     map[sim.Key]*call
-	lastRun   []asking              // of the workflow, and of each function that it invoked
-	cameAfter map[sourceLine]string // by line, the step that a run last came to it from
-	batches   [][]*call             // steps that were found together
-	effects   []effect
-	warnings  []tracer.Event // since any deploy
-	requests  []string
-	forsaken  *tracer.Event // a step that the workflow returned without
+	calls      []*call // each step once, as they first came up
+	byKey      map[sim.Key]*call
+	lastRun    []asking              // of the workflow, and of each function that it invoked
+	cameAfter  map[sourceLine]string // by line, the step that a run last came to it from
+	batches    [][]*call             // steps that were found together
+	effects    []effect
+	warnings   []tracer.Event // since any deploy
+	blocked    []Blocked
+	uncompared *life         // its reference, if a limit or the SDK kept the two from being compared
+	forsaken   *tracer.Event // a step that the workflow returned without
 }
 
 // A call is all that became of one step.
@@ -86,18 +92,19 @@ func (c *call) ownOutcome() *tracer.Event {
 // A reading is a life in the making.
 type reading struct {
 	*life
-	saves     hash.Hash
-	sources   map[string][]string // by file
-	batch     []*call
-	executing map[*call]bool
-	root      int     // the first goroutine of the run
-	invoker   sim.Key // of the function whose run it is
-	processes int
-	returned  bool
-	moves     string        // of the clock, since the last save
-	parks     bool          // so a run that returns cannot have had the result of a new step
-	beside    *tracer.Event // the run's first new step on another goroutine than its first
-	succeeded bool          // the run has returned, and no error
+	saves      hash.Hash
+	sources    map[string][]string // by file
+	batch      []*call
+	executing  map[*call]bool
+	root       int     // the first goroutine of the run
+	invoker    sim.Key // of the function whose run it is
+	processes  int
+	progressed int // the micros of the last event that showed progress
+	returned   bool
+	moves      string        // of the clock, since the last save
+	parks      bool          // so a run that returns cannot have had the result of a new step
+	beside     *tracer.Event // the run's first new step on another goroutine than its first
+	succeeded  bool          // the run has returned, and no error
 }
 
 func read(trace *tracer.Trace, trial Trial) *life {
@@ -121,9 +128,16 @@ func read(trace *tracer.Trace, trial Trial) *life {
 }
 
 func (r *reading) note(e tracer.Event) {
+	if lab.IsProgress(e.Kind) || e.Kind == tracer.Return {
+		if e.Kind != tracer.Enter {
+			r.longestGap = max(r.longestGap, r.sinceProgress(e))
+		}
+		r.progressed = e.Micros
+	}
 	c := r.byKey[keyOf(e)]
 	switch e.Kind {
 	case tracer.Enter:
+		r.entered = true
 		r.root, r.invoker, r.beside, r.succeeded = e.Goroutine, keyOf(e), nil, false
 		r.lastRun = slices.DeleteFunc(r.lastRun, func(a asking) bool { return a.invoker == r.invoker })
 		r.batch, r.endLine, r.reentered = nil, sourceLine{}, r.returned
@@ -164,7 +178,11 @@ func (r *reading) note(e tracer.Event) {
 		}
 		r.effects = append(r.effects, done)
 	case tracer.Request:
-		r.requests = append(r.requests, e.Text)
+		r.blocked = append(r.blocked, Blocked{"request", e.Text})
+	case tracer.Blocked:
+		r.blocked = append(r.blocked, Blocked{e.State, e.Text})
+	case tracer.Stop:
+		r.limit, r.endLine, r.finalGap = e.Code, lineOf(e), r.sinceProgress(e)
 	case tracer.Warning:
 		r.warnings = append(r.warnings, e)
 	case tracer.Return, tracer.Crash:
@@ -181,6 +199,10 @@ func (r *reading) note(e tracer.Event) {
 			c.old = c.saved != nil
 		}
 	}
+}
+
+func (r *reading) sinceProgress(e tracer.Event) time.Duration {
+	return time.Duration(e.Micros-r.progressed) * time.Microsecond
 }
 
 func (r *reading) asked(e tracer.Event, c *call) {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -41,19 +42,24 @@ var Faults = []Fault{
 // A schedule is what is to be done to a workflow. Whatever it does not mention
 // goes well: an event comes in time, a sleep ends, and a kill is followed by a new process.
 type schedule struct {
-	step  string
-	fault Fault
+	step    string
+	fault   Fault
+	target  *sim.Key                   // the step that must come up for the fault to happen, if there is one
+	origin  *life                      // in which that step came up
+	results map[string]json.RawMessage // that steps are given, so that it comes up again
 
 	interrupted bool              // at every step, where otherwise only a kill or a wait makes it replay
 	thorough    bool              // it has processes of its own, so that what it leaves behind is seen
 	old, deploy bool              // it begins on the old code, which is replaced when it first stops
 	armed       []lab.Action      // before it begins
 	events      map[sim.Key]Fault // by wait, if its event is late or never comes
+	otherEvents Fault             // the same for every wait that events lacks
 	early       []string          // events that are sent before it begins
 	downFor     time.Duration     // after a kill
 	// If set, it is entered once more when it has ended, at the time given.
-	againAt func(now time.Time) time.Time
-	seed    uint64
+	againAt  func(now time.Time) time.Time
+	seed     uint64
+	patience time.Duration // as [lab.Rehearsal] takes it
 }
 
 // with returns the schedule with another fault. The actions are the planner's own, so they parse.
@@ -80,41 +86,42 @@ var killPoints = []struct {
 
 // A planner makes schedules from the lives that it is shown.
 type planner struct {
-	random *rand.Rand
-	lines  map[sourceLine]bool // whose steps have their schedules
-	all    []schedule          // those that disturb one step
-	steps  int
-	waits  int
+	random  *rand.Rand
+	placeOf func(*call) place
+	planned map[place]bool // whose steps have their schedules
+	all     []schedule     // those that disturb one step
 }
 
-func newPlanner(seed uint64) *planner {
-	return &planner{random: rand.New(rand.NewPCG(seed, 0)), lines: map[sourceLine]bool{}}
+func newPlanner(seed uint64, placeOf func(*call) place) *planner {
+	return &planner{random: rand.New(rand.NewPCG(seed, 0)), placeOf: placeOf, planned: map[place]bool{}}
 }
 
-// opensPath reports whether a fault took the workflow to steps that it otherwise
-// skips, such as those that undo a failure. It goes by line, as an ID may be new each time.
-func (p *planner) opensPath(s schedule, l *life) bool {
-	return slices.Contains([]Fault{FailOnce, FailForGood, EventNever, Reordered}, s.fault) &&
-		slices.ContainsFunc(l.calls, func(c *call) bool { return !p.lines[c.line] })
+// hasNewSteps reports whether a life came to steps that no other has, such as those
+// that undo a failure. It goes by their place in the source, as an ID may be new each time.
+func (p *planner) hasNewSteps(l *life) bool {
+	return slices.ContainsFunc(l.calls, func(c *call) bool { return !p.planned[p.placeOf(c)] })
 }
 
-// singles returns a schedule for each fault that can be added to one that gave a life.
-// The most telling come first, in case the budget ends.
-func (p *planner) singles(base schedule, l *life) (wave []schedule) {
-	base.interrupted, base.thorough = false, false
-	calls := slices.DeleteFunc(slices.Clone(l.calls), func(c *call) bool { return p.lines[c.line] })
+// singles returns a schedule for each fault that can be added to one that gave a life. The most
+// telling come first, in case the budget ends, and the moves of the clock are for after all the others.
+func (p *planner) singles(base schedule, l *life) (wave, clock []schedule) {
+	base.interrupted, base.thorough, base.againAt, base.target, base.origin = false, false, nil, nil, l
+	base.results = l.trial.Results
+	calls := slices.DeleteFunc(slices.Clone(l.calls), func(c *call) bool { return p.planned[p.placeOf(c)] })
 	if len(calls) == 0 && len(p.all) > 0 {
-		return nil
+		return nil, nil
 	}
 	var perStep []schedule
-	for _, point := range killPoints {
+	for i, point := range killPoints {
 		for _, c := range calls {
-			perStep = append(perStep, base.with(l.nameOf(c), point.fault, "crash "+point.word+" "+lab.Word(l.nameOf(c))))
+			at := base
+			at.target = &c.key
+			perStep = append(perStep, at.with(l.nameOf(c), point.fault, "crash "+point.word+" "+lab.Word(l.nameOf(c))))
+			if i == 0 {
+				p.planned[p.placeOf(c)] = true
+				perStep = append(perStep, faultsOf(at, l, c)...)
+			}
 		}
-	}
-	for _, c := range calls {
-		p.lines[c.line] = true
-		perStep = append(perStep, p.faultsOf(base, l, c)...)
 	}
 	for _, batch := range l.batches {
 		if slices.ContainsFunc(batch, func(c *call) bool { return slices.Contains(calls, c) }) {
@@ -126,24 +133,25 @@ func (p *planner) singles(base schedule, l *life) (wave []schedule) {
 	replayed := base.with("", Replayed)
 	again := replayed
 	replayed.interrupted, again.againAt = true, func(now time.Time) time.Time { return now }
-	wave = slices.Concat([]schedule{replayed, again}, clockMoves(base), perStep)
+	wave, clock = slices.Concat([]schedule{replayed, again}, perStep), clockMoves(base)
 	wave[0].thorough = true
 	if l.isShort() {
 		wave = append(wave, slices.Repeat([]schedule{replayed}, 7)...) // for other random numbers and map orders
 	}
-	for i := range wave {
-		wave[i].seed = p.seed()
+	for _, schedules := range [][]schedule{wave, clock} {
+		for i := range schedules {
+			schedules[i].seed = p.seed()
+		}
 	}
-	return wave
+	return wave, clock
 }
 
 func (p *planner) seed() uint64 { return p.random.Uint64N(1000) }
 
-func (p *planner) faultsOf(base schedule, l *life, c *call) (faults []schedule) {
+func faultsOf(base schedule, l *life, c *call) (faults []schedule) {
 	name := l.nameOf(c)
 	word := lab.Word(name)
 	if !c.isWait {
-		p.steps++
 		faults = []schedule{base.with(name, FailOnce, "fail "+word+" 1"), base.with(name, FailForGood, "fail "+word)}
 		faults[1].interrupted = l.isShort() // so that the warnings of the path that it opens are seen
 		if slices.ContainsFunc(l.effects, func(e effect) bool { return keyOf(e.Event) == c.key && e.Value != "" }) {
@@ -153,7 +161,7 @@ func (p *planner) faultsOf(base schedule, l *life, c *call) (faults []schedule) 
 		}
 		return faults
 	}
-	if p.waits++; c.event == "" {
+	if c.event == "" {
 		return nil
 	}
 	for _, fault := range []Fault{EventEarly, EventLate, EventNever} {
@@ -221,6 +229,15 @@ func clockMoves(base schedule) (moves []schedule) {
 		})
 	}
 	return moves
+}
+
+// detours look for steps that no single fault leads to: the workflow begins at other times, or gets none of its events.
+func detours() []schedule {
+	wave := []schedule{{fault: EventNever, otherEvents: EventNever}}
+	for _, move := range clockMoves(schedule{}) {
+		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move.againAt(lab.RehearsalStart).Sub(lab.RehearsalStart))}})
+	}
+	return wave
 }
 
 // deploys stop the old code at every point, and go on with the new.

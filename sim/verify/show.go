@@ -25,8 +25,12 @@ type Showing struct {
 
 // Show runs a trial in processes of its own. Given a code, it repeats that until such a finding shows.
 func Show(ctx context.Context, opts Options, t Trial, code string) (Showing, error) {
-	v := newVerifier(opts)
-	defer v.pool.Close()
+	s, err := newSearch(opts)
+	if err != nil {
+		return Showing{}, err
+	}
+	defer s.pool.Close()
+	v := &verifier{search: s, input: t.Input}
 	l, shown, err := v.show(ctx, t, func(f Finding) bool { return f.Code == code }, code != "")
 	if err != nil {
 		return shown, err
@@ -65,37 +69,32 @@ func (v *verifier) judge(ctx context.Context, t Trial, pool *lab.Pool) (*life, *
 	if err != nil || l.plain {
 		return nil, trace, nil, cmp.Or(err, ErrNoWorkflow)
 	}
-	var fresh *life
-	if t.FromOld {
-		if fresh, err = v.undisturbed(ctx, false); err != nil {
-			return nil, trace, nil, err
-		}
+	fresh, err := v.undisturbed(ctx, false)
+	if err != nil {
+		return nil, trace, nil, err
 	}
 	found, err := v.examine(ctx, l, fresh)
 	return l, trace, found, err
 }
 
-// confirm makes each finding's trial as small as it can, and keeps those that then
-// show when every kill is a real one.
-func (v *verifier) confirm(ctx context.Context, findings []Finding, deadline time.Time) (confirmed []Finding) {
-	for _, f := range findings {
-		same := func(other Finding) bool {
-			return other.Code == f.Code && slices.ContainsFunc(other.causes, func(cause string) bool { return slices.Contains(f.causes, cause) })
-		}
-		small := v.shrink(ctx, f.Trial, same, deadline)
-		for _, t := range []Trial{small, f.Trial} {
-			_, shown, err := v.show(ctx, t, same, true)
-			if i := slices.IndexFunc(shown.Findings, same); i >= 0 {
-				seen := shown.Findings[i]
-				f.Trial, f.Text, f.File, f.Line = seen.Trial, seen.Text, seen.File, seen.Line
-			}
-			if err != nil || slices.ContainsFunc(shown.Findings, same) {
-				confirmed = append(confirmed, f)
-				break
-			}
+// confirm makes a finding's trial as small as it can, and reports whether it then
+// shows when every kill is a real one.
+func (v *verifier) confirm(ctx context.Context, f Finding, deadline time.Time) (_ Finding, confirmed bool) {
+	if f.hangs {
+		return f, true
+	}
+	same := func(other Finding) bool { return other.Code == f.Code && other.sharesCauseWith(f) }
+	for _, t := range []Trial{v.shrink(ctx, f.Trial, same, deadline), f.Trial} {
+		_, shown, err := v.show(ctx, t, same, true)
+		if i := slices.IndexFunc(shown.Findings, same); i >= 0 {
+			seen := shown.Findings[i]
+			f.Trial, f.Text, f.File, f.Line = seen.Trial, seen.Text, seen.File, seen.Line
+			return f, true
+		} else if err != nil {
+			return f, true
 		}
 	}
-	return confirmed
+	return f, false
 }
 
 // shrink drops each action, from the last, without which the finding still shows.
@@ -107,7 +106,7 @@ func (v *verifier) shrink(ctx context.Context, t Trial, same func(Finding) bool,
 		_, _, found, _ := v.judge(ctx, smaller, v.pool) // an error shows nothing
 		return slices.ContainsFunc(found, same)
 	}
-	if unseeded := (Trial{t.Interrupt, t.FromOld, 0, t.Actions}); lab.Language(v.Program.File) == "go" || shows(unseeded) {
+	if unseeded := (Trial{t.Interrupt, t.FromOld, 0, t.Input, t.Results, t.Actions}); lab.Language(v.Program.File) == "go" || shows(unseeded) {
 		t = unseeded
 	}
 	for i := len(t.Actions) - 1; i >= 0; i-- {

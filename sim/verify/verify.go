@@ -13,14 +13,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
-	"reentry/tracer"
 )
 
 // DefaultBudget is how long new schedules are begun for.
@@ -32,14 +30,15 @@ type Options struct {
 	Program           lab.Program
 	Old               *lab.Program // the code that runs in flight began on, if there is any
 	Limits            lab.Limits
-	Runtime, Function string // as [lab.Spec] takes them
-	Input             json.RawMessage
+	Runtime, Function string            // as [lab.Spec] takes them
+	Inputs            []json.RawMessage // each is verified; none stands for one workflow with no input
 	Results           map[string]json.RawMessage
 	Events            map[string][]json.RawMessage // by name, the values to send in turn; the last is repeated, and with none it is true
 	Dir               string                       // the working folder; empty for a scratch one
 	Local, Online     bool                         // as [lab.Rehearsal] takes them
 	Seed              uint64
 	Budget            time.Duration // zero for DefaultBudget
+	SinglesOnly       bool          // try no combinations of faults
 	Tried             func(Cell)    // if set, it is told of each schedule as it ends, one at a time
 }
 
@@ -48,6 +47,8 @@ type Trial struct {
 	Interrupt string // empty for the program's default
 	FromOld   bool   // it begins on Options.Old
 	Seed      uint64
+	Input     json.RawMessage
+	Results   map[string]json.RawMessage // besides those of the options, so that chance takes it down one path
 	Actions   []lab.Action
 }
 
@@ -70,140 +71,76 @@ type Report struct {
 // ErrNoWorkflow is given for a plain program, a script or an engine.
 var ErrNoWorkflow = errors.New("it defines no workflow, so there is nothing to verify")
 
-// A verifier is one search.
-type verifier struct {
+// A search is one call of [Run] or [Show].
+type search struct {
 	Options
-	pool *lab.Pool
+	pool    *lab.Pool
+	outline *outline.Outline
+	sites   memoized[site, []*outline.Step]
 
+	mu       sync.Mutex
+	coverage Coverage
+}
+
+// A verifier is the part of a search that is about one input.
+type verifier struct {
+	*search
+	input json.RawMessage
+
+	baselines  memoized[bool, *life] // with no fault, by whether it is of the old code
 	references memoized[string, *life]
 	stable     memoized[string, bool] // by cause, what further runs have made of a difference
-
-	mu         sync.Mutex
-	candidates []Finding
-	coverage   Coverage
+	candidates []Finding              // guarded by mu
 }
 
-func newVerifier(opts Options) *verifier { return &verifier{Options: opts, pool: lab.NewPool()} }
+func newSearch(opts Options) (*search, error) {
+	if lab.IsEngine(opts.Program) {
+		return nil, ErrNoWorkflow
+	}
+	s := &search{Options: opts, pool: lab.NewPool()}
+	// A program that does not parse fails when it is run, with a better message.
+	if s.outline, s.coverage.unread = opts.Spec(Trial{}).Outline(); s.coverage.unread != nil {
+		s.outline = &outline.Outline{}
+	}
+	return s, nil
+}
 
 // Run searches. If ctx ends, it returns what it has found so far with the error.
-func Run(ctx context.Context, opts Options) (Report, error) {
-	if lab.IsEngine(opts.Program) {
-		return Report{}, ErrNoWorkflow
-	}
-	v := newVerifier(opts)
-	defer v.pool.Close()
-	deadline, err := v.search(ctx)
-	if err != nil && ctx.Err() == nil {
+func Run(ctx context.Context, opts Options) (report Report, _ error) {
+	s, err := newSearch(opts)
+	if err != nil {
 		return Report{}, err
 	}
-	findings := oneForEachCause(v.candidates)
-	if ctx.Err() == nil {
-		findings = v.confirm(ctx, findings, deadline)
+	defer s.pool.Close()
+	inputs, budget := opts.Inputs, cmp.Or(opts.Budget, DefaultBudget)
+	if len(inputs) == 0 {
+		inputs = []json.RawMessage{nil}
 	}
-	return Report{findings, v.coverage}, ctx.Err()
-}
-
-// search tries single faults, then those of each path that a fault opens, then combinations.
-func (v *verifier) search(ctx context.Context) (deadline time.Time, err error) {
-	undisturbed, err := v.undisturbed(ctx, false)
-	if err != nil {
-		return deadline, err
-	}
-	deadline = time.Now().Add(cmp.Or(v.Budget, DefaultBudget)) // building is not counted
-	p := newPlanner(v.Seed)
-	wave := p.singles(schedule{}, undisturbed)
-	if v.Old != nil {
-		old, err := v.undisturbed(ctx, true)
-		if err != nil {
-			return deadline, fmt.Errorf("the old code: %w", err)
+	for i, input := range inputs {
+		v, share := &verifier{search: s, input: input}, budget/time.Duration(len(inputs)-i)
+		deadline, err := v.tryFaults(ctx, share)
+		if err != nil && ctx.Err() == nil {
+			return Report{}, err
 		}
-		wave = append(deploys(old), wave...)
-	}
-	for combined := false; len(wave) > 0 && ctx.Err() == nil; {
-		tried := v.tryAll(ctx, wave, p, undisturbed, deadline)
-		wave = nil
-		for _, t := range tried {
-			wave = append(wave, p.singles(t.schedule, t.life)...)
-		}
-		if len(wave) == 0 && !combined {
-			wave, combined = p.combinations(), true
-		}
-	}
-	v.coverage.describe(p, undisturbed)
-	return deadline, nil
-}
-
-func (v *verifier) undisturbed(ctx context.Context, old bool) (*life, error) {
-	l, err := v.drive(ctx, schedule{old: old, seed: v.Seed})
-	switch {
-	case err != nil:
-		return nil, err
-	case l.plain:
-		return nil, ErrNoWorkflow
-	case slices.ContainsFunc(l.warnings, func(w tracer.Event) bool { return w.Code == nondeterminism }): // which may be why it never ends
-	case l.outcome == tracer.Stopped, l.outcome == tracer.Crashed && l.crash != "panic":
-		return nil, fmt.Errorf("it cannot be verified, since with nothing done to it, it ends as %s: %s", l.outcome, l.cause)
-	}
-	return l, nil
-}
-
-type tried struct {
-	schedule schedule
-	life     *life
-}
-
-// tryAll tries a wave of schedules on every core, and returns those that led to new steps.
-func (v *verifier) tryAll(ctx context.Context, wave []schedule, p *planner, undisturbed *life, deadline time.Time) (leads []tried) {
-	first := v.coverage.Planned
-	v.coverage.Planned += len(wave)
-	lives, next := make([]*life, len(wave)), make(chan int)
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) + 1 { // each waits on its child for part of the time
-		workers.Go(func() {
-			for i := range next {
-				if l := v.try(ctx, first+i, wave[i], undisturbed); l != nil && p.opensPath(wave[i], l) {
-					lives[i] = l
+		budget += max(time.Until(deadline), 0) - share
+		earlier := report.Findings
+		for _, f := range oneForEachCause(v.candidates) {
+			confirmed := !slices.ContainsFunc(earlier, f.sharesCauseWith)
+			if confirmed && ctx.Err() == nil {
+				if f, confirmed = v.confirm(ctx, f, deadline); !confirmed {
+					s.coverage.unconfirmed = append(s.coverage.unconfirmed, f)
 				}
 			}
-		})
-	}
-	for i := 0; i < len(wave) && ctx.Err() == nil && time.Now().Before(deadline); i++ {
-		next <- i
-	}
-	close(next)
-	workers.Wait()
-	for i, l := range lives {
-		if l != nil {
-			leads = append(leads, tried{wave[i], l})
+			if confirmed {
+				report.Findings = append(report.Findings, f)
+			}
 		}
 	}
-	return leads
-}
-
-// try returns nil if the schedule could not be run.
-func (v *verifier) try(ctx context.Context, number int, s schedule, undisturbed *life) *life {
-	l, err := v.drive(ctx, s)
-	var found []Finding
-	if err == nil {
-		found, err = v.examine(ctx, l, undisturbed)
-	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if ctx.Err() != nil {
-		return nil
-	}
-	if v.coverage.count(s, l, err); err != nil {
-		return nil
-	}
-	cell := Cell{Step: s.step, Fault: s.fault, Trial: l.trial, Number: number, Planned: v.coverage.Planned}
-	for _, f := range found {
-		f.number, f.byClock = number, s.fault == MovedClock
-		v.candidates, cell.Codes = append(v.candidates, f), append(cell.Codes, f.Code)
-	}
-	if v.Tried != nil {
-		v.Tried(cell)
-	}
-	return l
+	s.coverage.Unreached = s.coverage.unreachedIn(s.outline)
+	s.coverage.Steps = len(s.coverage.reached) + len(s.coverage.Unreached)
+	s.coverage.interrupted = ctx.Err() != nil
+	report.Coverage = s.coverage
+	return report, ctx.Err()
 }
 
 // memoized computes each value once.

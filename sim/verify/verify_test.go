@@ -45,7 +45,7 @@ func TestFetchSendsNothing(t *testing.T) {
 	report := verified(t, optionsFor("w.js", `async function workflow(step) {
 		await step.run("post", async () => { if (!(await fetch("https://bank.invalid/charge", { method: "post" })).ok) throw "refused" })
 	}`))
-	if c := report.Coverage; !slices.Equal(c.Requests, []string{"POST https://bank.invalid/charge"}) || c.Ending != "" {
+	if c := report.Coverage; !slices.Equal(c.Blocked, []verify.Blocked{{Kind: "request", Target: "POST https://bank.invalid/charge"}}) || c.Ending != "" {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -81,9 +81,9 @@ func TestSchedulesLeaveNothingBehind(t *testing.T) {
 		}
 		return nil
 	}`, server.URL))
-	opts.Limits.Output = 60
+	opts.Limits.Output, opts.Local = 60, true
 	c := verified(t, opts).Coverage
-	if !strings.Contains(c.String(), "that a limit stopped") || c.Ending != "" {
+	if c.Stopped == 0 || c.Complete() || c.Ending != "" {
 		t.Errorf("%v; it ended as %q", c, c.Ending)
 	}
 	folders := map[string]bool{}
@@ -109,8 +109,8 @@ func TestTheBudgetEndsTheSearch(t *testing.T) {
 	t.Parallel()
 	opts := optionsFor("w.js", keyless)
 	opts.Budget = time.Nanosecond
-	if c := verified(t, opts).Coverage; c.Tried >= c.Planned || !strings.Contains(c.String(), "for which there was no time") {
-		t.Error(c)
+	if r := verified(t, opts); r.Coverage.Complete() || !strings.Contains(r.Summary(), "raise --budget") {
+		t.Error(r.Summary())
 	}
 }
 

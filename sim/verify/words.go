@@ -5,24 +5,124 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
-// Summary is a report's last word: how much was found, what was covered and what was not.
+// Summary is a report's last line: what was found, what was tested and what was not.
 func (r Report) Summary() string {
-	if len(r.Findings) == 0 {
-		return "No finding. " + r.Coverage.String()
+	var parts []string
+	gaps := r.Coverage.gaps()
+	if len(r.Findings) > 0 {
+		parts = append(parts, counted(len(r.Findings), "finding")+".")
+	} else if len(gaps) == 0 {
+		parts = append(parts, "No finding.")
 	}
-	return counted(len(r.Findings), "finding") + ". " + r.Coverage.String()
+	if len(gaps) > 0 {
+		parts = append(append(parts, "Incomplete."), gaps...)
+	}
+	return strings.Join(append(parts, r.Coverage.String()), " ")
 }
 
-// Notes say what kept a search from seeing more, given its [Options.Events].
-func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
-	if len(c.Requests) > 0 {
-		notes = append(notes, fmt.Sprintf("Requests were not sent, and got an empty success, such as %s. "+
-			"Give such a step a true result with --result STEP=JSON, or use --allow-network.", c.Requests[0]))
+// gaps has the cause of each thing that was not tested, and what to try.
+func (c Coverage) gaps() (gaps []string) {
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			gaps = append(gaps, fmt.Sprintf(format, args...))
+		}
 	}
-	if c.Ending != "" {
-		notes = append(notes, fmt.Sprintf("With nothing done to it the workflow %s. No step after that was seen; --input, --result or --send may take it further.", c.Ending))
+	schedules := func(n int) string { return counted(n, "schedule") }
+	left := c.singles.planned - c.singles.tried - c.singles.broken
+	if c.halted || c.interrupted {
+		add(c.halted, "The search ended at a replay that hangs: fix that, and verify again.")
+		add(c.interrupted, "The search was interrupted.")
+		return gaps
+	}
+	add(c.Ending != "", "The workflow %s. Give it what it needs with --input, --result or --send.", c.Ending)
+	add(c.Ending == "" && len(c.Unreached) > 0, "Some steps were never reached: add an --input, a --result or a --send that leads to them.")
+	add(c.unread != nil, "The source could not be searched for steps (%v).", c.unread)
+	add(left > 0, "The budget ran out with %s of a single fault left: raise --budget.", schedules(left))
+	add(c.singles.stopped > 0, "A limit or an unsupported call stopped %s: try a higher limit, such as --timeout.", schedules(c.singles.stopped))
+	add(c.Ending == "" && c.singles.cut > 0, "After %d sleeps and events, the workflow was still waiting in %s: end its loop with --result.",
+		mostMoves, schedules(c.singles.cut))
+	add(c.singles.broken > 0, "%s could not be run (%v).", schedules(c.singles.broken), c.firstError)
+	if len(c.missed) > 0 {
+		add(true, "Step %q did not come up again, so its faults were not injected. Give the step that leads to it a --result, "+
+			"or undo what earlier schedules changed.", brief(slices.Min(slices.Collect(maps.Keys(c.missed)))))
+	}
+	for _, f := range c.unconfirmed {
+		add(true, "One schedule showed %s on line %s, but it did not show again: try another --seed.", f.Code, sourceLine{f.File, f.Line})
+	}
+	return gaps
+}
+
+// String says how many steps were reached, and which schedules were tried.
+func (c Coverage) String() string {
+	reached := fmt.Sprintf("Reached %d of %s", c.Steps-len(c.Unreached), counted(c.Steps, "step"))
+	if len(c.Unreached) > 0 {
+		var lines []string
+		for _, at := range c.Unreached {
+			lines = append(lines, lineCause(sourceLine{at.File, at.Line}))
+		}
+		reached += fmt.Sprintf(" (not reached: %s)", strings.Join(slices.Compact(lines), ", "))
+	}
+	if c.Tried == 0 {
+		return reached + ", and tried no schedule."
+	}
+	var covered []string
+	for _, group := range []struct {
+		name   string
+		faults []Fault
+	}{
+		{"kill", []Fault{KillBefore, KillBetween, KillAfter}}, {"failure", []Fault{FailOnce, FailForGood}},
+		{"event timing", []Fault{EventEarly, EventLate, EventNever}}, {"order", []Fault{Reordered}}, {"replay", []Fault{Replayed}},
+		{"clock move", []Fault{MovedClock}}, {"deploy", []Fault{Deployed}}, {"combination", []Fault{Combined}},
+	} {
+		tried := 0
+		for _, fault := range group.faults {
+			tried += c.ByFault[fault]
+		}
+		if tried > 0 {
+			covered = append(covered, counted(tried, group.name))
+		}
+	}
+	untried := "other inputs, other combinations"
+	if c.ByFault[Deployed] == 0 {
+		untried += ", deploys"
+	}
+	return fmt.Sprintf("%s. Tried %s: %s. Not tried: %s.", reached, counted(c.Tried, "schedule"), strings.Join(covered, ", "), untried)
+}
+
+var blockedNotes = []struct{ kind, format string }{
+	{"request", "Blocked these requests, which got an empty success: %s. Give their steps real results with --result STEP=JSON, " +
+		"or use --allow-local or --allow-network."},
+	{"connection", "Blocked these connections: %s. Give their steps results with --result STEP=JSON, or use --allow-local or --allow-network."},
+	{"program", "Blocked these programs from starting: %s. Give their steps results with --result STEP=JSON, or use --allow-local."},
+	{"write", "Blocked changes to these files, and made them in a scratch folder instead: %s."},
+}
+
+// Notes give advice that is no finding, given the search's [Options.Events].
+func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
+	for _, note := range blockedNotes {
+		var targets []string
+		for _, blocked := range c.Blocked {
+			if blocked.Kind == note.kind {
+				targets = append(targets, blocked.Target)
+			}
+		}
+		const most = 8
+		if slices.Sort(targets); len(targets) > most {
+			targets = append(targets[:most], "and more")
+		}
+		if targets != nil {
+			notes = append(notes, fmt.Sprintf(note.format, strings.Join(targets, ", ")))
+		}
+	}
+	for _, f := range c.unconfirmed {
+		notes = append(notes, fmt.Sprintf("Seen only once, on line %s: %s: %s", sourceLine{f.File, f.Line}, f.Code, f.Text))
+	}
+	if c.bound > 0 {
+		notes = append(notes, fmt.Sprintf("The function depends on how the SDK replays it, for example by reading attempt. "+
+			"So in %s its effects and warnings were checked, but it was not compared with an uninterrupted run.", counted(c.bound, "schedule")))
 	}
 	for _, event := range c.Events {
 		if given[event] == nil {
@@ -35,4 +135,11 @@ func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
 		}
 	}
 	return notes
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -78,6 +78,7 @@ func (a *app) addValueFlags(cmd *cobra.Command) {
 		if a.input = json.RawMessage(value); !json.Valid(a.input) {
 			return lab.ErrNotJSON
 		}
+		a.inputs = append(a.inputs, a.input)
 		return nil
 	})
 	a.results = map[string]json.RawMessage{}

@@ -33,6 +33,7 @@ type app struct {
 	limits lab.Limits
 
 	input   json.RawMessage
+	inputs  []json.RawMessage // each one that was given, for verify
 	results map[string]json.RawMessage
 
 	runtime, function string

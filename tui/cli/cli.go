@@ -25,6 +25,7 @@ const (
 	success = iota
 	failure
 	wrongCall
+	incomplete
 )
 
 // Main runs the command that os.Args names, and returns its exit status. The
@@ -43,6 +44,8 @@ func Main(engine fs.FS, version string) int {
 		return success
 	case ctx.Err() != nil:
 		complain("reentry: interrupted")
+	case errors.Is(err, errIncomplete):
+		return incomplete
 	case unknown || errors.As(err, new(*lab.Refusal)):
 		complain("reentry: " + err.Error())
 		return wrongCall
@@ -57,6 +60,9 @@ func Main(engine fs.FS, version string) int {
 
 // errReported is a failure that the command's own output has described.
 var errReported = errors.New("failed")
+
+// errIncomplete is for a verify that found nothing, and could not test everything.
+var errIncomplete = errors.New("incomplete")
 
 // A usageError is a wrong call.
 type usageError struct{ error }

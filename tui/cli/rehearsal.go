@@ -42,7 +42,7 @@ func (o *rehearsalOptions) addFlags(cmd *cobra.Command) {
 // verifyOptions also returns what to call once they have been used, even after an error.
 func (a *app) verifyOptions(ctx context.Context, program lab.Program, o rehearsalOptions) (_ verify.Options, release func(), _ error) {
 	opts := verify.Options{
-		Lab: a.runner().Lab, Program: program, Limits: a.limits, Input: a.input, Results: a.results, Seed: o.seed, Online: o.online,
+		Lab: a.runner().Lab, Program: program, Limits: a.limits, Inputs: a.inputs, Results: a.results, Seed: o.seed, Online: o.online,
 		Runtime: a.runtime, Function: a.function, Dir: ".", Local: o.local,
 	}
 	if o.from == "" {
@@ -77,12 +77,11 @@ func (a *app) showTrial(ctx context.Context, spec lab.Spec, o runOptions, action
 	if err != nil {
 		return nil, err
 	}
-	opts.Input = spec.Input
 	code := strings.ToLower(o.verify)
 	if code == anyFinding {
 		code = ""
 	}
-	trial := verify.Trial{Interrupt: spec.Interrupt, FromOld: opts.Old != nil, Seed: o.rehearsal.seed, Actions: actions}
+	trial := verify.Trial{Interrupt: spec.Interrupt, FromOld: opts.Old != nil, Seed: o.rehearsal.seed, Input: spec.Input, Actions: actions}
 	shown, err := verify.Show(ctx, opts, trial, code)
 	if err == nil && code != "" && !slices.ContainsFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == code }) {
 		complain(fmt.Sprintf("%s did not show in %s.", code, count(shown.Repeats, "run")))

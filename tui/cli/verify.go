@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,9 +22,9 @@ import (
 
 type verifyOptions struct {
 	rehearsalOptions
-	json   bool
-	budget time.Duration
-	events map[string][]json.RawMessage
+	json, allowIncomplete bool
+	budget                time.Duration
+	events                map[string][]json.RawMessage
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -35,9 +36,9 @@ func (a *app) verifyCommand() *cobra.Command {
 withhold each event, move the clock, and compare each replay with a run that
 nothing interrupted. Each finding comes with a command that shows it.
 
-This executes your steps hundreds of times, as you, with no sandbox. fetch and
-Go's default HTTP client reach only this machine, unless you allow more. The
-status is 1 if there is a finding.`,
+This executes your steps hundreds of times. They send nothing, start no program
+and change none of your files, unless you allow it. The status is 1 if there is
+a finding, and 3 if there is none but some of the workflow was not tested.`,
 		Example: `  reentry verify order.go
   reentry verify order.ts --input '{"id": 7}' --send 'approval={"ok": true}'
   reentry verify order.go --from HEAD --json`,
@@ -46,6 +47,7 @@ status is 1 if there is a finding.`,
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.json, "json", false, "print the findings and a summary as JSON Lines")
+	flags.BoolVar(&o.allowIncomplete, "allow-incomplete", false, "exit with status 0, and not 3, if some of the workflow was not tested")
 	o.addFlags(cmd)
 	flags.Var((*timeFlag)(&o.budget), "budget", "begin no new schedule after `DURATION`")
 	flags.Func("send", "give an event its value, which is otherwise true: `NAME=JSON`; repeat it for several in turn", func(written string) error {
@@ -82,7 +84,10 @@ func (a *app) verify(ctx context.Context, file string, o verifyOptions) error {
 	} else {
 		r.print(out)
 	}
-	return errors.Join(err, out.verdict(len(report.Findings) == 0))
+	if err = errors.Join(err, out.verdict(len(report.Findings) == 0)); err == nil && !report.Coverage.Complete() && !o.allowIncomplete {
+		return errIncomplete
+	}
+	return err
 }
 
 // A tally is the line on standard error that says how far the search is.
@@ -148,18 +153,29 @@ func (r verifyReport) printJSON(out *printer) {
 		Lesson    string   `json:"lesson"`
 		Reproduce []string `json:"reproduce"`
 	}
+	type place struct {
+		File string `json:"file"`
+		Line int    `json:"line"`
+	}
 	type summary struct {
 		Kind      string   `json:"kind"`
 		Schedules int      `json:"schedules"`
 		Findings  int      `json:"findings"`
 		Planned   int      `json:"planned"`
+		Complete  bool     `json:"complete"`
+		Stopped   int      `json:"stopped"`
+		Unreached []place  `json:"unreached"`
 		Notes     []string `json:"notes,omitempty"`
 		Text      string   `json:"text"`
 	}
 	for _, f := range r.Findings {
 		printJSONLine(out, finding{"finding", f.Code, f.File, f.Line, f.Text, f.Lesson(), r.reproduce(f)})
 	}
-	printJSONLine(out, summary{"summary", r.Coverage.Tried, len(r.Findings), r.Coverage.Planned, r.Coverage.Notes(r.options.events), r.Summary()})
+	c, unreached := r.Coverage, []place{}
+	for _, step := range c.Unreached {
+		unreached = append(unreached, place{cmp.Or(step.File, filepath.Base(r.file)), step.Line})
+	}
+	printJSONLine(out, summary{"summary", c.Tried, len(r.Findings), c.Planned, c.Complete(), c.Stopped, unreached, c.Notes(r.options.events), r.Summary()})
 }
 
 func printJSONLine[T any](out *printer, value T) {
@@ -186,9 +202,11 @@ func (r verifyReport) reproduce(f verify.Finding) []string {
 	flag("--function", r.app.function, r.app.function != "")
 	flag("--interrupt", t.Interrupt, t.Interrupt != "")
 	flag("--seed", fmt.Sprint(t.Seed), t.Seed != 0)
-	flag("--input", string(r.app.input), r.app.input != nil)
-	for _, step := range slices.Sorted(maps.Keys(r.app.results)) {
-		flag("--result", step+"="+string(r.app.results[step]), true)
+	flag("--input", string(t.Input), t.Input != nil)
+	for _, results := range []map[string]json.RawMessage{t.Results, r.app.results} {
+		for _, step := range slices.Sorted(maps.Keys(results)) {
+			flag("--result", step+"="+string(results[step]), true)
+		}
 	}
 	given, usual := r.app.limits, lab.DefaultLimits
 	flag("--timeout", given.Time.String(), given.Time != usual.Time)
@@ -198,6 +216,8 @@ func (r verifyReport) reproduce(f verify.Finding) []string {
 	flag("--max-memory", fmt.Sprint(given.Memory), given.Memory != usual.Memory)
 	if r.options.online {
 		args = append(args, "--allow-network")
+	} else if r.options.local {
+		args = append(args, "--allow-local")
 	}
 	for _, action := range t.Actions {
 		name := "--do"

@@ -137,7 +137,7 @@ func (l *link) exchange(job *wire.Job, e tracer.Event) (answer byte) {
 func (l *link) mayWait(kind tracer.Kind) bool {
 	isJS := l.job.Source != ""
 	if l.job.Stays() {
-		return kind != wire.Done && kind != tracer.Stop && kind != tracer.Warning && (isJS || kind != tracer.StepRun)
+		return kind != wire.Done && kind != tracer.Enter && kind != tracer.Stop && kind != tracer.Warning && (isJS || kind != tracer.StepRun)
 	}
 	return l.sent > wire.Flood && (kind == tracer.Finalized || isJS && wire.Replayed(kind))
 }

@@ -31,12 +31,12 @@ func (l *link) options() sim.Options {
 	if len(l.job.Turns) > 0 {
 		world.Turn = l.job.Turn
 	}
-	if r := l.job.Rehearsal; r != nil && r.Follows {
-		world.Script, memo.MapMemo = memo.MapMemo, sim.MapMemo{}
-	}
 	clock := &movedClock{job: l.job, recorder: l.recorder, began: time.Now()}
 	clock.ahead.Store(int64(l.job.Ahead))
 	l.clock.Store(clock)
+	if r := l.job.Rehearsal; r != nil && r.Follows {
+		world.Script, world.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
+	}
 	return sim.Options{
 		Interrupt: sim.Interrupt(l.job.Interrupt), Memo: memo, Recorder: l.recorder,
 		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: fault(l.job), World: world,

@@ -50,6 +50,8 @@ type World struct {
 	// follow. A step's function is called, but the step comes to what it did there,
 	// and at the same time. A wait that did not end there does not here.
 	Script Memo
+	// Sleep moves the clock on to when a scripted call ended, as the workflow is given its result.
+	Sleep func(time.Duration)
 }
 
 // An Entry is an effect in the world's ledger.

@@ -139,6 +139,9 @@ func (r *Run) First(calls ...*Call) (first int) {
 // Take says that the workflow is being given what a finished call came to. Replay
 // counts signals afresh this way, so no crash can lose one or give it twice.
 func (r *Run) Take(c *Call) {
+	if sleep := r.config.World.Sleep; sleep != nil && c.Record.At.After(r.config.Now()) {
+		sleep(c.Record.At.Sub(r.config.Now()))
+	}
 	r.cancelled = r.cancelled || c.Record.Cancelled
 	if c.Wait == nil || c.Wait.Event == "" || c.Record.Failed {
 		return

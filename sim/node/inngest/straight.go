@@ -21,6 +21,7 @@ func (f *flow) runStraight() {
 		if c := f.nextInScript(r, given); c != nil {
 			given[c] = true
 			if f.follow(r, c) {
+				f.sleepUntil(c.Record.At)
 				f.emit(c.Event(tracer.Resume))
 				f.host.Call("inngest.give", r.order(c), &returned)
 			}

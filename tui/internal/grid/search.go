@@ -23,7 +23,7 @@ const Caution = "This executes its steps hundreds of times."
 func Options(r runner.Runner, s lessons.Scenario) verify.Options {
 	spec := r.Spec(s)
 	opts := verify.Options{
-		Lab: r.Lab, Program: spec.Program, Limits: spec.Limits, Input: spec.Input, Results: spec.Results,
+		Lab: r.Lab, Program: spec.Program, Limits: spec.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results, Dir: spec.Dir,
 		Runtime: spec.Runtime, Function: spec.Function, Events: map[string][]json.RawMessage{},
 	}
 	for _, written := range s.Actions {
@@ -62,7 +62,7 @@ func Tell(ctx context.Context, opts verify.Options) ([]string, error) {
 
 func notes(report verify.Report, opts verify.Options) []string {
 	all := report.Coverage.Notes(opts.Events)
-	if strings.Contains(strings.Join(all, ""), " --") {
+	if strings.Contains(strings.Join(all, "")+report.Summary(), " --") {
 		all = append(all, "Those flags are for the command reentry verify.")
 	}
 	return all

@@ -89,7 +89,7 @@ func (g *Screen) state(t theme.Theme) string {
 func (g *Screen) draw(c screen.Canvas) (p picture) {
 	t, room := c.Theme, screen.Body(c).Height
 	prose := func(s string) []string { return text.Indent(" ", screen.Prose(s, max(c.Width-2, 1))) }
-	p.lines = []string{" " + t.Paint(theme.Dim, Caution+" It is no sandbox.")}
+	p.lines = []string{" " + t.Paint(theme.Dim, Caution+" They send and write nothing.")}
 	if g.outdated {
 		p.lines[0] = " " + t.Paint(theme.Warning, "The file was saved, so this search is of an older version. r verifies it again.")
 	}

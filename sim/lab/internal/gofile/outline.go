@@ -1,0 +1,178 @@
+package gofile
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strconv"
+	"strings"
+
+	"reentry/sim/internal/outline"
+)
+
+// idArgument says which argument of each of sim's step functions is the ID.
+var idArgument = map[string]int{"Step": 1, "Sleep": 1, "Wait": 1, "OnStep": 0, "OnSleep": 0, "OnEvent": 0}
+
+// Outline returns the steps that the file's workflow can reach.
+func (f *File) Outline() *outline.Outline {
+	r := outliner{File: f, names: f.resolve(), uses: map[*ast.Ident]outline.Use{}}
+	ast.PreorderStack(f.tree, nil, r.visit)
+	var roots []outline.Span
+	for _, d := range r.source.Decls {
+		if d.Name == f.entry.Name || d.Name == "init" {
+			roots = append(roots, d.Value)
+		}
+	}
+	return r.source.Outline(roots...)
+}
+
+type outliner struct {
+	*File
+	names  *types.Info
+	source outline.Source
+	uses   map[*ast.Ident]outline.Use // of names that are yet to be visited
+}
+
+func spanOf(node ast.Node) outline.Span {
+	return outline.Span{From: int(node.Pos()), To: int(node.End())}
+}
+
+func (r *outliner) visit(node ast.Node, above []ast.Node) bool {
+	switch n := node.(type) {
+	case *ast.FuncDecl: // a method counts as mentioned wherever its name is
+		r.declare(n.Name, n, above)
+	case *ast.ValueSpec:
+		for i, name := range n.Names {
+			r.declare(name, valueAt(n.Values, i), above)
+		}
+	case *ast.Field:
+		if _, isStruct := above[len(above)-2].(*ast.StructType); !isStruct {
+			for _, name := range n.Names {
+				r.declare(name, nil, above)
+			}
+		}
+	case *ast.AssignStmt:
+		for i, left := range n.Lhs {
+			if name, isName := left.(*ast.Ident); isName && n.Tok == token.DEFINE {
+				r.declare(name, valueAt(n.Rhs, i), above)
+			} else {
+				r.use(left, outline.Assigned)
+			}
+		}
+	case *ast.IncDecStmt:
+		r.use(n.X, outline.Assigned)
+	case *ast.UnaryExpr:
+		// The engine fills in the result of a case of sim.Select on every replay.
+		if call, _ := above[len(above)-1].(*ast.CallExpr); n.Op == token.AND && (call == nil || !r.isOfSim(call.Fun)) {
+			r.use(n.X, outline.Mutated)
+		}
+	case *ast.ReturnStmt:
+		r.source.Returns = append(r.source.Returns, spanOf(n))
+	case *ast.CallExpr:
+		r.call(n)
+	case *ast.Ident:
+		if use := r.uses[n]; use >= outline.Read {
+			r.source.Mentions = append(r.source.Mentions, outline.Mention{Name: n.Name, At: int(n.Pos()), Use: use})
+		}
+	}
+	return true
+}
+
+func valueAt(values []ast.Expr, i int) ast.Node {
+	if len(values) == 0 {
+		return nil
+	}
+	return values[min(i, len(values)-1)]
+}
+
+func (r *outliner) declare(name *ast.Ident, value ast.Node, above []ast.Node) {
+	d := &outline.Decl{Name: name.Name, Scope: spanOf(r.tree)}
+	for _, node := range above {
+		switch node.(type) {
+		case *ast.FuncDecl, *ast.FuncLit:
+			d.Scope = spanOf(node)
+		}
+	}
+	if value != nil {
+		d.Value = spanOf(value)
+	}
+	var params []*ast.Field
+	switch v := value.(type) {
+	case *ast.FuncDecl:
+		params = v.Type.Params.List
+	case *ast.FuncLit:
+		params = v.Type.Params.List
+	case *ast.CallExpr:
+		d.Foreign = importedName(r.names, v.Fun) != ""
+	}
+	for _, field := range params {
+		for _, param := range field.Names {
+			d.Params = append(d.Params, param.Name)
+		}
+	}
+	r.source.Decls, r.uses[name] = append(r.source.Decls, d), outline.Read-1 // it is no mention
+}
+
+// use notes what is done to the variable that an expression begins with.
+func (r *outliner) use(e ast.Expr, use outline.Use) {
+	switch e := e.(type) {
+	case *ast.Ident:
+		r.uses[e] = use
+	case *ast.SelectorExpr:
+		r.use(e.X, min(use, outline.Changed))
+	case *ast.IndexExpr:
+		r.use(e.X, min(use, outline.Changed))
+	case *ast.StarExpr:
+		r.use(e.X, min(use, outline.Changed))
+	}
+}
+
+func (r *outliner) call(n *ast.CallExpr) {
+	c, callee := outline.Call{Span: spanOf(n)}, n.Fun
+	c.Lines = func() (string, int, int) {
+		return "", r.positions.Position(n.Pos()).Line, r.positions.Position(n.End()).Line
+	}
+	if generic, ok := callee.(*ast.IndexExpr); ok {
+		callee = generic.X
+	}
+	for _, arg := range n.Args {
+		said := r.arg(arg)
+		said.End = int(arg.End())
+		c.Args = append(c.Args, said)
+	}
+	switch callee := callee.(type) {
+	case *ast.Ident:
+		c.Callee = callee.Name
+	case *ast.SelectorExpr:
+		if c.Callee = callee.Sel.Name; outline.Mutates(c.Callee) {
+			r.use(callee.X, outline.Mutated)
+		}
+	default:
+		return
+	}
+	if i, isStep := idArgument[c.Callee]; isStep && r.isOfSim(callee) && i < len(c.Args) {
+		c.Callee, c.Args = "", c.Args[i:i+1]
+	}
+	r.source.Calls = append(r.source.Calls, c)
+}
+
+func (r *outliner) isOfSim(function ast.Expr) bool {
+	if name, isName := function.(*ast.Ident); isName { // as a dot import gives
+		return r.names.Uses[name] == nil
+	}
+	return strings.HasPrefix(importedName(r.names, function), "reentry/sim.")
+}
+
+func (r *outliner) arg(e ast.Expr) outline.Arg {
+	switch e := e.(type) {
+	case *ast.Ident:
+		return outline.Arg{Name: e.Name}
+	case *ast.BasicLit:
+		if text, err := strconv.Unquote(e.Value); err == nil {
+			return outline.Arg{Parts: []string{text}}
+		}
+	case *ast.BinaryExpr:
+		return outline.Joined(r.arg(e.X), r.arg(e.Y))
+	}
+	return outline.Arg{}
+}
