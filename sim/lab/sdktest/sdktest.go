@@ -14,7 +14,7 @@ import (
 var Versions = []string{"3", "4"}
 
 // Releases add an early and a middle release of each.
-var Releases = []string{"3.40", "3", "4.0", "4.12", "4"}
+var Releases = []string{"3.12", "3.40", "3", "4.0", "4.12", "4"}
 
 // Dir returns the folder where the SDKs and @inngest/test are installed.
 func Dir() string {

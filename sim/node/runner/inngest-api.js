@@ -56,6 +56,12 @@ export function divertAll(take) {
   };
 }
 
+/**
+ * Early releases of version 3 assign to these properties, which must not throw.
+ * @type {(prototype: object, name: string, value: unknown) => void}
+ */
+const pin = (prototype, name, value) => Object.defineProperty(prototype, name, { get: () => value, set() {}, configurable: true });
+
 /** A package lasts from one job to the next. */
 const diverted = new WeakSet();
 
@@ -68,9 +74,9 @@ export function divertClass({ prototype }) {
   if (diverted.has(prototype)) return;
   diverted.add(prototype);
   // Traces, realtime and connect use these with no fetch.
-  for (const name of ["apiBaseUrl", "eventBaseUrl"]) Object.defineProperty(prototype, name, { get: () => nowhere, configurable: true });
+  for (const name of ["apiBaseUrl", "eventBaseUrl"]) pin(prototype, name, nowhere);
   const { loadModeEnvVars } = prototype;
-  if (!loadModeEnvVars) return void Object.defineProperty(prototype, "fetch", { get: () => answer, configurable: true });
+  if (!loadModeEnvVars) return void pin(prototype, "fetch", answer);
   // In version 3 each client has its own fetch, by the time that its constructor calls this.
   prototype.loadModeEnvVars = function () {
     divert(this);
