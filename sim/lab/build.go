@@ -28,6 +28,10 @@ func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe stri
 	}
 	if hooks.Guard == gofile.Sealed {
 		if problems := file.Unsealable(); len(problems) > 0 {
+			if _, release, err = l.build(ctx, p, gofile.Hooks{}); err != nil { // a misspelled name is on no allow-list either
+				return "", nil, err
+			}
+			release()
 			return "", nil, compileError(p, problems...)
 		}
 	}

@@ -178,7 +178,7 @@ func TestWhatCannotBeBlockedIsRefused(t *testing.T) {
 		{`"os"`, "os.Stdout.Chmod", "os.Stdout.Chmod"},
 		{`"os"`, "map[any]int{&os.Process{}: 1}", "os.Process"},
 		{`"plugin"`, "plugin.Open", "plugin.Open"},
-		{`_ "unsafe"`, "0 //go:linkname a b", "go:linkname"},
+		{"_ \"unsafe\"\n//go:linkname Main", "0", "go:linkname"},
 		{`"net"`, "new(net.Dialer).DialTCP", "DialTCP"}, // it compiles only without the guard
 		{"\n. \"os\"", "Remove", `dot import of "os"`},
 	} {
@@ -187,6 +187,10 @@ func TestWhatCannotBeBlockedIsRefused(t *testing.T) {
 		if text := fmt.Sprint(err); !strings.HasPrefix(text, "w.go:2:") || !strings.Contains(text, test.named) || !strings.Contains(text, "--allow-local") {
 			t.Errorf("%s gave %v", test.use, err)
 		}
+	}
+	misspelled := lab.Spec{Program: workflowOf(`os.Writefile("a")`), Rehearsal: &lab.Rehearsal{}}
+	if _, err := sharedLab().Open(t.Context(), misspelled); !strings.Contains(fmt.Sprint(err), "undefined: os.Writefile") {
+		t.Errorf("a misspelled name gave %v", err)
 	}
 }
 

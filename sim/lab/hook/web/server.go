@@ -2,27 +2,25 @@ package web
 
 import (
 	"context"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"sync"
-	"sync/atomic"
 )
 
-var (
-	servers  sync.Map // of each address to its *listener
-	lastPort atomic.Int32
-)
+var servers sync.Map // of each address to its *listener
 
 // NewServer stands for [httptest.NewServer] in a sealed job. The server has no
 // socket, so only this process can reach it.
 func NewServer(handler http.Handler) *httptest.Server {
-	l := &listener{
-		address: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1<<16 - int(lastPort.Add(1))},
-		conns:   make(chan net.Conn), closed: make(chan struct{}),
-	}
+	l := &listener{conns: make(chan net.Conn), closed: make(chan struct{})}
 	l.transport = &http.Transport{DialContext: l.dial, DisableKeepAlives: true}
-	servers.Store(l.address.String(), l)
+	// The port is random, as a real one is. Counting would make it depend on the number of replays.
+	for taken := true; taken; {
+		l.address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1<<15 + rand.IntN(1<<15)}
+		_, taken = servers.LoadOrStore(l.address.String(), l)
+	}
 	server := &httptest.Server{Listener: l, Config: &http.Server{Handler: handler}}
 	server.Start()
 	server.Client().Transport = new(Transport)
