@@ -83,11 +83,20 @@ async function drained() {
   return false;
 }
 
+let firstSize = 0;
+
+/** Node does not free every module of vm, so a process that loads packages again and again must end before the memory limit. */
+function hasGrown() {
+  const mostGrowth = 128 << 20;
+  firstSize ||= process.memoryUsage.rss();
+  return process.memoryUsage.rss() > firstSize + mostGrowth;
+}
+
 handle("reset", async () => {
   endJob();
   if (!before) return true;
   const { objects, env, files } = before;
-  if (!(await drained())) return false;
+  if (hasGrown() || !(await drained())) return false;
   clearTimers();
   if (![...objects].every(([object, properties]) => restore(object, properties))) return false;
   syncBuiltinESMExports();
