@@ -135,7 +135,7 @@ func Workflow(ctx *sim.Context) error {
 	_, err := sim.Step(ctx, "write", func() (int, error) {
 		log, _ := os.OpenFile("log", os.O_APPEND|os.O_WRONLY, 0)
 		log.WriteString("+" + log.Name())
-		remove := os.Remove
+		remove := os.Remove; os.Create("no/folder")
 		moved := errors.Join(remove("old"), os.Rename("in", "out"), os.MkdirAll("in/new", 0o700))
 		draft, _ := os.CreateTemp("", "draft")
 		return 0, errors.Join(moved, draft.Close(), os.Rename(draft.Name(), "out/b"), ioutil.WriteFile("in/new/c", []byte("c"), 0o600))

@@ -115,13 +115,15 @@ func (f file) current() string {
 	return f.real
 }
 
-// report tells of the first change to a file, unless it is in a new part of the temporary folder.
-func (f file) report() {
+// reporter returns what tells of a change once it has been made. Only the first to a
+// file is told, and none in a new part of the temporary folder.
+func (f file) reporter() func() {
 	rest, isTemp := below(temp, f.real)
 	top, _, _ := strings.Cut(rest, string(filepath.Separator))
-	if isCopied := f.current() == f.copy && exists(f.copy); f.real != f.copy && !isCopied && (!isTemp || exists(filepath.Join(temp, top))) {
-		child.Blocked(child.Write, f.name)
+	if f.real == f.copy || f.current() == f.copy && exists(f.copy) || isTemp && !exists(filepath.Join(temp, top)) {
+		return func() {}
 	}
+	return func() { child.Blocked(child.Write, f.name) }
 }
 
 // prepare makes f.copy ready to be changed: it has a folder if the file has one, and what the file holds.
@@ -174,10 +176,13 @@ func (f file) prepareAll() error {
 func (f file) change(op string, do func(path string) error) error {
 	changing.Lock()
 	defer changing.Unlock()
-	f.report()
+	report := f.reporter()
 	err := f.prepare()
 	if err == nil {
 		err = do(f.copy)
+	}
+	if err == nil {
+		report()
 	}
 	return f.named(op, err)
 }

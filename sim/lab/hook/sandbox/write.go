@@ -128,7 +128,7 @@ func RemoveAll(name string) error {
 	if filepath.Base(name) == "." {
 		return f.named("RemoveAll", syscall.EINVAL)
 	}
-	f.report()
+	f.reporter()()
 	return f.named("remove", cmp.Or(os.RemoveAll(f.copy), f.hide()))
 }
 
@@ -136,10 +136,9 @@ func Rename(oldName, newName string) error {
 	changing.Lock()
 	defer changing.Unlock()
 	from, to := entry(oldName), entry(newName)
+	reportFrom, reportTo := from.reporter(), to.reporter()
 	_, err := os.Lstat(from.current())
 	if err == nil {
-		from.report()
-		to.report()
 		err = cmp.Or(from.prepareAll(), to.prepare())
 	}
 	if err == nil {
@@ -148,6 +147,8 @@ func Rename(oldName, newName string) error {
 	if err != nil {
 		return &os.LinkError{Op: "rename", Old: oldName, New: newName, Err: cmp.Or(errors.Unwrap(err), err)}
 	}
+	reportFrom()
+	reportTo()
 	return errors.Join(from.hide(), to.hide())
 }
 
