@@ -60,7 +60,7 @@ export function divertAll(take) {
  * Early releases of version 3 assign to these properties, which must not throw.
  * @type {(prototype: object, name: string, value: unknown) => void}
  */
-const pin = (prototype, name, value) => Object.defineProperty(prototype, name, { get: () => value, set() {}, configurable: true });
+const pin = (prototype, name, value) => void Object.defineProperty(prototype, name, { get: () => value, set() {}, configurable: true });
 
 /** A package lasts from one job to the next. */
 const diverted = new WeakSet();
