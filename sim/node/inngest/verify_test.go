@@ -1,6 +1,7 @@
 package inngest_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -24,7 +25,7 @@ func verified(t testing.TB, version string) lab.Program {
 
 func findings(t *testing.T, opts verify.Options) (codes []string) {
 	t.Helper()
-	opts.Input, opts.Budget = order, time.Hour // so that every schedule is tried
+	opts.Inputs, opts.Budget = []json.RawMessage{order}, time.Hour // so that every schedule is tried
 	report, err := verify.Run(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)
