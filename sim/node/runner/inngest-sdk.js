@@ -2,6 +2,7 @@
 // a function's handler or client, nor to a client's options, so this file and
 // inngest-api.js use fields that its types call private.
 import { divert, synced } from "./inngest-api.js";
+import { job } from "./scope.js";
 
 /**
  * @typedef {{middleware?: unknown[], checkpointing?: unknown, experimentalCheckpointing?: unknown}} Options
@@ -17,6 +18,12 @@ import { divert, synced } from "./inngest-api.js";
 
 /** A function that a package made lasts from one job to the next. */
 const watched = new WeakSet();
+
+/**
+ * As on a server, an app is registered once and not for each job. The key is its functions' IDs.
+ * @type {Map<string, {code: string, configs: typeof synced.functions}>}
+ */
+const registrations = new Map();
 
 export const address = "http://localhost/api/inngest";
 
@@ -104,9 +111,15 @@ export async function sync(exports, serve, major, watch, save) {
     divert(client);
     const canCheckpoint = Boolean((client.inngestApi.checkpointStepsAsync &&= save));
     const endpoint = serve({ client, functions: [...all.values()], skipSignatureValidation: true });
-    const response = await endpoint(requestTo(address, "PUT", "{}"));
-    if (!response.ok) return { endpoints, functions: [], refusal: await response.text() };
-    for (const config of synced.functions) {
+    const ids = JSON.stringify([...all.keys()]);
+    let registered = registrations.get(ids);
+    if (registered?.code !== job.code) {
+      const response = await endpoint(requestTo(address, "PUT", "{}"));
+      if (!response.ok) return { endpoints, functions: [], refusal: await response.text() };
+      registered = { code: job.code, configs: synced.functions };
+      registrations.set(ids, registered);
+    }
+    for (const config of registered.configs) {
       const own = all.get(config.id);
       const fn = own ?? /** @type {InngestFunction} */ (all.get(config.id.replace(/-failure$/, "")));
       const { opts } = fn;
