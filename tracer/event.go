@@ -15,7 +15,7 @@ type Kind string
 // Step, Repeat, Line and Goroutine.
 const (
 	Enter     Kind = "enter"     // a run began; Process, if it has one to itself; Step, if that invoked its function
-	MemoHit   Kind = "memo_hit"  // a step was answered from the memo
+	MemoHit   Kind = "memo_hit"  // a step was answered from the memo; Code is "timeout" for a wait that timed out
 	MemoMiss  Kind = "memo_miss" // the memo had no answer
 	StepRun   Kind = "step_run"  // a step's function was called; Count is the attempt, from 1
 	StepFail  Kind = "step_fail" // attempt Count failed with Text; Value is the backoff, if it is retried
@@ -49,7 +49,7 @@ const (
 	HeapSkipped Kind = "heap_skipped" // Count such promises have no Held; Text says why
 	Source      Kind = "source"       // Value is the text of the file Text, which a Frame or an event names
 
-	Note Kind = "note" // Text says what Inngest's server did; Code is "checkpoint", "sent" (with the data in Value), "unmatched" or "cancelled" (with the event of a cancelOn in State)
+	Note Kind = "note" // Text says what Inngest's server did; Code is "checkpoint", "held", "outlived", "sent" (with the data in Value), "unmatched" or "cancelled" (with the event of a cancelOn in State)
 
 	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
 	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event", "timeout" or "cancelled"

@@ -106,6 +106,9 @@ func (c *Call) lookedUp() tracer.Event {
 	if c.Finished() {
 		event.Kind = tracer.MemoHit
 	}
+	if c.Wait != nil && c.Record.Failed && !c.Record.Cancelled {
+		event.Code = "timeout"
+	}
 	if c.Unordered {
 		event.State = unordered
 	}

@@ -1,6 +1,7 @@
 package inngest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -38,10 +39,10 @@ func Choose(functions []Function, file, id string) (_ Function, choices []string
 		if !fn.Exported {
 			continue
 		}
-		if id == fn.ID || id == fn.Slug {
+		if id != "" && (id == fn.ID || id == fn.Slug) {
 			return fn, nil, nil
 		}
-		only, choices = fn, append(choices, fn.ID)
+		only, choices = fn, append(choices, cmp.Or(fn.ID, fn.Slug)) // one with no ID goes by its app's
 	}
 	list := strings.Join(choices, ", ")
 	switch {

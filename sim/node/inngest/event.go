@@ -17,7 +17,7 @@ func (s *Server) deliver(r *request, at tracer.Event) {
 	for _, e := range sent {
 		at.Value = tracer.Preview(e.Data)
 		s.note(at, "sent", fmt.Sprintf("The function sends the event %q. It goes no further than the waits here, and starts no other function.", e.Name))
-		s.sent = append(s.sent, replay.Signal{Name: e.Name, Value: encode(e), At: s.now()})
+		s.sent = append(s.sent, replay.Signal{Name: e.Name, Value: encode(e.filled()), At: s.now()})
 	}
 	if len(sent) > 0 {
 		for _, f := range s.flows {
@@ -34,7 +34,7 @@ func (f *flow) since(heard, sent int) (signals []replay.Signal) {
 		if f.config.Obliging && string(e.Data) == "true" { // it was sent with none
 			e.Data = f.event.Data
 		}
-		signal.Value = encode(e)
+		signal.Value = encode(e.filled())
 		signals = append(signals, signal)
 	}
 	return append(signals, f.sent[sent:]...)
@@ -83,10 +83,12 @@ func (f *flow) match(p *pause) {
 	}
 }
 
-// checkWait refuses a new wait whose expression is not one, and warns if its event has come and gone.
-func (f *flow) checkWait(p *pause, c *call) {
-	if _, err := compile(p.If); err != nil {
-		f.host.Crash("expression", fmt.Sprintf("the expression of step %q is not CEL: %v", c.Key.ID, err), c.File, c.Line)
+// checkWait aborts the function if a new wait's expression is invalid, and warns if its event has come and gone.
+func (f *flow) checkWait(p *pause, c *call) (valid bool) {
+	if _, err := f.compiled(p.If); err != nil {
+		f.abort(&c.Call, "bad-expression", "InvalidExpression", fmt.Sprintf("The expression of step %q does not compile: %v.", c.Key.ID, err),
+			"Write it in CEL, with event for the trigger and async for the event that is waited for.")
+		return false
 	}
 	for _, signal := range f.since(0, 0) {
 		if signal.Name != p.Event || f.endedAWait(signal) {
@@ -94,9 +96,11 @@ func (f *flow) checkWait(p *pause, c *call) {
 		}
 		if passes, _ := f.passes(p.If, signal); passes {
 			f.Engine.Warn(&c.Call, "missed-event", fmt.Sprintf("The event %q was sent before step %q began to wait for it, and is missed. "+
-				"Inngest keeps no event for a later wait: begin the wait first, beside whatever leads to the event.", p.Event, c.Key.ID))
+				"Inngest keeps no event for a later wait: put the wait and the step that leads to the event in one Promise.all. "+
+				"Don't start the wait and then await other steps: from version 4 of the SDK, only the first of them runs before the wait ends.", p.Event, c.Key.ID))
 		}
 	}
+	return true
 }
 
 func (f *flow) endedAWait(signal replay.Signal) bool {
@@ -116,6 +120,8 @@ func (f *flow) cancels() bool {
 	by, cause := f.cancellingEvent(), "Inngest cancels the function."
 	if by != "" {
 		cause = fmt.Sprintf("The event %q cancels the function, by its cancelOn.", by)
+	} else if soon := f.now().Add(1); f.capped(soon).Before(soon) {
+		cause = fmt.Sprintf("Inngest cancels the function, since its timeouts.finish of %s is over.", f.fn.Timeouts.Finish)
 	} else if f.diary.Ended != "cancelled" && f.config.World.Cancelled.IsZero() {
 		return false
 	}
@@ -128,7 +134,7 @@ func (f *flow) cancels() bool {
 // It tells once of each from outside that has the right name and does not pass.
 func (f *flow) cancellingEvent() string {
 	for _, rule := range f.fn.Cancel {
-		if _, err := compile(rule.If); err != nil {
+		if _, err := f.compiled(rule.If); err != nil {
 			f.host.Crash("expression", fmt.Sprintf("the expression in the cancelOn of %q is not CEL: %v", f.fn.ID, err), "", 0)
 		}
 	}
@@ -183,7 +189,7 @@ func (s *Server) giving(world replay.World) replay.World {
 		}
 		var p pause
 		if record, _ := s.config.Memo.Load(key); json.Unmarshal(record.Value, &p) == nil && p.Event != "" {
-			value = encode(event{ID: "given", Name: p.Event, Data: value, TS: s.now().UnixMilli()})
+			value = encode(event{ID: "given", Name: p.Event, Data: value, TS: s.now().UnixMilli()}.filled())
 		}
 		return value, true
 	}

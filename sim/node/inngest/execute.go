@@ -20,9 +20,21 @@ type retry struct {
 
 // discover asks the function what comes next, and executes the steps among that.
 func (f *flow) discover() {
+	if _, pending := f.batchState(); len(f.diary.Batch) > 0 {
+		f.parallel = len(pending) > 0
+	}
 	r := f.send(nil)
-	r.await(r.stopped)
-	planned := f.execute(r)
+	r.resumesBatch = f.heldBack()
+	if r.await(r.stopped); !f.withinStepLimit(r) {
+		r.close()
+		return
+	}
+	planned := slices.DeleteFunc(f.execute(r), func(step *call) bool {
+		if !f.isRetrying(step.Key) && step.Record.Until.After(f.now()) { // an earlier process was killed between its attempts
+			f.retries = append(f.retries, retry{step, step.Record.Until})
+		}
+		return f.end != nil || f.isRetrying(step.Key)
+	})
 	// Each step has a request of its own. All are made before any step ends, as they would be on a server.
 	var requests []*request
 	for _, step := range planned {
@@ -35,8 +47,32 @@ func (f *flow) discover() {
 	}
 }
 
-// execute lets the requests go on together, and retries their steps until each
-// has its result. It returns the steps that they only planned.
+func (f *flow) isRetrying(key replay.Key) bool {
+	return slices.ContainsFunc(f.retries, func(r retry) bool { return r.step.Key == key })
+}
+
+// retryNext makes the attempt that is due first, unless it has to move the clock to something sooner.
+func (f *flow) retryNext() {
+	slices.SortStableFunc(f.retries, func(a, b retry) int { return a.due.Compare(b.due) })
+	next := f.retries[0]
+	sooner := f.capped(next.due)
+	for _, p := range f.pauses {
+		if until := p.call.Record.Until; until.Before(sooner) {
+			sooner = until
+		}
+	}
+	if left := sooner.Sub(f.now()); sooner.Before(next.due) && left > 0 {
+		f.config.Clock.Sleep((left + time.Millisecond - 1).Truncate(time.Millisecond)) // rounded up, so that the wait is over
+		return
+	}
+	f.retries = f.retries[1:]
+	f.sleepUntil(next.due)
+	r := f.send(next.step)
+	r.await(r.stopped)
+	f.execute(r)
+}
+
+// execute lets the requests go on together. It returns the steps that they only planned.
 func (f *flow) execute(requests ...*request) (planned []*call) {
 	var running []*request
 	start := func(r *request) {
@@ -49,17 +85,7 @@ func (f *flow) execute(requests ...*request) (planned []*call) {
 	for _, r := range requests {
 		start(r)
 	}
-	for len(running) > 0 || len(f.retries) > 0 && f.end == nil {
-		if len(running) == 0 {
-			slices.SortStableFunc(f.retries, func(a, b retry) int { return a.due.Compare(b.due) })
-			next := f.retries[0]
-			f.retries = f.retries[1:]
-			f.sleepUntil(next.due)
-			r := f.send(next.step)
-			r.await(r.stopped)
-			start(r)
-			continue
-		}
+	for len(running) > 0 {
 		first := func() int {
 			return slices.IndexFunc(f.answered, func(r *request) bool { return slices.Contains(running, r) })
 		}
@@ -130,8 +156,9 @@ func (f *flow) act(r *request) (planned []*call) {
 	}
 	var ops []op
 	switch body := r.response.Body; {
+	case !f.withinStepLimit(r):
 	case r.response.Status == http.StatusPartialContent && json.Unmarshal(body, &ops) == nil:
-	case f.end != nil:
+	case f.end != nil, !f.withinResponseLimit(r):
 	case r.response.Status == http.StatusOK:
 		f.deliver(r, tracer.Event{Run: r.Number})
 		f.returned(r, body)
@@ -140,12 +167,22 @@ func (f *flow) act(r *request) (planned []*call) {
 		f.threw(r, readFailure(body))
 	}
 	f.parallel = f.parallel || len(ops) > 1
+	if r.resumesBatch {
+		ops = f.withinBatch(r, ops)
+	} else if r.step == nil && f.script == nil {
+		f.setBatch(r, ops)
+	}
 	for _, o := range ops {
+		if f.diary.Aborted != nil {
+			break
+		}
 		switch o.Op {
 		case "StepPlanned":
 			planned = append(planned, r.parkedAt(o))
 		case "StepRun", "Step", "StepError", "StepFailed":
-			f.attempted(r, r.parkedAt(o), o)
+			if c := r.parkedAt(o); f.withinSizeLimits(c, o) {
+				f.attempted(r, c, o)
+			}
 		case "Sleep", "WaitForEvent", "InvokeFunction":
 			f.deliver(r, tracer.Event{Run: r.Number})
 			f.pause(r, r.parkedAt(o), o)

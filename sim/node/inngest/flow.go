@@ -25,6 +25,8 @@ type flow struct {
 	stale      bool // it has not been called since it last had something new
 	parallel   bool // it has reported several steps at once
 	checkpoint bool // the trace says that the SDK would checkpoint
+	toldOfHold bool // the trace says that its batch holds it back
+	stateSize  int  // of its results, in bytes
 	pauses     []*pause
 	retries    []retry
 	end        *ending
@@ -46,9 +48,11 @@ type diary struct {
 	Results  int    `json:",omitempty"` // when it had this many results
 	Ended    string `json:",omitempty"` // "returned" or "cancelled"
 	// Bound says that only the SDK's own replay does what this life did, as when a function goes by its attempt.
-	Bound   bool   `json:",omitempty"`
-	Handles *start `json:",omitempty"` // if it is an onFailure
-	Invoked *start `json:",omitempty"` // if a step invoked it
+	Bound   bool     `json:",omitempty"`
+	Batch   batch    `json:",omitempty"`
+	Aborted *failure `json:",omitempty"` // if the server failed it
+	Handles *start   `json:",omitempty"` // if it is an onFailure
+	Invoked *start   `json:",omitempty"` // if a step invoked it
 }
 
 // A start is what began a flow other than the chosen function's.
@@ -87,9 +91,10 @@ func (s *Server) open(fn Function, invoker replay.Key, prefix string, trigger ev
 		f.writeDiary()
 	}
 	f.event.ID, f.event.TS = "trigger-"+f.runID(), f.diary.Began.UnixMilli()
-	if f.event.Data == nil {
-		f.event.Data = json.RawMessage("{}")
+	if f.event = f.event.filled(); f.diary.Aborted != nil {
+		f.end = new(f.diary.aborted())
 	}
+	f.checkConfig()
 	s.flows = append(s.flows, f)
 	f.reopenPauses()
 	s.progress++
@@ -103,8 +108,8 @@ func prefixOf(invoker replay.Key) string {
 	return fmt.Sprint(invoker.ID, "#", invoker.Repeat+1, replay.Within)
 }
 
-// runID has the form of a ULID, and is the same in every process.
-func (f *flow) runID() string { return "01" + strings.ToUpper(hash(f.fn.Slug + f.prefix)[:24]) }
+// runID is the same in every process.
+func (f *flow) runID() string { return ulid(f.fn.Slug + f.prefix) }
 
 func (f *flow) label() string {
 	if f.prefix == "" {
@@ -115,13 +120,31 @@ func (f *flow) label() string {
 
 // drive calls the function for as long as it has something new.
 func (f *flow) drive() {
-	for f.settle(); f.end == nil && f.stale; f.settle() {
-		if f.stale = false; f.script != nil {
+	for f.settle(); f.end == nil; f.settle() {
+		switch held := f.heldBack(); {
+		case f.stale && f.script != nil:
+			f.stale = false
 			f.runStraight()
-		} else {
+		case f.stale && (!held || f.interruptedBatch()):
+			f.stale, f.toldOfHold = false, false
 			f.discover()
+		case len(f.retries) > 0:
+			f.retryNext()
+		case held && !f.toldOfHold:
+			f.toldOfHold = true
+			f.explainHold()
+		default:
+			return
 		}
 	}
+}
+
+// capped returns a time, or the end of the function's timeouts.finish if that is sooner.
+func (f *flow) capped(due time.Time) time.Time {
+	if deadline := endOf(f.fn.Timeouts.Finish, f.diary.Began); deadline.After(f.diary.Began) && deadline.Before(due) {
+		return deadline
+	}
+	return due
 }
 
 func (f *flow) stir() {
@@ -179,23 +202,25 @@ func (f *flow) handleFailure(thrown *failure) {
 		return
 	}
 	failed := event{Name: failedEvent, Data: encode(map[string]json.RawMessage{
-		"error": thrown.whole, "event": encode(f.event), "function_id": encode(f.fn.Slug), "run_id": encode(f.runID()),
+		"error": thrown.whole, "result": thrown.whole, "event": encode(f.event), "events": encode([]event{f.event}),
+		"function_id": encode(f.fn.Slug), "run_id": encode(f.runID()), "_inngest": json.RawMessage(`{"status":"Failed"}`),
 	})}
 	h := f.open(handler, invoker, prefixOf(invoker), failed)
 	h.diary.Handles = &start{handler.Slug, invoker, failed}
 	h.writeDiary()
 }
 
-// reopenHandlers takes up each onFailure that an earlier process left unfinished.
-func (s *Server) reopenHandlers() {
+// reopenOthers takes up each onFailure and invoked function that an earlier process left unfinished.
+func (s *Server) reopenOthers() {
 	for _, key := range sortedKeys(s.config.Memo) {
 		prefix, isDiary := strings.CutPrefix(key.ID, diaryID)
 		if !isDiary {
 			continue
 		}
-		if d := readDiary(s.config.Memo, prefix); d.Handles != nil && d.Ended == "" {
-			if handler, has := s.function(d.Handles.Function); has {
-				s.open(handler, d.Handles.Invoker, prefix, d.Handles.Event)
+		d := readDiary(s.config.Memo, prefix)
+		if began := cmp.Or(d.Handles, d.Invoked); began != nil && d.Ended == "" {
+			if fn, has := s.function(began.Function); has {
+				s.open(fn, began.Invoker, prefix, began.Event)
 			}
 		}
 	}

@@ -22,31 +22,37 @@ type pause struct {
 	run    *replay.Run
 	call   replay.Call
 	sent   int // as Heard, of those that functions have sent
-	child  *flow
-	toldAt int // how many requests there had been when the trace last said that it waits
+	toldAt int // one more than how many requests there had been when the trace last said that it waits
 }
 
 // pause begins a step that the SDK has reported, unless an earlier request did.
 func (f *flow) pause(r *request, c *call, o op) {
-	i := slices.IndexFunc(f.pauses, func(p *pause) bool { return p.call.Key == c.Key })
+	p := f.pauseAt(c.Key)
 	if r.Recall(&c.Call); c.Finished() { // an event of this very response has ended it
 		return
 	}
-	if i < 0 {
-		if !f.addPause(r, c, o) {
+	isLeftOver := p != nil && r.response.Returned
+	if p == nil {
+		if !f.withinSizeLimits(c, o) || !f.addPause(r, c, o) {
 			return
 		}
-		i = len(f.pauses) - 1
+		p = f.pauses[len(f.pauses)-1]
 	}
-	p := f.pauses[i]
 	p.File, p.Line = c.File, c.Line
 	if p.attach(r.Run, c.Key); p.Invokes == "" {
 		f.announce(p)
 	}
-	if p.call.Finished() {
-		f.pauses = slices.Delete(f.pauses, i, i+1)
-		f.stir()
+	if isLeftOver {
+		f.warnOfLoser(p)
 	}
+	f.dropFinished()
+}
+
+func (f *flow) pauseAt(key replay.Key) *pause {
+	if i := slices.IndexFunc(f.pauses, func(p *pause) bool { return p.call.Key == key }); i >= 0 {
+		return f.pauses[i]
+	}
+	return nil
 }
 
 func (f *flow) addPause(r *request, c *call, o op) bool {
@@ -57,14 +63,19 @@ func (f *flow) addPause(r *request, c *call, o op) bool {
 	}
 	_ = json.Unmarshal(o.Opts, &opts) // a sleep has none
 	p := &pause{File: c.File, Line: c.Line, If: opts.If, Invokes: opts.FunctionID, Payload: opts.Payload, Heard: len(f.config.Inbox), sent: len(f.sent)}
+	if o.Op == "Sleep" {
+		opts.Timeout = o.Name
+	}
+	f.checkLength(c, opts.Timeout)
 	until := endOf(opts.Timeout, f.now())
-	switch o.Op {
-	case "Sleep":
-		until = endOf(o.Name, f.now())
-	case "WaitForEvent":
+	if o.Op == "WaitForEvent" {
 		p.Event = o.Name
-		f.checkWait(p, c)
-	default:
+	}
+	if p.Invokes == "" {
+		if !f.withinWaitLimit(c, until) || !f.checkWait(p, c) {
+			return false
+		}
+	} else {
 		if !r.begin(c) {
 			return false
 		}
@@ -74,22 +85,24 @@ func (f *flow) addPause(r *request, c *call, o op) bool {
 			return false
 		}
 		if opts.Timeout == "" {
-			until = until.Add(longestWait)
+			until = until.Add(maxWait)
 		}
 	}
 	if until.Before(f.now()) {
 		until = f.now()
 	}
 	f.keep(c.Key, until, p)
-	f.pauses, f.diary.Ended = append(f.pauses, p), ""
-	f.writeDiary()
+	if f.pauses = append(f.pauses, p); f.diary.Ended != "" {
+		f.diary.Ended = ""
+		f.writeDiary()
+	}
 	return true
 }
 
 // announce says that a sleep or a wait is open. Readers of a trace look for that after its last run's start.
 func (s *Server) announce(p *pause) {
-	if p.toldAt != len(s.requests) {
-		p.toldAt = len(s.requests)
+	if next := len(s.requests) + 1; p.toldAt != next {
+		p.toldAt = next
 		p.run.Begin(&p.call)
 	}
 }
@@ -122,7 +135,10 @@ func (f *flow) settle() {
 		if f.end != nil || p.Invokes == "" {
 			continue
 		}
-		end := f.invoke(p)
+		var end *ending
+		if f.canEndInTime(p) {
+			end = f.invoke(p)
+		}
 		if end == nil && !f.now().Before(p.call.Record.Until) {
 			end = &ending{failure: newFailure("InngestInvokeTimeoutError", "timed out waiting for the invoked function to complete")}
 		}
@@ -131,6 +147,28 @@ func (f *flow) settle() {
 			f.dropFinished()
 		}
 	}
+}
+
+// canEndInTime reports false if the clock has jumped past an invocation's timeout, and
+// the invoked function was still in its waits at that time.
+func (f *flow) canEndInTime(p *pause) bool {
+	child, deadline := f.invokedBy(p), p.call.Record.Until
+	if f.now().Before(deadline) || child == nil || len(child.pauses) == 0 {
+		return true
+	}
+	waits := slices.Clone(child.pauses)
+	child.hear()
+	return slices.ContainsFunc(waits, func(wait *pause) bool {
+		return wait.Invokes != "" || wait.call.Finished() && !wait.call.Record.At.After(deadline)
+	})
+}
+
+// invokedBy returns the pause's function if it is open in this process.
+func (f *flow) invokedBy(p *pause) *flow {
+	if i := slices.IndexFunc(f.flows, func(child *flow) bool { return child.invoker == p.call.Key }); i > 0 {
+		return f.flows[i]
+	}
+	return nil
 }
 
 func (f *flow) dropFinished() {
@@ -142,7 +180,8 @@ func (f *flow) dropFinished() {
 
 // invoke returns how the invoked function ended, or nil if it has not.
 func (f *flow) invoke(p *pause) *ending {
-	if p.child == nil {
+	child := f.invokedBy(p)
+	if child == nil {
 		fn, found := f.function(p.Invokes)
 		if !found {
 			return &ending{failure: newFailure("Error", fmt.Sprintf("could not find function with ID: %s", p.Invokes))}
@@ -152,12 +191,12 @@ func (f *flow) invoke(p *pause) *ending {
 			trigger = *p.Payload
 		}
 		trigger.Name = invokedEvent
-		p.child = f.open(fn, p.call.Key, prefixOf(p.call.Key), trigger)
-		p.child.diary.Invoked = &start{fn.Slug, p.call.Key, trigger}
-		p.child.writeDiary()
+		child = f.open(fn, p.call.Key, prefixOf(p.call.Key), trigger)
+		child.diary.Invoked = &start{fn.Slug, p.call.Key, trigger}
+		child.writeDiary()
 	}
-	p.child.drive()
-	return p.child.end
+	child.drive()
+	return child.end
 }
 
 func (e *ending) err() error {

@@ -55,16 +55,23 @@ func project(t testing.TB, version string, more map[string]string) func(file str
 	}
 }
 
-// run does the actions, and checks that the trace is a valid one.
+// run does the actions, of which those joined by " & " are done together, and checks that the trace is a valid one.
 func run(t testing.TB, spec lab.Spec, actions ...string) *tracer.Trace {
 	t.Helper()
 	var parsed []lab.Action
 	for _, text := range actions {
-		action, err := lab.ParseAction(text)
-		if err != nil {
-			t.Fatal(err)
+		var together lab.Action
+		for i, part := range strings.Split(text, " & ") {
+			action, err := lab.ParseAction(part)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if i > 0 {
+				action = together.And(action)
+			}
+			together = action
 		}
-		parsed = append(parsed, action)
+		parsed = append(parsed, together)
 	}
 	trace, err := lab.Lab{}.Run(t.Context(), spec, parsed...)
 	if err == nil {

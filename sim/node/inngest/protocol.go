@@ -14,10 +14,7 @@ import (
 	"reentry/sim/internal/replay"
 )
 
-const (
-	defaultRetries = 3 // by the spec, and by the SDK's types
-	longestWait    = 366 * 24 * time.Hour
-)
+const defaultRetries = 4 // the server's; the spec and the SDK's types say 3
 
 // backoffs are the server's, less their jitter. The last is repeated.
 var backoffs = []time.Duration{
@@ -32,7 +29,8 @@ type Function struct {
 	Steps    struct {
 		Step struct{ Retries struct{ Attempts *int } }
 	}
-	Cancel []struct{ Event, If, Timeout string }
+	Cancel   []struct{ Event, If, Timeout string }
+	Timeouts struct{ Finish string }
 
 	ID          string `json:"shortID"`
 	Exported    bool
@@ -41,7 +39,7 @@ type Function struct {
 }
 
 func (fn Function) attempts() int {
-	return 1 + *cmp.Or(fn.Steps.Step.Retries.Attempts, new(defaultRetries))
+	return 1 + min(*cmp.Or(fn.Steps.Step.Retries.Attempts, new(defaultRetries)), maxRetries)
 }
 
 // An event is as Inngest gives it to a function.
@@ -52,6 +50,16 @@ type event struct {
 	User json.RawMessage `json:"user,omitempty"`
 	V    string          `json:"v,omitempty"`
 	TS   int64           `json:"ts"`
+}
+
+// filled returns the event with the empty objects that the server gives one that lacks them.
+func (e event) filled() event {
+	for _, field := range []*json.RawMessage{&e.Data, &e.User} {
+		if *field == nil {
+			*field = json.RawMessage("{}")
+		}
+	}
+	return e
 }
 
 const (
@@ -75,6 +83,8 @@ func (fn Function) trigger(input json.RawMessage) event {
 // A response is the SDK's answer to a call request.
 type response struct {
 	Status     int
+	Version    int  // of the protocol
+	Returned   bool // the function did, though the SDK may report steps that it left open
 	NoRetry    bool
 	RetryAfter string // seconds, or a date
 	Body       json.RawMessage
@@ -135,10 +145,10 @@ func (r *response) backoff(attempt int, now time.Time) *time.Duration {
 		return nil
 	}
 	if seconds, err := strconv.Atoi(r.RetryAfter); err == nil {
-		return new(time.Duration(min(max(seconds, 0), int(longestWait.Seconds()))) * time.Second)
+		return new(time.Duration(min(max(seconds, int(minRetryAfter.Seconds())), int(maxRetryAfter.Seconds()))) * time.Second)
 	}
 	if date, err := time.Parse(time.RFC3339, r.RetryAfter); err == nil {
-		return new(max(date.Sub(now), 0))
+		return new(min(max(date.Sub(now), minRetryAfter), maxRetryAfter))
 	}
 	return &backoffs[min(attempt, len(backoffs)-1)]
 }
@@ -173,6 +183,9 @@ func hash(text string) string {
 	sum := sha1.Sum([]byte(text))
 	return hex.EncodeToString(sum[:])
 }
+
+// ulid returns an ID of that form, which depends only on the text.
+func ulid(text string) string { return "01" + strings.ToUpper(hash(text)[:24]) }
 
 // memoized returns a finished step as a request carries it.
 func memoized(record replay.Record) map[string]json.RawMessage {

@@ -12,13 +12,17 @@ import (
 // A request is one call of a function.
 type request struct {
 	*replay.Run
-	flow     *flow
-	attempt  int
-	results  int  // how many it carries
-	planning bool // the SDK may not execute a step that it has just found
+	flow         *flow
+	step         *call // that it is to execute; nil if it asks what comes next
+	attempt      int
+	results      int  // how many it carries
+	planning     bool // the SDK may not execute a step that it has just found
+	resumesBatch bool // it is made only since a process was killed during a batch
 
 	calls    []*call
-	held     *call // the step whose function the SDK is about to call, or has called
+	byHash   map[string]*call
+	repeats  map[string]int // the next for each ID
+	held     *call          // the step whose function the SDK is about to call, or has called
 	response *response
 	fault    error // what a step is made to fail with, if it had no function to hold back
 	parked   bool
@@ -31,7 +35,8 @@ type request struct {
 type call struct {
 	replay.Call
 	tool      string
-	index     int // in its request
+	length    string // of its sleep or timeout, as the function gave it
+	index     int    // in its request
 	attempted bool
 }
 
@@ -39,14 +44,29 @@ type call struct {
 type Asking struct {
 	Run      int
 	ID, Tool string
+	Length   string
 }
 
 // Asked looks the step up, and returns an event that names it.
 func (s *Server) Asked(a Asking, file string, line int) tracer.Event {
 	r := s.requests[a.Run]
-	c := r.add(replay.Call{Key: r.flow.keyOf(a.ID), File: file, Line: line})
-	c.tool = a.Tool
-	r.Ask(&c.Call)
+	key := r.flow.keyOf(a.ID)
+	// The SDK numbers a repeat as "id:1", and passes over a number that another step has as its own ID.
+	for key.Repeat = r.repeats[a.ID]; r.byHash[r.flow.hashOf(key)] != nil; {
+		key.Repeat++
+	}
+	r.repeats[a.ID] = key.Repeat + 1
+	c := r.add(replay.Call{Key: key, File: file, Line: line})
+	c.tool, c.length = a.Tool, a.Length
+	r.Recall(&c.Call)
+	lookUp := c.Event(tracer.MemoMiss)
+	if c.Finished() {
+		lookUp.Kind = tracer.MemoHit
+	}
+	if c.tool == "waitForEvent" && c.Record.Failed {
+		lookUp.Code = "timeout"
+	}
+	s.emit(lookUp)
 	e := c.Event("")
 	e.Function = r.flow.label()
 	return e
@@ -66,24 +86,21 @@ func (s *Server) Nested(a Asking, file string, line int) string {
 
 func (r *request) add(c replay.Call) *call {
 	c.Retry.Attempts = r.flow.fn.attempts()
-	r.calls = append(r.calls, &call{Call: c, index: len(r.calls)})
-	return r.calls[len(r.calls)-1]
+	added := &call{Call: c, index: len(r.calls)}
+	r.calls, r.byHash[r.flow.hashOf(c.Key)] = append(r.calls, added), added
+	return added
 }
 
-func (f *flow) reports(o op, key replay.Key) bool {
+// hashOf returns the name of a step in the protocol.
+func (f *flow) hashOf(key replay.Key) string {
 	id, _ := f.sdkID(key)
-	return hash(id) == o.ID
+	return hash(id)
 }
+
+func (f *flow) reports(o op, key replay.Key) bool { return f.hashOf(key) == o.ID }
 
 // seen returns the function's own call that an op reports, or nil.
-func (r *request) seen(o op) *call {
-	for _, c := range slices.Backward(r.calls) {
-		if r.flow.reports(o, c.Key) {
-			return c
-		}
-	}
-	return nil
-}
+func (r *request) seen(o op) *call { return r.byHash[o.ID] }
 
 // callFor returns the call that an op reports. Middleware can make one that the function did not.
 func (r *request) callFor(o op) *call {
@@ -110,12 +127,12 @@ func (r *request) callFor(o op) *call {
 // send makes a call request: for one step, or with nil to see what comes next.
 func (f *flow) send(step *call) *request {
 	r := &request{Run: f.Engine.Enter(len(f.requests)), flow: f, planning: f.parallel || f.script != nil}
+	r.step, r.byHash, r.repeats = step, map[string]*call{}, map[string]int{}
 	steps, stack := f.state(r)
 	r.results, r.attempt = len(stack), f.failuresAt(len(stack))
 	stepID := "step"
 	if step != nil {
-		id, _ := f.sdkID(step.Key)
-		stepID, r.attempt = hash(id), step.Record.Attempts
+		stepID, r.attempt = f.hashOf(step.Key), step.Record.Attempts
 	}
 	r.checkpoints = step == nil && r.mayCheckpoint()
 	f.requests = append(f.requests, r)
@@ -142,9 +159,11 @@ func (f *flow) state(r *request) (steps map[string]map[string]json.RawMessage, s
 	}
 	steps, stack = map[string]map[string]json.RawMessage{}, []string{}
 	records := map[string]replay.Record{}
+	f.stateSize = 0
 	for key, record := range memo.All() {
 		if id, ours := f.sdkID(key); ours && record.Until.IsZero() {
 			id = hash(id)
+			f.stateSize += len(record.Value)
 			steps[id], records[id], stack = memoized(record), record, append(stack, id)
 		} else if ours {
 			r.planning = true // something else is under way
@@ -225,5 +244,5 @@ func (r *request) close() {
 	f.host.Call("inngest.close", r.Number, nil)
 	f.answered = slices.DeleteFunc(f.answered, func(other *request) bool { return other == r })
 	r.Close()
-	r.calls, r.response = nil, nil
+	r.calls, r.byHash, r.repeats, r.response = nil, nil, nil, nil
 }

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"cel.dev/cel-go/cel"
+
 	"reentry/sim"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
@@ -63,12 +65,13 @@ type Server struct {
 	answered []*request      // in the order of their responses, until they are acted on
 	sent     []replay.Signal // by the functions, in this process
 	first    firstOrders
-	progress int // grows whenever a flow has something new to do
+	programs map[string]cel.Program // by expression
+	progress int                    // grows whenever a flow has something new to do
 }
 
 // New returns a Server that has made no request.
 func New(host Host, config Config) *Server {
-	s := &Server{host: host, config: config}
+	s := &Server{host: host, config: config, programs: map[string]cel.Program{}}
 	s.script, _ = config.World.Script.(Memo)
 	world := config.World
 	world.Cancelled = time.Time{} // Inngest ends a function without telling it
@@ -82,16 +85,14 @@ func (s *Server) Run(fn Function) (_ tracer.Outcome, result json.RawMessage, _ e
 		return tracer.Stopped, nil, errors.New("it depends on how the SDK replays it, so it cannot be run straight through")
 	}
 	root := s.open(fn, replay.Key{}, "", fn.trigger(s.config.World.Input))
-	s.reopenHandlers()
+	s.reopenOthers()
 	for seen := -1; seen != s.progress; {
 		seen = s.progress
 		for i := 0; i < len(s.flows); i++ { // they grow
-			if f := s.flows[i]; f == root || f.diary.Handles != nil {
-				f.drive()
-			}
+			s.flows[i].drive()
 		}
 	}
-	if slices.ContainsFunc(s.flows, func(f *flow) bool { return f.end == nil && (f == root || f.diary.Handles != nil) }) {
+	if slices.ContainsFunc(s.flows, func(f *flow) bool { return f.end == nil }) {
 		return tracer.Waiting, nil, s.waiting()
 	}
 	if root.end.failure != nil {
@@ -102,8 +103,12 @@ func (s *Server) Run(fn Function) (_ tracer.Outcome, result json.RawMessage, _ e
 
 // waiting tells of each open pause, and returns the one that ends first.
 func (s *Server) waiting() *replay.WaitingError {
-	first := replay.WaitingError{Until: s.now().Add(longestWait)}
+	first := replay.WaitingError{Until: s.now().Add(maxWait)}
 	for _, f := range s.flows {
+		if f.end == nil && f.diary.Invoked != nil && s.flows[0].end != nil && !s.isAwaited(f) {
+			s.note(tracer.Event{Run: tracer.NoRun, Function: f.label()}, "outlived", fmt.Sprintf(
+				"The function %q goes on, though the function that invoked it has ended. Inngest does not cancel it.", f.fn.ID))
+		}
 		for _, p := range f.pauses {
 			if f.end != nil {
 				break
@@ -111,12 +116,17 @@ func (s *Server) waiting() *replay.WaitingError {
 			if p.Invokes == "" {
 				s.announce(p)
 			}
-			if until := p.call.Record.Until; !until.After(first.Until) {
+			if until := f.capped(p.call.Record.Until); !until.After(first.Until) {
 				first = replay.WaitingError{Step: cmp.Or(p.Event, p.call.Key.ID), Event: p.Event != "", Until: until}
 			}
 		}
 	}
 	return &first
+}
+
+// isAwaited reports whether a function that has not ended waits for an invoked one.
+func (s *Server) isAwaited(child *flow) bool {
+	return slices.ContainsFunc(s.flows, func(f *flow) bool { return f.end == nil && f.pauseAt(child.invoker) != nil })
 }
 
 func (s *Server) now() time.Time { return s.config.Clock.Now() }

@@ -1,6 +1,7 @@
 package inngest_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,12 +23,12 @@ func TestFeatures(t *testing.T) {
 	cases := []struct {
 		function, actions string
 		results           map[string]json.RawMessage
-		want              string
+		want, on3         string
 	}{
 		{function: "steps", want: `| load | ship | → completed ["order/placed","shipped A"]`},
 		{function: "shop-steps", actions: "crash between load; run", want: `| load (killed) | load | ship | → completed ["order/placed","shipped A"]`},
 		{function: "steps", actions: "crash before load; crash after load; run", want: `| (killed) | load (killed) | ship | → completed ["order/placed","shipped A"]`},
-		{function: "steps", actions: "fail ship", want: `| load | ship +15s | ship +30s | ship +1m0s | ship | → failed made to fail`},
+		{function: "steps", actions: "fail ship", want: `| load | ship +15s | ship +30s | ship +1m0s | ship +2m0s | ship | → failed made to fail`},
 		{function: "steps", results: map[string]json.RawMessage{"load": []byte(`{"id":"Z"}`)}, want: `| | ship | → completed ["order/placed","shipped Z"]`},
 		{function: "loop", want: `| a:\:b | a:\:b | a:\:b | → completed 6`},
 		{function: "cron", want: `| → completed "inngest/scheduled.timer"`},
@@ -37,13 +38,13 @@ func TestFeatures(t *testing.T) {
 		{function: "match", actions: approved + "; advance 1d", want: `| (missed-event) +24h0m0s approval=timeout | → completed "nobody"`},
 		{function: "match", results: map[string]json.RawMessage{"approval": []byte(`{"by":"Bo"}`)}, want: `| | → completed "Bo"`},
 		{function: "if", actions: `run; send order/approved {"sum":100}; send order/approved {"sum":100.5}`, want: `| (unmatched) | approval=event | → completed 100.5`},
-		{function: "bad-if", want: `| (expression) → crashed`},
+		{function: "bad-if", want: `| (bad-expression) → failed InvalidExpression`},
 		{function: "twice", actions: "run; send order/approved 1; send order/approved 2", want: `| w=event | w=event | → completed [1,2]`},
 		{function: "send-first", want: `| tell (sent) | (missed-event) → waiting`},
 		{function: "send-beside", actions: "fail tell 1", want: `| | tell +15s | tell (sent) approval=event | → completed "me"`},
 		{
 			function: "invoke", actions: "run; " + approved + "; pass 2h",
-			want: `| ask |approve ask::approval=event |approve ask::load |approve | ask |approve +1h0m0s |approve | → completed ["B Ada","InngestInvokeTimeoutError"]`,
+			want: `| ask |approve ask::approval=event |approve ask::load |approve | ask |approve +1h0m0s | |approve (outlived) +1h0m0s → waiting`,
 		},
 		{function: "invoke-badly", want: `| known |refuse known::check |refuse | unknown | → completed ["no stock","could not find function with ID: shop-gone"]`},
 		{function: "retries", want: `| call +15s | call +10m0s | call | → completed 2`},
@@ -58,7 +59,7 @@ func TestFeatures(t *testing.T) {
 		{function: "middleware", want: `| name | → completed "hello Ada"`},
 		{function: "parallel", want: `| | | a b | → completed ["a","b"]`},
 		{function: "parallel", actions: "order b a", want: `| | | b a | → completed ["a","b"]`},
-		{function: "race", want: `| | | slow fast | | crown | → completed "fast"`},
+		{function: "race", want: `| | | slow fast | crown | → completed "fast"`, on3: `| | | slow fast | | crown | → completed "fast"`},
 		{function: "imported-step", want: `| a | → completed 1`},
 		{function: "nested", want: `| outer (nested-step) | → failed step "inner" was refused`},
 		{function: "stuck", want: `| a (deadlock) → crashed`},
@@ -70,6 +71,9 @@ func TestFeatures(t *testing.T) {
 		program, pool := project(t, version, nil)("features.ts"), lab.NewPool() // so that one Node does for most
 		defer pool.Close()
 		for _, c := range cases {
+			if version[0] == '3' {
+				c.want = cmp.Or(c.on3, c.want)
+			}
 			var actions []string
 			if c.actions != "" {
 				actions = strings.Split(c.actions, "; ")

@@ -66,7 +66,8 @@ function report(item) {
 function respond(run, response) {
   const request = requests.get(run);
   if (!request) return;
-  report({ run, response: { ...response, sent: request.sent.slice(request.reported), usedCount: request.usedCount } });
+  const { usedCount, returned } = request;
+  report({ run, response: { ...response, sent: request.sent.slice(request.reported), usedCount, returned } });
   request.reported = request.sent.length;
 }
 
@@ -131,6 +132,18 @@ function received(request, index, key, promise) {
 }
 
 /**
+ * Returns a sleep's length or a timeout as text, since the SDK reports one that it cannot read as none.
+ * @param {string} tool
+ * @param {unknown} argument the tool's second
+ */
+function lengthOf(tool, argument) {
+  if (!["sleep", "waitForEvent", "invoke"].includes(tool)) return undefined;
+  const length = tool === "sleep" ? argument : Object(argument).timeout;
+  if (tool === "invoke" && length === undefined) return undefined;
+  return length && typeof length === "object" ? undefined : String(length);
+}
+
+/**
  * Returns a step tool that tells the server of each call.
  * @param {number} run
  * @param {string} tool
@@ -165,9 +178,10 @@ function watched(run, tool, original) {
       const given = typeof work === "function" ? [heldBack(run, index, key, work), ...input] : rest;
       promise = received(request, index, key, original(options, ...given));
     }
+    const length = lengthOf(tool, work);
     // Every replay comes here for every step, and as a rule the caller is the user's own code.
     const near = origin(3);
-    tellSoon("inngest.asked", { origin: near.stack.includes(programName) ? near : origin(), run, id, tool, promise: track(promise) });
+    tellSoon("inngest.asked", { origin: near.stack.includes(programName) ? near : origin(), run, id, tool, length, promise: track(promise) });
     return promise;
   };
 }
@@ -237,7 +251,8 @@ handle("inngest.send", async (/** @type {Open & {slug: string, stepId: string, b
     const response = await endpoint(request);
     const { status, headers } = response;
     const [noRetry, retryAfter] = [headers.get("x-inngest-no-retry") === "true", headers.get("retry-after")];
-    respond(run, { status, noRetry, retryAfter, body: await response.json() });
+    const version = Number(headers.get("x-inngest-req-version"));
+    respond(run, { status, version, noRetry, retryAfter, body: await response.json() });
   });
 });
 

@@ -25,6 +25,9 @@ func (s *Stepper) chooseGoroutine() screen.Next {
 	}
 	if len(items) == 0 {
 		s.remark = "No goroutine is parked at this event, so there is no stack to read."
+		if s.timeline.JavaScript() {
+			s.remark = "No suspended run has a stack to read at this event."
+		}
 		return screen.Next{}
 	}
 	return screen.Push(screen.NewMenu("Read the stack of", items))
@@ -32,7 +35,7 @@ func (s *Stepper) chooseGoroutine() screen.Next {
 
 func stackReader(g timeline.Goroutine) screen.Screen {
 	if g.Stack == "" {
-		return screen.Notice(g.String(), "This goroutine has not been seen waiting, so no stack was taken.")
+		return screen.Notice(g.String(), "It has not been seen waiting, so no stack was taken.")
 	}
 	return screen.NewReader(g.String(), func(t theme.Theme, width int) []string {
 		var lines []string

@@ -33,7 +33,7 @@ var (
 	zoomKey   = screen.Bind("z", "zoom it", "z")
 	unzoomKey = screen.Bind("esc", "leave the zoom", "esc")
 	paneKey   = screen.Bind("v", "view any pane", "v")
-	stackKey  = screen.Bind("s", "a goroutine's stack", "s")
+	stackKey  = screen.Bind("s", "read a stack", "s")
 )
 
 // Step returns where a key of [EventKey] or [EndsKey] leads from position at,

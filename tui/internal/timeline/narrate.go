@@ -43,7 +43,11 @@ func (t *Timeline) Passage(from, to int) (line string, next int) {
 		if n == 0 {
 			continue
 		}
-		count := Plural(n, floods[kind].noun) + floods[kind].verb
+		words := floods[kind]
+		if kind == tracer.Parked && t.JavaScript() {
+			words.noun, words.verb = "step", " left pending"
+		}
+		count := Plural(n, words.noun) + words.verb
 		if hits := after.Events(kind); kind == tracer.MemoHit && n > 1 {
 			count += fmt.Sprintf(`, from "%s" to "%s"`, KeyOf(hits.At(hits.Len()-n).Event), KeyOf(hits.At(hits.Len()-1).Event))
 		}

@@ -160,6 +160,8 @@ func result(saved tracer.Event) string {
 	switch {
 	case saved.State == "error":
 		return `the error "` + Excerpt(saved.Text, valueWidth) + `"`
+	case saved.Code == "timeout":
+		return "null (timed out)"
 	case saved.Value == "":
 		return "an empty result"
 	}
@@ -252,10 +254,7 @@ func (s State) outside() string {
 		if e.State == "sleep" {
 			return fmt.Sprintf("The workflow sleeps at %s for %s.", s.step(), Duration(e.Value))
 		}
-		if e.Value == "" {
-			return fmt.Sprintf("The workflow waits for the event %s.", s.step())
-		}
-		return fmt.Sprintf("The workflow waits for the event %s, for up to %s.", s.step(), Duration(e.Value))
+		return s.waitingForEvent()
 	case tracer.Woke:
 		how := map[string]string{
 			"sleep": "its time has come", "event": "the event has arrived", "timeout": "it has timed out", "cancelled": "it is cancelled",
@@ -274,6 +273,20 @@ func (s State) outside() string {
 		return fmt.Sprintf("A deploy replaces the code with %s. The memo stays.", Excerpt(e.Text, valueWidth))
 	}
 	return fmt.Sprintf("Process %d ends: %s.", e.Process, Excerpt(e.State, valueWidth))
+}
+
+func (s State) waitingForEvent() string {
+	e := s.Event
+	event := Excerpt(cmp.Or(e.Code, e.Step), valueWidth) // Code names it, unless the step's ID does
+	switch isNamed := e.Code != "" || e.Repeat > 0; {
+	case isNamed && e.Value == "":
+		return fmt.Sprintf(`The workflow waits at %s for the event "%s".`, s.step(), event)
+	case isNamed:
+		return fmt.Sprintf(`The workflow waits at %s for the event "%s", for up to %s.`, s.step(), event, Duration(e.Value))
+	case e.Value == "":
+		return fmt.Sprintf(`The workflow waits for the event "%s".`, event)
+	}
+	return fmt.Sprintf(`The workflow waits for the event "%s", for up to %s.`, event, Duration(e.Value))
 }
 
 // Capital makes words that begin with an ASCII letter fit to open a sentence.

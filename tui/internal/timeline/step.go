@@ -38,6 +38,8 @@ func Excerpt(s string, width int) string {
 }
 
 type key struct {
+	timedOut bool // it is a wait, and no event came
+
 	Key
 	hits   moments
 	others moments // all else that names it
@@ -113,9 +115,21 @@ func (x *stepIndexer) note(at int32, e *tracer.Event) {
 		k.entry = int32(len(x.t.memo))
 		x.t.memo, x.t.saves = append(x.t.memo, id), append(x.t.saves, at)
 	}
+	k.timedOut = k.timedOut || e.Kind == tracer.Woke && e.State == "timeout" || e.Kind == tracer.MemoHit && e.Code == "timeout"
+	if k.timedOut && k.entry != never && x.t.JavaScript() {
+		x.retellTimeout(x.t.saves[k.entry])
+	}
 	if r := x.t.runOf(e); r != nil {
 		x.noteInRun(at, e, r, callRef{int32(e.Run), id})
 	}
+}
+
+// retellTimeout shows what a JavaScript function gets from a wait that timed out:
+// null, though the memo keeps a failure, as it does for Go.
+func (x *stepIndexer) retellTimeout(at int32) {
+	saved := x.t.trace.At(int(at))
+	saved.State, saved.Text, saved.Value, saved.Code = "", "", "null", "timeout"
+	x.t.retold[at] = saved
 }
 
 func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) {

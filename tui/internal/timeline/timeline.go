@@ -42,7 +42,7 @@ type Timeline struct {
 	parked     []crowd         // at all places together
 	changedBy  map[int32]int32 // the goroutine that an event bore on
 	leaks      moments
-	retold     map[int32]tracer.Event // see AsOwn
+	retold     map[int32]tracer.Event // see AsOwn and stepIndexer.retellTimeout
 	ledger     ledger
 	queues     [2]queue
 	measures   []measure
@@ -85,6 +85,7 @@ func New(trace *tracer.Trace) *Timeline {
 	t := &Timeline{
 		recorded: trace, trace: trace, engine: map[string]string{}, imports: map[string][]edition{},
 		byKind: map[tracer.Kind]moments{}, crowds: map[place][]crowd{}, changedBy: map[int32]int32{},
+		retold: map[int32]tracer.Event{},
 	}
 	steps, goroutines, effects := newStepIndexer(t), newGoroutineIndexer(t), newEffectIndexer(t)
 	tasks, hadLine := taskIndexer{t: t, waiting: map[int]taskRef{}}, true
