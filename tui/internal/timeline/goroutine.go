@@ -100,7 +100,7 @@ func (s State) Goroutines() List[Goroutine] {
 		switch e := t.trace.At(at); {
 		case e.Kind == tracer.Parked:
 			g.State, g.File, g.Line, g.Stack, g.Parked = e.State, e.File, e.Line, e.Stack, true
-			if leak > at && (t.retold == nil || !t.holds(g)) {
+			if leak > at && (!t.isOwn || !t.holds(g)) {
 				g.Leaked, g.Changed = true, leak
 			}
 		case e.Kind == tracer.Exited:

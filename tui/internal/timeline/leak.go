@@ -14,7 +14,7 @@ import (
 // a leak is only of the others. The trace is not changed.
 func (t *Timeline) AsOwn() *Timeline {
 	own := *t
-	own.retold, own.leaks = maps.Clone(t.retold), nil
+	own.isOwn, own.retold, own.leaks = true, maps.Clone(t.retold), nil
 	for _, at := range t.leaks {
 		e := t.trace.At(int(at))
 		held, strays := t.At(int(at)).left()

@@ -43,6 +43,7 @@ type Timeline struct {
 	changedBy  map[int32]int32 // the goroutine that an event bore on
 	leaks      moments
 	retold     map[int32]tracer.Event // see AsOwn and stepIndexer.retellTimeout
+	isOwn      bool                   // AsOwn made it
 	ledger     ledger
 	queues     [2]queue
 	measures   []measure
