@@ -3,6 +3,7 @@ package tracer
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -120,11 +121,12 @@ func (t *Trace) readLine(line []byte) error {
 	err := json.Unmarshal(line, &e)
 	switch {
 	case e.Kind == summaryKind:
-		var s Summary
+		var s summaryLine
 		if err := json.Unmarshal(line, &s); err != nil {
 			return err
 		}
-		t.Summary = s
+		t.Summary = s.Summary
+		t.Summary.Result = cmp.Or(s.Result, JSON(s.ResultText))
 	case e.Kind != "" && !e.Kind.Known(): // whatever its fields mean
 	case err != nil:
 		return err

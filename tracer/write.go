@@ -2,6 +2,7 @@ package tracer
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -25,20 +26,42 @@ type headerLine struct {
 type summaryLine struct {
 	Kind string `json:"kind"`
 	Summary
+	ResultText string `json:"result_text,omitempty"` // in place of a result that readers of JSON would refuse
 }
 
 // Write writes the trace as JSON Lines: the header, the events, and the
-// summary if the trace has an outcome.
+// summary if the trace has an outcome. A line too long for [Read] is an error.
 func (t *Trace) Write(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16) // it keeps the first error for Flush
-	_, _ = out.Write(append(marshal(headerLine{formatName, formatVersion, t.Header}), '\n'))
+	var tooLong error
+	write := func(line []byte) {
+		if len(line) >= maxLineBytes {
+			tooLong = fmt.Errorf("the trace has a line of %d MB, and only %d MB can be read back", len(line)>>20, maxLineBytes>>20)
+		}
+		_, _ = out.Write(append(line, '\n'))
+	}
+	write(marshal(headerLine{formatName, formatVersion, t.Header}))
 	for _, e := range t.All() {
-		_, _ = out.Write(append(e.appendJSON(out.AvailableBuffer()), '\n'))
+		write(e.appendJSON(out.AvailableBuffer()))
 	}
 	if t.Summary.Outcome != "" {
-		_, _ = out.Write(append(marshal(summaryLine{summaryKind, t.Summary}), '\n'))
+		write(t.Summary.line())
 	}
-	return out.Flush()
+	return cmp.Or(out.Flush(), tooLong)
+}
+
+// line holds the result as a value if it can, or else as text, or else cut short.
+func (s Summary) line() []byte {
+	line := marshal(summaryLine{Kind: summaryKind, Summary: s})
+	if len(line) < maxLineBytes && json.Valid(line) {
+		return line
+	}
+	result := s.Result
+	s.Result = ""
+	if line = marshal(summaryLine{summaryKind, s, string(result)}); len(line) < maxLineBytes {
+		return line
+	}
+	return marshal(summaryLine{summaryKind, s, Preview([]byte(result))})
 }
 
 // MarshalJSON leaves out the fields that do not apply.
@@ -97,7 +120,7 @@ func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\
 // marshal also escapes the control characters that JSON lets through, since
 // a trace is often printed to a terminal.
 func marshal[T string | Inside | headerLine | summaryLine](v T) []byte {
-	encoded, _ := json.Marshal(v) // strings and integers always encode
+	encoded, _ := json.Marshal(v) // only a result can fail, which [Summary.line] checks
 	var safe []byte
 	for _, r := range string(encoded) {
 		if unicode.IsControl(r) {

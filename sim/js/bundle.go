@@ -50,8 +50,12 @@ func newBundle(name, path, source string) (*bundle, *SyntaxError) {
 			}
 			return api.OnResolveResult{}, refuseImport(args.Path, path != "")
 		})
-		build.OnLoad(api.OnLoadOptions{Filter: "^" + regexp.QuoteMeta(entry) + "$"}, func(api.OnLoadArgs) (api.OnLoadResult, error) {
-			return api.OnLoadResult{Contents: &source, Loader: loader, ResolveDir: dir}, nil
+		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "file"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			if args.Path == entry {
+				return api.OnLoadResult{Contents: &source, Loader: loader, ResolveDir: dir}, nil
+			}
+			_, _, err := ReadImport(args.Path)
+			return api.OnLoadResult{}, err
 		})
 	}}
 	built := api.Build(api.BuildOptions{

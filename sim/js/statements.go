@@ -17,9 +17,9 @@ type variable struct {
 // A block is a scope in the source.
 type block struct {
 	outer     *block
-	variables []variable
-	function  bool // it may run at any time, so what is declared after it may be there
-	opaque    bool // no variable is read from here outwards
+	variables []variable // in the order of the source
+	function  bool       // it may run at any time, so what is declared after it may be there
+	opaque    bool       // no variable is read from here outwards
 }
 
 // A statementFinder puts code before each statement, knowing what is in scope there.
@@ -125,14 +125,20 @@ func (f statementFinder) list(b *block, statements []ast.Statement) []ast.Statem
 	return probed
 }
 
-// at returns the code for a statement. Some of the variables that it is given
-// may have no value yet when it runs.
+// mostVariables keeps the work for a statement from growing with the length of its function.
+const mostVariables = 50
+
+// at returns the code for a statement, given the variables that are declared
+// nearest to it. Some of them may have no value yet when it runs.
 func (f statementFinder) at(b *block, at file.Idx) ast.Expression {
 	var inScope []variable
 	seen, anyTime := map[string]bool{}, false
 	for ; b != nil && !b.opaque; b = b.outer {
-		for _, v := range b.variables {
-			if !seen[v.written] && (v.hoisted || anyTime || v.id.Idx < at) {
+		next := b.declaredBefore(at)
+		earlier := slices.Clone(b.variables[max(0, next-mostVariables):next])
+		slices.Reverse(earlier)
+		for _, v := range append(earlier, b.variables[next:min(next+mostVariables, len(b.variables))]...) {
+			if !seen[v.written] && (v.hoisted || anyTime || v.id.Idx < at) && len(inScope) < mostVariables {
 				inScope = append(inScope, v)
 			}
 			seen[v.written] = true
@@ -141,6 +147,12 @@ func (f statementFinder) at(b *block, at file.Idx) ast.Expression {
 	}
 	slices.SortFunc(inScope, func(a, b variable) int { return int(a.id.Idx - b.id.Idx) })
 	return f.before(at, inScope)
+}
+
+// declaredBefore counts the block's variables that come before a position.
+func (b *block) declaredBefore(at file.Idx) int {
+	count, _ := slices.BinarySearchFunc(b.variables, at, func(v variable, at file.Idx) int { return int(v.id.Idx - at) })
+	return count
 }
 
 func (f statementFinder) declareFunction(b *block, parameters *ast.ParameterList, body ast.Node) {
@@ -199,7 +211,7 @@ func (f statementFinder) declare(b *block, target ast.Expression, hoisted bool) 
 	var parts []ast.Expression
 	switch t := target.(type) {
 	case *ast.Identifier:
-		b.variables = append(b.variables, variable{t, f.tree.writtenName(t), hoisted})
+		b.variables = slices.Insert(b.variables, b.declaredBefore(t.Idx), variable{t, f.tree.writtenName(t), hoisted})
 	case *ast.ArrayPattern:
 		parts = append(slices.Clone(t.Elements), t.Rest)
 	case *ast.ObjectPattern:

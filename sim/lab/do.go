@@ -31,7 +31,7 @@ func (s *Session) do(ctx context.Context, a Action) error {
 	defer context.AfterFunc(s.closing, cancel)()
 
 	for _, part := range a.Parts() {
-		if err := s.act(ctx, part); err != nil {
+		if err := s.act(ctx, s.revealed(part)); err != nil {
 			return err
 		}
 	}

@@ -20,6 +20,7 @@ type memo struct {
 	disk    *store.Memo // nil if it is only in memory
 	history []byte      // saves and effects, ready to hand to a child
 	state   store.State
+	opened  store.State    // as the file had it
 	loaded  []tracer.Event // what was in the file
 }
 
@@ -31,7 +32,7 @@ func openMemo(path string) (*memo, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &memo{disk: disk, state: disk.State()}
+	m := &memo{disk: disk, state: disk.State(), opened: disk.State()}
 	for key, record := range disk.All() {
 		m.history = wire.Append(m.history, wire.SaveMessage(key, record))
 		if record.Until.IsZero() {
@@ -148,6 +149,14 @@ func (m *memo) change(edit func(*store.State)) error {
 	}
 	m.state = state
 	return nil
+}
+
+// restore takes back the events, clock moves and cancellation that came since the file was opened.
+func (m *memo) restore() error {
+	if reflect.DeepEqual(m.state, m.opened) {
+		return nil
+	}
+	return m.change(func(s *store.State) { *s = m.opened })
 }
 
 func (m *memo) close() error {

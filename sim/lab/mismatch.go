@@ -74,8 +74,23 @@ func (s *Session) tellMaker() {
 
 // signMemo notes which code is saving steps.
 func (s *Session) signMemo() error {
-	if s.memo.state.File == s.code.Path {
+	if s.memo.state.File == s.code.Path && s.memo.state.Function == s.function {
 		return nil
 	}
-	return s.memo.change(func(state *store.State) { state.File = s.code.Path })
+	return s.memo.change(func(state *store.State) { state.File, state.Function = s.code.Path, s.function })
+}
+
+// admit refuses to run an Inngest function on the saved steps of another. The child waits for the answer.
+func (v *invocation) admit(function string) error {
+	s := v.session
+	if owner := s.memo.opened.Function; s.function != "" || owner == "" || owner == function {
+		s.function = function // after the first, only a deploy changes it
+		return nil
+	}
+	if err := v.keep("", s.memo.restore()); err != nil {
+		return err
+	}
+	return v.refused(tracer.Event{Text: fmt.Sprintf(
+		"cannot use %s as a memo for the function %q: it holds the steps of %q. Give each function a file of its own",
+		s.spec.DB, function, s.memo.opened.Function)})
 }

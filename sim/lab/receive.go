@@ -34,6 +34,8 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		v.session.mu.Unlock()
 	case wire.Refused:
 		return v.refused(e)
+	case wire.Chosen:
+		err = v.admit(e.Text)
 	case tracer.Source:
 		if text, known := v.session.imported[e.Text]; !known || text != e.Value {
 			v.session.imported[e.Text], v.session.sourced[e.Text] = e.Value, true

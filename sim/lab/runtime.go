@@ -99,7 +99,7 @@ func runInNode(options js.Options, job *wire.Job) (tracer.Outcome, error) {
 
 // refused ends a child that would not run the program.
 func (v *invocation) refused(message tracer.Event) error {
-	refusal := &Refusal{Text: message.Text}
+	refusal := &Refusal{Text: v.session.secrets.Hide(message.Text)}
 	_ = json.Unmarshal([]byte(message.Value), &refusal.Choices) // the child wrote it
 	v.end(tracer.Event{Kind: tracer.Stop, Code: "refused", Text: refusal.Text}, refusal)
 	return errEnded

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"reentry/sim/internal/replay"
+	"reentry/sim/lab/internal/secret"
 	"reentry/tracer"
 )
 
@@ -38,9 +40,12 @@ type Session struct {
 	sourced     map[string]bool   // the files that frames name, and whether each has its source event
 	imported    map[string]string // the text of each of the user's files that has a source event
 	checker     replay.Checker
+	function    string // the ID of the Inngest function that runs
 
-	mu    sync.Mutex
-	trace tracer.Trace
+	mu      sync.Mutex
+	trace   tracer.Trace
+	secrets *secret.Set
+	project string // the working folder that was asked for, whose .env files have secrets too
 }
 
 // Run opens a session, does the actions, and returns its trace. With no action
@@ -75,6 +80,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 		return nil, err
 	}
 	s.spec.Runtime = s.code.runtime // a deploy stays in it
+	s.project, s.secrets = spec.Dir, secretsOf(s.code.Program, spec.Dir)
 	if err = s.fitTrial(); err != nil {
 		return nil, err
 	}
@@ -94,7 +100,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	}
 	s.trace.Header = tracer.Header{
 		Go: runtime.Version(), Language: s.code.language(), Interrupt: s.code.interrupt,
-		File: s.code.File, Source: s.code.Source, Runtime: s.code.runtime,
+		File: s.code.File, Source: s.secrets.Hide(s.code.Source), Runtime: s.code.runtime,
 	}
 	for _, loaded := range s.memo.loaded {
 		s.record(loaded)
@@ -169,11 +175,14 @@ func (s *Session) record(e tracer.Event) {
 	if e.Micros == 0 {
 		e.Micros = int(s.elapsed.Microseconds())
 	}
-	s.trace.Append(e)
+	if e.Kind == tracer.Deploy {
+		s.secrets = cmp.Or(secretsOf(s.code.Program, s.project), s.secrets)
+	}
+	s.trace.Append(s.hidden(e))
 	s.hearing.note(e)
 	if warning := s.checker.Check(e); warning != nil {
 		warning.Micros = e.Micros
-		s.trace.Append(*warning)
+		s.trace.Append(s.hidden(*warning))
 	}
 }
 
@@ -181,7 +190,9 @@ func (s *Session) record(e tracer.Event) {
 func (s *Session) Trace() *tracer.Trace {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.trace.Clone()
+	t := s.trace.Clone()
+	t.Summary.Cause, t.Summary.Result = s.secrets.Hide(t.Summary.Cause), s.hiddenResult(t.Summary.Result)
+	return t
 }
 
 // Close ends any action, closes the memo and removes what was scratch.

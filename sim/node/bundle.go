@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/go-sourcemap/sourcemap"
@@ -29,6 +30,10 @@ type bundle struct {
 	entry     string
 	sourceMap *sourcemap.Consumer
 	sdks      []sdkImport // in the same order, however they were found
+
+	// With [js.Options.Lines].
+	breakpoints []probe
+	insertions  map[int][]insertion // by line
 }
 
 // An sdkImport is how a program comes by Inngest's SDK.
@@ -73,7 +78,7 @@ func newBundle(opts js.Options) (*bundle, error) {
 		built = b.build(format, nil)
 	}
 	if len(built.Errors) > 0 {
-		return nil, b.explain(built.Errors[0])
+		return nil, b.explain(rootCause(built))
 	}
 	code, sourceMap := outputOf(built)
 	survey, err := js.SurveyBundle(code, sourceMap, b.source)
@@ -91,7 +96,9 @@ func newBundle(opts js.Options) (*bundle, error) {
 	}
 	made := &bundle{Survey: survey, code: code, isModule: format == api.FormatESModule, entry: b.entry, sdks: b.sdks}
 	slices.SortFunc(made.sdks, func(a, b sdkImport) int { return cmp.Compare(a.dir+a.path, b.dir+b.path) })
-	made.sourceMap, err = sourcemap.Parse("", sourceMap)
+	if made.sourceMap, err = sourcemap.Parse("", sourceMap); err == nil && opts.Lines {
+		made.placeProbes()
+	}
 	return made, err
 }
 
@@ -114,6 +121,10 @@ func outputOf(built api.BuildResult) (code string, sourceMap []byte) {
 // A builder takes the entry file from source, which may be unsaved, and the rest from disk.
 type builder struct {
 	entry, source string
+	// Each look-up reads its folder anew, so at first only the name of an installed package gets one.
+	looksUpAll bool
+	metPackage atomic.Bool // an import with no look-up led into a node_modules
+	found      sync.Map    // by lookUp, a func() string
 
 	mu    sync.Mutex
 	files []string
@@ -140,12 +151,17 @@ func (b *builder) build(format api.Format, supported map[string]bool) api.BuildR
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "file"}, b.load)
 	}}
-	return api.Build(api.BuildOptions{
+	built := api.Build(api.BuildOptions{
 		EntryPoints: []string{"entry"}, Plugins: []api.Plugin{plugin}, AbsWorkingDir: filepath.Dir(b.entry), Outfile: "bundle.js",
 		Bundle: true, Format: format, Platform: api.PlatformNode, MainFields: []string{"main"}, Conditions: []string{},
 		Target: api.ES2022, JSX: api.JSXAutomatic, Supported: supported, Metafile: true, Sourcemap: api.SourceMapExternal,
 		TreeShaking: api.TreeShakingFalse, IgnoreAnnotations: true, LegalComments: api.LegalCommentsNone,
 	})
+	if b.metPackage.Load() && !b.looksUpAll {
+		b.looksUpAll = true
+		return b.build(format, supported)
+	}
+	return built
 }
 
 func (b *builder) isCommonJS(built api.BuildResult) bool {
@@ -167,12 +183,19 @@ func (b *builder) resolve(build api.PluginBuild, args api.OnResolveArgs, format 
 	if format == api.FormatCommonJS && args.Kind == api.ResolveJSImportStatement {
 		args.Kind = api.ResolveJSRequireCall
 	}
+	name, _, _ := strings.Cut(args.Path, "/")
+	if !b.looksUpAll && name != "inngest" && !isInstalled(name, args.ResolveDir) {
+		return api.OnResolveResult{}
+	}
 	find := func(path string) string {
-		return build.Resolve(path, api.ResolveOptions{Importer: args.Importer, ResolveDir: args.ResolveDir, Kind: args.Kind, PluginData: b}).Path
+		found, _ := b.found.LoadOrStore(lookUp{path, args.ResolveDir, args.Kind}, sync.OnceValue(func() string {
+			return build.Resolve(path, api.ResolveOptions{Importer: args.Importer, ResolveDir: args.ResolveDir, Kind: args.Kind, PluginData: b}).Path
+		}))
+		return found.(func() string)()
 	}
 	path, required := find(args.Path), args.Kind == api.ResolveJSRequireCall || args.Kind == api.ResolveJSRequireResolve
-	isPackage := slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "node_modules")
-	if name, _, _ := strings.Cut(args.Path, "/"); name == "inngest" && (isPackage || path == "") {
+	isPackage := inPackage(path)
+	if name == "inngest" && (isPackage || path == "") {
 		b.noteSDK(sdkImport{dir: args.ResolveDir, path: find("inngest"), edge: find("inngest/edge"), required: required})
 	}
 	switch {
@@ -182,6 +205,25 @@ func (b *builder) resolve(build api.PluginBuild, args api.OnResolveArgs, format 
 		return api.OnResolveResult{Path: path, External: true}
 	}
 	return api.OnResolveResult{Path: fileURL(path), External: true}
+}
+
+type lookUp struct {
+	path, dir string
+	kind      api.ResolveKind
+}
+
+func inPackage(path string) bool {
+	return slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "node_modules")
+}
+
+// isInstalled reports whether a node_modules in or above dir has a package or a scope of this name.
+func isInstalled(name, dir string) bool {
+	for below := ""; dir != below && strings.Trim(name, ".") != ""; below, dir = dir, filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "node_modules", name)); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *builder) noteSDK(found sdkImport) {
@@ -207,14 +249,21 @@ var (
 func (b *builder) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	loader, source := loaders[strings.ToLower(filepath.Ext(args.Path))], b.source
 	if args.Path != b.entry {
+		if inPackage(args.Path) && !b.looksUpAll {
+			b.metPackage.Store(true)
+			return api.OnLoadResult{Contents: new("")}, nil
+		}
 		b.mu.Lock()
 		b.files = append(b.files, args.Path)
 		b.mu.Unlock()
-		data, err := os.ReadFile(args.Path)
-		if err != nil || loader == api.LoaderNone || !asksWhereItIs.Match(data) {
-			return api.OnLoadResult{}, nil // esbuild reads it, or says why not
+		switch text, isLargeJSON, err := js.ReadImport(args.Path); {
+		case isLargeJSON:
+			source = fmt.Sprintf(`module.exports = JSON.parse(require("node:fs").readFileSync(%q, "utf8").trimStart());`, args.Path)
+		case loader != api.LoaderNone && asksWhereItIs.MatchString(text):
+			source = placed(text, args.Path, loader)
+		default:
+			return api.OnLoadResult{}, err // with none, esbuild reads it
 		}
-		source = placed(string(data), args.Path, loader)
 	}
 	return api.OnLoadResult{Contents: &source, Loader: cmp.Or(loader, api.LoaderJS), ResolveDir: filepath.Dir(args.Path)}, nil
 }
@@ -236,6 +285,24 @@ func placed(source, path string, loader api.Loader) string {
 }
 
 var unresolved = regexp.MustCompile(`^Could not resolve "(.*)"$`)
+
+// brokenConfig matches the warnings with which esbuild drops the paths of a tsconfig.json.
+var brokenConfig = regexp.MustCompile(`^(Cannot find base config file "\.|Non-relative path |Invalid pattern |Base config file .* forms cycle)`)
+
+// rootCause prefers a mistake in a project's settings to the imports that fail because of it.
+func rootCause(built api.BuildResult) api.Message {
+	if !unresolved.MatchString(built.Errors[0].Text) {
+		return built.Errors[0]
+	}
+	inJSON := func(m api.Message) bool { return m.Location != nil && filepath.Ext(m.Location.File) == ".json" }
+	if i := slices.IndexFunc(built.Errors, inJSON); i >= 0 {
+		return built.Errors[i]
+	}
+	if i := slices.IndexFunc(built.Warnings, func(m api.Message) bool { return brokenConfig.MatchString(m.Text) }); i >= 0 {
+		return built.Warnings[i]
+	}
+	return built.Errors[0]
+}
 
 func (b *builder) explain(m api.Message) *js.SyntaxError {
 	text, at := m.Text, m.Location

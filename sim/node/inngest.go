@@ -3,6 +3,7 @@ package node
 import (
 	"fmt"
 
+	"reentry/sim/internal/wire"
 	"reentry/sim/node/inngest"
 	"reentry/tracer"
 )
@@ -17,6 +18,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	if err != nil {
 		return tracer.Stopped, &Refusal{Text: err.Error(), Choices: choices}
 	}
+	h.emit(tracer.Event{Kind: wire.Chosen, Text: fn.ID})
 	memo, _ := h.opts.Memo.(inngest.Memo) // as the lab's is
 	server := inngest.New(inngestHost{h}, inngest.Config{
 		Functions: functions, Memo: memo, Clock: h.opts.Clock, Inbox: h.opts.Inbox, World: h.opts.World, Fault: h.opts.Fault,

@@ -10,35 +10,22 @@ import (
 	"reentry/tracer"
 )
 
-// watchLines has a breakpoint set at each of the user's statements.
+// watchLines has the runner tell of each of the user's statements.
 func (h *host) watchLines() {
-	if !h.opts.Lines {
-		return
+	if h.opts.Lines {
+		h.call("lines", struct {
+			Breakpoints []probe `json:"breakpoints"`
+			Most        int     `json:"most"`
+		}{h.bundle.breakpoints, wire.MostLined}, nil)
 	}
-	type breakpoint struct {
-		Statement int      `json:"statement"`
-		Line      int      `json:"line"`
-		Column    int      `json:"column"`
-		Variables []string `json:"variables"`
-	}
-	breakpoints := []breakpoint{}
-	for i, s := range h.bundle.Statements {
-		if h.bundle.isWritten(s) {
-			breakpoints = append(breakpoints, breakpoint{i, s.Line - 1, s.Column - 1, s.Variables})
-		}
-	}
-	h.call("lines", struct {
-		Breakpoints []breakpoint `json:"breakpoints"`
-		Most        int          `json:"most"`
-	}{breakpoints, wire.MostLined}, nil)
 }
 
 // isWritten tells the user's statements from those that esbuild adds, which
 // have no mapping of their own.
 func (b *bundle) isWritten(s js.Statement) bool {
-	_, line, column := b.written(s.Line, s.Column)
+	file, line, column := b.written(s.Line, s.Column)
 	_, lineBefore, columnBefore := b.written(s.Line, 0)
-	return line != 0 && (line != lineBefore || column != columnBefore)
+	return line != 0 && filepath.Ext(file) != ".json" && (line != lineBefore || column != columnBefore)
 }
 
 // namesDefault reports whether a variable is the one that esbuild adds for the file's default export.

@@ -33,7 +33,7 @@ func (h *host) locate(stack string) place {
 		return at
 	}
 	for _, match := range programFrame.FindAllStringSubmatch(stack, -1) {
-		line, column := number(match[3]), number(match[4])
+		line, column := h.bundle.unprobed(number(match[3]), number(match[4]))
 		frame := tracer.Frame{Func: h.bundle.functionName(match[2], line, column)}
 		if frame.File, frame.Line, _ = h.bundle.written(line, column); frame.Line == 0 {
 			continue
@@ -57,7 +57,7 @@ func (h *host) rewritten(text string) string {
 	}
 	return programPlace.ReplaceAllStringFunc(runnerFrame.ReplaceAllString(text, ""), func(at string) string {
 		match := programPlace.FindStringSubmatch(at)
-		file, line, column := h.bundle.written(number(match[1]), number(match[2]))
+		file, line, column := h.bundle.written(h.bundle.unprobed(number(match[1]), number(match[2])))
 		return fmt.Sprintf("%s:%d:%d", cmp.Or(file, h.opts.File), line, column)
 	})
 }

@@ -59,6 +59,7 @@ type (
 		Input     []byte         `json:"input,omitempty"`
 		Cancelled time.Time      `json:"cancelled,omitzero"`
 		File      []byte         `json:"file,omitempty"`
+		Function  []byte         `json:"function,omitempty"`
 	}
 	storedEffect struct {
 		Name []byte `json:"name"`
@@ -145,7 +146,7 @@ func putEffect(tx *bbolt.Tx, e Effect) error {
 func serialKey(serial uint64) []byte { return binary.BigEndian.AppendUint64(nil, serial) }
 
 func putState(tx *bbolt.Tx, state State) error {
-	stored := storedState{File: []byte(state.File), Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled}
+	stored := storedState{File: []byte(state.File), Function: []byte(state.Function), Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled}
 	for _, s := range state.Inbox {
 		stored.Inbox = append(stored.Inbox, storedSignal{[]byte(s.Name), s.Value, s.At})
 	}
@@ -168,7 +169,9 @@ func readContents(tx *bbolt.Tx) (contents, error) {
 	if err != nil {
 		return contents{}, err
 	}
-	c := contents{version: v, state: State{Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: string(state.File)}}
+	c := contents{version: v, state: State{
+		Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: string(state.File), Function: string(state.Function),
+	}}
 	for _, s := range state.Inbox {
 		c.state.Inbox = append(c.state.Inbox, Signal{string(s.Name), s.Value, s.At})
 	}

@@ -32,6 +32,7 @@ type State struct {
 	Input     json.RawMessage // nil if it was given none
 	Cancelled time.Time       // when it was asked to stop, if it was
 	File      string          // the code that last saved a step, if that is known
+	Function  string          // and its ID, if it is an Inngest function
 }
 
 // An Effect is a call to an outside service that was carried out.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -183,7 +184,24 @@ func (a *app) material(ctx context.Context, format export.Format, agenda string,
 	if err != nil {
 		return nil, err
 	}
+	if files := embeddedFiles(t); len(files) > 0 {
+		complain("The export can show the source of " + strings.Join(files, ", ") + ". Check it before you share it.")
+	}
 	return export.OfTrace(t), nil
+}
+
+// embeddedFiles lists the user's files whose text a trace holds.
+func embeddedFiles(t *tracer.Trace) (files []string) {
+	if t.Header.Source != "" {
+		files = append(files, t.Header.File)
+	}
+	for _, e := range t.All() {
+		isOwn := e.Kind == tracer.Deploy || e.Kind == tracer.Source && t.Header.Language == "js" // in Go, a source is the engine's
+		if isOwn && !slices.Contains(files, e.Text) {
+			files = append(files, e.Text)
+		}
+	}
+	return files
 }
 
 func deliver(output string, data []byte) error {

@@ -45,6 +45,7 @@ const (
 	Output  tracer.Kind = "output"  // Goroutine printed Text, which need not be whole lines, from Line
 	Result  tracer.Kind = "result"  // Value is the JSON that the workflow returned
 	Node    tracer.Kind = "node"    // the program runs in the version Value of Node, whose process is Count
+	Chosen  tracer.Kind = "chosen"  // the Inngest function Text is about to run
 	Refused tracer.Kind = "refused" // the program was not run, for the reason Text; Value is the JSON of what there is to choose from
 	Done    tracer.Kind = "done"    // State is the outcome, or empty if it needs another run; Text is the cause, and Value when it is to wake
 )
@@ -59,7 +60,7 @@ func Replayed(kind tracer.Kind) bool {
 // host must keep before the workflow goes on. A process that stays keeps nothing
 // for real. Each wait costs two switches of process, which are slow on a busy machine.
 func (j *Job) Acknowledged(e tracer.Event) bool {
-	kept := e.Kind == Save || e.Kind == tracer.Effect
+	kept := e.Kind == Save || e.Kind == tracer.Effect || e.Kind == Chosen
 	if !kept && e.Kind != tracer.MemoMiss && e.Kind != tracer.MemoSave {
 		return false
 	}

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -42,7 +43,7 @@ func (t *Timeline) Unwinding() (deferred, recovered, thrown string) {
 }
 
 func (s State) unwinding() string {
-	e, function := s.Event, Excerpt(s.Event.Text, valueWidth)
+	e, function := s.Event, cmp.Or(Excerpt(s.Event.Text, valueWidth), "the driver") // the engine's own recover names no function
 	deferred, recovered, thrown := s.t.Unwinding()
 	if e.Kind == tracer.Defer {
 		switch e.State {
