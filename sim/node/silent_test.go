@@ -100,10 +100,10 @@ func TestALongProgramHasTheLinesOfAShortOne(t *testing.T) {
     n++
   );
   outer: for (const i of [1, 2]) if (i > 1) break outer; else n += mixed(i);
-  do noted(); while (n < 4);
+  do noted(); while (n < 3);
   ({ x: a } = pair(n));
   (new Date()).getTime();
-  switch (a) { case 4: console.log(await step.run("a", () => new Error().stack.match(/w.js:.*|reentry:.*/) && a)) }
+  switch (a) { case 3: console.log(await step.run("a", () => a)) }
   if (a) console.log(new Error("here").stack.split("\n")[1]);
   return n;
 }
