@@ -1,6 +1,7 @@
 package node
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -113,6 +114,7 @@ func outputOf(built api.BuildResult) (code string, sourceMap []byte) {
 			// The reader drops a mapping to the very start of a file, and finds nothing past the
 			// last. So one before the code makes all columns count from 1, and one comes after it.
 			sourceMap = mappings.ReplaceAll(output.Contents, []byte("${1}AAAC;${2};AAAA"))
+			sourceMap = bytes.Replace(sourceMap, []byte(`"mappings": ""`), []byte(`"mappings": "A"`), 1) // it refuses none, as when all is types
 		}
 	}
 	return code, sourceMap

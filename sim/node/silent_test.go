@@ -142,6 +142,10 @@ console.log(name, all.pad.length, list.length, where)`,
 	same(t, told(traceOf(t, spec), textAt, tracer.Print, tracer.Crash), ":2 é 40000 20001 true")
 }
 
+func TestAProgramThatCompilesToNothingCompletes(t *testing.T) {
+	same(t, traceOf(t, inNode(t, "w.ts", `import "./a"`, "a.ts", "export type A = 1")).Summary.Outcome, tracer.Completed)
+}
+
 // BenchmarkGrowth reports the time of a program against one a tenth of its size. Linear growth gives at most 10.
 func BenchmarkGrowth(b *testing.B) {
 	repeat := func(format string, n int) (text string) {
@@ -160,7 +164,7 @@ func BenchmarkGrowth(b *testing.B) {
 		"imports": func(n int) []string {
 			files := []string{"w.js", repeat("import './m%d.js';\n", 300*n)}
 			for i := range 300 * n {
-				files = append(files, fmt.Sprintf("m%d.js", i), "export const v = 1")
+				files = append(files, fmt.Sprintf("m%d.js", i), "globalThis.v = 1")
 			}
 			return files
 		},
