@@ -41,6 +41,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	}
 	on(h, "inngest.lost", func(l loss) { server.Lost(l.Run, l.Index, l.Lost) })
 	on(h, "errorIdentity", h.errorIdentity)
+	answer(h, "inngest.post", server.Post)
 	answer(h, "inngest.nested", func(a asking) string {
 		at := h.locate(a.Origin.Stack)
 		return server.Nested(a.Asking, at.File, at.Line)

@@ -53,11 +53,13 @@ func TestFunctionsEndAsOnTheRealServer(t *testing.T) {
 		{function: "finish", actions: "pass 2m", want: `+1m0s (cancelled) → failed`},
 		{function: "user", want: `→ completed {}`},
 		{function: "own-ids", want: `a a a:1 b:1 b b → completed [0,1,2,3,4,5]`},
+		{function: "event-ids", want: `tell (sent) (sent) → completed [2,true]`},
 
 		{function: "sleep-for", input: `{"length":"2y"}`, want: tooLong},
 		{function: "wait-for", input: `{"length":"367d"}`, want: tooLong},
 		{function: "sleep-for", input: `{"length":"1y"}`, want: `→ waiting`},
 		{function: "fan-out", want: `(platform-limit) → failed InngestErrFunctionOverflowed`},
+		{function: "big-event", want: `(platform-limit) tell → completed "refused"`},
 		{function: "big-result", want: `load (platform-limit) → failed output_too_large`},
 		{function: "many-retries", want: `(platform-limit) → completed 21`},
 
@@ -93,7 +95,7 @@ func TestFunctionsEndAsOnTheRealServer(t *testing.T) {
 func TestLimitsThatAreSlowToReach(t *testing.T) {
 	sweep.Only(t)
 	program := project(t, "4", nil)("production.ts")
-	for function, want := range map[string]string{"big-state": "→ failed InngestErrStateOverflowed"} {
+	for function, want := range map[string]string{"big-state": "→ failed InngestErrStateOverflowed", "many-events": `→ completed "refused"`} {
 		if got := story(run(t, lab.Spec{Program: program, Function: function, Limits: lab.Limits{Time: time.Hour}})); !strings.Contains(got, want) || !strings.Contains(got, "(platform-limit)") {
 			t.Errorf("%s: got %.300s", function, got)
 		}

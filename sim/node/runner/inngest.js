@@ -144,6 +144,21 @@ function lengthOf(tool, argument) {
 }
 
 /**
+ * Gives events to the server, and returns its IDs for them.
+ * @param {{id?: unknown, name?: unknown}[]} events
+ */
+function post(events) {
+  const { run, step, repeat } = scope();
+  const request = requests.get(run);
+  if (!request) return events.map((_, i) => `sent-${i + 1}`);
+  const sizes = events.map((event) => ({ name: String(event.name), size: Buffer.byteLength(JSON.stringify(event)) }));
+  const { ids, error } = /** @type {{ids: string[], error?: string}} */ (ask("inngest.post", { run, step, repeat, events: sizes }));
+  if (error) throw new Error(`Inngest API Error: 400 ${error}`);
+  request.sent.push(...events.map((event, i) => ({ ...event, id: String(event.id ?? ids[i]) })));
+  return ids;
+}
+
+/**
  * Returns a step tool that tells the server of each call.
  * @param {number} run
  * @param {string} tool
@@ -212,15 +227,7 @@ handle("inngest.prepare", async (/** @type {Copy[]} */ copies) => {
   requests.clear();
   fragile.clear();
   news = [];
-  divertAll((events) => {
-    const { run } = scope();
-    const sent = requests.get(run)?.sent ?? [];
-    return events.map((event) => {
-      const id = /** @type {{id?: string}} */ (event).id ?? `sent-${sent.length + 1}`;
-      sent.push({ ...event, id: String(id) });
-      return id;
-    });
-  });
+  divertAll(post);
   for (const { path, required } of copies) {
     const sdk = await loadPackage(path, required).catch(() => undefined); // the program's own import says why
     if (typeof sdk?.Inngest !== "function") continue;
