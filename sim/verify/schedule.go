@@ -135,9 +135,8 @@ func (p *planner) singles(base schedule, l *life) (wave, clock []schedule) {
 	replayed.interrupted, again.againAt = true, func(now time.Time) time.Time { return now }
 	wave, clock = slices.Concat([]schedule{replayed, again}, perStep), clockMoves(base)
 	wave[0].thorough = true
-	if l.isShort() {
-		wave = append(wave, slices.Repeat([]schedule{replayed}, 7)...) // for other random numbers and map orders
-	}
+	// These are for other random numbers and map orders. Each run draws again, so a longer workflow needs fewer.
+	wave = append(wave, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(l.calls), 1)))...)
 	for _, schedules := range [][]schedule{wave, clock} {
 		for i := range schedules {
 			schedules[i].seed = p.seed()

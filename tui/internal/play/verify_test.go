@@ -34,7 +34,7 @@ func TestAVerifiedFaultOpensWhereTheRunsPart(t *testing.T) {
 	l.Press("esc")
 	l.rewrite(unkeyed)
 	l.Do("V")
-	l.sees("hundreds of times", "line 3, repeated-effect", "charge 40 to ada", "lesson: durable", "1 finding. Tried", "Not tried")
+	l.sees("hundreds of times", "line 3, repeated-effect", "charge 40 to ada", "lesson: durable", "1 finding. Reached 2 of 2 steps", "Not tried")
 	l.matches(`quote( +○){5} `)
 	l.matches(`charge +○ +\[✗\] +○ `)
 	for _, keys := range [][]string{{"enter"}, {"esc", "tab", "enter"}} {
@@ -55,7 +55,7 @@ func TestASaveElsewhereEndsTheSearch(t *testing.T) {
 	write(t, path, unkeyed)
 	l.Send(editedMsg{})
 	l.Settle()
-	l.sees("older version", "there was no time")
+	l.sees("older version", "The search was interrupted")
 	l.Do("r")
 	l.sees("line 3, repeated-effect")
 }
