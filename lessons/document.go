@@ -11,7 +11,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
-	"reentry/sim/near"
+	"reentry/sim/lab/near"
 )
 
 // A block is a fenced block that speaks to the loader, and the prose after it.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"reentry/sim/near"
+	"reentry/sim/lab/near"
 )
 
 // An UnknownError is a name that was looked up and not found.

@@ -6,7 +6,7 @@ import "slices"
 type Pane string
 
 // The panes that a beat may ask for, in the order that they are laid out. Each
-// has a file in tui/internal/pane, which draws it and puts it into words.
+// has a file in tui/internal/view/pane, which draws it and puts it into words.
 var (
 	PaneCode       = newPane("code")
 	PaneEngine     = newPane("engine")

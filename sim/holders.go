@@ -5,7 +5,7 @@ import (
 	"slices"
 	"weak"
 
-	"reentry/sim/internal/heap"
+	"reentry/sim/internal/observe/heap"
 	"reentry/tracer"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"reentry/sim"
-	"reentry/sim/internal/alone"
+	"reentry/sim/testkit/alone"
 	"reentry/tracer"
 )
 

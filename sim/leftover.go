@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"weak"
 
-	"reentry/sim/internal/heap"
+	"reentry/sim/internal/observe/heap"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
+	"reentry/sim/internal/observe/shape"
 	"reentry/sim/internal/replay"
-	"reentry/sim/internal/shape"
 )
 
 // This file has the mistakes that only Go can make, or that take Go to see. They

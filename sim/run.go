@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )

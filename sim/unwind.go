@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/tracer"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"reentry/sim/internal/glance"
+	"reentry/sim/internal/observe/glance"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )

@@ -11,14 +11,14 @@ import (
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 	"reentry/tracer"
-	"reentry/tui/internal/course"
-	"reentry/tui/internal/lesson"
-	"reentry/tui/internal/play"
-	"reentry/tui/internal/runner"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
-	"reentry/tui/internal/stepper"
-	"reentry/tui/internal/timeline"
-	"reentry/tui/internal/walk"
+	"reentry/tui/internal/screen/course"
+	"reentry/tui/internal/screen/lesson"
+	"reentry/tui/internal/screen/play"
+	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/timeline"
 )
 
 // An App is a course, and how to run and show it.

@@ -19,11 +19,11 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"reentry/tracer"
-	"reentry/tui/internal/harness"
 	"reentry/tui/internal/screen"
-	"reentry/tui/internal/stepper"
-	"reentry/tui/internal/timeline"
-	"reentry/tui/internal/tracetest"
+	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/testkit/harness"
+	"reentry/tui/internal/testkit/tracetest"
+	"reentry/tui/internal/view/timeline"
 )
 
 // compare does a piece of work and its baseline in turn, and reports their

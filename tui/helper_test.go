@@ -8,11 +8,11 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/sim/lab"
-	"reentry/tui/internal/browsertest"
-	"reentry/tui/internal/harness"
-	"reentry/tui/internal/play"
-	"reentry/tui/internal/runner"
+	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/play"
+	"reentry/tui/internal/testkit/browsertest"
+	"reentry/tui/internal/testkit/harness"
 )
 
 func TestMain(m *testing.M) {

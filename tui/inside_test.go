@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"reentry/tui/internal/harness"
-	"reentry/tui/internal/stepper"
-	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/testkit/harness"
+	"reentry/tui/internal/view/timeline"
 )
 
 // view runs a scenario of the course under an interrupt, and opens its trace.

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"reentry/sim/sweep"
-	"reentry/tui/internal/present"
-	"reentry/tui/internal/present/cue"
-	"reentry/tui/internal/stepper"
-	"reentry/tui/internal/timeline"
-	"reentry/tui/internal/tracetest"
+	"reentry/sim/testkit/sweep"
+	"reentry/tui/internal/screen/present"
+	"reentry/tui/internal/screen/present/cue"
+	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/testkit/tracetest"
+	"reentry/tui/internal/view/timeline"
 )
 
 // Left out are q, which would end the walk, and e, which opens an editor.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
-	"reentry/sim/lab/sdktest"
+	"reentry/sim/testkit/sdktest"
 )
 
 func TestAKeyRunsALessonsJavaScriptInNode(t *testing.T) {

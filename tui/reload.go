@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"reentry/lessons"
-	"reentry/tui/internal/course"
-	"reentry/tui/internal/lesson"
-	"reentry/tui/internal/watch"
+	"reentry/tui/internal/flow/watch"
+	"reentry/tui/internal/screen/course"
+	"reentry/tui/internal/screen/lesson"
 )
 
 // reloaderOf watches a pack until stop is called. The built-in course has no reloader.

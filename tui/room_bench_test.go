@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/harness"
 )
 
 // BenchmarkRoom times a page key until its frame is on the terminal, while 1,000

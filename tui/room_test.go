@@ -13,8 +13,8 @@ import (
 
 	qrcode "github.com/skip2/go-qrcode"
 
-	"reentry/tui/internal/browsertest"
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/browsertest"
+	"reentry/tui/internal/testkit/harness"
 )
 
 var roomAddress = regexp.MustCompile(`http://127\.0\.0\.1:\d+/\w{16}/`)

@@ -8,11 +8,11 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
-	"reentry/tui/internal/play"
-	"reentry/tui/internal/present"
-	"reentry/tui/internal/present/cue"
-	"reentry/tui/internal/room"
+	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/play"
+	"reentry/tui/internal/screen/present"
+	"reentry/tui/internal/screen/present/cue"
 )
 
 // Present gives a talk, from its beginning or else from a lesson. The teacher's

@@ -8,9 +8,9 @@ import (
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
-	"reentry/tui/internal/harness"
-	"reentry/tui/internal/present"
-	"reentry/tui/internal/present/cue"
+	"reentry/tui/internal/screen/present"
+	"reentry/tui/internal/screen/present/cue"
+	"reentry/tui/internal/testkit/harness"
 )
 
 func talk(t testing.TB, c *lessons.Course, agenda lessons.Agenda, width, height int) *sitting {

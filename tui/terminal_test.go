@@ -13,8 +13,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"reentry/sim/sweep"
-	"reentry/tui/internal/harness"
+	"reentry/sim/testkit/sweep"
+	"reentry/tui/internal/testkit/harness"
 )
 
 // start runs the real binary on a terminal, as a user without Go would.

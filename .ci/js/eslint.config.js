@@ -5,5 +5,5 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   { files: ["sim/js/node/*.js"], languageOptions: { globals: { host: "readonly" } } },
-  { files: ["sim/node/runner/*.js"], languageOptions: { globals: { marker: "readonly", nativeImport: "readonly" } } },
+  { files: ["sim/host/node/runner/*.js"], languageOptions: { globals: { marker: "readonly", nativeImport: "readonly" } } },
 ];

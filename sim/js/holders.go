@@ -9,7 +9,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"reentry/sim/internal/heap"
+	"reentry/sim/internal/observe/heap"
 	"reentry/tracer"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"reentry/sim/internal/heap"
+	"reentry/sim/internal/observe/heap"
 )
 
 // What a path calls the things that JavaScript cannot name.

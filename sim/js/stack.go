@@ -7,7 +7,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )

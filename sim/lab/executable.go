@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/sim/host/node"
 	"reentry/sim/lab/internal/gofile"
-	"reentry/sim/node"
 )
 
 // An executable is a program that is ready to run.

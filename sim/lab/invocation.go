@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"reentry/sim"
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )

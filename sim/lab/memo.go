@@ -11,7 +11,7 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/internal/wire"
-	"reentry/sim/store"
+	"reentry/sim/lab/store"
 	"reentry/tracer"
 )
 

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"reentry/sim/near"
-	"reentry/sim/store"
+	"reentry/sim/lab/near"
+	"reentry/sim/lab/store"
 	"reentry/tracer"
 )
 

@@ -1,8 +1,8 @@
 package lab
 
 import (
+	"reentry/sim/host/node"
 	"reentry/sim/internal/outline"
-	"reentry/sim/node"
 )
 
 // Outline returns the steps that the source of the spec's workflow has.

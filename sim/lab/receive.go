@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/replay"
 	"reentry/sim/internal/trial"
 	"reentry/sim/internal/wire"

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"reentry/sim/host/node"
 	"reentry/sim/internal/child"
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
-	"reentry/sim/node"
 	"reentry/tracer"
 )
 

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/host/node"
 	"reentry/sim/internal/child"
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
-	"reentry/sim/node"
 	"reentry/tracer"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"reentry/sim/lab"
-	"reentry/sim/sweep"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"reentry/sim/lab"
-	"reentry/sim/sweep"
+	"reentry/sim/testkit/sweep"
 	"reentry/sim/verify"
 )
 

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"reentry/sim/sweep"
+	"reentry/sim/testkit/sweep"
 	"reentry/sim/verify"
 )
 

@@ -14,9 +14,9 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/sim/lab"
-	"reentry/tui/internal/runner"
-	"reentry/tui/internal/text"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // An app is what the commands share.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/harness"
 )
 
 // BenchmarkLongRun times all of reentry run --json, under the default limits, for

@@ -11,9 +11,9 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
-	"reentry/tui/internal/markdown"
-	"reentry/tui/internal/practice"
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/flow/practice"
+	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/text"
 )
 
 // A checker judges a learner's answers, and prints how they did.

@@ -17,7 +17,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/view/text"
 )
 
 // The exit statuses.

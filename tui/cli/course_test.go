@@ -12,8 +12,8 @@ import (
 
 	"reentry/lessons"
 	"reentry/lessons/workspace"
-	"reentry/sim/sweep"
-	"reentry/tui/internal/harness"
+	"reentry/sim/testkit/sweep"
+	"reentry/tui/internal/testkit/harness"
 )
 
 func builtin(t *testing.T) *lessons.Course {

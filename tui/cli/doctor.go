@@ -16,8 +16,8 @@ import (
 	"reentry/lessons/progress"
 	"reentry/sim/lab"
 	"reentry/tracer"
-	"reentry/tui/internal/play"
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/screen/play"
+	"reentry/tui/internal/view/text"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

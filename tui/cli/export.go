@@ -16,7 +16,7 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/workspace"
 	"reentry/tracer"
-	"reentry/tui/internal/export"
+	"reentry/tui/internal/output/export"
 )
 
 func (a *app) exportCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"runtime"
 	"testing"
 
-	"reentry/sim/sweep"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/harness"
 )
 
 // times is how often a figure that the course rests on must come out the same.

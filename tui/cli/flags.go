@@ -13,7 +13,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/theme"
 )
 
 // addLimitFlags gives the limits to a command that runs users' code.

@@ -7,8 +7,8 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
-	"reentry/tui/internal/harness"
-	"reentry/tui/internal/runner"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/testkit/harness"
 )
 
 // BenchmarkLookInside runs each lesson's main scenario as it is, as a lesson

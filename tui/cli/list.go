@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/view/text"
 )
 
 func (a *app) listCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"reentry/lessons"
 	"reentry/tui"
-	"reentry/tui/internal/present"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/screen/present"
+	"reentry/tui/internal/view/theme"
 )
 
 func (a *app) presentCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/harness"
 )
 
 // A race in the child would end it, or be printed by it.

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/theme"
 )
 
 // commands returns the subcommands, in the order of the help.

@@ -13,8 +13,8 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tracer"
-	"reentry/tui/internal/runner"
-	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/view/timeline"
 )
 
 type runOptions struct {

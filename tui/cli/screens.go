@@ -11,7 +11,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/tui"
-	"reentry/tui/internal/plain"
+	"reentry/tui/internal/output/plain"
 	"reentry/tui/internal/screen"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

@@ -8,9 +8,9 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
-	"reentry/tui/internal/harness"
-	"reentry/tui/internal/runner"
-	"reentry/tui/internal/timeline"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/testkit/harness"
+	"reentry/tui/internal/view/timeline"
 )
 
 func TestNoSentenceOfTheCourseHasAnEmptySlot(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/view/text"
 )
 
 // isScreen reports whether f is a terminal that can move its cursor.

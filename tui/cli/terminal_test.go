@@ -13,7 +13,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/tracer"
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/harness"
 )
 
 func must(t *testing.T, err error) {

@@ -17,7 +17,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/verify"
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/view/text"
 )
 
 type verifyOptions struct {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"reentry/tui/internal/harness"
+	"reentry/tui/internal/testkit/harness"
 )
 
 var chains = map[string]string{

@@ -9,7 +9,7 @@ import (
 	"runtime"
 
 	"reentry/sim"
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/trial"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"

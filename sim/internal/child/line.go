@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"reentry/sim"
-	"reentry/sim/internal/census"
-	"reentry/sim/internal/glance"
+	"reentry/sim/internal/observe/census"
+	"reentry/sim/internal/observe/glance"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )

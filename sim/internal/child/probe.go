@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )

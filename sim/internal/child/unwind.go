@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/tracer"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"reentry/sim/sweep"
+	"reentry/sim/testkit/sweep"
 )
 
 func step(id string, value int) op  { return op{Do: "step", ID: id, Value: value} }

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/host/node"
 	"reentry/sim/js"
-	"reentry/sim/node"
 	"reentry/tracer"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/tracer"
 )
 

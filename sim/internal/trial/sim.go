@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"reentry/sim"
-	"reentry/sim/internal/census"
+	"reentry/sim/internal/observe/census"
 	"reentry/tracer"
 )
 

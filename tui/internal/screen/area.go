@@ -3,7 +3,7 @@ package screen
 import (
 	"strings"
 
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/view/text"
 )
 
 // An area is where an overlay's box lies.

@@ -7,8 +7,8 @@ import (
 	"charm.land/bubbles/v2/key"
 	"github.com/charmbracelet/x/ansi"
 
-	"reentry/tui/internal/text"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // Header returns a screen's top line: the title, and on the right those facts

@@ -5,8 +5,8 @@ import (
 
 	"charm.land/bubbles/v2/key"
 
-	"reentry/tui/internal/text"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // help lists the keys that work now, from the very bindings that handle them.

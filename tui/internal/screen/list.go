@@ -6,8 +6,8 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/tui/internal/text"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // The keys of a list.

@@ -4,7 +4,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/theme"
 )
 
 // A Look decides the theme: the one that the user chose, or else the one that

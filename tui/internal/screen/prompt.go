@@ -5,8 +5,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/tui/internal/text"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // A Prompt is an overlay that asks for one line of text.

@@ -7,7 +7,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/view/theme"
 )
 
 // A Canvas is what a screen draws on. Every call is given the current one, so

@@ -7,7 +7,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/tui/internal/text"
+	"reentry/tui/internal/view/text"
 )
 
 // The keys that work on every screen, for footers to show.

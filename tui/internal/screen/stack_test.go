@@ -12,9 +12,9 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/tui/internal/harness"
 	"reentry/tui/internal/screen"
-	"reentry/tui/internal/theme"
+	"reentry/tui/internal/testkit/harness"
+	"reentry/tui/internal/view/theme"
 )
 
 // A probe is a screen that notes what reaches it, and opens another on "o".

@@ -1,0 +1,98 @@
+package walk
+
+import (
+	"path"
+	"slices"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tui/internal/flow/runner"
+)
+
+// Interrupts returns those that a scenario can run under, and the one that it
+// does. A plain program has none.
+func Interrupts(s lessons.Scenario) (names []string, current string) {
+	names, _ = lab.Spec{Program: runner.Program(s.Program), Runtime: s.Runtime}.Interrupts() // one that does not compile has none
+	switch {
+	case len(names) == 0:
+		return nil, ""
+	case s.Interrupt == "":
+		return names, names[0]
+	case !slices.Contains(names, s.Interrupt):
+		return append(slices.Clip(names), s.Interrupt), s.Interrupt
+	}
+	return names, s.Interrupt
+}
+
+// Interrupt runs this beat and the others under another interrupt, wherever
+// their program allows it. The beat's own interrupt, or "", undoes that.
+func (w *Walk) Interrupt(name string) {
+	if _, own := Interrupts(w.Beat().Scenario); name == own {
+		name = ""
+	}
+	w.interrupt, w.live = name, nil
+}
+
+func (w *Walk) interrupted(s lessons.Scenario) lessons.Scenario {
+	if w.interrupt == "" {
+		return s
+	}
+	if names, own := Interrupts(s); w.interrupt != own && slices.Contains(names, w.interrupt) {
+		s.Interrupt = w.interrupt
+	}
+	return s
+}
+
+// SwitchLines shows the run with lines in place of the one without, or the
+// reverse, until the walk leaves this beat.
+func (w *Walk) SwitchLines() { w.flipped = !w.flipped }
+
+// Act shows the run as [Acted] changes it, until the walk leaves this beat.
+func (w *Walk) Act(action string, afresh bool) {
+	s := Acted(w.Scenario(), action, afresh)
+	w.live = &s
+}
+
+// Acted returns a scenario with one more action. Afresh, that is the first action
+// on a new workflow, with the newest code and an empty memo.
+func Acted(s lessons.Scenario, action string, afresh bool) lessons.Scenario {
+	if afresh {
+		s.Program, s.Actions = s.Newest(), nil
+	}
+	s.Actions = append(slices.Clip(s.Actions), lessons.Action{Text: action})
+	return s
+}
+
+// Editable returns the scenario whose program a learner would change, which is
+// the last to be deployed, and a function that puts their version in its place.
+func Editable(s lessons.Scenario) (original lessons.Scenario, with func(lessons.Program) lessons.Scenario) {
+	original, deploy := s, -1
+	for i, action := range s.Actions {
+		if action.Deploy != nil {
+			original.Program, deploy = *action.Deploy, i
+			original.Name = path.Join(original.Name, "deployed")
+		}
+	}
+	return original, func(p lessons.Program) lessons.Scenario {
+		if p.Source == original.Program.Source {
+			p = original.Program // which may be compiled in, and then runs at once
+		}
+		own := s
+		if own.Actions = slices.Clone(s.Actions); deploy >= 0 {
+			own.Actions[deploy].Deploy = &p
+		} else {
+			own.Program = p
+		}
+		return own
+	}
+}
+
+// changed reports whether the run on show is not the one that the beat tells of.
+func (w *Walk) changed() bool { return w.Scenario().Key() != w.Beat().Scenario.Key() }
+
+// onlySwitched reports whether the run on show differs from the beat's in its lines alone.
+func (w *Walk) onlySwitched() bool {
+	s := w.Scenario()
+	s.Lines = !s.Lines
+	return s.Key() == w.Beat().Scenario.Key()
+}

@@ -1,0 +1,182 @@
+package walk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tracer"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/timeline"
+)
+
+// A Fit says how far a beat's text is true of the run on show.
+type Fit uint8
+
+// Only a text that Fits may be shown as true.
+const (
+	Fits    Fit = iota
+	Other       // it tells of another run, though its event and claims are in this one too
+	Differs     // the run does not bear it out
+	Live        // the learner has acted on the run
+	Lacks       // the run needs something that is not installed
+)
+
+// A Page is all that there is to show of a beat.
+type Page struct {
+	Title string // plain text; may be empty
+
+	// Prose and Notes are Markdown. Their figures come from the run that they
+	// were written about, and are ellipses until that is recorded.
+	Prose, Notes string
+	Fit          Fit
+	Caveat       string // plain text that says why, unless the text Fits
+	Changed      bool   // the learner has chosen another run than the beat's own
+	Switched     bool   // that has lines where the beat's has none, or the reverse
+
+	Scenario lessons.Scenario
+	Timeline *timeline.Timeline // nil until it is recorded, or if it Lacks or has an Err
+	Err      error
+	Event    int // the event to show; -1 without a trace
+	Panes    []lessons.Pane
+	Line     int // where the code opens; 0 to follow the event
+	Engine   pane.Opening
+
+	Question *Question // nil unless the beat asks or reveals one
+}
+
+// A Question is a prediction, asked or revealed.
+type Question struct {
+	*lessons.Prediction
+	Revealed bool
+	Guess    int // or None
+	Answer   int // what the run on show bears out; None until it is revealed and recorded
+}
+
+// Page returns the current beat, as far as the recorded runs can tell it.
+func (w *Walk) Page() Page {
+	beat, scenario := w.Beat(), w.Scenario()
+	shown, own := w.results[scenario.Key()], w.results[beat.Scenario.Key()]
+	p := Page{
+		Title: beat.Title, Prose: beat.Prose.Fill(own.trace()), Notes: beat.Notes.Fill(own.trace()),
+		Scenario: scenario, Timeline: shown.timeline, Err: shown.err, Event: -1, Panes: beat.Panes,
+		Question: w.question(shown.trace()), Changed: w.changed(), Switched: w.flipped,
+	}
+	if lack, lacks := errors.AsType[*lessons.LackError](p.Err); lacks {
+		p.Fit, p.Caveat, p.Err, p.Panes, p.Line = Lacks, lack.Text, nil, []lessons.Pane{lessons.PaneCode}, beat.Line
+		return p
+	}
+	holds := true
+	if t := shown.trace(); t != nil {
+		event, found := beat.Event(t)
+		if !found || w.live != nil {
+			event = t.Len() - 1
+		}
+		p.Event, holds = event, beat.Holds(t)
+	}
+	if w.onlySwitched() { // the text stands if this run bears it out, and the beat's own run marks a guess
+		agrees := beat.Reveal == nil || shown.trace() == nil || p.Question.Answer == w.question(own.trace()).Answer
+		if holds = holds && agrees || beat.Ask != nil; holds && shown.trace() != nil && beat.Ask == nil {
+			p.Prose = beat.Prose.Fill(shown.trace())
+		}
+	}
+	if p.Fit, p.Caveat = w.fit(holds); p.Fit == Fits {
+		p.Line, p.Engine = beat.Line, engineOpening(beat, p)
+	}
+	return p
+}
+
+// WhyNotRun says why the page's run could not be made, or is empty.
+func (p Page) WhyNotRun() string {
+	switch {
+	case p.Fit == Lacks:
+		return p.Caveat
+	case p.Err != nil:
+		return "This could not be run: " + p.Err.Error()
+	}
+	return ""
+}
+
+// Unrun returns a timeline with the source alone, to show in place of a run.
+func Unrun(s lessons.Scenario) *timeline.Timeline {
+	return timeline.New(&tracer.Trace{Header: tracer.Header{
+		Language: lab.Language(s.Program.File), Runtime: s.Runtime, File: s.Program.File, Source: s.Program.Source,
+	}})
+}
+
+func engineOpening(beat lessons.Beat, p Page) pane.Opening {
+	if p.Timeline == nil {
+		return pane.Opening{}
+	}
+	at := p.Timeline.At(p.Event)
+	place, _ := beat.Engine(at.Event, p.Timeline.EngineSource)
+	return pane.Opening{Out: max(slices.Index(at.EngineFrames(), place.Frame), 0), Line: place.Line}
+}
+
+func (w *Walk) fit(holds bool) (Fit, string) {
+	switch {
+	case w.live != nil:
+		return Live, "This run is yours now, so the lesson's text is put aside."
+	case holds && (!w.changed() || w.onlySwitched()):
+		return Fits, ""
+	case w.onlySwitched() && w.Scenario().Lines:
+		return Differs, "This beat is not true of the run with lines, since watching variables keeps them alive."
+	case w.onlySwitched():
+		return Differs, "This beat tells of the run with lines, which this is not."
+	case !w.changed():
+		return Differs, "This run did not go as the text says. Trust the run."
+	}
+	_, own := Interrupts(w.Beat().Scenario)
+	if holds {
+		return Other, fmt.Sprintf("This text is about the run under %s, and may not be true under %s.", own, w.interrupt)
+	}
+	return Differs, fmt.Sprintf("What this beat tells of under %s does not happen under %s.", own, w.interrupt)
+}
+
+func (w *Walk) question(t *tracer.Trace) *Question {
+	beat := w.Beat()
+	switch {
+	case beat.Ask != nil:
+		return &Question{Prediction: beat.Ask, Guess: w.guess(beat.Ask), Answer: None}
+	case beat.Reveal == nil:
+		return nil
+	}
+	q := &Question{Prediction: beat.Reveal, Revealed: true, Guess: w.guess(beat.Reveal), Answer: None}
+	if t != nil {
+		if answer, ok := q.Prediction.Answer(t); ok {
+			q.Answer = answer
+		}
+	}
+	return q
+}
+
+// Asking reports whether the page puts a question that the learner can answer.
+func (p Page) Asking() bool { return p.Question != nil && !p.Question.Revealed && p.Fit == Fits }
+
+// Mark says whether the guess was right. It is ok only if there was a guess, and
+// the lesson's own run has answered the question.
+func (p Page) Mark() (right, ok bool) {
+	q := p.Question
+	if q == nil || q.Guess == None || q.Answer == None || p.Fit != Fits {
+		return false, false
+	}
+	return q.Guess == q.Answer, true
+}
+
+// Score counts the guesses that a recorded run has marked, and the right ones.
+func (w *Walk) Score() (right, marked int) {
+	for i, beat := range w.lesson.Beats {
+		t := w.TraceOf(i)
+		if beat.Reveal == nil || t == nil || w.guess(beat.Reveal) == None {
+			continue
+		}
+		if answer, ok := beat.Reveal.Answer(t); ok {
+			if marked++; answer == w.guess(beat.Reveal) {
+				right++
+			}
+		}
+	}
+	return right, marked
+}

@@ -1,0 +1,160 @@
+// Package walk is a way through a lesson, with no user interface: which run and
+// event a beat shows, its text with the figures filled in, and how a prediction
+// is marked. The lesson screen, the presenter and plain mode all go by it.
+//
+//	w := walk.New(lesson)
+//	for more := true; more; more = w.Go(w.Index() + 1) {
+//		for _, s := range w.Missing() {
+//			t, err := runs.Timeline(ctx, s)
+//			w.Record(s, t, err)
+//		}
+//		show(w.Page())
+//	}
+package walk
+
+import (
+	"slices"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/view/timeline"
+)
+
+// None is the index of no option.
+const None = -1
+
+// A Walk is a place in a lesson, the guesses made on the way, and the runs seen
+// so far. It runs nothing itself, so none of its methods blocks.
+type Walk struct {
+	lesson  *lessons.Lesson
+	index   int
+	guesses map[string]int    // by Prediction.ID
+	results map[string]result // by Scenario.Key
+
+	interrupt string            // in place of the lesson's own
+	flipped   bool              // the beat's run is shown with lines if it has none, or the reverse
+	live      *lessons.Scenario // the beat's run, as the learner's actions changed it
+}
+
+type result struct {
+	timeline *timeline.Timeline
+	err      error
+}
+
+func (r result) trace() *tracer.Trace {
+	if r.timeline == nil {
+		return nil
+	}
+	return r.timeline.Trace()
+}
+
+// New returns a walk at a lesson's first beat.
+func New(lesson *lessons.Lesson) *Walk {
+	return &Walk{lesson: lesson, guesses: map[string]int{}, results: map[string]result{}}
+}
+
+// Lesson returns the lesson that is being walked.
+func (w *Walk) Lesson() *lessons.Lesson { return w.lesson }
+
+// Index returns the index of the current beat.
+func (w *Walk) Index() int { return w.index }
+
+// Beat returns the current beat.
+func (w *Walk) Beat() lessons.Beat { return w.lesson.Beats[w.index] }
+
+// Go goes to a beat, if the lesson has it, and drops the learner's own actions.
+func (w *Walk) Go(index int) bool {
+	if index < 0 || index >= len(w.lesson.Beats) {
+		return false
+	}
+	w.index, w.live, w.flipped = index, nil, w.flipped && index == w.index
+	return true
+}
+
+// Reload goes on in an edited lesson, from the same beat or the nearest.
+func (w *Walk) Reload(lesson *lessons.Lesson) {
+	index := lesson.Locate(w.Beat().ID, w.index)
+	w.lesson = lesson
+	w.Go(index)
+}
+
+// Guess notes the option chosen for a prediction. [None] takes a guess back.
+func (w *Walk) Guess(p *lessons.Prediction, option int) { w.guesses[p.ID] = option }
+
+func (w *Walk) guess(p *lessons.Prediction) int {
+	if option, made := w.guesses[p.ID]; made && option < len(p.Options) {
+		return option
+	}
+	return None
+}
+
+// Scenario returns the run to show: the beat's own, unless the learner has
+// chosen another interrupt, switched its lines or acted on it.
+func (w *Walk) Scenario() lessons.Scenario {
+	s := w.interrupted(w.Beat().Scenario)
+	if w.live != nil {
+		s = *w.live
+	}
+	s.Lines = w.Beat().Scenario.Lines != w.flipped
+	return s
+}
+
+// Missing returns the scenarios that the page needs and that have not been run.
+func (w *Walk) Missing() []lessons.Scenario {
+	needed := []lessons.Scenario{w.Scenario()}
+	if w.changed() {
+		needed = append(needed, w.Beat().Scenario)
+	}
+	return slices.DeleteFunc(needed, w.recorded)
+}
+
+// Ahead returns the run that answers this beat's question, or else the next
+// scenario that the lesson turns to, if it has not been run, so that it can be
+// ready in time.
+func (w *Walk) Ahead() (lessons.Scenario, bool) {
+	for i, beat := range w.lesson.Beats[w.index+1:] {
+		s, turns := w.interrupted(beat.Scenario), beat.Scenario.Name != w.Beat().Scenario.Name
+		if answers := i == 0 && beat.Reveal != nil; turns || answers && !w.recorded(s) {
+			return s, !w.recorded(s)
+		}
+	}
+	return lessons.Scenario{}, false
+}
+
+// TraceOf returns a beat's own run, or nil if that has not been recorded.
+func (w *Walk) TraceOf(beat int) *tracer.Trace {
+	if beat >= len(w.lesson.Beats) {
+		return nil
+	}
+	return w.results[w.lesson.Beats[beat].Scenario.Key()].trace()
+}
+
+// Record notes what came of running a scenario.
+func (w *Walk) Record(s lessons.Scenario, t *timeline.Timeline, err error) {
+	w.results[s.Key()] = result{t, err}
+}
+
+// Retry forgets that the current scenario could not be run, so that it is
+// missing again.
+func (w *Walk) Retry() {
+	if key := w.Scenario().Key(); w.results[key].err != nil {
+		delete(w.results, key)
+	}
+}
+
+func (w *Walk) recorded(s lessons.Scenario) bool {
+	_, known := w.results[s.Key()]
+	return known
+}
+
+// Traces returns the recorded runs of the program on show.
+func (w *Walk) Traces() []*tracer.Trace {
+	var traces []*tracer.Trace
+	for i, beat := range w.lesson.Beats {
+		t := w.TraceOf(i)
+		if t != nil && beat.Scenario.Program == w.Scenario().Program && !slices.Contains(traces, t) {
+			traces = append(traces, t)
+		}
+	}
+	return traces
+}

@@ -1,0 +1,132 @@
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"reentry/assets"
+	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+)
+
+const (
+	castWidth, castHeight = 100, 30
+	castChrome            = 4 // the rows of the header, the sentence and the scrubber
+
+	mostCastEvents = 200 // of a trace
+	mostLeadIn     = 24  // events on the way to a beat
+
+	eventPause   = time.Second
+	leadInPause  = 250 * time.Millisecond
+	wordPause    = 300 * time.Millisecond
+	lookingPause = 3 * time.Second
+)
+
+type castHeader struct {
+	Version int               `json:"version"`
+	Width   int               `json:"width"`
+	Height  int               `json:"height"`
+	Title   string            `json:"title"`
+	Theme   map[string]string `json:"theme"`
+}
+
+// A film is an asciicast being written.
+type film struct {
+	out    bytes.Buffer
+	clock  time.Duration
+	screen [castHeight]string
+}
+
+func cast(m *Material) ([]byte, error) {
+	var f film
+	if err := json.NewEncoder(&f.out).Encode(castHeader{2, castWidth, castHeight, m.title, castTheme(assets.Dark)}); err != nil {
+		return nil, err
+	}
+	f.write(ansi.HideCursor + ansi.EraseEntireScreen)
+	for i, b := range m.beats {
+		if !m.isLesson() {
+			for _, event := range b.stops(-1, b.Len()-1, mostCastEvents) {
+				frame, _ := m.frame(i, event, 0)
+				f.show(frame, eventPause)
+			}
+			f.clock += lookingPause
+			continue
+		}
+		if before := m.beats[max(i-1, 0)]; before.recording == b.recording {
+			for _, event := range b.stops(before.event+1, b.event-1, mostLeadIn) {
+				frame, _ := m.frame(i, event, 0)
+				f.show(frame, leadInPause)
+			}
+		}
+		_, pages := m.frame(i, b.event, 0)
+		reading := time.Duration(len(strings.Fields(b.prose))) * wordPause
+		for page := range pages {
+			frame, _ := m.frame(i, b.event, page)
+			f.show(frame, lookingPause+reading/time.Duration(pages))
+		}
+	}
+	f.write(ansi.CursorPosition(1, castHeight) + ansi.ShowCursor)
+	return f.out.Bytes(), nil
+}
+
+// show draws the rows of a frame that changed, and lets some time pass.
+func (f *film) show(frame []string, pause time.Duration) {
+	var changes strings.Builder
+	for row, line := range frame {
+		if line != f.screen[row] {
+			f.screen[row] = line
+			changes.WriteString(ansi.CursorPosition(1, row+1) + line)
+		}
+	}
+	f.write(changes.String())
+	f.clock += pause
+}
+
+func (f *film) write(output string) {
+	quoted, _ := json.Marshal(output) // a string always encodes
+	fmt.Fprintf(&f.out, "[%.3f, \"o\", %s]\n", f.clock.Seconds(), quoted)
+}
+
+// frame draws the screen for a beat at an event, with one page of its
+// narration, and returns how many pages that has.
+func (m *Material) frame(index, event, page int) (lines []string, pages int) {
+	look, b := theme.Dark, m.beats[index]
+	set, plan, pages := b.set, pane.Plan{Panes: b.panes}, 1
+	where := b.position(event)
+	if m.isLesson() {
+		plan.Narration = func(width int) int { return len(markdown.Render(look, b.prose, width)) }
+		where = fmt.Sprintf("beat %d/%d   %s", index+1, len(m.beats), where)
+	}
+	panes := set.Arrange(plan, castWidth, castHeight-castChrome).Compose(func(slot pane.Slot) []text.Line {
+		if slot.Name != pane.Narration {
+			return set.Draw(slot.Name, event, slot.W, slot.H, b.view(event))
+		}
+		width, rows := text.Inside(slot.W, slot.H)
+		prose := markdown.Render(look, b.prose, width)
+		pages = max((len(prose)+rows-1)/rows, 1)
+		return text.Box{Title: cmp.Or(b.title, "Lesson")}.Frame(text.Verbatim(prose[page*rows:]), slot.W, slot.H)
+	})
+	header := text.Spread(look.Paint(theme.Badge, " reentry ")+" "+look.Paint(theme.Title, m.title), look.Paint(theme.Dim, where), castWidth)
+	frame := slices.Concat(panes, set.Status(event, castWidth, 2), []text.Line{set.Scrubber(event, castWidth)})
+	return append([]string{header}, text.Paint(look, frame)...), pages
+}
+
+// castTheme gives a player the background that the colours were chosen for.
+func castTheme(p assets.Palette) map[string]string {
+	var colors []string
+	for _, color := range []assets.Color{p.Background, p.Red, p.Green, p.Yellow, p.Blue, p.Purple, p.Cyan, p.Text} {
+		colors = append(colors, hex(color))
+	}
+	return map[string]string{"fg": hex(p.Text), "bg": hex(p.Background), "palette": strings.Join(colors, ":")}
+}
+
+func hex(color assets.Color) string { return fmt.Sprintf("#%06x", uint32(color)) }

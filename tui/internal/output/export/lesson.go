@@ -1,0 +1,178 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/timeline"
+)
+
+// A Maker runs a course's lessons for their material.
+type Maker struct {
+	Course *lessons.Course
+	Run    lessons.Runner
+	Others bool // also run each beat under the other interrupts, and its twin
+}
+
+// Lesson returns the material of a whole lesson.
+func (k Maker) Lesson(ctx context.Context, l *lessons.Lesson) (*Material, error) {
+	return k.item(ctx, l.Whole())
+}
+
+// Agenda returns the beats of a talk, in its order, as one material.
+func (k Maker) Agenda(ctx context.Context, a lessons.Agenda) (*Material, error) {
+	m := &Material{title: text.Safe(a.Title), course: k.Course, place: "agenda " + a.Name}
+	for _, item := range a.Items {
+		part, err := k.item(ctx, item)
+		if err != nil {
+			return nil, err
+		}
+		part.beats[0].chapter = part.title
+		m.beats, m.exercises = append(m.beats, part.beats...), append(m.exercises, part.exercises...)
+	}
+	return m, nil
+}
+
+func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, error) {
+	l := item.Lesson
+	m := &Material{title: text.Safe(l.Title), summary: text.Safe(l.Summary), course: k.Course, place: l.ID, exercises: l.Exercises}
+	t := tour{k, walk.New(l), map[string]*recording{}}
+	for _, index := range item.Beats {
+		t.walk.Go(index)
+		b, p := t.visit(ctx, "")
+		if p.Err != nil {
+			return nil, fmt.Errorf("running %s: %w", p.Scenario.Name, p.Err)
+		}
+		if p.Fit != walk.Fits && p.Fit != walk.Lacks {
+			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", index+1, l.ID)
+		}
+		if k.Others && p.Fit == walk.Fits {
+			var err error
+			if b.others, err = t.others(ctx, b); err != nil {
+				return nil, err
+			}
+		}
+		m.beats = append(m.beats, b)
+	}
+	return m, nil
+}
+
+// A tour is a walk that makes the runs that it needs.
+type tour struct {
+	Maker
+	walk       *walk.Walk
+	recordings map[string]*recording // by Scenario.Key
+}
+
+func (t tour) record(ctx context.Context, s lessons.Scenario) (*timeline.Timeline, error) {
+	if t.recordings[s.Key()] == nil {
+		trace, err := t.Run(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		t.recordings[s.Key()] = record(nameOf(s), timeline.New(trace))
+	}
+	return t.recordings[s.Key()].Timeline, nil
+}
+
+// visit returns the current beat under an interrupt, or under its own.
+func (t tour) visit(ctx context.Context, interrupt string) (beat, walk.Page) {
+	w := t.walk
+	w.Interrupt(interrupt)
+	for _, s := range w.Missing() {
+		recorded, err := t.record(ctx, s)
+		w.Record(s, recorded, err)
+	}
+	p := w.Page()
+	shown := t.recordings[p.Scenario.Key()]
+	if p.Fit == walk.Lacks {
+		shown, p.Question = record(nameOf(p.Scenario), walk.Unrun(p.Scenario)), nil
+	}
+	b := beatOf(p, shown)
+	b.id, b.narrations = beatID(w.Lesson(), w.Index()), []string{narration(p)}
+	_, b.label = walk.Interrupts(p.Scenario)
+	if q := p.Question; q != nil {
+		for option := range q.Options {
+			w.Guess(q.Prediction, option)
+			b.narrations = append(b.narrations, narration(w.Page()))
+		}
+		w.Guess(q.Prediction, walk.None)
+	}
+	return b, p
+}
+
+// others returns what the terminal's lesson would switch a beat to, or compare it with.
+func (t tour) others(ctx context.Context, own beat) (others []beat, err error) {
+	scenario := t.walk.Beat().Scenario
+	names, _ := walk.Interrupts(scenario)
+	for _, name := range names {
+		if name == own.label {
+			continue
+		}
+		other, p := t.visit(ctx, name)
+		if p.Err != nil {
+			return nil, fmt.Errorf("running %s under %s: %w", scenario.Name, name, p.Err)
+		}
+		others = append(others, other)
+	}
+	twin, unknown := t.Course.Scenario(scenario.Twin)
+	if unknown != nil {
+		return others, nil
+	}
+	if _, err := t.record(ctx, twin); errors.As(err, new(*lessons.LackError)) {
+		return others, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("running %s: %w", twin.Name, err)
+	}
+	r := t.recordings[twin.Key()]
+	telling := slices.Concat(r.set.Defaults(), r.set.Extras())
+	panes := slices.DeleteFunc(slices.Clone(own.panes), func(name pane.Name) bool { return !slices.Contains(telling, name) })
+	if len(panes) == 0 {
+		panes = []pane.Name{pane.Code}
+	}
+	return append(others, beat{recording: r, event: r.Len() - 1, panes: panes, label: lessons.Language(lab.Language(twin.Program.File)).Name()}), nil
+}
+
+func beatOf(p walk.Page, r *recording) beat {
+	return beat{
+		recording: r, event: p.Event, opens: pane.View{Line: p.Line, Engine: p.Engine}, panes: p.Panes,
+		title: text.Safe(p.Title), prose: proseOf(p), question: p.Question,
+	}
+}
+
+func nameOf(s lessons.Scenario) string {
+	var actions []string
+	for _, action := range s.Actions {
+		actions = append(actions, action.Text)
+	}
+	if slices.Equal(actions, []string{"run"}) {
+		return s.Name
+	}
+	return s.Name + ": " + strings.Join(actions, ", ")
+}
+
+func proseOf(p walk.Page) string {
+	prose := strings.TrimSpace(p.Prose)
+	switch q := p.Question; {
+	case p.Fit == walk.Lacks:
+		prose = p.Caveat + "\n\n> " + strings.ReplaceAll(prose, "\n", "\n> ")
+	case p.Asking():
+		prose = "**Predict.**\n\n" + prose + "\n"
+		for i, option := range q.Options {
+			prose += fmt.Sprintf("\n%d. %s", i+1, option.Text)
+		}
+	case q != nil && q.Answer != walk.None:
+		prose = fmt.Sprintf("**The run says:** %s\n\n%s", q.Options[q.Answer].Text, prose)
+	}
+	return strings.Join(text.SafeLines(prose), "\n")
+}
+
+func beatID(l *lessons.Lesson, index int) string { return l.ID + "/" + l.Beats[index].ID }

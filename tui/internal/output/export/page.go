@@ -1,0 +1,121 @@
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"html/template"
+	"strings"
+	"sync"
+
+	"reentry/lessons"
+	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/text"
+)
+
+// Install says in Markdown how to get the program.
+const Install = "With Go 1.26, run `go install .` in the folder of its source. Or take the program from a release's archive: it needs nothing else."
+
+// printedRows is the most of a pane that goes with a beat on paper.
+const printedRows = 50
+
+//go:embed web
+var web embed.FS
+
+var layouts = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"safe":     text.Safe,
+		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
+		"style":    func() template.CSS { return template.CSS(Style() + source("page.css")) },
+		"script":   func(name string) template.JS { return template.JS(standalone(name)) },
+	}).ParseFS(web, "web/*.html"))
+})
+
+func source(name string) string {
+	content, _ := web.ReadFile("web/" + name) // it is embedded
+	return string(content)
+}
+
+// standalone returns a script with the module that it imports in place of the
+// import, since a page in a folder may not load one.
+func standalone(name string) string {
+	_, script, _ := strings.Cut(source(name), `from "./progress.js";`)
+	return source("progress.js") + script
+}
+
+// A head is what every page begins with.
+type head struct {
+	Title, Lang string
+	Pack        string // under which progress is kept
+}
+
+func headOf(title string, c *lessons.Course) head {
+	if c == nil {
+		return head{Title: title, Lang: "en"}
+	}
+	return head{title, cmp.Or(c.Lang, "en"), c.Pack}
+}
+
+type pageData struct {
+	Head            head
+	Summary, Onward string
+	Place           string // empty for a trace
+	Sections        []section
+	Player          *player
+	Links           links
+}
+
+// links lead to the rest of a site. A page on its own has none.
+type links struct{ Index, Next *link }
+
+type link struct{ Title, Address string }
+
+// A section is a beat on paper, or without the script.
+type section struct {
+	Number           int
+	Chapter          string
+	Asks             bool
+	Narration, Panes template.HTML
+}
+
+func page(m *Material) ([]byte, error) { return linkedPage(m, links{}) }
+
+func linkedPage(m *Material, to links) ([]byte, error) {
+	data := pageData{Head: headOf(m.title, m.course), Summary: m.summary, Place: m.place, Player: newPlayer(m), Links: to}
+	drawn := newMarkup()
+	for i, b := range m.beats {
+		narration, event, rows := "", b.Len()-1, mostRows
+		if m.isLesson() {
+			narration, event, rows = b.narrations[0], b.event, printedRows
+		}
+		panes := drawn.html(drawn.panes(b, event, shape{true, rows}))
+		data.Sections = append(data.Sections, section{i + 1, b.chapter, b.asks(), template.HTML(narration), template.HTML(panes)})
+	}
+	if m.isLesson() {
+		data.Onward = onward(m.course, m.exercises)
+	}
+	var out bytes.Buffer
+	err := layouts().ExecuteTemplate(&out, "page.html", data)
+	return out.Bytes(), err
+}
+
+// onward says in Markdown how to go on in a terminal.
+func onward(c *lessons.Course, exercises []*lessons.Exercise) string {
+	command := "reentry"
+	if c.Pack != "" {
+		command += " --pack FOLDER"
+	}
+	advice := "To change the code and run it, install `reentry`. " + Install
+	if c.Pack != "" {
+		advice += " `FOLDER` is your copy of this pack."
+	}
+	if len(exercises) == 0 {
+		return advice + "\n\nThere is no exercise here. `" + command + "` opens the course, where `p` takes a lesson's code to the playground."
+	}
+	advice += "\n\nThen practise:\n"
+	for _, e := range exercises {
+		advice += fmt.Sprintf("\n- %s: `%s play %s`", literal(text.Safe(e.Title)), command, e.ID)
+	}
+	return advice
+}

@@ -1,0 +1,133 @@
+package export
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+const (
+	narrowColumns, wideColumns = 48, 100 // of a pane's box
+
+	mostRows     = 1000 // of a pane
+	rowsInABunch = 8    // which events can share
+)
+
+// A shape is how much room the panes of a picture have.
+type shape struct {
+	wide bool
+	rows int
+}
+
+// panes returns a beat's panes at an event, as text that scrolls.
+func (m *markup) panes(b beat, event int, s shape) partID {
+	var all []partID
+	for i, width := range b.widths(s) {
+		name := b.panes[i]
+		all = append(all, m.pane(name, b.set.Sheet(name, event, width, s.rows, b.view(event)), width))
+	}
+	return m.join(all...)
+}
+
+// widths puts two narrow panes side by side, and gives any other the whole width.
+// Of many, as a trace has, each takes only what it needs.
+func (b beat) widths(s shape) []int {
+	const few = 3
+	narrow := func(i int) bool { return i < len(b.panes) && b.set.Width(b.panes[i]) <= narrowColumns }
+	var widths []int
+	for i := 0; i < len(b.panes); i = len(widths) {
+		switch {
+		case !s.wide || narrow(i) && len(b.panes) > few:
+			widths = append(widths, narrowColumns)
+		case narrow(i) && narrow(i+1):
+			widths = append(widths, narrowColumns, narrowColumns)
+		default:
+			widths = append(widths, wideColumns)
+		}
+	}
+	return widths
+}
+
+func (m *markup) pane(name pane.Name, s pane.Sheet, width int) partID {
+	title := html.EscapeString(s.Title)
+	ids := []partID{m.join(
+		m.text(fmt.Sprintf(`<figure class="pane w%d" data-pane="%s" lang="en"><figcaption><b>%s</b> `, width, name, title)),
+		m.line(s.Detail), m.line(text.In(theme.Dim, " "+s.Note)),
+		m.text(`</figcaption><div class="rows" tabindex="0" role="region" aria-label="`+title+`"><div class="head">`),
+		m.rows(s.Head), m.text("</div>"), m.leftOut(s.Above, "above"))}
+	var bunch []partID
+	for i, line := range s.Rows {
+		at, classes := s.Above+i, ""
+		if at == s.Top {
+			classes = "top"
+		}
+		if at == s.Follow {
+			classes += " follow"
+		}
+		if bunch = append(bunch, m.row(line, classes)); (at+1)%rowsInABunch == 0 || i == len(s.Rows)-1 {
+			ids, bunch = append(ids, m.join(bunch...)), nil
+		}
+	}
+	return m.join(append(ids, m.leftOut(s.Below, "below"), m.text("</div></figure>"))...)
+}
+
+func (m *markup) leftOut(rows int, where string) partID {
+	if rows == 0 {
+		return m.text("")
+	}
+	return m.join(m.text(`<div class="dim italic">Left out `+where+": "), m.text(timeline.Plural(rows, "row")), m.text("</div>"))
+}
+
+func (m *markup) rows(lines []text.Line) partID {
+	var ids []partID
+	for _, line := range lines {
+		ids = append(ids, m.row(line, ""))
+	}
+	return m.join(ids...)
+}
+
+func (m *markup) row(line text.Line, classes string) partID {
+	open := "<div>"
+	if classes != "" {
+		open = `<div class="` + classes + `">`
+	}
+	return m.join(m.text(open), m.line(line), m.text("</div>"))
+}
+
+// line gives each span the classes of its roles, which go by name so that the
+// page can swap in the light palette.
+func (m *markup) line(line text.Line) partID {
+	ids := make([]partID, 0, len(line))
+	for _, span := range line {
+		id, drawn := m.spans[span]
+		if !drawn {
+			content := cells(span.Text)
+			if classes := strings.TrimSpace(span.Under.Classes() + " " + span.Role.Classes()); classes != "" {
+				content = `<span class="` + classes + `">` + content + "</span>"
+			}
+			id = m.text(content)
+			m.spans[span] = id
+		}
+		ids = append(ids, id)
+	}
+	return m.join(ids...)
+}
+
+// A glyph is a symbol, a Chinese character or the like, but no letter of a word.
+var glyph = regexp.MustCompile(`[\x{2190}-\x{10FFFF}]\pM*`)
+
+// cells holds each glyph to its width in a terminal, as it may come from another font.
+func cells(s string) string {
+	return glyph.ReplaceAllStringFunc(html.EscapeString(s), func(g string) string {
+		if text.Width(g) > 1 {
+			return `<i class="wide">` + g + "</i>"
+		}
+		return "<i>" + g + "</i>"
+	})
+}

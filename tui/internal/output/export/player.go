@@ -1,0 +1,209 @@
+package export
+
+import (
+	"fmt"
+	"html"
+	"slices"
+
+	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/screen/compare"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/timeline"
+)
+
+const (
+	mostTraceEvents, lastTraceEvents = 20_000, 2_000 // of more, the page has the first and the last
+	mostBeatFrames, mostOtherFrames  = 100, 40       // of a beat's own run, and of each that it is compared with
+
+	mostReelRows, leastRows = 400_000, 20 // of a pane over all of a reel's frames, and in each of them
+	mostWideFrames          = 2_000       // a longer reel has only the narrow pictures
+)
+
+// A player is what the page's script draws from. web/player.js describes the fields.
+type player struct {
+	Parts    []part       `json:"parts"`
+	Reels    []reel       `json:"reels"`
+	Pairings [][]int      `json:"pairings"`
+	Beats    []playerBeat `json:"beats"`
+
+	markup     *markup
+	reelIDs    map[string]int
+	pairingIDs map[[2]int]int
+}
+
+type reel struct {
+	Length    int      `json:"length"`
+	Outcome   string   `json:"outcome"`
+	LeftOut   string   `json:"leftOut"`
+	Events    []int    `json:"events"`
+	Sentences []partID `json:"sentences"`
+	Narrow    []partID `json:"narrow"`
+	Wide      []partID `json:"wide"`
+}
+
+type playerBeat struct {
+	ID       string `json:"id"`
+	Chapter  string `json:"chapter"`
+	Question string `json:"question"`
+	Asks     bool   `json:"asks"`
+	Answer   int    `json:"answer"`
+	Holds    []hold `json:"holds"`
+	Takes    []take `json:"takes"`
+}
+
+// A hold is as far as a beat's own run may be stepped while a question is open.
+type hold struct {
+	Question string `json:"question"`
+	Frame    int    `json:"frame"`
+}
+
+// A take is a beat in one of its runs.
+type take struct {
+	Label      string   `json:"label"`
+	Narrations []partID `json:"narrations"`
+	Reel       int      `json:"reel"`
+	Frame      int      `json:"frame"`
+	Own        []partID `json:"own"`
+	Pairings   []int    `json:"pairings"`
+}
+
+func newPlayer(m *Material) *player {
+	p := &player{markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[[2]int]int{}}
+	for index, b := range m.beats {
+		played := playerBeat{ID: b.id, Chapter: b.chapter, Answer: walk.None}
+		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question that was not run is not put
+			played.Question, played.Asks, played.Answer = q.ID, b.asks(), q.Answer
+		}
+		runs := append([]beat{b}, b.others...)
+		for i, run := range runs {
+			switch {
+			case !m.isLesson():
+				played.Takes = append(played.Takes, p.traceTake(run))
+			case i == 0:
+				played.Takes = append(played.Takes, p.lessonTake(run, mostBeatFrames))
+			default:
+				played.Takes = append(played.Takes, p.lessonTake(run, mostOtherFrames))
+			}
+		}
+		for i := range runs {
+			for j := range runs {
+				pairing := p.pair(runs[i], runs[j], played.Takes[i].Reel, played.Takes[j].Reel)
+				played.Takes[i].Pairings = append(played.Takes[i].Pairings, pairing)
+			}
+		}
+		played.Holds = holds(m.beats, index, p.Reels[played.Takes[0].Reel])
+		p.Beats = append(p.Beats, played)
+	}
+	p.Parts = p.markup.parts
+	return p
+}
+
+// holds keeps the rest of a run from answering a question that is asked at or after a beat.
+// Before the question, the reader may go as far as the lesson itself does by then.
+func holds(beats []beat, index int, r reel) []hold {
+	found, run, furthest := []hold{}, beats[index].recording, -1
+	for i, b := range beats {
+		if b.recording == run {
+			furthest = max(furthest, b.event)
+		}
+		if i < index || !b.asks() || b.recording != run && beats[i+1].recording != run {
+			continue
+		}
+		event := furthest
+		if i == index {
+			event = b.event
+		}
+		found = append(found, hold{b.question.ID, r.frameBy(event)})
+	}
+	return found
+}
+
+// frameBy returns the last frame that is not after an event.
+func (r reel) frameBy(event int) int {
+	after, _ := slices.BinarySearch(r.Events, event+1)
+	return after - 1
+}
+
+func (p *player) traceTake(b beat) take {
+	var events []int
+	for event := -1; event < b.Len(); event++ {
+		if event == mostTraceEvents-lastTraceEvents {
+			event = max(event, b.Len()-lastTraceEvents)
+		}
+		events = append(events, event)
+	}
+	leftOut := ""
+	if b.Len() > mostTraceEvents {
+		leftOut = fmt.Sprintf("A page holds %s events, so events %s to %s are left out. The command reentry view shows them all.",
+			timeline.Number(mostTraceEvents), timeline.Number(mostTraceEvents-lastTraceEvents+1), timeline.Number(b.Len()-lastTraceEvents))
+	}
+	return take{Reel: p.reel(b, events, leftOut)}
+}
+
+func (p *player) lessonTake(b beat, most int) take {
+	events := b.stops(-1, b.Len()-1, most)
+	at, found := slices.BinarySearch(events, b.event)
+	if !found {
+		events = slices.Insert(events, at, b.event)
+	}
+	leftOut := ""
+	if len(events) <= b.Len() {
+		leftOut = fmt.Sprintf("This page has %d of the run's %s events.", len(events)-1, timeline.Number(b.Len()))
+	}
+	t := take{Label: b.label, Frame: at, Reel: p.reel(b, events, leftOut)}
+	for _, wide := range []bool{false, true} {
+		t.Own = append(t.Own, p.markup.panes(b, b.event, shape{wide, mostRows}))
+	}
+	for _, narration := range b.narrations {
+		t.Narrations = append(t.Narrations, p.markup.text(narration))
+	}
+	return t
+}
+
+// reel draws a beat's panes at some events, unless another beat has had that done.
+func (p *player) reel(b beat, events []int, leftOut string) int {
+	key := fmt.Sprintf("%p %v %v", b.recording, b.panes, events)
+	if id, drawn := p.reelIDs[key]; drawn {
+		return id
+	}
+	b.opens = pane.View{}
+	pictures := func(wide bool) (ids []partID) {
+		for _, event := range events {
+			rows := min(max(mostReelRows/len(events), leastRows), mostRows)
+			if event == b.Len()-1 {
+				rows = mostTraceEvents
+			}
+			ids = append(ids, p.markup.panes(b, event, shape{wide, rows}))
+		}
+		return ids
+	}
+	r := reel{Length: b.Len(), LeftOut: leftOut, Events: events, Narrow: pictures(false)}
+	if b.Len() > 0 {
+		r.Outcome = b.Outcome()
+	}
+	if len(events) <= mostWideFrames {
+		r.Wide = pictures(true)
+	}
+	for _, event := range events {
+		r.Sentences = append(r.Sentences, p.markup.text(html.EscapeString(b.At(event).Sentence())))
+	}
+	p.reelIDs[key], p.Reels = len(p.Reels), append(p.Reels, r)
+	return len(p.Reels) - 1
+}
+
+// pair finds, for each frame of a's reel, the frame of b's to show beside it.
+func (p *player) pair(a, b beat, reelA, reelB int) int {
+	key := [2]int{reelA, reelB}
+	if id, paired := p.pairingIDs[key]; paired {
+		return id
+	}
+	frames := []int{}
+	if reelA != reelB {
+		partners := append([]int{-1}, compare.Partners(a.Trace(), b.Trace())...)
+		for _, event := range p.Reels[reelA].Events {
+			frames = append(frames, p.Reels[reelB].frameBy(partners[event+1]))
+		}
+	}
+	p.pairingIDs[key], p.Pairings = len(p.Pairings), append(p.Pairings, frames)
+	return len(p.Pairings) - 1
+}

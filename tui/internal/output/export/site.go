@@ -1,0 +1,166 @@
+package export
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"reentry/lessons"
+	"reentry/tui/internal/view/text"
+)
+
+const indexFile = "index.html"
+
+// A Site is an index, and a page for each lesson of an agenda.
+type Site struct {
+	course *lessons.Course
+	agenda lessons.Agenda // with each lesson once
+}
+
+// A File is a page of a site.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// NewSite plans a site. A lesson that has several turns gets one page, with the beats of them all.
+func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
+	var items []lessons.AgendaItem
+	for _, item := range agenda.Items {
+		if strings.EqualFold(fileOf(item.Lesson), indexFile) {
+			return nil, fmt.Errorf("the lesson %s would have the same file as the site's index: rename its folder", item.Lesson.ID)
+		}
+		i := slices.IndexFunc(items, func(earlier lessons.AgendaItem) bool { return earlier.Lesson == item.Lesson })
+		if i < 0 {
+			items = append(items, item)
+		} else {
+			items[i].Beats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(items[i].Beats, item.Beats))))
+		}
+	}
+	agenda.Items = items
+	return &Site{c, agenda}, nil
+}
+
+func fileOf(l *lessons.Lesson) string { return l.ID + ".html" }
+
+func linkTo(l *lessons.Lesson) *link { return &link{text.Safe(l.Title), url.PathEscape(fileOf(l))} }
+
+// Pages runs the lessons, and returns their pages and then the index.
+func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
+	items := s.agenda.Items
+	files := make([]File, len(items))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		group.Go(func() error {
+			m, err := Maker{s.course, run, true}.item(ctx, item)
+			if err != nil {
+				return err
+			}
+			to := links{Index: &link{text.Safe(s.agenda.Title), indexFile}}
+			if i+1 < len(items) {
+				to.Next = linkTo(items[i+1].Lesson)
+			}
+			data, err := linkedPage(m, to)
+			files[i] = File{fileOf(item.Lesson), sealed(data)}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	index, err := s.index()
+	return append(files, File{indexFile, sealed(index)}), err
+}
+
+type indexData struct {
+	Head           head
+	About, Install string
+	Parts          []indexPart
+}
+
+type indexPart struct {
+	lessons.Part
+	Entries []indexEntry
+}
+
+type indexEntry struct {
+	Number int
+	Link   *link
+	Lesson *lessons.Lesson
+	Beats  []string // their IDs
+}
+
+func (s *Site) index() ([]byte, error) {
+	data := indexData{Head: headOf(text.Safe(s.agenda.Title), s.course), About: s.course.About, Install: Install}
+	last := -1
+	for n, item := range s.agenda.Items {
+		part := slices.IndexFunc(s.course.Parts, func(p lessons.Part) bool { return slices.Contains(p.Lessons, item.Lesson) })
+		if part != last {
+			last, data.Parts = part, append(data.Parts, indexPart{Part: s.course.Parts[part]})
+		}
+		entry := indexEntry{Number: n + 1, Link: linkTo(item.Lesson), Lesson: item.Lesson}
+		for _, i := range item.Beats {
+			entry.Beats = append(entry.Beats, beatID(item.Lesson, i))
+		}
+		entries := &data.Parts[len(data.Parts)-1].Entries
+		*entries = append(*entries, entry)
+	}
+	var out bytes.Buffer
+	err := layouts().ExecuteTemplate(&out, "index.html", data)
+	return out.Bytes(), err
+}
+
+// CheckFolder returns an error if writing the site into dir would replace anything
+// but a site's page as it was written.
+func (s *Site) CheckFolder(dir string) error {
+	names := []string{indexFile}
+	for _, item := range s.agenda.Items {
+		names = append(names, fileOf(item.Lesson))
+	}
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		info, err := os.Lstat(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		var data []byte
+		if err == nil && info.Mode().IsRegular() {
+			data, err = os.ReadFile(path)
+		}
+		if err != nil {
+			return err
+		}
+		if !isSealed(data) {
+			return fmt.Errorf("%s is not a page as --site wrote it, so nothing is written: move it, or choose another folder", path)
+		}
+	}
+	return nil
+}
+
+const sealStart = "<!-- reentry "
+
+// sealed ends a page with its checksum, by which a later export knows that nobody has edited it.
+func sealed(page []byte) []byte {
+	return fmt.Appendf(slices.Clip(page), "%s%x -->\n", sealStart, sha256.Sum256(withLF(page)))
+}
+
+func isSealed(file []byte) bool {
+	file = withLF(file)
+	end := bytes.LastIndex(file, []byte(sealStart))
+	return end >= 0 && bytes.Equal(file, sealed(file[:end]))
+}
+
+// withLF undoes what a checkout on Windows does to a file.
+func withLF(file []byte) []byte { return bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")) }

@@ -1,0 +1,193 @@
+package plain
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/screen/lesson"
+)
+
+// A reading is the way through one lesson.
+type reading struct {
+	*session
+	walk *walk.Walk
+	runs *walk.Runs
+
+	at     place
+	listed string // the source that was last read out
+	over   bool   // the last beat has been passed
+
+	left bool
+	next *lessons.Lesson // where to go on to; nil for the list
+	end  error           // what ends the whole session
+}
+
+// study goes through a lesson, and returns the one to go on to.
+func (s *session) study(ctx context.Context, l *lessons.Lesson) (*lessons.Lesson, error) {
+	r := &reading{session: s, walk: walk.New(l), runs: walk.NewRuns(s.runner)}
+	defer r.runs.Close() //nolint:errcheck // at worst a scratch folder stays
+	s.sayf("Lesson %d of %d: %s", s.number(l), len(s.course.Lessons), strings.TrimSpace(l.Title+"\n"+l.Summary))
+	r.visit(ctx, lesson.Start(s.progress, l))
+	for !r.left && r.end == nil {
+		if err := s.choose(ctx, r.menu(ctx)); err != nil {
+			return nil, err
+		}
+	}
+	return r.next, r.end
+}
+
+func (r *reading) menu(ctx context.Context) menu {
+	m := menu{
+		prompt: "Enter to go on",
+		enter:  command{does: "go on", do: func(string) { r.forward(ctx) }},
+		commands: []command{
+			{"back", "", "go back a beat", func(string) { r.back(ctx) }},
+			{"repeat", "", "read this beat again", func(string) { r.visit(ctx, r.walk.Index()) }},
+			{"go", "NUMBER", "go to a beat", func(beat string) { r.goTo(ctx, beat) }},
+			{"code", "", "read the code", func(string) { r.readCode(r.walk.Page()) }},
+			{"what", "", "hear what happened in this run, from start to end", func(string) { r.narrate(r.walk.Page().Timeline) }},
+			{"interrupt", "NAME", "run it under another interrupt", func(name string) { r.interrupt(ctx, name) }},
+			{"matrix", "", "compare the interrupts, and the other language", func(string) { r.matrix(ctx) }},
+			{"javascript", "", "run the lesson's JavaScript on goja and in Node", func(string) { r.bothRuntimes(ctx) }},
+			{"act", "ACTION", "crash it, fail a step, move its clock or send it an event", func(action string) { r.act(ctx, action) }},
+			{"playground", "", "change this code and run it", func(string) { r.work(ctx, r.playground(r.walk.Visit(r.course, r.progress))) }},
+			{"x", "NUMBER", "do an exercise", func(number string) { r.exercises(ctx, number) }},
+			{"lessons", "", "go to the list of lessons", func(string) { r.left = true }},
+		},
+	}
+	m.commands = append(append(m.commands, r.inside(&r.at)...), command{"variables", "", switchesLines, func(string) { r.switchLines(ctx) }})
+	if page := r.walk.Page(); r.over {
+		m.prompt = "Enter for the next lesson"
+		if r.following() == nil {
+			m.prompt = "Enter to finish"
+		}
+	} else if page.Asking() {
+		m.prompt = fmt.Sprintf("Your prediction, 1 to %d, or Enter to skip", len(page.Question.Options))
+		m.other = func(typed string) bool { return r.predict(ctx, page.Question.Prediction, typed) }
+	}
+	return m
+}
+
+// following returns the lesson after this one, or nil.
+func (r *reading) following() *lessons.Lesson {
+	if n := r.number(r.walk.Lesson()); n < len(r.course.Lessons) {
+		return r.course.Lessons[n]
+	}
+	return nil
+}
+
+func (r *reading) visit(ctx context.Context, beat int) {
+	r.walk.Go(beat)
+	r.over = false
+	r.progress.Visit(r.walk.Lesson(), r.walk.Index())
+	r.save()
+	page := r.run(ctx)
+	r.at = place{page.Timeline, page.Event}
+	r.tell(page)
+}
+
+func (r *reading) switchLines(ctx context.Context) {
+	r.walk.SwitchLines()
+	if page := r.run(ctx); page.Timeline == nil {
+		r.walk.SwitchLines()
+		r.sayf("%s", page.WhyNotRun())
+	} else {
+		r.switchTo(&r.at, page.Timeline)
+	}
+}
+
+// run makes the runs that the page lacks, and returns the page.
+func (r *reading) run(ctx context.Context) walk.Page {
+	r.walk.Retry()
+	for _, s := range r.walk.Missing() {
+		t, err := r.runs.Timeline(ctx, s)
+		r.walk.Record(s, t, err)
+	}
+	return r.walk.Page()
+}
+
+func (r *reading) forward(ctx context.Context) {
+	switch {
+	case r.over && r.following() == nil:
+		r.sayf("That was the last lesson.")
+		r.end = errQuit
+	case r.over:
+		r.left, r.next = true, r.following()
+	case r.walk.Index() == len(r.walk.Lesson().Beats)-1:
+		r.finish()
+	default:
+		r.visit(ctx, r.walk.Index()+1)
+	}
+}
+
+func (r *reading) back(ctx context.Context) {
+	if r.over {
+		r.visit(ctx, r.walk.Index())
+	} else {
+		r.visit(ctx, max(r.walk.Index()-1, 0))
+	}
+}
+
+func (r *reading) goTo(ctx context.Context, typed string) {
+	beats := len(r.walk.Lesson().Beats)
+	if beat, ok := numbered(typed, beats); ok {
+		r.visit(ctx, beat)
+	} else {
+		r.sayf("Type go and a number from 1 to %d.", beats)
+	}
+}
+
+func (r *reading) predict(ctx context.Context, p *lessons.Prediction, typed string) bool {
+	option, ok := numbered(typed, len(p.Options))
+	if ok {
+		r.walk.Guess(p, option)
+		r.progress.Predict(p, option)
+		r.forward(ctx)
+	}
+	return ok
+}
+
+func (r *reading) finish() {
+	r.over = true
+	ending := "End of the lesson."
+	if right, marked := r.walk.Score(); marked > 0 {
+		ending += fmt.Sprintf(" You predicted %d of %d.", right, marked)
+	}
+	r.sayf("%s", ending)
+	r.listExercises()
+}
+
+func (r *reading) listExercises() {
+	all := r.walk.Lesson().Exercises
+	for i, e := range all {
+		call, passed := "x", ""
+		if len(all) > 1 {
+			call = fmt.Sprint("x ", i+1)
+		}
+		if r.progress.Passed(e) {
+			passed = ", which you have passed"
+		}
+		r.sayf("Type %s for the exercise \"%s\"%s.", call, e.Title, passed)
+	}
+}
+
+func (r *reading) exercises(ctx context.Context, typed string) {
+	all := r.walk.Lesson().Exercises
+	switch i, ok := numbered(typed, len(all)); {
+	case len(all) == 0:
+		r.sayf("This lesson has no exercise.")
+	case len(all) == 1 || ok:
+		r.work(ctx, r.exercise(ctx, all[max(min(i, len(all)-1), 0)]))
+	default:
+		r.listExercises()
+	}
+}
+
+func (r *reading) work(ctx context.Context, b *bench) {
+	if r.end = b.work(ctx); r.end == nil {
+		r.sayf("Back in the lesson, at beat %d of %d.", r.walk.Index()+1, len(r.walk.Lesson().Beats))
+	}
+}

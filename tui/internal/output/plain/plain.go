@@ -1,0 +1,133 @@
+// Package plain is the course as linear text and prompts, for screen readers,
+// dumb terminals and pipes. It writes no escape sequence, and draws nothing.
+package plain
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"reentry/lessons"
+	"reentry/lessons/progress"
+	"reentry/lessons/workspace"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/view/text"
+)
+
+// A session is one sitting with a course.
+type session struct {
+	*console
+	course    *lessons.Course
+	runner    runner.Runner
+	progress  *progress.Store
+	workspace workspace.Workspace
+	noticed   string // what the learner was last told of their progress file
+}
+
+// Learn goes through a course from a lesson or, if that is nil, from the list of
+// them. It returns when the learner quits, the course ends or the input does.
+func Learn(ctx context.Context, c Console, course *lessons.Course, first *lessons.Lesson, r runner.Runner) error {
+	s := &session{
+		console: &console{Console: c, typed: bufio.NewScanner(c.In)}, course: course, runner: r,
+		progress: progress.Open(r.Lab.Home, course), workspace: workspace.In(r.Lab.Home, course),
+	}
+	s.lines(text.Safe(course.Title), "At any prompt, type ? for help or q to quit, and press Enter.")
+	var err error
+	for at := first; err == nil; {
+		if at == nil {
+			at, err = s.pick(ctx)
+		} else {
+			at, err = s.study(ctx, at)
+		}
+	}
+	if errors.Is(err, errQuit) {
+		return s.err
+	}
+	return err
+}
+
+// save keeps the progress so far, and says once if it can't.
+func (s *session) save() {
+	_ = s.progress.Save() // the notice tells of a failure
+	if notice := s.progress.Notice(); notice != s.noticed && notice != "" {
+		s.noticed = notice
+		s.sayf("%s", notice)
+	}
+}
+
+// pick lists the lessons, and asks for one.
+func (s *session) pick(ctx context.Context) (picked *lessons.Lesson, err error) {
+	s.list()
+	suggested := s.suggested()
+	m := menu{
+		prompt: fmt.Sprintf("A lesson's number or ID, or Enter for lesson %d", s.number(suggested)),
+		enter:  command{does: "open " + text.Safe(suggested.Title), do: func(string) { picked = suggested }},
+		other: func(typed string) bool {
+			picked = s.lessonNamed(typed)
+			return picked != nil
+		},
+		commands: []command{{name: "lessons", does: "list the lessons again", do: func(string) { s.list() }}},
+	}
+	for picked == nil && err == nil {
+		err = s.choose(ctx, m)
+	}
+	return picked, err
+}
+
+func (s *session) lessonNamed(typed string) *lessons.Lesson {
+	if i, ok := numbered(typed, len(s.course.Lessons)); ok {
+		return s.course.Lessons[i]
+	}
+	named, _ := s.course.Lesson(typed)
+	return named
+}
+
+// numbered returns which of count things a number from 1 names.
+func numbered(typed string, count int) (index int, ok bool) {
+	n, err := strconv.Atoi(typed)
+	return n - 1, err == nil && 1 <= n && n <= count
+}
+
+func (s *session) number(l *lessons.Lesson) int { return slices.Index(s.course.Lessons, l) + 1 }
+
+func (s *session) finished(l *lessons.Lesson) bool { return s.progress.Seen(l) == len(l.Beats) }
+
+// suggested returns the lesson last visited or, once that is finished, the next that is not.
+func (s *session) suggested() *lessons.Lesson {
+	from := max(s.number(s.progress.Last(s.course))-1, 0)
+	for _, l := range slices.Concat(s.course.Lessons[from:], s.course.Lessons[:from]) {
+		if !s.finished(l) {
+			return l
+		}
+	}
+	return s.course.Lessons[0]
+}
+
+func (s *session) list() {
+	for _, part := range s.course.Parts {
+		var lines []string
+		if part.Title != "" {
+			lines = append(lines, text.Safe(part.Title)+":")
+		}
+		for _, l := range part.Lessons {
+			lines = append(lines, text.Safe(fmt.Sprintf("%d. %s (%s)%s", s.number(l), l.Title, l.ID, s.standing(l))))
+		}
+		s.paragraph(lines...)
+	}
+}
+
+func (s *session) standing(l *lessons.Lesson) string {
+	standing := ""
+	if seen := s.progress.Seen(l); s.finished(l) {
+		standing = ", finished"
+	} else if seen > 0 {
+		standing = fmt.Sprintf(", %d of %d beats seen", seen, len(l.Beats))
+	}
+	if len(l.Exercises) > 0 && !slices.ContainsFunc(l.Exercises, func(e *lessons.Exercise) bool { return !s.progress.Passed(e) }) {
+		standing += ", exercise passed"
+	}
+	return standing
+}

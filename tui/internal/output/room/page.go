@@ -1,0 +1,77 @@
+package room
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"reentry/tui/internal/output/export"
+)
+
+var (
+	//go:embed phone.html
+	phoneHTML string
+	//go:embed phone.css
+	phoneStyle string
+	//go:embed phone.js
+	phoneScript string
+)
+
+// A page is the only document there is. Its style and script are set into it, so
+// that a phone joins with one request.
+type page struct{ html, policy string }
+
+func newPage() page {
+	script := strings.ReplaceAll(phoneScript, "\r", "") // as a browser reads it, whatever a checkout did
+	sum := sha256.Sum256([]byte(script))
+	return page{
+		html: strings.NewReplacer("{{style}}", export.Style()+phoneStyle, "{{script}}", script).Replace(phoneHTML),
+		policy: fmt.Sprintf("default-src 'none'; connect-src 'self'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'; frame-ancestors 'none'",
+			base64.StdEncoding.EncodeToString(sum[:])),
+	}
+}
+
+func (r *Room) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET "+r.path()+"{$}", r.servePage)
+	mux.HandleFunc("GET "+r.path()+"events", r.serveStream)
+	mux.HandleFunc("POST "+r.path()+"vote", r.serveVote)
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Referrer-Policy", "no-referrer") // a link in a lesson must not carry the secret away
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		secret, _, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/"), "/")
+		if subtle.ConstantTimeCompare([]byte(secret), []byte(r.secret)) != 1 {
+			http.Error(w, "There is no talk at this address. Use the whole of the one on the slide.", http.StatusNotFound)
+			return
+		}
+		mux.ServeHTTP(w, request)
+	})
+}
+
+const voterCookie = "voter"
+
+func (r *Room) servePage(w http.ResponseWriter, request *http.Request) {
+	if voterOf(request) == "" {
+		const day = 24 * 60 * 60
+		http.SetCookie(w, &http.Cookie{Name: voterCookie, Value: rand.Text(), Path: r.path(), MaxAge: day, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", r.page.policy)
+	_, _ = io.WriteString(w, r.page.html) // a phone that has gone can't be told
+}
+
+// voterOf returns what tells a browser from the others, or "".
+func voterOf(request *http.Request) string {
+	const longest = 64
+	if cookie, err := request.Cookie(voterCookie); err == nil && len(cookie.Value) <= longest {
+		return strings.Clone(cookie.Value) // or a vote would keep the whole header alive
+	}
+	return ""
+}

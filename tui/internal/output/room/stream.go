@@ -1,0 +1,158 @@
+package room
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"reentry/tui/internal/view/markdown"
+)
+
+const (
+	// settle lets the speaker's frame be drawn first, and makes one broadcast of a run of keys.
+	settle = 40 * time.Millisecond
+	// heartbeat is how often a phone is told that its stream is alive. phone.js allows for it.
+	heartbeat = 10 * time.Second
+	// batch is how many followers are woken in a millisecond, so that a key never queues behind them all.
+	batch = 4
+)
+
+// A view is a slide as it is sent, but for what differs between phones.
+type view struct {
+	slide []byte // JSON; nil before the first
+	poll  Poll
+}
+
+func (s Slide) encode() []byte {
+	sent := struct {
+		Title   string        `json:"title"`
+		Lang    string        `json:"lang"`
+		HTML    template.HTML `json:"html"`
+		Options []string      `json:"options,omitzero"`
+	}{Title: s.Title, Lang: s.Lang, HTML: s.HTML()}
+	for _, option := range s.Poll.Options {
+		sent.Options = append(sent.Options, markdown.InlineHTML(option))
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // which would double its size
+	_ = encoder.Encode(sent)     // strings always encode
+	return bytes.TrimSpace(encoded.Bytes())
+}
+
+// A standing is where a question stands for one phone.
+type standing struct {
+	ID     string `json:"id"`
+	Open   bool   `json:"open"`
+	Mine   *int   `json:"mine,omitzero"`
+	Answer *int   `json:"answer,omitzero"`
+	Tally  Tally  `json:"tally,omitzero"`
+}
+
+// broadcast renders the newest slide, once for everyone, and wakes the followers.
+func (r *Room) broadcast(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.moved:
+		}
+		pause(ctx, settle)
+		for i, follower := range r.render() {
+			follower.send()
+			if (i+1)%batch == 0 && !pause(ctx, time.Millisecond) {
+				return
+			}
+		}
+	}
+}
+
+// render returns the followers that have yet to see the slide.
+func (r *Room) render() []signal {
+	r.mu.Lock()
+	select {
+	case <-r.moved: // during the pause
+	default:
+	}
+	s := r.slide
+	r.mu.Unlock()
+	encoded := s.encode()
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.view = view{encoded, s.Poll}
+	return slices.Collect(maps.Keys(r.followers))
+}
+
+// viewFor returns all that a phone needs, so that it never matters what it missed.
+func (r *Room) viewFor(voter string) (slide []byte, s *standing) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	poll := r.view.poll
+	if poll.ID == "" {
+		return r.view.slide, nil
+	}
+	b := r.ballots(poll)
+	s = &standing{ID: poll.ID, Open: !b.closed && !poll.Revealed}
+	if mine, voted := b.byVoter[voter]; voted {
+		s.Mine = &mine
+	}
+	if poll.Revealed {
+		if s.Tally = slices.Clone(b.tally); poll.Answer >= 0 {
+			s.Answer = &poll.Answer
+		}
+	}
+	return r.view.slide, s
+}
+
+func (r *Room) follow() (woken signal, leave func()) {
+	woken = make(signal, 1)
+	woken.send()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.followers[woken] = struct{}{}
+	r.counted.send()
+	return woken, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.followers, woken)
+		r.counted.send()
+	}
+}
+
+// serveStream sends server-sent events. A slow phone holds up only its own
+// goroutine, and skips to the newest slide.
+func (r *Room) serveStream(w http.ResponseWriter, request *http.Request) {
+	woken, leave := r.follow()
+	defer leave()
+	w.Header().Set("Content-Type", "text/event-stream")
+	control, voter := http.NewResponseController(w), voterOf(request)
+	for {
+		var slide []byte
+		var poll *standing
+		select {
+		case <-request.Context().Done():
+			return
+		case <-time.After(heartbeat):
+		case <-woken:
+			slide, poll = r.viewFor(voter)
+		}
+		// The flush reports any failure before it.
+		_ = control.SetWriteDeadline(time.Now().Add(patience))
+		if slide == nil {
+			_, _ = fmt.Fprint(w, "data: {}\n\n")
+		} else {
+			encoded, _ := json.Marshal(poll) // numbers and strings always encode
+			_, _ = fmt.Fprintf(w, "data: {\"slide\":%s,\"poll\":%s}\n\n", slide, encoded)
+		}
+		if control.Flush() != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,131 @@
+// Package course is the map of a course: its parts, lessons and exercises, and
+// how far the learner has come in each. Nothing on it is locked.
+package course
+
+import (
+	"context"
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/lesson"
+)
+
+// A Reloader waits until a pack is saved, and loads it again. Its own error
+// means that it can wait no more.
+type Reloader func(context.Context) (lesson.ReloadMsg, error)
+
+// A Map is the screen that a course opens with.
+type Map struct {
+	env    lesson.Env
+	course *lessons.Course
+	cursor int // among the course's lessons
+
+	visited   string // the ID of the last lesson visited, which the cursor follows
+	reloader  Reloader
+	reloading screen.Task[lesson.ReloadMsg]
+	problem   string // why the pack on the disk is not the one on show
+}
+
+var (
+	openKey  = screen.Bind("enter", "open the lesson", "enter", "space", "right", "l")
+	aboutKey = screen.Bind("a", "about the course", "a")
+)
+
+// New returns the map, with its cursor on the lesson last visited. The reloader
+// may be nil.
+func New(env lesson.Env, course *lessons.Course, reloader Reloader) *Map {
+	m := &Map{env: env, course: course, reloader: reloader}
+	m.follow()
+	return m
+}
+
+// Init implements [screen.Screen].
+func (m *Map) Init() tea.Cmd {
+	if m.reloader == nil {
+		return nil
+	}
+	return m.reloading.Start(m.env.Work, m.reloader)
+}
+
+// Keys implements [screen.Screen].
+func (m *Map) Keys() []screen.KeyGroup {
+	return []screen.KeyGroup{
+		{Title: "Course", Bindings: []key.Binding{
+			openKey, lesson.ExerciseKey, lesson.PlaygroundKey, aboutKey, screen.When(m.warning() != "", lesson.WhyKey),
+		}},
+		{Title: "Move", Bindings: screen.ListKeys()},
+	}
+}
+
+// Update implements [screen.Screen].
+func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	m.follow()
+	if result, ok := m.reloading.Finished(msg); ok {
+		return m.reload(result)
+	}
+	if len(m.course.Lessons) == 0 {
+		return screen.Next{}
+	}
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		switch {
+		case key.Matches(msg, openKey):
+			return m.open()
+		case key.Matches(msg, lesson.ExerciseKey):
+			return screen.Push(lesson.Exercises(m.env, m.selected()))
+		case key.Matches(msg, lesson.PlaygroundKey):
+			return screen.Push(m.env.Playground(walk.Visit{Scenario: m.selected().Scenarios[0], Early: walk.Early(m.course, m.selected(), m.env.Progress)}))
+		case key.Matches(msg, aboutKey):
+			return screen.Push(screen.NewReader(m.course.Title, m.about))
+		case key.Matches(msg, lesson.WhyKey) && m.warning() != "":
+			return screen.Push(screen.Notice("Warning", m.warning()))
+		}
+	case tea.MouseClickMsg:
+		if index, ok := m.arrange(c).lessonAt(msg.X, msg.Y); ok {
+			m.cursor = index
+			return m.open()
+		}
+	}
+	const page = 8
+	m.cursor = screen.Move(msg, m.cursor, len(m.course.Lessons), page)
+	return screen.Next{}
+}
+
+func (m *Map) selected() *lessons.Lesson { return m.course.Lessons[m.cursor] }
+
+func (m *Map) open() screen.Next { return screen.Push(lesson.New(m.env, m.course, m.selected())) }
+
+// follow moves the cursor when the learner has gone on from lesson to lesson.
+func (m *Map) follow() {
+	if last := m.env.Progress.Last(m.course); last != nil && last.ID != m.visited {
+		m.visited, m.cursor = last.ID, slices.Index(m.course.Lessons, last)
+	}
+}
+
+// reload takes in a saved pack, and tells the screens above.
+func (m *Map) reload(result screen.Result[lesson.ReloadMsg]) screen.Next {
+	if result.Err != nil {
+		m.problem = "The pack is no longer watched: " + result.Err.Error()
+		return screen.Next{}
+	}
+	saved := result.Value
+	if saved.Err != nil {
+		m.problem = "Not reloaded: " + saved.Err.Error()
+	} else {
+		m.course, m.problem = saved.Course, ""
+		m.cursor = max(min(m.cursor, len(m.course.Lessons)-1), 0)
+	}
+	return screen.Do(m.Init(), func() tea.Msg { return saved })
+}
+
+func (m *Map) warning() string {
+	if m.problem != "" {
+		return m.problem
+	}
+	return m.env.Progress.Notice()
+}

@@ -1,0 +1,271 @@
+package grid
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/sim/verify"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/compare"
+)
+
+// Key opens a [Screen].
+var Key = screen.Bind("V", "verify: try every crash", "V")
+
+var (
+	openKey   = screen.Bind("enter", "open the run beside an undisturbed one", "enter", "space")
+	acrossKey = screen.Bind("←/→", "another fault (or h/l)", "left", "right", "h", "l")
+	nextKey   = screen.Bind("n/N", "next or previous ✗", "n", "N")
+	turnKey   = screen.Bind("tab", "the grid or the findings", "tab", "shift+tab")
+	reportKey = screen.Bind("!", "the whole report", "!")
+	stopKey   = screen.Bind("s", "stop, and see what was found", "s")
+	againKey  = screen.Bind("r", "verify again", "r", "V")
+)
+
+// A Screen searches while it is open.
+type Screen struct {
+	work    *screen.Work
+	options func() verify.Options // of the file as it is now
+
+	*search
+	running screen.Task[verify.Report]
+	pulse   screen.Task[struct{}]
+}
+
+// A search is one try at one version of the file.
+type search struct {
+	opts     verify.Options
+	stop     context.CancelFunc
+	stopped  bool
+	outdated bool
+
+	mu    sync.Mutex
+	fresh []verify.Cell // not yet on the board
+
+	board
+	report *verify.Report // nil until it ends
+	err    error
+
+	at    spot
+	moved bool // the user has chosen the spot
+}
+
+// A spot is a square or, with no row, a finding.
+type spot struct {
+	row     *row
+	fault   verify.Fault
+	finding int
+}
+
+// New returns the screen. It asks for the options each time that it begins to search.
+func New(work *screen.Work, options func() verify.Options) *Screen {
+	return &Screen{work: work, options: options}
+}
+
+// Init implements [screen.Screen].
+func (g *Screen) Init() tea.Cmd {
+	// Cancelling the task would throw away what was found so far.
+	wanted, stop := context.WithCancel(context.Background())
+	s := &search{opts: g.options(), stop: stop}
+	g.search, s.at.row = s, &s.whole
+	opts := s.opts
+	opts.Tried = func(cell verify.Cell) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.fresh = append(s.fresh, cell)
+	}
+	return tea.Batch(g.beat(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(wanted, cancel)()
+		return verify.Run(ctx, opts)
+	}))
+}
+
+// beat has the board filled in shortly. A message for each schedule would draw thousands of frames.
+func (g *Screen) beat() tea.Cmd {
+	return g.pulse.Start(g.work, func(ctx context.Context) (struct{}, error) {
+		select {
+		case <-time.After(time.Second / 12):
+		case <-ctx.Done():
+		}
+		return struct{}{}, nil
+	})
+}
+
+// Outdate ends the search, since the file has been saved again.
+func (g *Screen) Outdate() {
+	g.outdated = true
+	g.stop()
+}
+
+// Close implements [screen.Closer].
+func (g *Screen) Close() {
+	g.running.Cancel()
+	g.pulse.Cancel()
+}
+
+// Keys implements [screen.Screen].
+func (g *Screen) Keys() []screen.KeyGroup {
+	return []screen.KeyGroup{
+		{Title: "Verify", Bindings: []key.Binding{openKey, nextKey, turnKey, reportKey, screen.When(g.running.Running(), stopKey), againKey}},
+		{Title: "Grid", Bindings: append([]key.Binding{acrossKey}, screen.ListKeys()...)},
+	}
+}
+
+// Update implements [screen.Screen].
+func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	if _, ok := g.pulse.Finished(msg); ok {
+		g.fill()
+		return screen.Do(g.beat())
+	}
+	if result, ok := g.running.Finished(msg); ok {
+		g.pulse.Cancel()
+		if g.stopped = errors.Is(result.Err, context.Canceled); g.stopped || result.Err == nil {
+			g.report = &result.Value
+		} else {
+			g.err = result.Err
+		}
+		g.fill()
+	}
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return g.press(c, msg)
+	case tea.MouseWheelMsg:
+		g.climb(msg, 1)
+	case tea.MouseClickMsg:
+		if at, ok := g.draw(c).spotAt(msg.X, msg.Y); ok && at == g.at {
+			return g.open()
+		} else if ok {
+			g.goTo(at)
+		}
+	}
+	return screen.Next{}
+}
+
+// fill puts what has ended on the board. Until the user moves it, the cursor is on the first square that went wrong.
+func (s *search) fill() {
+	s.mu.Lock()
+	fresh := s.fresh
+	s.fresh = nil
+	s.mu.Unlock()
+	for _, cell := range fresh {
+		s.add(cell)
+	}
+	if all := s.squares(); !s.moved && len(all) > 0 {
+		s.at = all[max(slices.IndexFunc(all, spot.isWrong), 0)]
+	}
+}
+
+// squares returns those that have a schedule, as they are read.
+func (s *search) squares() (all []spot) {
+	for _, r := range s.rows() {
+		for _, fault := range verify.Faults {
+			if r.squares[fault] != nil {
+				all = append(all, spot{row: r, fault: fault})
+			}
+		}
+	}
+	return all
+}
+
+func (s *search) findings() []verify.Finding {
+	if s.report == nil {
+		return nil
+	}
+	return s.report.Findings
+}
+
+func (at spot) square() *square {
+	if at.row == nil {
+		return nil
+	}
+	return at.row.squares[at.fault]
+}
+
+func (at spot) isWrong() bool { return at.square() != nil && at.square().wrong > 0 }
+
+func (s *search) goTo(at spot) { s.at, s.moved = at, true }
+
+func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
+	switch {
+	case key.Matches(press, openKey):
+		return g.open()
+	case key.Matches(press, againKey):
+		return screen.Do(g.Init())
+	case key.Matches(press, stopKey):
+		g.stop()
+	case key.Matches(press, reportKey) && g.report != nil:
+		return screen.Push(screen.NewReader("Report", g.wholeReport))
+	case key.Matches(press, turnKey) && g.at.row == nil, key.Matches(press, nextKey):
+		g.nextWrong(press.Text == "N")
+	case key.Matches(press, turnKey) && len(g.findings()) > 0:
+		g.goTo(spot{})
+	case key.Matches(press, acrossKey) && g.at.row != nil:
+		by := 1
+		if slices.Contains([]string{"left", "h"}, press.String()) {
+			by = -1
+		}
+		g.enter(g.at.row, slices.Index(g.faults(g.at.row), g.at.fault)+by)
+	case key.Matches(press, screen.ListKeys()...):
+		g.climb(press, max(c.Height/3, 1))
+	}
+	return screen.Next{}
+}
+
+// enter goes to a column of a row, or as near as it has one.
+func (s *search) enter(r *row, column int) {
+	if faults := s.faults(r); len(faults) > 0 {
+		s.goTo(spot{row: r, fault: faults[max(min(column, len(faults)-1), 0)]})
+	}
+}
+
+// climb moves up or down the rows, below which are the findings.
+func (s *search) climb(msg tea.Msg, page int) {
+	rows := s.rows()
+	from, column := len(rows)+s.at.finding, 0
+	if s.at.row != nil {
+		from, column = slices.Index(rows, s.at.row), slices.Index(s.faults(s.at.row), s.at.fault)
+	}
+	if to := screen.Move(msg, from, len(rows)+len(s.findings()), page); to < len(rows) {
+		s.enter(rows[to], column)
+	} else {
+		s.goTo(spot{finding: to - len(rows)})
+	}
+}
+
+// nextWrong goes to the nearest square that went wrong, going round the ends.
+func (s *search) nextWrong(backward bool) {
+	all := s.squares()
+	if backward {
+		slices.Reverse(all)
+	}
+	from := slices.Index(all, s.at) + 1
+	all = slices.Concat(all[from:], all[:from])
+	if i := slices.IndexFunc(all, spot.isWrong); i >= 0 {
+		s.goTo(all[i])
+	}
+}
+
+func (g *Screen) open() screen.Next {
+	if g.at.row == nil {
+		f := g.findings()[g.at.finding]
+		return screen.Push(compare.Disturbed(g.work, f.Code, g.opts, f))
+	}
+	s := g.at.square()
+	if s == nil {
+		return screen.Next{}
+	}
+	about := verify.Finding{Trial: s.sample.Trial}
+	if s.wrong > 0 {
+		about.Code = s.sample.Codes[0]
+	}
+	g.moved = true
+	return screen.Push(compare.Disturbed(g.work, g.at.row.label(g.at.fault), g.opts, about))
+}

@@ -1,0 +1,79 @@
+// Package grid shows a search for what can go wrong in a workflow: its schedules as
+// a grid of steps against faults, and what they found. It also says that in words.
+package grid
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/sim/verify"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/view/timeline"
+)
+
+// Caution is what the user is told as a search begins.
+const Caution = "This executes its steps hundreds of times."
+
+// Options returns the search for a scenario's code, with its input and its events'
+// values. If the scenario deploys, the last code is verified, and runs in flight begin on the first.
+func Options(r runner.Runner, s lessons.Scenario) verify.Options {
+	spec := r.Spec(s)
+	opts := verify.Options{
+		Lab: r.Lab, Program: spec.Program, Limits: spec.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results, Dir: spec.Dir,
+		Runtime: spec.Runtime, Function: spec.Function, Events: map[string][]json.RawMessage{},
+	}
+	for _, written := range s.Actions {
+		if written.Deploy != nil {
+			opts.Program, opts.Old = runner.Program(*written.Deploy), &spec.Program
+		} else if action, err := lab.ParseAction(written.Text); err == nil { // the scenario's own run reports a bad one
+			if event, value := action.Sends(); event != "" && value != nil {
+				opts.Events[event] = append(opts.Events[event], value)
+			}
+		}
+	}
+	return opts
+}
+
+// Tell searches, and returns paragraphs of any text that say what the screen would show.
+func Tell(ctx context.Context, opts verify.Options) ([]string, error) {
+	var b board
+	opts.Tried = b.add
+	report, err := verify.Run(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	var told []string
+	for _, f := range report.Findings {
+		told = append(told, fmt.Sprintf("%s, %s: %s\nTo see it: %s.\nThe lesson on it is %s.", timeline.Capital(timeline.LineIn(f.File, f.Line)), f.Code, f.Text, actionsOf(f.Trial), f.Lesson()))
+	}
+	if wrong := b.wrong(); len(wrong) > 0 {
+		const most = 20
+		if len(wrong) > most {
+			wrong = append(wrong[:most], fmt.Sprintf("And %d more.", len(wrong)-most))
+		}
+		told = append(told, "Where it went wrong:\n"+strings.Join(wrong, "\n"))
+	}
+	return append(append(told, notes(report, opts)...), report.Summary()), nil
+}
+
+func notes(report verify.Report, opts verify.Options) []string {
+	all := report.Coverage.Notes(opts.Events)
+	if strings.Contains(strings.Join(all, "")+report.Summary(), " --") {
+		all = append(all, "Those flags are for the command reentry verify.")
+	}
+	return all
+}
+
+func actionsOf(t verify.Trial) string {
+	var actions []string
+	for _, action := range t.Actions {
+		for _, part := range action.Parts() {
+			actions = append(actions, part.String())
+		}
+	}
+	return strings.Join(actions, "; ")
+}

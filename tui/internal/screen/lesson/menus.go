@@ -1,0 +1,91 @@
+package lesson
+
+import (
+	"fmt"
+	"slices"
+
+	"reentry/lessons"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/text"
+)
+
+// beatMsg is a choice from the menu of beats.
+type beatMsg int
+
+// leaveMsg is a choice to go to another lesson or, with none, to the map.
+type leaveMsg struct{ to *lessons.Lesson }
+
+func (s *Screen) beatMenu() screen.Screen {
+	var items []screen.Item
+	for i, beat := range s.walk.Lesson().Beats {
+		item := screen.Item{Label: beat.Title, Detail: beat.Scenario.Name, Current: i == s.walk.Index(), Answer: beatMsg(i)}
+		if beat.Reveal != nil {
+			item.Label = "The answer" // its title or its first words would give it away
+		} else if words := markdown.Plain(beat.Prose.Fill(nil), 0); item.Label == "" && len(words) > 0 {
+			item.Label = words[0]
+		}
+		items = append(items, item)
+	}
+	return screen.NewMenu("Go to a beat", items)
+}
+
+// endMenu offers the ways on from a lesson's last beat.
+func (s *Screen) endMenu() screen.Screen {
+	lesson := s.walk.Lesson()
+	var items []screen.Item
+	if next := slices.Index(s.course.Lessons, lesson) + 1; next < len(s.course.Lessons) {
+		to := s.course.Lessons[next]
+		items = append(items, screen.Item{Label: "Next lesson", Detail: to.Title, Answer: leaveMsg{to}})
+	}
+	for _, item := range exerciseItems(s.env, lesson) {
+		item.Label, item.Detail = "Exercise", item.Label
+		items = append(items, item)
+	}
+	items = append(items,
+		screen.Item{Label: "Course map", Answer: leaveMsg{}},
+		screen.Item{Label: "Playground", Detail: "change this code and run it", Open: s.playground},
+		screen.Item{Label: "Start over", Answer: beatMsg(0)})
+
+	title := "End of the lesson"
+	if right, marked := s.walk.Score(); marked > 0 {
+		title += fmt.Sprintf(": you predicted %d of %d", right, marked)
+	}
+	return screen.NewMenu(title, items)
+}
+
+func (s *Screen) leave(msg leaveMsg) screen.Next {
+	if msg.to == nil {
+		return screen.Pop(nil)
+	}
+	// The pack may have been reloaded while the menu was open.
+	to, err := s.course.Lesson(msg.to.ID)
+	if err != nil {
+		s.stage.Stepper.Remark(text.Safe(err.Error()))
+		return screen.Next{}
+	}
+	return screen.Replace(New(s.env, s.course, to))
+}
+
+// Exercises returns a lesson's only exercise, or else a choice among them.
+func Exercises(env Env, lesson *lessons.Lesson) screen.Screen {
+	switch len(lesson.Exercises) {
+	case 0:
+		return screen.Notice("Exercises", "This lesson has no exercise. Press p to change its code in the playground.")
+	case 1:
+		return env.Exercise(lesson.Exercises[0])
+	}
+	return screen.NewMenu("Exercises", exerciseItems(env, lesson))
+}
+
+func exerciseItems(env Env, lesson *lessons.Lesson) []screen.Item {
+	var items []screen.Item
+	for _, e := range lesson.Exercises {
+		item := screen.Item{Label: e.Title, Open: func() screen.Screen { return env.Exercise(e) }}
+		if env.Progress.Passed(e) {
+			item.Label += " ✓"
+		}
+		items = append(items, item)
+	}
+	return items
+}

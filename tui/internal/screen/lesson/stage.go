@@ -1,0 +1,181 @@
+package lesson
+
+import (
+	"context"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/timeline"
+)
+
+// A Stage shows a walk on a stepper, and makes its runs in the background. After
+// a change to the Walk, call [Stage.Show].
+type Stage struct {
+	Walk    *walk.Walk
+	Stepper *stepper.Stepper
+
+	// Narrate and Panes say how a page is shown. They may be replaced.
+	Narrate func(walk.Page) stepper.Narration
+	Panes   func(walk.Page) []pane.Name
+
+	work    *screen.Work
+	runs    *walk.Runs
+	pending map[string]*run // by Scenario.Key
+	page    walk.Page
+	left    *timeline.State // the place to keep, while the other of the runs with and without lines is awaited
+}
+
+type run struct {
+	scenario lessons.Scenario
+	screen.Task[*timeline.Timeline]
+}
+
+// newStage returns a stage for a lesson, which must be closed.
+func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage {
+	return &Stage{
+		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
+		Narrate: Narration, Panes: Panes,
+		work: work, runs: walk.NewRuns(r), pending: map[string]*run{},
+	}
+}
+
+// Panes returns the panes that a page asks for. A run that the learner has acted
+// on gets those that show what became of it.
+func Panes(p walk.Page) []pane.Name {
+	if p.Scenario.Lines && p.Switched {
+		return slices.Concat([]pane.Name{pane.Code, pane.Vars}, slices.DeleteFunc(slices.Clone(p.Panes), func(name pane.Name) bool {
+			return name == pane.Code || name == pane.Vars || name == pane.Holders
+		}))
+	}
+	if p.Fit == walk.Live {
+		if p.Timeline != nil && p.Timeline.End().Ledger().Len() > 0 {
+			return []pane.Name{pane.Runs, pane.World, pane.Output, pane.Memo, pane.Code}
+		}
+		return []pane.Name{pane.Runs, pane.Output, pane.Memo, pane.Code}
+	}
+	return p.Panes
+}
+
+// Page returns what is on show.
+func (s *Stage) Page() walk.Page { return s.page }
+
+// Running reports whether the run to show is still under way.
+func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.WhyNotRun() == "" }
+
+// Show draws the walk's beat at once, and starts the runs that it lacks.
+func (s *Stage) Show() tea.Cmd {
+	before := s.page.Scenario
+	s.left = nil
+	s.Retell()
+	s.Stepper.Want(s.Panes(s.page)...)
+	// A trace that is about to grow stays up, so that the panes don't blink.
+	if growing := s.Running() && s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions); !growing {
+		s.load()
+	}
+	return s.start()
+}
+
+// SwitchLines shows the run with lines, or the one without again, from the same place.
+func (s *Stage) SwitchLines() tea.Cmd {
+	if s.left == nil && s.page.Timeline != nil {
+		s.left = new(s.Stepper.Timeline().At(s.Stepper.Event()))
+	}
+	s.Walk.SwitchLines()
+	s.Retell()
+	s.Stepper.Want(s.Panes(s.page)...)
+	s.load()
+	return s.start()
+}
+
+// Retell draws the text again, and leaves the stepper at its event.
+func (s *Stage) Retell() {
+	s.page = s.Walk.Page()
+	s.Stepper.Narrate(s.Narrate(s.page))
+}
+
+func (s *Stage) load() {
+	t := s.page.Timeline
+	if t != nil && s.left != nil {
+		s.Stepper.Switch(t, *s.left)
+		s.left = nil
+		return
+	}
+	if t == nil {
+		t = walk.Unrun(s.page.Scenario)
+	}
+	if t != s.Stepper.Timeline() {
+		s.Stepper.Load(t)
+	}
+	s.Stepper.Seek(s.page.Event)
+	if s.Running() && !s.page.Asking() {
+		s.Stepper.Remark("Running " + s.page.Scenario.Name + "…")
+	}
+}
+
+// start begins the runs that the page lacks or, if it has them all, the next one.
+// It ends those that the learner has moved on from.
+func (s *Stage) start() tea.Cmd {
+	wanted := s.Walk.Missing()
+	ahead, isAhead := s.Walk.Ahead()
+	if isAhead && (len(wanted) == 0 || s.pending[ahead.Key()] != nil) {
+		wanted = append(wanted, ahead)
+	}
+	for key, r := range s.pending {
+		if !slices.ContainsFunc(wanted, func(w lessons.Scenario) bool { return w.Key() == key }) {
+			r.Cancel()
+			delete(s.pending, key)
+		}
+	}
+	var cmds []tea.Cmd
+	for _, scenario := range wanted {
+		if s.pending[scenario.Key()] != nil {
+			continue
+		}
+		r := &run{scenario: scenario}
+		s.pending[scenario.Key()] = r
+		cmds = append(cmds, r.Start(s.work, func(ctx context.Context) (*timeline.Timeline, error) {
+			return s.runs.Timeline(ctx, scenario)
+		}))
+	}
+	return tea.Batch(cmds...)
+}
+
+// Update takes the results of runs, and passes all else to the stepper.
+func (s *Stage) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	for key, r := range s.pending {
+		if result, ok := r.Finished(msg); ok {
+			delete(s.pending, key)
+			s.record(r.scenario, result)
+			return screen.Do(s.start())
+		}
+	}
+	return s.Stepper.Update(c, msg)
+}
+
+func (s *Stage) record(scenario lessons.Scenario, result screen.Result[*timeline.Timeline]) {
+	s.Walk.Record(scenario, result.Value, result.Err)
+	switch scenario.Key() {
+	case s.page.Scenario.Key():
+		if s.Retell(); s.page.Fit == walk.Lacks {
+			s.Stepper.Want(s.Panes(s.page)...)
+		}
+		s.load()
+	case s.Walk.Beat().Scenario.Key():
+		s.Retell()
+	}
+}
+
+// Close ends the stage's runs, without waiting for them.
+func (s *Stage) Close() {
+	for _, r := range s.pending {
+		r.Cancel()
+	}
+	s.work.Go(func() { _ = s.runs.Close() }) // at worst a scratch folder stays, and no screen is left to say so
+}

@@ -1,0 +1,129 @@
+package play
+
+import (
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/sim/lab"
+	"reentry/tui/internal/flow/practice"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/highlight"
+	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+)
+
+// An exercise is the task beside the editor.
+type exercise struct {
+	*practice.Exercise
+
+	behind bool // where there is room for only one, the trace is shown and not the task
+	top    int  // the first line of the task in view
+}
+
+func (e *exercise) findings(verdict lessons.Verdict) []finding {
+	switch {
+	case verdict.Trace == nil:
+		return []finding{{level: remark, text: "This is not the exercise's own run, so it is not judged. r goes back to that."}}
+	case verdict.Pending:
+		return []finding{{level: remark, text: "This run did all that the task asks. Trying others…"}}
+	case verdict.Passes():
+		return []finding{{level: success, label: "Passed", text: "the run did all that the task asks. S shows our solution."}}
+	}
+	var findings []finding
+	if verdict.Case != "" {
+		findings = append(findings, finding{level: remark, label: "On show", text: verdict.Case})
+	}
+	for _, failure := range verdict.Failures {
+		findings = append(findings, finding{level: fault, label: "Not yet", text: failure})
+	}
+	if e.Passed() {
+		findings = append(findings, finding{level: remark, text: practice.PassStands})
+	}
+	return findings
+}
+
+// lines returns the task and the hints that were taken.
+func (e *exercise) lines(t theme.Theme, width int) []string {
+	lines := markdown.Render(t, e.Task, width)
+	for _, hint := range e.Taken() {
+		lines = append(lines, "", t.Paint(theme.Accent, text.Truncate(hint.Title, width)))
+		lines = append(lines, markdown.Render(t, hint.Text, width)...)
+	}
+	return lines
+}
+
+// height returns the rows that the task's box would like.
+func (e *exercise) height(t theme.Theme, width int) int {
+	return len(e.lines(t, max(width-4, 1))) + 2
+}
+
+func (e *exercise) scroll(box screen.Canvas, lines int) {
+	hidden := max(e.height(box.Theme, box.Width)-box.Height, 0)
+	e.top = max(min(min(e.top, hidden)+lines, hidden), 0)
+}
+
+func (e *exercise) view(box screen.Canvas) []string {
+	columns, rows := text.Inside(box.Width, box.Height)
+	lines := e.lines(box.Theme, max(columns, 1))
+	hidden := max(len(lines)-rows, 0)
+	top, note := min(e.top, hidden), ""
+	if top < hidden {
+		note = box.Theme.Paint(theme.Accent, "pgdn more")
+	} else if top > 0 {
+		note = "pgup more"
+	}
+	return text.Box{Title: "Task", Note: note}.Draw(box.Theme, lines[top:], box.Width, box.Height)
+}
+
+// solution shows the solution as a diff from the starter.
+func (e *exercise) solution(t theme.Theme, width int) []string {
+	const widest = 100
+	var lines []string
+	if e.Explanation != "" {
+		lines = append(markdown.Render(t, e.Explanation, min(width, widest)), "")
+	}
+	code := highlight.Lines(t, lab.Language(e.Solution.File), e.Solution.Source)
+	for _, line := range e.Diff() {
+		mark := string(line.Change) + " "
+		switch line.Change {
+		case practice.Removed:
+			lines = append(lines, text.Hang(t.Paint(theme.Bad, mark), t.Paint(theme.Dim, text.Safe(line.Text)), width)...)
+		case practice.Added:
+			lines = append(lines, text.Hang(t.Paint(theme.Good, mark), code[line.Number-1], width)...)
+		default:
+			lines = append(lines, text.Hang(mark, code[line.Number-1], width)...)
+		}
+	}
+	return lines
+}
+
+// study handles the keys that only an exercise has.
+func (p *playground) study(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+	e := p.exercise
+	switch {
+	case key.Matches(press, solutionKey):
+		return screen.Push(screen.NewReader("A solution", e.solution))
+	case key.Matches(press, languageKey) && e.Twin == nil:
+		p.tell("This exercise is in " + e.Language().Name() + " only.")
+	case key.Matches(press, languageKey):
+		return p.leave(func() screen.Next { return screen.Replace(Exercise(p.env, e.Twin)) })
+	case key.Matches(press, turnKey):
+		e.behind = !e.behind
+	case key.Matches(press, readKey) && at.task.height == 0:
+		e.behind = false
+	case key.Matches(press, readKey):
+		page := max(at.task.height-3, 1)
+		e.scroll(at.task.on(c), screen.Move(press, page, 2*page+1, page)-page)
+	case !e.HasHint():
+		e.behind = false
+		p.tell("There are no more hints. S shows the solution.")
+	default:
+		e.behind = false
+		e.top = len(e.lines(c.Theme, max(p.arrange(c).task.width-4, 1))) + 1
+		e.TakeHint()
+		return screen.Do(p.record())
+	}
+	return stay()
+}

@@ -1,0 +1,170 @@
+package play
+
+import (
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/compare"
+	"reentry/tui/internal/screen/editor"
+	"reentry/tui/internal/screen/grid"
+	"reentry/tui/internal/screen/live"
+	"reentry/tui/internal/screen/stepper"
+)
+
+var (
+	saveKey     = screen.Bind("ctrl+s", "save and run", "ctrl+s")
+	stopKey     = screen.Bind("esc", "stop editing", "esc")
+	typedVisit  = screen.Bind("ctrl+g", "go to the next problem", "ctrl+g")
+	typedHelp   = screen.Bind("f1", "help", "f1")
+	editKey     = screen.Bind("enter", "edit", "enter")
+	externalKey = screen.Bind("e", "edit in $EDITOR", "e")
+	rerunKey    = screen.Bind("r", "run again", "r")
+	visitKey    = screen.Bind("g", "go to the next problem", "g", "ctrl+g")
+	reportKey   = screen.Bind("!", "full report, file's path", "!")
+	resetKey    = screen.Bind("R", "start over", "R")
+
+	hintKey     = screen.Bind("H", "next hint", "H")
+	solutionKey = screen.Bind("S", "show the solution", "S")
+	languageKey = screen.Bind("J", "Go or JavaScript", "J")
+	turnKey     = screen.Bind("space", "task or trace", "space")
+	readKey     = screen.Bind("pgup/dn", "scroll the task", "pgup", "pgdown")
+)
+
+// Keys implements [screen.Screen].
+func (p *playground) Keys() []screen.KeyGroup {
+	if p.editing {
+		return []screen.KeyGroup{{Title: "Editor", Bindings: append([]key.Binding{saveKey, stopKey, typedVisit}, editor.Keys()...)}}
+	}
+	asks := p.unsaved() // and so takes these keys from the stack
+	groups := []screen.KeyGroup{{Title: "Playground", Bindings: []key.Binding{
+		editKey, externalKey, saveKey, rerunKey, visitKey, reportKey, screen.When(p.origin != nil, resetKey),
+		screen.When(p.mayHaveFunctions(), functionKey), grid.Key, stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key,
+		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
+	}}}
+	if p.exercise != nil {
+		groups = append(groups, screen.KeyGroup{Title: "Exercise", Bindings: []key.Binding{hintKey, solutionKey, screen.When(p.exercise.Twin != nil, languageKey), turnKey, readKey}})
+	}
+	return append(groups, p.stepper.Keys()...)
+}
+
+func (p *playground) press(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+	switch {
+	case key.Matches(press, saveKey):
+		return p.saveKeyed()
+	case !p.editing:
+		return p.command(c, at, press)
+	case key.Matches(press, stopKey):
+		p.editing = false
+	case key.Matches(press, typedVisit):
+		p.visit()
+	default:
+		p.edit(press)
+	}
+	return stay()
+}
+
+func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+	switch {
+	case key.Matches(press, editKey):
+		p.editing = true
+	case key.Matches(press, externalKey):
+		return p.editOutside()
+	case key.Matches(press, rerunKey):
+		return p.rerun()
+	case key.Matches(press, grid.Key):
+		return p.verify()
+	case key.Matches(press, functionKey) && p.mayHaveFunctions():
+		return screen.Do(p.listFunctions())
+	case key.Matches(press, visitKey):
+		p.visit()
+	case key.Matches(press, reportKey):
+		return screen.Push(p.fullReport())
+	case key.Matches(press, resetKey) && p.origin != nil:
+		return screen.Push(p.resetMenu())
+	case key.Matches(press, screen.QuitKey):
+		return p.leave(func() screen.Next { return screen.Do(tea.Quit) })
+	case key.Matches(press, screen.BackKey) && p.unsaved() && !p.stepper.Zoomed():
+		return p.leave(func() screen.Next { return screen.Pop(nil) })
+	case key.Matches(press, stepper.InterruptKey):
+		return screen.Push(stepper.InterruptMenu(p.trial.interrupts, p.trial.inForce))
+	case key.Matches(press, stepper.LinesKey):
+		p.trial.flipped, p.switched = !p.trial.flipped, true
+		return screen.Do(p.trial.restart())
+	case key.Matches(press, compare.Key, compare.MatrixKey, live.Key):
+		return screen.Push(p.explore(press))
+	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, languageKey, turnKey, readKey):
+		return p.study(c, at, press)
+	default:
+		return p.browse(c, at, press)
+	}
+	return stay()
+}
+
+// browse gives a key to the trace, which comes forward if the task is in its place.
+func (p *playground) browse(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+	if p.exercise != nil && at.trace.height == 0 {
+		if key.Matches(press, screen.UpKey, screen.DownKey) {
+			p.exercise.scroll(at.task.on(c), screen.Move(press, 1, 3, 1)-1)
+			return stay()
+		}
+		p.exercise.behind = slices.ContainsFunc(p.stepper.Keys(), func(g screen.KeyGroup) bool { return key.Matches(press, g.Bindings...) })
+		at = p.arrange(c)
+	}
+	return p.step(c, at, press)
+}
+
+// explore returns the screen for a key that needs a version that runs.
+func (p *playground) explore(press tea.KeyPressMsg) screen.Screen {
+	shown := p.trial.shown
+	switch {
+	case p.trial.running():
+		return screen.Notice("Not yet", "The file is still being run. Try again when its trace is here.")
+	case p.trial.err != nil:
+		return screen.Notice("Nothing to run", "The file does not run as it is. Mend it and save, then try again.")
+	case key.Matches(press, live.Key):
+		return live.Menu(shown.timeline.Trace(), live.Known{Actions: shown.scenario.Actions})
+	}
+	subject := compare.Interrupts(p.doc.name(), shown.scenario, p.env.Runner.Run)
+	if key.Matches(press, compare.Key) {
+		return compare.Menu(p.env.Work, subject)
+	}
+	return compare.NewMatrix(p.env.Work, subject)
+}
+
+// hints returns the keys for the footer, the most useful first.
+func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
+	problems := slices.ContainsFunc(p.findings(), func(f finding) bool { return f.line > 0 })
+	if p.editing {
+		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(typedVisit, "problem"))}, editor.Keys()[:3]...)
+	}
+	hints := []key.Binding{
+		editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")),
+		screen.When(p.trial.function != "" || runner.Choices(p.trial.err) != nil, screen.Short(functionKey, "function")),
+	}
+	if e := p.exercise; e != nil {
+		turn := "trace"
+		if e.behind {
+			turn = "task"
+		}
+		hints = append(hints,
+			screen.When(e.HasHint(), screen.Short(hintKey, "hint")), screen.Short(solutionKey, "solution"),
+			screen.When(at.trace.height == 0 || at.task.height == 0, screen.Short(turnKey, turn)))
+		if e.Twin != nil {
+			hints = append(hints, screen.Short(languageKey, e.Twin.Language().Name()))
+		}
+	}
+	if at.trace.height > 0 {
+		hints = append(hints, p.stepper.Hints(at.trace.on(c))...)
+	}
+	workflow, several := p.trial.inForce != "", len(p.trial.interrupts) > 1
+	return slices.Concat(hints, []key.Binding{
+		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(several, screen.Short(stepper.InterruptKey, "interrupt")),
+		screen.When(several, screen.Short(compare.Key, "compare")), screen.When(several, screen.Short(compare.MatrixKey, "matrix")),
+		screen.When(workflow, screen.Short(live.Key, "act")), screen.When(problems, screen.Short(visitKey, "problem")),
+		rerunKey, screen.When(p.origin != nil, resetKey),
+	}, p.stepper.MoreHints())
+}

@@ -1,0 +1,113 @@
+// Package play is the playground: an editor beside the trace of what was last
+// saved. An exercise is the same screen, with a task and a verdict.
+package play
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"reentry/lessons"
+	"reentry/lessons/progress"
+	"reentry/lessons/workspace"
+	"reentry/sim/lab"
+	"reentry/tui/internal/flow/practice"
+	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/play/starter"
+	"reentry/tui/internal/screen"
+)
+
+// Env is what the playground needs of the app around it.
+type Env struct {
+	Work      *screen.Work
+	Runner    runner.Runner
+	Workspace workspace.Workspace
+	Progress  *progress.Store
+	// Farewell takes what the learner must be told once the program has ended.
+	Farewell func(string)
+	// NoWatch leaves saves from other editors unnoticed, so that a test can wait
+	// until nothing is pending.
+	NoWatch bool
+}
+
+// File opens a user's own file, which is given a starter if it is new. With no
+// path, it opens the one that the workspace has for the purpose.
+func File(env Env, path string) (screen.Screen, error) {
+	env.Runner.InPlace, env.Runner.Spare = true, &lab.Spare{}
+	alone := func(p lessons.Program) lessons.Scenario {
+		return lessons.Scenario{Program: p, Runtime: env.Runner.Runtime, Actions: []lessons.Action{{Text: "run"}}}
+	}
+	if path == "" {
+		file := env.Workspace.Playground(alone(lessons.Program{File: "workflow.go", Source: starter.Go}))
+		return inWorkspace(env, "Playground", file, alone), nil
+	}
+	source, known := map[string]string{"go": starter.Go, "js": starter.JS}[lab.Language(path)]
+	if !known {
+		return nil, fmt.Errorf("%s: the playground opens a .go, .js or .ts file", path)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	doc := &document{path: path}
+	if _, err = os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		err = doc.save(source)
+	} else {
+		_, err = doc.load()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newPlayground(env, "Playground", doc, doc.text(), alone), nil
+}
+
+// Copy opens the learner's own copy of a scenario's code, and runs it as the
+// scenario does.
+func Copy(env Env, v walk.Visit) screen.Screen {
+	original, setting := walk.Editable(v.Scenario)
+	p := inWorkspace(env, "Playground: "+v.Scenario.Name, env.Workspace.Playground(original), setting)
+	p.suggestion, p.trial.early = v.Suggestion, v.Early
+	return p
+}
+
+func (env Env) desk() practice.Desk {
+	return practice.Desk{Runner: env.Runner, Workspace: env.Workspace, Progress: env.Progress}
+}
+
+// Resume opens an exercise in the language that suits the learner.
+func Resume(env Env, e *lessons.Exercise) screen.Screen {
+	return Exercise(env, env.desk().Choose(context.Background(), e))
+}
+
+// Exercise opens the learner's answer to one version of an exercise.
+func Exercise(env Env, e *lessons.Exercise) screen.Screen {
+	opened := env.desk().Open(e)
+	p := inWorkspace(env, "Exercise: "+e.Title, opened.File, e.Scenario)
+	p.exercise, p.trial.exercise = &exercise{Exercise: opened}, opened
+	if line := mapLines(e.Starter.Source, p.editor.Text()).follow(e.Line); line > 0 {
+		p.editor.GoTo(line, 0)
+	}
+	return p
+}
+
+// inWorkspace opens even a file that cannot be made or read, and says why.
+func inWorkspace(env Env, title string, file workspace.File, setting setting) *playground {
+	doc, source := &document{path: file.Path}, file.Starter
+	err := file.Create()
+	if err == nil {
+		_, err = doc.load()
+	}
+	if err == nil {
+		source = doc.text()
+	}
+	p := newPlayground(env, title, doc, source, setting)
+	p.origin = &file
+	if p.complain(err); source != file.Starter {
+		p.tell("This is your file as you left it. R starts over, and keeps a copy.")
+	}
+	return p
+}

@@ -1,0 +1,148 @@
+package play
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/editor"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// View implements [screen.Screen].
+func (p *playground) View(c screen.Canvas) string {
+	at := p.arrange(c)
+	first := slices.Concat(p.viewEditor(at.editor.on(c)),
+		text.Block(p.report(c.Theme, at.report.width, at.report.height), at.report.width, at.report.height))
+	var second []string
+	if at.task.height > 0 {
+		second = p.exercise.view(at.task.on(c))
+	}
+	second = append(second, p.viewTrace(at.trace.on(c))...)
+	body := slices.Concat(first, second)
+	if at.wide {
+		body = text.Beside(first, second)
+	}
+	body = slices.Concat(p.viewSuggestion(c)[:at.suggestion.height], body)
+	return screen.Page(c, p.header(c), strings.Join(body, "\n"), p.footer(c, at))
+}
+
+func (p *playground) header(c screen.Canvas) string {
+	state := p.stepper.Position(c)
+	switch {
+	case p.trial.running():
+		state = c.Theme.Paint(theme.Running, "running"+text.Fit(strings.Repeat(".", 1+p.trial.pulses%3), 3))
+	case p.trial.stale():
+		state = c.Theme.Paint(theme.Warning, "⚠ stale")
+	}
+	title := text.Safe(p.title)
+	if p.exercise != nil && p.exercise.Passed() {
+		title += " " + c.Theme.Paint(theme.Good, "✓")
+	}
+	return screen.Header(c, title, screen.Fact(c, "interrupt", p.trial.inForce),
+		screen.Fact(c, "function", timeline.Excerpt(p.trial.function, 24)), p.stepper.Collector(c), state)
+}
+
+func (p *playground) footer(c screen.Canvas, at layout) string {
+	if !p.editing {
+		return screen.Footer(c, p.hints(c, at)...)
+	}
+	help := screen.Hints(c, c.Width, typedHelp) + " "
+	return text.Spread(" "+screen.Hints(c, c.Width-text.Width(help)-3, p.hints(c, at)...), help, c.Width)
+}
+
+func (p *playground) viewEditor(c screen.Canvas) []string {
+	if c.Height == 0 {
+		return nil
+	}
+	if p.inAnotherFile() {
+		return text.Paint(c.Theme, p.set.Draw(pane.Code, p.stepper.Event(), c.Width, c.Height, pane.View{}))
+	}
+	box := text.Box{Title: text.Safe(p.doc.name()), Note: "enter to edit", Focused: p.editing}
+	if path := text.Safe(p.doc.path); text.Width(path) < c.Width-20 {
+		box.Title = path
+	}
+	if p.unsaved() {
+		box.Title += c.Theme.Paint(theme.Warning, " ● unsaved")
+	}
+	if p.editing {
+		line, column := p.editor.Cursor()
+		box.Note = fmt.Sprintf("editing  %d:%d", line, column)
+	}
+	return box.Draw(c.Theme, p.editor.View(c.Theme, p.marks(), p.editing), c.Width, c.Height)
+}
+
+// inAnotherFile reports whether an imported file stands in for the editor, while
+// the trace is there. At its end, where it opens, the editor is back.
+func (p *playground) inAnotherFile() bool {
+	t, event := p.stepper.Timeline(), p.stepper.Event()
+	return !p.editing && p.trial.err == nil && event < t.Len()-1 && t.At(event).Code().Imported != ""
+}
+
+// marks flags the lines of the current event, of the goroutines that are parked
+// at it, and of the findings.
+func (p *playground) marks() map[int]editor.Mark {
+	marks := map[int]editor.Mark{}
+	if shown := p.trial.shown; !p.trial.stale() && shown.about(p.stepper.Event()) {
+		state, moved := shown.timeline.At(p.stepper.Event()), mapLines(shown.program.Source, p.editor.Text())
+		for line := 1; line <= moved.before; line++ {
+			if parked, _ := state.ParkedOn("", line); parked > 0 {
+				marks[moved.follow(line)] = editor.Parked
+			}
+		}
+		marks[p.currentLine()] = editor.Current
+	}
+	for _, f := range p.findings() {
+		mark := editor.Warning
+		if f.level == fault {
+			mark = editor.Error
+		}
+		marks[f.line] = max(marks[f.line], mark)
+	}
+	return marks
+}
+
+// currentLine returns the editor's line for the current event, or 0.
+func (p *playground) currentLine() int {
+	shown, event := p.trial.shown, p.stepper.Event()
+	if !shown.about(event) || shown.timeline.At(event).Event.File != "" {
+		return 0
+	}
+	return mapLines(shown.program.Source, p.editor.Text()).follow(shown.timeline.At(event).Event.Line)
+}
+
+func (p *playground) viewTrace(c screen.Canvas) []string {
+	switch {
+	case c.Height == 0:
+		return nil
+	case p.trial.shown.timeline == nil:
+		columns, _ := text.Inside(c.Width, c.Height)
+		waiting := text.Wrap(c.Theme.Paint(theme.Dim, "The trace will be here once the file has run."), max(columns, 1))
+		return text.Box{Title: "Trace"}.Draw(c.Theme, waiting, c.Width, c.Height)
+	case !p.trial.stale():
+		return text.Block(strings.Split(p.stepper.View(c), "\n"), c.Width, c.Height)
+	}
+	lines := text.Block(strings.Split(p.stepper.View(c), "\n"), c.Width, c.Height)
+	for i, line := range lines {
+		lines[i] = c.Theme.Paint(theme.Dim, ansi.Strip(line))
+	}
+	const label = " stale: from the last version that ran "
+	if room := c.Width - text.Width(label) - 2; room > 0 {
+		lines[0] = text.Cut(lines[0], 0, room) + c.Theme.Paint(theme.Warning, label) + text.Cut(lines[0], c.Width-2, c.Width)
+	}
+	return lines
+}
+
+// besideEditor returns a trace's usual panes, without those that the editor and
+// the report stand in for.
+func besideEditor(set *pane.Set) []pane.Name {
+	return slices.DeleteFunc(set.Defaults(), func(name pane.Name) bool {
+		return name == pane.Code || name == pane.Warnings
+	})
+}

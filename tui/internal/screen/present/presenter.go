@@ -1,0 +1,217 @@
+// Package present is presenter mode: a talk that the page keys go through, and
+// the speaker's notes, which follow it from another terminal.
+package present
+
+import (
+	"time"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/lessons"
+	"reentry/lessons/progress"
+	"reentry/tui/internal/output/room"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/course"
+	"reentry/tui/internal/screen/lesson"
+	"reentry/tui/internal/screen/present/cue"
+)
+
+// A Talk is what to present.
+type Talk struct {
+	Course *lessons.Course
+	Agenda lessons.Agenda
+	First  *lessons.Lesson // where to start; nil for the beginning
+
+	// Each of these may be nil.
+	Bookmark *progress.Bookmark
+	Reloader course.Reloader
+	Room     *room.Room
+}
+
+// A Presenter is the screen that the room sees. It shows each beat on a lesson's
+// own screen, so that all that a learner can do there, a teacher can too.
+type Presenter struct {
+	Talk
+	env    lesson.Env
+	talk   *deck
+	detour *deck // a lesson from outside the agenda, if one is on show
+
+	open   *stop
+	lesson *lesson.Screen // that of open
+	frame  int            // which of the beat's frames is on show
+	body   screen.Canvas
+
+	notes    *cue.Server // nil if there is no channel
+	requests screen.Task[cue.Request]
+	began    time.Time
+	moved    time.Time
+
+	marked    progress.TalkPlace
+	marking   screen.Task[struct{}]
+	reloading screen.Task[lesson.ReloadMsg]
+	broken    error // why the pack, as last saved, is not the one on show
+
+	inviting bool // the room's address covers the slide
+	tallied  bool // the question on show has its votes by option
+	led      showing
+	counting screen.Task[struct{}]
+}
+
+// New returns the screen for a talk. Notes may be nil.
+func New(env lesson.Env, talk Talk, notes *cue.Server) *Presenter {
+	p := &Presenter{Talk: talk, env: env, talk: newDeck(talk.Agenda), notes: notes, inviting: talk.Room != nil}
+	if talk.First == nil {
+		return p
+	}
+	if at := p.talk.find(talk.First); at >= 0 {
+		p.talk.at = at
+	} else {
+		p.detour = newDetour(talk.First)
+	}
+	return p
+}
+
+// Init implements [screen.Screen].
+func (p *Presenter) Init() tea.Cmd {
+	defer p.publish()
+	return tea.Batch(p.show(p.deck().at), p.listen(), p.watch(), p.awaitVotes(), p.mark())
+}
+
+// Close implements [screen.Closer].
+func (p *Presenter) Close() {
+	if p.lesson != nil {
+		p.lesson.Close()
+	}
+	p.open, p.lesson = nil, nil
+}
+
+func (p *Presenter) deck() *deck {
+	if p.detour != nil {
+		return p.detour
+	}
+	return p.talk
+}
+
+func (p *Presenter) telling() bool { return p.deck().slide().kind == telling }
+
+// staged reports whether a beat is on the screen.
+func (p *Presenter) staged() bool { return p.telling() && !p.inviting }
+
+// Update implements [screen.Screen].
+func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	p.body = screen.Body(c)
+	defer p.publish()
+	return p.update(c, msg).And(p.mark())
+}
+
+func (p *Presenter) update(c screen.Canvas, msg tea.Msg) screen.Next {
+	if request, ok := p.requests.Finished(msg); ok {
+		return p.obey(c, request)
+	}
+	if saved, ok := p.reloading.Finished(msg); ok {
+		return screen.Do(p.reloaded(saved))
+	}
+	if counted, ok := p.counting.Finished(msg); ok && counted.Err == nil {
+		p.recount()
+		return screen.Do(p.awaitVotes())
+	}
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return p.press(c, msg)
+	case jumpMsg:
+		return screen.Do(p.jump(msg))
+	case tea.MouseMsg:
+		if !p.staged() {
+			return screen.Next{}
+		}
+	}
+	return p.pass(c, msg)
+}
+
+func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
+	switch {
+	case key.Matches(press, nextKey, screen.When(!p.staged(), rightKey)):
+		return screen.Do(p.turn(1))
+	case key.Matches(press, previousKey, screen.When(!p.staged(), leftKey)):
+		return screen.Do(p.turn(-1))
+	case key.Matches(press, p.inviteKey()):
+		p.inviting = !p.inviting
+	case p.inviting:
+	case key.Matches(press, p.whyKey()):
+		return screen.Push(screen.Notice("Not reloaded", p.broken.Error()))
+	case key.Matches(press, jumpKey):
+		return screen.Push(p.jumpMenu())
+	case key.Matches(press, p.returnKey()):
+		return screen.Do(p.jump(jumpMsg{slide: p.talk.at}))
+	case p.telling(), key.Matches(press, p.cardKeys()...):
+		return p.pass(c, press)
+	}
+	return screen.Next{}
+}
+
+// pass gives a message to the lesson, and keeps up if that goes to another beat.
+func (p *Presenter) pass(c screen.Canvas, msg tea.Msg) screen.Next {
+	if p.lesson == nil {
+		return screen.Next{}
+	}
+	stage, d := p.lesson.Stage(), p.deck()
+	next := p.lesson.Update(c, msg)
+	if moved := stage.Walk.Index() - d.slide().beat; p.telling() && moved != 0 {
+		d.at, p.frame, p.tallied, p.moved = d.at+moved, 0, false, time.Now()
+		p.recount()
+	}
+	return next
+}
+
+// turn goes on by one page, or back.
+func (p *Presenter) turn(by int) tea.Cmd {
+	if p.inviting {
+		p.inviting = false
+		return nil
+	}
+	d := p.deck()
+	p.moved = time.Now()
+	if by > 0 && (d.slide().kind == opening || p.began.IsZero()) {
+		p.began = p.moved
+	}
+	switch {
+	case p.telling() && p.acted():
+		return p.show(d.at)
+	case p.telling() && p.turnWithin(by):
+		return nil
+	case d.has(d.at + by):
+		cmd := p.show(d.at + by)
+		p.enter(by)
+		return cmd
+	case p.detour != nil:
+		return p.jump(jumpMsg{slide: p.talk.at})
+	}
+	return nil
+}
+
+// show goes to a slide. A lesson is opened at its heading already, so that its
+// first run is made by the time it is wanted.
+func (p *Presenter) show(index int) tea.Cmd {
+	d := p.deck()
+	d.at, p.frame, p.tallied, p.moved = index, 0, false, time.Now()
+	s := d.slide()
+	if s.stop != p.open {
+		p.Close()
+	}
+	if s.stop == nil {
+		return nil
+	}
+	if p.lesson == nil {
+		p.open, p.lesson = s.stop, lesson.New(p.env, p.Course, s.stop.lesson)
+		p.lesson.Stage().Panes, p.lesson.Stage().Narrate = fewPanes, p.narrate
+		p.lesson.Stage().Stepper.UseRoom(false)
+	}
+	stage := p.lesson.Stage()
+	if s.kind == practice {
+		s.beat = len(s.stop.lesson.Beats) - 1
+	}
+	stage.Walk.Interrupt("") // an aside under another interrupt must not spoil the next beat
+	stage.Walk.Go(s.beat)
+	return stage.Show()
+}

@@ -1,0 +1,125 @@
+package present
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/output/room"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/lesson"
+	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/theme"
+)
+
+// pollOf returns the poll of a page that asks or reveals a question.
+func pollOf(page walk.Page) room.Poll {
+	q := page.Question
+	if q == nil {
+		return room.Poll{}
+	}
+	poll := room.Poll{Revealed: q.Revealed, Answer: walk.None}
+	for _, option := range q.Options {
+		poll.Options = append(poll.Options, option.Text)
+	}
+	// An edit of the options starts the vote afresh.
+	poll.ID = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q", q.ID, poll.Options)))
+	if page.Fit == walk.Fits {
+		poll.Answer = q.Answer
+	}
+	return poll
+}
+
+// tally returns the room's votes on a page's question, or nil without either.
+func (p *Presenter) tally(page walk.Page) room.Tally {
+	if p.Room == nil || page.Question == nil {
+		return nil
+	}
+	return p.Room.Tally(pollOf(page))
+}
+
+func (p *Presenter) awaitVotes() tea.Cmd {
+	if p.Room == nil {
+		return nil
+	}
+	return p.counting.Start(p.env.Work, func(ctx context.Context) (struct{}, error) { return struct{}{}, p.Room.Changed(ctx) })
+}
+
+// recount draws the votes anew, and leaves the text where the speaker has scrolled it.
+func (p *Presenter) recount() {
+	if p.telling() && p.lesson.Stage().Page().Question != nil {
+		p.lesson.Stage().Stepper.Amend(p.narrate(p.lesson.Stage().Page()))
+	}
+}
+
+// turnTally puts the tally between a question and its answer, if anyone has voted.
+// It reports whether that took the key.
+func (p *Presenter) turnTally(by int) bool {
+	stage := p.lesson.Stage()
+	if on := by > 0; on == p.tallied || on && (!stage.Page().Asking() || p.tally(stage.Page()).Total() == 0) {
+		return false
+	}
+	p.tallied = !p.tallied
+	p.recount()
+	stage.Stepper.ReadToEnd()
+	return true
+}
+
+// narrate adds the room's votes to a page's narration. Until the speaker asks for
+// the tally there is only their number, so that nobody follows the crowd.
+func (p *Presenter) narrate(page walk.Page) stepper.Narration {
+	tally := p.tally(page)
+	if tally == nil || page.Fit != walk.Fits {
+		return lesson.Narration(page)
+	}
+	q := *page.Question
+	if p.tallied && !q.Revealed {
+		counted := *q.Prediction
+		counted.Options = slices.Clone(counted.Options)
+		for i, option := range counted.Options {
+			counted.Options[i].Text = bar(tally, i) + " " + option.Text
+		}
+		q.Prediction, page.Question = &counted, &q
+	}
+	n := lesson.Narration(page)
+	switch told := n.Content; {
+	case !q.Revealed:
+		n.Title, n.Note = n.Title+" · "+votes(tally.Total()), "vote on your phone"
+	case q.Answer != walk.None && tally.Total() > 0:
+		score := fmt.Sprintf("The room: %d of %d right", tally[q.Answer], tally.Total())
+		n.Content = func(t theme.Theme, width int) []string {
+			return append(painted(t, theme.Strong, screen.Prose(score, width)), told(t, width)...)
+		}
+	}
+	return n
+}
+
+func votes(n int) string {
+	if n == 1 {
+		return "1 vote"
+	}
+	return fmt.Sprintf("%d votes", n)
+}
+
+// bar returns Markdown for an option's share of the votes.
+func bar(tally room.Tally, option int) string {
+	const cells = 10
+	total := max(tally.Total(), 1)
+	full := (tally[option]*cells + total - 1) / total
+	return fmt.Sprintf("`%s%s` **%d** ·", strings.Repeat("█", full), strings.Repeat("░", cells-full), tally[option])
+}
+
+// tallyForNotes returns the votes as Markdown. The speaker sees them before the room does.
+func (p *Presenter) tallyForNotes(page walk.Page) string {
+	var lines []string
+	tally := p.tally(page)
+	for i := range tally {
+		lines = append(lines, fmt.Sprintf("%d. %s %s", i+1, bar(tally, i), page.Question.Options[i].Text))
+	}
+	return strings.Join(lines, "\n")
+}

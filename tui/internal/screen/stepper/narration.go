@@ -1,0 +1,106 @@
+package stepper
+
+import (
+	"math"
+
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+)
+
+// A Narration is text that is laid out among the panes.
+type Narration struct {
+	Title, Note string // safe; for the top and bottom borders
+	Content     screen.Content
+
+	// At the event that it is about, a narration may say at which line the code
+	// opens, and put a question, whose answer the scrubber's marks would give away.
+	Event, Line int
+	Engine      pane.Opening
+	Asks        bool
+
+	drawn map[rendering][]string // the layout tries several widths for each frame
+}
+
+type rendering struct {
+	theme theme.Theme
+	width int
+}
+
+func (n *Narration) lines(t theme.Theme, width int) []string {
+	lines, known := n.drawn[rendering{t, width}]
+	if !known {
+		lines = n.Content(t, max(width, 1))
+		n.drawn[rendering{t, width}] = lines
+	}
+	return lines
+}
+
+func (n *Narration) height(t theme.Theme, width int) int { return len(n.lines(t, width)) }
+
+// Narrate shows n from its first line.
+func (s *Stepper) Narrate(n Narration) {
+	s.Amend(n)
+	s.scroll[pane.Narration] = 0
+}
+
+// Amend shows n in place of the narration, scrolled as far as that was.
+func (s *Stepper) Amend(n Narration) {
+	n.drawn = map[rendering][]string{}
+	s.narration = &n
+}
+
+// told returns the narration if the stepper is at its event, and else an empty one.
+func (s *Stepper) told() Narration {
+	if s.narration == nil || s.narration.Event != s.event {
+		return Narration{}
+	}
+	return *s.narration
+}
+
+// ReadOn turns to the next page of a narration that is too long for its box,
+// and reports whether there was one.
+func (s *Stepper) ReadOn(c screen.Canvas) bool {
+	slot, shown := s.layout(c).Slot(pane.Narration)
+	if !shown || s.scroll[pane.Narration] >= s.overflow(c, slot) {
+		return false
+	}
+	_, rows := text.Inside(slot.W, slot.H)
+	s.scrollBy(c, slot, max(rows-1, 1))
+	return true
+}
+
+// overflow returns how many lines of the narration have no room in its slot.
+func (s *Stepper) overflow(c screen.Canvas, slot pane.Slot) int {
+	columns, rows := text.Inside(slot.W, slot.H)
+	return max(s.narration.height(c.Theme, columns)-rows, 0)
+}
+
+func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) []text.Line {
+	columns, _ := text.Inside(slot.W, slot.H)
+	overflow := s.overflow(c, slot)
+	top := min(s.scroll[pane.Narration], overflow)
+	box := text.Box{Title: s.narration.Title, Note: s.narration.Note, Focused: s.focus == pane.Narration}
+	if top < overflow {
+		box.Note = c.Theme.Paint(theme.Accent, "↓ more") + "  " + box.Note
+	} else if top > 0 {
+		box.Note = "↑ more  " + box.Note
+	}
+	return box.Frame(text.Verbatim(s.narration.lines(c.Theme, columns)[top:]), slot.W, slot.H)
+}
+
+// ReadToEnd shows the last lines of the narration.
+func (s *Stepper) ReadToEnd() { s.scroll[pane.Narration] = math.MaxInt32 }
+
+// NarrationAt returns which line of the narration is drawn at a cell, and the
+// width to which it is wrapped.
+func (s *Stepper) NarrationAt(c screen.Canvas, x, y int) (line, width int, ok bool) {
+	slot, over := s.layout(c).Hit(x, y)
+	if !over || slot.Name != pane.Narration {
+		return 0, 0, false
+	}
+	columns, rows := text.Inside(slot.W, slot.H)
+	row := y - slot.Y - (slot.H-rows)/2
+	return row + min(s.scroll[pane.Narration], s.overflow(c, slot)), max(columns, 1), 0 <= row && row < rows
+}

@@ -1,0 +1,221 @@
+// Package stepper steps through one trace: its panes, the sentence that says
+// what the event means, and the scrubber. The lesson, the playground and the
+// trace viewer are each built around a [Stepper].
+package stepper
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// A Stepper is a place in a trace, and a way of looking at it. It draws on
+// whatever canvas it is given, and takes the mouse relative to that.
+type Stepper struct {
+	timeline *timeline.Timeline
+	panes    *pane.Set
+	event    int
+
+	wanted    []pane.Name // nil leaves the choice to the trace
+	roomy     bool        // other panes may have the room that those leave
+	reported  bool        // the outcome is elsewhere on the screen
+	narration *Narration
+	focus     pane.Name
+	zoom      pane.Name
+	scroll    map[pane.Name]int
+	toggled   map[pane.Name]bool // by a key: shown though not wanted, or the reverse
+	out       int                // see pane.View
+
+	player   player
+	target   target // what n and N look for
+	remark   string // shown instead of the sentence, until the next key
+	dragging bool
+}
+
+// New returns a stepper at the first event.
+func New(t *timeline.Timeline) *Stepper {
+	s := &Stepper{scroll: map[pane.Name]int{}, toggled: map[pane.Name]bool{}}
+	s.Load(t)
+	return s
+}
+
+// Load shows another trace, from the same event if it has that many.
+func (s *Stepper) Load(t *timeline.Timeline) {
+	s.timeline, s.panes = t, pane.New(t)
+	s.Seek(s.event)
+}
+
+// Timeline returns the trace on show.
+func (s *Stepper) Timeline() *timeline.Timeline { return s.timeline }
+
+// Event returns the index of the current event, which is -1 before the first.
+func (s *Stepper) Event() int { return s.event }
+
+// Seek goes to an event, or as near as there is one, and stops autoplay.
+func (s *Stepper) Seek(event int) {
+	s.player.stop()
+	s.show(event)
+}
+
+func (s *Stepper) show(event int) {
+	s.event, s.remark, s.out = max(min(event, s.last()), -1), "", 0
+	// Panes follow the event again; the narration stays where it is being read.
+	read := s.scroll[pane.Narration]
+	clear(s.scroll)
+	s.scroll[pane.Narration] = read
+}
+
+func (s *Stepper) last() int { return s.timeline.Len() - 1 }
+
+// Want chooses the panes, the most important first. With none, the stepper
+// shows all that the trace has something for.
+func (s *Stepper) Want(panes ...pane.Name) {
+	s.wanted, s.focus, s.zoom = panes, "", ""
+	clear(s.toggled)
+}
+
+// UseRoom says whether a large screen is filled with panes that were not asked for.
+func (s *Stepper) UseRoom(use bool) { s.roomy = use }
+
+// Reported says whether the screen tells the trace's outcome itself, so that the sentence need not.
+func (s *Stepper) Reported(reported bool) { s.reported = reported }
+
+// Remark shows a safe line in place of the event's sentence, until the next move.
+func (s *Stepper) Remark(line string) { s.remark = line }
+
+// Position says where the stepper is, for a header.
+func (s *Stepper) Position(c screen.Canvas) string {
+	if s.timeline.Len() == 0 {
+		return ""
+	}
+	position := screen.Fact(c, "event", timeline.Number(s.event+1)+"/"+timeline.Number(s.timeline.Len()))
+	if s.timeline.Trace().Summary.Outcome == "" {
+		position = c.Theme.Paint(theme.Warning, "⚠ cut off") + "   " + position
+	}
+	if s.player.playing() {
+		position = c.Theme.Paint(theme.Accent, "▶ "+s.player.pace()) + "   " + position
+	}
+	return position
+}
+
+// Collector returns the fact for a header that says whose collector JavaScript has.
+func (s *Stepper) Collector(c screen.Canvas) string {
+	return screen.Fact(c, "collector", s.timeline.Collector())
+}
+
+// Update takes the keys of [Stepper.Keys], the mouse, and its own messages.
+func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		s.remark = ""
+		return s.press(c, msg)
+	case tea.MouseMsg:
+		return s.mouse(c, msg)
+	case tickMsg:
+		return screen.Do(s.tick(msg))
+	case target:
+		s.target = msg
+		s.find(msg, timeline.Forward)
+	case zoomMsg:
+		s.zoom, s.focus = pane.Name(msg), pane.Name(msg)
+	case goroutineMsg:
+		return screen.Push(stackReader(timeline.Goroutine(msg)))
+	}
+	return screen.Next{}
+}
+
+func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
+	if event, moved := Step(press, s.event, s.timeline.Len()); moved {
+		s.Seek(event)
+		return screen.Next{}
+	}
+	switch {
+	case key.Matches(press, playKey):
+		return screen.Do(s.togglePlay())
+	case key.Matches(press, paceKey):
+		s.player.adjust(press.Text != "-")
+	case key.Matches(press, jumpKeys...):
+		return s.jump(press)
+	case key.Matches(press, insideKeys...):
+		s.lookInside(press)
+	default:
+		return s.look(c, press)
+	}
+	return screen.Next{}
+}
+
+// View draws the panes, with the sentence and the scrubber beneath.
+func (s *Stepper) View(c screen.Canvas) string {
+	parts := text.Paint(c.Theme, s.layout(c).Compose(func(slot pane.Slot) []text.Line { return s.draw(c, slot) }))
+	if inner := max(c.Width-2, 0); s.statusRows(c) > 0 {
+		parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
+		parts = append(parts, " "+s.panes.Scrubber(s.event, inner).Paint(c.Theme))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// statusRows returns the room for the sentence and the scrubber.
+func (s *Stepper) statusRows(c screen.Canvas) int {
+	if s.told().Asks && s.remark == "" {
+		return 0
+	}
+	return sentenceRows(c) + 1
+}
+
+func (s *Stepper) sentence(c screen.Canvas, width int) []string {
+	rows := sentenceRows(c)
+	switch {
+	case s.remark != "":
+		return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
+	case s.reported:
+		return text.Paint(c.Theme, s.panes.Sentence(s.event, width, rows))
+	}
+	return text.Paint(c.Theme, s.panes.Status(s.event, width, rows))
+}
+
+// sentenceRows allows the sentence more lines where one is often too short.
+func sentenceRows(c screen.Canvas) int {
+	if c.Height < 18 {
+		return 1
+	}
+	const longSentence = 180 // cells, with those lost in wrapping
+	return max(min(longSentence/max(c.Width, 1)+1, c.Height/8), 2)
+}
+
+func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
+	if slot.Name == pane.Narration {
+		return s.drawNarration(c, slot)
+	}
+	return s.panes.Draw(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
+}
+
+func (s *Stepper) viewOf(name pane.Name) pane.View {
+	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line, Engine: s.engineOpening()}
+}
+
+func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }
+
+func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
+	plan := pane.Plan{Panes: s.chosen(), Zoom: zoom}
+	if s.roomy {
+		plan.Spare = s.panes.Backdrop()
+	}
+	if s.narration == nil || s.roomy && !s.narration.Asks { // the engine's code may hold the answer
+		plan.Spare = append(plan.Spare, s.panes.Extras()...)
+	}
+	plan.Spare = slices.DeleteFunc(plan.Spare, func(name pane.Name) bool {
+		return s.toggled[name] || name == pane.Code && s.toggled[pane.Engine]
+	})
+	if s.narration != nil {
+		plan.Narration = func(width int) int { return s.narration.height(c.Theme, width) }
+	}
+	return s.panes.Arrange(plan, c.Width, max(c.Height-s.statusRows(c), 0))
+}

@@ -1,0 +1,193 @@
+package pane
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// Holders is the graph from the collector's roots to the promises that it left,
+// beside those that no root reaches.
+var Holders = define(lessons.PaneHolders, kind{
+	draw: scene.holders, say: scene.sayHolders, rank: 75, spoils: true,
+	telling: func(s *Set) bool { return s.end.Count(tracer.Held)+s.end.Count(tracer.HeapSkipped) > 0 },
+	want: func(s *Set) want {
+		last := scene{Set: s, State: s.end}
+		found, _ := s.end.Collection()
+		whole, plain := last.heapPicture(found, asBox, true), last.heapPicture(found, asWords, false)
+		rows := func(width int) span {
+			last.width, last.height = width, 2*listRows
+			return down(3, last.holders().rows, 2*listRows)
+		}
+		return want{width: across(clamp(widthOf(plain)+boxWidth, 32, 60), min(widthOf(whole), 116)), rows: rows, weight: 2}
+	},
+})
+
+// mostDrawn is how many promises are drawn on each side.
+const mostDrawn = 24
+
+func (c scene) holders() body {
+	b := body{title: "Who holds whom", empty: "The heap is read when a collection is forced, once the workflow has returned."}
+	found, collected := c.Collection()
+	if !collected {
+		return b
+	}
+	b.detail = join(text.In(theme.Leaked, timeline.Number(found.Held.Len())+" held"), dim(" · "),
+		text.In(theme.Finalized, timeline.Number(found.Swept(c.Index))+" swept"))
+	if b.note = "● live  ○ finalized"; c.timeline.JavaScript() {
+		b.note += " by " + c.timeline.Collector() + " collector"
+	}
+
+	// The best picture that fits, or else the best that is not too wide.
+	var picture []text.Line
+	for _, choice := range []struct {
+		form       vertexForm
+		sideBySide bool
+	}{{asBox, true}, {asBox, false}, {asWords, true}, {asWords, false}} {
+		if drawn := c.heapPicture(found, choice.form, choice.sideBySide); widthOf(drawn) <= c.width {
+			if picture == nil || len(picture) > c.height && len(drawn) < len(picture) {
+				picture = drawn
+			}
+		}
+	}
+	if picture == nil {
+		picture = slices.Concat(c.heldAsText(found), c.unreachable(found, c.width))
+	}
+	for _, remark := range c.heapRemarks(found) {
+		picture = append(picture, c.aside(remark)...)
+	}
+	return b.lines(picture)
+}
+
+func (c scene) heapPicture(found timeline.Collection, form vertexForm, sideBySide bool) []text.Line {
+	held := []text.Line{join(text.In(theme.Title, "Roots"), dim(", and what they hold"))}
+	roots, widest := c.heldGraph(found), 0
+	for _, root := range roots {
+		widest = max(widest, root.label.Width())
+	}
+	for _, root := range roots {
+		root.label = root.label.Fit(widest) // so that like paths line up
+		held = append(held, root.draw(form)...)
+	}
+	if found.Held.Len() == 0 {
+		held = append(held, dim("No path leads to a promise."))
+	}
+	if !sideBySide {
+		return append(held, c.unreachable(found, max(widthOf(held), c.width))...)
+	}
+	loose := c.unreachable(found, 0)
+	divider := slices.Repeat([]text.Line{text.In(theme.Border, " ┆ ")}, max(len(held), len(loose)))
+	return beside(beside(held, divider), loose)
+}
+
+// heldGraph merges the paths as far as they are the same.
+func (c scene) heldGraph(found timeline.Collection) []*vertex {
+	held := first(found.Held)
+	slices.SortStableFunc(held, func(a, b timeline.Occurrence) int { return len(a.Path()) - len(b.Path()) })
+	type edge struct {
+		from *vertex
+		name string
+		run  int // promises of different runs have the same name
+	}
+	top, vertices := &vertex{}, map[edge]*vertex{}
+	for _, e := range held {
+		at, path := top, e.Path()
+		for depth, name := range path {
+			isPromise, next := depth == len(path)-1, vertices[edge{at, name, e.Run}]
+			if next == nil && !isPromise {
+				next = vertices[edge{at, name, tracer.NoRun}]
+			}
+			if next == nil || isPromise {
+				next = &vertex{label: bare(timeline.Excerpt(name, 32)), role: theme.Border}
+				switch {
+				case isPromise:
+					next.label = c.mark(e.Index, sign{"●", theme.Leaked}.with(promiseName(e)))
+					next.tag, next.role = fmt.Sprint("run ", e.Run), theme.Leaked
+				case depth == 0:
+					next.label, next.role, next.heavy = text.In(theme.Parked, next.label.String()), theme.Parked, true
+				}
+				at.children = append(at.children, next)
+				vertices[edge{at, name, e.Run}], vertices[edge{at, name, tracer.NoRun}] = next, next
+			}
+			at = next
+		}
+	}
+	return top.children
+}
+
+func (c scene) heldAsText(found timeline.Collection) (lines []text.Line) {
+	for _, e := range first(found.Held) {
+		lines = append(lines, c.mark(e.Index, bare(timeline.PathOf(e.Event))).Hang(sign{"● ", theme.Leaked}.with(""), c.width)...)
+	}
+	return lines
+}
+
+// unreachable lists the promises that no root reaches, as many to a row as fit.
+// Each keeps its place as the collection sweeps it away.
+func (c scene) unreachable(found timeline.Collection, width int) []text.Line {
+	promises := first(found.Unreachable)
+	slices.SortFunc(promises, func(a, b timeline.Occurrence) int { // finalizers run in any order
+		return cmp.Or(a.Run-b.Run, a.Line-b.Line, cmp.Compare(a.Step, b.Step), a.Repeat-b.Repeat)
+	})
+	lines := []text.Line{text.In(theme.Title, "Unreachable")}
+	for _, e := range promises {
+		mark := livePromise
+		if e.Index <= c.Index {
+			mark = signs[tracer.Finalized]
+		}
+		item := c.mark(e.Index, join(mark.with(promiseName(e)), dim(fmt.Sprint(" run ", e.Run))))
+		if last := &lines[len(lines)-1]; last.Width()+2+item.Width() <= width {
+			*last = join(*last, bare("  "), item)
+		} else {
+			lines = append(lines, item)
+		}
+	}
+	if more := found.Unreachable.Len() - len(promises); more > 0 {
+		lines = append(lines, dim("and "+timeline.Number(more)+" more"))
+	}
+	return lines
+}
+
+// heapRemarks says what the picture leaves out.
+func (c scene) heapRemarks(found timeline.Collection) (remarks []string) {
+	if more := found.Held.Len() - mostDrawn; more > 0 {
+		remarks = append(remarks, timeline.Number(more)+" more are held.")
+	}
+	for _, e := range first(found.Skipped) {
+		remarks = append(remarks, fmt.Sprintf("No path for %s: %s.", timeline.Number(e.Count), timeline.Excerpt(e.Text, longestText)))
+	}
+	left := c.end.Promises() - c.end.PromisesGone() - c.end.Count(tracer.Finalized)
+	if left > 0 && c.end.Count(tracer.Held)+c.end.Count(tracer.HeapSkipped) == 0 {
+		remarks = append(remarks, "This run did not read the heap: run it with --holders.")
+	}
+	return remarks
+}
+
+func (c scene) sayHolders() []string {
+	found, collected := c.Collection()
+	if !collected {
+		return []string{"Who holds whom: the heap has not been read yet."}
+	}
+	lines := Recite(c.collected("Who holds whom"), found.Held, func(e timeline.Occurrence) string {
+		return fmt.Sprintf("run %d: %s", e.Run, strings.ReplaceAll(timeline.PathOf(e.Event), " › ", " holds "))
+	})
+	swept := fmt.Sprintf("  Unreachable: %s, of which %s finalized so far.", timeline.Number(found.Unreachable.Len()), timeline.Number(found.Swept(c.Index)))
+	return slices.Concat(lines, []string{swept}, c.heapRemarks(found))
+}
+
+func promiseName(e timeline.Occurrence) string { return timeline.KeyOf(e.Event).String() }
+
+func first(list timeline.List[timeline.Occurrence]) []timeline.Occurrence {
+	items := make([]timeline.Occurrence, min(list.Len(), mostDrawn))
+	for i := range items {
+		items[i] = list.At(i)
+	}
+	return items
+}

@@ -1,0 +1,361 @@
+package pane
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reentry/tracer"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// A pen draws one row of a lane from left to right.
+type pen struct {
+	row    text.Line
+	column int
+	role   theme.Role // of the line that it draws next
+}
+
+func (p *pen) put(parts ...text.Line) {
+	for _, part := range parts {
+		p.row, p.column = append(p.row, part...), p.column+part.Width()
+	}
+}
+
+// lineTo draws the lane on to a column.
+func (g grid) lineTo(p *pen, column int) {
+	gap := column - p.column
+	if p.column > g.label+1 && gap > 0 { // a word ends here, and not the dot at the top
+		p.put(bare(" "))
+		gap--
+	}
+	p.put(text.In(cmp.Or(p.role, theme.Border), text.Repeat("─", gap)))
+	p.role = theme.Border
+}
+
+func (g grid) columnOf(stage int) int { return g.label + g.leadIn + (stage-g.from)*g.column }
+
+// lane draws a run: a row for each parallel branch, and one for what happened
+// between it and the next.
+func (g grid) lane(r timeline.Run, current bool) []text.Line {
+	pens, stages := make([]pen, min(r.Branches(), mostBranches)), r.Stages()
+	main := &pens[0]
+	main.put(g.labelOf(r, current), g.mark(r.Entered, signs[tracer.Enter].with("")))
+	if g.from > 0 && stages > 0 {
+		main.put(text.In(theme.Border, "─"), g.fold(r, 0, min(g.from, stages)))
+	}
+	fate, late := r.Fate(), g.answeredLate(r)
+	for stage, end := g.from, min(g.to, stages); stage < end; stage++ {
+		g.lineTo(main, g.columnOf(stage))
+		if hits := g.plainHits(r, stage, end-1); hits > 0 {
+			main.row = append(main.row, g.replayed(hits)...)
+			main.column, stage = main.column+hits*g.column, stage+hits
+		}
+		if late && stage == stages-1 {
+			g.stoppedFirst(pens, r)
+		} else {
+			g.stage(pens, r, stage, stage == stages-1)
+		}
+	}
+	if stages > g.to {
+		g.lineTo(main, g.columnOf(g.to))
+		main.put(g.fold(r, g.to, stages))
+	}
+	if fate.Cause.Kind == tracer.Return && stages <= g.to && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
+		g.lineTo(main, g.columnOf(g.to))
+	} else if !late {
+		main.put(bare(" "))
+	}
+	if !late {
+		main.put(g.mark(fate.Changed, g.fate(fate, g.width-main.column)))
+	}
+	if warning, warned := r.Warning(); warned {
+		badge := signs[tracer.Warning].with(timeline.Excerpt(warning.Code, g.width))
+		if main.column+1+badge.Width() > g.width {
+			badge = signs[tracer.Warning].with("")
+		}
+		main.put(bare(" "), g.mark(warning.Index, badge))
+	}
+	rows := make([]text.Line, len(pens), len(pens)+1)
+	for i := range pens {
+		rows[i] = pens[i].row
+	}
+	return append(rows, g.interlude(r.Afterwards()))
+}
+
+// answeredLate reports whether a run's last stage is in view, and was worked on after the run had stopped.
+func (g grid) answeredLate(r timeline.Run) bool {
+	last, stop := r.Stages()-1, r.Fate().Cause
+	stopped := stop.Kind == tracer.Interrupt || stop.Kind == tracer.Parked
+	return stopped && g.from <= last && last < g.to && lastWorked(r, last) > stop.Index
+}
+
+// lastWorked returns the latest event that moved a step of a stage on from its miss or hit.
+func lastWorked(r timeline.Run, stage int) int {
+	latest := -1
+	for branch := range min(r.Width(stage), mostBranches) {
+		if call := r.Call(stage, branch); call.Latest > call.Asked {
+			latest = max(latest, call.Latest)
+		}
+	}
+	return latest
+}
+
+// stoppedFirst draws such a stage in the order of events: the miss, the stop, and what came of its steps.
+func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
+	main, last, fate := &pens[0], r.Stages()-1, r.Fate()
+	room, shortestStop := g.width-main.column, len("# ")+len(parkedWords(fate, 0))
+	if _, warned := r.Warning(); warned {
+		room -= len(" !")
+	}
+	results := g.calls(r, last, max(room-shortestStop-1, narrowColumn-2))
+	room -= slices.MaxFunc(results, func(a, b text.Line) int { return a.Width() - b.Width() }).Width() + 1
+	var exit text.Line
+	if fate.Exited && fate.Changed > lastWorked(r, last) {
+		exit, fate.Exited, fate.Changed = g.mark(fate.Changed, dim(exited)), false, fate.Cause.Index
+		room -= exit.Width()
+	}
+	stop := g.fate(fate, room)
+	if miss := signs[tracer.MemoMiss].with("miss "); miss.Width()+stop.Width() <= room {
+		main.put(miss)
+	}
+	if exit == nil || shortestStop <= room { // with room for one, the exit is how the run stands
+		main.put(g.mark(fate.Changed, stop), bare(" "))
+	}
+	putBelow(pens, main.column, results)
+	main.put(exit)
+}
+
+// plainHits counts the stages in a row, from one up to another, that are a memo
+// hit on the column's own step, and were before this event.
+func (g grid) plainHits(r timeline.Run, from, to int) int {
+	for stage := from; stage < to; stage++ {
+		call := r.Call(stage, 0)
+		if call.Status != tracer.MemoHit || call.Latest == g.Index || r.Width(stage) > 1 || call.Key != g.heads[stage-g.from].Key {
+			return stage - from
+		}
+	}
+	return to - from
+}
+
+// replayed draws such hits in one stroke. A long trace has little else.
+func (g grid) replayed(hits int) text.Line {
+	hit := g.hitWords() + " "
+	return text.In(theme.Hit, strings.Repeat(signs[tracer.MemoHit].glyph+" "+hit+text.Repeat("─", g.column-2-len(hit)), hits))
+}
+
+func (g grid) hitWords() string {
+	if g.column < wordyColumn {
+		return "hit"
+	}
+	return "memo hit"
+}
+
+// fold stands for the stages that are out of view.
+func (g grid) fold(r timeline.Run, from, to int) text.Line {
+	hits, misses := r.Tally(from, to)
+	var parts []text.Line
+	if hits > 0 {
+		parts = append(parts, text.In(theme.Hit, fmt.Sprintf("◆×%d", hits)))
+	}
+	switch {
+	case misses == 1 && to == r.Stages() && r.Call(to-1, 0).Status != tracer.MemoHit:
+		last := r.Call(to-1, 0)
+		sign, _, _ := g.status(last)
+		name := ""
+		if from == 0 { // or what follows would pass for the first column's
+			name = text.Truncate(last.Key.String(), wordyColumn)
+		}
+		parts = append(parts, sign.with(name))
+	case misses > 0:
+		parts = append(parts, text.In(theme.Miss, fmt.Sprintf("◇×%d", misses)))
+	}
+	return joinWith(text.In(theme.Border, "─"), parts)
+}
+
+func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
+	room := g.column - 2
+	if last && r.Fate().Cause.Kind != tracer.Return {
+		room = max(room, g.width-g.columnOf(stage)-endColumn-1)
+	}
+	putBelow(pens, g.columnOf(stage), g.calls(r, stage, room))
+	if r.Width(stage) == 1 && r.Call(stage, 0).Status == tracer.MemoHit {
+		pens[0].role = theme.Hit
+	}
+}
+
+// putBelow gives each pen its row, so that they all begin in one column.
+func putBelow(pens []pen, column int, rows []text.Line) {
+	for i, row := range rows {
+		if gap := column - pens[i].column; gap > 0 {
+			pens[i].put(text.In(theme.Border, text.Spaces(gap)))
+		}
+		pens[i].put(row)
+	}
+}
+
+// calls draws the steps of a stage, a row for each branch.
+func (g grid) calls(r timeline.Run, stage, room int) []text.Line {
+	branches := r.Width(stage)
+	if branches == 1 {
+		call := r.Call(stage, 0)
+		return []text.Line{g.call(call, call.Key != g.heads[stage-g.from].Key, room)}
+	}
+	rows := make([]text.Line, min(branches, mostBranches))
+	for i := range rows {
+		fork, drawn := "├─", g.call(r.Call(stage, i), true, room-2)
+		if i == 0 {
+			fork = "┬─"
+		} else if i == len(rows)-1 {
+			fork = "╰─"
+		}
+		if i == mostBranches-1 && branches > mostBranches {
+			drawn = dim(text.Truncate(fmt.Sprintf("… %d more", branches-i), room-2))
+		}
+		rows[i] = join(text.In(theme.Border, fork), drawn)
+	}
+	return rows
+}
+
+// call draws a step in a lane, with its name if the column has another.
+func (g grid) call(call timeline.Call, named bool, room int) text.Line {
+	if call.Status == "" {
+		return nil
+	}
+	sign, long, short := g.status(call)
+	words := short
+	switch {
+	case named:
+		name := call.Key.String()
+		if words = name + " " + short; text.Width(words)+2 > room {
+			words = name
+		}
+	case call.Status == tracer.MemoHit:
+		words = g.hitWords()
+	case len(long)+2 <= room:
+		words = long
+	}
+	return g.mark(call.Latest, sign.with(text.Truncate(words, room-2)))
+}
+
+var skippedCall = sign{"×", theme.Dim}
+
+// status says how a call stands, at two lengths.
+func (g grid) status(call timeline.Call) (sign sign, long, short string) {
+	if call.Status == tracer.MemoHit {
+		return signs[tracer.MemoHit], "memo hit", "hit"
+	}
+	if call.Skipped {
+		return skippedCall, "skipped", "skipped"
+	}
+	e := g.timeline.Trace().At(call.Latest)
+	switch e.Kind {
+	case tracer.StepRun:
+		if e.Count > 1 {
+			return signOf(e), fmt.Sprintf("attempt %d", e.Count), fmt.Sprintf("try %d", e.Count)
+		}
+		return signOf(e), "running", "runs"
+	case tracer.StepFail:
+		return signOf(e), fmt.Sprintf("attempt %d failed", max(e.Count, 1)), "fails"
+	case tracer.Wait:
+		verb := "waits"
+		if e.State == "sleep" {
+			verb = "sleeps"
+		}
+		return signOf(e), strings.TrimSpace(verb + " " + timeline.Duration(e.Value)), "waits"
+	case tracer.MemoSave:
+		word, long := "saved", "saved"
+		if e.Code != "" { // given or cancelled
+			word = timeline.Excerpt(e.Code, wordyColumn)
+			long = word
+		} else if e.State == "error" {
+			word, long = "error", "error saved"
+		}
+		if call.Attempts > 1 {
+			long += fmt.Sprintf(" on try %d", call.Attempts)
+		}
+		return signOf(e), long, word
+	}
+	return signOf(e), "memo miss", "miss"
+}
+
+const exited = " · exited"
+
+// fate says how a run stands, in the room that is left if it can.
+func (g grid) fate(f timeline.Fate, room int) text.Line {
+	e, words := f.Cause.Event, ""
+	switch e.Kind {
+	case "":
+		return nil
+	case tracer.Return:
+		if words = "returned"; e.State == "error" {
+			words = "failed"
+		}
+	case tracer.Crash:
+		words = cmp.Or(timeline.Excerpt(e.Code, 20), "crashed")
+	case tracer.Stop:
+		words = "stopped"
+	case tracer.Interrupt:
+		if words = timeline.Excerpt(e.State, 20); g.timeline.JavaScript() && words == "panic" {
+			words = "throw"
+		}
+	case tracer.Parked:
+		words = parkedWords(f, room)
+	}
+	drawn := signOf(e).with(words)
+	if e.Kind == tracer.Parked && !f.Exited && g.leaked(f.Cause) {
+		drawn = sign{signOf(e).glyph, theme.Leaked}.with(strings.Replace(words, "parked", "leaked", 1))
+	}
+	if f.Exited && drawn.Width()+text.Width(exited) <= room {
+		drawn = join(drawn, dim(exited))
+	} else if f.Exited && e.Kind == tracer.Parked {
+		drawn = signs[tracer.Exited].with("exited")
+	}
+	return drawn
+}
+
+func parkedWords(f timeline.Fate, room int) string {
+	named := fmt.Sprintf("parked g%d", f.Cause.Goroutine)
+	switch {
+	case f.Cause.Goroutine == 0:
+		return "parked"
+	case f.Parked > 1:
+		return fmt.Sprintf("%d parked", f.Parked)
+	case len(named)+2 > room:
+		return "parked"
+	}
+	return named
+}
+
+// interlude draws what the outside world did between two runs.
+func (g grid) interlude(events timeline.List[timeline.Occurrence]) text.Line {
+	const most = 4
+	var parts []text.Line
+	for i := max(events.Len()-most, 0); i < events.Len(); i++ {
+		e := events.At(i)
+		words := "clock +" + timeline.Duration(e.Value)
+		switch e.Kind {
+		case tracer.Deploy:
+			words = "deploy " + timeline.Excerpt(e.Text, 40)
+		case tracer.Cancel:
+			words = "cancel"
+		case tracer.Signal:
+			words = "sent " + timeline.KeyOf(e.Event).String() + " " + timeline.Excerpt(e.Value, 24)
+		}
+		parts = append(parts, g.mark(e.Index, signOf(e.Event).with(words)))
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	row := join(bare(text.Spaces(g.label)), joinWith(bare("  "), parts), bare(" "))
+	return join(row, text.In(theme.Border, text.Repeat("╌", g.width-row.Width())))
+}
+
+// leaked reports whether the goroutine that was seen parked has been warned of since.
+func (g grid) leaked(parked timeline.Occurrence) bool {
+	i, known := g.timeline.At(parked.Index).GoroutineOf()
+	return known && g.Goroutines().At(i).Leaked
+}

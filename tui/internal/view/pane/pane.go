@@ -1,0 +1,191 @@
+// Package pane draws the state at an event of a trace. A pane is a function of
+// that state and a size, and draws only the rows that are in view.
+//
+// What the event changed is highlighted, and every colour has a glyph or a word
+// beside it. Panes yield spans, and know nothing of how those are written.
+//
+// To add a pane, name it in lessons/pane.go and [define] it in a file here.
+package pane
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// A View is how the user is looking at a pane.
+type View struct {
+	Focus  bool
+	Scroll int // rows away from where the pane would follow the event
+	Line   int // if not 0, the code pane opens at this line and does not follow the event
+	Engine Opening
+}
+
+// An Opening is where the engine pane opens.
+type Opening struct {
+	Out  int // how many of the engine's frames out from the innermost
+	Line int // if not 0, the first line on show
+}
+
+// A Set is the panes of one trace. It remembers what it has
+// measured, so it is for one goroutine at a time.
+type Set struct {
+	timeline *timeline.Timeline
+	end      timeline.State
+
+	lanes   laneShape
+	sources map[string]*listing
+	wants   map[Name]want
+	layouts map[layoutKey]solution
+	ticks   []tick // of the scrubber, at the last width asked for
+}
+
+// New returns the panes of a trace.
+func New(t *timeline.Timeline) *Set {
+	return &Set{
+		timeline: t, end: t.End(), lanes: measureLanes(t),
+		sources: map[string]*listing{}, wants: map[Name]want{}, layouts: map[layoutKey]solution{},
+	}
+}
+
+// A scene is what a pane is drawn from: a state, and the room inside its box.
+type scene struct {
+	*Set
+	timeline.State
+	width, height int
+	view          View
+}
+
+// A body is what a pane has to show, of which a window is drawn.
+type body struct {
+	title  string
+	detail text.Line   // for the top border, after the title
+	brief  text.Line   // for there too, if the detail does not fit
+	note   string      // for the bottom border
+	head   []text.Line // stays in place above the rows
+	empty  string      // said when there are no rows
+
+	rows   int
+	row    func(int) text.Line
+	follow int // the row to keep in view
+	start  int // the row to have at the top, if that keeps follow in view
+	margin int // rows to show below follow
+}
+
+// lines makes a body of rows that are drawn already.
+func (b body) lines(lines []text.Line) body {
+	b.rows, b.row = len(lines), func(i int) text.Line { return lines[i] }
+	return b
+}
+
+func (s *Set) scene(event, width, height int, view View) scene {
+	width, height = text.Inside(width, height)
+	return scene{s, s.timeline.At(event), width, height, view}
+}
+
+func (c scene) body(name Name) body {
+	b := kinds[name].draw(c)
+	b.head = b.head[:min(len(b.head), max(c.height-1, 0))]
+	return b
+}
+
+// window returns the first row in view, and how many fit.
+func (b body) window(height, scroll int) (top, room int) {
+	room = height - len(b.head)
+	top = max(min(b.start, b.follow), b.follow+min(b.margin, room/2)+1-room)
+	last := max(b.rows-room, 0)
+	return clamp(clamp(top, 0, last)+scroll, 0, last), room
+}
+
+// Draw returns a pane at an event, in exactly height lines of width cells.
+func (s *Set) Draw(name Name, event, width, height int, view View) []text.Line {
+	c := s.scene(event, width, height, view)
+	b := c.body(name)
+	top, room := b.window(c.height, view.Scroll)
+	lines := append(make([]text.Line, 0, c.height), b.head...)
+	for i := top; i < min(top+room, b.rows); i++ {
+		lines = append(lines, b.row(i))
+	}
+	if b.rows == 0 {
+		lines = append(lines, c.aside(b.empty)...)
+	}
+	box := text.Box{Title: b.title, Note: b.note, Focused: view.Focus}
+	for _, detail := range []text.Line{b.detail, b.brief} {
+		if detail != nil && text.Width(b.title)+detail.Width()+8 <= width {
+			box.Detail = join(bare("  "), detail)
+			break
+		}
+	}
+	if more := overflow(top, b.rows-top-room); more != "" && text.Width(b.note+more)+8 <= width {
+		box.Note = strings.TrimSpace(b.note + "  " + more)
+	} else if more != "" {
+		box.Note = more
+	}
+	return box.Frame(lines, width, height)
+}
+
+func overflow(above, below int) string {
+	switch {
+	case above > 0 && below > 0:
+		return fmt.Sprintf("↑%d ↓%d", above, below)
+	case above > 0:
+		return fmt.Sprintf("↑%d", above)
+	case below > 0:
+		return fmt.Sprintf("↓%d", below)
+	}
+	return ""
+}
+
+// ClampScroll returns the nearest Scroll to a view's that moves the pane.
+func (s *Set) ClampScroll(name Name, event, width, height int, wish View) int {
+	c := s.scene(event, width, height, wish)
+	b := c.body(name)
+	following, _ := b.window(c.height, 0)
+	scrolled, _ := b.window(c.height, wish.Scroll)
+	return scrolled - following
+}
+
+func bare(s string) text.Line { return text.Bare(s) }
+
+func dim(s string) text.Line { return text.In(theme.Dim, s) }
+
+func join(parts ...text.Line) text.Line { return slices.Concat(parts...) }
+
+// joinWith puts a separator between the parts.
+func joinWith(separator text.Line, parts []text.Line) (joined text.Line) {
+	for i, part := range parts {
+		if i > 0 {
+			joined = append(joined, separator...)
+		}
+		joined = append(joined, part...)
+	}
+	return joined
+}
+
+// aside wraps a remark of the pane's own.
+func (c scene) aside(remark string) []text.Line { return dim(remark).Hang(nil, c.width) }
+
+// markRow highlights a whole row if the event changed it.
+func (c scene) markRow(changed bool, row text.Line) text.Line {
+	if !changed {
+		return row
+	}
+	return row.Fit(c.width).Over(theme.Selection)
+}
+
+// mark highlights part of a row if it was changed by the current event.
+func (c scene) mark(changedAt int, part text.Line) text.Line {
+	if changedAt != c.Index {
+		return part
+	}
+	return part.Over(theme.Selection)
+}
+
+func clamp(n, low, high int) int { return max(min(n, high), low) }
+
+func digits(n int) int { return len(strconv.Itoa(n)) }

@@ -1,0 +1,141 @@
+package pane
+
+import (
+	"fmt"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// Promises is what each call returned, and whether the collector has finalized it.
+var Promises = define(lessons.PanePromises, kind{
+	draw: scene.promises, rank: 70,
+	say:     func(c scene) []string { return Recite(c.collected("Promises"), c.Runs(), sayPromises) },
+	telling: func(s *Set) bool { return s.hasSteps() && s.end.Count(tracer.GC) > 0 },
+	want: func(s *Set) want {
+		rows := s.end.Runs().Len()
+		if s.timeline.JavaScript() {
+			rows++
+		}
+		return want{width: across(26, clamp(s.lanes.namedCalls+7, 26, 44)), height: down(3, rows, listRows), weight: 1}
+	},
+})
+
+var (
+	livePromise = sign{"●", theme.Parked}
+	lostPromise = sign{"×", theme.Dim} // its process ended, and no finalizer ran
+)
+
+func (c scene) promises() body {
+	runs, made := c.Runs(), c.Promises()
+	b := body{title: "Promises", empty: "Each call of a step makes one.", margin: 1}
+	if c.timeline.JavaScript() {
+		b.head = c.aside(c.timeline.CollectorInFull())
+	}
+	if made == 0 {
+		return b
+	}
+	b.detail = dim(timeline.Number(made))
+	if gone := c.PromisesGone(); c.Count(tracer.GC) > 0 && made > gone {
+		share := timeline.Number(c.Count(tracer.Finalized)) + "/" + timeline.Number(made-gone)
+		b.detail, b.brief = text.In(theme.Finalized, share+" finalized"), signs[tracer.Finalized].with(share)
+	}
+	b.note = c.promiseLegend()
+	b.rows, b.follow = runs.Len(), runs.Len()-1
+	if c.Event.Kind == tracer.Finalized {
+		b.follow = clamp(c.Event.Run, 0, b.follow)
+	}
+	labels := len("run ") + digits(max(c.end.Runs().Len()-1, 0)) + 2
+	b.row = func(i int) text.Line {
+		r := runs.At(i)
+		return join(dim(text.Fit(fmt.Sprintf("run %d", r.Number), labels)), c.promisesOf(r, c.width-labels))
+	}
+	return b
+}
+
+// collected adds whose collector it is to a spoken title, where there could be doubt.
+func (c scene) collected(title string) string {
+	if !c.timeline.JavaScript() {
+		return title
+	}
+	return title + " (" + c.timeline.CollectorInFull() + ")"
+}
+
+// promiseLegend explains the signs. A narrow pane has room for two.
+func (c scene) promiseLegend() string {
+	const all = "● live  ○ finalized  × process gone"
+	switch {
+	case c.PromisesGone() == 0:
+		return "● live  ○ finalized"
+	case c.Count(tracer.Finalized) == 0:
+		return "● live  × process gone"
+	case text.Width(all)+2 <= c.width:
+		return all
+	}
+	return "○ finalized  × gone"
+}
+
+// promisesOf names each promise of a run if the longest run leaves room for
+// that, or else has a dot for each, or else a bar for them all.
+func (c scene) promisesOf(r timeline.Run, room int) text.Line {
+	made, finalized := r.Promises()
+	unfinalized := livePromise
+	if r.ProcessGone() {
+		unfinalized = lostPromise
+	}
+	if c.lanes.calls > max(room, 0) {
+		return c.promiseBar(r, unfinalized, room, made, finalized)
+	}
+	gap, named := "", c.lanes.namedCalls <= room
+	if named || 2*c.lanes.calls <= room {
+		gap = " "
+	}
+	parts := make([]text.Line, made)
+	for i := range parts {
+		p, mark, name := r.Promise(i), unfinalized, ""
+		if p.Finalized {
+			mark = signs[tracer.Finalized]
+		}
+		if named {
+			name = p.Key.String()
+		}
+		parts[i] = c.mark(p.Changed, mark.with(name))
+	}
+	return joinWith(bare(gap), parts)
+}
+
+func (c scene) promiseBar(r timeline.Run, unfinalized sign, room, made, finalized int) text.Line {
+	count := bare(text.FitRight(fmt.Sprintf("%d/%d", finalized, made), 2*digits(c.lanes.calls)+1))
+	cells := clamp(room-count.Width()-1, 0, 20)
+	length := (made*cells + c.lanes.calls - 1) / c.lanes.calls
+	done := length * finalized / max(made, 1)
+	if kind := c.Event.Kind; r.Number == c.Event.Run && (kind == tracer.Finalized || kind == tracer.MemoHit || kind == tracer.MemoMiss) {
+		count = c.mark(c.Index, count)
+	}
+	return join(count, text.In(theme.Finalized, " "+text.Repeat("○", done)), text.In(unfinalized.role, text.Repeat(unfinalized.glyph, length-done)))
+}
+
+func sayPromises(r timeline.Run) string {
+	made, finalized := r.Promises()
+	told := make([]string, min(made, mostItems))
+	for i := range told {
+		p, state := r.Promise(i), " live"
+		if p.Finalized {
+			state = " finalized"
+		} else if r.ProcessGone() {
+			state = " gone with its process"
+		}
+		told[i] = p.Key.String() + state
+	}
+	if made > mostItems && r.ProcessGone() {
+		return fmt.Sprintf("%s: %d finalized, %d gone with its process", r.Name(), finalized, made-finalized)
+	}
+	if made == 0 || made > mostItems {
+		return fmt.Sprintf("%s: %d of %d finalized", r.Name(), finalized, made)
+	}
+	return fmt.Sprintf("%s: %s", r.Name(), strings.Join(told, ", "))
+}

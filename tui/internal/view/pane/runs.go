@@ -1,0 +1,269 @@
+package pane
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// Runs is a lane for each entry into the workflow.
+var Runs = define(lessons.PaneRuns, kind{
+	draw: scene.runs, rank: 10, telling: (*Set).hasSteps,
+	say: func(c scene) []string { return Recite("Runs", c.Runs(), sayRun) },
+	want: func(s *Set) want {
+		lanes := s.lanes
+		fixed := lanes.label() + lanes.functions + shortestLeadIn + endColumn
+		width := across(min(fixed+min(lanes.stages, 3)*narrowColumn+boxWidth, 56), fixed+6+min(lanes.stages, 8)*lanes.column())
+		return want{width: width, height: down(4, lanes.rows()+1, 20), weight: 2.5}
+	},
+})
+
+func (s *Set) hasSteps() bool { return s.end.Promises() > 0 }
+
+const (
+	mostBranches   = 4  // rows in a lane; the last stands for all further branches
+	narrowColumn   = 9  // holds "✚ saved"
+	wordyColumn    = 14 // holds "◆ memo hit", and a line to the next
+	endColumn      = 12 // holds "✓ returned", and the rest of what a run's last step says
+	shortestLeadIn = 4
+)
+
+// A laneShape is what the picture of runs needs to know of the whole trace, so
+// that it holds still while the events fill it in.
+type laneShape struct {
+	tops      []int // the first row of each lane, and last the number of rows
+	stages    int   // in the longest run
+	processes int   // the digits of the widest process ID
+	functions int   // the cells of the widest name of an invoked function, with its arrow
+	names     int   // the cells of the widest step's name
+	parallel  bool
+
+	calls, namedCalls int // the most in a run, and the cells that it takes to name them
+}
+
+func measureLanes(t *timeline.Timeline) laneShape {
+	shape, runs := laneShape{tops: []int{0}}, t.End().Runs()
+	for i := range runs.Len() {
+		r := runs.At(i)
+		rows := min(r.Branches(), mostBranches) + min(r.Afterwards().Len(), 1)
+		shape.tops = append(shape.tops, shape.tops[i]+rows)
+		shape.stages, shape.parallel = max(shape.stages, r.Stages()), shape.parallel || r.Branches() > 1
+		shape.functions = max(shape.functions, text.Width(functionLabel(r)))
+		if r.Process != 0 {
+			shape.processes = max(shape.processes, digits(r.Process))
+		}
+		if made, _ := r.Promises(); made > shape.calls {
+			shape.calls, shape.namedCalls = made, -1
+			for call := range min(made, 100) { // more would not fit anywhere
+				shape.namedCalls += text.Width(r.Promise(call).Key.String()) + len("o  ")
+			}
+		}
+	}
+	for i, keys := 0, t.Keys(); i < keys.Len(); i++ {
+		shape.names = max(shape.names, text.Width(keys.At(i).String()))
+	}
+	return shape
+}
+
+func (l laneShape) rows() int { return l.tops[len(l.tops)-1] }
+
+func (l laneShape) label() int {
+	return len("run ") + digits(max(len(l.tops)-2, 0)) + 2 + l.processLabel()
+}
+
+// functionLabel names the lane of an invoked or onFailure function.
+func functionLabel(r timeline.Run) string {
+	const widest = 20
+	if r.Function == "" {
+		return ""
+	}
+	return " → " + timeline.Excerpt(r.Function, widest)
+}
+
+func (l laneShape) processLabel() int {
+	if l.processes == 0 {
+		return 0
+	}
+	return len("pid ") + l.processes + 1
+}
+
+// column returns the width at which a column says all that it has to.
+func (l laneShape) column() int {
+	if l.parallel {
+		return clamp(l.names+len("+-+  saved --"), wordyColumn, 28)
+	}
+	return clamp(l.names+2, wordyColumn, 24)
+}
+
+// A grid is the columns of the lanes at one event. Stages outside it are folded.
+type grid struct {
+	scene
+	label, leadIn, column int // widths
+	functions             int // the part of the label that names a function
+	from, to              int // the stages in view
+	folded                bool
+	heads                 []timeline.Call // what each column is named after
+}
+
+func (c scene) runs() body {
+	runs := c.Runs()
+	b := body{title: "Runs", empty: "Each entry into the workflow will be a lane here."}
+	if runs.Len() == 0 {
+		return b
+	}
+	focus := runs.Len() - 1
+	if 0 <= c.Event.Run && c.Event.Run < focus {
+		focus = c.Event.Run
+	}
+	g, tops := c.grid(runs.At(focus)), c.lanes.tops
+	gap := 0
+	if c.height > c.lanes.rows()+len(tops)-1 {
+		gap = 1
+	}
+	top := func(run int) int { return tops[run] + gap*(run+1) }
+	b.head = []text.Line{g.heading()}
+	b.rows, b.follow = top(runs.Len())-gap, top(focus+1)-gap-1
+	if hits := c.Count(tracer.MemoHit); g.folded && hits > 0 {
+		b.detail = dim(timeline.Plural(runs.Len(), "run") + ", " + timeline.Plural(hits, "memo hit"))
+	}
+	var lane []text.Line
+	drawn := -1
+	b.row = func(row int) text.Line {
+		run := sort.Search(runs.Len(), func(i int) bool { return top(i) > row }) - 1
+		if run < 0 {
+			return nil
+		}
+		if run != drawn {
+			lane, drawn = g.lane(runs.At(run), run == c.Event.Run), run
+		}
+		if row -= top(run); row < len(lane) {
+			return lane[row]
+		}
+		return nil
+	}
+	return b
+}
+
+func (c scene) grid(focus timeline.Run) grid {
+	shape := c.lanes
+	functions := min(shape.functions, c.width/5)
+	g := grid{scene: c, label: shape.label() + functions, functions: functions, to: shape.stages}
+	room, least := c.width-g.label-endColumn, narrowColumn
+	if shape.parallel {
+		least = wordyColumn
+	}
+	if lacking := shortestLeadIn + shape.stages*least - room; 0 < lacking && lacking <= shape.processLabel() {
+		g.label, room = g.label-shape.processLabel(), room+shape.processLabel() // the steps' names matter more
+	}
+	lacking := shortestLeadIn + shape.stages*least - room
+	if !shape.parallel && 0 < lacking && lacking <= shape.stages+3 { // a cell less for each part is better than a fold
+		g.leadIn, g.column = shortestLeadIn-1, least-1
+	} else if g.folded = shape.stages > 1 && lacking > 0; g.folded {
+		g.leadIn = len("*-@x ") + digits(shape.stages) + 1
+		room -= g.leadIn + g.leadIn // a fold at either end
+		g.column = max(least, min(shape.names+2, shape.column()))
+		columns := clamp(room/g.column, 1, shape.stages)
+		turn := max(columns/2, 1) // half a page at a time, so that the names can be read while it plays
+		g.from = clamp((focus.Stages()-columns+turn-1)/turn*turn, 0, shape.stages-columns)
+		g.to = g.from + columns
+	} else {
+		roomy := shape.column() + 8
+		g.column = clamp((room-shortestLeadIn-6)/max(shape.stages, 1), least, roomy)
+		g.leadIn = clamp((room-g.column*shape.stages)/3, shortestLeadIn, 10)
+	}
+	g.heads = make([]timeline.Call, g.to-g.from)
+	g.name(focus)
+	for i, runs := 0, c.Runs(); i < min(runs.Len(), c.height); i++ {
+		if r := runs.At(runs.Len() - 1 - i); r.Function == focus.Function {
+			g.name(r)
+		}
+	}
+	return g
+}
+
+// name gives each column that has no name yet that of the run's step there.
+func (g grid) name(r timeline.Run) {
+	for stage := g.from; stage < min(g.to, r.Stages()); stage++ {
+		head := &g.heads[stage-g.from]
+		if head.Status != "" {
+			continue
+		}
+		if *head = r.Call(stage, 0); r.Width(stage) > 1 {
+			*head = timeline.Call{Key: timeline.Key{ID: "in parallel"}, Status: tracer.MemoMiss}
+		}
+	}
+}
+
+func (g grid) heading() text.Line {
+	var names strings.Builder
+	for _, head := range g.heads {
+		names.WriteString(text.Fit(head.Key.String(), g.column-1) + " ")
+	}
+	leadIn := max(g.leadIn, shortestLeadIn)
+	heading := join(dim(text.Spaces(g.label+g.leadIn-leadIn)+text.Fit("top", leadIn)), text.In(theme.Strong, names.String()))
+	if g.to < g.lanes.stages {
+		return join(heading, dim("…"))
+	}
+	return join(heading, dim("end"))
+}
+
+func (g grid) labelOf(r timeline.Run, current bool) text.Line {
+	role := theme.Dim
+	if current {
+		role = theme.Strong
+	}
+	label := text.Fit(fmt.Sprintf("run %d", r.Number), len("run ")+digits(max(len(g.lanes.tops)-2, 0)))
+	if r.Process != 0 && g.label == g.lanes.label()+g.functions {
+		label += fmt.Sprintf(" pid %d", r.Process)
+	}
+	return join(text.In(role, label), text.In(theme.Accent, text.Truncate(functionLabel(r), g.functions))).Fit(g.label)
+}
+
+var statuses = map[tracer.Kind]string{
+	tracer.MemoHit: "from the memo", tracer.MemoMiss: "missed", tracer.StepRun: "running", tracer.StepFail: "failed",
+	tracer.MemoSave: "saved", tracer.Wait: "waiting", tracer.Woke: "woke",
+}
+
+var fates = map[tracer.Kind]string{
+	"": "still going", tracer.Interrupt: "interrupted", tracer.Parked: "parked",
+	tracer.Return: "returned", tracer.Crash: "crashed", tracer.Stop: "stopped",
+}
+
+func sayRun(r timeline.Run) string {
+	const mostStages = 6
+	var told []string
+	first := max(r.Stages()-mostStages, 0)
+	if hits, misses := r.Tally(0, first); first > 0 {
+		told = append(told, timeline.Plural(hits+misses, "earlier step"))
+	}
+	fate := r.Fate()
+	var later []string // what came of a step after the run had stopped
+	for stage := first; stage < r.Stages(); stage++ {
+		for branch := range min(r.Width(stage), mostItems) {
+			if call := r.Call(stage, branch); call.Skipped {
+				told = append(told, call.Key.String()+" skipped")
+			} else if fate.Cause.Kind != "" && call.Latest > fate.Cause.Index && call.Asked < fate.Cause.Index {
+				told, later = append(told, call.Key.String()+" missed"), append(later, "then "+call.Key.String()+" "+statuses[call.Status])
+			} else if call.Status != "" {
+				told = append(told, strings.TrimSpace(call.Key.String()+" "+statuses[call.Status]))
+			}
+		}
+	}
+	if warning, warned := r.Warning(); warned {
+		told = append(told, strings.ToLower(timeline.Headline(warning.Event)))
+	}
+	if told = append(told, fates[fate.Cause.Kind]); fate.Cause.Kind == tracer.Return && fate.Cause.State == "error" {
+		told[len(told)-1] += " an error"
+	}
+	name := r.Name()
+	if r.Process != 0 {
+		name += fmt.Sprint(", in process ", r.Process)
+	}
+	return name + ": " + strings.Join(append(told, later...), ", ")
+}

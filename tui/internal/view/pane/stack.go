@@ -1,0 +1,184 @@
+package pane
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// Stack is the frames of whatever made the event, and of what is parked. The
+// outermost is at the top, so that a panic climbs.
+var Stack = define(lessons.PaneStack, kind{
+	draw: scene.stack, say: scene.sayStack, want: (*Set).wantStack, rank: 85, extra: true,
+	telling: func(s *Set) bool { return s.end.Stacks().Len() > 0 },
+})
+
+// mostParkedStacks is how many are drawn after the event's own.
+const mostParkedStacks = 3
+
+func (s *Set) wantStack() want {
+	const mostMeasured, noteWidth = 300, 18
+	rows, cells, events := 2, 0, s.end.Stacks()
+	for i := range min(events.Len(), mostMeasured) {
+		frames := events.At(i).Frames()
+		rows = max(rows, len(frames)+1)
+		for _, f := range frames {
+			cells = max(cells, text.Width(functionOf(f)+placeOf(f))+4)
+		}
+	}
+	if s.end.Count(tracer.Defer)+s.end.Count(tracer.Recover) > 0 {
+		cells += noteWidth / 2
+	}
+	height := down(5, rows+min(s.end.Count(tracer.Parked), 1), listRows+2)
+	height.most = max(height.most, rows*(1+min(s.end.Count(tracer.Parked), mostParkedStacks))+boxHeight)
+	return want{width: across(30, clamp(cells, 30, 52)), height: height, weight: 2}
+}
+
+func functionOf(f tracer.Frame) string { return timeline.Excerpt(f.Func, 40) }
+
+func placeOf(f tracer.Frame) string {
+	switch {
+	case f.Line <= 0 || timeline.Unwinds(f):
+		return ""
+	case f.File == "":
+		return fmt.Sprint("line ", f.Line)
+	}
+	return fmt.Sprintf("%s:%d", timeline.Excerpt(path.Base(f.File), 24), f.Line)
+}
+
+func (c scene) stack() body {
+	b := body{title: "Stack", empty: c.noStack()}
+	var lines []text.Line
+	if own := c.Stack(); len(own.Frames()) > 0 {
+		lines, b.note = c.frames(own), "outermost first"
+		// The user's innermost frame matters more than the engine's below it.
+		b.follow = len(lines) - 1
+		if inner := slices.IndexFunc(own.Frames(), c.timeline.Owns); inner >= 0 {
+			b.follow = min(b.follow, len(lines)-1-max(inner, own.Reached)+c.height-1)
+		}
+	}
+	parked := c.ParkedStacks(mostParkedStacks)
+	for _, stack := range parked {
+		lines = append(lines, c.frames(stack)...)
+	}
+	if waiting := c.Parked(); waiting > 0 {
+		b.detail = text.In(theme.Parked, timeline.Number(waiting)+" parked")
+	}
+	return b.lines(lines)
+}
+
+func (c scene) noStack() string {
+	switch stacks := c.end.Stacks(); {
+	case stacks.Len() == 0 && c.timeline.Len() > 0:
+		return "This trace has no stacks. Record it with run --stacks."
+	case c.Index < 0:
+		return "Nothing has run yet."
+	case c.Index > stacks.At(stacks.Len()-1).Index && c.Event.Line > 0:
+		return "None was read: a long run has stacks for its first events only."
+	}
+	return "No stack was read at this event."
+}
+
+// frames draws one stack under its owner's name.
+func (c scene) frames(stack timeline.Stack) []text.Line {
+	mark := signs[tracer.StepRun]
+	if stack.Kind == tracer.Parked {
+		mark = signs[tracer.Parked]
+	}
+	lines := []text.Line{mark.with(c.ownerOf(stack))}
+	for i, f := range slices.Backward(stack.Frames()) {
+		role, lead := theme.Dim, bare("  ")
+		switch {
+		case timeline.Unwinds(f):
+			role = theme.Interrupt
+		case c.timeline.Owns(f):
+			role = theme.Strong
+		}
+		rail, note := c.unwound(stack, i)
+		if rail.glyph != "" {
+			lead = join(rail.with(""), bare(" "))
+		} else if c.timeline.Owns(f) {
+			lead = text.In(mark.role, "• ")
+		}
+		row, place := join(lead, text.In(role, functionOf(f))), placeOf(f)
+		if note != "" {
+			row = join(row, bare(" "), text.In(rail.role, note))
+		} else if f.State != "" {
+			row = join(row, bare(" "), text.In(theme.Parked, timeline.Excerpt(f.State, 12)))
+		}
+		if room := c.width - text.Width(place); row.Width() < room {
+			row = join(row.Fit(min(room, max(row.Width()+1, 36))), dim(place))
+		}
+		lines = append(lines, c.markRow(i == stack.Reached && stack.Unwinding.Index == c.Index, row))
+	}
+	return lines
+}
+
+func (c scene) ownerOf(stack timeline.Stack) string {
+	var parts []string
+	if stack.Goroutine != 0 {
+		parts = append(parts, stack.Name())
+	}
+	if stack.Run >= 0 && c.hasSteps() {
+		parts = append(parts, fmt.Sprint("run ", stack.Run))
+	}
+	state := "running"
+	if stack.Kind == tracer.Parked && stack.Goroutine == 0 {
+		state = "suspended"
+	} else if stack.Kind == tracer.Parked {
+		state = "parked: " + timeline.Excerpt(stack.State, 40)
+	}
+	return strings.Join(append(parts, state), ", ")
+}
+
+// unwound says what a panic or Goexit has done to frame i, if anything.
+func (c scene) unwound(stack timeline.Stack, i int) (rail sign, note string) {
+	e, from := stack.Unwinding, slices.IndexFunc(stack.Frames(), timeline.Unwinds)
+	deferred, recovered, _ := c.timeline.Unwinding()
+	climbing := sign{"↑", theme.Interrupt}
+	switch {
+	case i == from:
+		return signs[tracer.Interrupt], ""
+	case i != stack.Reached && from >= 0 && from < i && i < stack.Reached:
+		return climbing, ""
+	case i != stack.Reached:
+		return sign{}, ""
+	case e.Kind == tracer.Defer:
+		return signOf(e.Event), "runs its " + deferred
+	case e.State == "panic":
+		return sign{"■", theme.Warning}, recovered + " stops it"
+	case e.State == "goexit":
+		return climbing, "recover can't stop it"
+	}
+	return signOf(e.Event), "nothing to " + recovered
+}
+
+func (c scene) sayStack() []string {
+	stacks := c.ParkedStacks(mostParkedStacks)
+	if own := c.Stack(); len(own.Frames()) > 0 {
+		stacks = slices.Insert(stacks, 0, own)
+	}
+	if len(stacks) == 0 {
+		return []string{"Stack: " + c.noStack()}
+	}
+	var lines []string
+	for _, stack := range stacks {
+		lines = append(lines, "Stack ("+c.ownerOf(stack)+"), outermost first:")
+		for i, f := range slices.Backward(stack.Frames()) {
+			rail, note := c.unwound(stack, i)
+			if note == "" && rail.glyph == "↑" {
+				note = "unwound"
+			}
+			words := []string{functionOf(f), placeOf(f), timeline.Excerpt(f.State, 12), note}
+			lines = append(lines, "  "+strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", "))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,182 @@
+package pane
+
+import (
+	"fmt"
+	"slices"
+
+	"reentry/lessons"
+	"reentry/tracer"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
+)
+
+// Vars is the variables in scope, in a run that has lines.
+var Vars = define(lessons.PaneVars, kind{
+	draw: scene.vars, say: scene.sayVars, want: (*Set).wantVars, rank: 5,
+	telling: func(s *Set) bool { return s.timeline.HasLines() },
+})
+
+// OwnRun says why the run with lines is another than the one without.
+const OwnRun = "This is a run of its own, since watching variables keeps them alive."
+
+func (s *Set) wantVars() want {
+	const mostMeasured = 200
+	rows, cells, lines := 3, 0, s.end.Events(tracer.Line)
+	for i := 0; i < lines.Len(); i += 1 + lines.Len()/mostMeasured {
+		scopes, _ := s.timeline.At(lines.At(i).Index).Scopes()
+		needed := 0
+		for _, scope := range unshadowed(scopes) {
+			needed += 1 + len(scope.Variables)
+			for _, v := range scope.Variables {
+				cells = max(cells, text.Width(timeline.Excerpt(v.Name+v.Value, 36)))
+			}
+		}
+		rows = max(rows, needed+1)
+	}
+	return want{width: across(28, max(cells+12, 34)), height: down(3, rows, listRows), weight: 2.5}
+}
+
+// unshadowed leaves out of each caller the variables that a callee shows, having captured them.
+// Such a one is known by the name and value that it came in with: the caller's copy may since be out of date.
+func unshadowed(scopes []timeline.Scope) []timeline.Scope {
+	for i := len(scopes) - 1; i > 0; i-- {
+		scopes[i].Variables = slices.DeleteFunc(scopes[i].Variables, func(outer timeline.Variable) bool {
+			return slices.ContainsFunc(scopes[:i], func(callee timeline.Scope) bool { return slices.Contains(callee.Opening, outer.Var) })
+		})
+	}
+	return scopes
+}
+
+func (c scene) vars() body {
+	b := body{title: "Variables", empty: "This run has no lines. Press L for one that has, or record it with run --lines."}
+	if !c.timeline.HasLines() {
+		return b
+	}
+	b.empty, b.note = c.noVariables(), "a run of its own"
+	scopes, ended := c.Scopes()
+	if len(scopes) == 0 {
+		return b
+	}
+	if run := scopes[0].Statement.Run; run >= 0 && c.hasSteps() {
+		b.detail = dim(fmt.Sprint("run ", run))
+	}
+	if ended.Kind != "" {
+		return b.lines(c.vanished(unshadowed(scopes), ended))
+	}
+	var lines []text.Line
+	for i, scope := range slices.Backward(unshadowed(scopes)) {
+		role, names := theme.Strong, 0
+		if i > 0 {
+			role = theme.Dim
+		}
+		b.start, b.follow = 0, len(lines)
+		lines = append(lines, join(text.In(role, callOf(scope)), dim(" before "+lineOf(scope))))
+		for _, v := range scope.Variables {
+			names = max(names, text.Width(timeline.Excerpt(v.Name, c.width/3)))
+		}
+		for _, v := range scope.Variables {
+			fresh := i == 0 && (v.New || v.Changed)
+			if fresh {
+				b.follow = len(lines)
+			}
+			lines = append(lines, c.markRow(fresh && scope.Statement.Index == c.Index, c.variable(v, names, fresh, scope.AfterHit)))
+		}
+	}
+	if len(scopes[0].Variables) == 0 {
+		lines = append(lines, dim("  no variables yet"))
+	}
+	return b.lines(lines)
+}
+
+func (c scene) noVariables() string {
+	if c.Index < 0 || !c.hasSteps() {
+		return "None yet."
+	}
+	return "None: each entry starts with no variables."
+}
+
+func lineOf(scope timeline.Scope) string {
+	return timeline.LineIn(scope.Statement.File, scope.Statement.Line)
+}
+
+func callOf(scope timeline.Scope) string {
+	if scope.Statement.Step != "" && scope.Statement.Count <= 1 {
+		return fmt.Sprintf(`step "%s"`, timeline.KeyOf(scope.Statement.Event))
+	}
+	return timeline.Excerpt(scope.Statement.Text, 40)
+}
+
+func (c scene) variable(v timeline.Variable, names int, fresh, afterHit bool) text.Line {
+	mark, role, tag := sign{" ", theme.Text}, theme.Text, text.Line(nil)
+	switch {
+	case fresh && v.New:
+		mark, role, tag = sign{"+", theme.Saved}, theme.Strong, dim("new")
+	case fresh:
+		mark, role, tag = sign{"→", theme.Miss}, theme.Strong, dim("was "+timeline.Excerpt(v.Was, c.width/3))
+	}
+	if fresh && afterHit {
+		mark.role, tag = theme.Hit, signs[tracer.MemoHit].with("memo")
+	}
+	name := text.Fit(timeline.Excerpt(v.Name, names), names)
+	row := join(mark.with(name), dim(" = "), text.In(role, timeline.Excerpt(v.Value, c.width)))
+	if tag != nil && row.Width()+2+tag.Width() <= c.width {
+		row = join(row, bare("  "), tag)
+	}
+	return row
+}
+
+// vanished draws calls that are over: why, and the names that they had.
+func (c scene) vanished(scopes []timeline.Scope, ended timeline.Occurrence) []text.Line {
+	lines := bare(whyGone(ended)).Hang(join(signOf(ended.Event).with(""), bare(" ")), c.width)
+	for _, scope := range scopes {
+		for _, v := range scope.Variables {
+			lines = append(lines, c.markRow(ended.Index == c.Index, dim("× "+timeline.Excerpt(v.Name, c.width))))
+		}
+	}
+	return lines
+}
+
+func whyGone(ended timeline.Occurrence) string {
+	switch ended.Kind {
+	case tracer.Interrupt:
+		return "Interrupted: no variable passes to the next run."
+	case tracer.MemoSave:
+		return "The step is over: only its result is kept."
+	case tracer.StepFail:
+		return "The attempt is over."
+	case tracer.Return:
+		return "It has returned."
+	}
+	return "It has ended."
+}
+
+func (c scene) sayVars() []string {
+	scopes, ended := c.Scopes()
+	switch {
+	case !c.timeline.HasLines():
+		return []string{"Variables: this run has no lines. Type v for one that has."}
+	case len(scopes) == 0:
+		return []string{"Variables. " + c.noVariables()}
+	case ended.Kind != "":
+		return []string{"Variables: none. " + whyGone(ended)}
+	}
+	var lines []string
+	for i, scope := range unshadowed(scopes) {
+		heading := fmt.Sprintf("Variables of %s, before %s:", callOf(scope), lineOf(scope))
+		if len(scope.Variables) == 0 {
+			heading += " none."
+		}
+		lines = append(lines, heading)
+		for _, v := range scope.Variables {
+			line := "  " + timeline.Excerpt(v.Name, longestText) + " is " + timeline.Excerpt(v.Value, longestText)
+			if i == 0 && v.New {
+				line += ", new"
+			} else if i == 0 && v.Changed {
+				line += ", and was " + timeline.Excerpt(v.Was, longestText)
+			}
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
