@@ -117,7 +117,7 @@ func (c *checker) bearOut(l *Lesson, s Scenario, problems *Problems, check func(
 		return // an action's step may come up in that beat
 	}
 	for _, e := range t.All() {
-		if e.Kind == tracer.Warning && e.Code == "unreached" {
+		if e.Kind == tracer.Warning && e.Code == tracer.CodeUnreached {
 			problems.addf(s.at, "%s", e.Text)
 		}
 	}

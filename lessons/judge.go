@@ -80,7 +80,7 @@ func (e *Exercise) Probe(ctx context.Context, first Verdict, answer Program, run
 	if !e.verified {
 		return first, nil
 	}
-	found, t, err := search(ctx, first.Scenario, func(f verify.Finding) bool { return !slices.Contains(e.tolerated, f.Code) })
+	found, t, err := search(ctx, first.Scenario, func(f verify.Finding) bool { return !slices.Contains(e.tolerated, string(f.Code)) })
 	if err != nil {
 		return Verdict{}, err
 	}

@@ -42,7 +42,7 @@ func TestAnAnswerThatPassesTheFirstRunIsProbed(t *testing.T) {
 		return pretend(ctx, s)
 	}
 	search := func(_ context.Context, _ Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
-		f := verify.Finding{Code: verify.RepeatedEffect, Line: 2, Text: "Twice.", Trial: verify.Trial{Actions: []lab.Action{{}}}}
+		f := verify.Finding{Code: tracer.CodeRepeatedEffect, Line: 2, Text: "Twice.", Trial: verify.Trial{Actions: []lab.Action{{}}}}
 		if !counts(f) {
 			return verify.Finding{}, nil, nil
 		}

@@ -53,7 +53,7 @@ func eventsOf(trace *tracer.Trace, kinds ...tracer.Kind) (found []tracer.Event) 
 
 func warnings(trace *tracer.Trace, code string) (found []tracer.Event) {
 	for _, e := range eventsOf(trace, tracer.Warning) {
-		if e.Code == code {
+		if string(e.Code) == code {
 			found = append(found, e)
 		}
 	}

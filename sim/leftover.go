@@ -54,7 +54,7 @@ func (w *watch) warnUnawaited(run int, last weak.Pointer[Context]) {
 		case w.late.Line != 0 && !w.wasExecuted(w.late.Key.ID):
 			e.WarnUnawaited(&w.late, remedy)
 		case line != 0: // otherwise only a variable holds it, which calls nothing
-			e.Warn(&replay.Call{Run: run, Line: line}, "unawaited-step",
+			e.Warn(&replay.Call{Run: run, Line: line}, tracer.CodeUnawaitedStep,
 				"The workflow ended while a goroutine or a timer still held its Context, and no step that it calls will be run. "+remedy)
 		}
 	})

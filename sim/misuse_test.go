@@ -80,7 +80,7 @@ func lossOf[T any](t *testing.T, result T) string {
 	})
 	var text string
 	for _, warning := range eventsOf(trace, tracer.Warning) {
-		text += warning.Code + ": " + warning.Text
+		text += string(warning.Code) + ": " + warning.Text
 	}
 	return text
 }

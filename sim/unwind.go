@@ -96,7 +96,7 @@ func (u *unwinding) warnIfSwallowed(goroutine int) {
 		u.ctx.run.WarnSwallowed(&step.Call, "a recover", "Panic again with any value that is not your own.")
 	} else if goroutine == u.ctx.root && len(u.unwound) > 0 {
 		step := u.unwoundBranch()
-		u.ctx.run.Warn(&step.Call, "swallowed", fmt.Sprintf("The workflow went on without the result of step %q, "+
+		u.ctx.run.Warn(&step.Call, tracer.CodeSwallowed, fmt.Sprintf("The workflow went on without the result of step %q, "+
 			"whose interrupt ended only its own goroutine. Use the park interrupt for parallel steps.", step.Key.ID))
 	}
 }

@@ -39,7 +39,7 @@ func (w *watch) entered(run, goroutine int) {
 func (w *watch) returned(ctx *Context, err error) {
 	event := tracer.Event{Kind: tracer.Return, Run: ctx.run.Number, Goroutine: ctx.root}
 	if err != nil {
-		event.State, event.Text = "error", fmt.Sprint(err) // Sprint survives a nil pointer in err
+		event.State, event.Text = tracer.StateError, fmt.Sprint(err) // Sprint survives a nil pointer in err
 	}
 	w.recorder.Emit(event)
 }
@@ -49,16 +49,16 @@ func (w *watch) unwound(ctx *Context, recovered any) {
 	if !w.driver.Recovers {
 		return
 	}
-	event := tracer.Event{Kind: tracer.Recover, Run: ctx.run.Number, Goroutine: ctx.root, State: "goexit"}
+	event := tracer.Event{Kind: tracer.Recover, Run: ctx.run.Number, Goroutine: ctx.root, State: tracer.StateGoexit}
 	if event.Value = glance.At(&recovered, true); recovered != nil {
-		event.State = "panic"
+		event.State = tracer.StatePanic
 	}
 	w.recorder.Emit(event)
 }
 
 func (w *watch) crashed(ctx *Context, crash *PanicError) {
 	w.recorder.Emit(tracer.Event{
-		Kind: tracer.Crash, Run: ctx.run.Number, Goroutine: ctx.root, Code: "panic", Text: crash.Error(),
+		Kind: tracer.Crash, Run: ctx.run.Number, Goroutine: ctx.root, Code: tracer.CodePanic, Text: crash.Error(),
 		Stack: crash.Stack, Line: w.driver.census.PanicLine(crash.Stack),
 	})
 }
@@ -94,7 +94,7 @@ func (w *watch) blocked(steps []*task) { w.driver.census.SetStopped(steps[0].Gor
 func (w *watch) interrupted(steps []*task) {
 	for _, step := range steps {
 		event := step.Event(tracer.Interrupt)
-		event.State = string(w.driver.Interrupt)
+		event.State = tracer.State(w.driver.Interrupt)
 		w.recorder.Emit(event)
 	}
 }

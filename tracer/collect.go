@@ -16,7 +16,7 @@ func (r *Recorder) Collect() {
 	defer r.setForcing(false)
 	for cycle := 1; cycle <= mostCycles; cycle++ {
 		before := finalizers("queued")
-		r.Emit(Event{Kind: GC, Run: NoRun, State: "forced", Count: cycle})
+		r.Emit(Event{Kind: GC, Run: NoRun, State: StateForced, Count: cycle})
 		runtime.GC()
 		queued := finalizers("queued")
 		for finalizers("executed") < queued {

@@ -6,7 +6,10 @@
 // never something assumed.
 package tracer
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Kind says what an [Event] records.
 type Kind string
@@ -88,8 +91,8 @@ type Event struct {
 	Goroutine int    `json:"goroutine"`
 	Process   int    `json:"process"`
 	Count     int    `json:"count"`
-	State     string `json:"state"`
-	Code      string `json:"code"`
+	State     State  `json:"state"`
+	Code      Code   `json:"code"`
 	Text      string `json:"text"`
 	Value     string `json:"value"` // a result is its JSON text, cut short by [Preview]
 	Stack     string `json:"stack"`
@@ -97,6 +100,9 @@ type Event struct {
 
 	Inside *Inside `json:"-"` // nil as a rule; in JSON its fields are the event's own
 }
+
+// Awaited returns the name of the outside event that a [Wait] or a [Woke] is about.
+func (e Event) Awaited() string { return cmp.Or(string(e.Code), e.Step) }
 
 // Preview returns as much of a JSON result as an event carries. Results may
 // run to megabytes, and a trace is for reading.

@@ -46,7 +46,7 @@ func (r *Recorder) emit(e Event, collectedByGo bool) {
 		r.nextLook = e.Micros + shortestCycle
 		if cycle := readMetric("/gc/cycles/total:gc-cycles"); cycle != r.cycle {
 			r.cycle = cycle
-			r.sink(Event{Kind: GC, Run: NoRun, State: "automatic", Micros: e.Micros})
+			r.sink(Event{Kind: GC, Run: NoRun, State: StateAutomatic, Micros: e.Micros})
 		}
 	}
 	r.sink(e)

@@ -58,7 +58,7 @@ func (s *Summary) count(e Event) {
 	case Exit:
 		s.GoroutinesLeft = 0 // they went with their process
 	case Warning:
-		if e.Code == "leak" {
+		if e.Code == CodeLeak {
 			s.GoroutinesLeft = e.Count
 		}
 	}
@@ -86,10 +86,12 @@ type row struct {
 }
 
 type detail struct {
-	process, count                  int
-	state, code, text, value, stack string
-	file, function                  string
-	inside                          *Inside
+	process, count     int
+	state              State
+	code               Code
+	text, value, stack string
+	file, function     string
+	inside             *Inside
 }
 
 // Append adds an event. It passes over a kind that is not [Kind.Known].

@@ -90,8 +90,8 @@ func (e Event) appendJSON(b []byte) []byte {
 	number(`,"goroutine":`, e.Goroutine)
 	number(`,"process":`, e.Process)
 	number(`,"count":`, e.Count)
-	text(`,"state":`, e.State)
-	text(`,"code":`, e.Code)
+	text(`,"state":`, string(e.State))
+	text(`,"code":`, string(e.Code))
 	if e.Text != "" || e.Kind == Print { // an empty line is still a line
 		b = appendString(b, `,"text":`, e.Text)
 	}

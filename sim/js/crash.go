@@ -12,10 +12,11 @@ import (
 
 // A crash ends a program where it stands.
 type crash struct {
-	code, text, stack string
-	run, line         int
-	clean             bool // a script asked to exit with status 0
-	stopped           bool // by Options.Stop
+	code        tracer.Code
+	text, stack string
+	run, line   int
+	clean       bool // a script asked to exit with status 0
+	stopped     bool // by Options.Stop
 }
 
 func (c *crash) Error() string { return withLine(c.line, c.text) }
@@ -50,7 +51,7 @@ func (h *host) attempt(fn func()) *goja.Exception {
 	h.attempted = nil
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
 		h.halt(crash{
-			code: "stack-overflow", line: h.prog.lineOf(overflow.Stack()),
+			code: tracer.CodeStackOverflow, line: h.prog.lineOf(overflow.Stack()),
 			text: fmt.Sprintf("stack overflow: calls are nested more than %d deep", mostFrames),
 		})
 	}
@@ -67,16 +68,16 @@ func (h *host) attempt(fn func()) *goja.Exception {
 // guard runs fn as a task: what it throws is an uncaught exception.
 func (h *host) guard(fn func()) {
 	if thrown := h.attempt(fn); thrown != nil {
-		h.uncaught("exception", thrown.Value(), h.thrownAt(thrown))
+		h.uncaught(tracer.CodeException, thrown.Value(), h.thrownAt(thrown))
 	}
 }
 
 // uncaught offers a thrown value to the program's listeners, and crashes if it has none.
-func (h *host) uncaught(code string, thrown goja.Value, line int) {
+func (h *host) uncaught(code tracer.Code, thrown goja.Value, line int) {
 	c := crash{code: code, line: line, text: "uncaught exception"}
 	handled := false
 	if again := h.attempt(func() { handled = h.call(h.helpers.Offer, h.vm.ToValue(code), thrown).ToBoolean() }); again != nil {
-		thrown, c.code, c.line = again.Value(), "exception", h.prog.lineOf(again.Stack())
+		thrown, c.code, c.line = again.Value(), tracer.CodeException, h.prog.lineOf(again.Stack())
 	}
 	if handled {
 		return
@@ -85,7 +86,7 @@ func (h *host) uncaught(code string, thrown goja.Value, line int) {
 		c.line = cmp.Or(h.errorLine(thrown), c.line)
 		c.stack = h.inspect(thrown)
 		c.text = h.call(h.helpers.Describe, thrown).String() + h.call(h.helpers.ImportedPlace, thrown).String()
-		if c.code == "unhandled-rejection" {
+		if c.code == tracer.CodeUnhandledRejection {
 			c.text = "unhandled rejection: " + c.text
 		}
 		h.call(h.helpers.Exiting, h.vm.ToValue(1))
@@ -101,7 +102,7 @@ func (h *host) errorLine(thrown goja.Value) int {
 // deadlock crashes a program that waits when nothing is left to wake it.
 func (h *host) deadlock(who string, hung awaits, fallbackLine int) {
 	c := crash{
-		code: "deadlock", line: fallbackLine,
+		code: tracer.CodeDeadlock, line: fallbackLine,
 		text: who + " can never go on: it waits for a promise that nothing is left to settle",
 	}
 	lines := hung.lines()

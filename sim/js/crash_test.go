@@ -34,7 +34,7 @@ func TestACrashNamesItsCauseAndLine(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := run(t, js.Options{Source: c.source})
 			e := r.only(t, tracer.Crash)
-			if e.Code != c.code || e.Line != 2 || !strings.Contains(e.Text, c.text) {
+			if string(e.Code) != c.code || e.Line != 2 || !strings.Contains(e.Text, c.text) {
 				t.Errorf("%s on line %d: %s\nwant %s on line 2: %s", e.Code, e.Line, e.Text, c.code, c.text)
 			}
 			if r.Summary.Outcome != tracer.Crashed || r.err == nil || r.err.Error() != "line 2: "+e.Text {

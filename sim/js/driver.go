@@ -164,7 +164,7 @@ func (d *driver) start(r *run) {
 func (d *driver) interrupt(s *step) {
 	s.run.interrupted = s
 	e := s.Event(tracer.Interrupt)
-	e.State = d.opts.Interrupt
+	e.State = tracer.State(d.opts.Interrupt)
 	d.emitSuspended(s, e)
 }
 
@@ -173,7 +173,7 @@ func (d *driver) finish(r *run) (tracer.Outcome, error) {
 	e := tracer.Event{Kind: tracer.Return, Run: r.number}
 	d.guard(func() {
 		if r.threw {
-			e.State = "error"
+			e.State = tracer.StateError
 			e.Text = d.call(d.helpers.Message, r.result).String() + d.call(d.helpers.ImportedPlace, r.result).String()
 			e.Line = cmp.Or(d.errorLine(r.result), d.lastLine)
 		} else if result := d.call(d.helpers.Preview, r.result).String(); result != "" {

@@ -1,6 +1,10 @@
 package js
 
-import "github.com/dop251/goja"
+import (
+	"github.com/dop251/goja"
+
+	"reentry/tracer"
+)
 
 // runGenerator asks a generator for its steps one by one, and interrupts it by
 // not asking again.
@@ -19,7 +23,7 @@ func (d *driver) runGenerator(r *run) (finished bool) {
 	if unfinished == nil || d.crash != nil {
 		return true
 	}
-	d.parked(unfinished, "yield")
+	d.parked(unfinished, tracer.StateYield)
 	d.execute(r, []*step{unfinished}, d.interrupt)
 	return false
 }
@@ -38,7 +42,7 @@ func (d *driver) iterate(r *run, generator goja.Value) (unfinished *step) {
 		s := r.outstanding[object]
 		if s == nil {
 			d.halt(crash{
-				code: "unsupported", line: d.lastLine,
+				code: tracer.CodeUnsupported, line: d.lastLine,
 				text: "yielding anything but one step is not supported: a generator hands over its steps one at a time",
 			})
 			return nil

@@ -47,7 +47,7 @@ func (h *host) installGlobals() {
 	h.define(h.node, "write", h.write)
 	h.define(h.node, "exit", h.exit)
 	h.define(h.node, "unsupported", func(call goja.FunctionCall) goja.Value {
-		h.halt(crash{code: "unsupported", line: h.line(), text: call.Argument(0).String()})
+		h.halt(crash{code: tracer.CodeUnsupported, line: h.line(), text: call.Argument(0).String()})
 		return nil
 	})
 	h.define(h.node, "promiseState", func(call goja.FunctionCall) goja.Value {
@@ -102,7 +102,7 @@ func (h *host) flushOutput() {
 func (h *host) exit(call goja.FunctionCall) goja.Value {
 	status := call.Argument(0).ToInteger()
 	h.halt(crash{
-		code: "exit", line: h.line(), text: fmt.Sprintf("the program exited with status %d", status),
+		code: tracer.CodeExit, line: h.line(), text: fmt.Sprintf("the program exited with status %d", status),
 		clean: status == 0 && h.prog.interrupts == nil,
 	})
 	return nil

@@ -96,7 +96,7 @@ func (r result) printed() []string {
 func (r result) told(kinds ...tracer.Kind) []string {
 	var lines []string
 	for _, e := range r.events(kinds...) {
-		words := []string{fmt.Sprintf("%d %s :%d", e.Run, e.Kind, e.Line), e.Step, e.State, e.Code, e.Value}
+		words := []string{fmt.Sprintf("%d %s :%d", e.Run, e.Kind, e.Line), e.Step, string(e.State), string(e.Code), e.Value}
 		if e.Kind != tracer.Warning {
 			words = append(words, e.Text)
 		}

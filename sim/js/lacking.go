@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/tracer"
+
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
@@ -60,7 +62,7 @@ func (*backstop) Keys() []string              { return nil }
 
 func (h *host) needsNode(what string) {
 	h.halt(crash{
-		code: "unsupported", line: h.line(),
+		code: tracer.CodeUnsupported, line: h.line(),
 		text: what + " is not supported by the built-in JavaScript engine: use --runtime node",
 	})
 }

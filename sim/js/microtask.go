@@ -15,7 +15,7 @@ const mostTracedTasks = 100_000
 // A task is a callback in one of the event loop's queues.
 type task struct {
 	number int
-	queue  string // "microtask" or "timer"
+	queue  tracer.State // "microtask" or "timer"
 	text   string
 	line   int
 	scope  scope
@@ -78,7 +78,7 @@ func (h *host) installMicrotasks() {
 func (h *host) newMicrotask(text string, fn goja.Value, args []goja.Value) *task {
 	h.callable(fn)
 	h.adoptJobs()
-	t := &task{queue: "microtask", text: text, line: h.line(), scope: h.scope, run: func() { h.call(fn, args...) }}
+	t := &task{queue: tracer.StateMicrotask, text: text, line: h.line(), scope: h.scope, run: func() { h.call(fn, args...) }}
 	h.announce(t)
 	return t
 }
@@ -118,7 +118,7 @@ func (h *host) adoptJobs() {
 	}
 	for _, job := range *m.jobs {
 		t := cmp.Or(m.expected, &task{text: "promise reaction"})
-		t.queue, t.scope, t.run, m.expected = "microtask", h.scope, job, nil
+		t.queue, t.scope, t.run, m.expected = tracer.StateMicrotask, h.scope, job, nil
 		h.announce(t)
 		m.queue = append(m.queue, t)
 	}

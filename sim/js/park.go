@@ -14,7 +14,7 @@ func (d *driver) runParking(r *run) (finished bool) {
 	d.interrupt(unfinished[0])
 	if r.result == nil {
 		for _, s := range unfinished {
-			d.parked(s, "await")
+			d.parked(s, tracer.StateAwait)
 		}
 	}
 	d.execute(r, unfinished, func(*step) {})
@@ -22,7 +22,7 @@ func (d *driver) runParking(r *run) (finished bool) {
 }
 
 // parked records that a run is suspended at s, on the given keyword.
-func (d *driver) parked(s *step, keyword string) {
+func (d *driver) parked(s *step, keyword tracer.State) {
 	e := s.Event(tracer.Parked)
 	e.State = keyword
 	d.emitSuspended(s, e)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"reentry/tracer"
+
 	"github.com/dop251/goja"
 )
 
@@ -41,7 +43,7 @@ func (h *host) raiseRejections() {
 			if h.watcher != nil {
 				h.watcher.unhandled(r.promise.Result())
 			}
-			h.uncaught("unhandled-rejection", r.promise.Result(), r.line)
+			h.uncaught(tracer.CodeUnhandledRejection, r.promise.Result(), r.line)
 		})
 	}
 }

@@ -42,7 +42,7 @@ func (h *host) warnOfPending() {
 		if site.line != 0 {
 			where = fmt.Sprintf("on line %d", site.line)
 		}
-		h.emit(tracer.Event{Kind: tracer.Warning, Code: "pending", Line: site.line, Text: fmt.Sprintf(
+		h.emit(tracer.Event{Kind: tracer.Warning, Code: tracer.CodePending, Line: site.line, Text: fmt.Sprintf(
 			"%s still waits %s, for a promise that nothing is left to settle. "+
 				"That keeps no program alive, so this one ends without the rest of the function.", site.main, where)})
 	}

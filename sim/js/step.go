@@ -160,7 +160,7 @@ func finalizer(recorder *tracer.Recorder) func(promiseName) {
 // checkMemo ends the program if the memo could not be saved to.
 func (d *driver) checkMemo(s *step) {
 	if err := d.engine.Err(); err != nil {
-		d.halt(crash{code: "memo", line: s.Line, text: err.Error()})
+		d.halt(crash{code: tracer.CodeMemo, line: s.Line, text: err.Error()})
 	}
 }
 

@@ -86,7 +86,7 @@ func (h *host) startTimer(kind string, fn goja.Value, millis float64) int64 {
 	ts := &h.timers
 	ts.lastID++
 	t := &timer{callback: fn.ToObject(h.vm), id: ts.lastID, repeats: kind == "setInterval"}
-	t.task = task{queue: "timer", text: kind, line: h.line(), scope: h.scope, run: func() { h.call(fn) }}
+	t.task = task{queue: tracer.StateTimer, text: kind, line: h.line(), scope: h.scope, run: func() { h.call(fn) }}
 	if kind != "setImmediate" {
 		if !(millis >= 0 && millis <= math.MaxInt32) {
 			millis = 0

@@ -64,7 +64,7 @@ func (t *engineTrial) drive() (tracer.Outcome, error) {
 	for t.drain(); t.crash == nil && ended.State() == goja.PromiseStatePending; {
 		for _, call := range t.judge.Still() {
 			parked, _ := call.Event(tracer.Parked)
-			parked.State = "await"
+			parked.State = tracer.StateAwait
 			t.emit(parked)
 		}
 		if !t.turn() && t.crash == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/dop251/goja"
 
 	"reentry/sim/internal/replay"
+	"reentry/tracer"
 )
 
 // A contest is a call of Promise.race, any or all. Each can settle before all
@@ -105,7 +106,7 @@ func (d *driver) warnOfUnawaited(r *run) {
 		}
 	}
 	if line := d.stepBehindTimer(r); line != 0 && !mayHaveLost {
-		d.engine.Warn(&replay.Call{Run: r.number, Line: line}, "unawaited-step", fmt.Sprintf(
+		d.engine.Warn(&replay.Call{Run: r.number, Line: line}, tracer.CodeUnawaitedStep, fmt.Sprintf(
 			"The workflow ended while a timer stood before the step on line %d, so that step is never run. %s", line, replay.AwaitTheCaller))
 	}
 }

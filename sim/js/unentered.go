@@ -70,5 +70,5 @@ func (h *host) warnOfNearMiss() {
 	if m == nil || h.entered || m.function == nil && (h.printed || h.tasks > 0) {
 		return
 	}
-	h.emit(tracer.Event{Kind: tracer.Warning, Code: "not-entered", Line: m.line, Text: m.text})
+	h.emit(tracer.Event{Kind: tracer.Warning, Code: tracer.CodeNotEntered, Line: m.line, Text: m.text})
 }

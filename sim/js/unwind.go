@@ -137,15 +137,15 @@ func (in *inspector) threw(call goja.FunctionCall) goja.Value {
 }
 
 func (in *inspector) catching(goja.FunctionCall) goja.Value {
-	in.unwound(tracer.Event{Kind: tracer.Recover, State: "panic", Value: in.thrown.text})
+	in.unwound(tracer.Event{Kind: tracer.Recover, State: tracer.StatePanic, Value: in.thrown.text})
 	in.thrown = thrownValue{}
 	return nil
 }
 
 func (in *inspector) finalizing(goja.FunctionCall) goja.Value {
-	e := tracer.Event{Kind: tracer.Defer, State: "return"}
+	e := tracer.Event{Kind: tracer.Defer, State: tracer.StateReturn}
 	if in.thrown.text != "" {
-		e.State, in.thrown.text = "panic", ""
+		e.State, in.thrown.text = tracer.StatePanic, ""
 	}
 	in.unwound(e)
 	return nil

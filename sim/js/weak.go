@@ -6,6 +6,8 @@ import (
 	"sync"
 	"weak"
 
+	"reentry/tracer"
+
 	"github.com/dop251/goja"
 )
 
@@ -54,7 +56,7 @@ func (h *host) installWeakRefs() {
 		callback := call.Argument(1)
 		w.watched++
 		w.cleanups[w.watched] = &task{
-			queue: "timer", text: "FinalizationRegistry callback", line: h.line(), scope: h.scope,
+			queue: tracer.StateTimer, text: "FinalizationRegistry callback", line: h.line(), scope: h.scope,
 			run: func() { h.call(callback) },
 		}
 		runtime.AddCleanup(call.Argument(0).ToObject(h.vm), w.collected.add, w.watched)

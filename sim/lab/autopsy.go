@@ -44,25 +44,25 @@ func (a *autopsy) examine(report, exit string, verdict *tracer.Event) (parked []
 
 	last = tracer.Event{Kind: tracer.Crash}
 	switch {
-	case reader >= 0 && (verdict == nil && strings.Contains(head, "deadlock!") || verdict != nil && verdict.Code == "time"):
+	case reader >= 0 && (verdict == nil && strings.Contains(head, "deadlock!") || verdict != nil && verdict.Code == tracer.CodeTime):
 		suspects = suspects[reader : reader+1]
-		last.Code, last.Text = "stdin", "it read standard input"+a.where(" at", suspects)+", and a workflow has none: nobody is there when it runs again"
+		last.Code, last.Text = tracer.CodeStdin, "it read standard input"+a.where(" at", suspects)+", and a workflow has none: nobody is there when it runs again"
 	case verdict != nil:
 		last = *verdict
 		last.Text += a.activity(suspects)
 	case report == "" && exit == killed:
-		last.Code, last.Text = "killed", "its process was killed"
+		last.Code, last.Text = tracer.CodeKilled, "its process was killed"
 	case report == "":
-		last.Code, last.Text = "exit", "its process ended with "+exit+" before it returned, as os.Exit and log.Fatal make it"
+		last.Code, last.Text = tracer.CodeExit, "its process ended with "+exit+" before it returned, as os.Exit and log.Fatal make it"
 	case strings.Contains(head, "deadlock!"):
-		last.Code, last.Text = "deadlock", head+a.where(" Blocked at", suspects)
+		last.Code, last.Text = tracer.CodeDeadlock, head+a.where(" Blocked at", suspects)
 		parked = a.parked(suspects)
 	case strings.Contains(head, "fatal error: stack overflow"):
-		last.Code, last.Text = "stack-overflow", "stack overflow"+a.where(" at", suspects[:min(1, len(suspects))])+": the calls never end"
+		last.Code, last.Text = tracer.CodeStackOverflow, "stack overflow"+a.where(" at", suspects[:min(1, len(suspects))])+": the calls never end"
 	case strings.HasPrefix(head, "panic: "):
-		last.Code, last.Text = "panic", head
+		last.Code, last.Text = tracer.CodePanic, head
 	default:
-		last.Code, last.Text = "fatal", head
+		last.Code, last.Text = tracer.CodeFatal, head
 	}
 	if len(suspects) > 0 {
 		g := suspects[0]
@@ -128,7 +128,7 @@ func (a *autopsy) parked(blocked []tracer.Goroutine) (events []tracer.Event) {
 	for _, g := range blocked {
 		if line := g.Line(a.file); a.parkedAt[g.ID] != line {
 			events = append(events, tracer.Event{
-				Kind: tracer.Parked, Run: a.runOf(g), Goroutine: g.ID, State: g.State, Line: line, Stack: g.Stack,
+				Kind: tracer.Parked, Run: a.runOf(g), Goroutine: g.ID, State: tracer.State(g.State), Line: line, Stack: g.Stack,
 			})
 		}
 	}

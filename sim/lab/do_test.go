@@ -107,7 +107,7 @@ func TestTheWorldOutlivesTheHost(t *testing.T) {
 	spec.Input, spec.Results = json.RawMessage(`{ "x": "", "id": "o1" }`), nil
 	var effects []string
 	for _, e := range eventsOf(runValid(t, spec, "run"), tracer.EffectLoad, tracer.Effect) {
-		effects = append(effects, e.Text+":"+e.Value+":"+e.State)
+		effects = append(effects, e.Text+":"+e.Value+":"+string(e.State))
 	}
 	if got, want := strings.Join(effects, " "), "charge:o1: mail:: charge:o1:ignored mail::done"; got != want {
 		t.Errorf(" got %s\nwant %s", got, want)

@@ -88,7 +88,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	}
 	close(v.over)
 	watching.Wait()
-	if v.stayed && (v.verdict == nil || v.verdict.Code == "killed" && v.deadline == 0) {
+	if v.stayed && (v.verdict == nil || v.verdict.Code == tracer.CodeKilled && v.deadline == 0) {
 		defer s.pool().keep(process, s.code.Program, v.leftBehind())
 	} else {
 		process.end()
@@ -194,7 +194,7 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 		}
 	}
 
-	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.process.id(), State: v.processState()}
+	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.process.id(), State: tracer.State(v.processState())}
 	if !s.spec.Durable && (outcome == tracer.Completed || outcome == tracer.Failed || s.code.isTrial() && v.done != nil) {
 		s.lastExit = &exit
 	} else {

@@ -52,16 +52,16 @@ func (v *invocation) checkSpending(at tracer.Event) error {
 	limits := &v.session.spec.Limits
 	switch {
 	case v.spent.output > limits.Output:
-		return v.stopAt(at, "output", "its output passed the limit of "+inBytes(limits.Output))
+		return v.stopAt(at, tracer.CodeOutput, "its output passed the limit of "+inBytes(limits.Output))
 	case v.spent.events > limits.Events:
-		return v.stopAt(at, "events", fmt.Sprintf("it passed the limit of %d events", limits.Events))
+		return v.stopAt(at, tracer.CodeEvents, fmt.Sprintf("it passed the limit of %d events", limits.Events))
 	case v.spent.text > mostText:
-		return v.stopAt(at, "events", "the text of its events passed the limit of "+inBytes(mostText))
+		return v.stopAt(at, tracer.CodeEvents, "the text of its events passed the limit of "+inBytes(mostText))
 	}
 	return nil
 }
 
-var cancelled = tracer.Event{Kind: tracer.Stop, Run: tracer.NoRun, Code: "cancelled", Text: "it was cancelled"}
+var cancelled = tracer.Event{Kind: tracer.Stop, Run: tracer.NoRun, Code: tracer.CodeCancelled, Text: "it was cancelled"}
 
 // watch ends the child when it passes a limit that its events do not show. It
 // returns when the child has ended.
@@ -70,7 +70,7 @@ func (v *invocation) watch(ctx context.Context) {
 	timeUp, memoryCheck := time.After(max(limits.Time-v.spent.time, 0)), time.Tick(memoryCheckPeriod)
 	var deadline, lastWords <-chan time.Time
 	entered, unwanted := v.entered, ctx.Done()
-	stop := func(limit, text string) {
+	stop := func(limit tracer.Code, text string) {
 		v.end(tracer.Event{Kind: tracer.Stop, Code: limit, Text: text}, nil)
 		v.process.quit() // for the stacks, which say where it was
 		timeUp, memoryCheck, lastWords = nil, nil, time.After(2*time.Second)
@@ -86,15 +86,15 @@ func (v *invocation) watch(ctx context.Context) {
 				deadline = time.After(v.deadline)
 			}
 		case <-deadline:
-			v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: fmt.Sprint("killed at its deadline of ", v.deadline)}, nil)
+			v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: fmt.Sprint("killed at its deadline of ", v.deadline)}, nil)
 			v.process.kill()
 		case <-timeUp:
-			stop("time", fmt.Sprint("it passed the time limit of ", limits.Time))
+			stop(tracer.CodeTime, fmt.Sprint("it passed the time limit of ", limits.Time))
 		case <-memoryCheck:
 			if v.process.resident() > limits.Memory {
-				stop("memory", "it passed the memory limit of "+inBytes(limits.Memory))
+				stop(tracer.CodeMemory, "it passed the memory limit of "+inBytes(limits.Memory))
 			} else if v.hasStalled() {
-				stop("time", fmt.Sprint("it reached no step for ", v.session.spec.Rehearsal.Patience.Round(time.Millisecond)))
+				stop(tracer.CodeTime, fmt.Sprint("it reached no step for ", v.session.spec.Rehearsal.Patience.Round(time.Millisecond)))
 			}
 		case <-lastWords:
 			v.process.kill()

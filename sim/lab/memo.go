@@ -49,7 +49,7 @@ func openMemo(path string) (*memo, error) {
 func savedEvent(kind tracer.Kind, key sim.Key, record sim.Record) tracer.Event {
 	e := tracer.Event{Kind: kind, Run: tracer.NoRun, Step: key.ID, Repeat: key.Repeat, Value: tracer.Preview(record.Value)}
 	if record.Failed {
-		e.State, e.Text, e.Value = "error", record.Error, ""
+		e.State, e.Text, e.Value = tracer.StateError, record.Error, ""
 	}
 	return e
 }

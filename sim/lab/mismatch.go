@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,10 +22,10 @@ func (h *hearing) note(e tracer.Event) {
 	switch {
 	case e.Kind == tracer.Signal:
 		h.sent = append(h.sent, e.Step)
-	case (e.Kind == tracer.Wait || e.Kind == tracer.Woke) && e.State != "sleep":
-		h.waitsFor(cmp.Or(e.Code, e.Step))
+	case (e.Kind == tracer.Wait || e.Kind == tracer.Woke) && e.State != tracer.StateSleep:
+		h.waitsFor(e.Awaited())
 	case e.Kind == tracer.Note && e.State != "": // a cancelOn has heard it
-		h.waitsFor(e.State)
+		h.waitsFor(string(e.State))
 	}
 }
 
@@ -51,7 +50,7 @@ func (h *hearing) unheard(last bool) (warnings []tracer.Event) {
 		case !last:
 			return false
 		}
-		warnings = append(warnings, tracer.Event{Kind: tracer.Warning, Code: "unheard-event", Run: tracer.NoRun, Step: name, Text: text})
+		warnings = append(warnings, tracer.Event{Kind: tracer.Warning, Code: tracer.CodeUnheardEvent, Run: tracer.NoRun, Step: name, Text: text})
 		return true
 	})
 	return warnings
@@ -66,7 +65,7 @@ func (s *Session) tellUnheard(last bool) {
 // tellMaker says so if other code saved the memo's steps. It still runs, as after a deploy.
 func (s *Session) tellMaker() {
 	if maker := s.memo.state.File; maker != "" && s.code.Path != "" && maker != s.code.Path {
-		s.record(tracer.Event{Kind: tracer.Warning, Code: "other-file", Run: tracer.NoRun, Text: fmt.Sprintf(
+		s.record(tracer.Event{Kind: tracer.Warning, Code: tracer.CodeOtherFile, Run: tracer.NoRun, Text: fmt.Sprintf(
 			"This memo was made by %s, so a step with the same ID gets that file's result, as after a deploy. "+
 				"For another workflow, use another memo.", maker)})
 	}

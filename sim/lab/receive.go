@@ -8,7 +8,6 @@ import (
 
 	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/replay"
-	"reentry/sim/internal/trial"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -22,7 +21,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 	v.output.flush(v.record, e.Kind == tracer.Enter || e.Kind == tracer.Return)
 	switch e.Kind {
 	case wire.Hello:
-		v.files = census.Files{Program: e.Text, Module: e.Code}
+		v.files = census.Files{Program: e.Text, Module: string(e.Code)}
 		v.autopsy.file, v.startUp = e.Text, time.Since(v.began)
 		v.session.mu.Lock()
 		v.session.trace.Header.Go = e.Value
@@ -48,14 +47,14 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 			return errParted
 		}
 	case tracer.Stop:
-		if e.Code == trial.StopCode {
+		if e.Code == tracer.CodeEngine {
 			return v.observe(e)
 		}
 		err = v.locate(e)
 	case wire.Save:
 		err = v.save(e)
 	case tracer.Warning:
-		if e.Code == replay.RefusedEvent {
+		if e.Code == tracer.CodeRefusedEvent {
 			err = v.keep(e.Step, v.session.memo.discard(e.Count-1))
 		}
 		err = cmp.Or(err, v.observe(e))
@@ -70,7 +69,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 
 // locate takes a JavaScript child's word for where it was when it was asked to quit.
 func (v *invocation) locate(stop tracer.Event) error {
-	v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: "its process was told to quit"}, nil) // unless by the host
+	v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: "its process was told to quit"}, nil) // unless by the host
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if stop.Line != 0 {
@@ -83,7 +82,7 @@ func (v *invocation) save(message tracer.Event) error {
 	key, record := wire.Saved(message)
 	call := v.asked[key]
 	if limit := v.session.spec.Limits.Result; message.Count > 0 {
-		return v.stopAt(call, "result", fmt.Sprintf("the result of step %q has %s, past the limit of %s",
+		return v.stopAt(call, tracer.CodeResult, fmt.Sprintf("the result of step %q has %s, past the limit of %s",
 			key.ID, inBytes(int64(message.Count)), inBytes(limit)))
 	}
 	finished := record.Until.IsZero()
@@ -139,13 +138,13 @@ func (v *invocation) observe(e tracer.Event) error {
 		jump, _ := time.ParseDuration(e.Value) // the child wrote it
 		return v.keep("", s.memo.advance(jump))
 	case tracer.Effect:
-		if e.State == "done" {
+		if e.State == tracer.StateDone {
 			return v.keep(e.Step, s.memo.addEffect(e.Text, e.Value))
 		}
 	}
 
 	if s.checker.Hopeless() {
-		return v.stopAt(e, "nondeterminism", fmt.Sprintf(
+		return v.stopAt(e, tracer.CodeNondeterminism, fmt.Sprintf(
 			"it can never finish: %d runs in a row each saved a step that no later run asked for", replay.HopelessRuns))
 	}
 	return nil
@@ -156,13 +155,13 @@ func (v *invocation) keep(step string, err error) error {
 	if err == nil {
 		return nil
 	}
-	v.end(tracer.Event{Kind: tracer.Stop, Code: "memo", Step: step, Text: err.Error()}, err)
+	v.end(tracer.Event{Kind: tracer.Stop, Code: tracer.CodeMemo, Step: step, Text: err.Error()}, err)
 	return errEnded
 }
 
 // crashAt has the child killed while it waits to be acknowledged.
 func (v *invocation) crashAt(call tracer.Event, text string) error {
-	v.end(tracer.Event{Kind: tracer.Crash, Code: "killed", Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line, File: call.File}, nil)
+	v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line, File: call.File}, nil)
 	if v.session.keepsProcesses() {
 		_, _ = v.process.in.Write([]byte{wire.Abandon})
 		return errParted
@@ -170,7 +169,7 @@ func (v *invocation) crashAt(call tracer.Event, text string) error {
 	return errEnded
 }
 
-func (v *invocation) stopAt(call tracer.Event, limit, text string) error {
+func (v *invocation) stopAt(call tracer.Event, limit tracer.Code, text string) error {
 	v.end(tracer.Event{Kind: tracer.Stop, Code: limit, Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line, File: call.File}, nil)
 	return errEnded
 }

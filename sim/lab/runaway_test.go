@@ -53,7 +53,7 @@ func TestRunawayCodeIsNamed(t *testing.T) {
 			trace := runValid(t, lab.Spec{Program: program, Limits: test.limits})
 			outcome := map[tracer.Kind]tracer.Outcome{tracer.Stop: tracer.Stopped, tracer.Crash: tracer.Crashed}[test.kind]
 			ends := eventsOf(trace, tracer.Stop, tracer.Crash)
-			if trace.Summary.Outcome != outcome || !strings.Contains(trace.Summary.Cause, test.says) || len(ends) != 1 || ends[0].Code != test.code {
+			if trace.Summary.Outcome != outcome || !strings.Contains(trace.Summary.Cause, test.says) || len(ends) != 1 || string(ends[0].Code) != test.code {
 				t.Fatalf("got %+v and %+v", trace.Summary, ends)
 			}
 			if line := markedLine(program); line != 0 && ends[0].Line != line {

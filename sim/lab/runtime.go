@@ -101,6 +101,6 @@ func runInNode(options js.Options, job *wire.Job) (tracer.Outcome, error) {
 func (v *invocation) refused(message tracer.Event) error {
 	refusal := &Refusal{Text: v.session.secrets.Hide(message.Text)}
 	_ = json.Unmarshal([]byte(message.Value), &refusal.Choices) // the child wrote it
-	v.end(tracer.Event{Kind: tracer.Stop, Code: "refused", Text: refusal.Text}, refusal)
+	v.end(tracer.Event{Kind: tracer.Stop, Code: tracer.CodeRefused, Text: refusal.Text}, refusal)
 	return errEnded
 }

@@ -34,7 +34,7 @@ func (s *Session) hidden(e tracer.Event) tracer.Event {
 	hide := s.secrets.Hide
 	e.Step, e.Text, e.Value, e.Stack = hide(e.Step), hide(e.Text), hide(e.Value), hide(e.Stack)
 	if e.Kind == tracer.Wait || e.Kind == tracer.Woke { // it may be an event's name
-		e.Code = hide(e.Code)
+		e.Code = tracer.Code(hide(string(e.Code)))
 	}
 	if e.Inside != nil {
 		for i, v := range e.Inside.Vars {

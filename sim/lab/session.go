@@ -152,8 +152,9 @@ func linkEntries(project, scratch string) {
 
 // A warning is recorded once for its line or, if it has none, for its words.
 type warning struct {
-	code, text, file string
-	line             int
+	code       tracer.Code
+	text, file string
+	line       int
 }
 
 func (s *Session) isRepeat(e tracer.Event) bool {
@@ -161,7 +162,7 @@ func (s *Session) isRepeat(e tracer.Event) bool {
 	if e.Line == 0 {
 		w.text = e.Text
 	}
-	repeat := s.warned[w] && e.Code != "leak" // which counts the goroutines of one process
+	repeat := s.warned[w] && e.Code != tracer.CodeLeak // which counts the goroutines of one process
 	s.warned[w] = true
 	return repeat
 }

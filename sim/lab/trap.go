@@ -91,7 +91,7 @@ func (t *traps) disarm() (warnings []tracer.Event) {
 	for _, trap := range *t {
 		if !trap.reached {
 			warnings = append(warnings, tracer.Event{
-				Kind: tracer.Warning, Code: "unreached", Run: tracer.NoRun, Step: trap.fault.Step,
+				Kind: tracer.Warning, Code: tracer.CodeUnreached, Run: tracer.NoRun, Step: trap.fault.Step,
 				Text: fmt.Sprintf("%s did nothing, for no step %q was due to run. Check the step's ID.", trap.what, trap.fault.Step),
 			})
 		}

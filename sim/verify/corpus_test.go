@@ -61,7 +61,7 @@ func TestEachFaultIsOneFinding(t *testing.T) {
 				}
 			}
 			for _, f := range verified(t, opts).Findings {
-				if !slices.Contains(wanted[f.Line], f.Code) {
+				if !slices.Contains(wanted[f.Line], string(f.Code)) {
 					t.Errorf("unwanted: %d: %s: %s %v", f.Line, f.Code, f.Text, f.Trial)
 				}
 				delete(wanted, f.Line)

@@ -43,7 +43,7 @@ type Place struct {
 
 // Blocked is something that the workflow was kept from doing.
 type Blocked struct {
-	Kind   string // "request", or the State of a [tracer.Blocked] event
+	Kind   tracer.State // "request", or the State of a [tracer.Blocked] event
 	Target string
 }
 
@@ -84,7 +84,7 @@ func (c *Coverage) count(s schedule, l *life, err error) {
 	c.ByFault[s.fault]++
 	singles.tried++
 	switch {
-	case l.outcome == tracer.Stopped, l.uncompared != nil && l.uncompared.limit != "", l.crash == "unsupported":
+	case l.outcome == tracer.Stopped, l.uncompared != nil && l.uncompared.limit != "", l.crash == tracer.CodeUnsupported:
 		c.Stopped++
 		singles.stopped++
 	case l.uncompared != nil:

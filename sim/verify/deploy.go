@@ -11,14 +11,15 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/lab"
+	"reentry/tracer"
 )
 
 // examineDeploy judges a life that began on the old code, by one that the new code had to itself.
 func (v *verifier) examineDeploy(ctx context.Context, l, fresh *life) (found []Finding, _ error) {
 	for _, w := range l.warnings {
-		if w.Code == "orphaned-step" || w.Code == changedShape {
+		if w.Code == tracer.CodeOrphanedStep || w.Code == tracer.CodeChangedShape {
 			f := l.warned(w)
-			f.causes = []string{w.Code + " " + w.Step}
+			f.causes = []string{string(w.Code) + " " + w.Step}
 			found = append(found, f)
 		}
 	}

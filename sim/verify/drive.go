@@ -166,10 +166,10 @@ func (d *driver) next() (_ lab.Action, more bool) {
 		switch e := trace.At(d.seen); {
 		case e.Kind == tracer.Enter:
 			d.open = nil
-		case e.Kind == tracer.Wait && e.State == "event":
+		case e.Kind == tracer.Wait && e.State == tracer.StateEvent:
 			d.open = append(d.open, e)
 		case e.Kind == tracer.Crash:
-			d.killed = e.Code == "killed"
+			d.killed = e.Code == tracer.CodeKilled
 		}
 	}
 	now, untilWakeUp := d.session.Clock()
@@ -202,7 +202,7 @@ func (d *driver) next() (_ lab.Action, more bool) {
 // wake sends the event of the latest wait that is to have one in time, or else lets the first wait end.
 func (d *driver) wake(untilWakeUp time.Duration) lab.Action {
 	for _, wait := range slices.Backward(d.open) {
-		key, event := keyOf(wait), cmp.Or(wait.Code, wait.Step)
+		key, event := keyOf(wait), wait.Awaited()
 		if d.answered[key] {
 			continue
 		}

@@ -21,7 +21,7 @@ const leastHang = 2 * time.Second
 func (v *verifier) driveWarily(ctx context.Context, s schedule, undisturbed *life) (*life, error) {
 	s.patience = max(leastHang/4, 5*undisturbed.longestGap)
 	l, err := v.drive(ctx, s)
-	if err != nil || l.limit != "time" || l.finalGap < s.patience {
+	if err != nil || l.limit != tracer.CodeTime || l.finalGap < s.patience {
 		return l, err
 	}
 	reference, err := v.reference(ctx, l)
@@ -36,7 +36,7 @@ func (v *verifier) driveWarily(ctx context.Context, s schedule, undisturbed *lif
 }
 
 func (l *life) hangsUnlike(reference *life) bool {
-	return l.limit == "time" && reference.outcome != tracer.Stopped && l.finalGap >= max(leastHang, 10*reference.longestGap)
+	return l.limit == tracer.CodeTime && reference.outcome != tracer.Stopped && l.finalGap >= max(leastHang, 10*reference.longestGap)
 }
 
 func hung(l *life) Finding {
@@ -57,14 +57,14 @@ var missingValue = regexp.MustCompile(`^Cannot (read|set|destructure) propert|^C
 
 // crashesUnlike reports whether a fault led to a crash, and not to an error that the workflow returned.
 func (l *life) crashesUnlike(undisturbed *life) bool {
-	crashes := l.outcome == tracer.Crashed && l.crash != "killed" && l.crash != "unsupported" ||
+	crashes := l.outcome == tracer.Crashed && l.crash != tracer.CodeKilled && l.crash != tracer.CodeUnsupported ||
 		l.outcome == tracer.Failed && missingValue.MatchString(l.cause) && !l.savedFailure(l.cause)
 	return crashes && l.trial.Results == nil && (l.outcome != undisturbed.outcome || l.endLine != undisturbed.endLine)
 }
 
 func (l *life) savedFailure(text string) bool {
 	for _, c := range l.calls {
-		if c.saved != nil && c.saved.State == "error" && c.saved.Text == text {
+		if c.saved != nil && c.saved.State == tracer.StateError && c.saved.Text == text {
 			return true
 		}
 	}
@@ -75,7 +75,7 @@ func crashed(l *life) Finding {
 	text := fmt.Sprintf("The workflow crashes here: %s. An uninterrupted run does not.", brief(l.cause))
 	for _, c := range l.calls {
 		switch {
-		case c.saved == nil || c.saved.State != "error":
+		case c.saved == nil || c.saved.State != tracer.StateError:
 		case c.event != "":
 			text = fmt.Sprintf("When the event %q does not come in time, the workflow crashes: %s. Check for a timeout before you use the event.", c.event, brief(l.cause))
 		default:
@@ -83,5 +83,5 @@ func crashed(l *life) Finding {
 		}
 	}
 	line := cmp.Or(l.lastLine(), sourceLine{number: 1})
-	return Finding{Code: Crash, Text: text, causes: []string{Crash + " " + lineCause(line)}}.at(line)
+	return Finding{Code: tracer.CodeCrash, Text: text, causes: []string{string(tracer.CodeCrash) + " " + lineCause(line)}}.at(line)
 }

@@ -21,7 +21,7 @@ func (v *verifier) examine(ctx context.Context, l, undisturbed *life) (found []F
 		}
 	} else {
 		found = append(repeatedEffects(l), warningsOf(l)...)
-		difference, err := v.difference(ctx, l, !slices.ContainsFunc(found, func(f Finding) bool { return f.Code == nondeterminism }))
+		difference, err := v.difference(ctx, l, !slices.ContainsFunc(found, func(f Finding) bool { return f.Code == tracer.CodeNondeterminism }))
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func repeatedEffects(l *life) (found []Finding) {
 	for _, e := range l.effects {
 		at := place{keyOf(e.Event), lineOf(e.Event), e.Text}
 		calls[execution{at, e.execution}]++
-		if most[at] = max(most[at], calls[execution{at, e.execution}]); e.State == "done" {
+		if most[at] = max(most[at], calls[execution{at, e.execution}]); e.State == tracer.StateDone {
 			done[at] = append(done[at], e)
 		}
 	}
@@ -65,23 +65,28 @@ func repeatedEffects(l *life) (found []Finding) {
 	return found
 }
 
+// ofTheSchedule are the warnings about what a schedule did, and not about the workflow.
+var ofTheSchedule = []tracer.Code{
+	tracer.CodeUnreached, tracer.CodeMissedEvent, tracer.CodeLosingEvent, tracer.CodeUnheardEvent, tracer.CodeRefusedEvent,
+}
+
 // warningsOf returns the engine's own warnings that tell of a mistake. They are
 // made for a run that is interrupted, so those of any other are passed over.
 func warningsOf(l *life) (found []Finding) {
 	unawaited := l.outcome != tracer.Completed // a workflow that fails may well leave steps behind
 	for _, w := range l.warnings {
 		switch {
-		case l.trial.Interrupt == lab.NoInterrupt, w.Code == "leak":
-		case w.Code == "unreached", strings.HasSuffix(w.Code, "-event"): // these are of what the schedule did
-		case w.Code == "unawaited-step" && unawaited:
+		case l.trial.Interrupt == lab.NoInterrupt, w.Code == tracer.CodeLeak:
+		case slices.Contains(ofTheSchedule, w.Code):
+		case w.Code == tracer.CodeUnawaitedStep && unawaited:
 		default:
-			unawaited = unawaited || w.Code == "unawaited-step" // the steps after it are left for the same reason
+			unawaited = unawaited || w.Code == tracer.CodeUnawaitedStep // the steps after it are left for the same reason
 			found = append(found, l.warned(w))
 		}
 	}
 	// The engine executes such a step all the same, and so has no warning for it.
 	if e := l.forsaken; e != nil && !unawaited && l.failures() == 0 {
-		found = append(found, l.warned(tracer.Event{Code: "unawaited-step", File: e.File, Line: e.Line, Text: fmt.Sprintf(
+		found = append(found, l.warned(tracer.Event{Code: tracer.CodeUnawaitedStep, File: e.File, Line: e.Line, Text: fmt.Sprintf(
 			"The workflow returned without waiting for step %s. Wait for its goroutine or, if it is a race, use sim.Select.", said(keyOf(*e)))}))
 	}
 	return found
@@ -89,7 +94,7 @@ func warningsOf(l *life) (found []Finding) {
 
 // difference compares a life with its reference, and returns the first thing in which they differ.
 func (v *verifier) difference(ctx context.Context, l *life, wanted bool) ([]Finding, error) {
-	if !wanted || l.outcome == tracer.Stopped && l.limit != "time" {
+	if !wanted || l.outcome == tracer.Stopped && l.limit != tracer.CodeTime {
 		return nil, nil
 	}
 	reference, err := v.reference(ctx, l)
@@ -105,7 +110,7 @@ func (v *verifier) difference(ctx context.Context, l *life, wanted bool) ([]Find
 	if f, differs := stepsDiffer(l, reference); differs {
 		return []Finding{v.explained(f, l, nil)}, nil
 	}
-	if i := slices.IndexFunc(l.warnings, func(w tracer.Event) bool { return w.Code == nondeterminism }); i >= 0 {
+	if i := slices.IndexFunc(l.warnings, func(w tracer.Event) bool { return w.Code == tracer.CodeNondeterminism }); i >= 0 {
 		return []Finding{l.warned(l.warnings[i])}, nil // the same steps, in another order
 	}
 	for _, d := range v.differencesInSteps(l, reference) {

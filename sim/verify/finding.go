@@ -10,19 +10,9 @@ import (
 	"reentry/tracer"
 )
 
-// The codes that are not a warning's, and those of warnings that need more than passing on.
-const (
-	RepeatedEffect = "repeated-effect"
-	ReplayDiffers  = "replay-differs"
-	Crash          = "crash"
-
-	nondeterminism = "nondeterminism"
-	changedShape   = "changed-shape"
-)
-
 // A Finding is one cause of trouble.
 type Finding struct {
-	Code  string
+	Code  tracer.Code
 	File  string // that Line is in, from the program's folder; empty for the program's own
 	Line  int
 	Text  string // what happened, and how to mend it
@@ -39,9 +29,9 @@ func (f Finding) Lesson() string {
 	if f.Trial.FromOld {
 		return "deploy"
 	}
-	return cmp.Or(map[string]string{
-		RepeatedEffect: "durable", Crash: "failures", "error-identity": "failures", "real-time": "waiting", "nested-step": "ids",
-		"shared-id": "parallel", "unawaited-step": "parallel", "swallowed": "panic", "late-step": "goexit",
+	return cmp.Or(map[tracer.Code]string{
+		tracer.CodeRepeatedEffect: "durable", tracer.CodeCrash: "failures", tracer.CodeErrorIdentity: "failures", tracer.CodeRealTime: "waiting", tracer.CodeNestedStep: "ids",
+		tracer.CodeSharedID: "parallel", tracer.CodeUnawaitedStep: "parallel", tracer.CodeSwallowed: "panic", tracer.CodeLateStep: "goexit",
 	}[f.Code], "determinism")
 }
 
@@ -83,15 +73,15 @@ func repeatedEffect(first, again tracer.Event, times int) Finding {
 		text += fmt.Sprintf("Step %s was executed again, and its key went from %q to %q. "+
 			"Make the key from the input, or from an earlier step's result.", said(keyOf(first)), brief(first.Value), brief(again.Value))
 	}
-	return Finding{Code: RepeatedEffect, Text: text, causes: []string{lineCause(lineOf(first))}}.at(lineOf(first))
+	return Finding{Code: tracer.CodeRepeatedEffect, Text: text, causes: []string{lineCause(lineOf(first))}}.at(lineOf(first))
 }
 
 func (l *life) warned(w tracer.Event) Finding {
-	f := Finding{Code: w.Code, File: w.File, Line: w.Line, Text: w.Text, causes: []string{w.Code + " " + lineCause(lineOf(w))}}
+	f := Finding{Code: w.Code, File: w.File, Line: w.Line, Text: w.Text, causes: []string{fmt.Sprint(w.Code, " ", lineCause(lineOf(w)))}}
 	if f.Line == 0 && len(l.lastRun) > 0 {
 		f = f.at(l.lastRun[0].line)
 	}
-	if w.Code == nondeterminism {
+	if w.Code == tracer.CodeNondeterminism {
 		f.causes = []string{lineCause(lineOf(w)), cmp.Or(l.cameAfter[lineOf(w)], afterCause(sourceLine{}))}
 	}
 	return f
@@ -115,7 +105,7 @@ func (l *life) diverged(asked []asking, at int, what string) Finding {
 func afterCause(line sourceLine) string { return fmt.Sprint("after ", line) }
 
 func differs(line sourceLine, what string) Finding {
-	return Finding{Code: ReplayDiffers, Text: what, causes: []string{lineCause(line)}}.at(line)
+	return Finding{Code: tracer.CodeReplayDiffers, Text: what, causes: []string{lineCause(line)}}.at(line)
 }
 
 // explained adds the cause of a difference, which was in the function of the step in, if that is not nil.
@@ -138,14 +128,14 @@ func (v *verifier) explained(f Finding, l *life, in *call) Finding {
 }
 
 func shifted(old, heir, moved *call) Finding {
-	return Finding{Code: ReplayDiffers, File: heir.line.file, Line: heir.line.number, causes: []string{"shifted " + old.key.ID}, Text: fmt.Sprintf(
+	return Finding{Code: tracer.CodeReplayDiffers, File: heir.line.file, Line: heir.line.number, causes: []string{"shifted " + old.key.ID}, Text: fmt.Sprintf(
 		"After the deploy, this step gets the result that the old code saved for what is now step %s, on line %s. "+
 			"A step is known by its ID and its place among those with that ID. Give the step that was added an ID of its own.",
 		said(moved.key), moved.line)}
 }
 
 func reshaped(c *call, change string) Finding {
-	return Finding{Code: changedShape, File: c.line.file, Line: c.line.number, causes: []string{changedShape + " " + c.key.ID}, Text: fmt.Sprintf(
+	return Finding{Code: tracer.CodeChangedShape, File: c.line.file, Line: c.line.number, causes: []string{string(tracer.CodeChangedShape) + " " + c.key.ID}, Text: fmt.Sprintf(
 		"The saved result of step %s no longer fits the code: %s. After the deploy, the workflow went on otherwise than it does by itself. "+
 			"Go on reading the old shape until every run that saved it has ended.", said(c.key), change)}
 }
@@ -169,7 +159,7 @@ func brief(s string) string {
 func oneForEachCause(candidates []Finding) (kept []Finding) {
 	rank := func(f Finding) int {
 		switch {
-		case f.Code != ReplayDiffers || f.Trial.FromOld:
+		case f.Code != tracer.CodeReplayDiffers || f.Trial.FromOld:
 			return 0
 		case !f.byClock:
 			return 1
@@ -187,18 +177,20 @@ func oneForEachCause(candidates []Finding) (kept []Finding) {
 		}
 		// Once a replay has gone astray, what it does next depends on where it was stopped.
 		astray := slices.ContainsFunc(kept, func(k Finding) bool {
-			return slices.Contains([]string{ReplayDiffers, nondeterminism, "shared-id"}, k.Code) && !k.Trial.FromOld
+			return slices.Contains([]tracer.Code{tracer.CodeReplayDiffers, tracer.CodeNondeterminism, tracer.CodeSharedID}, k.Code) && !k.Trial.FromOld
 		})
 		if isNew && (rank(f) != 1 || !astray) {
 			kept = append(kept, f)
 		}
 	}
 	// A race that is made by hand leaves its loser behind, too.
-	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == nondeterminism || f.Code == ReplayDiffers }) {
-		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == "unawaited-step" && strings.Contains(f.Text, "sim.Select") })
+	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == tracer.CodeNondeterminism || f.Code == tracer.CodeReplayDiffers }) {
+		kept = slices.DeleteFunc(kept, func(f Finding) bool {
+			return f.Code == tracer.CodeUnawaitedStep && strings.Contains(f.Text, "sim.Select")
+		})
 	}
-	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == "unawaited-step" }) { // nothing handles such a step's failure
-		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == Crash })
+	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == tracer.CodeUnawaitedStep }) { // nothing handles such a step's failure
+		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == tracer.CodeCrash })
 	}
 	slices.SortStableFunc(kept, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return kept

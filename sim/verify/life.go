@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"hash"
@@ -23,9 +22,9 @@ type life struct {
 
 	outcome tracer.Outcome
 	cause   string
-	crash   string // its code
-	limit   string // the code of the limit that stopped it
-	entered bool   // the program loaded, and the workflow began
+	crash   tracer.Code // its code
+	limit   tracer.Code // the code of the limit that stopped it
+	entered bool        // the program loaded, and the workflow began
 	// The longest time in a run between two events that show progress, and the time from the last to a stop.
 	longestGap, finalGap time.Duration
 	result               tracer.JSON
@@ -150,8 +149,8 @@ func (r *reading) note(e tracer.Event) {
 		}
 		r.batch, r.executing[c] = nil, true
 	case tracer.Wait, tracer.Woke:
-		if c = r.callFor(e); e.Kind == tracer.Wait && e.State == "event" {
-			c.event = cmp.Or(e.Code, e.Step)
+		if c = r.callFor(e); e.Kind == tracer.Wait && e.State == tracer.StateEvent {
+			c.event = e.Awaited()
 		}
 		c.isWait = true
 	case tracer.Overruled:
@@ -178,7 +177,7 @@ func (r *reading) note(e tracer.Event) {
 		}
 		r.effects = append(r.effects, done)
 	case tracer.Request:
-		r.blocked = append(r.blocked, Blocked{"request", e.Text})
+		r.blocked = append(r.blocked, Blocked{tracer.StateRequest, e.Text})
 	case tracer.Blocked:
 		r.blocked = append(r.blocked, Blocked{e.State, e.Text})
 	case tracer.Stop:
@@ -187,8 +186,8 @@ func (r *reading) note(e tracer.Event) {
 		r.warnings = append(r.warnings, e)
 	case tracer.Return, tracer.Crash:
 		r.returned = e.Kind == tracer.Return && e.Code == "" && e.Function == ""
-		r.succeeded = r.returned && e.State != "error"
-		r.endLine, r.crash, r.killed = lineOf(e), e.Code, r.killed || e.Code == "killed"
+		r.succeeded = r.returned && e.State != tracer.StateError
+		r.endLine, r.crash, r.killed = lineOf(e), e.Code, r.killed || e.Code == tracer.CodeKilled
 	case tracer.Exit:
 		r.processes++
 	case tracer.Source:
@@ -214,7 +213,7 @@ func (r *reading) asked(e tracer.Event, c *call) {
 	} else if r.cameAfter[lineOf(e)] == "" {
 		r.cameAfter[lineOf(e)] = afterCause(r.lastRun[before].line)
 	}
-	r.lastRun = append(r.lastRun, asking{c.key, lineOf(e), e.Goroutine != r.root || e.State == "unordered", r.invoker})
+	r.lastRun = append(r.lastRun, asking{c.key, lineOf(e), e.Goroutine != r.root || e.State == tracer.StateUnordered, r.invoker})
 	if e.Kind == tracer.MemoMiss {
 		if r.batch = append(r.batch, c); e.Goroutine != r.root && r.beside == nil {
 			r.beside = new(e)
@@ -244,11 +243,13 @@ func (l *life) nameOf(c *call) string {
 	return c.name()
 }
 
-func (l *life) isUnfinished() bool { return l.outcome == tracer.Waiting || l.crash == "killed" }
+func (l *life) isUnfinished() bool {
+	return l.outcome == tracer.Waiting || l.crash == tracer.CodeKilled
+}
 
 func (l *life) failures() (count int) {
 	for _, c := range l.calls {
-		if c.saved != nil && c.saved.State == "error" {
+		if c.saved != nil && c.saved.State == tracer.StateError {
 			count++
 		}
 	}

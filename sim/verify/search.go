@@ -147,7 +147,7 @@ func (w *waves) try(ctx context.Context, number int, s schedule) *life {
 		return nil
 	}
 	w.note(l)
-	wentAstray := slices.ContainsFunc(found, func(f Finding) bool { return f.Code == ReplayDiffers || f.Code == nondeterminism })
+	wentAstray := slices.ContainsFunc(found, func(f Finding) bool { return f.Code == tracer.CodeReplayDiffers || f.Code == tracer.CodeNondeterminism })
 	if wentAstray || !w.hasNewSteps(l) {
 		return nil
 	}
@@ -195,5 +195,5 @@ func (s schedule) misses(l *life) bool {
 }
 
 func (l *life) isNondeterministic() bool {
-	return slices.ContainsFunc(l.warnings, func(w tracer.Event) bool { return w.Code == nondeterminism })
+	return slices.ContainsFunc(l.warnings, func(w tracer.Event) bool { return w.Code == tracer.CodeNondeterminism })
 }

@@ -24,7 +24,7 @@ type Showing struct {
 }
 
 // Show runs a trial in processes of its own. Given a code, it repeats that until such a finding shows.
-func Show(ctx context.Context, opts Options, t Trial, code string) (Showing, error) {
+func Show(ctx context.Context, opts Options, t Trial, code tracer.Code) (Showing, error) {
 	s, err := newSearch(opts)
 	if err != nil {
 		return Showing{}, err

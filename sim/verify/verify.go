@@ -19,6 +19,7 @@ import (
 
 	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
+	"reentry/tracer"
 )
 
 // DefaultBudget is how long new schedules are begun for.
@@ -57,9 +58,9 @@ type Cell struct {
 	Step    string // that it disturbs, as an action names it; empty if it is the whole workflow
 	Fault   Fault
 	Trial   Trial
-	Codes   []string // of what it showed; none if all went well
-	Number  int      // its place in the plan, which has the steps in the order that they came up
-	Planned int      // how many schedules are known of so far
+	Codes   []tracer.Code // of what it showed; none if all went well
+	Number  int           // its place in the plan, which has the steps in the order that they came up
+	Planned int           // how many schedules are known of so far
 }
 
 // A Report is what was found, and how far the search went.

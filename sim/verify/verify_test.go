@@ -20,6 +20,7 @@ import (
 
 	"reentry/sim/testkit/sweep"
 	"reentry/sim/verify"
+	"reentry/tracer"
 )
 
 const keyless = `async function workflow(step) { await step.run("charge", () => effect("charge")) }`
@@ -35,7 +36,7 @@ func TestCancellingKeepsWhatWasFound(t *testing.T) {
 		}
 	}
 	report, err := verify.Run(ctx, opts)
-	if !errors.Is(err, context.Canceled) || len(report.Findings) != 1 || report.Findings[0].Code != verify.RepeatedEffect {
+	if !errors.Is(err, context.Canceled) || len(report.Findings) != 1 || report.Findings[0].Code != tracer.CodeRepeatedEffect {
 		t.Errorf("got %+v and %v", report, err)
 	}
 }

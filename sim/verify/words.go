@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"reentry/tracer"
 )
 
 // Summary is a report's last line: what was found, what was tested and what was not.
@@ -92,12 +94,15 @@ func (c Coverage) String() string {
 	return fmt.Sprintf("%s. Tried %s: %s. Not tried: %s.", reached, counted(c.Tried, "schedule"), strings.Join(covered, ", "), untried)
 }
 
-var blockedNotes = []struct{ kind, format string }{
-	{"request", "Blocked these requests, which got an empty success: %s. Give their steps real results with --result STEP=JSON, " +
+var blockedNotes = []struct {
+	kind   tracer.State
+	format string
+}{
+	{tracer.StateRequest, "Blocked these requests, which got an empty success: %s. Give their steps real results with --result STEP=JSON, " +
 		"or use --allow-local or --allow-network."},
-	{"connection", "Blocked these connections: %s. Give their steps results with --result STEP=JSON, or use --allow-local or --allow-network."},
-	{"program", "Blocked these programs from starting: %s. Give their steps results with --result STEP=JSON, or use --allow-local."},
-	{"write", "Blocked changes to these files, and made them in a scratch folder instead: %s."},
+	{tracer.StateConnection, "Blocked these connections: %s. Give their steps results with --result STEP=JSON, or use --allow-local or --allow-network."},
+	{tracer.StateProgram, "Blocked these programs from starting: %s. Give their steps results with --result STEP=JSON, or use --allow-local."},
+	{tracer.StateWrite, "Blocked changes to these files, and made them in a scratch folder instead: %s."},
 }
 
 // Notes give advice that is no finding, given the search's [Options.Events].

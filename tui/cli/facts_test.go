@@ -45,7 +45,7 @@ func countsOf(trace *tracer.Trace, kind tracer.Kind) map[string]int {
 	counts := map[string]int{}
 	for _, e := range trace.All() {
 		if e.Kind == kind {
-			counts[cmp.Or(e.Code, e.Step, e.Text)]++
+			counts[cmp.Or(string(e.Code), e.Step, e.Text)]++
 		}
 	}
 	return counts

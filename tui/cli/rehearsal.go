@@ -77,7 +77,7 @@ func (a *app) showTrial(ctx context.Context, spec lab.Spec, o runOptions, action
 	if err != nil {
 		return nil, err
 	}
-	code := strings.ToLower(o.verify)
+	code := tracer.Code(strings.ToLower(o.verify))
 	if code == anyFinding {
 		code = ""
 	}

@@ -17,6 +17,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/verify"
+	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 )
 
@@ -145,13 +146,13 @@ func (r verifyReport) pathOf(f verify.Finding) string {
 
 func (r verifyReport) printJSON(out *printer) {
 	type finding struct {
-		Kind      string   `json:"kind"`
-		Code      string   `json:"code"`
-		File      string   `json:"file,omitempty"`
-		Line      int      `json:"line"`
-		Text      string   `json:"text"`
-		Lesson    string   `json:"lesson"`
-		Reproduce []string `json:"reproduce"`
+		Kind      string      `json:"kind"`
+		Code      tracer.Code `json:"code"`
+		File      string      `json:"file,omitempty"`
+		Line      int         `json:"line"`
+		Text      string      `json:"text"`
+		Lesson    string      `json:"lesson"`
+		Reproduce []string    `json:"reproduce"`
 	}
 	type place struct {
 		File string `json:"file"`
@@ -191,7 +192,7 @@ func (r verifyReport) reproduce(f verify.Finding) []string {
 	if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
-	args := []string{"run", file, "--verify=" + f.Code}
+	args := []string{"run", file, string("--verify=" + f.Code)}
 	flag := func(name, value string, given bool) {
 		if given {
 			args = append(args, name, value)

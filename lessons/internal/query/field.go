@@ -25,8 +25,8 @@ var numberFields = map[string]func(*tracer.Event) int{
 
 var textFields = map[string]func(*tracer.Event) string{
 	"step":  func(e *tracer.Event) string { return e.Step },
-	"state": func(e *tracer.Event) string { return e.State },
-	"code":  func(e *tracer.Event) string { return e.Code },
+	"state": func(e *tracer.Event) string { return string(e.State) },
+	"code":  func(e *tracer.Event) string { return string(e.Code) },
 	"text":  func(e *tracer.Event) string { return e.Text },
 	"stack": func(e *tracer.Event) string { return e.Stack },
 	"value": value,

@@ -85,7 +85,7 @@ func (f *flow) explainHold() {
 	if !pending[0].Race {
 		text += " That is the default from version 4 of the SDK. For steps that should race, use group.parallel."
 	}
-	f.note(tracer.Event{Run: tracer.NoRun, Function: f.label(), Step: ended[0].Key.ID, Repeat: ended[0].Key.Repeat}, "held", text)
+	f.note(tracer.Event{Run: tracer.NoRun, Function: f.label(), Step: ended[0].Key.ID, Repeat: ended[0].Key.Repeat}, tracer.CodeHeld, text)
 	for _, m := range pending {
 		// The function has got past the race that this wait was in, since it has asked for a step outside it.
 		if p := f.pauseAt(m.Key); p != nil && m.Race && m.Earlier {
@@ -95,7 +95,7 @@ func (f *flow) explainHold() {
 }
 
 func (f *flow) warnOfLoser(p *pause) {
-	f.Engine.Warn(&p.call, "losing-event", fmt.Sprintf("Step %q lost its race, but Inngest does not cancel it, so the function cannot finish until it ends. "+
+	f.Engine.Warn(&p.call, tracer.CodeLosingEvent, fmt.Sprintf("Step %q lost its race, but Inngest does not cancel it, so the function cannot finish until it ends. "+
 		"Give it a short timeout, or replace the race with a single waitForEvent and use its timeout.", p.call.Key.ID))
 }
 

@@ -27,7 +27,7 @@ func (r *request) allowCheckpoints(ctx map[string]any) map[string]any { // of JS
 	}
 	if !f.config.Uninterrupted && !f.toldOfCheckpoints {
 		f.toldOfCheckpoints = true
-		f.note(tracer.Event{Run: r.Number}, "checkpointing", fmt.Sprintf(
+		f.note(tracer.Event{Run: r.Number}, tracer.CodeCheckpointing, fmt.Sprintf(
 			"The function has saved %d steps. From here on the SDK checkpoints, as it does in production: "+
 				"it saves each step and carries on, with no re-entry.", r.results))
 	}

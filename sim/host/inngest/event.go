@@ -16,7 +16,7 @@ func (s *Server) deliver(r *request, at tracer.Event) {
 	r.response.Sent = nil
 	for _, e := range sent {
 		at.Value = tracer.Preview(e.Data)
-		s.note(at, "sent", fmt.Sprintf("The function sends the event %q. It goes no further than the waits here, and starts no other function.", e.Name))
+		s.note(at, tracer.CodeSent, fmt.Sprintf("The function sends the event %q. It goes no further than the waits here, and starts no other function.", e.Name))
 		s.sent = append(s.sent, replay.Signal{Name: e.Name, Value: encode(e.filled()), At: s.now()})
 	}
 	if len(sent) > 0 {
@@ -75,7 +75,7 @@ func (f *flow) match(p *pause) {
 			p.call.Wait.Heard = &signal
 			return
 		}
-		f.note(p.call.Event(""), "unmatched", fmt.Sprintf("The event %q does not end the wait at %q, since %s.", p.Event, p.call.Key.ID, why))
+		f.note(p.call.Event(""), tracer.CodeUnmatched, fmt.Sprintf("The event %q does not end the wait at %q, since %s.", p.Event, p.call.Key.ID, why))
 	}
 	if p.sent = len(f.sent); p.Heard < len(f.config.Inbox) {
 		p.Heard = len(f.config.Inbox)
@@ -86,7 +86,7 @@ func (f *flow) match(p *pause) {
 // checkWait aborts the function if a new wait's expression is invalid, and warns if its event has come and gone.
 func (f *flow) checkWait(p *pause, c *call) (valid bool) {
 	if _, err := f.compiled(p.If); err != nil {
-		f.abort(&c.Call, "bad-expression", "InvalidExpression", fmt.Sprintf("The expression of step %q does not compile: %v.", c.Key.ID, err),
+		f.abort(&c.Call, tracer.CodeBadExpression, "InvalidExpression", fmt.Sprintf("The expression of step %q does not compile: %v.", c.Key.ID, err),
 			"Write it in CEL, with event for the trigger and async for the event that is waited for.")
 		return false
 	}
@@ -95,7 +95,7 @@ func (f *flow) checkWait(p *pause, c *call) (valid bool) {
 			continue
 		}
 		if passes, _ := f.passes(p.If, signal); passes {
-			f.Engine.Warn(&c.Call, "missed-event", fmt.Sprintf("The event %q was sent before step %q began to wait for it, and is missed. "+
+			f.Engine.Warn(&c.Call, tracer.CodeMissedEvent, fmt.Sprintf("The event %q was sent before step %q began to wait for it, and is missed. "+
 				"Inngest keeps no event for a later wait: put the wait and the step that leads to the event in one Promise.all. "+
 				"Don't start the wait and then await other steps: from version 4 of the SDK, only the first of them runs before the wait ends.", p.Event, c.Key.ID))
 		}
@@ -125,7 +125,7 @@ func (f *flow) cancels() bool {
 	} else if f.diary.Ended != "cancelled" && f.config.World.Cancelled.IsZero() {
 		return false
 	}
-	f.noteOfCancelOn(by, "cancelled", cause+" It is not entered again, so no catch or finally hears of this.")
+	f.noteOfCancelOn(by, tracer.CodeCancelled, cause+" It is not entered again, so no catch or finally hears of this.")
 	f.cancel()
 	return true
 }
@@ -135,7 +135,7 @@ func (f *flow) cancels() bool {
 func (f *flow) cancellingEvent() string {
 	for _, rule := range f.fn.Cancel {
 		if _, err := f.compiled(rule.If); err != nil {
-			f.host.Crash("expression", fmt.Sprintf("the expression in the cancelOn of %q is not CEL: %v", f.fn.ID, err), "", 0)
+			f.host.Crash(tracer.CodeExpression, fmt.Sprintf("the expression in the cancelOn of %q is not CEL: %v", f.fn.ID, err), "", 0)
 		}
 	}
 	outside := len(f.config.Inbox) - f.diary.Heard
@@ -145,7 +145,7 @@ func (f *flow) cancellingEvent() string {
 			return signal.Name
 		}
 		if why != "" && i < outside {
-			f.noteOfCancelOn(signal.Name, "unmatched", fmt.Sprintf("The event %q does not cancel the function, since %s.", signal.Name, why))
+			f.noteOfCancelOn(signal.Name, tracer.CodeUnmatched, fmt.Sprintf("The event %q does not cancel the function, since %s.", signal.Name, why))
 			f.diary.Heard = len(f.config.Inbox) - outside + i + 1
 			f.writeDiary()
 		}
@@ -168,8 +168,8 @@ func (f *flow) passesCancelOn(signal replay.Signal) (passes bool, whyNot string)
 }
 
 // noteOfCancelOn names the event, so that a reader of the trace knows that it was heard.
-func (f *flow) noteOfCancelOn(name, code, text string) {
-	f.note(tracer.Event{Run: tracer.NoRun, Function: f.label(), State: name}, code, text)
+func (f *flow) noteOfCancelOn(name string, code tracer.Code, text string) {
+	f.note(tracer.Event{Run: tracer.NoRun, Function: f.label(), State: tracer.State(name)}, code, text)
 }
 
 func (f *flow) cancel() {

@@ -191,7 +191,7 @@ func (f *flow) act(r *request) (planned []*call) {
 			if c := r.seen(o); c != nil {
 				at = c.Call
 			}
-			f.host.Crash("unsupported", fmt.Sprintf("step %q needs Inngest's %s, which is not simulated", o.DisplayName, o.Op), at.File, at.Line)
+			f.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("step %q needs Inngest's %s, which is not simulated", o.DisplayName, o.Op), at.File, at.Line)
 		}
 	}
 	f.deliver(r, tracer.Event{Run: r.Number})
@@ -230,6 +230,6 @@ func (f *flow) attempted(r *request, c *call, o op) {
 	}
 	if f.stir(); f.fn.Checkpoints && !r.checkpoints && !r.planning && thrown == nil && r.attempt == 0 && !f.checkpoint {
 		f.checkpoint = true
-		f.note(c.Event(""), "checkpoint", "Here the SDK would checkpoint and carry on. It is entered again after each step instead, as it is whenever a request ends.")
+		f.note(c.Event(""), tracer.CodeCheckpoint, "Here the SDK would checkpoint and carry on. It is entered again after each step instead, as it is whenever a request ends.")
 	}
 }

@@ -163,11 +163,11 @@ func (f *flow) returned(r *request, value json.RawMessage) {
 
 // threw tries the function again, or else ends the flow.
 func (f *flow) threw(r *request, thrown *failure) {
-	e := tracer.Event{Kind: tracer.Return, Run: r.Number, State: "error", Text: thrown.Message}
+	e := tracer.Event{Kind: tracer.Return, Run: r.Number, State: tracer.StateError, Text: thrown.Message}
 	e.File, e.Line = f.host.Locate(thrown.Stack)
 	attempt := f.failuresAt(r.results)
 	if backoff := r.response.backoff(attempt, f.now()); backoff != nil && attempt+1 < f.fn.attempts() {
-		e.Code = replay.Retried
+		e.Code = tracer.CodeRetried
 		f.emit(e)
 		f.diary.Failures, f.diary.Results = attempt+1, r.results
 		f.writeDiary()

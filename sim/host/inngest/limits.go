@@ -26,10 +26,8 @@ const (
 	maxRetryAfter    = 24 * time.Hour
 )
 
-const platformLimit = "platform-limit"
-
 // abort fails the function from the server's side. It is not entered again, so no catch sees the error.
-func (f *flow) abort(at *replay.Call, code, name, message, advice string) {
+func (f *flow) abort(at *replay.Call, code tracer.Code, name, message, advice string) {
 	f.Engine.Warn(at, code, fmt.Sprintf("%s Inngest fails the function with %s, which no catch sees. %s", message, name, advice))
 	f.bind()
 	f.diary.Aborted = &failure{Name: name, Message: name + ": " + message}
@@ -44,7 +42,7 @@ func (d diary) aborted() ending {
 // checkConfig warns of the function's options that are over a limit.
 func (f *flow) checkConfig() {
 	warn := func(format string, limit int) {
-		f.Engine.Warn(&replay.Call{Run: tracer.NoRun}, platformLimit, fmt.Sprintf(format, f.fn.ID, limit))
+		f.Engine.Warn(&replay.Call{Run: tracer.NoRun}, tracer.CodePlatformLimit, fmt.Sprintf(format, f.fn.ID, limit))
 	}
 	switch retries := f.fn.Steps.Step.Retries.Attempts; {
 	case len(f.fn.Triggers) > maxTriggers:
@@ -62,7 +60,7 @@ func (f *flow) checkConfig() {
 func (f *flow) withinStepLimit(r *request) bool {
 	over := len(r.calls) > maxSteps || len(r.calls) == maxSteps && r.results == maxSteps && (!f.fn.Checkpoints || len(f.diary.Batch) > 0)
 	if over && f.end == nil {
-		f.abort(&r.calls[min(maxSteps, len(r.calls)-1)].Call, platformLimit, "InngestErrFunctionOverflowed",
+		f.abort(&r.calls[min(maxSteps, len(r.calls)-1)].Call, tracer.CodePlatformLimit, "InngestErrFunctionOverflowed",
 			fmt.Sprintf("The function reaches the limit of %d steps.", maxSteps), "Do more in each step, or split the work with step.invoke.")
 	}
 	return f.diary.Aborted == nil
@@ -73,18 +71,18 @@ func (f *flow) withinSizeLimits(c *call, o op) bool {
 	const advice = "Store the data elsewhere, and pass its ID."
 	switch f.stateSize += len(o.Data); {
 	case len(o.Data) > maxStepSize:
-		f.abort(&c.Call, platformLimit, "output_too_large", fmt.Sprintf("The result of step %q has %d bytes, and the limit is %d.", c.Key.ID, len(o.Data), maxStepSize), advice)
+		f.abort(&c.Call, tracer.CodePlatformLimit, "output_too_large", fmt.Sprintf("The result of step %q has %d bytes, and the limit is %d.", c.Key.ID, len(o.Data), maxStepSize), advice)
 	case len(o.Opts) > maxStepSize:
-		f.abort(&c.Call, platformLimit, "Error", fmt.Sprintf("The input of step %q has %d bytes, and the limit is %d.", c.Key.ID, len(o.Opts), maxStepSize), advice)
+		f.abort(&c.Call, tracer.CodePlatformLimit, "Error", fmt.Sprintf("The input of step %q has %d bytes, and the limit is %d.", c.Key.ID, len(o.Opts), maxStepSize), advice)
 	case f.stateSize > maxStateSize:
-		f.abort(&c.Call, platformLimit, "InngestErrStateOverflowed", fmt.Sprintf("With step %q, the saved results pass the limit of %d bytes in all.", c.Key.ID, maxStateSize), advice)
+		f.abort(&c.Call, tracer.CodePlatformLimit, "InngestErrStateOverflowed", fmt.Sprintf("With step %q, the saved results pass the limit of %d bytes in all.", c.Key.ID, maxStateSize), advice)
 	}
 	return f.diary.Aborted == nil
 }
 
 func (f *flow) withinResponseLimit(r *request) bool {
 	if size := len(r.response.Body); size > maxResponseSize {
-		f.abort(&replay.Call{Run: r.Number}, platformLimit, "output_too_large",
+		f.abort(&replay.Call{Run: r.Number}, tracer.CodePlatformLimit, "output_too_large",
 			fmt.Sprintf("The function's result has %d bytes, and the limit is %d.", size, maxResponseSize), "Store the data elsewhere, and return its ID.")
 	}
 	return f.diary.Aborted == nil
@@ -92,7 +90,7 @@ func (f *flow) withinResponseLimit(r *request) bool {
 
 func (f *flow) withinWaitLimit(c *call, until time.Time) bool {
 	if until.Sub(f.now()) > maxWait {
-		f.abort(&c.Call, platformLimit, "InngestErrTimeoutTooLong", fmt.Sprintf("Step %q would wait for more than a year, which is the limit.", c.Key.ID), "Wait in several shorter steps.")
+		f.abort(&c.Call, tracer.CodePlatformLimit, "InngestErrTimeoutTooLong", fmt.Sprintf("Step %q would wait for more than a year, which is the limit.", c.Key.ID), "Wait in several shorter steps.")
 	}
 	return f.diary.Aborted == nil
 }
@@ -132,7 +130,7 @@ func (s *Server) Post(p Posting) Receipt {
 		receipt.Error = fmt.Sprintf("%d events are sent at once, and the limit is %d", len(p.Events), maxEventsAtOnce)
 	}
 	if receipt.Error != "" {
-		s.Engine.Warn(&at, platformLimit, receipt.Error+". Inngest refuses the request, so sending fails.")
+		s.Engine.Warn(&at, tracer.CodePlatformLimit, receipt.Error+". Inngest refuses the request, so sending fails.")
 	}
 	return receipt
 }
@@ -153,6 +151,6 @@ func (f *flow) checkLength(c *call, reported string) {
 	if c.tool == "invoke" {
 		outcome = "so the step has no timeout"
 	}
-	f.Engine.Warn(&c.Call, "bad-duration", fmt.Sprintf(`The SDK cannot read %.60q as a length of time for step %q, %s. `+
+	f.Engine.Warn(&c.Call, tracer.CodeBadDuration, fmt.Sprintf(`The SDK cannot read %.60q as a length of time for step %q, %s. `+
 		`Give milliseconds, or one number with one unit, such as "90m".`, c.length, c.Key.ID, outcome))
 }

@@ -102,11 +102,11 @@ func story(trace *tracer.Trace) string {
 		case tracer.StepRun:
 			words = append(words, e.Step)
 		case tracer.Woke:
-			words = append(words, e.Step+"="+e.State)
+			words = append(words, e.Step+"="+string(e.State))
 		case tracer.Clock:
 			words = append(words, "+"+e.Value)
 		case tracer.Note, tracer.Warning, tracer.Crash:
-			words = append(words, "("+e.Code+")")
+			words = append(words, "("+string(e.Code)+")")
 		}
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "(checkpoint)" })

@@ -64,7 +64,7 @@ func (s *Server) Asked(a Asking, file string, line int) tracer.Event {
 		lookUp.Kind = tracer.MemoHit
 	}
 	if c.tool == "waitForEvent" && c.Record.Failed {
-		lookUp.Code = "timeout"
+		lookUp.Code = tracer.CodeTimeout
 	}
 	s.emit(lookUp)
 	e := c.Event("")
@@ -113,13 +113,13 @@ func (r *request) callFor(o op) *call {
 		key.Repeat = o.Userland.Index
 	}
 	if !f.reports(o, key) {
-		f.host.Crash("unsupported", fmt.Sprintf("the SDK reported the step %q, which the function was not seen to call", o.DisplayName), "", 0)
+		f.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("the SDK reported the step %q, which the function was not seen to call", o.DisplayName), "", 0)
 	}
 	f.bind()
 	c := r.add(replay.Call{Key: key})
 	r.Recall(&c.Call)
 	miss := c.Event(tracer.MemoMiss)
-	miss.State = "unordered" // it is heard of only now
+	miss.State = tracer.StateUnordered // it is heard of only now
 	f.emit(miss)
 	return c
 }
@@ -209,7 +209,7 @@ func (r *request) await(done func() bool) {
 		if r.held != nil {
 			what, at = fmt.Sprintf("step %q", r.held.Key.ID), r.held.Call
 		}
-		r.flow.host.Crash("deadlock", what+stuck, at.File, at.Line)
+		r.flow.host.Crash(tracer.CodeDeadlock, what+stuck, at.File, at.Line)
 	}
 }
 
@@ -221,7 +221,7 @@ func (r *request) park() {
 	if r.parked || r.response != nil && r.response.Checkpoint {
 		return
 	}
-	tell := func(c *call, kind tracer.Kind, state string) {
+	tell := func(c *call, kind tracer.Kind, state tracer.State) {
 		e := c.Event(kind)
 		e.State = state
 		r.flow.emit(e)
@@ -232,9 +232,9 @@ func (r *request) park() {
 		}
 		if !r.parked {
 			r.parked = true
-			tell(c, tracer.Interrupt, "park")
+			tell(c, tracer.Interrupt, tracer.StatePark)
 		}
-		tell(c, tracer.Parked, "await")
+		tell(c, tracer.Parked, tracer.StateAwait)
 	}
 }
 

@@ -29,7 +29,7 @@ type Host interface {
 	Locate(stack string) (file string, line int)
 	Emit(tracer.Event)
 	// Crash does not return.
-	Crash(code, text, file string, line int)
+	Crash(code tracer.Code, text, file string, line int)
 }
 
 // A Memo can list its records, since each request carries all of a function's results.
@@ -106,7 +106,7 @@ func (s *Server) waiting() *replay.WaitingError {
 	first := replay.WaitingError{Until: s.now().Add(maxWait)}
 	for _, f := range s.flows {
 		if f.end == nil && f.diary.Invoked != nil && s.flows[0].end != nil && !s.isAwaited(f) {
-			s.note(tracer.Event{Run: tracer.NoRun, Function: f.label()}, "outlived", fmt.Sprintf(
+			s.note(tracer.Event{Run: tracer.NoRun, Function: f.label()}, tracer.CodeOutlived, fmt.Sprintf(
 				"The function %q goes on, though the function that invoked it has ended. Inngest does not cancel it.", f.fn.ID))
 		}
 		for _, p := range f.pauses {
@@ -153,7 +153,7 @@ func (s *Server) emit(e tracer.Event) {
 	s.host.Emit(e)
 }
 
-func (s *Server) note(e tracer.Event, code, text string) {
+func (s *Server) note(e tracer.Event, code tracer.Code, text string) {
 	e.Kind, e.Code, e.Text = tracer.Note, code, text
 	s.emit(e)
 }
@@ -162,7 +162,7 @@ func (s *Server) note(e tracer.Event, code, text string) {
 // Until is no result, so a trace never shows it.
 func (s *Server) keep(key replay.Key, until time.Time, value any) { // as JSON
 	if err := s.config.Memo.Save(key, replay.Record{Until: until, Value: encode(value)}); err != nil {
-		s.host.Crash("memo", fmt.Sprintf("saving step %q: %v", key.ID, err), "", 0)
+		s.host.Crash(tracer.CodeMemo, fmt.Sprintf("saving step %q: %v", key.ID, err), "", 0)
 	}
 }
 

@@ -95,7 +95,7 @@ func (f *flow) work(r *request, c *call, scripted replay.Record) (json.RawMessag
 			Error *failure
 		}
 		if !f.host.Call("inngest.work", r.order(c), &own) {
-			f.host.Crash("deadlock", fmt.Sprintf("step %q"+stuck, c.Key.ID), c.File, c.Line)
+			f.host.Crash(tracer.CodeDeadlock, fmt.Sprintf("step %q"+stuck, c.Key.ID), c.File, c.Line)
 		}
 		switch {
 		case own.Error != nil && own.Error.Name == "NonRetriableError":

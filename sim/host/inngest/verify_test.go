@@ -32,7 +32,7 @@ func findings(t *testing.T, opts verify.Options) (codes []string) {
 	}
 	for _, f := range report.Findings {
 		t.Log(opts.Function, f.Text, f.Trial.Actions)
-		codes = append(codes, f.Code)
+		codes = append(codes, string(f.Code))
 	}
 	return codes
 }

@@ -28,7 +28,7 @@ func (h *host) serveCollector() {
 			}
 			if !h.collected {
 				h.collected = true
-				h.emit(tracer.Event{Kind: tracer.GC, Run: tracer.NoRun, State: "automatic"})
+				h.emit(tracer.Event{Kind: tracer.GC, Run: tracer.NoRun, State: tracer.StateAutomatic})
 			}
 			delete(h.tracked, promise)
 			e.Kind = tracer.Finalized
@@ -46,7 +46,7 @@ func (h *host) collect() {
 	h.frames, h.collected = nil, true
 	for cycle := 1; cycle <= mostCycles; cycle++ {
 		before := len(h.tracked)
-		h.emit(tracer.Event{Kind: tracer.GC, Run: tracer.NoRun, State: "forced", Count: cycle})
+		h.emit(tracer.Event{Kind: tracer.GC, Run: tracer.NoRun, State: tracer.StateForced, Count: cycle})
 		if h.call("collect", nil, nil); len(h.tracked) == 0 || cycle > 1 && len(h.tracked) == before {
 			break
 		}

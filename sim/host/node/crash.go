@@ -10,10 +10,11 @@ import (
 
 // A crash ends a program where it stands.
 type crash struct {
-	code, text, stack string
-	at                place
-	clean             bool // a script ended with status 0
-	stopped           bool // by Options.Stop
+	code        tracer.Code
+	text, stack string
+	at          place
+	clean       bool // a script ended with status 0
+	stopped     bool // by Options.Stop
 }
 
 func (c *crash) Error() string {
@@ -27,11 +28,14 @@ func (c *crash) Error() string {
 func (h *host) halt(c crash) { panic(&c) }
 
 func (h *host) deadlock(who string, at place) {
-	h.halt(crash{code: "deadlock", at: at, text: who + " can never go on: it waits for a promise that nothing is left to settle"})
+	h.halt(crash{code: tracer.CodeDeadlock, at: at, text: who + " can never go on: it waits for a promise that nothing is left to settle"})
 }
 
 func (h *host) serveEndings() {
-	on(h, "crash", func(m struct{ Code, Text, Stack string }) {
+	on(h, "crash", func(m struct {
+		Code        tracer.Code
+		Text, Stack string
+	}) {
 		h.process.end()
 		h.halt(crash{code: m.Code, text: m.Text, stack: h.rewritten(m.Stack), at: h.locate(m.Stack)})
 	})
@@ -49,9 +53,9 @@ func (h *host) ending() crash {
 	}
 	state := h.process.cmd.ProcessState
 	if !state.Exited() {
-		return crash{code: "fatal", text: "Node ended by " + state.String()}
+		return crash{code: tracer.CodeFatal, text: "Node ended by " + state.String()}
 	}
-	c := crash{code: "exit", text: fmt.Sprint("the program exited with status ", state.ExitCode()), clean: state.Success() && h.engine == nil}
+	c := crash{code: tracer.CodeExit, text: fmt.Sprint("the program exited with status ", state.ExitCode()), clean: state.Success() && h.engine == nil}
 	if h.exit != nil {
 		c.at = h.exit.at
 	}

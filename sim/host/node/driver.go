@@ -102,14 +102,14 @@ func (d *driver) runOnce(r *run) bool {
 		return true
 	}
 	if r.over = true; d.opts.Interrupt == channel {
-		d.suspend(tracer.Parked, "yield", unfinished[0])
+		d.suspend(tracer.Parked, tracer.StateYield, unfinished[0])
 		d.execute(unfinished, d.interrupt)
 		return false
 	}
 	d.interrupt(unfinished[0])
 	for _, s := range unfinished {
 		if r.result == nil {
-			d.suspend(tracer.Parked, "await", s)
+			d.suspend(tracer.Parked, tracer.StateAwait, s)
 		}
 	}
 	d.execute(unfinished, func(*step) {})
@@ -218,10 +218,10 @@ func (d *driver) awaitRun(r *run, begun ...*step) []*step {
 	return unfinished
 }
 
-func (d *driver) interrupt(s *step) { d.suspend(tracer.Interrupt, d.opts.Interrupt, s) }
+func (d *driver) interrupt(s *step) { d.suspend(tracer.Interrupt, tracer.State(d.opts.Interrupt), s) }
 
 // suspend records an event of s, with the functions that wait for it.
-func (d *driver) suspend(kind tracer.Kind, state string, s *step) {
+func (d *driver) suspend(kind tracer.Kind, state tracer.State, s *step) {
 	e, keyword := s.Event(kind), "await"
 	if e.State = state; d.opts.Interrupt == channel {
 		keyword = "yield"
@@ -241,7 +241,7 @@ func (d *driver) returned(m result) {
 func (d *driver) finish(r *run) (tracer.Outcome, error) {
 	e := tracer.Event{Kind: tracer.Return, Run: r.Number}
 	if r.result.Threw {
-		e.State, e.Text = "error", r.result.Message
+		e.State, e.Text = tracer.StateError, r.result.Message
 		d.emitAt(d.locate(r.result.Stack), e)
 		return tracer.Failed, errors.New(e.Text)
 	}

@@ -89,7 +89,7 @@ func (h *host) decode(encoded json.RawMessage, into any) {
 		return
 	}
 	if err := json.Unmarshal(encoded, into); err != nil {
-		h.halt(crash{code: "fatal", text: "Node sent a damaged message: " + err.Error()})
+		h.halt(crash{code: tracer.CodeFatal, text: "Node sent a damaged message: " + err.Error()})
 	}
 }
 
@@ -238,9 +238,10 @@ func (h *host) flushOutput() {
 
 type taskNews struct {
 	origin
-	Kind        tracer.Kind
-	Number      int
-	State, Text string
+	Kind   tracer.Kind
+	Number int
+	State  tracer.State
+	Text   string
 }
 
 // task records what becomes of a timer or a microtask that the program has asked for.

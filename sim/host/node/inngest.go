@@ -111,6 +111,6 @@ func (i inngestHost) Locate(stack string) (file string, line int) {
 	return at.File, at.Line
 }
 
-func (i inngestHost) Crash(code, text, file string, line int) {
+func (i inngestHost) Crash(code tracer.Code, text, file string, line int) {
 	i.h.halt(crash{code: code, text: text, at: place{File: file, Line: line}})
 }

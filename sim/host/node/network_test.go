@@ -31,7 +31,7 @@ func TestARequestThatChangesSomethingIsAnEffect(t *testing.T) {
 		request.setHeader("Idempotency-Key", "late").end("body");
 	}))`)
 	spec.Input, spec.Rehearsal = fmt.Appendf(nil, "%q", server.URL), &lab.Rehearsal{Local: true}
-	effects := told(traceOf(t, spec), func(e tracer.Event) string { return textAt(e) + " " + e.Step + e.Value + e.State }, tracer.Effect, tracer.Request)
+	effects := told(traceOf(t, spec), func(e tracer.Event) string { return textAt(e) + " " + e.Step + e.Value + string(e.State) }, tracer.Effect, tracer.Request)
 	same(t, strings.ReplaceAll(effects, server.URL, ""), ":4 PUT / akdone\n:4 PUT / akignored\n:2 POST /charge alatedone")
 	same(t, served.Load(), 5)
 }

@@ -10,7 +10,8 @@ import (
 // An outsideCall is something that the program does, or tries to do, outside its process.
 type outsideCall struct {
 	origin
-	Text, Key, State string
+	Text, Key string
+	State     tracer.State
 }
 
 func (h *host) serveOutside() {

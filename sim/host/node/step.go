@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"reentry/sim/internal/replay"
+	"reentry/tracer"
 )
 
 // A step is one call of step.run, or of a sleep or a wait.
@@ -71,7 +72,7 @@ func (d *driver) ask(m asked) {
 // checkMemo ends the program if the memo could not be saved to.
 func (d *driver) checkMemo(s *step) {
 	if err := d.engine.Err(); err != nil {
-		d.halt(crash{code: "memo", at: s.at, text: err.Error()})
+		d.halt(crash{code: tracer.CodeMemo, at: s.at, text: err.Error()})
 	}
 }
 

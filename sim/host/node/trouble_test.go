@@ -62,7 +62,7 @@ func TestEachEndIsNamedAndLeavesNoNode(t *testing.T) {
 			spec := inNode(t, "w.js", "import './h.js';\nexport async function workflow(step) {\n"+test.body+"\n}", "h.js", "console.log(process.pid);"+test.helper)
 			spec.Limits = test.limits
 			trace := traceOf(t, spec)
-			if got := told(trace, func(e tracer.Event) string { return e.Code + " " + textAt(e) }, tracer.Crash, tracer.Stop); !strings.Contains(got, test.says) {
+			if got := told(trace, func(e tracer.Event) string { return string(e.Code) + " " + textAt(e) }, tracer.Crash, tracer.Stop); !strings.Contains(got, test.says) {
 				t.Errorf("got %q, want %q", got, test.says)
 			}
 			printed, _, _ := strings.Cut(told(trace, func(e tracer.Event) string { return e.Text }, tracer.Print), "\n")

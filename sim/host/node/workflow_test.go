@@ -55,7 +55,7 @@ func TestNodeRecordsWhatGojaDoes(t *testing.T) {
 			inNode := traceOf(t, spec, test.actions...)
 			spec.Runtime = lab.Goja
 			same(t, story(inNode), story(traceOf(t, spec, test.actions...)))
-			same(t, told(inNode, func(e tracer.Event) string { return e.Code }, tracer.Warning), test.warns)
+			same(t, told(inNode, func(e tracer.Event) string { return string(e.Code) }, tracer.Warning), test.warns)
 			same(t, inNode.Header.Runtime+inNode.Header.Node[:1], "nodev")
 		})
 	}

@@ -88,7 +88,7 @@ func serve(p Program) (outcome tracer.Outcome) {
 		host.hello("")
 		outcome, cause = p.Other(host.options())
 	}
-	done := tracer.Event{Kind: wire.Done, State: string(outcome)}
+	done := tracer.Event{Kind: wire.Done, State: tracer.State(outcome)}
 	if cause != nil {
 		done.Text = fmt.Sprint(cause)
 	}

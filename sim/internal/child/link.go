@@ -70,7 +70,7 @@ func (l *link) takeJob() error {
 
 func (l *link) hello(file string) {
 	files := census.FilesOf(file)
-	l.send(tracer.Event{Kind: wire.Hello, Text: file, Code: files.Module, Value: runtime.Version()})
+	l.send(tracer.Event{Kind: wire.Hello, Text: file, Code: tracer.Code(files.Module), Value: runtime.Version()})
 	if file != "" && (l.job.Lines || l.job.Stacks) {
 		inside.Store(newProbe(files, l.job))
 	}
@@ -80,7 +80,7 @@ func (l *link) hello(file string) {
 }
 
 func (l *link) record(e tracer.Event) {
-	if e.Kind == tracer.GC && e.State == "forced" {
+	if e.Kind == tracer.GC && e.State == tracer.StateForced {
 		l.ballast.Store(nil) // or a dump of the heap would have it
 	}
 	const most = 64 << 10

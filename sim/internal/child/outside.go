@@ -36,12 +36,12 @@ func Withheld(request string) {
 }
 
 // Blocked tells the host of something that did not happen outside the process.
-func Blocked(kind, target string) {
+func Blocked(kind tracer.State, target string) {
 	host.send(tracer.Event{Kind: tracer.Blocked, Run: tracer.NoRun, Line: callerLine(), State: kind, Text: target})
 }
 
 // Refuse is as [Blocked] for a connection or a program, and returns the error that the workflow gets.
-func Refuse(kind, target string) error {
+func Refuse(kind tracer.State, target string) error {
 	if Blocked(kind, target); kind == Start {
 		return fmt.Errorf("reentry did not start %s: verify starts no program without --allow-local", target)
 	}

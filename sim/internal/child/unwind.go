@@ -42,11 +42,11 @@ func Defer(at Site) {
 		return
 	}
 	e := p.event(tracer.Defer, at)
-	switch e.State = "return"; frames[0] {
+	switch e.State = tracer.StateReturn; frames[0] {
 	case census.Panic:
-		e.State = "panic"
+		e.State = tracer.StatePanic
 	case census.Goexit:
-		e.State = "goexit"
+		e.State = tracer.StateGoexit
 	}
 	p.mu.Lock()
 	p.deferred[deferredCall{e.Goroutine, len(frames), frames[0]}] = at
@@ -65,7 +65,7 @@ func Recovered(value any) {
 		return
 	}
 	e := p.event(tracer.Recover, siteOf(frames))
-	e.State, e.Value = "none", p.glance(&value)
+	e.State, e.Value = tracer.StateNone, p.glance(&value)
 	if beneath := frames[1:]; len(beneath) > 0 {
 		p.mu.Lock()
 		if at, isDeferred := p.deferred[deferredCall{e.Goroutine, len(beneath), beneath[0]}]; isDeferred {
@@ -73,11 +73,11 @@ func Recovered(value any) {
 		}
 		p.mu.Unlock()
 		if beneath[0] == census.Goexit {
-			e.State = "goexit"
+			e.State = tracer.StateGoexit
 		}
 	}
 	if value != nil {
-		e.State = "panic"
+		e.State = tracer.StatePanic
 	}
 	host.recorder.Emit(e)
 }

@@ -14,9 +14,6 @@ import (
 // new to them, before the workflow is taken never to finish.
 const HopelessRuns = 50
 
-// Retried is the Code of a return with an error after which the function is tried again.
-const Retried = "retried"
-
 // A Checker finds the mistakes that show only from one run to another. It reads
 // a trace's events, since those runs may be in different processes. The zero
 // Checker is ready.
@@ -81,7 +78,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		c.before, c.now = c.now, entry{run: e.Run, root: e.Goroutine, invoker: key, asked: c.before.asked[:0], missedBy: map[string]int{}}
 	case tracer.Interrupt:
 		// A branch that is blocked gives the first goroutine nothing, where one that unwinds may give it zero values.
-		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == "park" || e.State == "channel")
+		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == tracer.StatePark || e.State == tracer.StateChannel)
 		c.now.interrupted = c.now.interrupted || e.Run == c.now.run && !onlyBlocksBranch
 	case tracer.Resume: // that goroutine no longer waits at the ID
 		delete(c.now.missedBy, e.Step)
@@ -102,7 +99,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	case tracer.MemoSave:
 		return c.noteSave(e)
 	case tracer.Return:
-		if next := len(c.now.asked); !c.now.interrupted && e.Run == c.now.run && e.Code != Retried && next < len(c.before.asked) {
+		if next := len(c.now.asked); !c.now.interrupted && e.Run == c.now.run && e.Code != tracer.CodeRetried && next < len(c.before.asked) {
 			was := c.before.asked[next]
 			e.Line, e.File = was.line, was.file
 			return c.differs(e, was, fmt.Sprintf("Run %d returned where the run before asked for step %q.", e.Run, was.id))
@@ -112,7 +109,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 }
 
 func (c *Checker) compare(e tracer.Event) *tracer.Event {
-	if c.now.interrupted || e.Run != c.now.run || e.Goroutine != c.now.root || e.State == unordered {
+	if c.now.interrupted || e.Run != c.now.run || e.Goroutine != c.now.root || e.State == tracer.StateUnordered {
 		return nil
 	}
 	at := len(c.now.asked)
@@ -128,10 +125,10 @@ func (c *Checker) compare(e tracer.Event) *tracer.Event {
 func (c *Checker) differs(at tracer.Event, was asking, what string) *tracer.Event {
 	const remedy = "a map's keys, and get the time and random values from a step."
 	if was.afterBranch && c.now.branchHit {
-		return c.once(at, "nondeterminism", what+" If it goes by which goroutine answers first, that is a race, and each replay "+
+		return c.once(at, tracer.CodeNondeterminism, what+" If it goes by which goroutine answers first, that is a race, and each replay "+
 			"may have another winner: use sim.Select. If not, sort "+remedy)
 	}
-	return c.once(at, "nondeterminism", what+" Sort "+remedy)
+	return c.once(at, tracer.CodeNondeterminism, what+" Sort "+remedy)
 }
 
 // sharedID warns of two goroutines that wait at one ID together. Which of them gets
@@ -144,7 +141,7 @@ func (c *Checker) sharedID(e tracer.Event) *tracer.Event {
 	if c.now.missedBy[e.Step] = e.Goroutine; !missed || other == e.Goroutine {
 		return nil
 	}
-	return c.once(e, "shared-id", fmt.Sprintf(
+	return c.once(e, tracer.CodeSharedID, fmt.Sprintf(
 		"Parallel branches use the same ID, %q, so a replay may hand each the other's result. Give each branch an ID of its own.", e.Step))
 }
 
@@ -161,7 +158,7 @@ func (c *Checker) noteSave(e tracer.Event) *tracer.Event {
 	return nil
 }
 
-func (c *Checker) once(at tracer.Event, code, text string) *tracer.Event {
+func (c *Checker) once(at tracer.Event, code tracer.Code, text string) *tracer.Event {
 	if c.warned[at.Line] {
 		return nil
 	}
@@ -193,7 +190,7 @@ func (c *Checker) Ended() *tracer.Event {
 	}
 	clear(c.inherited)
 	return &tracer.Event{
-		Kind: tracer.Warning, Code: "orphaned-step", Run: tracer.NoRun, Step: orphan.ID, Repeat: orphan.Repeat, Line: c.stranger.Line, File: c.stranger.File,
+		Kind: tracer.Warning, Code: tracer.CodeOrphanedStep, Run: tracer.NoRun, Step: orphan.ID, Repeat: orphan.Repeat, Line: c.stranger.Line, File: c.stranger.File,
 		Text: text + " Keep a step's ID for as long as runs that saved it are in flight.",
 	}
 }

@@ -14,7 +14,7 @@ func check(runs ...string) (warnings string) {
 	var checker replay.Checker
 	note := func(warning *tracer.Event) {
 		if warning != nil {
-			warnings += warning.Code + ": " + warning.Text
+			warnings += string(warning.Code) + ": " + warning.Text
 		}
 	}
 	for run, steps := range runs {

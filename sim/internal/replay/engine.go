@@ -90,9 +90,9 @@ func (e *Engine) Err() error { return e.err }
 // Effect does an effect at a place, unless the world has seen its name and key.
 func (e *Engine) Effect(at *Call, entry Entry) {
 	event := at.Event(tracer.Effect)
-	event.Text, event.Value, event.State = entry.Name, entry.Key, "done"
+	event.Text, event.Value, event.State = entry.Name, entry.Key, tracer.StateDone
 	if entry.Key != "" && e.config.World.Ledger[entry] {
-		event.State = "ignored"
+		event.State = tracer.StateIgnored
 	}
 	e.config.World.Ledger[entry] = true
 	e.observe(event)

@@ -13,12 +13,13 @@ import (
 
 // A warning is told once, though replay repeats each mistake.
 type warning struct {
-	code, file string
-	line       int // or, for a signal, its place in the inbox
+	code tracer.Code
+	file string
+	line int // or, for a signal, its place in the inbox
 }
 
 // Warn tells of a mistake at a call, or at a place that has only a Run and a Line.
-func (e *Engine) Warn(at *Call, code, text string) {
+func (e *Engine) Warn(at *Call, code tracer.Code, text string) {
 	if w := (warning{code, at.File, at.Line}); !e.warned[w] {
 		e.warned[w] = true
 		event := at.Event(tracer.Warning)
@@ -29,7 +30,7 @@ func (e *Engine) Warn(at *Call, code, text string) {
 
 // RefuseNested returns the error for a step that was called by another's function.
 func (e *Engine) RefuseNested(c *Call) error {
-	e.Warn(c, "nested-step", fmt.Sprintf("Step %q was called inside another step, and was refused. "+
+	e.Warn(c, tracer.CodeNestedStep, fmt.Sprintf("Step %q was called inside another step, and was refused. "+
 		"Call it from the workflow, before or after the outer one.", c.Key.ID))
 	return Permanent{fmt.Errorf("step %q was refused: it is inside another step", c.Key.ID)}
 }
@@ -37,7 +38,7 @@ func (e *Engine) RefuseNested(c *Call) error {
 // RefuseLate returns the error for a step that was called by clean-up code, such
 // as "a defer", while the interrupt unwound its run.
 func (e *Engine) RefuseLate(c *Call, cleanUp string) error {
-	e.Warn(c, "late-step", fmt.Sprintf("Step %q was called by %s while the interrupt unwound the run, and was refused. "+
+	e.Warn(c, tracer.CodeLateStep, fmt.Sprintf("Step %q was called by %s while the interrupt unwound the run, and was refused. "+
 		"Call it on the normal path instead.", c.Key.ID, cleanUp))
 	return fmt.Errorf("step %q was refused: its run is being interrupted", c.Key.ID)
 }
@@ -45,30 +46,30 @@ func (e *Engine) RefuseLate(c *Call, cleanUp string) error {
 // WarnSwallowed tells of a workflow that went on after its interrupt at c, which
 // a handler such as "a recover" took.
 func (e *Engine) WarnSwallowed(c *Call, handler, remedy string) {
-	e.Warn(c, "swallowed", fmt.Sprintf("The workflow went on after its interrupt at step %q: %s took it. %s", c.Key.ID, handler, remedy))
+	e.Warn(c, tracer.CodeSwallowed, fmt.Sprintf("The workflow went on after its interrupt at step %q: %s took it. %s", c.Key.ID, handler, remedy))
 }
 
 // WarnLossy tells of a result that JSON does not bring back whole. The loss says
 // what was lost and how to keep it.
 func (e *Engine) WarnLossy(c *Call, loss string) {
-	e.Warn(c, "lossy-result", fmt.Sprintf("The result of step %q does not survive JSON: %s.", c.Key.ID, loss))
+	e.Warn(c, tracer.CodeLossyResult, fmt.Sprintf("The result of step %q does not survive JSON: %s.", c.Key.ID, loss))
 }
 
 // WarnChangedShape tells of a saved result that the code now reads in another way.
 func (e *Engine) WarnChangedShape(c *Call, change string) {
-	e.Warn(c, "changed-shape", fmt.Sprintf("The saved result of step %q no longer fits the code: %s. "+
+	e.Warn(c, tracer.CodeChangedShape, fmt.Sprintf("The saved result of step %q no longer fits the code: %s. "+
 		"Go on reading the old shape until every run that saved it has ended.", c.Key.ID, change))
 }
 
 // WarnUnawaited tells of a step that the workflow did not wait for.
 func (e *Engine) WarnUnawaited(c *Call, remedy string) {
-	e.Warn(c, "unawaited-step", fmt.Sprintf("The workflow ended without waiting for step %q. %s", c.Key.ID, remedy))
+	e.Warn(c, tracer.CodeUnawaitedStep, fmt.Sprintf("The workflow ended without waiting for step %q. %s", c.Key.ID, remedy))
 }
 
 // WarnErrorIdentity tells of a test, such as "errors.Is", that would have found the
 // error which the step's function gave, and does not find the saved one.
 func (e *Engine) WarnErrorIdentity(c *Call, test string) {
-	e.Warn(c, "error-identity", fmt.Sprintf("%s does not find the error that step %q failed with, for the memo keeps only its message. "+
+	e.Warn(c, tracer.CodeErrorIdentity, fmt.Sprintf("%s does not find the error that step %q failed with, for the memo keeps only its message. "+
 		"Have the step return a value that says what happened.", test, c.Key.ID))
 }
 
@@ -78,6 +79,6 @@ const Noticeable = 100 * time.Millisecond
 // WarnRealTime tells of a wait outside any step, which every run makes again.
 // The host's durable sleep has the name given.
 func (e *Engine) WarnRealTime(at *Call, lost, sleep string) {
-	e.Warn(at, "real-time", fmt.Sprintf("The workflow lost %s waiting in real time on line %d, and every run that gets there waits again. "+
+	e.Warn(at, tracer.CodeRealTime, fmt.Sprintf("The workflow lost %s waiting in real time on line %d, and every run that gets there waits again. "+
 		"Use %s, or wait inside a step.", lost, at.Line, sleep))
 }

@@ -57,9 +57,6 @@ func (c *Call) Event(kind tracer.Kind) tracer.Event {
 	return tracer.Event{Kind: kind, Run: c.Run, Step: c.Key.ID, Repeat: c.Key.Repeat, Line: c.Line, File: c.File, Goroutine: c.Goroutine}
 }
 
-// unordered is the State of a look-up whose call is [Call.Unordered].
-const unordered = "unordered"
-
 // Enter begins a run.
 func (e *Engine) Enter(number int) *Run {
 	return &Run{Engine: e, Number: number, asked: make(map[string]int, e.ids+1)}
@@ -107,10 +104,10 @@ func (c *Call) lookedUp() tracer.Event {
 		event.Kind = tracer.MemoHit
 	}
 	if c.Wait != nil && c.Record.Failed && !c.Record.Cancelled {
-		event.Code = "timeout"
+		event.Code = tracer.CodeTimeout
 	}
 	if c.Unordered {
-		event.State = unordered
+		event.State = tracer.StateUnordered
 	}
 	return event
 }
@@ -169,11 +166,11 @@ func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 	case isScripted:
 		return max(scripted.At.Sub(r.config.Now()), 0), true
 	case c.cancellable:
-		r.finish(c, cancellation, "cancelled")
+		r.finish(c, cancellation, tracer.CodeCancelled)
 	case given && c.misfit(value) != nil:
 		r.err = fmt.Errorf("the result given for step %q does not fit its type, and was not saved: %w", c.Key.ID, c.misfit(value))
 	case given:
-		r.finish(c, Record{Value: value}, "given")
+		r.finish(c, Record{Value: value}, tracer.CodeGiven)
 	case c.Wait != nil:
 		r.beginWait(c)
 	case c.saved: // an earlier process was killed between its attempts
@@ -192,7 +189,7 @@ func (r *Run) given(c *Call) (value []byte, given bool) {
 }
 
 // finish saves what a call has come to just now.
-func (r *Run) finish(c *Call, record Record, code string) {
+func (r *Run) finish(c *Call, record Record, code tracer.Code) {
 	if scripted, isScripted := r.scripted(c); isScripted {
 		r.follow(c, scripted, record)
 		return
@@ -203,7 +200,7 @@ func (r *Run) finish(c *Call, record Record, code string) {
 }
 
 // saveResult says that a result is saved only once it is.
-func (r *Run) saveResult(c *Call, record Record, code string) bool {
+func (r *Run) saveResult(c *Call, record Record, code tracer.Code) bool {
 	if !r.save(c, record) {
 		return false
 	}
@@ -217,7 +214,7 @@ func (r *Run) saveResult(c *Call, record Record, code string) bool {
 // told returns the event with the record's result or failure.
 func (record Record) told(event tracer.Event) tracer.Event {
 	if event.Value = tracer.Preview(record.Value); record.Failed {
-		event.State, event.Text, event.Value = "error", record.Error, ""
+		event.State, event.Text, event.Value = tracer.StateError, record.Error, ""
 	}
 	return event
 }

@@ -64,10 +64,6 @@ func (r *Run) open(c *Call) {
 	}
 }
 
-// RefusedEvent is the warning for a signal whose value its wait could not take. Its
-// Count is the signal's place in the inbox, from 1.
-const RefusedEvent = "refused-event"
-
 // passOverMisfits refuses each such signal. Once saved, it would fail every later run.
 func (r *Run) passOverMisfits(c *Call) {
 	for ; c.Type != nil; c.Wait.signal++ {
@@ -80,10 +76,10 @@ func (r *Run) passOverMisfits(c *Call) {
 		if err == nil {
 			return
 		}
-		if w := (warning{code: RefusedEvent, line: i}); !r.warned[w] {
+		if w := (warning{code: tracer.CodeRefusedEvent, line: i}); !r.warned[w] {
 			r.warned[w] = true
 			event := c.Event(tracer.Warning)
-			event.Code, event.Count = RefusedEvent, i+1
+			event.Code, event.Count = tracer.CodeRefusedEvent, i+1
 			event.Text = fmt.Sprintf("The event %q was sent with %.80s, which does not fit its type: %v. "+
 				"It was refused, and the wait goes on.", signal.Name, signal.Value, err)
 			r.observe(event)
@@ -94,7 +90,7 @@ func (r *Run) passOverMisfits(c *Call) {
 // An ending is the record that a wait would be saved with, and why.
 type ending struct {
 	Record
-	reason string
+	reason tracer.State
 }
 
 // endOf reports whether a wait is over, and how it ended.
@@ -104,16 +100,16 @@ func (r *Run) endOf(c *Call) (end ending, ended bool) {
 	sent = sent && !signal.At.After(w.until)
 	switch {
 	case c.cancellable && (!c.saved || cancelledAt.Before(w.until) && (!sent || cancelledAt.Before(signal.At))):
-		end = ending{cancellation, "cancelled"}
+		end = ending{cancellation, tracer.StateCancelled}
 		end.At = cancelledAt
 	case sent:
-		end = ending{Record{Value: signal.Value, At: signal.At}, "event"}
+		end = ending{Record{Value: signal.Value, At: signal.At}, tracer.StateEvent}
 	case r.config.Now().Before(w.until):
 		return ending{}, false
 	case w.Event != "":
-		end = ending{Record{Failed: true, Error: ErrTimeout.Error(), At: w.until}, "timeout"}
+		end = ending{Record{Failed: true, Error: ErrTimeout.Error(), At: w.until}, tracer.StateTimeout}
 	default:
-		end = ending{Record{At: w.until}, "sleep"}
+		end = ending{Record{At: w.until}, tracer.StateSleep}
 	}
 	if !end.Failed && end.Value == nil {
 		end.Value = json.RawMessage("null")
@@ -149,12 +145,12 @@ func (r *Run) placeInInbox(w *Wait) int {
 
 // wake reports whether the end of a wait was saved.
 func (r *Run) wake(c *Call, end ending) bool {
-	woke, code := c.Event(tracer.Woke), ""
+	woke, code := c.Event(tracer.Woke), tracer.Code("")
 	if c.Wait.Event != c.Key.ID {
-		woke.Code = c.Wait.Event
+		woke.Code = tracer.Code(c.Wait.Event)
 	}
 	if woke.State = end.reason; end.Cancelled {
-		code = end.reason
+		code = tracer.CodeCancelled
 	}
 	r.observe(woke)
 	return r.saveResult(c, end.Record, code)
@@ -167,11 +163,11 @@ func (r *Run) beginWait(c *Call) {
 		return
 	}
 	waiting, event := WaitingError{Step: c.Key.ID, Until: w.until}, c.Event(tracer.Wait)
-	if event.State = "sleep"; w.Event != "" {
-		waiting.Step, waiting.Event, event.State = w.Event, true, "event"
+	if event.State = tracer.StateSleep; w.Event != "" {
+		waiting.Step, waiting.Event, event.State = w.Event, true, tracer.StateEvent
 	}
 	if waiting.Step != c.Key.ID {
-		event.Code = w.Event
+		event.Code = tracer.Code(w.Event)
 	}
 	if r.waiting == nil || w.until.Before(r.waiting.Until) {
 		r.waiting = &waiting

@@ -68,7 +68,7 @@ func (c *Call) interrupt(how string, line int) {
 	c.stopped = true
 	c.tell(tracer.MemoMiss)
 	e := c.event(tracer.Interrupt, line)
-	e.State = how
+	e.State = tracer.State(how)
 	c.judge.emit(e)
 }
 

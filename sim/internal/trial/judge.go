@@ -10,9 +10,6 @@ import (
 	"reentry/tracer"
 )
 
-// StopCode is the Code of the stop event that tells an engine's fault.
-const StopCode = "engine"
-
 // A Judge is told what an engine does to the workflow and the memo. It records
 // that, up to the first thing that no right engine does: there it records a
 // stop, whose text says what to mend, and after that nothing.
@@ -65,7 +62,7 @@ func (j *Judge) observe(look func(line, goroutine int) *tracer.Event) {
 		return
 	}
 	if stop := look(line, goroutine); stop != nil {
-		stop.Kind, stop.Code, stop.Run = tracer.Stop, StopCode, j.runs-1
+		stop.Kind, stop.Code, stop.Run = tracer.Stop, tracer.CodeEngine, j.runs-1
 		j.emit(*stop)
 		j.fault = errors.New(stop.Text)
 		close(j.faulted)

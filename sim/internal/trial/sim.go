@@ -19,7 +19,7 @@ func OnSim(plan Plan, record func(tracer.Event)) error {
 		switch e.Line = tracer.Self().Line(file); {
 		case e.Kind == tracer.Parked:
 			e.Line = tracer.Goroutine{Stack: e.Stack}.Line(file)
-		case e.Code == "leak":
+		case e.Code == tracer.CodeLeak:
 			e.Text = fmt.Sprint("sim parks each run for good, which leaves ", e.Count, " goroutines.")
 		}
 		record(e)

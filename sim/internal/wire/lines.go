@@ -18,7 +18,7 @@ func TooDeepForLines(calls int) tracer.Event {
 
 func linesLeftOut(where string) tracer.Event {
 	return tracer.Event{
-		Kind: tracer.Warning, Run: tracer.NoRun, Code: "lines",
+		Kind: tracer.Warning, Run: tracer.NoRun, Code: tracer.CodeLines,
 		Text: "Lines are not recorded " + where + ". The program runs on; give it less to do to see them all.",
 	}
 }

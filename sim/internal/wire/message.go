@@ -19,7 +19,7 @@ func Append(b []byte, e tracer.Event) []byte {
 	if e.Inside != nil {
 		inside, _ = json.Marshal(e.Inside) // strings and integers always encode
 	}
-	for _, s := range [...]string{string(e.Kind), e.Step, e.State, e.Code, e.Text, e.Value, e.Stack, e.File, e.Function, string(inside)} {
+	for _, s := range [...]string{string(e.Kind), e.Step, string(e.State), string(e.Code), e.Text, e.Value, e.Stack, e.File, e.Function, string(inside)} {
 		b = append(binary.AppendVarint(b, int64(len(s))), s...)
 	}
 	return b
@@ -48,7 +48,7 @@ func Cut(b []byte) (e tracer.Event, rest []byte, err error) {
 	text := func() string { return string(field()) }
 	e = tracer.Event{
 		Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Count: number(),
-		Kind: kindOf(field()), Step: text(), State: text(), Code: text(), Text: text(), Value: text(), Stack: text(),
+		Kind: kindOf(field()), Step: text(), State: tracer.State(text()), Code: tracer.Code(text()), Text: text(), Value: text(), Stack: text(),
 		File: text(), Function: text(),
 	}
 	if inside := field(); len(inside) > 0 {

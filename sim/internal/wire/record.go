@@ -16,7 +16,7 @@ func SaveMessage(key sim.Key, r sim.Record) tracer.Event {
 	for _, n := range [...]int{r.Order, r.Attempts, bit(r.Failed), bit(r.Cancelled), bit(r.AfterCancel)} {
 		packed = binary.AppendVarint(packed, int64(n))
 	}
-	return tracer.Event{Kind: Save, Step: key.ID, Repeat: key.Repeat, Value: string(r.Value), Text: r.Error, Code: string(packed)}
+	return tracer.Event{Kind: Save, Step: key.ID, Repeat: key.Repeat, Value: string(r.Value), Text: r.Error, Code: tracer.Code(packed)}
 }
 
 // Saved is the reverse of [SaveMessage].

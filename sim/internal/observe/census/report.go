@@ -39,7 +39,7 @@ func (c *Census) report(ours []tracer.Goroutine) {
 		if now != last && g.Blocked() && (known || len(c.reported) < mostReported) {
 			c.reported[g.ID] = now
 			parked := event(tracer.Parked, g.ID)
-			parked.State, parked.Line, parked.Stack = now.state, now.line, g.Stack
+			parked.State, parked.Line, parked.Stack = tracer.State(now.state), now.line, g.Stack
 			c.recorder.Emit(parked)
 		}
 	}
@@ -102,7 +102,7 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 	if len(left) == 1 {
 		text = "1 goroutine is left"
 	}
-	warning := tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: "leak", Count: len(left)}
+	warning := tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: tracer.CodeLeak, Count: len(left)}
 	if len(lines) > 0 {
 		warning.Line = lines[0]
 		text += ", at " + ListLines(lines)

@@ -137,7 +137,7 @@ func (t *tracker) note(event int, e tracer.Event, flood bool, args *traceArgs) {
 		t.extend(run)
 	}
 	if e.Kind == tracer.Effect || e.Kind == tracer.EffectLoad {
-		name += " " + timeline.Excerpt(e.Text+" "+e.State, 100)
+		name += " " + timeline.Excerpt(e.Text+" "+string(e.State), 100)
 	} else if e.Step != "" {
 		name += " " + timeline.KeyOf(e).String()
 	}

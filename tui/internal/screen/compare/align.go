@@ -118,7 +118,7 @@ func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []mark {
 				continue
 			}
 		case tracer.MemoSave, tracer.MemoHit:
-			if e.State != "unordered" { // which only JavaScript notes
+			if e.State != tracer.StateUnordered { // which only JavaScript notes
 				deed.Value, deed.State = e.Value, e.State
 			}
 		case tracer.Effect, tracer.EffectLoad:

@@ -115,7 +115,7 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 // blamed reports whether a finding says that an event's line gives other values. Elsewhere
 // they are no difference, for a step may return the time or a random number.
 func blamed(e tracer.Event, findings []verify.Finding) bool {
-	return slices.ContainsFunc(findings, func(f verify.Finding) bool { return isAt(e, f) && f.Code != verify.RepeatedEffect })
+	return slices.ContainsFunc(findings, func(f verify.Finding) bool { return isAt(e, f) && f.Code != tracer.CodeRepeatedEffect })
 }
 
 func isAt(e tracer.Event, f verify.Finding) bool { return e.File == f.File && e.Line == f.Line }
@@ -124,13 +124,13 @@ func deedOf(e tracer.Event, findings []verify.Finding) deed {
 	d := deed{kind: e.Kind, step: e.Step, repeat: e.Repeat}
 	switch e.Kind {
 	case tracer.Effect: // the service does not know which step called it
-		if d = (deed{kind: e.Kind, state: e.State, text: e.Text}); blamed(e, findings) {
+		if d = (deed{kind: e.Kind, state: string(e.State), text: e.Text}); blamed(e, findings) {
 			d.value = e.Value
 		}
 	case tracer.MemoSave, tracer.Return, tracer.Print:
 		d.text, d.value = e.Text, e.Value
 	case tracer.Warning, tracer.Crash:
-		d.state = e.Code
+		d.state = string(e.Code)
 	}
 	return d
 }
@@ -139,7 +139,7 @@ func deedOf(e tracer.Event, findings []verify.Finding) deed {
 func counts(e tracer.Event, d deed, findings []verify.Finding, other map[deed]bool) bool {
 	switch e.Kind {
 	case tracer.Effect:
-		return e.State == "done"
+		return e.State == tracer.StateDone
 	case tracer.MemoMiss, tracer.Return:
 		return d.count == 0
 	case tracer.Overruled:
@@ -148,7 +148,7 @@ func counts(e tracer.Event, d deed, findings []verify.Finding, other map[deed]bo
 		d.kind = tracer.MemoSave
 		return blamed(e, findings) && d.count == 0 && !other[d]
 	case tracer.Crash:
-		return e.Code != "killed"
+		return e.Code != tracer.CodeKilled
 	case tracer.Warning:
 		return slices.ContainsFunc(findings, func(f verify.Finding) bool { return f.Code == e.Code })
 	}

@@ -7,6 +7,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/verify"
+	"reentry/tracer"
 )
 
 func TestMain(m *testing.M) {
@@ -18,12 +19,12 @@ func TestADisturbedRunPartsAtItsFaultAndNotAtItsReplay(t *testing.T) {
 	const before = `console.log("entered"); await step.run("id", () => Math.random()); `
 	for _, c := range []struct{ name, old, body, actions, code, want string }{
 		{"keyed", "", `await step.run("a", () => effect("pay", "k"));`, "crash between a;run", "", ""},
-		{"unkeyed", "", `await step.run("a", () => effect("pay"));`, "crash between a;run", verify.RepeatedEffect, "effect pay done"},
+		{"unkeyed", "", `await step.run("a", () => effect("pay"));`, "crash between a;run", string(tracer.CodeRepeatedEffect), "effect pay done"},
 		{"random key", "", `await step.run("a", () => effect("log", "k" + Math.random())); await step.run("b", () => effect("pay"));`,
-			"crash between b;run", verify.RepeatedEffect, "effect pay done"},
+			"crash between b;run", string(tracer.CodeRepeatedEffect), "effect pay done"},
 		{"branch", "", `let n = 0; await step.run("a", () => n = 1); await step.run(n ? "b" : "c", () => 1);`,
-			"crash after a;run", verify.ReplayDiffers, "memo_miss c"},
-		{"ending", "", `let n = 0; await step.run("a", () => n = 1); return n;`, "crash after a;run", verify.ReplayDiffers, "return 0"},
+			"crash after a;run", string(tracer.CodeReplayDiffers), "memo_miss c"},
+		{"ending", "", `let n = 0; await step.run("a", () => n = 1); return n;`, "crash after a;run", string(tracer.CodeReplayDiffers), "return 0"},
 		{"rename", `await step.run("a", () => effect("pay"));`, `await step.run("b", () => effect("pay"));`,
 			"crash after a;deploy", "orphaned-step", "effect pay done"},
 		{"field", `await step.run("a", () => ({x: 1}));`, `return (await step.run("a", () => ({y: 1}))).y;`,
@@ -34,7 +35,7 @@ func TestADisturbedRunPartsAtItsFaultAndNotAtItsReplay(t *testing.T) {
 				return lab.Program{File: "a.js", Source: "async function workflow(step) { " + before + "\n" + body + "}"}
 			}
 			opts := verify.Options{Program: program(c.body), Old: new(program(c.old))}
-			about := verify.Finding{Code: c.code, Trial: verify.Trial{Interrupt: lab.NoInterrupt, FromOld: c.old != ""}}
+			about := verify.Finding{Code: tracer.Code(c.code), Trial: verify.Trial{Interrupt: lab.NoInterrupt, FromOld: c.old != ""}}
 			for written := range strings.SplitSeq(c.actions, ";") {
 				action, err := lab.Deploy(opts.Program), error(nil)
 				if written != "deploy" {

@@ -28,11 +28,11 @@ func examine(t *timeline.Timeline) *finding {
 			entered[e.Run] = e.Goroutine
 		case e.Kind == tracer.Return, e.Kind == tracer.Exited && e.Goroutine == entered[e.Run], e.Kind == tracer.Interrupt && thrown:
 			unwound[e.Run] = true
-		case e.Kind == tracer.MemoSave && e.State != "error":
+		case e.Kind == tracer.MemoSave && e.State != tracer.StateError:
 			f.saved = e.Value
-		case e.Kind == tracer.Warning && e.Code == "swallowed":
+		case e.Kind == tracer.Warning && e.Code == tracer.CodeSwallowed:
 			f.swallowed = true
-		case e.Kind == tracer.GC && e.State == "forced":
+		case e.Kind == tracer.GC && e.State == tracer.StateForced:
 			f.collected = true
 		}
 	}

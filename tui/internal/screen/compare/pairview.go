@@ -140,23 +140,23 @@ func particulars(e tracer.Event) string {
 	case tracer.Enter:
 		return strings.TrimSpace(fmt.Sprintf("run %d %s", e.Run, e.Function))
 	case tracer.Parked, tracer.Exited:
-		if words = []string{"", e.State}; e.Goroutine != 0 { // JavaScript has none
+		if words = []string{"", string(e.State)}; e.Goroutine != 0 { // JavaScript has none
 			words[0] = fmt.Sprintf("g%d", e.Goroutine)
 		}
 	case tracer.Warning, tracer.Crash, tracer.Stop:
-		return e.Code
+		return string(e.Code)
 	case tracer.Interrupt:
 		return e.Step
 	case tracer.Held:
 		return timeline.PathOf(e)
 	case tracer.Defer, tracer.Recover:
-		words = []string{"in", e.Text, "(" + e.State + ")"}
+		words = []string{"in", e.Text, string("(" + e.State + ")")}
 	case tracer.Deploy:
 		return e.Text
 	case tracer.Effect, tracer.EffectLoad:
-		words = []string{e.Text, e.Value, e.State}
+		words = []string{e.Text, e.Value, string(e.State)}
 	default:
-		words = []string{e.Step, e.State, e.Value, e.Text}
+		words = []string{e.Step, string(e.State), e.Value, e.Text}
 	}
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }

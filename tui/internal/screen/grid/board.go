@@ -98,7 +98,11 @@ func (r *row) label(fault verify.Fault) string {
 }
 
 func (s *square) verdict() string {
-	codes := strings.Join(slices.Compact(slices.Sorted(slices.Values(s.sample.Codes))), ", ")
+	var names []string
+	for _, code := range slices.Compact(slices.Sorted(slices.Values(s.sample.Codes))) {
+		names = append(names, string(code))
+	}
+	codes := strings.Join(names, ", ")
 	switch {
 	case s.wrong == 0:
 		return "nothing found"

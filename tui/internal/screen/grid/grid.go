@@ -256,7 +256,7 @@ func (s *search) nextWrong(backward bool) {
 func (g *Screen) open() screen.Next {
 	if g.at.row == nil {
 		f := g.findings()[g.at.finding]
-		return screen.Push(compare.Disturbed(g.work, f.Code, g.opts, f))
+		return screen.Push(compare.Disturbed(g.work, string(f.Code), g.opts, f))
 	}
 	s := g.at.square()
 	if s == nil {

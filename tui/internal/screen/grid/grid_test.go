@@ -10,6 +10,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/verify"
+	"reentry/tracer"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/testkit/harness"
 )
@@ -31,8 +32,8 @@ func long(t *testing.T, look screen.Look) *harness.Driver {
 	t.Cleanup(work.Stop)
 	g := New(work, nil)
 	g.search = &search{stop: func() {}, report: &verify.Report{Findings: []verify.Finding{
-		{Code: verify.RepeatedEffect, Line: 3, Text: strings.Repeat("It \x1b[2Jwent wrong. ", 12)},
-		{Code: verify.ReplayDiffers, Line: 9, Text: strings.Repeat("So did this. ", 20)},
+		{Code: tracer.CodeRepeatedEffect, Line: 3, Text: strings.Repeat("It \x1b[2Jwent wrong. ", 12)},
+		{Code: tracer.CodeReplayDiffers, Line: 9, Text: strings.Repeat("So did this. ", 20)},
 	}}}
 	for i := steps; i > 0; i-- {
 		for _, fault := range verify.Faults {
@@ -41,7 +42,7 @@ func long(t *testing.T, look screen.Look) *harness.Driver {
 				cell.Step = ""
 			}
 			if i == 400 && fault == verify.Deployed {
-				cell.Codes = []string{verify.ReplayDiffers}
+				cell.Codes = []tracer.Code{tracer.CodeReplayDiffers}
 			}
 			g.fresh = append(g.fresh, cell)
 		}

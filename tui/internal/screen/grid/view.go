@@ -266,7 +266,7 @@ var meanings = map[verify.Fault]string{
 func (s *search) explain(t theme.Theme) (string, verify.Trial) {
 	if s.at.row == nil {
 		f := s.findings()[s.at.finding]
-		return "The smallest run that shows " + t.Paint(theme.Bad, text.Safe(f.Code)) + ":", f.Trial
+		return "The smallest run that shows " + t.Paint(theme.Bad, text.Safe(string(f.Code))) + ":", f.Trial
 	}
 	square := s.at.square()
 	if square == nil {
@@ -292,7 +292,7 @@ func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
 		return p
 	}
 	for i, f := range s.report.Findings {
-		at, head := spot{finding: i}, t.Paint(theme.Bad, timeline.LineIn(f.File, f.Line)+", "+text.Safe(f.Code))
+		at, head := spot{finding: i}, t.Paint(theme.Bad, timeline.LineIn(f.File, f.Line)+", "+text.Safe(string(f.Code)))
 		head = text.Spread(head, t.Paint(theme.Dim, "lesson: ")+f.Lesson(), width-2)
 		for _, line := range append([]string{screen.Row(t, head, width, at == s.at)}, text.Hang("  ", text.Safe(f.Text), width)...) {
 			p.mark(at, 0, width)

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,8 +29,8 @@ func waitsOf(t *tracer.Trace) []wait {
 			waits = nil // each run says again what it waits for
 		case tracer.Wait:
 			w := wait{name: e.Step, repeat: e.Repeat, left: span(e)}
-			if e.State == "event" {
-				w.event = cmp.Or(e.Code, e.Step)
+			if e.State == tracer.StateEvent {
+				w.event = e.Awaited()
 			}
 			waits = append(slices.DeleteFunc(waits, same), w)
 		case tracer.Woke:

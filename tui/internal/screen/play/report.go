@@ -156,7 +156,7 @@ func (p *playground) warnings() []finding {
 			continue
 		}
 		e := problems.At(i)
-		f := finding{level: fault, label: e.Code, text: e.Text}
+		f := finding{level: fault, label: string(e.Code), text: e.Text}
 		if e.Kind == tracer.Warning {
 			f.level = caution
 		}

@@ -70,7 +70,7 @@ func Arbitrary() *rapid.Generator[*tracer.Trace] {
 		}
 		return tracer.Event{
 			Inside: inside, Kind: kinds.Draw(t, "kind"), Run: number(), Repeat: number(), Line: number(), Goroutine: number(), Process: number(),
-			Count: number(), Micros: number(), Step: word(), State: word(), Code: word(), Text: word(), Value: word(), Stack: word(),
+			Count: number(), Micros: number(), Step: word(), State: tracer.State(word()), Code: tracer.Code(word()), Text: word(), Value: word(), Stack: word(),
 			File: word(), Function: word(),
 		}
 	})

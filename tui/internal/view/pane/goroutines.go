@@ -16,7 +16,7 @@ var Goroutines = define(lessons.PaneGoroutines, kind{
 	say:     func(c scene) []string { return Recite(c.goroutines().title, c.Goroutines(), timeline.Goroutine.String) },
 	telling: func(s *Set) bool { return !s.timeline.JavaScript() && s.end.Goroutines().Len() > 0 },
 	want: func(s *Set) want {
-		states := widest(s.end.Events(tracer.Parked), func(e timeline.Occurrence) string { return e.State })
+		states := widest(s.end.Events(tracer.Parked), func(e timeline.Occurrence) string { return string(e.State) })
 		return want{width: across(26, max(states, 8)+16), height: down(2, s.end.Goroutines().Len(), listRows), weight: 1}
 	},
 })

@@ -73,7 +73,7 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 		main.put(g.mark(fate.Changed, g.fate(fate, g.width-main.column)))
 	}
 	if warning, warned := r.Warning(); warned {
-		badge := signs[tracer.Warning].with(timeline.Excerpt(warning.Code, g.width))
+		badge := signs[tracer.Warning].with(timeline.Excerpt(string(warning.Code), g.width))
 		if main.column+1+badge.Width() > g.width {
 			badge = signs[tracer.Warning].with("")
 		}
@@ -262,16 +262,16 @@ func (g grid) status(call timeline.Call) (sign sign, long, short string) {
 		return signOf(e), fmt.Sprintf("attempt %d failed", max(e.Count, 1)), "fails"
 	case tracer.Wait:
 		verb := "waits"
-		if e.State == "sleep" {
+		if e.State == tracer.StateSleep {
 			verb = "sleeps"
 		}
 		return signOf(e), strings.TrimSpace(verb + " " + timeline.Duration(e.Value)), "waits"
 	case tracer.MemoSave:
 		word, long := "saved", "saved"
 		if e.Code != "" { // given or cancelled
-			word = timeline.Excerpt(e.Code, wordyColumn)
+			word = timeline.Excerpt(string(e.Code), wordyColumn)
 			long = word
-		} else if e.State == "error" {
+		} else if e.State == tracer.StateError {
 			word, long = "error", "error saved"
 		}
 		if call.Attempts > 1 {
@@ -291,15 +291,15 @@ func (g grid) fate(f timeline.Fate, room int) text.Line {
 	case "":
 		return nil
 	case tracer.Return:
-		if words = "returned"; e.State == "error" {
+		if words = "returned"; e.State == tracer.StateError {
 			words = "failed"
 		}
 	case tracer.Crash:
-		words = cmp.Or(timeline.Excerpt(e.Code, 20), "crashed")
+		words = cmp.Or(timeline.Excerpt(string(e.Code), 20), "crashed")
 	case tracer.Stop:
 		words = "stopped"
 	case tracer.Interrupt:
-		if words = timeline.Excerpt(e.State, 20); g.timeline.JavaScript() && words == "panic" {
+		if words = timeline.Excerpt(string(e.State), 20); g.timeline.JavaScript() && words == "panic" {
 			words = "throw"
 		}
 	case tracer.Parked:

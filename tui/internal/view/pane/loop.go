@@ -48,7 +48,7 @@ func (c scene) queue(title string, which timeline.Queue, room int) []text.Line {
 	if count > 0 {
 		waiting = text.In(theme.Parked, timeline.Number(count)+" waiting")
 	}
-	dropped := c.Event.Kind == tracer.TaskDrop && (c.Event.State == "timer") == (which == timeline.Timers)
+	dropped := c.Event.Kind == tracer.TaskDrop && (c.Event.State == tracer.StateTimer) == (which == timeline.Timers)
 	lines := []text.Line{c.markRow(dropped, join(text.In(theme.Strong, fmt.Sprintf("%-11s", title)), waiting))}
 	for _, task := range oldest {
 		lines = append(lines, c.markRow(task.Index == c.Index, join(bare("  "), c.task(task))))

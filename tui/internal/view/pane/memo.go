@@ -48,13 +48,13 @@ func (c scene) memo() body {
 func (c scene) entry(entry timeline.Entry, names int) text.Line {
 	saved, mark := entry.Saved.Event, signOf(entry.Saved.Event)
 	value := text.In(theme.Saved, timeline.Excerpt(saved.Value, c.width))
-	if saved.State == "error" {
+	if saved.State == tracer.StateError {
 		value = text.In(theme.Bad, "error: "+timeline.Excerpt(saved.Text, c.width))
 	} else if entry.Hits > 0 {
 		mark = signs[tracer.MemoHit]
 	}
 	row := join(mark.with(""), bare(" "+text.Fit(entry.Key.String(), names)+"  "), value)
-	if saved.Code == "given" {
+	if saved.Code == tracer.CodeGiven {
 		row = join(row, dim(" (given)"))
 	}
 	hits := " " + timeline.Plural(entry.Hits, "hit")
@@ -70,13 +70,13 @@ func (c scene) entry(entry timeline.Entry, names int) text.Line {
 
 func sayEntry(e timeline.Entry) string {
 	value := timeline.Excerpt(e.Saved.Value, longestText)
-	if e.Saved.State == "error" {
+	if e.Saved.State == tracer.StateError {
 		value = "the error " + timeline.Excerpt(e.Saved.Text, longestText)
 	}
 	if value == "" {
 		value = "saved"
 	}
-	if e.Saved.Code == "given" {
+	if e.Saved.Code == tracer.CodeGiven {
 		value += " (given)"
 	}
 	return fmt.Sprintf("%s is %s, with %s", e.Key, value, timeline.Plural(e.Hits, "hit"))

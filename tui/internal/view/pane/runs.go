@@ -258,7 +258,7 @@ func sayRun(r timeline.Run) string {
 	if warning, warned := r.Warning(); warned {
 		told = append(told, strings.ToLower(timeline.Headline(warning.Event)))
 	}
-	if told = append(told, fates[fate.Cause.Kind]); fate.Cause.Kind == tracer.Return && fate.Cause.State == "error" {
+	if told = append(told, fates[fate.Cause.Kind]); fate.Cause.Kind == tracer.Return && fate.Cause.State == tracer.StateError {
 		told[len(told)-1] += " an error"
 	}
 	name := r.Name()

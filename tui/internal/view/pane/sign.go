@@ -57,7 +57,7 @@ var signs = map[tracer.Kind]sign{
 }
 
 func signOf(e tracer.Event) sign {
-	if e.State == "error" {
+	if e.State == tracer.StateError {
 		return signs[tracer.Crash]
 	}
 	return signs[e.Kind]

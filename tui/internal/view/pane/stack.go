@@ -133,7 +133,7 @@ func (c scene) ownerOf(stack timeline.Stack) string {
 	if stack.Kind == tracer.Parked && stack.Goroutine == 0 {
 		state = "suspended"
 	} else if stack.Kind == tracer.Parked {
-		state = "parked: " + timeline.Excerpt(stack.State, 40)
+		state = "parked: " + timeline.Excerpt(string(stack.State), 40)
 	}
 	return strings.Join(append(parts, state), ", ")
 }
@@ -152,9 +152,9 @@ func (c scene) unwound(stack timeline.Stack, i int) (rail sign, note string) {
 		return sign{}, ""
 	case e.Kind == tracer.Defer:
 		return signOf(e.Event), "runs its " + deferred
-	case e.State == "panic":
+	case e.State == tracer.StatePanic:
 		return sign{"■", theme.Warning}, recovered + " stops it"
-	case e.State == "goexit":
+	case e.State == tracer.StateGoexit:
 		return climbing, "recover can't stop it"
 	}
 	return signOf(e.Event), "nothing to " + recovered

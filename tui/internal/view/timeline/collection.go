@@ -21,7 +21,7 @@ func (s State) Collection() (found Collection, ok bool) {
 	entered, _ := t.byKind[tracer.Enter].last(s.Index)
 	began := never
 	for gcs := t.byKind[tracer.GC][:s.Count(tracer.GC)]; len(gcs) > 0 && int(gcs[len(gcs)-1]) > entered; gcs = gcs[:len(gcs)-1] {
-		if at := int(gcs[len(gcs)-1]); t.trace.At(at).State == "forced" {
+		if at := int(gcs[len(gcs)-1]); t.trace.At(at).State == tracer.StateForced {
 			began = at
 		}
 	}

@@ -113,7 +113,7 @@ func (x *effectIndexer) count(e *tracer.Event) int32 {
 		x.calls[where.step] = map[site]int{}
 	}
 	x.calls[where.step][where]++
-	if e.State == "ignored" {
+	if e.State == tracer.StateIgnored {
 		return 0
 	}
 	d, t := deed{e.Text, e.Value, e.Repeat}, turn{where, x.calls[where.step][where]}

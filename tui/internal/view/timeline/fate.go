@@ -108,5 +108,5 @@ func (r *run) next(f fate, at int32, e *tracer.Event) (fate, bool) {
 	case f.kind == "":
 		return f, false
 	}
-	return fate{}, slices.Contains(wakers, e.Kind) || e.Kind == tracer.Warning && e.Code == "swallowed"
+	return fate{}, slices.Contains(wakers, e.Kind) || e.Kind == tracer.Warning && e.Code == tracer.CodeSwallowed
 }

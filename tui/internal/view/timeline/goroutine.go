@@ -99,7 +99,7 @@ func (s State) Goroutines() List[Goroutine] {
 		g := Goroutine{ID: t.goroutines[i].id, Run: t.goroutines[i].run, State: "running", Changed: at}
 		switch e := t.trace.At(at); {
 		case e.Kind == tracer.Parked:
-			g.State, g.File, g.Line, g.Stack, g.Parked = e.State, e.File, e.Line, e.Stack, true
+			g.State, g.File, g.Line, g.Stack, g.Parked = string(e.State), e.File, e.Line, e.Stack, true
 			if leak > at && (!t.isOwn || !t.holds(g)) {
 				g.Leaked, g.Changed = true, leak
 			}

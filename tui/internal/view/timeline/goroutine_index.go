@@ -39,7 +39,7 @@ func (x *goroutineIndexer) note(at int32, e *tracer.Event) {
 		}
 		x.change(at, i, e)
 	case tracer.Warning:
-		if e.Code == "leak" {
+		if e.Code == tracer.CodeLeak {
 			x.t.leaks = append(x.t.leaks, at)
 		}
 	case tracer.Exited:

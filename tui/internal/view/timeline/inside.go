@@ -47,17 +47,17 @@ func (s State) unwinding() string {
 	deferred, recovered, thrown := s.t.Unwinding()
 	if e.Kind == tracer.Defer {
 		switch e.State {
-		case "panic":
+		case tracer.StatePanic:
 			return fmt.Sprintf("The %s climbs to %s, and runs its %s%s.", thrown, function, deferred, onLine(e))
-		case "goexit":
+		case tracer.StateGoexit:
 			return fmt.Sprintf("Goexit climbs to %s, and runs its defer%s.", function, onLine(e))
 		}
 		return fmt.Sprintf("On the way out of %s, its %s%s runs.", function, deferred, onLine(e))
 	}
 	switch e.State {
-	case "panic":
+	case tracer.StatePanic:
 		return fmt.Sprintf("The %s%s stops the %s in %s, and gets %s", recovered, onLine(e), thrown, function, fullStop(Excerpt(e.Value, valueWidth)))
-	case "goexit":
+	case tracer.StateGoexit:
 		return fmt.Sprintf("The recover%s gets nil: Goexit is no panic, and climbs on past %s.", onLine(e), function)
 	}
 	return fmt.Sprintf("The %s%s gets nil: there is no %s to stop.", recovered, onLine(e), thrown)

@@ -118,6 +118,6 @@ func (t *Timeline) Told(early bool) *Timeline {
 	ownLeak := len(t.AsOwn().leaks) > 0
 	return New(without(t.recorded, func(e tracer.Event) bool {
 		found := slices.Contains([]tracer.Kind{tracer.GC, tracer.Finalized, tracer.Held, tracer.HeapSkipped}, e.Kind)
-		return found || e.Kind == tracer.Warning && e.Code == "leak" && !ownLeak
+		return found || e.Kind == tracer.Warning && e.Code == tracer.CodeLeak && !ownLeak
 	})).AsOwn()
 }

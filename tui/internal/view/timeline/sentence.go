@@ -39,9 +39,9 @@ func (s State) Sentence() string {
 		return s.returning()
 	case tracer.Parked:
 		if e.Goroutine == 0 {
-			return fmt.Sprintf("%s is suspended at the %s%s.", Capital(s.who()), Excerpt(e.State, valueWidth), onLine(e))
+			return fmt.Sprintf("%s is suspended at the %s%s.", Capital(s.who()), Excerpt(string(e.State), valueWidth), onLine(e))
 		}
-		return fmt.Sprintf("%s is parked%s. The runtime says: %s.", s.goroutine(), onLine(e), Excerpt(e.State, valueWidth))
+		return fmt.Sprintf("%s is parked%s. The runtime says: %s.", s.goroutine(), onLine(e), Excerpt(string(e.State), valueWidth))
 	case tracer.Exited:
 		return s.goroutine() + " has exited."
 	case tracer.Print:
@@ -74,7 +74,7 @@ func (s State) Sentence() string {
 func Headline(e tracer.Event) string {
 	word := map[tracer.Kind]string{tracer.Warning: "Warning", tracer.Crash: "Crash", tracer.Stop: "Stopped"}[e.Kind]
 	if e.Code != "" {
-		word += " (" + Excerpt(e.Code, valueWidth) + ")"
+		word += " (" + Excerpt(string(e.Code), valueWidth) + ")"
 	}
 	return word + onLine(e)
 }
@@ -148,9 +148,9 @@ func (s State) stepping() string {
 		return fmt.Sprintf("The database already has %s for %s.", result(e), s.step())
 	}
 	switch e.Code {
-	case "given":
+	case tracer.CodeGiven:
 		return fmt.Sprintf("The memo saves %s for %s, as --result gave it: the step's function is not called.", result(e), s.step())
-	case "cancelled":
+	case tracer.CodeCancelled:
 		return fmt.Sprintf("The memo saves that %s was cancelled.", s.step())
 	}
 	return fmt.Sprintf("The memo saves %s for %s.", result(e), s.step())
@@ -158,9 +158,9 @@ func (s State) stepping() string {
 
 func result(saved tracer.Event) string {
 	switch {
-	case saved.State == "error":
+	case saved.State == tracer.StateError:
 		return `the error "` + Excerpt(saved.Text, valueWidth) + `"`
-	case saved.Code == "timeout":
+	case saved.Code == tracer.CodeTimeout:
 		return "null (timed out)"
 	case saved.Value == "":
 		return "an empty result"
@@ -168,22 +168,22 @@ func result(saved tracer.Event) string {
 	return Excerpt(saved.Value, valueWidth)
 }
 
-var interruptions = map[string]string{
-	"panic":   "the step panics, to unwind the workflow",
-	"guarded": "the step panics, and any later step will be refused",
-	"channel": "the driver does not ask for more",
-	"park":    "the step's promise will never resolve",
-	"block":   "the step does not return",
-	"select":  "the step blocks on select {}",
-	"goexit":  "the step calls runtime.Goexit, which runs the defers",
+var interruptions = map[tracer.State]string{
+	tracer.StatePanic:   "the step panics, to unwind the workflow",
+	tracer.StateGuarded: "the step panics, and any later step will be refused",
+	tracer.StateChannel: "the driver does not ask for more",
+	tracer.StatePark:    "the step's promise will never resolve",
+	tracer.StateBlock:   "the step does not return",
+	tracer.StateSelect:  "the step blocks on select {}",
+	tracer.StateGoexit:  "the step calls runtime.Goexit, which runs the defers",
 }
 
 func (s State) interrupting() string {
 	if s.straight() {
 		return fmt.Sprintf("%s waits for %s, as ordinary code would.", Capital(s.who()), s.step())
 	}
-	how := cmp.Or(interruptions[s.Event.State], Excerpt(s.Event.State, valueWidth))
-	if s.t.JavaScript() && s.Event.State == "panic" {
+	how := cmp.Or(interruptions[s.Event.State], Excerpt(string(s.Event.State), valueWidth))
+	if s.t.JavaScript() && s.Event.State == tracer.StatePanic {
 		how = "the step throws, to unwind the workflow"
 	}
 	where := ""
@@ -199,9 +199,9 @@ func (s State) returning() string {
 		done = "the function " + s.function()
 	}
 	switch {
-	case e.Code == "retried":
+	case e.Code == tracer.CodeRetried:
 		return fmt.Sprintf("%s throws%s: %s Inngest will try the function again.", Capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
-	case e.State == "error":
+	case e.State == tracer.StateError:
 		return fmt.Sprintf("%s returns an error%s: %s", Capital(s.who()), onLine(e), fullStop(Excerpt(e.Text, messageWidth)))
 	case s.plain() && s.t.pending:
 		return "Nothing is left that could run, so the program exits while it still waits."
@@ -224,7 +224,7 @@ func (s State) collecting() string {
 		collector = " It is " + s.t.CollectorInFull() + "."
 	}
 	switch {
-	case e.State != "forced":
+	case e.State != tracer.StateForced:
 		return "The runtime collected garbage unasked." + collector
 	case e.Count > 1:
 		return "Another collection is forced, in case the last one freed more."
@@ -234,7 +234,7 @@ func (s State) collecting() string {
 
 func (s State) looping() string {
 	e := s.Event
-	queue, task := Excerpt(e.State, valueWidth), Excerpt(e.Text, valueWidth)
+	queue, task := Excerpt(string(e.State), valueWidth), Excerpt(e.Text, valueWidth)
 	switch e.Kind {
 	case tracer.TaskQueued:
 		return fmt.Sprintf("A %s is queued: %s.", queue, task)
@@ -251,15 +251,15 @@ func (s State) outside() string {
 		if s.skipped() {
 			return fmt.Sprintf("The wait at %s is not over, but the run has gone on without it.", s.step())
 		}
-		if e.State == "sleep" {
+		if e.State == tracer.StateSleep {
 			return fmt.Sprintf("The workflow sleeps at %s for %s.", s.step(), Duration(e.Value))
 		}
 		return s.waitingForEvent()
 	case tracer.Woke:
-		how := map[string]string{
-			"sleep": "its time has come", "event": "the event has arrived", "timeout": "it has timed out", "cancelled": "it is cancelled",
+		how := map[tracer.State]string{
+			tracer.StateSleep: "its time has come", tracer.StateEvent: "the event has arrived", tracer.StateTimeout: "it has timed out", tracer.StateCancelled: "it is cancelled",
 		}
-		return fmt.Sprintf("The wait at %s is over: %s.", s.step(), cmp.Or(how[e.State], Excerpt(e.State, valueWidth)))
+		return fmt.Sprintf("The wait at %s is over: %s.", s.step(), cmp.Or(how[e.State], Excerpt(string(e.State), valueWidth)))
 	case tracer.Clock:
 		return "The clock moves on by " + Duration(e.Value) + "."
 	case tracer.Cancel:
@@ -272,12 +272,12 @@ func (s State) outside() string {
 	case tracer.Deploy:
 		return fmt.Sprintf("A deploy replaces the code with %s. The memo stays.", Excerpt(e.Text, valueWidth))
 	}
-	return fmt.Sprintf("Process %d ends: %s.", e.Process, Excerpt(e.State, valueWidth))
+	return fmt.Sprintf("Process %d ends: %s.", e.Process, Excerpt(string(e.State), valueWidth))
 }
 
 func (s State) waitingForEvent() string {
 	e := s.Event
-	event := Excerpt(cmp.Or(e.Code, e.Step), valueWidth) // Code names it, unless the step's ID does
+	event := Excerpt(e.Awaited(), valueWidth)
 	switch isNamed := e.Code != "" || e.Repeat > 0; {
 	case isNamed && e.Value == "":
 		return fmt.Sprintf(`The workflow waits at %s for the event "%s".`, s.step(), event)
@@ -297,9 +297,9 @@ func fullStop(s string) string { return strings.TrimSuffix(s, ".") + "." }
 func blocking(e tracer.Event) string {
 	target := Excerpt(e.Text, messageWidth)
 	switch e.State {
-	case "write":
+	case tracer.StateWrite:
 		return fmt.Sprintf("The change to %s goes to a copy, and the real file stays as it is.", target)
-	case "program":
+	case tracer.StateProgram:
 		return fmt.Sprintf("The program %s is not started, and the call fails.", target)
 	}
 	return fmt.Sprintf("The connection to %s is blocked, and the call fails.", target)

@@ -115,7 +115,7 @@ func (x *stepIndexer) note(at int32, e *tracer.Event) {
 		k.entry = int32(len(x.t.memo))
 		x.t.memo, x.t.saves = append(x.t.memo, id), append(x.t.saves, at)
 	}
-	k.timedOut = k.timedOut || e.Kind == tracer.Woke && e.State == "timeout" || e.Kind == tracer.MemoHit && e.Code == "timeout"
+	k.timedOut = k.timedOut || e.Kind == tracer.Woke && e.State == tracer.StateTimeout || e.Kind == tracer.MemoHit && e.Code == tracer.CodeTimeout
 	if k.timedOut && k.entry != never && x.t.JavaScript() {
 		x.retellTimeout(x.t.saves[k.entry])
 	}
@@ -128,7 +128,7 @@ func (x *stepIndexer) note(at int32, e *tracer.Event) {
 // null, though the memo keeps a failure, as it does for Go.
 func (x *stepIndexer) retellTimeout(at int32) {
 	saved := x.t.trace.At(int(at))
-	saved.State, saved.Text, saved.Value, saved.Code = "", "", "null", "timeout"
+	saved.State, saved.Text, saved.Value, saved.Code = "", "", "null", tracer.CodeTimeout
 	x.t.retold[at] = saved
 }
 

@@ -35,7 +35,7 @@ func (x *taskIndexer) note(at int32, e *tracer.Event) {
 	switch e.Kind {
 	case tracer.TaskQueued:
 		q := &x.t.queues[Microtasks]
-		if e.State == "timer" {
+		if e.State == tracer.StateTimer {
 			q = &x.t.queues[Timers]
 		}
 		x.leave(at, e.Count)

@@ -107,7 +107,7 @@ func New(trace *tracer.Trace) *Timeline {
 			t.runs = append(t.runs, run{number: e.Run, entered: at, root: e.Goroutine, process: e.Process, function: e.Function, gone: never})
 		case tracer.Warning, tracer.Crash, tracer.Stop:
 			t.problems = append(t.problems, at)
-			t.pending = t.pending || e.Code == "pending"
+			t.pending = t.pending || e.Code == tracer.CodePending
 		case tracer.Print:
 			t.measure(at, e.Text)
 		}

@@ -23,7 +23,7 @@ func lineOf(interrupt string, events ...event) *timeline.Timeline {
 func TestWhichEffectsAreRepeats(t *testing.T) {
 	attempt := func(step string, repeat int) event { return event{Kind: tracer.StepRun, Step: step, Repeat: repeat} }
 	effect := func(step string, repeat int, key, state string) event {
-		return event{Kind: tracer.Effect, Step: step, Repeat: repeat, Text: "charge", Value: key, State: state}
+		return event{Kind: tracer.Effect, Step: step, Repeat: repeat, Text: "charge", Value: key, State: tracer.State(state)}
 	}
 	a, enter := attempt("a", 0), event{Kind: tracer.Enter}
 	done := func(key string) event { return effect("a", 0, key, "done") }
@@ -95,7 +95,7 @@ func TestOnlyWhatTheInterruptParksIsItsPrice(t *testing.T) {
 		return event{Kind: tracer.MemoMiss, Step: string(rune('a' + goroutine)), Goroutine: goroutine, Line: line}
 	}
 	parked := func(goroutine, line int, state string) event {
-		return event{Kind: tracer.Parked, Goroutine: goroutine, Line: line, State: state}
+		return event{Kind: tracer.Parked, Goroutine: goroutine, Line: line, State: tracer.State(state)}
 	}
 	atStep := []event{miss(1, 5), parked(1, 5, "chan receive")}
 	branches := []event{miss(2, 5), parked(1, 9, "chan receive"), parked(2, 5, "chan send"), parked(3, 7, "sync.WaitGroup.Wait")}
