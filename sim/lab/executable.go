@@ -42,7 +42,7 @@ func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec
 		_, err = node.Path()
 	} else if code.language() != "js" && code.Builtin == "" {
 		hooks := gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines, Guard: gofile.Watched}
-		if spec.Rehearsal.sealed() {
+		if spec.Simulation.sealed() {
 			hooks.Guard = gofile.Sealed
 		}
 		code.path, code.release, err = l.build(ctx, code.Program, hooks)

@@ -31,17 +31,17 @@ type Program struct {
 
 // A Spec says what to run, and how.
 type Spec struct {
-	Program   Program
-	Interrupt string // empty for the program's default
-	Runtime   string // of JavaScript: [Goja], [Node], or empty for Node only if it leads to Inngest's SDK
-	Function  string // the ID of an Inngest function; empty if the file has one
-	Durable   bool   // give each run a process, and keep the memo on disk
-	DB        string // the memo's file, which implies Durable; empty for a scratch one
-	Dir       string // the working folder; empty for a scratch one that lasts the session
-	RealTime  bool   // the clock ticks, where otherwise only actions and backoffs move it
-	Limits    Limits
-	Rehearsal *Rehearsal // nil for real life
-	Spare     *Spare     // if set, and Dir too, each run in Node leaves a process ready for the next
+	Program    Program
+	Interrupt  string // empty for the program's default
+	Runtime    string // of JavaScript: [Goja], [Node], or empty for Node only if it leads to Inngest's SDK
+	Function   string // the ID of an Inngest function; empty if the file has one
+	Durable    bool   // give each run a process, and keep the memo on disk
+	DB         string // the memo's file, which implies Durable; empty for a scratch one
+	Dir        string // the working folder; empty for a scratch one that lasts the session
+	RealTime   bool   // the clock ticks, where otherwise only actions and backoffs move it
+	Limits     Limits
+	Simulation *Simulation // nil for real life
+	Spare      *Spare      // if set, and Dir too, each run in Node leaves a process ready for the next
 
 	// Closer looks, each of which costs time.
 	Lines   bool // a line event before each statement. Watching variables keeps them alive

@@ -25,10 +25,10 @@ func IsProgress(kind tracer.Kind) bool {
 	return kind == tracer.MemoHit || kind == tracer.MemoMiss || kind == tracer.Enter || kind == tracer.StepRun || kind == tracer.MemoSave
 }
 
-// hasStalled reports whether a run has used up its [Rehearsal.Patience].
+// hasStalled reports whether a run has used up its [Simulation.StallLimit].
 func (v *invocation) hasStalled() bool {
-	r, last := v.session.spec.Rehearsal, time.Duration(v.progressed.Load())*time.Microsecond
-	return r != nil && r.Patience > 0 && last > 0 && v.session.elapsed+time.Since(v.began)-last > r.Patience
+	r, last := v.session.spec.Simulation, time.Duration(v.progressed.Load())*time.Microsecond
+	return r != nil && r.StallLimit > 0 && last > 0 && v.session.elapsed+time.Since(v.began)-last > r.StallLimit
 }
 
 func (v *invocation) spend(e tracer.Event) error {
@@ -94,7 +94,7 @@ func (v *invocation) watch(ctx context.Context) {
 			if v.process.resident() > limits.Memory {
 				stop(tracer.CodeMemory, "it passed the memory limit of "+inBytes(limits.Memory))
 			} else if v.hasStalled() {
-				stop(tracer.CodeTime, fmt.Sprint("it reached no step for ", v.session.spec.Rehearsal.Patience.Round(time.Millisecond)))
+				stop(tracer.CodeTime, fmt.Sprint("it reached no step for ", v.session.spec.Simulation.StallLimit.Round(time.Millisecond)))
 			}
 		case <-lastWords:
 			v.process.kill()

@@ -85,7 +85,7 @@ func (p Program) requires() bool { return strings.Contains(p.Source, "require") 
 
 // runInNode is the child's part.
 func runInNode(options js.Options, job *wire.Job) (tracer.Outcome, error) {
-	rehearsal := cmp.Or(job.Rehearsal, &wire.Rehearsal{})
+	rehearsal := cmp.Or(job.Simulation, &wire.Simulation{})
 	outcome, err := node.Run(node.Options{
 		Options: options, Function: job.Function, Stays: rehearsal.Stays, Scratch: rehearsal.Scratch,
 		Started: func(version string, pid int) { child.Tell(tracer.Event{Kind: wire.Node, Value: version, Count: pid}) },

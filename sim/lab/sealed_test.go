@@ -75,7 +75,7 @@ func Workflow(ctx *sim.Context) error {
 	})
 	return err
 }`, "HERE", address)
-	got := outside(t, lab.Spec{Program: lab.Program{File: "w.go", Source: source}, Rehearsal: &lab.Rehearsal{}})
+	got := outside(t, lab.Spec{Program: lab.Program{File: "w.go", Source: source}, Simulation: &lab.Simulation{}})
 	if got = strings.ReplaceAll(got, address, "HERE"); connections.Load() != 0 || got != `
 4 blocked connection HERE
 5 request GET http://HERE/init
@@ -108,8 +108,8 @@ func Workflow(ctx *sim.Context) error {
 	_, err := sim.Step(ctx, "s", func() (int, error) { send("GET", ""); send("PUT", "k"); return send("PUT", "k") })
 	return err
 }`}
-	for _, rehearsal := range []*lab.Rehearsal{nil, {Local: true}} {
-		got := strings.ReplaceAll(outside(t, lab.Spec{Program: program, Rehearsal: rehearsal}), "http://"+address, "")
+	for _, rehearsal := range []*lab.Simulation{nil, {Local: true}} {
+		got := strings.ReplaceAll(outside(t, lab.Spec{Program: program, Simulation: rehearsal}), "http://"+address, "")
 		if sent := connections.Swap(0); sent != 5 || got != `
 7 effect done POST /a
 7 effect done PUT /a s k
@@ -129,7 +129,7 @@ func TestASealedProgramWritesOnlyCopies(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	spec := lab.Spec{Dir: project, Durable: true, Rehearsal: &lab.Rehearsal{}, Program: lab.Program{File: "w.go", Source: `package w
+	spec := lab.Spec{Dir: project, Durable: true, Simulation: &lab.Simulation{}, Program: lab.Program{File: "w.go", Source: `package w
 import ("errors"; "fmt"; "io/fs"; "io/ioutil"; "os"; "path/filepath"; "reentry/sim")
 func Workflow(ctx *sim.Context) error {
 	_, err := sim.Step(ctx, "write", func() (int, error) {
@@ -183,19 +183,19 @@ func TestWhatCannotBeBlockedIsRefused(t *testing.T) {
 		{"\n. \"os\"", "Remove", `dot import of "os"`},
 	} {
 		program := lab.Program{File: "w.go", Source: "package w; import " + test.imports + "\nvar _ = " + test.use + "\nfunc Main() {}"}
-		_, err := sharedLab().Open(t.Context(), lab.Spec{Program: program, Rehearsal: &lab.Rehearsal{}})
+		_, err := sharedLab().Open(t.Context(), lab.Spec{Program: program, Simulation: &lab.Simulation{}})
 		if text := fmt.Sprint(err); !strings.HasPrefix(text, "w.go:2:") || !strings.Contains(text, test.named) || !strings.Contains(text, "--allow-local") {
 			t.Errorf("%s gave %v", test.use, err)
 		}
 	}
-	misspelled := lab.Spec{Program: workflowOf(`os.Writefile("a")`), Rehearsal: &lab.Rehearsal{}}
+	misspelled := lab.Spec{Program: workflowOf(`os.Writefile("a")`), Simulation: &lab.Simulation{}}
 	if _, err := sharedLab().Open(t.Context(), misspelled); !strings.Contains(fmt.Sprint(err), "undefined: os.Writefile") {
 		t.Errorf("a misspelled name gave %v", err)
 	}
 }
 
 func TestAFetchThatWritesIsAnEffectOnGoja(t *testing.T) {
-	spec := lab.Spec{Rehearsal: &lab.Rehearsal{}, Program: lab.Program{File: "w.js", Source: `export default async (step) => {
+	spec := lab.Spec{Simulation: &lab.Simulation{}, Program: lab.Program{File: "w.js", Source: `export default async (step) => {
 	await step.run("s", () => fetch("/a", { method: "post", headers: { "idempotency-Key": "k" } }).then(() => fetch("/b")).then(() => 1));
 }`}}
 	if got := outside(t, spec); got != "\n2 effect done POST /a s k\n2 request POST /a\n2 request GET /b\n" {

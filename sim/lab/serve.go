@@ -45,11 +45,11 @@ func Serve(r Registry) {
 		}
 		job := child.Job()
 		var random func() float64
-		if r := job.Rehearsal; r != nil {
+		if r := job.Simulation; r != nil {
 			random = rand.New(rand.NewPCG(r.Seed[0], r.Seed[1])).Float64
 		}
 		options := js.Options{
-			Brief: opts.Brief, Random: random, Offline: job.Rehearsal != nil && job.Rehearsal.Offline,
+			Brief: opts.Brief, Random: random, Offline: job.Simulation != nil && job.Simulation.Offline,
 			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt, Seed: job.Seed,
 			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault, Holders: opts.Holders,
 			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job), Returned: child.Returned,
@@ -81,7 +81,7 @@ var quitAsked = sync.OnceValue(func() <-chan struct{} {
 // even if that one stands still at epoch, for a program may time itself.
 func dateClock(engine sim.Clock, job *wire.Job) func() time.Time {
 	epoch := job.Epoch
-	if job.Rehearsal != nil {
+	if job.Simulation != nil {
 		return child.Now
 	}
 	if epoch.IsZero() {

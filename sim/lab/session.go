@@ -93,8 +93,8 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if err = s.memo.setInput(spec.Input); err != nil {
 		return nil, fmt.Errorf("cannot use %s as a memo: %w", s.spec.DB, err)
 	}
-	if spec.Rehearsal != nil {
-		s.epoch = RehearsalStart
+	if spec.Simulation != nil {
+		s.epoch = SimulationStart
 	} else if !spec.RealTime {
 		s.epoch = time.Now().Truncate(time.Second)
 	}
@@ -112,7 +112,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 // makeRoom gives the session the scratch folder and memo file that it was not given.
 func (s *Session) makeRoom() (err error) {
 	needsDB := s.spec.Durable && s.spec.DB == ""
-	if s.spec.Dir != "" && !needsDB && s.spec.Rehearsal == nil {
+	if s.spec.Dir != "" && !needsDB && s.spec.Simulation == nil {
 		return nil
 	}
 	parent := ""
@@ -124,8 +124,8 @@ func (s *Session) makeRoom() (err error) {
 	if s.scratch, err = os.MkdirTemp(parent, "reentry-run-"); err != nil {
 		return err
 	}
-	if s.spec.Rehearsal != nil && s.spec.Dir != "" {
-		if s.spec.Dir, err = filepath.Abs(s.spec.Dir); err != nil || s.spec.Rehearsal.sealed() {
+	if s.spec.Simulation != nil && s.spec.Dir != "" {
+		if s.spec.Dir, err = filepath.Abs(s.spec.Dir); err != nil || s.spec.Simulation.sealed() {
 			return err
 		}
 		linkEntries(s.spec.Dir, s.scratch)

@@ -24,7 +24,7 @@ type warming struct {
 
 // spare returns nil unless the session can use one. A scratch folder does not outlast it.
 func (s *Session) spare() *Spare {
-	if s.code.runtime != Node || s.spec.Rehearsal != nil || s.scratch != "" {
+	if s.code.runtime != Node || s.spec.Simulation != nil || s.scratch != "" {
 		return nil
 	}
 	return s.spec.Spare

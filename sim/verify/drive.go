@@ -23,7 +23,7 @@ const mostMoves = 60
 func (o Options) Spec(t Trial) lab.Spec {
 	spec := lab.Spec{
 		Program: o.Program, Interrupt: t.Interrupt, Limits: o.Limits, Input: t.Input, Results: o.Results,
-		Runtime: o.Runtime, Function: o.Function, Dir: o.Dir, Rehearsal: &lab.Rehearsal{Seed: t.Seed, Local: o.Local, Online: o.Online},
+		Runtime: o.Runtime, Function: o.Function, Dir: o.Dir, Simulation: &lab.Simulation{Seed: t.Seed, Local: o.Local, Online: o.Online},
 	}
 	if t.Results != nil {
 		spec.Results = maps.Clone(t.Results)
@@ -38,7 +38,7 @@ func (o Options) Spec(t Trial) lab.Spec {
 func (v *verifier) spec(t Trial, pool *lab.Pool) lab.Spec {
 	t.Input = v.input
 	spec := v.Spec(t)
-	spec.Rehearsal.Pool = pool
+	spec.Simulation.Pool = pool
 	return spec
 }
 
@@ -53,7 +53,7 @@ func (v *verifier) drive(ctx context.Context, s schedule) (_ *life, err error) {
 		pool = pool.Fresh()
 	}
 	spec := v.spec(trial, pool)
-	spec.Rehearsal.Patience = s.patience
+	spec.Simulation.StallLimit = s.patience
 	session, err := v.Lab.Open(ctx, spec)
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (v *verifier) repeat(ctx context.Context, t Trial, spec lab.Spec) (*life, *
 func (v *verifier) straight(ctx context.Context, l *life, pool *lab.Pool, seed uint64, skew time.Duration) (*life, *tracer.Trace, error) {
 	t := Trial{Interrupt: lab.NoInterrupt, Seed: seed, Results: l.trial.Results, Actions: []lab.Action{together(failuresOf(l.trial))}}
 	spec := v.spec(t, pool)
-	spec.Rehearsal.Script, spec.Rehearsal.Skew = l.script, skew
+	spec.Simulation.Script, spec.Simulation.Skew = l.script, skew
 	return v.repeat(ctx, t, spec)
 }
 

@@ -59,7 +59,7 @@ type schedule struct {
 	// If set, it is entered once more when it has ended, at the time given.
 	againAt  func(now time.Time) time.Time
 	seed     uint64
-	patience time.Duration // as [lab.Rehearsal] takes it
+	patience time.Duration // as [lab.Simulation] takes it
 }
 
 // with returns the schedule with another fault. The actions are the planner's own, so they parse.
@@ -234,7 +234,7 @@ func clockMoves(base schedule) (moves []schedule) {
 func detours() []schedule {
 	wave := []schedule{{fault: EventNever, otherEvents: EventNever}}
 	for _, move := range clockMoves(schedule{}) {
-		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move.againAt(lab.RehearsalStart).Sub(lab.RehearsalStart))}})
+		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move.againAt(lab.SimulationStart).Sub(lab.SimulationStart))}})
 	}
 	return wave
 }

@@ -36,7 +36,7 @@ type Options struct {
 	Results           map[string]json.RawMessage
 	Events            map[string][]json.RawMessage // by name, the values to send in turn; the last is repeated, and with none it is true
 	Dir               string                       // the working folder; empty for a scratch one
-	Local, Online     bool                         // as [lab.Rehearsal] takes them
+	Local, Online     bool                         // as [lab.Simulation] takes them
 	Seed              uint64
 	Budget            time.Duration // zero for DefaultBudget
 	SinglesOnly       bool          // try no combinations of faults

@@ -74,7 +74,7 @@ func TestFunctionsEndAsOnTheRealServer(t *testing.T) {
 		program, pool := project(t, version, nil)("production.ts"), lab.NewPool()
 		defer pool.Close()
 		trace := func(function, input, actions string) *tracer.Trace {
-			spec := lab.Spec{Program: program, Function: function, Input: json.RawMessage(cmp.Or(input, string(order))), Rehearsal: &lab.Rehearsal{Pool: pool}}
+			spec := lab.Spec{Program: program, Function: function, Input: json.RawMessage(cmp.Or(input, string(order))), Simulation: &lab.Simulation{Pool: pool}}
 			return run(t, spec, strings.Split(cmp.Or(actions, "run"), "; ")...)
 		}
 		for _, c := range cases {

@@ -33,7 +33,7 @@ func TestEachRelease(t *testing.T) {
 			t.Parallel()
 			pool := lab.NewPool()
 			defer pool.Close()
-			spec := lab.Spec{Program: project(t, release, map[string]string{"all.ts": source})("all.ts"), Rehearsal: &lab.Rehearsal{Pool: pool}}
+			spec := lab.Spec{Program: project(t, release, map[string]string{"all.ts": source})("all.ts"), Simulation: &lab.Simulation{Pool: pool}}
 			var script lab.Script
 			for _, spec.Interrupt = range []string{"", lab.NoInterrupt} {
 				var trace *tracer.Trace
@@ -44,7 +44,7 @@ func TestEachRelease(t *testing.T) {
 					t.Errorf("under %q:\n got %s\nwant %s", spec.Interrupt, withoutRuns(trace), want)
 				}
 			}
-			spec.Rehearsal.Script = script // as verify's reference run has it
+			spec.Simulation.Script = script // as verify's reference run has it
 			if straight := run(t, spec); !strings.HasSuffix(story(straight), result) || straight.Summary.Runs != 2 {
 				t.Errorf("straight through: %s", story(straight))
 			}
@@ -141,7 +141,7 @@ func TestWhatSavingChanges(t *testing.T) {
 		"map": "an instance of Map", "bigint": "a BigInt", "nan": "NaN", "half-revived": "an instance of Set", "class": "instanceof TypeError",
 		"plain": "", "revived": "", "still-true": "", "never-true": "",
 	} {
-		trace := run(t, lab.Spec{Program: program, Function: function, Rehearsal: &lab.Rehearsal{Pool: pool}})
+		trace := run(t, lab.Spec{Program: program, Function: function, Simulation: &lab.Simulation{Pool: pool}})
 		warnings := eventsOf(trace, tracer.Warning)
 		if trace.Summary.Outcome != tracer.Completed || len(warnings) != min(len(want), 1) || !strings.Contains(fmt.Sprint(warnings), want) {
 			t.Errorf("%s: want %q, got %v in %s", function, want, warnings, story(trace))

@@ -78,7 +78,7 @@ func TestFeatures(t *testing.T) {
 			if c.actions != "" {
 				actions = strings.Split(c.actions, "; ")
 			}
-			trace := run(t, lab.Spec{Program: program, Function: c.function, Input: order, Results: c.results, Rehearsal: &lab.Rehearsal{Pool: pool}}, actions...)
+			trace := run(t, lab.Spec{Program: program, Function: c.function, Input: order, Results: c.results, Simulation: &lab.Simulation{Pool: pool}}, actions...)
 			if got := story(trace); !strings.HasPrefix(got, c.want) {
 				t.Errorf("%s, %s:\n got %s\nwant %s", c.function, c.actions, got, c.want)
 			}

@@ -30,7 +30,7 @@ func TestARequestThatChangesSomethingIsAnEffect(t *testing.T) {
 		const request = require("http").request(url, { method: "POST" }, (response) => response.resume().on("end", resolve));
 		request.setHeader("Idempotency-Key", "late").end("body");
 	}))`)
-	spec.Input, spec.Rehearsal = fmt.Appendf(nil, "%q", server.URL), &lab.Rehearsal{Local: true}
+	spec.Input, spec.Simulation = fmt.Appendf(nil, "%q", server.URL), &lab.Simulation{Local: true}
 	effects := told(traceOf(t, spec), func(e tracer.Event) string { return textAt(e) + " " + e.Step + e.Value + string(e.State) }, tracer.Effect, tracer.Request)
 	same(t, strings.ReplaceAll(effects, server.URL, ""), ":4 PUT / akdone\n:4 PUT / akignored\n:2 POST /charge alatedone")
 	same(t, served.Load(), 5)
@@ -62,7 +62,7 @@ func TestWhatMayLeaveTheMachine(t *testing.T) {
 		false: `", | ECONNREFUSED,ECONNREFUSED,mock,ECONNREFUSED,ECONNREFUSED | socket"`,
 		true:  `"mock, | mock,ECONNREFUSED,mock,mock,mock | fetch https://shop.test/a,socket,socket,dns,datagram"`,
 	} {
-		spec.Rehearsal = &lab.Rehearsal{Local: true, Online: online}
+		spec.Simulation = &lab.Simulation{Local: true, Online: online}
 		trace := traceOf(t, spec)
 		same(t, trace.Summary.Result, want)
 		same(t, strings.Contains(told(trace, textAt, tracer.Request), ":4 GET https://shop.test/a"), !online)
@@ -93,8 +93,8 @@ func TestARehearsalHasItsOwnTimeAndChance(t *testing.T) {
 			await step.sleep("rest", "2d");
 			return [new Date().toISOString().slice(0, 10), ++entries, globalThis.jobs = (globalThis.jobs ?? 0) + 1, Math.random()];
 		}`)
-	spec.Rehearsal = &lab.Rehearsal{Pool: lab.NewPool()}
-	defer spec.Rehearsal.Pool.Close()
+	spec.Simulation = &lab.Simulation{Pool: lab.NewPool()}
+	defer spec.Simulation.Pool.Close()
 	first := traceOf(t, spec, "run", "advance 2d").Summary.Result
 	same(t, traceOf(t, spec, "run", "advance 2d").Summary.Result, first)
 	same(t, string(first[:18]), `["2026-01-07",1,1,`)

@@ -19,8 +19,8 @@ func stateAndText(e tracer.Event) string { return fmt.Sprint(e.Line, " ", e.Stat
 
 // sealedInPool has the sessions of spec share a sealed Node, as those of verify do.
 func sealedInPool(t *testing.T, spec lab.Spec) lab.Spec {
-	spec.Rehearsal = &lab.Rehearsal{Pool: lab.NewPool()}
-	t.Cleanup(spec.Rehearsal.Pool.Close)
+	spec.Simulation = &lab.Simulation{Pool: lab.NewPool()}
+	t.Cleanup(spec.Simulation.Pool.Close)
 	return spec
 }
 
@@ -50,7 +50,7 @@ func TestNothingLeavesASealedProcess(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = server.Close() }()
-	spec.Input, spec.Rehearsal = fmt.Append(nil, server.Addr().(*net.TCPAddr).Port), &lab.Rehearsal{}
+	spec.Input, spec.Simulation = fmt.Append(nil, server.Addr().(*net.TCPAddr).Port), &lab.Simulation{}
 	trace := traceOf(t, spec)
 	same(t, string(trace.Summary.Result), `"200,200,200`+strings.Repeat(",true", 11)+`"`)
 	same(t, strings.ReplaceAll(told(trace, stateAndText, tracer.Request, tracer.Blocked, tracer.Print), server.Addr().String(), "SERVER"), `1 connection own.sock
@@ -94,7 +94,7 @@ func TestASealedJobSeesItsOwnWritesAndChangesNoFile(t *testing.T) {
 			return [first, tree(), await fsp.rmdir("data").catch((e) => e.code), await fsp.readFile("data/gone/b").catch((e) => e.message.includes("copies"))].join(" | ");
 		}`, "data/log", "1", "data/old/a", "a", "data/gone/b", "b")
 	lined := spec
-	lined.Lines, lined.Rehearsal = true, &lab.Rehearsal{}
+	lined.Lines, lined.Simulation = true, &lab.Simulation{}
 	spec = sealedInPool(t, spec)
 	for _, spec := range []lab.Spec{spec, spec, lined} {
 		trace := traceOf(t, spec, "run", "advance 1d")

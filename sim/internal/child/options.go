@@ -34,7 +34,7 @@ func (l *link) options() sim.Options {
 	clock := &movedClock{job: l.job, recorder: l.recorder, began: time.Now()}
 	clock.ahead.Store(int64(l.job.Ahead))
 	l.clock.Store(clock)
-	if r := l.job.Rehearsal; r != nil && r.Follows {
+	if r := l.job.Simulation; r != nil && r.Follows {
 		world.Script, world.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
 	}
 	return sim.Options{
@@ -83,8 +83,8 @@ func (c *movedClock) Sleep(d time.Duration) {
 // engine's clock, but ticks, for a program may time itself.
 func Now() time.Time {
 	if host != nil {
-		if c := host.clock.Load(); c != nil && c.job.Rehearsal != nil {
-			return c.Now().Add(c.job.Rehearsal.Skew + time.Since(c.began)).Local()
+		if c := host.clock.Load(); c != nil && c.job.Simulation != nil {
+			return c.Now().Add(c.job.Simulation.Skew + time.Since(c.began)).Local()
 		}
 	}
 	return time.Now()

@@ -19,7 +19,7 @@ const (
 // Offline reports whether requests to other machines are withheld.
 func Offline() bool {
 	job := Job()
-	return job != nil && job.Rehearsal != nil && job.Rehearsal.Offline
+	return job != nil && job.Simulation != nil && job.Simulation.Offline
 }
 
 // Scratch returns the only folder that a sealed job may write to, or "" if the job is not sealed.
@@ -27,7 +27,7 @@ func Scratch() string {
 	if !Offline() {
 		return ""
 	}
-	return Job().Rehearsal.Scratch
+	return Job().Simulation.Scratch
 }
 
 // Withheld tells the host of an HTTP request that was not sent.

@@ -68,7 +68,7 @@ func (j *Job) Acknowledged(e tracer.Event) bool {
 }
 
 // Stays reports whether the process takes another job when this one ends.
-func (j *Job) Stays() bool { return j.Rehearsal != nil && j.Rehearsal.Stays }
+func (j *Job) Stays() bool { return j.Simulation != nil && j.Simulation.Stays }
 
 // A Job is what a child is to do.
 type Job struct {
@@ -90,17 +90,17 @@ type Job struct {
 	Cancelled              time.Time
 	Results                map[string]json.RawMessage // by one of the step's [Names]
 	Faults                 []*Fault
-	Crashes                []string   // the [Names] of the steps at which a crash is armed
-	Turns                  []string   // the [Names] of steps that are executed one at a time, in this order
-	Rehearsal              *Rehearsal `json:",omitempty"`
+	Crashes                []string    // the [Names] of the steps at which a crash is armed
+	Turns                  []string    // the [Names] of steps that are executed one at a time, in this order
+	Simulation             *Simulation `json:",omitempty"`
 	MaxResult              int64
 	MaxStack               int
 
 	History []byte `json:"-"` // Save and effect_load messages, one after another
 }
 
-// A Rehearsal is a job of which nothing is left to chance, or reaches the world.
-type Rehearsal struct {
+// A Simulation is a job of which nothing is left to chance, or reaches the world.
+type Simulation struct {
 	Seed    [2]uint64
 	Skew    time.Duration // how far the program's own clock is ahead of the engine's
 	Offline bool          // nothing reaches another machine

@@ -9,24 +9,24 @@ import (
 // NoInterrupt runs a workflow straight through. Only a wait or a kill makes it replay.
 const NoInterrupt = "none"
 
-// RehearsalStart is when every rehearsal begins: a Monday, at nine.
-var RehearsalStart = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
+// SimulationStart is when every rehearsal begins: a Monday, at nine.
+var SimulationStart = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
 
-// A Rehearsal is a session that can be had again. It begins at [RehearsalStart],
+// A Simulation is a session that can be had again. It begins at [SimulationStart],
 // the program's own clock moves with the engine's, and JavaScript's random numbers
 // come from a seed.
-type Rehearsal struct {
+type Simulation struct {
 	Seed   uint64
 	Skew   time.Duration // how far the program's clock is ahead of the engine's
 	Local  bool          // requests to this machine, file writes and started programs really happen
 	Online bool          // so do requests to other machines; it includes Local
 	// If set, a run is stopped once it has gone this long without a step being asked for, begun or ended.
-	Patience time.Duration
-	Script   Script // if set, the workflow is to follow it
-	Pool     *Pool  // if set, builds and processes are shared with other sessions
+	StallLimit time.Duration
+	Script     Script // if set, the workflow is to follow it
+	Pool       *Pool  // if set, builds and processes are shared with other sessions
 }
 
-func (r *Rehearsal) sealed() bool { return r != nil && !r.Local && !r.Online }
+func (r *Simulation) sealed() bool { return r != nil && !r.Local && !r.Online }
 
 // A Script is what each step of a session came to, and when. A workflow that
 // follows one has its steps' functions called, and gets the script's results.
@@ -56,28 +56,28 @@ func (s *Session) Clock() (now time.Time, untilWakeUp time.Duration) {
 }
 
 func (s *Session) rehearse(job *wire.Job) {
-	r := s.spec.Rehearsal
+	r := s.spec.Simulation
 	if r == nil {
 		return
 	}
 	s.invocations++
 	job.Brief = r.Pool != nil && r.Pool.reuses
-	job.Rehearsal = &wire.Rehearsal{
+	job.Simulation = &wire.Simulation{
 		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Stays: s.keepsProcesses(),
 	}
 	if r.sealed() {
-		job.Rehearsal.Scratch = s.scratch
+		job.Simulation.Scratch = s.scratch
 	}
 	if r.Script.saves != nil {
-		job.Rehearsal.Follows, job.History = true, r.Script.saves
+		job.Simulation.Follows, job.History = true, r.Script.saves
 	}
 }
 
 func (s *Session) pool() *Pool {
-	if s.spec.Rehearsal == nil {
+	if s.spec.Simulation == nil {
 		return nil
 	}
-	return s.spec.Rehearsal.Pool
+	return s.spec.Simulation.Pool
 }
 
 // keepsProcesses reports whether a process may go on to another job, with a kill
