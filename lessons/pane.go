@@ -2,35 +2,22 @@ package lessons
 
 import "slices"
 
-// A Pane names one view of a run.
-type Pane string
+// A Pane is the name of one view of a trace.
+type Pane = string
 
-// The panes that a beat may ask for, in the order that they are laid out. Each
-// has a file in tui/internal/view/pane, which draws it and puts it into words.
-var (
-	PaneCode       = newPane("code")
-	PaneEngine     = newPane("engine")
-	PaneVars       = newPane("vars")
-	PaneStack      = newPane("stack")
-	PaneRuns       = newPane("runs")
-	PaneMemo       = newPane("memo")
-	PaneWorld      = newPane("world")
-	PaneGoroutines = newPane("goroutines")
-	PanePromises   = newPane("promises")
-	PaneHolders    = newPane("holders")
-	PaneOutput     = newPane("output")
-	PaneLoop       = newPane("loop")
-	PaneWarnings   = newPane("warnings")
-	PaneChart      = newPane("chart")
-	PaneCost       = newPane("cost")
+// The panes that code outside the view refers to.
+const (
+	PaneCode     Pane = "code"
+	PaneRuns     Pane = "runs"
+	PanePromises Pane = "promises"
+	PaneHolders  Pane = "holders"
 )
 
-var panes []Pane
-
-func newPane(name Pane) Pane {
-	panes = append(panes, name)
-	return name
+// A test in tui/internal/view/pane checks that it draws exactly these.
+var panes = []Pane{
+	PaneCode, "engine", "vars", "stack", PaneRuns, "memo", "world", "goroutines",
+	PanePromises, PaneHolders, "output", "loop", "warnings", "chart", "cost",
 }
 
-// Panes lists them all.
+// Panes lists the panes that a beat may ask for.
 func Panes() []Pane { return slices.Clone(panes) }

@@ -137,7 +137,7 @@ func printTrace(t *tracer.Trace, asJSON, ownFile bool) error {
 	case asJSON:
 		return t.Write(os.Stdout)
 	case ownFile:
-		return timeline.New(t).AsOwn().Narrate(os.Stdout)
+		return timeline.New(t).ForAuthor().Narrate(os.Stdout)
 	}
 	return timeline.New(t).Narrate(os.Stdout)
 }

@@ -154,7 +154,7 @@ func (b *bench) try(ctx context.Context) *timeline.Timeline {
 		b.sayf("It did not run: %v", err)
 		return nil
 	}
-	return timeline.New(trace).Told(b.visit.Early)
+	return timeline.New(trace).ForLearner(b.visit.Early)
 }
 
 func (b *bench) check(ctx context.Context) {
@@ -164,7 +164,7 @@ func (b *bench) check(ctx context.Context) {
 		b.sayf("It did not run: %v", err)
 		return
 	}
-	b.last = place{timeline.New(verdict.Trace).AsOwn(), -1}
+	b.last = place{timeline.New(verdict.Trace).ForAuthor(), -1}
 	if verdict.Case != "" {
 		b.sayf("%s", verdict.Case)
 	}

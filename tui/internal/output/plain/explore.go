@@ -88,7 +88,7 @@ func (r *reading) act(ctx context.Context, typed string) {
 	if typed == "" {
 		r.sayf("Type a and one of: %s.", lab.ActionSyntax)
 		if shown != nil {
-			r.lines(pane.Recite("Its steps", shown.Keys(), timeline.Key.String)...)
+			r.lines(pane.DescribeList("Its steps", shown.Keys(), timeline.Key.String)...)
 		}
 		return
 	}

@@ -74,7 +74,7 @@ func (c *console) switchTo(at *place, run *timeline.Timeline) {
 		event = max(run.Counterpart(at.run.At(at.event)), 0)
 	}
 	if *at = (place{run, event}); run.HasLines() {
-		c.sayf("%s Type n and u to step through it, and v to go back.", pane.OwnRun)
+		c.sayf("%s Type n and u to step through it, and v to go back.", pane.SeparateExecution)
 	}
 	c.readEvent(*at)
 }

@@ -189,7 +189,7 @@ func (p *playground) finished(msg tea.Msg) (cmd tea.Cmd, mine bool) {
 		if p.trial.shown = result.Value; result.Value.verdict.Passes() {
 			return p.record(), true // the learner may be stepping through the run by now
 		}
-		p.trial.shown.timeline = p.trial.shown.timeline.Told(p.trial.early)
+		p.trial.shown.timeline = p.trial.shown.timeline.ForLearner(p.trial.early)
 		return p.show(), true
 	}
 	cmd, ended := p.trial.update(msg)

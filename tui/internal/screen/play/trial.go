@@ -173,7 +173,7 @@ func (t *trial) update(msg tea.Msg) (cmd tea.Cmd, ended bool) {
 		return nil, false
 	} else if t.err = traced.Err; t.err == nil {
 		t.shown = traced.Value
-		t.shown.timeline = t.shown.timeline.Told(t.early)
+		t.shown.timeline = t.shown.timeline.ForLearner(t.early)
 	}
 	t.failed = t.asked.program.Source
 	t.pulse.Cancel()

@@ -82,6 +82,6 @@ func (s *Stepper) chosen() []pane.Name {
 func (s *Stepper) Switch(t *timeline.Timeline, from timeline.State) {
 	s.Load(t)
 	if s.Seek(t.Counterpart(from)); t.HasLines() {
-		s.remark = pane.OwnRun + " L goes back."
+		s.remark = pane.SeparateExecution + " L goes back."
 	}
 }

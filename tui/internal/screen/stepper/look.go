@@ -6,7 +6,6 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/lessons"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/view/pane"
 )
@@ -75,7 +74,7 @@ func (s *Stepper) available() []pane.Name {
 		names = append(names, pane.Narration)
 	}
 	useful := slices.Concat(s.chosen(), s.panes.Defaults(), s.panes.Extras(), []pane.Name{pane.Vars})
-	for _, name := range lessons.Panes() {
+	for _, name := range pane.Names() {
 		if slices.Contains(useful, name) {
 			names = append(names, name)
 		}
@@ -87,7 +86,7 @@ func (s *Stepper) paneMenu(c screen.Canvas) screen.Screen {
 	layout := s.layout(c)
 	var items []screen.Item
 	for _, name := range s.available() {
-		item := screen.Item{Label: string(name), Current: name == s.zoom, Answer: zoomMsg(name)}
+		item := screen.Item{Label: name, Current: name == s.zoom, Answer: zoomMsg(name)}
 		if _, shown := layout.Slot(name); !shown && s.zoom == "" {
 			item.Detail = "not on the screen"
 		}

@@ -206,7 +206,7 @@ func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zo
 func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
 	plan := pane.Plan{Panes: s.chosen(), Zoom: zoom}
 	if s.roomy {
-		plan.Spare = s.panes.Backdrop()
+		plan.Spare = s.panes.SpoilerFree()
 	}
 	if s.narration == nil || s.roomy && !s.narration.Asks { // the engine's code may hold the answer
 		plan.Spare = append(plan.Spare, s.panes.Extras()...)

@@ -3,8 +3,6 @@ package pane
 import (
 	"math"
 	"slices"
-
-	"reentry/lessons"
 )
 
 // A node is a pane, or nodes side by side, or nodes one above another.
@@ -51,7 +49,7 @@ func arrangements(names []Name) []node {
 		}
 	}
 	// One order for all plans, so that a pane stays where it was in the beat before.
-	order := lessons.Panes()
+	order := Names()
 	slices.SortFunc(others, func(a, b node) int { return slices.Index(order, a.name) - slices.Index(order, b.name) })
 	words, code, runs := main[Narration], main[Code], main[Runs]
 	var all []node

@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"sort"
 
-	"reentry/lessons"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
 
 // Chart is the measures that the workflow printed.
-var Chart = define(lessons.PaneChart, kind{
+var Chart = define("chart", kind{
 	draw: scene.chart, say: scene.sayChart, rank: 30, spoils: true,
 	telling: func(s *Set) bool { return len(s.end.Measures()) > 0 },
 	want: func(s *Set) want {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -14,7 +13,7 @@ import (
 )
 
 // Code is the source, at the line of the event.
-var Code = define(lessons.PaneCode, kind{
+var Code = define("code", kind{
 	draw: scene.code, say: scene.sayLine, want: (*Set).wantCode,
 	telling: func(*Set) bool { return true },
 })

@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"math"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/timeline"
 )
 
 // Cost is the memo hits against the steps that were executed.
-var Cost = define(lessons.PaneCost, kind{
+var Cost = define("cost", kind{
 	draw: scene.cost, rank: 90, spoils: true,
 	say: func(c scene) []string {
 		return []string{fmt.Sprintf("Cost of replay: %s for %s run.", timeline.Plural(c.Count(tracer.MemoHit), "memo hit"), timeline.Plural(c.Executed(), "step"))}

@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/timeline"
 )
 
 // Engine is the engine's own source, at the line that made the event.
-var Engine = define(lessons.PaneEngine, kind{
+var Engine = define("engine", kind{
 	draw: scene.engine, say: scene.sayEngine, rank: 95, extra: true,
 	telling: func(s *Set) bool { return s.timeline.HasEngine() },
 	want: func(s *Set) want {

@@ -3,7 +3,6 @@ package pane
 import (
 	"fmt"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -11,9 +10,11 @@ import (
 )
 
 // Goroutines is those that entered the workflow or were seen waiting.
-var Goroutines = define(lessons.PaneGoroutines, kind{
+var Goroutines = define("goroutines", kind{
 	draw: scene.goroutines, rank: 60,
-	say:     func(c scene) []string { return Recite(c.goroutines().title, c.Goroutines(), timeline.Goroutine.String) },
+	say: func(c scene) []string {
+		return DescribeList(c.goroutines().title, c.Goroutines(), timeline.Goroutine.String)
+	},
 	telling: func(s *Set) bool { return !s.timeline.JavaScript() && s.end.Goroutines().Len() > 0 },
 	want: func(s *Set) want {
 		states := widest(s.end.Events(tracer.Parked), func(e timeline.Occurrence) string { return string(e.State) })

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -15,7 +14,7 @@ import (
 
 // Holders is the graph from the collector's roots to the promises that it left,
 // beside those that no root reaches.
-var Holders = define(lessons.PaneHolders, kind{
+var Holders = define("holders", kind{
 	draw: scene.holders, say: scene.sayHolders, rank: 75, spoils: true,
 	telling: func(s *Set) bool { return s.end.Count(tracer.Held)+s.end.Count(tracer.HeapSkipped) > 0 },
 	want: func(s *Set) want {
@@ -175,7 +174,7 @@ func (c scene) sayHolders() []string {
 	if !collected {
 		return []string{"Who holds whom: the heap has not been read yet."}
 	}
-	lines := Recite(c.collected("Who holds whom"), found.Held, func(e timeline.Occurrence) string {
+	lines := DescribeList(c.collected("Who holds whom"), found.Held, func(e timeline.Occurrence) string {
 		return fmt.Sprintf("run %d: %s", e.Run, strings.ReplaceAll(timeline.PathOf(e.Event), " › ", " holds "))
 	})
 	swept := fmt.Sprintf("  Unreachable: %s, of which %s finalized so far.", timeline.Number(found.Unreachable.Len()), timeline.Number(found.Swept(c.Index)))

@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"reentry/lessons"
 	"reentry/tui/internal/view/timeline"
 )
 
-// A Name is a pane's name, as a lesson writes it. [lessons.Panes] lists them.
-type Name = lessons.Pane
+// A Name is a pane's name, as a lesson writes it.
+type Name = string
+
+// Names lists the panes, in the order that they are laid out.
+func Names() []Name {
+	return []Name{Code, Engine, Vars, Stack, Runs, Memo, World, Goroutines, Promises, Holders, Output, Loop, Warnings, Chart, Cost}
+}
 
 // Narration has a place in a [Layout], but is drawn by its owner.
 const Narration Name = "narration"
@@ -41,14 +45,14 @@ func (s *Set) Defaults() []Name { return s.telling(false) }
 func (s *Set) Extras() []Name { return s.telling(true) }
 
 func (s *Set) telling(extra bool) []Name {
-	names := slices.DeleteFunc(lessons.Panes(), func(name Name) bool { return kinds[name].extra != extra || !kinds[name].telling(s) })
+	names := slices.DeleteFunc(Names(), func(name Name) bool { return kinds[name].extra != extra || !kinds[name].telling(s) })
 	slices.SortStableFunc(names, func(a, b Name) int { return cmp.Compare(kinds[a].rank, kinds[b].rank) })
 	return names
 }
 
-// Backdrop returns the defaults that give nothing away by being there, as an
+// SpoilerFree returns the defaults that give nothing away by being there, as an
 // empty pane of warnings would before a prediction.
-func (s *Set) Backdrop() []Name {
+func (s *Set) SpoilerFree() []Name {
 	return slices.DeleteFunc(s.Defaults(), func(name Name) bool { return kinds[name].spoils })
 }
 
@@ -65,8 +69,8 @@ func (s *Set) DescribeView(name Name, event int, view View) []string {
 // The most items of a list to read out, and the most cells of each one's text.
 const mostItems, longestText = 12, 600
 
-// Recite reads out a list under a title, or the last of a long one.
-func Recite[T any](title string, list timeline.List[T], say func(T) string) []string {
+// DescribeList reads out a list under a title, or the last of a long one.
+func DescribeList[T any](title string, list timeline.List[T], say func(T) string) []string {
 	first := max(list.Len()-mostItems, 0)
 	switch {
 	case list.Len() == 0:

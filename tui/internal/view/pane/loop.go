@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -12,7 +11,7 @@ import (
 )
 
 // Loop is the queues of JavaScript's event loop.
-var Loop = define(lessons.PaneLoop, kind{
+var Loop = define("loop", kind{
 	draw: scene.loop, rank: 80,
 	say: func(c scene) []string {
 		return []string{c.sayQueue("Microtasks", timeline.Microtasks), c.sayQueue("Timers", timeline.Timers)}

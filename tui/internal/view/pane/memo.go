@@ -3,7 +3,6 @@ package pane
 import (
 	"fmt"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -11,9 +10,9 @@ import (
 )
 
 // Memo is the saved steps.
-var Memo = define(lessons.PaneMemo, kind{
+var Memo = define("memo", kind{
 	draw: scene.memo, rank: 50, telling: (*Set).hasSteps,
-	say: func(c scene) []string { return Recite("Memo", c.Memo(), sayEntry) },
+	say: func(c scene) []string { return DescribeList("Memo", c.Memo(), sayEntry) },
 	want: func(s *Set) want {
 		values := widest(s.end.Memo(), func(e timeline.Entry) string { return e.Saved.Value + e.Saved.Text })
 		return want{width: across(24, min(s.lanes.names, 20)+min(values, 32)+11), height: down(2, s.end.Memo().Len(), listRows), weight: 1}

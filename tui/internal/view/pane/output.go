@@ -3,16 +3,15 @@ package pane
 import (
 	"fmt"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/timeline"
 )
 
 // Output is what the workflow printed.
-var Output = define(lessons.PaneOutput, kind{
+var Output = define("output", kind{
 	draw: scene.output, rank: 40,
-	say:     func(c scene) []string { return Recite("Output", c.Events(tracer.Print), c.sayPrint) },
+	say:     func(c scene) []string { return DescribeList("Output", c.Events(tracer.Print), c.sayPrint) },
 	telling: func(s *Set) bool { return s.end.Count(tracer.Print) > 0 },
 	want: func(s *Set) want {
 		prints := s.end.Events(tracer.Print)

@@ -4,7 +4,7 @@
 // What the event changed is highlighted, and every colour has a glyph or a word
 // beside it. Panes yield spans, and know nothing of how those are written.
 //
-// To add a pane, name it in lessons/pane.go and [define] it in a file here.
+// To add a pane, [define] it in a file here, and list it in [Names] and in lessons/pane.go.
 package pane
 
 import (

@@ -77,7 +77,7 @@ func TestEveryPaneFillsItsSizeExactlyAndSafely(t *testing.T) {
 	traces := anyTrace(t)
 	rapid.Check(t, func(t *rapid.T) {
 		line := timeline.New(traces.Draw(t, "trace"))
-		set := pane.New(line.AsOwn())
+		set := pane.New(line.ForAuthor())
 		for range 4 {
 			event := line.Len() - rapid.IntRange(0, line.Len()+2).Draw(t, "from the end")
 			width, height := rapid.IntRange(1, 300).Draw(t, "width"), rapid.IntRange(1, 40).Draw(t, "height")
@@ -221,5 +221,11 @@ func TestTheWorldAndALostRaceInWords(t *testing.T) {
 		if !strings.Contains(told, want) {
 			t.Errorf("it lacks %q:\n%s", want, told)
 		}
+	}
+}
+
+func TestLessonsCanAskForEveryPane(t *testing.T) {
+	if !slices.Equal(pane.Names(), lessons.Panes()) {
+		t.Errorf("the view draws %v, but lessons know %v", pane.Names(), lessons.Panes())
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -12,9 +11,9 @@ import (
 )
 
 // Promises is what each call returned, and whether the collector has finalized it.
-var Promises = define(lessons.PanePromises, kind{
+var Promises = define("promises", kind{
 	draw: scene.promises, rank: 70,
-	say:     func(c scene) []string { return Recite(c.collected("Promises"), c.Runs(), sayPromises) },
+	say:     func(c scene) []string { return DescribeList(c.collected("Promises"), c.Runs(), sayPromises) },
 	telling: func(s *Set) bool { return s.hasSteps() && s.end.Count(tracer.GC) > 0 },
 	want: func(s *Set) want {
 		rows := s.end.Runs().Len()

@@ -5,7 +5,6 @@ import (
 	"sort"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -13,9 +12,9 @@ import (
 )
 
 // Runs is a lane for each entry into the workflow.
-var Runs = define(lessons.PaneRuns, kind{
+var Runs = define("runs", kind{
 	draw: scene.runs, rank: 10, telling: (*Set).hasSteps,
-	say: func(c scene) []string { return Recite("Runs", c.Runs(), sayRun) },
+	say: func(c scene) []string { return DescribeList("Runs", c.Runs(), sayRun) },
 	want: func(s *Set) want {
 		lanes := s.lanes
 		fixed := lanes.label() + lanes.functions + shortestLeadIn + endColumn

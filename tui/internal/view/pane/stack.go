@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -15,7 +14,7 @@ import (
 
 // Stack is the frames of whatever made the event, and of what is parked. The
 // outermost is at the top, so that a panic climbs.
-var Stack = define(lessons.PaneStack, kind{
+var Stack = define("stack", kind{
 	draw: scene.stack, say: scene.sayStack, want: (*Set).wantStack, rank: 85, extra: true,
 	telling: func(s *Set) bool { return s.end.Stacks().Len() > 0 },
 })

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -12,13 +11,13 @@ import (
 )
 
 // Vars is the variables in scope, in a run that has lines.
-var Vars = define(lessons.PaneVars, kind{
+var Vars = define("vars", kind{
 	draw: scene.vars, say: scene.sayVars, want: (*Set).wantVars, rank: 5,
 	telling: func(s *Set) bool { return s.timeline.HasLines() },
 })
 
-// OwnRun says why the run with lines is another than the one without.
-const OwnRun = "This is a run of its own, since watching variables keeps them alive."
+// SeparateExecution says why the run with lines is another than the one without.
+const SeparateExecution = "This is a run of its own, since watching variables keeps them alive."
 
 func (s *Set) wantVars() want {
 	const mostMeasured = 200

@@ -4,16 +4,15 @@ import (
 	"fmt"
 	"strings"
 
-	"reentry/lessons"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
 
 // Warnings is those, and the crashes and stops.
-var Warnings = define(lessons.PaneWarnings, kind{
+var Warnings = define("warnings", kind{
 	draw: scene.warnings, rank: 20, spoils: true,
-	say:     func(c scene) []string { return Recite("Warnings", c.Problems(), sayProblem) },
+	say:     func(c scene) []string { return DescribeList("Warnings", c.Problems(), sayProblem) },
 	telling: func(s *Set) bool { return s.end.Problems().Len() > 0 },
 	want: func(s *Set) want {
 		return want{width: across(30, 50), rows: wrapping(3, []int{1, widest(s.end.Problems(), textOf)}), weight: 1.2}

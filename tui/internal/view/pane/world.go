@@ -3,7 +3,6 @@ package pane
 import (
 	"fmt"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -11,9 +10,9 @@ import (
 )
 
 // World is the ledger of effects.
-var World = define(lessons.PaneWorld, kind{
+var World = define("world", kind{
 	draw: scene.world, rank: 25,
-	say:     func(c scene) []string { return Recite("World", c.Ledger(), sayEffect) },
+	say:     func(c scene) []string { return DescribeList("World", c.Ledger(), sayEffect) },
 	telling: func(s *Set) bool { return s.end.Ledger().Len() > 0 },
 	want: func(s *Set) want {
 		ledger := s.end.Ledger()

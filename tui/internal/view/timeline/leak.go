@@ -9,10 +9,10 @@ import (
 	"reentry/tracer"
 )
 
-// AsOwn returns the timeline as it is told to someone who wrote the workflow.
+// ForAuthor returns the timeline as it is told to someone who wrote the workflow.
 // The goroutines that an interrupt parks are then its price and no warning, and
 // a leak is only of the others. The trace is not changed.
-func (t *Timeline) AsOwn() *Timeline {
+func (t *Timeline) ForAuthor() *Timeline {
 	own := *t
 	own.isOwn, own.retold, own.leaks = true, maps.Clone(t.retold), nil
 	for _, at := range t.leaks {
@@ -27,7 +27,7 @@ func (t *Timeline) AsOwn() *Timeline {
 			own.leaks = append(own.leaks, at)
 			continue
 		case price >= e.Count:
-			e.Kind, e.Text = Price, t.priceOf(price)
+			e.Kind, e.Text = ExpectedLeak, t.priceOf(price)
 		default:
 			own.leaks = append(own.leaks, at)
 			e.Line = 0
@@ -38,11 +38,11 @@ func (t *Timeline) AsOwn() *Timeline {
 		}
 		own.retold[at] = e
 	}
-	isPrice := func(at int32) bool { return own.retold[at].Kind == Price }
+	isPrice := func(at int32) bool { return own.retold[at].Kind == ExpectedLeak }
 	own.problems = slices.DeleteFunc(slices.Clone(t.problems), isPrice)
 	own.byKind = maps.Clone(t.byKind)
 	own.byKind[tracer.Warning] = slices.DeleteFunc(slices.Clone(t.byKind[tracer.Warning]), isPrice)
-	own.byKind[Price] = slices.DeleteFunc(slices.Clone(t.leaks), func(at int32) bool { return !isPrice(at) })
+	own.byKind[ExpectedLeak] = slices.DeleteFunc(slices.Clone(t.leaks), func(at int32) bool { return !isPrice(at) })
 	maps.DeleteFunc(own.byKind, func(_ tracer.Kind, m moments) bool { return len(m) == 0 })
 	return &own
 }
@@ -51,9 +51,9 @@ func (t *Timeline) AsOwn() *Timeline {
 // by one. Below it, those that it does not report are busy, and so not held.
 const crowded = 1000
 
-// Price is the kind that a leak warning has in [Timeline.AsOwn], if the
+// ExpectedLeak is the kind that a leak warning has in [Timeline.ForAuthor], if the
 // interrupt parked every goroutine that is left. No trace has it.
-const Price tracer.Kind = "price"
+const ExpectedLeak tracer.Kind = "price"
 
 // left sorts the goroutines that are still parked into those that an interrupt
 // holds, and the strays.
@@ -109,15 +109,15 @@ func leakOf(count int, strays []Goroutine) string {
 		Plural(count, "goroutine"), strings.Join(lines, ""))
 }
 
-// Told returns the timeline as [Timeline.AsOwn] does. Early, it is silent on what the
+// Told returns the timeline as [Timeline.ForAuthor] does. Early, it is silent on what the
 // collection found and on the interrupt's price, which the learner is yet to predict.
-func (t *Timeline) Told(early bool) *Timeline {
+func (t *Timeline) ForLearner(early bool) *Timeline {
 	if !early {
-		return t.AsOwn()
+		return t.ForAuthor()
 	}
-	ownLeak := len(t.AsOwn().leaks) > 0
+	ownLeak := len(t.ForAuthor().leaks) > 0
 	return New(without(t.recorded, func(e tracer.Event) bool {
 		found := slices.Contains([]tracer.Kind{tracer.GC, tracer.Finalized, tracer.Held, tracer.HeapSkipped}, e.Kind)
 		return found || e.Kind == tracer.Warning && e.Code == tracer.CodeLeak && !ownLeak
-	})).AsOwn()
+	})).ForAuthor()
 }

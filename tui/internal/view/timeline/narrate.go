@@ -139,7 +139,7 @@ func (s State) counts() (counts []string) {
 			ifAny(gone, " (%s more went with their process)"))
 	}
 	price := ""
-	if s.Count(Price) > 0 {
+	if s.Count(ExpectedLeak) > 0 {
 		price = " (the interrupt's price)"
 	}
 	if summary.GoroutinesLeft > 0 {

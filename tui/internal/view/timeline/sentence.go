@@ -62,7 +62,7 @@ func (s State) Sentence() string {
 		return s.unwinding()
 	case tracer.Note:
 		return Excerpt(e.Text, messageWidth)
-	case Price:
+	case ExpectedLeak:
 		return e.Text
 	case tracer.Warning, tracer.Crash, tracer.Stop:
 		return fmt.Sprintf("%s: %s", Headline(e), Excerpt(e.Text, messageWidth))

@@ -42,8 +42,8 @@ type Timeline struct {
 	parked     []crowd         // at all places together
 	changedBy  map[int32]int32 // the goroutine that an event bore on
 	leaks      moments
-	retold     map[int32]tracer.Event // see AsOwn and stepIndexer.retellTimeout
-	isOwn      bool                   // AsOwn made it
+	retold     map[int32]tracer.Event // see ForAuthor and stepIndexer.retellTimeout
+	isOwn      bool                   // ForAuthor made it
 	ledger     ledger
 	queues     [2]queue
 	measures   []measure

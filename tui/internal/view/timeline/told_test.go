@@ -112,7 +112,7 @@ func TestOnlyWhatTheInterruptParksIsItsPrice(t *testing.T) {
 	} {
 		leak := event{Kind: tracer.Warning, Run: tracer.NoRun, Code: "leak", Count: c.left, Text: "as recorded"}
 		line := lineOf("park", slices.Concat([]event{{Kind: tracer.Enter, Goroutine: 1}}, c.events, []event{leak})...)
-		own := line.AsOwn()
+		own := line.ForAuthor()
 		if end := own.End(); !strings.Contains(end.Sentence(), c.want) || end.Problems().Len() != c.warnings || strings.Contains(own.Outcome(), "warning") != (c.warnings > 0) {
 			t.Errorf("%s: %s\n%s", name, end.Sentence(), own.Outcome())
 		}

@@ -35,7 +35,7 @@ func TestAWaitIsToldInTheWordsOfItsLanguage(t *testing.T) {
 			trace.Append(tracer.Event{Kind: tracer.Parked, Run: 1, Step: "item", Repeat: i, State: "await"})
 		}
 		var told strings.Builder
-		if err := timeline.New(trace).AsOwn().Narrate(&told); err != nil {
+		if err := timeline.New(trace).ForAuthor().Narrate(&told); err != nil {
 			t.Fatal(err)
 		}
 		for _, want := range wants {
