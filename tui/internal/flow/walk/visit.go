@@ -37,3 +37,11 @@ func Early(course *lessons.Course, l *lessons.Lesson, p *progress.Store) bool {
 	own := slices.IndexFunc(course.Lessons, func(other *lessons.Lesson) bool { return other.ID == l.ID })
 	return own < first && p.Seen(course.Lessons[first]) < len(course.Lessons[first].Beats)
 }
+
+// Start returns the beat at which a lesson opens.
+func Start(p *progress.Store, lesson *lessons.Lesson) int {
+	if place := p.Place(lesson); place < len(lesson.Beats)-1 || p.Seen(lesson) < len(lesson.Beats) {
+		return place
+	}
+	return 0
+}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"reentry/tui/internal/flow/walk"
-	"reentry/tui/internal/screen/compare"
+	"reentry/tui/internal/view/align"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
 )
@@ -199,7 +199,7 @@ func (p *player) pair(a, b beat, reelA, reelB int) int {
 	}
 	frames := []int{}
 	if reelA != reelB {
-		partners := append([]int{-1}, compare.Partners(a.Trace(), b.Trace())...)
+		partners := append([]int{-1}, align.Partners(a.Trace(), b.Trace())...)
 		for _, event := range p.Reels[reelA].Events {
 			frames = append(frames, p.Reels[reelB].frameBy(partners[event+1]))
 		}

@@ -7,7 +7,6 @@ import (
 
 	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
-	"reentry/tui/internal/screen/lesson"
 )
 
 // A reading is the way through one lesson.
@@ -30,7 +29,7 @@ func (s *session) study(ctx context.Context, l *lessons.Lesson) (*lessons.Lesson
 	r := &reading{session: s, walk: walk.New(l), runs: walk.NewRuns(s.runner)}
 	defer r.runs.Close() //nolint:errcheck // at worst a scratch folder stays
 	s.sayf("Lesson %d of %d: %s", s.number(l), len(s.course.Lessons), strings.TrimSpace(l.Title+"\n"+l.Summary))
-	r.visit(ctx, lesson.Start(s.progress, l))
+	r.visit(ctx, walk.Start(s.progress, l))
 	for !r.left && r.end == nil {
 		if err := s.choose(ctx, r.menu(ctx)); err != nil {
 			return nil, err

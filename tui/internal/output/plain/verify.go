@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"reentry/sim/lab"
+	"reentry/tui/internal/flow/faults"
 	"reentry/tui/internal/flow/runner"
-	"reentry/tui/internal/screen/grid"
 )
 
 // verify says in words what the playground's grid would show.
@@ -19,8 +19,8 @@ func (b *bench) verify(ctx context.Context) {
 	if b.exercise != nil {
 		setting = b.exercise.Scenario
 	}
-	b.sayf("Verifying %s. %s", program.File, grid.Caution)
-	told, err := grid.Tell(ctx, grid.Options(b.runner, setting(runner.Answer(program))))
+	b.sayf("Verifying %s. %s", program.File, faults.Caution)
+	told, err := faults.Describe(ctx, faults.Options(b.runner, setting(runner.Answer(program))))
 	if err != nil {
 		b.sayf("It was not verified: %v", err)
 	}

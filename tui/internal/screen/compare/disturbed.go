@@ -8,6 +8,7 @@ import (
 	"reentry/sim/verify"
 	"reentry/tracer"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/align"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -47,8 +48,8 @@ func alignShowing(shown verify.Showing, about verify.Finding) *alignment {
 	f := shown.Findings[i]
 	both.found = timeline.LineIn(f.File, f.Line) + ": " + f.Text
 	if len(shown.Findings) > 1 { // they may first part over another
-		both.opens = max(both.first, slices.IndexFunc(both.rows, func(r row) bool {
-			return r.parts && r.moved[0] && isAt(traces[0].At(int(r.at[0])), f)
+		both.opens = max(both.first, slices.IndexFunc(both.rows, func(r align.Row) bool {
+			return r.Differs && r.Moved[0] && isAt(traces[0].At(int(r.At[0])), f)
 		}))
 	}
 	return both
@@ -69,7 +70,7 @@ var landmarks = []tracer.Kind{tracer.MemoMiss, tracer.StepRun, tracer.StepFail, 
 // alignDeeds pairs a disturbed run with a straight one. The first is entered again,
 // hits its memo, executes a step twice and finishes branches in another order, all
 // by right. They part only where one does something that counts, and the other never does.
-func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
+func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []align.Row {
 	deeds, done := [2][]deed{}, [2]map[deed]bool{{}, {}}
 	for side, trace := range traces {
 		times, saved := map[deed]int{}, map[deed]string{}
@@ -86,11 +87,11 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 			deeds[side], done[side][d] = append(deeds[side], d), true
 		}
 	}
-	var marks [2][]mark
+	var marks [2][]align.Mark
 	var parts [2][]bool
-	names := map[deed]mark{}
+	names := map[deed]align.Mark{}
 	for side, trace := range traces {
-		marks[side], parts[side] = make([]mark, trace.Len()), make([]bool, trace.Len())
+		marks[side], parts[side] = make([]align.Mark, trace.Len()), make([]bool, trace.Len())
 		for i, e := range trace.All() {
 			d := deeds[side][i]
 			if e.Kind == tracer.Deploy {
@@ -98,16 +99,16 @@ func alignDeeds(traces [2]*tracer.Trace, findings []verify.Finding) []row {
 			}
 			parts[side][i] = !done[1-side][d] && counts(e, d, findings, done[1-side])
 			if done[1-side][d] && slices.Contains(landmarks, e.Kind) || parts[side][i] {
-				if names[d] == aside {
-					names[d] = mark(len(names) + 1)
+				if names[d] == align.Ignored {
+					names[d] = align.Mark(len(names) + 1)
 				}
 				marks[side][i] = names[d]
 			}
 		}
 	}
-	rows := alignMarks(marks)
+	rows := align.Marks(marks)
 	for i, r := range rows {
-		rows[i].parts = r.moved[0] && parts[0][r.at[0]] || r.moved[1] && parts[1][r.at[1]]
+		rows[i].Differs = r.Moved[0] && parts[0][r.At[0]] || r.Moved[1] && parts[1][r.At[1]]
 	}
 	return rows
 }
@@ -157,7 +158,7 @@ func counts(e tracer.Event, d deed, findings []verify.Finding, other map[deed]bo
 
 // telling returns the panes that show what a disturbed run did otherwise, the most telling first.
 func (a *alignment) telling() []pane.Name {
-	if r := a.rows[max(a.opens, 0)]; r.moved[0] && a.sides[0].Trace().At(int(r.at[0])).Kind == tracer.Effect {
+	if r := a.rows[max(a.opens, 0)]; r.Moved[0] && a.sides[0].Trace().At(int(r.At[0])).Kind == tracer.Effect {
 		return []pane.Name{pane.World, pane.Code, pane.Runs, pane.Memo}
 	}
 	return []pane.Name{pane.Code, pane.Memo, pane.Runs}

@@ -51,7 +51,7 @@ func TestADisturbedRunPartsAtItsFaultAndNotAtItsReplay(t *testing.T) {
 			}
 			got := ""
 			if both.opens >= 0 {
-				e := both.sides[0].Trace().At(int(both.rows[both.opens].at[0]))
+				e := both.sides[0].Trace().At(int(both.rows[both.opens].At[0]))
 				got = string(e.Kind) + " " + particulars(e)
 			}
 			if got != c.want {

@@ -13,6 +13,7 @@ import (
 	"reentry/lessons"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/align"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
 )
@@ -36,7 +37,7 @@ type Pair struct {
 type alignment struct {
 	sides [2]*timeline.Timeline
 	sets  [2]*pane.Set
-	rows  []row
+	rows  []align.Row
 	first int // the row at which they first part, or -1
 	opens int // the row to begin at
 
@@ -91,11 +92,11 @@ func runBoth(ctx context.Context, runs [2]Run) (*alignment, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	return newAlignment(sides, align(sides[0].Trace(), sides[1].Trace())), nil
+	return newAlignment(sides, align.Traces(sides[0].Trace(), sides[1].Trace())), nil
 }
 
-func newAlignment(sides [2]*timeline.Timeline, rows []row) *alignment {
-	first := slices.IndexFunc(rows, func(r row) bool { return r.parts })
+func newAlignment(sides [2]*timeline.Timeline, rows []align.Row) *alignment {
+	first := slices.IndexFunc(rows, func(r align.Row) bool { return r.Differs })
 	return &alignment{sides: sides, sets: [2]*pane.Set{pane.New(sides[0]), pane.New(sides[1])}, rows: rows, first: first, opens: first}
 }
 
@@ -178,7 +179,7 @@ func (p *Pair) seekDifference(backward bool) {
 		by = -1
 	}
 	row := p.row + by
-	for 0 < row && row < len(rows) && (!rows[row].parts || rows[row-1].parts) {
+	for 0 < row && row < len(rows) && (!rows[row].Differs || rows[row-1].Differs) {
 		row += by
 	}
 	p.seek(row)

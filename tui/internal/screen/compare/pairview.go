@@ -79,7 +79,7 @@ func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
 	if l.panes == 0 {
 		return nil
 	}
-	set, event := p.both.sets[side], int(p.both.rows[p.row].at[side])
+	set, event := p.both.sets[side], int(p.both.rows[p.row].At[side])
 	width := l.widths[side]
 	draw := func(height int, names ...pane.Name) []string {
 		return text.Paint(c.Theme, set.Picture(set.Arrange(pane.Plan{Panes: names}, width, height), event, pane.View{}))
@@ -108,7 +108,7 @@ func (p *Pair) log(c screen.Canvas, l pairLayout) []string {
 	var lines []string
 	for i := first; i < min(first+l.logRows, len(p.both.rows)); i++ {
 		sign := c.Theme.Paint(theme.Border, "│")
-		if p.both.rows[i].parts {
+		if p.both.rows[i].Differs {
 			sign = c.Theme.Paint(theme.Warning, "≠")
 		}
 		line := text.Fit(p.deed(c.Theme, i, 0), half) + " " + sign + " " + p.deed(c.Theme, i, 1)
@@ -123,10 +123,10 @@ func (p *Pair) log(c screen.Canvas, l pairLayout) []string {
 // deed names what one side does in a row. What is still to come is dim.
 func (p *Pair) deed(t theme.Theme, row, side int) string {
 	r := p.both.rows[row]
-	if !r.moved[side] {
+	if !r.Moved[side] {
 		return ""
 	}
-	e := p.both.sides[side].Trace().At(int(r.at[side]))
+	e := p.both.sides[side].Trace().At(int(r.At[side]))
 	kind, detail := strings.ReplaceAll(string(e.Kind), "_", " "), " "+text.Safe(particulars(e))
 	if row > p.row {
 		return t.Paint(theme.Dim, kind+detail)
@@ -171,7 +171,7 @@ func (p *Pair) sentence(t theme.Theme) string {
 		return fmt.Sprintf("The same so far. They first part at event %d.", first+1)
 	case p.row == first:
 		return t.Paint(theme.Warning, "≠ They first part here.")
-	case p.both.rows[p.row].parts:
+	case p.both.rows[p.row].Differs:
 		return fmt.Sprintf("They differ here. They first parted at event %d.", first+1)
 	default:
 		return fmt.Sprintf("In step again. They first parted at event %d.", first+1)

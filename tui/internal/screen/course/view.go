@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
 	"reentry/tui/internal/view/text"
@@ -129,7 +130,7 @@ func (m *Map) footer(c screen.Canvas) string {
 		return screen.Footer(c)
 	}
 	selected, open := m.selected(), "start"
-	if beat := lesson.Start(m.env.Progress, selected); beat > 0 {
+	if beat := walk.Start(m.env.Progress, selected); beat > 0 {
 		open = fmt.Sprintf("resume at beat %d", beat+1)
 	} else if m.finished(selected) {
 		open = "start over"

@@ -1,3 +1,4 @@
+// Package grid is the screen of a verify search: a grid of steps against faults, and the findings.
 package grid
 
 import (
@@ -11,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/sim/verify"
+	"reentry/tui/internal/flow/faults"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/compare"
 )
@@ -48,7 +50,7 @@ type search struct {
 	mu    sync.Mutex
 	fresh []verify.Cell // not yet on the board
 
-	board
+	faults.Board
 	report *verify.Report // nil until it ends
 	err    error
 
@@ -58,7 +60,7 @@ type search struct {
 
 // A spot is a square or, with no row, a finding.
 type spot struct {
-	row     *row
+	row     *faults.Row
 	fault   verify.Fault
 	finding int
 }
@@ -73,7 +75,7 @@ func (g *Screen) Init() tea.Cmd {
 	// Cancelling the task would throw away what was found so far.
 	wanted, stop := context.WithCancel(context.Background())
 	s := &search{opts: g.options(), stop: stop}
-	g.search, s.at.row = s, &s.whole
+	g.search, s.at.row = s, &s.Whole
 	opts := s.opts
 	opts.Tried = func(cell verify.Cell) {
 		s.mu.Lock()
@@ -156,7 +158,7 @@ func (s *search) fill() {
 	s.fresh = nil
 	s.mu.Unlock()
 	for _, cell := range fresh {
-		s.add(cell)
+		s.Add(cell)
 	}
 	if all := s.squares(); !s.moved && len(all) > 0 {
 		s.at = all[max(slices.IndexFunc(all, spot.isWrong), 0)]
@@ -165,9 +167,9 @@ func (s *search) fill() {
 
 // squares returns those that have a schedule, as they are read.
 func (s *search) squares() (all []spot) {
-	for _, r := range s.rows() {
+	for _, r := range s.Rows() {
 		for _, fault := range verify.Faults {
-			if r.squares[fault] != nil {
+			if r.Squares[fault] != nil {
 				all = append(all, spot{row: r, fault: fault})
 			}
 		}
@@ -182,14 +184,14 @@ func (s *search) findings() []verify.Finding {
 	return s.report.Findings
 }
 
-func (at spot) square() *square {
+func (at spot) square() *faults.Square {
 	if at.row == nil {
 		return nil
 	}
-	return at.row.squares[at.fault]
+	return at.row.Squares[at.fault]
 }
 
-func (at spot) isWrong() bool { return at.square() != nil && at.square().wrong > 0 }
+func (at spot) isWrong() bool { return at.square() != nil && at.square().Wrong > 0 }
 
 func (s *search) goTo(at spot) { s.at, s.moved = at, true }
 
@@ -212,7 +214,7 @@ func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		if slices.Contains([]string{"left", "h"}, press.String()) {
 			by = -1
 		}
-		g.enter(g.at.row, slices.Index(g.faults(g.at.row), g.at.fault)+by)
+		g.enter(g.at.row, slices.Index(g.Faults(g.at.row), g.at.fault)+by)
 	case key.Matches(press, screen.ListKeys()...):
 		g.climb(press, max(c.Height/3, 1))
 	}
@@ -220,18 +222,18 @@ func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 }
 
 // enter goes to a column of a row, or as near as it has one.
-func (s *search) enter(r *row, column int) {
-	if faults := s.faults(r); len(faults) > 0 {
-		s.goTo(spot{row: r, fault: faults[max(min(column, len(faults)-1), 0)]})
+func (s *search) enter(r *faults.Row, column int) {
+	if kinds := s.Faults(r); len(kinds) > 0 {
+		s.goTo(spot{row: r, fault: kinds[max(min(column, len(kinds)-1), 0)]})
 	}
 }
 
 // climb moves up or down the rows, below which are the findings.
 func (s *search) climb(msg tea.Msg, page int) {
-	rows := s.rows()
+	rows := s.Rows()
 	from, column := len(rows)+s.at.finding, 0
 	if s.at.row != nil {
-		from, column = slices.Index(rows, s.at.row), slices.Index(s.faults(s.at.row), s.at.fault)
+		from, column = slices.Index(rows, s.at.row), slices.Index(s.Faults(s.at.row), s.at.fault)
 	}
 	if to := screen.Move(msg, from, len(rows)+len(s.findings()), page); to < len(rows) {
 		s.enter(rows[to], column)
@@ -262,10 +264,10 @@ func (g *Screen) open() screen.Next {
 	if s == nil {
 		return screen.Next{}
 	}
-	about := verify.Finding{Trial: s.sample.Trial}
-	if s.wrong > 0 {
-		about.Code = s.sample.Codes[0]
+	about := verify.Finding{Trial: s.Sample.Trial}
+	if s.Wrong > 0 {
+		about.Code = s.Sample.Codes[0]
 	}
 	g.moved = true
-	return screen.Push(compare.Disturbed(g.work, g.at.row.label(g.at.fault), g.opts, about))
+	return screen.Push(compare.Disturbed(g.work, g.at.row.Label(g.at.fault), g.opts, about))
 }

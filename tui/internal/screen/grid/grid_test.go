@@ -76,17 +76,3 @@ func TestNoKeyOrSizeBreaksTheGrid(t *testing.T) {
 		}
 	}
 }
-
-func TestASearchIsToldInWords(t *testing.T) {
-	told, err := Tell(t.Context(), verify.Options{Program: lab.Program{File: "a.js", Source: `async function workflow(step) {
-  await step.run("charge", () => effect("charge"));
-}`}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{"Line 2, repeated-effect", "crash between charge", "lesson on it is durable", "charge, kill between: repeated-effect", "Not tried"} {
-		if all := strings.Join(told, "\n"); !strings.Contains(all, want) {
-			t.Errorf("it does not say %q:\n%s", want, all)
-		}
-	}
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"reentry/sim/verify"
+	"reentry/tui/internal/flow/faults"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -61,13 +62,13 @@ func (g *Screen) View(c screen.Canvas) string {
 		turn = "grid"
 	}
 	return screen.Page(c, screen.Header(c, title, g.state(c.Theme)), strings.Join(g.draw(c).lines, "\n"), screen.Footer(c,
-		screen.When(g.tried > 0, screen.Short(openKey, "open")), screen.When(running, screen.Short(stopKey, "stop")),
+		screen.When(g.Tried > 0, screen.Short(openKey, "open")), screen.When(running, screen.Short(stopKey, "stop")),
 		screen.When(found, screen.Short(nextKey, "next ✗")), screen.When(found, screen.Short(turnKey, turn)),
 		screen.When(!running, screen.Short(againKey, "again")), screen.BackKey, screen.When(g.report != nil, screen.Short(reportKey, "report"))))
 }
 
 func (g *Screen) state(t theme.Theme) string {
-	count := timeline.Number(g.tried) + " of " + timeline.Number(g.planned)
+	count := timeline.Number(g.Tried) + " of " + timeline.Number(g.Planned)
 	switch {
 	case g.outdated:
 		return t.Paint(theme.Warning, "⚠ stale")
@@ -76,12 +77,12 @@ func (g *Screen) state(t theme.Theme) string {
 	case g.err != nil:
 		return ""
 	case g.report != nil:
-		return timeline.Number(g.tried) + t.Paint(theme.Dim, " schedules")
-	case g.tried == 0:
+		return timeline.Number(g.Tried) + t.Paint(theme.Dim, " schedules")
+	case g.Tried == 0:
 		return t.Paint(theme.Running, "starting…")
 	}
 	const width = 12
-	done := width * g.tried / g.planned
+	done := width * g.Tried / g.Planned
 	return t.Paint(theme.Running, text.Repeat("━", done)) + t.Paint(theme.Border, text.Repeat("─", width-done)) + " " + count
 }
 
@@ -89,7 +90,7 @@ func (g *Screen) state(t theme.Theme) string {
 func (g *Screen) draw(c screen.Canvas) (p picture) {
 	t, room := c.Theme, screen.Body(c).Height
 	prose := func(s string) []string { return text.Indent(" ", screen.Prose(s, max(c.Width-2, 1))) }
-	p.lines = []string{" " + t.Paint(theme.Dim, Caution+" They send and write nothing.")}
+	p.lines = []string{" " + t.Paint(theme.Dim, faults.Caution+" They send and write nothing.")}
 	if g.outdated {
 		p.lines[0] = " " + t.Paint(theme.Warning, "The file was saved, so this search is of an older version. r verifies it again.")
 	}
@@ -106,7 +107,7 @@ func (g *Screen) draw(c screen.Canvas) (p picture) {
 	gridFrame := 2 + len(g.drawGrid(c, columns, 0).lines) // all its rows but the steps'
 	room -= 1 + len(covered)
 	findings := g.drawFindings(t, columns)
-	steps := max(min(len(g.steps), room-gridFrame-min(max(len(findings.lines)+2, leastFindings), max(room/3, leastFindings))), min(len(g.steps), 3))
+	steps := max(min(len(g.Steps), room-gridFrame-min(max(len(findings.lines)+2, leastFindings), max(room/3, leastFindings))), min(len(g.Steps), 3))
 	p.frame(c.Rows(steps+gridFrame), text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}, g.drawGrid(c, columns, steps))
 
 	below := c.Rows(room - steps - gridFrame)
@@ -140,19 +141,19 @@ func (p *picture) scrollTo(at spot, rows int) {
 
 func (s *search) legend(t theme.Theme, shown int) string {
 	legend := t.Paint(theme.Bad, "✗") + " went wrong  " + t.Paint(theme.Saved, "○") + " nothing found  · not tried"
-	if shown < len(s.steps) {
+	if shown < len(s.Steps) {
 		first := s.firstStep(shown)
-		legend += fmt.Sprintf("  ↑/↓ %d-%d of %d", first+1, first+shown, len(s.steps))
+		legend += fmt.Sprintf("  ↑/↓ %d-%d of %d", first+1, first+shown, len(s.Steps))
 	}
 	return legend
 }
 
 func (s *search) firstStep(shown int) int {
-	at := slices.Index(s.steps, s.at.row)
+	at := slices.Index(s.Steps, s.at.row)
 	if at < 0 {
-		at = len(s.steps) // the cursor left them by the last
+		at = len(s.Steps) // the cursor left them by the last
 	}
-	return screen.Window(at, len(s.steps), shown)
+	return screen.Window(at, len(s.Steps), shown)
 }
 
 // heading splits a fault's name over two lines, of which neighbours share the first.
@@ -165,43 +166,43 @@ func heading(fault verify.Fault) (group, name string) {
 
 func (s *search) drawGrid(c screen.Canvas, width, shown int) (p picture) {
 	const wholeName, roomy = "whole run", 30
-	t, faults, spare := c.Theme, s.faults(nil), width
-	widths := make([]int, len(faults))
-	for i, fault := range faults {
+	t, kinds, spare := c.Theme, s.Faults(nil), width
+	widths := make([]int, len(kinds))
+	for i, fault := range kinds {
 		_, name := heading(fault)
 		widths[i] = text.Width(name) + 1
 		spare -= widths[i]
 	}
 	names := len(wholeName) + 1
-	for _, r := range s.steps {
-		names = max(names, min(text.Width(text.Safe(r.step))+2, spare, 32))
+	for _, r := range s.Steps {
+		names = max(names, min(text.Width(text.Safe(r.Step))+2, spare, 32))
 	}
 	for i := range widths {
 		widths[i] += max(min((spare-names)/len(widths), 10-widths[i]), 0)
 	}
 
 	groups, heads, span := text.Spaces(names), text.Spaces(names), 0
-	for i, fault := range faults {
+	for i, fault := range kinds {
 		group, name := heading(fault)
 		heads, span = heads+text.Center(name, widths[i]), span+widths[i]
-		if i+1 == len(faults) || !strings.HasPrefix(string(faults[i+1]), group+" ") {
+		if i+1 == len(kinds) || !strings.HasPrefix(string(kinds[i+1]), group+" ") {
 			groups, span = groups+brace(t, group, span), 0
 		}
 	}
 	p.lines = []string{groups, t.Paint(theme.Dim, heads)}
 
-	for _, r := range s.steps[s.firstStep(shown):][:shown] {
-		line := s.rowName(t, r, text.Safe(r.step), names)
-		for i, fault := range faults {
+	for _, r := range s.Steps[s.firstStep(shown):][:shown] {
+		line := s.rowName(t, r, text.Safe(r.Step), names)
+		for i, fault := range kinds {
 			p.mark(spot{row: r, fault: fault}, text.Width(line), widths[i])
 			line += text.Center(s.sign(t, spot{row: r, fault: fault}), widths[i])
 		}
 		p.lines = append(p.lines, line)
 	}
-	line := s.rowName(t, &s.whole, wholeName, names)
-	for _, fault := range s.faults(&s.whole) {
-		at := spot{row: &s.whole, fault: fault}
-		square := s.sign(t, at) + t.Paint(theme.Dim, fmt.Sprintf("%s (%d)  ", fault, at.square().tried))
+	line := s.rowName(t, &s.Whole, wholeName, names)
+	for _, fault := range s.Faults(&s.Whole) {
+		at := spot{row: &s.Whole, fault: fault}
+		square := s.sign(t, at) + t.Paint(theme.Dim, fmt.Sprintf("%s (%d)  ", fault, at.square().Tried))
 		p.mark(at, text.Width(line), text.Width(square))
 		line += square
 	}
@@ -209,7 +210,7 @@ func (s *search) drawGrid(c screen.Canvas, width, shown int) (p picture) {
 		p.lines = append(p.lines, t.Paint(theme.Border, text.Repeat("┄", width)))
 	}
 	what, trial := s.explain(t)
-	p.lines = append(p.lines, what, t.Paint(theme.Dim, text.Safe(actionsOf(trial))))
+	p.lines = append(p.lines, what, t.Paint(theme.Dim, text.Safe(faults.Actions(trial))))
 	return p
 }
 
@@ -222,11 +223,11 @@ func brace(t theme.Theme, group string, width int) string {
 	return " " + t.Paint(theme.Border, text.Repeat("─", rule/2)) + " " + t.Paint(theme.Strong, group) + " " + t.Paint(theme.Border, text.Repeat("─", rule-rule/2)) + " "
 }
 
-func (s *search) rowName(t theme.Theme, r *row, name string, width int) string {
+func (s *search) rowName(t theme.Theme, r *faults.Row, name string, width int) string {
 	role := theme.Text
 	if r == s.at.row {
 		role = theme.Accent
-	} else if r == &s.whole {
+	} else if r == &s.Whole {
 		role = theme.Dim
 	}
 	return text.Fit(t.Paint(role, text.Truncate(name, width-1)), width)
@@ -273,11 +274,11 @@ func (s *search) explain(t theme.Theme) (string, verify.Trial) {
 		return t.Paint(theme.Dim, "No such schedule has been run."), verify.Trial{}
 	}
 	role := theme.Saved
-	if square.wrong > 0 {
+	if square.Wrong > 0 {
 		role = theme.Bad
 	}
-	step := t.Paint(theme.Code, text.Truncate(text.Safe(s.at.row.step), 20))
-	return strings.Replace(meanings[s.at.fault], "%s", step, 1) + ": " + t.Paint(role, text.Safe(square.verdict())), square.sample.Trial
+	step := t.Paint(theme.Code, text.Truncate(text.Safe(s.at.row.Step), 20))
+	return strings.Replace(meanings[s.at.fault], "%s", step, 1) + ": " + t.Paint(role, text.Safe(square.Verdict())), square.Sample.Trial
 }
 
 func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
@@ -302,7 +303,7 @@ func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
 	if len(s.report.Findings) == 0 {
 		p.lines = append(p.lines, "None in the schedules that were tried.")
 	}
-	for _, note := range notes(*s.report, s.opts) {
+	for _, note := range faults.Notes(*s.report, s.opts) {
 		quiet(note)
 	}
 	return p

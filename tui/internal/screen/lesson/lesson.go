@@ -59,16 +59,8 @@ func New(env Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
 			s.walk.Guess(beat.Ask, option)
 		}
 	}
-	s.walk.Go(Start(env.Progress, lesson))
+	s.walk.Go(walk.Start(env.Progress, lesson))
 	return s
-}
-
-// Start returns the beat at which a lesson opens.
-func Start(p *progress.Store, lesson *lessons.Lesson) int {
-	if place := p.Place(lesson); place < len(lesson.Beats)-1 || p.Seen(lesson) < len(lesson.Beats) {
-		return place
-	}
-	return 0
 }
 
 // Stage returns the stage, for a presenter that shows it in its own way.

@@ -2,6 +2,7 @@ package play
 
 import (
 	"reentry/sim/verify"
+	"reentry/tui/internal/flow/faults"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/grid"
 )
@@ -10,7 +11,7 @@ import (
 func (p *playground) verify() screen.Next {
 	open := func() screen.Next {
 		p.grid = grid.New(p.env.Work, func() verify.Options {
-			return grid.Options(p.env.Runner, p.trial.scenario())
+			return faults.Options(p.env.Runner, p.trial.scenario())
 		})
 		return screen.Push(p.grid)
 	}

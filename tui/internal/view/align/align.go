@@ -1,4 +1,5 @@
-package compare
+// Package Traces pairs up the events of two traces, to show them side by side.
+package align
 
 import (
 	"hash/maphash"
@@ -6,32 +7,32 @@ import (
 	"reentry/tracer"
 )
 
-// A row is one step of two traces going together.
-type row struct {
-	at    [2]int32 // the newest event of each side, or -1
-	moved [2]bool  // which sides have a new event in this row
-	parts bool     // the sides do not do the same here
+// A Row is one position in two aligned traces.
+type Row struct {
+	At      [2]int32 // the newest event of each side, or -1
+	Moved   [2]bool  // which sides have a new event in this row
+	Differs bool     // the sides do not do the same here
 }
 
 // lookahead is how many events may lie between two that match. It keeps the
 // alignment linear in the length of the traces.
 const lookahead = 48
 
-// align pairs the events of two traces. Where they differ it finds the nearest
+// Traces pairs the events of two traces. Where they differ it finds the nearest
 // pair that matches again, and sets what lies before that side by side.
-func align(a, b *tracer.Trace) []row {
+func Traces(a, b *tracer.Trace) []Row {
 	across := gap{languages: a.Header.Language != b.Header.Language, runtimes: a.Header.Runtime != b.Header.Runtime}
 	seed := maphash.MakeSeed()
-	return alignMarks([2][]mark{marksOf(a, across, seed), marksOf(b, across, seed)})
+	return Marks([2][]Mark{marksOf(a, across, seed), marksOf(b, across, seed)})
 }
 
 // Partners returns, for each event of a, the event that b has got to by then.
 // The two end together.
 func Partners(a, b *tracer.Trace) []int {
 	var partners []int
-	for _, r := range align(a, b) {
-		if r.moved[0] {
-			partners = append(partners, int(r.at[1]))
+	for _, r := range Traces(a, b) {
+		if r.Moved[0] {
+			partners = append(partners, int(r.At[1]))
 		}
 	}
 	if len(partners) > 0 {
@@ -40,18 +41,19 @@ func Partners(a, b *tracer.Trace) []int {
 	return partners
 }
 
-func alignMarks(marks [2][]mark) []row {
-	rows := make([]row, 0, max(len(marks[0]), len(marks[1])))
+// Marks is [Traces] for events that the caller has marked.
+func Marks(marks [2][]Mark) []Row {
+	rows := make([]Row, 0, max(len(marks[0]), len(marks[1])))
 	at := [2]int32{-1, -1}
 	add := func(left, right, same bool) {
-		r := row{moved: [2]bool{left, right}}
-		for side, moved := range r.moved {
+		r := Row{Moved: [2]bool{left, right}}
+		for side, moved := range r.Moved {
 			if moved {
 				at[side]++
-				r.parts = r.parts || !same && marks[side][at[side]] != aside
+				r.Differs = r.Differs || !same && marks[side][at[side]] != Ignored
 			}
 		}
-		r.at = at
+		r.At = at
 		rows = append(rows, r)
 	}
 	for {
@@ -70,20 +72,20 @@ func alignMarks(marks [2][]mark) []row {
 }
 
 // rejoin returns how many events to pass on each side before they match.
-func rejoin(left, right []mark) (skipLeft, skipRight int) {
+func rejoin(left, right []Mark) (skipLeft, skipRight int) {
 	switch {
 	case len(left) == 0 || len(right) == 0:
 		return len(left), len(right)
-	case left[0] == aside && right[0] == aside:
+	case left[0] == Ignored && right[0] == Ignored:
 		return 1, 1
-	case left[0] == aside:
+	case left[0] == Ignored:
 		return 1, 0
-	case right[0] == aside:
+	case right[0] == Ignored:
 		return 0, 1
 	}
 	for distance := range lookahead {
 		for i := max(distance-len(right)+1, 0); i <= min(distance, len(left)-1); i++ {
-			if left[i] == right[distance-i] && left[i] != aside {
+			if left[i] == right[distance-i] && left[i] != Ignored {
 				return i, distance - i
 			}
 		}
@@ -94,18 +96,18 @@ func rejoin(left, right []mark) (skipLeft, skipRight int) {
 // A gap is what two traces differ in, whatever their programs do.
 type gap struct{ languages, runtimes bool }
 
-// A mark is equal for two events that do the same.
-type mark uint64
+// A Mark is equal for two events that do the same.
+type Mark uint64
 
-// aside marks an event that only one of two runtimes can have, or that only
+// Ignored Marks an event that only one of two runtimes can have, or that only
 // looks closer at what other events tell, so that its lack is no difference.
-const aside mark = 0
+const Ignored Mark = 0
 
-func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []mark {
-	marks := make([]mark, t.Len())
+func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []Mark {
+	marks := make([]Mark, t.Len())
 	for i, e := range t.All() {
 		// Lines, goroutines, processes and times differ between any two runs.
-		deed := tracer.Event{Kind: e.Kind, Run: e.Run, Step: e.Step, Repeat: e.Repeat, Code: e.Code}
+		essence := tracer.Event{Kind: e.Kind, Run: e.Run, Step: e.Step, Repeat: e.Repeat, Code: e.Code}
 		switch e.Kind {
 		case tracer.Line, tracer.Defer, tracer.Recover, tracer.Held, tracer.HeapSkipped, tracer.Note:
 			continue
@@ -119,20 +121,20 @@ func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []mark {
 			}
 		case tracer.MemoSave, tracer.MemoHit:
 			if e.State != tracer.StateUnordered { // which only JavaScript notes
-				deed.Value, deed.State = e.Value, e.State
+				essence.Value, essence.State = e.Value, e.State
 			}
 		case tracer.Effect, tracer.EffectLoad:
-			deed.Text, deed.Value, deed.State = e.Text, e.Value, e.State
+			essence.Text, essence.Value, essence.State = e.Text, e.Value, e.State
 		case tracer.Return, tracer.Woke:
-			deed.State = e.State
+			essence.State = e.State
 		case tracer.Print:
 			if !across.languages { // each language writes the same value in its own way
-				deed.Text = e.Text
+				essence.Text = e.Text
 			}
 		case tracer.Finalized: // the order of finalizers is not promised
-			deed = tracer.Event{Kind: e.Kind}
+			essence = tracer.Event{Kind: e.Kind}
 		}
-		marks[i] = mark(maphash.Comparable(seed, deed) | 1)
+		marks[i] = Mark(maphash.Comparable(seed, essence) | 1)
 	}
 	return marks
 }

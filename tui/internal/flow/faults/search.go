@@ -1,6 +1,6 @@
-// Package grid shows a search for what can go wrong in a workflow: its schedules as
-// a grid of steps against faults, and what they found. It also says that in words.
-package grid
+// Package faults sets up a verify search for a scenario, and groups its schedules
+// by step and fault, for a screen to draw or to describe in words.
+package faults
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Caution is what the user is told as a search begins.
+// Caution is shown when a search begins.
 const Caution = "This executes its steps hundreds of times."
 
 // Options returns the search for a scenario's code, with its input and its events'
@@ -38,29 +38,30 @@ func Options(r runner.Runner, s lessons.Scenario) verify.Options {
 	return opts
 }
 
-// Tell searches, and returns paragraphs of any text that say what the screen would show.
-func Tell(ctx context.Context, opts verify.Options) ([]string, error) {
-	var b board
-	opts.Tried = b.add
+// Describe runs a search, and returns its results as paragraphs of unescaped text.
+func Describe(ctx context.Context, opts verify.Options) ([]string, error) {
+	var b Board
+	opts.Tried = b.Add
 	report, err := verify.Run(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	var told []string
+	var paragraphs []string
 	for _, f := range report.Findings {
-		told = append(told, fmt.Sprintf("%s, %s: %s\nTo see it: %s.\nThe lesson on it is %s.", timeline.Capital(timeline.LineIn(f.File, f.Line)), f.Code, f.Text, actionsOf(f.Trial), f.Lesson()))
+		paragraphs = append(paragraphs, fmt.Sprintf("%s, %s: %s\nTo see it: %s.\nThe lesson on it is %s.", timeline.Capital(timeline.LineIn(f.File, f.Line)), f.Code, f.Text, Actions(f.Trial), f.Lesson()))
 	}
-	if wrong := b.wrong(); len(wrong) > 0 {
+	if wrong := b.failures(); len(wrong) > 0 {
 		const most = 20
 		if len(wrong) > most {
 			wrong = append(wrong[:most], fmt.Sprintf("And %d more.", len(wrong)-most))
 		}
-		told = append(told, "Where it went wrong:\n"+strings.Join(wrong, "\n"))
+		paragraphs = append(paragraphs, "Where it went wrong:\n"+strings.Join(wrong, "\n"))
 	}
-	return append(append(told, notes(report, opts)...), report.Summary()), nil
+	return append(append(paragraphs, Notes(report, opts)...), report.Summary()), nil
 }
 
-func notes(report verify.Report, opts verify.Options) []string {
+// Notes says what a search left out.
+func Notes(report verify.Report, opts verify.Options) []string {
 	all := report.Coverage.Notes(opts.Events)
 	if strings.Contains(strings.Join(all, "")+report.Summary(), " --") {
 		all = append(all, "Those flags are for the command reentry verify.")
@@ -68,7 +69,8 @@ func notes(report verify.Report, opts verify.Options) []string {
 	return all
 }
 
-func actionsOf(t verify.Trial) string {
+// Actions lists the actions that reproduce a schedule.
+func Actions(t verify.Trial) string {
 	var actions []string
 	for _, action := range t.Actions {
 		for _, part := range action.Parts() {
