@@ -13,7 +13,7 @@ import (
 
 // engine is the source that a learner's file is built against.
 //
-//go:embed sim/*.go sim/internal sim/lab/hook tracer/*.go tracer/textfile
+//go:embed sim/*.go sim/internal sim/memo sim/lab/hook tracer/*.go tracer/textfile
 var engine embed.FS
 
 // version is set for a release, with -ldflags "-X main.version=…".

@@ -50,8 +50,3 @@ type PanicError struct {
 }
 
 func (e *PanicError) Error() string { return fmt.Sprint("panic: ", e.Value) }
-
-// A WaitingError says that the workflow can go no further until a time or an
-// outside event. Step is the wait that ends first, Until is when, and Event says
-// whether a [Signal] with that name would end it sooner.
-type WaitingError = replay.WaitingError

@@ -35,7 +35,7 @@ func (s *Session) do(ctx context.Context, a Action) error {
 			return err
 		}
 	}
-	s.checker.Hope()
+	s.checker.ResetStallCount()
 	var err error
 	switch {
 	case a.isNews() && s.outcome() == tracer.Failed:

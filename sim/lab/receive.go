@@ -143,9 +143,9 @@ func (v *invocation) observe(e tracer.Event) error {
 		}
 	}
 
-	if s.checker.Hopeless() {
+	if s.checker.Stalled() {
 		return v.stopAt(e, tracer.CodeNondeterminism, fmt.Sprintf(
-			"it can never finish: %d runs in a row each saved a step that no later run asked for", replay.HopelessRuns))
+			"it can never finish: %d runs in a row each saved a step that no later run asked for", replay.MaxStalledRuns))
 	}
 	return nil
 }

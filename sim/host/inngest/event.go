@@ -72,7 +72,7 @@ func (f *flow) match(p *pause) {
 		}
 		passes, why := f.passes(p.If, signal)
 		if passes {
-			p.call.Wait.Heard = &signal
+			p.call.Wait.Matched = &signal
 			return
 		}
 		f.note(p.call.Event(""), tracer.CodeUnmatched, fmt.Sprintf("The event %q does not end the wait at %q, since %s.", p.Event, p.call.Key.ID, why))

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
 
 // options turns the job into what an engine takes.
 func (l *link) options() sim.Options {
-	memo := hostMemo{sim.MapMemo{}, l, l.job}
+	memo := hostMemo{MapMemo: sim.MapMemo{}, link: l, job: l.job}
 	world := sim.World{Input: l.job.Input, Cancelled: l.job.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
 	for rest := l.job.History; len(rest) > 0; {
 		message, after, err := wire.Cut(rest)
@@ -29,13 +30,13 @@ func (l *link) options() sim.Options {
 		}
 	}
 	if len(l.job.Turns) > 0 {
-		world.Turn = l.job.Turn
+		memo.schedule.Turn = l.job.Turn
 	}
 	clock := &movedClock{job: l.job, recorder: l.recorder, began: time.Now()}
 	clock.ahead.Store(int64(l.job.Ahead))
 	l.clock.Store(clock)
 	if r := l.job.Simulation; r != nil && r.Follows {
-		world.Script, world.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
+		memo.schedule.Script, memo.schedule.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
 	}
 	return sim.Options{
 		Interrupt: sim.Interrupt(l.job.Interrupt), Memo: memo, Recorder: l.recorder,
@@ -47,9 +48,13 @@ func (l *link) options() sim.Options {
 // A hostMemo is a copy of the host's memo. A save returns once the host has it.
 type hostMemo struct {
 	sim.MapMemo
-	link *link
-	job  *wire.Job
+	link     *link
+	job      *wire.Job
+	schedule replay.Schedule
 }
+
+// Schedule is for [replay.ScheduleOf].
+func (m hostMemo) Schedule() replay.Schedule { return m.schedule }
 
 func (m hostMemo) Save(key sim.Key, record sim.Record) error {
 	if size := len(record.Value) + len(record.Error); int64(size) > m.job.MaxResult {

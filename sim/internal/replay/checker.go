@@ -10,9 +10,9 @@ import (
 	"reentry/tracer"
 )
 
-// HopelessRuns is how many runs in a row may save a step, and use none that is
+// MaxStalledRuns is how many runs in a row may save a step, and use none that is
 // new to them, before the workflow is taken never to finish.
-const HopelessRuns = 50
+const MaxStalledRuns = 50
 
 // A Checker finds the mistakes that show only from one run to another. It reads
 // a trace's events, since those runs may be in different processes. The zero
@@ -51,11 +51,11 @@ type asking struct {
 	afterBranch bool
 }
 
-// Hopeless reports whether the workflow keeps saving steps that it never uses.
-func (c *Checker) Hopeless() bool { return c.fruitless > HopelessRuns }
+// Stalled reports whether the workflow keeps saving steps that it never uses.
+func (c *Checker) Stalled() bool { return c.fruitless > MaxStalledRuns }
 
-// Hope gives the workflow all of its [HopelessRuns] again.
-func (c *Checker) Hope() { c.fruitless = 0 }
+// ResetStallCount gives the workflow all of its [MaxStalledRuns] again.
+func (c *Checker) ResetStallCount() { c.fruitless = 0 }
 
 // Check takes the next event, and returns a warning if it shows a mistake.
 func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
@@ -82,12 +82,12 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		c.now.interrupted = c.now.interrupted || e.Run == c.now.run && !onlyBlocksBranch
 	case tracer.Resume: // that goroutine no longer waits at the ID
 		delete(c.now.missedBy, e.Step)
-		c.Hope()
+		c.ResetStallCount()
 	case tracer.MemoHit:
 		delete(c.inherited, key)
 		if c.unused[key] {
 			delete(c.unused, key)
-			c.Hope()
+			c.ResetStallCount()
 		}
 		c.now.branchHit = c.now.branchHit || e.Goroutine != c.now.root
 		return c.compare(e)
@@ -152,7 +152,7 @@ func (c *Checker) noteSave(e tracer.Event) *tracer.Event {
 		c.now.saved = true
 		c.fruitless++
 	}
-	if c.Hopeless() && len(c.warned) == 0 { // the steps are in parallel branches, which are not compared
+	if c.Stalled() && len(c.warned) == 0 { // the steps are in parallel branches, which are not compared
 		return c.differs(e, asking{}, fmt.Sprintf("Each run asks for steps that no run has asked for, such as %q.", e.Step))
 	}
 	return nil

@@ -17,11 +17,11 @@
 package replay
 
 import (
-	"encoding/json"
 	"fmt"
 	"iter"
 	"time"
 
+	"reentry/sim/memo"
 	"reentry/tracer"
 )
 
@@ -35,34 +35,13 @@ type Config struct {
 	Observe func(tracer.Event) // is told everything that happens
 }
 
-// A World is what lies outside a workflow and its memo. It lasts as long as the
-// memo does, so give the same one each time that the workflow is resumed.
-type World struct {
-	Input     json.RawMessage                   // what the workflow was started with
-	Cancelled time.Time                         // when it was asked to stop; zero if it was not
-	Ledger    map[Entry]bool                    // the effects that were done, to which new ones are added
-	Given     func(Key) (json.RawMessage, bool) // a value that a step is to give, without its function being called
-
-	// Turn has steps that are found together executed one at a time, from 1 up, and
-	// then those for which it gives 0.
-	Turn func(Key) int
-	// Script is the memo of another life of the workflow, which this one is to
-	// follow. A step's function is called, but the step comes to what it did there,
-	// and at the same time. A wait that did not end there does not here.
-	Script Memo
-	// Sleep moves the clock on to when a scripted call ended, as the workflow is given its result.
-	Sleep func(time.Duration)
-}
-
-// An Entry is an effect in the world's ledger.
-type Entry struct{ Name, Key string }
-
 // An Engine is what lasts from one run of a workflow to the next.
 type Engine struct {
-	config Config
-	err    error
-	warned map[warning]bool
-	ids    int // the most that a run has used
+	config   Config
+	schedule Schedule
+	err      error
+	warned   map[warning]bool
+	ids      int // the most that a run has used
 
 	lastAt    time.Time // of the latest result that is known
 	lastOrder int
@@ -72,14 +51,14 @@ type Engine struct {
 // New returns an Engine that has made no run.
 func New(config Config) *Engine {
 	if config.Memo == nil {
-		config.Memo = MapMemo{}
+		config.Memo = memo.MapMemo{}
 	}
 	if config.World.Ledger == nil {
 		config.World.Ledger = map[Entry]bool{}
 	}
-	e := &Engine{config: config, warned: map[warning]bool{}}
-	if memo, ok := config.Memo.(MapMemo); ok {
-		e.ids = len(memo)
+	e := &Engine{config: config, schedule: ScheduleOf(config.Memo), warned: map[warning]bool{}}
+	if saved, ok := config.Memo.(memo.MapMemo); ok {
+		e.ids = len(saved)
 	}
 	return e
 }
@@ -125,8 +104,8 @@ func (e *Engine) note(record Record) {
 // next returns the time and the order for a result that comes now. Neither is
 // before that of any saved result, even if the clock was set back.
 func (e *Engine) next() (at time.Time, order int) {
-	for _, memo := range []Memo{e.config.Memo, e.config.World.Script} { // what a script lacks comes after all that it has
-		if listed, ok := memo.(interface{ All() iter.Seq2[Key, Record] }); ok && !e.scanned {
+	for _, m := range []Memo{e.config.Memo, e.schedule.Script} { // what a script lacks comes after all that it has
+		if listed, ok := m.(interface{ All() iter.Seq2[Key, Record] }); ok && !e.scanned {
 			for _, record := range listed.All() {
 				e.note(record)
 			}

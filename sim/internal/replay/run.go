@@ -3,7 +3,6 @@ package replay
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"reentry/tracer"
@@ -139,7 +138,7 @@ func (r *Run) First(calls ...*Call) (first int) {
 // Take says that the workflow is being given what a finished call came to. Replay
 // counts signals afresh this way, so no crash can lose one or give it twice.
 func (r *Run) Take(c *Call) {
-	if sleep := r.config.World.Sleep; sleep != nil && c.Record.At.After(r.config.Now()) {
+	if sleep := r.schedule.Sleep; sleep != nil && c.Record.At.After(r.config.Now()) {
 		sleep(c.Record.At.Sub(r.config.Now()))
 	}
 	r.cancelled = r.cancelled || c.Record.Cancelled
@@ -205,14 +204,15 @@ func (r *Run) saveResult(c *Call, record Record, code tracer.Code) bool {
 		return false
 	}
 	r.note(record)
-	event := record.told(c.Event(tracer.MemoSave))
+	event := c.resultEvent(tracer.MemoSave, record)
 	event.Code = code
 	r.observe(event)
 	return true
 }
 
-// told returns the event with the record's result or failure.
-func (record Record) told(event tracer.Event) tracer.Event {
+// resultEvent returns an event about the call that has the record's result or failure.
+func (c *Call) resultEvent(kind tracer.Kind, record Record) tracer.Event {
+	event := c.Event(kind)
 	if event.Value = tracer.Preview(record.Value); record.Failed {
 		event.State, event.Text, event.Value = tracer.StateError, record.Error, ""
 	}
@@ -239,21 +239,3 @@ func (r *Run) Advanced() bool { return r.advanced }
 // CaughtUp says that the workflow has been given all that has finished, as it is
 // when nothing interrupts it. Another run would then get no further.
 func (r *Run) CaughtUp() { r.advanced = false }
-
-// InTurn splits steps that were found together into the groups that are to be
-// executed one after another. As a rule there is one.
-func InTurn[Step any](r *Run, steps []Step, keyOf func(Step) Key) (groups [][]Step) {
-	turn := r.config.World.Turn
-	if turn == nil {
-		return [][]Step{steps}
-	}
-	var rest []Step
-	for _, step := range slices.SortedStableFunc(slices.Values(steps), func(a, b Step) int { return turn(keyOf(a)) - turn(keyOf(b)) }) {
-		if turn(keyOf(step)) == 0 {
-			rest = append(rest, step)
-		} else {
-			groups = append(groups, []Step{step})
-		}
-	}
-	return append(groups, rest)
-}

@@ -13,19 +13,12 @@ import (
 
 // A Wait makes a call end by time or by a signal, where a step's ends by its function.
 type Wait struct {
-	Length time.Duration // from when it is first reached
-	Event  string        // the name of the signals that end it sooner; empty for a sleep
-	Heard  *Signal       // the one that ends it, if the host chooses that and not the inbox
+	Length  time.Duration // from when it is first reached
+	Event   string        // the name of the signals that end it sooner; empty for a sleep
+	Matched *Signal       // the one that ends it, if the host chooses that and not the inbox
 
 	until  time.Time
 	signal int // how many signals of that name had been taken when it was asked for
-}
-
-// A Signal is an outside event.
-type Signal struct {
-	Name  string
-	Value json.RawMessage
-	At    time.Time // when it was sent
 }
 
 // The failures that the engine saves by itself.
@@ -36,22 +29,6 @@ var (
 	cancellation = Record{Failed: true, Error: ErrCancelled.Error(), Cancelled: true}
 )
 
-// A WaitingError says that the workflow can go no further until a time or an
-// outside event.
-type WaitingError struct {
-	Step  string    // the wait that ends first: a sleep's ID, or the name of the event
-	Event bool      // a signal with that name would end it sooner
-	Until time.Time // on the engine's clock
-}
-
-func (e *WaitingError) Error() string {
-	until := e.Until.UTC().Format(time.RFC3339)
-	if e.Event {
-		return fmt.Sprintf("waiting for the event %q until %s", e.Step, until)
-	}
-	return fmt.Sprintf("sleeping in %q until %s", e.Step, until)
-}
-
 // open fixes what can end a wait. Waits that are open together share a signal.
 func (r *Run) open(c *Call) {
 	c.Wait.signal, c.Wait.until = r.taken[c.Wait.Event], c.Record.Until
@@ -59,7 +36,7 @@ func (r *Run) open(c *Call) {
 	if !c.saved {
 		c.Wait.until = r.config.Now().Add(max(c.Wait.Length, 0))
 	}
-	if r.config.World.Script != nil {
+	if r.schedule.Script != nil {
 		c.Wait.until = r.config.Now().Add(math.MaxInt64)
 	}
 }
@@ -122,8 +99,8 @@ func (r *Run) endOf(c *Call) (end ending, ended bool) {
 }
 
 func (r *Run) signalFor(w *Wait) (Signal, bool) {
-	if w.Heard != nil {
-		return *w.Heard, true
+	if w.Matched != nil {
+		return *w.Matched, true
 	}
 	if i := r.placeInInbox(w); i >= 0 {
 		return r.config.Inbox[i], true

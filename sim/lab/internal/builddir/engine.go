@@ -53,7 +53,7 @@ func walkSource(module fs.FS, visit func(name string) error) error {
 			return nil
 		})
 	}
-	return errors.Join(walk("sim"), walk("sim/lab/hook"), walk("tracer"))
+	return errors.Join(walk("sim"), walk("sim/memo"), walk("sim/lab/hook"), walk("tracer"))
 }
 
 func (e Engine) digest() string {

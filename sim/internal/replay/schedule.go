@@ -1,0 +1,68 @@
+package replay
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"reentry/tracer"
+)
+
+// A Schedule controls the order and the outcome of steps, for the lab and verify.
+// The zero Schedule controls nothing.
+type Schedule struct {
+	// Turn makes steps that are found together run one at a time, from turn 1 up.
+	// Those with turn 0 run last, together.
+	Turn func(Key) int
+	// Script is the memo of another execution, which this one must follow. A step's
+	// function is still called, but the step gets the script's result and time.
+	// A wait that didn't end in the script never ends.
+	Script Memo
+	// Sleep advances the clock to a scripted step's time, when the workflow gets its result.
+	Sleep func(time.Duration)
+}
+
+// ScheduleOf returns the Schedule that a memo carries. Passing it with the memo
+// keeps it out of the public options, and out of the hosts.
+func ScheduleOf(m Memo) Schedule {
+	if scheduled, ok := m.(interface{ Schedule() Schedule }); ok {
+		return scheduled.Schedule()
+	}
+	return Schedule{}
+}
+
+// InTurn splits steps that were found together into groups, which the host must
+// execute one after another. There is usually just one.
+func InTurn[Step any](r *Run, steps []Step, keyOf func(Step) Key) (groups [][]Step) {
+	turn := r.schedule.Turn
+	if turn == nil {
+		return [][]Step{steps}
+	}
+	var rest []Step
+	for _, step := range slices.SortedStableFunc(slices.Values(steps), func(a, b Step) int { return turn(keyOf(a)) - turn(keyOf(b)) }) {
+		if turn(keyOf(step)) == 0 {
+			rest = append(rest, step)
+		} else {
+			groups = append(groups, []Step{step})
+		}
+	}
+	return append(groups, rest)
+}
+
+// scripted returns a call's record in the script, if the call finished there.
+func (r *Run) scripted(c *Call) (Record, bool) {
+	if r.schedule.Script == nil {
+		return Record{}, false
+	}
+	record, saved := r.schedule.Script.Load(c.Key)
+	return record, saved && record.Until.IsZero()
+}
+
+// follow saves the script's record for a call, and reports if the call's own result was different.
+func (r *Run) follow(c *Call, scripted, own Record) {
+	if own.Failed != scripted.Failed || !own.Failed && !bytes.Equal(own.Value, scripted.Value) {
+		r.observe(c.resultEvent(tracer.Overruled, own))
+	}
+	r.advanced = true
+	r.saveResult(c, scripted, "")
+}
