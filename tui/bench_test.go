@@ -18,6 +18,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"reentry/sim/testkit/testbin"
 	"reentry/tracer"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/stepper"
@@ -100,10 +101,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 // BenchmarkStart times a program on a terminal until its first frame is there.
 // The baseline is the least that a bubbletea program can be.
 func BenchmarkStart(b *testing.B) {
-	minimal := filepath.Join(b.TempDir(), "minimal")
-	if err := harness.Build("./tui/testdata/minimal", minimal); err != nil {
-		b.Fatal(err)
-	}
+	minimal := testbin.New("minimal", "./tui/testdata/minimal").Path(b)
 	until := func(text, path string, args ...string) func() time.Duration {
 		return func() time.Duration {
 			cmd := harness.Command(b, args...)

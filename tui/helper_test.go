@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	defer browsertest.Close()
-	harness.Main(m)
+	m.Run()
 }
 
 func must[T any](value T, err error) T {

@@ -16,9 +16,8 @@ import (
 	"reentry/tui/internal/testkit/harness"
 )
 
-// times is how often a figure that the course rests on must come out the same.
 // times is how often each of the course's figures is measured.
-func times() int { return sweep.Of(1, 100) }
+func times() int { return sweep.ForRelease(1, 100) }
 
 // traceOf runs a call of reentry run --json, which may be made again.
 func traceOf(t testing.TB, call *exec.Cmd) *tracer.Trace {

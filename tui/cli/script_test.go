@@ -12,10 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/testkit/harness"
 )
-
-func TestMain(m *testing.M) { harness.Main(m) }
 
 // TestScripts runs the real binary. Each script starts in a folder of its own,
 // with a fresh $REENTRY_HOME. $BIN holds only reentry, and $PROGRAMS is
@@ -26,16 +25,19 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cache := harness.GoCache(t)
+	cache, err := exec.Command("go", "env", "GOCACHE").Output() // scripts have no $HOME to find it by
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BIN", bin)
 			env.Setenv("PROGRAMS", programs)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
-			env.Setenv("GOCACHE", cache)
+			env.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
 			home := filepath.Join(env.WorkDir, "home")
-			harness.ShareBuilds(home)
+			testbin.ShareBuilds(home)
 			env.Setenv("REENTRY_HOME", home)
 			return nil
 		},

@@ -1,5 +1,8 @@
-// Package sweep is for tests that go through many like cases. They take a sample,
-// so that go test is quick, and all of them if REENTRY_SWEEP is set, as it is in CI.
+// Package sweep decides how many cases a test runs. There are three tiers:
+//
+//	go test ./...                                     # a sample of the cases
+//	REENTRY_SWEEP=1 go test ./...                     # every case once, as in CI
+//	REENTRY_SWEEP=release go test -timeout 60m ./...  # also the many repeats, before a release
 package sweep
 
 import (
@@ -7,18 +10,20 @@ import (
 	"testing"
 )
 
-// Whole reports whether every case is wanted.
-func Whole() bool { return os.Getenv("REENTRY_SWEEP") != "" }
+const variable = "REENTRY_SWEEP"
 
-// Only skips a test that is a sweep in itself, unless every case is wanted.
+// Whole reports whether to run every case, as CI and releases do.
+func Whole() bool { return os.Getenv(variable) != "" }
+
+// Only skips a slow test unless every case is being run.
 func Only(t testing.TB) {
 	t.Helper()
 	if !Whole() {
-		t.Skip("it needs REENTRY_SWEEP")
+		t.Skip("set " + variable + "=1 to run this test")
 	}
 }
 
-// Of returns the one or the other.
+// Of returns whole if every case is being run, and otherwise sample.
 func Of[T any](sample, whole T) T {
 	if Whole() {
 		return whole
@@ -26,7 +31,16 @@ func Of[T any](sample, whole T) T {
 	return sample
 }
 
-// OneIn returns every nth case, from the first, or else all.
+// ForRelease returns release before a release, and otherwise usual. Use it for
+// the number of times that a test repeats a case or draws a random one.
+func ForRelease[T any](usual, release T) T {
+	if os.Getenv(variable) == "release" {
+		return release
+	}
+	return usual
+}
+
+// OneIn returns every nth case as the sample, starting with the first.
 func OneIn[T any](n int, all []T) (cases []T) {
 	for i := 0; i < len(all); i += Of(n, 1) {
 		cases = append(cases, all[i])
