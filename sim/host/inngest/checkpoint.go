@@ -9,53 +9,53 @@ import (
 	"reentry/tracer"
 )
 
-// mostReentries is how many results a function is re-entered for before its SDK
-// may checkpoint. Each re-entry replays all of them, so the cost is quadratic.
-const mostReentries = 100
+// maxReentries is how many results a function is entered again for before the SDK may
+// checkpoint. Each re-entry replays all earlier steps, so the cost is quadratic.
+const maxReentries = 100
 
-// firstOrders go to the runner with the next [Server.listen], which halves a checkpoint's round trips.
-type firstOrders struct {
-	Release *order `json:"release,omitempty"`
-	CarryOn *int   `json:"carryOn,omitempty"`
+// pendingOrders are sent with the next [Server.receive], which halves the round trips of a checkpoint.
+type pendingOrders struct {
+	Release  *order `json:"release,omitempty"`
+	Continue *int   `json:"carryOn,omitempty"`
 }
 
-// allowCheckpoints adds the IDs that the SDK needs to save a step and carry on within the request.
+// allowCheckpoints adds the IDs that the SDK needs to save a step and continue within the request.
 func (r *request) allowCheckpoints(ctx map[string]any) map[string]any { // of JSON
-	f := r.flow
+	x := r.execution
 	if !r.checkpoints {
 		return ctx
 	}
-	if !f.config.Uninterrupted && !f.toldOfCheckpoints {
-		f.toldOfCheckpoints = true
-		f.note(tracer.Event{Run: r.Number}, tracer.CodeCheckpointing, fmt.Sprintf(
+	if !x.config.Uninterrupted && !x.notedCheckpointing {
+		x.notedCheckpointing = true
+		x.note(tracer.Event{Run: r.Number}, tracer.CodeCheckpointing, fmt.Sprintf(
 			"The function has saved %d steps. From here on the SDK checkpoints, as it does in production: "+
-				"it saves each step and carries on, with no re-entry.", r.results))
+				"it saves each step and continues without entering the function again.", r.results))
 	}
-	ctx["fn_id"], ctx["qi_id"] = f.fn.Slug, f.runID()
+	ctx["fn_id"], ctx["qi_id"] = x.fn.Slug, x.runID()
 	return ctx
 }
 
-// mayCheckpoint is for a request that asks what comes next.
+// mayCheckpoint reports whether the SDK may checkpoint during a discovery request.
 func (r *request) mayCheckpoint() bool {
-	f := r.flow
-	return f.fn.Checkpoints && !r.planning && r.attempt == 0 && (f.config.Uninterrupted || r.results >= mostReentries)
+	x := r.execution
+	return x.fn.Checkpoints && !r.planning && r.attempt == 0 && (x.config.Uninterrupted || r.results >= maxReentries)
 }
 
-// carryOn lets a request that has checkpointed go on to its next step. It reports
-// false if the request is over, or if the memo now has something that the SDK does not.
-func (r *request) carryOn() bool {
-	f, c := r.flow, r.lastAttempted
+// continueAfterCheckpoint lets a request that has checkpointed run its next step. It reports
+// false if the request is over, or if the memo now has a result that the SDK lacks.
+func (r *request) continueAfterCheckpoint() bool {
+	x, c := r.execution, r.lastAttempted
 	if !r.response.Checkpoint || c == nil || !c.Finished() || c.Record.Failed {
 		return false
 	}
-	if f.settle(); f.end != nil {
+	if x.resolvePauses(); x.end != nil {
 		return false
 	}
-	f.answered = slices.DeleteFunc(f.answered, func(other *request) bool { return other == r })
-	r.response, r.held, r.lastAttempted, f.stale = nil, nil, nil, false
+	x.answered = slices.DeleteFunc(x.answered, func(other *request) bool { return other == r })
+	r.response, r.held, r.lastAttempted, x.dirty = nil, nil, nil, false
 	r.results++
-	f.emit(c.Event(tracer.Resume))
-	f.first.CarryOn = &r.Number
+	x.emit(c.Event(tracer.Resume))
+	x.pending.Continue = &r.Number
 	r.await(r.stopped)
 	return true
 }

@@ -12,7 +12,7 @@ import (
 // oldestMinor is the first release of version 3 that reports a step's failure as the step's own.
 const oldestMinor = 12
 
-// CheckVersion refuses an SDK that is too old or too new, given a file of its package.
+// CheckVersion returns the SDK's major version, given a file of its package, or an error if it is unsupported.
 func CheckVersion(file string) (major string, _ error) {
 	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		var manifest struct{ Version string }
@@ -31,8 +31,8 @@ func CheckVersion(file string) (major string, _ error) {
 	return "", fmt.Errorf("cannot tell which version of the Inngest SDK %s belongs to: install it again", file)
 }
 
-// Choose returns the function with an ID, or with none the only one that the
-// file exports. If it cannot, it returns the IDs to choose from.
+// Choose returns the function with the given ID or, if id is empty, the file's only
+// exported function. If that is ambiguous or missing, it returns the IDs to choose from.
 func Choose(functions []Function, file, id string) (_ Function, choices []string, _ error) {
 	var only Function
 	for _, fn := range functions {
@@ -42,7 +42,7 @@ func Choose(functions []Function, file, id string) (_ Function, choices []string
 		if id != "" && (id == fn.ID || id == fn.Slug) {
 			return fn, nil, nil
 		}
-		only, choices = fn, append(choices, cmp.Or(fn.ID, fn.Slug)) // one with no ID goes by its app's
+		only, choices = fn, append(choices, cmp.Or(fn.ID, fn.Slug)) // a function with no ID uses its app's
 	}
 	list := strings.Join(choices, ", ")
 	switch {

@@ -20,14 +20,14 @@ import (
 // field reaches these functions as an error value.
 
 // No expression can spell these names.
-const loosePrefix, nowVariable = "@", "@now"
+const dialectPrefix, nowVariable = "@", "@now"
 
 type function struct {
 	arity int
 	call  func(args ...ref.Val) ref.Val
 }
 
-var looseFunctions = map[string]*function{
+var dialectFunctions = map[string]*function{
 	operators.Equals:        binary(func(a, b ref.Val) ref.Val { return orNull(a).Equal(orNull(b)) }),
 	operators.NotEquals:     binary(func(a, b ref.Val) ref.Val { return types.Bool(orNull(a).Equal(orNull(b)) != types.True) }),
 	operators.Less:          ordering(-1),
@@ -41,18 +41,18 @@ var looseFunctions = map[string]*function{
 	"size":      unary(size),
 	"truthy":    unary(func(v ref.Val) ref.Val { return types.Bool(truthy(v)) }),
 	"orFalse":   unary(func(v ref.Val) ref.Val { return pick(types.IsError(v), types.False, v) }),
-	"lowercase": ofText(func(text string) any { return strings.ToLower(text) }),
-	"uppercase": ofText(func(text string) any { return strings.ToUpper(text) }),
-	"b64decode": ofText(func(text string) any {
+	"lowercase": stringFunction(func(text string) any { return strings.ToLower(text) }),
+	"uppercase": stringFunction(func(text string) any { return strings.ToUpper(text) }),
+	"b64decode": stringFunction(func(text string) any {
 		decoded, _ := base64.StdEncoding.DecodeString(text) // the server too keeps what it could read
 		return string(decoded)
 	}),
-	"json_parse": ofText(func(text string) any {
+	"json_parse": stringFunction(func(text string) any {
 		object := map[string]any{}
 		_ = json.Unmarshal([]byte(text), &object) // anything else has no fields
 		return object
 	}),
-	"date": ofText(func(text string) any {
+	"date": stringFunction(func(text string) any {
 		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly, time.RFC1123} {
 			if date, err := time.Parse(layout, text); err == nil {
 				return date
@@ -69,13 +69,13 @@ var clockFunctions = map[string]*function{
 	"now_minus": shift(-1),
 }
 
-// environment is made at the first expression, so that nothing else pays for it.
+// environment is built on first use, so that functions without expressions don't pay for it.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	object := cel.MapType(cel.StringType, cel.DynType)
 	options := []cel.EnvOption{cel.Variable("event", object), cel.Variable("async", object), cel.Variable(nowVariable, cel.TimestampType)}
-	for _, functions := range []map[string]*function{looseFunctions, clockFunctions} {
+	for _, functions := range []map[string]*function{dialectFunctions, clockFunctions} {
 		for name, fn := range functions {
-			options = append(options, cel.Function(loosePrefix+name, cel.Overload(loosePrefix+name,
+			options = append(options, cel.Function(dialectPrefix+name, cel.Overload(dialectPrefix+name,
 				slices.Repeat([]*cel.Type{cel.DynType}, fn.arity), cel.DynType, cel.OverloadIsNonStrict(), cel.FunctionBinding(fn.call))))
 		}
 	}
@@ -90,7 +90,7 @@ func binary(call func(a, b ref.Val) ref.Val) *function {
 	return &function{2, func(args ...ref.Val) ref.Val { return call(args[0], args[1]) }}
 }
 
-func ofText(call func(string) any) *function {
+func stringFunction(call func(string) any) *function {
 	return unary(func(v ref.Val) ref.Val {
 		text, _ := v.Value().(string)
 		return pick(types.IsError(v), types.False, types.DefaultTypeAdapter.NativeToValue(call(text)))

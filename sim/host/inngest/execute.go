@@ -12,68 +12,63 @@ import (
 	"reentry/tracer"
 )
 
-// A retry is a step whose next attempt is due at a time.
+// A retry is a step and the time when its next attempt is due.
 type retry struct {
 	step *call
 	due  time.Time
 }
 
-// discover asks the function what comes next, and executes the steps among that.
-func (f *flow) discover() {
-	if _, pending := f.batchState(); len(f.diary.Batch) > 0 {
-		f.parallel = len(pending) > 0
+// discover asks the function which steps come next, and executes them.
+func (x *execution) discover() {
+	if _, pending := x.batchState(); len(x.state.Batch) > 0 {
+		x.parallel = len(pending) > 0
 	}
-	r := f.send(nil)
-	r.resumesBatch = f.heldBack()
-	if r.await(r.stopped); !f.withinStepLimit(r) {
+	r := x.send(nil)
+	if !x.withinStepLimit(r) {
 		r.close()
 		return
 	}
-	planned := slices.DeleteFunc(f.execute(r), func(step *call) bool {
-		if !f.isRetrying(step.Key) && step.Record.Until.After(f.now()) { // an earlier process was killed between its attempts
-			f.retries = append(f.retries, retry{step, step.Record.Until})
+	planned := slices.DeleteFunc(x.execute(r), func(step *call) bool {
+		if !x.isRetrying(step.Key) && step.Record.Until.After(x.now()) { // an earlier process was killed between its attempts
+			x.retries = append(x.retries, retry{step, step.Record.Until})
 		}
-		return f.end != nil || f.isRetrying(step.Key)
+		return x.end != nil || x.isRetrying(step.Key)
 	})
 	// Each step has a request of its own. All are made before any step ends, as they would be on a server.
 	var requests []*request
 	for _, step := range planned {
-		r := f.send(step)
-		r.await(r.stopped)
-		requests = append(requests, r)
+		requests = append(requests, x.send(step))
 	}
 	for _, group := range replay.InTurn(r.Run, requests, func(r *request) replay.Key { return planned[slices.Index(requests, r)].Key }) {
-		f.execute(group...)
+		x.execute(group...)
 	}
 }
 
-func (f *flow) isRetrying(key replay.Key) bool {
-	return slices.ContainsFunc(f.retries, func(r retry) bool { return r.step.Key == key })
+func (x *execution) isRetrying(key replay.Key) bool {
+	return slices.ContainsFunc(x.retries, func(r retry) bool { return r.step.Key == key })
 }
 
-// retryNext makes the attempt that is due first, unless it has to move the clock to something sooner.
-func (f *flow) retryNext() {
-	slices.SortStableFunc(f.retries, func(a, b retry) int { return a.due.Compare(b.due) })
-	next := f.retries[0]
-	sooner := f.capped(next.due)
-	for _, p := range f.pauses {
+// retryNext makes the attempt that is due first. If a wait ends sooner, it only moves the clock to that.
+func (x *execution) retryNext() {
+	slices.SortStableFunc(x.retries, func(a, b retry) int { return a.due.Compare(b.due) })
+	next := x.retries[0]
+	sooner := x.capToDeadline(next.due)
+	for _, p := range x.pauses {
 		if until := p.call.Record.Until; until.Before(sooner) {
 			sooner = until
 		}
 	}
-	if left := sooner.Sub(f.now()); sooner.Before(next.due) && left > 0 {
-		f.config.Clock.Sleep((left + time.Millisecond - 1).Truncate(time.Millisecond)) // rounded up, so that the wait is over
+	if left := sooner.Sub(x.now()); sooner.Before(next.due) && left > 0 {
+		x.config.Clock.Sleep((left + time.Millisecond - 1).Truncate(time.Millisecond)) // rounded up, so that the wait is over
 		return
 	}
-	f.retries = f.retries[1:]
-	f.sleepUntil(next.due)
-	r := f.send(next.step)
-	r.await(r.stopped)
-	f.execute(r)
+	x.retries = x.retries[1:]
+	x.sleepUntil(next.due)
+	x.execute(x.send(next.step))
 }
 
-// execute lets the requests go on together. It returns the steps that they only planned.
-func (f *flow) execute(requests ...*request) (planned []*call) {
+// execute runs the requests concurrently. It returns the steps that they planned but did not run.
+func (x *execution) execute(requests ...*request) (planned []*call) {
 	var running []*request
 	start := func(r *request) {
 		if r.release() {
@@ -87,12 +82,12 @@ func (f *flow) execute(requests ...*request) (planned []*call) {
 	}
 	for len(running) > 0 {
 		first := func() int {
-			return slices.IndexFunc(f.answered, func(r *request) bool { return slices.Contains(running, r) })
+			return slices.IndexFunc(x.answered, func(r *request) bool { return slices.Contains(running, r) })
 		}
 		running[0].await(func() bool { return first() >= 0 })
-		r := f.answered[first()]
+		r := x.answered[first()]
 		running = slices.DeleteFunc(running, func(other *request) bool { return other == r })
-		if planned = append(planned, f.act(r)...); r.carryOn() {
+		if planned = append(planned, x.handleResponse(r)...); r.continueAfterCheckpoint() {
 			start(r)
 		} else {
 			r.close()
@@ -101,8 +96,8 @@ func (f *flow) execute(requests ...*request) (planned []*call) {
 	return planned
 }
 
-// release lets the SDK call the step's function, if it is holding one back. It
-// reports false if the step has its result without that.
+// release lets the SDK call the step's function, if the runner is holding one back. It
+// reports false if the step got its result without an attempt.
 func (r *request) release() bool {
 	c := r.held
 	if c == nil {
@@ -111,15 +106,15 @@ func (r *request) release() bool {
 	if !r.begin(c) {
 		return false
 	}
-	if r.checkpoints { // so it is the only request under way
-		r.flow.first.Release = new(r.order(c))
+	if r.checkpoints { // then no other request is in progress
+		r.execution.pending.Release = new(r.order(c))
 	} else {
-		r.flow.host.Call("inngest.release", r.order(c), nil)
+		r.execution.host.Call("inngest.release", r.order(c), nil)
 	}
 	return true
 }
 
-// An order names a call for the runner.
+// An order identifies a call to the runner.
 type order struct {
 	Run    int    `json:"run"`
 	Index  int    `json:"index"`
@@ -131,70 +126,70 @@ type order struct {
 
 func (r *request) order(c *call) order {
 	o := order{Run: r.Number, Index: c.index, Step: c.Key.ID, Repeat: c.Key.Repeat}
-	if o.SDKID, _ = r.flow.sdkID(c.Key); r.fault != nil {
+	if o.SDKID, _ = r.execution.sdkID(c.Key); r.fault != nil {
 		o.Fault = r.fault.Error()
 	}
 	return o
 }
 
-// begin starts an attempt, unless the step has its result without one.
+// begin starts an attempt. It reports false if the step got its result without one.
 func (r *request) begin(c *call) bool {
 	backoff, execute := r.Begin(&c.Call)
 	if !execute {
-		r.flow.stir()
+		r.execution.markDirty()
 		return false
 	}
-	r.flow.sleepUntil(r.flow.now().Add(backoff))
+	r.execution.sleepUntil(r.execution.now().Add(backoff))
 	c.attempted, r.lastAttempted, r.fault = true, c, r.Attempt(&c.Call)
 	return true
 }
 
-// act does what a response asks for, and returns the steps that it plans.
-func (f *flow) act(r *request) (planned []*call) {
+// handleResponse acts on the SDK's response, and returns the steps that it plans.
+func (x *execution) handleResponse(r *request) (planned []*call) {
 	if r.response.UsedCount && r.attempt > 0 {
-		f.bind()
+		x.markSDKDependent()
 	}
 	var ops []op
 	switch body := r.response.Body; {
-	case !f.withinStepLimit(r):
+	case !x.withinStepLimit(r):
 	case r.response.Status == http.StatusPartialContent && json.Unmarshal(body, &ops) == nil:
-	case f.end != nil, !f.withinResponseLimit(r):
+	case x.end != nil, !x.withinResponseLimit(r):
 	case r.response.Status == http.StatusOK:
-		f.deliver(r, tracer.Event{Run: r.Number})
-		f.returned(r, body)
+		x.deliver(r, tracer.Event{Run: r.Number})
+		x.handleReturn(r, body)
 	default:
-		f.deliver(r, tracer.Event{Run: r.Number})
-		f.threw(r, readFailure(body))
+		x.deliver(r, tracer.Event{Run: r.Number})
+		x.handleThrow(r, readFailure(body))
 	}
-	f.parallel = f.parallel || len(ops) > 1
+	x.parallel = x.parallel || len(ops) > 1
 	if r.resumesBatch {
-		ops = f.withinBatch(r, ops)
-	} else if r.step == nil && f.script == nil {
-		f.setBatch(r, ops)
+		ops = x.withinBatch(r, ops)
+	} else if r.step == nil && x.script == nil {
+		x.setBatch(r, ops)
 	}
 	for _, o := range ops {
-		if f.diary.Aborted != nil {
+		if x.state.Aborted != nil {
 			break
 		}
 		switch o.Op {
 		case "StepPlanned":
 			planned = append(planned, r.parkedAt(o))
 		case "StepRun", "Step", "StepError", "StepFailed":
-			if c := r.parkedAt(o); f.withinSizeLimits(c, o) {
-				f.attempted(r, c, o)
+			if c := r.parkedAt(o); x.withinSizeLimits(c, o) {
+				x.attempted(r, c, o)
 			}
 		case "Sleep", "WaitForEvent", "InvokeFunction":
-			f.deliver(r, tracer.Event{Run: r.Number})
-			f.pause(r, r.parkedAt(o), o)
+			x.deliver(r, tracer.Event{Run: r.Number})
+			x.pause(r, r.parkedAt(o), o)
 		default:
 			var at replay.Call
-			if c := r.seen(o); c != nil {
+			if c := r.byHash[o.ID]; c != nil {
 				at = c.Call
 			}
-			f.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("step %q needs Inngest's %s, which is not simulated", o.DisplayName, o.Op), at.File, at.Line)
+			x.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("step %q needs Inngest's %s, which is not simulated", o.DisplayName, o.Op), at.File, at.Line)
 		}
 	}
-	f.deliver(r, tracer.Event{Run: r.Number})
+	x.deliver(r, tracer.Event{Run: r.Number})
 	return planned
 }
 
@@ -204,13 +199,13 @@ func (r *request) parkedAt(o op) *call {
 	return c
 }
 
-// attempted saves what the SDK says that a step came to.
-func (f *flow) attempted(r *request, c *call, o op) {
+// attempted saves the outcome of an attempt, as the SDK reported it.
+func (x *execution) attempted(r *request, c *call, o op) {
 	var thrown *failure
 	if o.Op == "StepError" || o.Op == "StepFailed" {
 		thrown = readFailure(o.Error)
 	}
-	if !c.attempted { // its function is the SDK's own, as sendEvent's is, so it can be undone
+	if !c.attempted { // a built-in step such as sendEvent has already run, but can be undone
 		if executes := r.begin(c); !executes || r.fault != nil {
 			if r.response.Sent = nil; !executes {
 				return
@@ -218,18 +213,18 @@ func (f *flow) attempted(r *request, c *call, o op) {
 			thrown = newFailure("Error", r.fault.Error())
 		}
 	}
-	f.deliver(r, c.Event(""))
+	x.deliver(r, c.Event(""))
 	var err error
 	if thrown != nil {
 		r.response.NoRetry = r.response.NoRetry || o.Op == "StepFailed"
-		err = thrown.forCore(r.response.backoff(c.Record.Attempts, f.now()))
+		err = thrown.replayError(r.response.backoff(c.Record.Attempts, x.now()))
 	}
 	if backoff, again := r.Attempted(&c.Call, json.RawMessage(cmp.Or(string(o.Data), "null")), err); again {
-		f.retries = append(f.retries, retry{c, f.now().Add(backoff)})
+		x.retries = append(x.retries, retry{c, x.now().Add(backoff)})
 		return
 	}
-	if f.stir(); f.fn.Checkpoints && !r.checkpoints && !r.planning && thrown == nil && r.attempt == 0 && !f.checkpoint {
-		f.checkpoint = true
-		f.note(c.Event(""), tracer.CodeCheckpoint, "Here the SDK would checkpoint and carry on. It is entered again after each step instead, as it is whenever a request ends.")
+	if x.markDirty(); x.fn.Checkpoints && !r.checkpoints && !r.planning && thrown == nil && r.attempt == 0 && !x.notedCheckpoint {
+		x.notedCheckpoint = true
+		x.note(c.Event(""), tracer.CodeCheckpoint, "In production the SDK would checkpoint here: save the step and continue. To show the replay, the function is entered again after each step, as it is whenever a request ends.")
 	}
 }

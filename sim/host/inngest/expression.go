@@ -24,7 +24,7 @@ func compile(expression string) (cel.Program, error) {
 	}
 	tree, issues := env.Parse(expression)
 	if issues.Err() == nil {
-		loosen(tree.NativeRep())
+		rewriteToDialect(tree.NativeRep())
 		tree, issues = env.Check(tree)
 	}
 	if issues.Err() != nil {
@@ -33,8 +33,8 @@ func compile(expression string) (cel.Program, error) {
 	return env.Program(tree)
 }
 
-// loosen rewrites standard CEL's calls to those of Inngest's dialect, where a missing field is no error.
-func loosen(tree *ast.AST) {
+// rewriteToDialect replaces standard CEL calls with those of Inngest's dialect, where a missing field is not an error.
+func rewriteToDialect(tree *ast.AST) {
 	factory, last := ast.NewExprFactory(), ast.MaxID(tree)
 	id := func() int64 { last++; return last }
 	call := func(name string, args ...ast.Expr) ast.Expr { return factory.NewCall(id(), name, args...) }
@@ -45,21 +45,21 @@ func loosen(tree *ast.AST) {
 			args = []ast.Expr{original.Target()}
 		}
 		switch {
-		case looseFunctions[name] != nil:
-			e.SetKindCase(call(loosePrefix+name, args...))
+		case dialectFunctions[name] != nil:
+			e.SetKindCase(call(dialectPrefix+name, args...))
 		case clockFunctions[name] != nil:
-			e.SetKindCase(call(loosePrefix+name, append(args, factory.NewIdent(id(), nowVariable))...))
+			e.SetKindCase(call(dialectPrefix+name, append(args, factory.NewIdent(id(), nowVariable))...))
 		case name == operators.Conditional:
-			e.SetKindCase(call(name, call(loosePrefix+"truthy", args[0]), args[1], args[2]))
+			e.SetKindCase(call(name, call(dialectPrefix+"truthy", args[0]), args[1], args[2]))
 		case original.IsMemberFunction():
-			e.SetKindCase(call(loosePrefix+"orFalse", factory.NewMemberCall(id(), name, original.Target(), args...)))
+			e.SetKindCase(call(dialectPrefix+"orFalse", factory.NewMemberCall(id(), name, original.Target(), args...)))
 		case name == operators.In, name == operators.LogicalNot:
-			e.SetKindCase(call(loosePrefix+"orFalse", call(name, args...)))
+			e.SetKindCase(call(dialectPrefix+"orFalse", call(name, args...)))
 		}
 	}
 }
 
-// evaluate reports whether an expression is true of a trigger, which it calls event, and of a later event, async.
+// evaluate reports whether an expression is true. In it, event is the trigger and async is the later event.
 func evaluate(program cel.Program, trigger, later json.RawMessage, now time.Time) (bool, error) {
 	variables := map[string]any{nowVariable: now}                                                        // as CEL takes them
 	_ = json.Unmarshal(encode(map[string]json.RawMessage{"event": trigger, "async": later}), &variables) // it was just encoded
@@ -67,7 +67,7 @@ func evaluate(program cel.Program, trigger, later json.RawMessage, now time.Time
 	return err == nil && result.Value() == true, err
 }
 
-// compiled is [compile], once for each expression.
+// compiled is [compile] with a cache.
 func (s *Server) compiled(expression string) (program cel.Program, err error) {
 	if program = s.programs[expression]; program == nil {
 		program, err = compile(expression)
@@ -76,12 +76,12 @@ func (s *Server) compiled(expression string) (program cel.Program, err error) {
 	return program, err
 }
 
-func (f *flow) passes(expression string, signal replay.Signal) (passes bool, whyNot string) {
-	program, err := f.compiled(expression)
+func (x *execution) passes(expression string, signal replay.Signal) (passes bool, whyNot string) {
+	program, err := x.compiled(expression)
 	if program == nil {
 		return err == nil, fmt.Sprint(err)
 	}
-	if passes, err = evaluate(program, encode(f.event), signal.Value, f.now()); err != nil {
+	if passes, err = evaluate(program, encode(x.event), signal.Value, x.now()); err != nil {
 		return false, fmt.Sprintf("%s cannot be evaluated (%v)", expression, err)
 	}
 	return passes, expression + " is false"

@@ -9,70 +9,70 @@ import (
 	"reentry/tracer"
 )
 
-// A pause is a step that the server ends: a sleep, a wait for an event, or an
-// invocation. The memo keeps its exported fields until then.
+// A pause is a step that the server completes: a sleep, a wait for an event, or an
+// invocation. The memo stores its exported fields while it is open.
 type pause struct {
-	File      string `json:",omitempty"`
-	Line      int    `json:",omitempty"`
-	Event, If string `json:",omitempty"`
-	Heard     int    `json:",omitempty"` // how many outside events it has passed over, or came too late for
-	Invokes   string `json:",omitempty"`
-	Payload   *event `json:",omitempty"`
+	File       string `json:",omitempty"`
+	Line       int    `json:",omitempty"`
+	Event, If  string `json:",omitempty"`
+	SeenEvents int    `json:"Heard,omitempty"` // outside events that came before it, or did not match
+	Invokes    string `json:",omitempty"`
+	Payload    *event `json:",omitempty"`
 
-	run    *replay.Run
-	call   replay.Call
-	sent   int // as Heard, of those that functions have sent
-	toldAt int // one more than how many requests there had been when the trace last said that it waits
+	run         *replay.Run
+	call        replay.Call
+	seenSent    int // like SeenEvents, for the events that functions have sent
+	announcedAt int // the number of requests, plus one, when the trace last reported this wait
 }
 
 // pause begins a step that the SDK has reported, unless an earlier request did.
-func (f *flow) pause(r *request, c *call, o op) {
-	p := f.pauseAt(c.Key)
-	if r.Recall(&c.Call); c.Finished() { // an event of this very response has ended it
+func (x *execution) pause(r *request, c *call, o op) {
+	p := x.pauseAt(c.Key)
+	if r.Recall(&c.Call); c.Finished() { // an event sent in this same response has ended it
 		return
 	}
 	isLeftOver := p != nil && r.response.Returned
 	if p == nil {
-		if !f.withinSizeLimits(c, o) || !f.addPause(r, c, o) {
+		if !x.withinSizeLimits(c, o) || !x.addPause(r, c, o) {
 			return
 		}
-		p = f.pauses[len(f.pauses)-1]
+		p = x.pauses[len(x.pauses)-1]
 	}
 	p.File, p.Line = c.File, c.Line
 	if p.attach(r.Run, c.Key); p.Invokes == "" {
-		f.announce(p)
+		x.announce(p)
 	}
 	if isLeftOver {
-		f.warnOfLoser(p)
+		x.warnLosingWait(p)
 	}
-	f.dropFinished()
+	x.dropFinished()
 }
 
-func (f *flow) pauseAt(key replay.Key) *pause {
-	if i := slices.IndexFunc(f.pauses, func(p *pause) bool { return p.call.Key == key }); i >= 0 {
-		return f.pauses[i]
+func (x *execution) pauseAt(key replay.Key) *pause {
+	if i := slices.IndexFunc(x.pauses, func(p *pause) bool { return p.call.Key == key }); i >= 0 {
+		return x.pauses[i]
 	}
 	return nil
 }
 
-func (f *flow) addPause(r *request, c *call, o op) bool {
+func (x *execution) addPause(r *request, c *call, o op) bool {
 	var opts struct {
 		If, Timeout string
 		FunctionID  string `json:"function_id"`
 		Payload     *event
 	}
 	_ = json.Unmarshal(o.Opts, &opts) // a sleep has none
-	p := &pause{File: c.File, Line: c.Line, If: opts.If, Invokes: opts.FunctionID, Payload: opts.Payload, Heard: len(f.config.Inbox), sent: len(f.sent)}
+	p := &pause{File: c.File, Line: c.Line, If: opts.If, Invokes: opts.FunctionID, Payload: opts.Payload, SeenEvents: len(x.config.Inbox), seenSent: len(x.sent)}
 	if o.Op == "Sleep" {
 		opts.Timeout = o.Name
 	}
-	f.checkLength(c, opts.Timeout)
-	until := endOf(opts.Timeout, f.now())
+	x.checkDuration(c, opts.Timeout)
+	until := endOf(opts.Timeout, x.now())
 	if o.Op == "WaitForEvent" {
 		p.Event = o.Name
 	}
 	if p.Invokes == "" {
-		if !f.withinWaitLimit(c, until) || !f.checkWait(p, c) {
+		if !x.withinWaitLimit(c, until) || !x.checkWait(p, c) {
 			return false
 		}
 	} else {
@@ -80,34 +80,34 @@ func (f *flow) addPause(r *request, c *call, o op) bool {
 			return false
 		}
 		if r.fault != nil {
-			r.Attempted(&c.Call, nil, newFailure("Error", r.fault.Error()).forCore(nil))
-			f.stir()
+			r.Attempted(&c.Call, nil, newFailure("Error", r.fault.Error()).replayError(nil))
+			x.markDirty()
 			return false
 		}
 		if opts.Timeout == "" {
 			until = until.Add(maxWait)
 		}
 	}
-	if until.Before(f.now()) {
-		until = f.now()
+	if until.Before(x.now()) {
+		until = x.now()
 	}
-	f.keep(c.Key, until, p)
-	if f.pauses = append(f.pauses, p); f.diary.Ended != "" {
-		f.diary.Ended = ""
-		f.writeDiary()
+	x.saveInternal(c.Key, until, p)
+	if x.pauses = append(x.pauses, p); x.state.Ended != "" {
+		x.state.Ended = ""
+		x.saveState()
 	}
 	return true
 }
 
-// announce says that a sleep or a wait is open. Readers of a trace look for that after its last run's start.
+// announce reports an open sleep or wait. Readers of a trace expect this after the start of the last run.
 func (s *Server) announce(p *pause) {
-	if next := len(s.requests) + 1; p.toldAt != next {
-		p.toldAt = next
+	if next := len(s.requests) + 1; p.announcedAt != next {
+		p.announcedAt = next
 		p.run.Begin(&p.call)
 	}
 }
 
-// attach makes a run the one that the pause's events belong to.
+// attach sets the run that the pause's trace events belong to.
 func (p *pause) attach(run *replay.Run, key replay.Key) {
 	p.run, p.call = run, replay.Call{Key: key, File: p.File, Line: p.Line}
 	if p.Invokes == "" {
@@ -116,73 +116,78 @@ func (p *pause) attach(run *replay.Run, key replay.Key) {
 	run.Recall(&p.call)
 }
 
-// reopenPauses takes up those of an earlier process, which can end with no request.
-func (f *flow) reopenPauses() {
-	for _, key := range sortedKeys(f.config.Memo) {
-		record, _ := f.config.Memo.Load(key)
-		p := &pause{sent: len(f.sent)}
-		if _, ours := f.sdkID(key); ours && !record.Until.IsZero() && json.Unmarshal(record.Value, p) == nil {
-			p.attach(f.Engine.Enter(tracer.NoRun), key)
-			f.pauses = append(f.pauses, p)
+// reopenPauses resumes the pauses of an earlier process, which can end without any request.
+func (x *execution) reopenPauses() {
+	for _, key := range sortedKeys(x.config.Memo) {
+		record, _ := x.config.Memo.Load(key)
+		p := &pause{seenSent: len(x.sent)}
+		if _, ours := x.sdkID(key); ours && !record.Until.IsZero() && json.Unmarshal(record.Value, p) == nil {
+			p.attach(x.Engine.Enter(tracer.NoRun), key)
+			x.pauses = append(x.pauses, p)
 		}
 	}
 }
 
-// settle ends each pause that is over, and takes each invoked function as far as it goes.
-func (f *flow) settle() {
-	f.hear()
-	for _, p := range slices.Clone(f.pauses) {
-		if f.end != nil || p.Invokes == "" {
+// resolvePauses ends each pause that is over, and runs each invoked function until it ends or waits.
+func (x *execution) resolvePauses() {
+	x.processEvents()
+	for _, p := range slices.Clone(x.pauses) {
+		if x.end != nil || p.Invokes == "" {
 			continue
 		}
 		var end *ending
-		if f.canEndInTime(p) {
-			end = f.invoke(p)
+		if x.canEndInTime(p) {
+			end = x.invoke(p)
 		}
-		if end == nil && !f.now().Before(p.call.Record.Until) {
+		if end == nil && !x.now().Before(p.call.Record.Until) {
 			end = &ending{failure: newFailure("InngestInvokeTimeoutError", "timed out waiting for the invoked function to complete")}
 		}
-		if end != nil {
-			p.run.Attempted(&p.call, end.value, end.err())
-			f.dropFinished()
+		if end == nil {
+			continue
 		}
+		var err error
+		if end.failure != nil {
+			err = end.failure.replayError(nil)
+		}
+		p.run.Attempted(&p.call, end.value, err)
+		x.dropFinished()
 	}
 }
 
 // canEndInTime reports false if the clock has jumped past an invocation's timeout, and
 // the invoked function was still in its waits at that time.
-func (f *flow) canEndInTime(p *pause) bool {
-	child, deadline := f.invokedBy(p), p.call.Record.Until
-	if f.now().Before(deadline) || child == nil || len(child.pauses) == 0 {
+func (x *execution) canEndInTime(p *pause) bool {
+	child, deadline := x.invokedBy(p), p.call.Record.Until
+	if x.now().Before(deadline) || child == nil || len(child.pauses) == 0 {
 		return true
 	}
 	waits := slices.Clone(child.pauses)
-	child.hear()
+	child.processEvents()
 	return slices.ContainsFunc(waits, func(wait *pause) bool {
 		return wait.Invokes != "" || wait.call.Finished() && !wait.call.Record.At.After(deadline)
 	})
 }
 
 // invokedBy returns the pause's function if it is open in this process.
-func (f *flow) invokedBy(p *pause) *flow {
-	if i := slices.IndexFunc(f.flows, func(child *flow) bool { return child.invoker == p.call.Key }); i > 0 {
-		return f.flows[i]
+func (x *execution) invokedBy(p *pause) *execution {
+	if i := slices.IndexFunc(x.executions, func(child *execution) bool { return child.invoker == p.call.Key }); i > 0 {
+		return x.executions[i]
 	}
 	return nil
 }
 
-func (f *flow) dropFinished() {
-	before := len(f.pauses)
-	if f.pauses = slices.DeleteFunc(f.pauses, func(p *pause) bool { return p.call.Finished() }); len(f.pauses) < before {
-		f.stir()
+func (x *execution) dropFinished() {
+	before := len(x.pauses)
+	if x.pauses = slices.DeleteFunc(x.pauses, func(p *pause) bool { return p.call.Finished() }); len(x.pauses) < before {
+		x.markDirty()
 	}
 }
 
 // invoke returns how the invoked function ended, or nil if it has not.
-func (f *flow) invoke(p *pause) *ending {
-	child := f.invokedBy(p)
+func (x *execution) invoke(p *pause) *ending {
+	child := x.invokedBy(p)
 	if child == nil {
-		fn, found := f.function(p.Invokes)
+		fn, found := x.function(p.Invokes)
 		if !found {
 			return &ending{failure: newFailure("Error", fmt.Sprintf("could not find function with ID: %s", p.Invokes))}
 		}
@@ -191,17 +196,10 @@ func (f *flow) invoke(p *pause) *ending {
 			trigger = *p.Payload
 		}
 		trigger.Name = invokedEvent
-		child = f.open(fn, p.call.Key, prefixOf(p.call.Key), trigger)
-		child.diary.Invoked = &start{fn.Slug, p.call.Key, trigger}
-		child.writeDiary()
+		child = x.open(fn, p.call.Key, prefixOf(p.call.Key), trigger)
+		child.state.Invoked = &start{fn.Slug, p.call.Key, trigger}
+		child.saveState()
 	}
 	child.drive()
 	return child.end
-}
-
-func (e *ending) err() error {
-	if e.failure == nil {
-		return nil
-	}
-	return e.failure.forCore(nil)
 }

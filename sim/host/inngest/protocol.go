@@ -16,13 +16,13 @@ import (
 
 const defaultRetries = 4 // the server's; the spec and the SDK's types say 3
 
-// backoffs are the server's, less their jitter. The last is repeated.
+// backoffs are the real server's delays between attempts, without jitter. The last one repeats.
 var backoffs = []time.Duration{
 	15 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute, 5 * time.Minute,
 	10 * time.Minute, 20 * time.Minute, 40 * time.Minute, time.Hour, 2 * time.Hour,
 }
 
-// A Function is what a sync says of one, and what the runner adds.
+// A Function is the configuration that the SDK registers, plus what the runner adds.
 type Function struct {
 	Slug     string `json:"id"` // its app's ID and its own
 	Triggers []struct{ Event, Cron string }
@@ -35,14 +35,14 @@ type Function struct {
 	ID          string `json:"shortID"`
 	Exported    bool
 	Checkpoints bool
-	Middleware  bool // the user has added some
+	Middleware  bool // the user has added middleware
 }
 
 func (fn Function) attempts() int {
 	return 1 + min(*cmp.Or(fn.Steps.Step.Retries.Attempts, new(defaultRetries)), maxRetries)
 }
 
-// An event is as Inngest gives it to a function.
+// An event has the form in which Inngest passes it to a function.
 type event struct {
 	ID   string          `json:"id"`
 	Name string          `json:"name"`
@@ -52,8 +52,8 @@ type event struct {
 	TS   int64           `json:"ts"`
 }
 
-// filled returns the event with the empty objects that the server gives one that lacks them.
-func (e event) filled() event {
+// withDefaults returns the event with an empty object for missing data or user, as the server sends it.
+func (e event) withDefaults() event {
 	for _, field := range []*json.RawMessage{&e.Data, &e.User} {
 		if *field == nil {
 			*field = json.RawMessage("{}")
@@ -84,11 +84,11 @@ func (fn Function) trigger(input json.RawMessage) event {
 type response struct {
 	Status     int
 	Version    int  // of the protocol
-	Returned   bool // the function did, though the SDK may report steps that it left open
+	Returned   bool // the function returned, although the SDK may still report open steps
 	NoRetry    bool
 	RetryAfter string // seconds, or a date
 	Body       json.RawMessage
-	Sent       []event // what it posted to the event API meanwhile
+	Sent       []event // the events that it sent during the request
 	UsedCount  bool    // the function read which attempt it was
 	Checkpoint bool    // the request is not over: the SDK waits for the step to be saved
 }
@@ -104,39 +104,39 @@ type op struct {
 	}
 }
 
-// A failure is an error as the SDK writes it.
+// A failure is an error as the SDK serializes it.
 type failure struct {
 	Name    string `json:"name"`
 	Message string `json:"message"`
 	Stack   string `json:"stack,omitempty"`
 
-	whole json.RawMessage // with its cause, and whatever else it has
+	raw json.RawMessage // the complete error, including its cause
 }
 
 func newFailure(name, message string) *failure {
 	f := &failure{Name: name, Message: message}
-	f.whole = encode(f)
+	f.raw = encode(f)
 	return f
 }
 
 func readFailure(text json.RawMessage) *failure {
 	var read struct {
 		failure
-		Error string // where the SDK could not find a step
+		Error string // set if the SDK could not find a step
 	}
-	if _ = json.Unmarshal(text, &read); read.Message == "" { // middleware may have made anything of it
+	if _ = json.Unmarshal(text, &read); read.Message == "" { // middleware can give it any shape
 		return newFailure("Error", cmp.Or(read.Error, string(text)))
 	}
-	read.whole = text
+	read.raw = text
 	return &read.failure
 }
 
-// forCore returns the failure of an attempt, which is final unless it has a backoff.
-func (f *failure) forCore(backoff *time.Duration) error {
+// replayError converts a failure for the replay core. With no backoff, it is not retried.
+func (f *failure) replayError(backoff *time.Duration) error {
 	if backoff == nil {
-		return replay.Detailed{Err: replay.Permanent{Err: errors.New(f.Message)}, Detail: f.whole}
+		return replay.Detailed{Err: replay.Permanent{Err: errors.New(f.Message)}, Detail: f.raw}
 	}
-	return replay.Detailed{Err: errors.New(f.Message), Detail: f.whole, Backoff: *backoff}
+	return replay.Detailed{Err: errors.New(f.Message), Detail: f.raw, Backoff: *backoff}
 }
 
 // backoff returns how long after an attempt, counted from 0, the next is due, or nil if the SDK wants none.
@@ -168,26 +168,18 @@ func endOf(text string, start time.Time) time.Time {
 	return start
 }
 
-// escaped stands for [replay.Within] in an ID of the user's own.
+// escaped replaces [replay.Within] in a user's step ID.
 const escaped = `:\:`
-
-// indexed returns a step's ID as the SDK hashes it.
-func indexed(id string, repeat int) string {
-	if repeat == 0 {
-		return id
-	}
-	return id + ":" + strconv.Itoa(repeat)
-}
 
 func hash(text string) string {
 	sum := sha1.Sum([]byte(text))
 	return hex.EncodeToString(sum[:])
 }
 
-// ulid returns an ID of that form, which depends only on the text.
+// ulid returns an ID that looks like a ULID and depends only on the text.
 func ulid(text string) string { return "01" + strings.ToUpper(hash(text)[:24]) }
 
-// memoized returns a finished step as a request carries it.
+// memoized returns a finished step in the form that a request carries.
 func memoized(record replay.Record) map[string]json.RawMessage {
 	switch {
 	case record.Failed && record.Value != nil:
@@ -198,12 +190,16 @@ func memoized(record replay.Record) map[string]json.RawMessage {
 	return map[string]json.RawMessage{"data": record.Value}
 }
 
-func (f *flow) keyOf(id string) replay.Key {
-	return replay.Key{ID: f.prefix + strings.ReplaceAll(id, replay.Within, escaped)}
+func (x *execution) keyOf(id string) replay.Key {
+	return replay.Key{ID: x.prefix + strings.ReplaceAll(id, replay.Within, escaped)}
 }
 
-// sdkID is the reverse of [flow.keyOf], with the repeat. It reports false for another flow's key.
-func (f *flow) sdkID(key replay.Key) (string, bool) {
-	id, has := strings.CutPrefix(key.ID, f.prefix)
-	return indexed(strings.ReplaceAll(id, escaped, replay.Within), key.Repeat), has && !strings.Contains(id, replay.Within)
+// sdkID returns the ID that the SDK hashes for a key. It reports false for another execution's key.
+func (x *execution) sdkID(key replay.Key) (string, bool) {
+	id, has := strings.CutPrefix(key.ID, x.prefix)
+	ours := has && !strings.Contains(id, replay.Within)
+	if key.Repeat > 0 {
+		id += ":" + strconv.Itoa(key.Repeat)
+	}
+	return strings.ReplaceAll(id, escaped, replay.Within), ours
 }

@@ -12,19 +12,19 @@ import (
 // A request is one call of a function.
 type request struct {
 	*replay.Run
-	flow         *flow
-	step         *call // that it is to execute; nil if it asks what comes next
+	execution    *execution
+	step         *call // the step to execute; nil in a discovery request
 	attempt      int
-	results      int  // how many it carries
+	results      int  // how many saved results it carries
 	planning     bool // the SDK may not execute a step that it has just found
 	resumesBatch bool // it is made only since a process was killed during a batch
 
 	calls    []*call
 	byHash   map[string]*call
-	repeats  map[string]int // the next for each ID
+	repeats  map[string]int // the next repeat number of each ID
 	held     *call          // the step whose function the SDK is about to call, or has called
 	response *response
-	fault    error // what a step is made to fail with, if it had no function to hold back
+	fault    error // the injected failure of the current attempt
 	parked   bool
 
 	checkpoints   bool // the SDK may save a step and carry on
@@ -35,24 +35,24 @@ type request struct {
 type call struct {
 	replay.Call
 	tool      string
-	length    string // of its sleep or timeout, as the function gave it
+	length    string // the duration or timeout, as the function wrote it
 	index     int    // in its request
 	attempted bool
 }
 
-// An Asking is the runner's word that a function has called a step tool.
-type Asking struct {
+// A ToolCall is the runner's report that a function has called a step tool.
+type ToolCall struct {
 	Run      int
 	ID, Tool string
 	Length   string
 }
 
 // Asked looks the step up, and returns an event that names it.
-func (s *Server) Asked(a Asking, file string, line int) tracer.Event {
+func (s *Server) Asked(a ToolCall, file string, line int) tracer.Event {
 	r := s.requests[a.Run]
-	key := r.flow.keyOf(a.ID)
+	key := r.execution.keyOf(a.ID)
 	// The SDK numbers a repeat as "id:1", and passes over a number that another step has as its own ID.
-	for key.Repeat = r.repeats[a.ID]; r.byHash[r.flow.hashOf(key)] != nil; {
+	for key.Repeat = r.repeats[a.ID]; r.byHash[r.execution.hashOf(key)] != nil; {
 		key.Repeat++
 	}
 	r.repeats[a.ID] = key.Repeat + 1
@@ -68,163 +68,164 @@ func (s *Server) Asked(a Asking, file string, line int) tracer.Event {
 	}
 	s.emit(lookUp)
 	e := c.Event("")
-	e.Function = r.flow.label()
+	e.Function = r.execution.label()
 	return e
 }
 
-// Lost warns that a step's result came back from the SDK without a value such as "a BigInt".
+// Lost warns that saving a step's result dropped or changed a value, such as "a BigInt".
 func (s *Server) Lost(run, index int, value string) {
 	if calls := s.requests[run].calls; index < len(calls) {
 		s.Engine.WarnNotPlain(&calls[index].Call, value)
 	}
 }
 
-// Nested returns the message for a step that was called inside another, for which the SDK would wait for ever.
-func (s *Server) Nested(a Asking, file string, line int) string {
-	return s.Engine.RefuseNested(&replay.Call{Key: s.requests[a.Run].flow.keyOf(a.ID), Run: a.Run, File: file, Line: line}).Error()
+// Nested returns the error for a step that was called inside another, on which the SDK would wait forever.
+func (s *Server) Nested(a ToolCall, file string, line int) string {
+	return s.Engine.RefuseNested(&replay.Call{Key: s.requests[a.Run].execution.keyOf(a.ID), Run: a.Run, File: file, Line: line}).Error()
 }
 
 func (r *request) add(c replay.Call) *call {
-	c.Retry.Attempts = r.flow.fn.attempts()
+	c.Retry.Attempts = r.execution.fn.attempts()
 	added := &call{Call: c, index: len(r.calls)}
-	r.calls, r.byHash[r.flow.hashOf(c.Key)] = append(r.calls, added), added
+	r.calls, r.byHash[r.execution.hashOf(c.Key)] = append(r.calls, added), added
 	return added
 }
 
 // hashOf returns the name of a step in the protocol.
-func (f *flow) hashOf(key replay.Key) string {
-	id, _ := f.sdkID(key)
+func (x *execution) hashOf(key replay.Key) string {
+	id, _ := x.sdkID(key)
 	return hash(id)
 }
 
-func (f *flow) reports(o op, key replay.Key) bool { return f.hashOf(key) == o.ID }
-
-// seen returns the function's own call that an op reports, or nil.
-func (r *request) seen(o op) *call { return r.byHash[o.ID] }
-
-// callFor returns the call that an op reports. Middleware can make one that the function did not.
+// callFor returns the call that an op reports. Middleware can add calls that the function did not make.
 func (r *request) callFor(o op) *call {
-	if c := r.seen(o); c != nil {
+	if c := r.byHash[o.ID]; c != nil {
 		return c
 	}
-	f := r.flow
-	key := f.keyOf(o.Userland.ID)
-	if !f.reports(o, key) {
+	x := r.execution
+	key := x.keyOf(o.Userland.ID)
+	if x.hashOf(key) != o.ID {
 		key.Repeat = o.Userland.Index
 	}
-	if !f.reports(o, key) {
-		f.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("the SDK reported the step %q, which the function was not seen to call", o.DisplayName), "", 0)
+	if x.hashOf(key) != o.ID {
+		x.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("the SDK reported the step %q, which the function was not seen to call", o.DisplayName), "", 0)
 	}
-	f.bind()
+	x.markSDKDependent()
 	c := r.add(replay.Call{Key: key})
 	r.Recall(&c.Call)
 	miss := c.Event(tracer.MemoMiss)
-	miss.State = tracer.StateUnordered // it is heard of only now
-	f.emit(miss)
+	miss.State = tracer.StateUnordered // it is message of only now
+	x.emit(miss)
 	return c
 }
 
-// send makes a call request: for one step, or with nil to see what comes next.
-func (f *flow) send(step *call) *request {
-	r := &request{Run: f.Engine.Enter(len(f.requests)), flow: f, planning: f.parallel || f.script != nil}
+// send makes a call request for one step or, if step is nil, to discover the next steps.
+// Except in a reference run, it waits until the function has stopped.
+func (x *execution) send(step *call) *request {
+	r := &request{Run: x.Engine.Enter(len(x.requests)), execution: x, planning: x.parallel || x.script != nil}
 	r.step, r.byHash, r.repeats = step, map[string]*call{}, map[string]int{}
-	steps, stack := f.state(r)
-	r.results, r.attempt = len(stack), f.failuresAt(len(stack))
+	steps, stack := x.savedResults(r)
+	r.results, r.attempt = len(stack), x.failuresAt(len(stack))
 	stepID := "step"
 	if step != nil {
-		stepID, r.attempt = f.hashOf(step.Key), step.Record.Attempts
+		stepID, r.attempt = x.hashOf(step.Key), step.Record.Attempts
 	}
 	r.checkpoints = step == nil && r.mayCheckpoint()
-	f.requests = append(f.requests, r)
-	f.emit(tracer.Event{Kind: tracer.Enter, Run: r.Number, Step: f.invoker.ID, Repeat: f.invoker.Repeat})
+	x.requests = append(x.requests, r)
+	x.emit(tracer.Event{Kind: tracer.Enter, Run: r.Number, Step: x.invoker.ID, Repeat: x.invoker.Repeat})
 	type object = map[string]any // of JSON
-	f.host.Call("inngest.send", object{
-		"run": r.Number, "function": f.label(), "slug": f.fn.Slug, "stepId": stepID, "straight": f.script != nil, "checkpoints": r.checkpoints,
+	x.host.Call("inngest.send", object{
+		"run": r.Number, "function": x.label(), "slug": x.fn.Slug, "stepId": stepID, "straight": x.script != nil, "checkpoints": r.checkpoints,
 		"body": object{
-			"event": f.event, "events": []event{f.event}, "steps": steps, "version": -1, // which leaves it to the SDK
+			"event": x.event, "events": []event{x.event}, "steps": steps, "version": -1, // the SDK chooses
 			"ctx": r.allowCheckpoints(object{
-				"run_id": f.runID(), "attempt": r.attempt, "max_attempts": f.fn.attempts(), "disable_immediate_execution": r.planning,
+				"run_id": x.runID(), "attempt": r.attempt, "max_attempts": x.fn.attempts(), "disable_immediate_execution": r.planning,
 				"use_api": false, "stack": object{"stack": stack, "current": len(stack)},
 			}),
 		},
 	}, nil)
+	if x.script == nil {
+		r.resumesBatch = step == nil && x.blockedByBatch()
+		r.await(r.stopped)
+	}
 	return r
 }
 
-// state returns the flow's results, and their hashes in the order that they came.
-func (f *flow) state(r *request) (steps map[string]map[string]json.RawMessage, stack []string) {
-	memo := f.config.Memo
-	if f.script != nil {
-		memo = f.script
+// savedResults returns the execution's results by hash, and the hashes in the order of completion.
+func (x *execution) savedResults(r *request) (steps map[string]map[string]json.RawMessage, stack []string) {
+	memo := x.config.Memo
+	if x.script != nil {
+		memo = x.script
 	}
 	steps, stack = map[string]map[string]json.RawMessage{}, []string{}
 	records := map[string]replay.Record{}
-	f.stateSize = 0
+	x.stateSize = 0
 	for key, record := range memo.All() {
-		if id, ours := f.sdkID(key); ours && record.Until.IsZero() {
+		if id, ours := x.sdkID(key); ours && record.Until.IsZero() {
 			id = hash(id)
-			f.stateSize += len(record.Value)
+			x.stateSize += len(record.Value)
 			steps[id], records[id], stack = memoized(record), record, append(stack, id)
 		} else if ours {
-			r.planning = true // something else is under way
+			r.planning = true // another step is in progress
 		}
 	}
 	slices.SortFunc(stack, func(a, b string) int { return replay.Compare(records[a], records[b]) })
 	return steps, stack
 }
 
-// listen takes the next thing that happens to any request. It reports false if nothing can.
-func (s *Server) listen() bool {
-	var heard struct {
+// receive waits for the runner's next message about any request. It reports false if none can arrive.
+func (s *Server) receive() bool {
+	var message struct {
 		Run      int
 		Held     *int
 		Response *response
 	}
-	first := s.first
-	if s.first = (firstOrders{}); !s.host.Call("inngest.next", first, &heard) {
+	first := s.pending
+	if s.pending = (pendingOrders{}); !s.host.Call("inngest.next", first, &message) {
 		return false
 	}
-	r := s.requests[heard.Run]
-	if heard.Held != nil {
-		if r.held = r.calls[*heard.Held]; !r.checkpoints {
+	r := s.requests[message.Run]
+	if message.Held != nil {
+		if r.held = r.calls[*message.Held]; !r.checkpoints {
 			r.park()
 		}
 	}
-	if heard.Response != nil {
-		heard.Response.unwrapResult()
-		r.response, s.answered = heard.Response, append(s.answered, r)
+	if message.Response != nil {
+		message.Response.unwrapResult()
+		r.response, s.answered = message.Response, append(s.answered, r)
 	}
 	return true
 }
 
-const stuck = " can never go on: it waits for a promise that nothing is left to settle"
+// deadlock ends the program, because a step or, if c is nil, the function itself is stuck.
+func (s *Server) deadlock(c *call) {
+	if c != nil {
+		s.host.Crash(tracer.CodeDeadlock, fmt.Sprintf("step %q is stuck: it waits for a promise that can never settle", c.Key.ID), c.File, c.Line)
+	}
+	s.host.Crash(tracer.CodeDeadlock, "the function is stuck: it waits for a promise that can never settle", "", 0)
+}
 
-// await listens until done, and ends the program if that never comes.
+// await receives messages until done, and reports a deadlock if they stop first.
 func (r *request) await(done func() bool) {
 	for !done() {
-		if r.flow.listen() {
-			continue
+		if !r.execution.receive() {
+			r.execution.deadlock(r.held)
 		}
-		what, at := "the function", replay.Call{}
-		if r.held != nil {
-			what, at = fmt.Sprintf("step %q", r.held.Key.ID), r.held.Call
-		}
-		r.flow.host.Crash(tracer.CodeDeadlock, what+stuck, at.File, at.Line)
 	}
 }
 
-// stopped reports whether the function has got as far as the SDK lets it.
+// stopped reports whether the function has run as far as the SDK lets it.
 func (r *request) stopped() bool { return r.held != nil || r.response != nil }
 
-// park tells of the steps whose promises the SDK leaves pending.
+// park reports the steps whose promises the SDK leaves pending.
 func (r *request) park() {
 	if r.parked || r.response != nil && r.response.Checkpoint {
 		return
 	}
-	tell := func(c *call, kind tracer.Kind, state tracer.State) {
+	emit := func(c *call, kind tracer.Kind, state tracer.State) {
 		e := c.Event(kind)
 		e.State = state
-		r.flow.emit(e)
+		r.execution.emit(e)
 	}
 	for _, c := range r.calls {
 		if c.Finished() {
@@ -232,17 +233,17 @@ func (r *request) park() {
 		}
 		if !r.parked {
 			r.parked = true
-			tell(c, tracer.Interrupt, tracer.StatePark)
+			emit(c, tracer.Interrupt, tracer.StatePark)
 		}
-		tell(c, tracer.Parked, tracer.StateAwait)
+		emit(c, tracer.Parked, tracer.StateAwait)
 	}
 }
 
-// close lets go of the request, on both sides.
+// close frees the request, here and in the runner.
 func (r *request) close() {
-	f := r.flow
-	f.host.Call("inngest.close", r.Number, nil)
-	f.answered = slices.DeleteFunc(f.answered, func(other *request) bool { return other == r })
+	x := r.execution
+	x.host.Call("inngest.close", r.Number, nil)
+	x.answered = slices.DeleteFunc(x.answered, func(other *request) bool { return other == r })
 	r.Close()
 	r.calls, r.byHash, r.repeats, r.response = nil, nil, nil, nil
 }

@@ -1,8 +1,8 @@
 // Package inngest plays the part of Inngest's server, on the replay core.
 //
 // It speaks the protocol of docs/SDK_SPEC.md in inngest/inngest to the user's own
-// SDK, which runner/inngest.js serves. Each call request is one run. A [flow] is
-// what Inngest calls a run: the life of one function, from its event to its end.
+// SDK, which runner/inngest.js serves. Each call request is one run, and an
+// [execution] is all the runs of one function, from its event to its result.
 package inngest
 
 import (
@@ -22,9 +22,9 @@ import (
 	"reentry/tracer"
 )
 
-// A Host is the way to the SDK, and to the trace.
+// A Host connects the server to the SDK and to the trace.
 type Host interface {
-	// Call waits for a handler of the runner's. It reports false if that can never end.
+	// Call runs a handler in the runner. It reports false if the handler can never finish.
 	Call(op string, args, reply any) bool // both are sent as JSON
 	Locate(stack string) (file string, line int)
 	Emit(tracer.Event)
@@ -38,7 +38,7 @@ type Memo interface {
 	All() iter.Seq2[replay.Key, replay.Record]
 }
 
-// A Config is what a [Server] works on.
+// A Config holds the inputs of a [Server].
 type Config struct {
 	Functions []Function
 	Memo      Memo
@@ -46,27 +46,27 @@ type Config struct {
 	Inbox     []replay.Signal
 	World     replay.World
 	Fault     func(replay.Key) error
-	// Obliging gives an event that was sent with no data the trigger's, so that it passes a match.
-	Obliging bool
+	// FillEventData gives an event that was sent with no data the trigger's, so that it passes a match.
+	FillEventData bool
 	// Uninterrupted lets the SDK checkpoint from the first step.
 	Uninterrupted bool
 }
 
-// A Server takes one function as far as it can go.
+// A Server runs one function, and any that it starts, until they end or wait.
 type Server struct {
 	Engine *replay.Engine
 
 	host   Host
 	config Config
-	script Memo // nil unless the functions are run straight through
+	script Memo // nil except in a reference run
 
-	flows    []*flow // the chosen function's is first
-	requests []*request
-	answered []*request      // in the order of their responses, until they are acted on
-	sent     []replay.Signal // by the functions, in this process
-	first    firstOrders
-	programs map[string]cel.Program // by expression
-	progress int                    // grows whenever a flow has something new to do
+	executions []*execution // the chosen function's is first
+	requests   []*request
+	answered   []*request      // in the order of their responses, until they are acted on
+	sent       []replay.Signal // by the functions, in this process
+	pending    pendingOrders
+	programs   map[string]cel.Program // by expression
+	progress   int                    // incremented whenever an execution has new work
 }
 
 // New returns a Server that has made no request.
@@ -74,25 +74,25 @@ func New(host Host, config Config) *Server {
 	s := &Server{host: host, config: config, programs: map[string]cel.Program{}}
 	s.script, _ = replay.ScheduleOf(config.Memo).Script.(Memo)
 	world := config.World
-	world.Cancelled = time.Time{} // Inngest ends a function without telling it
-	s.Engine = replay.New(replay.Config{Memo: config.Memo, Now: config.Clock.Now, World: s.giving(world), Fault: config.Fault, Observe: s.emit})
+	world.Cancelled = time.Time{} // Inngest cancels a function without entering it
+	s.Engine = replay.New(replay.Config{Memo: config.Memo, Now: config.Clock.Now, World: s.withGivenEvents(world), Fault: config.Fault, Observe: s.emit})
 	return s
 }
 
 // Run returns the function's result, or the cause of any outcome but [tracer.Completed].
 func (s *Server) Run(fn Function) (_ tracer.Outcome, result json.RawMessage, _ error) {
-	if s.script != nil && readDiary(s.script, "").Bound {
-		return tracer.Stopped, nil, errors.New("it depends on how the SDK replays it, so it cannot be run straight through")
+	if s.script != nil && loadState(s.script, "").SDKDependent {
+		return tracer.Stopped, nil, errors.New("it depends on how the SDK replays it, so it cannot run without interrupts")
 	}
 	root := s.open(fn, replay.Key{}, "", fn.trigger(s.config.World.Input))
 	s.reopenOthers()
 	for seen := -1; seen != s.progress; {
 		seen = s.progress
-		for i := 0; i < len(s.flows); i++ { // they grow
-			s.flows[i].drive()
+		for i := 0; i < len(s.executions); i++ { // the list grows during the loop
+			s.executions[i].drive()
 		}
 	}
-	if slices.ContainsFunc(s.flows, func(f *flow) bool { return f.end == nil }) {
+	if slices.ContainsFunc(s.executions, func(x *execution) bool { return x.end == nil }) {
 		return tracer.Waiting, nil, s.waiting()
 	}
 	if root.end.failure != nil {
@@ -101,32 +101,28 @@ func (s *Server) Run(fn Function) (_ tracer.Outcome, result json.RawMessage, _ e
 	return tracer.Completed, root.end.value, nil
 }
 
-// waiting tells of each open pause, and returns the one that ends first.
+// waiting reports each open pause in the trace, and returns the one that ends first.
 func (s *Server) waiting() *replay.WaitingError {
 	first := replay.WaitingError{Until: s.now().Add(maxWait)}
-	for _, f := range s.flows {
-		if f.end == nil && f.diary.Invoked != nil && s.flows[0].end != nil && !s.isAwaited(f) {
-			s.note(tracer.Event{Run: tracer.NoRun, Function: f.label()}, tracer.CodeOutlived, fmt.Sprintf(
-				"The function %q goes on, though the function that invoked it has ended. Inngest does not cancel it.", f.fn.ID))
+	for _, x := range s.executions {
+		if x.end != nil {
+			continue
 		}
-		for _, p := range f.pauses {
-			if f.end != nil {
-				break
-			}
+		awaitsIt := func(parent *execution) bool { return parent.end == nil && parent.pauseAt(x.invoker) != nil }
+		if x.state.Invoked != nil && s.executions[0].end != nil && !slices.ContainsFunc(s.executions, awaitsIt) {
+			s.note(tracer.Event{Run: tracer.NoRun, Function: x.label()}, tracer.CodeOutlived, fmt.Sprintf(
+				"The function %q keeps running, although the function that invoked it has ended. Inngest does not cancel it.", x.fn.ID))
+		}
+		for _, p := range x.pauses {
 			if p.Invokes == "" {
 				s.announce(p)
 			}
-			if until := f.capped(p.call.Record.Until); !until.After(first.Until) {
+			if until := x.capToDeadline(p.call.Record.Until); !until.After(first.Until) {
 				first = replay.WaitingError{Step: cmp.Or(p.Event, p.call.Key.ID), Event: p.Event != "", Until: until}
 			}
 		}
 	}
 	return &first
-}
-
-// isAwaited reports whether a function that has not ended waits for an invoked one.
-func (s *Server) isAwaited(child *flow) bool {
-	return slices.ContainsFunc(s.flows, func(f *flow) bool { return f.end == nil && f.pauseAt(child.invoker) != nil })
 }
 
 func (s *Server) now() time.Time { return s.config.Clock.Now() }
@@ -137,18 +133,19 @@ func (s *Server) sleepUntil(due time.Time) {
 	}
 }
 
-func (s *Server) function(id string) (Function, bool) {
-	i := slices.IndexFunc(s.config.Functions, func(fn Function) bool { return fn.Slug == id })
-	if i < 0 {
-		return Function{}, false
+func (s *Server) function(slug string) (Function, bool) {
+	for _, fn := range s.config.Functions {
+		if fn.Slug == slug {
+			return fn, true
+		}
 	}
-	return s.config.Functions[i], true
+	return Function{}, false
 }
 
-// emit names the function of an event that is not the chosen one's.
+// emit adds an event to the trace, labeled with its function unless that is the chosen one.
 func (s *Server) emit(e tracer.Event) {
 	if e.Run != tracer.NoRun && e.Run < len(s.requests) {
-		e.Function = s.requests[e.Run].flow.label()
+		e.Function = s.requests[e.Run].execution.label()
 	}
 	s.host.Emit(e)
 }
@@ -158,15 +155,15 @@ func (s *Server) note(e tracer.Event, code tracer.Code, text string) {
 	s.emit(e)
 }
 
-// keep saves what the server must know in a later process. A record with an
-// Until is no result, so a trace never shows it.
-func (s *Server) keep(key replay.Key, until time.Time, value any) { // as JSON
+// saveInternal stores server state for a later process. A record with an
+// Until is not a result, so a trace never shows it.
+func (s *Server) saveInternal(key replay.Key, until time.Time, value any) { // as JSON
 	if err := s.config.Memo.Save(key, replay.Record{Until: until, Value: encode(value)}); err != nil {
 		s.host.Crash(tracer.CodeMemo, fmt.Sprintf("saving step %q: %v", key.ID, err), "", 0)
 	}
 }
 
-func encode(value any) json.RawMessage { // one of this package's types, which all have JSON
+func encode(value any) json.RawMessage { // only this package's types, which always encode
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -22,18 +22,18 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	memo, _ := h.opts.Memo.(inngest.Memo) // as the lab's is
 	server := inngest.New(inngestHost{h}, inngest.Config{
 		Functions: functions, Memo: memo, Clock: h.opts.Clock, Inbox: h.opts.Inbox, World: h.opts.World, Fault: h.opts.Fault,
-		Obliging: h.opts.Random != nil, Uninterrupted: h.opts.Interrupt == none,
+		FillEventData: h.opts.Random != nil, Uninterrupted: h.opts.Interrupt == none,
 	})
 	h.engine = server.Engine
 
 	type asking struct {
-		inngest.Asking
+		inngest.ToolCall
 		Origin  origin
 		Promise int
 	}
 	on(h, "inngest.asked", func(a asking) {
 		at := h.locate(a.Origin.Stack)
-		h.from(at.Frames, func() { h.track(a.Promise, server.Asked(a.Asking, at.File, at.Line)) })
+		h.from(at.Frames, func() { h.track(a.Promise, server.Asked(a.ToolCall, at.File, at.Line)) })
 	})
 	type loss struct {
 		Run, Index int
@@ -44,7 +44,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	answer(h, "inngest.post", server.Post)
 	answer(h, "inngest.nested", func(a asking) string {
 		at := h.locate(a.Origin.Stack)
-		return server.Nested(a.Asking, at.File, at.Line)
+		return server.Nested(a.ToolCall, at.File, at.Line)
 	})
 
 	outcome, result, err := server.Run(fn)
