@@ -226,7 +226,7 @@ func TestGoAndJavaScriptPartAtTheCollector(t *testing.T) {
 	s := learn(t, builtin(), "replay")
 	s.Press("c")
 	s.choose("JavaScript")
-	s.shows("2 leaked", "They first part here", "finalized")
+	s.shows("2 leaked", "They first differ here", "finalized")
 	s.Do("m")
 	for _, row := range []string{`park .*1 of 3 runs +3 of 5 +⚠ 2`, `goexit .*3 of 3 runs +5 of 5 +0`, `JavaScript .*1 of 3 runs +5 of 5 Go's +n/a`} {
 		if !regexp.MustCompile(row).MatchString(s.Screen()) {

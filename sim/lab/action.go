@@ -188,3 +188,12 @@ func parseDuration(text string) (time.Duration, error) {
 
 // Sends returns the event that the action sends, which is empty if it sends none, and its value.
 func (a Action) Sends() (event string, value json.RawMessage) { return a.event, a.payload }
+
+// Fails reports whether the action makes a step fail.
+func (a Action) Fails() bool { return a.failures != 0 }
+
+// Advances reports whether the action is an advance of the clock.
+func (a Action) Advances() bool { return a.advance != 0 }
+
+// Deploys reports whether the action replaces the workflow's code.
+func (a Action) Deploys() bool { return a.deploy != nil }

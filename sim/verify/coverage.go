@@ -8,32 +8,33 @@ import (
 	"reentry/tracer"
 )
 
-// Coverage is how far a search went.
+// Coverage says how much of the workflow a search tested.
 type Coverage struct {
 	Planned, Tried int
 	Stopped        int // schedules that a limit ended
 	ByFault        map[Fault]int
 
-	Steps     int     // places in the source that ask for a step, a sleep or a wait
-	Unreached []Place // those of them that no schedule came to
+	Steps     int     // places in the source that call a step, a sleep or a wait
+	Unreached []Place // those that no schedule reached
 
-	Blocked []Blocked // up to [mostListed]
-	Events  []string  // that were waited for
+	Blocked []Blocked // up to [maxListed]
+	Events  []string  // the events that the workflow waited for
 	Ending  string    // how the workflow ended with no fault, unless it completed
 
-	singles     tally // of the schedules that are no combination
-	reached     map[place]bool
-	missed      map[string]bool // steps that did not come up again for their faults
-	unconfirmed []Finding
-	unread      error // why the source gave no outline
-	firstError  error
-	bound       int // schedules that only Inngest's own replay can run
+	singles      tally // schedules other than combinations
+	reached      map[place]bool
+	missed       []string // steps that were not reached again when their faults were to be injected
+	unconfirmed  []Finding
+	outlineError error
+	firstError   error
+	sdkDependent int // schedules with no reference run, because they depend on how Inngest's SDK replays
 
-	halted, interrupted bool // by a replay that hangs, or by the user
+	halted      bool // by a replay that hangs
+	interrupted bool // by the user
 }
 
-// A tally counts schedules by what became of them.
-type tally struct{ planned, tried, broken, cut, stopped int }
+// A tally counts schedules by their outcome.
+type tally struct{ planned, tried, failed, stillWaiting, stopped int }
 
 // A Place is a line of the program's own file, or of one that it imports.
 type Place struct {
@@ -41,17 +42,17 @@ type Place struct {
 	Line int
 }
 
-// Blocked is something that the workflow was kept from doing.
+// Blocked is something that the workflow was prevented from doing.
 type Blocked struct {
 	Kind   tracer.State // "request", or the State of a [tracer.Blocked] event
 	Target string
 }
 
-const mostListed = 50
+const maxListed = 50
 
 func addDistinct[T comparable](list []T, item T) []T {
 	var none T
-	if item == none || len(list) >= mostListed || slices.Contains(list, item) {
+	if item == none || len(list) >= maxListed || slices.Contains(list, item) {
 		return list
 	}
 	return append(list, item)
@@ -66,45 +67,42 @@ func (c *Coverage) plan(wave []schedule) {
 	}
 }
 
-func (c *Coverage) count(s schedule, l *life, err error) {
+func (c *Coverage) count(s schedule, x *execution, err error) {
 	singles := &c.singles
 	if s.fault == Combined {
 		singles = &tally{}
 	}
 	if err != nil {
-		if singles.broken++; c.firstError == nil {
+		if singles.failed++; c.firstError == nil {
 			c.firstError = err
 		}
 		return
-	}
-	if c.ByFault == nil {
-		c.ByFault, c.missed = map[Fault]int{}, map[string]bool{}
 	}
 	c.Tried++
 	c.ByFault[s.fault]++
 	singles.tried++
 	switch {
-	case l.outcome == tracer.Stopped, l.uncompared != nil && l.uncompared.limit != "", l.crash == tracer.CodeUnsupported:
+	case x.outcome == tracer.Stopped, x.uncompared != nil && x.uncompared.limit != "", x.crash == tracer.CodeUnsupported:
 		c.Stopped++
 		singles.stopped++
-	case l.uncompared != nil:
-		c.bound++
-	case l.cut:
-		singles.cut++
-	case s.misses(l):
-		c.missed[s.step] = true
+	case x.uncompared != nil:
+		c.sdkDependent++
+	case x.stillWaiting:
+		singles.stillWaiting++
+	case s.misses(x):
+		c.missed = append(c.missed, s.step)
 	}
 }
 
-func (c *Coverage) noteEnding(undisturbed *life) {
-	switch cause := brief(undisturbed.cause); {
-	case undisturbed.cut:
-		c.Ending = fmt.Sprintf("was still waiting after %d sleeps and events", mostMoves)
-	case undisturbed.outcome == tracer.Stopped:
+func (c *Coverage) noteEnding(baseline *execution) {
+	switch cause := shorten(baseline.cause); {
+	case baseline.stillWaiting:
+		c.Ending = fmt.Sprintf("was still waiting after %d sleeps and events", maxMoves)
+	case baseline.outcome == tracer.Stopped:
 		c.Stopped++
 		c.Ending = fmt.Sprintf("was stopped before any fault was injected (%s)", cause)
-	case undisturbed.outcome != tracer.Completed:
-		c.Ending = fmt.Sprintf("%s before any fault was injected (%s)", undisturbed.outcome, cause)
+	case baseline.outcome != tracer.Completed:
+		c.Ending = fmt.Sprintf("%s before any fault was injected (%s)", baseline.outcome, cause)
 	}
 }
 

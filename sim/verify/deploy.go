@@ -9,97 +9,93 @@ import (
 	"slices"
 	"strings"
 
-	"reentry/sim"
-	"reentry/sim/lab"
 	"reentry/tracer"
 )
 
-// examineDeploy judges a life that began on the old code, by one that the new code had to itself.
-func (v *verifier) examineDeploy(ctx context.Context, l, fresh *life) (found []Finding, _ error) {
-	for _, w := range l.warnings {
+// examineDeploy compares an execution that began on the old code with one that ran only on the new code.
+func (v *verifier) examineDeploy(ctx context.Context, x, fresh *execution) (found []Finding, _ error) {
+	for _, w := range x.warnings {
 		if w.Code == tracer.CodeOrphanedStep || w.Code == tracer.CodeChangedShape {
-			f := l.warned(w)
-			f.causes = []string{string(w.Code) + " " + w.Step}
-			found = append(found, f)
+			found = append(found, x.warned(w))
 		}
 	}
-	for _, c := range l.calls {
-		twin := fresh.byKey[c.key]
-		if !c.old || twin == nil || twin.saved == nil {
+	for _, c := range x.calls {
+		other := fresh.byKey[c.key]
+		if !c.old || other == nil || other.saved == nil {
 			continue
 		}
-		if moved := movedTo(l, c, fresh); moved != nil {
-			return append(found, shifted(c, twin, moved)), nil
+		if moved := movedTo(x, c, fresh); moved != nil {
+			return append(found, shifted(other, moved)), nil
 		}
-		// Go's types show a changed shape as the result is read. JavaScript reads undefined, and goes on.
-		change, gone := shapeChange(decoded(c.saved.Value), decoded(twin.saved.Value))
-		if lab.Language(v.Program.File) == "go" || change == "" || !goesOnOtherwise(l, fresh) {
+		// In Go, decoding the result reports a changed shape. JavaScript reads undefined and continues.
+		change, gone := shapeChange(decoded(c.saved.Value), decoded(other.saved.Value))
+		if x.isGo || change == "" || !behavesDifferently(x, fresh) {
 			continue
 		}
 		if reads, err := v.readsField(ctx, c, gone); err != nil || !reads {
-			return append(found, reshaped(twin, change)), err
+			return append(found, reshaped(other, change)), err
 		}
 	}
 	return found, nil
 }
 
-// readsField reports whether the new code goes by a field that only the old code's result has.
-// Then it is ready for that shape, and goes on otherwise only since the value is another.
+// readsField reports whether the new code reads a field that only the old code's result has.
+// If so it handles the old shape, and behaves differently only because the value differs.
 func (v *verifier) readsField(ctx context.Context, old *call, field string) (bool, error) {
 	if field == "" {
 		return false, nil
 	}
-	const disguise = "_disguised"
-	conduct := func(result string) (string, error) {
+	const suffix = "_renamed"
+	behavior := func(result string) (string, error) {
 		probe := verifier{search: &search{Options: v.Options, pool: v.pool}, input: v.input}
 		probe.Results = map[string]json.RawMessage{}
 		maps.Copy(probe.Results, v.Results)
 		probe.Results[old.name()] = json.RawMessage(result)
-		l, err := probe.drive(ctx, schedule{seed: v.Seed})
+		x, err := probe.drive(ctx, schedule{seed: v.Seed})
 		if err != nil {
 			return "", err
 		}
-		done := []string{fmt.Sprint(l.outcome, l.result)}
-		for _, c := range l.calls {
+		done := []string{fmt.Sprint(x.outcome, x.result)}
+		for _, c := range x.calls {
 			if c.saved != nil {
-				done = append(done, fmt.Sprint(c.key, marks(l, c)))
+				done = append(done, fmt.Sprint(c.key, fingerprint(x, c)))
 			}
 		}
 		slices.Sort(done)
-		return strings.ReplaceAll(fmt.Sprint(done), disguise, ""), nil // to hand a result on whole is not to read it
+		return strings.ReplaceAll(fmt.Sprint(done), suffix, ""), nil // passing the whole result on does not read the field
 	}
 	return v.stable.get("field of "+old.name()+old.saved.Value, func() (bool, error) {
-		with, err := conduct(old.saved.Value)
+		with, err := behavior(old.saved.Value)
 		if err != nil {
 			return false, err
 		}
-		without, err := conduct(strings.ReplaceAll(old.saved.Value, encoded(field)+":", encoded(field+disguise)+":"))
+		without, err := behavior(strings.ReplaceAll(old.saved.Value, encoded(field)+":", encoded(field+suffix)+":"))
 		return with != without, err
 	})
 }
 
-// marks are what a step can be known by, apart from its key.
-func marks(l *life, c *call) [4]string {
+// fingerprint identifies a step without its key: its source line, result, output and effects.
+func fingerprint(x *execution, c *call) [4]string {
 	effects := ""
-	for _, e := range l.effects {
-		if keyOf(e.Event) == c.key && e.execution == c.attempts {
+	for _, e := range x.effects {
+		if keyOf(e.Event) == c.key && e.attempt == c.attempts {
 			effects += e.Text + " " + e.Value + ";"
 		}
 	}
 	return [4]string{c.source, c.saved.Value, c.prints, effects}
 }
 
-// movedTo returns the step of the new code that is the old one's, if that is not
-// the one that has its key now. It has to be more like it in some way, and less in none.
-func movedTo(l *life, old *call, fresh *life) *call {
-	was, heir := marks(l, old), marks(fresh, fresh.byKey[old.key])
+// movedTo returns the step of the new code that corresponds to an old step, if that is not the one
+// that now has its key. Its fingerprint must match better in some part, and worse in none but the source.
+func movedTo(x *execution, old *call, fresh *execution) *call {
+	was, successor := fingerprint(x, old), fingerprint(fresh, fresh.byKey[old.key])
 	for _, other := range fresh.calls {
 		if other.key.ID != old.key.ID || other.key == old.key || other.saved == nil {
 			continue
 		}
 		more, less := false, false
-		for i, mark := range marks(fresh, other) {
-			more, less = more || mark == was[i] && heir[i] != was[i], less || mark != was[i] && heir[i] == was[i] && i > 0
+		for i, mark := range fingerprint(fresh, other) {
+			more, less = more || mark == was[i] && successor[i] != was[i], less || mark != was[i] && successor[i] == was[i] && i > 0
 		}
 		if more && !less {
 			return other
@@ -109,18 +105,18 @@ func movedTo(l *life, old *call, fresh *life) *call {
 }
 
 func decoded(text string) (value any) { // any JSON at all
-	_ = json.Unmarshal([]byte(text), &value) // one that was cut short stays nil, and is not compared
+	_ = json.Unmarshal([]byte(text), &value) // a truncated value stays nil, and is not compared
 	return value
 }
 
-// shapeChange says how a value was retyped, or one of its fields renamed or retyped.
-// For a renamed field it gives the old name too.
+// shapeChange describes how a value's type changed, or how one of its fields was renamed or changed type.
+// For a renamed field it also returns the old name.
 func shapeChange(old, fresh any) (change, gone string) {
 	switch {
 	case old == nil, fresh == nil:
 		return "", ""
 	case reflect.TypeOf(old) != reflect.TypeOf(fresh):
-		return fmt.Sprintf("it has %s where the new code makes %s", brief(encoded(old)), brief(encoded(fresh))), ""
+		return fmt.Sprintf("it has %s where the new code returns %s", shorten(encoded(old)), shorten(encoded(fresh))), ""
 	}
 	if list, ok := old.([]any); ok && len(list) > 0 && len(fresh.([]any)) > 0 {
 		return shapeChange(list[0], fresh.([]any)[0])
@@ -136,7 +132,7 @@ func shapeChange(old, fresh any) (change, gone string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(freshFields)) {
 		if _, had := oldFields[name]; !had && gone != "" {
-			return fmt.Sprintf("it has the field %s where the new code makes %s", gone, name), gone
+			return fmt.Sprintf("it has the field %s where the new code returns %s", gone, name), gone
 		}
 	}
 	return "", ""
@@ -147,22 +143,15 @@ func encoded(value any) string {
 	return string(text)
 }
 
-// goesOnOtherwise reports whether the new code did anything else after the deploy than it does by itself.
-func goesOnOtherwise(l, fresh *life) bool {
-	keys := func(l *life) (keys map[sim.Key]bool) {
-		keys = map[sim.Key]bool{}
-		for _, a := range l.lastRun {
-			keys[a.key] = true
-		}
-		return keys
-	}
-	return l.outcome != fresh.outcome || l.result != fresh.result || !maps.Equal(keys(l), keys(fresh)) ||
-		slices.ContainsFunc(l.calls, func(c *call) bool {
-			twin := fresh.byKey[c.key]
-			if c.old || c.attempts != 1 || c.saved == nil || twin == nil || twin.saved == nil {
+// behavesDifferently reports whether the new code did anything different after the deploy than on its own.
+func behavesDifferently(x, fresh *execution) bool {
+	return x.outcome != fresh.outcome || x.result != fresh.result || !maps.Equal(x.lastKeys(), fresh.lastKeys()) ||
+		slices.ContainsFunc(x.calls, func(c *call) bool {
+			other := fresh.byKey[c.key]
+			if c.old || c.attempts != 1 || c.saved == nil || other == nil || other.saved == nil {
 				return false
 			}
-			ours, theirs := marks(l, c), marks(fresh, twin)
+			ours, theirs := fingerprint(x, c), fingerprint(fresh, other)
 			return !slices.Equal(ours[1:], theirs[1:])
 		})
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"reentry/sim"
@@ -16,10 +15,10 @@ import (
 	"reentry/tracer"
 )
 
-// mostMoves ends a life that would wait for ever, as one that polls does.
-const mostMoves = 60
+// maxMoves ends an execution that would wait forever, such as one that polls.
+const maxMoves = 60
 
-// Spec returns what the lab is to open for a trial, in processes of its own.
+// Spec returns the lab's specification for running a trial in processes of its own.
 func (o Options) Spec(t Trial) lab.Spec {
 	spec := lab.Spec{
 		Program: o.Program, Interrupt: t.Interrupt, Limits: o.Limits, Input: t.Input, Results: o.Results,
@@ -42,18 +41,18 @@ func (v *verifier) spec(t Trial, pool *lab.Pool) lab.Spec {
 	return spec
 }
 
-// drive gives the workflow a life by a schedule, choosing each action by how the last one ended.
-func (v *verifier) drive(ctx context.Context, s schedule) (_ *life, err error) {
+// drive executes the workflow under a schedule, choosing each action from the outcome of the last.
+func (v *verifier) drive(ctx context.Context, s schedule) (_ *execution, err error) {
 	trial := Trial{Interrupt: lab.NoInterrupt, FromOld: s.old, Seed: s.seed, Input: v.input, Results: s.results}
 	if s.interrupted {
 		trial.Interrupt = ""
 	}
 	pool := v.pool
-	if s.thorough {
+	if s.ownProcess {
 		pool = pool.Fresh()
 	}
 	spec := v.spec(trial, pool)
-	spec.Simulation.StallLimit = s.patience
+	spec.Simulation.StallLimit = s.stallLimit
 	session, err := v.Lab.Open(ctx, spec)
 	if err != nil {
 		return nil, err
@@ -61,45 +60,49 @@ func (v *verifier) drive(ctx context.Context, s schedule) (_ *life, err error) {
 	defer func() { err = errors.Join(err, session.Close()) }()
 
 	d := driver{verifier: v, schedule: s, session: session, answered: map[sim.Key]bool{}, sent: map[string]int{}}
-	next, more := together(slices.Concat(s.armed, d.earlyEvents())), true
-	for moves := 0; more && moves <= mostMoves; moves++ {
+	first := slices.Clone(s.armed)
+	for _, event := range s.early {
+		first = append(first, d.send(event))
+	}
+	next, more := combine(first), true
+	for moves := 0; more && moves <= maxMoves; moves++ {
 		if err := session.Do(ctx, next); err != nil {
 			return nil, err
 		}
 		trial.Actions = append(trial.Actions, next)
 		next, more = d.next()
 	}
-	l := read(session.Trace(), trial)
-	l.script, l.cut = session.Script(), more
-	return l, nil
+	x := read(session.Trace(), trial)
+	x.script, x.stillWaiting = session.Script(), more
+	return x, nil
 }
 
-// repeat does a trial's actions again.
-func (v *verifier) repeat(ctx context.Context, t Trial, spec lab.Spec) (*life, *tracer.Trace, error) {
+// repeat executes a trial's actions.
+func (v *verifier) repeat(ctx context.Context, t Trial, spec lab.Spec) (*execution, *tracer.Trace, error) {
 	session, err := v.Lab.Open(ctx, spec)
 	if err != nil {
 		return nil, nil, err
 	}
 	err = session.Finish(ctx, t.Actions...)
 	trace := session.Trace()
-	l := read(trace, t)
-	l.script = session.Script()
-	return l, trace, errors.Join(err, session.Close())
+	x := read(trace, t)
+	x.script = session.Script()
+	return x, trace, errors.Join(err, session.Close())
 }
 
-// straight runs the workflow with no interrupt, along the memo of a life. Of all
-// that was done to that one, only the failures are done again.
-func (v *verifier) straight(ctx context.Context, l *life, pool *lab.Pool, seed uint64, skew time.Duration) (*life, *tracer.Trace, error) {
-	t := Trial{Interrupt: lab.NoInterrupt, Seed: seed, Results: l.trial.Results, Actions: []lab.Action{together(failuresOf(l.trial))}}
+// runReference executes the workflow with no interrupt, following the memo of x.
+// Of the faults that were injected into x, only the step failures are repeated.
+func (v *verifier) runReference(ctx context.Context, x *execution, pool *lab.Pool, seed uint64, skew time.Duration) (*execution, *tracer.Trace, error) {
+	t := Trial{Interrupt: lab.NoInterrupt, Seed: seed, Results: x.trial.Results, Actions: []lab.Action{combine(failuresOf(x.trial))}}
 	spec := v.spec(t, pool)
-	spec.Simulation.Script, spec.Simulation.Skew = l.script, skew
+	spec.Simulation.Script, spec.Simulation.Skew = x.script, skew
 	return v.repeat(ctx, t, spec)
 }
 
 func failuresOf(t Trial) (failures []lab.Action) {
 	for _, a := range t.Actions {
 		for _, part := range a.Parts() {
-			if strings.HasPrefix(strings.ToLower(part.String()), "fail") {
+			if part.Fails() {
 				failures = append(failures, part)
 			}
 		}
@@ -107,26 +110,27 @@ func failuresOf(t Trial) (failures []lab.Action) {
 	return failures
 }
 
-// reference is [verifier.straight], once for all lives in which the steps came to the same.
-func (v *verifier) reference(ctx context.Context, l *life) (*life, error) {
-	return v.references.get(fmt.Sprint(l.digest, failuresOf(l.trial), l.trial.Results), func() (*life, error) {
-		reference, _, err := v.straight(ctx, l, v.pool, l.trial.Seed+1, 0)
+// reference is [verifier.runReference], cached for executions that saved the same results.
+func (v *verifier) reference(ctx context.Context, x *execution) (*execution, error) {
+	return v.references.get(fmt.Sprint(x.digest, failuresOf(x.trial), x.trial.Results), func() (*execution, error) {
+		reference, _, err := v.runReference(ctx, x, v.pool, x.trial.Seed+1, 0)
 		return reference, err
 	})
 }
 
-func together(actions []lab.Action) (all lab.Action) {
-	for i, a := range actions {
-		if i == 0 {
-			all = a
-		} else {
-			all = all.And(a)
-		}
+// combine returns one action that does them all.
+func combine(actions []lab.Action) lab.Action {
+	if len(actions) == 0 {
+		return lab.Action{}
+	}
+	all := actions[0]
+	for _, a := range actions[1:] {
+		all = all.And(a)
 	}
 	return all
 }
 
-// A driver is the world around one life.
+// A driver plays the outside world for one execution.
 type driver struct {
 	*verifier
 	schedule
@@ -137,13 +141,6 @@ type driver struct {
 	sent     map[string]int   // by name
 	late     []lab.Action     // to follow the next move of the clock
 	killed   bool
-}
-
-func (d *driver) earlyEvents() (sends []lab.Action) {
-	for _, event := range d.early {
-		sends = append(sends, d.send(event))
-	}
-	return sends
 }
 
 func (d *driver) send(event string) lab.Action {
@@ -159,7 +156,7 @@ func advance(by time.Duration) lab.Action {
 	return action("advance " + max(by, time.Millisecond).String())
 }
 
-// next returns what the world does now, unless the life is over.
+// next returns the next action, or false if the execution is over.
 func (d *driver) next() (_ lab.Action, more bool) {
 	trace := d.session.Trace()
 	for d.killed = false; d.seen < trace.Len(); d.seen++ {
@@ -182,16 +179,16 @@ func (d *driver) next() (_ lab.Action, more bool) {
 	case d.killed:
 		return lab.Action{}, true
 	case len(d.late) > 0:
-		late := together(d.late)
+		late := combine(d.late)
 		d.late = nil
 		return late, true
 	case outcome == tracer.Waiting:
 		return d.wake(untilWakeUp), true
-	case d.againAt != nil && (outcome == tracer.Completed || outcome == tracer.Failed):
-		by := d.againAt(now).Sub(now)
-		if d.againAt = nil; by <= 0 {
+	case d.reenterAt != nil && (outcome == tracer.Completed || outcome == tracer.Failed):
+		by := d.reenterAt(now).Sub(now)
+		if d.reenterAt = nil; by <= 0 {
 			return lab.Action{}, true
-		} else if outcome == tracer.Failed { // which a move of the clock alone does not enter again
+		} else if outcome == tracer.Failed { // moving the clock does not enter a failed workflow
 			return advance(by).And(lab.Action{}), true
 		}
 		return advance(by), true
@@ -199,7 +196,7 @@ func (d *driver) next() (_ lab.Action, more bool) {
 	return lab.Action{}, false
 }
 
-// wake sends the event of the latest wait that is to have one in time, or else lets the first wait end.
+// wake sends the event for the latest wait that should get one in time, or else moves the clock to the first wake-up.
 func (d *driver) wake(untilWakeUp time.Duration) lab.Action {
 	for _, wait := range slices.Backward(d.open) {
 		key, event := keyOf(wait), wait.Awaited()

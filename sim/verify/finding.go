@@ -4,24 +4,36 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"reentry/sim"
 	"reentry/tracer"
 )
 
-// A Finding is one cause of trouble.
+// A Finding is one bug in the workflow.
 type Finding struct {
 	Code  tracer.Code
-	File  string // that Line is in, from the program's folder; empty for the program's own
+	File  string // relative to the program's folder; empty for the program's own file
 	Line  int
-	Text  string // what happened, and how to mend it
-	Trial Trial  // the smallest that was found to show it
+	Text  string // what happened, and how to fix it
+	Trial Trial  // the smallest one found that reproduces it
 
-	causes  []string // two findings that share one are the same
-	number  int      // of the schedule
-	byClock bool
-	hangs   bool // it was seen in a process of its own, and takes seconds to show again
+	causes   []cause // two findings that share a cause are the same bug
+	number   int     // of the schedule that found it
+	byClock  bool    // that schedule only moved the clock
+	hangs    bool    // it was seen in a process of its own, and takes seconds to reproduce
+	lostRace bool    // it is about a Go step that was left behind, perhaps as the loser of a race
+}
+
+// A cause identifies a bug across schedules, by a line or by a step's ID.
+type cause struct {
+	code  tracer.Code // empty if findings of different codes can share it
+	line  sourceLine
+	after bool // the bug is somewhere after the step on that line
+	step  string
+}
+
+func newFinding(code tracer.Code, line sourceLine, text string, causes ...cause) Finding {
+	return Finding{Code: code, File: line.file, Line: line.number, Text: text, causes: causes}
 }
 
 // Lesson returns the ID of the built-in lesson that teaches it.
@@ -35,7 +47,7 @@ func (f Finding) Lesson() string {
 	}[f.Code], "determinism")
 }
 
-// A sourceLine is a line of the program's own file, or of one that it imports.
+// A sourceLine is a line of the program's own file, or of a file that it imports.
 type sourceLine struct {
 	file   string
 	number int
@@ -43,111 +55,118 @@ type sourceLine struct {
 
 func lineOf(e tracer.Event) sourceLine { return sourceLine{e.File, e.Line} }
 
-func (l sourceLine) String() string {
-	if l.file == "" {
-		return fmt.Sprint(l.number)
+func (s sourceLine) String() string {
+	if s.file == "" {
+		return fmt.Sprint(s.number)
 	}
-	return fmt.Sprint(l.number, " of ", l.file)
+	return fmt.Sprint(s.number, " of ", s.file)
 }
 
-func (f Finding) at(line sourceLine) Finding {
-	f.File, f.Line = line.file, line.number
-	return f
-}
+// IsAt reports whether an event is on the finding's line.
+func (f Finding) IsAt(e tracer.Event) bool { return e.File == f.File && e.Line == f.Line }
 
 func (f Finding) sharesCauseWith(other Finding) bool {
-	return slices.ContainsFunc(f.causes, func(cause string) bool { return slices.Contains(other.causes, cause) })
+	return slices.ContainsFunc(f.causes, func(c cause) bool { return slices.Contains(other.causes, c) })
 }
 
-func lineCause(line sourceLine) string { return fmt.Sprint("line ", line) }
+// isDivergence reports whether the finding is about a replay that took another path.
+func (f Finding) isDivergence() bool {
+	return f.Code == tracer.CodeReplayDiffers || f.Code == tracer.CodeNondeterminism
+}
 
 func repeatedEffect(first, again tracer.Event, times int) Finding {
-	text := fmt.Sprintf("The effect %q was done %d times. ", first.Text, times)
-	switch {
+	var text string
+	switch step := quoteStep(keyOf(first)); {
 	case first.Step == "":
-		text += "It is outside any step, so every replay does it again. Move it into a step, and give it a key."
+		text = fmt.Sprintf("The effect %q happened %d times. It is outside any step, so every replay repeats it. "+
+			"Move it into a step, and give it an idempotency key.", first.Text, times)
 	case first.Value == "":
-		text += fmt.Sprintf("Step %s was executed again before its result was saved, and the effect has no key. "+
-			"Give it a key that is the same on every attempt, such as the order's ID.", said(keyOf(first)))
+		text = fmt.Sprintf("The effect %q happened %d times. Step %s ran again because its result had not been saved, and the effect has no idempotency key. "+
+			"Give it a key that is the same on every attempt, such as the order's ID.", first.Text, times, step)
 	default:
-		text += fmt.Sprintf("Step %s was executed again, and its key went from %q to %q. "+
-			"Make the key from the input, or from an earlier step's result.", said(keyOf(first)), brief(first.Value), brief(again.Value))
+		text = fmt.Sprintf("The effect %q happened %d times. Step %s ran again, and the effect's idempotency key changed from %q to %q. "+
+			"Build the key from the workflow's input, or from an earlier step's result.", first.Text, times, step, shorten(first.Value), shorten(again.Value))
 	}
-	return Finding{Code: tracer.CodeRepeatedEffect, Text: text, causes: []string{lineCause(lineOf(first))}}.at(lineOf(first))
+	return newFinding(tracer.CodeRepeatedEffect, lineOf(first), text, cause{line: lineOf(first)})
 }
 
-func (l *life) warned(w tracer.Event) Finding {
-	f := Finding{Code: w.Code, File: w.File, Line: w.Line, Text: w.Text, causes: []string{fmt.Sprint(w.Code, " ", lineCause(lineOf(w)))}}
-	if f.Line == 0 && len(l.lastRun) > 0 {
-		f = f.at(l.lastRun[0].line)
+// warned turns one of the engine's warnings into a finding.
+func (x *execution) warned(w tracer.Event) Finding {
+	line := lineOf(w)
+	f := newFinding(w.Code, line, w.Text, cause{code: w.Code, line: line})
+	if f.Line == 0 && len(x.lastRun) > 0 {
+		f.File, f.Line = x.lastRun[0].line.file, x.lastRun[0].line.number
 	}
-	if w.Code == tracer.CodeNondeterminism {
-		f.causes = []string{lineCause(lineOf(w)), cmp.Or(l.cameAfter[lineOf(w)], afterCause(sourceLine{}))}
+	switch w.Code {
+	case tracer.CodeNondeterminism:
+		f.causes = []cause{{line: line}, {line: x.cameAfter[line], after: true}}
+	case tracer.CodeOrphanedStep, tracer.CodeChangedShape:
+		if x.trial.FromOld {
+			f.causes = []cause{{code: w.Code, step: w.Step}}
+		}
+	case tracer.CodeUnawaitedStep:
+		c := x.byKey[keyOf(w)]
+		f.lostRace = x.isGo && c != nil && (c.isWait || x.unawaited != nil && keyOf(*x.unawaited) == c.key)
 	}
 	return f
 }
 
-// diverged is a finding at one of the steps that a run asked for, or after the last.
-// The two sides of a branch have different lines, so it is known by the step before too.
-func (l *life) diverged(asked []asking, at int, what string) Finding {
+// diverged returns a finding at the step with an index, or after the last step. The two
+// sides of an if statement have different lines, so the step before is a cause too.
+func diverged(steps []stepRequest, index int, text string) Finding {
 	var line, before sourceLine
-	if at > 0 {
-		line, before = asked[at-1].line, asked[at-1].line
+	if index > 0 {
+		line, before = steps[index-1].line, steps[index-1].line
 	}
-	if at < len(asked) {
-		line = asked[at].line
+	if index < len(steps) {
+		line = steps[index].line
 	}
-	f := differs(line, what)
-	f.causes = append(f.causes, afterCause(before))
-	return f
+	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line}, cause{line: before, after: true})
 }
 
-func afterCause(line sourceLine) string { return fmt.Sprint("after ", line) }
-
-func differs(line sourceLine, what string) Finding {
-	return Finding{Code: tracer.CodeReplayDiffers, Text: what, causes: []string{lineCause(line)}}.at(line)
+func differs(line sourceLine, text string) Finding {
+	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line})
 }
 
-// explained adds the cause of a difference, which was in the function of the step in, if that is not nil.
-func (v *verifier) explained(f Finding, l *life, in *call) Finding {
-	lost, isLost := v.lostTo(in)
+// withCause adds the likely cause and its fix to a difference. in is the step whose function differed, or nil.
+func (v *verifier) withCause(f Finding, x *execution, in *call) Finding {
+	lost, isLost := v.lostVariable(in)
 	if !isLost {
 		lost, isLost = v.outline.LostToWorkflow()
 	}
-	switch last := l.trial.Actions[len(l.trial.Actions)-1].Parts()[0]; {
+	switch last := x.trial.Actions[len(x.trial.Actions)-1].Parts()[0]; {
 	case isLost:
-		f.Text += fmt.Sprintf(" The step on line %s sets the variable %s, and a replay does not call a finished step's function again. "+
-			"Return the value from that step, and use what the step returns.", sourceLine{lost.SetBy.File, lost.SetBy.Line}, lost.Name)
-	case !l.killed && l.reentered && strings.HasPrefix(last.String(), "advance"):
-		f.Text += " Only the clock had moved. Read the time in a step, and use what the step returns."
+		f.Text += fmt.Sprintf(" The step on line %s sets the variable %s, but a replay skips finished steps, so the variable is not set again. "+
+			"Return the value from that step, and use the step's result.", sourceLine{lost.SetBy.File, lost.SetBy.Line}, lost.Name)
+	case !x.killed && x.reentered && last.Advances():
+		f.Text += " Only the time had changed. Read the time inside a step, and use the step's result."
 	default:
-		f.Text += " It depends on something that no step returned, such as the clock, a random number, a global or the order " +
-			"in which results arrive. Get that value from a step, and use only what the step returns."
+		f.Text += " The workflow depends on a value that is not saved, such as the time, a random number, a global variable or the order " +
+			"in which steps finish. Get that value inside a step, and use the step's result."
 	}
 	return f
 }
 
-func shifted(old, heir, moved *call) Finding {
-	return Finding{Code: tracer.CodeReplayDiffers, File: heir.line.file, Line: heir.line.number, causes: []string{"shifted " + old.key.ID}, Text: fmt.Sprintf(
-		"After the deploy, this step gets the result that the old code saved for what is now step %s, on line %s. "+
-			"A step is known by its ID and its place among those with that ID. Give the step that was added an ID of its own.",
-		said(moved.key), moved.line)}
+func shifted(successor, moved *call) Finding {
+	text := fmt.Sprintf("After the deploy, this step gets a saved result that belongs to step %s, on line %s. "+
+		"Steps that share an ID are matched to saved results by their order. Give the new step an ID of its own.", quoteStep(moved.key), moved.line)
+	return newFinding(tracer.CodeReplayDiffers, successor.line, text, cause{code: tracer.CodeReplayDiffers, step: successor.key.ID})
 }
 
 func reshaped(c *call, change string) Finding {
-	return Finding{Code: tracer.CodeChangedShape, File: c.line.file, Line: c.line.number, causes: []string{string(tracer.CodeChangedShape) + " " + c.key.ID}, Text: fmt.Sprintf(
-		"The saved result of step %s no longer fits the code: %s. After the deploy, the workflow went on otherwise than it does by itself. "+
-			"Go on reading the old shape until every run that saved it has ended.", said(c.key), change)}
+	text := fmt.Sprintf("The saved result of step %s no longer fits the code: %s. A workflow that began on the old code behaves differently after the deploy. "+
+		"Keep accepting the old shape until all such workflows have finished.", quoteStep(c.key), change)
+	return newFinding(tracer.CodeChangedShape, c.line, text, cause{code: tracer.CodeChangedShape, step: c.key.ID})
 }
 
-func said(key sim.Key) string {
+func quoteStep(key sim.Key) string {
 	if key.Repeat == 0 {
-		return fmt.Sprintf("%q", brief(key.ID))
+		return fmt.Sprintf("%q", shorten(key.ID))
 	}
-	return fmt.Sprintf("%q (#%d)", brief(key.ID), key.Repeat+1)
+	return fmt.Sprintf("%q (#%d)", shorten(key.ID), key.Repeat+1)
 }
 
-func brief(s string) string {
+func shorten(s string) string {
 	const most = 80
 	if runes := []rune(s); len(runes) > most {
 		return string(runes[:most]) + "…"
@@ -155,7 +174,7 @@ func brief(s string) string {
 	return s
 }
 
-// oneForEachCause keeps the first finding of each cause, and drops those that follow from another.
+// oneForEachCause keeps the simplest finding of each cause, and drops findings that follow from another.
 func oneForEachCause(candidates []Finding) (kept []Finding) {
 	rank := func(f Finding) int {
 		switch {
@@ -169,27 +188,22 @@ func oneForEachCause(candidates []Finding) (kept []Finding) {
 	slices.SortStableFunc(candidates, func(a, b Finding) int {
 		return cmp.Or(rank(a)-rank(b), size(a.Trial)-size(b.Trial), a.number-b.number)
 	})
-	known := map[string]bool{}
+	known, hasDiverged := map[cause]bool{}, false
 	for _, f := range candidates {
-		isNew := !slices.ContainsFunc(f.causes, func(cause string) bool { return known[cause] })
-		for _, cause := range f.causes {
-			known[cause] = true
+		isNew := !slices.ContainsFunc(f.causes, func(c cause) bool { return known[c] })
+		for _, c := range f.causes {
+			known[c] = true
 		}
-		// Once a replay has gone astray, what it does next depends on where it was stopped.
-		astray := slices.ContainsFunc(kept, func(k Finding) bool {
-			return slices.Contains([]tracer.Code{tracer.CodeReplayDiffers, tracer.CodeNondeterminism, tracer.CodeSharedID}, k.Code) && !k.Trial.FromOld
-		})
-		if isNew && (rank(f) != 1 || !astray) {
+		// After one divergence, further differences depend only on where the replay was interrupted.
+		if isNew && (rank(f) != 1 || !hasDiverged) {
 			kept = append(kept, f)
+			hasDiverged = hasDiverged || !f.Trial.FromOld && (f.isDivergence() || f.Code == tracer.CodeSharedID)
 		}
 	}
-	// A race that is made by hand leaves its loser behind, too.
-	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == tracer.CodeNondeterminism || f.Code == tracer.CodeReplayDiffers }) {
-		kept = slices.DeleteFunc(kept, func(f Finding) bool {
-			return f.Code == tracer.CodeUnawaitedStep && strings.Contains(f.Text, "sim.Select")
-		})
+	if slices.ContainsFunc(kept, Finding.isDivergence) { // a race between goroutines also leaves its loser behind
+		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.lostRace })
 	}
-	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == tracer.CodeUnawaitedStep }) { // nothing handles such a step's failure
+	if slices.ContainsFunc(kept, func(f Finding) bool { return f.Code == tracer.CodeUnawaitedStep }) { // its unhandled failure is the same bug
 		kept = slices.DeleteFunc(kept, func(f Finding) bool { return f.Code == tracer.CodeCrash })
 	}
 	slices.SortStableFunc(kept, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })

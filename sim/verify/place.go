@@ -2,7 +2,7 @@ package verify
 
 import "reentry/sim/internal/outline"
 
-// A site is a step's ID, and the line that a run asked for it on.
+// A site is a step's ID and the line that called it.
 type site struct {
 	id   string
 	line sourceLine
@@ -11,7 +11,7 @@ type site struct {
 // A place is where a step is in the source. Several can share a line.
 type place struct {
 	step *outline.Step
-	line sourceLine // if the outline lacks it
+	line sourceLine // set if the outline has no such step
 }
 
 func (s *search) stepsAt(at site) []*outline.Step {
@@ -26,40 +26,37 @@ func (s *search) placeOf(c *call) place {
 	return place{line: c.line}
 }
 
-// note adds what a life reached to the coverage.
-func (s *search) note(l *life) {
+// note adds what an execution reached to the coverage.
+func (s *search) note(x *execution) {
 	c := &s.coverage
-	if c.reached == nil {
-		c.reached = map[place]bool{}
-	}
-	for _, call := range l.calls {
+	for _, call := range x.calls {
 		c.reached[s.placeOf(call)] = true
 		for _, step := range s.stepsAt(site{call.key.ID, call.line}) {
 			c.reached[place{step: step}] = true
 		}
 		c.Events = addDistinct(c.Events, call.event)
 	}
-	for _, blocked := range l.blocked {
+	for _, blocked := range x.blocked {
 		c.Blocked = addDistinct(c.Blocked, blocked)
 	}
 }
 
-// lostTo returns a variable that a step uses and that only another step's function sets.
-func (s *search) lostTo(c *call) (outline.Lost, bool) {
+// lostVariable returns a variable that a step reads and that only another step's function sets, so a replay loses it.
+func (s *search) lostVariable(c *call) (outline.Lost, bool) {
 	if c == nil || s.placeOf(c).step == nil {
 		return outline.Lost{}, false
 	}
 	return s.outline.LostTo(s.placeOf(c).step)
 }
 
-// mustAgree reports whether a step has to return what it does in an uninterrupted run. It need
-// not in a second attempt, nor if it uses a stand-in for a service, which a new process has lost.
+// mustAgree reports whether a step must return the same result as in an uninterrupted run. It need not
+// on a retry, or if it uses an in-memory fake of a service, whose state a new process has lost.
 func (s *search) mustAgree(c *call) bool {
 	step := s.placeOf(c).step
-	return c.early || s.readsLost(c) || step != nil && c.attempts == 1 && !s.outline.UsesService(step)
+	return c.inFirstProcess || s.readsLostVariable(c) || step != nil && c.attempts == 1 && !s.outline.UsesService(step)
 }
 
-func (s *search) readsLost(c *call) bool {
-	_, reads := s.lostTo(c)
+func (s *search) readsLostVariable(c *call) bool {
+	_, reads := s.lostVariable(c)
 	return reads
 }

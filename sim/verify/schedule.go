@@ -12,16 +12,16 @@ import (
 	"reentry/sim/lab"
 )
 
-// A Fault is a kind of thing that a schedule does to a workflow.
+// A Fault is a kind of trouble that a schedule injects.
 type Fault string
 
-// The faults, of which the first are done to one step.
+// The faults. The first group applies to one step, and the second to the whole workflow.
 const (
 	KillBefore  Fault = "kill before"
 	KillBetween Fault = "kill between"
 	KillAfter   Fault = "kill after"
 	FailOnce    Fault = "fail once"
-	FailForGood Fault = "fail for good"
+	FailAlways  Fault = "fail always"
 	EventEarly  Fault = "event early"
 	EventLate   Fault = "event late"
 	EventNever  Fault = "event never"
@@ -35,34 +35,33 @@ const (
 
 // Faults lists them all.
 var Faults = []Fault{
-	KillBefore, KillBetween, KillAfter, FailOnce, FailForGood, EventEarly, EventLate, EventNever, Reordered, Deployed,
+	KillBefore, KillBetween, KillAfter, FailOnce, FailAlways, EventEarly, EventLate, EventNever, Reordered, Deployed,
 	Replayed, MovedClock, Combined,
 }
 
-// A schedule is what is to be done to a workflow. Whatever it does not mention
-// goes well: an event comes in time, a sleep ends, and a kill is followed by a new process.
+// A schedule says which faults to inject into one execution. Everything else goes well:
+// events arrive in time, sleeps end, and a new process starts after a kill.
 type schedule struct {
 	step    string
 	fault   Fault
-	target  *sim.Key                   // the step that must come up for the fault to happen, if there is one
-	origin  *life                      // in which that step came up
-	results map[string]json.RawMessage // that steps are given, so that it comes up again
+	target  *sim.Key                   // the step that must be reached for the fault to happen, if any
+	origin  *execution                 // an execution that reached that step
+	results map[string]json.RawMessage // fixed step results that lead to it again
 
-	interrupted bool              // at every step, where otherwise only a kill or a wait makes it replay
-	thorough    bool              // it has processes of its own, so that what it leaves behind is seen
-	old, deploy bool              // it begins on the old code, which is replaced when it first stops
-	armed       []lab.Action      // before it begins
-	events      map[sim.Key]Fault // by wait, if its event is late or never comes
-	otherEvents Fault             // the same for every wait that events lacks
-	early       []string          // events that are sent before it begins
-	downFor     time.Duration     // after a kill
-	// If set, it is entered once more when it has ended, at the time given.
-	againAt  func(now time.Time) time.Time
-	seed     uint64
-	patience time.Duration // as [lab.Simulation] takes it
+	interrupted bool                          // replay at every step, not only after a kill or a wait
+	ownProcess  bool                          // share no process, so that leaks are visible
+	old, deploy bool                          // begin on the old code, and deploy the new code at the first kill
+	armed       []lab.Action                  // done before the workflow starts
+	events      map[sim.Key]Fault             // the waits whose event is late or never arrives
+	otherEvents Fault                         // the fault for all other waits
+	early       []string                      // events to send before the workflow starts
+	downFor     time.Duration                 // how long a restart takes after a kill
+	reenterAt   func(now time.Time) time.Time // if set, when to enter the finished workflow once more
+	seed        uint64
+	stallLimit  time.Duration // see [lab.Simulation]
 }
 
-// with returns the schedule with another fault. The actions are the planner's own, so they parse.
+// with returns the schedule with one more fault. The planner writes the actions itself, so they always parse.
 func (s schedule) with(step string, fault Fault, actions ...string) schedule {
 	s.step, s.fault, s.armed = step, fault, slices.Clone(s.armed)
 	for _, text := range actions {
@@ -84,30 +83,30 @@ var killPoints = []struct {
 	word  string
 }{{KillBetween, "between"}, {KillAfter, "after"}, {KillBefore, "before"}}
 
-// A planner makes schedules from the lives that it is shown.
+// A planner makes schedules from the executions seen so far.
 type planner struct {
 	random  *rand.Rand
 	placeOf func(*call) place
-	planned map[place]bool // whose steps have their schedules
-	all     []schedule     // those that disturb one step
+	planned map[place]bool // places whose steps already have schedules
+	all     []schedule     // the schedules with a fault at one step
 }
 
 func newPlanner(seed uint64, placeOf func(*call) place) *planner {
 	return &planner{random: rand.New(rand.NewPCG(seed, 0)), placeOf: placeOf, planned: map[place]bool{}}
 }
 
-// hasNewSteps reports whether a life came to steps that no other has, such as those
-// that undo a failure. It goes by their place in the source, as an ID may be new each time.
-func (p *planner) hasNewSteps(l *life) bool {
-	return slices.ContainsFunc(l.calls, func(c *call) bool { return !p.planned[p.placeOf(c)] })
+// hasNewSteps reports whether an execution reached steps that no other has, such as those that
+// undo a failure. It compares places in the source, because an ID may be different each time.
+func (p *planner) hasNewSteps(x *execution) bool {
+	return slices.ContainsFunc(x.calls, func(c *call) bool { return !p.planned[p.placeOf(c)] })
 }
 
-// singles returns a schedule for each fault that can be added to one that gave a life. The most
-// telling come first, in case the budget ends, and the moves of the clock are for after all the others.
-func (p *planner) singles(base schedule, l *life) (wave, clock []schedule) {
-	base.interrupted, base.thorough, base.againAt, base.target, base.origin = false, false, nil, nil, l
-	base.results = l.trial.Results
-	calls := slices.DeleteFunc(slices.Clone(l.calls), func(c *call) bool { return p.planned[p.placeOf(c)] })
+// singles returns a schedule for each fault that can be added to base, which produced x. Those most likely to
+// find a bug come first, in case the budget runs out. The clock moves are returned apart, to be tried last.
+func (p *planner) singles(base schedule, x *execution) (wave, clock []schedule) {
+	base.interrupted, base.ownProcess, base.reenterAt, base.target, base.origin = false, false, nil, nil, x
+	base.results = x.trial.Results
+	calls := slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool { return p.planned[p.placeOf(c)] })
 	if len(calls) == 0 && len(p.all) > 0 {
 		return nil, nil
 	}
@@ -116,27 +115,27 @@ func (p *planner) singles(base schedule, l *life) (wave, clock []schedule) {
 		for _, c := range calls {
 			at := base
 			at.target = &c.key
-			perStep = append(perStep, at.with(l.nameOf(c), point.fault, "crash "+point.word+" "+lab.Word(l.nameOf(c))))
+			perStep = append(perStep, at.with(x.nameOf(c), point.fault, "crash "+point.word+" "+lab.Word(x.nameOf(c))))
 			if i == 0 {
 				p.planned[p.placeOf(c)] = true
-				perStep = append(perStep, faultsOf(at, l, c)...)
+				perStep = append(perStep, faultsOf(at, x, c)...)
 			}
 		}
 	}
-	for _, batch := range l.batches {
+	for _, batch := range x.batches {
 		if slices.ContainsFunc(batch, func(c *call) bool { return slices.Contains(calls, c) }) {
-			perStep = append(perStep, p.orders(base, l, batch)...)
+			perStep = append(perStep, p.orders(base, x, batch)...)
 		}
 	}
 	p.all = append(p.all, perStep...)
 
 	replayed := base.with("", Replayed)
 	again := replayed
-	replayed.interrupted, again.againAt = true, func(now time.Time) time.Time { return now }
+	replayed.interrupted, again.reenterAt = true, func(now time.Time) time.Time { return now }
 	wave, clock = slices.Concat([]schedule{replayed, again}, perStep), clockMoves(base)
-	wave[0].thorough = true
-	// These are for other random numbers and map orders. Each run draws again, so a longer workflow needs fewer.
-	wave = append(wave, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(l.calls), 1)))...)
+	wave[0].ownProcess = true
+	// Extra replays try other random numbers and map orders. Each run draws new ones, so a longer workflow needs fewer.
+	wave = append(wave, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(x.calls), 1)))...)
 	for _, schedules := range [][]schedule{wave, clock} {
 		for i := range schedules {
 			schedules[i].seed = p.seed()
@@ -147,13 +146,13 @@ func (p *planner) singles(base schedule, l *life) (wave, clock []schedule) {
 
 func (p *planner) seed() uint64 { return p.random.Uint64N(1000) }
 
-func faultsOf(base schedule, l *life, c *call) (faults []schedule) {
-	name := l.nameOf(c)
+func faultsOf(base schedule, x *execution, c *call) (faults []schedule) {
+	name := x.nameOf(c)
 	word := lab.Word(name)
 	if !c.isWait {
-		faults = []schedule{base.with(name, FailOnce, "fail "+word+" 1"), base.with(name, FailForGood, "fail "+word)}
-		faults[1].interrupted = l.isShort() // so that the warnings of the path that it opens are seen
-		if slices.ContainsFunc(l.effects, func(e effect) bool { return keyOf(e.Event) == c.key && e.Value != "" }) {
+		faults = []schedule{base.with(name, FailOnce, "fail "+word+" 1"), base.with(name, FailAlways, "fail "+word)}
+		faults[1].interrupted = x.isShort() // to see the warnings on the path that the failure leads to
+		if slices.ContainsFunc(x.effects, func(e effect) bool { return keyOf(e.Event) == c.key && e.Value != "" }) {
 			nextDay := base.with(name, KillBetween, "crash between "+word) // for a key that is made from the time
 			nextDay.downFor = 25*time.Hour + 61*time.Second
 			faults = append(faults, nextDay)
@@ -169,19 +168,19 @@ func faultsOf(base schedule, l *life, c *call) (faults []schedule) {
 		if maps.Copy(s.events, base.events); fault == EventEarly {
 			s.early = slices.Concat(base.early, slices.Repeat([]string{c.event}, c.key.Repeat+1))
 		}
-		s.interrupted = l.isShort()
+		s.interrupted = x.isShort()
 		faults = append(faults, s)
 	}
 	return faults
 }
 
-// orders has every order of a few parallel steps, and of more the first, its reverse and some from the seed.
-func (p *planner) orders(base schedule, l *life, batch []*call) (schedules []schedule) {
+// orders returns schedules that finish parallel steps in different orders: sorted, reversed, and a few random ones.
+func (p *planner) orders(base schedule, x *execution, batch []*call) (schedules []schedule) {
 	const most = 6
 	var names []string
 	for _, c := range batch {
 		if !c.isWait {
-			names = append(names, l.nameOf(c))
+			names = append(names, x.nameOf(c))
 		}
 	}
 	slices.Sort(names)
@@ -210,7 +209,7 @@ func (p *planner) orders(base schedule, l *life, batch []*call) (schedules []sch
 func clockMoves(base schedule) (moves []schedule) {
 	add := func(at func(now time.Time) time.Time) {
 		s := base.with("", MovedClock)
-		s.againAt = at
+		s.reenterAt = at
 		moves = append(moves, s)
 	}
 	for hours := 1; hours < 24; hours++ {
@@ -230,17 +229,17 @@ func clockMoves(base schedule) (moves []schedule) {
 	return moves
 }
 
-// detours look for steps that no single fault leads to: the workflow begins at other times, or gets none of its events.
-func detours() []schedule {
+// explorations look for steps that no single fault reaches, by starting at other times or by sending no events.
+func explorations() []schedule {
 	wave := []schedule{{fault: EventNever, otherEvents: EventNever}}
 	for _, move := range clockMoves(schedule{}) {
-		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move.againAt(lab.SimulationStart).Sub(lab.SimulationStart))}})
+		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move.reenterAt(lab.SimulationStart).Sub(lab.SimulationStart))}})
 	}
 	return wave
 }
 
-// deploys stop the old code at every point, and go on with the new.
-func deploys(old *life) (wave []schedule) {
+// deploys kill the old code at every point, and continue with the new code.
+func deploys(old *execution) (wave []schedule) {
 	base := schedule{old: true, deploy: true}
 	for _, word := range []string{"after", "before", "between"} {
 		for _, c := range old.calls {
@@ -250,7 +249,7 @@ func deploys(old *life) (wave []schedule) {
 	return wave
 }
 
-// combinations are of two or three single faults, drawn by the seed.
+// combinations returns random combinations of two or three single faults.
 func (p *planner) combinations() (wave []schedule) {
 	const most = 200
 	seen := map[string]bool{}
@@ -273,5 +272,5 @@ func (p *planner) combinations() (wave []schedule) {
 	return wave
 }
 
-// isShort reports whether a replay at every step is cheap. Its cost is the square of their number.
-func (l *life) isShort() bool { return len(l.calls) <= 20 }
+// isShort reports whether replaying at every step is cheap. The cost is quadratic in the number of steps.
+func (x *execution) isShort() bool { return len(x.calls) <= 20 }

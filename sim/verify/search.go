@@ -13,45 +13,45 @@ import (
 	"reentry/tracer"
 )
 
-// tryFaults tries single faults, then those of each path that a fault opens, then
-// moves of the clock, and last combinations.
+// tryFaults tries single faults, then single faults on each new path that a fault reveals,
+// then clock moves, and finally combinations.
 func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (deadline time.Time, err error) {
-	undisturbed, err := v.undisturbed(ctx, false)
+	baseline, err := v.runBaseline(ctx, false)
 	if err != nil {
 		return deadline, err
 	}
 	deadline = time.Now().Add(budget) // building is not counted
-	v.note(undisturbed)
-	if v.coverage.noteEnding(undisturbed); undisturbed.outcome == tracer.Stopped && !undisturbed.isNondeterministic() {
-		// Every schedule would take as long, and show as little. But it may be the replay after a wait that hangs.
-		if slices.ContainsFunc(undisturbed.calls, func(c *call) bool { return c.isWait }) {
-			v.candidates, err = v.examine(ctx, undisturbed, undisturbed)
+	v.note(baseline)
+	if v.coverage.noteEnding(baseline); baseline.outcome == tracer.Stopped && baseline.warning(tracer.CodeNondeterminism) < 0 {
+		// Every schedule would hit the same limit. Only check whether the replay after a wait is what hangs.
+		if slices.ContainsFunc(baseline.calls, func(c *call) bool { return c.isWait }) {
+			v.candidates, err = v.examine(ctx, baseline, baseline)
 		}
 		return deadline, err
 	}
-	w := waves{verifier: v, planner: newPlanner(v.Seed, v.placeOf), undisturbed: undisturbed, deadline: deadline}
-	wave, clock := w.singles(schedule{}, undisturbed)
+	w := waves{verifier: v, planner: newPlanner(v.Seed, v.placeOf), baseline: baseline, deadline: deadline}
+	wave, clock := w.singles(schedule{}, baseline)
 	if v.Old != nil {
-		old, err := v.undisturbed(ctx, true)
+		old, err := v.runBaseline(ctx, true)
 		if err == nil && old.outcome == tracer.Stopped {
 			err = fmt.Errorf("it was stopped before any fault was injected: %s", old.cause)
 		}
 		if err != nil {
-			return deadline, fmt.Errorf("the old code: %w", err)
+			return deadline, fmt.Errorf("cannot run the old code: %w", err)
 		}
 		wave = append(deploys(old), wave...)
 	}
 	ctx, w.halt = context.WithCancel(ctx)
 	defer w.halt()
-	for detoured, combined := false, v.SinglesOnly; len(wave) > 0 && ctx.Err() == nil; {
+	for explored, combined := false, v.SinglesOnly; len(wave) > 0 && ctx.Err() == nil; {
 		leads := w.tryAll(ctx, wave)
 		wave = nil
 		for _, lead := range leads {
-			more, later := w.singles(lead.schedule, lead.life)
+			more, later := w.singles(lead.schedule, lead.execution)
 			wave, clock = append(wave, more...), append(clock, later...)
 		}
-		if len(wave) == 0 && !detoured && len(v.coverage.unreachedIn(v.outline)) > 0 {
-			wave, detoured = detours(), true
+		if len(wave) == 0 && !explored && len(v.coverage.unreachedIn(v.outline)) > 0 {
+			wave, explored = explorations(), true
 		}
 		if len(wave) == 0 {
 			wave, clock = clock, nil
@@ -63,43 +63,43 @@ func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (deadlin
 	return deadline, nil
 }
 
-func (v *verifier) undisturbed(ctx context.Context, old bool) (*life, error) {
-	l, err := v.baselines.get(old, func() (*life, error) { return v.drive(ctx, schedule{old: old, seed: v.Seed}) })
+func (v *verifier) runBaseline(ctx context.Context, old bool) (*execution, error) {
+	x, err := v.baselines.get(old, func() (*execution, error) { return v.drive(ctx, schedule{old: old, seed: v.Seed}) })
 	switch {
 	case err != nil:
 		return nil, err
-	case l.plain:
+	case x.notWorkflow:
 		return nil, ErrNoWorkflow
-	case !l.entered:
-		return nil, fmt.Errorf("it could not be loaded: %s", l.cause)
+	case !x.entered:
+		return nil, fmt.Errorf("it could not be loaded: %s", x.cause)
 	}
-	return l, nil
+	return x, nil
 }
 
-// waves are the schedules of one input.
+// waves runs the schedules of one input, in batches whose results decide the next batch.
 type waves struct {
 	*verifier
 	*planner
-	undisturbed *life
-	deadline    time.Time
-	halt        context.CancelFunc
+	baseline *execution
+	deadline time.Time
+	halt     context.CancelFunc
 }
 
-type tried struct {
-	schedule schedule
-	life     *life
+type lead struct {
+	schedule  schedule
+	execution *execution
 }
 
 // tryAll tries a wave of schedules on every core, and returns those that led to new steps.
-func (w *waves) tryAll(ctx context.Context, wave []schedule) (leads []tried) {
+func (w *waves) tryAll(ctx context.Context, wave []schedule) []lead {
 	first := w.coverage.Planned
 	w.coverage.plan(wave)
-	lives, next := make([]*life, len(wave)), make(chan int)
+	leads, next := make([]lead, len(wave)), make(chan int)
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) + 1 { // each waits on its child for part of the time
 		workers.Go(func() {
 			for i := range next {
-				lives[i] = w.try(ctx, first+i, wave[i])
+				leads[i] = lead{wave[i], w.try(ctx, first+i, wave[i])}
 			}
 		})
 	}
@@ -108,34 +108,29 @@ func (w *waves) tryAll(ctx context.Context, wave []schedule) (leads []tried) {
 	}
 	close(next)
 	workers.Wait()
-	for i, l := range lives {
-		if l != nil {
-			leads = append(leads, tried{wave[i], l})
-		}
-	}
-	return leads
+	return slices.DeleteFunc(leads, func(l lead) bool { return l.execution == nil })
 }
 
-// try runs a schedule, and returns its life if that came to new steps by a right path.
-func (w *waves) try(ctx context.Context, number int, s schedule) *life {
-	l, err := w.inject(ctx, s)
+// try runs a schedule. It returns the execution if that reached new steps without diverging.
+func (w *waves) try(ctx context.Context, number int, s schedule) *execution {
+	x, err := w.inject(ctx, s)
 	var found []Finding
 	if err == nil {
-		found, err = w.examine(ctx, l, w.undisturbed)
+		found, err = w.examine(ctx, x, w.baseline)
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if ctx.Err() != nil {
 		return nil
 	}
-	if w.coverage.count(s, l, err); err != nil {
+	if w.coverage.count(s, x, err); err != nil {
 		return nil
 	}
-	cell := Cell{Step: s.step, Fault: s.fault, Trial: l.trial, Number: number, Planned: w.coverage.Planned}
+	cell := Cell{Step: s.step, Fault: s.fault, Trial: x.trial, Number: number, Planned: w.coverage.Planned}
 	for _, f := range found {
 		f.number, f.byClock = number, s.fault == MovedClock
 		w.candidates, cell.Codes = append(w.candidates, f), append(cell.Codes, f.Code)
-		if f.hangs { // so would most of the others
+		if f.hangs { // most other schedules would hang too
 			w.coverage.halted = true
 			w.halt()
 		}
@@ -146,54 +141,49 @@ func (w *waves) try(ctx context.Context, number int, s schedule) *life {
 	if s.old {
 		return nil
 	}
-	w.note(l)
-	wentAstray := slices.ContainsFunc(found, func(f Finding) bool { return f.Code == tracer.CodeReplayDiffers || f.Code == tracer.CodeNondeterminism })
-	if wentAstray || !w.hasNewSteps(l) {
+	w.note(x)
+	if slices.ContainsFunc(found, Finding.isDivergence) || !w.hasNewSteps(x) {
 		return nil
 	}
-	return l
+	return x
 }
 
-// inject runs a schedule until its step comes up. Where chance led to that step, or
-// gave it its ID, the steps that threw the dice are given the results that they had then.
-func (w *waves) inject(ctx context.Context, s schedule) (*life, error) {
+// inject runs a schedule until it reaches its target step. If a random result led to that step
+// or made its ID, the earlier steps are given the results that they had in the origin.
+func (w *waves) inject(ctx context.Context, s schedule) (*execution, error) {
 	for {
-		l, err := w.driveWarily(ctx, s, w.undisturbed)
-		if err != nil || !s.misses(l) {
-			return l, err
+		x, err := w.driveWithStallLimit(ctx, s, w.baseline)
+		if err != nil || !s.misses(x) {
+			return x, err
 		}
-		if c := s.firstToDiffer(l); c != nil {
+		if c := s.firstChangedResult(x); c != nil {
 			results := map[string]json.RawMessage{c.name(): json.RawMessage(c.saved.Value)}
 			maps.Copy(results, s.results)
 			s.results = results
 		} else if s.seed != s.origin.trial.Seed {
 			s.seed = s.origin.trial.Seed
 		} else {
-			return l, nil
+			return x, nil
 		}
 	}
 }
 
-// firstToDiffer returns a step before the target, as it was in the origin, that gave another result in l.
-func (s schedule) firstToDiffer(l *life) *call {
+// firstChangedResult returns the origin's first step before the target that had a different result in x.
+func (s schedule) firstChangedResult(x *execution) *call {
 	for _, c := range s.origin.calls {
 		if c.key == *s.target {
 			break
 		}
-		twin := l.byKey[c.key]
+		other := x.byKey[c.key]
 		if !c.isWait && s.results[c.name()] == nil && c.saved != nil && json.Valid([]byte(c.saved.Value)) &&
-			twin != nil && twin.saved != nil && twin.saved.Value != c.saved.Value {
+			other != nil && other.saved != nil && other.saved.Value != c.saved.Value {
 			return c
 		}
 	}
 	return nil
 }
 
-// misses reports whether a life never came to the step that its fault was for.
-func (s schedule) misses(l *life) bool {
-	return s.target != nil && l.byKey[*s.target] == nil && l.outcome != tracer.Stopped
-}
-
-func (l *life) isNondeterministic() bool {
-	return slices.ContainsFunc(l.warnings, func(w tracer.Event) bool { return w.Code == tracer.CodeNondeterminism })
+// misses reports whether an execution never reached the step that its fault was meant for.
+func (s schedule) misses(x *execution) bool {
+	return s.target != nil && x.byKey[*s.target] == nil && x.outcome != tracer.Stopped
 }

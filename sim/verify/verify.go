@@ -1,11 +1,11 @@
-// Package verify looks for what can go wrong in a workflow. It kills it, fails its
-// steps, withholds its events, moves its clock and deploys over it, and compares
-// each life that comes of that with one in which nothing interrupts it.
+// Package verify looks for bugs in a workflow by injecting faults. It kills the
+// process, fails steps, withholds events, moves the clock and deploys new code. One
+// execution with its faults is a schedule. The baseline is the execution with none.
 //
-// That reference is run afterwards, and follows the first life's memo: each
-// step's function is called, but the step gives what it gave there. So a step may
-// return the time or a random number, and whatever still differs is the
-// workflow's own doing.
+// Each execution is compared with a reference run, which has no interrupt and follows
+// the execution's memo: each step's function is called, but the step returns the result
+// that was saved. A step may therefore return the time or a random number, and any
+// remaining difference is a bug in the workflow.
 package verify
 
 import (
@@ -22,54 +22,54 @@ import (
 	"reentry/tracer"
 )
 
-// DefaultBudget is how long new schedules are begun for.
+// DefaultBudget is how long the search keeps starting new schedules.
 const DefaultBudget = 30 * time.Second
 
 // Options say what to verify.
 type Options struct {
 	Lab               lab.Lab
 	Program           lab.Program
-	Old               *lab.Program // the code that runs in flight began on, if there is any
+	Old               *lab.Program // the code that was deployed before, if any
 	Limits            lab.Limits
 	Runtime, Function string            // as [lab.Spec] takes them
-	Inputs            []json.RawMessage // each is verified; none stands for one workflow with no input
+	Inputs            []json.RawMessage // each is verified; if empty, the workflow gets no input
 	Results           map[string]json.RawMessage
-	Events            map[string][]json.RawMessage // by name, the values to send in turn; the last is repeated, and with none it is true
+	Events            map[string][]json.RawMessage // the values to send for each name, in turn; the last repeats, and the default is true
 	Dir               string                       // the working folder; empty for a scratch one
 	Local, Online     bool                         // as [lab.Simulation] takes them
 	Seed              uint64
 	Budget            time.Duration // zero for DefaultBudget
 	SinglesOnly       bool          // try no combinations of faults
-	Tried             func(Cell)    // if set, it is told of each schedule as it ends, one at a time
+	Tried             func(Cell)    // if set, called as each schedule ends, never concurrently
 }
 
-// A Trial is all that it takes to give a workflow one life again.
+// A Trial holds everything that is needed to repeat one execution.
 type Trial struct {
 	Interrupt string // empty for the program's default
 	FromOld   bool   // it begins on Options.Old
 	Seed      uint64
 	Input     json.RawMessage
-	Results   map[string]json.RawMessage // besides those of the options, so that chance takes it down one path
+	Results   map[string]json.RawMessage // added to Options.Results, to keep a random workflow on one path
 	Actions   []lab.Action
 }
 
-// A Cell is a schedule that has been tried.
+// A Cell is the result of one schedule.
 type Cell struct {
-	Step    string // that it disturbs, as an action names it; empty if it is the whole workflow
+	Step    string // the step that gets the fault, as an action names it; empty for the whole workflow
 	Fault   Fault
 	Trial   Trial
-	Codes   []tracer.Code // of what it showed; none if all went well
-	Number  int           // its place in the plan, which has the steps in the order that they came up
-	Planned int           // how many schedules are known of so far
+	Codes   []tracer.Code // of its findings
+	Number  int           // its index in the plan, which follows the order of the steps
+	Planned int           // how many schedules have been planned so far
 }
 
-// A Report is what was found, and how far the search went.
+// A Report holds the findings of a search, and what it covered.
 type Report struct {
 	Findings []Finding
 	Coverage Coverage
 }
 
-// ErrNoWorkflow is given for a plain program, a script or an engine.
+// ErrNoWorkflow is returned for a plain program, a script or an engine.
 var ErrNoWorkflow = errors.New("it defines no workflow, so there is nothing to verify")
 
 // A search is one call of [Run] or [Show].
@@ -83,14 +83,14 @@ type search struct {
 	coverage Coverage
 }
 
-// A verifier is the part of a search that is about one input.
+// A verifier is the part of a search that tests one input.
 type verifier struct {
 	*search
 	input json.RawMessage
 
-	baselines  memoized[bool, *life] // with no fault, by whether it is of the old code
-	references memoized[string, *life]
-	stable     memoized[string, bool] // by cause, what further runs have made of a difference
+	baselines  memoized[bool, *execution] // by whether they run the old code
+	references memoized[string, *execution]
+	stable     memoized[string, bool] // by difference, whether it was reproduced
 	candidates []Finding              // guarded by mu
 }
 
@@ -98,15 +98,15 @@ func newSearch(opts Options) (*search, error) {
 	if lab.IsEngine(opts.Program) {
 		return nil, ErrNoWorkflow
 	}
-	s := &search{Options: opts, pool: lab.NewPool()}
+	s := &search{Options: opts, pool: lab.NewPool(), coverage: Coverage{ByFault: map[Fault]int{}, reached: map[place]bool{}}}
 	// A program that does not parse fails when it is run, with a better message.
-	if s.outline, s.coverage.unread = opts.Spec(Trial{}).Outline(); s.coverage.unread != nil {
+	if s.outline, s.coverage.outlineError = opts.Spec(Trial{}).Outline(); s.coverage.outlineError != nil {
 		s.outline = &outline.Outline{}
 	}
 	return s, nil
 }
 
-// Run searches. If ctx ends, it returns what it has found so far with the error.
+// Run searches the workflow for bugs. If ctx ends, it returns the findings so far along with the error.
 func Run(ctx context.Context, opts Options) (report Report, _ error) {
 	s, err := newSearch(opts)
 	if err != nil {

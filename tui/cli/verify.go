@@ -75,7 +75,10 @@ func (a *app) verify(ctx context.Context, file string, o verifyOptions) error {
 	opts.Events, opts.Budget, opts.Tried = o.events, o.budget, counting.tried
 	report, err := verify.Run(ctx, opts)
 	if counting.end(); err != nil && ctx.Err() == nil {
-		return usageError{fmt.Errorf("%s: %w", file, err)} // status 1 is for a finding
+		if !errors.As(err, new(*lab.CompileError)) { // which names the file itself
+			err = fmt.Errorf("%s: %w", file, err)
+		}
+		return usageError{err} // status 1 is for a finding
 	}
 
 	r := verifyReport{Report: report, app: a, file: file, options: o}
@@ -224,7 +227,7 @@ func (r verifyReport) reproduce(f verify.Finding) []string {
 		name := "--do"
 		for _, part := range action.Parts() {
 			written := part.String()
-			if strings.HasPrefix(written, "deploy ") {
+			if part.Deploys() {
 				written = "deploy " + file
 			}
 			args, name = append(args, name, written), "--and"

@@ -28,13 +28,13 @@ type Step struct {
 	uses     map[*Decl]access
 }
 
-// An access is what a step's function does with a variable that outlives it.
+// An access is what a step's function does with a variable declared outside it.
 type access struct {
 	use              Use
-	direct, returned bool // the step's own text names the variable; a return does
+	direct, returned bool // it is named in the step's own text; it is named in a return statement
 }
 
-// Mutates reports whether a method's name says that it changes its receiver.
+// Mutates reports whether a method's name suggests that it changes its receiver.
 var Mutates = regexp.MustCompile(`(?i)^(set|add|put|push|unshift|pop|shift|splice|delete|remove|clear|insert|append|store|write)`).MatchString
 
 // Outline returns the steps that can be reached from the roots.
@@ -71,7 +71,7 @@ func (s *Source) Outline(roots ...Span) *Outline {
 	return o
 }
 
-// add adds a step. If its ID is a parameter of a helper, each call of the helper is a step in its place.
+// add adds a step. If its ID is a parameter of a helper function, each call of the helper counts as a step instead.
 func (o *Outline) add(s *Source, calls []Call, c Call, id Arg, helpers []*Decl) {
 	before := len(o.Steps)
 	for _, caller := range calls {
@@ -111,7 +111,7 @@ func (s *Source) findUses(step *Step, follows func(*Decl) bool) []Span {
 	for i, span := range code {
 		for _, m := range s.mentionsIn(span) {
 			d := s.resolve(m.Name, m.At)
-			if d == nil || Within(code, d.Scope.From) { // one that each call makes anew
+			if d == nil || Within(code, d.Scope.From) { // a local variable
 				continue
 			}
 			a := step.uses[d]
@@ -125,8 +125,8 @@ func (s *Source) findUses(step *Step, follows func(*Decl) bool) []Span {
 	return code
 }
 
-// Find returns the place of a step that a run asked for, or several if they look the same. A step
-// that is asked for through a helper or in an imported file may have another line, and is found by its ID.
+// Find returns the place of a step that a run called, or several if they cannot be told apart. A step
+// called through a helper or in an imported file may report another line, so it is matched by its ID.
 func (o *Outline) Find(id, file string, line int) (found []*Step) {
 	best := 0
 	for _, s := range o.Steps {
@@ -145,14 +145,14 @@ func (o *Outline) Find(id, file string, line int) (found []*Step) {
 	return found
 }
 
-// A Lost is a variable that a step's function sets. A replay does not call that function.
+// A Lost is a variable that a step's function sets. A replay skips that function, so the value is lost.
 type Lost struct {
 	Name  string
 	SetBy *Step
 }
 
-// LostTo returns a variable that another step sets and this one uses. It passes
-// over one that stands in for a service, which gives the steps their answers.
+// LostTo returns a variable that another step sets and this one uses. It ignores
+// variables that look like an in-memory fake of a service.
 func (o *Outline) LostTo(reader *Step) (Lost, bool) {
 	return o.lost(func(writer *Step, d *Decl) bool {
 		if writer == reader {
@@ -165,7 +165,7 @@ func (o *Outline) LostTo(reader *Step) (Lost, bool) {
 	})
 }
 
-// UsesService reports whether a step uses a variable that steps change, and none that is lost to it.
+// UsesService reports whether a step uses a variable that steps change, but no lost variable.
 func (o *Outline) UsesService(reader *Step) bool {
 	_, usesChanged := o.lost(func(_ *Step, d *Decl) bool { _, reads := reader.uses[d]; return reads })
 	_, isLost := o.LostTo(reader)

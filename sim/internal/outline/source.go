@@ -13,7 +13,7 @@ type Source struct {
 	declsByName map[string][]*Decl
 }
 
-// A Span is a stretch of the program.
+// A Span is a range of positions in the program.
 type Span struct{ From, To int }
 
 // Has reports whether the position is in the span.
@@ -39,7 +39,7 @@ type Mention struct {
 // A Use is what a [Mention] does with the name.
 type Use int
 
-// The uses, from the weakest.
+// The uses, from the weakest to the strongest.
 const (
 	Read     Use = iota
 	Mutated      // a method is called whose name says that it changes the value
@@ -101,7 +101,7 @@ func (s *Source) mentionsIn(span Span) []Mention {
 	return s.Mentions[index(span.From):index(span.To)]
 }
 
-// Reach returns the spans and the values of all that they mention, directly or not.
+// Reach returns the spans, plus the values of all names that they mention, directly or indirectly.
 func (s *Source) Reach(spans ...Span) []Span {
 	return s.reach(spans, func(*Decl) bool { return true })
 }

@@ -123,12 +123,15 @@ func (c *Checker) compare(e tracer.Event) *tracer.Event {
 }
 
 func (c *Checker) differs(at tracer.Event, was asking, what string) *tracer.Event {
-	const remedy = "a map's keys, and get the time and random values from a step."
-	if was.afterBranch && c.now.branchHit {
-		return c.once(at, tracer.CodeNondeterminism, what+" If it goes by which goroutine answers first, that is a race, and each replay "+
-			"may have another winner: use sim.Select. If not, sort "+remedy)
+	advice := "Get the time and random values from a step, and sort a map's keys before you loop over them."
+	switch {
+	case c.now.root == 0: // JavaScript has no goroutines, and its maps keep their order
+		advice = "Get the time, random values and anything else that can change between runs from a step."
+	case was.afterBranch && c.now.branchHit:
+		advice = "If that depends on which goroutine answers first, each replay may have a different winner: use sim.Select. " +
+			"If not, get the time and random values from a step, and sort a map's keys before you loop over them."
 	}
-	return c.once(at, tracer.CodeNondeterminism, what+" Sort "+remedy)
+	return c.once(at, tracer.CodeNondeterminism, what+" "+advice)
 }
 
 // sharedID warns of two goroutines that wait at one ID together. Which of them gets

@@ -46,10 +46,24 @@ func TestChecker(t *testing.T) {
 		"a hand-made race":   {check("!expire@x", "expire@x !paid@yy !cancel", "paid@yy expire@x !ship"), "use sim.Select"},
 		"a step added":       {check("!a", "deploy", "!new", "new a"), ""},
 		"a step renamed":     {check("!a", "deploy", "!b", "b"), `orphaned-step: The memo has a result for step "a" that this code never asked for. If "b"`},
-		"another step first": {check("!a", "!b"), `asked for step "b" where the run before asked for "a". Sort`},
+		"another step first": {check("!a", "!b"), `asked for step "b" where the run before asked for "a". Get the time`},
 	} {
 		if !strings.Contains(test.got, test.want) || test.want == "" && test.got != "" {
 			t.Errorf("%s: got %q, want %q", name, test.got, test.want)
+		}
+	}
+}
+
+func TestAdviceAboutMapsIsOnlyForGo(t *testing.T) {
+	for goroutine, wantMaps := range map[int]bool{0: false, 1: true} {
+		var checker replay.Checker
+		var warning *tracer.Event
+		for run, step := range []string{"a", "b"} {
+			checker.Check(tracer.Event{Kind: tracer.Enter, Run: run, Goroutine: goroutine})
+			warning = checker.Check(tracer.Event{Kind: tracer.MemoMiss, Run: run, Goroutine: goroutine, Step: step})
+		}
+		if warning == nil || strings.Contains(warning.Text, "map's keys") != wantMaps {
+			t.Errorf("on goroutine %d the warning is %+v", goroutine, warning)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (b *Board) Rows() []*Row { return append(slices.Clip(b.Steps), &b.Whole) }
 // Faults returns a row's columns: the faults that were tried in any row of its kind.
 // The faults that every step gets are always there, so that the grid does not move as it fills.
 func (b *Board) Faults(of *Row) []verify.Fault {
-	rows, always := b.Steps, []verify.Fault{verify.KillBefore, verify.KillBetween, verify.KillAfter, verify.FailOnce, verify.FailForGood}
+	rows, always := b.Steps, []verify.Fault{verify.KillBefore, verify.KillBetween, verify.KillAfter, verify.FailOnce, verify.FailAlways}
 	if of == &b.Whole {
 		rows, always = []*Row{of}, nil
 	}

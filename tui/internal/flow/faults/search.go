@@ -63,8 +63,8 @@ func Describe(ctx context.Context, opts verify.Options) ([]string, error) {
 // Notes says what a search left out.
 func Notes(report verify.Report, opts verify.Options) []string {
 	all := report.Coverage.Notes(opts.Events)
-	if strings.Contains(strings.Join(all, "")+report.Summary(), " --") {
-		all = append(all, "Those flags are for the command reentry verify.")
+	if len(all) > 0 || !report.Coverage.Complete() {
+		all = append(all, "To change what is tested, use the command reentry verify, which takes flags.")
 	}
 	return all
 }

@@ -20,8 +20,8 @@ type Matrix struct {
 }
 
 type entry struct {
-	task screen.Task[*finding]
-	screen.Result[*finding]
+	task screen.Task[*summary]
+	screen.Result[*summary]
 }
 
 var (
@@ -40,12 +40,12 @@ func (m *Matrix) Init() tea.Cmd {
 	clear(m.entries)
 	var cmds []tea.Cmd
 	for i, run := range m.subject.Runs {
-		cmds = append(cmds, m.entries[i].task.Start(m.work, func(ctx context.Context) (*finding, error) {
+		cmds = append(cmds, m.entries[i].task.Start(m.work, func(ctx context.Context) (*summary, error) {
 			t, err := run.timeline(ctx)
 			if err != nil {
 				return nil, err
 			}
-			return examine(t), nil
+			return summarize(t), nil
 		}))
 	}
 	return tea.Batch(cmds...)

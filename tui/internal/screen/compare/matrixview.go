@@ -66,7 +66,7 @@ func (m *Matrix) table(t theme.Theme, width int) []string {
 	return lines
 }
 
-// columnWidths gives the result what the others leave, and spreads what is over.
+// columnWidths shrinks the result column if the table is too wide, and otherwise spreads the spare width.
 func columnWidths(rows [][]string, width int) []int {
 	widths, spare := make([]int, len(headings[0])), width+1 // the last column needs no gap
 	for column := range widths {

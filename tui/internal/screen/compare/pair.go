@@ -38,11 +38,11 @@ type alignment struct {
 	sides [2]*timeline.Timeline
 	sets  [2]*pane.Set
 	rows  []align.Row
-	first int // the row at which they first part, or -1
+	first int // the first row that differs, or -1
 	opens int // the row to begin at
 
-	disturbed bool   // the left run was, and so only its deeds are compared
-	found     string // what is wrong with it
+	ofTrial bool   // the left run had faults injected, so replaying is not a difference
+	found   string // the finding to show below the log
 }
 
 // sideMsg is a choice of another run for one side.
@@ -106,12 +106,12 @@ func (p *Pair) Close() { p.task.Cancel() }
 // Keys implements [screen.Screen].
 func (p *Pair) Keys() []screen.KeyGroup {
 	return []screen.KeyGroup{{Title: "Compare", Bindings: []key.Binding{
-		stepper.EventKey, stepper.EndsKey, differenceKey, p.ifOthers(sideKey), onlyKey, p.ifOthers(MatrixKey),
+		stepper.EventKey, stepper.EndsKey, differenceKey, p.ifOtherRuns(sideKey), onlyKey, p.ifOtherRuns(MatrixKey),
 	}}}
 }
 
-// ifOthers enables a key only if the subject has other runs to turn to.
-func (p *Pair) ifOthers(b key.Binding) key.Binding { return screen.When(p.fixed == nil, b) }
+// ifOtherRuns enables a key only if the subject has other runs to choose from.
+func (p *Pair) ifOtherRuns(b key.Binding) key.Binding { return screen.When(p.fixed == nil, b) }
 
 // Update implements [screen.Screen].
 func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
@@ -136,10 +136,10 @@ func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 
 func (p *Pair) press(press tea.KeyPressMsg) screen.Next {
 	switch {
-	case key.Matches(press, p.ifOthers(sideKey)):
+	case key.Matches(press, p.ifOtherRuns(sideKey)):
 		side, _ := screen.Digit(press, len(p.chosen))
 		return screen.Push(p.sideMenu(side))
-	case key.Matches(press, p.ifOthers(MatrixKey)):
+	case key.Matches(press, p.ifOtherRuns(MatrixKey)):
 		return screen.Replace(NewMatrix(p.work, p.subject))
 	case p.both == nil:
 	case key.Matches(press, onlyKey):
@@ -171,8 +171,7 @@ func (p *Pair) mouse(c screen.Canvas, msg tea.MouseMsg) {
 
 func (p *Pair) seek(row int) { p.row = max(min(row, len(p.both.rows)-1), 0) }
 
-// seekDifference goes to the start of the nearest stretch in which the runs
-// differ or, if there is none that way, to the end.
+// seekDifference goes to the start of the next or previous range of rows that differ, or to the end if there is none.
 func (p *Pair) seekDifference(backward bool) {
 	rows, by := p.both.rows, 1
 	if backward {

@@ -15,7 +15,7 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A pairLayout shares out the height. From the top: the names of the runs, their
+// A pairLayout divides the height. From the top: the names of the runs, their
 // panes, the log of events in a box, a sentence, any finding and the scrubber.
 type pairLayout struct {
 	widths          [2]int
@@ -56,10 +56,10 @@ func (p *Pair) View(c screen.Canvas) string {
 		screen.Header(c, c.Theme.Paint(theme.Dim, "Compare ")+text.Safe(p.subject.Title), position),
 		strings.Join(body, "\n"),
 		screen.Footer(c, screen.Short(stepper.EventKey, "event"), screen.Short(differenceKey, "difference"), screen.Short(onlyKey, "pane"),
-			screen.BackKey, p.ifOthers(screen.Short(sideKey, "change")), p.ifOthers(screen.Short(MatrixKey, "matrix"))))
+			screen.BackKey, p.ifOtherRuns(screen.Short(sideKey, "change")), p.ifOtherRuns(screen.Short(MatrixKey, "matrix"))))
 }
 
-// name heads a side with its run, and how that ends.
+// name draws a side's heading: its run and the outcome.
 func (p *Pair) name(c screen.Canvas, side, width int) string {
 	name := " " + c.Theme.Paint(theme.Title, text.Safe(p.subject.Runs[p.chosen[side]].Label))
 	if p.both != nil {
@@ -84,11 +84,11 @@ func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
 	draw := func(height int, names ...pane.Name) []string {
 		return text.Paint(c.Theme, set.Picture(set.Arrange(pane.Plan{Panes: names}, width, height), event, pane.View{}))
 	}
-	// The lanes are level on both sides. Below them each has the panes of its own trace.
+	// The lanes have the same height on both sides. Below them, each side shows its own trace's panes.
 	const leastBelow = 6
 	lanes := max(p.both.sets[0].Height(pane.Runs, l.widths[0]), p.both.sets[1].Height(pane.Runs, l.widths[1]))
-	if p.only == "" && p.both.disturbed {
-		return draw(l.panes, p.both.telling()...)
+	if p.only == "" && p.both.ofTrial {
+		return draw(l.panes, p.both.relevantPanes()...)
 	}
 	if p.only != "" || l.panes-lanes < leastBelow {
 		return draw(l.panes, cmp.Or(p.only, pane.Runs))
@@ -111,7 +111,7 @@ func (p *Pair) log(c screen.Canvas, l pairLayout) []string {
 		if p.both.rows[i].Differs {
 			sign = c.Theme.Paint(theme.Warning, "≠")
 		}
-		line := text.Fit(p.deed(c.Theme, i, 0), half) + " " + sign + " " + p.deed(c.Theme, i, 1)
+		line := text.Fit(p.logEntry(c.Theme, i, 0), half) + " " + sign + " " + p.logEntry(c.Theme, i, 1)
 		if i == p.both.first {
 			line = text.Spread(line, c.Theme.Paint(theme.Warning, " ◀ first"), columns-2)
 		}
@@ -120,21 +120,21 @@ func (p *Pair) log(c screen.Canvas, l pairLayout) []string {
 	return text.Box{Title: "Events"}.Draw(c.Theme, lines, c.Width, l.log)
 }
 
-// deed names what one side does in a row. What is still to come is dim.
-func (p *Pair) deed(t theme.Theme, row, side int) string {
+// logEntry describes one side's event in a row. Future events are dimmed.
+func (p *Pair) logEntry(t theme.Theme, row, side int) string {
 	r := p.both.rows[row]
 	if !r.Moved[side] {
 		return ""
 	}
 	e := p.both.sides[side].Trace().At(int(r.At[side]))
-	kind, detail := strings.ReplaceAll(string(e.Kind), "_", " "), " "+text.Safe(particulars(e))
+	kind, detail := strings.ReplaceAll(string(e.Kind), "_", " "), " "+text.Safe(details(e))
 	if row > p.row {
 		return t.Paint(theme.Dim, kind+detail)
 	}
 	return t.Paint(pane.RoleOf(e), kind) + detail
 }
 
-func particulars(e tracer.Event) string {
+func details(e tracer.Event) string {
 	var words []string
 	switch e.Kind {
 	case tracer.Enter:
@@ -163,18 +163,18 @@ func particulars(e tracer.Event) string {
 
 func (p *Pair) sentence(t theme.Theme) string {
 	switch first := p.both.first; {
-	case first < 0 && p.both.disturbed:
+	case first < 0 && p.both.ofTrial:
 		return t.Paint(theme.Good, "Apart from replaying, the two runs do the same.")
 	case first < 0:
 		return t.Paint(theme.Good, "The two runs do the same, event for event.")
 	case p.row < first:
-		return fmt.Sprintf("The same so far. They first part at event %d.", first+1)
+		return fmt.Sprintf("The same so far. They first differ at event %d.", first+1)
 	case p.row == first:
-		return t.Paint(theme.Warning, "≠ They first part here.")
+		return t.Paint(theme.Warning, "≠ They first differ here.")
 	case p.both.rows[p.row].Differs:
-		return fmt.Sprintf("They differ here. They first parted at event %d.", first+1)
+		return fmt.Sprintf("They differ here. They first differed at event %d.", first+1)
 	default:
-		return fmt.Sprintf("In step again. They first parted at event %d.", first+1)
+		return fmt.Sprintf("The same again. They first differed at event %d.", first+1)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package compare sets runs of one workflow against each other: two that step
+// Package compare shows runs of one workflow side by side: two that step
 // together, or all of them in a matrix. Every run is made when its screen opens.
 package compare
 
@@ -55,7 +55,7 @@ func (s *Subject) Twin(twin lessons.Scenario, run lessons.Runner) {
 	s.Runs = append(s.Runs, runOf(language(twin), twin, run))
 }
 
-// Runtimes returns the screen that sets a run on goja beside the same in Node.
+// Runtimes returns the screen that compares a run on goja with the same run in Node.
 func Runtimes(work *screen.Work, title string, onGoja, inNode lessons.Scenario, run lessons.Runner) *Pair {
 	return newPair(work, Subject{Title: title, Runs: []Run{runOf("goja", onGoja, run), runOf("Node", inNode, run)}}, 0, 1)
 }
@@ -83,10 +83,10 @@ func (r Run) timeline(ctx context.Context) (*timeline.Timeline, error) {
 	return timeline.New(t), nil
 }
 
-// Menu asks which run to set beside the current one, and opens the two.
+// Menu asks which run to compare with the current one, and opens the pair.
 func Menu(work *screen.Work, s Subject) screen.Screen {
 	if len(s.Runs) < 2 {
-		return screen.Notice("Compare", "Nothing interrupts this program and it has no twin, so there is no other run to set beside it.")
+		return screen.Notice("Compare", "Nothing interrupts this program and it has no version in another language, so there is no other run to compare it with.")
 	}
 	var items []screen.Item
 	for i, other := range s.Runs {

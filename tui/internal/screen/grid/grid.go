@@ -21,10 +21,10 @@ import (
 var Key = screen.Bind("V", "verify: try every crash", "V")
 
 var (
-	openKey   = screen.Bind("enter", "open the run beside an undisturbed one", "enter", "space")
+	openKey   = screen.Bind("enter", "open the run beside an uninterrupted one", "enter", "space")
 	acrossKey = screen.Bind("←/→", "another fault (or h/l)", "left", "right", "h", "l")
 	nextKey   = screen.Bind("n/N", "next or previous ✗", "n", "N")
-	turnKey   = screen.Bind("tab", "the grid or the findings", "tab", "shift+tab")
+	focusKey  = screen.Bind("tab", "the grid or the findings", "tab", "shift+tab")
 	reportKey = screen.Bind("!", "the whole report", "!")
 	stopKey   = screen.Bind("s", "stop, and see what was found", "s")
 	againKey  = screen.Bind("r", "verify again", "r", "V")
@@ -37,10 +37,10 @@ type Screen struct {
 
 	*search
 	running screen.Task[verify.Report]
-	pulse   screen.Task[struct{}]
+	redraw  screen.Task[struct{}]
 }
 
-// A search is one try at one version of the file.
+// A search is one verification of one version of the file.
 type search struct {
 	opts     verify.Options
 	stop     context.CancelFunc
@@ -54,12 +54,12 @@ type search struct {
 	report *verify.Report // nil until it ends
 	err    error
 
-	at    spot
-	moved bool // the user has chosen the spot
+	at    position
+	moved bool // the user has chosen the position
 }
 
-// A spot is a square or, with no row, a finding.
-type spot struct {
+// A position is a square of the grid or, if row is nil, a finding.
+type position struct {
 	row     *faults.Row
 	fault   verify.Fault
 	finding int
@@ -82,7 +82,7 @@ func (g *Screen) Init() tea.Cmd {
 		defer s.mu.Unlock()
 		s.fresh = append(s.fresh, cell)
 	}
-	return tea.Batch(g.beat(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
+	return tea.Batch(g.scheduleRedraw(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(wanted, cancel)()
@@ -90,9 +90,9 @@ func (g *Screen) Init() tea.Cmd {
 	}))
 }
 
-// beat has the board filled in shortly. A message for each schedule would draw thousands of frames.
-func (g *Screen) beat() tea.Cmd {
-	return g.pulse.Start(g.work, func(ctx context.Context) (struct{}, error) {
+// scheduleRedraw updates the board after a short delay. A message for each schedule would draw thousands of frames.
+func (g *Screen) scheduleRedraw() tea.Cmd {
+	return g.redraw.Start(g.work, func(ctx context.Context) (struct{}, error) {
 		select {
 		case <-time.After(time.Second / 12):
 		case <-ctx.Done():
@@ -110,25 +110,25 @@ func (g *Screen) Outdate() {
 // Close implements [screen.Closer].
 func (g *Screen) Close() {
 	g.running.Cancel()
-	g.pulse.Cancel()
+	g.redraw.Cancel()
 }
 
 // Keys implements [screen.Screen].
 func (g *Screen) Keys() []screen.KeyGroup {
 	return []screen.KeyGroup{
-		{Title: "Verify", Bindings: []key.Binding{openKey, nextKey, turnKey, reportKey, screen.When(g.running.Running(), stopKey), againKey}},
+		{Title: "Verify", Bindings: []key.Binding{openKey, nextKey, focusKey, reportKey, screen.When(g.running.Running(), stopKey), againKey}},
 		{Title: "Grid", Bindings: append([]key.Binding{acrossKey}, screen.ListKeys()...)},
 	}
 }
 
 // Update implements [screen.Screen].
 func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if _, ok := g.pulse.Finished(msg); ok {
+	if _, ok := g.redraw.Finished(msg); ok {
 		g.fill()
-		return screen.Do(g.beat())
+		return screen.Do(g.scheduleRedraw())
 	}
 	if result, ok := g.running.Finished(msg); ok {
-		g.pulse.Cancel()
+		g.redraw.Cancel()
 		if g.stopped = errors.Is(result.Err, context.Canceled); g.stopped || result.Err == nil {
 			g.report = &result.Value
 		} else {
@@ -140,9 +140,9 @@ func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	case tea.KeyPressMsg:
 		return g.press(c, msg)
 	case tea.MouseWheelMsg:
-		g.climb(msg, 1)
+		g.moveVertically(msg, 1)
 	case tea.MouseClickMsg:
-		if at, ok := g.draw(c).spotAt(msg.X, msg.Y); ok && at == g.at {
+		if at, ok := g.draw(c).positionAt(msg.X, msg.Y); ok && at == g.at {
 			return g.open()
 		} else if ok {
 			g.goTo(at)
@@ -151,7 +151,7 @@ func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	return screen.Next{}
 }
 
-// fill puts what has ended on the board. Until the user moves it, the cursor is on the first square that went wrong.
+// fill adds the finished schedules to the board. Until the user moves the cursor, it stays on the first square with a finding.
 func (s *search) fill() {
 	s.mu.Lock()
 	fresh := s.fresh
@@ -161,16 +161,16 @@ func (s *search) fill() {
 		s.Add(cell)
 	}
 	if all := s.squares(); !s.moved && len(all) > 0 {
-		s.at = all[max(slices.IndexFunc(all, spot.isWrong), 0)]
+		s.at = all[max(slices.IndexFunc(all, position.hasFinding), 0)]
 	}
 }
 
-// squares returns those that have a schedule, as they are read.
-func (s *search) squares() (all []spot) {
+// squares returns the squares that have a schedule, in reading order.
+func (s *search) squares() (all []position) {
 	for _, r := range s.Rows() {
 		for _, fault := range verify.Faults {
 			if r.Squares[fault] != nil {
-				all = append(all, spot{row: r, fault: fault})
+				all = append(all, position{row: r, fault: fault})
 			}
 		}
 	}
@@ -184,16 +184,16 @@ func (s *search) findings() []verify.Finding {
 	return s.report.Findings
 }
 
-func (at spot) square() *faults.Square {
+func (at position) square() *faults.Square {
 	if at.row == nil {
 		return nil
 	}
 	return at.row.Squares[at.fault]
 }
 
-func (at spot) isWrong() bool { return at.square() != nil && at.square().Wrong > 0 }
+func (at position) hasFinding() bool { return at.square() != nil && at.square().Wrong > 0 }
 
-func (s *search) goTo(at spot) { s.at, s.moved = at, true }
+func (s *search) goTo(at position) { s.at, s.moved = at, true }
 
 func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	switch {
@@ -205,10 +205,10 @@ func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		g.stop()
 	case key.Matches(press, reportKey) && g.report != nil:
 		return screen.Push(screen.NewReader("Report", g.wholeReport))
-	case key.Matches(press, turnKey) && g.at.row == nil, key.Matches(press, nextKey):
-		g.nextWrong(press.Text == "N")
-	case key.Matches(press, turnKey) && len(g.findings()) > 0:
-		g.goTo(spot{})
+	case key.Matches(press, focusKey) && g.at.row == nil, key.Matches(press, nextKey):
+		g.nextWithFinding(press.Text == "N")
+	case key.Matches(press, focusKey) && len(g.findings()) > 0:
+		g.goTo(position{})
 	case key.Matches(press, acrossKey) && g.at.row != nil:
 		by := 1
 		if slices.Contains([]string{"left", "h"}, press.String()) {
@@ -216,20 +216,20 @@ func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		}
 		g.enter(g.at.row, slices.Index(g.Faults(g.at.row), g.at.fault)+by)
 	case key.Matches(press, screen.ListKeys()...):
-		g.climb(press, max(c.Height/3, 1))
+		g.moveVertically(press, max(c.Height/3, 1))
 	}
 	return screen.Next{}
 }
 
-// enter goes to a column of a row, or as near as it has one.
+// enter moves to a column of a row, or to the nearest one that exists.
 func (s *search) enter(r *faults.Row, column int) {
 	if kinds := s.Faults(r); len(kinds) > 0 {
-		s.goTo(spot{row: r, fault: kinds[max(min(column, len(kinds)-1), 0)]})
+		s.goTo(position{row: r, fault: kinds[max(min(column, len(kinds)-1), 0)]})
 	}
 }
 
-// climb moves up or down the rows, below which are the findings.
-func (s *search) climb(msg tea.Msg, page int) {
+// moveVertically moves through the rows, and then through the findings below them.
+func (s *search) moveVertically(msg tea.Msg, page int) {
 	rows := s.Rows()
 	from, column := len(rows)+s.at.finding, 0
 	if s.at.row != nil {
@@ -238,19 +238,19 @@ func (s *search) climb(msg tea.Msg, page int) {
 	if to := screen.Move(msg, from, len(rows)+len(s.findings()), page); to < len(rows) {
 		s.enter(rows[to], column)
 	} else {
-		s.goTo(spot{finding: to - len(rows)})
+		s.goTo(position{finding: to - len(rows)})
 	}
 }
 
-// nextWrong goes to the nearest square that went wrong, going round the ends.
-func (s *search) nextWrong(backward bool) {
+// nextWithFinding moves to the next square that has a finding, wrapping around at the ends.
+func (s *search) nextWithFinding(backward bool) {
 	all := s.squares()
 	if backward {
 		slices.Reverse(all)
 	}
 	from := slices.Index(all, s.at) + 1
 	all = slices.Concat(all[from:], all[:from])
-	if i := slices.IndexFunc(all, spot.isWrong); i >= 0 {
+	if i := slices.IndexFunc(all, position.hasFinding); i >= 0 {
 		s.goTo(all[i])
 	}
 }
@@ -258,7 +258,7 @@ func (s *search) nextWrong(backward bool) {
 func (g *Screen) open() screen.Next {
 	if g.at.row == nil {
 		f := g.findings()[g.at.finding]
-		return screen.Push(compare.Disturbed(g.work, string(f.Code), g.opts, f))
+		return screen.Push(compare.Trial(g.work, string(f.Code), g.opts, f))
 	}
 	s := g.at.square()
 	if s == nil {
@@ -269,5 +269,5 @@ func (g *Screen) open() screen.Next {
 		about.Code = s.Sample.Codes[0]
 	}
 	g.moved = true
-	return screen.Push(compare.Disturbed(g.work, g.at.row.Label(g.at.fault), g.opts, about))
+	return screen.Push(compare.Trial(g.work, g.at.row.Label(g.at.fault), g.opts, about))
 }

@@ -13,19 +13,19 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A picture is lines, and the spots that are drawn on them.
+// A picture is lines of text, and where each position is drawn on them.
 type picture struct {
 	lines  []string
 	places []place
 }
 
 type place struct {
-	spot
+	position
 	x, y, width int
 }
 
-// mark notes a spot on the line that is to be added next.
-func (p *picture) mark(at spot, x, width int) {
+// mark records a position on the line that will be added next.
+func (p *picture) mark(at position, x, width int) {
 	p.places = append(p.places, place{at, x, len(p.lines), width})
 }
 
@@ -34,20 +34,20 @@ func (p *picture) frame(c screen.Canvas, box text.Box, inner picture) {
 	_, rows := text.Inside(c.Width, c.Height)
 	for _, at := range inner.places {
 		if 0 <= at.y && at.y < rows {
-			p.places = append(p.places, place{at.spot, at.x + 2, at.y + len(p.lines) + 1, at.width})
+			p.places = append(p.places, place{at.position, at.x + 2, at.y + len(p.lines) + 1, at.width})
 		}
 	}
 	p.lines = append(p.lines, box.Draw(c.Theme, inner.lines, c.Width, c.Height)...)
 }
 
-// spotAt takes a cell of the screen, whose header is above the picture.
-func (p picture) spotAt(x, y int) (spot, bool) {
+// positionAt takes screen coordinates, which include the header above the picture.
+func (p picture) positionAt(x, y int) (position, bool) {
 	for _, at := range p.places {
 		if at.y == y-1 && at.x <= x && x < at.x+at.width {
-			return at.spot, true
+			return at.position, true
 		}
 	}
-	return spot{}, false
+	return position{}, false
 }
 
 // View implements [screen.Screen].
@@ -63,7 +63,7 @@ func (g *Screen) View(c screen.Canvas) string {
 	}
 	return screen.Page(c, screen.Header(c, title, g.state(c.Theme)), strings.Join(g.draw(c).lines, "\n"), screen.Footer(c,
 		screen.When(g.Tried > 0, screen.Short(openKey, "open")), screen.When(running, screen.Short(stopKey, "stop")),
-		screen.When(found, screen.Short(nextKey, "next ✗")), screen.When(found, screen.Short(turnKey, turn)),
+		screen.When(found, screen.Short(nextKey, "next ✗")), screen.When(found, screen.Short(focusKey, turn)),
 		screen.When(!running, screen.Short(againKey, "again")), screen.BackKey, screen.When(g.report != nil, screen.Short(reportKey, "report"))))
 }
 
@@ -103,11 +103,11 @@ func (g *Screen) draw(c screen.Canvas) (p picture) {
 		covered = prose(g.report.Summary())
 	}
 	columns, _ := text.Inside(c.Width, room)
-	const leastFindings = 7                               // rows
+	const minFindings = 7                                 // rows
 	gridFrame := 2 + len(g.drawGrid(c, columns, 0).lines) // all its rows but the steps'
 	room -= 1 + len(covered)
 	findings := g.drawFindings(t, columns)
-	steps := max(min(len(g.Steps), room-gridFrame-min(max(len(findings.lines)+2, leastFindings), max(room/3, leastFindings))), min(len(g.Steps), 3))
+	steps := max(min(len(g.Steps), room-gridFrame-min(max(len(findings.lines)+2, minFindings), max(room/3, minFindings))), min(len(g.Steps), 3))
 	p.frame(c.Rows(steps+gridFrame), text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}, g.drawGrid(c, columns, steps))
 
 	below := c.Rows(room - steps - gridFrame)
@@ -128,9 +128,9 @@ func (g *Screen) draw(c screen.Canvas) (p picture) {
 	return p
 }
 
-// scrollTo drops the lines above a spot, as far as others can fill the rows.
-func (p *picture) scrollTo(at spot, rows int) {
-	if i := slices.IndexFunc(p.places, func(pl place) bool { return pl.spot == at }); i >= 0 {
+// scrollTo scrolls a position to the top, unless that would leave rows empty.
+func (p *picture) scrollTo(at position, rows int) {
+	if i := slices.IndexFunc(p.places, func(pl place) bool { return pl.position == at }); i >= 0 {
 		top := min(p.places[i].y, len(p.lines)-rows)
 		p.lines = p.lines[top:]
 		for i := range p.places {
@@ -156,7 +156,7 @@ func (s *search) firstStep(shown int) int {
 	return screen.Window(at, len(s.Steps), shown)
 }
 
-// heading splits a fault's name over two lines, of which neighbours share the first.
+// heading splits a fault's name over two lines. Neighboring columns share the first.
 func heading(fault verify.Fault) (group, name string) {
 	if group, name, ok := strings.Cut(string(fault), " "); ok {
 		return group, name
@@ -194,14 +194,14 @@ func (s *search) drawGrid(c screen.Canvas, width, shown int) (p picture) {
 	for _, r := range s.Steps[s.firstStep(shown):][:shown] {
 		line := s.rowName(t, r, text.Safe(r.Step), names)
 		for i, fault := range kinds {
-			p.mark(spot{row: r, fault: fault}, text.Width(line), widths[i])
-			line += text.Center(s.sign(t, spot{row: r, fault: fault}), widths[i])
+			p.mark(position{row: r, fault: fault}, text.Width(line), widths[i])
+			line += text.Center(s.sign(t, position{row: r, fault: fault}), widths[i])
 		}
 		p.lines = append(p.lines, line)
 	}
 	line := s.rowName(t, &s.Whole, wholeName, names)
 	for _, fault := range s.Faults(&s.Whole) {
-		at := spot{row: &s.Whole, fault: fault}
+		at := position{row: &s.Whole, fault: fault}
 		square := s.sign(t, at) + t.Paint(theme.Dim, fmt.Sprintf("%s (%d)  ", fault, at.square().Tried))
 		p.mark(at, text.Width(line), text.Width(square))
 		line += square
@@ -233,10 +233,10 @@ func (s *search) rowName(t theme.Theme, r *faults.Row, name string, width int) s
 	return text.Fit(t.Paint(role, text.Truncate(name, width-1)), width)
 }
 
-// sign draws a square in three cells. Brackets are the cursor, so that it needs no colour.
-func (s *search) sign(t theme.Theme, at spot) string {
+// sign draws a square in three cells. Brackets are the cursor, so that it needs no color.
+func (s *search) sign(t theme.Theme, at position) string {
 	sign := t.Paint(theme.Border, "·")
-	if at.isWrong() {
+	if at.hasFinding() {
 		sign = t.Paint(theme.Bad, "✗")
 	} else if at.square() != nil {
 		sign = t.Paint(theme.Saved, "○")
@@ -249,15 +249,15 @@ func (s *search) sign(t theme.Theme, at spot) string {
 
 var meanings = map[verify.Fault]string{
 	verify.KillBefore:  "Killed before %s runs",
-	verify.KillBetween: "Killed once %s has run, before it is saved",
-	verify.KillAfter:   "Killed once %s is saved",
+	verify.KillBetween: "Killed after %s runs, before it is saved",
+	verify.KillAfter:   "Killed after %s is saved",
 	verify.FailOnce:    "The first attempt at %s fails",
-	verify.FailForGood: "Every attempt at %s fails",
+	verify.FailAlways:  "Every attempt at %s fails",
 	verify.EventEarly:  "The event comes before %s waits",
 	verify.EventLate:   "The event comes after %s timed out",
 	verify.EventNever:  "The event for %s never comes",
 	verify.Reordered:   "Of the parallel steps, %s finishes first",
-	verify.Deployed:    "The old code stops at %s, and the new goes on",
+	verify.Deployed:    "The old code stops at %s, and the new code continues",
 	verify.Replayed:    "The workflow is replayed",
 	verify.MovedClock:  "It is replayed at another time",
 	verify.Combined:    "Two or three faults at once",
@@ -293,7 +293,7 @@ func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
 		return p
 	}
 	for i, f := range s.report.Findings {
-		at, head := spot{finding: i}, t.Paint(theme.Bad, timeline.LineIn(f.File, f.Line)+", "+text.Safe(string(f.Code)))
+		at, head := position{finding: i}, t.Paint(theme.Bad, timeline.LineIn(f.File, f.Line)+", "+text.Safe(string(f.Code)))
 		head = text.Spread(head, t.Paint(theme.Dim, "lesson: ")+f.Lesson(), width-2)
 		for _, line := range append([]string{screen.Row(t, head, width, at == s.at)}, text.Hang("  ", text.Safe(f.Text), width)...) {
 			p.mark(at, 0, width)

@@ -39,7 +39,7 @@ func TestAVerifiedFaultOpensWhereTheRunsPart(t *testing.T) {
 	l.matches(`charge +○ +\[✗\] +○ `)
 	for _, keys := range [][]string{{"enter"}, {"esc", "tab", "enter"}} {
 		l.Do(keys...)
-		l.sees("undisturbed", "They first part here", "line 3: The effect")
+		l.sees("uninterrupted", "They first differ here", "line 3: The effect")
 		l.matches(`▸ effect charge 40 to ada done +≠`)
 	}
 	l.Do("esc", "tab", "right", "enter")
@@ -67,7 +67,7 @@ func TestALessonsCopyIsVerifiedWithItsDeploy(t *testing.T) {
 	l.matches(`quote( +○){5} +\[✗\]`)
 	l.Do("enter")
 	l.matches(`▸ (warning changed-shape|memo hit quote).* ≠`)
-	if frame := l.Screen(); !strings.Contains(frame, "first part here") {
+	if frame := l.Screen(); !strings.Contains(frame, "first differ here") {
 		t.Fatalf("it does not open where they part:\n%s", frame)
 	}
 }

@@ -8,18 +8,18 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A finding is what the matrix says of one run.
-type finding struct {
+// A summary is what the matrix shows about one run.
+type summary struct {
 	timeline  *timeline.Timeline
 	panes     *pane.Set
 	saved     string // what the workflow returned, or else the last result that was saved
 	swallowed bool
-	unwound   int  // the runs that came to an end, and so ran their defers
+	unwound   int  // how many runs ended, and so ran their defers
 	collected bool // the collector was forced, so what is left is known
 }
 
-func examine(t *timeline.Timeline) *finding {
-	f, trace := &finding{timeline: t, panes: pane.New(t)}, t.Trace()
+func summarize(t *timeline.Timeline) *summary {
+	f, trace := &summary{timeline: t, panes: pane.New(t)}, t.Trace()
 	entered := map[int]int{} // the goroutine of each run
 	unwound, thrown := map[int]bool{}, trace.Header.Language == "js" && trace.Header.Interrupt == "panic"
 	for _, e := range trace.All() {
@@ -40,4 +40,4 @@ func examine(t *timeline.Timeline) *finding {
 	return f
 }
 
-func (f *finding) completed() bool { return f.timeline.Trace().Summary.Outcome == tracer.Completed }
+func (f *summary) completed() bool { return f.timeline.Trace().Summary.Outcome == tracer.Completed }

@@ -10,22 +10,23 @@ import (
 	"reentry/tracer"
 )
 
-// Summary is a report's last line: what was found, what was tested and what was not.
+// Summary returns a report's last line: what was found, what was tested and what was not.
 func (r Report) Summary() string {
 	var parts []string
-	gaps := r.Coverage.gaps()
+	c := r.Coverage
 	if len(r.Findings) > 0 {
 		parts = append(parts, counted(len(r.Findings), "finding")+".")
-	} else if len(gaps) == 0 {
-		parts = append(parts, "No finding.")
+		c.missed = nil // as a rule the bug that was found is the reason
 	}
-	if len(gaps) > 0 {
+	if gaps := c.gaps(); len(gaps) > 0 {
 		parts = append(append(parts, "Incomplete."), gaps...)
+	} else if len(r.Findings) == 0 {
+		parts = append(parts, "No findings.")
 	}
-	return strings.Join(append(parts, r.Coverage.String()), " ")
+	return strings.Join(append(parts, c.String()), " ")
 }
 
-// gaps has the cause of each thing that was not tested, and what to try.
+// gaps explains each thing that was not tested, and what to try.
 func (c Coverage) gaps() (gaps []string) {
 	add := func(applies bool, format string, args ...any) {
 		if applies {
@@ -33,26 +34,26 @@ func (c Coverage) gaps() (gaps []string) {
 		}
 	}
 	schedules := func(n int) string { return counted(n, "schedule") }
-	left := c.singles.planned - c.singles.tried - c.singles.broken
+	left := c.singles.planned - c.singles.tried - c.singles.failed
 	if c.halted || c.interrupted {
-		add(c.halted, "The search ended at a replay that hangs: fix that, and verify again.")
+		add(c.halted, "The search stopped early because a replay hangs. Fix that, then verify again.")
 		add(c.interrupted, "The search was interrupted.")
 		return gaps
 	}
 	add(c.Ending != "", "The workflow %s. Give it what it needs with --input, --result or --send.", c.Ending)
-	add(c.Ending == "" && len(c.Unreached) > 0, "Some steps were never reached: add an --input, a --result or a --send that leads to them.")
-	add(c.unread != nil, "The source could not be searched for steps (%v).", c.unread)
-	add(left > 0, "The budget ran out with %s of a single fault left: raise --budget.", schedules(left))
+	add(c.Ending == "" && len(c.Unreached) > 0, "Some steps were never reached: use --input, --result or --send to lead the workflow to them.")
+	add(c.outlineError != nil, "The source could not be searched for steps (%v).", c.outlineError)
+	add(left > 0, "The budget ran out with %s left to try: raise --budget.", schedules(left))
 	add(c.singles.stopped > 0, "A limit or an unsupported call stopped %s: try a higher limit, such as --timeout.", schedules(c.singles.stopped))
-	add(c.Ending == "" && c.singles.cut > 0, "After %d sleeps and events, the workflow was still waiting in %s: end its loop with --result.",
-		mostMoves, schedules(c.singles.cut))
-	add(c.singles.broken > 0, "%s could not be run (%v).", schedules(c.singles.broken), c.firstError)
+	add(c.Ending == "" && c.singles.stillWaiting > 0, "After %d sleeps and events, the workflow was still waiting in %s: end its loop with --result.",
+		maxMoves, schedules(c.singles.stillWaiting))
+	add(c.singles.failed > 0, "%s could not be run (%v).", schedules(c.singles.failed), c.firstError)
 	if len(c.missed) > 0 {
-		add(true, "Step %q did not come up again, so its faults were not injected. Give the step that leads to it a --result, "+
-			"or undo what earlier schedules changed.", brief(slices.Min(slices.Collect(maps.Keys(c.missed)))))
+		add(true, "Step %q was reached once but not again, so it was not tested with faults. Use --result to set the result of the step that leads to it, "+
+			"or reset any outside state that earlier schedules changed.", shorten(slices.Min(c.missed)))
 	}
 	for _, f := range c.unconfirmed {
-		add(true, "One schedule showed %s on line %s, but it did not show again: try another --seed.", f.Code, sourceLine{f.File, f.Line})
+		add(true, "One schedule found %s on line %s, but it could not be reproduced: try another --seed.", f.Code, sourceLine{f.File, f.Line})
 	}
 	return gaps
 }
@@ -63,7 +64,7 @@ func (c Coverage) String() string {
 	if len(c.Unreached) > 0 {
 		var lines []string
 		for _, at := range c.Unreached {
-			lines = append(lines, lineCause(sourceLine{at.File, at.Line}))
+			lines = append(lines, fmt.Sprint("line ", sourceLine{at.File, at.Line}))
 		}
 		reached += fmt.Sprintf(" (not reached: %s)", strings.Join(slices.Compact(lines), ", "))
 	}
@@ -75,7 +76,7 @@ func (c Coverage) String() string {
 		name   string
 		faults []Fault
 	}{
-		{"kill", []Fault{KillBefore, KillBetween, KillAfter}}, {"failure", []Fault{FailOnce, FailForGood}},
+		{"kill", []Fault{KillBefore, KillBetween, KillAfter}}, {"failure", []Fault{FailOnce, FailAlways}},
 		{"event timing", []Fault{EventEarly, EventLate, EventNever}}, {"order", []Fault{Reordered}}, {"replay", []Fault{Replayed}},
 		{"clock move", []Fault{MovedClock}}, {"deploy", []Fault{Deployed}}, {"combination", []Fault{Combined}},
 	} {
@@ -105,7 +106,7 @@ var blockedNotes = []struct {
 	{tracer.StateWrite, "Blocked changes to these files, and made them in a scratch folder instead: %s."},
 }
 
-// Notes give advice that is no finding, given the search's [Options.Events].
+// Notes returns advice that is not a finding, given the search's [Options.Events].
 func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
 	for _, note := range blockedNotes {
 		var targets []string
@@ -125,13 +126,13 @@ func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
 	for _, f := range c.unconfirmed {
 		notes = append(notes, fmt.Sprintf("Seen only once, on line %s: %s: %s", sourceLine{f.File, f.Line}, f.Code, f.Text))
 	}
-	if c.bound > 0 {
-		notes = append(notes, fmt.Sprintf("The function depends on how the SDK replays it, for example by reading attempt. "+
-			"So in %s its effects and warnings were checked, but it was not compared with an uninterrupted run.", counted(c.bound, "schedule")))
+	if c.sdkDependent > 0 {
+		notes = append(notes, fmt.Sprintf("The function depends on how the SDK replays it, for example by traceReader attempt. "+
+			"So in %s its effects and warnings were checked, but it could not be compared with an uninterrupted run.", counted(c.sdkDependent, "schedule")))
 	}
 	for _, event := range c.Events {
 		if given[event] == nil {
-			notes = append(notes, fmt.Sprintf("The event %q was sent with the value true. Give another with --send.", event))
+			notes = append(notes, fmt.Sprintf("The event %q was sent with the value true. Use --send to give it another value.", event))
 		}
 	}
 	for _, event := range slices.Sorted(maps.Keys(given)) {

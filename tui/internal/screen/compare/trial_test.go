@@ -15,7 +15,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestADisturbedRunPartsAtItsFaultAndNotAtItsReplay(t *testing.T) {
+func TestATrialOpensAtItsBugAndNotAtItsReplay(t *testing.T) {
 	const before = `console.log("entered"); await step.run("id", () => Math.random()); `
 	for _, c := range []struct{ name, old, body, actions, code, want string }{
 		{"keyed", "", `await step.run("a", () => effect("pay", "k"));`, "crash between a;run", "", ""},
@@ -45,14 +45,14 @@ func TestADisturbedRunPartsAtItsFaultAndNotAtItsReplay(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			both, err := Disturbed(nil, "", opts, about).fixed(t.Context())
+			both, err := Trial(nil, "", opts, about).fixed(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
 			got := ""
 			if both.opens >= 0 {
 				e := both.sides[0].Trace().At(int(both.rows[both.opens].At[0]))
-				got = string(e.Kind) + " " + particulars(e)
+				got = string(e.Kind) + " " + details(e)
 			}
 			if got != c.want {
 				t.Errorf("they part at %q, want %q", got, c.want)
