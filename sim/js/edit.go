@@ -8,19 +8,19 @@ import (
 	"github.com/dop251/goja/unistring"
 )
 
-// callAt returns a call of a probe, which stacks place at the given position.
-func callAt(name unistring.String, at file.Idx, arguments ...ast.Expression) ast.Expression {
+// CallAt returns a call of a probe, which stacks place at the given position.
+func CallAt(name unistring.String, at file.Idx, arguments ...ast.Expression) ast.Expression {
 	return &ast.CallExpression{
 		Callee: &ast.Identifier{Name: name, Idx: at}, ArgumentList: arguments, LeftParenthesis: at, RightParenthesis: at,
 	}
 }
 
-func blockAt(at file.Idx, statements ...ast.Statement) *ast.BlockStatement {
+func BlockAt(at file.Idx, statements ...ast.Statement) *ast.BlockStatement {
 	return &ast.BlockStatement{LeftBrace: at, List: statements, RightBrace: at}
 }
 
-// prepend has code run first in a body.
-func prepend(body ast.ConciseBody, code ast.Expression) {
+// Prepend has code run first in a body.
+func Prepend(body ast.ConciseBody, code ast.Expression) {
 	switch b := body.(type) {
 	case *ast.BlockStatement:
 		b.List = slices.Insert(b.List, directives(b.List), ast.Statement(&ast.ExpressionStatement{Expression: code}))
@@ -43,8 +43,8 @@ func directives(statements []ast.Statement) int {
 	return len(statements)
 }
 
-// loopBody returns nil if node is no loop.
-func loopBody(node ast.Node) *ast.Statement {
+// LoopBody returns nil if node is no loop.
+func LoopBody(node ast.Node) *ast.Statement {
 	switch n := node.(type) {
 	case *ast.ForStatement:
 		return &n.Body

@@ -19,27 +19,27 @@ var (
 	containerName  = regexp.MustCompile(`^(Map|Set|WeakMap|Array)$`)
 )
 
-// OutlineBundle returns the steps that a bundle's workflow can reach or, if it has
-// none, those of its Inngest function with that ID. It takes what [SurveyBundle] does.
-func OutlineBundle(code string, sourceMap []byte, source, function string) (*outline.Outline, error) {
-	tree, err := parseBundle(code, sourceMap, source)
+// Outline returns the steps that a bundle's workflow can reach or, if it has
+// none, those of its Inngest function with that ID.
+func (b Bundle) Outline(function string) (*outline.Outline, error) {
+	tree, err := b.withoutImports().parse()
 	if err != nil {
 		return nil, err
 	}
 	r := outliner{tree: tree, uses: map[ast.Node]outline.Use{}, stepObjects: map[string]bool{}, classes: map[string]bool{}}
 	r.unmapped = file.NewFile("", tree.File.Source(), tree.File.Base())
-	if params := paramsOf(tree.workflow); len(params) > 0 {
+	if params := paramsOf(tree.Workflow); len(params) > 0 {
 		r.stepObjects[params[0]] = true
 	}
-	walk(tree.Program, r.visit)
-	if tree.workflow != nil {
-		return r.source.Outline(spanOf(tree.workflow)), nil
+	Walk(tree.Program, r.visit)
+	if tree.Workflow != nil {
+		return r.source.Outline(spanOf(tree.Workflow)), nil
 	}
 	return r.source.Outline(r.definitionsOf(function)...), nil
 }
 
 type outliner struct {
-	tree        *syntaxTree
+	tree        *Tree
 	unmapped    *file.File
 	source      outline.Source
 	uses        map[ast.Node]outline.Use // of names that are yet to be visited
@@ -65,7 +65,7 @@ func (r *outliner) visit(node, function ast.Node) {
 			r.declare(name, n.Initializer, function)
 			break
 		}
-		walk(n.Target, func(part, _ ast.Node) {
+		Walk(n.Target, func(part, _ ast.Node) {
 			switch part := part.(type) {
 			case *ast.Identifier:
 				r.declare(part, nil, function)
@@ -101,10 +101,10 @@ func (r *outliner) visit(node, function ast.Node) {
 
 // globalName returns a name such as "process.env.TOKEN" for what acts as a variable of the process.
 func globalName(e *ast.DotExpression) string {
-	if isNamed(e.Left, "globalThis", "global") {
+	if IsNamed(e.Left, "globalThis", "global") {
 		return "globalThis." + e.Identifier.Name.String()
 	}
-	if env, ok := e.Left.(*ast.DotExpression); ok && isNamed(env.Left, "process") && env.Identifier.Name == "env" {
+	if env, ok := e.Left.(*ast.DotExpression); ok && IsNamed(env.Left, "process") && env.Identifier.Name == "env" {
 		return "process.env." + e.Identifier.Name.String()
 	}
 	return ""
@@ -125,7 +125,7 @@ func (r *outliner) declare(name *ast.Identifier, value ast.Expression, function 
 		d.Value = spanOf(value)
 	}
 	if last := d.Name[len(d.Name)-1]; '0' <= last && last <= '9' {
-		d.Written = r.tree.writtenName(name)
+		d.Written = r.tree.WrittenName(name)
 	}
 	switch v := value.(type) {
 	case *ast.ClassLiteral:
@@ -196,7 +196,7 @@ func (r *outliner) call(n *ast.CallExpression) {
 	r.source.Calls = append(r.source.Calls, c)
 }
 
-// isStep goes by the object's name or, since a helper may call it anything, by the look of the call.
+// IsStep goes by the object's name or, since a helper may call it anything, by the look of the call.
 func (r *outliner) isStep(callee *ast.DotExpression, args []ast.Expression) bool {
 	method := callee.Identifier.Name.String()
 	if len(args) < 2 || !stepMethod.MatchString(method) {
@@ -215,7 +215,7 @@ func (r *outliner) isStep(callee *ast.DotExpression, args []ast.Expression) bool
 			object = o.Left
 			continue
 		}
-		return r.arg(args[0]).Parts != nil && (onlyStepMethod.MatchString(method) || method == "run" && isFunction(args[1]))
+		return r.arg(args[0]).Parts != nil && (onlyStepMethod.MatchString(method) || method == "run" && IsFunction(args[1]))
 	}
 }
 
@@ -251,7 +251,7 @@ func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {
 func (r *outliner) place(at file.Idx) (name string, line int) {
 	inBundle := r.unmapped.Position(int(at) - r.unmapped.Base())
 	name, _, line, _, _ = r.tree.bundle.sourceMap.Source(inBundle.Line, inBundle.Column-1)
-	if r.tree.position(at).Filename == r.tree.entry {
+	if r.tree.Position(at).Filename == r.tree.Entry {
 		name = ""
 	}
 	return name, line
@@ -278,7 +278,7 @@ func (r *outliner) definitionsOf(id string) []outline.Span {
 		case slices.Equal(parts, []string{id}):
 			named = append(named, spanOf(call))
 		case id != "" && len(parts) == 1:
-		case id != "" && find(call.ArgumentList[0], isID) != nil:
+		case id != "" && Find(call.ArgumentList[0], isID) != nil:
 			mentioning = append(mentioning, spanOf(call))
 		case len(exported) == 0 || outline.Within(exported, int(call.Idx0())):
 			unknown = append(unknown, spanOf(call))

@@ -4,35 +4,34 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
-
-	"reentry/tracer/textfile"
 )
 
 // A SyntaxError says where source stops being JavaScript that can run here.
 type SyntaxError struct {
-	Line, Column int // from 1; 0 if the fault is in an imported file, which Text then names
+	Line, Column int // from 1; 0 if the error is in an imported file, which Text then names
 	Text         string
 
 	atModuleSyntax bool // goja stopped at an import or an export
 }
 
-func (e *SyntaxError) Error() string { return withLine(e.Line, e.Text) }
-
-func withLine(line int, text string) string {
-	if line == 0 {
-		return text
+func (e *SyntaxError) Error() string {
+	if e.Line == 0 {
+		return e.Text
 	}
-	return fmt.Sprintf("line %d: %s", line, text)
+	return fmt.Sprintf("line %d: %s", e.Line, e.Text)
 }
 
-func syntaxErrorAt(at file.Position, entry, text string) *SyntaxError {
+// SyntaxErrorAt returns the error for a position in entry, or in a file that entry imports.
+func SyntaxErrorAt(at file.Position, entry, text string) *SyntaxError {
 	if at.Filename != entry {
 		return &SyntaxError{Text: fmt.Sprintf("%s:%d:%d: %s", at.Filename, at.Line, at.Column, text)}
 	}
@@ -46,41 +45,47 @@ const (
 	asyncTail = "\n})()"
 )
 
-// A syntaxTree is a parsed file.
-type syntaxTree struct {
+// A Tree is a parsed file.
+type Tree struct {
 	*ast.Program
 	source  string
-	entry   string  // the file's name in positions
-	wrapped bool    // in asyncHead and asyncTail
-	bundle  *bundle // nil if source is as the user wrote it
+	Entry   string  // the file's name in positions
+	Wrapped bool    // in asyncHead and asyncTail
+	bundle  *module // nil if source is as the user wrote it
 
-	workflow     ast.Expression // the function to drive; nil in a script
-	workflowName string
-	mentioned    *nearMiss // why a function that would be the workflow is not
+	Workflow     ast.Expression // the function to drive; nil in a script
+	WorkflowName string
+	mentioned    *NearMiss // why a function that would be the workflow is not
 }
 
-// parse leaves to goja alone what it can read, so that its text stays as written.
-func parse(opts Options) (*syntaxTree, *SyntaxError) {
-	name := cmp.Or(opts.File, "script.js")
-	source := textfile.Clean(opts.Source)
-	if rest, ok := strings.CutPrefix(source, "#!"); ok {
-		source = "//" + rest
-	}
-	if !isTypeScript(name) {
-		if tree, err := parseScript(name, syntaxTree{source: source, entry: name}); err == nil || !err.atModuleSyntax {
-			return tree, err
+// Parse bundles only a file that goja cannot read, so that the text of any other
+// stays as written. Its error is a [*SyntaxError].
+func Parse(opts Options) (*Tree, error) {
+	name := cmp.Or(opts.File, defaultFile)
+	if !slices.Contains([]string{".ts", ".mts", ".cts"}, strings.ToLower(filepath.Ext(name))) {
+		switch tree, err := parseScript(name, Tree{source: opts.Text(), Entry: name}); {
+		case err == nil:
+			return tree, nil
+		case !err.atModuleSyntax:
+			return nil, err
 		}
 	}
-	b, err := newBundle(name, opts.Path, source)
+	if opts.Bundler == nil {
+		return nil, &SyntaxError{Text: "TypeScript, import and export are not available here"}
+	}
+	b, err := opts.Bundler(opts)
 	if err != nil {
 		return nil, err
 	}
-	return parseScript(bundleName, syntaxTree{source: b.code, entry: b.entry, bundle: b})
+	return b.parse()
 }
 
-func parseScript(name string, plain syntaxTree) (*syntaxTree, *SyntaxError) {
+// IsModule reports whether the file was bundled.
+func (t *Tree) IsModule() bool { return t.bundle != nil }
+
+func parseScript(name string, plain Tree) (*Tree, *SyntaxError) {
 	wrapped := plain
-	wrapped.wrapped = true
+	wrapped.Wrapped = true
 	plainErr := plain.parse(name, plain.source)
 	if plainErr == nil && len(references(plain.Program, "await")) == 0 {
 		return &plain, nil
@@ -97,10 +102,10 @@ func parseScript(name string, plain syntaxTree) (*syntaxTree, *SyntaxError) {
 	return nil, plainErr
 }
 
-func (t *syntaxTree) parse(name, text string) *SyntaxError {
+func (t *Tree) parse(name, text string) *SyntaxError {
 	var err error
 	if t.Program, err = goja.Parse(name, text, parser.WithDisableSourceMaps); err != nil {
-		return t.explain(err)
+		return t.Explain(err)
 	}
 	if t.bundle != nil {
 		t.File.SetSourceMap(t.bundle.sourceMap)
@@ -111,18 +116,18 @@ func (t *syntaxTree) parse(name, text string) *SyntaxError {
 
 var moduleSyntax = regexp.MustCompile(`^(import|export)\b`)
 
-// explain turns an error of goja's parser or compiler into a SyntaxError.
-func (t *syntaxTree) explain(err error) *SyntaxError {
+// Explain turns an error of goja's parser or compiler into a SyntaxError.
+func (t *Tree) Explain(err error) *SyntaxError {
 	var cause *goja.CompilerSyntaxError
 	if !errors.As(err, &cause) || cause.File == nil {
 		return &SyntaxError{Line: 1, Column: 1, Text: err.Error()}
 	}
 	if t.bundle != nil {
 		cause.File.SetSourceMap(t.bundle.sourceMap)
-		return syntaxErrorAt(cause.File.Position(cause.Offset), t.entry, cause.Message)
+		return SyntaxErrorAt(cause.File.Position(cause.Offset), t.Entry, cause.Message)
 	}
 	at := cause.File.Position(cause.Offset)
-	if t.wrapped && at.Line == 1 {
+	if t.Wrapped && at.Line == 1 {
 		at.Column = max(1, at.Column-len(asyncHead))
 	}
 	e := &SyntaxError{Line: min(at.Line, strings.Count(t.source, "\n")+1), Column: at.Column, Text: cause.Message}
@@ -135,30 +140,30 @@ func (t *syntaxTree) explain(err error) *SyntaxError {
 	return e
 }
 
-func (t *syntaxTree) lineText(line int) string {
+func (t *Tree) lineText(line int) string {
 	lines := strings.Split(t.source, "\n")
 	return lines[min(line, len(lines))-1]
 }
 
-// position returns a place in the user's source.
-func (t *syntaxTree) position(at file.Idx) file.Position {
+// Position returns a place in the user's source.
+func (t *Tree) Position(at file.Idx) file.Position {
 	return t.File.Position(int(at) - t.File.Base())
 }
 
-// line returns 0 for a place in an imported file.
-func (t *syntaxTree) line(at file.Idx) int {
-	if position := t.position(at); position.Filename == t.entry {
+// Line returns 0 for a place in an imported file.
+func (t *Tree) Line(at file.Idx) int {
+	if position := t.Position(at); position.Filename == t.Entry {
 		return position.Line
 	}
 	return 0
 }
 
-// writtenName returns a variable's name in the user's source.
-func (t *syntaxTree) writtenName(id *ast.Identifier) string {
+// WrittenName returns a variable's name in the user's source.
+func (t *Tree) WrittenName(id *ast.Identifier) string {
 	if t.bundle == nil {
 		return id.Name.String()
 	}
 	t.File.SetSourceMap(nil) // for a position in the bundle
 	defer t.File.SetSourceMap(t.bundle.sourceMap)
-	return t.bundle.writtenName(id.Name.String(), t.position(id.Idx))
+	return t.bundle.writtenName(id.Name.String(), t.Position(id.Idx))
 }

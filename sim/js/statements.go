@@ -7,38 +7,40 @@ import (
 	"github.com/dop251/goja/file"
 )
 
-// A variable is a name that a scope declares.
-type variable struct {
-	id      *ast.Identifier
-	written string // its name in the user's source
+// A Variable is a name that a scope declares.
+type Variable struct {
+	ID      *ast.Identifier
+	Written string // its name in the user's source
 	hoisted bool   // it can be read before its declaration
 }
 
 // A block is a scope in the source.
 type block struct {
 	outer     *block
-	variables []variable // in the order of the source
+	variables []Variable // in the order of the source
 	function  bool       // it may run at any time, so what is declared after it may be there
 	opaque    bool       // no variable is read from here outwards
 }
 
 // A statementFinder puts code before each statement, knowing what is in scope there.
 type statementFinder struct {
-	tree *syntaxTree
+	tree *Tree
 	// before returns the code, or nil for none.
-	before func(at file.Idx, inScope []variable) ast.Expression
+	before func(at file.Idx, inScope []Variable) ast.Expression
 }
 
-func (f statementFinder) file() {
-	top, body := &block{}, f.tree.topLevel()
+// BeforeStatements puts the code that before returns, if any, in front of each statement.
+func (t *Tree) BeforeStatements(before func(at file.Idx, inScope []Variable) ast.Expression) {
+	f := statementFinder{t, before}
+	top, body := &block{}, f.tree.TopLevel()
 	f.declareVars(top, &ast.BlockStatement{List: *body})
 	f.declareLexical(top, *body)
 	code := map[*ast.Identifier]bool{}
-	for _, d := range f.tree.declarations() {
+	for _, d := range f.tree.Declarations() {
 		_, isClass := d.value.(*ast.ClassLiteral)
-		code[d.name] = isClass || isFunction(d.value)
+		code[d.Name] = isClass || IsFunction(d.value)
 	}
-	top.variables = slices.DeleteFunc(top.variables, func(v variable) bool { return code[v.id] || f.tree.line(v.id.Idx) == 0 })
+	top.variables = slices.DeleteFunc(top.variables, func(v Variable) bool { return code[v.ID] || f.tree.Line(v.ID.Idx) == 0 })
 	for i := range top.variables { // esbuild makes a var of each let and const here
 		top.variables[i].hoisted = top.variables[i].hoisted && f.tree.bundle == nil
 	}
@@ -63,7 +65,7 @@ func (f statementFinder) visit(b *block, node ast.Node) {
 	case *ast.ExpressionBody:
 		f.visit(b, n.Expression)
 		if code := f.at(b, n.Idx0()); code != nil {
-			prepend(n, code)
+			Prepend(n, code)
 		}
 		return
 	case *ast.FunctionLiteral:
@@ -93,17 +95,17 @@ func (f statementFinder) visit(b *block, node ast.Node) {
 	case *ast.WithStatement:
 		inner.opaque, bodies = true, append(bodies, &n.Body) // any name may be a getter
 	}
-	if body := loopBody(node); body != nil {
+	if body := LoopBody(node); body != nil {
 		bodies = append(bodies, body)
 	}
 	for _, body := range bodies {
 		switch s := (*body).(type) {
 		case nil, *ast.BlockStatement, *ast.FunctionDeclaration:
 		default:
-			*body = blockAt(node.Idx0(), s)
+			*body = BlockAt(node.Idx0(), s)
 		}
 	}
-	for _, child := range children(node) {
+	for _, child := range Children(node) {
 		f.visit(inner, child)
 	}
 }
@@ -131,27 +133,27 @@ const mostVariables = 50
 // at returns the code for a statement, given the variables that are declared
 // nearest to it. Some of them may have no value yet when it runs.
 func (f statementFinder) at(b *block, at file.Idx) ast.Expression {
-	var inScope []variable
+	var inScope []Variable
 	seen, anyTime := map[string]bool{}, false
 	for ; b != nil && !b.opaque; b = b.outer {
 		next := b.declaredBefore(at)
 		earlier := slices.Clone(b.variables[max(0, next-mostVariables):next])
 		slices.Reverse(earlier)
 		for _, v := range append(earlier, b.variables[next:min(next+mostVariables, len(b.variables))]...) {
-			if !seen[v.written] && (v.hoisted || anyTime || v.id.Idx < at) && len(inScope) < mostVariables {
+			if !seen[v.Written] && (v.hoisted || anyTime || v.ID.Idx < at) && len(inScope) < mostVariables {
 				inScope = append(inScope, v)
 			}
-			seen[v.written] = true
+			seen[v.Written] = true
 		}
 		anyTime = anyTime || b.function
 	}
-	slices.SortFunc(inScope, func(a, b variable) int { return int(a.id.Idx - b.id.Idx) })
+	slices.SortFunc(inScope, func(a, b Variable) int { return int(a.ID.Idx - b.ID.Idx) })
 	return f.before(at, inScope)
 }
 
 // declaredBefore counts the block's variables that come before a position.
 func (b *block) declaredBefore(at file.Idx) int {
-	count, _ := slices.BinarySearchFunc(b.variables, at, func(v variable, at file.Idx) int { return int(v.id.Idx - at) })
+	count, _ := slices.BinarySearchFunc(b.variables, at, func(v Variable, at file.Idx) int { return int(v.ID.Idx - at) })
 	return count
 }
 
@@ -180,7 +182,7 @@ func (f statementFinder) declareVars(b *block, node ast.Node) {
 	for _, binding := range bindings {
 		f.declare(b, binding.Target, true)
 	}
-	for _, child := range children(node) {
+	for _, child := range Children(node) {
 		f.declareVars(b, child)
 	}
 }
@@ -211,7 +213,7 @@ func (f statementFinder) declare(b *block, target ast.Expression, hoisted bool) 
 	var parts []ast.Expression
 	switch t := target.(type) {
 	case *ast.Identifier:
-		b.variables = slices.Insert(b.variables, b.declaredBefore(t.Idx), variable{t, f.tree.writtenName(t), hoisted})
+		b.variables = slices.Insert(b.variables, b.declaredBefore(t.Idx), Variable{t, f.tree.WrittenName(t), hoisted})
 	case *ast.ArrayPattern:
 		parts = append(slices.Clone(t.Elements), t.Rest)
 	case *ast.ObjectPattern:

@@ -1,9 +1,7 @@
 package js
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -21,7 +19,7 @@ type Survey struct {
 	Variables    []string          // of the top level
 	Statements   []Statement
 
-	functions, finallies []span
+	functions, finallies []Span
 }
 
 // A Statement is where one begins, and the variables that are in scope there.
@@ -36,81 +34,51 @@ func (s *Survey) InFunction(line, column int) bool { return anyHas(s.functions, 
 // InFinally reports whether a position is in clean-up code.
 func (s *Survey) InFinally(line, column int) bool { return anyHas(s.finallies, line, column) }
 
-func anyHas(spans []span, line, column int) bool {
-	return slices.ContainsFunc(spans, func(s span) bool { return s.has(file.Position{Line: line, Column: column}) })
+func anyHas(spans []Span, line, column int) bool {
+	return slices.ContainsFunc(spans, func(s Span) bool { return s.Has(file.Position{Line: line, Column: column}) })
 }
 
-var (
-	importStatement  = regexp.MustCompile(`(?m)^(?:import |export \* )[^;]*";$`)
-	importExpression = strings.NewReplacer("import(", "impor_(", "import.meta", "impor_.meta")
-)
-
-// SurveyBundle reads what esbuild made of the file whose text is source. Its error
-// is a [*SyntaxError], which may only mean that goja lacks some syntax.
-func SurveyBundle(code string, sourceMap []byte, source string) (*Survey, error) {
-	tree, err := parseBundle(code, sourceMap, source)
+// Survey reads the bundle. Its error is a [*SyntaxError], which
+// may only mean that goja lacks some syntax.
+func (b Bundle) Survey() (*Survey, error) {
+	tree, err := b.withoutImports().parse()
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{Interrupts: tree.interrupts(), Workflow: tree.workflowName, RacesByHand: tree.hints().racesByHand}
-	if tree.workflow != nil {
-		s.WorkflowLine = tree.line(tree.workflow.Idx0())
+	s := &Survey{Interrupts: tree.Interrupts(), Workflow: tree.WorkflowName, RacesByHand: tree.Hints().RacesByHand}
+	if tree.Workflow != nil {
+		s.WorkflowLine = tree.Line(tree.Workflow.Idx0())
 	}
-	s.IsEngine = tree.findEngine()
+	s.IsEngine = tree.FindEngine()
 	s.read(tree)
 	return s, nil
 }
 
-func parseBundle(code string, sourceMap []byte, source string) (*syntaxTree, *SyntaxError) {
-	b := &bundle{exports: map[string]string{}}
-	b.takeCode(importExpression.Replace(importStatement.ReplaceAllStringFunc(code, func(statement string) string {
-		return strings.Repeat("\n", strings.Count(statement, "\n"))
-	})))
-	if err := b.takeMap(sourceMap, source); err != nil {
-		return nil, &SyntaxError{Text: err.Error()}
-	}
-	return parseScript(bundleName, syntaxTree{source: b.code, entry: b.entry, bundle: b})
-}
-
-func (s *Survey) read(tree *syntaxTree) {
+func (s *Survey) read(tree *Tree) {
 	unmapped := file.NewFile("", tree.File.Source(), tree.File.Base())
 	position := func(at file.Idx) file.Position { return unmapped.Position(int(at) - unmapped.Base()) }
-	var named program
-	named.nameFunctions(tree)
-	s.Names = named.written
-	for _, d := range tree.declarations() {
-		s.Variables = append(s.Variables, d.name.Name.String())
+	_, s.Names = tree.Functions()
+	for _, d := range tree.Declarations() {
+		s.Variables = append(s.Variables, d.Name.Name.String())
 	}
-	walk(blockAt(0, *tree.topLevel()...), func(node, _ ast.Node) {
+	Walk(BlockAt(0, *tree.TopLevel()...), func(node, _ ast.Node) {
 		if try, ok := node.(*ast.TryStatement); ok && try.Finally != nil {
-			s.finallies = append(s.finallies, span{position(try.Finally.LeftBrace), position(try.Finally.RightBrace)})
-		} else if call, _ := node.(*ast.CallExpression); methodCalled(node) == "finally" {
-			s.finallies = append(s.finallies, span{position(call.LeftParenthesis), position(call.RightParenthesis)})
-		} else if isFunction(node) {
-			parts := children(node)
-			s.functions = append(s.functions, span{position(parts[len(parts)-1].Idx0()), position(node.Idx1())})
+			s.finallies = append(s.finallies, Span{position(try.Finally.LeftBrace), position(try.Finally.RightBrace)})
+		} else if call, _ := node.(*ast.CallExpression); MethodCalled(node) == "finally" {
+			s.finallies = append(s.finallies, Span{position(call.LeftParenthesis), position(call.RightParenthesis)})
+		} else if IsFunction(node) {
+			parts := Children(node)
+			s.functions = append(s.functions, Span{position(parts[len(parts)-1].Idx0()), position(node.Idx1())})
 		}
 	})
-	statementFinder{tree, func(at file.Idx, inScope []variable) ast.Expression {
+	tree.BeforeStatements(func(at file.Idx, inScope []Variable) ast.Expression {
 		statement := Statement{Line: position(at).Line, Column: position(at).Column, Variables: []string{}}
 		for _, v := range inScope {
-			if tree.position(v.id.Idx).Filename == tree.position(at).Filename {
-				statement.Variables, s.Names[v.id.Name.String()] = append(statement.Variables, v.id.Name.String()), v.written
+			if tree.Position(v.ID.Idx).Filename == tree.Position(at).Filename {
+				statement.Variables, s.Names[v.ID.Name.String()] = append(statement.Variables, v.ID.Name.String()), v.Written
 			}
 		}
 		s.Statements = append(s.Statements, statement)
 		return nil
-	}}.file()
-}
-
-// StepAPI returns the JavaScript that gives the step API's arguments and results
-// their meaning, as the body of a function of host.
-func StepAPI() string {
-	var body []byte
-	for _, name := range []string{"steps", "workflow"} {
-		text, err := nodeFiles.ReadFile("node/" + name + ".js")
-		check(err)
-		body = append(body, text...)
-	}
-	return string(body)
+	})
 }

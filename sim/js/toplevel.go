@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"github.com/dop251/goja/ast"
+
+	"reentry/sim"
 )
 
-// topLevel returns the statements of the file as it was written.
-func (t *syntaxTree) topLevel() *[]ast.Statement {
+// TopLevel returns the statements of the file as it was written.
+func (t *Tree) TopLevel() *[]ast.Statement {
 	body := &t.Body
-	if t.wrapped {
-		walk(t.Program, func(node, _ ast.Node) {
+	if t.Wrapped {
+		Walk(t.Program, func(node, _ ast.Node) {
 			if block, ok := node.(*ast.BlockStatement); ok && body == &t.Body {
 				body = &block.List
 			}
@@ -20,16 +22,16 @@ func (t *syntaxTree) topLevel() *[]ast.Statement {
 	return body
 }
 
-// A declaration gives a name its value at the top level.
-type declaration struct {
-	name      *ast.Identifier
+// A Declaration gives a name its value at the top level.
+type Declaration struct {
+	Name      *ast.Identifier
 	value     ast.Expression
 	statement ast.Statement
 }
 
-func (t *syntaxTree) declarations() []declaration {
-	var found []declaration
-	for _, statement := range *t.topLevel() {
+func (t *Tree) Declarations() []Declaration {
+	var found []Declaration
+	for _, statement := range *t.TopLevel() {
 		var bindings []*ast.Binding
 		switch s := statement.(type) {
 		case *ast.FunctionDeclaration:
@@ -43,7 +45,7 @@ func (t *syntaxTree) declarations() []declaration {
 		}
 		for _, b := range bindings {
 			if name, ok := b.Target.(*ast.Identifier); ok && name != nil {
-				found = append(found, declaration{name, b.Initializer, statement})
+				found = append(found, Declaration{name, b.Initializer, statement})
 			}
 		}
 	}
@@ -53,23 +55,23 @@ func (t *syntaxTree) declarations() []declaration {
 // findWorkflow looks for the function that the file exports as workflow, or
 // else calls so, or else exports by default. A file that mentions it elsewhere
 // has a driver of its own, and is a script.
-func (t *syntaxTree) findWorkflow() {
+func (t *Tree) findWorkflow() {
 	var exports map[string]string
 	if t.bundle != nil {
 		exports = t.bundle.exports
 	}
-	declared, named := map[string]declaration{}, ""
-	for _, d := range t.declarations() {
-		declared[d.name.Name.String()] = d
-		if t.line(d.name.Idx) != 0 && t.writtenName(d.name) == "workflow" {
-			named = d.name.Name.String()
+	declared, named := map[string]Declaration{}, ""
+	for _, d := range t.Declarations() {
+		declared[d.Name.Name.String()] = d
+		if t.Line(d.Name.Idx) != 0 && t.WrittenName(d.Name) == "workflow" {
+			named = d.Name.Name.String()
 		}
 	}
 	d := declared[cmp.Or(exports["workflow"], named, exports["default"])]
 	if alias, ok := d.value.(*ast.Identifier); ok && t.bundle != nil {
 		d = declared[alias.Name.String()]
 	}
-	if !isFunction(d.value) {
+	if !IsFunction(d.value) {
 		return
 	}
 	if mention := t.driveUnlessMentioned(d, declared[exports["default"]].statement, declared[exports["workflow"]].statement); mention != nil {
@@ -77,21 +79,21 @@ func (t *syntaxTree) findWorkflow() {
 	}
 }
 
-// findEngine has a script's function engine driven in a workflow's place, and reports whether there is one.
-func (t *syntaxTree) findEngine() bool {
-	for _, d := range t.declarations() {
-		if t.workflow == nil && isFunction(d.value) && t.line(d.name.Idx) != 0 && t.writtenName(d.name) == "engine" {
+// FindEngine has a script's function engine driven in a workflow's place, and reports whether there is one.
+func (t *Tree) FindEngine() bool {
+	for _, d := range t.Declarations() {
+		if t.Workflow == nil && IsFunction(d.value) && t.Line(d.Name.Idx) != 0 && t.WrittenName(d.Name) == "engine" {
 			t.driveUnlessMentioned(d)
-			return t.workflow != nil
+			return t.Workflow != nil
 		}
 	}
 	return false
 }
 
 // driveUnlessMentioned returns the first mention, or nil.
-func (t *syntaxTree) driveUnlessMentioned(d declaration, exports ...ast.Statement) *ast.Identifier {
-	name := d.name.Name.String()
-	for _, s := range *t.topLevel() {
+func (t *Tree) driveUnlessMentioned(d Declaration, exports ...ast.Statement) *ast.Identifier {
+	name := d.Name.Name.String()
+	for _, s := range *t.TopLevel() {
 		if s == d.statement || slices.Contains(exports, s) {
 			continue
 		}
@@ -99,38 +101,38 @@ func (t *syntaxTree) driveUnlessMentioned(d declaration, exports ...ast.Statemen
 			return mentions[0]
 		}
 	}
-	t.workflow, t.workflowName = d.value, name
+	t.Workflow, t.WorkflowName = d.value, name
 	return nil
 }
 
-func (t *syntaxTree) interrupts() []string {
-	if t.workflow == nil {
+func (t *Tree) Interrupts() []string {
+	if t.Workflow == nil {
 		return nil
 	}
-	if fn, ok := t.workflow.(*ast.FunctionLiteral); ok && fn.Generator {
-		return []string{channel}
+	if fn, ok := t.Workflow.(*ast.FunctionLiteral); ok && fn.Generator {
+		return []string{string(sim.Channel)}
 	}
-	return []string{park, throw}
+	return []string{string(sim.Park), string(sim.Panic)}
 }
 
-// mainFunctions returns, with their names, the functions that the top level
+// MainFunctions returns, with their names, the functions that the top level
 // calls and leaves to themselves, as in main() or main().catch(report).
-func (t *syntaxTree) mainFunctions() map[ast.Node]string {
-	declared, mains := map[string]declaration{}, map[ast.Node]string{}
-	for _, d := range t.declarations() {
-		declared[d.name.Name.String()] = d
+func (t *Tree) MainFunctions() map[ast.Node]string {
+	declared, mains := map[string]Declaration{}, map[ast.Node]string{}
+	for _, d := range t.Declarations() {
+		declared[d.Name.Name.String()] = d
 	}
-	for _, top := range *t.topLevel() {
-		walk(top, func(node, function ast.Node) {
+	for _, top := range *t.TopLevel() {
+		Walk(top, func(node, function ast.Node) {
 			statement, ok := node.(*ast.ExpressionStatement)
 			if !ok || function != nil {
 				return
 			}
 			callee := firstCallee(statement.Expression)
-			if id, ok := callee.(*ast.Identifier); ok && isFunction(declared[id.Name.String()].value) {
+			if id, ok := callee.(*ast.Identifier); ok && IsFunction(declared[id.Name.String()].value) {
 				d := declared[id.Name.String()]
-				mains[d.value] = "`" + t.writtenName(d.name) + "`"
-			} else if isFunction(callee) {
+				mains[d.value] = "`" + t.WrittenName(d.Name) + "`"
+			} else if IsFunction(callee) {
 				mains[callee] = "An async function"
 			}
 		})

@@ -6,19 +6,19 @@ import (
 	"github.com/dop251/goja/ast"
 )
 
-// walk visits root and every node below it, parents first, each with the
+// Walk visits root and every node below it, parents first, each with the
 // innermost function around it or nil. goja's syntax tree has no visitor.
-func walk(root ast.Node, visit func(node, function ast.Node)) {
+func Walk(root ast.Node, visit func(node, function ast.Node)) {
 	walker{visit: visit}.walk(reflect.ValueOf(root), nil)
 }
 
-// rewrite puts what replace returns in the place of each expression, children first.
-func rewrite(root ast.Node, replace func(ast.Expression) ast.Expression) {
+// Rewrite puts what replace returns in the place of each expression, children first.
+func Rewrite(root ast.Node, replace func(ast.Expression) ast.Expression) {
 	walker{visit: func(_, _ ast.Node) {}, replace: replace}.walk(reflect.ValueOf(root), nil)
 }
 
-// children returns the nodes directly below parent.
-func children(parent ast.Node) (nodes []ast.Node) {
+// Children returns the nodes directly below parent.
+func Children(parent ast.Node) (nodes []ast.Node) {
 	walker{visit: func(node, _ ast.Node) { nodes = append(nodes, node) }, shallow: true}.walk(reflect.ValueOf(parent).Elem(), nil)
 	return nodes
 }
@@ -41,7 +41,7 @@ func (w walker) walk(v reflect.Value, function ast.Node) {
 			if w.visit(node, function); w.shallow {
 				return
 			}
-			if isFunction(node) {
+			if IsFunction(node) {
 				function = node
 			}
 			w.walk(v.Elem(), function)
@@ -60,7 +60,7 @@ func (w walker) walk(v reflect.Value, function ast.Node) {
 	}
 }
 
-func isFunction(node ast.Node) bool {
+func IsFunction(node ast.Node) bool {
 	switch node.(type) {
 	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
 		return true
@@ -70,7 +70,7 @@ func isFunction(node ast.Node) bool {
 
 func references(root ast.Node, name string) []*ast.Identifier {
 	var found []*ast.Identifier
-	walk(root, func(node, _ ast.Node) {
+	Walk(root, func(node, _ ast.Node) {
 		if id, ok := node.(*ast.Identifier); ok && id.Name.String() == name {
 			found = append(found, id)
 		}
@@ -78,8 +78,8 @@ func references(root ast.Node, name string) []*ast.Identifier {
 	return found
 }
 
-// methodCalled returns f of the call x.f(), and otherwise "".
-func methodCalled(node ast.Node) string {
+// MethodCalled returns f of the call x.f(), and otherwise "".
+func MethodCalled(node ast.Node) string {
 	if call, ok := node.(*ast.CallExpression); ok {
 		if method, ok := call.Callee.(*ast.DotExpression); ok {
 			return method.Identifier.Name.String()

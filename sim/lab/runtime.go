@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"reentry/sim/host/goja"
 	"reentry/sim/host/node"
 	"reentry/sim/internal/child"
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
+	"reentry/sim/js/bundle"
 	"reentry/tracer"
 )
 
@@ -39,10 +41,12 @@ func Imports(p Program) []string {
 	if p.language() != "js" {
 		return nil
 	}
-	return node.Follow(p.forJS()).Files
+	return bundle.Follow(p.forJS()).Files
 }
 
-func (p Program) forJS() js.Options { return js.Options{File: p.File, Source: p.Source, Path: p.Path} }
+func (p Program) forJS() js.Options {
+	return js.Options{File: p.File, Source: p.Source, Path: p.Path, Bundler: bundle.ForGoja}
+}
 
 // inspectJS returns where p is to run, given the runtime that was asked for, if
 // any, and the interrupts that it can run under there.
@@ -59,7 +63,7 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 	case "", Goja:
 		runtime = Goja
 		// What leads to a package fails here, so no other file is followed twice.
-		if interrupts, err = js.Inspect(p.forJS()); asked == Goja || err == nil && !p.requires() || !node.Follow(p.forJS()).Inngest {
+		if interrupts, err = goja.Inspect(p.forJS()); asked == Goja || err == nil && !p.requires() || !bundle.Follow(p.forJS()).Inngest {
 			break
 		}
 		fallthrough

@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/host/goja"
 	"reentry/sim/host/node"
 	"reentry/sim/internal/child"
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
+	"reentry/sim/js/bundle"
 	"reentry/tracer"
 )
 
@@ -49,16 +51,15 @@ func Serve(r Registry) {
 			random = rand.New(rand.NewPCG(r.Seed[0], r.Seed[1])).Float64
 		}
 		options := js.Options{
-			Brief: opts.Brief, Random: random, Offline: job.Simulation != nil && job.Simulation.Offline,
-			File: job.File, Source: job.Source, Path: job.Path, Interrupt: job.Interrupt, Seed: job.Seed,
-			Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once, Fault: opts.Fault, Holders: opts.Holders,
-			Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World, Now: dateClock(opts.Clock, job), Returned: child.Returned,
+			Options: opts, Bundler: bundle.ForGoja, Random: random, Offline: job.Simulation != nil && job.Simulation.Offline,
+			File: job.File, Source: job.Source, Path: job.Path, Seed: job.Seed,
+			Now: dateClock(opts.Clock, job), Returned: child.Returned,
 			Lines: job.Lines, Stacks: job.Stacks, Stop: quitAsked(),
 		}
 		if job.Runtime == Node {
 			return runInNode(options, job)
 		}
-		return js.Run(options)
+		return goja.Run(options)
 	}
 	child.Serve(program)
 }

@@ -9,12 +9,9 @@ import (
 	"reentry/tracer"
 )
 
-// collects reports whether promises are watched, and a collection forced at the end.
-func (h *host) collects() bool { return h.opts.Recorder != nil && !h.opts.Once && !h.opts.Brief }
-
 // track notes which step a promise is for, by the number that the runner gave it.
 func (h *host) track(promise int, e tracer.Event) {
-	if h.collects() {
+	if h.opts.Collects() {
 		h.tracked[promise] = e
 	}
 }
@@ -40,7 +37,7 @@ func (h *host) serveCollector() {
 // collect forces collections until no promise is left, or one finds no more.
 func (h *host) collect() {
 	const mostCycles = 8
-	if !h.collects() {
+	if !h.opts.Collects() {
 		return
 	}
 	h.frames, h.collected = nil, true
@@ -67,8 +64,8 @@ func (h *host) tellHolders() {
 		}
 	}
 	variables := map[string]string{}
-	for _, name := range h.bundle.Variables {
-		variables[name] = h.bundle.Names[name]
+	for _, name := range h.program.Variables {
+		variables[name] = h.program.Names[name]
 	}
 	var paths [][]string
 	h.call("holders", struct {

@@ -68,7 +68,7 @@ func (d *driver) drive() (tracer.Outcome, error) {
 	for number := 0; ; number++ {
 		r := &run{Run: d.engine.Enter(number)}
 		d.run, d.steps = r, map[int]*step{}
-		d.emit(tracer.Event{Kind: tracer.Enter, Run: number, Line: d.bundle.WorkflowLine})
+		d.emit(tracer.Event{Kind: tracer.Enter, Run: number, Line: d.program.WorkflowLine})
 		d.call("enter", struct {
 			Run       int    `json:"run"`
 			Input     string `json:"input"`
@@ -208,7 +208,7 @@ func (d *driver) awaitRun(r *run, begun ...*step) []*step {
 			len(r.waits)+len(begun) > 0 && d.timers.Count == 0
 	}
 	if !d.await(stopped) {
-		d.deadlock("the workflow", place{Line: d.bundle.WorkflowLine})
+		d.deadlock("the workflow", place{Line: d.program.WorkflowLine})
 	}
 	unfinished := r.missed
 	if r.result == nil {

@@ -16,7 +16,7 @@ import (
 // A host is one job of a process: what every driver needs of Node.
 type host struct {
 	process  *process
-	bundle   *bundle
+	program  *program
 	opts     Options
 	engine   *replay.Engine // nil in a script
 	handlers map[string]func(json.RawMessage) any
@@ -47,9 +47,9 @@ func (o origin) event(kind tracer.Kind) tracer.Event {
 	return tracer.Event{Kind: kind, Run: o.Run, Function: o.Function}
 }
 
-func newHost(p *process, b *bundle, opts Options) *host {
+func newHost(p *process, b *program, opts Options) *host {
 	h := &host{
-		process: p, bundle: b, opts: opts, handlers: map[string]func(json.RawMessage) any{},
+		process: p, program: b, opts: opts, handlers: map[string]func(json.RawMessage) any{},
 		starts: map[replay.Key]place{},
 		places: map[string]place{}, sourced: map[string]bool{}, timers: map[int]tracer.Event{}, tracked: map[int]tracer.Event{},
 	}
@@ -140,13 +140,13 @@ func (h *host) begin() {
 		Holders  bool     `json:"holders"`
 		Tasks    bool     `json:"tasks"`
 	}{
-		Code: h.bundle.code, IsModule: h.bundle.isModule, Entry: h.bundle.entry, Scratch: h.opts.Scratch, Stays: h.opts.Stays,
-		Offline: h.opts.Offline, Collects: h.collects(), Holders: h.opts.Holders, Tasks: !h.opts.Brief,
+		Code: h.program.Code, IsModule: h.program.IsModule, Entry: h.program.Entry, Scratch: h.opts.Scratch, Stays: h.opts.Stays,
+		Offline: h.opts.Offline, Collects: h.opts.Collects(), Holders: h.opts.Holders, Tasks: !h.opts.Brief,
 	}
 	if job.Dir, _ = os.Getwd(); h.engine != nil { // with no folder, Node stays where it is
-		job.StepAPI = js.StepAPI()
+		job.StepAPI = js.Library("steps") + js.Library("workflow")
 	}
-	if name := h.bundle.Workflow; name != "" {
+	if name := h.program.Workflow; name != "" {
 		job.Code += fmt.Sprintf("\n;globalThis[Symbol.for(%q)](%s);", "reentry.workflow", name)
 	}
 	for h.opts.Random != nil && len(job.Seed) < 4 {
@@ -200,7 +200,7 @@ func (h *host) from(frames []tracer.Frame, fn func()) {
 func (h *host) source(file string) {
 	if file != "" && !h.sourced[file] {
 		h.sourced[file] = true
-		h.opts.Recorder.Relay(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: h.bundle.textOf(file)})
+		h.opts.Recorder.Relay(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: h.program.textOf(file)})
 	}
 }
 

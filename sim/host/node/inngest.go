@@ -56,13 +56,13 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 
 // syncFunctions loads the file, and returns what the SDK says of its functions.
 func (h *host) syncFunctions() ([]inngest.Function, error) {
-	sdk := h.bundle.sdks[0]
-	major, err := inngest.CheckVersion(sdk.path)
+	sdk := h.program.SDKs[0]
+	major, err := inngest.CheckVersion(sdk.Path)
 	if err != nil {
 		return nil, err
 	}
-	if sdk.edge == "" {
-		return nil, fmt.Errorf("the Inngest SDK at %s has no inngest/edge: install it again", sdk.path)
+	if sdk.Edge == "" {
+		return nil, fmt.Errorf("the Inngest SDK at %s has no inngest/edge: install it again", sdk.Path)
 	}
 	h.divertSDK()
 	h.load()
@@ -70,7 +70,7 @@ func (h *host) syncFunctions() ([]inngest.Function, error) {
 		Functions []inngest.Function
 		Refusal   string
 	}
-	if !h.call("inngest.sync", map[string]any{"edge": sdk.edge, "required": sdk.required, "major": major}, &synced) {
+	if !h.call("inngest.sync", map[string]any{"edge": sdk.Edge, "required": sdk.Required, "major": major}, &synced) {
 		h.deadlock("the SDK", place{})
 	}
 	if synced.Refusal != "" {
@@ -85,16 +85,16 @@ type sdkCopy struct {
 	Required bool   `json:"required"`
 }
 
-func (b *bundle) sdkCopies() (copies []sdkCopy) {
-	for _, sdk := range b.sdks {
-		copies = append(copies, sdkCopy{sdk.path, sdk.required})
+func (b *program) sdkCopies() (copies []sdkCopy) {
+	for _, sdk := range b.SDKs {
+		copies = append(copies, sdkCopy{sdk.Path, sdk.Required})
 	}
 	return copies
 }
 
 // divertSDK keeps each copy of the SDK that the program imports from sending anything.
 func (h *host) divertSDK() {
-	if copies := h.bundle.sdkCopies(); copies != nil {
+	if copies := h.program.sdkCopies(); copies != nil {
 		h.call("inngest.prepare", copies, nil)
 	}
 }

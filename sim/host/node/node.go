@@ -7,12 +7,8 @@
 package node
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 
 	"reentry/sim/js"
 	"reentry/tracer"
@@ -45,7 +41,7 @@ func (r *Refusal) Error() string { return r.Text }
 
 // Inspect is [js.Inspect] for a program that is to run in Node. It starts none.
 func Inspect(opts js.Options) (interrupts []string, err error) {
-	b, err := newBundle(opts)
+	b, err := newProgram(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -73,15 +69,8 @@ func Run(opts Options) (outcome tracer.Outcome, cause error) {
 		p.end()
 		return Run(opts)
 	}
-	if opts.Now == nil {
-		opts.Now = time.Now
-	}
-	offered := b.interrupts()
-	if offered != nil {
-		opts.Interrupt = cmp.Or(opts.Interrupt, offered[0])
-		if opts.Interrupt != none && !slices.Contains(offered, opts.Interrupt) {
-			return tracer.Crashed, fmt.Errorf("%s runs under %s, not %q", opts.File, strings.Join(offered, " or "), opts.Interrupt)
-		}
+	if opts.Options, err = opts.Resolved(b.interrupts()); err != nil {
+		return tracer.Crashed, err
 	}
 	if opts.Function != "" && !b.isInngest() {
 		return tracer.Stopped, &Refusal{Text: fmt.Sprintf("%s has no Inngest function, so none is %q", opts.File, opts.Function)}
@@ -108,9 +97,9 @@ func (h *host) run() (outcome tracer.Outcome, cause error) {
 	}()
 	h.begin()
 	switch {
-	case h.bundle.isInngest():
+	case h.program.isInngest():
 		outcome, cause = h.driveInngest()
-	case h.bundle.Interrupts != nil:
+	case h.program.Interrupts != nil:
 		h.divertSDK()
 		outcome, cause = newDriver(h).drive()
 	default:

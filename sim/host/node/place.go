@@ -33,15 +33,15 @@ func (h *host) locate(stack string) place {
 		return at
 	}
 	for _, match := range programFrame.FindAllStringSubmatch(stack, -1) {
-		line, column := h.bundle.unprobed(number(match[3]), number(match[4]))
-		frame := tracer.Frame{Func: h.bundle.functionName(match[2], line, column)}
-		if frame.File, frame.Line, _ = h.bundle.written(line, column); frame.Line == 0 {
+		line, column := h.program.unprobed(number(match[3]), number(match[4]))
+		frame := tracer.Frame{Func: h.program.functionName(match[2], line, column)}
+		if frame.File, frame.Line, _ = h.program.written(line, column); frame.Line == 0 {
 			continue
 		}
 		if match[1] != "" {
 			frame.State = "await"
 		}
-		at.Frames, at.inFinally = append(at.Frames, frame), at.inFinally || h.bundle.InFinally(line, column)
+		at.Frames, at.inFinally = append(at.Frames, frame), at.inFinally || h.program.InFinally(line, column)
 	}
 	if len(at.Frames) > 0 {
 		at.File, at.Line = at.Frames[0].File, at.Frames[0].Line
@@ -57,7 +57,7 @@ func (h *host) rewritten(text string) string {
 	}
 	return programPlace.ReplaceAllStringFunc(runnerFrame.ReplaceAllString(text, ""), func(at string) string {
 		match := programPlace.FindStringSubmatch(at)
-		file, line, column := h.bundle.written(h.bundle.unprobed(number(match[1]), number(match[2])))
+		file, line, column := h.program.written(h.program.unprobed(number(match[1]), number(match[2])))
 		return fmt.Sprintf("%s:%d:%d", cmp.Or(file, h.opts.File), line, column)
 	})
 }
@@ -68,20 +68,20 @@ func number(digits string) int {
 }
 
 // written returns where the user wrote what is at a position in the bundle, all from 1.
-func (b *bundle) written(line, column int) (file string, _, _ int) {
+func (b *program) written(line, column int) (file string, _, _ int) {
 	file, _, line, column, ok := b.sourceMap.Source(line, column-1)
 	if !ok {
 		return "", 0, 0
 	}
-	if file == filepath.Base(b.entry) {
+	if file == filepath.Base(b.Entry) {
 		file = ""
 	}
 	return file, line, column
 }
 
-func (b *bundle) textOf(file string) string { return textfile.Clean(b.sourceMap.SourceContent(file)) }
+func (b *program) textOf(file string) string { return textfile.Clean(b.sourceMap.SourceContent(file)) }
 
-func (b *bundle) functionName(called string, line, column int) string {
+func (b *program) functionName(called string, line, column int) string {
 	name := called[strings.LastIndex(called, ".")+1:]
 	switch {
 	case !b.InFunction(line, column):

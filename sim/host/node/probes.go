@@ -22,7 +22,7 @@ type probe struct {
 type insertion struct{ column, length int }
 
 // placeProbes gives each of the user's statements a breakpoint, or a probe in the code.
-func (b *bundle) placeProbes() {
+func (b *program) placeProbes() {
 	b.breakpoints = []probe{}
 	for i, s := range b.Statements {
 		if b.isWritten(s) {
@@ -33,7 +33,7 @@ func (b *bundle) placeProbes() {
 	if len(b.breakpoints) <= mostBreakpoints {
 		return
 	}
-	lines := strings.Split(b.code, "\n")
+	lines := strings.Split(b.Code, "\n")
 	byLine := map[int]map[int]string{}
 	for _, p := range b.breakpoints {
 		if line, column, code := p.inline(lines); code != "" {
@@ -55,7 +55,7 @@ func (b *bundle) placeProbes() {
 		}
 		lines[line] = probed.String()
 	}
-	b.code, b.breakpoints = strings.Join(lines, "\n"), []probe{}
+	b.Code, b.breakpoints = strings.Join(lines, "\n"), []probe{}
 }
 
 var (
@@ -95,7 +95,7 @@ func (p probe) inline(lines []string) (line, column int, code string) {
 }
 
 // unprobed returns a position in a stack as it would be with no probes in the code.
-func (b *bundle) unprobed(line, column int) (_, _ int) {
+func (b *program) unprobed(line, column int) (_, _ int) {
 	for _, inserted := range b.insertions[line] {
 		if column > inserted.column {
 			column = max(inserted.column, column-inserted.length)

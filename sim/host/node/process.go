@@ -62,7 +62,7 @@ type process struct {
 	version string        // empty until it is greeted
 	exited  chan struct{} // closed once it has
 	busy    atomic.Bool   // a call has not been answered
-	bundles map[[3]string]*bundle
+	bundles map[[3]string]*program
 
 	seal      seal
 	preloads  []preload // that the first job is to load
@@ -116,7 +116,7 @@ func start(s seal) (*process, error) {
 	defer func() { _ = nodeOut.Close() }() // Node has its own
 	p := &process{
 		cmd: cmd, seal: s, preloads: preloads,
-		out: bufio.NewReaderSize(out, 64<<10), marker: []byte(rand.Text()[:12]), exited: make(chan struct{}), bundles: map[[3]string]*bundle{},
+		out: bufio.NewReaderSize(out, 64<<10), marker: []byte(rand.Text()[:12]), exited: make(chan struct{}), bundles: map[[3]string]*program{},
 	}
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = nodeOut, &p.stderr, 100*time.Millisecond
 	if p.in, err = p.cmd.StdinPipe(); err == nil {
@@ -136,10 +136,10 @@ func start(s seal) (*process, error) {
 }
 
 // bundleOf bundles a file once for all the jobs of a process.
-func (p *process) bundleOf(opts js.Options) (b *bundle, err error) {
+func (p *process) bundleOf(opts js.Options) (b *program, err error) {
 	key := [...]string{opts.File, opts.Path, opts.Source}
 	if b = p.bundles[key]; b == nil {
-		b, err = newBundle(opts)
+		b, err = newProgram(opts)
 		p.bundles[key] = b
 	}
 	return b, err

@@ -126,7 +126,7 @@ func (d *driver) warnOfUnawaited(m result) {
 		switch s := d.steps[promise]; {
 		case slices.Contains(m.Unheard, promise):
 			d.engine.WarnUnawaited(&s.Call, replay.AwaitIt)
-		case !s.settled && !m.Raced && !d.bundle.RacesByHand:
+		case !s.settled && !m.Raced && !d.program.RacesByHand:
 			d.engine.WarnUnawaited(&s.Call, replay.AwaitTheCaller)
 		}
 	}

@@ -24,13 +24,13 @@ func Warm(opts js.Options) {
 		return
 	}
 	defer time.AfterFunc(patience, p.kill).Stop()
-	b, err := newBundle(opts)
-	if warmed.Store(p); p.greet() != nil || err != nil || b.sdks == nil {
+	b, err := newProgram(opts)
+	if warmed.Store(p); p.greet() != nil || err != nil || b.SDKs == nil {
 		return
 	}
 	p.preloaded = b.installation()
 	p.do("inngest.prepare", b.sdkCopies())
-	p.do("inngest.warm", sdkCopy{b.sdks[0].edge, b.sdks[0].required})
+	p.do("inngest.warm", sdkCopy{b.SDKs[0].Edge, b.SDKs[0].Required})
 }
 
 // do waits for the runner to do something of which there is nothing to record, and returns its reply.
@@ -46,10 +46,10 @@ func (p *process) do(op string, args any) json.RawMessage {
 }
 
 // installation changes when the SDK that a program leads to is another, or is installed again.
-func (b *bundle) installation() (marks []string) {
-	for _, sdk := range b.sdks {
-		if info, err := os.Stat(filepath.Dir(sdk.path)); err == nil {
-			marks = append(marks, fmt.Sprint(sdk.path, info.ModTime().UnixNano()))
+func (b *program) installation() (marks []string) {
+	for _, sdk := range b.SDKs {
+		if info, err := os.Stat(filepath.Dir(sdk.Path)); err == nil {
+			marks = append(marks, fmt.Sprint(sdk.Path, info.ModTime().UnixNano()))
 		}
 	}
 	slices.Sort(marks)
@@ -57,6 +57,6 @@ func (b *bundle) installation() (marks []string) {
 }
 
 // suits reports whether the process has loaded nothing that a new one would not.
-func (p *process) suits(b *bundle) bool {
+func (p *process) suits(b *program) bool {
 	return p.preloaded == nil || slices.Equal(p.preloaded, b.installation())
 }

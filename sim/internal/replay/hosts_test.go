@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/host/goja"
 	"reentry/sim/host/node"
 	"reentry/sim/js"
 	"reentry/tracer"
@@ -133,7 +134,7 @@ func hosts() (all []host) {
 	}
 	helpers, _, _ := strings.Cut(jsWorkflow, "async function workflow")
 	for _, h := range []struct{ interrupt, source string }{{"park", jsWorkflow}, {"panic", jsWorkflow}, {"channel", helpers + jsGenerator}} {
-		all = append(all, jsHost("js", h.interrupt, h.source, js.Run))
+		all = append(all, jsHost("js", h.interrupt, h.source, goja.Run))
 		if _, err := node.Path(); err == nil {
 			all = append(all, jsHost("node", h.interrupt, h.source, func(opts js.Options) (tracer.Outcome, error) {
 				return node.Run(node.Options{Options: opts, Stays: true})
@@ -145,10 +146,8 @@ func hosts() (all []host) {
 
 func jsHost(runtime, interrupt, source string, run func(js.Options) (tracer.Outcome, error)) host {
 	return host{runtime + " " + interrupt, interrupt == "park", func(opts sim.Options) error {
-		outcome, err := run(js.Options{
-			File: "w.js", Source: source, Interrupt: interrupt, Memo: opts.Memo, Recorder: opts.Recorder, Once: opts.Once,
-			Fault: opts.Fault, Clock: opts.Clock, Inbox: opts.Inbox, World: opts.World,
-		})
+		opts.Interrupt = sim.Interrupt(interrupt)
+		outcome, err := run(js.Options{Options: opts, File: "w.js", Source: source})
 		if outcome == "" {
 			return sim.ErrUnfinished
 		}

@@ -14,6 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"reentry/lessons"
+	"reentry/sim"
+	"reentry/sim/host/goja"
 	"reentry/sim/js"
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
@@ -99,7 +101,7 @@ func pack(t *testing.T, files map[string]string) *lessons.Course {
 func runJavaScript(_ context.Context, s lessons.Scenario) (*tracer.Trace, error) {
 	trace := &tracer.Trace{Header: tracer.Header{Language: "js", Interrupt: "park", File: s.Program.File, Source: s.Program.Source}}
 	recorder := tracer.NewRecorder(trace.Append)
-	outcome, err := js.Run(js.Options{File: s.Program.File, Source: s.Program.Source, Recorder: recorder})
+	outcome, err := goja.Run(js.Options{File: s.Program.File, Source: s.Program.Source, Options: sim.Options{Recorder: recorder}})
 	recorder.Close()
 	trace.Summary.Outcome = outcome
 	return trace, err

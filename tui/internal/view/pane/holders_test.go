@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"reentry/sim"
+	"reentry/sim/host/goja"
 	"reentry/sim/js"
 	"reentry/tracer"
 	"reentry/tui/internal/testkit/harness"
@@ -24,7 +26,7 @@ func runKeeping(t *testing.T) *tracer.Trace {
 	t.Helper()
 	var trace tracer.Trace
 	recorder := tracer.NewRecorder(trace.Append)
-	_, err := js.Run(js.Options{Source: keeping, Recorder: recorder, Holders: true})
+	_, err := goja.Run(js.Options{Source: keeping, Options: sim.Options{Recorder: recorder, Holders: true}})
 	if recorder.Close(); err != nil {
 		t.Fatal(err)
 	}

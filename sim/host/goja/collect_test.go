@@ -1,0 +1,97 @@
+package goja_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"reentry/sim/js"
+	"reentry/tracer"
+)
+
+func TestEveryPromiseIsCollected(t *testing.T) {
+	for _, d := range drives {
+		t.Run(d.interrupt, func(t *testing.T) {
+			times := 10
+			if d.interrupt == "park" {
+				times = 100
+			}
+			for i := range times {
+				r := complete(t, d.options(t))
+				byStep := map[string]int{}
+				for _, e := range r.events(tracer.Finalized) {
+					byStep[e.Step]++
+				}
+				want := tracer.Summary{Outcome: tracer.Completed, Runs: 3, StepsRun: 2, MemoHits: 3, Promises: 5, Finalized: 5}
+				if r.Summary != want || !maps.Equal(byStep, map[string]int{"fetch": 3, "process": 2}) {
+					t.Fatalf("time %d: %+v, finalized %v", i, r.Summary, byStep)
+				}
+			}
+		})
+	}
+}
+
+func TestAKeptPromisePinsItsRun(t *testing.T) {
+	source := fixture(t, "workflows/kept.js")
+	for range 20 {
+		finalized := complete(t, js.Options{Source: source}).told(tracer.Finalized)
+		slices.Sort(finalized)
+		wantLines(t, finalized, "2 finalized :10 fetch", "2 finalized :12 process")
+	}
+}
+
+func TestKeepingTheOuterPromisePinsNothing(t *testing.T) {
+	r := complete(t, js.Options{Source: `
+const kept = [];
+async function body(step) {
+  await step.run("fetch", () => 1);
+  await step.run("process", () => 2);
+}
+function workflow(step) {
+  kept.push(body(step));
+  return kept.at(-1);
+}`})
+	if r.Summary.Promises != 5 || r.Summary.Finalized != 5 {
+		t.Errorf("%+v", r.Summary)
+	}
+}
+
+// Past the tasks that are traced, a saved step may be answered with no suspension.
+func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
+	const body = `
+		const log = [], run = (id) => step.run(id, () => id);
+		await null;
+		log.push(await step.run("a", () => "a") + await step.run(...["spread"], () => ""));
+		queueMicrotask(() => log.push("microtask"));
+		log.push(await step.run("b", () => "b"));
+		Promise.resolve().then(() => log.push("then"));
+		log.push(await step.run("c", () => "c"));
+		const inner = (async () => log.push(await step.run("d", () => "d")))();
+		log.push("caller");
+		await inner;
+		try { await step.run("e", () => { throw "e" }) } catch (e) { log.push(e.message) }
+		const earlier = run("f").then((f) => log.push(f));
+		log.push(await step.run("g", () => "g"));
+		await earlier;
+		const give = (value) => () => value;
+		log.push(await step.run({ id: await step.run("id", give("h")), retries: 1 }, give("h")));
+		try { await step.run("wrong", 1) } catch (e) { log.push(e.name) }
+		return log.join(" ")`
+	r := complete(t, js.Options{Source: "for (let i = 0; i < 100_000; i++) await null;\n" + inWorkflow(body)})
+	wantLines(t, r.told(tracer.Return, tracer.Warning), `9 return :0 "a microtask b then c caller d e f g h TypeError"`)
+	if r.Summary.Finalized != r.Summary.Promises {
+		t.Errorf("%+v", r.Summary)
+	}
+}
+
+func TestALongReplayLeavesNothingBehind(t *testing.T) {
+	r := complete(t, js.Options{Source: inWorkflow(
+		`let sum = 0;`,
+		`for (let i = 0; i < 200; i++) sum += await step.run("add", () => i);`,
+		`return sum;`,
+	)})
+	const promises = 200*201/2 + 200
+	if got := r.only(t, tracer.Return).Value; got != "19900" || r.Summary.Promises != promises || r.Summary.Finalized != promises {
+		t.Errorf("returned %s, with %+v", got, r.Summary)
+	}
+}

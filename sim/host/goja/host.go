@@ -1,0 +1,204 @@
+package goja
+
+import (
+	"reflect"
+	"strconv"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"reentry/sim/js"
+	"reentry/tracer"
+)
+
+// mostFrames is about as deep as Node lets a plain recursion go.
+const mostFrames = 10_000
+
+// A host is what Node is to V8: the event loop and the globals around one
+// JavaScript runtime.
+type host struct {
+	vm        *goja.Runtime
+	prog      *program
+	recorder  *tracer.Recorder
+	node      *goja.Object // what the files in node/ share with each other and with Go
+	helpers   helpers
+	ballast   []byte
+	watcher   watcher          // nil in a script
+	now       func() time.Time // for Date
+	random    func() float64   // for crypto; nil for the system's
+	inspector *inspector       // nil unless lines or stacks are asked for
+	stop      <-chan struct{}
+
+	scope      scope // whose code is running
+	lastLine   int   // of the latest await, yield or throw
+	tasks      int   // how many have been queued
+	micro      microtasks
+	timers     timers
+	weak       weakRefs
+	rejections []rejection
+	partLine   string // output that has no newline yet
+	printed    bool
+	entered    bool   // a script called its own workflow
+	crash      *crash // set once, and then no more code runs
+
+	frames        []goja.StackFrame // scratch for line
+	attempted     func()
+	callAttempted goja.Callable // made once, for every task goes through it
+}
+
+// A watcher is told what shows a workflow's mistakes.
+type watcher interface {
+	listened(promise goja.Value, site *awaitSite) // by an await, or with a nil site by a then
+	waitingFor(t *timer, wait time.Duration)      // the loop has nothing else to do
+	unhandled(reason goja.Value)                  // a rejection that nobody took
+}
+
+// A scope says on whose behalf code runs. Callbacks inherit it.
+type scope struct {
+	run  *run
+	step *step // nil outside a step's function
+}
+
+func (s scope) awaits() *awaits {
+	if s.step != nil {
+		return &s.step.awaits
+	}
+	return &s.run.awaits
+}
+
+func newHost(prog *program, opts js.Options) *host {
+	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, now: opts.Now, random: opts.Random, stop: opts.Stop}
+	h.vm.SetMaxCallStackSize(mostFrames)
+	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
+	h.timers.began = time.Now()
+	h.node = h.vm.NewObject()
+	h.callAttempted = h.callable(h.function(func(goja.FunctionCall) goja.Value {
+		h.attempted()
+		return nil
+	}))
+	if opts.Lines || opts.Stacks {
+		h.installInspector(opts)
+	}
+	return h
+}
+
+const trampolineName = js.LibraryPrefix + "main"
+
+// enter calls main from inside the runtime. goja drains its microtasks when
+// its call stack empties, so this leaves them to the host, if it can reach them.
+func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcome, cause error) {
+	run := func(goja.FunctionCall) goja.Value {
+		h.installGlobals()
+		defer h.watchStop()()
+		outcome, cause = main()
+		h.flushOutput()
+		return nil
+	}
+	if h.micro.jobs = jobQueue(h.vm); h.micro.jobs == nil {
+		run(goja.FunctionCall{})
+	} else {
+		h.guard(func() {
+			trampoline, err := h.vm.RunScript(trampolineName, "main => { main() }")
+			check(err)
+			h.call(trampoline, h.function(run))
+		})
+	}
+	if h.crash == nil {
+		return outcome, cause
+	}
+	return h.reportCrash()
+}
+
+// emit records e, after any microtasks that were queued before it.
+func (h *host) emit(e tracer.Event) {
+	h.adoptJobs()
+	if in := h.inspector; in != nil && in.stacksLeft > 0 && e.Inside == nil {
+		in.give(&e, in.framesHere())
+	}
+	h.recorder.Emit(e)
+}
+
+// line returns the line of the program that is executing, or 0.
+func (h *host) line() int {
+	const nearest = 12 // enough to get past the frames of node/ and of built-ins
+	h.frames = h.vm.CaptureCallStack(nearest, h.frames[:0])
+	return h.prog.lineOf(h.frames)
+}
+
+// within runs fn on behalf of s.
+func (h *host) within(s scope, fn func()) {
+	defer func(outer scope) { h.scope = outer }(h.scope)
+	h.scope = s
+	fn()
+}
+
+// call calls a JavaScript function, and throws what it throws.
+func (h *host) call(fn goja.Value, args ...goja.Value) goja.Value {
+	return h.callOn(goja.Undefined(), fn, args...)
+}
+
+func (h *host) callOn(this, fn goja.Value, args ...goja.Value) goja.Value {
+	result, err := h.callable(fn)(this, args...)
+	check(err)
+	return result
+}
+
+func (h *host) callable(fn goja.Value) goja.Callable {
+	callable, ok := goja.AssertFunction(fn)
+	if !ok {
+		panic(h.vm.NewTypeError("%s is not a function", h.inspect(fn)))
+	}
+	return callable
+}
+
+func (h *host) inspect(v goja.Value) string { return h.call(h.helpers.Inspect, v).String() }
+
+// A native is a Go function that JavaScript can call. Nil is undefined.
+type native = func(goja.FunctionCall) goja.Value
+
+func (h *host) function(fn native) goja.Value {
+	return h.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		if h.crash != nil {
+			return goja.Undefined() // a built-in such as forEach goes on until JavaScript next runs
+		}
+		if result := fn(call); result != nil {
+			return result
+		}
+		return goja.Undefined()
+	})
+}
+
+// define gives an object a method that, like a built-in, is not enumerable.
+func (h *host) define(object *goja.Object, name string, fn native) {
+	method := h.function(fn).ToObject(h.vm)
+	check(method.DefineDataProperty("name", h.vm.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	check(object.DefineDataProperty(name, method, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+}
+
+// check throws err into JavaScript, where a panic is how Go throws.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// asPromise returns nil if v is no promise.
+func asPromise(v goja.Value) *goja.Promise {
+	if v == nil || v.ExportType() != reflect.TypeFor[*goja.Promise]() {
+		return nil
+	}
+	promise, _ := v.Export().(*goja.Promise)
+	return promise
+}
+
+// elements returns those of an array, and nil for anything else.
+func elements(array *goja.Object) []goja.Value {
+	if array.ClassName() != "Array" {
+		return nil
+	}
+	items := make([]goja.Value, array.Get("length").ToInteger())
+	for i := range items {
+		items[i] = array.Get(strconv.Itoa(i))
+	}
+	return items
+}

@@ -1,0 +1,154 @@
+package goja
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+
+	"reentry/sim/js"
+	"reentry/tracer"
+)
+
+// A backstop is put among an object's prototypes, where it is asked only for
+// what the object does not have. A variable or a polyfill therefore comes first.
+type backstop struct {
+	host    *host
+	prefix  string            // of each name, in a message
+	lacking string            // what Node has here and goja does not, between spaces
+	lazy    map[string]string // the file of node/ that provides a name
+}
+
+func (b *backstop) putBehind(object *goja.Object) {
+	behind := b.host.vm.NewDynamicObject(b)
+	check(behind.SetPrototype(object.Prototype()))
+	check(object.SetPrototype(behind))
+}
+
+func (b *backstop) lacks(name string) bool {
+	for lacking := range strings.FieldsSeq(b.lacking) {
+		if lacking == name {
+			return true
+		}
+	}
+	return false
+}
+
+// Get ends the program at a name that is lacking, unless it only tests for it.
+// It does not throw, because a catch would hide the cause and a step would save it.
+func (b *backstop) Get(name string) goja.Value {
+	h := b.host
+	if file, ok := b.lazy[name]; ok {
+		return h.provided(file, name)
+	}
+	if !b.lacks(name) {
+		return nil
+	}
+	if !h.isAt(h.prog.featureTests.read[name]) && !h.isAt(h.prog.featureTests.computed) {
+		h.needsNode(b.prefix + name)
+	}
+	return goja.Undefined()
+}
+
+// Has owns to a lacking name, or a global one would be a ReferenceError before Get is asked.
+func (b *backstop) Has(name string) bool {
+	return b.lazy[name] != "" || b.lacks(name) && !b.host.isAt(b.host.prog.featureTests.in[name])
+}
+
+func (*backstop) Set(string, goja.Value) bool { return false }
+func (*backstop) Delete(string) bool          { return true }
+func (*backstop) Keys() []string              { return nil }
+
+func (h *host) needsNode(what string) {
+	h.halt(crash{
+		code: tracer.CodeUnsupported, line: h.line(),
+		text: what + " is not supported by the built-in JavaScript engine: use --runtime node",
+	})
+}
+
+// isAt reports whether the innermost JavaScript that is running is in one of the spans.
+func (h *host) isAt(spans []js.Span) bool {
+	for _, frame := range h.vm.CaptureCallStack(2, nil) {
+		if at := frame.Position(); at.Line != 0 {
+			return slices.ContainsFunc(spans, func(s js.Span) bool { return s.Has(at) })
+		}
+	}
+	return false
+}
+
+// featureTests are the places where a program may be asking only whether something exists.
+type featureTests struct {
+	read     map[string][]js.Span // as in typeof x, !a.x, a.x?.() and a.x ??= b
+	in       map[string][]js.Span // "x" in a
+	computed []js.Span            // typeof a[x]
+}
+
+func findFeatureTests(t *js.Tree) featureTests {
+	found := featureTests{read: map[string][]js.Span{}, in: map[string][]js.Span{}}
+	note := func(spans map[string][]js.Span, name string, node ast.Node) {
+		spans[name] = append(spans[name], js.Span{From: t.Position(node.Idx0()), To: t.Position(node.Idx1() - 1)})
+	}
+	var tested func(ast.Expression)
+	tested = func(e ast.Expression) {
+		switch e := e.(type) {
+		case *ast.Identifier:
+			note(found.read, e.Name.String(), e)
+		case *ast.DotExpression:
+			note(found.read, e.Identifier.Name.String(), e)
+		case *ast.BracketExpression:
+			found.computed = append(found.computed, js.Span{From: t.Position(e.LeftBracket), To: t.Position(e.LeftBracket)})
+		case *ast.OptionalChain:
+			tested(e.Expression)
+		case *ast.BinaryExpression:
+			if isLogical(e.Operator) {
+				tested(e.Right)
+			}
+		}
+	}
+	js.Walk(t.Program, func(node, _ ast.Node) {
+		tested(testedBy(node))
+		if n, ok := node.(*ast.BinaryExpression); ok && n.Operator == token.IN {
+			if name, ok := n.Left.(*ast.StringLiteral); ok {
+				note(found.in, name.Value.String(), n)
+			}
+		}
+	})
+	return found
+}
+
+// testedBy returns the operand of node that may well be undefined, or nil.
+func testedBy(node ast.Node) ast.Expression {
+	switch n := node.(type) {
+	case *ast.IfStatement:
+		return n.Test
+	case *ast.ConditionalExpression:
+		return n.Test
+	case *ast.Optional:
+		return n.Expression
+	case *ast.UnaryExpression:
+		if n.Operator == token.TYPEOF || n.Operator == token.NOT {
+			return n.Operand
+		}
+	case *ast.AssignExpression:
+		if isLogical(n.Operator) {
+			return n.Left
+		}
+	case *ast.BinaryExpression:
+		if isLogical(n.Operator) || n.Comparison && isNothing(n.Right) {
+			return n.Left
+		}
+	}
+	return nil
+}
+
+func isLogical(operator token.Token) bool {
+	return operator == token.LOGICAL_AND || operator == token.LOGICAL_OR || operator == token.COALESCE
+}
+
+func isNothing(e ast.Expression) bool {
+	_, isNull := e.(*ast.NullLiteral)
+	unary, _ := e.(*ast.UnaryExpression)
+	return isNull || js.IsNamed(e, "undefined") || unary != nil && unary.Operator == token.VOID
+}

@@ -1,0 +1,135 @@
+// Package bundle uses esbuild to turn a file and its imports into one script with
+// no types. The file comes from the options, since it may be unsaved, and the rest
+// come from disk. Every error is a [*js.SyntaxError].
+package bundle
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"reentry/sim/internal/outline"
+	"reentry/sim/js"
+)
+
+// ForGoja is a [js.Bundler]. It refuses packages.
+func ForGoja(opts js.Options) (js.Bundle, error) {
+	b := newBuilder(opts)
+	b.forGoja = true
+	made, err := b.output(b.build(api.FormatESModule, map[string]bool{"import-meta": false}))
+	// This is how esbuild's stand-in for require fails. A catch could hide that, so require is read first.
+	const noRequire = "throw Error('Dynamic require of"
+	made.Code = strings.Replace(made.Code, noRequire, "require; "+noRequire, 1)
+	return made, err
+}
+
+// A Node is a bundle for Node. Packages stay outside it, named by their paths.
+type Node struct {
+	js.Bundle
+	*js.Survey
+	IsModule bool   // and not CommonJS
+	Entry    string // the file's absolute path
+	SDKs     []SDK  // sorted
+}
+
+// An SDK is one import of Inngest's SDK.
+type SDK struct {
+	Dir        string // of the file that imports it
+	Path, Edge string // of "inngest" and "inngest/edge"; empty if not found
+	Required   bool
+}
+
+// olderSyntax leaves out what Node has and goja's parser lacks.
+var olderSyntax = map[string]bool{"async-generator": false, "for-await": false}
+
+// ForNode bundles and surveys a program.
+func ForNode(opts js.Options) (*Node, error) {
+	b, format := newBuilder(opts), api.FormatESModule
+	built := b.build(format, nil)
+	if b.isCommonJS(built) {
+		format = api.FormatCommonJS
+		built = b.build(format, nil)
+	}
+	made, err := b.output(built)
+	if err != nil {
+		return nil, err
+	}
+	survey, err := made.Survey()
+	if err != nil { // survey the same program in older syntax, and run that only if its positions are needed
+		older, _ := b.output(b.build(format, olderSyntax))
+		if survey, err = older.Survey(); err != nil {
+			return nil, err
+		}
+		if opts.Lines {
+			made = older
+		}
+	}
+	slices.SortFunc(b.sdks, func(a, b SDK) int { return cmp.Compare(a.Dir+a.Path, b.Dir+b.Path) })
+	return &Node{made, survey, format == api.FormatESModule, b.entry, b.sdks}, nil
+}
+
+// Outline returns the steps that a program's workflow, or its Inngest function with
+// that ID, can reach. It runs nothing, and works for either host.
+func Outline(opts js.Options, function string) (*outline.Outline, error) {
+	b := newBuilder(opts)
+	made, err := b.output(b.build(api.FormatESModule, olderSyntax))
+	if err != nil {
+		return nil, err
+	}
+	return made.Outline(function)
+}
+
+// Imports is what a file imports, directly or not, as far as that can be followed.
+type Imports struct {
+	Files   []string // the user's other files, by absolute path
+	Inngest bool
+}
+
+// Follow follows a file's imports, and runs nothing.
+func Follow(opts js.Options) Imports {
+	if !strings.Contains(opts.Source, "port") && !strings.Contains(opts.Source, "require") {
+		return Imports{} // most files: no import, export or require
+	}
+	b := newBuilder(opts)
+	b.build(api.FormatESModule, nil)
+	slices.Sort(b.files)
+	return Imports{slices.Compact(b.files), b.sdks != nil}
+}
+
+func newBuilder(opts js.Options) *builder {
+	entry, _ := filepath.Abs(cmp.Or(opts.Path, opts.File, "script.js")) // if it fails, so does the build
+	if target, err := filepath.EvalSymlinks(entry); err == nil {
+		entry = target // as esbuild will name it, if an import leads back to it
+	}
+	return &builder{entry: entry, source: opts.Text(), onDisk: opts.Path != ""}
+}
+
+var mappings = regexp.MustCompile(`(\n  "mappings": ";*);([^"]*)`)
+
+func (b *builder) output(built api.BuildResult) (js.Bundle, error) {
+	made := js.Bundle{Source: b.source}
+	if len(built.Errors) > 0 {
+		return made, b.explain(rootCause(built))
+	}
+	for _, output := range built.OutputFiles {
+		switch filepath.Ext(output.Path) {
+		case ".js":
+			made.Code = string(output.Contents)
+		case ".map":
+			made.SourceMap = output.Contents
+		}
+	}
+	if !b.forGoja {
+		// The reader drops a mapping to the very start of a file, and finds nothing past the
+		// last. So one before the code makes all columns count from 1, and one comes after it.
+		made.SourceMap = mappings.ReplaceAll(made.SourceMap, []byte("${1}AAAC;${2};AAAA"))
+		// It also refuses an empty map, which a file with only types has.
+		made.SourceMap = bytes.Replace(made.SourceMap, []byte(`"mappings": ""`), []byte(`"mappings": "A"`), 1)
+	}
+	return made, nil
+}
