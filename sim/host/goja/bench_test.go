@@ -23,7 +23,7 @@ const bareDriver = `
 const memo = new Map();
 function enter() {
   workflow({ run(id, fn) {
-    if (memo.Has(id)) return Promise.resolve(memo.get(id));
+    if (memo.has(id)) return Promise.resolve(memo.get(id));
     memo.set(id, fn());
     return new Promise(() => {});
   } });

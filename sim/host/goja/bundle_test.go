@@ -91,7 +91,7 @@ func TestAFaultInAnImportNamesItsFile(t *testing.T) {
 	for imported, want := range map[string]string{
 		"\nexport const f = ;":                           `lib/a.ts:2:18: Unexpected ";"`,
 		"\nimport 'node:fs'; export function f() {}":     `lib/a.ts:2:8: cannot import "node:fs": there are no packages`,
-		"\nimport './gone'; export function f() {}":      `lib/a.ts:2:8: Could not resolve "./gone"`,
+		"\nimport './gone'; export function f() {}":      `lib/a.ts:2:8: cannot import "./gone": there is no such file`,
 		"export function g() {}":                         `line 1: No matching export in "lib/a.ts" for import "f"`,
 		"export function f() {\nthrow new Error('no') }": "line 3: Error: no (at lib/a.ts:2:",
 	} {

@@ -76,7 +76,7 @@ func TestAllThatNodeHasIsProvidedOrRefused(t *testing.T) {
 		for (const path of ` + string(paths) + `) {
 			if (path.length > 1 && typeof globalThis[path[0]] === "undefined") continue;
 			const owner = path.slice(0, -1).reduce((object, key) => object[key], globalThis);
-			if (owner && Reflect.Has(owner, path.at(-1))) checked++; else console.log(path.join("."));
+			if (owner && Reflect.has(owner, path.at(-1))) checked++; else console.log(path.join("."));
 		}
 		console.log(checked > 1000)`})
 	wantLines(t, r.printed(), "true")
