@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-
-	"reentry/sim/host/node"
-	"reentry/sim/lab/internal/gofile"
 )
 
 // An executable is a program that is ready to run.
 type executable struct {
 	Program
+	executor  Executor // nil to start the binary at path
 	path      string
 	runtime   string // empty for Go
 	interrupt string // empty for a plain program
@@ -24,36 +21,26 @@ type executable struct {
 }
 
 func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec) (_ executable, err error) {
-	code := executable{Program: p.cleaned(), path: l.Self, release: func() {}}
+	code := executable{Program: p.cleaned(), release: func() {}}
 	var offered []string
 	if code.runtime, offered, err = inspect(code.Program, spec.Runtime); err != nil {
-		return executable{}, err
+		return code, err
 	}
 	if spec.Function != "" && code.runtime != Node {
-		return executable{}, &Refusal{Text: fmt.Sprintf("%s does not run as an Inngest function, so none is %q", p.File, spec.Function)}
+		return code, &Refusal{Text: fmt.Sprintf("%s does not run as an Inngest function, so none is %q", p.File, spec.Function)}
 	}
 	if code.interrupt, err = chooseInterrupt(code.Program, offered, interrupt); err != nil {
-		return executable{}, err
+		return code, err
 	}
 	if err = l.prepareTrial(&code); err != nil {
-		return executable{}, err
+		return code, err
 	}
-	if code.runtime == Node {
-		_, err = node.Path()
-	} else if code.language() != "js" && code.Builtin == "" {
-		hooks := gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines, Guard: gofile.Watched}
-		if spec.Simulation.sealed() {
-			hooks.Guard = gofile.Sealed
-		}
-		code.path, code.release, err = l.build(ctx, code.Program, hooks)
+	if l.Executor != nil && code.runtime == Goja {
+		code.executor = l.Executor
+		return code, nil
 	}
-	if err == nil && code.path == "" {
-		code.path, err = os.Executable()
-	}
-	if err != nil {
-		return executable{}, err
-	}
-	return code, nil
+	err = l.findBinary(ctx, &code, spec)
+	return code, err
 }
 
 func chooseInterrupt(p Program, offered []string, name string) (string, error) {

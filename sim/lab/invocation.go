@@ -23,7 +23,8 @@ type invocation struct {
 	deadline time.Duration // zero for none
 	spent    *spending
 
-	process  *process
+	child    Child
+	nodeID   atomic.Int64 // the process ID of the Node that the child started, if any
 	given    *wire.Job
 	began    time.Time
 	startUp  time.Duration
@@ -51,6 +52,9 @@ type invocation struct {
 	failure error
 }
 
+// killed is the state of a child that did not exit by itself.
+const killed = "killed"
+
 // errEnded stops the reading of a child that the host has ended.
 var errEnded = errors.New("the child was ended")
 
@@ -60,38 +64,38 @@ var errParted = errors.New("the job is over")
 // run returns no outcome if the workflow needs another invocation.
 func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _ error) {
 	s := v.session
-	release, err := takeCore(ctx)
+	release, err := cores.acquire(ctx)
 	if err != nil {
 		s.record(cancelled)
 		return tracer.Stopped, cancelled.Text, err
 	}
 	defer release()
-	process, err := s.start(ctx)
+	child, err := s.start(ctx)
 	if err != nil {
 		err = fmt.Errorf("starting the workflow's process: %w", err)
 		return tracer.Stopped, err.Error(), err
 	}
-	v.process, v.began, v.entered, v.over = process, time.Now(), make(chan struct{}), make(chan struct{})
+	v.child, v.began, v.entered, v.over = child, time.Now(), make(chan struct{}), make(chan struct{})
 	v.firstRun, v.lastRun, v.asked = s.trace.Summary.Runs, tracer.NoRun, map[sim.Key]tracer.Event{}
 
 	var watching sync.WaitGroup
 	watching.Go(func() { v.watch(ctx) })
 	v.given = v.job()
-	_ = v.given.Write(process.in) // a child that died first says why in its output
+	_ = v.given.Write(child) // a child that died first says why in its output
 	splitter := &wire.Splitter{Marker: v.given.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
-	_, err = io.Copy(stamper{v, splitter}, struct{ io.Reader }{process.out})
+	_, err = io.Copy(stamper{v, splitter}, child)
 	if v.stayed = errors.Is(err, errParted); !v.stayed {
 		if err != nil {
-			process.kill()
+			child.Kill()
 		}
-		<-process.exited
+		<-child.Exited()
 	}
 	close(v.over)
 	watching.Wait()
 	if v.stayed && (v.verdict == nil || v.verdict.Code == tracer.CodeKilled && v.deadline == 0) {
-		defer s.pool().keep(process, s.code.Program, v.leftBehind())
+		defer s.pool().keep(child, s.code.Program, v.leftBehind())
 	} else {
-		process.end()
+		child.Close()
 	}
 
 	v.stamp()
@@ -109,7 +113,7 @@ func (v *invocation) job() *wire.Job {
 	job := &wire.Job{
 		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable, Seed: s.code.seed,
 		Lines: s.spec.Lines, Stacks: s.spec.Stacks, Holders: s.spec.Holders, Recorded: s.trace.Len(),
-		History: s.memo.history, Inbox: s.memo.inbox(), Ahead: s.memo.state.Ahead, Epoch: s.epoch,
+		History: s.memo.history, Inbox: s.memo.state.Inbox, Ahead: s.memo.state.Ahead, Epoch: s.epoch,
 		Input: s.memo.state.Input, Cancelled: s.memo.state.Cancelled, Results: s.spec.Results, Faults: s.traps.faults(),
 		MaxResult: s.spec.Limits.Result,
 		MaxStack:  int(min(s.spec.Limits.Memory/16, 1<<30)), // so that an overflow is named as one, and soon
@@ -194,7 +198,7 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 		}
 	}
 
-	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.process.id(), State: tracer.State(v.processState())}
+	exit := tracer.Event{Kind: tracer.Exit, Run: v.lastRun, Process: v.child.ID(), State: tracer.State(v.processState())}
 	if !s.spec.Durable && (outcome == tracer.Completed || outcome == tracer.Failed || s.code.isTrial() && v.done != nil) {
 		s.lastExit = &exit
 	} else {
@@ -206,12 +210,12 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 // processState says how the process ended or, if it stays, how it would have.
 func (v *invocation) processState() string {
 	switch {
-	case !v.stayed:
-		return v.process.state()
-	case v.done == nil:
+	case v.stayed && v.done != nil:
+		return "status 0"
+	case v.stayed || v.child.Status() < 0:
 		return killed
 	}
-	return "status 0"
+	return fmt.Sprint("status ", v.child.Status())
 }
 
 // leftBehind is about how many goroutines the job has left in its process.

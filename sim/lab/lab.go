@@ -19,6 +19,8 @@ type Lab struct {
 	Engine fs.FS  // the source of sim and tracer, rooted at the module
 	Home   string // the folder to build in
 	Self   string // an executable that calls [Serve]; empty for this one
+
+	Executor Executor // runs programs on goja; nil for child processes
 }
 
 // A Program is one Go or JavaScript file.

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -66,18 +67,21 @@ var cancelled = tracer.Event{Kind: tracer.Stop, Run: tracer.NoRun, Code: tracer.
 // watch ends the child when it passes a limit that its events do not show. It
 // returns when the child has ended.
 func (v *invocation) watch(ctx context.Context) {
-	limits := v.session.spec.Limits
+	limits, memoryCheckPeriod := v.session.spec.Limits, 10*time.Millisecond
+	if runtime.GOOS != "linux" && runtime.GOOS != "windows" {
+		memoryCheckPeriod *= 10 // each check starts a process
+	}
 	timeUp, memoryCheck := time.After(max(limits.Time-v.spent.time, 0)), time.Tick(memoryCheckPeriod)
 	var deadline, lastWords <-chan time.Time
 	entered, unwanted := v.entered, ctx.Done()
 	stop := func(limit tracer.Code, text string) {
 		v.end(tracer.Event{Kind: tracer.Stop, Code: limit, Text: text}, nil)
-		v.process.quit() // for the stacks, which say where it was
+		v.child.Quit() // for the stacks, which say where it was
 		timeUp, memoryCheck, lastWords = nil, nil, time.After(2*time.Second)
 	}
 	for {
 		select {
-		case <-v.process.exited:
+		case <-v.child.Exited():
 			return
 		case <-v.over:
 			return
@@ -87,21 +91,21 @@ func (v *invocation) watch(ctx context.Context) {
 			}
 		case <-deadline:
 			v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: fmt.Sprint("killed at its deadline of ", v.deadline)}, nil)
-			v.process.kill()
+			v.child.Kill()
 		case <-timeUp:
 			stop(tracer.CodeTime, fmt.Sprint("it passed the time limit of ", limits.Time))
 		case <-memoryCheck:
-			if v.process.resident() > limits.Memory {
+			if v.child.Memory(int(v.nodeID.Load())) > limits.Memory {
 				stop(tracer.CodeMemory, "it passed the memory limit of "+inBytes(limits.Memory))
 			} else if v.hasStalled() {
 				stop(tracer.CodeTime, fmt.Sprint("it reached no step for ", v.session.spec.Simulation.StallLimit.Round(time.Millisecond)))
 			}
 		case <-lastWords:
-			v.process.kill()
+			v.child.Kill()
 		case <-unwanted:
 			unwanted = nil
 			v.end(cancelled, ctx.Err())
-			v.process.kill()
+			v.child.Kill()
 		}
 	}
 }

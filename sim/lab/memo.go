@@ -11,40 +11,42 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/internal/wire"
-	"reentry/sim/lab/store"
 	"reentry/tracer"
 )
 
 // A memo is what the host keeps for a workflow between its processes.
 type memo struct {
-	disk    *store.Memo // nil if it is only in memory
-	history []byte      // saves and effects, ready to hand to a child
-	state   store.State
-	opened  store.State    // as the file had it
+	disk    disk
+	history []byte // saves and effects, ready to hand to a child
+	state   memoState
+	opened  memoState      // as the file had it
 	loaded  []tracer.Event // what was in the file
 }
 
-func openMemo(path string) (*memo, error) {
-	if path == "" {
-		return &memo{}, nil
-	}
-	disk, err := store.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	m := &memo{disk: disk, state: disk.State(), opened: disk.State()}
-	for key, record := range disk.All() {
-		m.history = wire.Append(m.history, wire.SaveMessage(key, record))
-		if record.Until.IsZero() {
-			m.loaded = append(m.loaded, savedEvent(tracer.MemoLoad, key, record))
-		}
-	}
-	for _, effect := range disk.Effects() {
-		loaded := tracer.Event{Kind: tracer.EffectLoad, Run: tracer.NoRun, Text: effect.Name, Value: effect.Key}
-		m.history, m.loaded = wire.Append(m.history, loaded), append(m.loaded, loaded)
-	}
-	return m, nil
+// memoState is everything that a memo holds besides steps and effects.
+type memoState struct {
+	Ahead          time.Duration // how far the clock was moved
+	Inbox          []sim.Signal
+	Input          json.RawMessage
+	Cancelled      time.Time
+	File, Function string // the code that last saved a step
 }
+
+// A disk makes each change to a memo durable before it returns.
+type disk interface {
+	Save(sim.Key, sim.Record) error
+	addEffect(name, key string) error
+	saveState(memoState) error
+	Close() error
+}
+
+// noDisk is for a memo that is only in memory.
+type noDisk struct{}
+
+func (noDisk) Save(sim.Key, sim.Record) error { return nil }
+func (noDisk) addEffect(_, _ string) error    { return nil }
+func (noDisk) saveState(memoState) error      { return nil }
+func (noDisk) Close() error                   { return nil }
 
 func savedEvent(kind tracer.Kind, key sim.Key, record sim.Record) tracer.Event {
 	e := tracer.Event{Kind: kind, Run: tracer.NoRun, Step: key.ID, Repeat: key.Repeat, Value: tracer.Preview(record.Value)}
@@ -55,20 +57,16 @@ func savedEvent(kind tracer.Kind, key sim.Key, record sim.Record) tracer.Event {
 }
 
 func (m *memo) save(key sim.Key, record sim.Record) error {
-	if m.disk != nil {
-		if err := m.disk.Save(key, record); err != nil {
-			return err
-		}
+	if err := m.disk.Save(key, record); err != nil {
+		return err
 	}
 	m.history = wire.Append(m.history, wire.SaveMessage(key, record))
 	return nil
 }
 
 func (m *memo) addEffect(name, key string) error {
-	if m.disk != nil {
-		if err := m.disk.AddEffect(store.Effect{Name: name, Key: key}); err != nil {
-			return err
-		}
+	if err := m.disk.addEffect(name, key); err != nil {
+		return err
 	}
 	m.history = wire.Append(m.history, tracer.Event{Kind: tracer.EffectLoad, Text: name, Value: key})
 	return nil
@@ -86,7 +84,7 @@ func (m *memo) setInput(input json.RawMessage) error {
 	default:
 		return errors.New("its workflow began with no input: leave the input out to resume it, or use a new file")
 	}
-	return m.change(func(s *store.State) { s.Input = input })
+	return m.change(func(s *memoState) { s.Input = input })
 }
 
 // sameJSON passes over spacing and the order of fields.
@@ -106,21 +104,21 @@ func (m *memo) advance(d time.Duration) error {
 	if m.state.Ahead+d < m.state.Ahead {
 		return errors.New("the clock cannot be moved by more than 292 years in all")
 	}
-	return m.change(func(s *store.State) { s.Ahead += d })
+	return m.change(func(s *memoState) { s.Ahead += d })
 }
 
 func (m *memo) send(signal sim.Signal, most int64) error {
 	if err := checkValue("the event's value", signal.Value, most); err != nil {
 		return err
 	}
-	return m.change(func(s *store.State) { s.Inbox = append(slices.Clip(s.Inbox), store.Signal(signal)) })
+	return m.change(func(s *memoState) { s.Inbox = append(slices.Clip(s.Inbox), signal) })
 }
 
 // discard blanks a signal. Its place stays, since a running child knows the others by theirs.
 func (m *memo) discard(i int) error {
-	return m.change(func(s *store.State) {
+	return m.change(func(s *memoState) {
 		if s.Inbox = slices.Clone(s.Inbox); 0 <= i && i < len(s.Inbox) {
-			s.Inbox[i] = store.Signal{At: s.Inbox[i].At}
+			s.Inbox[i] = sim.Signal{At: s.Inbox[i].At}
 		}
 	})
 }
@@ -130,22 +128,14 @@ func (m *memo) cancel(at time.Time) error {
 	if !m.state.Cancelled.IsZero() {
 		return nil
 	}
-	return m.change(func(s *store.State) { s.Cancelled = at })
+	return m.change(func(s *memoState) { s.Cancelled = at })
 }
 
-func (m *memo) inbox() (signals []sim.Signal) {
-	for _, signal := range m.state.Inbox {
-		signals = append(signals, sim.Signal(signal))
-	}
-	return signals
-}
-
-func (m *memo) change(edit func(*store.State)) error {
+func (m *memo) change(edit func(*memoState)) error {
 	state := m.state
-	if edit(&state); m.disk != nil {
-		if err := m.disk.SaveState(state); err != nil {
-			return err
-		}
+	edit(&state)
+	if err := m.disk.saveState(state); err != nil {
+		return err
 	}
 	m.state = state
 	return nil
@@ -156,12 +146,5 @@ func (m *memo) restore() error {
 	if reflect.DeepEqual(m.state, m.opened) {
 		return nil
 	}
-	return m.change(func(s *store.State) { *s = m.opened })
-}
-
-func (m *memo) close() error {
-	if m.disk == nil {
-		return nil
-	}
-	return m.disk.Close()
+	return m.change(func(s *memoState) { *s = m.opened })
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"reentry/sim/lab/near"
-	"reentry/sim/lab/store"
 	"reentry/tracer"
 )
 
@@ -76,7 +75,7 @@ func (s *Session) signMemo() error {
 	if s.memo.state.File == s.code.Path && s.memo.state.Function == s.function {
 		return nil
 	}
-	return s.memo.change(func(state *store.State) { state.File, state.Function = s.code.Path, s.function })
+	return s.memo.change(func(state *memoState) { state.File, state.Function = s.code.Path, s.function })
 }
 
 // admit refuses to run an Inngest function on the saved steps of another. The child waits for the answer.
@@ -89,7 +88,7 @@ func (v *invocation) admit(function string) error {
 	if err := v.keep("", s.memo.restore()); err != nil {
 		return err
 	}
-	return v.refused(tracer.Event{Text: fmt.Sprintf(
+	return v.refuse(&Refusal{Text: fmt.Sprintf(
 		"cannot use %s as a memo for the function %q: it holds the steps of %q. Give each function a file of its own",
 		s.spec.DB, function, s.memo.opened.Function)})
 }

@@ -22,8 +22,14 @@ type poolContents struct {
 	built    map[poolKey]executable
 
 	mu   sync.Mutex
-	idle []*process
+	idle []*pooledChild
 	root string // holds the scratch folders of its sessions
+}
+
+type pooledChild struct {
+	Child
+	program Program
+	leaked  int // goroutines that its jobs have left behind
 }
 
 type poolKey struct {
@@ -41,7 +47,7 @@ func (p *Pool) Fresh() *Pool { return &Pool{poolContents: p.poolContents} }
 // Close ends the pool's processes.
 func (p *Pool) Close() {
 	for _, idle := range p.idle {
-		idle.end()
+		idle.Close()
 	}
 	for _, code := range p.built {
 		code.release()
@@ -77,7 +83,7 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 		if code, err = s.lab.prepare(ctx, program, interrupt, s.spec); err != nil {
 			return executable{}, err
 		}
-		code.forgets = code.language() == "js" || gofile.Forgets(code.Source) // JavaScript gets a new runtime each time
+		code.forgets = code.executor == nil && (code.language() == "js" || gofile.Forgets(code.Source)) // JavaScript gets a new runtime each time
 		p.built[key] = code
 	}
 	code.release = func() {}
@@ -85,7 +91,10 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 }
 
 // start returns a process that is ready for a job.
-func (s *Session) start(ctx context.Context) (*process, error) {
+func (s *Session) start(ctx context.Context) (Child, error) {
+	if s.code.executor != nil {
+		return s.code.executor.Start()
+	}
 	if spare := s.spare(); spare != nil {
 		if ready := spare.take(ctx, s.code.path, s.spec.Dir); ready != nil {
 			return ready, nil
@@ -96,13 +105,13 @@ func (s *Session) start(ctx context.Context) (*process, error) {
 			return idle, nil
 		}
 	}
-	return start(s.code.path, s.spec.Dir)
+	return startProcess(s.code.path, s.spec.Dir)
 }
 
-func (p *Pool) take(program Program) *process {
+func (p *Pool) take(program Program) *pooledChild {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.idle, func(idle *process) bool { return idle.program == program })
+	i := slices.IndexFunc(p.idle, func(idle *pooledChild) bool { return idle.program == program })
 	if i < 0 {
 		return nil
 	}
@@ -113,10 +122,14 @@ func (p *Pool) take(program Program) *process {
 
 // keep takes back a process whose job has left so many goroutines behind. Since
 // they make each dump of its stacks longer, it is ended once they are many.
-func (p *Pool) keep(used *process, program Program, left int) {
+func (p *Pool) keep(child Child, program Program, left int) {
 	const mostLeft = 100
-	if used.program, used.left = program, used.left+left; used.left > mostLeft {
-		used.end()
+	used, reused := child.(*pooledChild)
+	if !reused {
+		used = &pooledChild{Child: child, program: program}
+	}
+	if used.leaked += left; used.leaked > mostLeft {
+		used.Close()
 		return
 	}
 	p.mu.Lock()

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -27,12 +28,14 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		v.session.trace.Header.Go = e.Value
 		v.session.mu.Unlock()
 	case wire.Node:
-		v.process.node.Store(int64(e.Count))
+		v.nodeID.Store(int64(e.Count))
 		v.session.mu.Lock()
 		v.session.trace.Header.Node = e.Value
 		v.session.mu.Unlock()
 	case wire.Refused:
-		return v.refused(e)
+		refusal := &Refusal{Text: e.Text}
+		_ = json.Unmarshal([]byte(e.Value), &refusal.Choices) // the child wrote it
+		return v.refuse(refusal)
 	case wire.Chosen:
 		err = v.admit(e.Text)
 	case tracer.Source:
@@ -62,7 +65,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		err = v.observe(e)
 	}
 	if err == nil && v.given.Acknowledged(e) {
-		_, _ = v.process.in.Write([]byte{wire.GoOn}) // if it has died, its output ends
+		_, _ = v.child.Write([]byte{wire.GoOn}) // if it has died, its output ends
 	}
 	return err
 }
@@ -107,7 +110,7 @@ func (v *invocation) observe(e tracer.Event) error {
 		e.Run += v.firstRun
 	}
 	if e.Kind == tracer.Enter && s.spec.Durable {
-		e.Process = v.process.id()
+		e.Process = v.child.ID()
 	}
 	if err := v.spend(e); err != nil {
 		return err
@@ -159,11 +162,18 @@ func (v *invocation) keep(step string, err error) error {
 	return errEnded
 }
 
+// refuse ends a child that must not run the program.
+func (v *invocation) refuse(refusal *Refusal) error {
+	refusal.Text = v.session.secrets.Hide(refusal.Text)
+	v.end(tracer.Event{Kind: tracer.Stop, Code: tracer.CodeRefused, Text: refusal.Text}, refusal)
+	return errEnded
+}
+
 // crashAt has the child killed while it waits to be acknowledged.
 func (v *invocation) crashAt(call tracer.Event, text string) error {
 	v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line, File: call.File}, nil)
 	if v.session.keepsProcesses() {
-		_, _ = v.process.in.Write([]byte{wire.Abandon})
+		_, _ = v.child.Write([]byte{wire.Abandon})
 		return errParted
 	}
 	return errEnded

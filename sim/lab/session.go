@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -26,7 +25,7 @@ type Session struct {
 
 	acting      sync.Mutex // held by Do and Close; it guards what follows
 	code        executable
-	memo        *memo
+	memo        memo
 	scratch     string
 	epoch       time.Time     // where the clock began, unless it is the real one
 	elapsed     time.Duration // of running, in earlier processes
@@ -66,7 +65,10 @@ func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Tra
 // A program that does not compile gives a [*CompileError].
 func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	spec.Limits, spec.Durable = spec.Limits.orDefaults(), spec.Durable || spec.DB != ""
-	s := &Session{lab: l, spec: spec, traps: trapsFor(spec), warned: map[warning]bool{}, sourced: map[string]bool{}, imported: map[string]string{}}
+	s := &Session{
+		lab: l, spec: spec, memo: memo{disk: noDisk{}},
+		traps: trapsFor(spec), warned: map[warning]bool{}, sourced: map[string]bool{}, imported: map[string]string{},
+	}
 	s.closing, s.close = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
@@ -76,19 +78,25 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if err = spec.checkValues(); err != nil {
 		return nil, err
 	}
-	if s.code, err = s.prepare(ctx, spec.Program, spec.Interrupt); err != nil {
+	code, err := s.prepare(ctx, spec.Program, spec.Interrupt)
+	if err != nil {
 		return nil, err
 	}
+	s.code = code
 	s.spec.Runtime = s.code.runtime // a deploy stays in it
 	s.project, s.secrets = spec.Dir, secretsOf(s.code.Program, spec.Dir)
 	if err = s.fitTrial(); err != nil {
 		return nil, err
 	}
-	if err = s.makeRoom(); err != nil {
-		return nil, err
+	if s.code.executor == nil { // goja reads and writes no files
+		if err = s.makeScratch(); err != nil {
+			return nil, err
+		}
 	}
-	if s.memo, err = openMemo(s.spec.DB); err != nil {
-		return nil, err
+	if s.spec.DB != "" {
+		if err = s.memo.open(s.spec.DB); err != nil {
+			return nil, err
+		}
 	}
 	if err = s.memo.setInput(spec.Input); err != nil {
 		return nil, fmt.Errorf("cannot use %s as a memo: %w", s.spec.DB, err)
@@ -107,47 +115,6 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	}
 	s.tellMaker()
 	return s, nil
-}
-
-// makeRoom gives the session the scratch folder and memo file that it was not given.
-func (s *Session) makeRoom() (err error) {
-	needsDB := s.spec.Durable && s.spec.DB == ""
-	if s.spec.Dir != "" && !needsDB && s.spec.Simulation == nil {
-		return nil
-	}
-	parent := ""
-	if pool := s.pool(); pool != nil {
-		if parent, err = pool.folder(); err != nil {
-			return err
-		}
-	}
-	if s.scratch, err = os.MkdirTemp(parent, "reentry-run-"); err != nil {
-		return err
-	}
-	if s.spec.Simulation != nil && s.spec.Dir != "" {
-		if s.spec.Dir, err = filepath.Abs(s.spec.Dir); err != nil || s.spec.Simulation.sealed() {
-			return err
-		}
-		linkEntries(s.spec.Dir, s.scratch)
-	}
-	if !needsDB {
-		s.spec.Dir = s.scratch
-		return nil
-	}
-	s.spec.DB = filepath.Join(s.scratch, "memo.db")
-	if s.spec.Dir == "" {
-		s.spec.Dir = filepath.Join(s.scratch, "work")
-		return os.Mkdir(s.spec.Dir, 0o700)
-	}
-	return nil
-}
-
-// linkEntries lets a workflow that runs in a scratch folder read the project's files.
-func linkEntries(project, scratch string) {
-	entries, _ := os.ReadDir(project) // a file that gets no link is reported by the step that misses it
-	for _, entry := range entries {
-		_ = os.Symlink(filepath.Join(project, entry.Name()), filepath.Join(scratch, entry.Name()))
-	}
 }
 
 // A warning is recorded once for its line or, if it has none, for its words.
@@ -197,19 +164,17 @@ func (s *Session) Trace() *tracer.Trace {
 }
 
 // Close ends any action, closes the memo and removes what was scratch.
-func (s *Session) Close() (err error) {
+func (s *Session) Close() error {
 	s.close()
 	s.acting.Lock()
 	defer s.acting.Unlock()
 	if s.code.release != nil {
 		s.code.release()
 	}
-	if s.memo != nil {
-		err = s.memo.close()
-	}
+	err := s.memo.disk.Close()
 	if s.scratch != "" {
 		_ = os.RemoveAll(s.scratch) // what a workflow made there and we cannot remove is no failure of its run
 	}
-	s.code.release, s.memo, s.scratch = nil, nil, ""
+	s.code.release, s.memo.disk, s.scratch = nil, noDisk{}, ""
 	return err
 }

@@ -63,13 +63,13 @@ func (s *Session) rehearse(job *wire.Job) {
 	s.invocations++
 	job.Brief = r.Pool != nil && r.Pool.reuses
 	job.Simulation = &wire.Simulation{
-		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Stays: s.keepsProcesses(),
+		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Reuse: s.keepsProcesses(),
 	}
 	if r.sealed() {
 		job.Simulation.Scratch = s.scratch
 	}
 	if r.Script.saves != nil {
-		job.Simulation.Follows, job.History = true, r.Script.saves
+		job.Simulation.Scripted, job.History = true, r.Script.saves
 	}
 }
 

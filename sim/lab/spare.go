@@ -7,92 +7,92 @@ import (
 	"reentry/sim/internal/wire"
 )
 
-// A Spare is a process that is started ahead of the next run in Node, and has
-// loaded Inngest's SDK if the last program did. It serves one run, and so is as
-// fresh as any. The zero value is ready for use, and must be closed.
+// A Spare is a process that is started ahead of the next run in Node, and has loaded Inngest's
+// SDK if the last program did. It serves one run, so no state carries over. The zero value is
+// ready for use, and must be closed.
 type Spare struct {
 	mu     sync.Mutex
-	held   *warming
+	held   *spareChild
 	closed bool
 }
 
-type warming struct {
-	*process
+type spareChild struct {
+	Child
 	path, dir string
-	done      chan struct{} // closed once it is ready, or has ended
+	ready     chan struct{} // closed once it has warmed up, or has exited
 }
 
-// spare returns nil unless the session can use one. A scratch folder does not outlast it.
+// spare returns nil unless the session can use one. A spare would outlive a scratch folder.
 func (s *Session) spare() *Spare {
-	if s.code.runtime != Node || s.spec.Simulation != nil || s.scratch != "" {
+	if s.code.runtime != Node || s.scratch != "" {
 		return nil
 	}
 	return s.spec.Spare
 }
 
-// refill starts a process for a program like this one, unless there is one.
+// refill starts a process for a program like this one, unless there already is one.
 func (s *Spare) refill(code executable, dir string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed || s.held != nil {
 		return
 	}
-	p, err := start(code.path, dir)
+	started, err := startProcess(code.path, dir)
 	if err != nil {
-		return // the next run starts its own, and says why it cannot
+		return // the next run starts its own, and reports the error
 	}
-	w := &warming{p, code.path, dir, make(chan struct{})}
-	s.held = w
+	c := &spareChild{started, code.path, dir, make(chan struct{})}
+	s.held = c
 	go func() {
-		defer close(w.done)
-		job := wire.Job{Warms: true, File: code.File, Source: code.Source, Path: code.Path, MaxStack: 1 << 30}
-		err := job.Write(p.in)
+		defer close(c.ready)
+		job := wire.Job{WarmUp: true, File: code.File, Source: code.Source, Path: code.Path, MaxStack: 1 << 30}
+		err := job.Write(c)
 		for last := []byte{0}; err == nil && last[0] != wire.MarkerStart; {
-			_, err = p.out.Read(last)
+			_, err = c.Read(last)
 		}
 	}()
 }
 
-// take returns the process once it is ready, or nil if there is none that fits.
-func (s *Spare) take(ctx context.Context, path, dir string) *process {
-	w := s.remove()
-	if w == nil {
+// take returns the process once it is ready, or nil if there is none for this binary and folder.
+func (s *Spare) take(ctx context.Context, path, dir string) Child {
+	s.mu.Lock()
+	c := s.held
+	s.held = nil
+	s.mu.Unlock()
+	if c == nil {
 		return nil
 	}
 	select {
-	case <-w.done:
-		if w.path == path && w.dir == dir && !w.hasExited() {
-			return w.process
-		}
+	case <-c.ready:
 	case <-ctx.Done():
 	}
-	w.end()
+	select {
+	case <-c.Exited():
+	default:
+		if ctx.Err() == nil && c.path == path && c.dir == dir {
+			return c.Child
+		}
+	}
+	c.Close()
 	return nil
 }
 
-func (s *Spare) remove() (w *warming) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	w, s.held = s.held, nil
-	return w
-}
-
-// Wait returns once no process is getting ready.
+// Wait returns once no process is warming up.
 func (s *Spare) Wait() {
 	s.mu.Lock()
-	w := s.held
+	c := s.held
 	s.mu.Unlock()
-	if w != nil {
-		<-w.done
+	if c != nil {
+		<-c.ready
 	}
 }
 
-// Close ends the process, and no other is started.
+// Close ends the process, and keeps another from being started.
 func (s *Spare) Close() {
 	s.mu.Lock()
-	s.closed = true
-	s.mu.Unlock()
-	if w := s.remove(); w != nil {
-		w.end()
+	defer s.mu.Unlock()
+	if s.held != nil {
+		s.held.Close()
 	}
+	s.held, s.closed = nil, true
 }

@@ -75,8 +75,8 @@ func generate(course fs.FS) (fstest.MapFS, error) {
 			return err
 		}
 		program := lab.Program{File: entry.Name(), Source: string(source)}
-		for folder, observe := range map[string]func(lab.Program) (string, error){copies: lab.Observed, byLine: lab.ObservedByLine} {
-			observed, err := observe(program)
+		for folder, lines := range map[string]bool{copies: false, byLine: true} {
+			observed, err := lab.Instrument(program, lines)
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}

@@ -18,17 +18,17 @@ func Line(names string, variables []any) {
 		return
 	}
 	if p.events.Load() >= wire.MostLined {
-		p.tooLong.Do(func() { host.recorder.Emit(wire.TooLongForLines()) })
+		p.tooLong.Do(func() { parent.recorder.Emit(wire.TooLongForLines()) })
 		return
 	}
 	frames := p.stack()
 	if frames == nil {
-		p.tooDeep.Do(func() { host.recorder.Emit(wire.TooDeepForLines(census.MostCalls)) })
+		p.tooDeep.Do(func() { parent.recorder.Emit(wire.TooDeepForLines(census.MostCalls)) })
 		return
 	}
 	e := p.event(tracer.Line, siteOf(frames))
 	e.Inside = &tracer.Inside{Vars: p.read(strings.Fields(names), variables)}
-	host.recorder.Emit(e)
+	parent.recorder.Emit(e)
 }
 
 func (p *probe) read(names []string, variables []any) tracer.Vars {

@@ -2,10 +2,9 @@ package child
 
 import (
 	"bufio"
+	"io"
 	"log"
-	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,8 +15,9 @@ import (
 )
 
 // A link is the child's end of its pipes. It keeps no goroutine reading and no
-// timer running, or the runtime could not tell that a workflow is deadlocked.
-type link struct {
+// timer running, or the runtime could not report that a workflow is deadlocked.
+type Link struct {
+	onError  func() // called if the parent is gone. If it returns, the message is dropped
 	job      *wire.Job
 	recorder *tracer.Recorder
 	file     string // the workflow's, in stacks
@@ -35,51 +35,52 @@ type link struct {
 	sent int
 }
 
-func connect() *link {
-	if os.Getenv(wire.Variable) == "" {
-		return nil
-	}
-	_ = os.Unsetenv(wire.Variable) // what the workflow starts is no child of the host's
-	l := &link{in: bufio.NewReader(os.NewFile(os.Stdin.Fd(), "host")), ended: make(chan struct{}, 1)}
-	if err := l.takeJob(); err != nil {
-		log.Fatalf("%s is set, and no host has sent a job: %v", wire.Variable, err)
-	}
-	debug.SetTraceback("single")
-	withholdStdin()
-	return l
+// Connect waits for the parent's first job on in. Messages to the parent are written to out.
+func Connect(in io.Reader, out io.Writer) (*Link, error) {
+	l := &Link{onError: func() {}, in: bufio.NewReader(in), out: wire.Writer{To: out}, ended: make(chan struct{}, 1)}
+	return l, l.nextJob()
 }
 
-// takeJob waits for the host's next job. Whatever is left of the last can record no more.
-func (l *link) takeJob() error {
+// Job returns the current job.
+func (l *Link) Job() *wire.Job { return l.job }
+
+// Returned sends the parent the workflow's result.
+func (l *Link) Returned(result tracer.JSON) {
+	l.Send(tracer.Event{Kind: wire.Result, Value: string(result)})
+}
+
+func (l *Link) delayGC() { l.ballast.Store(new([32 << 20]byte)) }
+
+// nextJob waits for the parent's next job. Whatever is left of the last can record no more.
+func (l *Link) nextJob() error {
 	job, err := wire.ReadJob(l.in)
 	if err != nil {
 		return err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.job, l.out, l.sent = job, wire.Writer{To: os.Stderr, Marker: job.Marker}, 0
+	l.job, l.out, l.sent = job, wire.Writer{To: l.out.To, Marker: job.Marker}, 0
 	l.current.Store(job)
 	l.recorder = tracer.NewRecorder(func(e tracer.Event) {
 		if l.current.Load() == job {
 			l.record(e)
 		}
 	})
-	debug.SetMaxStack(job.MaxStack)
 	return nil
 }
 
-func (l *link) hello(file string) {
+func (l *Link) hello(file string) {
 	files := census.FilesOf(file)
-	l.send(tracer.Event{Kind: wire.Hello, Text: file, Code: tracer.Code(files.Module), Value: runtime.Version()})
+	l.Send(tracer.Event{Kind: wire.Hello, Text: file, Code: tracer.Code(files.Module), Value: runtime.Version()})
 	if file != "" && (l.job.Lines || l.job.Stacks) {
 		inside.Store(newProbe(files, l.job))
 	}
-	if l.file = file; log.Writer() == stderr {
+	if l.file = file; file != "" && log.Writer() == stderr {
 		log.SetOutput(Printer{stderr})
 	}
 }
 
-func (l *link) record(e tracer.Event) {
+func (l *Link) record(e tracer.Event) {
 	if e.Kind == tracer.GC && e.State == tracer.StateForced {
 		l.ballast.Store(nil) // or a dump of the heap would have it
 	}
@@ -87,34 +88,35 @@ func (l *link) record(e tracer.Event) {
 	if e.Kind != tracer.Print && len(e.Text) > most {
 		e.Text = strings.ToValidUTF8(e.Text[:most], "") + "…"
 	}
-	l.tell(e)
+	l.report(e)
 }
 
-// tell sends an event from the goroutine that made it.
-func (l *link) tell(e tracer.Event) {
+// report sends an event from the goroutine that made it.
+func (l *Link) report(e tracer.Event) {
 	if p := inside.Load(); p == nil || p.complete(&e) {
-		l.send(e)
+		l.Send(e)
 	}
 }
 
-func (l *link) send(e tracer.Event) { l.sendFor(l.current.Load(), e) }
+// Send sends the parent an event, or one of the messages of package wire.
+func (l *Link) Send(e tracer.Event) { l.sendFor(l.current.Load(), e) }
 
 // sendFor never returns to a job that is over, as if its process had been killed.
-func (l *link) sendFor(job *wire.Job, e tracer.Event) {
+func (l *Link) sendFor(job *wire.Job, e tracer.Event) {
 	if l.exchange(job, e) == wire.Abandon {
 		select {}
 	}
 }
 
-// exchange sends a message, and returns the host's answer if it has one.
-func (l *link) exchange(job *wire.Job, e tracer.Event) (answer byte) {
+// exchange sends a message, and returns the parent's answer if it has one.
+func (l *Link) exchange(job *wire.Job, e tracer.Event) (answer byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if job == nil || job != l.current.Load() {
 		return wire.Abandon
 	}
 	write, acknowledged := l.out.Write, job.Acknowledged(e)
-	if l.sent++; !acknowledged && l.mayWait(e.Kind) {
+	if l.sent++; !acknowledged && l.canQueue(e.Kind) {
 		write = l.out.Queue
 	}
 	err := write(e)
@@ -122,21 +124,21 @@ func (l *link) exchange(job *wire.Job, e tracer.Event) (answer byte) {
 		answer, err = l.in.ReadByte()
 	}
 	if err != nil {
-		os.Exit(1) // the host is gone
+		l.onError()
 	}
-	if answer == wire.Abandon || e.Kind == wire.Done && job.Stays() {
+	if answer == wire.Abandon || e.Kind == wire.Done && job.Reuse() {
 		l.current.Store(nil)
 		l.ended <- struct{}{}
 	}
 	return answer
 }
 
-// mayWait reports whether a message stays in true order if it is sent late.
+// canQueue reports whether a message stays in true order if it is sent late.
 // Finalizers run beside the workflow, and JavaScript's prints are messages too.
-// In a process that stays, it is enough that the host hears of a step before it prints.
-func (l *link) mayWait(kind tracer.Kind) bool {
+// In a process that stays, it is enough that the parent hears of a step before it prints.
+func (l *Link) canQueue(kind tracer.Kind) bool {
 	isJS := l.job.Source != ""
-	if l.job.Stays() {
+	if l.job.Reuse() {
 		return kind != wire.Done && kind != tracer.Enter && kind != tracer.Stop && kind != tracer.Warning && (isJS || kind != tracer.StepRun)
 	}
 	return l.sent > wire.Flood && (kind == tracer.Finalized || isJS && wire.Replayed(kind))

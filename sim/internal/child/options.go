@@ -13,9 +13,9 @@ import (
 	"reentry/tracer"
 )
 
-// options turns the job into what an engine takes.
-func (l *link) options() sim.Options {
-	memo := hostMemo{MapMemo: sim.MapMemo{}, link: l, job: l.job}
+// Options turns the job into what an engine takes.
+func (l *Link) Options() sim.Options {
+	memo := parentMemo{MapMemo: sim.MapMemo{}, link: l, job: l.job}
 	world := sim.World{Input: l.job.Input, Cancelled: l.job.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
 	for rest := l.job.History; len(rest) > 0; {
 		message, after, err := wire.Cut(rest)
@@ -35,7 +35,7 @@ func (l *link) options() sim.Options {
 	clock := &movedClock{job: l.job, recorder: l.recorder, began: time.Now()}
 	clock.ahead.Store(int64(l.job.Ahead))
 	l.clock.Store(clock)
-	if r := l.job.Simulation; r != nil && r.Follows {
+	if r := l.job.Simulation; r != nil && r.Scripted {
 		memo.schedule.Script, memo.schedule.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
 	}
 	return sim.Options{
@@ -45,20 +45,20 @@ func (l *link) options() sim.Options {
 	}
 }
 
-// A hostMemo is a copy of the host's memo. A save returns once the host has it.
-type hostMemo struct {
+// A parentMemo is a copy of the parent's memo. A save returns once the parent has it.
+type parentMemo struct {
 	sim.MapMemo
-	link     *link
+	link     *Link
 	job      *wire.Job
 	schedule replay.Schedule
 }
 
 // Schedule is for [replay.ScheduleOf].
-func (m hostMemo) Schedule() replay.Schedule { return m.schedule }
+func (m parentMemo) Schedule() replay.Schedule { return m.schedule }
 
-func (m hostMemo) Save(key sim.Key, record sim.Record) error {
+func (m parentMemo) Save(key sim.Key, record sim.Record) error {
 	if size := len(record.Value) + len(record.Error); int64(size) > m.job.MaxResult {
-		// The host ends the process for this, and need not be sent all of it first.
+		// The parent ends the process for this, and need not be sent all of it first.
 		m.link.sendFor(m.job, tracer.Event{Kind: wire.Save, Step: key.ID, Repeat: key.Repeat, Count: size})
 		return fmt.Errorf("its result has %d bytes", size)
 	}
@@ -75,21 +75,30 @@ type movedClock struct {
 	ahead    atomic.Int64
 }
 
-func (c *movedClock) Now() time.Time {
-	return wire.Now(c.job.Epoch, time.Duration(c.ahead.Load()))
-}
+func (c *movedClock) Now() time.Time { return wire.Now(c.job.Epoch, time.Duration(c.ahead.Load())) }
 
 func (c *movedClock) Sleep(d time.Duration) {
 	c.ahead.Add(int64(d))
 	c.recorder.Emit(tracer.Event{Kind: tracer.Clock, Run: tracer.NoRun, Value: d.String()})
 }
 
-// Now is what the program reads for the time. In a rehearsal that follows the
-// engine's clock, but ticks, for a program may time itself.
+// wall is the time that the program reads. It moves with the engine's clock, but it
+// always ticks, because a program may time itself.
+func (c *movedClock) wall() time.Time {
+	if s := c.job.Simulation; s != nil {
+		return c.Now().Add(s.Skew + time.Since(c.began)).Local()
+	}
+	return time.Now().Add(time.Duration(c.ahead.Load()))
+}
+
+// DateClock returns what JavaScript's Date reads. Call it after [Link.Options].
+func (l *Link) DateClock() func() time.Time { return l.clock.Load().wall }
+
+// Now returns the time that a Go program reads, which only a simulation moves.
 func Now() time.Time {
-	if host != nil {
-		if c := host.clock.Load(); c != nil && c.job.Simulation != nil {
-			return c.Now().Add(c.job.Simulation.Skew + time.Since(c.began)).Local()
+	if parent != nil {
+		if c := parent.clock.Load(); c != nil && c.job.Simulation != nil {
+			return c.wall()
 		}
 	}
 	return time.Now()

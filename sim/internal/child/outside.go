@@ -30,14 +30,14 @@ func Scratch() string {
 	return Job().Simulation.Scratch
 }
 
-// Withheld tells the host of an HTTP request that was not sent.
+// Withheld tells the parent of an HTTP request that was not sent.
 func Withheld(request string) {
-	host.send(tracer.Event{Kind: tracer.Request, Run: tracer.NoRun, Line: callerLine(), Text: request})
+	parent.Send(tracer.Event{Kind: tracer.Request, Run: tracer.NoRun, Line: callerLine(), Text: request})
 }
 
-// Blocked tells the host of something that did not happen outside the process.
+// Blocked tells the parent of something that did not happen outside the process.
 func Blocked(kind tracer.State, target string) {
-	host.send(tracer.Event{Kind: tracer.Blocked, Run: tracer.NoRun, Line: callerLine(), State: kind, Text: target})
+	parent.Send(tracer.Event{Kind: tracer.Blocked, Run: tracer.NoRun, Line: callerLine(), State: kind, Text: target})
 }
 
 // Refuse is as [Blocked] for a connection or a program, and returns the error that the workflow gets.

@@ -10,7 +10,7 @@ import (
 	"reentry/tracer"
 )
 
-// The files that lead to the host, whatever the workflow puts in their place.
+// The files that lead to the parent, whatever the workflow puts in their place.
 var stdout, stderr io.Writer = os.Stdout, os.Stderr
 
 // A Printer sends what is meant for standard output or error as a message, which
@@ -19,8 +19,8 @@ type Printer struct{ To io.Writer }
 
 // Write implements [io.Writer].
 func (p Printer) Write(text []byte) (int, error) {
-	const longest = 1 << 20 // the host holds a whole message before it counts it against a limit
-	isOutput := host != nil && host.file != "" && (p.To == stdout || p.To == stderr)
+	const longest = 1 << 20 // the parent holds a whole message before it counts it against a limit
+	isOutput := parent != nil && parent.file != "" && (p.To == stdout || p.To == stderr)
 	if !isOutput || len(text) > longest {
 		return p.To.Write(text)
 	}
@@ -29,16 +29,16 @@ func (p Printer) Write(text []byte) (int, error) {
 	depth := runtime.Callers(2, stack[:])
 	for frames, more := runtime.CallersFrames(stack[:depth]), true; more && printed.Line == 0; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); frame.File == host.file {
+		if frame, more = frames.Next(); frame.File == parent.file {
 			printed.Line = frame.Line
 		}
 	}
 	// A goroutine's ID costs a dump of its whole stack: too much in a flood, or deep in a recursion.
-	if depth < len(stack) && host.prints.Add(1) <= wire.Flood {
+	if depth < len(stack) && parent.prints.Add(1) <= wire.Flood {
 		self := tracer.Self()
-		printed.Goroutine, printed.Line = self.ID, cmp.Or(printed.Line, self.Line(host.file)) // or where it was started
+		printed.Goroutine, printed.Line = self.ID, cmp.Or(printed.Line, self.Line(parent.file)) // or where it was started
 	}
-	host.tell(printed)
+	parent.report(printed)
 	return len(text), nil
 }
 

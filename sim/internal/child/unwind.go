@@ -51,7 +51,7 @@ func Defer(at Site) {
 	p.mu.Lock()
 	p.deferred[deferredCall{e.Goroutine, len(frames), frames[0]}] = at
 	p.mu.Unlock()
-	host.recorder.Emit(e)
+	parent.recorder.Emit(e)
 }
 
 // Recovered records what a recover returned.
@@ -79,5 +79,5 @@ func Recovered(value any) {
 	if value != nil {
 		e.State = tracer.StatePanic
 	}
-	host.recorder.Emit(e)
+	parent.recorder.Emit(e)
 }

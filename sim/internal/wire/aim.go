@@ -34,7 +34,7 @@ type Fault struct {
 }
 
 // Fails reports whether an attempt of the step is to fail, and counts it. The
-// child decides by it, and the host keeps the same count for the next child.
+// child decides by it, and the parent keeps the same count for the next child.
 func Fails(faults []*Fault, key sim.Key) bool {
 	for _, f := range faults {
 		if f.Left != 0 && slices.Contains(Names(key), f.Step) {

@@ -9,7 +9,7 @@ import (
 	"reentry/tracer"
 )
 
-// SaveMessage asks the host to save a record. Every process reads the whole
+// SaveMessage asks the parent to save a record. Every process reads the whole
 // memo, so what an event has no field for is packed as numbers, not as JSON.
 func SaveMessage(key sim.Key, r sim.Record) tracer.Event {
 	packed := appendTime(appendTime(nil, r.Until), r.At)

@@ -1,9 +1,9 @@
-// Package wire is how a host and its child process talk.
+// Package wire is how a parent and its child process talk.
 //
 // The child's events share one pipe with its standard output and error, which
 // is what keeps prints and events in their true order. A frame begins with a
 // random marker that the workflow is never shown, so nothing it prints can pass
-// for one. The host writes a [Job] to the child's standard input, and after
+// for one. The parent writes a [Job] to the child's standard input, and after
 // that only acknowledgements.
 package wire
 
@@ -55,20 +55,20 @@ func Replayed(kind tracer.Kind) bool {
 	return kind == tracer.MemoHit || kind == tracer.Finalized || kind == tracer.TaskQueued || kind == tracer.TaskRun
 }
 
-// Acknowledged reports whether the child waits for the host after a message: where
-// a crash is armed, so that the host can kill it exactly there, and for what the
-// host must keep before the workflow goes on. A process that stays keeps nothing
+// Acknowledged reports whether the child waits for the parent after a message: where
+// a crash is armed, so that the parent can kill it exactly there, and for what the
+// parent must keep before the workflow goes on. A process that stays keeps nothing
 // for real. Each wait costs two switches of process, which are slow on a busy machine.
 func (j *Job) Acknowledged(e tracer.Event) bool {
 	kept := e.Kind == Save || e.Kind == tracer.Effect || e.Kind == Chosen
 	if !kept && e.Kind != tracer.MemoMiss && e.Kind != tracer.MemoSave {
 		return false
 	}
-	return kept && !j.Stays() || e.Kind == Save && e.Count > 0 || indexOf(j.Crashes, sim.Key{ID: e.Step, Repeat: e.Repeat}) >= 0
+	return kept && !j.Reuse() || e.Kind == Save && e.Count > 0 || indexOf(j.Crashes, sim.Key{ID: e.Step, Repeat: e.Repeat}) >= 0
 }
 
-// Stays reports whether the process takes another job when this one ends.
-func (j *Job) Stays() bool { return j.Simulation != nil && j.Simulation.Stays }
+// Reuse reports whether the process takes another job when this one ends.
+func (j *Job) Reuse() bool { return j.Simulation != nil && j.Simulation.Reuse }
 
 // A Job is what a child is to do.
 type Job struct {
@@ -79,7 +79,7 @@ type Job struct {
 	Runtime, Function      string // of JavaScript too
 	Interrupt              string
 	Once, Brief            bool
-	Warms                  bool   // nothing is run: the child gets ready for a job like this, writes [MarkerStart], and takes that
+	WarmUp                 bool   // nothing is run: the child gets ready for a job like this, writes [MarkerStart], and takes that
 	Seed                   uint64 // of an engine's trial
 	Lines, Stacks, Holders bool
 	Recorded               int // how many events the trace has so far
@@ -106,12 +106,12 @@ type Simulation struct {
 	Offline bool          // nothing reaches another machine
 	// Scratch, if set, seals the job: nothing leaves its process, it starts no program, and what it writes goes
 	// into this folder, which lasts as long as its session. All jobs of a process have theirs in the same parent.
-	Scratch string
-	Follows bool // the saves in History are a script to follow, and not the memo
-	Stays   bool // the process takes another job when this one ends
+	Scratch  string
+	Scripted bool // the saves in History are a script to follow, and not the memo
+	Reuse    bool // the process takes another job when this one ends
 }
 
-// What the host answers to a message that is [Job.Acknowledged].
+// What the parent answers to a message that is [Job.Acknowledged].
 const (
 	GoOn    byte = iota
 	Abandon      // the job goes no further, as if its process were killed

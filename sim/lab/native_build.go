@@ -1,3 +1,5 @@
+//go:build !js
+
 package lab
 
 import (
@@ -6,7 +8,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"reentry/sim/lab/internal/builddir"
@@ -54,14 +55,9 @@ func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe stri
 	return slot.Executable(), slot.Release, nil
 }
 
-// Observed returns the source of a Go program as it must be compiled in for a
-// [Registry], so that its prints have their lines and its defers are seen.
-func Observed(p Program) (string, error) { return observed(p, false) }
-
-// ObservedByLine is as [Observed], for [Registry.Lines].
-func ObservedByLine(p Program) (string, error) { return observed(p, true) }
-
-func observed(p Program, lines bool) (string, error) {
+// Instrument returns the source of a Go program as it must be compiled in for a [Registry], so that
+// its prints have their lines and its defers are recorded. Set lines for [Registry.Lines].
+func Instrument(p Program, lines bool) (string, error) {
 	file, err := checkGo(p.cleaned())
 	if err != nil {
 		return "", err
@@ -69,26 +65,12 @@ func observed(p Program, lines bool) (string, error) {
 	return file.Observed(gofile.Hooks{Prints: true, Unwinding: true, Lines: lines})
 }
 
-// checkGo finds the faults that need no compiler.
-func checkGo(p Program) (*gofile.File, error) {
-	if p.language() != "go" {
-		return nil, fmt.Errorf("%s: %w", p.File, errLanguage)
-	}
-	if err := CheckText([]byte(strings.TrimRight(p.Source, " \t\n"))); err != nil {
-		return nil, compileError(p, gofile.Problem{Text: err.Error()})
-	}
-	file, problems := gofile.Parse(p.File, p.Source)
-	if len(problems) > 0 {
-		return nil, compileError(p, problems...)
-	}
-	return file, nil
-}
-
 // buildOnce fills the slot, and compiles only if nobody has before.
 func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, file *gofile.File, hooks gofile.Hooks) error {
 	sources := file.AsMain(hooks)
 	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, g.identity, sources)))
-	done, err := takeTurn(ctx, key)
+	turn, _ := building.LoadOrStore(key, make(semaphore, 1))
+	done, err := turn.(semaphore).acquire(ctx)
 	if err != nil {
 		return err
 	}
@@ -139,7 +121,7 @@ func unsealed(p Program, problems []gofile.Problem) error {
 }
 
 func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofile.Source) (output string, _ error) {
-	release, err := takeCore(ctx)
+	release, err := cores.acquire(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -156,22 +138,6 @@ func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofi
 	return g.run(ctx, slot.Dir, buildSettings(slot.Dir), args...)
 }
 
-// turns holds a channel for each build in progress, which is closed as it ends.
-var turns sync.Map
-
-// takeTurn waits until no other goroutine is building key. Other processes need
-// no turn: at worst they make the same file.
-func takeTurn(ctx context.Context, key string) (done func(), err error) {
-	mine := make(chan struct{})
-	for ctx.Err() == nil {
-		other, taken := turns.LoadOrStore(key, mine)
-		if !taken {
-			return func() { turns.Delete(key); close(mine) }, nil
-		}
-		select {
-		case <-other.(chan struct{}):
-		case <-ctx.Done():
-		}
-	}
-	return nil, ctx.Err()
-}
+// building has a semaphore for each build's key, so that it is compiled once. Other processes
+// need none: at worst they make the same file.
+var building sync.Map

@@ -1,15 +1,12 @@
 //go:build unix && !linux
 
-package lab
+package process
 
 import (
 	"fmt"
 	"os/exec"
 	"strconv"
-	"time"
 )
-
-const memoryCheckPeriod = 100 * time.Millisecond // each check starts a process
 
 // residentIn returns the bytes of memory that a process has, or 0 once it is gone.
 func residentIn(id int) int64 {

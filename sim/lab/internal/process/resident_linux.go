@@ -1,12 +1,9 @@
-package lab
+package process
 
 import (
 	"fmt"
 	"os"
-	"time"
 )
-
-const memoryCheckPeriod = 10 * time.Millisecond
 
 // residentIn returns the bytes of memory that a process has, or 0 once it is gone.
 func residentIn(id int) int64 {

@@ -1,24 +1,20 @@
-package lab
+package process
 
 import (
 	"os"
 	"os/exec"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-const (
-	memoryCheckPeriod = 10 * time.Millisecond
-	killedStatus      = 137 // as shells show SIGKILL
-)
+const killedStatus = 137 // as shells show SIGKILL
 
-// A family is a job object, which Windows ends when the host's handle closes.
-type family struct{ job, child windows.Handle }
+// A group is a job object, which Windows ends when the parent's handle closes.
+type group struct{ job, child windows.Handle }
 
-func startFamily(child *exec.Cmd) (_ *family, err error) {
-	f := &family{}
+func startGroup(child *exec.Cmd) (_ *group, err error) {
+	f := &group{}
 	defer func() {
 		if err != nil {
 			f.release()
@@ -49,19 +45,19 @@ func startFamily(child *exec.Cmd) (_ *family, err error) {
 	return f, nil
 }
 
-func (f *family) kill() { _ = windows.TerminateJobObject(f.job, killedStatus) }
+func (f *group) kill() { _ = windows.TerminateJobObject(f.job, killedStatus) }
 
-func (f *family) release() { _, _ = windows.CloseHandle(f.child), windows.CloseHandle(f.job) }
+func (f *group) release() { _, _ = windows.CloseHandle(f.child), windows.CloseHandle(f.job) }
 
-// quit can only kill, as Windows has no signal that asks for stacks.
-func (p *process) quit() { p.kill() }
+// Quit can only kill, as Windows has no signal that asks for stacks.
+func (p *Process) Quit() { p.Kill() }
 
 func wasKilled(state *os.ProcessState) bool { return state.ExitCode() == killedStatus }
 
-// resident returns the most memory that the process has had committed.
-func (p *process) resident() int64 {
+// Memory returns the most memory that the process has had committed.
+func (p *Process) Memory(int) int64 {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	_ = windows.QueryInformationJobObject(p.family.job, windows.JobObjectExtendedLimitInformation,
+	_ = windows.QueryInformationJobObject(p.group.job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)), nil) // it stays 0
 	return int64(limits.PeakProcessMemoryUsed)
 }

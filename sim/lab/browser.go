@@ -1,0 +1,28 @@
+//go:build js
+
+package lab
+
+import (
+	"context"
+	"errors"
+)
+
+// This file replaces the native*.go files in a browser, which has no processes and no disk.
+// Programs run there only on goja, through [Lab.Executor].
+
+var errBrowser = errors.New("this needs the installed reentry program: a browser can only run JavaScript on goja")
+
+// FindNode always fails in a browser.
+func FindNode() (version string, err error) { return "", errBrowser }
+
+// Toolchain always fails in a browser.
+func (Lab) Toolchain(context.Context) (string, error) { return "", errBrowser }
+
+// Module always fails in a browser.
+func (Lab) Module(string) error { return errBrowser }
+
+func (Lab) findBinary(context.Context, *executable, Spec) error { return errBrowser }
+func (*Session) makeScratch() error                             { return errBrowser }
+func startProcess(_, _ string) (Child, error)                   { return nil, errBrowser }
+func (*memo) open(string) error                                 { return errBrowser }
+func inspectForNode(Program) ([]string, error)                  { return nil, errBrowser }

@@ -1,0 +1,99 @@
+package lab
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"reentry/sim/host/goja"
+	"reentry/sim/internal/child"
+	"reentry/sim/js"
+	"reentry/sim/js/bundle"
+	"reentry/tracer"
+)
+
+// The runtimes of JavaScript.
+const (
+	Goja = "goja"
+	Node = "node"
+)
+
+// A Refusal is an error in how a program was asked to run, such as naming a function that it doesn't have.
+type Refusal struct {
+	Text    string
+	Choices []string // the functions to choose from, if one must be chosen
+}
+
+func (r *Refusal) Error() string { return r.Text }
+
+func (p Program) forJS() js.Options {
+	return js.Options{File: p.File, Source: p.Source, Path: p.Path, Bundler: bundle.ForGoja}
+}
+
+// Imports returns the paths of the user's files that p imports, directly or not.
+func Imports(p Program) []string {
+	if p.language() != "js" {
+		return nil
+	}
+	return bundle.Follow(p.forJS()).Files
+}
+
+// inspectJS chooses the runtime for p, unless one was asked for, and returns the interrupts that p can use there.
+func inspectJS(p Program, asked string) (runtime string, interrupts []string, err error) {
+	if err := CheckText([]byte(p.Source)); err != nil {
+		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
+	}
+	if slices.Contains([]string{".jsx", ".tsx"}, strings.ToLower(filepath.Ext(p.File))) {
+		if asked = cmp.Or(asked, Node); asked == Goja {
+			return "", nil, fmt.Errorf("%s may hold JSX, which runs in %s and not on %s", p.File, Node, Goja)
+		}
+	}
+	switch asked {
+	case "", Goja:
+		runtime = Goja
+		interrupts, err = goja.Inspect(p.forJS())
+		// Importing a package fails on goja, though a require fails only when it runs.
+		mayUsePackage := err != nil || strings.Contains(p.Source, "require")
+		if asked == Goja || !mayUsePackage || !bundle.Follow(p.forJS()).Inngest {
+			break
+		}
+		fallthrough
+	case Node:
+		runtime = Node
+		interrupts, err = inspectForNode(p)
+	default:
+		return "", nil, fmt.Errorf("there is no runtime %q: choose %s or %s", asked, Goja, Node)
+	}
+	if syntax, ok := errors.AsType[*js.SyntaxError](err); ok {
+		err = &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
+	}
+	return runtime, interrupts, err
+}
+
+// ServeOn is the child's side of an [Executor]. It runs one job on goja, and returns an exit status.
+// Closing quit stops the program and reports the line that it was on.
+func ServeOn(in io.Reader, out io.Writer, quit <-chan struct{}) (status int) {
+	link, err := child.Connect(in, out)
+	if err != nil {
+		return 1
+	}
+	return link.Run(child.Program{JavaScript: func(link *child.Link) (tracer.Outcome, error) { return goja.Run(optionsFor(link, quit)) }})
+}
+
+// optionsFor adds what only JavaScript needs to the options of the link's job.
+func optionsFor(link *child.Link, quit <-chan struct{}) js.Options {
+	job := link.Job()
+	options := js.Options{
+		Options: link.Options(), File: job.File, Source: job.Source, Path: job.Path, Bundler: bundle.ForGoja,
+		Seed: job.Seed, Lines: job.Lines, Stacks: job.Stacks, Stop: quit, Now: link.DateClock(), Returned: link.Returned,
+	}
+	if s := job.Simulation; s != nil {
+		options.Random, options.Offline = rand.New(rand.NewPCG(s.Seed[0], s.Seed[1])).Float64, s.Offline
+	}
+	return options
+}

@@ -1,0 +1,105 @@
+//go:build !js
+
+package lab
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"reentry/sim/host/node"
+	"reentry/sim/internal/wire"
+	"reentry/sim/lab/internal/gofile"
+	"reentry/sim/lab/internal/process"
+)
+
+// The native*.go files hold what needs an operating system: processes, Node, the go tool and the disk.
+
+func startProcess(path, dir string) (Child, error) {
+	// The user's GODEBUG and GOTRACEBACK would change the runtime's crash reports, which the session reads.
+	return process.Start(path, dir, wire.Variable+"=1", "GODEBUG=", "GOTRACEBACK=")
+}
+
+// findBinary sets the path of the binary that runs the program, and builds it if needed.
+func (l Lab) findBinary(ctx context.Context, code *executable, spec Spec) (err error) {
+	if code.language() != "js" && code.Builtin == "" {
+		hooks := gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines, Guard: gofile.Watched}
+		if spec.Simulation.sealed() {
+			hooks.Guard = gofile.Sealed
+		}
+		code.path, code.release, err = l.build(ctx, code.Program, hooks)
+		return err
+	}
+	if code.runtime == Node {
+		if _, err := node.Path(); err != nil {
+			return asRefusal(err)
+		}
+	}
+	if code.path = l.Self; code.path == "" {
+		code.path, err = os.Executable()
+	}
+	return err
+}
+
+func asRefusal(err error) error {
+	if refusal, ok := errors.AsType[*node.Refusal](err); ok {
+		return (*Refusal)(refusal)
+	}
+	return err
+}
+
+// HasNode reports whether Node is on the PATH, without starting it.
+func HasNode() bool {
+	_, err := node.Path()
+	return err == nil
+}
+
+// FindNode returns the version of the user's Node, or why it can't be used.
+func FindNode() (version string, err error) {
+	version, err = node.Version()
+	return version, asRefusal(err)
+}
+
+func inspectForNode(p Program) ([]string, error) { return node.Inspect(p.forJS()) }
+
+// makeScratch gives the session the scratch folder and memo file that it was not given.
+func (s *Session) makeScratch() (err error) {
+	needsDB := s.spec.Durable && s.spec.DB == ""
+	if s.spec.Dir != "" && !needsDB && s.spec.Simulation == nil {
+		return nil
+	}
+	parent := ""
+	if pool := s.pool(); pool != nil {
+		if parent, err = pool.folder(); err != nil {
+			return err
+		}
+	}
+	if s.scratch, err = os.MkdirTemp(parent, "reentry-run-"); err != nil {
+		return err
+	}
+	if s.spec.Simulation != nil && s.spec.Dir != "" {
+		if s.spec.Dir, err = filepath.Abs(s.spec.Dir); err != nil || s.spec.Simulation.sealed() {
+			return err
+		}
+		linkEntries(s.spec.Dir, s.scratch)
+	}
+	if !needsDB {
+		s.spec.Dir = s.scratch
+		return nil
+	}
+	s.spec.DB = filepath.Join(s.scratch, "memo.db")
+	if s.spec.Dir == "" {
+		s.spec.Dir = filepath.Join(s.scratch, "work")
+		return os.Mkdir(s.spec.Dir, 0o700)
+	}
+	return nil
+}
+
+// linkEntries lets a workflow that runs in a scratch folder read the project's files.
+func linkEntries(project, scratch string) {
+	entries, _ := os.ReadDir(project) // a file that gets no link is reported by the step that misses it
+	for _, entry := range entries {
+		_ = os.Symlink(filepath.Join(project, entry.Name()), filepath.Join(scratch, entry.Name()))
+	}
+}
