@@ -1,97 +1,57 @@
 package sim
 
-// yielding makes the run an iterator: the workflow hands over each new step, and
-// waits to be asked for the next. It interrupts by doing nothing.
+// yielding turns the run into an iterator. The workflow sends each new step to
+// the driver, and waits to be resumed. The driver interrupts it by never doing so.
 type yielding struct {
 	blocking
-	yield chan handover
+	yield chan *handover
 }
 
-// A handover is one new step, or those of a [Select].
+// A handover is a new step, or the cases of a [Select], on its way to the driver.
 type handover struct {
 	steps  []*task
-	resume chan struct{}
+	resume chan struct{} // closing it lets the workflow continue
 }
 
-func newYielding(ctx *Context) interrupter { return &yielding{blocking{ctx}, make(chan handover)} }
+func newYielding(ctx *Context) interrupter { return &yielding{blocking{ctx}, make(chan *handover)} }
 
 func (y *yielding) stop(steps []*task, held promises) {
 	resume := make(chan struct{})
 	y.ctx.driver.watch.blocked(steps)
-	y.yield <- handover{steps, resume}
+	y.yield <- &handover{steps, resume}
 	held.await(resume)
 }
 
-// drive takes a step, and never asks again. It passes over a wait, since another
-// branch may have work to do meanwhile.
+// drive executes one step. If it gets a wait instead, it tries the other branches too.
 func (y *yielding) drive() (finished bool) {
-	for next := range y.handovers {
+	for next := y.receive(); next != nil; next = y.poll() {
 		y.ctx.execute(next.steps)
 		y.ctx.driver.watch.interrupted(next.steps)
 		if anyWork(next.steps) {
 			return false
 		}
 	}
-	return y.returned()
+	return y.ctx.hasReturned()
 }
 
-// handovers yields what the run hands over, until it has no more to give.
-func (y *yielding) handovers(yield func(handover) bool) {
-	for more := true; ; {
-		var next handover
-		if more {
-			select {
-			case next = <-y.yield:
-			case <-y.ctx.rootEnded:
-			}
-		}
+// receive waits for a handover. It returns nil if the run ends without one.
+func (y *yielding) receive() *handover {
+	select {
+	case next := <-y.yield:
 		y.ctx.settle(func() bool { return anyWork(next.steps) })
-		if next.steps == nil {
-			select {
-			case next = <-y.yield: // from another branch
-			default:
-				return
-			}
-		}
-		if !yield(next) {
-			return
-		}
-		select {
-		case <-next.resume:
-		default:
-			more = false // the rest of the run may be waiting for this goroutine, so no more need come
-		}
+		return next
+	case <-y.ctx.rootEnded:
+		return y.poll()
 	}
 }
 
-func (y *yielding) returned() bool {
-	y.ctx.lock()
-	defer y.ctx.unlock()
-	return y.ctx.returned
-}
-
-// resuming has a driver that does ask again, so that nothing is replayed.
-type resuming struct{ yielding }
-
-func newResuming(ctx *Context) interrupter {
-	return &resuming{yielding{blocking{ctx}, make(chan handover)}}
-}
-
-func (r *resuming) drive() (finished bool) {
-	for next := range r.handovers {
-		r.ctx.execute(next.steps)
-		if !anyWork(next.steps) || r.failed() {
-			r.ctx.driver.watch.interrupted(next.steps)
-			continue
-		}
-		r.ctx.driver.watch.resumed(next.steps)
-		close(next.resume)
+// poll returns a handover that is ready once every branch has blocked, or nil.
+func (y *yielding) poll() *handover {
+	y.ctx.settle(func() bool { return false })
+	select {
+	case next := <-y.yield:
+		return next
+	default:
+		return nil
 	}
-	return r.returned()
-}
-
-func (r *resuming) failed() bool {
-	r.ctx.lock()
-	defer r.ctx.unlock()
-	return r.ctx.fatal() != nil
 }

@@ -20,24 +20,25 @@ type Context struct {
 
 	changed  sync.Cond // on driver.mu, which guards the rest
 	returned bool
-	err      error // what the workflow returned
-	crash    error // what it panicked with
-	closed   bool  // the driver has moved on, so a step that turns up now is for the next run to find
+	err      error         // what the workflow returned
+	crash    error         // what it panicked with
+	closed   bool          // the run is over, so any further step is left to the next run
+	unwound  map[int]*task // the step at which an interrupt unwound each goroutine
 }
 
-// An ending is what a run came to.
+// An ending describes how a run ended.
 type ending struct {
 	err          error
 	fatal        error         // the workflow panicked, or the memo failed
 	waiting      *WaitingError // another run would get no further than this wait
-	panicToRaise bool          // a step panicked after its caller was stopped, so the next run is to panic for it
+	panicToRaise bool          // a step panicked after its caller was stopped, so the next run must raise the panic
 }
 
 // enter begins a run, on a goroutine of its own.
 func (d *driver) enter(number int) *Context {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	ctx := &Context{driver: d, run: d.engine.Enter(number), rootEnded: make(chan struct{})}
+	ctx := &Context{driver: d, run: d.engine.Enter(number), rootEnded: make(chan struct{}), unwound: map[int]*task{}}
 	ctx.interrupt, ctx.changed.L = d.newInterrupt(ctx), d.mu
 
 	d.census.GoRun(number, func(goroutine int) {
@@ -52,8 +53,8 @@ func (d *driver) enter(number int) *Context {
 	return ctx
 }
 
-// leave records how the root goroutine left the workflow. It is called while the
-// stack of a panic is still there to be read.
+// leave records how the root goroutine left the workflow. It runs in a defer,
+// while the stack of a panic can still be read.
 func (ctx *Context) leave(returned bool, err error, recovered any) {
 	d := ctx.driver
 	d.watch.stopTiming()
@@ -68,12 +69,12 @@ func (ctx *Context) leave(returned bool, err error, recovered any) {
 	switch {
 	case ctx.closed:
 	case returned:
-		ctx.interrupt.returning()
+		ctx.warnIfSwallowed(ctx.root)
 		ctx.returned, ctx.err = true, err
 		d.watch.returned(ctx, err)
 	case recovered != nil && !isInterrupt:
 		ctx.crashWith(recovered)
-	case !ctx.interrupt.unwoundRoot():
+	case ctx.unwound[ctx.root] == nil:
 		ctx.crashWith(errors.New("the workflow's goroutine exited without returning"))
 	}
 }
@@ -102,6 +103,26 @@ func (ctx *Context) close() ending {
 	return end
 }
 
+// closeIf ends the run if the condition holds, and reports whether it did.
+func (ctx *Context) closeIf(condition func() bool) bool {
+	ctx.lock()
+	defer ctx.unlock()
+	ctx.closed = condition()
+	return ctx.closed
+}
+
+func (ctx *Context) hasReturned() bool {
+	ctx.lock()
+	defer ctx.unlock()
+	return ctx.returned
+}
+
+func (ctx *Context) hasFailed() bool {
+	ctx.lock()
+	defer ctx.unlock()
+	return ctx.fatal() != nil
+}
+
 func (ctx *Context) fatal() error { return cmp.Or(ctx.crash, ctx.run.Err()) }
 
 func (ctx *Context) hasRootEnded() bool {
@@ -115,14 +136,25 @@ func (ctx *Context) hasRootEnded() bool {
 
 func (ctx *Context) lock() { ctx.driver.mu.Lock() }
 
-// unlock also wakes the driver, if it waits for the run to change.
+// lockOrAbandon takes the lock for a goroutine that is at a step. If the run is
+// already over, it stops the goroutine instead.
+func (ctx *Context) lockOrAbandon(steps []*task) {
+	ctx.lock()
+	if ctx.closed {
+		ctx.driver.watch.late = steps[0].Call
+		ctx.unlock()
+		ctx.interrupt.abandon()
+	}
+}
+
+// unlock also wakes the driver, if it is waiting for the run to change.
 func (ctx *Context) unlock() {
 	ctx.changed.Broadcast()
 	ctx.driver.mu.Unlock()
 }
 
 // until blocks until the condition holds. It sets no timer, so that the runtime
-// still notices a workflow that can never go on.
+// still notices a deadlock.
 func (ctx *Context) until(condition func() bool) {
 	ctx.lock()
 	defer ctx.unlock()
@@ -131,12 +163,12 @@ func (ctx *Context) until(condition func() bool) {
 	}
 }
 
-// settle waits until none of the run's goroutines is about to find a step. One
-// that sleeps is left to the next run, if there is work in hand to cause one.
-func (ctx *Context) settle(workInHand func() bool) {
+// settle waits until none of the run's goroutines is about to reach a step. It
+// waits for a sleeping goroutine only if there may be no next run to find its step.
+func (ctx *Context) settle(foundWork func() bool) {
 	ctx.driver.census.Settle(ctx.run.Number, func() (lastRun bool) {
 		ctx.lock()
 		defer ctx.unlock()
-		return !ctx.run.Advanced() && !workInHand()
+		return !ctx.run.Advanced() && !foundWork()
 	})
 }

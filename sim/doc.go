@@ -27,7 +27,7 @@
 // # Interrupts
 //
 // The workflow does not cooperate, so the engine has to stop it from inside
-// [Step]. Go offers two kinds of way, and each has a price. [Panic], [Guarded]
+// [Step]. There are two ways to do that, and each has a cost. [Panic], [Guarded]
 // and [Goexit] unwind the stack, which frees it and runs its defers on every
 // entry. [Channel] and [Park] leave it blocked, which runs nothing and leaks a
 // goroutine on every entry. Each is one short file of this package.
@@ -36,14 +36,14 @@
 //
 // Any goroutine that a workflow starts may call [Step]. Give parallel steps IDs
 // of their own, since the order in which they arrive is not fixed. Only [Park]
-// suits them fully. To learn that a run with several goroutines has gone as far
+// fully supports them. To learn that a run with several goroutines has gone as far
 // as it can, the driver reads the runtime's stack dump, which stops the world.
-// That is a fair price in a teaching engine, and would not be in a busy server.
+// That is acceptable in a teaching engine, but not in a busy server.
 //
 // # Reading the source
 //
 // run.go has the driver's loop, and step.go follows a step from its call to its
-// result. Then read an interrupt, such as park.go. What the memo keeps is decided
-// in internal/replay, for JavaScript as for Go. What serves only the trace is in
-// watch.go, mistake.go, leftover.go and holders.go, and can be skipped.
+// result. Then read an interrupt, such as park.go. The rules of replay, which
+// JavaScript shares, are in internal/replay. You can skip watch.go, mistake.go
+// and leftover.go, which only serve the trace.
 package sim

@@ -8,13 +8,13 @@ import (
 )
 
 var (
-	// ErrUnfinished is what [Run] gives, with Options.Once, for a workflow that needs another run.
+	// ErrUnfinished is returned by [Run], with Options.Once, if the workflow needs another run.
 	ErrUnfinished = errors.New("the workflow needs another run")
-	// ErrTimeout is what [Wait] gives if its event did not come in time.
+	// ErrTimeout is returned by [Wait] if its event didn't arrive in time.
 	ErrTimeout = replay.ErrTimeout
-	// ErrCancelled is what ends every wait that is open when the workflow is asked
-	// to stop or, if none is, its next new step. It comes once: the steps after it
-	// are executed as usual, so that the workflow can clean up.
+	// ErrCancelled ends every open wait when the workflow is asked to stop. If no
+	// wait is open, the next new step fails with it. That happens only once: later
+	// steps are executed as usual, so that the workflow can clean up.
 	ErrCancelled = replay.ErrCancelled
 )
 
@@ -45,7 +45,7 @@ func (e *StepError) As(target any) bool {
 
 // A PanicError is a panic that the workflow did not recover from.
 type PanicError struct {
-	Value any // as recover gave it
+	Value any // what recover returned
 	Stack string
 }
 

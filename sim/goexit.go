@@ -2,11 +2,11 @@ package sim
 
 import "runtime"
 
-// exiting ends the goroutine. Its defers run, and a recover in one of them gets
-// nil: there is nothing to swallow.
+// exiting ends the goroutine. Its defers run, and a recover in one of them
+// returns nil, so the workflow can't swallow the interrupt.
 type exiting struct{ unwinding }
 
-func newExiting(ctx *Context) interrupter { return &exiting{newUnwinding(ctx)} }
+func newExiting(ctx *Context) interrupter { return &exiting{unwinding{ctx: ctx}} }
 
 func (e *exiting) stop(steps []*task, _ promises) {
 	if e.execute(steps) {

@@ -2,23 +2,21 @@ package sim
 
 import "reentry/tracer"
 
-// guarded panics as [panicking] does, but does not trust a run that goes on afterwards.
+// guarded panics like [panicking], but doesn't trust a run that continues afterward.
 type guarded struct{ panicking }
 
-func newGuarded(ctx *Context) interrupter { return &guarded{panicking{newUnwinding(ctx)}} }
+func newGuarded(ctx *Context) interrupter { return &guarded{panicking{unwinding{ctx: ctx}}} }
 
-// admit panics again, in place of a step that follows a swallowed interrupt. The
-// code between the two has run all the same.
-func (g *guarded) admit(step *task) error {
-	err := g.panicking.admit(step)
-	if err == nil && len(g.unwound) > 0 && g.unwound[tracer.Self().ID] != nil {
+// guard panics again if the goroutine that calls a step has swallowed an
+// interrupt. The code between the two steps has still run.
+func (g *guarded) guard(step *task) {
+	if g.ctx.unwound[tracer.Self().ID] != nil {
 		g.ctx.driver.watch.interrupted([]*task{step})
 		panic(interruption{step.Key.ID})
 	}
-	return err
 }
 
-// drive does not count the return of a run that was interrupted.
+// drive ignores the return of a run that was interrupted.
 func (g *guarded) drive() (finished bool) {
-	return g.panicking.drive() && len(g.unwound) == 0
+	return g.panicking.drive() && len(g.ctx.unwound) == 0
 }

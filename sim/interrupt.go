@@ -8,11 +8,11 @@ const (
 	// Panic executes the step, saves it, and panics. A recover in the workflow
 	// swallows that, and a panic on any other goroutine kills the process.
 	Panic Interrupt = "panic"
-	// Guarded is Panic, but a run that swallowed it can execute no more steps,
-	// and its return does not count.
+	// Guarded is like Panic, but a run that swallowed the panic can't execute
+	// more steps, and its return is ignored.
 	Guarded Interrupt = "guarded"
-	// Channel has the workflow hand over each new step. The driver takes one,
-	// and does not ask again.
+	// Channel makes the workflow send each new step to the driver, which
+	// receives one and never resumes the run.
 	Channel Interrupt = "channel"
 	// Park blocks on a promise that is never resolved. All the steps that a run
 	// finds are executed at the same time.
@@ -23,34 +23,25 @@ const (
 
 var interrupters = map[Interrupt]func(*Context) interrupter{
 	Panic: newPanicking, Guarded: newGuarded, Goexit: newExiting, Channel: newYielding, Park: newParking,
-	// Two variations, which lessons use to make a point.
+	// Two variations that lessons use.
 	"resume": newResuming, "select": newSelecting,
-	// What a replay is compared with.
+	// The uninterrupted execution that verify compares a replay with.
 	"none": newStraight,
 }
 
 // An interrupter stops one run.
 type interrupter interface {
-	// stop is called on the workflow's goroutine, with steps that the memo lacks.
+	// stop runs on the workflow's goroutine, with steps that aren't in the memo.
 	// It returns only if one of them has finished or panicked.
 	stop([]*task, promises)
-	// drive is called on the driver's. It sees the run through, and reports
-	// whether the workflow is finished: it returned, and no part was cut short.
+	// drive runs on the driver's goroutine until the run is over. It reports whether
+	// the workflow is finished: it returned, and no branch was interrupted.
 	drive() (finished bool)
-	// abandon stops a goroutine that comes to a step after that. It does not return.
+	// abandon stops a goroutine that reaches a step after the run is over. It never returns.
 	abandon()
-
-	// The rest are called under the lock, for an interrupt that the workflow can outlive.
-	admit(*task) error
-	returning()
-	unwoundRoot() bool
 }
 
-// blocking is what the interrupts that leave a goroutine blocked have in common:
-// no code of the workflow's runs after them, so there is nothing to look out for.
+// blocking is the shared part of the interrupts that leave a goroutine blocked.
 type blocking struct{ ctx *Context }
 
-func (blocking) abandon()          { select {} }
-func (blocking) admit(*task) error { return nil }
-func (blocking) returning()        {}
-func (blocking) unwoundRoot() bool { return false }
+func (blocking) abandon() { select {} }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"reentry/sim"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -48,7 +49,7 @@ func TestWhatEachInterruptLeaves(t *testing.T) {
 		sim.Channel: {3, 2, 1}, sim.Park: {3, 2, 1}, "select": {5, 2, 1},
 	} {
 		t.Run(string(interrupt), func(t *testing.T) {
-			for range 20 {
+			for range sweep.ForRelease(2, 20) {
 				var w twoSteps
 				trace := completed(t, sim.Options{Interrupt: interrupt}, w.workflow)
 				summary := tracer.Summary{Runs: 3, StepsRun: 2, MemoHits: 3, Promises: 5, Finalized: want.finalized, GoroutinesLeft: want.left}

@@ -12,14 +12,14 @@ import (
 	"reentry/sim/internal/replay"
 )
 
-// This file has the mistakes that only Go can make, or that take Go to see. They
-// are looked for only when there is a recorder to tell.
+// This file has the mistakes that are particular to Go. The engine looks for them
+// only when there is a recorder.
 
 // warn calls one of the engine's warnings, under its lock.
-func (w *watch) warn(tell func(*replay.Engine)) {
+func (w *watch) warn(report func(*replay.Engine)) {
 	w.driver.mu.Lock()
 	defer w.driver.mu.Unlock()
-	tell(w.driver.engine)
+	report(w.driver.engine)
 }
 
 func checkLoss[T any](w *watch, step *task, result T, encoded []byte) {
@@ -31,16 +31,17 @@ func checkLoss[T any](w *watch, step *task, result T, encoded []byte) {
 	}
 }
 
-// checkShape looks once at each result that other code may have saved.
+// checkShape checks, once, that a result from another process still fits its type.
 func checkShape[T any](w *watch, step *task) {
 	if w.recorder == nil || step.Wait != nil {
 		return
 	}
 	w.driver.mu.Lock()
-	_, checked := w.executed[step.Key]
-	checked, w.shaped[step.Key] = checked || w.shaped[step.Key], true
+	_, executed := w.executed[step.Key]
+	skip := executed || w.checked[step.Key]
+	w.checked[step.Key] = true
 	w.driver.mu.Unlock()
-	if checked {
+	if skip {
 		return
 	}
 	if change := shape.Change[T](step.Record.Value); change != "" {
@@ -48,34 +49,34 @@ func checkShape[T any](w *watch, step *task) {
 	}
 }
 
-// startTiming looks out for a wait in real time, until the run comes to a new step.
+// startTiming watches for a wait in real time, until the run reaches a new step.
 func (w *watch) startTiming(run int) {
-	stop := w.driver.census.WatchForNaps(run, func(nap census.Nap) {
-		lost := "about " + nap.Length.Round(50*time.Millisecond).String()
-		if nap.Unfinished {
-			lost = "more than " + nap.Length.String()
+	stop := w.driver.census.WatchRealTime(run, func(wait census.RealTimeWait) {
+		lost := "about " + wait.Length.Round(50*time.Millisecond).String()
+		if wait.Unfinished {
+			lost = "more than " + wait.Length.String()
 		}
-		at := replay.Call{Run: run, Line: nap.Line, Goroutine: nap.Goroutine}
+		at := replay.Call{Run: run, Line: wait.Line, Goroutine: wait.Goroutine}
 		w.warn(func(e *replay.Engine) { e.WarnRealTime(&at, lost, "sim.Sleep") })
 	})
 	w.stopTiming()
-	w.stopNaps.Store(&stop)
+	w.stopTimer.Store(&stop)
 }
 
 func (w *watch) stopTiming() {
-	if stop := w.stopNaps.Swap(nil); stop != nil {
+	if stop := w.stopTimer.Swap(nil); stop != nil {
 		(*stop)()
 	}
 }
 
-// A failure is what lies behind a StepError.
+// A failure is what the trace knows about a StepError.
 type failure struct {
 	watch    *watch
 	call     replay.Call
 	original error // nil if another process executed the step
 }
 
-// failures is kept apart so that two StepErrors that say the same stay equal.
+// failures is a side table, so that two StepErrors with the same fields stay equal.
 var failures sync.Map // of *StepError to *failure
 
 func (w *watch) stepError(step *task) *StepError {
@@ -111,7 +112,7 @@ func (f *failure) testedWithAs(target any) {
 	}
 }
 
-// warn points at the line of the test. A test made by the engine has none.
+// warn points at the line of the test. It ignores the engine's own tests.
 func (f *failure) warn(test string) {
 	at := f.call
 	if at.Line, _ = f.watch.driver.census.Caller(0); at.Line != 0 {

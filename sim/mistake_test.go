@@ -105,8 +105,12 @@ func TestStepThatNothingWaitsFor(t *testing.T) {
 		workflow func(*sim.Context)
 		says     string
 	}{
-		"a goroutine":  {func(ctx *sim.Context) { go func() { <-release; late(ctx) }() }, "still held its Context"},
-		"a timer":      {func(ctx *sim.Context) { time.AfterFunc(day, func() { late(ctx) }) }, "still held its Context"},
+		"a goroutine": {func(ctx *sim.Context) { go func() { <-release; late(ctx) }() }, "still held its Context"},
+		"a timer":     {func(ctx *sim.Context) { time.AfterFunc(day, func() { late(ctx) }) }, "still held its Context"},
+		"a timer and a global": {func(ctx *sim.Context) {
+			current = ctx // a shorter path to the Context than the timer's
+			time.AfterFunc(day, func() { late(ctx) })
+		}, "still held its Context"},
 		"a wait":       {func(ctx *sim.Context) { go func() { _ = sim.Sleep(ctx, "nap", day) }() }, `without waiting for step "nap"`},
 		"a global":     {func(ctx *sim.Context) { current = ctx }, ""},
 		"another leak": {func(*sim.Context) { go func() { <-release }() }, ""},

@@ -2,11 +2,11 @@ package sim
 
 import "fmt"
 
-// panicking counts on its panic reaching the recover in [driver.enter]. Nothing
-// stops the workflow from having a recover of its own on the way.
+// panicking relies on its panic reaching the recover in [driver.enter]. A recover
+// in the workflow can catch it first.
 type panicking struct{ unwinding }
 
-func newPanicking(ctx *Context) interrupter { return &panicking{newUnwinding(ctx)} }
+func newPanicking(ctx *Context) interrupter { return &panicking{unwinding{ctx: ctx}} }
 
 func (p *panicking) stop(steps []*task, _ promises) {
 	if p.execute(steps) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -34,7 +35,7 @@ func (f *fanOut) workflow(ctx *sim.Context) error {
 }
 
 func TestParkingExecutesBranchesTogether(t *testing.T) {
-	for range 20 {
+	for range sweep.ForRelease(2, 20) {
 		var begun sync.WaitGroup // no step ends until all three have begun
 		begun.Add(3)
 		f := fanOut{inStep: func() { begun.Done(); begun.Wait() }}

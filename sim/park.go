@@ -1,7 +1,7 @@
 package sim
 
-// parking stops a goroutine by having it wait on a promise that nobody can
-// resolve. No code of the workflow runs after that, not even a defer.
+// parking stops a goroutine by making it wait for a promise that nobody can
+// resolve. None of the workflow's code runs after that, not even a defer.
 type parking struct {
 	blocking
 	found []*task
@@ -40,7 +40,7 @@ func (p *parking) drive() (finished bool) {
 }
 
 // selecting parks without the promise. The collector then frees the promise, and
-// the goroutine stays all the same.
+// the goroutine still leaks.
 type selecting struct{ parking }
 
 func newSelecting(ctx *Context) interrupter { return &selecting{parking{blocking: blocking{ctx}}} }

@@ -6,7 +6,7 @@ import (
 	"reentry/tracer"
 )
 
-// A promise stands for the result of one call of [Step], as JavaScript's does.
+// A promise stands for the result of one call of [Step], as in JavaScript.
 // Only the calling goroutine holds it, so its finalizer shows when the runtime
 // let go of that call.
 type promise struct {
@@ -15,7 +15,8 @@ type promise struct {
 	run, line int
 }
 
-// promises are those of one step, or of a [Select]. They are made only for a trace.
+// promises holds one promise for a step, or one for each case of a [Select].
+// They exist only when there is a trace.
 type promises []*promise
 
 func (w *watch) promisesFor(steps []*task) (made promises) {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"reentry/sim"
+	"reentry/sim/testkit/alone"
 )
 
 // An instruction is one line of a random workflow.
@@ -42,7 +43,10 @@ func interpret(program []instruction, step stepFunc, calls map[[2]int]int) strin
 	return fmt.Sprint(total)
 }
 
-func TestEveryInterruptGivesWhatAPlainCallDoes(t *testing.T) {
+// It parks thousands of goroutines, which would slow every stack dump in the other tests.
+func TestEveryInterruptGivesWhatAPlainCallDoes(t *testing.T) { alone.Run(t, testRandomWorkflows) }
+
+func testRandomWorkflows(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		_ = seed.Value.Set("1")
 	}

@@ -9,35 +9,35 @@ import (
 	"reentry/tracer"
 )
 
-// Options say how to [Run] a workflow. The zero Options park, with a new memo
-// and the real clock, and record nothing.
+// Options configure [Run]. The zero Options use [Park], a new memo and the real
+// clock, and record nothing.
 type Options struct {
-	Interrupt Interrupt
-	Memo      Memo
-	Recorder  *tracer.Recorder
-	Clock     Clock
-	Inbox     []Signal        // every outside event so far, oldest first, taken or not
-	Once      bool            // make one run and save its new steps, as one serverless call does
-	Fault     func(Key) error // if it gives an error, that attempt fails without calling the step
-	World     World
-	Recovers  bool // record the recover that a panic or a Goexit comes to when it has left the workflow
-	Brief     bool // follow no goroutine or promise, and force no collection
-	Holders   bool // after the forced collection, record what holds each promise that is left
+	Interrupt Interrupt        // how to stop a run at a new step
+	Memo      Memo             // where results are saved
+	Recorder  *tracer.Recorder // receives the trace
+	Clock     Clock            // for sleeps, waits and retries
+	Inbox     []Signal         // every outside event so far, oldest first, including those already taken
+	Once      bool             // make one run and save its new steps, as one serverless call does
+	Fault     func(Key) error  // if it returns an error, that attempt fails without calling the step
+	World     World            // the input, the cancellation and the ledger of effects
+	Recovers  bool             // record the engine's own recover, when a panic or a Goexit leaves the workflow
+	Brief     bool             // don't track goroutines or promises, and don't force a collection
+	Holders   bool             // after the forced collection, record what holds each remaining promise
 
-	// Effects, if set, is handed an [Effect] that needs no Context, for code that
-	// sees the workflow's requests. It is to be called on the goroutine that made one.
+	// Effects, if set, receives a version of [Effect] that needs no Context, for code that
+	// intercepts the workflow's requests. Call it on the goroutine that made the request.
 	Effects func(effect func(name, key string))
 }
 
 // Run enters workflow again and again until it returns, and returns its error.
 //
 // It may instead return a [*WaitingError] or, with Options.Once,
-// [ErrUnfinished]; call it again with the same memo to go on. A workflow that
-// panics gives a [*PanicError]. One that blocks for ever outside a step blocks
-// Run, as it would any caller.
+// [ErrUnfinished]; call it again with the same memo to continue. If the workflow
+// panics, Run returns a [*PanicError]. If the workflow blocks forever outside a
+// step, so does Run.
 //
-// With a Recorder, and without Once, a workflow's return is followed by a
-// forced collection and a count of the goroutines that it left.
+// With a Recorder and without Once, Run forces a garbage collection after the
+// workflow returns, and counts the goroutines that are left.
 func Run(workflow func(*Context) error, opts Options) error {
 	d, err := newDriver(workflow, opts)
 	if err != nil {
@@ -66,7 +66,7 @@ func Run(workflow func(*Context) error, opts Options) error {
 	}
 }
 
-// A driver is what lasts from one run to the next.
+// A driver holds the state that lasts from one run to the next.
 type driver struct {
 	Options
 	workflow     func(*Context) error
@@ -77,7 +77,7 @@ type driver struct {
 	mu        *census.Lock // guards what follows, and every Context and interrupter
 	engine    *replay.Engine
 	panics    map[Key]*stepPanic
-	executing int // how many steps are
+	executing int // how many steps are running
 }
 
 func newDriver(workflow func(*Context) error, opts Options) (*driver, error) {

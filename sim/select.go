@@ -15,8 +15,8 @@ import (
 //	switch first, err := sim.Select(ctx, sim.OnEvent("paid", month, &paid), sim.OnSleep("expire", time.Hour)); {
 //
 // Go's own select cannot do this: on replay every finished step answers at once,
-// and the scheduler picks the winner. A step that loses is still executed to its
-// end. A wait that loses is over, and takes no event.
+// and the scheduler picks the winner. A step that loses still runs to its end.
+// A wait that loses is over, and doesn't consume an event.
 func Select(ctx *Context, cases ...Case) (first int, err error) {
 	steps := make([]*task, len(cases))
 	for i, c := range cases {
@@ -50,7 +50,7 @@ func OnSleep(id string, d time.Duration) Case {
 	return Case{func() *task { return newWait(id, replay.Wait{Length: d}) }, storeIn[json.RawMessage](nil)}
 }
 
-// OnEvent is a [Wait], which its timeout ends too. If it wins, the event's value
+// OnEvent is a [Wait], which also ends when it times out. If it wins, the event's value
 // is stored, unless value is nil.
 func OnEvent[T any](event string, timeout time.Duration, value *T) Case {
 	return Case{func() *task {
@@ -62,7 +62,7 @@ func OnEvent[T any](event string, timeout time.Duration, value *T) Case {
 	}, storeIn(value)}
 }
 
-// isWanted reports whether a value is to be stored. If not, any will do.
+// isWanted reports whether the caller wants the value. If not, any JSON is accepted.
 func isWanted[T any](place *T) bool {
 	return place != nil && reflect.TypeFor[T]() != reflect.TypeFor[struct{}]()
 }

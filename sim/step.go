@@ -6,77 +6,68 @@ import (
 	"time"
 
 	"reentry/sim/internal/replay"
-	"reentry/tracer"
 )
 
-// Step returns what fn returned when it was executed, in this run or an earlier
-// one. If it never was, Step does not return: the run is interrupted, and a
-// later one gets the result.
+// Step returns the result of fn, which this run or an earlier one executed. If
+// fn hasn't been executed yet, Step doesn't return: the run is interrupted, and
+// a later run gets the result.
 //
-// A step is known by its ID and by how often that ID has come up in the run, so
-// a loop may use one ID. The result always goes through JSON, so that every run
-// sees the same value.
+// A step is identified by its ID and by how many times the run has used that ID,
+// so a loop can reuse one. The result always goes through JSON, so that every
+// run sees the same value.
 //
-// If fn returns an error, or a result that JSON cannot encode, the failure is
-// saved, and every run gets it as a [*StepError]. If fn panics nothing is
-// saved, and Step panics with the same value. A step inside a step, or in a
-// defer while an interrupt unwinds the run, is refused with an error.
+// If fn returns an error, or a result that JSON can't encode, the failure is
+// saved, and every run gets it as a [*StepError]. If fn panics, nothing is
+// saved, and Step panics with the same value. A step inside another step, or in
+// a defer while an interrupt unwinds the run, is refused with an error.
 //
-// fn is called on a goroutine of its own.
+// fn runs on its own goroutine.
 func Step[T any](ctx *Context, id string, fn func() (T, error), opts ...StepOption) (T, error) {
 	step := newStep(id, fn, opts)
 	defer step.recycle()
-	if _, err := ctx.await(step.alone[:]...); err != nil {
+	if _, err := ctx.await(step); err != nil {
 		var zero T
 		return zero, err
 	}
 	return resultOf[T](ctx, step)
 }
 
-// await returns the index of the first of the steps to finish. If the memo has
-// none of them, it hands them to the interrupt, which as a rule does not return.
+// await returns the index of the step that finished first. A [Select] passes several.
 func (ctx *Context) await(steps ...*task) (first int, err error) {
-	ctx.driver.watch.locate(ctx, steps)
-	if err := ctx.admit(steps[0]); err != nil {
+	if err := ctx.admit(steps); err != nil {
 		return -1, err
 	}
 	first, held := ctx.lookUp(steps)
 	if first >= 0 {
-		return first, nil
+		return first, nil // the memo has the result
 	}
-	steps[0].missed = true
-	ctx.driver.watch.missed(ctx, steps)
-	ctx.raisePanicOf(steps)
-	ctx.interrupt.stop(steps, held)
-	ctx.raisePanicOf(steps)
-
-	ctx.lock()
-	defer ctx.unlock()
-	return ctx.take(steps, ctx.run.First(callsOf(steps)...)), ctx.run.Err()
-}
-
-// admit refuses a step that may not be called from where it is.
-func (ctx *Context) admit(step *task) error {
-	d := ctx.driver
-	ctx.lock()
-	defer ctx.unlock()
-	if (d.executing > 0 || ctx.closed) && d.census.StepOf(tracer.Self()) != nil {
-		return d.engine.RefuseNested(&step.Call)
-	}
-	return ctx.interrupt.admit(step)
+	ctx.interrupt.stop(steps, held) // usually never returns
+	return ctx.resume(steps)
 }
 
 // lookUp asks the memo, and makes a promise for each step. It returns -1 if none has finished.
 func (ctx *Context) lookUp(steps []*task) (first int, held promises) {
-	ctx.lock()
-	if ctx.closed {
-		ctx.driver.watch.late = steps[0].Call
-		ctx.unlock()
-		ctx.interrupt.abandon()
+	first, held = ctx.ask(steps)
+	if first < 0 {
+		steps[0].missed = true
+		ctx.driver.watch.missed(ctx, steps)
+		ctx.raisePanicOf(steps)
 	}
+	return first, held
+}
+
+func (ctx *Context) ask(steps []*task) (first int, held promises) {
+	ctx.lockOrAbandon(steps)
 	defer ctx.unlock()
-	first = ctx.run.Ask(callsOf(steps)...)
-	return ctx.take(steps, first), ctx.driver.watch.promisesFor(steps)
+	return ctx.take(steps, ctx.run.Ask(callsOf(steps)...)), ctx.driver.watch.promisesFor(steps)
+}
+
+// resume continues a goroutine whose interrupt returned.
+func (ctx *Context) resume(steps []*task) (first int, err error) {
+	ctx.raisePanicOf(steps)
+	ctx.lock()
+	defer ctx.unlock()
+	return ctx.take(steps, ctx.run.First(callsOf(steps)...)), ctx.run.Err()
 }
 
 func (ctx *Context) take(steps []*task, first int) int {
@@ -86,7 +77,7 @@ func (ctx *Context) take(steps []*task, first int) int {
 	return first
 }
 
-// resultOf decodes what a finished step came to.
+// resultOf decodes the result or the failure of a finished step.
 func resultOf[T any](ctx *Context, step *task) (T, error) {
 	var result, zero T
 	switch id, record := step.Key.ID, step.Record; {
@@ -107,14 +98,14 @@ func resultOf[T any](ctx *Context, step *task) (T, error) {
 // A StepOption changes how a [Step] is executed.
 type StepOption struct{ retry replay.Retry }
 
-// Retry lets a step make that many attempts in all. It waits for backoff after
-// the first failure, and twice as long after each of the others, up to a day.
-// The memo counts the attempts, so a crash does not begin them afresh.
+// Retry lets a step make up to that many attempts. It waits for backoff after the
+// first failure, and doubles the wait after each later one, up to a day.
+// The memo counts the attempts, so a crash doesn't reset the count.
 func Retry(attempts int, backoff time.Duration) StepOption {
 	return StepOption{replay.Retry{Attempts: attempts, Backoff: backoff}}
 }
 
-// Permanent marks err as one that a retry would not mend. It returns nil for nil.
+// Permanent marks err as one that a retry won't fix. It returns nil for nil.
 func Permanent(err error) error {
 	if err == nil {
 		return nil

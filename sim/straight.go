@@ -7,8 +7,8 @@ import (
 )
 
 // straight is no interrupt at all: a goroutine waits while its step is executed,
-// and goes on with the result. Only a wait that has not ended, or a kill, makes
-// another run. It is what the workflow would do as ordinary code.
+// and continues with the result, as ordinary code would. Only an unfinished wait
+// or a kill causes another run.
 type straight struct {
 	blocking
 	found []handover
@@ -25,7 +25,7 @@ func (s *straight) stop(steps []*task, held promises) {
 	held.await(resume)
 }
 
-// drive gives results to the workflow one at a time, in the order of their finishing.
+// drive gives results to the workflow one at a time, in the order that they finished.
 func (s *straight) drive() (finished bool) {
 	ctx := s.ctx
 	var waiting []handover
@@ -42,7 +42,8 @@ func (s *straight) drive() (finished bool) {
 		ctx.execute(steps)
 
 		var next []handover
-		if next, waiting = s.earliest(waiting); len(next) == 0 && s.close() {
+		next, waiting = s.earliest(waiting)
+		if len(next) == 0 && ctx.closeIf(func() bool { return len(s.found) == 0 || ctx.fatal() != nil }) {
 			return ctx.returned
 		}
 		for _, h := range next {
@@ -52,10 +53,10 @@ func (s *straight) drive() (finished bool) {
 	}
 }
 
-// earliest takes the first to have finished or, since each turn costs a dump of
-// all their stacks, every one of a crowd.
+// earliest picks the step that finished first. If many have finished it picks them
+// all, because each turn costs a dump of every stack.
 func (s *straight) earliest(waiting []handover) (next, rest []handover) {
-	const crowd = 32
+	const many = 32
 	ctx := s.ctx
 	ctx.lock()
 	defer ctx.unlock()
@@ -68,16 +69,8 @@ func (s *straight) earliest(waiting []handover) (next, rest []handover) {
 		}
 	}
 	slices.SortFunc(next, func(a, b handover) int { return replay.Compare(ends[a.steps[0]], ends[b.steps[0]]) })
-	if ctx.run.CaughtUp(); len(next) > crowd || len(next) == 0 {
+	if ctx.run.CaughtUp(); len(next) > many || len(next) == 0 {
 		return next, rest
 	}
 	return next[:1], append(rest, next[1:]...)
-}
-
-// close ends the run, unless a branch has found a step meanwhile.
-func (s *straight) close() bool {
-	s.ctx.lock()
-	defer s.ctx.unlock()
-	s.ctx.closed = len(s.found) == 0 || s.ctx.fatal() != nil
-	return s.ctx.closed
 }

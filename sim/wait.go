@@ -6,7 +6,7 @@ import (
 	"reentry/sim/internal/replay"
 )
 
-// A Clock tells the time for [Sleep] and [Wait], and passes it between retries.
+// A Clock provides the time for [Sleep] and [Wait], and sleeps between retries.
 type Clock interface {
 	Now() time.Time
 	Sleep(time.Duration)
@@ -24,10 +24,10 @@ func Sleep(ctx *Context, id string, d time.Duration) error {
 	return err
 }
 
-// Wait is a step, with the event's name for its ID, that gives the value of the
-// next [Signal] of that name, even one sent before it was reached. If none is
-// sent within timeout it gives [ErrTimeout]. It waits as [Sleep] does.
-// A value that does not fit T is refused, and the wait goes on; struct{} takes any.
+// Wait returns the value of the next [Signal] named event, even one that was sent
+// earlier, or [ErrTimeout] if none is sent in time. It is a step whose ID is event,
+// and it waits like [Sleep]. A value that doesn't fit T is refused, and the wait
+// continues. To accept any value, use struct{}.
 func Wait[T any](ctx *Context, event string, timeout time.Duration) (T, error) {
 	var value T
 	_, err := Select(ctx, OnEvent(event, timeout, &value))

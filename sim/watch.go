@@ -10,17 +10,17 @@ import (
 	"reentry/tracer"
 )
 
-// A watch tells the recorder what the Go side of the engine does, and looks for
-// mistakes. It keeps no Context, so that it can tell whether anything else does.
+// A watch records what the Go side of the engine does, and looks for mistakes.
+// It holds no Context, so that it can detect whether anything else does.
 type watch struct {
 	driver        *driver
 	recorder      *tracer.Recorder
-	stopNaps      atomic.Pointer[func()]
-	processEnding atomic.Bool // what is collected now goes with the process, and is not told
+	stopTimer     atomic.Pointer[func()]
+	processEnding atomic.Bool // the process is about to exit, so finalizers aren't recorded
 
 	// Guarded by driver.mu.
 	executed map[Key]error // the steps that this process attempted, and how each last failed
-	shaped   map[Key]bool  // results from other processes that were checked against their type
+	checked  map[Key]bool  // results that need no further check against their type
 	failures []*StepError
 	promises []weak.Pointer[promise]
 	late     replay.Call // the last step that was called after its run was closed
@@ -28,7 +28,7 @@ type watch struct {
 }
 
 func newWatch(d *driver) *watch {
-	return &watch{driver: d, recorder: d.Recorder, executed: map[Key]error{}, shaped: map[Key]bool{}}
+	return &watch{driver: d, recorder: d.Recorder, executed: map[Key]error{}, checked: map[Key]bool{}}
 }
 
 func (w *watch) entered(run, goroutine int) {
@@ -44,7 +44,7 @@ func (w *watch) returned(ctx *Context, err error) {
 	w.recorder.Emit(event)
 }
 
-// unwound tells what the engine's own recover got, beneath all of the workflow's frames.
+// unwound records what the engine's own recover returned, below all of the workflow's frames.
 func (w *watch) unwound(ctx *Context, recovered any) {
 	if !w.driver.Recovers {
 		return

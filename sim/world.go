@@ -20,9 +20,9 @@ func Input[T any](ctx *Context) (T, error) {
 	return input, nil
 }
 
-// Effect stands for a call to an outside service, such as a charge or a mail, and
-// belongs inside a step. The world ignores one whose name and key it has seen, as
-// a service does with an idempotency key. It never ignores an empty key.
+// Effect stands for a call to an outside service, such as a charge or an email.
+// Call it inside a step. If the same name and key were used before, the effect is
+// ignored, as with an idempotency key. An effect with an empty key is never ignored.
 func Effect(ctx *Context, name, key string) {
 	ctx.driver.effectIn(ctx.run.Number, Entry{Name: name, Key: key})
 }

@@ -13,16 +13,16 @@ import (
 	"reentry/tracer"
 )
 
-// An owner is whose a goroutine is: a run's, a step's or a stranger's.
+// An owner says what a goroutine belongs to: a run, a step or neither.
 type owner struct {
 	run  int         // tracer.NoRun unless it is a run's
 	step *replay.Key // set if it executes a step, or was started by one
 }
 
-var stranger = owner{run: tracer.NoRun}
+var unrelated = owner{run: tracer.NoRun}
 
-// A Census knows which goroutines are a workflow's. A goroutine belongs where
-// the one that started it does. If that one was gone before any dump showed it,
+// A Census knows which goroutines are a workflow's. A goroutine has the same
+// owner as the one that started it. If that one exited before any dump showed it,
 // the goroutine belongs to the workflow if its stack is in the workflow's file.
 type Census struct {
 	recorder *tracer.Recorder
@@ -36,7 +36,7 @@ type Census struct {
 	roots    map[int]bool  // the first goroutine of each run
 	stopped  map[int]bool  // those that an interrupt has blocked at a step
 	reported map[int]place // the last event of each goroutine that has had one, and no exit
-	unlooked int           // settlings since the last dump
+	skipped  int           // calls of Settle since the last dump
 	lines    map[uintptr]site
 }
 
@@ -49,7 +49,7 @@ func New(recorder *tracer.Recorder, file string) *Census {
 	c.mu = c.NewLock()
 	if recorder != nil {
 		for _, g := range tracer.Goroutines() {
-			c.owners[g.ID] = stranger
+			c.owners[g.ID] = unrelated
 		}
 	}
 	return c
@@ -115,7 +115,7 @@ func (c *Census) ours(all []tracer.Goroutine) []tracer.Goroutine {
 	for _, g := range all {
 		byID[g.ID] = g
 	}
-	c.ownerOf(all[0], byID) // the caller, which is not to wait for itself
+	c.ownerOf(all[0], byID) // the caller, which must not wait for itself
 	ours := all[:0]
 	for _, g := range all[1:] {
 		if o := c.ownerOf(g, byID); o.run != tracer.NoRun || o.step != nil && c.inWorkflow(g) {
@@ -133,14 +133,14 @@ func (c *Census) ownerOf(g tracer.Goroutine, byID map[int]tracer.Goroutine) owne
 	parent, alive := byID[g.Parent]
 	switch {
 	case g.ID == mainGoroutine, servesTheProcess(g):
-		o = stranger
+		o = unrelated
 	case known:
 	case alive:
 		o = c.ownerOf(parent, byID)
 	case c.inWorkflow(g):
 		o = owner{run: c.run}
 	default:
-		o = stranger
+		o = unrelated
 	}
 	c.owners[g.ID] = o
 	return o
@@ -164,15 +164,15 @@ func goroutinesStarted() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-// alone reports whether the run has started no goroutine, which takes no dump.
+// alone reports whether the run has started no goroutine, which needs no dump.
 func (c *Census) alone() bool { return goroutinesStarted() == c.expected.Load() }
 
-// crowded reports whether a dump now would cost too much. Parking makes each
-// dump longer than the last, so they grow rarer to match.
-func (c *Census) crowded() bool {
-	const few, goroutinesPerSettling = 64, 8
+// dumpTooCostly reports whether a dump now would cost too much. Parking makes each
+// dump longer than the last, so dumps become rarer to match.
+func (c *Census) dumpTooCostly() bool {
+	const few, goroutinesPerSkip = 64, 8
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.unlooked++
-	return runtime.NumGoroutine() > max(few, c.unlooked*goroutinesPerSettling)
+	c.skipped++
+	return runtime.NumGoroutine() > max(few, c.skipped*goroutinesPerSkip)
 }

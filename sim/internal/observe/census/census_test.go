@@ -4,20 +4,22 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"reentry/sim"
 	"reentry/sim/testkit/alone"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
 func one() (int, error) { return 1, nil }
 
-func TestOnlyAWaitOutsideAStepIsRealTime(t *testing.T) { alone.Run(t, testNaps) }
+func TestOnlyAWaitOutsideAStepIsRealTime(t *testing.T) { alone.Run(t, testRealTime) }
 
 // Here the sleeps are what is tested.
-func testNaps(t *testing.T) {
+func testRealTime(t *testing.T) {
 	const nap = 400 * time.Millisecond
 	_, _, here, _ := runtime.Caller(0)
 	for line, wait := range map[int]func(*sim.Context){
@@ -42,7 +44,7 @@ func testNaps(t *testing.T) {
 }
 
 func TestEveryBranchOfAWideRunIsFound(t *testing.T) {
-	const branches = 3000
+	branches := sweep.ForRelease(500, 3000)
 	var trace tracer.Trace
 	recorder := tracer.NewRecorder(trace.Append)
 	err := sim.Run(func(ctx *sim.Context) error {
@@ -55,5 +57,26 @@ func TestEveryBranchOfAWideRunIsFound(t *testing.T) {
 	}, sim.Options{Recorder: recorder})
 	if recorder.Close(); err != nil || trace.Summary.Runs != 2 || trace.Summary.StepsRun != branches {
 		t.Errorf("got %v and %+v", err, trace.Summary)
+	}
+}
+
+func TestABranchThatNeverBlocksDoesNotHangTheRun(t *testing.T) { alone.Run(t, testBusyBranch) }
+
+func testBusyBranch(t *testing.T) {
+	var done atomic.Bool
+	defer done.Store(true)
+	result := 0
+	err := sim.Run(func(ctx *sim.Context) (err error) {
+		if result, err = sim.Step(ctx, "a", one); err == nil {
+			go func() {
+				for !done.Load() {
+					runtime.Gosched()
+				}
+			}()
+		}
+		return err
+	}, sim.Options{Interrupt: sim.Goexit})
+	if err != nil || result != 1 {
+		t.Errorf("got %d, %v", result, err)
 	}
 }

@@ -18,8 +18,8 @@ var (
 	Goexit = tracer.Frame{Func: "Goexit", File: "runtime"}
 )
 
-// Files say whose a frame is, by the names that one process has in its stacks.
-// A function's name would not: a closure is named for what it was inlined into.
+// Files identify the program's and the engine's frames by file name. Function names
+// wouldn't work, because a closure is named after the function it was inlined into.
 type Files struct {
 	Program string
 	Module  string // the folder above sim, with its last slash
@@ -59,7 +59,7 @@ func (f Files) FramesIn(stack string) (frames []tracer.Frame) {
 	return frames
 }
 
-// add leaves out the standard library, and whatever only observes.
+// add appends a frame, unless it belongs to the standard library or to the tracing code.
 func (f Files) add(frames []tracer.Frame, function, file string, line int) []tracer.Frame {
 	inModule, _ := strings.CutPrefix(file, f.Module)
 	switch folder, _ := path.Split(inModule); {

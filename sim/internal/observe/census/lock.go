@@ -5,22 +5,22 @@ import (
 	"sync/atomic"
 )
 
-// A Lock is a mutex of the engine's. A dump shows a goroutine that waits for one
-// as blocked, though it is about to go on, so their users are counted.
+// A Lock is one of the engine's mutexes. A dump shows a goroutine that waits for
+// one as blocked although it is about to continue, so their users are counted.
 type Lock struct {
 	mu      sync.Mutex
 	traffic *traffic
 }
 
-// traffic counts the goroutines that have come to the engine's locks, and those that have left.
-type traffic struct{ came, left atomic.Uint64 }
+// traffic counts the calls of Lock and Unlock on all of the engine's locks.
+type traffic struct{ entered, left atomic.Uint64 }
 
-// NewLock returns a lock that [Census.Settle] sees through.
+// NewLock returns a lock that [Census.Settle] doesn't mistake for a blocked goroutine.
 func (c *Census) NewLock() *Lock { return &Lock{traffic: &c.traffic} }
 
 // Lock implements [sync.Locker].
 func (l *Lock) Lock() {
-	l.traffic.came.Add(1)
+	l.traffic.entered.Add(1)
 	l.mu.Lock()
 }
 
@@ -30,9 +30,7 @@ func (l *Lock) Unlock() {
 	l.traffic.left.Add(1)
 }
 
-// read returns how many have come, and whether all of them have left.
-func (t *traffic) read() (came uint64, clear bool) {
-	left := t.left.Load()
-	came = t.came.Load()
-	return came, came == left
+// idleSince reports whether nobody is using a lock, and nobody has since entered was read.
+func (t *traffic) idleSince(entered uint64) bool {
+	return t.left.Load() == entered && t.entered.Load() == entered
 }

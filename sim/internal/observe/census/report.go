@@ -11,8 +11,8 @@ import (
 	"reentry/tracer"
 )
 
-// mostReported bounds the goroutines that get events. The leak warning counts them all.
-const mostReported = 2000
+// maxReported bounds the goroutines that get events. The leak warning counts them all.
+const maxReported = 2000
 
 // A place is where a goroutine waits.
 type place struct {
@@ -36,7 +36,7 @@ func (c *Census) report(ours []tracer.Goroutine) {
 		delete(gone, g.ID)
 		last, known := c.reported[g.ID]
 		now := place{g.State, g.Line(c.file)}
-		if now != last && g.Blocked() && (known || len(c.reported) < mostReported) {
+		if now != last && g.Blocked() && (known || len(c.reported) < maxReported) {
 			c.reported[g.ID] = now
 			parked := event(tracer.Parked, g.ID)
 			parked.State, parked.Line, parked.Stack = tracer.State(now.state), now.line, g.Stack
@@ -55,21 +55,21 @@ func (c *Census) Finish(collected func()) {
 	if c.recorder == nil {
 		return
 	}
-	c.report(c.awaitQuiet(everyone, never))
+	c.report(c.awaitBlocked(everyone, never))
 	c.recorder.Collect()
 	collected()
 
-	left := c.awaitQuiet(func(owner) bool { return false }, never)
+	left := c.awaitBlocked(func(owner) bool { return false }, never)
 	c.report(left)
 	if len(left) > 0 {
 		c.recorder.Emit(c.leak(left))
 	}
 }
 
-// Straggler waits until a run is still, and returns the line of a goroutine
+// LeftoverLine waits until a run is blocked, and returns the line of a goroutine
 // that it left behind, or 0.
-func (c *Census) Straggler(run int) (line int) {
-	left := c.awaitQuiet(func(o owner) bool { return o.run == run }, never)
+func (c *Census) LeftoverLine(run int) (line int) {
+	left := c.awaitBlocked(func(o owner) bool { return o.run == run }, never)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, g := range left {
@@ -118,7 +118,7 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 	return warning
 }
 
-// ListLines names the first few of some lines in words.
+// ListLines formats the first few line numbers as a phrase, such as "lines 3 and 8".
 func ListLines(lines []int) string {
 	const most = 4
 	var words []string

@@ -36,7 +36,7 @@ func callerOfDefers() (name string) {
 	panic("to be recovered")
 }
 
-// Unwinding reports whether the caller was called by a defer, during a panic or a Goexit.
+// Unwinding reports whether the caller is running in a defer, during a panic or a Goexit.
 func Unwinding() bool {
 	var pcs [256]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs[:])])
@@ -60,7 +60,7 @@ type site struct {
 
 // Caller returns the innermost line of the workflow's file on the caller's
 // stack, and its goroutine. Asking the runtime for a goroutine's ID costs
-// several times a memo hit, so the root is known by its outermost frame.
+// several times a memo hit, so the root is recognized by its outermost frame.
 func (c *Census) Caller(root int) (line, goroutine int) {
 	var buffer [32]uintptr
 	pcs := buffer[:runtime.Callers(3, buffer[:])]

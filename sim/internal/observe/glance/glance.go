@@ -1,4 +1,4 @@
-// Package glance puts a value of a running program into short text, without
+// Package glance formats a value of a running program as short text, without
 // disturbing the program: it calls none of its methods and takes none of its locks.
 package glance
 
@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	mostRunes = 80
-	mostDepth = 6    // which also ends a cycle of pointers
-	mostKeys  = 1000 // of a map, whose keys must all be read to be sorted
+	maxRunes = 80
+	maxDepth = 6    // which also ends a cycle of pointers
+	maxKeys  = 1000 // of a map, whose keys must all be read to be sorted
 )
 
 // At returns the text of what pointer points to. If it is shared, another
-// goroutine may be writing it, and a map gives only its size: to read one
-// that is being written is a fatal error.
+// goroutine may be writing it, and a map shows only its size, because
+// reading a map during a write is a fatal error.
 func At(pointer any, shared bool) (text string) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -31,8 +31,8 @@ func At(pointer any, shared bool) (text string) {
 	}()
 	w := writer{shared: shared}
 	w.value(reflect.ValueOf(pointer).Elem(), 0)
-	if runes := []rune(w.String()); len(runes) > mostRunes {
-		return string(runes[:mostRunes-1]) + "…"
+	if runes := []rune(w.String()); len(runes) > maxRunes {
+		return string(runes[:maxRunes-1]) + "…"
 	}
 	return w.String()
 }
@@ -42,16 +42,16 @@ type writer struct {
 	shared bool
 }
 
-const mostBytes = 4 * (mostRunes + 1)
+const maxBytes = 4 * (maxRunes + 1)
 
-func (w *writer) add(text string) { w.WriteString(text[:min(len(text), mostBytes)]) }
-func (w *writer) full() bool      { return w.Len() >= mostBytes }
+func (w *writer) add(text string) { w.WriteString(text[:min(len(text), maxBytes)]) }
+func (w *writer) full() bool      { return w.Len() >= maxBytes }
 
-func quoted(text string) string { return strconv.Quote(text[:min(len(text), mostBytes)]) }
+func quoted(text string) string { return strconv.Quote(text[:min(len(text), maxBytes)]) }
 
 func (w *writer) value(v reflect.Value, depth int) {
 	switch kind := v.Kind(); {
-	case depth > mostDepth:
+	case depth > maxDepth:
 		w.add("…")
 	case slices.Contains(nillable, kind) && v.IsNil():
 		w.add("nil")
@@ -94,7 +94,7 @@ var plainErrors = []string{
 	"*sim.StepError", "sim.interruption",
 }
 
-// known writes the values whose own text is safe to ask for, and says more than their fields.
+// known writes the types whose String or Error method is safe to call and clearer than their fields.
 func (w *writer) known(v reflect.Value) bool {
 	switch name := v.Type().String(); {
 	case v.Kind() == reflect.Interface:
@@ -104,7 +104,7 @@ func (w *writer) known(v reflect.Value) bool {
 	case name == "time.Duration", name == "time.Month", name == "time.Weekday":
 		w.add(fmt.Sprint(v.Interface()))
 	case name == "json.RawMessage":
-		w.add(strings.ToValidUTF8(string(v.Bytes()[:min(v.Len(), mostBytes)]), "?"))
+		w.add(strings.ToValidUTF8(string(v.Bytes()[:min(v.Len(), maxBytes)]), "?"))
 	case slices.Contains(plainErrors, name),
 		strings.HasPrefix(strings.TrimPrefix(name, "*"), "runtime.") && v.Type().Implements(reflect.TypeFor[error]()):
 		w.add("error(" + v.Interface().(error).Error() + ")")
@@ -126,8 +126,11 @@ func (w *writer) list(opening string, length int, closing string, item func(int)
 }
 
 func (w *writer) entries(m reflect.Value, depth int) {
-	if size := m.Len(); size == 0 || size > mostKeys || w.shared {
-		w.add(strings.Replace(fmt.Sprintf("map[… %d]", size), "… 0", "", 1))
+	if size := m.Len(); size == 0 {
+		w.add("map[]")
+		return
+	} else if size > maxKeys || w.shared {
+		w.add(fmt.Sprintf("map[… %d]", size))
 		return
 	}
 	type entry struct {
@@ -148,7 +151,7 @@ func (w *writer) entries(m reflect.Value, depth int) {
 	})
 }
 
-// fields leaves out what a library keeps to itself, which its own goroutines may be writing.
+// fields omits a library's unexported fields, which its own goroutines may be writing.
 func (w *writer) fields(v reflect.Value, depth int) {
 	if !v.CanAddr() {
 		addressable := reflect.New(v.Type()).Elem()

@@ -17,8 +17,8 @@ import (
 // MostBytes is the largest heap that is read. A dump has every object's contents.
 const MostBytes = 64 << 20
 
-// An Address is where something is. Go's collector moves no object, so it holds
-// for as long as the object lives, and does not keep it alive.
+// An Address identifies an object without keeping it alive. Go's collector never
+// moves objects, so it is valid for as long as the object lives.
 type Address uintptr
 
 // Of returns the address of what p points to.
@@ -49,7 +49,7 @@ type root struct {
 	block
 }
 
-// Read stops the world and dumps the heap. Collect first, or it has garbage too.
+// Read stops the world and dumps the heap. Run a collection first, or the dump includes garbage.
 func Read() (*Dump, error) {
 	sample := [1]metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample[:])
@@ -119,7 +119,18 @@ func (d *Dump) Pointees(a Address) (found []Address) {
 	return found
 }
 
-// FirstWord returns what the object at a begins with. In a closure that is its code.
+// PointingTo returns the objects that point into the one at a.
+func (d *Dump) PointingTo(a Address) (found []Address) {
+	target := d.find(a)
+	for _, object := range d.objects {
+		if slices.Contains(slices.Collect(d.pointees(object)), target) {
+			found = append(found, object.address)
+		}
+	}
+	return found
+}
+
+// FirstWord returns the first word of the object at a. In a closure, that is the address of its code.
 func (d *Dump) FirstWord(a Address) uintptr {
 	if i := d.find(a); i >= 0 {
 		return uintptr(d.objects[i].word(0))
@@ -129,7 +140,7 @@ func (d *Dump) FirstWord(a Address) uintptr {
 
 // A Path is a chain of objects, each of which points to the next.
 type Path struct {
-	Root    Root // zero if it starts at a global, or where the caller said to
+	Root    Root // zero if it starts at a global, or came from [Dump.From]
 	Objects []Address
 }
 
@@ -148,8 +159,8 @@ func (d *Dump) FromRoots(targets []Address) map[Address]Path {
 	return s.paths
 }
 
-// From is as [Dump.FromRoots], but starts at the objects given, a group at a time,
-// and goes through none of those to avoid.
+// From is like [Dump.FromRoots], but starts at the given objects, one group at a
+// time, and never passes through an object in avoid.
 func (d *Dump) From(groups [][]Address, avoid, targets []Address) map[Address]Path {
 	s := d.newSearch(targets)
 	for _, a := range avoid {

@@ -9,7 +9,7 @@ import (
 // MostHeld is how many promises get a path.
 const MostHeld = 2000
 
-// A Survivor is a promise that a collection left, and the event to tell it by.
+// A Survivor is a promise that survived a collection, and the event that reports it.
 type Survivor struct {
 	Address Address
 	Event   tracer.Event
@@ -19,7 +19,7 @@ type Survivor struct {
 func Name(step string) string { return fmt.Sprintf("promise %q", step) }
 
 // A Namer searches a dump, and returns a function that names what holds each
-// promise, from the root on. That gives nil if it found no path.
+// promise, from the root on. That function returns nil if there is no path.
 type Namer func(dump *Dump, promises []Address) func(Address) (names []string, goroutine int)
 
 // TellHolders reads the heap, and records what holds each survivor.
@@ -35,13 +35,13 @@ func TellHolders(recorder *tracer.Recorder, left []Survivor, namer Namer) {
 		skipped(len(left), err.Error())
 		return
 	}
-	told := left[:min(len(left), MostHeld)]
-	promises := make([]Address, len(told))
-	for i, s := range told {
+	shown := left[:min(len(left), MostHeld)]
+	promises := make([]Address, len(shown))
+	for i, s := range shown {
 		promises[i] = s.Address
 	}
 	holdersOf, lost := namer(dump, promises), 0
-	for _, s := range told {
+	for _, s := range shown {
 		names, goroutine := holdersOf(s.Address)
 		if names == nil {
 			lost++
@@ -53,7 +53,7 @@ func TellHolders(recorder *tracer.Recorder, left []Survivor, namer Namer) {
 	if lost > 0 {
 		skipped(lost, "the dump of the heap shows no path from the program")
 	}
-	if more := len(left) - len(told); more > 0 {
+	if more := len(left) - len(shown); more > 0 {
 		skipped(more, fmt.Sprintf("only the first %d are followed", MostHeld))
 	}
 }

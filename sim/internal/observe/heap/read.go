@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // The format is debug.WriteHeapDump's, which https://go.dev/wiki/heapdump15-through-heapdump17 describes.
@@ -21,16 +22,16 @@ const (
 	profileRecord   = 16
 )
 
-// passedOver has the fields of the records that say nothing of who holds whom:
+// skipped lists the fields of the records that contain no references:
 // n for a number, and s for a string.
-var passedOver = map[uint64]string{
-	2: "sn", 3: "nnsn", 6: "nnnnssn", 7: "nnnnn", 8: "nn", 9: "nnn", 10: string(bytes.Repeat([]byte("n"), 24+256+1)),
+var skipped = map[uint64]string{
+	2: "sn", 3: "nnsn", 6: "nnnnssn", 7: "nnnnn", 8: "nn", 9: "nnn", 10: strings.Repeat("n", 24+256+1),
 	11: "nnnnn", 14: "nnnnnnn", 15: "nnnnnn", 17: "nn",
 }
 
 var errFormat = errors.New("this version of Go writes its heap in a form that reentry cannot read")
 
-// A reader takes the fields of a dump. Past the end or after a fault, it gives zeros.
+// A reader reads the fields of a dump. Past the end or after an error, it returns zeros.
 type reader struct {
 	rest   []byte
 	failed bool
@@ -65,7 +66,7 @@ func (r *reader) skip(fields string) {
 	}
 }
 
-// layout takes a list of where the pointers are, and leaves it to be decoded when needed.
+// layout reads a list of pointer offsets, which is decoded later if needed.
 func (r *reader) layout() []byte {
 	start := r.rest
 	for r.number() != 0 {
@@ -116,7 +117,7 @@ func parse(data []byte) (*Dump, error) {
 			}
 			r.skip("nn")
 		default:
-			fields, known := passedOver[kind]
+			fields, known := skipped[kind]
 			r.skip(fields)
 			r.failed = r.failed || !known
 		}
