@@ -50,7 +50,14 @@ func readFrom(t *testing.T, size browsertest.Size, folder, address string) reade
 	t.Helper()
 	r := reader{browsertest.Open(t, size, folder+"/"+address), t, folder}
 	t.Cleanup(func() { r.Text("localStorage.clear()") })
+	r.awaitScript()
 	return r
+}
+
+// awaitScript waits until the script of a player or an index has drawn its page.
+func (r reader) awaitScript() {
+	r.t.Helper()
+	r.Await(`document.querySelector("#stage:not([hidden]), #total:not(:empty)")`)
 }
 
 func readPage(t *testing.T, size browsertest.Size, m *export.Material) reader {
@@ -68,6 +75,7 @@ func onPhoneAndDesktop(t *testing.T, test func(*testing.T, browsertest.Size)) {
 func (r reader) visit(address string) {
 	r.t.Helper()
 	r.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(r.folder+"/"+address))
+	r.awaitScript()
 }
 
 // Click first scrolls an element out from under the footer.

@@ -1,4 +1,4 @@
-import { byID, loadProgress, score } from "./progress.js";
+import { byID, loadProgress, score, storageReady } from "./progress.js";
 
 /**
  * Shows how far the reader is in a lesson, and points its link at that place.
@@ -29,6 +29,7 @@ function showIndex() {
   byID("resume").setAttribute("href", next?.link.href ?? "");
 }
 
+await storageReady();
 showIndex();
 addEventListener("pageshow", showIndex); // Back may bring the page out of a cache
 addEventListener("storage", showIndex);

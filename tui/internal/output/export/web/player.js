@@ -1,4 +1,4 @@
-import { byID, loadProgress, noProgress, saveProgress, score } from "./progress.js";
+import { byID, loadProgress, noProgress, saveProgress, score, storageReady } from "./progress.js";
 
 /**
  * The frames of a run. Each list has an item for each frame.
@@ -48,6 +48,9 @@ const scrubber = /** @type {HTMLInputElement} */ (byID("scrubber"));
 const noGuess = -1;
 /** The pixels that the footer takes below the panes, as a rule. */
 const footerRoom = 100;
+
+document.body.classList.add("live", isLesson ? "lesson" : "trace"); // hides the printable beats, which have the answers
+await storageReady();
 
 let progress = loadProgress(place);
 let index = 0;
@@ -311,6 +314,5 @@ addEventListener("hashchange", () => {
   if (!isLesson || location.hash !== `#${index + 1}`) showAddress(); // showBeat has drawn its own change already
 });
 
-document.body.classList.add("live", isLesson ? "lesson" : "trace");
 for (const hidden of [byID("stage"), byID("sentence").parentElement]) hidden?.removeAttribute("hidden");
 showAddress();

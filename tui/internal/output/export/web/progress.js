@@ -11,6 +11,15 @@
 const storageKey = (place) => `reentry/1/${document.documentElement.dataset.pack}/${place}`;
 
 /**
+ * Wait for this before the first use of storage. If a page uses it before Chromium's
+ * main process knows that the page has loaded, it reads nothing and its writes are
+ * lost. The answer to any request, such as this one, comes after that moment.
+ */
+export async function storageReady() {
+  await navigator.permissions?.query({ name: "persistent-storage" }).catch(() => {});
+}
+
+/**
  * @param {string} place
  * @returns {Progress}
  */
