@@ -3,6 +3,7 @@ package tui
 import (
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"reentry/lessons"
@@ -27,7 +28,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func builtin() *lessons.Course { return must(lessons.Builtin()) }
+var builtin = sync.OnceValue(func() *lessons.Course { return must(lessons.Builtin()) })
 
 // sample is a course of two short lessons.
 func sample() *lessons.Course { return must(lessons.Open("testdata/pack")) }
@@ -83,18 +84,20 @@ func (s *sitting) choose(text string) {
 
 func (s *sitting) shows(texts ...string) {
 	s.t.Helper()
+	shown := s.Screen()
 	for _, text := range texts {
-		if !strings.Contains(s.Screen(), text) {
-			s.t.Fatalf("the screen does not show %q:\n%s", text, s.Screen())
+		if !strings.Contains(shown, text) {
+			s.t.Fatalf("the screen does not show %q:\n%s", text, shown)
 		}
 	}
 }
 
 func (s *sitting) lacks(texts ...string) {
 	s.t.Helper()
+	shown := s.Screen()
 	for _, text := range texts {
-		if strings.Contains(s.Screen(), text) {
-			s.t.Fatalf("the screen shows %q:\n%s", text, s.Screen())
+		if strings.Contains(shown, text) {
+			s.t.Fatalf("the screen shows %q:\n%s", text, shown)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
+	"reentry/sim/testkit/sweep"
 )
 
 func TestAKeyRunsALessonsJavaScriptInNode(t *testing.T) {
@@ -27,6 +28,7 @@ func TestWithoutNodeTheKeySaysWhatToInstall(t *testing.T) {
 }
 
 func TestTheLessonOnTheSDKGoesOnOnceThatIsInTheWorkspace(t *testing.T) {
+	sweep.Only(t)
 	project := sdktest.Project(t, "4", nil)
 	s := learn(t, builtin(), "inngest")
 	t.Chdir(t.TempDir())

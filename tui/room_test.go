@@ -13,6 +13,7 @@ import (
 
 	qrcode "github.com/skip2/go-qrcode"
 
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/testkit/browsertest"
 	"reentry/tui/internal/testkit/harness"
 )
@@ -52,6 +53,7 @@ func TestASmallScreenHasTheAddressAndNoQRCode(t *testing.T) {
 }
 
 func TestABrowserFollowsVotesAndIsMarked(t *testing.T) {
+	sweep.Only(t)
 	says := func(text string) string { return fmt.Sprintf("document.body.innerText.includes(%q)", text) }
 	for _, size := range []browsertest.Size{browsertest.Phone, browsertest.Desktop} {
 		t.Run(size.Name, func(t *testing.T) {

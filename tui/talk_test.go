@@ -8,6 +8,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/screen/present"
 	"reentry/tui/internal/screen/present/cue"
 	"reentry/tui/internal/testkit/harness"
@@ -35,7 +36,16 @@ func TestTheAgendasFitTheirTime(t *testing.T) {
 
 func TestAt60x18ThePageKeysGoThroughAndBack(t *testing.T) {
 	c := builtin()
-	s := talk(t, c, must(c.Agenda("lightning")), 60, 18)
+	agenda, questions := must(c.Agenda("lightning")), 0
+	agenda.Items = sweep.OneIn(3, agenda.Items)
+	for _, item := range agenda.Items {
+		for _, beat := range item.Beats {
+			if item.Lesson.Beats[beat].Ask != nil {
+				questions++
+			}
+		}
+	}
+	s := talk(t, c, agenda, 60, 18)
 	opening, reveals := s.Screen(), 0
 	for !strings.Contains(s.Screen(), "The end") {
 		before := s.Screen()
@@ -48,8 +58,8 @@ func TestAt60x18ThePageKeysGoThroughAndBack(t *testing.T) {
 			reveals++
 		}
 	}
-	if reveals != 8 {
-		t.Errorf("%d questions were revealed on the next press, want 8", reveals)
+	if reveals != questions || reveals == 0 {
+		t.Errorf("%d questions were revealed on the next press, want %d", reveals, questions)
 	}
 	for s.Screen() != opening {
 		if before := s.Screen(); s.Do("pgup") == before {
@@ -121,9 +131,7 @@ func TestAt60x18TheRoomSeesTheCodeBeforeItsQuestionAndEachStepsName(t *testing.T
 	s.shows("func sendInvoices", "sent invoice")
 	s.Press("g")
 	s.choose("Killed half way")
-	for !strings.Contains(s.Screen(), "✗ killed") {
-		s.Do("pgdown")
-	}
+	s.until("pgdown", "✗ killed")
 	s.shows("reserve", "charge", "ship")
 }
 

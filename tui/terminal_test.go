@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,16 +54,17 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 }
 
 func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
+	// A frame reaches the terminal in pieces, so the whole one comes from the model.
+	want := learn(t, builtin(), "replay").Do("space", "space", "space")
+	same := func(screen string) bool { return slices.Equal(strings.Fields(screen), strings.Fields(want)) }
 	term := start(t, nil, "replay")
+	term.Until("the first beat", ran("beat 1/"))
 	term.Press("   ")
-	before := term.Until("the first save", func(screen string) bool {
-		// The keys are drawn last, and change with this beat.
-		return ran("The memo saves")(screen) && ran("event 8/")(screen) && ran("o/O frame  i interrupt  c compare   ")(screen)
-	})
+	term.Until(want, same)
 	term.Press(harness.Right)
 	term.WaitFor("Run 1 enters")
 	term.Press(harness.Left)
-	term.Until(before, func(screen string) bool { return screen == before })
+	term.Until(want, same)
 }
 
 func TestOnATerminalEveryWayOutRestoresIt(t *testing.T) {
@@ -91,6 +93,7 @@ func TestOnATerminalEveryWayOutRestoresIt(t *testing.T) {
 
 func TestOnATerminalNoColorAndASCIIAreKept(t *testing.T) {
 	term := start(t, []string{"NO_COLOR=1"}, "--ascii", "gc")
+	term.WaitFor("Predict")
 	term.Press("3")
 	term.WaitFor("5/5 finalized")
 	if found := regexp.MustCompile(`[^\x00-\x7f]|\x1b\[(\d+;)*[349]\d[;m]`).FindString(term.Output()); found != "" {
@@ -126,6 +129,7 @@ func TestOnATerminalASavedPackIsLoadedAgain(t *testing.T) {
 var slideCount = regexp.MustCompile(`\d+/\d+`)
 
 func TestOnATerminalPageDownAloneGivesTheThirtyMinuteTalk(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	home := t.TempDir()
 	term := start(t, []string{"REENTRY_HOME=" + home}, "present", "--agenda", "talk")
@@ -160,10 +164,12 @@ func TestOnTwoTerminalsTheNotesFollow(t *testing.T) {
 	notes.WaitFor("Waiting for a presenter")
 	talk := start(t, home, "present", "gc")
 	notes.WaitFor("gc: Does it leak?")
+	talk.WaitFor("pgdn next") // the notes may follow before the talk knows its size
 	talk.Press(harness.PageDown)
 	notes.WaitFor("Count them on the lanes")
 	notes.WaitFor("Answer: option 3")
 
+	talk.Until("the question", ran("Predict"))
 	notes.Close()
 	notes = start(t, home, "present", "--notes")
 	notes.WaitFor("gc: beat 1/")

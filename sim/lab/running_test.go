@@ -3,14 +3,13 @@ package lab_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/testbin"
 	"reentry/tracer"
 )
 
@@ -23,6 +22,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(sharedHome) //nolint:errcheck // a temporary folder
+	testbin.ShareBuilds(sharedHome)
 	m.Run()
 }
 
@@ -30,22 +30,7 @@ var moduleDir, _ = filepath.Abs("../..")
 
 func sharedLab() lab.Lab { return lab.Lab{Engine: os.DirFS(moduleDir), Home: sharedHome} }
 
-var builtHost = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(sharedHome, "host.exe")
-	if out, err := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./testdata/host").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, out)
-	}
-	return path, nil
-})
-
-func hostBinary(t *testing.T) string {
-	t.Helper()
-	path, err := builtHost()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
+func hostBinary(t *testing.T) string { return testbin.Host.Path(t) }
 
 // workflowOf makes a file of a workflow's body, with the imports that it needs.
 func workflowOf(body string) lab.Program {

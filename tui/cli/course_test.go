@@ -125,6 +125,7 @@ func TestPlainModeReadsOutTheWholeCourse(t *testing.T) {
 // built on. testdata/released has its solution and wrong answers. The other
 // exercises' released solutions are still their solutions.
 func TestAnswersToAnEarlierStarterAreStillJudged(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	answers, err := filepath.Glob("testdata/released/*/*/*.go")
 	if err != nil || len(answers) == 0 {
@@ -132,7 +133,7 @@ func TestAnswersToAnEarlierStarterAreStillJudged(t *testing.T) {
 	}
 	course, home := builtin(t), harness.NewHome(t)
 	slices.Reverse(answers) // the wrong ones first, since a pass would stand
-	for _, answer := range sweep.OneIn(5, answers) {
+	for _, answer := range answers {
 		e, err := course.Exercise(filepath.Base(filepath.Dir(answer)))
 		if err != nil {
 			t.Fatal(err)

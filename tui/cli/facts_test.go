@@ -67,7 +67,7 @@ func TestFiguresOfTheTwoStepWorkflowUnderEachInterrupt(t *testing.T) {
 	for interrupt, want := range map[string]tracer.Summary{
 		"panic": twoSteps(5, 0), "channel": twoSteps(3, 2), "park": twoSteps(3, 2), "goexit": twoSteps(5, 0),
 	} {
-		for _, setting := range []string{"GOGC=100", "GOMAXPROCS=1", "GOGC=1", "GOGC=off"} {
+		for _, setting := range sweep.OneIn(4, []string{"GOGC=100", "GOMAXPROCS=1", "GOGC=1", "GOGC=off"}) {
 			t.Run(interrupt+"/"+setting, func(t *testing.T) {
 				t.Parallel()
 				call := harness.Command(t, "run", "replay", "--interrupt", interrupt, "--json")
@@ -126,8 +126,9 @@ func checkParallel(t *testing.T, call *exec.Cmd, times int) {
 	}
 }
 
-func TestFiguresOfParallelStepsOnABusyMachine(t *testing.T) {
-	for range runtime.NumCPU() {
+// Before a release this also keeps every core busy, which would slow the other tests.
+func TestFiguresOfParallelSteps(t *testing.T) {
+	for range sweep.ForRelease(0, runtime.NumCPU()) {
 		go func(ctx context.Context) {
 			for ctx.Err() == nil {
 				_ = sha256.Sum256(nil)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,9 +13,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"reentry/sim/testkit/sweep"
 	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/testkit/harness"
 )
+
+// slowScripts are left out of the sample. They build, judge or verify many workflows,
+// and the packages that do that work have their own tests.
+var slowScripts = []string{"db", "export", "language", "lazy", "pack", "plain-verify", "revision", "silence"}
 
 // TestScripts runs the real binary. Each script starts in a folder of its own,
 // with a fresh $REENTRY_HOME. $BIN holds only reentry, and $PROGRAMS is
@@ -29,8 +35,11 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	scripts, _ := filepath.Glob("testdata/script/*.txtar") // the pattern is valid
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Files: slices.DeleteFunc(scripts, func(path string) bool {
+			return !sweep.Whole() && slices.Contains(slowScripts, strings.TrimSuffix(filepath.Base(path), ".txtar"))
+		}),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BIN", bin)
 			env.Setenv("PROGRAMS", programs)

@@ -8,6 +8,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/testkit/harness"
 	"reentry/tui/internal/view/timeline"
@@ -20,7 +21,7 @@ func TestNoSentenceOfTheCourseHasAnEmptySlot(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}}
-	for _, lesson := range course.Lessons {
+	for _, lesson := range sweep.OneIn(5, course.Lessons) {
 		spec := r.Spec(lesson.Scenarios[0])
 		spec.Stacks = true
 		if r.Ready(lesson.Scenarios[0]) != nil {

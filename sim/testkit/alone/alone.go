@@ -1,5 +1,5 @@
-// Package alone is for tests that would be spoiled by the goroutines, and their
-// heap, that other tests in the process leave parked for ever.
+// Package alone runs a test in its own process. Use it for a test that inspects
+// goroutines or the heap, where other tests leave goroutines parked forever.
 package alone
 
 import (
@@ -10,7 +10,7 @@ import (
 
 const variable = "REENTRY_TEST_ALONE"
 
-// Run calls the body of a top-level test in a process that runs no other.
+// Run calls the body of a top-level test in a process that runs no other test.
 func Run(t *testing.T, body func(*testing.T)) {
 	t.Helper()
 	if os.Getenv(variable) == t.Name() {

@@ -1,5 +1,5 @@
-// Package browsertest is for tests: it opens pages in a real Chromium, of which
-// a package's tests share one. Such a package needs
+// Package browsertest opens pages in a real Chromium. The tests of a package share
+// one browser, so the package needs
 //
 //	func TestMain(m *testing.M) { defer browsertest.Close(); m.Run() }
 package browsertest
@@ -16,10 +16,10 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// patience is how long a slow machine may take to start the browser, or a page to do as expected.
-const patience = time.Minute
+// timeout is how long an action or a condition may take before a test fails.
+const timeout = time.Minute
 
-var errNoBrowser = errors.New("there is no Chromium to try the page in")
+var errNoBrowser = errors.New("this test needs Chromium")
 
 var stop = func() {}
 
@@ -42,7 +42,7 @@ func start(path string) (context.Context, error) {
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	browser, _ := chromedp.NewContext(allocator)
 	stop = func() {
-		_ = chromedp.Cancel(browser) // release kills one that does not leave
+		_ = chromedp.Cancel(browser) // release kills a browser that doesn't exit
 		release()
 	}
 	return browser, chromedp.Do(browser)
@@ -54,7 +54,7 @@ type Size struct {
 	Width, Height int64
 }
 
-// The windows that pages are tried in.
+// The window sizes that pages are tested at.
 var (
 	Phone   = Size{"phone", 360, 740}
 	Desktop = Size{"desktop", 1280, 900}
@@ -92,10 +92,10 @@ func (b *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
 	Run(b, chromedp.Steps(actions...))
 }
 
-// Run returns what an action gives, and fails the test unless it succeeds.
+// Run returns an action's result, and fails the test unless it succeeds.
 func Run[T any](b *Tab, action chromedp.Action[T]) T {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, timeout)
 	defer cancel()
 	value, err := chromedp.Run(ctx, action)
 	if err != nil {
@@ -125,12 +125,12 @@ func (b *Tab) Text(expression string) string {
 // Await waits until a JavaScript expression is true, in this page or the one that it leads to.
 func (b *Tab) Await(condition string) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, timeout)
 	defer cancel()
 	for poll := time.Tick(10 * time.Millisecond); ctx.Err() == nil; <-poll {
 		if holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+condition+")")); err == nil && holds {
 			return
 		}
 	}
-	b.t.Fatalf("it never came true that %s. The page says:\n%s", condition, b.Text("document.body.innerText"))
+	b.t.Fatalf("timed out waiting for %s. The page shows:\n%s", condition, b.Text("document.body.innerText"))
 }

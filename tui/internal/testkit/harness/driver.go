@@ -59,21 +59,24 @@ func (d *Driver) Send(msg tea.Msg) {
 	}
 }
 
-// Press sends keys, named as bindings name them, and waits for nothing.
+// Press sends keys, named as bindings name them, without waiting for what they start.
 func (d *Driver) Press(names ...string) {
 	for _, name := range names {
 		d.Send(Key(name))
 	}
 }
 
-// Do presses each key and waits for all that it starts. It returns the screen.
-func (d *Driver) Do(names ...string) string {
+// Do presses each key and waits for the commands that it starts. It returns the screen.
+func (d *Driver) Do(names ...string) (screen string) {
 	d.t.Helper()
+	if len(names) == 0 {
+		return d.Screen()
+	}
 	for _, name := range names {
 		d.Press(name)
-		d.Settle()
+		screen = d.Settle()
 	}
-	return d.Screen()
+	return screen
 }
 
 // Settle waits until no command is running, and returns the screen.
@@ -91,7 +94,7 @@ func (d *Driver) WaitFor(text string) string {
 // Until delivers messages until the screen meets a condition, and returns it.
 func (d *Driver) Until(what string, met func(screen string) bool) string {
 	d.t.Helper()
-	deadline := time.After(patience)
+	deadline := time.After(timeout)
 	for {
 		screen := d.Screen()
 		if met(screen) {
@@ -110,10 +113,10 @@ func (d *Driver) Until(what string, met func(screen string) bool) string {
 	}
 }
 
-// Await delivers messages to a model until a value comes from elsewhere.
+// Await delivers messages to a model until a channel has a value, and returns it.
 func Await[T any](d *Driver, from <-chan T) T {
 	d.t.Helper()
-	for deadline := time.After(patience); ; {
+	for deadline := time.After(timeout); ; {
 		select {
 		case value := <-from:
 			return value
@@ -121,7 +124,7 @@ func Await[T any](d *Driver, from <-chan T) T {
 			d.pending--
 			d.Send(msg)
 		case <-deadline:
-			d.t.Fatalf("it never came:\n%s", d.Screen())
+			d.t.Fatalf("the channel never had a value:\n%s", d.Screen())
 		}
 	}
 }
@@ -159,7 +162,7 @@ func Key(name string) tea.KeyPressMsg {
 	return tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
 }
 
-// Click clicks where the screen first shows text, and waits for nothing.
+// Click clicks where the screen first shows text, without waiting for what that starts.
 func (d *Driver) Click(text string) {
 	d.t.Helper()
 	for y, line := range strings.Split(d.Screen(), "\n") {

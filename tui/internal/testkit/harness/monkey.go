@@ -8,9 +8,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Monkey sends a seeded series of keys from a list, clicks, drags, turns of the
-// wheel, pastes and sizes from 1x1 to 300x100. It fails the test at a frame that
-// is larger than the terminal. Results arrive between the moves as they come.
+// Monkey sends a seeded series of keys from a list, clicks, drags, wheel
+// events, pastes and sizes from 1x1 to 300x100. It fails the test at a frame that
+// is larger than the terminal. Commands deliver their results between moves.
 func (d *Driver) Monkey(seed uint64, moves int, keys []string) {
 	d.t.Helper()
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -44,7 +44,7 @@ func (d *Driver) Monkey(seed uint64, moves int, keys []string) {
 	}
 }
 
-// randomSize favours small sizes, where layouts break.
+// randomSize favors small sizes, where layouts break.
 func randomSize(random *rand.Rand) tea.WindowSizeMsg {
 	most := [][2]int{{6, 6}, {40, 12}, {100, 30}, {300, 100}}[random.IntN(4)]
 	return tea.WindowSizeMsg{Width: 1 + random.IntN(most[0]), Height: 1 + random.IntN(most[1])}

@@ -14,9 +14,9 @@ import (
 	"github.com/creack/pty"
 )
 
-// patience is how long a condition may take before a test fails. It allows for
+// timeout is how long a condition may take before a test fails. It allows for
 // a cold build on a busy machine.
-const patience = 90 * time.Second
+const timeout = 90 * time.Second
 
 // What a terminal sends for the keys that have no letter.
 const (
@@ -63,14 +63,14 @@ func Start(t testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
 		t: t, cmd: cmd, pty: file, emulator: vt.NewEmulator(width, height),
 		changed: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
-	go term.answer()
+	go term.forwardReplies()
 	go term.draw()
 	t.Cleanup(term.Close)
 	return term
 }
 
-// answer passes the emulator's replies to queries on to the program.
-func (term *Terminal) answer() {
+// forwardReplies passes the emulator's replies to queries on to the program.
+func (term *Terminal) forwardReplies() {
 	_, _ = io.Copy(term.pty, term.emulator)
 	_, _ = io.Copy(io.Discard, term.emulator) // an unread reply would block the emulator
 }
@@ -105,7 +105,8 @@ func (term *Terminal) Close() {
 	}
 }
 
-// Press types text, or keys such as [Enter].
+// Press types text, or keys such as [Enter]. Wait for the first frame before calling
+// it: until then the terminal echoes, and the program may not know its size.
 func (term *Terminal) Press(keys ...string) {
 	term.t.Helper()
 	if _, err := term.pty.WriteString(strings.Join(keys, "")); err != nil {
@@ -113,7 +114,7 @@ func (term *Terminal) Press(keys ...string) {
 	}
 }
 
-// Resize changes the size of the terminal.
+// Resize changes the size of the terminal. A program that is still starting may miss it.
 func (term *Terminal) Resize(width, height int) {
 	term.t.Helper()
 	term.mu.Lock()
@@ -147,7 +148,7 @@ func (term *Terminal) WaitFor(text string) string {
 // Until waits until the screen meets a condition, and returns the screen.
 func (term *Terminal) Until(what string, met func(screen string) bool) string {
 	term.t.Helper()
-	deadline := time.After(patience)
+	deadline := time.After(timeout)
 	for ended := false; ; {
 		screen := term.Screen()
 		if met(screen) {
@@ -171,7 +172,7 @@ func (term *Terminal) Wait() int {
 	term.t.Helper()
 	select {
 	case <-term.ended:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		term.t.Fatalf("the program did not end:\n%s", term.Screen())
 	}
 	return term.cmd.ProcessState.ExitCode()

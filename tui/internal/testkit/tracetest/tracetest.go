@@ -46,7 +46,7 @@ func Recorded(t testing.TB, name string) *tracer.Trace {
 // Hostile is text that would do harm in a terminal, a page or Markdown.
 const Hostile = "</script><b id=x>```\x1b]0;owned\a\x1b[2J\u009b\u202e\n世界\t*[a](b)"
 
-// Arbitrary makes traces that keep none of the rules, as a damaged file might.
+// Arbitrary makes invalid traces, as a damaged file might.
 func Arbitrary() *rapid.Generator[*tracer.Trace] {
 	kinds := rapid.SampledFrom([]tracer.Kind{
 		tracer.Enter, tracer.MemoMiss, tracer.MemoHit, tracer.Parked, tracer.MemoSave, tracer.StepRun, tracer.Finalized,
@@ -87,7 +87,7 @@ func Arbitrary() *rapid.Generator[*tracer.Trace] {
 	})
 }
 
-// collector guards its setting, which parallel tests would else restore out of turn.
+// collector guards the GC setting, which parallel tests could restore in the wrong order.
 var collector sync.Mutex
 
 // Loop runs a workflow of that many steps now, and returns its trace.
@@ -95,7 +95,7 @@ func Loop(t testing.TB, steps int) *tracer.Trace {
 	t.Helper()
 	collector.Lock()
 	defer collector.Unlock()
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // an unasked collection would put finalizers among the runs
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // an automatic collection would put finalizers among the runs
 	trace := &tracer.Trace{Header: tracer.Header{Language: "go", Interrupt: string(sim.Goexit), File: "loop.go", Source: loopSource}}
 	recorder := tracer.NewRecorder(trace.Append)
 	err := sim.Run(loop(steps), sim.Options{Interrupt: sim.Goexit, Recorder: recorder})
