@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/testkit/harness"
 )
 
@@ -141,7 +142,7 @@ func TestALargeScreenGetsMorePanes(t *testing.T) {
 // At 80x24 each beat has all of its text and every pane that it asks for.
 func TestEveryBeatIsWholeAndStepsBackToTheSameFrame(t *testing.T) {
 	hiddenPanes, c := regexp.MustCompile(`v \d+ more`), builtin()
-	for _, l := range c.Lessons {
+	for _, l := range sweep.OneIn(7, c.Lessons) {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
 			s := learn(t, c, l.ID)

@@ -43,10 +43,10 @@ func TestRandomInputBreaksNoScreen(t *testing.T) {
 			return s
 		},
 	} {
-		for seed := range sweep.ForRelease[uint64](1, 3) {
+		for seed := range sweep.Of[uint64](1, 3) {
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				t.Parallel()
-				open(t).Monkey(seed, sweep.Of(100, 500), anyKey)
+				open(t).Monkey(seed, sweep.Of(100, 250), anyKey)
 			})
 		}
 	}

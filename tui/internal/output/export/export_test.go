@@ -29,7 +29,7 @@ import (
 
 func TestMain(m *testing.M) {
 	defer browsertest.Close()
-	harness.Main(m)
+	m.Run()
 }
 
 // A failer is what *testing.T and *rapid.T have in common.

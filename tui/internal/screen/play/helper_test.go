@@ -23,7 +23,7 @@ import (
 
 func TestMain(m *testing.M) {
 	lab.Serve(compiled.Registry)
-	harness.Main(m)
+	m.Run()
 }
 
 // A learner has a home, and opens the playground in it.

@@ -10,9 +10,6 @@ import (
 	"reentry/sim/testkit/testbin"
 )
 
-// Main runs a package's tests.
-func Main(m *testing.M) { m.Run() }
-
 // Root returns the folder of the module.
 func Root(testing.TB) string { return testbin.Root() }
 
