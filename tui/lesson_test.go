@@ -219,7 +219,7 @@ func TestTheLearnerCrashesAndFailsAStep(t *testing.T) {
 	s.shows("✗ killed", "crashed")
 	s.Press("a")
 	s.choose("Fail a step")
-	s.choose("ship for good")
+	s.choose("ship always")
 	s.shows("✗ killed", "Outcome: failed")
 }
 

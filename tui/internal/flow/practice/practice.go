@@ -1,6 +1,5 @@
-// Package practice is the one way through an exercise: start it, have an answer
-// judged, take hints, see the solution, start over. The check command, plain
-// mode and the playground only present it.
+// Package practice holds a learner's work on an exercise: their answer, its verdict,
+// the hints and the solution. The check command and the playground both use it.
 package practice
 
 import (
@@ -15,15 +14,15 @@ import (
 	"reentry/tui/internal/flow/runner"
 )
 
-// A Desk is what a learner works with. What an exercise records in Progress is
-// on disk once its owner saves it.
+// A Desk holds a learner's runner, files and progress. Exercises record passes
+// and hints in Progress, and the caller must save it.
 type Desk struct {
 	Runner    runner.Runner
 	Workspace workspace.Workspace
 	Progress  *progress.Store
 }
 
-// Start makes one of the learner's files, unless they have it already.
+// Start creates one of the learner's files, unless it exists.
 func (d Desk) Start(file workspace.File) error {
 	if err := file.Create(); err != nil {
 		return err
@@ -43,9 +42,9 @@ type Exercise struct {
 // Open finds the learner's work on one version of an exercise. It creates nothing.
 func (d Desk) Open(e *lessons.Exercise) *Exercise { return &Exercise{e, d.Workspace.Answer(e), d} }
 
-// Choose returns the version of an exercise for a learner who has named no
-// language: the one that they edited last; or else, of those that can run here,
-// the one that they opened; or else Go.
+// Choose returns the version of an exercise for a learner who has not chosen a
+// language. It prefers the one that they edited last, then the one that they opened
+// last, then Go. An unedited Go version is chosen only if Go is installed.
 func (d Desk) Choose(ctx context.Context, e *lessons.Exercise) *lessons.Exercise {
 	if e.Twin == nil {
 		return e
@@ -71,18 +70,18 @@ func (d Desk) hasGo(ctx context.Context) bool {
 	return err == nil
 }
 
-// Check judges the learner's file as it is on disk. If it cannot be read or does
-// not compile, that is a fault. An error is of a failure that is not the answer's.
-func (e *Exercise) Check(ctx context.Context) (verdict lessons.Verdict, fault, err error) {
-	answer, fault := lab.ReadProgram(e.File.Path)
-	if fault != nil {
-		return verdict, fault, nil
+// Check judges the learner's file as it is on disk. If the file cannot be read or does
+// not compile, invalid says why. Any failure that the answer did not cause is in err.
+func (e *Exercise) Check(ctx context.Context) (verdict lessons.Verdict, invalid, err error) {
+	answer, invalid := lab.ReadProgram(e.File.Path)
+	if invalid != nil {
+		return verdict, invalid, nil
 	}
 	verdict, err = e.Submit(ctx, runner.Answer(answer), e.desk.Runner.Run)
 	if err == nil {
 		verdict, err = e.Settle(ctx, verdict, runner.Answer(answer))
 	}
-	if _, faulty := errors.AsType[*lab.CompileError](err); faulty {
+	if _, ok := errors.AsType[*lab.CompileError](err); ok {
 		return verdict, err, nil
 	}
 	return verdict, nil, err
@@ -106,7 +105,7 @@ func (e *Exercise) record(verdict lessons.Verdict, err error) (lessons.Verdict, 
 	return verdict, err
 }
 
-// PassStands is what to tell a learner whose file falls short in an exercise that they have passed.
+// PassStands is shown when a file fails an exercise that the learner passed earlier.
 const PassStands = "You have passed this exercise before, and that stands."
 
 // Passed reports whether any of the learner's answers has ever passed.
@@ -118,7 +117,7 @@ type Hint struct {
 	Text  string // Markdown
 }
 
-// Taken returns the hints that the learner has asked for, in any sitting.
+// Taken returns the hints that the learner has asked for, now or earlier.
 func (e *Exercise) Taken() []Hint {
 	hints := make([]Hint, e.desk.Progress.Hints(e.Exercise))
 	for i := range hints {

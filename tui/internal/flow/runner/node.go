@@ -16,7 +16,7 @@ import (
 )
 
 // Ready returns a [*lessons.LackError] if a lesson's scenario needs something that
-// is not installed. Of a user's own file, the lab says so as it runs.
+// is not installed. For a user's own file, the lab reports that when it runs.
 func (r Runner) Ready(s lessons.Scenario) error {
 	if s.Runtime != lab.Node || r.InPlace {
 		return nil
@@ -37,7 +37,7 @@ func (r Runner) Ready(s lessons.Scenario) error {
 
 // projectOf returns the folder from which a scenario's package can be imported, or "".
 func (r Runner) projectOf(s lessons.Scenario) string {
-	current, _ := os.Getwd() // without one, the workspace is left
+	current, _ := os.Getwd() // if this fails, only the workspace is searched
 	starts := []string{current}
 	if r.Lab.Home != "" {
 		starts = append(starts, workspace.RootIn(r.Lab.Home))
@@ -60,7 +60,7 @@ func isInstalled(wanted, dir string) bool {
 	return err == nil && json.Unmarshal(data, &manifest) == nil && strings.HasPrefix(manifest.Version, wanted[at+1:]+".")
 }
 
-// placed returns a scenario whose program stands where its package is, as if it were saved there.
+// placed returns a scenario whose program is treated as if it were saved beside its package.
 func (r Runner) placed(s lessons.Scenario) lessons.Scenario {
 	if s.Package == "" {
 		return s

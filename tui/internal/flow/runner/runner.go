@@ -17,21 +17,21 @@ type Runner struct {
 	Lab    lab.Lab
 	Limits lab.Limits // zero for the defaults
 
-	Input   json.RawMessage            // in place of the scenario's own, unless it is nil
+	Input   json.RawMessage            // replaces the scenario's input, unless it is nil
 	Results map[string]json.RawMessage // as [lab.Spec] takes them
 
 	Runtime, Function string     // as [lab.Spec] takes them
 	Spare             *lab.Spare // likewise; may be nil
 
-	// InPlace is for a user's own file, which runs in the caller's folder on a
-	// clock that ticks. Otherwise each run has a scratch folder and a still clock.
+	// InPlace is for a user's own file, which runs in the caller's folder with
+	// real time. Otherwise each execution has a temporary folder and a simulated clock.
 	InPlace bool
 }
 
 // Spec returns what the lab is to open for a scenario.
 func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	spec := lab.Spec{Program: Program(r.placed(s).Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
-	spec.Stacks, spec.Lines, spec.Holders = true, s.Lines, !s.Lines // what watches variables would be a holder itself
+	spec.Stacks, spec.Lines, spec.Holders = true, s.Lines, !s.Lines // watching variables would itself keep them alive
 	if spec.Input, spec.Results = r.Input, r.Results; r.Input == nil && s.Input != "" {
 		spec.Input = json.RawMessage(s.Input)
 	}

@@ -11,7 +11,7 @@ import (
 	"reentry/tracer"
 )
 
-// Verify is a [lessons.Verifier]. Where a scenario deploys, runs also begin on its older code.
+// Verify is a [lessons.Verifier]. If a scenario deploys, some executions begin on the older code.
 func (r Runner) Verify(ctx context.Context, s lessons.Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
 	spec := r.Spec(s)
 	opts := verify.Options{Lab: r.Lab, Program: Program(s.Newest()), Limits: r.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results}

@@ -9,10 +9,10 @@ import (
 	"reentry/tui/internal/flow/runner"
 )
 
-// Interrupts returns those that a scenario can run under, and the one that it
-// does. A plain program has none.
+// Interrupts returns the interrupts that a scenario can run under, and the one that
+// it uses. A plain program has none.
 func Interrupts(s lessons.Scenario) (names []string, current string) {
-	names, _ = lab.Spec{Program: runner.Program(s.Program), Runtime: s.Runtime}.Interrupts() // one that does not compile has none
+	names, _ = lab.Spec{Program: runner.Program(s.Program), Runtime: s.Runtime}.Interrupts() // a program that does not compile has none
 	switch {
 	case len(names) == 0:
 		return nil, ""
@@ -33,12 +33,13 @@ func (w *Walk) Interrupt(name string) {
 	w.interrupt, w.live = name, nil
 }
 
-func (w *Walk) interrupted(s lessons.Scenario) lessons.Scenario {
-	if w.interrupt == "" {
+// Interrupted returns a scenario under another interrupt, if its program allows that one.
+func Interrupted(s lessons.Scenario, interrupt string) lessons.Scenario {
+	if interrupt == "" {
 		return s
 	}
-	if names, own := Interrupts(s); w.interrupt != own && slices.Contains(names, w.interrupt) {
-		s.Interrupt = w.interrupt
+	if names, own := Interrupts(s); interrupt != own && slices.Contains(names, interrupt) {
+		s.Interrupt = interrupt
 	}
 	return s
 }
@@ -48,15 +49,15 @@ func (w *Walk) interrupted(s lessons.Scenario) lessons.Scenario {
 func (w *Walk) SwitchLines() { w.flipped = !w.flipped }
 
 // Act shows the run as [Acted] changes it, until the walk leaves this beat.
-func (w *Walk) Act(action string, afresh bool) {
-	s := Acted(w.Scenario(), action, afresh)
+func (w *Walk) Act(action string, restart bool) {
+	s := Acted(w.Scenario(), action, restart)
 	w.live = &s
 }
 
-// Acted returns a scenario with one more action. Afresh, that is the first action
-// on a new workflow, with the newest code and an empty memo.
-func Acted(s lessons.Scenario, action string, afresh bool) lessons.Scenario {
-	if afresh {
+// Acted returns a scenario with one more action. With restart, it is the first action
+// of a new execution, with the newest code and an empty memo.
+func Acted(s lessons.Scenario, action string, restart bool) lessons.Scenario {
+	if restart {
 		s.Program, s.Actions = s.Newest(), nil
 	}
 	s.Actions = append(slices.Clip(s.Actions), lessons.Action{Text: action})
@@ -87,10 +88,10 @@ func Editable(s lessons.Scenario) (original lessons.Scenario, with func(lessons.
 	}
 }
 
-// changed reports whether the run on show is not the one that the beat tells of.
+// changed reports whether the run shown is not the one that the beat describes.
 func (w *Walk) changed() bool { return w.Scenario().Key() != w.Beat().Scenario.Key() }
 
-// onlySwitched reports whether the run on show differs from the beat's in its lines alone.
+// onlySwitched reports whether the run shown differs from the beat's in its lines alone.
 func (w *Walk) onlySwitched() bool {
 	s := w.Scenario()
 	s.Lines = !s.Lines

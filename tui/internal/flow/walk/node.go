@@ -6,11 +6,11 @@ import (
 	"reentry/tui/internal/flow/runner"
 )
 
-// NoJavaScript is what to say when [Walk.OnBothRuntimes] finds none.
+// NoJavaScript is the message for when [Walk.OnBothRuntimes] finds none.
 const NoJavaScript = "This lesson has no JavaScript that runs on both goja and Node."
 
-// OnBothRuntimes returns the JavaScript that is nearest to the run on show, on goja
-// and in Node: that run itself, its twin, or else the lesson's first.
+// OnBothRuntimes returns one JavaScript scenario twice, for goja and for Node.
+// It is the scenario shown, its twin, or else the first in the lesson.
 func (w *Walk) OnBothRuntimes() (onGoja, inNode lessons.Scenario, ok bool) {
 	shown := w.Scenario()
 	nearest := []lessons.Scenario{shown}

@@ -12,19 +12,19 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A Fit says how far a beat's text is true of the run on show.
+// A Fit says whether a beat's text is true of the run shown.
 type Fit uint8
 
 // Only a text that Fits may be shown as true.
 const (
 	Fits    Fit = iota
-	Other       // it tells of another run, though its event and claims are in this one too
-	Differs     // the run does not bear it out
+	Other       // it describes another run, but its event and claims hold in this one too
+	Differs     // the run contradicts it
 	Live        // the learner has acted on the run
 	Lacks       // the run needs something that is not installed
 )
 
-// A Page is all that there is to show of a beat.
+// A Page is everything needed to show a beat.
 type Page struct {
 	Title string // plain text; may be empty
 
@@ -32,9 +32,9 @@ type Page struct {
 	// were written about, and are ellipses until that is recorded.
 	Prose, Notes string
 	Fit          Fit
-	Caveat       string // plain text that says why, unless the text Fits
+	Caveat       string // plain text that says why the text may not be true
 	Changed      bool   // the learner has chosen another run than the beat's own
-	Switched     bool   // that has lines where the beat's has none, or the reverse
+	Switched     bool   // the run has lines where the beat's own has none, or the reverse
 
 	Scenario lessons.Scenario
 	Timeline *timeline.Timeline // nil until it is recorded, or if it Lacks or has an Err
@@ -52,10 +52,10 @@ type Question struct {
 	*lessons.Prediction
 	Revealed bool
 	Guess    int // or None
-	Answer   int // what the run on show bears out; None until it is revealed and recorded
+	Answer   int // according to the run shown; None until it is revealed and recorded
 }
 
-// Page returns the current beat, as far as the recorded runs can tell it.
+// Page returns the current beat, using the runs recorded so far.
 func (w *Walk) Page() Page {
 	beat, scenario := w.Beat(), w.Scenario()
 	shown, own := w.results[scenario.Key()], w.results[beat.Scenario.Key()]
@@ -76,7 +76,7 @@ func (w *Walk) Page() Page {
 		}
 		p.Event, holds = event, beat.Holds(t)
 	}
-	if w.onlySwitched() { // the text stands if this run bears it out, and the beat's own run marks a guess
+	if w.onlySwitched() { // the text still fits if this run agrees with it and gives the same answer
 		agrees := beat.Reveal == nil || shown.trace() == nil || p.Question.Answer == w.question(own.trace()).Answer
 		if holds = holds && agrees || beat.Ask != nil; holds && shown.trace() != nil && beat.Ask == nil {
 			p.Prose = beat.Prose.Fill(shown.trace())
@@ -118,13 +118,13 @@ func engineOpening(beat lessons.Beat, p Page) pane.Opening {
 func (w *Walk) fit(holds bool) (Fit, string) {
 	switch {
 	case w.live != nil:
-		return Live, "This run is yours now, so the lesson's text is put aside."
+		return Live, ""
 	case holds && (!w.changed() || w.onlySwitched()):
 		return Fits, ""
 	case w.onlySwitched() && w.Scenario().Lines:
-		return Differs, "This beat is not true of the run with lines, since watching variables keeps them alive."
+		return Differs, "This text is not true of the run with lines, because watching variables keeps them alive."
 	case w.onlySwitched():
-		return Differs, "This beat tells of the run with lines, which this is not."
+		return Differs, "This text describes the run with lines, and this run has none."
 	case !w.changed():
 		return Differs, "This run did not go as the text says. Trust the run."
 	}
@@ -132,7 +132,7 @@ func (w *Walk) fit(holds bool) (Fit, string) {
 	if holds {
 		return Other, fmt.Sprintf("This text is about the run under %s, and may not be true under %s.", own, w.interrupt)
 	}
-	return Differs, fmt.Sprintf("What this beat tells of under %s does not happen under %s.", own, w.interrupt)
+	return Differs, fmt.Sprintf("What this beat describes under %s does not happen under %s.", own, w.interrupt)
 }
 
 func (w *Walk) question(t *tracer.Trace) *Question {
@@ -152,20 +152,10 @@ func (w *Walk) question(t *tracer.Trace) *Question {
 	return q
 }
 
-// Asking reports whether the page puts a question that the learner can answer.
+// Asking reports whether the page asks a question that the learner can answer.
 func (p Page) Asking() bool { return p.Question != nil && !p.Question.Revealed && p.Fit == Fits }
 
-// Mark says whether the guess was right. It is ok only if there was a guess, and
-// the lesson's own run has answered the question.
-func (p Page) Mark() (right, ok bool) {
-	q := p.Question
-	if q == nil || q.Guess == None || q.Answer == None || p.Fit != Fits {
-		return false, false
-	}
-	return q.Guess == q.Answer, true
-}
-
-// Score counts the guesses that a recorded run has marked, and the right ones.
+// Score returns how many guesses were right, and how many a recorded run has answered.
 func (w *Walk) Score() (right, marked int) {
 	for i, beat := range w.lesson.Beats {
 		t := w.TraceOf(i)

@@ -11,33 +11,33 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Runs runs a lesson's scenarios. One that only adds actions to the last of its
-// kind goes on in the same session, so the trace grows and what was on the
-// screen stays as it was. It is safe for concurrent use.
+// Runs runs a lesson's scenarios. A scenario that only adds actions to an earlier
+// one continues in the same session, so the trace grows and its earlier events
+// do not change. It is safe for concurrent use.
 type Runs struct {
 	runner runner.Runner
 
-	mu    sync.Mutex
-	lines map[string]*line // by the Key of a scenario without its actions
+	mu         sync.Mutex
+	executions map[string]*execution // by the Key of a scenario without its actions
 }
 
-// A line is the session of one workflow, and how far it has got.
-type line struct {
+// An execution is the session of one workflow, and the actions done in it.
+type execution struct {
 	mu      sync.Mutex
 	session *lab.Session
 	done    lessons.Scenario
 }
 
 // NewRuns returns a Runs, which must be closed.
-func NewRuns(r runner.Runner) *Runs { return &Runs{runner: r, lines: map[string]*line{}} }
+func NewRuns(r runner.Runner) *Runs { return &Runs{runner: r, executions: map[string]*execution{}} }
 
-// Timeline runs a scenario for real. One with no actions is only built.
+// Timeline executes a scenario. A scenario with no actions is only built.
 func (r *Runs) Timeline(ctx context.Context, s lessons.Scenario) (*timeline.Timeline, error) {
 	actions, err := runner.Actions(s.Actions)
 	if err != nil {
 		return nil, err
 	}
-	l := r.line(s)
+	l := r.execution(s)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.session == nil || !s.Continues(l.done) {
@@ -57,13 +57,13 @@ func (r *Runs) Timeline(ctx context.Context, s lessons.Scenario) (*timeline.Time
 	return timeline.New(l.session.Trace()), nil
 }
 
-// Close ends every session. It waits for runs that are under way, so cancel
+// Close ends every session. It waits for runs that are in progress, so cancel
 // those first.
 func (r *Runs) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var errs []error
-	for _, l := range r.lines {
+	for _, l := range r.executions {
 		l.mu.Lock()
 		errs = append(errs, l.close())
 		l.mu.Unlock()
@@ -71,18 +71,18 @@ func (r *Runs) Close() error {
 	return errors.Join(errs...)
 }
 
-func (r *Runs) line(s lessons.Scenario) *line {
+func (r *Runs) execution(s lessons.Scenario) *execution {
 	s.Actions = nil
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	key := s.Key()
-	if r.lines[key] == nil {
-		r.lines[key] = &line{}
+	if r.executions[key] == nil {
+		r.executions[key] = &execution{}
 	}
-	return r.lines[key]
+	return r.executions[key]
 }
 
-func (l *line) close() error {
+func (l *execution) close() error {
 	session := l.session
 	l.session, l.done = nil, lessons.Scenario{}
 	if session == nil {

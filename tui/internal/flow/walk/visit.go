@@ -12,10 +12,10 @@ import (
 type Visit struct {
 	Scenario   lessons.Scenario
 	Suggestion string // what the lesson says to try, in Markdown; may be empty
-	Early      bool   // what a collection finds would give a later lesson's answer away
+	Early      bool   // hide what a garbage collection finds, because it would spoil a later lesson
 }
 
-// Visit returns the way into the playground from this beat.
+// Visit returns what the playground needs to open this beat's code.
 func (w *Walk) Visit(course *lessons.Course, p *progress.Store) Visit {
 	visit := Visit{Scenario: w.Scenario(), Early: Early(course, w.lesson, p)}
 	for paragraph := range strings.SplitSeq(strings.ReplaceAll(w.Page().Prose, "\r", ""), "\n\n") {
@@ -26,8 +26,8 @@ func (w *Walk) Visit(course *lessons.Course, p *progress.Store) Visit {
 	return visit
 }
 
-// Early reports whether a lesson comes before the first that shows a collection,
-// which the learner has not been through.
+// Early reports whether a lesson comes before the first lesson about garbage
+// collection, and the learner has not finished that one.
 func Early(course *lessons.Course, l *lessons.Lesson, p *progress.Store) bool {
 	first := slices.IndexFunc(course.Lessons, func(l *lessons.Lesson) bool {
 		return slices.ContainsFunc(l.Beats, func(b lessons.Beat) bool {
@@ -38,7 +38,7 @@ func Early(course *lessons.Course, l *lessons.Lesson, p *progress.Store) bool {
 	return own < first && p.Seen(course.Lessons[first]) < len(course.Lessons[first].Beats)
 }
 
-// Start returns the beat at which a lesson opens.
+// Start returns the beat where the learner left a lesson, or the first if they finished it.
 func Start(p *progress.Store, lesson *lessons.Lesson) int {
 	if place := p.Place(lesson); place < len(lesson.Beats)-1 || p.Seen(lesson) < len(lesson.Beats) {
 		return place

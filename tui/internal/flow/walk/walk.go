@@ -1,18 +1,17 @@
-// Package walk is a way through a lesson, with no user interface: which run and
-// event a beat shows, its text with the figures filled in, and how a prediction
-// is marked. The lesson screen, the presenter and plain mode all go by it.
+// Package walk goes through a lesson, with no user interface. It decides which run
+// and event a beat shows, what its text says, and whether a prediction was right.
+// The lesson screen, the presenter, plain mode and the exports all use it.
 //
 //	w := walk.New(lesson)
 //	for more := true; more; more = w.Go(w.Index() + 1) {
-//		for _, s := range w.Missing() {
-//			t, err := runs.Timeline(ctx, s)
-//			w.Record(s, t, err)
-//		}
-//		show(w.Page())
+//		show(w.Run(ctx, runs.Timeline).Narration())
 //	}
+//
+// A caller that must not block runs [Walk.Missing] itself, and calls [Walk.Record].
 package walk
 
 import (
+	"context"
 	"slices"
 
 	"reentry/lessons"
@@ -24,7 +23,7 @@ import (
 const None = -1
 
 // A Walk is a place in a lesson, the guesses made on the way, and the runs seen
-// so far. It runs nothing itself, so none of its methods blocks.
+// so far. Only [Walk.Run] blocks.
 type Walk struct {
 	lesson  *lessons.Lesson
 	index   int
@@ -71,14 +70,14 @@ func (w *Walk) Go(index int) bool {
 	return true
 }
 
-// Reload goes on in an edited lesson, from the same beat or the nearest.
+// Reload continues in an edited lesson, from the same beat or the nearest.
 func (w *Walk) Reload(lesson *lessons.Lesson) {
 	index := lesson.Locate(w.Beat().ID, w.index)
 	w.lesson = lesson
 	w.Go(index)
 }
 
-// Guess notes the option chosen for a prediction. [None] takes a guess back.
+// Guess stores the option chosen for a prediction. [None] takes a guess back.
 func (w *Walk) Guess(p *lessons.Prediction, option int) { w.guesses[p.ID] = option }
 
 func (w *Walk) guess(p *lessons.Prediction) int {
@@ -91,7 +90,7 @@ func (w *Walk) guess(p *lessons.Prediction) int {
 // Scenario returns the run to show: the beat's own, unless the learner has
 // chosen another interrupt, switched its lines or acted on it.
 func (w *Walk) Scenario() lessons.Scenario {
-	s := w.interrupted(w.Beat().Scenario)
+	s := Interrupted(w.Beat().Scenario, w.interrupt)
 	if w.live != nil {
 		s = *w.live
 	}
@@ -109,12 +108,11 @@ func (w *Walk) Missing() []lessons.Scenario {
 }
 
 // Ahead returns the run that answers this beat's question, or else the next
-// scenario that the lesson turns to, if it has not been run, so that it can be
-// ready in time.
+// scenario in the lesson, if it has not been run. The caller can start it early.
 func (w *Walk) Ahead() (lessons.Scenario, bool) {
 	for i, beat := range w.lesson.Beats[w.index+1:] {
-		s, turns := w.interrupted(beat.Scenario), beat.Scenario.Name != w.Beat().Scenario.Name
-		if answers := i == 0 && beat.Reveal != nil; turns || answers && !w.recorded(s) {
+		s, differs := Interrupted(beat.Scenario, w.interrupt), beat.Scenario.Name != w.Beat().Scenario.Name
+		if answers := i == 0 && beat.Reveal != nil; differs || answers && !w.recorded(s) {
 			return s, !w.recorded(s)
 		}
 	}
@@ -129,9 +127,19 @@ func (w *Walk) TraceOf(beat int) *tracer.Trace {
 	return w.results[w.lesson.Beats[beat].Scenario.Key()].trace()
 }
 
-// Record notes what came of running a scenario.
+// Record stores the result of running a scenario.
 func (w *Walk) Record(s lessons.Scenario, t *timeline.Timeline, err error) {
 	w.results[s.Key()] = result{t, err}
+}
+
+// Run makes the runs that the page needs, and returns the page.
+func (w *Walk) Run(ctx context.Context, run func(context.Context, lessons.Scenario) (*timeline.Timeline, error)) Page {
+	w.Retry()
+	for _, s := range w.Missing() {
+		t, err := run(ctx, s)
+		w.Record(s, t, err)
+	}
+	return w.Page()
 }
 
 // Retry forgets that the current scenario could not be run, so that it is
@@ -147,7 +155,7 @@ func (w *Walk) recorded(s lessons.Scenario) bool {
 	return known
 }
 
-// Traces returns the recorded runs of the program on show.
+// Traces returns the recorded runs of the program shown.
 func (w *Walk) Traces() []*tracer.Trace {
 	var traces []*tracer.Trace
 	for i, beat := range w.lesson.Beats {

@@ -1,5 +1,5 @@
-// Package watch says when a file or a folder has been saved. It is told by the
-// operating system, and never polls.
+// Package watch reports when a file or a folder has been saved. It uses the
+// operating system's notifications, and never polls.
 package watch
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// quiet is how long the disk must rest for a save to count as finished. One
+// quiet is how long there must be no change before a save counts as finished. One
 // save is several changes, and between them the file may be empty or missing.
 const quiet = 15 * time.Millisecond
 
@@ -23,10 +23,10 @@ const quiet = 15 * time.Millisecond
 // renaming a new file over the old, and a watch would stay with the old one.
 type Watcher struct {
 	notify *fsnotify.Watcher
-	// aim watches the folders, which a save may have changed, and returns the
-	// test of whether a path in them matters.
-	aim     func(*fsnotify.Watcher) (matters func(path string) bool, err error)
-	matters func(path string) bool
+	// subscribe watches the folders, which a save may have changed, and returns a
+	// function that reports whether a path in them matters.
+	subscribe func(*fsnotify.Watcher) (matters func(path string) bool, err error)
+	matters   func(path string) bool
 }
 
 // File watches one file, which need not exist, and what it links to.
@@ -35,17 +35,17 @@ func File(path string) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	return start(aimAt(path))
+	return start(subscribeTo(path))
 }
 
-// Files watches those that list names by absolute path, and asks it again after
-// each change. A file that is missing from it is seen once it is made, if that is
-// in the folder beside or in that of a file which was named before.
+// Files watches the absolute paths that list returns, and calls list again after each
+// change. A new file is detected if it is created in the folder beside, or in the
+// folder of a file that was listed before.
 func Files(beside string, list func() []string) (*Watcher, error) {
 	return start(func(notify *fsnotify.Watcher) (func(string) bool, error) {
 		var each []func(string) bool
 		for _, path := range list() {
-			if matters, err := aimAt(path)(notify); err == nil {
+			if matters, err := subscribeTo(path)(notify); err == nil {
 				each = append(each, matters)
 			} else if !errors.Is(err, fs.ErrNotExist) {
 				return nil, err
@@ -61,7 +61,7 @@ func Files(beside string, list func() []string) (*Watcher, error) {
 	})
 }
 
-func aimAt(path string) func(*fsnotify.Watcher) (func(string) bool, error) {
+func subscribeTo(path string) func(*fsnotify.Watcher) (func(string) bool, error) {
 	var target string
 	return func(notify *fsnotify.Watcher) (func(string) bool, error) {
 		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
@@ -70,7 +70,7 @@ func aimAt(path string) func(*fsnotify.Watcher) (func(string) bool, error) {
 		}
 		name := filepath.Join(dir, filepath.Base(path))
 		if resolved, err := filepath.EvalSymlinks(name); err == nil {
-			target = resolved // one that is missing just now may be about to come back
+			target = resolved // keep the old target otherwise: an editor may be replacing it
 		}
 		matters := func(changed string) bool {
 			return strings.EqualFold(changed, name) || strings.EqualFold(changed, target)
@@ -79,7 +79,7 @@ func aimAt(path string) func(*fsnotify.Watcher) (func(string) bool, error) {
 	}
 }
 
-// Tree watches all that is in a folder, or comes to be, except hidden files and
+// Tree watches everything in a folder, including new files, except hidden files and
 // editors' backups.
 func Tree(root string) (*Watcher, error) {
 	return start(func(notify *fsnotify.Watcher) (func(string) bool, error) {
@@ -104,25 +104,25 @@ func Tree(root string) (*Watcher, error) {
 	})
 }
 
-func start(aim func(*fsnotify.Watcher) (func(string) bool, error)) (*Watcher, error) {
+func start(subscribe func(*fsnotify.Watcher) (func(string) bool, error)) (*Watcher, error) {
 	notify, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{notify: notify, aim: aim}
-	if w.matters, err = aim(notify); err != nil {
+	w := &Watcher{notify: notify, subscribe: subscribe}
+	if w.matters, err = subscribe(notify); err != nil {
 		return nil, errors.Join(err, notify.Close())
 	}
 	return w, nil
 }
 
 // Wait returns when there has been a save since the last call, or since the
-// watcher was made. After an error, the watcher is of no more use.
+// watcher was made. After an error, the watcher cannot be used again.
 func (w *Watcher) Wait(ctx context.Context) error {
 	var (
-		rested <-chan time.Time
-		saved  bool
-		made   []string // which may matter, now that they are there
+		settled <-chan time.Time
+		saved   bool
+		made    []string // new files, which may matter once the folders are read again
 	)
 	for {
 		select {
@@ -131,10 +131,10 @@ func (w *Watcher) Wait(ctx context.Context) error {
 				return fsnotify.ErrClosed
 			}
 			if event.Op != fsnotify.Chmod && w.matters(event.Name) {
-				rested, saved = time.After(quiet), true
+				settled, saved = time.After(quiet), true
 			} else if event.Has(fsnotify.Create) {
-				if made = append(made, event.Name); rested == nil {
-					rested = time.After(quiet)
+				if made = append(made, event.Name); settled == nil {
+					settled = time.After(quiet)
 				}
 			}
 		case err, open := <-w.notify.Errors:
@@ -144,13 +144,13 @@ func (w *Watcher) Wait(ctx context.Context) error {
 			if !errors.Is(err, fsnotify.ErrEventOverflow) {
 				return err
 			}
-			rested, saved = time.After(quiet), true // a save may be among the events that were lost
-		case <-rested:
+			settled, saved = time.After(quiet), true // a save may be among the events that were lost
+		case <-settled:
 			var err error
-			if w.matters, err = w.aim(w.notify); err != nil || saved || slices.ContainsFunc(made, w.matters) {
+			if w.matters, err = w.subscribe(w.notify); err != nil || saved || slices.ContainsFunc(made, w.matters) {
 				return err
 			}
-			rested, made = nil, nil
+			settled, made = nil, nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}

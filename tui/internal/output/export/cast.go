@@ -39,15 +39,15 @@ type castHeader struct {
 	Theme   map[string]string `json:"theme"`
 }
 
-// A film is an asciicast being written.
-type film struct {
+// A castWriter builds an asciicast.
+type castWriter struct {
 	out    bytes.Buffer
 	clock  time.Duration
 	screen [castHeight]string
 }
 
 func cast(m *Material) ([]byte, error) {
-	var f film
+	var f castWriter
 	if err := json.NewEncoder(&f.out).Encode(castHeader{2, castWidth, castHeight, m.title, castTheme(assets.Dark)}); err != nil {
 		return nil, err
 	}
@@ -78,8 +78,8 @@ func cast(m *Material) ([]byte, error) {
 	return f.out.Bytes(), nil
 }
 
-// show draws the rows of a frame that changed, and lets some time pass.
-func (f *film) show(frame []string, pause time.Duration) {
+// show draws the rows of a frame that changed, and advances the clock.
+func (f *castWriter) show(frame []string, pause time.Duration) {
 	var changes strings.Builder
 	for row, line := range frame {
 		if line != f.screen[row] {
@@ -91,7 +91,7 @@ func (f *film) show(frame []string, pause time.Duration) {
 	f.clock += pause
 }
 
-func (f *film) write(output string) {
+func (f *castWriter) write(output string) {
 	quoted, _ := json.Marshal(output) // a string always encodes
 	fmt.Fprintf(&f.out, "[%.3f, \"o\", %s]\n", f.clock.Seconds(), quoted)
 }
@@ -120,7 +120,7 @@ func (m *Material) frame(index, event, page int) (lines []string, pages int) {
 	return append([]string{header}, text.Paint(look, frame)...), pages
 }
 
-// castTheme gives a player the background that the colours were chosen for.
+// castTheme gives a player the background that the colors were chosen for.
 func castTheme(p assets.Palette) map[string]string {
 	var colors []string
 	for _, color := range []assets.Color{p.Background, p.Red, p.Green, p.Yellow, p.Blue, p.Purple, p.Cyan, p.Text} {

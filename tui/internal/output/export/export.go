@@ -37,7 +37,7 @@ type Material struct {
 	beats          []beat
 
 	course    *lessons.Course // nil for a trace
-	place     string          // under which a browser keeps the reader's progress in the course
+	place     string          // the key under which a browser stores the reader's progress
 	exercises []*lessons.Exercise
 }
 
@@ -88,8 +88,9 @@ func OfTrace(trace *tracer.Trace) *Material {
 	return &Material{title: r.name, summary: r.Outcome(), beats: []beat{only}}
 }
 
-// stops returns the events from one to another, in order, or about most of them
-// if there are more. It keeps both ends, where a workflow starts and where it
+// stops returns the events in a range, in order. If there are more than most, it
+// returns a sample of about that size.
+// It keeps both ends, where a workflow starts and where it
 // is collected, and the first warnings.
 func (r *recording) stops(from, to, most int) []int {
 	var events []int

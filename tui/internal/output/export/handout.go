@@ -21,7 +21,7 @@ const (
 type sheet struct {
 	blocks []string
 	listed string              // the source that the reader saw last
-	drawn  map[*recording]bool // those whose runs have been pictured
+	drawn  map[*recording]bool // the recordings whose Runs pane has been drawn
 }
 
 func handout(m *Material) ([]byte, error) {
@@ -70,7 +70,7 @@ func (s *sheet) lesson(m *Material) {
 		}
 	}
 	if m.beats[0].chapter != "" {
-		s.add("## Go on from here", onward(m.course, m.exercises))
+		s.add("## Next steps", nextSteps(m.course, m.exercises))
 	}
 }
 
@@ -128,7 +128,7 @@ func (s *sheet) list(b beat, file, source string) {
 		language = "js"
 	}
 	lines := text.SafeLines(strings.TrimRight(source, "\r\n"))
-	for i, line := range lines { // the text speaks of lines by number
+	for i, line := range lines { // the text refers to lines by number
 		lines[i] = strings.TrimRight(fmt.Sprintf("%2d  %s", i+1, line), " ")
 	}
 	s.add(literal(timeline.Excerpt(file, handoutWidth))+":", fenced(language, lines))
@@ -163,7 +163,7 @@ func fenced(language string, lines []string) string {
 	return fence + language + "\n" + content + "\n" + fence
 }
 
-// literal returns Markdown that reads as a line of safe text does.
+// literal escapes a line of text, so that Markdown shows it unchanged.
 func literal(line string) string {
 	return listStart.ReplaceAllString(special.ReplaceAllString(strings.TrimSpace(line), `\$0`), `$1\$2`)
 }

@@ -44,7 +44,7 @@ func (k Maker) Agenda(ctx context.Context, a lessons.Agenda) (*Material, error) 
 func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, error) {
 	l := item.Lesson
 	m := &Material{title: text.Safe(l.Title), summary: text.Safe(l.Summary), course: k.Course, place: l.ID, exercises: l.Exercises}
-	t := tour{k, walk.New(l), map[string]*recording{}}
+	t := recorder{k, walk.New(l), map[string]*recording{}}
 	for _, index := range item.Beats {
 		t.walk.Go(index)
 		b, p := t.visit(ctx, "")
@@ -65,14 +65,14 @@ func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, er
 	return m, nil
 }
 
-// A tour is a walk that makes the runs that it needs.
-type tour struct {
+// A recorder walks through a lesson, and keeps each recording for later beats.
+type recorder struct {
 	Maker
 	walk       *walk.Walk
 	recordings map[string]*recording // by Scenario.Key
 }
 
-func (t tour) record(ctx context.Context, s lessons.Scenario) (*timeline.Timeline, error) {
+func (t recorder) record(ctx context.Context, s lessons.Scenario) (*timeline.Timeline, error) {
 	if t.recordings[s.Key()] == nil {
 		trace, err := t.Run(ctx, s)
 		if err != nil {
@@ -84,14 +84,10 @@ func (t tour) record(ctx context.Context, s lessons.Scenario) (*timeline.Timelin
 }
 
 // visit returns the current beat under an interrupt, or under its own.
-func (t tour) visit(ctx context.Context, interrupt string) (beat, walk.Page) {
+func (t recorder) visit(ctx context.Context, interrupt string) (beat, walk.Page) {
 	w := t.walk
 	w.Interrupt(interrupt)
-	for _, s := range w.Missing() {
-		recorded, err := t.record(ctx, s)
-		w.Record(s, recorded, err)
-	}
-	p := w.Page()
+	p := w.Run(ctx, t.record)
 	shown := t.recordings[p.Scenario.Key()]
 	if p.Fit == walk.Lacks {
 		shown, p.Question = record(nameOf(p.Scenario), walk.Unrun(p.Scenario)), nil
@@ -110,7 +106,7 @@ func (t tour) visit(ctx context.Context, interrupt string) (beat, walk.Page) {
 }
 
 // others returns what the terminal's lesson would switch a beat to, or compare it with.
-func (t tour) others(ctx context.Context, own beat) (others []beat, err error) {
+func (t recorder) others(ctx context.Context, own beat) (others []beat, err error) {
 	scenario := t.walk.Beat().Scenario
 	names, _ := walk.Interrupts(scenario)
 	for _, name := range names {
@@ -133,8 +129,8 @@ func (t tour) others(ctx context.Context, own beat) (others []beat, err error) {
 		return nil, fmt.Errorf("running %s: %w", twin.Name, err)
 	}
 	r := t.recordings[twin.Key()]
-	telling := slices.Concat(r.set.Defaults(), r.set.Extras())
-	panes := slices.DeleteFunc(slices.Clone(own.panes), func(name pane.Name) bool { return !slices.Contains(telling, name) })
+	available := slices.Concat(r.set.Defaults(), r.set.Extras())
+	panes := slices.DeleteFunc(slices.Clone(own.panes), func(name pane.Name) bool { return !slices.Contains(available, name) })
 	if len(panes) == 0 {
 		panes = []pane.Name{pane.Code}
 	}
@@ -149,30 +145,11 @@ func beatOf(p walk.Page, r *recording) beat {
 }
 
 func nameOf(s lessons.Scenario) string {
-	var actions []string
-	for _, action := range s.Actions {
-		actions = append(actions, action.Text)
-	}
+	actions := walk.ActionTexts(s)
 	if slices.Equal(actions, []string{"run"}) {
 		return s.Name
 	}
 	return s.Name + ": " + strings.Join(actions, ", ")
-}
-
-func proseOf(p walk.Page) string {
-	prose := strings.TrimSpace(p.Prose)
-	switch q := p.Question; {
-	case p.Fit == walk.Lacks:
-		prose = p.Caveat + "\n\n> " + strings.ReplaceAll(prose, "\n", "\n> ")
-	case p.Asking():
-		prose = "**Predict.**\n\n" + prose + "\n"
-		for i, option := range q.Options {
-			prose += fmt.Sprintf("\n%d. %s", i+1, option.Text)
-		}
-	case q != nil && q.Answer != walk.None:
-		prose = fmt.Sprintf("**The run says:** %s\n\n%s", q.Options[q.Answer].Text, prose)
-	}
-	return strings.Join(text.SafeLines(prose), "\n")
 }
 
 func beatID(l *lessons.Lesson, index int) string { return l.ID + "/" + l.Beats[index].ID }

@@ -8,8 +8,8 @@ import (
 	"reentry/tui/internal/view/text"
 )
 
-// markup holds HTML as a tree in which equal parts are stored once, since one
-// event's panes are nearly those of the last.
+// markup holds HTML as a tree in which equal parts are stored once, because the panes
+// change little from one event to the next.
 type markup struct {
 	parts []part
 	texts map[string]partID
@@ -51,7 +51,7 @@ func (m *markup) store(known map[string]partID, key string, p part) partID {
 	return id
 }
 
-// html spells a part out.
+// html returns the full text of a part.
 func (m *markup) html(id partID) string {
 	var b strings.Builder
 	b.WriteString(m.parts[id].html)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"html/template"
+	"slices"
 	"strings"
 
 	"reentry/tui/internal/flow/walk"
@@ -22,69 +23,54 @@ func Beat(p walk.Page) template.HTML {
 	return template.HTML(content)
 }
 
-// narration returns a page's text, with its question or the marking of it.
+// narration returns a page's text as HTML.
 func narration(p walk.Page) string {
 	var b strings.Builder
-	if title := heading(p); title != "" {
-		b.WriteString("<h2>" + escaped(title) + "</h2>")
-	}
-	if p.Err != nil { // which may name the speaker's own files
-		b.WriteString(`<p class="red" lang="en">✗ This could not be run.</p>`)
-	}
-	if p.Fit == walk.Lacks { // its caveat is advice for whoever runs the lesson, not for a reader
-		b.WriteString(`<p class="yellow" lang="en">⚠ This needs Node or a package, which was not installed. Here is the code, without its run.</p>`)
-	} else if p.Fit != walk.Fits {
-		b.WriteString(`<p class="yellow" lang="en">⚠ ` + escaped(p.Caveat) + "</p>")
-	}
-	b.WriteString(verdict(p))
-	switch {
-	case p.Fit == walk.Fits:
-		b.WriteString(markdown.HTML(p.Prose))
-	case p.Fit == walk.Other || !p.Changed:
-		b.WriteString("<blockquote>" + markdown.HTML(p.Prose) + "</blockquote>")
-	case p.Timeline != nil:
-		b.WriteString(`<p lang="en">` + escaped(p.Timeline.Outcome()) + "</p>")
-	}
-	if p.Asking() {
-		b.WriteString(`<div class="options">`)
-		for i, option := range p.Question.Options {
-			fmt.Fprintf(&b, `<button type="button" class="option" data-option="%d" aria-pressed="%t"><kbd>%d</kbd> <span>%s</span></button>`,
-				i, i == p.Question.Guess, i+1, markdown.InlineHTML(option.Text))
+	element := func(format, content string) {
+		if content != "" {
+			fmt.Fprintf(&b, format, content)
 		}
-		b.WriteString("</div>")
 	}
+	n := p.PublicNarration()
+	element("<h2>%s</h2>", escaped(n.Title))
+	element(`<p class="red" lang="en">✗ %s</p>`, escaped(n.Failure))
+	element(`<p class="yellow" lang="en">⚠ %s</p>`, escaped(n.Caveat))
+	for _, v := range n.Verdict {
+		fmt.Fprintf(&b, `<p class="verdict"><b class="%s" lang="en">%s %s</b> %s</p>`, v.Role.Classes(), v.Sign, v.Lead, markdown.InlineHTML(v.Option))
+	}
+	if n.Quoted {
+		element("<blockquote>%s</blockquote>", markdown.HTML(n.Prose))
+	} else {
+		b.WriteString(markdown.HTML(n.Prose))
+	}
+	element("<p><code>%s</code></p>", escaped(strings.Join(n.Actions, " → ")))
+	element(`<p lang="en">%s</p>`, escaped(n.Outcome))
+	options := ""
+	for i, option := range n.Options {
+		options += fmt.Sprintf(`<button type="button" class="option" data-option="%d" aria-pressed="%t"><kbd>%d</kbd> <span>%s</span></button>`,
+			i, i == p.Question.Guess, i+1, markdown.InlineHTML(option))
+	}
+	element(`<div class="options">%s</div>`, options)
 	return b.String()
 }
 
-func heading(p walk.Page) string {
-	switch {
-	case p.Fit == walk.Lacks:
-		return "Not run"
-	case p.Fit != walk.Fits:
-		return "Another run"
-	case p.Title != "" || p.Question == nil:
-		return p.Title
-	case p.Asking():
-		return "Predict"
+// proseOf returns a page's text as Markdown, without its title.
+func proseOf(p walk.Page) string {
+	n := p.PublicNarration()
+	prose := strings.TrimSpace(n.Prose)
+	if n.Quoted {
+		prose = n.Caveat + "\n\n> " + strings.ReplaceAll(prose, "\n", "\n> ")
 	}
-	return "The answer"
-}
-
-func verdict(p walk.Page) string {
-	q := p.Question
-	if q == nil || q.Answer == walk.None {
-		return ""
+	for _, v := range slices.Backward(n.Verdict) {
+		prose = fmt.Sprintf("**%s** %s\n\n%s", v.Lead, v.Option, prose)
 	}
-	line := func(hue, lead string, option int) string {
-		return fmt.Sprintf(`<p class="verdict"><b class="%s" lang="en">%s</b> %s</p>`, hue, lead, markdown.InlineHTML(q.Options[option].Text))
+	if p.Asking() {
+		prose = "**Predict.**\n\n" + prose + "\n"
 	}
-	switch right, marked := p.Mark(); {
-	case right:
-		return line("green", "✓ You were right:", q.Answer)
-	case marked:
-		return line("red", "✗ You predicted:", q.Guess) + line("green", "→ The run says:", q.Answer)
+	for i, option := range n.Options {
+		prose += fmt.Sprintf("\n%d. %s", i+1, option)
 	}
-	return line("blue", "→ The run says:", q.Answer)
+	return strings.Join(text.SafeLines(prose), "\n")
 }
 
 func escaped(s string) string { return html.EscapeString(text.Safe(s)) }

@@ -14,10 +14,10 @@ import (
 	"reentry/tui/internal/view/text"
 )
 
-// Install says in Markdown how to get the program.
+// Install is Markdown that says how to install the program.
 const Install = "With Go 1.26, run `go install .` in the folder of its source. Or take the program from a release's archive: it needs nothing else."
 
-// printedRows is the most of a pane that goes with a beat on paper.
+// printedRows limits the rows of a pane in a printed beat.
 const printedRows = 50
 
 //go:embed web
@@ -47,7 +47,7 @@ func standalone(name string) string {
 // A head is what every page begins with.
 type head struct {
 	Title, Lang string
-	Pack        string // under which progress is kept
+	Pack        string // part of the key under which progress is stored
 }
 
 func headOf(title string, c *lessons.Course) head {
@@ -93,15 +93,15 @@ func linkedPage(m *Material, to links) ([]byte, error) {
 		data.Sections = append(data.Sections, section{i + 1, b.chapter, b.asks(), template.HTML(narration), template.HTML(panes)})
 	}
 	if m.isLesson() {
-		data.Onward = onward(m.course, m.exercises)
+		data.Onward = nextSteps(m.course, m.exercises)
 	}
 	var out bytes.Buffer
 	err := layouts().ExecuteTemplate(&out, "page.html", data)
 	return out.Bytes(), err
 }
 
-// onward says in Markdown how to go on in a terminal.
-func onward(c *lessons.Course, exercises []*lessons.Exercise) string {
+// nextSteps returns Markdown that says how to continue in a terminal.
+func nextSteps(c *lessons.Course, exercises []*lessons.Exercise) string {
 	command := "reentry"
 	if c.Pack != "" {
 		command += " --pack FOLDER"
@@ -113,7 +113,7 @@ func onward(c *lessons.Course, exercises []*lessons.Exercise) string {
 	if len(exercises) == 0 {
 		return advice + "\n\nThere is no exercise here. `" + command + "` opens the course, where `p` takes a lesson's code to the playground."
 	}
-	advice += "\n\nThen practise:\n"
+	advice += "\n\nThen practice:\n"
 	for _, e := range exercises {
 		advice += fmt.Sprintf("\n- %s: `%s play %s`", literal(text.Safe(e.Title)), command, e.ID)
 	}

@@ -16,7 +16,7 @@ const (
 	narrowColumns, wideColumns = 48, 100 // of a pane's box
 
 	mostRows     = 1000 // of a pane
-	rowsInABunch = 8    // which events can share
+	rowsPerGroup = 8    // unchanged groups of rows are stored once
 )
 
 // A shape is how much room the panes of a picture have.
@@ -36,7 +36,7 @@ func (m *markup) panes(b beat, event int, s shape) partID {
 }
 
 // widths puts two narrow panes side by side, and gives any other the whole width.
-// Of many, as a trace has, each takes only what it needs.
+// If there are many panes, as in a trace, each takes only the width that it needs.
 func (b beat) widths(s shape) []int {
 	const few = 3
 	narrow := func(i int) bool { return i < len(b.panes) && b.set.Width(b.panes[i]) <= narrowColumns }
@@ -61,7 +61,7 @@ func (m *markup) pane(name pane.Name, s pane.Sheet, width int) partID {
 		m.line(s.Detail), m.line(text.In(theme.Dim, " "+s.Note)),
 		m.text(`</figcaption><div class="rows" tabindex="0" role="region" aria-label="`+title+`"><div class="head">`),
 		m.rows(s.Head), m.text("</div>"), m.leftOut(s.Above, "above"))}
-	var bunch []partID
+	var group []partID
 	for i, line := range s.Rows {
 		at, classes := s.Above+i, ""
 		if at == s.Top {
@@ -70,8 +70,8 @@ func (m *markup) pane(name pane.Name, s pane.Sheet, width int) partID {
 		if at == s.Follow {
 			classes += " follow"
 		}
-		if bunch = append(bunch, m.row(line, classes)); (at+1)%rowsInABunch == 0 || i == len(s.Rows)-1 {
-			ids, bunch = append(ids, m.join(bunch...)), nil
+		if group = append(group, m.row(line, classes)); (at+1)%rowsPerGroup == 0 || i == len(s.Rows)-1 {
+			ids, group = append(ids, m.join(group...)), nil
 		}
 	}
 	return m.join(append(ids, m.leftOut(s.Below, "below"), m.text("</div></figure>"))...)
@@ -100,8 +100,8 @@ func (m *markup) row(line text.Line, classes string) partID {
 	return m.join(m.text(open), m.line(line), m.text("</div>"))
 }
 
-// line gives each span the classes of its roles, which go by name so that the
-// page can swap in the light palette.
+// line gives each span the classes of its roles, which are named so that the
+// page can switch to the light palette.
 func (m *markup) line(line text.Line) partID {
 	ids := make([]partID, 0, len(line))
 	for _, span := range line {
@@ -122,7 +122,7 @@ func (m *markup) line(line text.Line) partID {
 // A glyph is a symbol, a Chinese character or the like, but no letter of a word.
 var glyph = regexp.MustCompile(`[\x{2190}-\x{10FFFF}]\pM*`)
 
-// cells holds each glyph to its width in a terminal, as it may come from another font.
+// cells fixes each glyph at its terminal width, because it may come from another font.
 func cells(s string) string {
 	return glyph.ReplaceAllStringFunc(html.EscapeString(s), func(g string) string {
 		if text.Width(g) > 1 {

@@ -40,7 +40,7 @@ type traceArgs struct {
 	Engine    []string `json:"engine,omitempty"`
 }
 
-// argsOf says what the panes would show inside an event.
+// argsOf returns an event's details, as the panes would show them.
 func (r *recording) argsOf(event int, meaning string) *traceArgs {
 	state := r.At(event)
 	args := &traceArgs{Meaning: meaning, File: text.Safe(state.Event.File), Line: state.Event.Line}
@@ -103,7 +103,7 @@ type tracker struct {
 	running  map[attempt]slice
 }
 
-// tracksOf numbers its tracks on from those of earlier recordings, since a viewer takes one number for one thread.
+// tracksOf numbers its tracks after those of earlier recordings, because a viewer treats each number as one thread.
 func tracksOf(r *recording, process, earlier int) tracker {
 	t := tracker{recording: r, tracks: earlier, process: process, branches: map[int][]*track{}, runs: map[int]int{}, running: map[attempt]slice{}}
 	t.add(traceEvent{Name: "process_name", Phase: "M", Args: &traceArgs{Name: r.name}})

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	mostTraceEvents, lastTraceEvents = 20_000, 2_000 // of more, the page has the first and the last
+	mostTraceEvents, lastTraceEvents = 20_000, 2_000 // a longer trace keeps only its first and last events
 	mostBeatFrames, mostOtherFrames  = 100, 40       // of a beat's own run, and of each that it is compared with
 
 	mostReelRows, leastRows = 400_000, 20 // of a pane over all of a reel's frames, and in each of them
@@ -31,6 +31,7 @@ type player struct {
 	pairingIDs map[[2]int]int
 }
 
+// A reel is the frames of one recording, drawn with one set of panes.
 type reel struct {
 	Length    int      `json:"length"`
 	Outcome   string   `json:"outcome"`
@@ -51,13 +52,13 @@ type playerBeat struct {
 	Takes    []take `json:"takes"`
 }
 
-// A hold is as far as a beat's own run may be stepped while a question is open.
+// A hold is the last frame that the reader may step to while a question is open.
 type hold struct {
 	Question string `json:"question"`
 	Frame    int    `json:"frame"`
 }
 
-// A take is a beat in one of its runs.
+// A take is one variant of a beat: under its own interrupt, under another, or as its twin.
 type take struct {
 	Label      string   `json:"label"`
 	Narrations []partID `json:"narrations"`
@@ -71,7 +72,7 @@ func newPlayer(m *Material) *player {
 	p := &player{markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[[2]int]int{}}
 	for index, b := range m.beats {
 		played := playerBeat{ID: b.id, Chapter: b.chapter, Answer: walk.None}
-		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question that was not run is not put
+		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question whose run is missing is not asked
 			played.Question, played.Asks, played.Answer = q.ID, b.asks(), q.Answer
 		}
 		runs := append([]beat{b}, b.others...)
@@ -160,7 +161,7 @@ func (p *player) lessonTake(b beat, most int) take {
 	return t
 }
 
-// reel draws a beat's panes at some events, unless another beat has had that done.
+// reel draws a beat's panes at some events, or reuses the same frames from another beat.
 func (p *player) reel(b beat, events []int, leftOut string) int {
 	key := fmt.Sprintf("%p %v %v", b.recording, b.panes, events)
 	if id, drawn := p.reelIDs[key]; drawn {

@@ -34,7 +34,7 @@ type File struct {
 	Data []byte
 }
 
-// NewSite plans a site. A lesson that has several turns gets one page, with the beats of them all.
+// NewSite plans a site. A lesson that appears several times in the agenda gets one page, with all of those beats.
 func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
 	var items []lessons.AgendaItem
 	for _, item := range agenda.Items {
@@ -73,7 +73,7 @@ func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 				to.Next = linkTo(items[i+1].Lesson)
 			}
 			data, err := linkedPage(m, to)
-			files[i] = File{fileOf(item.Lesson), sealed(data)}
+			files[i] = File{fileOf(item.Lesson), withChecksum(data)}
 			return err
 		})
 	}
@@ -81,7 +81,7 @@ func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 		return nil, err
 	}
 	index, err := s.index()
-	return append(files, File{indexFile, sealed(index)}), err
+	return append(files, File{indexFile, withChecksum(index)}), err
 }
 
 type indexData struct {
@@ -123,7 +123,7 @@ func (s *Site) index() ([]byte, error) {
 }
 
 // CheckFolder returns an error if writing the site into dir would replace anything
-// but a site's page as it was written.
+// other than an unedited page from an earlier export.
 func (s *Site) CheckFolder(dir string) error {
 	names := []string{indexFile}
 	for _, item := range s.agenda.Items {
@@ -142,24 +142,24 @@ func (s *Site) CheckFolder(dir string) error {
 		if err != nil {
 			return err
 		}
-		if !isSealed(data) {
+		if !isUnedited(data) {
 			return fmt.Errorf("%s is not a page as --site wrote it, so nothing is written: move it, or choose another folder", path)
 		}
 	}
 	return nil
 }
 
-const sealStart = "<!-- reentry "
+const checksumStart = "<!-- reentry "
 
-// sealed ends a page with its checksum, by which a later export knows that nobody has edited it.
-func sealed(page []byte) []byte {
-	return fmt.Appendf(slices.Clip(page), "%s%x -->\n", sealStart, sha256.Sum256(withLF(page)))
+// withChecksum appends a page's checksum, so that a later export can detect edits.
+func withChecksum(page []byte) []byte {
+	return fmt.Appendf(slices.Clip(page), "%s%x -->\n", checksumStart, sha256.Sum256(withLF(page)))
 }
 
-func isSealed(file []byte) bool {
+func isUnedited(file []byte) bool {
 	file = withLF(file)
-	end := bytes.LastIndex(file, []byte(sealStart))
-	return end >= 0 && bytes.Equal(file, sealed(file[:end]))
+	end := bytes.LastIndex(file, []byte(checksumStart))
+	return end >= 0 && bytes.Equal(file, withChecksum(file[:end]))
 }
 
 // withLF undoes what a checkout on Windows does to a file.

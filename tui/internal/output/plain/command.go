@@ -15,7 +15,7 @@ type command struct {
 	do                   func(argument string)
 }
 
-// A menu is what can be typed at a prompt. It makes the help too.
+// A menu is what can be typed at a prompt. The help is generated from it.
 type menu struct {
 	prompt   string
 	enter    command

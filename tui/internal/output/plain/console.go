@@ -19,7 +19,7 @@ type Console struct {
 	In    io.Reader
 	Out   io.Writer
 	Width int  // at which to wrap prose; 0 leaves each paragraph on one line
-	Echo  bool // nothing else shows what is typed, as through a pipe
+	Echo  bool // print what is typed, because the input is not a terminal
 	ASCII bool
 }
 
@@ -31,7 +31,7 @@ type console struct {
 	err   error
 }
 
-// errQuit ends the course, at the learner's wish or the end of input.
+// errQuit ends the course, when the learner quits or the input ends.
 var errQuit = errors.New("quit")
 
 func (c *console) write(s string) {
@@ -43,7 +43,7 @@ func (c *console) write(s string) {
 	}
 }
 
-// lines writes lines that are safe already.
+// lines writes lines that are already escaped.
 func (c *console) lines(lines ...string) {
 	for _, line := range lines {
 		if c.Width > 0 && text.Width(line) > c.Width {
@@ -53,7 +53,7 @@ func (c *console) lines(lines ...string) {
 	}
 }
 
-// paragraph writes safe lines after a blank one, unless there are none.
+// paragraph writes escaped lines after a blank one, unless there are none.
 func (c *console) paragraph(lines ...string) {
 	if len(lines) > 0 {
 		c.write("\n")
@@ -61,10 +61,14 @@ func (c *console) paragraph(lines ...string) {
 	}
 }
 
-// sayf writes a paragraph of any text.
-func (c *console) sayf(format string, args ...any) {
-	c.paragraph(text.SafeLines(fmt.Sprintf(format, args...))...)
+// say escapes some text and writes it as a paragraph, unless it is empty.
+func (c *console) say(s string) {
+	if s != "" {
+		c.paragraph(text.SafeLines(s)...)
+	}
 }
+
+func (c *console) sayf(format string, args ...any) { c.say(fmt.Sprintf(format, args...)) }
 
 func (c *console) prose(source string) { c.paragraph(markdown.Plain(source, c.Width)...) }
 

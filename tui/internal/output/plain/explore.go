@@ -15,11 +15,11 @@ import (
 
 const notAWorkflow = "This is a plain program and not a workflow, so it has no steps and nothing interrupts it."
 
-func (r *reading) interrupt(ctx context.Context, name string) {
+func (r *lessonPrompt) interrupt(ctx context.Context, name string) {
 	names, current := walk.Interrupts(r.walk.Scenario())
 	switch name = strings.ToLower(name); {
 	case len(names) == 0:
-		r.sayf(notAWorkflow)
+		r.say(notAWorkflow)
 	case slices.Contains(names, name):
 		r.walk.Interrupt(name)
 		r.visit(ctx, r.walk.Index())
@@ -29,13 +29,13 @@ func (r *reading) interrupt(ctx context.Context, name string) {
 }
 
 // matrix runs the scenario under each interrupt, and then its twin.
-func (r *reading) matrix(ctx context.Context) {
+func (r *lessonPrompt) matrix(ctx context.Context) {
 	s := r.walk.Scenario()
 	s.Lines = false // watching variables would change what is compared
 	names, _ := walk.Interrupts(s)
 	twin, noTwin := r.course.Scenario(s.Twin)
 	if len(names) == 0 && noTwin != nil {
-		r.sayf(notAWorkflow)
+		r.say(notAWorkflow)
 	}
 	for _, s.Interrupt = range names {
 		r.summarize(ctx, "Under "+s.Interrupt, s)
@@ -52,17 +52,17 @@ func twinLabel(s, twin lessons.Scenario) string {
 	return "In the other language, " + twin.Program.File
 }
 
-func (r *reading) bothRuntimes(ctx context.Context) {
+func (r *lessonPrompt) bothRuntimes(ctx context.Context) {
 	onGoja, inNode, ok := r.walk.OnBothRuntimes()
 	if !ok {
-		r.sayf(walk.NoJavaScript)
+		r.say(walk.NoJavaScript)
 		return
 	}
 	r.summarize(ctx, onGoja.Program.File+" on goja, with Go's collector", onGoja)
 	r.summarize(ctx, "In Node, with V8's", inNode)
 }
 
-func (r *reading) summarize(ctx context.Context, label string, s lessons.Scenario) {
+func (r *lessonPrompt) summarize(ctx context.Context, label string, s lessons.Scenario) {
 	r.sayf("%s:", label)
 	t, err := r.runs.Timeline(ctx, s)
 	if err != nil {
@@ -77,11 +77,11 @@ func (r *reading) summarize(ctx context.Context, label string, s lessons.Scenari
 	}
 }
 
-// act does something to the workflow. One that has come to its end starts afresh,
-// since nothing more could happen to it.
-func (r *reading) act(ctx context.Context, typed string) {
+// act does something to the workflow. A finished workflow starts again,
+// because nothing more could happen to it.
+func (r *lessonPrompt) act(ctx context.Context, typed string) {
 	if _, interrupt := walk.Interrupts(r.walk.Scenario()); interrupt == "" {
-		r.sayf(notAWorkflow)
+		r.say(notAWorkflow)
 		return
 	}
 	shown := r.walk.Page().Timeline
@@ -94,16 +94,16 @@ func (r *reading) act(ctx context.Context, typed string) {
 	}
 	action, err := lab.ParseAction(typed)
 	if err != nil {
-		r.sayf("%v", err)
+		r.say(err.Error())
 		return
 	}
 	resumable := shown != nil && slices.Contains([]tracer.Outcome{tracer.Crashed, tracer.Waiting}, shown.Trace().Summary.Outcome)
 	r.walk.Act(action.String(), !resumable)
-	if page := r.run(ctx); page.Timeline == nil {
-		r.sayf("%s", page.WhyNotRun())
+	if page := r.walk.Run(ctx, r.runs.Timeline); page.Timeline == nil {
+		r.say(page.WhyNotRun())
 	} else {
 		r.at = place{page.Timeline, page.Event}
 		r.narrate(page.Timeline)
 	}
-	r.sayf("This run is yours now. Act on it again, or type r for the lesson's own.")
+	r.say("You have changed this run. Type a to act on it again, or r to return to the lesson's run.")
 }

@@ -16,28 +16,28 @@ type place struct {
 	event int
 }
 
-// inside returns the commands that step from a place, and that say what is there.
+// inside returns the commands that step from a place and describe it.
 func (c *console) inside(at *place) []command {
 	describe := func(name pane.Name) func(string) {
 		return func(string) {
-			if c.hasRun(*at) {
+			if c.hasRun(at.run) {
 				c.paragraph(pane.New(at.run).Describe(name, at.event)...)
 			}
 		}
 	}
 	return []command{
-		{"next", "COUNT", "go on one event, or that many", func(count string) { c.step(at, count, 1) }},
+		{"next", "COUNT", "go forward one event, or that many", func(count string) { c.step(at, count, 1) }},
 		{"undo", "COUNT", "go back one event, or that many", func(count string) { c.step(at, count, -1) }},
-		{"frames", "", "hear the stack at this event", describe(pane.Stack)},
-		{"engine", "", "hear the lines of the engine that made this event", describe(pane.Engine)},
+		{"frames", "", "read the stack at this event", describe(pane.Stack)},
+		{"engine", "", "read the lines of the engine that made this event", describe(pane.Engine)},
 	}
 }
 
-func (c *console) hasRun(at place) bool {
-	if at.run == nil {
-		c.sayf("Nothing has been run.")
+func (c *console) hasRun(t *timeline.Timeline) bool {
+	if t == nil {
+		c.say("Nothing has been run.")
 	}
-	return at.run != nil
+	return t != nil
 }
 
 func (c *console) step(at *place, typed string, by int) {
@@ -45,10 +45,10 @@ func (c *console) step(at *place, typed string, by int) {
 	if typed == "" {
 		count = 1
 	} else if err != nil || count < 1 {
-		c.sayf("Type it alone, or with a number of events.")
+		c.say("Type the command alone, or with a number of events.")
 		return
 	}
-	if c.hasRun(*at) {
+	if c.hasRun(at.run) {
 		at.event = at.run.At(max(at.event+by*min(count, at.run.Len()), 0)).Index
 		c.readEvent(*at)
 	}

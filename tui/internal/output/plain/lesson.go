@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"reentry/lessons"
+	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/walk"
 )
 
-// A reading is the way through one lesson.
-type reading struct {
+// A lessonPrompt presents one lesson.
+type lessonPrompt struct {
 	*session
 	walk *walk.Walk
 	runs *walk.Runs
@@ -20,14 +21,14 @@ type reading struct {
 	over   bool   // the last beat has been passed
 
 	left bool
-	next *lessons.Lesson // where to go on to; nil for the list
+	next *lessons.Lesson // the lesson to open next; nil for the list
 	end  error           // what ends the whole session
 }
 
-// study goes through a lesson, and returns the one to go on to.
+// study goes through a lesson, and returns the one to open next.
 func (s *session) study(ctx context.Context, l *lessons.Lesson) (*lessons.Lesson, error) {
-	r := &reading{session: s, walk: walk.New(l), runs: walk.NewRuns(s.runner)}
-	defer r.runs.Close() //nolint:errcheck // at worst a scratch folder stays
+	r := &lessonPrompt{session: s, walk: walk.New(l), runs: walk.NewRuns(s.desk.Runner)}
+	defer r.runs.Close() //nolint:errcheck // at worst a temporary folder stays
 	s.sayf("Lesson %d of %d: %s", s.number(l), len(s.course.Lessons), strings.TrimSpace(l.Title+"\n"+l.Summary))
 	r.visit(ctx, walk.Start(s.progress, l))
 	for !r.left && r.end == nil {
@@ -38,21 +39,21 @@ func (s *session) study(ctx context.Context, l *lessons.Lesson) (*lessons.Lesson
 	return r.next, r.end
 }
 
-func (r *reading) menu(ctx context.Context) menu {
+func (r *lessonPrompt) menu(ctx context.Context) menu {
 	m := menu{
-		prompt: "Enter to go on",
-		enter:  command{does: "go on", do: func(string) { r.forward(ctx) }},
+		prompt: "Enter to continue",
+		enter:  command{does: "continue", do: func(string) { r.forward(ctx) }},
 		commands: []command{
 			{"back", "", "go back a beat", func(string) { r.back(ctx) }},
 			{"repeat", "", "read this beat again", func(string) { r.visit(ctx, r.walk.Index()) }},
 			{"go", "NUMBER", "go to a beat", func(beat string) { r.goTo(ctx, beat) }},
 			{"code", "", "read the code", func(string) { r.readCode(r.walk.Page()) }},
-			{"what", "", "hear what happened in this run, from start to end", func(string) { r.narrate(r.walk.Page().Timeline) }},
+			{"what", "", "read what happened in this run, from start to end", func(string) { r.narrate(r.walk.Page().Timeline) }},
 			{"interrupt", "NAME", "run it under another interrupt", func(name string) { r.interrupt(ctx, name) }},
 			{"matrix", "", "compare the interrupts, and the other language", func(string) { r.matrix(ctx) }},
 			{"javascript", "", "run the lesson's JavaScript on goja and in Node", func(string) { r.bothRuntimes(ctx) }},
 			{"act", "ACTION", "crash it, fail a step, move its clock or send it an event", func(action string) { r.act(ctx, action) }},
-			{"playground", "", "change this code and run it", func(string) { r.work(ctx, r.playground(r.walk.Visit(r.course, r.progress))) }},
+			{"playground", "", "change this code and run it", func(string) { r.work(ctx, playground.Copy(r.desk, r.walk.Visit(r.course, r.progress))) }},
 			{"x", "NUMBER", "do an exercise", func(number string) { r.exercises(ctx, number) }},
 			{"lessons", "", "go to the list of lessons", func(string) { r.left = true }},
 		},
@@ -71,47 +72,37 @@ func (r *reading) menu(ctx context.Context) menu {
 }
 
 // following returns the lesson after this one, or nil.
-func (r *reading) following() *lessons.Lesson {
+func (r *lessonPrompt) following() *lessons.Lesson {
 	if n := r.number(r.walk.Lesson()); n < len(r.course.Lessons) {
 		return r.course.Lessons[n]
 	}
 	return nil
 }
 
-func (r *reading) visit(ctx context.Context, beat int) {
+func (r *lessonPrompt) visit(ctx context.Context, beat int) {
 	r.walk.Go(beat)
 	r.over = false
 	r.progress.Visit(r.walk.Lesson(), r.walk.Index())
 	r.save()
-	page := r.run(ctx)
+	page := r.walk.Run(ctx, r.runs.Timeline)
 	r.at = place{page.Timeline, page.Event}
-	r.tell(page)
+	r.readBeat(page)
 }
 
-func (r *reading) switchLines(ctx context.Context) {
+func (r *lessonPrompt) switchLines(ctx context.Context) {
 	r.walk.SwitchLines()
-	if page := r.run(ctx); page.Timeline == nil {
+	if page := r.walk.Run(ctx, r.runs.Timeline); page.Timeline == nil {
 		r.walk.SwitchLines()
-		r.sayf("%s", page.WhyNotRun())
+		r.say(page.WhyNotRun())
 	} else {
 		r.switchTo(&r.at, page.Timeline)
 	}
 }
 
-// run makes the runs that the page lacks, and returns the page.
-func (r *reading) run(ctx context.Context) walk.Page {
-	r.walk.Retry()
-	for _, s := range r.walk.Missing() {
-		t, err := r.runs.Timeline(ctx, s)
-		r.walk.Record(s, t, err)
-	}
-	return r.walk.Page()
-}
-
-func (r *reading) forward(ctx context.Context) {
+func (r *lessonPrompt) forward(ctx context.Context) {
 	switch {
 	case r.over && r.following() == nil:
-		r.sayf("That was the last lesson.")
+		r.say("That was the last lesson.")
 		r.end = errQuit
 	case r.over:
 		r.left, r.next = true, r.following()
@@ -122,7 +113,7 @@ func (r *reading) forward(ctx context.Context) {
 	}
 }
 
-func (r *reading) back(ctx context.Context) {
+func (r *lessonPrompt) back(ctx context.Context) {
 	if r.over {
 		r.visit(ctx, r.walk.Index())
 	} else {
@@ -130,7 +121,7 @@ func (r *reading) back(ctx context.Context) {
 	}
 }
 
-func (r *reading) goTo(ctx context.Context, typed string) {
+func (r *lessonPrompt) goTo(ctx context.Context, typed string) {
 	beats := len(r.walk.Lesson().Beats)
 	if beat, ok := numbered(typed, beats); ok {
 		r.visit(ctx, beat)
@@ -139,7 +130,7 @@ func (r *reading) goTo(ctx context.Context, typed string) {
 	}
 }
 
-func (r *reading) predict(ctx context.Context, p *lessons.Prediction, typed string) bool {
+func (r *lessonPrompt) predict(ctx context.Context, p *lessons.Prediction, typed string) bool {
 	option, ok := numbered(typed, len(p.Options))
 	if ok {
 		r.walk.Guess(p, option)
@@ -149,17 +140,17 @@ func (r *reading) predict(ctx context.Context, p *lessons.Prediction, typed stri
 	return ok
 }
 
-func (r *reading) finish() {
+func (r *lessonPrompt) finish() {
 	r.over = true
-	ending := "End of the lesson."
 	if right, marked := r.walk.Score(); marked > 0 {
-		ending += fmt.Sprintf(" You predicted %d of %d.", right, marked)
+		r.sayf("End of the lesson. You predicted %d of %d.", right, marked)
+	} else {
+		r.say("End of the lesson.")
 	}
-	r.sayf("%s", ending)
 	r.listExercises()
 }
 
-func (r *reading) listExercises() {
+func (r *lessonPrompt) listExercises() {
 	all := r.walk.Lesson().Exercises
 	for i, e := range all {
 		call, passed := "x", ""
@@ -173,20 +164,20 @@ func (r *reading) listExercises() {
 	}
 }
 
-func (r *reading) exercises(ctx context.Context, typed string) {
+func (r *lessonPrompt) exercises(ctx context.Context, typed string) {
 	all := r.walk.Lesson().Exercises
 	switch i, ok := numbered(typed, len(all)); {
 	case len(all) == 0:
-		r.sayf("This lesson has no exercise.")
+		r.say("This lesson has no exercise.")
 	case len(all) == 1 || ok:
-		r.work(ctx, r.exercise(ctx, all[max(min(i, len(all)-1), 0)]))
+		r.work(ctx, playground.Exercise(r.desk, r.desk.Choose(ctx, all[max(min(i, len(all)-1), 0)])))
 	default:
 		r.listExercises()
 	}
 }
 
-func (r *reading) work(ctx context.Context, b *bench) {
-	if r.end = b.work(ctx); r.end == nil {
+func (r *lessonPrompt) work(ctx context.Context, work *playground.Session) {
+	if r.end = (&playPrompt{session: r.session}).run(ctx, work); r.end == nil {
 		r.sayf("Back in the lesson, at beat %d of %d.", r.walk.Index()+1, len(r.walk.Lesson().Beats))
 	}
 }

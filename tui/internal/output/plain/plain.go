@@ -13,27 +13,27 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
+	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/view/text"
 )
 
-// A session is one sitting with a course.
+// A session is one use of plain mode, from start to quit.
 type session struct {
 	*console
-	course    *lessons.Course
-	runner    runner.Runner
-	progress  *progress.Store
-	workspace workspace.Workspace
-	noticed   string // what the learner was last told of their progress file
+	course   *lessons.Course
+	desk     practice.Desk
+	progress *progress.Store
+	noticed  string // the last notice shown about the progress file
 }
 
 // Learn goes through a course from a lesson or, if that is nil, from the list of
 // them. It returns when the learner quits, the course ends or the input does.
 func Learn(ctx context.Context, c Console, course *lessons.Course, first *lessons.Lesson, r runner.Runner) error {
 	s := &session{
-		console: &console{Console: c, typed: bufio.NewScanner(c.In)}, course: course, runner: r,
-		progress: progress.Open(r.Lab.Home, course), workspace: workspace.In(r.Lab.Home, course),
+		console: &console{Console: c, typed: bufio.NewScanner(c.In)}, course: course, progress: progress.Open(r.Lab.Home, course),
 	}
+	s.desk = practice.Desk{Runner: r, Workspace: workspace.In(r.Lab.Home, course), Progress: s.progress}
 	s.lines(text.Safe(course.Title), "At any prompt, type ? for help or q to quit, and press Enter.")
 	var err error
 	for at := first; err == nil; {
@@ -49,12 +49,12 @@ func Learn(ctx context.Context, c Console, course *lessons.Course, first *lesson
 	return err
 }
 
-// save keeps the progress so far, and says once if it can't.
+// save writes the progress, and reports a failure once.
 func (s *session) save() {
-	_ = s.progress.Save() // the notice tells of a failure
+	_ = s.progress.Save() // the notice reports a failure
 	if notice := s.progress.Notice(); notice != s.noticed && notice != "" {
 		s.noticed = notice
-		s.sayf("%s", notice)
+		s.say(notice)
 	}
 }
 
@@ -85,7 +85,7 @@ func (s *session) lessonNamed(typed string) *lessons.Lesson {
 	return named
 }
 
-// numbered returns which of count things a number from 1 names.
+// numbered converts a typed number from 1 to count into an index.
 func numbered(typed string, count int) (index int, ok bool) {
 	n, err := strconv.Atoi(typed)
 	return n - 1, err == nil && 1 <= n && n <= count
@@ -113,21 +113,21 @@ func (s *session) list() {
 			lines = append(lines, text.Safe(part.Title)+":")
 		}
 		for _, l := range part.Lessons {
-			lines = append(lines, text.Safe(fmt.Sprintf("%d. %s (%s)%s", s.number(l), l.Title, l.ID, s.standing(l))))
+			lines = append(lines, text.Safe(fmt.Sprintf("%d. %s (%s)%s", s.number(l), l.Title, l.ID, s.status(l))))
 		}
 		s.paragraph(lines...)
 	}
 }
 
-func (s *session) standing(l *lessons.Lesson) string {
-	standing := ""
+func (s *session) status(l *lessons.Lesson) string {
+	status := ""
 	if seen := s.progress.Seen(l); s.finished(l) {
-		standing = ", finished"
+		status = ", finished"
 	} else if seen > 0 {
-		standing = fmt.Sprintf(", %d of %d beats seen", seen, len(l.Beats))
+		status = fmt.Sprintf(", %d of %d beats seen", seen, len(l.Beats))
 	}
 	if len(l.Exercises) > 0 && !slices.ContainsFunc(l.Exercises, func(e *lessons.Exercise) bool { return !s.progress.Passed(e) }) {
-		standing += ", exercise passed"
+		status += ", exercise passed"
 	}
-	return standing
+	return status
 }

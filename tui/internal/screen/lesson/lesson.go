@@ -27,7 +27,7 @@ type Env struct {
 	Exercise   func(*lessons.Exercise) screen.Screen
 }
 
-// A ReloadMsg says that a pack was saved. With an Err, the course stays as it was.
+// A ReloadMsg says that a pack was saved. If Err is set, the old course stays.
 type ReloadMsg struct {
 	Course *lessons.Course
 	Err    error
@@ -90,7 +90,7 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		s.walk.Interrupt(msg.Name)
 		return screen.Do(s.stage.Show())
 	case live.ActionMsg:
-		s.walk.Act(msg.Text, msg.Afresh)
+		s.walk.Act(msg.Text, msg.Restart)
 		return screen.Do(s.stage.Show())
 	case beatMsg:
 		return screen.Do(s.visit(int(msg)))
@@ -184,7 +184,7 @@ func (s *Screen) answer(option int) screen.Next {
 
 func (s *Screen) pick(q *walk.Question, press tea.KeyPressMsg) {
 	s.guess(screen.Move(press, q.Guess, len(q.Options), 1))
-	s.stage.Retell()
+	s.stage.Refresh()
 	s.stage.Stepper.ReadToEnd()
 }
 

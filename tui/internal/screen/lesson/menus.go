@@ -30,7 +30,7 @@ func (s *Screen) beatMenu() screen.Screen {
 	return screen.NewMenu("Go to a beat", items)
 }
 
-// endMenu offers the ways on from a lesson's last beat.
+// endMenu offers what to do after a lesson's last beat.
 func (s *Screen) endMenu() screen.Screen {
 	lesson := s.walk.Lesson()
 	var items []screen.Item
@@ -49,7 +49,7 @@ func (s *Screen) endMenu() screen.Screen {
 
 	title := "End of the lesson"
 	if right, marked := s.walk.Score(); marked > 0 {
-		title += fmt.Sprintf(": you predicted %d of %d", right, marked)
+		title = fmt.Sprintf("End of the lesson: you predicted %d of %d", right, marked)
 	}
 	return screen.NewMenu(title, items)
 }

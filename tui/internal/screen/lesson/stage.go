@@ -27,12 +27,12 @@ type Stage struct {
 
 	work    *screen.Work
 	runs    *walk.Runs
-	pending map[string]*run // by Scenario.Key
+	pending map[string]*pendingRun // by Scenario.Key
 	page    walk.Page
-	left    *timeline.State // the place to keep, while the other of the runs with and without lines is awaited
+	left    *timeline.State // the position to restore when the run with (or without) lines arrives
 }
 
-type run struct {
+type pendingRun struct {
 	scenario lessons.Scenario
 	screen.Task[*timeline.Timeline]
 }
@@ -42,12 +42,12 @@ func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage
 	return &Stage{
 		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
 		Narrate: Narration, Panes: Panes,
-		work: work, runs: walk.NewRuns(r), pending: map[string]*run{},
+		work: work, runs: walk.NewRuns(r), pending: map[string]*pendingRun{},
 	}
 }
 
 // Panes returns the panes that a page asks for. A run that the learner has acted
-// on gets those that show what became of it.
+// on gets the panes that show the result.
 func Panes(p walk.Page) []pane.Name {
 	if p.Scenario.Lines && p.Switched {
 		return slices.Concat([]pane.Name{pane.Code, pane.Vars}, slices.DeleteFunc(slices.Clone(p.Panes), func(name pane.Name) bool {
@@ -63,17 +63,17 @@ func Panes(p walk.Page) []pane.Name {
 	return p.Panes
 }
 
-// Page returns what is on show.
+// Page returns what is shown.
 func (s *Stage) Page() walk.Page { return s.page }
 
-// Running reports whether the run to show is still under way.
+// Running reports whether the run to show is still in progress.
 func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.WhyNotRun() == "" }
 
 // Show draws the walk's beat at once, and starts the runs that it lacks.
 func (s *Stage) Show() tea.Cmd {
 	before := s.page.Scenario
 	s.left = nil
-	s.Retell()
+	s.Refresh()
 	s.Stepper.Want(s.Panes(s.page)...)
 	// A trace that is about to grow stays up, so that the panes don't blink.
 	if growing := s.Running() && s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions); !growing {
@@ -88,14 +88,14 @@ func (s *Stage) SwitchLines() tea.Cmd {
 		s.left = new(s.Stepper.Timeline().At(s.Stepper.Event()))
 	}
 	s.Walk.SwitchLines()
-	s.Retell()
+	s.Refresh()
 	s.Stepper.Want(s.Panes(s.page)...)
 	s.load()
 	return s.start()
 }
 
-// Retell draws the text again, and leaves the stepper at its event.
-func (s *Stage) Retell() {
+// Refresh draws the text again, and leaves the stepper at its event.
+func (s *Stage) Refresh() {
 	s.page = s.Walk.Page()
 	s.Stepper.Narrate(s.Narrate(s.page))
 }
@@ -120,7 +120,7 @@ func (s *Stage) load() {
 }
 
 // start begins the runs that the page lacks or, if it has them all, the next one.
-// It ends those that the learner has moved on from.
+// It cancels the runs that are no longer needed.
 func (s *Stage) start() tea.Cmd {
 	wanted := s.Walk.Missing()
 	ahead, isAhead := s.Walk.Ahead()
@@ -138,7 +138,7 @@ func (s *Stage) start() tea.Cmd {
 		if s.pending[scenario.Key()] != nil {
 			continue
 		}
-		r := &run{scenario: scenario}
+		r := &pendingRun{scenario: scenario}
 		s.pending[scenario.Key()] = r
 		cmds = append(cmds, r.Start(s.work, func(ctx context.Context) (*timeline.Timeline, error) {
 			return s.runs.Timeline(ctx, scenario)
@@ -147,7 +147,7 @@ func (s *Stage) start() tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-// Update takes the results of runs, and passes all else to the stepper.
+// Update takes the results of runs, and passes other messages to the stepper.
 func (s *Stage) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	for key, r := range s.pending {
 		if result, ok := r.Finished(msg); ok {
@@ -163,12 +163,12 @@ func (s *Stage) record(scenario lessons.Scenario, result screen.Result[*timeline
 	s.Walk.Record(scenario, result.Value, result.Err)
 	switch scenario.Key() {
 	case s.page.Scenario.Key():
-		if s.Retell(); s.page.Fit == walk.Lacks {
+		if s.Refresh(); s.page.Fit == walk.Lacks {
 			s.Stepper.Want(s.Panes(s.page)...)
 		}
 		s.load()
 	case s.Walk.Beat().Scenario.Key():
-		s.Retell()
+		s.Refresh()
 	}
 }
 
@@ -177,5 +177,5 @@ func (s *Stage) Close() {
 	for _, r := range s.pending {
 		r.Cancel()
 	}
-	s.work.Go(func() { _ = s.runs.Close() }) // at worst a scratch folder stays, and no screen is left to say so
+	s.work.Go(func() { _ = s.runs.Close() }) // at worst a temporary folder stays, and no screen is left to report it
 }

@@ -1,6 +1,6 @@
 // Package live offers what a learner can do to a workflow: crash it, fail a
-// step, move its clock or answer its wait. It only asks. The screen beneath is
-// sent an [ActionMsg], and has the lab carry that out.
+// step, move its clock or answer its wait. It only shows menus. The screen
+// below receives an [ActionMsg], and performs the action.
 package live
 
 import (
@@ -17,19 +17,19 @@ var Key = screen.Bind("a", "act on it: crash, fail, wait", "a")
 
 // An ActionMsg is a choice from a [Menu].
 type ActionMsg struct {
-	Text   string // as lab.ParseAction reads it
-	Afresh bool   // it is for a new workflow, since the one on show is past that point
+	Text    string // as lab.ParseAction reads it
+	Restart bool   // start a new execution, because the one shown is already past that point
 }
 
-// Known is what else is known of a workflow, apart from the trace on show.
+// Known is what else is known of a workflow, apart from the trace shown.
 type Known struct {
-	Traces  []*tracer.Trace  // other runs, which may have got to later steps
+	Traces  []*tracer.Trace  // other executions, which may have reached later steps
 	Actions []lessons.Action // what a lesson does to it, which shows the shape of its events
 }
 
 const title = "Act on the workflow"
 
-// Menu returns the overlay of all that can be done at the end of t.
+// Menu returns the menu of actions that are possible at the end of t.
 func Menu(t *tracer.Trace, known Known) screen.Screen {
 	if t.Header.Interrupt == "" {
 		return screen.Notice(title, "This is a plain program and not a workflow, so it has no step to crash or to fail.")
@@ -50,7 +50,7 @@ func Menu(t *tracer.Trace, known Known) screen.Screen {
 			screen.Item{Label: "Fail a step…", Detail: "once, or every time", Open: func() screen.Screen { return failMenu(steps) }})
 	}
 	return screen.NewMenu(title, append(items,
-		screen.Item{Label: "Start afresh", Detail: "with an empty memo", Answer: ActionMsg{"run", true}},
+		screen.Item{Label: "Start again", Detail: "with an empty memo", Answer: ActionMsg{"run", true}},
 		screen.Item{Label: "Type an action…", Open: func() screen.Screen { return prompt("Type an action", lab.ActionSyntax, "") }}))
 }
 

@@ -8,10 +8,10 @@ import (
 	"reentry/tui/internal/screen"
 )
 
-// A step is one that an action can be aimed at.
+// A step is a possible target of an action.
 type step struct {
 	id    string
-	ahead bool // the workflow on show has yet to save it, and can get there
+	ahead bool // the workflow shown has not saved it yet, and can still reach it
 }
 
 // mostSteps keeps a menu short. Any other step can be typed.
@@ -37,7 +37,7 @@ func stepsOf(t *tracer.Trace, others []*tracer.Trace) []step {
 
 func (s step) item(label, detail, action string) screen.Item {
 	if !s.ahead {
-		detail += ", in a fresh start"
+		detail += ", in a new execution"
 	}
 	return screen.Item{Label: label, Detail: detail, Answer: ActionMsg{action, !s.ahead}}
 }
@@ -58,7 +58,7 @@ func failMenu(steps []step) screen.Screen {
 	for _, s := range steps {
 		items = append(items,
 			s.item(s.id+" once", "its first attempt", "fail "+lab.Word(s.id)+" 1"),
-			s.item(s.id+" for good", "every attempt", "fail "+lab.Word(s.id)))
+			s.item(s.id+" always", "every attempt", "fail "+lab.Word(s.id)))
 	}
 	return screen.NewMenu("Fail a step", items)
 }

@@ -68,7 +68,7 @@ func waitItems(t *tracer.Trace, examples []lessons.Action) []screen.Item {
 			end = "Let " + w.name + " time out"
 		}
 		if w.left > 0 {
-			offer(end, "advance "+spell(w.left))
+			offer(end, "advance "+formatDuration(w.left))
 		}
 	}
 	offer("Move the clock an hour", "advance 1h")
@@ -95,8 +95,8 @@ func answers(send string, examples []lessons.Action) (yes, no string, ok bool) {
 	return send + boolean.ReplaceAllString(value, "true"), send + boolean.ReplaceAllString(value, "false"), ok
 }
 
-// spell leaves the zero minutes and seconds off whole hours.
-func spell(d time.Duration) string {
+// formatDuration omits the zero minutes and seconds of whole hours.
+func formatDuration(d time.Duration) string {
 	if d%time.Hour == 0 {
 		return strings.TrimSuffix(d.String(), "0m0s")
 	}

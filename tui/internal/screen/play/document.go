@@ -12,7 +12,7 @@ import (
 	"reentry/tracer/textfile"
 )
 
-// errChanged is why a save does not replace what it has not seen.
+// errChanged stops a save from overwriting changes that were never loaded.
 var errChanged = errors.New("the file was changed outside this editor")
 
 // A document is the learner's file, as it was last read or written. Its text has
@@ -37,8 +37,8 @@ func (d *document) onDisk() (*document, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	// The lab knows what is too large or is not text. An empty file it refuses too,
-	// but that can be edited.
+	// The lab rejects a file that is too large or is not text. It also rejects an
+	// empty file, which must still be editable.
 	if info.Size() > 0 || !info.Mode().IsRegular() {
 		if _, err := lab.ReadProgram(d.path); err != nil {
 			return nil, err
@@ -48,7 +48,7 @@ func (d *document) onDisk() (*document, error) {
 	return &document{path: d.path, bytes: string(data), exists: true}, err
 }
 
-// load takes in the file as it is now.
+// load reads the file again.
 func (d *document) load() (changed bool, err error) {
 	now, err := d.onDisk()
 	if err != nil {
@@ -85,7 +85,7 @@ func (d *document) save(text string) error {
 	case now.exists && *now != *d:
 		return errChanged
 	}
-	// The write is a rename, which would get past the file's own permissions.
+	// The write is a rename, which would bypass the file's own permissions.
 	if info, err := os.Stat(d.path); err == nil && info.Mode()&0o200 == 0 {
 		return fmt.Errorf("%s is read-only", d.path)
 	}
@@ -97,7 +97,7 @@ func (d *document) save(text string) error {
 	return nil
 }
 
-// cause leaves out the name of a scratch file, which means nothing to the learner.
+// cause leaves out the name of a temporary file, which means nothing to the learner.
 func cause(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return failed.Err

@@ -1,10 +1,11 @@
 package play
 
 import (
+	"fmt"
+
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/screen"
@@ -18,30 +19,8 @@ import (
 type exercise struct {
 	*practice.Exercise
 
-	behind bool // where there is room for only one, the trace is shown and not the task
+	behind bool // if only one fits, show the trace instead of the task
 	top    int  // the first line of the task in view
-}
-
-func (e *exercise) findings(verdict lessons.Verdict) []finding {
-	switch {
-	case verdict.Trace == nil:
-		return []finding{{level: remark, text: "This is not the exercise's own run, so it is not judged. r goes back to that."}}
-	case verdict.Pending:
-		return []finding{{level: remark, text: "This run did all that the task asks. Trying others…"}}
-	case verdict.Passes():
-		return []finding{{level: success, label: "Passed", text: "the run did all that the task asks. S shows our solution."}}
-	}
-	var findings []finding
-	if verdict.Case != "" {
-		findings = append(findings, finding{level: remark, label: "On show", text: verdict.Case})
-	}
-	for _, failure := range verdict.Failures {
-		findings = append(findings, finding{level: fault, label: "Not yet", text: failure})
-	}
-	if e.Passed() {
-		findings = append(findings, finding{level: remark, text: practice.PassStands})
-	}
-	return findings
 }
 
 // lines returns the task and the hints that were taken.
@@ -54,7 +33,7 @@ func (e *exercise) lines(t theme.Theme, width int) []string {
 	return lines
 }
 
-// height returns the rows that the task's box would like.
+// height returns the number of rows that the whole task needs.
 func (e *exercise) height(t theme.Theme, width int) int {
 	return len(e.lines(t, max(width-4, 1))) + 2
 }
@@ -100,13 +79,13 @@ func (e *exercise) solution(t theme.Theme, width int) []string {
 }
 
 // study handles the keys that only an exercise has.
-func (p *playground) study(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+func (p *model) study(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
 	e := p.exercise
 	switch {
 	case key.Matches(press, solutionKey):
 		return screen.Push(screen.NewReader("A solution", e.solution))
 	case key.Matches(press, languageKey) && e.Twin == nil:
-		p.tell("This exercise is in " + e.Language().Name() + " only.")
+		p.inform(fmt.Sprintf("This exercise is in %s only.", e.Language().Name()))
 	case key.Matches(press, languageKey):
 		return p.leave(func() screen.Next { return screen.Replace(Exercise(p.env, e.Twin)) })
 	case key.Matches(press, turnKey):
@@ -118,12 +97,12 @@ func (p *playground) study(c screen.Canvas, at layout, press tea.KeyPressMsg) sc
 		e.scroll(at.task.on(c), screen.Move(press, page, 2*page+1, page)-page)
 	case !e.HasHint():
 		e.behind = false
-		p.tell("There are no more hints. S shows the solution.")
+		p.inform("There are no more hints. S shows the solution.")
 	default:
 		e.behind = false
 		e.top = len(e.lines(c.Theme, max(p.arrange(c).task.width-4, 1))) + 1
 		e.TakeHint()
-		return screen.Do(p.record())
+		return screen.Do(p.saveProgress())
 	}
 	return stay()
 }

@@ -76,6 +76,16 @@ func TestTheCaseThatFailsIsShownAndAPassStands(t *testing.T) {
 	}
 }
 
+func firstChanged(before, after string) string {
+	old, now := strings.Split(before, "\n"), strings.Split(after, "\n")
+	for i, line := range old {
+		if i == len(now) || line != now[i] {
+			return line
+		}
+	}
+	return ""
+}
+
 func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
 	l := newLearner(t)
 	pastImports := func(source string) string { return source[strings.Index(source, "func"):] }
@@ -85,7 +95,7 @@ func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
 	}
 	for _, e := range sweep.OneIn(7, versions) {
 		starter := pastImports(e.Starter.Source)
-		first := strings.Split(starter, "\n")[mapLines(starter, pastImports(e.Solution.Source)).head]
+		first := firstChanged(starter, pastImports(e.Solution.Source))
 		l.open(Exercise(l.env, e))
 		l.Send(tea.WindowSizeMsg{Width: 80, Height: 24})
 		l.sees("Not yet")

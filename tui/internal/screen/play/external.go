@@ -10,8 +10,8 @@ import (
 	"unicode"
 )
 
-// EditorCommand returns the call of the learner's own editor on files at absolute
-// paths. No shell takes part, so a path is one argument whatever is in it.
+// EditorCommand returns the command that opens absolute paths in the learner's own
+// editor. It uses no shell, so each path is one argument, whatever it contains.
 func EditorCommand(paths ...string) (*exec.Cmd, error) {
 	setting := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")))
 	if setting == "" {

@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/compare"
@@ -35,13 +36,13 @@ var (
 )
 
 // Keys implements [screen.Screen].
-func (p *playground) Keys() []screen.KeyGroup {
+func (p *model) Keys() []screen.KeyGroup {
 	if p.editing {
 		return []screen.KeyGroup{{Title: "Editor", Bindings: append([]key.Binding{saveKey, stopKey, typedVisit}, editor.Keys()...)}}
 	}
-	asks := p.unsaved() // and so takes these keys from the stack
+	asks := p.unsaved() // in which case this screen handles esc and q itself
 	groups := []screen.KeyGroup{{Title: "Playground", Bindings: []key.Binding{
-		editKey, externalKey, saveKey, rerunKey, visitKey, reportKey, screen.When(p.origin != nil, resetKey),
+		editKey, externalKey, saveKey, rerunKey, visitKey, reportKey, screen.When(p.session.File != nil, resetKey),
 		screen.When(p.mayHaveFunctions(), functionKey), grid.Key, stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key,
 		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
 	}}}
@@ -51,10 +52,10 @@ func (p *playground) Keys() []screen.KeyGroup {
 	return append(groups, p.stepper.Keys()...)
 }
 
-func (p *playground) press(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+func (p *model) press(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
 	switch {
 	case key.Matches(press, saveKey):
-		return p.saveKeyed()
+		return p.reloadAndSave()
 	case !p.editing:
 		return p.command(c, at, press)
 	case key.Matches(press, stopKey):
@@ -67,7 +68,7 @@ func (p *playground) press(c screen.Canvas, at layout, press tea.KeyPressMsg) sc
 	return stay()
 }
 
-func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+func (p *model) command(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
 	switch {
 	case key.Matches(press, editKey):
 		p.editing = true
@@ -76,24 +77,24 @@ func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) 
 	case key.Matches(press, rerunKey):
 		return p.rerun()
 	case key.Matches(press, grid.Key):
-		return p.verify()
+		return p.whenSaved(p.verify)
 	case key.Matches(press, functionKey) && p.mayHaveFunctions():
 		return screen.Do(p.listFunctions())
 	case key.Matches(press, visitKey):
 		p.visit()
 	case key.Matches(press, reportKey):
 		return screen.Push(p.fullReport())
-	case key.Matches(press, resetKey) && p.origin != nil:
+	case key.Matches(press, resetKey) && p.session.File != nil:
 		return screen.Push(p.resetMenu())
 	case key.Matches(press, screen.QuitKey):
 		return p.leave(func() screen.Next { return screen.Do(tea.Quit) })
 	case key.Matches(press, screen.BackKey) && p.unsaved() && !p.stepper.Zoomed():
 		return p.leave(func() screen.Next { return screen.Pop(nil) })
 	case key.Matches(press, stepper.InterruptKey):
-		return screen.Push(stepper.InterruptMenu(p.trial.interrupts, p.trial.inForce))
+		return screen.Push(stepper.InterruptMenu(p.session.Interrupts, p.session.InForce))
 	case key.Matches(press, stepper.LinesKey):
-		p.trial.flipped, p.switched = !p.trial.flipped, true
-		return screen.Do(p.trial.restart())
+		p.session.FlipLines, p.switched = !p.session.FlipLines, true
+		return screen.Do(p.restart())
 	case key.Matches(press, compare.Key, compare.MatrixKey, live.Key):
 		return screen.Push(p.explore(press))
 	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, languageKey, turnKey, readKey):
@@ -104,8 +105,13 @@ func (p *playground) command(c screen.Canvas, at layout, press tea.KeyPressMsg) 
 	return stay()
 }
 
-// browse gives a key to the trace, which comes forward if the task is in its place.
-func (p *playground) browse(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+func (p *model) verify() screen.Next {
+	p.grid = grid.New(p.env.Work, p.session.VerifyOptions)
+	return screen.Push(p.grid)
+}
+
+// browse gives a key to the trace, which is revealed if the task covers it.
+func (p *model) browse(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
 	if p.exercise != nil && at.trace.height == 0 {
 		if key.Matches(press, screen.UpKey, screen.DownKey) {
 			p.exercise.scroll(at.task.on(c), screen.Move(press, 1, 3, 1)-1)
@@ -118,17 +124,17 @@ func (p *playground) browse(c screen.Canvas, at layout, press tea.KeyPressMsg) s
 }
 
 // explore returns the screen for a key that needs a version that runs.
-func (p *playground) explore(press tea.KeyPressMsg) screen.Screen {
-	shown := p.trial.shown
+func (p *model) explore(press tea.KeyPressMsg) screen.Screen {
+	shown := p.session.Shown
 	switch {
-	case p.trial.running():
-		return screen.Notice("Not yet", "The file is still being run. Try again when its trace is here.")
-	case p.trial.err != nil:
-		return screen.Notice("Nothing to run", "The file does not run as it is. Mend it and save, then try again.")
+	case p.executing.Running():
+		return screen.Notice("Not yet", "The file is still running. Try again when its trace appears.")
+	case p.session.Err != nil:
+		return screen.Notice("Nothing to run", "The file does not run as it is. Fix it and save, then try again.")
 	case key.Matches(press, live.Key):
-		return live.Menu(shown.timeline.Trace(), live.Known{Actions: shown.scenario.Actions})
+		return live.Menu(shown.Timeline.Trace(), live.Known{Actions: shown.Scenario.Actions})
 	}
-	subject := compare.Interrupts(p.doc.name(), shown.scenario, p.env.Runner.Run)
+	subject := compare.Interrupts(p.doc.name(), shown.Scenario, p.env.Runner.Run)
 	if key.Matches(press, compare.Key) {
 		return compare.Menu(p.env.Work, subject)
 	}
@@ -136,14 +142,14 @@ func (p *playground) explore(press tea.KeyPressMsg) screen.Screen {
 }
 
 // hints returns the keys for the footer, the most useful first.
-func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
-	problems := slices.ContainsFunc(p.findings(), func(f finding) bool { return f.line > 0 })
+func (p *model) hints(c screen.Canvas, at layout) []key.Binding {
+	problems := slices.ContainsFunc(p.findings(), func(f playground.Finding) bool { return f.Line > 0 })
 	if p.editing {
 		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(typedVisit, "problem"))}, editor.Keys()[:3]...)
 	}
 	hints := []key.Binding{
 		editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")),
-		screen.When(p.trial.function != "" || runner.Choices(p.trial.err) != nil, screen.Short(functionKey, "function")),
+		screen.When(p.session.Function != "" || runner.Choices(p.session.Err) != nil, screen.Short(functionKey, "function")),
 	}
 	if e := p.exercise; e != nil {
 		turn := "trace"
@@ -160,11 +166,11 @@ func (p *playground) hints(c screen.Canvas, at layout) []key.Binding {
 	if at.trace.height > 0 {
 		hints = append(hints, p.stepper.Hints(at.trace.on(c))...)
 	}
-	workflow, several := p.trial.inForce != "", len(p.trial.interrupts) > 1
+	workflow, several := p.session.InForce != "", len(p.session.Interrupts) > 1
 	return slices.Concat(hints, []key.Binding{
 		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(several, screen.Short(stepper.InterruptKey, "interrupt")),
 		screen.When(several, screen.Short(compare.Key, "compare")), screen.When(several, screen.Short(compare.MatrixKey, "matrix")),
 		screen.When(workflow, screen.Short(live.Key, "act")), screen.When(problems, screen.Short(visitKey, "problem")),
-		rerunKey, screen.When(p.origin != nil, resetKey),
+		rerunKey, screen.When(p.session.File != nil, resetKey),
 	}, p.stepper.MoreHints())
 }

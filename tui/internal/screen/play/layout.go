@@ -42,7 +42,7 @@ const (
 )
 
 // arrange lays the screen out, and gives the editor its size.
-func (p *playground) arrange(c screen.Canvas) layout {
+func (p *model) arrange(c screen.Canvas) layout {
 	rest := area{y: 1, width: c.Width, height: screen.Body(c).Height}
 	if p.stepper.Zoomed() && !p.editing {
 		return layout{trace: rest}
@@ -67,8 +67,8 @@ func (p *playground) arrange(c screen.Canvas) layout {
 }
 
 // below returns how many of the rows go under the editor of a narrow screen.
-// Whichever has the keys gets more.
-func (p *playground) below(c screen.Canvas, rows int) int {
+// The focused part gets more.
+func (p *model) below(c screen.Canvas, rows int) int {
 	share := rows * 3 / 5
 	if p.editing {
 		share = rows * 2 / 5
@@ -85,7 +85,7 @@ func (p *playground) below(c screen.Canvas, rows int) int {
 }
 
 // taskRows shares an area between the task and the trace, or gives it to one.
-func (p *playground) taskRows(c screen.Canvas, room area) int {
+func (p *model) taskRows(c screen.Canvas, room area) int {
 	if p.exercise == nil {
 		return 0
 	}

@@ -14,6 +14,7 @@ import (
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
+	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
@@ -27,9 +28,9 @@ type Env struct {
 	Runner    runner.Runner
 	Workspace workspace.Workspace
 	Progress  *progress.Store
-	// Farewell takes what the learner must be told once the program has ended.
+	// Farewell receives messages to print after the program exits.
 	Farewell func(string)
-	// NoWatch leaves saves from other editors unnoticed, so that a test can wait
+	// NoWatch ignores saves from other editors, so that a test can wait
 	// until nothing is pending.
 	NoWatch bool
 }
@@ -38,12 +39,10 @@ type Env struct {
 // path, it opens the one that the workspace has for the purpose.
 func File(env Env, path string) (screen.Screen, error) {
 	env.Runner.InPlace, env.Runner.Spare = true, &lab.Spare{}
-	alone := func(p lessons.Program) lessons.Scenario {
-		return lessons.Scenario{Program: p, Runtime: env.Runner.Runtime, Actions: []lessons.Action{{Text: "run"}}}
-	}
+	session := playground.New(env.Runner)
 	if path == "" {
-		file := env.Workspace.Playground(alone(lessons.Program{File: "workflow.go", Source: starter.Go}))
-		return inWorkspace(env, "Playground", file, alone), nil
+		session.File = new(env.Workspace.Playground(lessons.Scenario{Program: lessons.Program{File: "workflow.go", Source: starter.Go}}))
+		return inWorkspace(env, session), nil
 	}
 	source, known := map[string]string{"go": starter.Go, "js": starter.JS}[lab.Language(path)]
 	if !known {
@@ -62,16 +61,13 @@ func File(env Env, path string) (screen.Screen, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPlayground(env, "Playground", doc, doc.text(), alone), nil
+	return newModel(env, session, doc, doc.text()), nil
 }
 
 // Copy opens the learner's own copy of a scenario's code, and runs it as the
 // scenario does.
 func Copy(env Env, v walk.Visit) screen.Screen {
-	original, setting := walk.Editable(v.Scenario)
-	p := inWorkspace(env, "Playground: "+v.Scenario.Name, env.Workspace.Playground(original), setting)
-	p.suggestion, p.trial.early = v.Suggestion, v.Early
-	return p
+	return inWorkspace(env, playground.Copy(env.desk(), v))
 }
 
 func (env Env) desk() practice.Desk {
@@ -85,17 +81,17 @@ func Resume(env Env, e *lessons.Exercise) screen.Screen {
 
 // Exercise opens the learner's answer to one version of an exercise.
 func Exercise(env Env, e *lessons.Exercise) screen.Screen {
-	opened := env.desk().Open(e)
-	p := inWorkspace(env, "Exercise: "+e.Title, opened.File, e.Scenario)
-	p.exercise, p.trial.exercise = &exercise{Exercise: opened}, opened
-	if line := mapLines(e.Starter.Source, p.editor.Text()).follow(e.Line); line > 0 {
+	p := inWorkspace(env, playground.Exercise(env.desk(), e))
+	p.exercise = &exercise{Exercise: p.session.Exercise}
+	if line := playground.MapLines(e.Starter.Source, p.editor.Text()).Follow(e.Line); line > 0 {
 		p.editor.GoTo(line, 0)
 	}
 	return p
 }
 
 // inWorkspace opens even a file that cannot be made or read, and says why.
-func inWorkspace(env Env, title string, file workspace.File, setting setting) *playground {
+func inWorkspace(env Env, session *playground.Session) *model {
+	file := session.File
 	doc, source := &document{path: file.Path}, file.Starter
 	err := file.Create()
 	if err == nil {
@@ -104,10 +100,9 @@ func inWorkspace(env Env, title string, file workspace.File, setting setting) *p
 	if err == nil {
 		source = doc.text()
 	}
-	p := newPlayground(env, title, doc, source, setting)
-	p.origin = &file
+	p := newModel(env, session, doc, source)
 	if p.complain(err); source != file.Starter {
-		p.tell("This is your file as you left it. R starts over, and keeps a copy.")
+		p.inform("This is your file as you left it. R starts over, and keeps a copy.")
 	}
 	return p
 }

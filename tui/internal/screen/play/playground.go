@@ -9,10 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/lessons/workspace"
 	"reentry/sim/lab"
-	"reentry/tui/internal/flow/runner"
-	"reentry/tui/internal/flow/watch"
+	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/editor"
 	"reentry/tui/internal/screen/grid"
@@ -22,34 +20,30 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A playground is the screen. The keys go either to its editor or to its trace.
-type playground struct {
-	env        Env
-	title      string
-	suggestion string    // what the lesson said to try, in Markdown
-	exercise   *exercise // nil unless it is one
+// A model is the playground's screen. Keys go either to its editor or to its trace.
+type model struct {
+	env      Env
+	session  *playground.Session
+	exercise *exercise // nil outside an exercise
+	jobs
 
 	editor   *editor.Editor
 	editing  bool
-	doc      *document       // what the editor's text was loaded from
-	outside  *document       // a later version, saved elsewhere over unsaved edits
-	origin   *workspace.File // nil for a user's own file, which has no starter to go back to
-	watcher  *watch.Watcher
-	watched  screen.Task[struct{}]
-	imports  *watch.Watcher // of the files that the newest version leads to
-	imported screen.Task[struct{}]
-	deaf     error // why saves from other editors go unnoticed
-	left     bool  // the learner has settled what becomes of unsaved edits
+	doc      *document // what the editor's text was loaded from
+	outside  *document // a later version, saved by another editor while this one had unsaved edits
+	saves    watching  // of the file
+	imports  watching  // of the files that it imports
+	watchErr error     // why saves from other editors are not detected
+	left     bool      // the learner chose to discard unsaved edits
 
-	trial    trial
 	grid     *grid.Screen // the last that was opened, or nil
 	stepper  *stepper.Stepper
-	set      *pane.Set // of the trace on show
+	set      *pane.Set // of the trace shown
 	panes    []pane.Name
-	switched bool // the run that is awaited is the one on show with lines, or without
+	switched bool // the next trace is the one shown, with lines turned on or off
 
-	notice  finding // about the file; it lasts until the next edit or save
-	visited int     // the finding that the cursor was last sent to, or -1
+	notice  playground.Finding // about the file; it lasts until the next edit or save
+	visited int                // the finding that the cursor was last sent to, or -1
 
 	preparing screen.Task[struct{}]
 	recording screen.Task[struct{}]
@@ -58,10 +52,10 @@ type playground struct {
 
 var entryPoint = regexp.MustCompile(`(?m)^(func (Workflow|Main)|(async )?function\*? workflow|\S.*\.createFunction)\(`)
 
-func newPlayground(env Env, title string, doc *document, source string, setting setting) *playground {
-	p := &playground{
-		env: env, title: title, doc: doc, editor: editor.New(lab.Language(doc.path), source),
-		trial: trial{work: env.Work, runner: env.Runner, setting: setting, function: env.Runner.Function}, stepper: stepper.New(timeline.New(nil)), visited: -1,
+func newModel(env Env, session *playground.Session, doc *document, source string) *model {
+	p := &model{
+		env: env, session: session, doc: doc, editor: editor.New(lab.Language(doc.path), source),
+		stepper: stepper.New(timeline.New(nil)), visited: -1,
 	}
 	if at := entryPoint.FindStringIndex(source); at != nil {
 		p.editor.GoTo(strings.Count(source[:at[0]], "\n")+1, 0)
@@ -70,64 +64,57 @@ func newPlayground(env Env, title string, doc *document, source string, setting 
 }
 
 // Init implements [screen.Screen].
-func (p *playground) Init() tea.Cmd {
+func (p *model) Init() tea.Cmd {
 	return tea.Batch(p.listen(), p.run(p.editor.Text()), p.prepare())
 }
 
 // prepare makes the workspace a module for the learner's own editor, and warms
 // Go's build cache while they read, so that the first save is as quick as the rest.
-func (p *playground) prepare() tea.Cmd {
-	if p.origin == nil || lab.Language(p.doc.path) != "go" {
+func (p *model) prepare() tea.Cmd {
+	if p.session.File == nil || lab.Language(p.doc.path) != "go" {
 		return nil
 	}
-	env, spec := p.env, p.env.Runner.Spec(p.trial.asked.scenario)
-	return p.preparing.Start(env.Work, func(ctx context.Context) (struct{}, error) {
+	env, spec := p.env, p.env.Runner.Spec(p.session.Latest.Scenario)
+	return p.start(&p.preparing, func(ctx context.Context) error {
 		if err := env.Runner.Lab.Module(env.Workspace.Root); err != nil || spec.Program.Builtin == "" {
-			return struct{}{}, err
+			return err
 		}
 		spec.Program.Builtin = ""
 		session, err := env.Runner.Lab.Open(ctx, spec)
 		if err != nil {
-			return struct{}{}, err
+			return err
 		}
-		return struct{}{}, session.Close()
+		return session.Close()
 	})
 }
 
 // Typing implements [screen.Typist].
-func (p *playground) Typing() bool { return p.editing }
+func (p *model) Typing() bool { return p.editing }
 
-// Close implements [screen.Closer]. It is all the warning that ctrl+c gives.
-func (p *playground) Close() {
+// Close implements [screen.Closer]. Ctrl+c calls it without asking, so it keeps unsaved edits in a copy.
+func (p *model) Close() {
 	if p.unsaved() && !p.left {
 		if kept, err := p.doc.keep(p.doc.encode(p.editor.Text())); err != nil {
-			p.env.Farewell("Your unsaved edits could not be kept (" + err.Error() + "), so here they are:\n" + p.editor.Text())
+			p.env.Farewell(fmt.Sprintf("Your unsaved edits could not be kept (%v), so here they are:\n%s", err, p.editor.Text()))
 		} else {
 			p.env.Farewell("Your unsaved edits are in " + kept)
 		}
 	}
-	p.stopListening()
-	p.forgetImports()
+	p.saves.stop(p.env.Work)
+	p.imports.stop(p.env.Work)
 	p.listing.Cancel()
 	p.preparing.Cancel()
-	p.trial.close()
+	p.stopJobs()
 	if spare := p.env.Runner.Spare; spare != nil {
 		p.env.Work.Go(spare.Close)
 	}
 }
 
 // Update implements [screen.Screen].
-func (p *playground) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+func (p *model) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	at := p.arrange(c)
-	if result, ok := p.listing.Finished(msg); ok {
-		p.complain(result.Err)
-		return p.offer(result.Value)
-	}
-	offered := runner.Choices(p.trial.err) != nil
-	if cmd, mine := p.finished(msg); mine && offered {
-		return screen.Do(cmd)
-	} else if mine {
-		return p.offer(runner.Choices(p.trial.err)).And(cmd)
+	if next, handled := p.finished(msg); handled {
+		return next
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
@@ -138,126 +125,94 @@ func (p *playground) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	case tea.MouseMsg:
 		return p.mouse(c, at, msg)
 	case choice:
-		return msg.of(p)
+		return msg()
 	case editedMsg:
 		p.complain(msg.err)
 		return screen.Do(p.reload())
 	case stepper.InterruptMsg:
-		p.trial.interrupt = msg.Name
-		return screen.Do(p.trial.restart())
+		p.session.Interrupt = msg.Name
+		return screen.Do(p.restart())
 	case live.ActionMsg:
-		return screen.Do(p.trial.act(msg))
+		if p.session.Actions = append(p.session.Actions, playground.Action(msg)); msg.Restart {
+			return screen.Do(p.restart())
+		}
+		return screen.Do(p.resume())
 	default:
 		return p.step(c, at, msg)
 	}
 	return screen.Next{}
 }
 
-// finished takes what comes back from the background.
-func (p *playground) finished(msg tea.Msg) (cmd tea.Cmd, mine bool) {
-	if result, ok := p.watched.Finished(msg); ok {
-		if p.deaf = result.Err; p.deaf != nil {
-			p.stopListening()
-			return p.reload(), true
+// finished handles msg if it is the result of a background task.
+func (p *model) finished(msg tea.Msg) (next screen.Next, handled bool) {
+	if result, ok := p.saves.Finished(msg); ok {
+		if p.watchErr = result.Err; p.watchErr != nil {
+			p.saves.stop(p.env.Work)
+			return screen.Do(p.reload()), true
 		}
-		return tea.Batch(p.reload(), p.listen()), true
+		return screen.Do(p.reload(), p.listen()), true
 	}
-	if result, ok := p.imported.Finished(msg); ok {
+	if result, ok := p.imports.Finished(msg); ok {
 		if result.Err != nil {
-			p.deaf = result.Err
-			return nil, true
+			p.watchErr = result.Err
+			return next, true
 		}
-		return p.run(p.trial.asked.program.Source), true
+		return screen.Do(p.run(p.session.Latest.Program.Source)), true
 	}
-	if result, ok := p.preparing.Finished(msg); ok {
-		// The trial tells of its own failure, which is most often the same one.
-		if p.trial.err == nil {
-			p.complain(result.Err)
-		}
-		return nil, true
+	if result, ok := p.listing.Finished(msg); ok {
+		p.complain(result.Err)
+		return p.offer(result.Value), true
 	}
-	if result, ok := p.recording.Finished(msg); ok {
-		if result.Err != nil {
-			p.tell(p.env.Progress.Notice())
-		}
-		return nil, true
+	// The session's own error is usually the same one.
+	if result, ok := p.preparing.Finished(msg); ok && p.session.Err == nil {
+		p.complain(result.Err)
 	}
-	if result, ok := p.trial.settling.Finished(msg); ok {
-		if p.trial.err = result.Err; result.Err != nil {
-			return nil, true
-		}
-		if p.trial.shown = result.Value; result.Value.verdict.Passes() {
-			return p.record(), true // the learner may be stepping through the run by now
-		}
-		p.trial.shown.timeline = p.trial.shown.timeline.ForLearner(p.trial.early)
-		return p.show(), true
+	if result, ok := p.recording.Finished(msg); ok && result.Err != nil {
+		p.inform(p.env.Progress.Notice())
 	}
-	cmd, ended := p.trial.update(msg)
-	if ended {
-		cmd = tea.Batch(p.show(), p.trial.settle())
-	}
-	return cmd, ended || cmd != nil
+	return p.jobFinished(msg)
 }
 
-// run tries a version of the file. An exercise is judged by its own run, so
-// there the learner's experiments are put aside.
-func (p *playground) run(source string) tea.Cmd {
-	if p.grid != nil {
-		p.grid.Outdate()
-	}
-	if p.exercise != nil {
-		p.trial.interrupt, p.trial.acts, p.trial.flipped = "", nil, false
-	}
-	return tea.Batch(p.watchImports(source), p.trial.start(p.doc.path, source))
-}
-
-// show puts up what the trial came to.
-func (p *playground) show() tea.Cmd {
+// show displays the result of the last job.
+func (p *model) show() {
 	p.visited = -1
-	if p.trial.err == nil {
+	if t := p.session.Shown.Timeline; p.session.Err == nil {
 		left := p.stepper.Timeline().At(p.stepper.Event())
-		p.stepper.Load(p.trial.shown.timeline)
+		p.stepper.Load(t)
 		p.stepper.Reported(p.exercise == nil) // an exercise's report has the verdict instead
-		p.set = pane.New(p.trial.shown.timeline)
-		if panes := besideEditor(p.set); !slices.Equal(panes, p.panes) { // else a zoom stays
+		p.set = pane.New(t)
+		// The editor and the report replace these two panes.
+		panes := slices.DeleteFunc(p.set.Defaults(), func(name pane.Name) bool { return name == pane.Code || name == pane.Warnings })
+		if !slices.Equal(panes, p.panes) { // setting them again would undo a zoom
 			p.panes = panes
 			p.stepper.Want(panes...)
 		}
-		if p.stepper.Seek(p.trial.shown.timeline.Len() - 1); p.switched {
-			p.stepper.Switch(p.trial.shown.timeline, left)
+		if p.stepper.Seek(t.Len() - 1); p.switched {
+			p.stepper.Switch(t, left)
 		}
 	}
 	p.switched = false
-	// A starter stays where its task is, which need not be where its warning points.
+	// In an unedited starter the cursor stays at the task, even if a warning points elsewhere.
 	if untouched := p.exercise != nil && p.editor.Text() == p.exercise.Starter.Source; !p.editing && !untouched {
 		p.visit()
 	}
 	p.visited = -1 // so that the report is read from its start
-	if p.trial.err == nil && p.trial.shown.verdict.Passes() {
-		return p.record()
-	}
-	return nil
 }
 
-func (p *playground) record() tea.Cmd {
-	store := p.env.Progress
-	return p.recording.Start(p.env.Work, func(context.Context) (struct{}, error) { return struct{}{}, store.Save() })
-}
-
-func (p *playground) edit(msg tea.Msg) {
+func (p *model) edit(msg tea.Msg) {
 	before := p.editor.Text()
 	p.editor.Update(msg)
 	after := p.editor.Text()
 	if err := p.doc.check(after); err != nil && len(after) > len(before) {
 		p.editor.Retract()
 		p.complain(fmt.Errorf("not added, or the file could not be opened again: %w", err))
-	} else if after != before && p.notice.level == remark {
-		p.notice = finding{}
+	} else if after != before && p.notice.Level == playground.Info {
+		p.notice = playground.Finding{}
 	}
 }
 
 // step passes a message to the stepper, and has the editor follow the event.
-func (p *playground) step(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
+func (p *model) step(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
 	before := p.stepper.Event()
 	next := p.stepper.Update(at.trace.on(c), screen.Shift(msg, -at.trace.x, -at.trace.y))
 	if p.stepper.Event() != before && !p.editing {
@@ -268,7 +223,7 @@ func (p *playground) step(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
 	return next
 }
 
-func (p *playground) mouse(c screen.Canvas, at layout, msg tea.MouseMsg) screen.Next {
+func (p *model) mouse(c screen.Canvas, at layout, msg tea.MouseMsg) screen.Next {
 	point := msg.Mouse()
 	_, click := msg.(tea.MouseClickMsg)
 	wheel, turned := msg.(tea.MouseWheelMsg)

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -199,17 +198,6 @@ func TestWhatAProgramSaysStaysText(t *testing.T) {
 	l.sees(`\x1b]0;title`)
 	if strings.Contains(l.Frame(), "\x1b]") {
 		t.Errorf("an escape sequence got through: %q", l.Frame())
-	}
-}
-
-func TestLinesAreFollowedThroughEdits(t *testing.T) {
-	for after, want := range map[string][]int{
-		"a b c": {1, 2, 3}, "a X c": {1, 2, 3}, "X a b c": {2, 3, 4}, "a c": {1, 0, 2}, "a X Y c": {1, 0, 4}, "a b b c": {1, 2, 4},
-	} {
-		m := mapLines("a\nb\nc", strings.ReplaceAll(after, " ", "\n"))
-		if got := []int{m.follow(1), m.follow(2), m.follow(3)}; !slices.Equal(got, want) {
-			t.Errorf("in %q the lines are at %v, want %v", after, got, want)
-		}
 	}
 }
 

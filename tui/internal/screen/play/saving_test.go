@@ -3,10 +3,11 @@ package play
 import (
 	"os"
 	"path/filepath"
-	"reentry/tui/internal/flow/walk"
 	"runtime"
 	"strings"
 	"testing"
+
+	"reentry/tui/internal/flow/walk"
 )
 
 func TestSavingKeepsTheFilesOwnForm(t *testing.T) {

@@ -7,8 +7,10 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/editor"
+	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -16,7 +18,7 @@ import (
 )
 
 // View implements [screen.Screen].
-func (p *playground) View(c screen.Canvas) string {
+func (p *model) View(c screen.Canvas) string {
 	at := p.arrange(c)
 	first := slices.Concat(p.viewEditor(at.editor.on(c)),
 		text.Block(p.report(c.Theme, at.report.width, at.report.height), at.report.width, at.report.height))
@@ -33,23 +35,23 @@ func (p *playground) View(c screen.Canvas) string {
 	return screen.Page(c, p.header(c), strings.Join(body, "\n"), p.footer(c, at))
 }
 
-func (p *playground) header(c screen.Canvas) string {
+func (p *model) header(c screen.Canvas) string {
 	state := p.stepper.Position(c)
 	switch {
-	case p.trial.running():
-		state = c.Theme.Paint(theme.Running, "running"+text.Fit(strings.Repeat(".", 1+p.trial.pulses%3), 3))
-	case p.trial.stale():
+	case p.executing.Running():
+		state = c.Theme.Paint(theme.Running, "running"+text.Fit(strings.Repeat(".", 1+p.ticks%3), 3))
+	case p.session.Stale():
 		state = c.Theme.Paint(theme.Warning, "⚠ stale")
 	}
-	title := text.Safe(p.title)
+	title := text.Safe(p.session.Title)
 	if p.exercise != nil && p.exercise.Passed() {
 		title += " " + c.Theme.Paint(theme.Good, "✓")
 	}
-	return screen.Header(c, title, screen.Fact(c, "interrupt", p.trial.inForce),
-		screen.Fact(c, "function", timeline.Excerpt(p.trial.function, 24)), p.stepper.Collector(c), state)
+	return screen.Header(c, title, screen.Fact(c, "interrupt", p.session.InForce),
+		screen.Fact(c, "function", timeline.Excerpt(p.session.Function, 24)), p.stepper.Collector(c), state)
 }
 
-func (p *playground) footer(c screen.Canvas, at layout) string {
+func (p *model) footer(c screen.Canvas, at layout) string {
 	if !p.editing {
 		return screen.Footer(c, p.hints(c, at)...)
 	}
@@ -57,7 +59,7 @@ func (p *playground) footer(c screen.Canvas, at layout) string {
 	return text.Spread(" "+screen.Hints(c, c.Width-text.Width(help)-3, p.hints(c, at)...), help, c.Width)
 }
 
-func (p *playground) viewEditor(c screen.Canvas) []string {
+func (p *model) viewEditor(c screen.Canvas) []string {
 	if c.Height == 0 {
 		return nil
 	}
@@ -78,57 +80,58 @@ func (p *playground) viewEditor(c screen.Canvas) []string {
 	return box.Draw(c.Theme, p.editor.View(c.Theme, p.marks(), p.editing), c.Width, c.Height)
 }
 
-// inAnotherFile reports whether an imported file stands in for the editor, while
-// the trace is there. At its end, where it opens, the editor is back.
-func (p *playground) inAnotherFile() bool {
+// inAnotherFile reports whether an imported file replaces the editor, because the
+// current event is in it. The last event, where a trace opens, always shows the editor.
+func (p *model) inAnotherFile() bool {
 	t, event := p.stepper.Timeline(), p.stepper.Event()
-	return !p.editing && p.trial.err == nil && event < t.Len()-1 && t.At(event).Code().Imported != ""
+	return !p.editing && p.session.Err == nil && event < t.Len()-1 && t.At(event).Code().Imported != ""
 }
 
 // marks flags the lines of the current event, of the goroutines that are parked
 // at it, and of the findings.
-func (p *playground) marks() map[int]editor.Mark {
+func (p *model) marks() map[int]editor.Mark {
 	marks := map[int]editor.Mark{}
-	if shown := p.trial.shown; !p.trial.stale() && shown.about(p.stepper.Event()) {
-		state, moved := shown.timeline.At(p.stepper.Event()), mapLines(shown.program.Source, p.editor.Text())
-		for line := 1; line <= moved.before; line++ {
+	if shown := p.session.Shown; !p.session.Stale() && shown.InProgram(p.stepper.Event()) {
+		state, moved := shown.Timeline.At(p.stepper.Event()), playground.MapLines(shown.Program.Source, p.editor.Text())
+		for line := 1; line <= strings.Count(shown.Program.Source, "\n")+1; line++ {
 			if parked, _ := state.ParkedOn("", line); parked > 0 {
-				marks[moved.follow(line)] = editor.Parked
+				marks[moved.Follow(line)] = editor.Parked
 			}
 		}
 		marks[p.currentLine()] = editor.Current
 	}
 	for _, f := range p.findings() {
 		mark := editor.Warning
-		if f.level == fault {
+		if f.Level == playground.Error {
 			mark = editor.Error
 		}
-		marks[f.line] = max(marks[f.line], mark)
+		marks[f.Line] = max(marks[f.Line], mark)
 	}
 	return marks
 }
 
 // currentLine returns the editor's line for the current event, or 0.
-func (p *playground) currentLine() int {
-	shown, event := p.trial.shown, p.stepper.Event()
-	if !shown.about(event) || shown.timeline.At(event).Event.File != "" {
+func (p *model) currentLine() int {
+	shown, event := p.session.Shown, p.stepper.Event()
+	if !shown.InProgram(event) || shown.Timeline.At(event).Event.File != "" {
 		return 0
 	}
-	return mapLines(shown.program.Source, p.editor.Text()).follow(shown.timeline.At(event).Event.Line)
+	return playground.MapLines(shown.Program.Source, p.editor.Text()).Follow(shown.Timeline.At(event).Event.Line)
 }
 
-func (p *playground) viewTrace(c screen.Canvas) []string {
+func (p *model) viewTrace(c screen.Canvas) []string {
 	switch {
 	case c.Height == 0:
 		return nil
-	case p.trial.shown.timeline == nil:
+	case p.session.Shown.Timeline == nil:
 		columns, _ := text.Inside(c.Width, c.Height)
 		waiting := text.Wrap(c.Theme.Paint(theme.Dim, "The trace will be here once the file has run."), max(columns, 1))
 		return text.Box{Title: "Trace"}.Draw(c.Theme, waiting, c.Width, c.Height)
-	case !p.trial.stale():
-		return text.Block(strings.Split(p.stepper.View(c), "\n"), c.Width, c.Height)
 	}
 	lines := text.Block(strings.Split(p.stepper.View(c), "\n"), c.Width, c.Height)
+	if !p.session.Stale() {
+		return lines
+	}
 	for i, line := range lines {
 		lines[i] = c.Theme.Paint(theme.Dim, ansi.Strip(line))
 	}
@@ -139,10 +142,13 @@ func (p *playground) viewTrace(c screen.Canvas) []string {
 	return lines
 }
 
-// besideEditor returns a trace's usual panes, without those that the editor and
-// the report stand in for.
-func besideEditor(set *pane.Set) []pane.Name {
-	return slices.DeleteFunc(set.Defaults(), func(name pane.Name) bool {
-		return name == pane.Code || name == pane.Warnings
-	})
+// viewSuggestion draws what the lesson said to try, in at most a fifth of the screen.
+func (p *model) viewSuggestion(c screen.Canvas) (lines []string) {
+	if p.session.Suggestion == "" {
+		return nil
+	}
+	for _, line := range markdown.Render(c.Theme, p.session.Suggestion, max(c.Width-4, 1)) {
+		lines = append(lines, text.Fit(c.Theme.Paint(theme.Accent, " ▌ ")+line, c.Width))
+	}
+	return lines[:min(len(lines), c.Height/5)]
 }

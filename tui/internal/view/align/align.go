@@ -99,8 +99,8 @@ type gap struct{ languages, runtimes bool }
 // A Mark is equal for two events that do the same.
 type Mark uint64
 
-// Ignored Marks an event that only one of two runtimes can have, or that only
-// looks closer at what other events tell, so that its lack is no difference.
+// Ignored marks an event that only one of two runtimes can have, or that only
+// adds detail to other events. Its absence from the other trace is not a difference.
 const Ignored Mark = 0
 
 func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []Mark {

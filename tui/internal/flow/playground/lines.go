@@ -1,17 +1,18 @@
-package play
+package playground
 
 import "strings"
 
-// A lineMap follows the lines of a text into an edited version of it, so that
-// what a run found stays beside its code while lines are added above.
-type lineMap struct {
+// A LineMap maps the lines of a text to an edited version of it, so that a
+// finding stays beside its code when lines are added above.
+type LineMap struct {
 	before, after int // how many lines each version has
-	head, tail    int // how many are alike at the start, and at the end
+	head, tail    int // how many are equal at the start, and at the end
 }
 
-func mapLines(before, after string) lineMap {
+// MapLines compares two versions of a text.
+func MapLines(before, after string) LineMap {
 	old, now := strings.Split(before, "\n"), strings.Split(after, "\n")
-	m := lineMap{before: len(old), after: len(now)}
+	m := LineMap{before: len(old), after: len(now)}
 	shorter := min(m.before, m.after)
 	for m.head < shorter && old[m.head] == now[m.head] {
 		m.head++
@@ -22,8 +23,8 @@ func mapLines(before, after string) lineMap {
 	return m
 }
 
-// follow returns where a line is now, or 0 if that cannot be told.
-func (m lineMap) follow(line int) int {
+// Follow returns where a line is now, or 0 if that is unknown.
+func (m LineMap) Follow(line int) int {
 	switch {
 	case line <= 0:
 		return 0
