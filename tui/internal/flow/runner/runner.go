@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 
 	"reentry/lessons"
 	"reentry/sim/lab"
@@ -85,28 +84,10 @@ func (r Runner) Run(ctx context.Context, s lessons.Scenario) (*tracer.Trace, err
 	return r.Lab.Run(ctx, r.Spec(s), actions...)
 }
 
-// Begin opens a session for a scenario, and does none of its actions.
-func (r Runner) Begin(ctx context.Context, s lessons.Scenario) (*lab.Session, error) {
+// Open opens a session for a scenario, and does none of its actions.
+func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, error) {
 	if err := r.Ready(s); err != nil {
 		return nil, err
 	}
 	return r.Lab.Open(ctx, r.Spec(s))
-}
-
-// Open does a scenario's actions, and leaves the session open for more.
-func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, error) {
-	actions, err := Actions(s.Actions)
-	if err != nil {
-		return nil, err
-	}
-	session, err := r.Begin(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	for _, action := range actions {
-		if err := session.Do(ctx, action); err != nil {
-			return nil, errors.Join(err, session.Close())
-		}
-	}
-	return session, nil
 }

@@ -44,7 +44,7 @@ func (r *Runs) Timeline(ctx context.Context, s lessons.Scenario) (*timeline.Time
 		if err := l.close(); err != nil {
 			return nil, err
 		}
-		if l.session, err = r.runner.Begin(ctx, s); err != nil {
+		if l.session, err = r.runner.Open(ctx, s); err != nil {
 			return nil, err
 		}
 	}

@@ -43,7 +43,7 @@ func TestTheCoursesSite(t *testing.T) {
 	if !sweep.Whole() {
 		sample := *course
 		sample.Lessons = slices.DeleteFunc(slices.Clone(course.Lessons), func(l *lessons.Lesson) bool {
-			return !slices.Contains([]string{"parallel", "gc"}, l.ID)
+			return l.ID != "gc"
 		})
 		course = &sample
 	}
@@ -75,6 +75,7 @@ func TestTheCoursesSite(t *testing.T) {
 	}
 	t.Run("panes are the terminal's", func(t *testing.T) { testPanes(t, course, run, files) })
 	t.Run("a pane is text that scrolls", func(t *testing.T) {
+		sweep.Only(t) // the sample does not have this lesson
 		onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) { testScrolling(read(t, size, files, "parallel.html#3")) })
 	})
 	t.Run("switch and compare", func(t *testing.T) {

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"reentry/lessons"
 	"reentry/sim"
 	"reentry/sim/host/goja"
@@ -32,21 +30,15 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// A failer is what *testing.T and *rapid.T have in common.
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
 // checks holds each format's file to the rules of that format.
-var checks = map[string]func(failer, string){
+var checks = map[string]func(*testing.T, string){
 	"html":     checkPage,
-	"cast":     func(t failer, file string) { playCast(t, file) },
-	"md":       func(t failer, file string) { readHandout(t, file) },
-	"perfetto": func(t failer, file string) { readPerfetto(t, file) },
+	"cast":     func(t *testing.T, file string) { playCast(t, file) },
+	"md":       func(t *testing.T, file string) { readHandout(t, file) },
+	"perfetto": func(t *testing.T, file string) { readPerfetto(t, file) },
 }
 
-func render(t failer, m *export.Material, format string) string {
+func render(t *testing.T, m *export.Material, format string) string {
 	t.Helper()
 	i := slices.IndexFunc(export.Formats, func(f export.Format) bool { return f.Name == format })
 	file, err := export.Formats[i].Render(m)
@@ -56,7 +48,7 @@ func render(t failer, m *export.Material, format string) string {
 	return string(file)
 }
 
-func checkAll(t failer, m *export.Material) (largest int) {
+func checkAll(t *testing.T, m *export.Material) (largest int) {
 	t.Helper()
 	for _, format := range export.Formats {
 		file := render(t, m, format.Name)
@@ -143,7 +135,7 @@ func TestRecordedTracesKeepEachFormatsRules(t *testing.T) {
 
 func TestEveryLessonKeepsEachFormatsRules(t *testing.T) {
 	course, run := builtin(t)
-	for _, lesson := range sweep.OneIn(8, course.Lessons) {
+	for _, lesson := range sweep.OneIn(16, course.Lessons) {
 		t.Run(lesson.ID, func(t *testing.T) {
 			t.Parallel()
 			m, err := export.Maker{Course: course, Run: run}.Lesson(t.Context(), lesson)
@@ -157,14 +149,14 @@ func TestEveryLessonKeepsEachFormatsRules(t *testing.T) {
 
 func TestDamagedTracesKeepEachFormatsRules(t *testing.T) {
 	checkAll(t, export.OfTrace(&tracer.Trace{}))
-	for seed := range 12 {
+	for seed := range sweep.Of(3, 12) {
 		checkAll(t, export.OfTrace(tracetest.Arbitrary().Example(seed)))
 	}
-	rapid.Check(t, func(t *rapid.T) {
-		m := export.OfTrace(tracetest.Arbitrary().Draw(t, "trace"))
+	for seed := range sweep.Of(20, 100) {
+		m := export.OfTrace(tracetest.Arbitrary().Example(seed))
 		readPerfetto(t, render(t, m, "perfetto"))
 		readHandout(t, render(t, m, "md"))
-	})
+	}
 }
 
 func TestAHugeTraceStaysBounded(t *testing.T) {

@@ -30,7 +30,7 @@ func hasControl(s string) bool {
 var ownSequences = regexp.MustCompile("\x1b" + `\[([\d;]*[mH]|\?25[hl]|2J)`)
 
 // playCast checks an asciicast v2, and returns what it writes.
-func playCast(t failer, file string) string {
+func playCast(t *testing.T, file string) string {
 	t.Helper()
 	lines := strings.Split(strings.TrimSuffix(file, "\n"), "\n")
 	var header struct{ Version, Width, Height int }
@@ -64,7 +64,7 @@ func playCast(t failer, file string) string {
 
 // readHandout renders Markdown as a site that trusts it would, and checks that
 // a trace put no markup in it.
-func readHandout(t failer, file string) string {
+func readHandout(t *testing.T, file string) string {
 	t.Helper()
 	var page strings.Builder
 	renderer := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(rendering.WithUnsafe()))
@@ -86,7 +86,7 @@ type traceEvent struct {
 }
 
 // readPerfetto checks Chrome trace JSON, and returns the names of the slices on each track.
-func readPerfetto(t failer, file string) map[string][]string {
+func readPerfetto(t *testing.T, file string) map[string][]string {
 	t.Helper()
 	var trace struct{ TraceEvents []traceEvent }
 	if err := json.Unmarshal([]byte(file), &trace); err != nil || len(trace.TraceEvents) == 0 {

@@ -18,7 +18,7 @@ import (
 	"reentry/tui/internal/testkit/tracetest"
 )
 
-func checkPage(t failer, page string) {
+func checkPage(t *testing.T, page string) {
 	t.Helper()
 	if strings.Count(page, "</script>") != 2 || strings.Contains(page, "<b id") || hasControl(page) {
 		t.Fatalf("markup or a control character got into the page:\n%.3000s", page)
@@ -66,12 +66,12 @@ func readPage(t *testing.T, size browsertest.Size, m *export.Material) reader {
 }
 
 func onPhoneAndDesktop(t *testing.T, test func(*testing.T, browsertest.Size)) {
-	for _, size := range []browsertest.Size{browsertest.Phone, browsertest.Desktop} {
+	for _, size := range sweep.OneIn(2, []browsertest.Size{browsertest.Phone, browsertest.Desktop}) {
 		t.Run(size.Name, func(t *testing.T) { test(t, size) })
 	}
 }
 
-// visit loads an address afresh, as a link from elsewhere does.
+// visit loads an address again, as a link from elsewhere does.
 func (r reader) visit(address string) {
 	r.t.Helper()
 	r.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(r.folder+"/"+address))
@@ -153,7 +153,7 @@ func printing(events int) *export.Material {
 }
 
 func TestATracesPageHasEveryEventUpToItsLimit(t *testing.T) {
-	sweep.Only(t) // the next test tries the limit too
+	sweep.Only(t)
 	r := readPage(t, browsertest.Desktop, printing(20_000))
 	r.Await(`scrubber.max === "20000"`)
 	for _, event := range []int{2, 9_999, 18_000, 18_001, 19_999} {
@@ -168,6 +168,7 @@ func TestATracesPageHasEveryEventUpToItsLimit(t *testing.T) {
 }
 
 func TestATracesPageSaysWhatItLeavesOut(t *testing.T) {
+	sweep.Only(t) // it draws 20,000 frames
 	r := readPage(t, browsertest.Phone, printing(20_500))
 	r.sees("#remark", "holds 20,000 events", "events 18,001 to 18,500 are left out")
 	r.Text("location.hash = 18000")

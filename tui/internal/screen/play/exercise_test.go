@@ -21,6 +21,7 @@ func scriptExercise(t *testing.T) *lessons.Exercise {
 }
 
 func TestAnExerciseIsJudgedByItsRunAndAPassIsRecorded(t *testing.T) {
+	sweep.Only(t) // it builds and verifies Go; flow/playground tests the same in JavaScript
 	l := newLearner(t)
 	e, err := l.course.Exercise("panic/swallowed")
 	must(t, err)
@@ -91,9 +92,9 @@ func TestEveryExerciseOpensOnTheFirstLineToChange(t *testing.T) {
 	pastImports := func(source string) string { return source[strings.Index(source, "func"):] }
 	var versions []*lessons.Exercise
 	for _, e := range l.course.Exercises() {
-		versions = append(versions, e.Versions()...)
+		versions = append(versions, sweep.Of([]*lessons.Exercise{e.In(lessons.JavaScript)}, e.Versions())...)
 	}
-	for _, e := range sweep.OneIn(7, versions) {
+	for _, e := range sweep.OneIn(9, versions) {
 		starter := pastImports(e.Starter.Source)
 		first := firstChanged(starter, pastImports(e.Solution.Source))
 		l.open(Exercise(l.env, e))

@@ -7,6 +7,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
+	"reentry/sim/testkit/sweep"
 )
 
 func TestASaveOfAnImportedFileRunsItAgain(t *testing.T) {
@@ -26,6 +27,7 @@ func TestASaveOfAnImportedFileRunsItAgain(t *testing.T) {
 }
 
 func TestCompareAndVerifyKeepTheRuntime(t *testing.T) {
+	sweep.Only(t) // it starts Node many times
 	if !lab.HasNode() {
 		t.Skip("this needs Node")
 	}
@@ -40,6 +42,7 @@ func TestCompareAndVerifyKeepTheRuntime(t *testing.T) {
 }
 
 func TestAFunctionIsChosenAndFollowedIntoAnotherFile(t *testing.T) {
+	sweep.Only(t) // it loads Inngest's SDK many times
 	dir := sdktest.Project(t, "4", map[string]string{
 		"app.ts": `import { Inngest } from "inngest";
 import { charge } from "./lib/pay";

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/play/starter"
 	"reentry/tui/internal/screen"
@@ -18,7 +19,7 @@ import (
 )
 
 func TestANewFileGetsAStarterThatRuns(t *testing.T) {
-	for name, source := range map[string]string{"new.go": starter.Go, "new.js": starter.JS} {
+	for name, source := range sweep.Of(map[string]string{"new.js": starter.JS}, map[string]string{"new.go": starter.Go, "new.js": starter.JS}) {
 		l, path := newLearner(t), filepath.Join(t.TempDir(), name)
 		l.openFile(path)
 		l.sees("total 42", "completed")
@@ -26,7 +27,7 @@ func TestANewFileGetsAStarterThatRuns(t *testing.T) {
 	}
 }
 
-func TestTheOutcomeIsToldOnce(t *testing.T) {
+func TestTheOutcomeIsShownOnce(t *testing.T) {
 	l := newLearner(t)
 	l.openFile(newFile(t, "a.js", script(1)))
 	l.sees("Outcome: completed")
@@ -101,7 +102,7 @@ func TestWithoutGoALessonsCopyRunsAndASaveSaysWhatToInstall(t *testing.T) {
 	l.sees("go.dev", "stale")
 }
 
-func TestTheWorkspaceIsAModule(t *testing.T) {
+func TestTheWorkspaceIsAModuleWithAStarterThatRuns(t *testing.T) {
 	l := newLearner(t)
 	l.openFile("")
 	l.Settle()
@@ -112,6 +113,7 @@ func TestTheWorkspaceIsAModule(t *testing.T) {
 }
 
 func TestAUsersFileRunsInTheCallersFolder(t *testing.T) {
+	sweep.Only(t) // it builds Go
 	l, dir := newLearner(t), t.TempDir()
 	t.Chdir(dir)
 	l.openFile(newFile(t, "a.go", "package a\nimport \"os\"\nfunc Main() { os.WriteFile(\"made\", []byte(\"here\"), 0o644) }\n"))
@@ -121,13 +123,13 @@ func TestAUsersFileRunsInTheCallersFolder(t *testing.T) {
 
 func TestAWaitingWorkflowIsGivenTimeAndCancelled(t *testing.T) {
 	l := newLearner(t)
-	l.openFile(newFile(t, "a.go", `package a
-import ("fmt"; "time"; "reentry/sim")
-func Workflow(ctx *sim.Context) error {
-	days := 0
-	for sim.Sleep(ctx, "day", 24*time.Hour) == nil { days++ }
-	fmt.Println("stopped after", days)
-	return nil
+	l.openFile(newFile(t, "a.js", `async function workflow(step) {
+  let days = 0;
+  try {
+    for (;; days++) await step.sleep("day", "24h");
+  } catch {
+    console.log("stopped after", days);
+  }
 }`))
 	l.Settle()
 	l.Press("a")
@@ -142,7 +144,8 @@ func Workflow(ctx *sim.Context) error {
 
 func TestActionsGrowTheTraceAndOutlastASave(t *testing.T) {
 	l := newLearner(t)
-	l.openFile(newFile(t, "a.go", workflow(1)))
+	workflow := func(n int) string { return strings.Replace(starter.JS, `"total"`, fmt.Sprintf(`"answer", %d`, n), 1) }
+	l.openFile(newFile(t, "a.js", workflow(1)))
 	l.Settle()
 	l.Press("a")
 	l.Click("Crash it")
@@ -206,13 +209,13 @@ func TestRandomInputBreaksNoFrame(t *testing.T) {
 		"r g ! R H S i c m a z v s L T E o w f . ? 1 2 3 界")
 	harness.Root(t)      // which needs the go tool, once
 	t.Setenv("PATH", "") // so that no build holds up the moves
-	for seed := range uint64(6) {
+	for seed := range sweep.Of[uint64](3, 6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			l := newLearner(t)
 			open := []screen.Screen{Copy(l.env, walk.Visit{Scenario: l.scenario("panic")}), Exercise(l.env, scriptExercise(t)), Copy(l.env, walk.Visit{Scenario: l.scenario("replay/js")})}
 			l.open(open[seed%3])
 			l.Settle()
-			l.Monkey(seed, 500, keys)
+			l.Monkey(seed, sweep.Of(200, 500), keys)
 		})
 	}
 }

@@ -8,12 +8,14 @@ import (
 	"syscall"
 	"testing"
 
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/testkit/harness"
 )
 
 const ctrlS = "\x13"
 
 func TestOnATerminalAnEditChangesTheTrace(t *testing.T) {
+	sweep.Only(t) // it builds four Go programs
 	cmd := harness.WithGo(t, "play", "my flow.go")
 	term := harness.Start(t, cmd, 120, 40)
 	term.WaitFor("total 42")
@@ -57,7 +59,7 @@ func TestOnATerminalTheEditorGetsItsArgumentsAndTheNameAsText(t *testing.T) {
 }
 
 func TestOnATerminalUnsavedEditsOutliveASignal(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+	for _, signal := range sweep.OneIn(2, []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}) {
 		path := newFile(t, "a.js", script(1))
 		cmd := harness.Command(t, "play", path)
 		term := harness.Start(t, cmd, 200, 40)

@@ -24,7 +24,7 @@ func (l *learner) matches(pattern string) {
 	}
 }
 
-func TestAVerifiedFaultOpensWhereTheRunsPart(t *testing.T) {
+func TestAFindingOpensWhereTheExecutionsDiffer(t *testing.T) {
 	l := newLearner(t)
 	l.env.Runner.Input, l.env.Runner.Results = json.RawMessage(`"ada"`), map[string]json.RawMessage{"quote": json.RawMessage("40")}
 	l.openFile(newFile(t, "a.js", script(1)))

@@ -25,7 +25,7 @@ function showIndex() {
   const begun = lessons.some((lesson) => lesson.seen > 0);
   byID("total").textContent = `${lessons.filter((lesson) => lesson.done).length} of ${lessons.length} lessons done`;
   byID("resume").hidden = !next;
-  byID("resume").textContent = `${begun ? "Go on" : "Start"}: ${next?.link.textContent}`;
+  byID("resume").textContent = `${begun ? "Continue" : "Start"}: ${next?.link.textContent}`;
   byID("resume").setAttribute("href", next?.link.href ?? "");
 }
 
