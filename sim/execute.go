@@ -10,8 +10,8 @@ import (
 	"reentry/tracer"
 )
 
-// execute runs the steps at the same time, and returns when each is saved. Of a
-// wait, only the time at which it ends is saved.
+// execute runs the steps at the same time, and returns when each is saved. For a
+// wait, only its end time is saved.
 func (ctx *Context) execute(steps []*task) {
 	for _, together := range replay.InTurn(ctx.run, steps, func(step *task) Key { return step.Key }) {
 		var running sync.WaitGroup
@@ -37,7 +37,7 @@ func (ctx *Context) begin(step *task) (backoff time.Duration, due bool) {
 	return backoff, due
 }
 
-// perform calls the step's function until it succeeds or may not be tried again.
+// perform calls the step's function until it succeeds or has no attempts left.
 func (ctx *Context) perform(step *task, goroutine int, backoff time.Duration) {
 	caller := step.Goroutine
 	step.Goroutine = goroutine

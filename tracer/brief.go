@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// parseBrief reads a memo hit or a finalizer in just the form that Write gives
-// it, in a tenth of the time that package json takes. A long trace is little else.
+// parseBrief parses a memo hit or a finalizer in exactly the form that Write uses.
+// A long trace is mostly those, and this is ten times as fast as package json.
 func parseBrief(line []byte) (e Event, ok bool) {
 	skip := func(prefix string) (found bool) {
 		line, found = bytes.CutPrefix(line, []byte(prefix))

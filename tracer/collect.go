@@ -11,10 +11,12 @@ import (
 // while that finds more, because an object with a finalizer keeps what it
 // points to for one more cycle.
 func (r *Recorder) Collect() {
-	const mostCycles = 8 // a finalizer may set itself again for ever
-	r.setForcing(true)
-	defer r.setForcing(false)
-	for cycle := 1; cycle <= mostCycles; cycle++ {
+	const maxCycles = 8 // a finalizer may set itself again forever
+	if r != nil {
+		r.forcing.Store(true)
+		defer r.forcing.Store(false)
+	}
+	for cycle := 1; cycle <= maxCycles; cycle++ {
 		before := finalizers("queued")
 		r.Emit(Event{Kind: GC, Run: NoRun, State: StateForced, Count: cycle})
 		runtime.GC()
@@ -26,15 +28,6 @@ func (r *Recorder) Collect() {
 			return
 		}
 	}
-}
-
-func (r *Recorder) setForcing(forcing bool) {
-	if r == nil {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.forcing = forcing
 }
 
 // finalizers counts the finalizers and cleanups that have reached a stage.

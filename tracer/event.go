@@ -1,4 +1,4 @@
-// Package tracer says what happened while a workflow ran.
+// Package tracer records what happened while a workflow ran.
 //
 // A [Recorder] takes events as they occur, and a [Trace] keeps them and reads
 // and writes them as JSON Lines. The probes ([Goroutines], [Recorder.Collect])
@@ -23,10 +23,10 @@ const (
 	StepRun   Kind = "step_run"  // a step's function was called; Count is the attempt, from 1
 	StepFail  Kind = "step_fail" // attempt Count failed with Text; Value is the backoff, if it is retried
 	MemoSave  Kind = "memo_save" // Value was saved, or with State "error" the failure in Text; Code is "given" or "cancelled" if no function made it
-	MemoLoad  Kind = "memo_load" // as MemoSave, but it was in the database before the trace began
-	Overruled Kind = "overruled" // as MemoSave, but the run follows another, so what that one saved is saved in its place
-	Interrupt Kind = "interrupt" // a run was told to stop; State names the interrupt
-	Resume    Kind = "resume"    // a stopped run was asked to go on
+	MemoLoad  Kind = "memo_load" // like MemoSave, but it was in the database before the trace began
+	Overruled Kind = "overruled" // like MemoSave, but the execution follows another one, whose result was saved instead
+	Interrupt Kind = "interrupt" // a run was stopped; State names the interrupt
+	Resume    Kind = "resume"    // a stopped run was resumed
 	Return    Kind = "return"    // the workflow returned Value, or with State "error" the error in Text; Code is "retried" if Inngest tries again
 	Parked    Kind = "parked"    // a goroutine was seen waiting; State is the runtime's reason, with Stack
 	Exited    Kind = "exited"    // a goroutine was seen to be gone
@@ -37,26 +37,26 @@ const (
 
 	TaskQueued Kind = "task_queued" // JavaScript task number Count; State is "microtask" or "timer", Text describes it
 	TaskRun    Kind = "task_run"    // that task began
-	TaskDrop   Kind = "task_drop"   // that task was cancelled
+	TaskDrop   Kind = "task_drop"   // that task was canceled
 
 	Effect     Kind = "effect"      // the outside service Text was called with the key Value; State is "done" or "ignored"
 	Request    Kind = "request"     // the HTTP request Text was not sent, and got an empty success
 	Blocked    Kind = "blocked"     // verify kept Text from happening; State is "connection", "program" or "write"
-	EffectLoad Kind = "effect_load" // as Effect, but it was done before the trace began
+	EffectLoad Kind = "effect_load" // like Effect, but it was done before the trace began
 
-	// Only in a run that was asked for them. See [Inside].
+	// These are recorded only on request. See [Inside].
 	Line        Kind = "line"         // a statement of the function Text is about to run, Count calls deep, with Vars
 	Defer       Kind = "defer"        // a defer of the function Text, Count calls deep, is about to run; State is "return", "panic" or "goexit"
 	Recover     Kind = "recover"      // a recover there returned Value; State is "panic" if it stopped one, "goexit" during one, or "none"
-	Held        Kind = "held"         // a promise was not finalized, for it is at the end of Path
+	Held        Kind = "held"         // a promise was not finalized, because it is at the end of Path
 	HeapSkipped Kind = "heap_skipped" // Count such promises have no Held; Text says why
 	Source      Kind = "source"       // Value is the text of the file Text, which a Frame or an event names
 
-	Note Kind = "note" // Text says what Inngest's server did; Code is "checkpoint", "held", "outlived", "sent" (with the data in Value), "unmatched" or "cancelled" (with the event of a cancelOn in State)
+	Note Kind = "note" // Text says what Inngest's server did; Code names it; with "cancelled", State is the event of the cancelOn
 
 	Wait   Kind = "wait"   // State is "sleep" or "event"; it ends at Text (RFC 3339), Value from now
 	Woke   Kind = "woke"   // a wait ended; State is "sleep", "event", "timeout" or "cancelled"
-	Clock  Kind = "clock"  // the clock was moved on by Value
+	Clock  Kind = "clock"  // the clock was advanced by Value
 	Signal Kind = "signal" // the outside event Step was sent, with Value
 	Cancel Kind = "cancel" // the workflow was asked to stop
 	Deploy Kind = "deploy" // the code was replaced by the file Text, whose source is Value
@@ -81,14 +81,14 @@ const NoRun = -1
 // An Event is one thing that was observed. A field that does not apply is
 // zero, except Run.
 type Event struct {
-	Kind      Kind   `json:"kind"`
-	Run       int    `json:"run"`  // from 0, or NoRun
-	Step      string `json:"step"` // the step's ID
-	Repeat    int    `json:"repeat"`
-	Line      int    `json:"line"`
-	File      string `json:"file"`     // that Line is in, unless it is the header's; a [Source] event has its text
-	Function  string `json:"function"` // the ID of the invoked or onFailure function whose run it is
-	Goroutine int    `json:"goroutine"`
+	Kind      Kind   `json:"kind"`      // what happened; it defines the fields that have no comment here
+	Run       int    `json:"run"`       // from 0, or NoRun
+	Step      string `json:"step"`      // the step's ID
+	Repeat    int    `json:"repeat"`    // how many times the run had already used that ID
+	Line      int    `json:"line"`      // in the source code, from 1
+	File      string `json:"file"`      // the file that Line is in, unless it is the header's; a [Source] event has its text
+	Function  string `json:"function"`  // the ID of the invoked or onFailure function whose run it is
+	Goroutine int    `json:"goroutine"` // the ID that the Go runtime gave it
 	Process   int    `json:"process"`
 	Count     int    `json:"count"`
 	State     State  `json:"state"`
@@ -98,7 +98,7 @@ type Event struct {
 	Stack     string `json:"stack"`
 	Micros    int    `json:"us"` // since the trace began
 
-	Inside *Inside `json:"-"` // nil as a rule; in JSON its fields are the event's own
+	Inside *Inside `json:"-"` // usually nil; in JSON its fields are the event's own
 }
 
 // Awaited returns the name of the outside event that a [Wait] or a [Woke] is about.

@@ -36,7 +36,7 @@ func dump(all bool, size int) string {
 }
 
 // ParseStacks returns the goroutines in a stack dump or a crash report. It
-// passes over any other text.
+// skips any other text.
 func ParseStacks(text string) []Goroutine {
 	var found []Goroutine
 	for entry := range strings.SplitSeq(text, "\n\n") {
@@ -84,7 +84,7 @@ var fileRead = runtime.FuncForPC(reflect.ValueOf((*os.File).Read).Pointer()).Nam
 
 // Blocked reports whether the goroutine waits for another goroutine, a timer
 // or input. One that is held up by the runtime, or that waits its turn to
-// write to a file, will go on by itself and is not blocked.
+// write to a file, will continue by itself and is not blocked.
 func (g Goroutine) Blocked() bool {
 	if g.State == "semacquire" {
 		return strings.Contains(g.Stack, "\n"+fileRead+"(")

@@ -6,7 +6,7 @@ import (
 	"errors"
 )
 
-// Inside is what a closer look adds to an event. A run has it only if asked.
+// Inside holds the variables, stacks and heap paths of an event. They are recorded only on request.
 type Inside struct {
 	Vars   Vars     `json:"vars,omitzero"`    // of a [Line]
 	Path   []string `json:"path,omitempty"`   // of a [Held]: names, from a root to the promise
@@ -56,7 +56,7 @@ func (vars Vars) MarshalJSON() ([]byte, error) {
 func (vars *Vars) UnmarshalJSON(data []byte) error {
 	object := json.NewDecoder(bytes.NewReader(data))
 	if opening, _ := object.Token(); opening != json.Delim('{') {
-		return errors.New("vars is no object")
+		return errors.New("vars is not an object")
 	}
 	for *vars = (Vars{}); object.More(); {
 		name, _ := object.Token() // package json has checked the syntax

@@ -12,7 +12,7 @@ import (
 	"reentry/tracer/textfile"
 )
 
-// The most that Read takes.
+// The limits of Read.
 const (
 	maxFileBytes = 1 << 30
 	maxLineBytes = 32 << 20
@@ -21,7 +21,7 @@ const (
 
 var errNoTrace = errors.New(`not a trace: its first line is not a "reentry-trace" header (reentry run --json writes one)`)
 
-// Read reads what [Trace.Write] wrote, passing over kinds and fields that it
+// Read reads what [Trace.Write] wrote, skipping kinds and fields that it
 // does not know. A trace that was cut off is read as far as it goes, and has
 // no outcome.
 //
@@ -36,7 +36,7 @@ func Read(r io.Reader) (*Trace, error) {
 	scanner.Split(textfile.ScanLines)
 	var (
 		t       *Trace
-		damaged error // forgiven on the last line only
+		damaged error // tolerated on the last line only
 		number  int
 		total   int
 	)
@@ -79,7 +79,7 @@ func Read(r io.Reader) (*Trace, error) {
 	return t, nil
 }
 
-// sizeOf returns how much is left in r, or 0 if it cannot tell.
+// sizeOf returns how much is left in r, or 0 if that is unknown.
 func sizeOf(r io.Reader) int64 {
 	file, ok := r.(io.Seeker)
 	if !ok {

@@ -2,21 +2,22 @@ package tracer
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // A Recorder puts events from any goroutine into one order. A nil Recorder
 // records nothing.
 type Recorder struct {
-	mu       sync.Mutex
-	sink     func(Event)
-	began    time.Time
-	forcing  bool   // Collect is at work
-	cycle    uint64 // the last collection that has an event
-	nextLook int    // when to ask for the number of collections again
+	mu        sync.Mutex
+	sink      func(Event)
+	began     time.Time
+	forcing   atomic.Bool // Collect is running
+	cycle     uint64      // the last collection that has an event
+	nextCheck int         // when to ask for the number of collections again
 }
 
-// shortestCycle is fewer microseconds than a collection takes.
+// shortestCycle is a lower bound on the length of a collection, in microseconds.
 const shortestCycle = 50
 
 // NewRecorder returns a Recorder that hands each event to sink, one at a time,
@@ -28,7 +29,7 @@ func NewRecorder(sink func(Event)) *Recorder {
 // Emit records that e happened just now.
 func (r *Recorder) Emit(e Event) { r.emit(e, e.Kind == Finalized) }
 
-// Relay is [Recorder.Emit] for an event of another runtime, of which Go's collections say nothing.
+// Relay is [Recorder.Emit] for an event from another runtime, where Go's collections are irrelevant.
 func (r *Recorder) Relay(e Event) { r.emit(e, false) }
 
 func (r *Recorder) emit(e Event, collectedByGo bool) {
@@ -41,9 +42,9 @@ func (r *Recorder) emit(e Event, collectedByGo bool) {
 		return
 	}
 	e.Micros = int(time.Since(r.began).Microseconds())
-	if collectedByGo && !r.forcing && e.Micros >= r.nextLook {
-		// The runtime may collect unasked. Say so, or the finalizer would have no cause.
-		r.nextLook = e.Micros + shortestCycle
+	if collectedByGo && !r.forcing.Load() && e.Micros >= r.nextCheck {
+		// The runtime may collect by itself. Record that, or the finalizer would have no cause.
+		r.nextCheck = e.Micros + shortestCycle
 		if cycle := readMetric("/gc/cycles/total:gc-cycles"); cycle != r.cycle {
 			r.cycle = cycle
 			r.sink(Event{Kind: GC, Run: NoRun, State: StateAutomatic, Micros: e.Micros})

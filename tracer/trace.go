@@ -56,7 +56,7 @@ func (s *Summary) count(e Event) {
 	case Finalized:
 		s.Finalized++
 	case Exit:
-		s.GoroutinesLeft = 0 // they went with their process
+		s.GoroutinesLeft = 0 // they ended with their process
 	case Warning:
 		if e.Code == CodeLeak {
 			s.GoroutinesLeft = e.Count
@@ -76,8 +76,8 @@ type Trace struct {
 	stepIDs map[string]int32
 }
 
-// A row is an event in 40 bytes without a pointer. Replay makes a million
-// events that have nothing else to say, and the collector need not scan them.
+// A row is an event in 40 bytes without a pointer. Replay can produce a million
+// events with no other fields, and the collector doesn't have to scan them.
 type row struct {
 	micros                     int64
 	run, repeat, line          int32
@@ -94,7 +94,7 @@ type detail struct {
 	inside             *Inside
 }
 
-// Append adds an event. It passes over a kind that is not [Kind.Known].
+// Append adds an event. It ignores a kind that is not [Kind.Known].
 func (t *Trace) Append(e Event) {
 	kind := slices.Index(kinds, e.Kind)
 	if kind < 0 {

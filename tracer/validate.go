@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Validate checks the rules that hold for every true trace, and returns the
+// Validate checks the rules that hold for every real trace, and returns the
 // first that is broken.
 func (t *Trace) Validate() error {
 	v := validator{saved: map[stepKey]bool{}, promises: map[promiseKey]Kind{}}

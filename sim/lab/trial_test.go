@@ -31,7 +31,7 @@ func TestAWrongEngineIsToldWhatItDid(t *testing.T) {
 		"before the workflow had reached a step":   jsEngine(``),
 		"with the workflow still at":               jsEngine(`workflow(` + remembering + `)`),
 		"entered it again":                         jsEngine(`for (;;) await workflow(` + remembering + `)`),
-		"would loop for ever":                      jsEngine(`for (;;) workflow(() => new Promise(() => {}))`),
+		"would loop forever":                       jsEngine(`for (;;) workflow(() => new Promise(() => {}))`),
 		"its function has never run":               jsEngine(`await workflow(() => 7)`),
 		"ran a second time":                        jsEngine(`await workflow(async (id, fn) => (await fn(), fn()))`),
 		"saved Promise":                            jsEngine(`await workflow((id, fn) => memo.set(id, fn()))`),

@@ -1,7 +1,7 @@
 // Package textfile reads text as people save it: UTF-8, with or without a
 // byte-order mark, and with any system's line ends.
 //
-// It lies below tracer because every other package may import from there.
+// It is inside tracer because every other package may import from there.
 package textfile
 
 import (
@@ -32,7 +32,7 @@ func Decode(data []byte) (string, error) {
 	return text, nil
 }
 
-// Clean is [Decode] for what is already taken to be text.
+// Clean is [Decode] for input that is already known to be text.
 func Clean(text string) string { return lineEnds.Replace(TrimMark(text)) }
 
 // ScanLines is [bufio.ScanLines] for any system's line ends.
@@ -43,7 +43,7 @@ func ScanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
-// TrimMark is all of [Clean] that a line needs once a scanner has cut it out.
+// TrimMark removes a leading byte-order mark.
 func TrimMark[T string | []byte](text T) T {
 	if n := len(byteOrderMark); len(text) >= n && string(text[:n]) == byteOrderMark {
 		return text[n:]

@@ -10,8 +10,8 @@ import (
 	"reentry/tracer"
 )
 
-// MaxStalledRuns is how many runs in a row may save a step, and use none that is
-// new to them, before the workflow is taken never to finish.
+// MaxStalledRuns is how many runs in a row may save a step without using any newly
+// saved one. After that, the workflow is assumed never to finish.
 const MaxStalledRuns = 50
 
 // A Checker finds the mistakes that show only from one run to another. It reads
@@ -21,30 +21,30 @@ const MaxStalledRuns = 50
 // It compares only what a run's first goroutine asks for before it is interrupted:
 // parallel branches arrive in any order, and a swallowed interrupt has its own warning.
 type Checker struct {
-	before, now entry
-	warned      map[int]bool  // by line
-	aside       map[Key]entry // the last run of each other function, by the step that invoked it
+	before, now runLog
+	warned      map[int]bool   // by line
+	byInvoker   map[Key]runLog // the last run of each other function, by the step that invoked it
 
-	saved     map[Key]bool
-	unused    map[Key]bool // saved, and not yet hit
-	fruitless int          // runs in a row that saved a step and hit none of the unused
-	inherited map[Key]bool // saved by earlier code, and not yet asked for by this
-	stranger  tracer.Event // this code's first miss while there were such
+	saved       map[Key]bool
+	unused      map[Key]bool // saved, and not yet hit
+	stalledRuns int          // runs in a row that saved a step and hit none of the unused
+	inherited   map[Key]bool // saved by earlier code, and not yet asked for by this
+	firstMiss   tracer.Event // this code's first miss while inherited wasn't empty
 }
 
-// An entry is what one run has done.
-type entry struct {
+// A runLog is what one run has done.
+type runLog struct {
 	run, root   int
 	invoker     Key
-	asked       []asking
+	asked       []request
 	missedBy    map[string]int // the goroutine that last missed each ID
 	branchHit   bool           // a result has gone to a goroutine other than the first
 	interrupted bool
 	saved       bool
 }
 
-// An asking is a run's call of a step.
-type asking struct {
+// A request is a run's call of a step.
+type request struct {
 	id          string
 	line        int
 	file        string
@@ -52,10 +52,10 @@ type asking struct {
 }
 
 // Stalled reports whether the workflow keeps saving steps that it never uses.
-func (c *Checker) Stalled() bool { return c.fruitless > MaxStalledRuns }
+func (c *Checker) Stalled() bool { return c.stalledRuns > MaxStalledRuns }
 
-// ResetStallCount gives the workflow all of its [MaxStalledRuns] again.
-func (c *Checker) ResetStallCount() { c.fruitless = 0 }
+// ResetStallCount allows the workflow another [MaxStalledRuns] runs.
+func (c *Checker) ResetStallCount() { c.stalledRuns = 0 }
 
 // Check takes the next event, and returns a warning if it shows a mistake.
 func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
@@ -70,12 +70,12 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		*c = Checker{saved: c.saved, inherited: maps.Clone(c.saved), unused: map[Key]bool{}, warned: map[int]bool{}}
 	case tracer.Enter:
 		if key != c.now.invoker {
-			if c.aside == nil {
-				c.aside = map[Key]entry{}
+			if c.byInvoker == nil {
+				c.byInvoker = map[Key]runLog{}
 			}
-			c.aside[c.now.invoker], c.now = c.now, c.aside[key]
+			c.byInvoker[c.now.invoker], c.now = c.now, c.byInvoker[key]
 		}
-		c.before, c.now = c.now, entry{run: e.Run, root: e.Goroutine, invoker: key, asked: c.before.asked[:0], missedBy: map[string]int{}}
+		c.before, c.now = c.now, runLog{run: e.Run, root: e.Goroutine, invoker: key, asked: c.before.asked[:0], missedBy: map[string]int{}}
 	case tracer.Interrupt:
 		// A branch that is blocked gives the first goroutine nothing, where one that unwinds may give it zero values.
 		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == tracer.StatePark || e.State == tracer.StateChannel)
@@ -92,8 +92,8 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		c.now.branchHit = c.now.branchHit || e.Goroutine != c.now.root
 		return c.compare(e)
 	case tracer.MemoMiss:
-		if len(c.inherited) > 0 && c.stranger.Kind == "" {
-			c.stranger = e
+		if len(c.inherited) > 0 && c.firstMiss.Kind == "" {
+			c.firstMiss = e
 		}
 		return cmp.Or(c.compare(e), c.sharedID(e))
 	case tracer.MemoSave:
@@ -113,16 +113,16 @@ func (c *Checker) compare(e tracer.Event) *tracer.Event {
 		return nil
 	}
 	at := len(c.now.asked)
-	c.now.asked = append(c.now.asked, asking{e.Step, e.Line, e.File, c.now.branchHit})
+	c.now.asked = append(c.now.asked, request{e.Step, e.Line, e.File, c.now.branchHit})
 	if at >= len(c.before.asked) || c.before.asked[at].id == e.Step {
 		return nil
 	}
 	was := c.before.asked[at]
-	c.before.asked = c.before.asked[:0] // from here on the two have nothing to do with each other
+	c.before.asked = c.before.asked[:0] // the runs have diverged, so stop comparing them
 	return c.differs(e, was, fmt.Sprintf("Run %d asked for step %q where the run before asked for %q.", e.Run, e.Step, was.id))
 }
 
-func (c *Checker) differs(at tracer.Event, was asking, what string) *tracer.Event {
+func (c *Checker) differs(at tracer.Event, was request, what string) *tracer.Event {
 	advice := "Get the time and random values from a step, and sort a map's keys before you loop over them."
 	switch {
 	case c.now.root == 0: // JavaScript has no goroutines, and its maps keep their order
@@ -153,10 +153,10 @@ func (c *Checker) noteSave(e tracer.Event) *tracer.Event {
 	c.saved[key], c.unused[key] = true, true
 	if !c.now.saved {
 		c.now.saved = true
-		c.fruitless++
+		c.stalledRuns++
 	}
 	if c.Stalled() && len(c.warned) == 0 { // the steps are in parallel branches, which are not compared
-		return c.differs(e, asking{}, fmt.Sprintf("Each run asks for steps that no run has asked for, such as %q.", e.Step))
+		return c.differs(e, request{}, fmt.Sprintf("Each run asks for steps that no run has asked for, such as %q.", e.Step))
 	}
 	return nil
 }
@@ -172,7 +172,7 @@ func (c *Checker) once(at tracer.Event, code tracer.Code, text string) *tracer.E
 	}
 }
 
-// Ended says that the workflow has completed or failed, and returns a warning if
+// Ended notes that the workflow has completed or failed, and returns a warning if
 // it never asked for a result that earlier code saved.
 func (c *Checker) Ended() *tracer.Event {
 	// An invoked function that has ended is not entered again.
@@ -183,17 +183,16 @@ func (c *Checker) Ended() *tracer.Event {
 	orphan := slices.MinFunc(slices.Collect(maps.Keys(c.inherited)), func(a, b Key) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), a.Repeat-b.Repeat)
 	})
-	text := fmt.Sprintf("The memo has a result for step %q", orphan.ID)
+	text := fmt.Sprintf("The memo has a result for step %q that this code never asked for.", orphan.ID)
 	if others := len(c.inherited) - 1; others > 0 {
-		text += fmt.Sprintf(", and for %d more,", others)
+		text = fmt.Sprintf("The memo has a result for step %q, and for %d more, that this code never asked for.", orphan.ID, others)
 	}
-	text += " that this code never asked for."
-	if c.stranger.Kind != "" {
-		text += fmt.Sprintf(" If %q is its new name, its work was done twice.", c.stranger.Step)
+	if c.firstMiss.Kind != "" {
+		text += fmt.Sprintf(" If %q is its new name, its work was done twice.", c.firstMiss.Step)
 	}
 	clear(c.inherited)
 	return &tracer.Event{
-		Kind: tracer.Warning, Code: tracer.CodeOrphanedStep, Run: tracer.NoRun, Step: orphan.ID, Repeat: orphan.Repeat, Line: c.stranger.Line, File: c.stranger.File,
+		Kind: tracer.Warning, Code: tracer.CodeOrphanedStep, Run: tracer.NoRun, Step: orphan.ID, Repeat: orphan.Repeat, Line: c.firstMiss.Line, File: c.firstMiss.File,
 		Text: text + " Keep a step's ID for as long as runs that saved it are in flight.",
 	}
 }

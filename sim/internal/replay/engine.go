@@ -6,9 +6,9 @@
 // enters the workflow, stops it, and calls its functions. For each [Run] it
 //
 //  1. gives every call that the workflow makes to [Run.Ask], and hands back
-//     those that have finished, telling [Run.Take] as it does;
+//     those that have finished, calling [Run.Take] for each;
 //  2. stops the workflow at those that have not;
-//  3. gives each of these to [Run.Begin] and, if it is told to, calls the
+//  3. gives each of these to [Run.Begin] and, if that says so, calls the
 //     step's function between [Run.Attempt] and [Run.Attempted];
 //  4. makes another run, unless the workflow returned or [Run.Waiting] says that
 //     none could get further.
@@ -25,27 +25,27 @@ import (
 	"reentry/tracer"
 )
 
-// A Config is what an [Engine] works on. Only Now is needed.
+// A Config configures an [Engine]. Only Now is required.
 type Config struct {
 	Memo    Memo
 	Now     func() time.Time
 	Inbox   []Signal
 	World   World
-	Fault   func(Key) error    // if it gives an error, that attempt fails without calling the step
-	Observe func(tracer.Event) // is told everything that happens
+	Fault   func(Key) error    // if it returns an error, that attempt fails without calling the step
+	Observe func(tracer.Event) // receives every event
 }
 
-// An Engine is what lasts from one run of a workflow to the next.
+// An Engine holds the state that lasts from one run of a workflow to the next.
 type Engine struct {
 	config   Config
 	schedule Schedule
 	err      error
 	warned   map[warning]bool
-	ids      int // the most that a run has used
+	ids      int // the most IDs that a run has used, to size the next map
 
 	lastAt    time.Time // of the latest result that is known
 	lastOrder int
-	scanned   bool // lastAt and lastOrder take in the whole memo
+	scanned   bool // lastAt and lastOrder cover the whole memo
 }
 
 // New returns an Engine that has made no run.
@@ -63,10 +63,10 @@ func New(config Config) *Engine {
 	return e
 }
 
-// Err returns why the memo could not be saved to. No run is worth making after that.
+// Err returns the error that kept a result from being saved. The host must then stop.
 func (e *Engine) Err() error { return e.err }
 
-// Effect does an effect at a place, unless the world has seen its name and key.
+// Effect performs an effect, unless the ledger already has its name and key.
 func (e *Engine) Effect(at *Call, entry Entry) {
 	event := at.Event(tracer.Effect)
 	event.Text, event.Value, event.State = entry.Name, entry.Key, tracer.StateDone
@@ -83,7 +83,7 @@ func (e *Engine) observe(event tracer.Event) {
 	}
 }
 
-// save reports whether the memo took the record.
+// save stores a record, and reports whether that worked.
 func (e *Engine) save(c *Call, record Record) bool {
 	if err := e.config.Memo.Save(c.Key, record); err != nil {
 		e.err = fmt.Errorf("saving step %q: %w", c.Key.ID, err)
@@ -104,7 +104,7 @@ func (e *Engine) note(record Record) {
 // next returns the time and the order for a result that comes now. Neither is
 // before that of any saved result, even if the clock was set back.
 func (e *Engine) next() (at time.Time, order int) {
-	for _, m := range []Memo{e.config.Memo, e.schedule.Script} { // what a script lacks comes after all that it has
+	for _, m := range []Memo{e.config.Memo, e.schedule.Script} { // unscripted results come after all of the script's
 		if listed, ok := m.(interface{ All() iter.Seq2[Key, Record] }); ok && !e.scanned {
 			for _, record := range listed.All() {
 				e.note(record)

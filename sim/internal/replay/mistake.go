@@ -7,18 +7,17 @@ import (
 	"reentry/tracer"
 )
 
-// Only a host can see the mistakes in this file being made. What they are
-// called, and what is said of them, is the same in every language; a host fills
-// in its own word for a defer or a catch.
+// Only a host can detect the mistakes in this file. Their codes and messages are
+// the same in every language, apart from words such as "a defer" or "a catch".
 
-// A warning is told once, though replay repeats each mistake.
+// A warning is reported only once, although replay repeats each mistake.
 type warning struct {
 	code tracer.Code
 	file string
 	line int // or, for a signal, its place in the inbox
 }
 
-// Warn tells of a mistake at a call, or at a place that has only a Run and a Line.
+// Warn reports a mistake at a call, or at a place that has only a Run and a Line.
 func (e *Engine) Warn(at *Call, code tracer.Code, text string) {
 	if w := (warning{code, at.File, at.Line}); !e.warned[w] {
 		e.warned[w] = true
@@ -35,7 +34,7 @@ func (e *Engine) RefuseNested(c *Call) error {
 	return Permanent{fmt.Errorf("step %q was refused: it is inside another step", c.Key.ID)}
 }
 
-// RefuseLate returns the error for a step that was called by clean-up code, such
+// RefuseLate returns the error for a step that was called by cleanup code, such
 // as "a defer", while the interrupt unwound its run.
 func (e *Engine) RefuseLate(c *Call, cleanUp string) error {
 	e.Warn(c, tracer.CodeLateStep, fmt.Sprintf("Step %q was called by %s while the interrupt unwound the run, and was refused. "+
@@ -43,41 +42,41 @@ func (e *Engine) RefuseLate(c *Call, cleanUp string) error {
 	return fmt.Errorf("step %q was refused: its run is being interrupted", c.Key.ID)
 }
 
-// WarnSwallowed tells of a workflow that went on after its interrupt at c, which
-// a handler such as "a recover" took.
+// WarnSwallowed reports a workflow that continued after its interrupt at c, because
+// a handler such as "a recover" caught it.
 func (e *Engine) WarnSwallowed(c *Call, handler, remedy string) {
-	e.Warn(c, tracer.CodeSwallowed, fmt.Sprintf("The workflow went on after its interrupt at step %q: %s took it. %s", c.Key.ID, handler, remedy))
+	e.Warn(c, tracer.CodeSwallowed, fmt.Sprintf("The workflow continued after its interrupt at step %q, because %s caught it. %s", c.Key.ID, handler, remedy))
 }
 
-// WarnLossy tells of a result that JSON does not bring back whole. The loss says
+// WarnLossy reports a result that JSON doesn't preserve. The loss says
 // what was lost and how to keep it.
 func (e *Engine) WarnLossy(c *Call, loss string) {
 	e.Warn(c, tracer.CodeLossyResult, fmt.Sprintf("The result of step %q does not survive JSON: %s.", c.Key.ID, loss))
 }
 
-// WarnChangedShape tells of a saved result that the code now reads in another way.
+// WarnChangedShape reports a saved result that the code now reads in another way.
 func (e *Engine) WarnChangedShape(c *Call, change string) {
 	e.Warn(c, tracer.CodeChangedShape, fmt.Sprintf("The saved result of step %q no longer fits the code: %s. "+
-		"Go on reading the old shape until every run that saved it has ended.", c.Key.ID, change))
+		"Keep reading the old shape until every execution that saved it has ended.", c.Key.ID, change))
 }
 
-// WarnUnawaited tells of a step that the workflow did not wait for.
+// WarnUnawaited reports a step that the workflow did not wait for.
 func (e *Engine) WarnUnawaited(c *Call, remedy string) {
 	e.Warn(c, tracer.CodeUnawaitedStep, fmt.Sprintf("The workflow ended without waiting for step %q. %s", c.Key.ID, remedy))
 }
 
-// WarnErrorIdentity tells of a test, such as "errors.Is", that would have found the
-// error which the step's function gave, and does not find the saved one.
+// WarnErrorIdentity reports a test, such as "errors.Is", that would have found the
+// error which the step's function returned, and does not find the saved one.
 func (e *Engine) WarnErrorIdentity(c *Call, test string) {
-	e.Warn(c, tracer.CodeErrorIdentity, fmt.Sprintf("%s does not find the error that step %q failed with, for the memo keeps only its message. "+
+	e.Warn(c, tracer.CodeErrorIdentity, fmt.Sprintf("%s does not find the error that step %q failed with, because the memo keeps only its message. "+
 		"Have the step return a value that says what happened.", test, c.Key.ID))
 }
 
 // Noticeable is the shortest wait in real time that is worth a warning.
 const Noticeable = 100 * time.Millisecond
 
-// WarnRealTime tells of a wait outside any step, which every run makes again.
-// The host's durable sleep has the name given.
+// WarnRealTime reports a wait outside any step, which every run makes again.
+// sleep is the name of the host's durable sleep.
 func (e *Engine) WarnRealTime(at *Call, lost, sleep string) {
 	e.Warn(at, tracer.CodeRealTime, fmt.Sprintf("The workflow lost %s waiting in real time on line %d, and every run that gets there waits again. "+
 		"Use %s, or wait inside a step.", lost, at.Line, sleep))

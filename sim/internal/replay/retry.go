@@ -23,13 +23,13 @@ func (r Retry) backoffAfter(attempt int) time.Duration {
 	return backoff
 }
 
-// Permanent is a failure that another attempt would not mend.
+// Permanent is a failure that another attempt won't fix.
 type Permanent struct{ Err error }
 
 func (p Permanent) Error() string { return p.Err.Error() }
 func (p Permanent) Unwrap() error { return p.Err }
 
-// Detailed is a failure of which the host knows more than a message.
+// Detailed is a failure with more than a message.
 type Detailed struct {
 	Err     error
 	Detail  json.RawMessage // saved as the record's Value, if the failure is final
@@ -39,8 +39,8 @@ type Detailed struct {
 func (d Detailed) Error() string { return d.Err.Error() }
 func (d Detailed) Unwrap() error { return d.Err }
 
-// Attempt says that the step's function is about to be called. If it returns an
-// error, the attempt has failed with that, and the function is not to be called.
+// Attempt notes that the step's function is about to be called. If it returns an
+// error, the attempt has failed with it, and the host must not call the function.
 func (r *Run) Attempt(c *Call) error {
 	r.advanced = true
 	event := c.Event(tracer.StepRun)
@@ -52,8 +52,8 @@ func (r *Run) Attempt(c *Call) error {
 	return r.config.Fault(c.Key)
 }
 
-// Attempted saves what an attempt came to. It reports whether another is to be
-// made, and how long from now.
+// Attempted saves the outcome of an attempt. It reports whether to make another,
+// and after what delay.
 func (r *Run) Attempted(c *Call, value json.RawMessage, err error) (backoff time.Duration, again bool) {
 	if err == nil {
 		r.finish(c, Record{Value: value}, "")

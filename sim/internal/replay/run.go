@@ -15,20 +15,20 @@ type Run struct {
 
 	asked     map[string]int // how often each ID has come up
 	taken     map[string]int // how many signals of each name the workflow has been given
-	cancelled bool           // it has been given the cancellation
+	cancelled bool           // the workflow has received the cancellation
 	advanced  bool           // the next run will get further
 	waiting   *WaitingError  // the wait that ends first
 }
 
-// A Call is one use of a step, a sleep or a wait. The host sets the fields of
-// the first group, with no Repeat in the key.
+// A Call is one use of a step, a sleep or a wait. The host sets the first group
+// of fields, except Key.Repeat.
 type Call struct {
 	Key             Key
 	Retry           Retry
 	Wait            *Wait // nil for a step with a function
 	Type            Type  // nil if it takes any value
 	Line, Goroutine int
-	File            string // that Line is in, unless it is the program's own
+	File            string // the file that Line is in, unless it is the program's own
 	Unordered       bool   // real time decided when it was made, so other runs may make it in another order
 
 	Run    int
@@ -38,13 +38,13 @@ type Call struct {
 	cancellable bool
 }
 
-// A Type can say why a value from outside cannot be a call's.
+// A Type checks that a value from outside can be a call's result.
 type Type interface{ Fits(json.RawMessage) error }
 
 // Finished reports whether the call has its result or its failure.
 func (c *Call) Finished() bool { return c.saved && c.Record.Until.IsZero() }
 
-func (c *Call) misfit(value json.RawMessage) error {
+func (c *Call) typeError(value json.RawMessage) error {
 	if c.Type == nil || value == nil {
 		return nil
 	}
@@ -61,8 +61,8 @@ func (e *Engine) Enter(number int) *Run {
 	return &Run{Engine: e, Number: number, asked: make(map[string]int, e.ids+1)}
 }
 
-// Close says that the run will ask for nothing more. It frees the run's keys,
-// since a run that is parked is kept for ever.
+// Close ends the run. It frees the run's keys,
+// since a run that is parked is kept forever.
 func (r *Run) Close() {
 	r.ids, r.asked = max(r.ids, len(r.asked)), nil
 }
@@ -84,13 +84,13 @@ func (r *Run) Ask(calls ...*Call) (first int) {
 	return first
 }
 
-// Recall looks up a call that has its key, and tells nobody. It is for a host
+// Recall looks up a call that has its key, without recording an event. It is for a host
 // that follows a call while no run is asking for it.
 func (r *Run) Recall(c *Call) {
 	c.Run = r.Number
 	c.Record, c.saved = r.config.Memo.Load(c.Key)
 	r.note(c.Record)
-	// A cancellation ends all that was under way when it came, or else the next to begin.
+	// A cancellation ends every call that was open when it arrived, or else the next new one.
 	c.cancellable = !r.config.World.Cancelled.IsZero() && (c.saved && !c.Record.AfterCancel || !c.saved && !r.cancelled)
 	if c.Wait != nil {
 		r.open(c)
@@ -135,8 +135,8 @@ func (r *Run) First(calls ...*Call) (first int) {
 	return first
 }
 
-// Take says that the workflow is being given what a finished call came to. Replay
-// counts signals afresh this way, so no crash can lose one or give it twice.
+// Take notes that the workflow is receiving a finished call's result. Each run
+// counts its signals this way, so a crash can't lose one or deliver it twice.
 func (r *Run) Take(c *Call) {
 	if sleep := r.schedule.Sleep; sleep != nil && c.Record.At.After(r.config.Now()) {
 		sleep(c.Record.At.Sub(r.config.Now()))
@@ -154,7 +154,7 @@ func (r *Run) Take(c *Call) {
 }
 
 // Begin starts a call that has not finished. It reports whether the step's
-// function is to be called, and how long from now.
+// function should be called, and after what delay.
 func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 	value, given := r.given(c)
 	scripted, isScripted := r.scripted(c)
@@ -166,8 +166,8 @@ func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 		return max(scripted.At.Sub(r.config.Now()), 0), true
 	case c.cancellable:
 		r.finish(c, cancellation, tracer.CodeCancelled)
-	case given && c.misfit(value) != nil:
-		r.err = fmt.Errorf("the result given for step %q does not fit its type, and was not saved: %w", c.Key.ID, c.misfit(value))
+	case given && c.typeError(value) != nil:
+		r.err = fmt.Errorf("the result given for step %q does not fit its type, and was not saved: %w", c.Key.ID, c.typeError(value))
 	case given:
 		r.finish(c, Record{Value: value}, tracer.CodeGiven)
 	case c.Wait != nil:
@@ -187,7 +187,7 @@ func (r *Run) given(c *Call) (value []byte, given bool) {
 	return r.config.World.Given(c.Key)
 }
 
-// finish saves what a call has come to just now.
+// finish saves the result or the failure of a call that has just ended.
 func (r *Run) finish(c *Call, record Record, code tracer.Code) {
 	if scripted, isScripted := r.scripted(c); isScripted {
 		r.follow(c, scripted, record)
@@ -198,7 +198,7 @@ func (r *Run) finish(c *Call, record Record, code tracer.Code) {
 	r.saveResult(c, record, code)
 }
 
-// saveResult says that a result is saved only once it is.
+// saveResult saves a result, and records the event only if that worked.
 func (r *Run) saveResult(c *Call, record Record, code tracer.Code) bool {
 	if !r.save(c, record) {
 		return false
@@ -219,7 +219,7 @@ func (c *Call) resultEvent(kind tracer.Kind, record Record) tracer.Event {
 	return event
 }
 
-// saveUnfinished saves that a call goes on at a later time.
+// saveUnfinished saves that a call continues at a later time.
 func (r *Run) saveUnfinished(c *Call, until time.Time, attempts int) bool {
 	return r.save(c, Record{Until: until, Attempts: attempts, AfterCancel: !r.config.World.Cancelled.IsZero()})
 }
@@ -236,6 +236,6 @@ func (r *Run) Waiting() *WaitingError {
 // Advanced reports whether a step was attempted or given its result in this run.
 func (r *Run) Advanced() bool { return r.advanced }
 
-// CaughtUp says that the workflow has been given all that has finished, as it is
+// CaughtUp notes that the workflow has received every finished result, as happens
 // when nothing interrupts it. Another run would then get no further.
 func (r *Run) CaughtUp() { r.advanced = false }

@@ -11,11 +11,11 @@ import (
 	"reentry/tracer"
 )
 
-// A Wait makes a call end by time or by a signal, where a step's ends by its function.
+// A Wait makes a call end by time or by a signal, instead of by a function.
 type Wait struct {
 	Length  time.Duration // from when it is first reached
 	Event   string        // the name of the signals that end it sooner; empty for a sleep
-	Matched *Signal       // the one that ends it, if the host chooses that and not the inbox
+	Matched *Signal       // the signal that ends it, if the host matches signals itself
 
 	until  time.Time
 	signal int // how many signals of that name had been taken when it was asked for
@@ -29,10 +29,10 @@ var (
 	cancellation = Record{Failed: true, Error: ErrCancelled.Error(), Cancelled: true}
 )
 
-// open fixes what can end a wait. Waits that are open together share a signal.
+// open determines what can end a wait. Waits that are open together share a signal.
 func (r *Run) open(c *Call) {
 	c.Wait.signal, c.Wait.until = r.taken[c.Wait.Event], c.Record.Until
-	r.passOverMisfits(c)
+	r.skipBadSignals(c)
 	if !c.saved {
 		c.Wait.until = r.config.Now().Add(max(c.Wait.Length, 0))
 	}
@@ -41,15 +41,16 @@ func (r *Run) open(c *Call) {
 	}
 }
 
-// passOverMisfits refuses each such signal. Once saved, it would fail every later run.
-func (r *Run) passOverMisfits(c *Call) {
+// skipBadSignals refuses signals that don't fit the wait's type. Once saved, one
+// would make every later run fail.
+func (r *Run) skipBadSignals(c *Call) {
 	for ; c.Type != nil; c.Wait.signal++ {
-		i := r.placeInInbox(c.Wait)
+		i := r.inboxIndex(c.Wait)
 		if i < 0 {
 			return
 		}
 		signal := r.config.Inbox[i]
-		err := c.misfit(signal.Value)
+		err := c.typeError(signal.Value)
 		if err == nil {
 			return
 		}
@@ -102,14 +103,14 @@ func (r *Run) signalFor(w *Wait) (Signal, bool) {
 	if w.Matched != nil {
 		return *w.Matched, true
 	}
-	if i := r.placeInInbox(w); i >= 0 {
+	if i := r.inboxIndex(w); i >= 0 {
 		return r.config.Inbox[i], true
 	}
 	return Signal{}, false
 }
 
-// placeInInbox finds the signal that is next for a wait, or gives -1.
-func (r *Run) placeInInbox(w *Wait) int {
+// inboxIndex finds the signal that is next for a wait, or returns -1.
+func (r *Run) inboxIndex(w *Wait) int {
 	skip := w.signal
 	return slices.IndexFunc(r.config.Inbox, func(signal Signal) bool {
 		if w.Event == "" || signal.Name != w.Event {
@@ -120,7 +121,7 @@ func (r *Run) placeInInbox(w *Wait) int {
 	})
 }
 
-// wake reports whether the end of a wait was saved.
+// wake saves the end of a wait, and reports whether that worked.
 func (r *Run) wake(c *Call, end ending) bool {
 	woke, code := c.Event(tracer.Woke), tracer.Code("")
 	if c.Wait.Event != c.Key.ID {

@@ -20,7 +20,7 @@ type Call struct {
 	asked                string // the key that the engine looked up for it
 
 	late                       bool // it was made by a run that had lost a branch
-	told                       bool // it has its hit or its miss
+	recorded                   bool // its hit or miss is in the trace
 	answered, stopped, unwound bool
 }
 
@@ -28,7 +28,7 @@ type Call struct {
 func (j *Judge) Ask(run int, s Step) *Call {
 	c := &Call{judge: j, step: s, run: run}
 	j.observe(func(line, goroutine int) *tracer.Event {
-		c.line, c.goroutine, c.late = line, goroutine, j.isBroken(run)
+		c.line, c.goroutine, c.late = line, goroutine, j.lostBranch(run)
 		j.calls = append(j.calls, c)
 		return nil
 	})
@@ -44,29 +44,29 @@ func (c *Call) event(kind tracer.Kind, line int) tracer.Event {
 }
 
 // Event returns an event about the call, and whether the trace has the call at all.
-func (c *Call) Event(kind tracer.Kind) (e tracer.Event, told bool) {
+func (c *Call) Event(kind tracer.Kind) (e tracer.Event, recorded bool) {
 	c.judge.mu.Lock()
 	defer c.judge.mu.Unlock()
-	return c.event(kind, 0), c.told && c.judge.fault == nil
+	return c.event(kind, 0), c.recorded && c.judge.bug == nil
 }
 
 // Finalized records that the call's promise was collected. Any goroutine may call it.
 func (c *Call) Finalized(recorder *tracer.Recorder) {
-	if e, told := c.Event(tracer.Finalized); told {
+	if e, recorded := c.Event(tracer.Finalized); recorded {
 		recorder.Emit(e)
 	}
 }
 
-func (c *Call) tell(kind tracer.Kind) {
-	if !c.told {
-		c.told = true
+func (c *Call) record(kind tracer.Kind) {
+	if !c.recorded {
+		c.recorded = true
 		c.judge.emit(c.event(kind, 0))
 	}
 }
 
 func (c *Call) interrupt(how string, line int) {
 	c.stopped = true
-	c.tell(tracer.MemoMiss)
+	c.record(tracer.MemoMiss)
 	e := c.event(tracer.Interrupt, line)
 	e.State = tracer.State(how)
 	c.judge.emit(e)
@@ -74,15 +74,15 @@ func (c *Call) interrupt(how string, line int) {
 
 // stop notes that the call does not return, which is right only for a new step.
 func (c *Call) stop(how string, line int) *tracer.Event {
-	if !c.told && c.judge.isSaved(c.step) {
-		return c.overlooked(line, "stopped the run there")
+	if !c.recorded && c.judge.isSaved(c.step) {
+		return c.ignoredMemo(line, "stopped the run there")
 	}
 	c.interrupt(how, line)
 	return nil
 }
 
-// overlooked is the fault of treating a saved step as a new one.
-func (c *Call) overlooked(line int, did string) *tracer.Event {
+// ignoredMemo is the bug of treating a saved step as a new one.
+func (c *Call) ignoredMemo(line int, did string) *tracer.Event {
 	advice := "Look in the memo first, and return what it has."
 	switch key := c.judge.results[c.step].key; {
 	case c.asked != "" && c.asked != key:
@@ -92,7 +92,7 @@ func (c *Call) overlooked(line int, did string) *tracer.Event {
 	case c.asked != "":
 		advice = "When the memo has the key, return what it holds."
 	}
-	return faultf(line, "The memo has %d for %v, and the engine %s. %s", c.step.Value, c.step, did, advice)
+	return bugf(line, "The memo has %d for %v, and the engine %s. %s", c.step.Value, c.step, did, advice)
 }
 
 // Began notes that the step's function was called.
@@ -101,14 +101,14 @@ func (c *Call) Began() {
 	j.observe(func(line, goroutine int) *tracer.Event {
 		switch {
 		case j.isSaved(c.step):
-			return c.overlooked(line, "ran it again")
+			return c.ignoredMemo(line, "ran it again")
 		case j.results[c.step] != nil:
-			return faultf(line, "Step %v ran a second time, for its result was never saved. Save it as soon as the function returns.", c.step)
+			return bugf(line, "Step %v ran a second time, because its result was never saved. Save it as soon as the function returns.", c.step)
 		case c.late:
-			return faultf(line, "Step %v ran for a run that had lost a branch, and so had no result from it. Take no step from a run that is over.", c.step)
+			return bugf(line, "Step %v ran for a run that had lost a branch, and so had no result from it. Don't accept steps from a run that is over.", c.step)
 		}
-		c.tell(tracer.MemoMiss)
-		j.fruitful, j.results[c.step] = true, &result{call: c}
+		c.record(tracer.MemoMiss)
+		j.progressed, j.results[c.step] = true, &result{call: c}
 		e := c.event(tracer.StepRun, line)
 		e.Goroutine, e.Count = goroutine, 1
 		j.emit(e)
@@ -124,7 +124,7 @@ func (c *Call) Ended() {
 		stage := j.plan.Stages[slices.IndexFunc(j.plan.Stages, func(stage []Step) bool { return slices.Contains(stage, c.step) })]
 		for _, beside := range stage {
 			if j.results[beside] == nil {
-				return faultf(line, "Step %v ran to its end before %v had begun, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
+				return bugf(line, "Step %v ran to its end before %v had begun, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
 			}
 		}
 		j.results[c.step].ended = true
@@ -139,17 +139,17 @@ func (c *Call) Answered(value string) {
 		c.answered = true
 		switch first := j.plan.Stages[0][0]; {
 		case c.step.Repeat > 0 && value == strconv.Itoa(first.Value):
-			return faultf(c.line, "The workflow called %v a second time, and got %s, the first one's result. The key must say which time it is.", first, value)
+			return bugf(c.line, "The workflow called %v a second time, and got %s, the first one's result. The key must say which time it is.", first, value)
 		case j.results[c.step] == nil:
-			return faultf(c.line, "Step %v returned %s, and its function has never run. The workflow would go on with a made-up result.", c.step, value)
+			return bugf(c.line, "Step %v returned %s, and its function has never run. The workflow would continue with a made-up result.", c.step, value)
 		case value != strconv.Itoa(c.step.Value):
-			return faultf(c.line, "Step %v returned %s to the workflow, and its function gave %d.", c.step, value, c.step.Value)
+			return bugf(c.line, "Step %v returned %s to the workflow, but its function returned %d.", c.step, value, c.step.Value)
 		case !j.isSaved(c.step):
-			return faultf(c.line, "Step %v returned a result that is not in the memo, so a crash would lose it. Save it first.", c.step)
-		case c.told && j.plan.level >= replays:
-			return faultf(c.line, "Run %d went on past the new step %v. A run must end there, and the next one get the result from the memo.", c.run, c.step)
+			return bugf(c.line, "Step %v returned a result that is not in the memo, so a crash would lose it. Save it first.", c.step)
+		case c.recorded && j.plan.level >= replays:
+			return bugf(c.line, "Run %d went on past the new step %v. A run must end there, and the next one get the result from the memo.", c.run, c.step)
 		}
-		c.tell(tracer.MemoHit)
+		c.record(tracer.MemoHit)
 		return nil
 	})
 }
@@ -166,9 +166,9 @@ func (c *Call) Unwound(how string) {
 	})
 }
 
-// Caught notes that the workflow's own "recover" or "catch" took what the step threw.
+// Caught notes that the workflow's own "recover" or "catch" caught what the step threw.
 func (c *Call) Caught(by, thrown string) {
 	c.judge.observe(func(line, _ int) *tracer.Event {
-		return faultf(cmp.Or(line, c.line), "The workflow's own %s took %s at %v, and would go on with no result. Stop the run in a way that it cannot see.", by, thrown, c.step)
+		return bugf(cmp.Or(line, c.line), "The workflow's own %s caught %s at %v, and would continue with no result. Stop the run in a way that it cannot see.", by, thrown, c.step)
 	})
 }

@@ -10,25 +10,24 @@ import (
 	"reentry/tracer"
 )
 
-// A Judge is told what an engine does to the workflow and the memo. It records
-// that, up to the first thing that no right engine does: there it records a
-// stop, whose text says what to mend, and after that nothing.
+// A Judge records what an engine does to the workflow and the memo. At the engine's
+// first bug it records a stop, whose text says what to fix, and then nothing more.
 type Judge struct {
 	plan  Plan
 	emit  func(tracer.Event)
 	where func() (line, goroutine int) // of the caller, in the engine's file
 
-	mu       sync.Mutex
-	fault    error
-	faulted  chan struct{}
-	runs     int
-	earlier  int  // the runs from before the engine was last called
-	fruitful bool // a step has run since the last entry
-	finished bool // a run has returned with every result, since the engine was called
-	calls    []*Call
-	results  map[Step]*result // of the steps whose function was called
-	memo     map[string]Step
-	requests int
+	mu         sync.Mutex
+	bug        error
+	failed     chan struct{}
+	runs       int
+	earlier    int  // the runs from before the engine was last called
+	progressed bool // a step has run since the last entry
+	finished   bool // a run has returned with every result, since the engine was called
+	calls      []*Call
+	results    map[Step]*result // of the steps whose function was called
+	memo       map[string]Step
+	requests   int
 }
 
 // A result is how far a step has come.
@@ -41,61 +40,61 @@ type result struct {
 // NewJudge returns the judge of one trial.
 func NewJudge(plan Plan, emit func(tracer.Event), where func() (line, goroutine int)) *Judge {
 	return &Judge{
-		plan: plan, emit: emit, where: where, faulted: make(chan struct{}), fruitful: true,
+		plan: plan, emit: emit, where: where, failed: make(chan struct{}), progressed: true,
 		results: map[Step]*result{}, memo: map[string]Step{},
 	}
 }
 
-// Err returns the engine's fault, if it has made one.
+// Err returns the engine's bug, if it has found one.
 func (j *Judge) Err() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.fault
+	return j.bug
 }
 
-// observe runs look under the lock, unless the trial is over. What look returns is a fault.
+// observe runs look under the lock, unless the trial is over. What look returns is a bug.
 func (j *Judge) observe(look func(line, goroutine int) *tracer.Event) {
 	line, goroutine := j.where()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.fault != nil {
+	if j.bug != nil {
 		return
 	}
 	if stop := look(line, goroutine); stop != nil {
 		stop.Kind, stop.Code, stop.Run = tracer.Stop, tracer.CodeEngine, j.runs-1
 		j.emit(*stop)
-		j.fault = errors.New(stop.Text)
-		close(j.faulted)
+		j.bug = errors.New(stop.Text)
+		close(j.failed)
 	}
 }
 
-func faultf(line int, format string, a ...any) *tracer.Event {
+func bugf(line int, format string, a ...any) *tracer.Event {
 	return &tracer.Event{Line: line, Text: fmt.Sprintf(format, a...)}
 }
 
 // Enter notes that the workflow was called, and returns the number of the run.
 func (j *Judge) Enter() (run int) {
 	j.observe(func(line, goroutine int) *tracer.Event {
-		if fault := j.abandon(); fault != nil {
-			return fault
+		if bug := j.abandon(); bug != nil {
+			return bug
 		}
 		switch {
 		case j.finished:
-			return faultf(line, "The workflow had returned, and the engine entered it again. The loop should end there.")
-		case !j.fruitful:
-			return faultf(line, "The engine entered the workflow again with no step run since the last time, so it would loop for ever. Run the new step first.")
+			return bugf(line, "The workflow had returned, and the engine entered it again. The loop should end there.")
+		case !j.progressed:
+			return bugf(line, "The engine entered the workflow again with no step run since the last time, so it would loop forever. Run the new step first.")
 		}
-		run, j.runs, j.fruitful = j.runs, j.runs+1, false
+		run, j.runs, j.progressed = j.runs, j.runs+1, false
 		j.emit(tracer.Event{Kind: tracer.Enter, Run: run, Line: line, Goroutine: goroutine})
 		return nil
 	})
 	return run
 }
 
-// Return notes that a run came to the workflow's end.
+// Return notes that a run reached the workflow's end.
 func (j *Judge) Return(run int) {
 	j.observe(func(line, goroutine int) *tracer.Event {
-		if !j.isBroken(run) {
+		if !j.lostBranch(run) {
 			j.finished = true
 			j.emit(tracer.Event{Kind: tracer.Return, Run: run, Line: line, Goroutine: goroutine})
 		}
@@ -103,12 +102,12 @@ func (j *Judge) Return(run int) {
 	})
 }
 
-// isBroken reports whether a branch of the run was unwound, so that the rest of it goes on without a result.
-func (j *Judge) isBroken(run int) bool {
+// lostBranch reports whether a branch of the run was unwound, so that the rest of it continues without a result.
+func (j *Judge) lostBranch(run int) bool {
 	return slices.ContainsFunc(j.calls, func(c *Call) bool { return c.run == run && c.unwound })
 }
 
-// Still notes that no code of the workflow can go on. It returns the calls that
+// Still notes that no code of the workflow can continue. It returns the calls that
 // this shows to be interrupted.
 func (j *Judge) Still() (stopped []*Call) {
 	j.observe(func(int, int) *tracer.Event {
@@ -127,8 +126,8 @@ func (j *Judge) Still() (stopped []*Call) {
 func (j *Judge) abandon() *tracer.Event {
 	for _, c := range j.calls {
 		if c.isOpen() {
-			if fault := c.stop(blocked, c.line); fault != nil {
-				return fault
+			if bug := c.stop(blocked, c.line); bug != nil {
+				return bug
 			}
 		}
 	}
@@ -139,27 +138,27 @@ func (j *Judge) abandon() *tracer.Event {
 func (j *Judge) Ended() {
 	j.observe(func(int, int) *tracer.Event {
 		finished, entered := j.finished, j.runs > j.earlier
-		j.finished, j.fruitful, j.earlier = false, true, j.runs
+		j.finished, j.progressed, j.earlier = false, true, j.runs
 		switch {
 		case finished:
 			return nil
 		case !entered || len(j.calls) == 0:
-			return faultf(0, "The engine returned before the workflow had reached a step. Call the workflow, and wait for it.")
+			return bugf(0, "The engine returned before the workflow had reached a step. Call the workflow, and wait for it.")
 		}
 		last := j.calls[len(j.calls)-1]
 		if !last.stopped {
-			return faultf(0, "The engine returned with the workflow still at %v. Wait for each run to return or stop, and enter again until one returns.", last.step)
+			return bugf(0, "The engine returned with the workflow still at %v. Wait for each run to return or stop, and enter again until one returns.", last.step)
 		}
-		return faultf(0, "The engine returned with the workflow stopped at %v. Enter it again, until it returns.", last.step)
+		return bugf(0, "The engine returned with the workflow stopped at %v. Enter it again, until it returns.", last.step)
 	})
 }
 
-// Stuck notes that the engine neither returned nor can go on, for the reason given.
+// Stuck notes that the engine neither returned nor can continue, for the reason given.
 func (j *Judge) Stuck(line int, why string) {
-	j.observe(func(int, int) *tracer.Event { return faultf(line, "%s", why) })
+	j.observe(func(int, int) *tracer.Event { return bugf(line, "%s", why) })
 }
 
-// Left notes what outlived the engine, as "2 goroutines", and how to be rid of it.
+// Left notes what outlived the engine, as "2 goroutines", and how to fix that.
 func (j *Judge) Left(line int, what, remedy string) {
 	if j.plan.level >= tidy {
 		j.Stuck(line, fmt.Sprintf("The engine has returned, and left %s. %s", what, remedy))
@@ -168,11 +167,11 @@ func (j *Judge) Left(line int, what, remedy string) {
 
 func (j *Judge) isSaved(s Step) bool { return j.results[s] != nil && j.results[s].saved }
 
-// request counts a call of the host's, since an engine may loop on those alone.
+// request counts the engine's calls to its services, to catch an endless loop that makes no others.
 func (j *Judge) request(line int) *tracer.Event {
 	const most = 1000
 	if j.requests++; j.requests > most {
-		return faultf(line, "The engine has come here again and again without finishing: it is in an endless loop.")
+		return bugf(line, "The engine has reached this line again and again without finishing: it is in an endless loop.")
 	}
 	return nil
 }
@@ -194,7 +193,7 @@ func (j *Judge) Load(key string) (value int, found bool) {
 	return value, found
 }
 
-// Save keeps a value, given as text. The value tells whose result it is.
+// Save keeps a value, given as text. The value identifies the step.
 func (j *Judge) Save(key, value string) {
 	j.observe(func(line, goroutine int) *tracer.Event {
 		for s, r := range j.results {
@@ -202,7 +201,7 @@ func (j *Judge) Save(key, value string) {
 				continue
 			}
 			if other, taken := j.memo[key]; taken && other != s {
-				return faultf(line, "The result of %v was saved under the key %q, over that of %v. Each step needs a key of its own.", s, key, other)
+				return bugf(line, "The result of %v was saved under the key %q, over that of %v. Each step needs a key of its own.", s, key, other)
 			}
 			if j.memo[key] = s; !r.saved {
 				r.saved, r.key = true, key
@@ -212,6 +211,6 @@ func (j *Judge) Save(key, value string) {
 			}
 			return j.request(line)
 		}
-		return faultf(line, "The engine saved %s under the key %q, and no step has given that. Save the function's result, once it has one.", value, key)
+		return bugf(line, "The engine saved %s under the key %q, but no step has returned that. Save the function's result, once it has one.", value, key)
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"reentry/tracer"
 )
 
-// SimFile is the part of package sim that stands beside a learner's engine.
+// SimFile is the part of package sim that is shown beside a learner's engine.
 const SimFile = "sim/step.go"
 
 // OnSim runs the plan on package sim. As with a learner's engine, an event's
@@ -20,7 +20,7 @@ func OnSim(plan Plan, record func(tracer.Event)) error {
 		case e.Kind == tracer.Parked:
 			e.Line = tracer.Goroutine{Stack: e.Stack}.Line(file)
 		case e.Code == tracer.CodeLeak:
-			e.Text = fmt.Sprint("sim parks each run for good, which leaves ", e.Count, " goroutines.")
+			e.Text = fmt.Sprint("sim parks each run forever, which leaves ", e.Count, " goroutines.")
 		}
 		record(e)
 	})}

@@ -1,4 +1,4 @@
-// Package trial tries an engine that a learner wrote on a workflow that they
+// Package trial tests an engine that a learner wrote on a workflow that they
 // have not seen.
 //
 // It does not look inside the engine. It supplies the workflow and the memo, and
@@ -14,13 +14,13 @@ import (
 	"strings"
 )
 
-// What a file that holds an engine runs under, in place of an interrupt.
+// A file with an engine runs under one of these, instead of an interrupt.
 const (
 	Yours = "yours" // the file's own engine
 	Sim   = "sim"   // package sim, on the same workflow
 )
 
-// A level is a trial, which asks for all that the ones before it do.
+// A level is one trial. Each includes the requirements of those before it.
 type level int
 
 const (
@@ -68,7 +68,7 @@ func Draw(input json.RawMessage, seed uint64) (Plan, error) {
 	idOrder, values := random.Perm(len(ids)), random.Perm(900)
 	step := func(i int) Step { return Step{ID: ids[idOrder[i]], Value: 100 + values[i]} }
 	first, zero, last := step(0), step(1), step(2)
-	zero.Value = 0 // a result, which a careless look-up takes for none
+	zero.Value = 0 // a result, which a careless lookup mistakes for a missing one
 
 	p.Stages = [][]Step{{first}, {zero}, {last}}
 	if p.level >= repeats {

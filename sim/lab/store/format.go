@@ -37,7 +37,7 @@ var (
 	stateKey      = []byte("state")
 )
 
-// Text is stored as bytes, for JSON would alter a string that is not UTF-8.
+// Text is stored as bytes, because JSON would alter a string that is not UTF-8.
 type (
 	storedStep struct {
 		ID     []byte    `json:"id"`
@@ -173,7 +173,7 @@ func readContents(tx *bbolt.Tx) (contents, error) {
 		Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: string(state.File), Function: string(state.Function),
 	}}
 	for _, s := range state.Inbox {
-		c.state.Inbox = append(c.state.Inbox, Signal{string(s.Name), s.Value, s.At})
+		c.state.Inbox = append(c.state.Inbox, Signal{Name: string(s.Name), Value: s.Value, At: s.At})
 	}
 	if c.steps, err = readSteps(tx.Bucket(stepsBucket), v); err != nil {
 		return contents{}, err
@@ -194,7 +194,7 @@ func readEffects(bucket *bbolt.Bucket, fileVersion int) (effects []Effect, _ err
 	}
 	err := bucket.ForEach(func(key, _ []byte) error {
 		e, err := get[storedEffect](bucket, key)
-		effects = append(effects, Effect{string(e.Name), string(e.Key)})
+		effects = append(effects, Effect{Name: string(e.Name), Key: string(e.Key)})
 		return err
 	})
 	if err == nil && uint64(len(effects)) != bucket.Sequence() {

@@ -14,13 +14,13 @@ import (
 
 func damaged(how string) error { return fmt.Errorf("it is damaged: %s", how) }
 
-// inspect reads the whole file without the right to write. Opened for writing,
+// inspect reads the whole file in read-only mode. Opened for writing,
 // bbolt may alter another program's file, and it trusts every page.
 func inspect(path string) error {
 	if err := view(path, false, checkContents); err != nil {
 		return err
 	}
-	// Only a file that is known to be whole can have its free list loaded.
+	// Only a file that is known to be intact can have its free list loaded.
 	return view(path, true, checkPages)
 }
 
@@ -47,8 +47,8 @@ func checkContents(tx *bbolt.Tx) error {
 	return err
 }
 
-// view runs check on the file. bbolt meets a damaged page with a panic, or by
-// reading outside its memory map.
+// view runs check on the file. On a damaged page, bbolt panics or reads outside
+// its memory map.
 func view(path string, freeList bool, check func(*bbolt.Tx) error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -56,7 +56,7 @@ func view(path string, freeList bool, check func(*bbolt.Tx) error) (err error) {
 			err = damaged("a page is unreadable")
 		}
 	}()
-	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, PreLoadFreelist: freeList, Timeout: lockPatience})
+	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, PreLoadFreelist: freeList, Timeout: lockTimeout})
 	var errno syscall.Errno
 	var failed *fs.PathError
 	switch {

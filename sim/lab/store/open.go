@@ -12,9 +12,9 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// lockPatience covers the moment in which a process that was just killed, or
+// lockTimeout covers the moment in which a process that was just killed, or
 // one that is being forked, still holds the lock.
-const lockPatience = 250 * time.Millisecond
+const lockTimeout = 250 * time.Millisecond
 
 // Open opens the memo at path, and makes one if there is no file or an empty
 // one. A file that it refuses is left as it was.
@@ -49,7 +49,7 @@ func open(path string) (*Memo, error) {
 
 // attach takes the lock and reads the file, which it first sets up if it is new.
 func attach(path string) (*Memo, error) {
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockPatience})
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout})
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func syncFolder(folder string) {
 	}
 }
 
-// fill makes a memo of an empty file, such as mktemp leaves.
+// fill turns an empty file, such as one from mktemp, into a memo.
 func fill(path string) (*Memo, error) {
 	m, err := attach(path)
 	var failed *fs.PathError
@@ -116,7 +116,7 @@ func fill(path string) (*Memo, error) {
 	return m, err
 }
 
-// cause drops the path, which the caller names, and puts bbolt's errors plainly.
+// cause drops the path, which the caller names, and rewords bbolt's errors.
 func cause(err error) error {
 	var failed *fs.PathError
 	switch {

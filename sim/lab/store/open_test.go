@@ -16,6 +16,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"reentry/sim"
+	"reentry/sim/testkit/sweep"
 )
 
 func read(t testing.TB, path string) []byte {
@@ -158,7 +159,7 @@ func TestDamageNeverGivesWrongSteps(t *testing.T) {
 	whole, page := read(t, saved(t, steps)), os.Getpagesize()
 	random := rand.New(rand.NewPCG(1, 2))
 	folder, refused := t.TempDir(), 0
-	for i := range 300 {
+	for i := range sweep.Of(60, 300) {
 		data := bytes.Clone(whole)
 		// bbolt takes a bad header page for a torn write, and uses the other one.
 		start := (2 + random.IntN(len(data)/page-2)) * page

@@ -7,9 +7,11 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// bbolt believes a page's length and its links, so one wrong byte in either can
-// have it loop until memory runs out. These checks come first, and are bounded
-// by the size of the file.
+// bbolt trusts each page's length and links, so one wrong byte can make it loop
+// until memory runs out. Its API has no safe way to find that: a cursor can't be
+// interrupted, Tx.Check follows the same links, and Tx.Page doesn't show them.
+// So this file reads bbolt's page layout itself, before bbolt walks any tree.
+// The work is bounded by the size of the file.
 
 var errPages = damaged("its pages do not add up")
 
@@ -21,8 +23,8 @@ const (
 	bucketFlag, bucketSize                = 1, 16
 )
 
-// isLeaf reports whether a page is a leaf whose keys and values lie within it. So
-// must each small bucket in it be: as a branch, that would be its own child.
+// isLeaf reports whether a page is a leaf whose keys and values lie within it. Each
+// inline bucket in it must be a leaf too, because a branch there would be its own child.
 func isLeaf(page []byte) bool {
 	if len(page) < linksAt || binary.NativeEndian.Uint16(page[flagsAt:]) != leafFlag {
 		return false
@@ -79,7 +81,7 @@ func checkTrees(tx *bbolt.Tx, file io.ReaderAt) error {
 		return errPages
 	}
 	if tx.Bucket(headBucket) == nil {
-		return nil // another program's, and read no further
+		return nil // another program's file, which is read no further
 	}
 	for _, name := range [][]byte{headBucket, stepsBucket, effectsBucket} {
 		// A small bucket lies within its parent's page, and has no root.
@@ -90,7 +92,7 @@ func checkTrees(tx *bbolt.Tx, file io.ReaderAt) error {
 	return nil
 }
 
-// checkPages finds the damage that only a later write would meet.
+// checkPages finds the damage that would otherwise show only in a later write.
 func checkPages(tx *bbolt.Tx) (err error) {
 	pages := int(tx.Size()) / tx.DB().Info().PageSize
 	free := 0

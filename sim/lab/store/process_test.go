@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/testkit/sweep"
 )
 
 // With these set, the test binary is a writer: it prints a line as it starts
@@ -80,7 +81,7 @@ func startWriter(t *testing.T, path string, saves int) (kill func() int) {
 }
 
 func TestAKillLosesNoSavedStep(t *testing.T) {
-	for i := range 40 {
+	for i := 0; i < 40; i += sweep.Of(5, 1) {
 		path := newPath(t)
 		kill := startWriter(t, path, i/30)
 		time.Sleep(time.Duration(i*i) * 10 * time.Microsecond) // spreads the kills over creating and saving

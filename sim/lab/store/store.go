@@ -25,7 +25,7 @@ type Memo struct {
 
 var _ sim.Memo = (*Memo)(nil)
 
-// State is what the world around a workflow must remember beside its steps.
+// State is what must be saved about a workflow besides its steps.
 type State struct {
 	Ahead     time.Duration   // how far the clock was moved
 	Inbox     []Signal        // sent, and not yet taken
@@ -35,15 +35,10 @@ type State struct {
 	Function  string          // and its ID, if it is an Inngest function
 }
 
-// An Effect is a call to an outside service that was carried out.
-type Effect struct{ Name, Key string }
-
-// A Signal is an outside event.
-type Signal struct {
-	Name  string
-	Value json.RawMessage
-	At    time.Time
-}
+type (
+	Effect = sim.Entry  // a call to an outside service that was carried out
+	Signal = sim.Signal // an outside event
+)
 
 // Load implements [sim.Memo]. It does not touch the disk.
 func (m *Memo) Load(key sim.Key) (sim.Record, bool) {

@@ -29,7 +29,7 @@ var (
 		{sim.Key{ID: "charge"}, sim.Record{Failed: true, Error: "card declined"}},
 		{sim.Key{ID: "approval"}, sim.Record{Until: noon}},
 	}
-	sampleState = State{Ahead: 72 * time.Hour, Inbox: []Signal{{"approved", json.RawMessage(`true`), noon}}}
+	sampleState = State{Ahead: 72 * time.Hour, Inbox: []Signal{{Name: "approved", Value: json.RawMessage(`true`), At: noon}}}
 )
 
 func must(t testing.TB, err error) {
@@ -139,7 +139,7 @@ func TestVersion1OpensAndChangesOnlyWithAWrite(t *testing.T) {
 	}
 
 	m = mustOpen(t, path)
-	must(t, m.AddEffect(Effect{"mail", ""}))
+	must(t, m.AddEffect(Effect{Name: "mail"}))
 	must(t, m.Close())
 	m = mustOpen(t, path)
 	wantContents(t, m, ordered)
@@ -154,7 +154,7 @@ func TestVersion2OpensAndIsWhatIsWritten(t *testing.T) {
 		{sim.Key{ID: "refund"}, sim.Record{Until: noon, Attempts: 2, AfterCancel: true}},
 	}
 	state := State{Input: json.RawMessage(`{"id":7}`), Cancelled: noon}
-	effects := []Effect{{"charge", "\xff"}, {"mail", ""}, {"mail", ""}}
+	effects := []Effect{{Name: "charge", Key: "\xff"}, {Name: "mail"}, {Name: "mail"}}
 	written := mustOpen(t, saved(t, steps))
 	must(t, written.SaveState(state))
 	for _, e := range effects {

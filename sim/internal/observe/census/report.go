@@ -98,22 +98,27 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 	}
 	slices.Sort(lines)
 
-	text := fmt.Sprintf("%d goroutines are left", len(left))
-	if len(left) == 1 {
-		text = "1 goroutine is left"
-	}
 	warning := tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: tracer.CodeLeak, Count: len(left)}
 	if len(lines) > 0 {
 		warning.Line = lines[0]
-		text += ", at " + ListLines(lines)
+	}
+	switch {
+	case len(left) == 1 && len(lines) == 0:
+		warning.Text = "1 goroutine is left."
+	case len(left) == 1:
+		warning.Text = fmt.Sprintf("1 goroutine is left, at line %d.", lines[0])
+	case len(lines) == 0:
+		warning.Text = fmt.Sprintf("%d goroutines are left.", len(left))
+	default:
+		warning.Text = fmt.Sprintf("%d goroutines are left, at %s.", len(left), ListLines(lines))
 	}
 	switch {
 	case inBranches:
-		warning.Text = text + ". Go never collects a blocked goroutine, and parallel steps must park; give each run a process, as --db does."
+		warning.Text += " Go never collects a blocked goroutine, and parallel steps must park; give each run a process, as --db does."
 	case atSteps:
-		warning.Text = text + ". Go never collects a blocked goroutine; the goexit interrupt ends each run instead."
+		warning.Text += " Go never collects a blocked goroutine; the goexit interrupt ends each run instead."
 	default:
-		warning.Text = text + ". Go never collects a goroutine; give each a way to end, and wait for it."
+		warning.Text += " Go never collects a goroutine; give each a way to end, and wait for it."
 	}
 	return warning
 }

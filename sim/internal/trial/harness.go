@@ -23,21 +23,21 @@ type (
 	}
 )
 
-// An Engine is one in Go.
+// An Engine is a learner's engine in Go.
 type Engine = func(workflow func(stepFunc), host services)
 
-// A host is what an engine in Go is given. Any goroutine may call it.
-type host struct {
+// A harness provides the workflow and the services to an engine in Go. Any goroutine may call it.
+type harness struct {
 	judge    *Judge
 	recorder *tracer.Recorder
 	census   *census.Census
-	looking  sync.Mutex // two goroutines that looked at once would each wait for the other
+	waiting  sync.Mutex // two goroutines in awaitBlocked would wait for each other
 }
 
-// Try runs the plan on an engine, and returns the engine's fault, if it has one.
+// Try runs the plan on an engine, and returns the engine's bug, if it has one.
 func Try(engine Engine, plan Plan, recorder *tracer.Recorder) error {
 	file := census.FileOf(engine)
-	h := &host{recorder: recorder, census: census.New(recorder, file)}
+	h := &harness{recorder: recorder, census: census.New(recorder, file)}
 	h.judge = NewJudge(plan, recorder.Emit, func() (line, goroutine int) {
 		self := tracer.Self()
 		return self.Line(file), self.ID
@@ -58,13 +58,13 @@ func Try(engine Engine, plan Plan, recorder *tracer.Recorder) error {
 	}()
 	select {
 	case <-returned:
-	case <-h.judge.faulted:
+	case <-h.judge.failed:
 	}
 	if err := h.judge.Err(); err != nil {
 		return err
 	}
 	h.census.Finish(func() {})
-	left := slices.DeleteFunc(h.awaitStill(), func(g tracer.Goroutine) bool { return g.Line(file) == 0 })
+	left := slices.DeleteFunc(h.awaitBlocked(), func(g tracer.Goroutine) bool { return g.Line(file) == 0 })
 	if len(left) > 0 {
 		h.judge.Left(left[0].Line(file), fmt.Sprint(len(left), " of its goroutines blocked"), "Go never collects one: end each when its run is over.")
 	}
@@ -72,14 +72,14 @@ func Try(engine Engine, plan Plan, recorder *tracer.Recorder) error {
 }
 
 // Load returns what was saved under key.
-func (h *host) Load(key string) (value int, found bool) { return h.judge.Load(key) }
+func (h *harness) Load(key string) (value int, found bool) { return h.judge.Load(key) }
 
 // Save keeps a value under key.
-func (h *host) Save(key string, value int) { h.judge.Save(key, strconv.Itoa(value)) }
+func (h *harness) Save(key string, value int) { h.judge.Save(key, strconv.Itoa(value)) }
 
 // Settle returns when every other goroutine is blocked or gone.
-func (h *host) Settle() {
-	h.awaitStill()
+func (h *harness) Settle() {
+	h.awaitBlocked()
 	h.judge.Still()
 	run := tracer.NoRun
 	h.judge.observe(func(line, _ int) *tracer.Event {
@@ -91,10 +91,10 @@ func (h *host) Settle() {
 	}
 }
 
-// awaitStill returns the other goroutines, once none of them can go on.
-func (h *host) awaitStill() []tracer.Goroutine {
-	h.looking.Lock()
-	defer h.looking.Unlock()
+// awaitBlocked returns the other goroutines, once none of them can continue.
+func (h *harness) awaitBlocked() []tracer.Goroutine {
+	h.waiting.Lock()
+	defer h.waiting.Unlock()
 	for {
 		others := tracer.Goroutines()[1:]
 		if !slices.ContainsFunc(others, func(g tracer.Goroutine) bool { return !g.Blocked() || g.State == "IO wait" }) {
@@ -104,16 +104,16 @@ func (h *host) awaitStill() []tracer.Goroutine {
 	}
 }
 
-func (h *host) workflow(step stepFunc) {
+func (h *harness) workflow(step stepFunc) {
 	run := h.judge.Enter()
-	h.haltIfFaulted()
+	h.haltIfFailed()
 	h.census.Adopt(run)
 	h.judge.plan.perform(func(s Step, parallel bool) { h.call(run, step, s, parallel) })
 	h.judge.Return(run)
 }
 
-// haltIfFaulted keeps a wrong engine from running on while its process ends.
-func (h *host) haltIfFaulted() {
+// haltIfFailed keeps a buggy engine from running while its process ends.
+func (h *harness) haltIfFailed() {
 	if h.judge.Err() != nil {
 		select {}
 	}
@@ -137,7 +137,7 @@ func (p Plan) perform(call func(s Step, parallel bool)) {
 // A promise is held for as long as a call of the engine's step lasts, as sim's is.
 type promise struct{ *Call }
 
-func (h *host) call(run int, step stepFunc, s Step, parallel bool) {
+func (h *harness) call(run int, step stepFunc, s Step, parallel bool) {
 	c, returned := h.judge.Ask(run, s), false
 	held := &promise{c}
 	runtime.SetFinalizer(held, func(p *promise) { p.Finalized(h.recorder) })
@@ -150,21 +150,21 @@ func (h *host) call(run int, step stepFunc, s Step, parallel bool) {
 				c.Caught("recover", fmt.Sprintf("the panic (%v)", thrown))
 			}
 		}
-		h.haltIfFaulted()
+		h.haltIfFailed()
 	}()
 	value := step(s.ID, func() int {
 		if c.Began(); parallel {
-			h.awaitStill()
+			h.awaitBlocked()
 		}
 		c.Ended()
-		h.haltIfFaulted()
+		h.haltIfFailed()
 		return s.Value
 	})
 	returned = true
 	c.Answered(strconv.Itoa(value))
 }
 
-// unwinding says what is running the caller, which is a defer: "goexit", or else "panic".
+// unwinding returns why the calling defer is running: "goexit", or else "panic".
 func unwinding() string {
 	if strings.Contains(tracer.Self().Stack, "\nruntime.Goexit(") {
 		return "goexit"
