@@ -16,7 +16,7 @@ type Agenda struct {
 	Items   []AgendaItem
 }
 
-// An AgendaItem is one lesson's turn in an agenda.
+// An AgendaItem is one lesson in an agenda.
 type AgendaItem struct {
 	Lesson  *Lesson
 	Beats   []int // indexes into Lesson.Beats, in order; a question always comes with its answer
@@ -77,9 +77,7 @@ func (l *loader) agendaItem(c *Course, e entry) (AgendaItem, bool) {
 		item.Beats = append(item.Beats, chosen...)
 	}
 	if len(item.Beats) == 0 {
-		for i := range lesson.Beats {
-			item.Beats = append(item.Beats, i)
-		}
+		item.Beats = lesson.Whole().Beats
 	}
 	slices.Sort(item.Beats)
 	item.Beats = slices.Compact(item.Beats)

@@ -10,16 +10,16 @@ import (
 	"reentry/tracer"
 )
 
-// A Beat is one idea, told beside the event that it is about. A prediction is
-// two beats in a row: one with Ask, and one with Reveal.
+// A Beat is one idea, shown beside the event that it is about. A prediction is two beats in a row: one
+// with Ask, and one with Reveal.
 type Beat struct {
 	ID     string // unique in the lesson, and unchanged when prose is edited or other beats are added
 	Was    []FormerBeat
 	Title  string // may be empty
 	Labels []string
 
-	// Scenario is the run of which the beat is true. Its actions are the
-	// scenario's own, then the Do of each of its beats up to and including this.
+	// Scenario is the run that the beat describes. Its actions are the scenario's own, followed by the Do of
+	// each of its beats up to and including this one.
 	Scenario Scenario
 	Do       []Action // what this beat adds
 
@@ -36,7 +36,7 @@ type Beat struct {
 	expect []claim
 }
 
-// A FormerBeat is a beat of an earlier edition, whose place another has taken.
+// A FormerBeat is a beat from an earlier version of the course that another beat has replaced.
 type FormerBeat struct{ Lesson, ID string }
 
 // Is reports whether b is the beat that was stored with that ID, or has taken its place.
@@ -61,7 +61,7 @@ func (l *loader) formerBeats(es entries) (was []FormerBeat) {
 // Event returns the index of the event that the beat is about, in a trace of its Scenario.
 func (b Beat) Event(t *tracer.Trace) (int, bool) { return b.event.Find(t) }
 
-// Holds reports whether the beat's event and all that it expects are in t.
+// Holds reports whether t has the beat's event and meets its expectations.
 func (b Beat) Holds(t *tracer.Trace) bool {
 	var problems Problems
 	b.check(t, &problems)
@@ -73,7 +73,7 @@ type eventQuery struct {
 	entry
 }
 
-// A claim is a condition, with the line that makes it.
+// A claim is a condition, with the line that states it.
 type claim struct {
 	test query.Condition
 	entry
@@ -195,7 +195,7 @@ func (l *loader) event(e entry, b block, beat, previous Beat) eventQuery {
 	return eventQuery{events, e}
 }
 
-// codeLine finds a line by its text, so that a beat outlasts edits above it.
+// codeLine finds a line by its text, so that edits above it don't break a beat.
 func (l *loader) codeLine(e entry, p Program) int {
 	if e.value == "" || p.Source == "" {
 		return 0

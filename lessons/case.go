@@ -23,16 +23,16 @@ type testCase struct {
 	contrasts []contrast
 }
 
-// A goal is a condition of passing, and what to tell a learner who misses it.
+// A goal is a condition for passing, and the feedback for a learner who misses it.
 type goal struct {
 	claim
-	complaint Prose
+	feedback Prose
 }
 
-// A contrast is a figure that must not be what it was in the first run.
+// A contrast is a figure that must differ from its value in the first run.
 type contrast struct {
-	read      query.Figure
-	complaint Prose
+	read     query.Figure
+	feedback Prose
 }
 
 const (
@@ -45,7 +45,7 @@ const (
 var outcomes = []tracer.Outcome{tracer.Completed, tracer.Failed, tracer.Crashed, tracer.Waiting, tracer.Stopped, anyOutcome}
 
 var (
-	// runKeys are those that a case takes from its exercise, unless it has them itself.
+	// runKeys are the keys that a case inherits from its exercise, unless it sets them itself.
 	runKeys  = []string{"interrupt", "durable", "input", "result", "do", "outcome"}
 	caseKeys = append([]string{"title", "when", "swap", "expect", "differs"}, runKeys...)
 )
@@ -74,7 +74,7 @@ func (c testCase) swapped(answer Program) (_ Program, fits bool) {
 	return answer, true
 }
 
-// laterCase reads a case block of an exercise whose own block has the keys of head.
+// laterCase reads a case block. The entries of the exercise's own block are in head.
 func (l *loader) laterCase(e *Exercise, b block, head entries, dir string) testCase {
 	es := l.entries(b, slices.Concat(caseKeys, inEachLanguage(caseKeys...))...).in(e.Language())
 	for _, key := range runKeys {
@@ -97,16 +97,16 @@ func (l *loader) laterCase(e *Exercise, b block, head entries, dir string) testC
 		}
 		c.swaps = append(c.swaps, swap)
 	}
-	if !l.hasty && !slices.ContainsFunc(e.starters(), func(p Program) bool { _, fits := c.swapped(p); return fits }) {
+	if !l.skipParsing && !slices.ContainsFunc(e.starters(), func(p Program) bool { _, fits := c.swapped(p); return fits }) {
 		l.problems.addf(b.at, "%s does not have the code that this case swaps", e.Starter.Path)
 	}
 	for _, written := range es.all("differs") {
-		if figure, complaint, ok := l.complaint(written, "figure"); ok {
+		if figure, feedback, ok := l.feedback(written, "figure"); ok {
 			read, err := query.ParseFigure(figure.value)
 			if err != nil {
 				l.problems.addf(written.at, "%v", err)
 			}
-			c.contrasts = append(c.contrasts, contrast{read, complaint})
+			c.contrasts = append(c.contrasts, contrast{read, feedback})
 		}
 	}
 	return c
@@ -137,9 +137,9 @@ func (l *loader) testCase(es entries, dir string) testCase {
 		c.setting.Results[step] = value
 	}
 	for _, e := range es.all("expect") {
-		if condition, complaint, ok := l.complaint(e, "condition"); ok {
+		if condition, feedback, ok := l.feedback(e, "condition"); ok {
 			if claim, ok := l.claim(condition); ok {
-				c.goals = append(c.goals, goal{claim, complaint})
+				c.goals = append(c.goals, goal{claim, feedback})
 			}
 		}
 	}
@@ -157,13 +157,13 @@ func (l *loader) outcome(e entry) tracer.Outcome {
 	return outcome
 }
 
-// complaint splits a line into what it tests, and what to say if that fails.
-func (l *loader) complaint(e entry, tested string) (entry, Prose, bool) {
-	test, complaint, found := strings.Cut(e.value, " :: ")
+// feedback splits a line into what it tests, and what to say if that fails.
+func (l *loader) feedback(e entry, tested string) (entry, Prose, bool) {
+	test, feedback, found := strings.Cut(e.value, " :: ")
 	if !found {
 		l.problems.addf(e.at, `an exercise's %s is "%s :: what to say if it fails"`, e.key, tested)
 		return e, Prose{}, false
 	}
 	e.value = test
-	return e, l.prose(passage{strings.TrimSpace(complaint), e.at}), true
+	return e, l.prose(passage{strings.TrimSpace(feedback), e.at}), true
 }

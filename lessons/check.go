@@ -14,15 +14,15 @@ import (
 // A Runner runs a scenario for real. [Check] calls it from several goroutines.
 type Runner func(context.Context, Scenario) (*tracer.Trace, error)
 
-// Check runs every scenario and exercise of a course, each distinct one once.
-// It returns [Problems] if the course says anything that the runs do not bear
-// out, or the context's error. It passes over a run that gives a [*LackError].
+// Check runs every distinct scenario and exercise of a course once. It returns [Problems] if the runs
+// contradict anything that the course says, or the context's error. It skips a run that returns a
+// [*LackError].
 func Check(ctx context.Context, course *Course, run Runner, search Verifier) error {
-	const mostAtOnce = 4
+	const maxParallel = 4
 	c := &checker{ctx: ctx, run: run, search: search, results: map[string]func() (*tracer.Trace, error){}}
 	var (
 		wg    sync.WaitGroup
-		slots = make(chan struct{}, min(mostAtOnce, runtime.GOMAXPROCS(0)))
+		slots = make(chan struct{}, min(maxParallel, runtime.GOMAXPROCS(0)))
 		found = make([]Problems, len(course.Lessons))
 	)
 	for i, lesson := range course.Lessons {
@@ -70,7 +70,7 @@ func (c *checker) once(ctx context.Context, s Scenario) (*tracer.Trace, error) {
 // trace returns a scenario's trace, or nil once it has reported why there is none.
 func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Trace {
 	if s.Program.Source == "" && s.Program.Path == "" || c.ctx.Err() != nil {
-		return nil // the loader has reported it, or nobody is listening
+		return nil // the loader has reported it, or the check was canceled
 	}
 	t, err := c.once(c.ctx, s)
 	if errors.As(err, new(*LackError)) {
@@ -87,10 +87,10 @@ func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Tra
 
 func (c *checker) lesson(l *Lesson, problems *Problems) {
 	for _, s := range l.Scenarios {
-		c.bearOut(l, s, problems, func(t *tracer.Trace) { checkClaims(s.expect, t, problems) })
+		c.checkScenario(l, s, problems, func(t *tracer.Trace) { checkClaims(s.expect, t, problems) })
 	}
 	for _, b := range l.Beats {
-		c.bearOut(l, b.Scenario, problems, func(t *tracer.Trace) {
+		c.checkScenario(l, b.Scenario, problems, func(t *tracer.Trace) {
 			b.check(t, problems)
 			b.checkEngine(t, problems)
 		})
@@ -102,8 +102,8 @@ func (c *checker) lesson(l *Lesson, problems *Problems) {
 	}
 }
 
-// bearOut checks what is said of a scenario, and adds what may lie behind a problem.
-func (c *checker) bearOut(l *Lesson, s Scenario, problems *Problems, check func(*tracer.Trace)) {
+// checkScenario checks the claims about a scenario, and adds a likely cause to any problem.
+func (c *checker) checkScenario(l *Lesson, s Scenario, problems *Problems, check func(*tracer.Trace)) {
 	t := c.trace(s, s.Name, problems)
 	if t == nil {
 		return
@@ -112,9 +112,9 @@ func (c *checker) bearOut(l *Lesson, s Scenario, problems *Problems, check func(
 	if check(t); len(*problems) > before && t.Summary.Cause != "" {
 		problems.addf(s.at, "note that %s ends as %s: %s", s.Name, t.Summary.Outcome, t.Summary.Cause)
 	}
-	goesOn := func(b Beat) bool { return len(b.Scenario.Actions) > len(s.Actions) && b.Scenario.Continues(s) }
-	if slices.ContainsFunc(l.Beats, goesOn) {
-		return // an action's step may come up in that beat
+	continues := func(b Beat) bool { return len(b.Scenario.Actions) > len(s.Actions) && b.Scenario.Continues(s) }
+	if slices.ContainsFunc(l.Beats, continues) {
+		return // that beat may still reach an action's step
 	}
 	for _, e := range t.All() {
 		if e.Kind == tracer.Warning && e.Code == tracer.CodeUnreached {
@@ -143,7 +143,7 @@ func checkClaims(claims []claim, t *tracer.Trace, problems *Problems) {
 	}
 }
 
-// verdict judges an answer in full. It is the zero one once it has reported why there is none.
+// verdict judges an answer in full. If it can't, it reports why and returns the zero Verdict.
 func (c *checker) verdict(e *Exercise, answer Program, what string, problems *Problems) Verdict {
 	if c.trace(e.Scenario(answer), what, problems) == nil {
 		return Verdict{}
@@ -180,7 +180,7 @@ func (c *checker) exercise(e *Exercise, problems *Problems) {
 		return
 	}
 	for _, later := range e.cases {
-		if variant, fits := later.swapped(e.Solution); fits && len(later.swaps) > 0 { // one that does not build would be passed over
+		if variant, fits := later.swapped(e.Solution); fits && len(later.swaps) > 0 { // a variant that doesn't build would be skipped silently
 			c.trace(e.scenario(later, variant), which+" solution, with this case's swaps,", problems)
 		}
 	}
@@ -192,19 +192,19 @@ func (c *checker) exercise(e *Exercise, problems *Problems) {
 // passesByPrinting tries two cheats: the starter with the solution's output,
 // and a program that does nothing but print it.
 func (e *Exercise) passesByPrinting(starter, solution *tracer.Trace) bool {
-	var dressed, hollow tracer.Trace
-	dressed.Summary.Outcome, hollow.Summary.Outcome = starter.Summary.Outcome, tracer.Completed
-	hollow.Append(tracer.Event{Kind: tracer.Enter})
+	var withOutput, onlyOutput tracer.Trace
+	withOutput.Summary.Outcome, onlyOutput.Summary.Outcome = starter.Summary.Outcome, tracer.Completed
+	onlyOutput.Append(tracer.Event{Kind: tracer.Enter})
 	for _, event := range starter.All() {
 		if event.Kind != tracer.Print {
-			dressed.Append(event)
+			withOutput.Append(event)
 		}
 	}
 	for _, event := range solution.All() {
 		if event.Kind == tracer.Print {
-			dressed.Append(event)
-			hollow.Append(event)
+			withOutput.Append(event)
+			onlyOutput.Append(event)
 		}
 	}
-	return len(e.first.judge(&dressed)) == 0 || len(e.first.judge(&hollow)) == 0
+	return len(e.first.judge(&withOutput)) == 0 || len(e.first.judge(&onlyOutput)) == 0
 }

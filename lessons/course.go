@@ -28,7 +28,7 @@ type Course struct {
 	unlisted []Position // of lessons that are in no part
 }
 
-// A Part is a run of lessons under one heading.
+// A Part is a group of lessons under one heading.
 type Part struct {
 	Title   string
 	About   string // Markdown
@@ -86,7 +86,7 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// A Problem is something wrong with a course, and where to mend it.
+// A Problem is something wrong with a course, and where to fix it.
 type Problem struct {
 	Position
 	Text string

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// The underscore keeps the go tool from taking the template's programs for packages.
+// The underscore keeps the go tool from treating the template's programs as packages.
 //
 //go:embed _template
 var template embed.FS

@@ -14,7 +14,7 @@ import (
 	"reentry/sim/lab/near"
 )
 
-// A block is a fenced block that speaks to the loader, and the prose after it.
+// A block is a fenced block of instructions for the loader, and the prose after it.
 type block struct {
 	kind  string
 	at    Position // of the opening fence
@@ -89,7 +89,7 @@ func (l *loader) blocks(name string, from Position, kinds ...string) []block {
 	return all
 }
 
-// opening returns the first block, which must be of that kind and the only such.
+// opening returns the first block, which must be the only one of that kind.
 func (l *loader) opening(name string, blocks []block, kind string) (block, bool) {
 	if len(blocks) == 0 || blocks[0].kind != kind {
 		if _, readable := l.files[name]; readable {
@@ -105,7 +105,7 @@ func (l *loader) opening(name string, blocks []block, kind string) (block, bool)
 	return blocks[0], true
 }
 
-// noProse reports text that would otherwise be dropped without a word.
+// noProse reports text that would otherwise be dropped silently.
 func (l *loader) noProse(b block) {
 	if trimmed := strings.TrimSpace(b.prose.text); trimmed != "" {
 		l.problems.addf(b.prose.position(strings.Index(b.prose.text, trimmed)), "text after a %s block is never shown", b.kind)
@@ -213,7 +213,7 @@ func (e entry) words() []string {
 // Names become folders and command-line arguments, on every system.
 var namePattern = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*$`)
 
-// name returns e's value in lower case, or "" if it is not fit to be a name.
+// name returns e's value in lower case, or "" if it is not a valid name.
 func (l *loader) name(e entry) string {
 	if e.value != "" && (!namePattern.MatchString(e.value) || utf8.RuneCountInString(e.value) > 64) {
 		l.problems.addf(e.at, "%q cannot be a name: use up to 64 letters, digits, - and _", e.value)

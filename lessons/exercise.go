@@ -10,8 +10,8 @@ import (
 	"reentry/lessons/internal/source"
 )
 
-// An Exercise is a file to mend, judged by what it does when it is run. Of one
-// that is in two languages, a lesson lists the version in Go.
+// An Exercise is a file to fix, judged by what it does when it runs. If it exists in both languages, a
+// lesson lists the Go version.
 type Exercise struct {
 	ID          string // "lesson/name"
 	Name        string
@@ -25,7 +25,7 @@ type Exercise struct {
 	Line        int       // where in the starter the work is, or 0 for the workflow
 	Twin        *Exercise // the same exercise, under the same ID, in the other language; may be nil
 
-	earlier   []Program // starters that learners were once given
+	earlier   []Program // starters from earlier releases
 	first     testCase
 	cases     []testCase // for an answer that passes the first
 	keep      []string   // the declarations that an answer must leave as they are
@@ -74,7 +74,7 @@ func (l *loader) addExercises(lesson *Lesson, dir string) {
 
 var exerciseKeys = append([]string{"title", "code", "first", "expect", "keep", "verify", "tolerate"}, runKeys...)
 
-// exercise returns nil if anything is wrong with it, as it could not judge fairly.
+// exercise returns nil if the exercise has any problem, because it could not judge fairly.
 func (l *loader) exercise(dir string) *Exercise {
 	name, before := path.Join(dir, "exercise.md"), len(l.problems)
 	blocks := l.blocks(name, l.position(dir, 0), append([]string{"exercise", "case", "hint", "solution"}, inEachLanguage("case", "task", "hint", "solution")...)...)
@@ -102,7 +102,7 @@ func (l *loader) exercise(dir string) *Exercise {
 	return versions[0]
 }
 
-// version adds the words and the keys of its language to an exercise that has its programs.
+// version adds the text and keys of its language to an exercise that has its programs.
 func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *Exercise {
 	e.Title, e.Task = es.required("title").value, strings.TrimSpace(es.block.prose.text)
 	e.first, e.keep = l.firstCase(es, dir), l.kept(es, e)
@@ -134,7 +134,7 @@ func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *E
 func (l *loader) kept(es entries, e *Exercise) (names []string) {
 	for _, line := range es.all("keep") {
 		own := strings.Fields(strings.ReplaceAll(line.value, ",", " "))
-		if names = append(names, own...); l.hasty {
+		if names = append(names, own...); l.skipParsing {
 			continue
 		}
 		var declared []string

@@ -13,16 +13,16 @@ import (
 	"reentry/tracer"
 )
 
-// A Verifier has verify search a scenario's newest program, and returns the first
-// finding that counts with the run that shows it. With none, the trace is nil.
+// A Verifier runs verify on a scenario's newest program. It returns the first finding that counts, with
+// the trace that shows it. If there is none, the trace is nil.
 type Verifier func(ctx context.Context, s Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error)
 
-// A Verdict is how an answer did. The zero one is of an answer that did not run.
+// A Verdict is the result of judging an answer. The zero Verdict means that the answer did not run.
 type Verdict struct {
 	Scenario Scenario      // the first run that failed, or else the exercise's own
 	Trace    *tracer.Trace // of that run, to show the learner
 	Case     string        // a sentence that says what run it is, unless it is the exercise's own
-	Failures []string      // a sentence of plain text for each way in which it falls short
+	Failures []string      // a plain-text sentence for each requirement that it misses
 
 	Begun   bool // the exercise's own run did all that the task asks
 	Pending bool // it did, and [Exercise.Probe] has more to try
@@ -31,7 +31,7 @@ type Verdict struct {
 // Passes reports whether the answer ran, and did all that the task asks.
 func (v Verdict) Passes() bool { return v.Begun && !v.Pending && len(v.Failures) == 0 }
 
-// Sentences returns the failures, after what run they are of.
+// Sentences returns the failures, preceded by a description of their run.
 func (v Verdict) Sentences() []string {
 	if v.Case == "" {
 		return v.Failures
@@ -39,7 +39,7 @@ func (v Verdict) Sentences() []string {
 	return append([]string{v.Case}, v.Failures...)
 }
 
-// Scenario returns the exercise's own run, which is the first by which an answer is judged.
+// Scenario returns the exercise's own run, which is the first that judges an answer.
 func (e *Exercise) Scenario(answer Program) Scenario { return e.scenario(e.first, answer) }
 
 // scenario gives each case a name of its own, so that two which do the same are still two runs.
@@ -62,8 +62,8 @@ func (e *Exercise) Try(ctx context.Context, answer Program, run Runner) (Verdict
 	return v, nil
 }
 
-// Probe settles a verdict that [Exercise.Try] left pending. It looks at what the
-// answer was to leave alone, runs the cases and then verify, and stops at the first that fails.
+// Probe completes a verdict that [Exercise.Try] left pending. It checks the declarations that the answer
+// must keep, runs the cases and then verify, and stops at the first failure.
 func (e *Exercise) Probe(ctx context.Context, first Verdict, answer Program, run Runner, search Verifier) (Verdict, error) {
 	if !first.Pending {
 		return first, nil
@@ -98,7 +98,7 @@ func foundBy(f verify.Finding) string {
 	return fmt.Sprintf("verify found a run that goes wrong at line %d: %s.", f.Line, strings.Join(done, ", "))
 }
 
-// tryCase finds no failure in an answer that the case does not fit, since a right one may have any shape.
+// tryCase skips a case that doesn't fit the answer, since a correct answer may have any shape.
 func (e *Exercise) tryCase(ctx context.Context, c testCase, first *tracer.Trace, answer Program, run Runner) (Verdict, error) {
 	variant, fits := c.swapped(answer)
 	if !fits || slices.ContainsFunc(c.when, func(when claim) bool { holds, _ := when.test(first); return !holds }) {
@@ -115,18 +115,18 @@ func (e *Exercise) tryCase(ctx context.Context, c testCase, first *tracer.Trace,
 	for _, figure := range c.contrasts {
 		was, had := figure.read(first)
 		if is, has := figure.read(t); had && has && is == was {
-			failures = append(failures, figure.complaint.plain(t))
+			failures = append(failures, figure.feedback.plain(t))
 		}
 	}
 	return Verdict{Scenario: s, Trace: t, Case: c.title, Failures: failures, Begun: true}, nil
 }
 
-// judge returns a sentence of plain text for each way in which a run falls short.
+// judge returns a plain-text sentence for each requirement that a run misses.
 func (c testCase) judge(t *tracer.Trace) []string {
 	var failures []string
 	switch got := t.Summary; {
 	case got.Outcome == c.outcome, c.outcome == anyOutcome:
-	case got.Outcome == tracer.Stopped && strings.HasSuffix(got.Cause, "."): // a trial's own sentences, where a limit gives a clause
+	case got.Outcome == tracer.Stopped && failedTrial(t): // the trial has explained it
 		failures = append(failures, got.Cause)
 	default:
 		failure := fmt.Sprintf("The run should end as %s, and it ended as %s", c.outcome, got.Outcome)
@@ -137,19 +137,28 @@ func (c testCase) judge(t *tracer.Trace) []string {
 	}
 	for _, g := range c.goals {
 		if holds, _ := g.test(t); !holds {
-			failures = append(failures, g.complaint.plain(t))
+			failures = append(failures, g.feedback.plain(t))
 		}
 	}
 	return failures
 }
 
-// rewritten returns a sentence for each declaration that an answer was to leave as it is, and did not.
+func failedTrial(t *tracer.Trace) bool {
+	for _, e := range t.All() {
+		if e.Kind == tracer.Stop && e.Code == tracer.CodeEngine {
+			return true
+		}
+	}
+	return false
+}
+
+// rewritten returns a sentence for each declaration that the answer had to keep, but changed.
 func (e *Exercise) rewritten(answer Program) (failures []string) {
 	own := source.Declarations(answer.File, answer.Source)
 	if own == nil {
-		return nil // it ran, so the gap is the parser's
+		return nil // it ran, so the parser is at fault and not the answer
 	}
-	given := e.begunFrom(own)
+	given := e.closestStarter(own)
 	for _, name := range e.keep {
 		if was, isGiven := given[name]; isGiven && own[name] != was {
 			failures = append(failures, fmt.Sprintf("%s is not as it was given. Put it back, and make your change in the code that uses it.", name))
@@ -158,8 +167,8 @@ func (e *Exercise) rewritten(answer Program) (failures []string) {
 	return failures
 }
 
-// begunFrom returns the declarations of the starter that has the most names in common with an answer's.
-func (e *Exercise) begunFrom(own map[string]string) (nearest map[string]string) {
+// closestStarter returns the declarations of the starter that has the most names in common with an answer's.
+func (e *Exercise) closestStarter(own map[string]string) (nearest map[string]string) {
 	most := -1
 	for _, starter := range e.starters() {
 		given, shared := source.Declarations(starter.File, starter.Source), 0

@@ -47,17 +47,18 @@ func inEachLanguage(names ...string) []string {
 	return marked
 }
 
-// likeMarked returns the names to suggest for a slip: those for one language only if it is so too.
-func likeMarked(slip string, names []string) []string {
+// likeMarked returns the names to suggest for a typo. It includes names with a language prefix only if the
+// typo has one.
+func likeMarked(typo string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return strings.Contains(name, " ") && !strings.Contains(slip, " ")
+		return strings.Contains(name, " ") && !strings.Contains(typo, " ")
 	})
 }
 
 func (l Language) mark(name string) string { return string(l) + " " + name }
 
-// in returns the lines as one language reads them. Its own expect lines add to
-// the common ones, and its other keys take the place of theirs.
+// in returns the entries for one language. Its expect lines add to the shared ones, and its other keys
+// override them.
 func (es entries) in(l Language) entries {
 	all := es
 	es.lines = slices.DeleteFunc(slices.Clone(es.lines), func(e entry) bool {

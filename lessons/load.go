@@ -12,7 +12,7 @@ import (
 	"reentry/tracer/textfile"
 )
 
-// The most that a course may hold.
+// Limits on a course's size.
 const (
 	maxFileBytes   = 256 << 10
 	maxCourseBytes = 16 << 20
@@ -28,7 +28,7 @@ func Builtin() (*Course, error) {
 	if err != nil {
 		return nil, err
 	}
-	course, err := loadWith(loader{fsys: files, dir: "lessons/course", compiled: true, hasty: true})
+	course, err := loadWith(loader{fsys: files, dir: "lessons/course", compiled: true, skipParsing: true})
 	course.Pack = ""
 	return course, err
 }
@@ -63,15 +63,15 @@ func Open(dir string) (*Course, error) {
 
 // A loader reads one course, and goes on past a problem to find the next.
 type loader struct {
-	fsys     fs.FS
-	dir      string            // stands before each file's name in a problem
-	compiled bool              // the scenarios' Go files are part of this program
-	hasty    bool              // leave out the checks that parse programs, which would delay the first frame
-	files    map[string]string // those read so far
-	listed   map[string]bool   // the lessons that a part names, whether or not they load
-	asked    map[string]bool   // the predictions' IDs
-	size     int64
-	problems Problems
+	fsys        fs.FS
+	dir         string            // the prefix of each file's name in a problem
+	compiled    bool              // the scenarios' Go files are part of this program
+	skipParsing bool              // leave out the checks that parse programs, which would delay the first frame
+	files       map[string]string // those read so far
+	listed      map[string]bool   // the lessons that a part names, whether or not they load
+	asked       map[string]bool   // the predictions' IDs
+	size        int64
+	problems    Problems
 }
 
 func load(fsys fs.FS, dir string, compiled bool) (*Course, error) {
@@ -126,8 +126,8 @@ func (l *loader) readText(name string) (string, error) {
 	return textfile.Decode(data)
 }
 
-// list returns what is in a folder that need not exist, less the hidden files
-// that editors and file managers leave.
+// list returns the entries of a folder that need not exist, without the hidden files that editors and file
+// managers leave.
 func (l *loader) list(dir string) []fs.DirEntry {
 	all, err := fs.ReadDir(l.fsys, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

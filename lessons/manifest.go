@@ -25,7 +25,7 @@ func (l *loader) course() *Course {
 	es := l.entries(head, "version", "name", "title", "lang")
 	version := es.required("version")
 	if n, _ := strconv.Atoi(version.value); n > formatVersion {
-		l.problems = nil // what a later format says is not a mistake
+		l.problems = nil // a later format's keys are not mistakes
 		l.problems.addf(version.at, "the pack is version %d, newer than this reentry reads (%d): upgrade reentry", n, formatVersion)
 		return c
 	}

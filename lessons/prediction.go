@@ -7,7 +7,7 @@ import (
 	"reentry/tracer"
 )
 
-// A Prediction is a question with options, of which a real run picks one.
+// A Prediction is a multiple-choice question that a real run answers.
 type Prediction struct {
 	ID      string // "lesson/1" for a lesson's first, unless its block gives another
 	Options []Option
@@ -23,8 +23,8 @@ type Option struct {
 	keyed bool // the author's answer, which only the checker reads
 }
 
-// Answer returns the index of the option that the run bears out. It is not ok
-// unless there is exactly one.
+// Answer returns the index of the option that the run confirms. It returns false unless there is exactly
+// one.
 func (p *Prediction) Answer(t *tracer.Trace) (index int, ok bool) {
 	holding := 0
 	for i, option := range p.Options {
@@ -62,7 +62,7 @@ func (l *loader) prediction(es entries) *Prediction {
 	return p
 }
 
-// pairPredictions numbers a lesson's predictions, and sees that each is revealed.
+// pairPredictions numbers a lesson's predictions, and checks that each has a reveal.
 func (l *loader) pairPredictions(lesson *Lesson) {
 	asked := 0
 	for i, beat := range lesson.Beats {
@@ -89,7 +89,7 @@ func (p *Prediction) check(t *tracer.Trace, problems *Problems) {
 		case option.keyed && !holds:
 			problems.addf(option.when.at, "wrong answer key: %q is marked right, and the run disagrees (%s)", option.Text, saw)
 		case !option.keyed && holds:
-			problems.addf(option.when.at, "wrong answer key: %q is not marked right, and the run bears it out (%s)", option.Text, saw)
+			problems.addf(option.when.at, "wrong answer key: %q is not marked right, but the run confirms it (%s)", option.Text, saw)
 		}
 	}
 }

@@ -129,8 +129,8 @@ func (l *loader) runtime(s *Scenario, es entries) {
 	}
 }
 
-// A LackError is what a [Runner] returns for a scenario that needs something which
-// is not installed. That is no fault of the lesson, which goes on without the run.
+// A LackError is what a [Runner] returns for a scenario that needs something that is not installed. The
+// lesson goes on without that run.
 type LackError struct {
 	Text string // sentences that say what to install
 }

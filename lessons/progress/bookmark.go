@@ -14,8 +14,8 @@ import (
 
 var bookmarkStamp = stamp{"reentry-talk", 1}
 
-// A TalkPlace is a slide of a talk, by names that outlast an edit of the course.
-// The zero TalkPlace is the opening.
+// A TalkPlace identifies a slide of a talk by names that survive an edit of the course. The zero TalkPlace
+// is the opening slide.
 type TalkPlace struct {
 	Lesson string `json:"lesson,omitempty"`
 	Turn   int    `json:"turn,omitempty"`  // how often the agenda has shown that lesson before
@@ -28,8 +28,8 @@ type bookmarkRecord struct {
 	TalkPlace
 }
 
-// A Bookmark is where one talk stands. It is no part of the learner's progress,
-// and is safe for concurrent use.
+// A Bookmark is the saved place in one talk. It is separate from the learner's progress, and is safe for
+// concurrent use.
 type Bookmark struct {
 	path  string
 	newer bool // the file is from a later version, and is left alone

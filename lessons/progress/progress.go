@@ -21,7 +21,7 @@ func (s *Store) Visit(l *lessons.Lesson, beat int) {
 	})
 }
 
-// Last returns the lesson that has the beat last visited, or nil if the course has none such.
+// Last returns the lesson of the last visited beat, or nil if the course no longer has it.
 func (s *Store) Last(c *lessons.Course) *lessons.Lesson {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -71,8 +71,8 @@ func (s *Store) Predict(p *lessons.Prediction, option int) {
 	s.change(func(r *record) { r.Predictions[id] = text })
 }
 
-// Predicted returns the option that the learner chose, if the prediction
-// still offers it. Whether it was right is for a run to say.
+// Predicted returns the option that the learner chose, if the prediction still offers it. Only a run can
+// say whether it was right.
 func (s *Store) Predicted(p *lessons.Prediction) (option int, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

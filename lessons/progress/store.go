@@ -20,8 +20,7 @@ type Store struct {
 
 	mu  sync.Mutex
 	now *record
-	// Save makes these changes again to whatever is on disk by then, so that
-	// two instances add to each other's progress.
+	// Save reapplies these changes to what is on disk, so that two instances add to each other's progress.
 	unsaved []func(*record)
 	aside   string // where a damaged file was put
 	failure error  // of the last Save
@@ -74,9 +73,8 @@ func (s *Store) change(edit func(*record)) {
 	}
 }
 
-// Save writes the changes so far, and takes in those of other instances. It
-// waits for the disk, so a screen calls it in the background. After an error
-// the changes are kept for the next try.
+// Save writes the changes so far, and merges those of other instances. It waits for the disk, so a screen
+// calls it in the background. After an error, the changes are kept for the next try.
 func (s *Store) Save() error {
 	if s.path == "" {
 		return nil

@@ -59,7 +59,7 @@ func (w Workspace) file(kind, name string, starter lessons.Program) File {
 		return f
 	}
 	// An upgrade may have renamed the starter since the learner began.
-	entries, _ := os.ReadDir(dir) // Create reports a folder that is of no use
+	entries, _ := os.ReadDir(dir) // Create reports an unusable folder
 	for _, entry := range entries {
 		other := entry.Name()
 		if strings.EqualFold(filepath.Ext(other), filepath.Ext(starter.File)) && !strings.HasPrefix(other, ".") {
@@ -147,9 +147,9 @@ func (f File) locked(change func() error) error {
 // Write replaces the contents of any file, all at once or not at all.
 func Write(path string, data []byte) error { return disk.Replace(path, data) }
 
-// Lock makes a look at any file and a [Write] of it one step, across processes.
+// Lock keeps other processes from changing a file between a read and a [Write].
 func Lock(path string) (unlock func(), err error) { return disk.LockFile(path) }
 
-// Keep writes a version of any file beside it, under a new name that Go's
-// tools pass over, and returns its path.
+// Keep writes a version of a file beside it, under a new name that Go's tools ignore, and returns its
+// path.
 func Keep(path string, data []byte) (string, error) { return disk.Keep(path, "bak", data) }

@@ -13,8 +13,8 @@ import (
 	"unicode"
 )
 
-// An Action is one thing done to a workflow, after which it runs as far as it
-// can. The zero Action only runs it.
+// An Action is one thing done to a workflow, which then runs as far as it can. The zero Action only runs
+// it.
 type Action struct {
 	text string
 
@@ -35,7 +35,7 @@ type Action struct {
 type crashPoint string
 
 const (
-	beforeStep crashPoint = "before"  // the step was asked for, and has not run
+	beforeStep crashPoint = "before"  // the step was requested, and has not run
 	beforeSave crashPoint = "between" // it has had its effect, and is not saved
 	afterSave  crashPoint = "after"
 )
@@ -55,9 +55,9 @@ func (a Action) String() string {
 	return a.text
 }
 
-// isNews reports whether the action only tells the workflow of the outside
-// world, which one that has failed no longer hears.
-func (a Action) isNews() bool {
+// isExternal reports whether the action only sends events, moves the clock or cancels. These don't wake a
+// workflow that has failed.
+func (a Action) isExternal() bool {
 	return !slices.ContainsFunc(a.Parts(), func(a Action) bool { return a.event == "" && a.advance == 0 && a.pass == 0 && !a.cancel })
 }
 
@@ -186,7 +186,7 @@ func parseDuration(text string) (time.Duration, error) {
 	return 24*hours + d, nil
 }
 
-// Sends returns the event that the action sends, which is empty if it sends none, and its value.
+// Sends returns the name and value of the event that the action sends. The name is empty if there is none.
 func (a Action) Sends() (event string, value json.RawMessage) { return a.event, a.payload }
 
 // Fails reports whether the action makes a step fail.

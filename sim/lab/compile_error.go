@@ -13,11 +13,8 @@ type CompileError struct {
 	Problems []Problem
 }
 
-// A Problem is one fault in a program's source.
-type Problem struct {
-	Line, Column int // from 1; 0 where there is none
-	Text         string
-}
+// A Problem is one error in a program's source.
+type Problem = gofile.Problem
 
 // Error has a line for each problem, in the form that editors follow.
 func (e *CompileError) Error() string {
@@ -35,9 +32,5 @@ func (e *CompileError) Error() string {
 }
 
 func compileError(p Program, problems ...gofile.Problem) *CompileError {
-	e := &CompileError{File: p.File}
-	for _, problem := range problems {
-		e.Problems = append(e.Problems, Problem(problem))
-	}
-	return e
+	return &CompileError{File: p.File, Problems: problems}
 }

@@ -10,8 +10,8 @@ import (
 	"reentry/tracer"
 )
 
-// An autopsy finds why and where a child died, from the runtime's report.
-type autopsy struct {
+// A crashAnalyzer works out why and where a child died, from the Go runtime's crash report.
+type crashAnalyzer struct {
 	file     string
 	lastRun  int
 	runs     map[int]int // by goroutine
@@ -19,7 +19,7 @@ type autopsy struct {
 	missedAt map[int]int // by goroutine, the line of the last step that it missed
 }
 
-func (a *autopsy) note(e tracer.Event) {
+func (a *crashAnalyzer) note(e tracer.Event) {
 	if a.runs == nil {
 		a.runs, a.parkedAt, a.missedAt = map[int]int{}, map[int]int{}, map[int]int{}
 	}
@@ -35,45 +35,51 @@ func (a *autopsy) note(e tracer.Event) {
 	}
 }
 
-// examine returns the event that ends the child's part of the trace and, before
-// it, those of the goroutines that a deadlock's report shows to be parked.
-func (a *autopsy) examine(report, exit string, verdict *tracer.Event) (parked []tracer.Event, last tracer.Event) {
+// explain returns the child's last event and, for a deadlock, an event for each goroutine that the report
+// shows as parked.
+func (a *crashAnalyzer) explain(report, exit string, stopReason *tracer.Event) (parked []tracer.Event, last tracer.Event) {
 	head, _, _ := strings.Cut(report, "\n\n")
-	suspects := a.suspects(report)
-	reader := slices.IndexFunc(suspects, func(g tracer.Goroutine) bool { return g.State == "semacquire" && g.Blocked() })
+	candidates := a.candidates(report)
+	reader := slices.IndexFunc(candidates, func(g tracer.Goroutine) bool { return g.State == "semacquire" && g.Blocked() })
 
 	last = tracer.Event{Kind: tracer.Crash}
 	switch {
-	case reader >= 0 && (verdict == nil && strings.Contains(head, "deadlock!") || verdict != nil && verdict.Code == tracer.CodeTime):
-		suspects = suspects[reader : reader+1]
-		last.Code, last.Text = tracer.CodeStdin, "it read standard input"+a.where(" at", suspects)+", and a workflow has none: nobody is there when it runs again"
-	case verdict != nil:
-		last = *verdict
-		last.Text += a.activity(suspects)
+	case reader >= 0 && (stopReason == nil && strings.Contains(head, "deadlock!") || stopReason != nil && stopReason.Code == tracer.CodeTime):
+		candidates = candidates[reader : reader+1]
+		last.Code, last.Text = tracer.CodeStdin, fmt.Sprintf("it read standard input at %s, but a workflow has no input to read: pass the data in with --input", a.lines(candidates))
+	case stopReason != nil:
+		last = *stopReason
+		last.Text += a.activity(candidates)
 	case report == "" && exit == killed:
 		last.Code, last.Text = tracer.CodeKilled, "its process was killed"
 	case report == "":
-		last.Code, last.Text = tracer.CodeExit, "its process ended with "+exit+" before it returned, as os.Exit and log.Fatal make it"
+		last.Code, last.Text = tracer.CodeExit, fmt.Sprintf("its process ended with %s before it returned, as os.Exit and log.Fatal make it", exit)
 	case strings.Contains(head, "deadlock!"):
-		last.Code, last.Text = tracer.CodeDeadlock, head+a.where(" Blocked at", suspects)
-		parked = a.parked(suspects)
+		last.Code, last.Text = tracer.CodeDeadlock, head
+		if len(candidates) > 0 {
+			last.Text = fmt.Sprintf("%s Blocked at %s", head, a.lines(candidates))
+		}
+		parked = a.parked(candidates)
 	case strings.Contains(head, "fatal error: stack overflow"):
-		last.Code, last.Text = tracer.CodeStackOverflow, "stack overflow"+a.where(" at", suspects[:min(1, len(suspects))])+": the calls never end"
+		last.Code, last.Text = tracer.CodeStackOverflow, "stack overflow: the recursion never ends"
+		if len(candidates) > 0 {
+			last.Text = fmt.Sprintf("stack overflow at %s: the recursion never ends", a.lines(candidates[:1]))
+		}
 	case strings.HasPrefix(head, "panic: "):
 		last.Code, last.Text = tracer.CodePanic, head
 	default:
 		last.Code, last.Text = tracer.CodeFatal, head
 	}
-	if len(suspects) > 0 {
-		g := suspects[0]
+	if len(candidates) > 0 {
+		g := candidates[0]
 		last.Line, last.Goroutine, last.Stack = g.Line(a.file), g.ID, g.Stack
 	}
 	return parked, last
 }
 
-// suspects returns the workflow's goroutines, without those that an interrupt
-// left at a step. The busy come first, and then those of the last run.
-func (a *autopsy) suspects(report string) []tracer.Goroutine {
+// candidates returns the workflow's goroutines, except those that an interrupt parked at a step. Running
+// ones come first, and then those of the latest run.
+func (a *crashAnalyzer) candidates(report string) []tracer.Goroutine {
 	found := slices.DeleteFunc(tracer.ParseStacks(report), func(g tracer.Goroutine) bool {
 		line := g.Line(a.file)
 		return line == 0 || g.Blocked() && line == a.missedAt[g.ID]
@@ -88,7 +94,7 @@ func (a *autopsy) suspects(report string) []tracer.Goroutine {
 	return found
 }
 
-func (a *autopsy) runOf(g tracer.Goroutine) int {
+func (a *crashAnalyzer) runOf(g tracer.Goroutine) int {
 	for _, id := range []int{g.ID, g.Parent} {
 		if run, known := a.runs[id]; known {
 			return run
@@ -97,34 +103,31 @@ func (a *autopsy) runOf(g tracer.Goroutine) int {
 	return a.lastRun
 }
 
-func (a *autopsy) where(lead string, goroutines []tracer.Goroutine) string {
+func (a *crashAnalyzer) lines(goroutines []tracer.Goroutine) string {
 	var lines []int
 	for _, g := range goroutines {
 		if line := g.Line(a.file); !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return lead + " " + census.ListLines(lines)
+	return census.ListLines(lines)
 }
 
 // activity says what a child was doing when a limit ended it.
-func (a *autopsy) activity(suspects []tracer.Goroutine) string {
+func (a *crashAnalyzer) activity(candidates []tracer.Goroutine) string {
 	const crowd = 500
 	switch {
-	case len(suspects) == 0:
+	case len(candidates) == 0:
 		return ""
-	case len(suspects) > crowd:
-		return fmt.Sprintf(", with more than %d goroutines%s", crowd, a.where(" at", suspects))
-	case suspects[0].Blocked():
-		return fmt.Sprintf(", blocked%s (%s)", a.where(" at", suspects[:1]), suspects[0].State)
+	case len(candidates) > crowd:
+		return fmt.Sprintf(", with more than %d goroutines at %s", crowd, a.lines(candidates))
+	case candidates[0].Blocked():
+		return fmt.Sprintf(", blocked at %s (%s)", a.lines(candidates[:1]), candidates[0].State)
 	}
-	return a.where(", running", suspects[:1])
+	return fmt.Sprintf(", running %s", a.lines(candidates[:1]))
 }
 
-func (a *autopsy) parked(blocked []tracer.Goroutine) (events []tracer.Event) {
+func (a *crashAnalyzer) parked(blocked []tracer.Goroutine) (events []tracer.Event) {
 	for _, g := range blocked {
 		if line := g.Line(a.file); a.parkedAt[g.ID] != line {
 			events = append(events, tracer.Event{

@@ -9,13 +9,13 @@ import (
 	"reentry/tracer"
 )
 
-// Do acts, and then runs the workflow as far as it goes. However the workflow
-// ends, that is the trace's outcome. An error is the lab's own: it could not
-// build, start or save, or ctx ended.
+// Do performs an action, and then runs the workflow as far as it goes. A workflow that fails or crashes is
+// not an error: see the trace's outcome. An error means that the lab could not build, start or save, or
+// that ctx ended.
 func (s *Session) Do(ctx context.Context, a Action) error {
 	s.acting.Lock()
 	defer s.acting.Unlock()
-	defer s.tellUnheard(false)
+	defer s.warnOfUnusedSignals(false)
 	return s.do(ctx, a)
 }
 
@@ -38,13 +38,13 @@ func (s *Session) do(ctx context.Context, a Action) error {
 	s.checker.ResetStallCount()
 	var err error
 	switch {
-	case a.isNews() && s.outcome() == tracer.Failed:
+	case a.isExternal() && s.outcome() == tracer.Failed:
 	case a.pass != 0:
 		err = s.pass(ctx, a.pass)
 	default:
-		err = s.invoke(ctx, a.deadline, &spending{})
+		err = s.invoke(ctx, a.deadline, &usage{})
 	}
-	if s.traps.dropSprung(); s.ended() {
+	if s.traps.dropFired(); s.ended() {
 		if orphaned := s.checker.Ended(); orphaned != nil {
 			s.record(*orphaned)
 		}
@@ -54,8 +54,8 @@ func (s *Session) do(ctx context.Context, a Action) error {
 	return err
 }
 
-// Finish does a session's last actions, and then warns of each crash, failure
-// and given result whose step has not come up.
+// Finish performs a session's last actions, and then warns about each crash, failure and given result
+// whose step was never reached.
 func (s *Session) Finish(ctx context.Context, actions ...Action) error {
 	s.acting.Lock()
 	defer s.acting.Unlock()
@@ -69,13 +69,13 @@ func (s *Session) Finish(ctx context.Context, actions ...Action) error {
 }
 
 func (s *Session) disarm() {
-	s.tellUnheard(true)
+	s.warnOfUnusedSignals(true)
 	for _, warning := range s.traps.disarm() {
 		s.record(warning)
 	}
 }
 
-// act does what comes before the workflow is run.
+// act applies an action to the session, without running the workflow.
 func (s *Session) act(ctx context.Context, a Action) (err error) {
 	event := tracer.Event{Run: tracer.NoRun}
 	switch {
@@ -99,7 +99,7 @@ func (s *Session) act(ctx context.Context, a Action) (err error) {
 		s.record(*s.lastExit)
 		s.lastExit = nil
 	}
-	s.record(event) // a trace passes over an event of no kind
+	s.record(event) // a trace ignores an event with no kind
 	s.traps.arm(a)
 	return nil
 }
@@ -118,10 +118,10 @@ func (s *Session) deploy(ctx context.Context, p Program) error {
 	return nil
 }
 
-// invoke starts processes until the workflow can go no further.
-func (s *Session) invoke(ctx context.Context, deadline time.Duration, spent *spending) error {
+// invoke starts children until the workflow can go no further.
+func (s *Session) invoke(ctx context.Context, deadline time.Duration, used *usage) error {
 	for {
-		v := &invocation{session: s, deadline: deadline, spent: spent}
+		v := &invocation{session: s, deadline: deadline, used: used}
 		if outcome, cause, err := v.run(ctx); outcome != "" {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -131,18 +131,18 @@ func (s *Session) invoke(ctx context.Context, deadline time.Duration, spent *spe
 	}
 }
 
-// pass moves the clock on by d, and stops at each wake-up to run the workflow.
+// pass moves the clock forward by d, and stops at each wake-up to run the workflow.
 func (s *Session) pass(ctx context.Context, d time.Duration) (err error) {
-	spent, began := &spending{}, s.memo.state.Ahead
+	used, began := &usage{}, s.memo.state.Ahead
 	left := func() time.Duration { return d - (s.memo.state.Ahead - began) }
 	if s.outcome() != tracer.Waiting {
-		err = s.invoke(ctx, 0, spent)
+		err = s.invoke(ctx, 0, used)
 	}
 	for err == nil && s.outcome() == tracer.Waiting && left() > 0 {
 		due := s.untilWakeUp()
 		jump := min(due, left())
 		if err = s.act(ctx, Action{advance: jump}); err == nil && !s.now().Before(s.wakeUp) {
-			err = s.invoke(ctx, 0, spent)
+			err = s.invoke(ctx, 0, used)
 		}
 	}
 	return err

@@ -17,7 +17,7 @@ type executable struct {
 	interrupt string // empty for a plain program
 	seed      uint64 // of an engine's trial
 	release   func()
-	forgets   bool // a run leaves nothing in its process for the next
+	stateless bool // a run leaves no state in its process
 }
 
 func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec) (_ executable, err error) {
@@ -50,7 +50,7 @@ func chooseInterrupt(p Program, offered []string, name string) (string, error) {
 	name = cmp.Or(strings.ToLower(name), offered[0])
 	forLessons := p.language() == "go" && (name == "select" || name == "resume")
 	if name == NoInterrupt && offered[0] == "channel" {
-		return offered[0], nil // a generator that is asked again would have to be driven another way
+		return offered[0], nil // a generator always stops at each step
 	}
 	if !forLessons && name != NoInterrupt && !slices.Contains(offered, name) {
 		return "", fmt.Errorf("%s does not run under the interrupt %q: choose from %s", p.File, name, strings.Join(offered, ", "))

@@ -9,8 +9,7 @@ import (
 	"reentry/tracer"
 )
 
-// framed gives an event that has a Go stack dump the frames in it, and notes
-// the files that an event's frames are in.
+// framed parses an event's Go stack dump into frames, and notes the files that its frames are in.
 func (v *invocation) framed(e tracer.Event) tracer.Event {
 	s := v.session
 	if e.Stack != "" && v.files.Program != "" && (s.trace.Len() < wire.MostFramed || e.Kind != tracer.Parked) {
@@ -24,7 +23,7 @@ func (v *invocation) framed(e tracer.Event) tracer.Event {
 	return e
 }
 
-// recordSources adds the text of each of the engine's files that a frame has newly named.
+// recordSources records the text of each engine file that a frame has named for the first time.
 func (s *Session) recordSources() {
 	for _, file := range slices.Sorted(maps.Keys(s.sourced)) {
 		if s.sourced[file] || s.lab.Engine == nil {

@@ -17,57 +17,57 @@ import (
 	"reentry/tracer"
 )
 
-// An invocation is one child process, from its start to its end.
+// An invocation is one job given to a child, from its start to its end.
 type invocation struct {
 	session  *Session
 	deadline time.Duration // zero for none
-	spent    *spending
+	used     *usage
 
-	child    Child
-	nodeID   atomic.Int64 // the process ID of the Node that the child started, if any
-	given    *wire.Job
-	began    time.Time
-	startUp  time.Duration
-	micros   int // when the bytes in hand were read
-	firstRun int // the number in the trace of the child's run 0
-	lastRun  int
-	entered  chan struct{} // closed at the first run
-	files    census.Files
-	over     chan struct{} // closed once the job is
-	stayed   bool          // and its process is fit for another
-	misses   int
-	output   output
-	autopsy  autopsy
-	asked    map[sim.Key]tracer.Event // the last miss of each step that is not saved
-	untold   []tracer.Event           // saves that the child has yet to tell of
-	done     *tracer.Event
-	result   tracer.JSON // what a JavaScript workflow returned
+	child      Child
+	nodeID     atomic.Int64 // the process ID of the Node that the child started, if any
+	given      *wire.Job
+	began      time.Time
+	startUp    time.Duration
+	micros     int // when the latest bytes were read
+	firstRun   int // the number in the trace of the child's run 0
+	lastRun    int
+	entered    chan struct{} // closed at the first run
+	files      census.Files
+	over       chan struct{} // closed when the job ends
+	reused     bool          // the child is still alive, and can take another job
+	misses     int
+	output     output
+	analyzer   crashAnalyzer
+	asked      map[sim.Key]tracer.Event // the last miss of each step that is not saved
+	unreported []tracer.Event           // steps that are saved, but whose event the child has not sent yet
+	done       *tracer.Event
+	result     tracer.JSON // what a JavaScript workflow returned
 
 	replaying bool // the last message was a memo hit or a finalizer's
 
-	progressed atomic.Int64 // the micros of the last event for which [IsProgress] holds; 0 outside a run
+	progressed atomic.Int64 // the time in microseconds of the last [IsProgress] event; 0 outside a run
 
-	mu      sync.Mutex
-	verdict *tracer.Event // why the host ended it
-	failure error
+	mu         sync.Mutex
+	stopReason *tracer.Event // why the parent ended the child
+	failure    error
 }
 
 // killed is the state of a child that did not exit by itself.
 const killed = "killed"
 
-// errEnded stops the reading of a child that the host has ended.
+// errEnded stops reading from a child that the parent has decided to end.
 var errEnded = errors.New("the child was ended")
 
-// errParted stops the reading of one whose job is over, and that stays for another.
-var errParted = errors.New("the job is over")
+// errJobDone stops reading from a child that has finished its job and can be reused.
+var errJobDone = errors.New("the job is over")
 
 // run returns no outcome if the workflow needs another invocation.
 func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _ error) {
 	s := v.session
 	release, err := cores.acquire(ctx)
 	if err != nil {
-		s.record(cancelled)
-		return tracer.Stopped, cancelled.Text, err
+		s.record(canceledEvent)
+		return tracer.Stopped, canceledEvent.Text, err
 	}
 	defer release()
 	child, err := s.start(ctx)
@@ -84,7 +84,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	_ = v.given.Write(child) // a child that died first says why in its output
 	splitter := &wire.Splitter{Marker: v.given.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
 	_, err = io.Copy(stamper{v, splitter}, child)
-	if v.stayed = errors.Is(err, errParted); !v.stayed {
+	if v.reused = errors.Is(err, errJobDone); !v.reused {
 		if err != nil {
 			child.Kill()
 		}
@@ -92,8 +92,8 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	}
 	close(v.over)
 	watching.Wait()
-	if v.stayed && (v.verdict == nil || v.verdict.Code == tracer.CodeKilled && v.deadline == 0) {
-		defer s.pool().keep(child, s.code.Program, v.leftBehind())
+	if v.reused && (v.stopReason == nil || v.stopReason.Code == tracer.CodeKilled && v.deadline == 0) {
+		defer s.pool().keep(child, s.code.Program, v.leaked())
 	} else {
 		child.Close()
 	}
@@ -101,7 +101,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	v.stamp()
 	outcome, cause := v.conclude()
 	s.elapsed += time.Since(v.began)
-	v.spent.time += time.Since(v.began) - v.startUp
+	v.used.time += time.Since(v.began) - v.startUp
 	if spare := s.spare(); spare != nil {
 		spare.refill(s.code, s.spec.Dir)
 	}
@@ -116,14 +116,14 @@ func (v *invocation) job() *wire.Job {
 		History: s.memo.history, Inbox: s.memo.state.Inbox, Ahead: s.memo.state.Ahead, Epoch: s.epoch,
 		Input: s.memo.state.Input, Cancelled: s.memo.state.Cancelled, Results: s.spec.Results, Faults: s.traps.faults(),
 		MaxResult: s.spec.Limits.Result,
-		MaxStack:  int(min(s.spec.Limits.Memory/16, 1<<30)), // so that an overflow is named as one, and soon
+		MaxStack:  int(min(s.spec.Limits.Memory/16, 1<<30)), // so that a stack overflow happens before the memory limit
 	}
 	if s.code.language() == "js" {
 		job.Builtin, job.File, job.Source, job.Path = "", s.code.File, s.code.Source, s.code.Path
 	}
 	job.Runtime, job.Function = s.code.runtime, s.spec.Function
 	job.Dir, job.Turns, job.Crashes = s.spec.Dir, s.turns, s.traps.crashSteps()
-	s.rehearse(job)
+	s.simulate(job)
 	_, _ = rand.Read(job.Marker[:]) // it never fails
 	job.Marker[0] = wire.MarkerStart
 	return job
@@ -139,9 +139,9 @@ func (s stamper) Write(p []byte) (int, error) {
 	v := s.invocation
 	v.stamp()
 	n, err := s.to.Write(p)
-	// Waking the host costs the child more than a memo hit does, so in a flood
-	// of them the host stays away from the pipe while a few gather.
-	if v.replaying && v.spent.events > wire.Flood && len(p) < 4096 {
+	// Waking the parent costs the child more than a memo hit does. So in a flood of hits, the parent pauses
+	// and lets a few gather in the pipe.
+	if v.replaying && v.used.events > wire.Flood && len(p) < 4096 {
 		pause(200 * time.Microsecond)
 	}
 	return n, err
@@ -159,12 +159,12 @@ func (v *invocation) record(e tracer.Event) {
 	v.session.record(e)
 }
 
-// end notes why the host is ending the child, unless it has a reason already.
-func (v *invocation) end(verdict tracer.Event, failure error) {
+// end records why the parent is ending the child. The first reason wins.
+func (v *invocation) end(stopReason tracer.Event, failure error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.verdict == nil {
-		v.verdict, v.failure = &verdict, failure
+	if v.stopReason == nil {
+		v.stopReason, v.failure = &stopReason, failure
 	}
 }
 
@@ -172,23 +172,23 @@ func (v *invocation) end(verdict tracer.Event, failure error) {
 func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 	s := v.session
 	if v.done != nil && v.failure == nil {
-		v.verdict = nil // it had finished by the time that it was ended
+		v.stopReason = nil // it finished before it could be ended
 	}
 	report := ""
 	if v.done == nil {
 		report = v.output.takeReport()
 	}
 	v.output.flush(v.record, true)
-	for _, saved := range v.untold {
+	for _, saved := range v.unreported {
 		v.record(saved)
 	}
 
 	var outcome tracer.Outcome
-	if v.done != nil && v.verdict == nil {
+	if v.done != nil && v.stopReason == nil {
 		outcome, cause = tracer.Outcome(v.done.State), v.done.Text
 		s.wakeUp = wire.UnpackTime(v.done.Value)
 	} else {
-		parked, last := v.autopsy.examine(report, v.processState(), v.verdict)
+		parked, last := v.analyzer.explain(report, v.processState(), v.stopReason)
 		last.Run = v.lastRun
 		for _, e := range append(parked, last) {
 			v.record(e)
@@ -207,21 +207,21 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 	return outcome, cause
 }
 
-// processState says how the process ended or, if it stays, how it would have.
+// processState describes how the child exited or, if it is reused, how it would have.
 func (v *invocation) processState() string {
 	switch {
-	case v.stayed && v.done != nil:
+	case v.reused && v.done != nil:
 		return "status 0"
-	case v.stayed || v.child.Status() < 0:
+	case v.reused || v.child.Status() < 0:
 		return killed
 	}
 	return fmt.Sprint("status ", v.child.Status())
 }
 
-// leftBehind is about how many goroutines the job has left in its process.
-func (v *invocation) leftBehind() int {
+// leaked estimates how many goroutines the job has left in its process.
+func (v *invocation) leaked() int {
 	switch {
-	case v.session.code.runtime == Node: // nobody reads its stacks, and a new Node costs much
+	case v.session.code.runtime == Node: // its stacks are never read, and starting Node is slow
 		return 0
 	case v.session.code.language() == "js" && v.done != nil:
 		return 0

@@ -46,7 +46,7 @@ func Imports(p Program) []string {
 // inspectJS chooses the runtime for p, unless one was asked for, and returns the interrupts that p can use there.
 func inspectJS(p Program, asked string) (runtime string, interrupts []string, err error) {
 	if err := CheckText([]byte(p.Source)); err != nil {
-		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
+		return "", nil, compileError(p, Problem{Text: err.Error()})
 	}
 	if slices.Contains([]string{".jsx", ".tsx"}, strings.ToLower(filepath.Ext(p.File))) {
 		if asked = cmp.Or(asked, Node); asked == Goja {
@@ -70,7 +70,7 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 		return "", nil, fmt.Errorf("there is no runtime %q: choose %s or %s", asked, Goja, Node)
 	}
 	if syntax, ok := errors.AsType[*js.SyntaxError](err); ok {
-		err = &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
+		err = compileError(p, Problem{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text})
 	}
 	return runtime, interrupts, err
 }

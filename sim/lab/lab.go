@@ -1,9 +1,8 @@
-// Package lab runs a program in a child process, under limits, and returns its
-// trace.
+// Package lab runs a program under limits, and returns its trace.
 //
-// Workflows leak goroutines, deadlock and die, some on purpose, so none runs in
-// the caller's process. The caller is the host: it keeps the memo, hands it to
-// each child, and records what the child reports. It is no sandbox.
+// Workflows leak goroutines, deadlock and crash, some on purpose, so they run in a [Child]: a child
+// process, unless the lab has an [Executor]. The caller is the parent. Its [Session] keeps the memo, hands
+// it to each child, and records what the child reports. The lab is not a security sandbox.
 package lab
 
 import (
@@ -14,7 +13,7 @@ import (
 	"time"
 )
 
-// A Lab is where programs are built and run.
+// A Lab builds and runs programs.
 type Lab struct {
 	Engine fs.FS  // the source of sim and tracer, rooted at the module
 	Home   string // the folder to build in
@@ -27,7 +26,7 @@ type Lab struct {
 type Program struct {
 	File    string // its name, whose extension gives the language
 	Source  string
-	Path    string // where it is on disk, for its imports; empty if nowhere
+	Path    string // its location on disk, for its imports; empty if it has none
 	Builtin string // its key in the [Registry], if it is compiled in
 }
 
@@ -35,23 +34,23 @@ type Program struct {
 type Spec struct {
 	Program    Program
 	Interrupt  string // empty for the program's default
-	Runtime    string // of JavaScript: [Goja], [Node], or empty for Node only if it leads to Inngest's SDK
+	Runtime    string // for JavaScript: [Goja], [Node], or empty to use Node only if it imports Inngest's SDK
 	Function   string // the ID of an Inngest function; empty if the file has one
 	Durable    bool   // give each run a process, and keep the memo on disk
 	DB         string // the memo's file, which implies Durable; empty for a scratch one
 	Dir        string // the working folder; empty for a scratch one that lasts the session
-	RealTime   bool   // the clock ticks, where otherwise only actions and backoffs move it
+	RealTime   bool   // the clock ticks; otherwise only actions and backoffs move it
 	Limits     Limits
-	Simulation *Simulation // nil for real life
-	Spare      *Spare      // if set, and Dir too, each run in Node leaves a process ready for the next
+	Simulation *Simulation // nil to use the real clock, network and files
+	Spare      *Spare      // if set together with Dir, each run in Node leaves a process ready for the next
 
-	// Closer looks, each of which costs time.
+	// Extra detail, each of which costs time.
 	Lines   bool // a line event before each statement. Watching variables keeps them alive
 	Stacks  bool // the frames of each event, defers and recovers, and the engine's source
 	Holders bool // what holds each promise that is not finalized
 
 	Input   json.RawMessage            // nil for none, or for the one that DB holds
-	Results map[string]json.RawMessage // by ID or ID#N, what a step gives without being called
+	Results map[string]json.RawMessage // by ID or ID#N, results that steps return without being called
 }
 
 func (s Spec) checkValues() (err error) {
@@ -64,9 +63,9 @@ func (s Spec) checkValues() (err error) {
 	return err
 }
 
-func checkValue(what string, value json.RawMessage, most int64) error {
-	if size := int64(len(value)); size > most {
-		return fmt.Errorf("%s has %s, and the limit is %s", what, inBytes(size), inBytes(most))
+func checkValue(what string, value json.RawMessage, limit int64) error {
+	if size := int64(len(value)); size > limit {
+		return fmt.Errorf("%s has %s, and the limit is %s", what, formatBytes(size), formatBytes(limit))
 	}
 	if !json.Valid(value) {
 		return fmt.Errorf("%s is not JSON", what)
@@ -74,10 +73,10 @@ func checkValue(what string, value json.RawMessage, most int64) error {
 	return nil
 }
 
-// Limits end a program that runs away. They apply to each action afresh, and a
-// zero field takes its value from [DefaultLimits].
+// Limits stop a runaway program. They apply to each action separately, and a zero field takes its value
+// from [DefaultLimits].
 type Limits struct {
-	Time   time.Duration // of all its processes; building and starting them is not counted
+	Time   time.Duration // for all its processes, not counting the time to build and start them
 	Events int64
 	Output int64 // bytes printed
 	Result int64 // bytes of one step's JSON

@@ -14,7 +14,7 @@ import (
 	"reentry/tracer"
 )
 
-// A memo is what the host keeps for a workflow between its processes.
+// A memo is what the parent keeps for a workflow between its children.
 type memo struct {
 	disk    disk
 	history []byte // saves and effects, ready to hand to a child
@@ -72,13 +72,13 @@ func (m *memo) addEffect(name, key string) error {
 	return nil
 }
 
-// setInput refuses to change the input of a workflow that has begun, as its
-// saved steps came from the old one.
+// setInput refuses to change the input of a workflow that has started, because its saved steps came from
+// the old input.
 func (m *memo) setInput(input json.RawMessage) error {
 	switch old := m.state.Input; {
 	case input == nil, old != nil && sameJSON(old, input):
 		return nil
-	case len(m.history) == 0: // nothing came of it, as when it did not fit
+	case len(m.history) == 0: // no step was saved with the old input
 	case old != nil:
 		return fmt.Errorf("its workflow began with another input, %.200s: leave the input out to resume it, or use a new file", old)
 	default:
@@ -87,7 +87,7 @@ func (m *memo) setInput(input json.RawMessage) error {
 	return m.change(func(s *memoState) { s.Input = input })
 }
 
-// sameJSON passes over spacing and the order of fields.
+// sameJSON ignores spacing and the order of fields.
 func sameJSON(a, b json.RawMessage) bool {
 	decode := func(text []byte) (value any) {
 		decoder := json.NewDecoder(bytes.NewReader(text))
@@ -107,14 +107,14 @@ func (m *memo) advance(d time.Duration) error {
 	return m.change(func(s *memoState) { s.Ahead += d })
 }
 
-func (m *memo) send(signal sim.Signal, most int64) error {
-	if err := checkValue("the event's value", signal.Value, most); err != nil {
+func (m *memo) send(signal sim.Signal, limit int64) error {
+	if err := checkValue("the event's value", signal.Value, limit); err != nil {
 		return err
 	}
 	return m.change(func(s *memoState) { s.Inbox = append(slices.Clip(s.Inbox), signal) })
 }
 
-// discard blanks a signal. Its place stays, since a running child knows the others by theirs.
+// discard clears a signal. Its slot stays, because a running child refers to signals by index.
 func (m *memo) discard(i int) error {
 	return m.change(func(s *memoState) {
 		if s.Inbox = slices.Clone(s.Inbox); 0 <= i && i < len(s.Inbox) {
@@ -123,7 +123,7 @@ func (m *memo) discard(i int) error {
 	})
 }
 
-// cancel keeps the time of the first request, since a workflow hears of it once.
+// cancel keeps the time of the first request, because a workflow is canceled only once.
 func (m *memo) cancel(at time.Time) error {
 	if !m.state.Cancelled.IsZero() {
 		return nil
@@ -141,7 +141,7 @@ func (m *memo) change(edit func(*memoState)) error {
 	return nil
 }
 
-// restore takes back the events, clock moves and cancellation that came since the file was opened.
+// restore undoes the events, clock moves and cancellation since the file was opened.
 func (m *memo) restore() error {
 	if reflect.DeepEqual(m.state, m.opened) {
 		return nil

@@ -9,35 +9,35 @@ import (
 	"reentry/tracer"
 )
 
-// This file tells of what was given to the wrong workflow: an event, or a memo.
+// This file warns about an event or a memo that was given to the wrong workflow.
 
-// A hearing is which events were sent in a session, and which were waited for.
-type hearing struct {
+// A signalLog records which events were sent in a session, and which were waited for.
+type signalLog struct {
 	sent   []string
 	waited map[string]bool
 }
 
-func (h *hearing) note(e tracer.Event) {
+func (h *signalLog) note(e tracer.Event) {
 	switch {
 	case e.Kind == tracer.Signal:
 		h.sent = append(h.sent, e.Step)
 	case (e.Kind == tracer.Wait || e.Kind == tracer.Woke) && e.State != tracer.StateSleep:
 		h.waitsFor(e.Awaited())
-	case e.Kind == tracer.Note && e.State != "": // a cancelOn has heard it
+	case e.Kind == tracer.Note && e.State != "": // a cancelOn matched it
 		h.waitsFor(string(e.State))
 	}
 }
 
-func (h *hearing) waitsFor(name string) {
+func (h *signalLog) waitsFor(name string) {
 	if h.waited == nil {
 		h.waited = map[string]bool{}
 	}
 	h.waited[name] = true
 }
 
-// unheard returns a warning for each event that nothing has waited for. One that is
-// sent early is no mistake, so until the last action only a likely slip is told.
-func (h *hearing) unheard(last bool) (warnings []tracer.Event) {
+// unused returns a warning for each event that nothing has waited for. Sending an event early is fine, so
+// until the last action it only warns about a likely typo.
+func (h *signalLog) unused(last bool) (warnings []tracer.Event) {
 	h.sent = slices.DeleteFunc(h.sent, func(name string) bool {
 		meant := near.Names(name, slices.Sorted(maps.Keys(h.waited)))
 		text := fmt.Sprintf("Nothing waits for the event %q.", name)
@@ -55,37 +55,39 @@ func (h *hearing) unheard(last bool) (warnings []tracer.Event) {
 	return warnings
 }
 
-func (s *Session) tellUnheard(last bool) {
-	for _, warning := range s.hearing.unheard(last) {
+func (s *Session) warnOfUnusedSignals(last bool) {
+	for _, warning := range s.signalLog.unused(last) {
 		s.record(warning)
 	}
 }
 
-// tellMaker says so if other code saved the memo's steps. It still runs, as after a deploy.
-func (s *Session) tellMaker() {
-	if maker := s.memo.state.File; maker != "" && s.code.Path != "" && maker != s.code.Path {
+// warnOfOtherFile warns if another file saved the memo's steps. The workflow still runs, as after a
+// deploy.
+func (s *Session) warnOfOtherFile() {
+	if file := s.memo.state.File; file != "" && s.code.Path != "" && file != s.code.Path {
 		s.record(tracer.Event{Kind: tracer.Warning, Code: tracer.CodeOtherFile, Run: tracer.NoRun, Text: fmt.Sprintf(
 			"This memo was made by %s, so a step with the same ID gets that file's result, as after a deploy. "+
-				"For another workflow, use another memo.", maker)})
+				"For another workflow, use another memo.", file)})
 	}
 }
 
-// signMemo notes which code is saving steps.
-func (s *Session) signMemo() error {
+// recordOwner stores in the memo which code is saving steps.
+func (s *Session) recordOwner() error {
 	if s.memo.state.File == s.code.Path && s.memo.state.Function == s.function {
 		return nil
 	}
 	return s.memo.change(func(state *memoState) { state.File, state.Function = s.code.Path, s.function })
 }
 
-// admit refuses to run an Inngest function on the saved steps of another. The child waits for the answer.
-func (v *invocation) admit(function string) error {
+// checkFunction refuses to run an Inngest function on the saved steps of another. The child waits for the
+// answer.
+func (v *invocation) checkFunction(function string) error {
 	s := v.session
 	if owner := s.memo.opened.Function; s.function != "" || owner == "" || owner == function {
 		s.function = function // after the first, only a deploy changes it
 		return nil
 	}
-	if err := v.keep("", s.memo.restore()); err != nil {
+	if err := v.checkSaved("", s.memo.restore()); err != nil {
 		return err
 	}
 	return v.refuse(&Refusal{Text: fmt.Sprintf(

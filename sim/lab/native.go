@@ -63,7 +63,7 @@ func FindNode() (version string, err error) {
 
 func inspectForNode(p Program) ([]string, error) { return node.Inspect(p.forJS()) }
 
-// makeScratch gives the session the scratch folder and memo file that it was not given.
+// makeScratch creates a temporary working folder and memo file, if the spec needs them and names none.
 func (s *Session) makeScratch() (err error) {
 	needsDB := s.spec.Durable && s.spec.DB == ""
 	if s.spec.Dir != "" && !needsDB && s.spec.Simulation == nil {
@@ -98,7 +98,7 @@ func (s *Session) makeScratch() (err error) {
 
 // linkEntries lets a workflow that runs in a scratch folder read the project's files.
 func linkEntries(project, scratch string) {
-	entries, _ := os.ReadDir(project) // a file that gets no link is reported by the step that misses it
+	entries, _ := os.ReadDir(project) // a step that needs a missing file reports it
 	for _, entry := range entries {
 		_ = os.Symlink(filepath.Join(project, entry.Name()), filepath.Join(scratch, entry.Name()))
 	}

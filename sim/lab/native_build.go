@@ -16,7 +16,7 @@ import (
 
 // build returns an executable that serves p, and that lasts until release.
 func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe string, release func(), err error) {
-	if hooks.Lines { // showing a variable uses it, which would hide the fault of one that is not used
+	if hooks.Lines { // the line hooks use every variable, which would hide "declared and not used"
 		if _, release, err = l.build(ctx, p, gofile.Hooks{Prints: hooks.Prints, Unwinding: hooks.Unwinding, Guard: hooks.Guard}); err != nil {
 			return "", nil, err
 		}
@@ -79,8 +79,8 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 		return nil
 	}
 	output, err := g.compile(ctx, slot, sources)
-	// Errors are told in the learner's own words and columns. If the error was in a
-	// hook, the program runs without hooks, but never without its seal.
+	// Retry with fewer hooks, so that errors have the learner's own text and columns. If a hook caused the
+	// error, the program runs without it, but a sealed program never runs unsealed.
 	for _, fewer := range []gofile.Hooks{
 		{Unwinding: hooks.Unwinding, Lines: hooks.Lines, Guard: hooks.Guard}, {Lines: hooks.Lines, Guard: hooks.Guard}, {Lines: hooks.Lines},
 	} {
@@ -114,7 +114,8 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
 }
 
-// unsealed refuses a program that compiles only without its seal, as one does that calls a method that a stand-in lacks.
+// unsealed refuses a program that compiles only without its guard, such as one that calls a method that a
+// replacement type lacks.
 func unsealed(p Program, problems []gofile.Problem) error {
 	first := append(problems, gofile.Problem{Text: "its guarded copy does not compile"})[0]
 	return compileError(p, gofile.Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
@@ -126,8 +127,8 @@ func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofi
 		return "", err
 	}
 	defer release()
-	// Files that are named to the go tool are built whatever their constraints
-	// say. Without symbols linking is quicker, and stacks are the same.
+	// Files named on the command line are built whatever their build constraints. Linking without symbols is
+	// faster, and gives the same stacks.
 	args := []string{"build", "-ldflags=-s -w", "-o", filepath.Base(slot.Executable())}
 	for _, source := range sources {
 		if err := slot.Write(source.Name, source.Text); err != nil {

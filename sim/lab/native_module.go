@@ -13,7 +13,7 @@ import (
 	"reentry/sim/lab/internal/builddir"
 )
 
-// The go tool's ./... passes over a folder whose name begins with a dot.
+// The go tool's ./... skips a folder whose name begins with a dot.
 const (
 	engineFolder = ".reentry"
 	engineLines  = "require reentry v0.0.0\n\nreplace reentry => ./" + engineFolder + "\n"

@@ -55,12 +55,12 @@ func findGo() (goTool, error) {
 
 var chosenRoots sync.Map // by the go on the PATH and the setting
 
-// chosenRoot returns the toolchain that the user's go switches to by GOTOOLCHAIN,
-// or "" if it names none that is here and new enough. It downloads nothing.
+// chosenRoot returns the GOROOT of the toolchain that GOTOOLCHAIN selects, or "" unless that is installed
+// and new enough. It downloads nothing.
 func chosenRoot(path string) string {
 	chosen := goSetting("GOTOOLCHAIN")
 	if name, _, _ := strings.Cut(chosen, "+"); version.Compare(name, "go"+builddir.GoVersion) < 0 {
-		return "" // as for auto and local, which are no versions
+		return "" // also for auto and local, which are not versions
 	}
 	ask, _ := chosenRoots.LoadOrStore(path+" "+chosen, sync.OnceValue(func() string {
 		cmd := exec.Command(path, "env", "GOROOT")
@@ -86,7 +86,7 @@ func (g goTool) version(ctx context.Context) (string, error) {
 	if err != nil || version.Compare(installed, oldest) >= 0 {
 		return installed, err
 	}
-	// An older go fetched this one if it installed reentry, and builds switch to it.
+	// An older go downloaded this version when it installed reentry, and builds switch to it.
 	if fetched, err := ask(oldest); err == nil && fetched == oldest {
 		return fetched, nil
 	}
@@ -106,8 +106,8 @@ func (g goTool) run(ctx context.Context, dir string, settings []string, args ...
 	return strings.TrimSpace(output.String()), err
 }
 
-// locations are the only settings of the user's that a build takes. They say
-// where Go's files are, and change nothing about what is built.
+// locations are the only user settings that a build uses. They say where Go's files are, and don't affect
+// what is built.
 var locations = []string{"GOROOT", "GOPATH", "GOMODCACHE", "GOCACHE"}
 
 // goEnvironment returns environ for a go tool that is offline, and that ignores
@@ -131,8 +131,7 @@ func buildSettings(dir string) []string {
 	}
 }
 
-// goSetting returns what go env would, short of a default, without the time
-// that it takes to ask.
+// goSetting returns a setting as go env would, without its default. It avoids the cost of starting go.
 func goSetting(name string) string {
 	if value := os.Getenv(name); value != "" {
 		return value

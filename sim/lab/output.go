@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	longestLine  = 64 << 10 // a longer one becomes several
-	mostHeldBack = 20_000
+	maxLine     = 64 << 10 // a longer one becomes several
+	maxHeldBack = 20_000
 )
 
-// An output turns what a child printed into lines. It holds them back until the
-// child's next message, since the last of them may be the runtime's crash report.
+// An output splits what a child printed into lines. It holds them back until the child's next message,
+// because the last of them may be the runtime's crash report.
 type output struct {
 	lastLine int // the last line that is known to have printed
 	lines    []tracer.Event
@@ -33,9 +33,9 @@ func (o *output) add(text []byte, from tracer.Event) (ended int64) {
 		}
 		line, rest, isWhole := bytes.Cut(text, []byte("\n"))
 		o.text, o.partial.Micros, text = append(o.text, line...), from.Micros, rest
-		for len(o.text) > longestLine {
-			cut := longestLine
-			for cut > longestLine-utf8.UTFMax && !utf8.RuneStart(o.text[cut]) {
+		for len(o.text) > maxLine {
+			cut := maxLine
+			for cut > maxLine-utf8.UTFMax && !utf8.RuneStart(o.text[cut]) {
 				cut--
 			}
 			o.endLine(cut)
@@ -55,7 +55,7 @@ func (o *output) endLine(length int) {
 	o.lines, o.text = append(o.lines, line), append(o.text[:0], o.text[length:]...)
 }
 
-// flush records the lines that were held back and, if told to, one with no end.
+// flush records the lines that were held back and, with partialToo, an unfinished line.
 func (o *output) flush(record func(tracer.Event), partialToo bool) {
 	if partialToo && len(o.text) > 0 {
 		o.partial.Micros = 0 // it ends now
@@ -67,10 +67,10 @@ func (o *output) flush(record func(tracer.Event), partialToo bool) {
 	o.lines = o.lines[:0]
 }
 
-func (o *output) overflows() bool { return len(o.lines) > mostHeldBack }
+func (o *output) overflows() bool { return len(o.lines) > maxHeldBack }
 
 func (o *output) flushOldest(record func(tracer.Event)) {
-	const kept = 100 // they may be how a report begins
+	const kept = 100 // they may be the start of a crash report
 	oldest := len(o.lines) - kept
 	for _, line := range o.lines[:oldest] {
 		record(line)

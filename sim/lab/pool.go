@@ -9,9 +9,9 @@ import (
 	"reentry/sim/lab/internal/gofile"
 )
 
-// A Pool lets many rehearsals of the same programs cost little: each is built
-// once, and a process serves job after job where that makes no difference. It is
-// safe for concurrent use, and must be closed after its sessions.
+// A Pool makes many simulations of the same programs cheap: each program is built once, and a process is
+// reused where that can't change the result. It is safe for concurrent use, and must be closed after its
+// sessions.
 type Pool struct {
 	*poolContents
 	reuses bool
@@ -40,8 +40,8 @@ type poolKey struct {
 // NewPool returns an empty pool.
 func NewPool() *Pool { return &Pool{&poolContents{built: map[poolKey]executable{}}, true} }
 
-// Fresh returns the same pool for sessions that are to have processes of their
-// own, which a kill really ends. Only in those are goroutines and promises followed.
+// Fresh returns a view of the pool that shares builds but not processes, so a kill really ends a process.
+// Only sessions of such a pool track goroutines and promises.
 func (p *Pool) Fresh() *Pool { return &Pool{poolContents: p.poolContents} }
 
 // Close ends the pool's processes.
@@ -53,13 +53,14 @@ func (p *Pool) Close() {
 		code.release()
 	}
 	if p.root != "" {
-		_ = os.RemoveAll(p.root) // what a workflow made there and we cannot remove is no failure of the search
+		_ = os.RemoveAll(p.root) // a file that can't be removed doesn't fail the search
 	}
 	p.idle, p.root = nil, ""
 	clear(p.built)
 }
 
-// folder returns the parent of the sessions' scratch folders. Node is told once where it may write.
+// folder returns the parent of the sessions' scratch folders. A reused Node gets its write permission only
+// once, at its start.
 func (p *Pool) folder() (_ string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -83,14 +84,14 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 		if code, err = s.lab.prepare(ctx, program, interrupt, s.spec); err != nil {
 			return executable{}, err
 		}
-		code.forgets = code.executor == nil && (code.language() == "js" || gofile.Forgets(code.Source)) // JavaScript gets a new runtime each time
+		code.stateless = code.executor == nil && (code.language() == "js" || gofile.IsStateless(code.Source)) // JavaScript gets a new runtime each time
 		p.built[key] = code
 	}
 	code.release = func() {}
 	return code, nil
 }
 
-// start returns a process that is ready for a job.
+// start returns a child that is ready for a job.
 func (s *Session) start(ctx context.Context) (Child, error) {
 	if s.code.executor != nil {
 		return s.code.executor.Start()
@@ -100,7 +101,7 @@ func (s *Session) start(ctx context.Context) (Child, error) {
 			return ready, nil
 		}
 	}
-	if s.keepsProcesses() {
+	if s.reusesProcesses() {
 		if idle := s.pool().take(s.code.Program); idle != nil {
 			return idle, nil
 		}
@@ -120,15 +121,15 @@ func (p *Pool) take(program Program) *pooledChild {
 	return taken
 }
 
-// keep takes back a process whose job has left so many goroutines behind. Since
-// they make each dump of its stacks longer, it is ended once they are many.
+// keep takes back a child whose job has left some goroutines behind. They make each stack dump longer, so
+// the child is ended once there are too many.
 func (p *Pool) keep(child Child, program Program, left int) {
-	const mostLeft = 100
+	const maxLeaked = 100
 	used, reused := child.(*pooledChild)
 	if !reused {
 		used = &pooledChild{Child: child, program: program}
 	}
-	if used.leaked += left; used.leaked > mostLeft {
+	if used.leaked += left; used.leaked > maxLeaked {
 		used.Close()
 		return
 	}

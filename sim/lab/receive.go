@@ -23,7 +23,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 	switch e.Kind {
 	case wire.Hello:
 		v.files = census.Files{Program: e.Text, Module: string(e.Code)}
-		v.autopsy.file, v.startUp = e.Text, time.Since(v.began)
+		v.analyzer.file, v.startUp = e.Text, time.Since(v.began)
 		v.session.mu.Lock()
 		v.session.trace.Header.Go = e.Value
 		v.session.mu.Unlock()
@@ -37,7 +37,7 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		_ = json.Unmarshal([]byte(e.Value), &refusal.Choices) // the child wrote it
 		return v.refuse(refusal)
 	case wire.Chosen:
-		err = v.admit(e.Text)
+		err = v.checkFunction(e.Text)
 	case tracer.Source:
 		if text, known := v.session.imported[e.Text]; !known || text != e.Value {
 			v.session.imported[e.Text], v.session.sourced[e.Text] = e.Value, true
@@ -46,8 +46,8 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 	case wire.Result:
 		v.result = tracer.JSON(e.Value)
 	case wire.Done:
-		if v.done = new(e); v.session.keepsProcesses() {
-			return errParted
+		if v.done = new(e); v.session.reusesProcesses() {
+			return errJobDone
 		}
 	case tracer.Stop:
 		if e.Code == tracer.CodeEngine {
@@ -58,25 +58,25 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		err = v.save(e)
 	case tracer.Warning:
 		if e.Code == tracer.CodeRefusedEvent {
-			err = v.keep(e.Step, v.session.memo.discard(e.Count-1))
+			err = v.checkSaved(e.Step, v.session.memo.discard(e.Count-1))
 		}
 		err = cmp.Or(err, v.observe(e))
 	default:
 		err = v.observe(e)
 	}
 	if err == nil && v.given.Acknowledged(e) {
-		_, _ = v.child.Write([]byte{wire.GoOn}) // if it has died, its output ends
+		_, _ = v.child.Write([]byte{wire.GoOn}) // if it has died, the next read ends
 	}
 	return err
 }
 
-// locate takes a JavaScript child's word for where it was when it was asked to quit.
+// locate adds the line that a JavaScript child reports when it is asked to quit.
 func (v *invocation) locate(stop tracer.Event) error {
-	v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: "its process was told to quit"}, nil) // unless by the host
+	v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: "its process was asked to quit"}, nil) // unless the parent already has a reason
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if stop.Line != 0 {
-		v.verdict.File, v.verdict.Line, v.verdict.Text = stop.File, stop.Line, v.verdict.Text+", "+stop.Text
+		v.stopReason.File, v.stopReason.Line, v.stopReason.Text = stop.File, stop.Line, v.stopReason.Text+", "+stop.Text
 	}
 	return errEnded
 }
@@ -86,24 +86,24 @@ func (v *invocation) save(message tracer.Event) error {
 	call := v.asked[key]
 	if limit := v.session.spec.Limits.Result; message.Count > 0 {
 		return v.stopAt(call, tracer.CodeResult, fmt.Sprintf("the result of step %q has %s, past the limit of %s",
-			key.ID, inBytes(int64(message.Count)), inBytes(limit)))
+			key.ID, formatBytes(int64(message.Count)), formatBytes(limit)))
 	}
 	finished := record.Until.IsZero()
 	if finished && v.session.traps.crashes(beforeSave, key) {
 		return v.crashAt(call, fmt.Sprintf("killed between the effect of step %q and its save", key.ID))
 	}
-	if err := v.keep(key.ID, cmp.Or(v.session.signMemo(), v.session.memo.save(key, record))); err != nil {
+	if err := v.checkSaved(key.ID, cmp.Or(v.session.recordOwner(), v.session.memo.save(key, record))); err != nil {
 		return err
 	}
 	if finished {
 		saved := savedEvent(tracer.MemoSave, key, record)
 		saved.Run, saved.Line, saved.File = v.lastRun, call.Line, call.File
-		v.untold = append(v.untold, saved)
+		v.unreported = append(v.unreported, saved)
 	}
 	return nil
 }
 
-// observe records an event of the child's, and acts on it.
+// observe records an event from the child, and acts on it.
 func (v *invocation) observe(e tracer.Event) error {
 	s := v.session
 	if e.Run != tracer.NoRun {
@@ -112,11 +112,11 @@ func (v *invocation) observe(e tracer.Event) error {
 	if e.Kind == tracer.Enter && s.spec.Durable {
 		e.Process = v.child.ID()
 	}
-	if err := v.spend(e); err != nil {
+	if err := v.count(e); err != nil {
 		return err
 	}
 	v.record(e)
-	v.autopsy.note(e)
+	v.analyzer.note(e)
 	s.traps.note(e)
 
 	key := keyOf(e)
@@ -133,16 +133,16 @@ func (v *invocation) observe(e tracer.Event) error {
 		}
 	case tracer.MemoSave:
 		delete(v.asked, key)
-		v.untold = slices.DeleteFunc(v.untold, func(saved tracer.Event) bool { return keyOf(saved) == key })
+		v.unreported = slices.DeleteFunc(v.unreported, func(saved tracer.Event) bool { return keyOf(saved) == key })
 		if s.traps.crashes(afterSave, key) {
 			return v.crashAt(e, fmt.Sprintf("killed after step %q was saved", e.Step))
 		}
 	case tracer.Clock:
 		jump, _ := time.ParseDuration(e.Value) // the child wrote it
-		return v.keep("", s.memo.advance(jump))
+		return v.checkSaved("", s.memo.advance(jump))
 	case tracer.Effect:
 		if e.State == tracer.StateDone {
-			return v.keep(e.Step, s.memo.addEffect(e.Text, e.Value))
+			return v.checkSaved(e.Step, s.memo.addEffect(e.Text, e.Value))
 		}
 	}
 
@@ -153,8 +153,8 @@ func (v *invocation) observe(e tracer.Event) error {
 	return nil
 }
 
-// keep ends the child if the memo could not be written.
-func (v *invocation) keep(step string, err error) error {
+// checkSaved ends the child if the memo could not be written.
+func (v *invocation) checkSaved(step string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -169,12 +169,12 @@ func (v *invocation) refuse(refusal *Refusal) error {
 	return errEnded
 }
 
-// crashAt has the child killed while it waits to be acknowledged.
+// crashAt kills the child while it waits for an acknowledgement.
 func (v *invocation) crashAt(call tracer.Event, text string) error {
 	v.end(tracer.Event{Kind: tracer.Crash, Code: tracer.CodeKilled, Text: text, Step: call.Step, Repeat: call.Repeat, Line: call.Line, File: call.File}, nil)
-	if v.session.keepsProcesses() {
+	if v.session.reusesProcesses() {
 		_, _ = v.child.Write([]byte{wire.Abandon})
-		return errParted
+		return errJobDone
 	}
 	return errEnded
 }
@@ -184,21 +184,21 @@ func (v *invocation) stopAt(call tracer.Event, limit tracer.Code, text string) e
 	return errEnded
 }
 
-// print handles bytes that the workflow, or the runtime, printed. From has the
-// line, the goroutine and the frames, where they are known.
+// print handles bytes that the workflow or the runtime printed. The from event has the line, goroutine and
+// frames, if they are known.
 func (v *invocation) print(text []byte, from tracer.Event) error {
 	limits := v.session.spec.Limits
-	fits := text[:max(0, min(int64(len(text)), limits.Output-v.spent.output))]
-	v.spent.output += int64(len(text))
-	v.spent.events += v.output.add(fits, tracer.Event{
+	fits := text[:max(0, min(int64(len(text)), limits.Output-v.used.output))]
+	v.used.output += int64(len(text))
+	v.used.events += v.output.add(fits, tracer.Event{
 		Kind: tracer.Print, Run: v.lastRun, Line: from.Line, Goroutine: from.Goroutine, Inside: from.Inside, Micros: v.micros,
 	})
-	if err := v.checkSpending(tracer.Event{Line: v.output.lastLine}); err != nil {
+	if err := v.checkLimits(tracer.Event{Line: v.output.lastLine}); err != nil {
 		return err
 	}
 	if v.output.overflows() {
 		if v.output.reportStart() >= 0 {
-			return errEnded // the rest of a report on thousands of goroutines says nothing new
+			return errEnded // a crash report on thousands of goroutines adds nothing after its start
 		}
 		v.output.flushOldest(v.record)
 	}

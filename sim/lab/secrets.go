@@ -13,8 +13,8 @@ import (
 
 var readsEnvironment = regexp.MustCompile(`\benv\b|Getenv|Environ|Env\(`)
 
-// secretsOf returns those that a program can read when it runs in dir. One that is
-// built in reads none, so its trace is the same in every environment.
+// secretsOf returns the secrets that a program can read when it runs in dir. A built-in program reads
+// none, so its trace is the same in every environment.
 func secretsOf(p Program, dir string) *secret.Set {
 	if p.Builtin != "" || p.Path == "" && !readsEnvironment.MatchString(p.Source) {
 		return nil
@@ -29,7 +29,7 @@ func secretsOf(p Program, dir string) *secret.Set {
 	return secret.Find(append(os.Environ(), secret.InDotenv(folders...)...), p.Source)
 }
 
-// hidden returns e as the trace is to have it. The memo and the child keep the real values.
+// hidden returns e with its secrets replaced. The memo and the child keep the real values.
 func (s *Session) hidden(e tracer.Event) tracer.Event {
 	hide := s.secrets.Hide
 	e.Step, e.Text, e.Value, e.Stack = hide(e.Step), hide(e.Text), hide(e.Value), hide(e.Stack)

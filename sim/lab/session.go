@@ -15,8 +15,8 @@ import (
 	"reentry/tracer"
 )
 
-// A Session is one workflow's life: a memo, a clock, and a trace that grows
-// with each action. Its methods may be called from any goroutine.
+// A Session is one execution of a workflow: a memo, a clock, and a trace that grows with each action. Its
+// methods may be called from any goroutine.
 type Session struct {
 	lab     Lab
 	spec    Spec
@@ -28,10 +28,10 @@ type Session struct {
 	memo        memo
 	scratch     string
 	epoch       time.Time     // where the clock began, unless it is the real one
-	elapsed     time.Duration // of running, in earlier processes
-	lastExit    *tracer.Event // held back while the trace could end with the workflow's own end
+	elapsed     time.Duration // time spent running in earlier children
+	lastExit    *tracer.Event // held back so that the trace can end with the workflow's result
 	wakeUp      time.Time     // when the first wait ends, while the workflow is waiting
-	hearing     hearing
+	signalLog   signalLog
 	traps       traps
 	turns       []string // the order in which parallel steps are to finish
 	invocations uint64
@@ -47,8 +47,8 @@ type Session struct {
 	project string // the working folder that was asked for, whose .env files have secrets too
 }
 
-// Run opens a session, does the actions, and returns its trace. With no action
-// it runs the workflow. If an action fails, the trace so far comes with the error.
+// Run opens a session, performs the actions, and returns the trace. With no actions it just runs the
+// workflow. If an action fails, it returns the trace so far with the error.
 func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Trace, error) {
 	s, err := l.Open(ctx, spec)
 	if err != nil {
@@ -72,7 +72,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	s.closing, s.close = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
-			_ = s.Close() // err says more
+			_ = s.Close() // err matters more
 		}
 	}()
 	if err = spec.checkValues(); err != nil {
@@ -83,9 +83,9 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 		return nil, err
 	}
 	s.code = code
-	s.spec.Runtime = s.code.runtime // a deploy stays in it
+	s.spec.Runtime = s.code.runtime // a deploy keeps the runtime
 	s.project, s.secrets = spec.Dir, secretsOf(s.code.Program, spec.Dir)
-	if err = s.fitTrial(); err != nil {
+	if err = s.checkTrial(); err != nil {
 		return nil, err
 	}
 	if s.code.executor == nil { // goja reads and writes no files
@@ -113,11 +113,11 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	for _, loaded := range s.memo.loaded {
 		s.record(loaded)
 	}
-	s.tellMaker()
+	s.warnOfOtherFile()
 	return s, nil
 }
 
-// A warning is recorded once for its line or, if it has none, for its words.
+// A warning is recorded once for each line or, if it has no line, for each text.
 type warning struct {
 	code       tracer.Code
 	text, file string
@@ -129,7 +129,7 @@ func (s *Session) isRepeat(e tracer.Event) bool {
 	if e.Line == 0 {
 		w.text = e.Text
 	}
-	repeat := s.warned[w] && e.Code != tracer.CodeLeak // which counts the goroutines of one process
+	repeat := s.warned[w] && e.Code != tracer.CodeLeak // a leak is counted for each process
 	s.warned[w] = true
 	return repeat
 }
@@ -147,7 +147,7 @@ func (s *Session) record(e tracer.Event) {
 		s.secrets = cmp.Or(secretsOf(s.code.Program, s.project), s.secrets)
 	}
 	s.trace.Append(s.hidden(e))
-	s.hearing.note(e)
+	s.signalLog.note(e)
 	if warning := s.checker.Check(e); warning != nil {
 		warning.Micros = e.Micros
 		s.trace.Append(s.hidden(*warning))
@@ -163,7 +163,7 @@ func (s *Session) Trace() *tracer.Trace {
 	return t
 }
 
-// Close ends any action, closes the memo and removes what was scratch.
+// Close cancels any action, closes the memo and removes the scratch folder.
 func (s *Session) Close() error {
 	s.close()
 	s.acting.Lock()
@@ -173,7 +173,7 @@ func (s *Session) Close() error {
 	}
 	err := s.memo.disk.Close()
 	if s.scratch != "" {
-		_ = os.RemoveAll(s.scratch) // what a workflow made there and we cannot remove is no failure of its run
+		_ = os.RemoveAll(s.scratch) // a file that can't be removed doesn't fail the run
 	}
 	s.code.release, s.memo.disk, s.scratch = nil, noDisk{}, ""
 	return err

@@ -9,27 +9,26 @@ import (
 // NoInterrupt runs a workflow straight through. Only a wait or a kill makes it replay.
 const NoInterrupt = "none"
 
-// SimulationStart is when every rehearsal begins: a Monday, at nine.
+// SimulationStart is when every simulation begins: a Monday at 09:00.
 var SimulationStart = time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC)
 
-// A Simulation is a session that can be had again. It begins at [SimulationStart],
-// the program's own clock moves with the engine's, and JavaScript's random numbers
-// come from a seed.
+// A Simulation makes a session repeatable. It begins at [SimulationStart], the program's own clock moves
+// with the engine's, and JavaScript's random numbers come from a seed.
 type Simulation struct {
 	Seed   uint64
 	Skew   time.Duration // how far the program's clock is ahead of the engine's
 	Local  bool          // requests to this machine, file writes and started programs really happen
 	Online bool          // so do requests to other machines; it includes Local
-	// If set, a run is stopped once it has gone this long without a step being asked for, begun or ended.
+	// If set, a run is stopped after this long without a step being requested, started or finished.
 	StallLimit time.Duration
-	Script     Script // if set, the workflow is to follow it
+	Script     Script // if set, steps return its results
 	Pool       *Pool  // if set, builds and processes are shared with other sessions
 }
 
 func (r *Simulation) sealed() bool { return r != nil && !r.Local && !r.Online }
 
-// A Script is what each step of a session came to, and when. A workflow that
-// follows one has its steps' functions called, and gets the script's results.
+// A Script holds the result and time of each step of a session. In a session that follows it, the steps'
+// functions are called, but the workflow gets the script's results.
 type Script struct{ saves []byte }
 
 // Script returns the session's memo, for another session to follow.
@@ -47,15 +46,15 @@ func (s *Session) Script() Script {
 	return script
 }
 
-// Clock returns the time on the engine's clock and, if the workflow is waiting,
-// how long it is until that ends by itself.
+// Clock returns the time on the engine's clock and, if the workflow is waiting, the time until it wakes
+// up.
 func (s *Session) Clock() (now time.Time, untilWakeUp time.Duration) {
 	s.acting.Lock()
 	defer s.acting.Unlock()
 	return s.now(), s.untilWakeUp()
 }
 
-func (s *Session) rehearse(job *wire.Job) {
+func (s *Session) simulate(job *wire.Job) {
 	r := s.spec.Simulation
 	if r == nil {
 		return
@@ -63,7 +62,7 @@ func (s *Session) rehearse(job *wire.Job) {
 	s.invocations++
 	job.Brief = r.Pool != nil && r.Pool.reuses
 	job.Simulation = &wire.Simulation{
-		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Reuse: s.keepsProcesses(),
+		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Reuse: s.reusesProcesses(),
 	}
 	if r.sealed() {
 		job.Simulation.Scratch = s.scratch
@@ -80,8 +79,8 @@ func (s *Session) pool() *Pool {
 	return s.spec.Simulation.Pool
 }
 
-// keepsProcesses reports whether a process may go on to another job, with a kill
-// only ending the job. That takes a program that would find no trace of the last.
-func (s *Session) keepsProcesses() bool {
-	return s.pool() != nil && s.pool().reuses && s.code.forgets
+// reusesProcesses reports whether a process may go on to another job, so that a kill only ends the job.
+// The program must leave no state behind for this to be safe.
+func (s *Session) reusesProcesses() bool {
+	return s.pool() != nil && s.pool().reuses && s.code.stateless
 }

@@ -16,12 +16,12 @@ import (
 	"reentry/tracer/textfile"
 )
 
-const mostSource = 1 << 20
+const maxSource = 1 << 20
 
 var (
 	errEmpty    = errors.New("the file is empty")
 	errLanguage = errors.New("a program's name ends in .go, .js or .ts")
-	errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", mostSource>>20)
+	errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", maxSource>>20)
 )
 
 // ReadProgram reads a Go or JavaScript file.
@@ -49,7 +49,7 @@ func readSource(path, language string) ([]byte, error) {
 		return nil, errors.New("this is not a regular file")
 	case language == "":
 		return nil, errLanguage
-	case info.Size() > mostSource:
+	case info.Size() > maxSource:
 		return nil, errTooLarge
 	}
 	data, err := os.ReadFile(path)
@@ -64,22 +64,21 @@ func CheckText(data []byte) error {
 	switch {
 	case len(data) == 0:
 		return errEmpty
-	case len(data) > mostSource:
+	case len(data) > maxSource:
 		return errTooLarge
 	}
 	_, err := textfile.Decode(data)
 	return err
 }
 
-// Interrupts returns those that p can run under, the default first. It returns
-// nil for a plain program or script, which has none.
+// Interrupts returns the interrupts that p can use, the default first. It returns nil for a plain program
+// or script.
 func Interrupts(p Program) []string {
 	interrupts, _ := Spec{Program: p}.Interrupts() // one that does not compile has none
 	return interrupts
 }
 
-// Interrupts is [Interrupts] in the spec's runtime. Only for JavaScript does it
-// tell of a program that does not compile.
+// Interrupts is like [Interrupts], in the spec's runtime. It returns compile errors only for JavaScript.
 func (s Spec) Interrupts() ([]string, error) {
 	_, interrupts, err := inspect(s.Program.cleaned(), s.Runtime)
 	return interrupts, err
@@ -110,13 +109,13 @@ func Language(file string) string {
 	return ""
 }
 
-// cleaned returns p without the marks of the system that saved it.
+// cleaned returns p without a byte order mark or CRLF line endings.
 func (p Program) cleaned() Program {
 	p.Source = textfile.Clean(p.Source)
 	return p
 }
 
-// checkGo finds the faults that need no compiler.
+// checkGo finds the errors that need no compiler.
 func checkGo(p Program) (*gofile.File, error) {
 	if p.language() != "go" {
 		return nil, fmt.Errorf("%s: %w", p.File, errLanguage)

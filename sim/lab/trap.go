@@ -10,14 +10,14 @@ import (
 	"reentry/tracer"
 )
 
-// A trap is a crash, a failure or a given result that waits for its step.
+// A trap is a crash, a failure or a given result that is waiting for its step to be reached.
 type trap struct {
-	what    string     // to begin a sentence about it
+	what    string     // its name in a warning
 	crash   crashPoint // empty unless it is a crash
-	fault   wire.Fault // its Step is the trap's, whatever the kind
+	fault   wire.Fault // Step is set for every kind of trap
 	given   bool
-	reached bool // the workflow has come to the step
-	sprung  bool // it has done its work, and goes when the action ends
+	reached bool // the workflow has reached the step
+	fired   bool // it is removed when the action ends
 }
 
 // traps stay armed from one action to the next, in the order that they were set.
@@ -56,7 +56,7 @@ func (t traps) crashSteps() (steps []string) {
 	return steps
 }
 
-// note follows the workflow's progress towards each trap.
+// note updates each trap with an event from the child.
 func (t traps) note(e tracer.Event) {
 	if e.Kind == tracer.StepRun {
 		wire.Fails(t.faults(), keyOf(e))
@@ -66,7 +66,7 @@ func (t traps) note(e tracer.Event) {
 		case e.Kind == tracer.MemoMiss, e.Kind == tracer.MemoHit && trap.given:
 			trap.reached = trap.reached || trap.isFor(keyOf(e))
 		case e.Kind == tracer.MemoSave && trap.crash == "" && trap.isFor(keyOf(e)):
-			trap.sprung = true
+			trap.fired = true
 		}
 	}
 }
@@ -74,25 +74,25 @@ func (t traps) note(e tracer.Event) {
 // crashes reports whether the process is to be killed here. A crash happens once.
 func (t traps) crashes(point crashPoint, key sim.Key) bool {
 	for _, trap := range t {
-		if trap.crash == point && !trap.sprung && trap.isFor(key) {
-			trap.sprung = true
+		if trap.crash == point && !trap.fired && trap.isFor(key) {
+			trap.fired = true
 			return true
 		}
 	}
 	return false
 }
 
-func (t *traps) dropSprung() {
-	*t = slices.DeleteFunc(*t, func(trap *trap) bool { return trap.sprung })
+func (t *traps) dropFired() {
+	*t = slices.DeleteFunc(*t, func(trap *trap) bool { return trap.fired })
 }
 
-// disarm drops every trap, and returns a warning for each whose step never came.
+// disarm drops every trap, and returns a warning for each whose step was never reached.
 func (t *traps) disarm() (warnings []tracer.Event) {
 	for _, trap := range *t {
 		if !trap.reached {
 			warnings = append(warnings, tracer.Event{
 				Kind: tracer.Warning, Code: tracer.CodeUnreached, Run: tracer.NoRun, Step: trap.fault.Step,
-				Text: fmt.Sprintf("%s did nothing, for no step %q was due to run. Check the step's ID.", trap.what, trap.fault.Step),
+				Text: fmt.Sprintf("%s did nothing, because no step %q was due to run. Check the step's ID.", trap.what, trap.fault.Step),
 			})
 		}
 	}

@@ -11,19 +11,18 @@ import (
 	"reentry/sim/internal/trial"
 )
 
-// trialTime is ample for a trial, which takes milliseconds, and soon tells of an engine that spins.
+// trialTime is plenty for a trial, which takes milliseconds, and soon stops an engine that loops forever.
 const trialTime = 3 * time.Second
 
-var errOnlyRun = errors.New("an engine is tried once, in one process and with a memo of the trial's own: it takes no other action and no database")
+var errOnlyRun = errors.New("an engine is tested once, in one process and with its own memo, so it takes no other action and no database")
 
-// IsEngine reports whether p holds an engine to be tried, and no workflow.
+// IsEngine reports whether p defines a learner's engine instead of a workflow.
 func IsEngine(p Program) bool { return slices.Contains(Interrupts(p), trial.Yours) }
 
 func (e executable) isTrial() bool { return e.interrupt == trial.Yours || e.interrupt == trial.Sim }
 
-// prepareTrial seeds an engine's workflow by the engine's source, so that no answer
-// can have its IDs or values written in. If sim is to run it, sim's source takes
-// the file's place.
+// prepareTrial seeds the generated workflow from the engine's source, so an answer can't hard-code its IDs
+// or values. If sim is to run the workflow, sim's source replaces the file.
 func (l Lab) prepareTrial(code *executable) error {
 	if !code.isTrial() {
 		return nil
@@ -42,8 +41,8 @@ func (l Lab) prepareTrial(code *executable) error {
 	return nil
 }
 
-// fitTrial refuses what a trial cannot do, and shortens its default time.
-func (s *Session) fitTrial() error {
+// checkTrial refuses options that a trial doesn't support, and shortens the default time limit.
+func (s *Session) checkTrial() error {
 	if !s.code.isTrial() {
 		return nil
 	}

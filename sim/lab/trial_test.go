@@ -84,9 +84,9 @@ func TestATrialRefusesWhatItCannotDo(t *testing.T) {
 		actions []lab.Action
 		want    string
 	}{
-		"a database":       {lab.Spec{Program: engine, Durable: true}, nil, "tried once"},
-		"a second run":     {lab.Spec{Program: engine}, []lab.Action{{}, {}}, "tried once"},
-		"a deploy":         {lab.Spec{Program: engine}, []lab.Action{lab.Deploy(engine)}, "tried once"},
+		"a database":       {lab.Spec{Program: engine, Durable: true}, nil, "tested once"},
+		"a second run":     {lab.Spec{Program: engine}, []lab.Action{{}, {}}, "tested once"},
+		"a deploy":         {lab.Spec{Program: engine}, []lab.Action{lab.Deploy(engine)}, "tested once"},
 		"an unknown trial": {lab.Spec{Program: engine, Input: json.RawMessage(`"lop"`)}, nil, `"memo", "loop"`},
 	} {
 		if _, err := l.Run(t.Context(), c.spec, c.actions...); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -64,7 +64,7 @@ func Replace(path string, data []byte) error {
 		return err
 	}
 	if err = robustio.Rename(scratch, path); err != nil { // Windows refuses while a scanner holds the file
-		_ = os.Remove(scratch) // the first error is the one to tell
+		_ = os.Remove(scratch) // the rename's error matters more
 	}
 	return err
 }

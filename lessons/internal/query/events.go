@@ -21,7 +21,7 @@ type Events struct {
 
 const last = -1
 
-// A slip in one of these would make "no warning code=…" hold for any run.
+// A typo in one of these would make "no warning code=…" true for any run.
 var warnings = []string{
 	"swallowed", "leak", "nondeterminism", "nested-step", "late-step", "lossy-result", "shared-id", "unreached",
 	"orphaned-step", "changed-shape", "unawaited-step", "error-identity", "real-time", "pending", "not-entered", "lines",
@@ -132,7 +132,7 @@ func (q Events) all(t *tracer.Trace) iter.Seq2[int, *tracer.Event] {
 }
 
 func (q Events) matches(e *tracer.Event) bool {
-	// A source is no moment of the run, so it matches only when asked for by name.
+	// A source event is not a moment in the run, so it matches only when asked for by name.
 	if e.Kind != q.kind && (q.kind != "" || e.Kind == tracer.Source) {
 		return false
 	}

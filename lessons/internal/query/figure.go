@@ -30,7 +30,7 @@ var summary = map[string]func(*tracer.Trace) string{
 // ParseFigure reads a figure, such as "runs" or "value of last memo_save".
 func ParseFigure(text string) (Figure, error) { return parse(text, (*words).figure) }
 
-// atFigure tells a figure from an event query or a literal.
+// atFigure reports whether a figure comes next, and not an event query or a literal.
 func (w words) atFigure() bool {
 	first, second := w.keyword(0), w.keyword(1)
 	if first == string(tracer.Finalized) { // both a total and a kind of event

@@ -1,6 +1,5 @@
-// Package query is the small language in which a lesson speaks of a run: an
-// [Events] finds an event, a [Figure] reads a value, and a [Condition] holds or
-// does not. docs/lessons.md has the grammar.
+// Package query is the small language that a lesson uses to describe a run: an [Events] finds an event, a
+// [Figure] reads a value, and a [Condition] is true or false. docs/lessons.md has the grammar.
 package query
 
 import (
@@ -21,7 +20,7 @@ type word struct {
 
 var wordPattern = regexp.MustCompile(`(?:((?i:var)\.[\pL\pN_$]+|[A-Za-z_]+)(!=|!~|<=|>=|[=~<>]))?("(?:[^"\\]|\\.)*"|'[^']*'|\S+)`)
 
-// Text from a lesson pack sets how deep the parser recurses.
+// This limits how deep a lesson pack's text can make the parser recurse.
 const maxWords = 200
 
 // words is what a parser has yet to read.

@@ -16,9 +16,8 @@ import (
 	"reentry/tracer/textfile"
 )
 
-// Declarations returns a file's top-level declarations by name, methods apart. Two
-// have the same text if they differ only in layout and comments. It returns nil
-// for a file that it cannot parse.
+// Declarations returns a file's top-level declarations by name, except methods. Two have the same text if
+// they differ only in layout and comments. It returns nil for a file that it can't parse.
 func Declarations(file, text string) map[string]string {
 	if text = textfile.Clean(text); strings.EqualFold(path.Ext(file), ".go") {
 		return inGo(text)

@@ -14,8 +14,8 @@ import (
 	"reentry/tracer"
 )
 
-// A link is the child's end of its pipes. It keeps no goroutine reading and no
-// timer running, or the runtime could not report that a workflow is deadlocked.
+// A Link is the child's connection to its parent. It keeps no goroutine reading and no timer running,
+// because either would hide a deadlock from the runtime.
 type Link struct {
 	onError  func() // called if the parent is gone. If it returns, the message is dropped
 	job      *wire.Job
@@ -24,9 +24,9 @@ type Link struct {
 	prints   atomic.Int64
 	clock    atomic.Pointer[movedClock]
 	current  atomic.Pointer[wire.Job] // nil between jobs
-	ended    chan struct{}            // gets a value as a job ends, if the process stays
-	// Untouched pages cost no memory, and put off automatic collections, so
-	// that the forced one is as a rule the first, whatever GOGC says.
+	ended    chan struct{}            // receives a value when a job ends, if the child is reused
+	// Untouched pages cost no memory and delay automatic collections, so the forced collection is usually the
+	// first, whatever GOGC says.
 	ballast atomic.Pointer[[32 << 20]byte]
 
 	mu   sync.Mutex
@@ -51,7 +51,8 @@ func (l *Link) Returned(result tracer.JSON) {
 
 func (l *Link) delayGC() { l.ballast.Store(new([32 << 20]byte)) }
 
-// nextJob waits for the parent's next job. Whatever is left of the last can record no more.
+// nextJob waits for the parent's next job. Goroutines left by the previous job can no longer record
+// events.
 func (l *Link) nextJob() error {
 	job, err := wire.ReadJob(l.in)
 	if err != nil {
@@ -101,7 +102,7 @@ func (l *Link) report(e tracer.Event) {
 // Send sends the parent an event, or one of the messages of package wire.
 func (l *Link) Send(e tracer.Event) { l.sendFor(l.current.Load(), e) }
 
-// sendFor never returns to a job that is over, as if its process had been killed.
+// sendFor blocks forever if the job is over, as if its process had been killed.
 func (l *Link) sendFor(job *wire.Job, e tracer.Event) {
 	if l.exchange(job, e) == wire.Abandon {
 		select {}
@@ -133,9 +134,9 @@ func (l *Link) exchange(job *wire.Job, e tracer.Event) (answer byte) {
 	return answer
 }
 
-// canQueue reports whether a message stays in true order if it is sent late.
-// Finalizers run beside the workflow, and JavaScript's prints are messages too.
-// In a process that stays, it is enough that the parent hears of a step before it prints.
+// canQueue reports whether a message stays in order if it is sent late. Finalizers run beside the
+// workflow, and JavaScript's prints are messages too. In a reused process, a step's event only has to
+// arrive before its prints.
 func (l *Link) canQueue(kind tracer.Kind) bool {
 	isJS := l.job.Source != ""
 	if l.job.Reuse() {

@@ -58,7 +58,7 @@ func (m parentMemo) Schedule() replay.Schedule { return m.schedule }
 
 func (m parentMemo) Save(key sim.Key, record sim.Record) error {
 	if size := len(record.Value) + len(record.Error); int64(size) > m.job.MaxResult {
-		// The parent ends the process for this, and need not be sent all of it first.
+		// The parent ends the child when it sees the size, so the value is not sent.
 		m.link.sendFor(m.job, tracer.Event{Kind: wire.Save, Step: key.ID, Repeat: key.Repeat, Count: size})
 		return fmt.Errorf("its result has %d bytes", size)
 	}
@@ -66,8 +66,8 @@ func (m parentMemo) Save(key sim.Key, record sim.Record) error {
 	return m.MapMemo.Save(key, record)
 }
 
-// A movedClock is ahead of the real one by as much as the learner has moved it,
-// and it jumps a backoff. Unless the job is in real time it moves in no other way.
+// A movedClock is ahead by as much as the learner has moved it, and skips backoffs. It ticks only if the
+// job is in real time.
 type movedClock struct {
 	job      *wire.Job
 	recorder *tracer.Recorder

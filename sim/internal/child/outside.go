@@ -9,7 +9,7 @@ import (
 	"reentry/tracer"
 )
 
-// The kinds of thing that a sealed job is kept from doing, as a [tracer.Blocked] event names them.
+// The actions that a sealed job can't perform, as a [tracer.Blocked] event names them.
 const (
 	Connection = "connection"
 	Start      = "program"
@@ -30,17 +30,17 @@ func Scratch() string {
 	return Job().Simulation.Scratch
 }
 
-// Withheld tells the parent of an HTTP request that was not sent.
+// Withheld reports an HTTP request that was not sent.
 func Withheld(request string) {
 	parent.Send(tracer.Event{Kind: tracer.Request, Run: tracer.NoRun, Line: callerLine(), Text: request})
 }
 
-// Blocked tells the parent of something that did not happen outside the process.
+// Blocked reports an action outside the process that was prevented.
 func Blocked(kind tracer.State, target string) {
 	parent.Send(tracer.Event{Kind: tracer.Blocked, Run: tracer.NoRun, Line: callerLine(), State: kind, Text: target})
 }
 
-// Refuse is as [Blocked] for a connection or a program, and returns the error that the workflow gets.
+// Refuse is like [Blocked] for a connection or a program, and returns the error that the workflow gets.
 func Refuse(kind tracer.State, target string) error {
 	if Blocked(kind, target); kind == Start {
 		return fmt.Errorf("reentry did not start %s: verify starts no program without --allow-local", target)
@@ -48,18 +48,18 @@ func Refuse(kind tracer.State, target string) error {
 	return fmt.Errorf("reentry blocked a connection (%s): verify opens none without --allow-local", target)
 }
 
-// doEffect is the running engine's, and nil while there is none.
+// doEffect records an effect in the running engine. It is nil if there is none.
 var doEffect atomic.Pointer[func(name, key string)]
 
-// Effect records an effect of the calling goroutine's, if a workflow is running.
+// Effect records an effect of the calling goroutine, if a workflow is running.
 func Effect(name, key string) {
 	if do := doEffect.Load(); do != nil {
 		(*do)(name, key)
 	}
 }
 
-// callerLine returns the program's innermost line on the stack. It goes by the
-// package, because the file's name is not known until its variables are set up.
+// callerLine returns the program's innermost line on the stack. It matches by package, because the file's
+// name is not known until its variables are initialized.
 func callerLine() int {
 	var stack [64]uintptr
 	for frames, more := runtime.CallersFrames(stack[:runtime.Callers(2, stack[:])]), true; more; {

@@ -10,11 +10,11 @@ import (
 	"reentry/tracer"
 )
 
-// The files that lead to the parent, whatever the workflow puts in their place.
+// The files that lead to the parent, even if the workflow replaces os.Stdout or os.Stderr.
 var stdout, stderr io.Writer = os.Stdout, os.Stderr
 
-// A Printer sends what is meant for standard output or error as a message, which
-// can say who printed it. Anything else it hands on.
+// A Printer sends writes to standard output or error as messages, which say who printed them. It passes
+// other writes through.
 type Printer struct{ To io.Writer }
 
 // Write implements [io.Writer].
@@ -42,5 +42,5 @@ func (p Printer) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// WriteString is as [os.File.WriteString].
+// WriteString is like [os.File.WriteString].
 func (p Printer) WriteString(text string) (int, error) { return p.Write([]byte(text)) }

@@ -13,7 +13,7 @@ import (
 type probe struct {
 	job    *wire.Job
 	files  census.Files
-	events atomic.Int64 // in the trace so far, with the looks that were too deep to make one
+	events atomic.Int64 // in the trace so far, plus stacks that were too deep to record
 
 	tooLong, tooDeep sync.Once
 
@@ -25,7 +25,7 @@ type probe struct {
 	deferred map[deferredCall]Site
 }
 
-// inside is nil unless a Go program is running, and is to be looked into.
+// inside is nil unless a Go program is running with Lines or Stacks.
 var inside atomic.Pointer[probe]
 
 func newProbe(files census.Files, job *wire.Job) *probe {
@@ -56,7 +56,7 @@ func (p *probe) complete(e *tracer.Event) bool {
 	return true
 }
 
-// follow learns from the engine's events whose each goroutine is.
+// follow tracks which run and step each goroutine belongs to.
 func (p *probe) follow(e *tracer.Event) {
 	if e.Kind != tracer.Enter && e.Kind != tracer.StepRun && e.Kind != tracer.StepFail && e.Kind != tracer.MemoSave {
 		return
@@ -66,7 +66,7 @@ func (p *probe) follow(e *tracer.Event) {
 	switch e.Kind {
 	case tracer.Enter:
 		p.lastRun, p.owners[e.Goroutine] = e.Run, tracer.Event{Run: e.Run}
-		clear(p.stepping) // one that panicked told of no end
+		clear(p.stepping) // a step that panicked reported no end
 	case tracer.StepRun:
 		p.stepping[e.Goroutine], p.owners[e.Goroutine] = true, tracer.Event{Run: e.Run, Step: e.Step, Repeat: e.Repeat}
 		p.parallel = p.parallel || len(p.stepping) > 1
@@ -75,7 +75,7 @@ func (p *probe) follow(e *tracer.Event) {
 	}
 }
 
-// event begins an event of the calling goroutine's, at a place in the program.
+// event returns an event for the calling goroutine, at a place in the program.
 func (p *probe) event(kind tracer.Kind, at Site) tracer.Event {
 	self := tracer.Self()
 	p.mu.Lock()
@@ -115,8 +115,8 @@ func siteOf(frames []tracer.Frame) (s Site) {
 	return s
 }
 
-// stack returns the caller's frames, or nil if it is too deep for them to be
-// counted. Reading all of a runaway recursion, at each call, would take for ever.
+// stack returns the caller's frames, or nil if the stack is too deep. Reading all of a runaway recursion
+// at each call would take forever.
 func (p *probe) stack() []tracer.Frame {
 	frames, whole := p.files.Frames()
 	if !whole {

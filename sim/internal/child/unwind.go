@@ -8,7 +8,7 @@ import (
 	"reentry/tracer"
 )
 
-// A deferredCall tells a deferred function from others on its goroutine by what is beneath it.
+// A deferredCall identifies a deferred function by its goroutine and the frames beneath it.
 type deferredCall struct {
 	goroutine, depth int
 	caller           tracer.Frame

@@ -63,8 +63,8 @@ func (w *Writer) flush() error {
 	return err
 }
 
-// A Splitter takes what a child wrote, in pieces of any size, and tells its
-// messages from its output. An error from either function ends it.
+// A Splitter separates a child's messages from its output, which may arrive in pieces of any size. An
+// error from either function stops it.
 type Splitter struct {
 	Marker  Marker
 	Message func(tracer.Event) error

@@ -10,7 +10,7 @@ import (
 
 var errDamaged = errors.New("the child process sent a damaged message")
 
-// Append encodes a message. JSON would cost more than the memo hit that it tells of.
+// Append encodes a message. JSON would cost more than the memo hit that it reports.
 func Append(b []byte, e tracer.Event) []byte {
 	for _, n := range [...]int{e.Run, e.Repeat, e.Line, e.Goroutine, e.Count} {
 		b = binary.AppendVarint(b, int64(n))
@@ -59,7 +59,7 @@ func Cut(b []byte) (e tracer.Event, rest []byte, err error) {
 	return e, b, err
 }
 
-// kindOf allocates nothing for the two kinds that come by the million.
+// kindOf avoids an allocation for the two kinds that occur by the million.
 func kindOf(name []byte) tracer.Kind {
 	switch string(name) {
 	case string(tracer.MemoHit):

@@ -1,10 +1,8 @@
-// Package wire is how a parent and its child process talk.
+// Package wire is the protocol between a session (the parent) and its child.
 //
-// The child's events share one pipe with its standard output and error, which
-// is what keeps prints and events in their true order. A frame begins with a
-// random marker that the workflow is never shown, so nothing it prints can pass
-// for one. The parent writes a [Job] to the child's standard input, and after
-// that only acknowledgements.
+// The child's events share one pipe with its standard output and error, which keeps prints and events in
+// order. A frame begins with a random marker that the workflow never sees, so a print can't be mistaken
+// for a frame. The parent writes a [Job] to the child, and after that only acknowledgements.
 package wire
 
 import (
@@ -21,10 +19,10 @@ import (
 // Variable is set in the environment of a child.
 const Variable = "REENTRY_CHILD"
 
-// Flood is the number of events past which both ends spend less on each.
+// Flood is the number of events after which both ends batch them.
 const Flood = 10_000
 
-// How far into a trace the closer looks go, in events.
+// The number of events after which extra detail is no longer recorded.
 const (
 	MostFramed = 5_000 // frames, defers and recovers
 	MostLined  = 20_000
@@ -38,7 +36,7 @@ func WithFrames(e tracer.Event, frames []tracer.Frame) tracer.Event {
 	return e
 }
 
-// Messages that are not events of a trace travel as events all the same.
+// Control messages are encoded as events, but are not part of the trace.
 const (
 	Hello   tracer.Kind = "hello"   // Text is the workflow's file in stacks, Code the engine's folder, and Value the version of Go
 	Save    tracer.Kind = "save"    // see [SaveMessage]; with a Count, the record has that many bytes, too many to send
@@ -55,10 +53,10 @@ func Replayed(kind tracer.Kind) bool {
 	return kind == tracer.MemoHit || kind == tracer.Finalized || kind == tracer.TaskQueued || kind == tracer.TaskRun
 }
 
-// Acknowledged reports whether the child waits for the parent after a message: where
-// a crash is armed, so that the parent can kill it exactly there, and for what the
-// parent must keep before the workflow goes on. A process that stays keeps nothing
-// for real. Each wait costs two switches of process, which are slow on a busy machine.
+// Acknowledged reports whether the child waits for the parent after a message. It waits where a crash is
+// armed, so that the parent can kill it exactly there, and for anything that must be saved before the
+// workflow goes on. A reused process saves nothing to disk, so it skips those waits: each costs two
+// context switches, which are slow on a busy machine.
 func (j *Job) Acknowledged(e tracer.Event) bool {
 	kept := e.Kind == Save || e.Kind == tracer.Effect || e.Kind == Chosen
 	if !kept && e.Kind != tracer.MemoMiss && e.Kind != tracer.MemoSave {
@@ -79,7 +77,7 @@ type Job struct {
 	Runtime, Function      string // of JavaScript too
 	Interrupt              string
 	Once, Brief            bool
-	WarmUp                 bool   // nothing is run: the child gets ready for a job like this, writes [MarkerStart], and takes that
+	WarmUp                 bool   // run nothing: prepare for a job like this, write [MarkerStart], and wait for the job
 	Seed                   uint64 // of an engine's trial
 	Lines, Stacks, Holders bool
 	Recorded               int // how many events the trace has so far
@@ -99,7 +97,7 @@ type Job struct {
 	History []byte `json:"-"` // Save and effect_load messages, one after another
 }
 
-// A Simulation is a job of which nothing is left to chance, or reaches the world.
+// A Simulation makes a job repeatable, and keeps it from reaching the outside world.
 type Simulation struct {
 	Seed    [2]uint64
 	Skew    time.Duration // how far the program's own clock is ahead of the engine's

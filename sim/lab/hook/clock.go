@@ -6,11 +6,11 @@ import (
 	"reentry/sim/internal/child"
 )
 
-// Now stands for [time.Now], so that a rehearsal can move it.
+// Now replaces [time.Now], so that a simulation can move the clock.
 func Now() time.Time { return child.Now() }
 
-// Since stands for [time.Since].
+// Since replaces [time.Since].
 func Since(t time.Time) time.Duration { return Now().Sub(t) }
 
-// Until stands for [time.Until].
+// Until replaces [time.Until].
 func Until(t time.Time) time.Duration { return t.Sub(Now()) }

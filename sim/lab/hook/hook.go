@@ -11,17 +11,17 @@ import (
 	"reentry/sim/internal/child"
 )
 
-// Print stands for [fmt.Print].
+// Print replaces [fmt.Print].
 func Print(a ...any) (int, error) { return fmt.Fprint(To(os.Stdout), a...) }
 
-// Printf stands for [fmt.Printf].
+// Printf replaces [fmt.Printf].
 func Printf(format string, a ...any) (int, error) { return fmt.Fprintf(To(os.Stdout), format, a...) }
 
-// Println stands for [fmt.Println].
+// Println replaces [fmt.Println].
 func Println(a ...any) (int, error) { return fmt.Fprintln(To(os.Stdout), a...) }
 
-// To returns a writer that does as w does and, if w is the process's standard
-// output or error, tells the lab which line is writing.
+// To returns a writer that writes to w and, if w is standard output or error, reports which line is
+// writing.
 func To(w io.Writer) child.Printer { return child.Printer{To: w} }
 
 // Line comes before each statement, with the names of the variables in scope and a pointer to each.
@@ -33,7 +33,7 @@ func At(line int) child.Site { return child.DeferSite(line) }
 // Defer is deferred just after each of the program's defers, and so runs just before it.
 func Defer(at child.Site) { child.Defer(at) }
 
-// Recovered is given what each recover returns, and hands it on.
+// Recovered records the result of a recover, and returns it.
 func Recovered(value any) any {
 	child.Recovered(value)
 	return value

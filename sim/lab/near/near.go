@@ -6,8 +6,7 @@ import (
 	"strings"
 )
 
-// Names returns up to three names that a typing slip or an abbreviation
-// would turn into name, the likeliest first.
+// Names returns up to three names that name could be a typo or an abbreviation of, the likeliest first.
 func Names(name string, known []string) []string {
 	const most, longest = 3, 80
 	name = strings.ToLower(name)

@@ -6,7 +6,7 @@ import (
 	"net/http"
 )
 
-// Answer returns what a request gets in place of being sent: an empty success.
+// Answer returns an empty 200 response in place of sending the request.
 func Answer(request *http.Request, withheld func(request string)) *http.Response {
 	if request.Body != nil { // something may be waiting to write it
 		_, _ = io.Copy(io.Discard, request.Body)

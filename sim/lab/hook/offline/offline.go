@@ -1,6 +1,5 @@
-// Package offline keeps Go's default HTTP client on this machine during a
-// rehearsal. It is apart from package hook, so that only a program that imports
-// net/http has to link it.
+// Package offline keeps Go's default HTTP client from reaching other machines during a simulation. It is
+// separate from package hook so that only a program that imports net/http links it.
 package offline
 
 import (
@@ -38,7 +37,7 @@ func guard(transport *http.Transport, withheld func(request string)) {
 		}
 	}
 	dial := transport.DialContext
-	transport.Proxy = nil // one on this machine would pass the request on
+	transport.Proxy = nil // a local proxy would forward the request
 	transport.DialContext = guarded("http", dial)
 	transport.DialTLSContext = guarded("https", func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)

@@ -14,10 +14,9 @@ import (
 	"reentry/sim/internal/child"
 )
 
-// The job sees the real files with its own changes laid over them. The changes are
-// in the scratch folder, so they outlast a kill: a copy of each file that it wrote,
-// and a mark for each that it removed. No link is ever made there, so no write to
-// a copy can lead back out.
+// The job sees the real files with its own changes laid over them. The changes are kept in the scratch
+// folder, so they survive a kill: a copy of each file that it wrote, and a marker for each that it
+// removed. No symbolic link is ever made there, so a write to a copy can't reach a real file.
 var (
 	scratch = resolved(child.Scratch())
 	copies  = filepath.Join(scratch, ".reentry-copies")
@@ -49,7 +48,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// A file is one name of the program's.
+// A file is a path that the program uses.
 type file struct {
 	name string // as the program gave it
 	real string // resolved
@@ -64,7 +63,7 @@ func follow(name string) file {
 	return fileAt(name, resolved(name))
 }
 
-// entry is as follow, but a link stands for itself.
+// entry is like follow, but does not follow a final symbolic link.
 func entry(name string) file {
 	path, _ := filepath.Abs(name)
 	return fileAt(name, filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
@@ -89,7 +88,7 @@ func markOf(path string) string {
 	return filepath.Join(marks, fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
 }
 
-// isRemoved reports whether the real file is hidden. It stays so if the job makes another.
+// isRemoved reports whether the real file is hidden. It stays hidden if the job creates a new one.
 func (f file) isRemoved() bool {
 	for path, last := f.real, ""; path != last && exists(marks); path, last = filepath.Dir(path), path {
 		if exists(markOf(path)) {
@@ -115,8 +114,8 @@ func (f file) current() string {
 	return f.real
 }
 
-// reporter returns what tells of a change once it has been made. Only the first to a
-// file is told, and none in a new part of the temporary folder.
+// reporter returns a function that reports a change after it is made. It reports only the first change to
+// a file, and none under a new entry of the temporary folder.
 func (f file) reporter() func() {
 	rest, isTemp := below(temp, f.real)
 	top, _, _ := strings.Cut(rest, string(filepath.Separator))
@@ -126,7 +125,7 @@ func (f file) reporter() func() {
 	return func() { child.Blocked(child.Write, f.name) }
 }
 
-// prepare makes f.copy ready to be changed: it has a folder if the file has one, and what the file holds.
+// prepare copies the file to f.copy, creating its folder if the real folder exists.
 func (f file) prepare() error {
 	if f.real == f.copy || exists(f.copy) {
 		return nil
@@ -158,7 +157,7 @@ func (f file) prepare() error {
 	return errors.Join(err, from.Close())
 }
 
-// prepareAll is as prepare, for all that is in a folder too.
+// prepareAll is like prepare, and also copies a folder's contents.
 func (f file) prepareAll() error {
 	err := f.prepare()
 	entries, _ := f.list() // a file has none
@@ -187,7 +186,7 @@ func (f file) change(op string, do func(path string) error) error {
 	return f.named(op, err)
 }
 
-// named gives an error the program's own name for the file, which is the same in every schedule.
+// named makes an error use the program's name for the file, which is the same in every schedule.
 func (f file) named(op string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause

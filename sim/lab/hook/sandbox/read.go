@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Each exported function here stands for the one of its name in os or path/filepath.
+// Each exported function here replaces the one of its name in os or path/filepath.
 
 func Open(name string) (*os.File, error) { return OpenFile(name, os.O_RDONLY, 0) }
 
@@ -48,7 +48,7 @@ func (f file) list() ([]fs.DirEntry, error) {
 	return entries, f.named("open", err)
 }
 
-// ReadDirInfo stands for ioutil.ReadDir.
+// ReadDirInfo replaces ioutil.ReadDir.
 func ReadDirInfo(name string) (infos []fs.FileInfo, _ error) {
 	entries, err := ReadDir(name)
 	for _, entry := range entries {

@@ -1,6 +1,5 @@
-// Package sandbox stands in, in a sealed job, for the functions of the standard
-// library that use files, start programs or open connections. It guards against
-// accidents, and not against code that tries to get out.
+// Package sandbox replaces, in a sealed job, the standard library's functions that use files, start
+// programs or open connections. It guards against accidents, not against code that tries to escape.
 package sandbox
 
 import (
@@ -38,13 +37,13 @@ func Failing[Func any](name string, connect Func) Func {
 	}).Interface().(Func)
 }
 
-// Cmd stands for [exec.Cmd]. It never starts.
+// Cmd replaces [exec.Cmd]. It never starts.
 type Cmd exec.Cmd
 
-// Command stands for [exec.Command].
+// Command replaces [exec.Command].
 func Command(name string, arguments ...string) *Cmd { return (*Cmd)(exec.Command(name, arguments...)) }
 
-// CommandContext stands for [exec.CommandContext].
+// CommandContext replaces [exec.CommandContext].
 func CommandContext(_ context.Context, name string, arguments ...string) *Cmd {
 	return Command(name, arguments...)
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// Each exported function here stands for the one of its name in os.
+// Each exported function here replaces the one of its name in os.
 
 func Create(name string) (*os.File, error) {
 	return OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o666)
@@ -28,10 +28,11 @@ func OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
 	return f.open(name, flag, perm)
 }
 
-// lenders are the files whose descriptors others use. Were one collected, it would close its own.
+// lenders keeps alive the files whose descriptors other files share. Collecting one would close the
+// descriptor.
 var lenders sync.Map
 
-// open opens the copy, under a name of the program's.
+// open opens the copy, under the program's name for it.
 func (f file) open(name string, flag int, perm fs.FileMode) (opened *os.File, err error) {
 	open := func(path string) error {
 		lender, err := os.OpenFile(path, flag, perm)
@@ -83,7 +84,8 @@ func MkdirAll(name string, perm fs.FileMode) error {
 	return err
 }
 
-// temporary returns a new name, and a file that is reported by its pattern, which every schedule shares.
+// temporary returns a random name, and a file that is reported by its pattern, which is the same in every
+// schedule.
 func temporary(dir, pattern string) (name string, f file) {
 	if !strings.Contains(pattern, "*") {
 		pattern += "*"

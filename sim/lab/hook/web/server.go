@@ -11,7 +11,7 @@ import (
 
 var servers sync.Map // of each address to its *listener
 
-// NewServer stands for [httptest.NewServer] in a sealed job. The server has no
+// NewServer replaces [httptest.NewServer] in a sealed job. The server has no
 // socket, so only this process can reach it.
 func NewServer(handler http.Handler) *httptest.Server {
 	l := &listener{conns: make(chan net.Conn), closed: make(chan struct{})}

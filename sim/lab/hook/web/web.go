@@ -1,6 +1,5 @@
-// Package web stands in for the parts of net/http and net that open connections.
-// It makes an effect of each request that writes, and keeps a sealed job's
-// requests in its process.
+// Package web replaces the parts of net/http and net that open connections. It records each request that
+// writes as an effect, and keeps a sealed job's requests inside its process.
 package web
 
 import (
@@ -22,7 +21,7 @@ func init() {
 	http.DefaultTransport = (*Transport)(transport)
 }
 
-// Transport stands for [http.Transport].
+// Transport replaces [http.Transport].
 type Transport http.Transport
 
 func (t *Transport) real() *http.Transport { return (*http.Transport)(t) }
@@ -35,7 +34,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	if err := context.Cause(request.Context()); err != nil {
 		if request.Body != nil {
-			_ = request.Body.Close() // err says more
+			_ = request.Body.Close() // err matters more
 		}
 		return nil, err
 	}
@@ -52,18 +51,18 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return t.real().RoundTrip(request)
 }
 
-// Clone stands for [http.Transport.Clone].
+// Clone replaces [http.Transport.Clone].
 func (t *Transport) Clone() *Transport { return (*Transport)(t.real().Clone()) }
 
-// CloseIdleConnections stands for [http.Transport.CloseIdleConnections].
+// CloseIdleConnections replaces [http.Transport.CloseIdleConnections].
 func (t *Transport) CloseIdleConnections() { t.real().CloseIdleConnections() }
 
-// RegisterProtocol stands for [http.Transport.RegisterProtocol].
+// RegisterProtocol replaces [http.Transport.RegisterProtocol].
 func (t *Transport) RegisterProtocol(scheme string, rt http.RoundTripper) {
 	t.real().RegisterProtocol(scheme, rt)
 }
 
-// Dialer stands for [net.Dialer] in a sealed job.
+// Dialer replaces [net.Dialer] in a sealed job.
 type Dialer net.Dialer
 
 // Dial fails.
@@ -76,7 +75,7 @@ func (d *Dialer) DialContext(_ context.Context, network, address string) (net.Co
 	return d.Dial(network, address)
 }
 
-// DialWithDialer stands for [tls.DialWithDialer] in a sealed job, and fails.
+// DialWithDialer replaces [tls.DialWithDialer] in a sealed job, and fails.
 func DialWithDialer(_ *Dialer, _, address string, _ *tls.Config) (*tls.Conn, error) {
 	return nil, child.Refuse(child.Connection, address)
 }

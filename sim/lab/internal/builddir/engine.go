@@ -64,8 +64,8 @@ func (e Engine) digest() string {
 	return fmt.Sprintf("%.6x", sum.Sum(nil))
 }
 
-// Mirror makes dir hold the engine. It writes only the files that differ, each
-// in one move, so a build that is using dir is not disturbed.
+// Mirror copies the engine to dir. It writes only the files that differ, each atomically, so a build that
+// is using dir is not disturbed.
 func (e Engine) Mirror(dir string) error {
 	for name, want := range e {
 		file := filepath.Join(dir, filepath.FromSlash(name))
@@ -84,7 +84,7 @@ func (e Engine) Mirror(dir string) error {
 	})
 }
 
-// WriteFile makes the file's folder, and puts the whole file there in one move.
+// WriteFile creates the file's folder, and writes the file atomically.
 func WriteFile(file string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err

@@ -53,7 +53,7 @@ func takeUnder(home string, engine Engine) (*Slot, error) {
 	if err := os.MkdirAll(filepath.Join(module, slotsFolder), 0o755); err != nil {
 		return nil, err
 	}
-	// Go's cache would take each way to the folder for another engine.
+	// Go's cache would treat each path to the folder as a different engine.
 	if resolved, err := filepath.EvalSymlinks(module); err == nil {
 		module = resolved
 	}
@@ -92,8 +92,8 @@ func (s *Slot) Reuse(key string) bool {
 	return true
 }
 
-// Keep offers the executable to later slots, and clears out what is old. If it
-// fails, as it does on a file system without links, they build their own.
+// Keep saves the executable for later slots, and deletes old ones. If that fails, as on a file system
+// without hard links, they build their own.
 func (s *Slot) Keep(key string) {
 	built := filepath.Join(s.module, builtFolder)
 	_ = os.MkdirAll(built, 0o755)
@@ -101,5 +101,5 @@ func (s *Slot) Keep(key string) {
 	sweep(s.module)
 }
 
-// Release deletes the slot. What it cannot is swept once this process is gone.
+// Release deletes the slot. Anything left over is deleted by a later process.
 func (s *Slot) Release() { _ = os.RemoveAll(s.Dir) }

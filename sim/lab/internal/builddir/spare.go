@@ -6,15 +6,15 @@ import (
 	"path/filepath"
 )
 
-// spareHome stands in for a home that is read-only. Its name is stable, for the
-// sake of Go's build cache, so another user could have made it first.
+// spareHome replaces a read-only home. Its name is fixed so that Go's build cache works, which means that
+// another user could have created it first.
 func spareHome() (string, error) {
 	dir := filepath.Join(os.TempDir(), fmt.Sprint("reentry-", max(os.Getuid(), 0)))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || !isPrivate(info) {
-		return "", fmt.Errorf("%s is not a folder of this user's alone", dir)
+		return "", fmt.Errorf("%s is not a folder that only this user can access", dir)
 	}
 	return dir, nil
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	mostBuilt  = 12             // executables, of about 3 MB each
-	engineLife = 24 * time.Hour // for which another version's engine may lie unused
+	maxBuilt     = 12             // executables, of about 3 MB each
+	maxEngineAge = 24 * time.Hour // how long another version's engine is kept unused
 )
 
 var engineName = regexp.MustCompile(`^[0-9a-f]{12}$`)
@@ -30,7 +30,7 @@ func sweep(module string) {
 		if err != nil || !engineName.MatchString(engine.Name()) {
 			continue
 		}
-		if inUse := sweepSlots(slots); !inUse && time.Since(info.ModTime()) > engineLife {
+		if inUse := sweepSlots(slots); !inUse && time.Since(info.ModTime()) > maxEngineAge {
 			_ = os.RemoveAll(filepath.Join(root, engine.Name()))
 		}
 	}
@@ -45,7 +45,7 @@ func sweepBuilt(dir string) {
 		}
 	}
 	slices.SortFunc(files, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, old := range files[min(mostBuilt, len(files)):] {
+	for _, old := range files[min(maxBuilt, len(files)):] {
 		_ = os.Remove(filepath.Join(dir, old.Name()))
 	}
 }

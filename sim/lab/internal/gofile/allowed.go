@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// These lists say what a sealed program may use. What they do not name is refused,
-// and so is whatever a later Go adds to a package that can reach outside.
+// These lists say what a sealed program may use. Everything else is refused, including whatever a later Go
+// adds to a package that can reach outside the process.
 
 // anyOf matches the whole of any of the patterns, which spaces separate.
 func anyOf(patterns string) *regexp.Regexp {
@@ -23,7 +23,7 @@ var harmlessPackages = anyOf(`
 	net/(mail|netip|url|http/(cookiejar|httptrace|httputil|pprof))
 	runtime(/(debug|metrics|pprof|trace))? testing/(fstest|iotest|quick)`)
 
-// A policy says what becomes of the names of a package that can reach outside.
+// A policy says how to treat each name in a package that can reach outside the process.
 type policy struct {
 	allowed  *regexp.Regexp    // used as they are
 	failing  *regexp.Regexp    // functions that are made to return an error

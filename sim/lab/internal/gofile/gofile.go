@@ -1,5 +1,5 @@
-// Package gofile turns a learner's Go file into a main package, and puts what
-// is wrong with it in terms of their own lines.
+// Package gofile turns a learner's Go file into a main package, and reports errors with the file's own
+// line numbers.
 package gofile
 
 import (
@@ -12,13 +12,13 @@ import (
 	"slices"
 )
 
-// A Problem is one fault in the file.
+// A Problem is one error in the file.
 type Problem struct {
 	Line, Column int // from 1; 0 where there is none
 	Text         string
 }
 
-// The functions that can be run. If a file has several, the first is.
+// The functions that can be run. If a file has several, the first in this list is run.
 const (
 	workflowFunc = "Workflow"
 	plainFunc    = "Main"

@@ -11,13 +11,13 @@ import (
 	"strings"
 )
 
-// A Guard says how much of what a program does outside its process goes through package hook.
+// A Guard says which of a program's outside actions go through package hook.
 type Guard int
 
 const (
 	Unguarded Guard = iota
 	Watched         // its HTTP requests
-	Sealed          // everything, and what cannot is refused
+	Sealed          // all of them; a program that could bypass the hooks is refused
 )
 
 const (
@@ -64,19 +64,19 @@ func CannotBlock(what string) string {
 
 func matches(list *regexp.Regexp, name string) bool { return list != nil && list.MatchString(name) }
 
-// isOwnMember reports whether a field or method is sure to be one that the file defines.
+// isOwnMember reports whether a field or method is certainly defined in the file.
 func isOwnMember(member types.Object) bool {
 	method, isMethod := member.(*types.Func)
 	return member != nil && (!isMethod || !types.IsInterface(method.Signature().Recv().Type()))
 }
 
-// isDotted reports whether the package's names cannot be told from the file's own.
+// isDotted reports whether spec is a dot import, whose names look like the file's own.
 func isDotted(spec *ast.ImportSpec) bool { return spec.Name != nil && spec.Name.Name == "." }
 
 var majorVersion = regexp.MustCompile(`/v\d+$`)
 
-// selectors yields each x.y with the path of the package x, or with "" if x is no
-// package. The check may skip an expression, so an x that it left out counts as one.
+// selectors yields each x.y with the import path of x, or with "" if x is not a package. The type checker
+// may skip an expression, so an x that it did not resolve counts as a package.
 func (f *File) selectors(names *types.Info) iter.Seq2[*ast.SelectorExpr, string] {
 	imported := map[string]string{}
 	for _, spec := range f.tree.Imports {

@@ -13,7 +13,7 @@ import (
 
 // unwindingHooks shows each defer as it runs, and what each recover returns.
 func (f *File) unwindingHooks(hook string, names *types.Info) (edits []edit) {
-	delayed := map[*ast.CallExpr]bool{} // to wrap one of these would call recover at once
+	delayed := map[*ast.CallExpr]bool{} // wrapping one of these would call recover too early
 	ast.Inspect(f.tree, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.GoStmt:
@@ -33,8 +33,8 @@ func (f *File) unwindingHooks(hook string, names *types.Info) (edits []edit) {
 
 func (f *File) lineOf(at token.Pos) int { return f.positions.PositionFor(at, false).Line }
 
-// lineHooks puts a call before each statement. It declares nothing, so no goto
-// jumps over more than it did, and it passes pointers, so no lock is copied.
+// lineHooks puts a call before each statement. The call declares nothing, so a goto stays valid, and it
+// passes pointers, so no lock is copied.
 func (f *File) lineHooks(hook string, names *types.Info) (edits []edit) {
 	contexts, harmless := f.contextParameters(), f.harmlessToKeep(names)
 	call := func(at token.Pos) string {
@@ -81,13 +81,13 @@ func startOf(statement ast.Stmt) token.Pos {
 		case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
 			return s.Pos() // a break or a continue needs the label to stay on these
 		}
-		return startOf(s.Stmt) // so that a goto comes to the hook
+		return startOf(s.Stmt) // so that a goto reaches the hook
 	}
 	return statement.Pos()
 }
 
-// mostVariables keeps the copy of a huge function from growing with its square.
-const mostVariables = 100
+// maxVariables keeps the rewritten size of a huge function from growing quadratically.
+const maxVariables = 100
 
 // variablesAt returns the local variables that can be named at a position, in the order of their declaration.
 func variablesAt(file *types.Scope, at token.Pos) (found []types.Object) {
@@ -101,14 +101,14 @@ func variablesAt(file *types.Scope, at token.Pos) (found []types.Object) {
 		}
 	}
 	slices.SortFunc(found, func(a, b types.Object) int { return cmp.Compare(a.Pos(), b.Pos()) })
-	return found[max(0, len(found)-mostVariables):]
+	return found[max(0, len(found)-maxVariables):]
 }
 
 var watchesCollector = regexp.MustCompile(`^(runtime\.(SetFinalizer|AddCleanup)|weak\.Make)$`)
 
-// harmlessToKeep returns a test of whether a variable may be kept alive as far as
-// a statement. A file that watches the collector may wait for it to free one,
-// so there a variable is shown only while the statement's function has a use for it.
+// harmlessToKeep returns a function that reports whether a variable may be kept alive until a statement. A
+// file that watches the garbage collector may wait for a variable to be freed, so there a variable is
+// shown only while its function still uses it.
 func (f *File) harmlessToKeep(names *types.Info) func(types.Object, token.Pos) bool {
 	var watches bool
 	var closures []*ast.FuncLit // each after those around it

@@ -72,8 +72,8 @@ var (
 	isOutput    = regexp.MustCompile(`^os\.Std(out|err)$`)
 )
 
-// printHooks sends what the file prints, and its reading of the clock, through package hook. A print that it
-// misses is recorded all the same, without its line.
+// printHooks routes the file's prints and clock reads through package hook. A print that it misses is
+// still recorded, but without its line.
 func (f *File) printHooks(hook string, names *types.Info) (edits []edit) {
 	nameOf := func(expr ast.Expr) string { return importedName(names, expr) }
 	wrap := func(writer ast.Expr) {
@@ -103,16 +103,16 @@ func (f *File) printHooks(hook string, names *types.Info) (edits []edit) {
 	return edits
 }
 
-// resolve finds what the file's names stand for. With no importer the check
-// fails, but it still tells a package from a variable that hides it.
+// resolve resolves the file's names. With no importer the type check fails, but it still distinguishes a
+// package from a variable that shadows it.
 func (f *File) resolve() *types.Info {
 	names := &types.Info{Uses: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
 	_, _ = (&types.Config{Error: func(error) {}}).Check("", f.positions, []*ast.File{f.tree}, names)
 	return names
 }
 
-// importedName gives "fmt.Println" for that function, however its package was
-// imported, and "" for what is of no package.
+// importedName returns "fmt.Println" for that function, however its package was imported, and "" for a
+// name that is not imported.
 func importedName(names *types.Info, expr ast.Expr) string {
 	if selector, ok := expr.(*ast.SelectorExpr); ok {
 		id, _ := selector.X.(*ast.Ident)

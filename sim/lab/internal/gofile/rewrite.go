@@ -33,8 +33,8 @@ func main() { %[2]s.Serve(%[2]s.Program{%[3]s: %[3]s}) }
 // keeps its name, wherever it is built.
 func (f *File) AsMain(wanted Hooks) []Source {
 	edits := []edit{replacing(f.tree.Name, "main")}
-	// The learner's own main is compiled, and never called. It is not left in
-	// place and forestalled by an init, as that would run locked to a thread.
+	// The learner's own main is compiled but never called. Starting from an init instead would run the program
+	// locked to a thread.
 	if fn := f.function("main"); fn != nil {
 		edits = append(edits, replacing(fn.Name, "_   "))
 	}

@@ -12,10 +12,9 @@ var (
 	keepsState    = regexp.MustCompile(`^"(os|io/ioutil|path/filepath|net|expvar|flag|syscall|database|plugin|unsafe)["/]`)
 )
 
-// Forgets reports whether a run of the program leaves nothing in its process for
-// the next to find: it has no package variable that could change, no init, and no
-// way to the process's environment or to a socket.
-func Forgets(source string) bool {
+// IsStateless reports whether a run of the program leaves no state in its process: it has no package variable
+// that could change, no init, and no access to the environment or to a socket.
+func IsStateless(source string) bool {
 	f, err := parse("", source)
 	if err != nil || f.function("init") != nil ||
 		slices.ContainsFunc(f.tree.Imports, func(spec *ast.ImportSpec) bool { return keepsState.MatchString(spec.Path.Value) }) {

@@ -9,10 +9,9 @@ import (
 	"syscall"
 )
 
-// A group is a process group. Its leader is a shell that waits on a pipe from
-// the parent and then kills the group, so that nothing outlives even a parent that
-// is itself killed. The child cannot watch that pipe: a goroutine that reads
-// would hide its deadlocks from the runtime.
+// A group is a process group. Its leader is a shell that waits on a pipe from the parent and then kills
+// the group, so nothing survives even if the parent is killed. The child can't watch that pipe itself: a
+// reading goroutine would hide its deadlocks from the runtime.
 type group struct {
 	watchdog *exec.Cmd
 	pipe     io.Closer
@@ -45,7 +44,7 @@ func (f *group) release() {
 	_ = f.watchdog.Wait() // it dies of its own signal
 }
 
-// Quit has the runtime print its stacks and exit.
+// Quit makes the Go runtime print its stacks and exit.
 func (p *Process) Quit() { _ = p.cmd.Process.Signal(syscall.SIGQUIT) }
 
 func wasKilled(state *os.ProcessState) bool { return !state.Exited() }

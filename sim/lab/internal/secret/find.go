@@ -35,8 +35,8 @@ var (
 	assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export +)?([\w.]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(\S.*?)(?:[ \t]+#.*)?[ \t]*$)`)
 )
 
-// Find returns the secrets among variables, each given as NAME=value. Plain
-// words that the program's source has too are taken for ordinary text.
+// Find returns the secrets among variables, each given as NAME=value. A plain word that also appears in
+// the program's source is not treated as a secret.
 func Find(variables []string, source string) *Set {
 	set := &Set{}
 	nameOf := func(variable string) string { return variable[:max(0, strings.IndexByte(variable, '='))] }
@@ -93,8 +93,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// inBase64 returns the characters that text alone decides, at each of the three
-// offsets that it can have in something longer, such as a Basic authorization.
+// inBase64 returns the base64 characters that depend only on text, at each of the three offsets that it
+// can have in a longer string, such as a Basic authorization header.
 func inBase64(text string) (forms []string) {
 	for offset := range 3 {
 		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, offset), text...))
