@@ -39,8 +39,11 @@ func tiles(nodes []node, perRow int) node {
 func arrangements(names []Name) []node {
 	main := map[Name]node{}
 	var others []node
-	for _, name := range names {
-		if name == Narration || name == Code || name == Runs {
+	// All plans use one order, so that a pane stays where it was in the previous beat.
+	for _, name := range append(Names(), Narration) {
+		if !slices.Contains(names, name) {
+			continue
+		} else if name == Narration || name == Code || name == Runs {
 			main[name] = node{name: name}
 		} else if name == Engine && !slices.Contains(names, Code) {
 			main[Code] = node{name: name}
@@ -48,9 +51,6 @@ func arrangements(names []Name) []node {
 			others = append(others, node{name: name})
 		}
 	}
-	// One order for all plans, so that a pane stays where it was in the beat before.
-	order := Names()
-	slices.SortFunc(others, func(a, b node) int { return slices.Index(order, a.name) - slices.Index(order, b.name) })
 	words, code, runs := main[Narration], main[Code], main[Runs]
 	var all []node
 	for perRow := clamp(len(others), 1, 5); perRow > 0; perRow-- {
@@ -80,10 +80,10 @@ func arrangements(names []Name) []node {
 type arranger struct {
 	set       *Set
 	narrate   func(width int) int
-	narration map[int]int // what narrate has answered
+	narration map[int]int // narrate's result for each width
 	first     Name        // the pane that is shown however narrow the area is
 	room      int         // the area's width
-	low       bool        // the narration leaves so little height that a row less of the main panes beats setting them side by side
+	low       bool        // there is so little height that the main panes should lose a row, rather than go side by side
 }
 
 // solve places each pane in turn that still leaves room for those before it.
@@ -103,7 +103,7 @@ func (a arranger) solve(names []Name, width, height int) (slots []Slot, hidden [
 	return slots, hidden
 }
 
-// fill adds spare panes to a layout that is mostly empty, if every pane stays whole.
+// fill adds spare panes to a layout that is mostly empty, as long as no pane gets cut off.
 func (a arranger) fill(slots []Slot, names, spare []Name, width, height int) []Slot {
 	cutOff := func(slot Slot) bool {
 		n := node{name: slot.Name}
@@ -122,7 +122,7 @@ func (a arranger) fill(slots []Slot, names, spare []Name, width, height int) []S
 	return slots
 }
 
-// area returns the cells that some panes need to be whole.
+// area returns the cells that some panes need to show all their content.
 func (a arranger) area(names []Name) (cells int) {
 	for _, name := range names {
 		width := a.width(node{name: name}).whole
@@ -214,7 +214,7 @@ func (a arranger) heights(n node, width int) []span {
 	return spans
 }
 
-// combine returns the span of lengths laid end to end, or else alongside.
+// combine returns the total span of lengths that are end to end, or else next to each other.
 func combine(spans []span, endToEnd bool) (total span) {
 	for _, s := range spans {
 		if endToEnd {
@@ -248,9 +248,9 @@ func (a arranger) place(slots []Slot, n node, area Slot) []Slot {
 	return slots
 }
 
-// share divides a length. Each gets its least; then the first, if there is one,
-// is made whole; then the rest are, a cell at a time, so that small ones are
-// whole soonest; then likewise up to their most. What is over goes by size.
+// share divides a length among spans. Each gets its least. Then spans[first], if there is
+// one, grows to its whole. Then all grow a cell at a time, to their whole and then to
+// their most, so small ones finish first. What is left is divided by size.
 func share(length int, spans []span, first int) []int {
 	lengths, total := make([]int, len(spans)), combine(spans, true)
 	length -= total.least

@@ -9,10 +9,10 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Chart is the measures that the workflow printed.
+// Chart plots the numbers that the workflow printed.
 var Chart = define("chart", kind{
 	draw: scene.chart, say: scene.sayChart, rank: 30, spoils: true,
-	telling: func(s *Set) bool { return len(s.end.Measures()) > 0 },
+	hasContent: func(s *Set) bool { return len(s.end.Measures()) > 0 },
 	want: func(s *Set) want {
 		return want{width: across(36, 38*clamp(len(s.end.Measures()), 1, 2)), height: down(5, 14, 14), weight: 2}
 	},
@@ -24,7 +24,7 @@ var seriesSigns = []sign{{"●", theme.Miss}, {"◆", theme.Hit}, {"■", theme.
 const narrowestPlot = 30
 
 func (c scene) chart() body {
-	b := body{title: "Chart", empty: "Nothing is measured yet."}
+	b := body{title: "Chart", empty: "Nothing has been measured yet."}
 	measures := c.Measures()
 	if len(measures) == 0 {
 		return b

@@ -12,10 +12,10 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Code is the source, at the line of the event.
+// Code shows the source, at the line of the event.
 var Code = define("code", kind{
 	draw: scene.code, say: scene.sayLine, want: (*Set).wantCode,
-	telling: func(*Set) bool { return true },
+	hasContent: func(*Set) bool { return true },
 })
 
 func (s *Set) wantCode() want {
@@ -94,8 +94,8 @@ func (c scene) listed(l *listing, marked, gutter int) body {
 // margin returns the room that the gutter and the line numbers take.
 func (s *Set) margin(l *listing) int { return s.gutter() + digits(len(l.lines)) + 2 }
 
-// parkedOn names the goroutine that waits on a line, or counts them. Beside
-// the event's own arrow, one of another run would pass for the one that is running.
+// parkedOn names the goroutine that waits on a line, or counts them. On the event's own
+// line it names the running one, because one from another run would be mistaken for it.
 func (c scene) parkedOn(line, width int) text.Line {
 	count, only := c.ParkedOn(c.Code().Imported, line)
 	if count == 0 || width == 0 {

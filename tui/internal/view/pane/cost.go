@@ -8,14 +8,14 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Cost is the memo hits against the steps that were executed.
+// Cost plots the memo hits against the steps that were executed.
 var Cost = define("cost", kind{
 	draw: scene.cost, rank: 90, spoils: true,
 	say: func(c scene) []string {
 		return []string{fmt.Sprintf("Cost of replay: %s for %s run.", timeline.Plural(c.Count(tracer.MemoHit), "memo hit"), timeline.Plural(c.Executed(), "step"))}
 	},
-	telling: func(s *Set) bool { return s.end.Executed() >= stepsWorthACurve && s.end.Count(tracer.MemoHit) > 0 },
-	want:    func(*Set) want { return want{width: across(32, 48), height: down(5, 12, 12), weight: 1.5} },
+	hasContent: func(s *Set) bool { return s.end.Executed() >= stepsWorthACurve && s.end.Count(tracer.MemoHit) > 0 },
+	want:       func(*Set) want { return want{width: across(32, 48), height: down(5, 12, 12), weight: 1.5} },
 })
 
 const stepsWorthACurve = 8

@@ -8,10 +8,10 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Engine is the engine's own source, at the line that made the event.
+// Engine shows the engine's own source, at the line that made the event.
 var Engine = define("engine", kind{
 	draw: scene.engine, say: scene.sayEngine, rank: 95, extra: true,
-	telling: func(s *Set) bool { return s.timeline.HasEngine() },
+	hasContent: func(s *Set) bool { return s.timeline.HasEngine() },
 	want: func(s *Set) want {
 		if !s.timeline.HasEngine() {
 			return want{width: across(34, 50), height: down(4, 4, 4), weight: 1}
@@ -20,24 +20,24 @@ var Engine = define("engine", kind{
 	},
 })
 
-// engineFrame returns the frame on show, or else why there is none.
+// engineFrame returns the frame to show, or a message that says why there is none.
 func (c scene) engineFrame() (f tracer.Frame, why string) {
 	frames := c.EngineFrames()
 	switch {
 	case len(frames) > 0:
 		f = frames[clamp(c.view.Engine.Out, 0, len(frames)-1)]
 		if c.timeline.EngineSource(f.File) == "" {
-			why = "This trace lacks the text of " + timeline.Excerpt(f.File, 60) + "."
+			why = fmt.Sprintf("This trace does not include the source of %s.", timeline.Excerpt(f.File, 60))
 		}
 		return f, why
 	case c.timeline.JavaScript() && c.timeline.Trace().Header.Interrupt != "":
-		return f, "The engine that runs JavaScript here is written in Go. The lesson replay steps through a driver that is written in JavaScript."
+		return f, "The engine that runs this JavaScript is written in Go. To step through a driver that is written in JavaScript, open the replay lesson."
 	case c.Index < 0 || c.end.Stacks().Len() == 0:
 		return f, c.noStack()
 	case c.timeline.Trace().Header.Interrupt == "":
-		return f, "This is a plain program, which no engine drives."
+		return f, "This is a plain program, so it does not use the engine."
 	}
-	return f, "No line of the engine is known to have made this event."
+	return f, "No engine code was recorded for this event."
 }
 
 func (c scene) engine() body {
@@ -65,21 +65,21 @@ func (c scene) sayEngine() []string {
 		return []string{"Engine: " + why}
 	}
 	if top := c.view.Engine.Line; top > 0 {
-		said := []string{fmt.Sprintf("Engine, in %s of %s, down to the line that made this event:", functionOf(f), timeline.Excerpt(f.File, 60))}
+		lines := []string{fmt.Sprintf("Engine, in %s of %s, down to the line that made this event:", functionOf(f), timeline.Excerpt(f.File, 60))}
 		for i, line := range strings.Split(c.timeline.EngineSource(f.File), "\n") {
 			if line = strings.TrimSpace(line); top <= i+1 && i+1 <= f.Line && line != "" {
-				said = append(said, fmt.Sprintf("  %d %s", i+1, timeline.Excerpt(line, longestText)))
+				lines = append(lines, fmt.Sprintf("  %d %s", i+1, timeline.Excerpt(line, longestText)))
 			}
 		}
-		return said
+		return lines
 	}
-	said := []string{"Engine, from the line that made this event outwards:"}
+	lines := []string{"Engine, from the line that made this event outward:"}
 	for _, f = range c.EngineFrames() {
 		line := fmt.Sprintf("  %s, line %d, in %s", timeline.Excerpt(f.File, 60), f.Line, functionOf(f))
-		if lines := strings.Split(c.timeline.EngineSource(f.File), "\n"); 0 < f.Line && f.Line <= len(lines) {
-			line += ": " + timeline.Excerpt(strings.TrimSpace(lines[f.Line-1]), longestText)
+		if source := strings.Split(c.timeline.EngineSource(f.File), "\n"); 0 < f.Line && f.Line <= len(source) {
+			line += ": " + timeline.Excerpt(strings.TrimSpace(source[f.Line-1]), longestText)
 		}
-		said = append(said, line)
+		lines = append(lines, line)
 	}
-	return said
+	return lines
 }

@@ -9,13 +9,13 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Goroutines is those that entered the workflow or were seen waiting.
+// Goroutines lists those that entered the workflow or were seen waiting.
 var Goroutines = define("goroutines", kind{
 	draw: scene.goroutines, rank: 60,
 	say: func(c scene) []string {
 		return DescribeList(c.goroutines().title, c.Goroutines(), timeline.Goroutine.String)
 	},
-	telling: func(s *Set) bool { return !s.timeline.JavaScript() && s.end.Goroutines().Len() > 0 },
+	hasContent: func(s *Set) bool { return !s.timeline.JavaScript() && s.end.Goroutines().Len() > 0 },
 	want: func(s *Set) want {
 		states := widest(s.end.Events(tracer.Parked), func(e timeline.Occurrence) string { return string(e.State) })
 		return want{width: across(26, max(states, 8)+16), height: down(2, s.end.Goroutines().Len(), listRows), weight: 1}
@@ -24,7 +24,7 @@ var Goroutines = define("goroutines", kind{
 
 func (c scene) goroutines() body {
 	list := c.Goroutines()
-	b := body{title: "Goroutines", empty: "None has been seen yet.", rows: list.Len(), follow: list.Len() - 1, margin: 1}
+	b := body{title: "Goroutines", empty: "No goroutines yet.", rows: list.Len(), follow: list.Len() - 1, margin: 1}
 	if c.timeline.JavaScript() {
 		b.title, b.empty = "Suspended runs", "None. JavaScript has no goroutines."
 	}

@@ -5,10 +5,10 @@ import (
 	"reentry/tui/internal/view/theme"
 )
 
-// A vertex is a thing, with the things that it points to.
+// A vertex is an object in the heap, with the objects that it points to.
 type vertex struct {
 	label    text.Line
-	tag      string // a few words more
+	tag      string // a short extra label
 	role     theme.Role
 	heavy    bool
 	children []*vertex
@@ -54,7 +54,7 @@ func (n *vertex) draw(form vertexForm) []text.Line {
 	return beside(own, right)
 }
 
-// arrow returns what leads to child i, on a row so far below its middle one.
+// arrow returns one row of the arrow to child i. The row is this far below the child's middle row.
 func arrow(i, last, below int) string {
 	switch {
 	case last == 0 && below == 0:
@@ -73,7 +73,7 @@ func arrow(i, last, below int) string {
 	return " │ "
 }
 
-// beside sets two blocks side by side, level at the top.
+// beside puts two blocks side by side, aligned at the top.
 func beside(left, right []text.Line) []text.Line {
 	width, rows := widthOf(left), make([]text.Line, max(len(left), len(right)))
 	for i := range rows {

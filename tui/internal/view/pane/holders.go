@@ -1,7 +1,6 @@
 package pane
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,11 +11,11 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Holders is the graph from the collector's roots to the promises that it left,
-// beside those that no root reaches.
+// Holders shows the paths from the collector's roots to the promises that survived,
+// beside the promises that no root reaches.
 var Holders = define("holders", kind{
 	draw: scene.holders, say: scene.sayHolders, rank: 75, spoils: true,
-	telling: func(s *Set) bool { return s.end.Count(tracer.Held)+s.end.Count(tracer.HeapSkipped) > 0 },
+	hasContent: func(s *Set) bool { return s.end.Count(tracer.Held)+s.end.Count(tracer.HeapSkipped) > 0 },
 	want: func(s *Set) want {
 		last := scene{Set: s, State: s.end}
 		found, _ := s.end.Collection()
@@ -33,15 +32,15 @@ var Holders = define("holders", kind{
 const mostDrawn = 24
 
 func (c scene) holders() body {
-	b := body{title: "Who holds whom", empty: "The heap is read when a collection is forced, once the workflow has returned."}
+	b := body{title: "Promise holders", empty: "The heap is read after the workflow returns, when a collection is forced."}
 	found, collected := c.Collection()
 	if !collected {
 		return b
 	}
 	b.detail = join(text.In(theme.Leaked, timeline.Number(found.Held.Len())+" held"), dim(" · "),
-		text.In(theme.Finalized, timeline.Number(found.Swept(c.Index))+" swept"))
+		text.In(theme.Finalized, timeline.Number(found.FinalizedBy(c.Index))+" freed"))
 	if b.note = "● live  ○ finalized"; c.timeline.JavaScript() {
-		b.note += " by " + c.timeline.Collector() + " collector"
+		b.note = fmt.Sprintf("● live  ○ finalized by %s collector", c.timeline.Collector())
 	}
 
 	// The best picture that fits, or else the best that is not too wide.
@@ -60,7 +59,7 @@ func (c scene) holders() body {
 		picture = slices.Concat(c.heldAsText(found), c.unreachable(found, c.width))
 	}
 	for _, remark := range c.heapRemarks(found) {
-		picture = append(picture, c.aside(remark)...)
+		picture = append(picture, c.note(remark)...)
 	}
 	return b.lines(picture)
 }
@@ -72,7 +71,7 @@ func (c scene) heapPicture(found timeline.Collection, form vertexForm, sideBySid
 		widest = max(widest, root.label.Width())
 	}
 	for _, root := range roots {
-		root.label = root.label.Fit(widest) // so that like paths line up
+		root.label = root.label.Fit(widest) // so that similar paths line up
 		held = append(held, root.draw(form)...)
 	}
 	if found.Held.Len() == 0 {
@@ -129,24 +128,16 @@ func (c scene) heldAsText(found timeline.Collection) (lines []text.Line) {
 }
 
 // unreachable lists the promises that no root reaches, as many to a row as fit.
-// Each keeps its place as the collection sweeps it away.
+// Each keeps its place when it is finalized.
 func (c scene) unreachable(found timeline.Collection, width int) []text.Line {
 	promises := first(found.Unreachable)
-	slices.SortFunc(promises, func(a, b timeline.Occurrence) int { // finalizers run in any order
-		return cmp.Or(a.Run-b.Run, a.Line-b.Line, cmp.Compare(a.Step, b.Step), a.Repeat-b.Repeat)
-	})
 	lines := []text.Line{text.In(theme.Title, "Unreachable")}
 	for _, e := range promises {
 		mark := livePromise
 		if e.Index <= c.Index {
 			mark = signs[tracer.Finalized]
 		}
-		item := c.mark(e.Index, join(mark.with(promiseName(e)), dim(fmt.Sprint(" run ", e.Run))))
-		if last := &lines[len(lines)-1]; last.Width()+2+item.Width() <= width {
-			*last = join(*last, bare("  "), item)
-		} else {
-			lines = append(lines, item)
-		}
+		lines = flow(lines, c.mark(e.Index, join(mark.with(promiseName(e)), dim(fmt.Sprint(" run ", e.Run)))), width)
 	}
 	if more := found.Unreachable.Len() - len(promises); more > 0 {
 		lines = append(lines, dim("and "+timeline.Number(more)+" more"))
@@ -160,11 +151,11 @@ func (c scene) heapRemarks(found timeline.Collection) (remarks []string) {
 		remarks = append(remarks, timeline.Number(more)+" more are held.")
 	}
 	for _, e := range first(found.Skipped) {
-		remarks = append(remarks, fmt.Sprintf("No path for %s: %s.", timeline.Number(e.Count), timeline.Excerpt(e.Text, longestText)))
+		remarks = append(remarks, fmt.Sprintf("For %s of the promises, no holder is shown: %s.", timeline.Number(e.Count), timeline.Excerpt(e.Text, longestText)))
 	}
 	left := c.end.Promises() - c.end.PromisesGone() - c.end.Count(tracer.Finalized)
 	if left > 0 && c.end.Count(tracer.Held)+c.end.Count(tracer.HeapSkipped) == 0 {
-		remarks = append(remarks, "This run did not read the heap: run it with --holders.")
+		remarks = append(remarks, "This trace does not include the heap. Record it with run --holders.")
 	}
 	return remarks
 }
@@ -172,21 +163,17 @@ func (c scene) heapRemarks(found timeline.Collection) (remarks []string) {
 func (c scene) sayHolders() []string {
 	found, collected := c.Collection()
 	if !collected {
-		return []string{"Who holds whom: the heap has not been read yet."}
+		return []string{"Promise holders: the heap has not been read yet."}
 	}
-	lines := DescribeList(c.collected("Who holds whom"), found.Held, func(e timeline.Occurrence) string {
+	lines := DescribeList(c.withCollector("Promise holders"), found.Held, func(e timeline.Occurrence) string {
 		return fmt.Sprintf("run %d: %s", e.Run, strings.ReplaceAll(timeline.PathOf(e.Event), " › ", " holds "))
 	})
-	swept := fmt.Sprintf("  Unreachable: %s, of which %s finalized so far.", timeline.Number(found.Unreachable.Len()), timeline.Number(found.Swept(c.Index)))
-	return slices.Concat(lines, []string{swept}, c.heapRemarks(found))
+	unreachable := fmt.Sprintf("  Unreachable: %s, of which %s finalized so far.", timeline.Number(found.Unreachable.Len()), timeline.Number(found.FinalizedBy(c.Index)))
+	return slices.Concat(lines, []string{unreachable}, c.heapRemarks(found))
 }
 
 func promiseName(e timeline.Occurrence) string { return timeline.KeyOf(e.Event).String() }
 
 func first(list timeline.List[timeline.Occurrence]) []timeline.Occurrence {
-	items := make([]timeline.Occurrence, min(list.Len(), mostDrawn))
-	for i := range items {
-		items[i] = list.At(i)
-	}
-	return items
+	return slices.Collect(list.Range(0, mostDrawn))
 }

@@ -19,16 +19,16 @@ func Names() []Name {
 // Narration has a place in a [Layout], but is drawn by its owner.
 const Narration Name = "narration"
 
-// A kind is all that there is to one pane.
+// A kind defines one pane.
 type kind struct {
 	draw func(scene) body
-	say  func(scene) []string // the same in safe lines of words, for plain mode
+	say  func(scene) []string // the same content as safe lines of text, for plain mode
 	want func(*Set) want
 
-	telling func(*Set) bool // the trace has something for it
-	rank    int             // among those, the lowest are the last to be hidden
-	spoils  bool            // that it is there at all gives a prediction away
-	extra   bool            // it is shown only if asked for, or if there is room to spare
+	hasContent func(*Set) bool // the trace has something to show in it
+	rank       int             // when there is too little room, the highest ranks are hidden first
+	spoils     bool            // its presence alone would give away the answer to a prediction
+	extra      bool            // it is shown only if asked for, or if there is room to spare
 }
 
 var kinds = map[Name]kind{}
@@ -38,14 +38,14 @@ func define(name Name, k kind) Name {
 	return name
 }
 
-// Defaults returns the panes that the trace has something for, the most telling first.
-func (s *Set) Defaults() []Name { return s.telling(false) }
+// Defaults returns the panes that have something to show, the most important first.
+func (s *Set) Defaults() []Name { return s.withContent(false) }
 
-// Extras returns the further panes that the trace has something for, which look inside a moment.
-func (s *Set) Extras() []Name { return s.telling(true) }
+// Extras returns the optional panes that have something to show, such as the stack.
+func (s *Set) Extras() []Name { return s.withContent(true) }
 
-func (s *Set) telling(extra bool) []Name {
-	names := slices.DeleteFunc(Names(), func(name Name) bool { return kinds[name].extra != extra || !kinds[name].telling(s) })
+func (s *Set) withContent(extra bool) []Name {
+	names := slices.DeleteFunc(Names(), func(name Name) bool { return kinds[name].extra != extra || !kinds[name].hasContent(s) })
 	slices.SortStableFunc(names, func(a, b Name) int { return cmp.Compare(kinds[a].rank, kinds[b].rank) })
 	return names
 }
@@ -61,26 +61,24 @@ func (s *Set) Describe(name Name, event int) []string {
 	return s.DescribeView(name, event, View{})
 }
 
-// DescribeView does so for a pane that a beat has opened at a place of its own.
+// DescribeView is [Set.Describe] for a pane that a beat has opened at a given position.
 func (s *Set) DescribeView(name Name, event int, view View) []string {
 	return kinds[name].say(scene{Set: s, State: s.timeline.At(event), view: view})
 }
 
-// The most items of a list to read out, and the most cells of each one's text.
+// The most items of a list to describe, and the most cells of each one's text.
 const mostItems, longestText = 12, 600
 
-// DescribeList reads out a list under a title, or the last of a long one.
-func DescribeList[T any](title string, list timeline.List[T], say func(T) string) []string {
-	first := max(list.Len()-mostItems, 0)
-	switch {
-	case list.Len() == 0:
-		return []string{title + ": nothing so far."}
-	case first > 0:
-		title += fmt.Sprintf(", the last %d of %s", mostItems, timeline.Number(list.Len()))
-	}
+// DescribeList describes the items of a list under a title, or only the last items of a long one.
+func DescribeList[T any](title string, list timeline.List[T], describe func(T) string) []string {
 	lines := []string{title + ":"}
-	for i := first; i < list.Len(); i++ {
-		lines = append(lines, "  "+say(list.At(i)))
+	if list.Len() == 0 {
+		lines[0] = title + ": nothing so far."
+	} else if list.Len() > mostItems {
+		lines[0] = fmt.Sprintf("%s, the last %d of %s:", title, mostItems, timeline.Number(list.Len()))
+	}
+	for item := range list.Last(mostItems) {
+		lines = append(lines, "  "+describe(item))
 	}
 	return lines
 }

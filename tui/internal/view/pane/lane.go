@@ -25,7 +25,7 @@ func (p *pen) put(parts ...text.Line) {
 	}
 }
 
-// lineTo draws the lane on to a column.
+// lineTo extends the lane to a column.
 func (g grid) lineTo(p *pen, column int) {
 	gap := column - p.column
 	if p.column > g.label+1 && gap > 0 { // a word ends here, and not the dot at the top
@@ -47,7 +47,7 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 	if g.from > 0 && stages > 0 {
 		main.put(text.In(theme.Border, "─"), g.fold(r, 0, min(g.from, stages)))
 	}
-	fate, late := r.Fate(), g.answeredLate(r)
+	status, late := r.Status(), g.answeredLate(r)
 	for stage, end := g.from, min(g.to, stages); stage < end; stage++ {
 		g.lineTo(main, g.columnOf(stage))
 		if hits := g.plainHits(r, stage, end-1); hits > 0 {
@@ -64,13 +64,13 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 		g.lineTo(main, g.columnOf(g.to))
 		main.put(g.fold(r, g.to, stages))
 	}
-	if fate.Cause.Kind == tracer.Return && stages <= g.to && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
+	if status.Cause.Kind == tracer.Return && stages <= g.to && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
 		g.lineTo(main, g.columnOf(g.to))
 	} else if !late {
 		main.put(bare(" "))
 	}
 	if !late {
-		main.put(g.mark(fate.Changed, g.fate(fate, g.width-main.column)))
+		main.put(g.mark(status.Changed, g.ending(status, g.width-main.column)))
 	}
 	if warning, warned := r.Warning(); warned {
 		badge := signs[tracer.Warning].with(timeline.Excerpt(string(warning.Code), g.width))
@@ -83,17 +83,17 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 	for i := range pens {
 		rows[i] = pens[i].row
 	}
-	return append(rows, g.interlude(r.Afterwards()))
+	return append(rows, g.betweenRuns(r.Afterwards()))
 }
 
-// answeredLate reports whether a run's last stage is in view, and was worked on after the run had stopped.
+// answeredLate reports whether a run's last stage is in view, and was executed after the run had stopped.
 func (g grid) answeredLate(r timeline.Run) bool {
-	last, stop := r.Stages()-1, r.Fate().Cause
+	last, stop := r.Stages()-1, r.Status().Cause
 	stopped := stop.Kind == tracer.Interrupt || stop.Kind == tracer.Parked
 	return stopped && g.from <= last && last < g.to && lastWorked(r, last) > stop.Index
 }
 
-// lastWorked returns the latest event that moved a step of a stage on from its miss or hit.
+// lastWorked returns the latest event of a stage's steps after their miss or hit, or -1.
 func lastWorked(r timeline.Run, stage int) int {
 	latest := -1
 	for branch := range min(r.Width(stage), mostBranches) {
@@ -104,32 +104,32 @@ func lastWorked(r timeline.Run, stage int) int {
 	return latest
 }
 
-// stoppedFirst draws such a stage in the order of events: the miss, the stop, and what came of its steps.
+// stoppedFirst draws such a stage in the order of events: the miss, the stop, and then the steps' results.
 func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
-	main, last, fate := &pens[0], r.Stages()-1, r.Fate()
-	room, shortestStop := g.width-main.column, len("# ")+len(parkedWords(fate, 0))
+	main, last, status := &pens[0], r.Stages()-1, r.Status()
+	room, shortestStop := g.width-main.column, len("# ")+len(parkedWords("parked", status, 0))
 	if _, warned := r.Warning(); warned {
 		room -= len(" !")
 	}
 	results := g.calls(r, last, max(room-shortestStop-1, narrowColumn-2))
 	room -= slices.MaxFunc(results, func(a, b text.Line) int { return a.Width() - b.Width() }).Width() + 1
 	var exit text.Line
-	if fate.Exited && fate.Changed > lastWorked(r, last) {
-		exit, fate.Exited, fate.Changed = g.mark(fate.Changed, dim(exited)), false, fate.Cause.Index
+	if status.Exited && status.Changed > lastWorked(r, last) {
+		exit, status.Exited, status.Changed = g.mark(status.Changed, dim(exited)), false, status.Cause.Index
 		room -= exit.Width()
 	}
-	stop := g.fate(fate, room)
+	stop := g.ending(status, room)
 	if miss := signs[tracer.MemoMiss].with("miss "); miss.Width()+stop.Width() <= room {
 		main.put(miss)
 	}
-	if exit == nil || shortestStop <= room { // with room for one, the exit is how the run stands
-		main.put(g.mark(fate.Changed, stop), bare(" "))
+	if exit == nil || shortestStop <= room { // if only one fits, show the exit
+		main.put(g.mark(status.Changed, stop), bare(" "))
 	}
 	putBelow(pens, main.column, results)
 	main.put(exit)
 }
 
-// plainHits counts the stages in a row, from one up to another, that are a memo
+// plainHits counts the consecutive stages, from one up to another, that are a memo
 // hit on the column's own step, and were before this event.
 func (g grid) plainHits(r timeline.Run, from, to int) int {
 	for stage := from; stage < to; stage++ {
@@ -141,7 +141,7 @@ func (g grid) plainHits(r timeline.Run, from, to int) int {
 	return to - from
 }
 
-// replayed draws such hits in one stroke. A long trace has little else.
+// replayed draws such hits as one span, for speed: they are most of a long trace.
 func (g grid) replayed(hits int) text.Line {
 	hit := g.hitWords() + " "
 	return text.In(theme.Hit, strings.Repeat(signs[tracer.MemoHit].glyph+" "+hit+text.Repeat("─", g.column-2-len(hit)), hits))
@@ -154,7 +154,7 @@ func (g grid) hitWords() string {
 	return "memo hit"
 }
 
-// fold stands for the stages that are out of view.
+// fold summarizes the stages that are out of view.
 func (g grid) fold(r timeline.Run, from, to int) text.Line {
 	hits, misses := r.Tally(from, to)
 	var parts []text.Line
@@ -164,9 +164,9 @@ func (g grid) fold(r timeline.Run, from, to int) text.Line {
 	switch {
 	case misses == 1 && to == r.Stages() && r.Call(to-1, 0).Status != tracer.MemoHit:
 		last := r.Call(to-1, 0)
-		sign, _, _ := g.status(last)
+		sign, _, _ := g.callStatus(last)
 		name := ""
-		if from == 0 { // or what follows would pass for the first column's
+		if from == 0 { // without it, what follows would seem to belong to the first column
 			name = text.Truncate(last.Key.String(), wordyColumn)
 		}
 		parts = append(parts, sign.with(name))
@@ -178,7 +178,7 @@ func (g grid) fold(r timeline.Run, from, to int) text.Line {
 
 func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
 	room := g.column - 2
-	if last && r.Fate().Cause.Kind != tracer.Return {
+	if last && r.Status().Cause.Kind != tracer.Return {
 		room = max(room, g.width-g.columnOf(stage)-endColumn-1)
 	}
 	putBelow(pens, g.columnOf(stage), g.calls(r, stage, room))
@@ -225,7 +225,7 @@ func (g grid) call(call timeline.Call, named bool, room int) text.Line {
 	if call.Status == "" {
 		return nil
 	}
-	sign, long, short := g.status(call)
+	sign, long, short := g.callStatus(call)
 	words := short
 	switch {
 	case named:
@@ -243,8 +243,8 @@ func (g grid) call(call timeline.Call, named bool, room int) text.Line {
 
 var skippedCall = sign{"×", theme.Dim}
 
-// status says how a call stands, at two lengths.
-func (g grid) status(call timeline.Call) (sign sign, long, short string) {
+// callStatus describes a call, in a long and a short form.
+func (g grid) callStatus(call timeline.Call) (sign sign, long, short string) {
 	if call.Status == tracer.MemoHit {
 		return signs[tracer.MemoHit], "memo hit", "hit"
 	}
@@ -284,8 +284,8 @@ func (g grid) status(call timeline.Call) (sign sign, long, short string) {
 
 const exited = " · exited"
 
-// fate says how a run stands, in the room that is left if it can.
-func (g grid) fate(f timeline.Fate, room int) text.Line {
+// ending describes how a run stopped, in the room that is left if it can.
+func (g grid) ending(f timeline.Status, room int) text.Line {
 	e, words := f.Cause.Event, ""
 	switch e.Kind {
 	case "":
@@ -299,16 +299,15 @@ func (g grid) fate(f timeline.Fate, room int) text.Line {
 	case tracer.Stop:
 		words = "stopped"
 	case tracer.Interrupt:
-		if words = timeline.Excerpt(string(e.State), 20); g.timeline.JavaScript() && words == "panic" {
+		if words = timeline.Excerpt(string(e.State), 20); g.timeline.JavaScript() && e.State == tracer.StatePanic {
 			words = "throw"
 		}
 	case tracer.Parked:
-		words = parkedWords(f, room)
+		if words = parkedWords("parked", f, room); !f.Exited && g.leaked(f.Cause) {
+			return sign{signOf(e).glyph, theme.Leaked}.with(parkedWords("leaked", f, room))
+		}
 	}
 	drawn := signOf(e).with(words)
-	if e.Kind == tracer.Parked && !f.Exited && g.leaked(f.Cause) {
-		drawn = sign{signOf(e).glyph, theme.Leaked}.with(strings.Replace(words, "parked", "leaked", 1))
-	}
 	if f.Exited && drawn.Width()+text.Width(exited) <= room {
 		drawn = join(drawn, dim(exited))
 	} else if f.Exited && e.Kind == tracer.Parked {
@@ -317,25 +316,23 @@ func (g grid) fate(f timeline.Fate, room int) text.Line {
 	return drawn
 }
 
-func parkedWords(f timeline.Fate, room int) string {
-	named := fmt.Sprintf("parked g%d", f.Cause.Goroutine)
+// parkedWords puts the goroutine's name, or the number of them, beside a word such as "parked".
+func parkedWords(word string, f timeline.Status, room int) string {
+	named := fmt.Sprintf("%s g%d", word, f.Cause.Goroutine)
 	switch {
-	case f.Cause.Goroutine == 0:
-		return "parked"
-	case f.Parked > 1:
-		return fmt.Sprintf("%d parked", f.Parked)
-	case len(named)+2 > room:
-		return "parked"
+	case f.Cause.Goroutine != 0 && f.Parked > 1:
+		return fmt.Sprintf("%d %s", f.Parked, word)
+	case f.Cause.Goroutine == 0 || len(named)+2 > room:
+		return word
 	}
 	return named
 }
 
-// interlude draws what the outside world did between two runs.
-func (g grid) interlude(events timeline.List[timeline.Occurrence]) text.Line {
+// betweenRuns draws what the outside world did between two runs.
+func (g grid) betweenRuns(events timeline.List[timeline.Occurrence]) text.Line {
 	const most = 4
 	var parts []text.Line
-	for i := max(events.Len()-most, 0); i < events.Len(); i++ {
-		e := events.At(i)
+	for e := range events.Last(most) {
 		words := "clock +" + timeline.Duration(e.Value)
 		switch e.Kind {
 		case tracer.Deploy:
@@ -354,7 +351,7 @@ func (g grid) interlude(events timeline.List[timeline.Occurrence]) text.Line {
 	return join(row, text.In(theme.Border, text.Repeat("╌", g.width-row.Width())))
 }
 
-// leaked reports whether the goroutine that was seen parked has been warned of since.
+// leaked reports whether the goroutine that was seen parked has since been reported as a leak.
 func (g grid) leaked(parked timeline.Occurrence) bool {
 	i, known := g.timeline.At(parked.Index).GoroutineOf()
 	return known && g.Goroutines().At(i).Leaked

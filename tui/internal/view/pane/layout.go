@@ -72,13 +72,13 @@ type layoutKey struct {
 	width, height int
 }
 
-// A solution is a layout, which holds while the narration has the same heights.
+// A solution is a layout, which is valid while the narration has the same heights.
 type solution struct {
 	layout    Layout
 	narration map[int]int
 }
 
-func (s solution) holds(narration func(int) int) bool {
+func (s solution) valid(narration func(int) int) bool {
 	for width, height := range s.narration {
 		if narration(width) != height {
 			return false
@@ -87,8 +87,8 @@ func (s solution) holds(narration func(int) int) bool {
 	return true
 }
 
-// Arrange lays out as many of the plan's panes as are of use in an area. It
-// tries a handful of arrangements, and takes the one that cuts off the least.
+// Arrange lays out as many of the plan's panes as fit in an area. It
+// tries a handful of arrangements, and picks the one that cuts off the least.
 func (s *Set) Arrange(plan Plan, width, height int) Layout {
 	layout := Layout{Width: max(width, 0), Height: max(height, 0)}
 	var names []Name
@@ -110,7 +110,7 @@ func (s *Set) Arrange(plan Plan, width, height int) Layout {
 		return layout
 	}
 	key := layoutKey{fmt.Sprint(names, plan.Spare), width, height}
-	if known, solved := s.layouts[key]; solved && known.holds(plan.Narration) {
+	if known, solved := s.layouts[key]; solved && known.valid(plan.Narration) {
 		return known.layout
 	}
 	a := arranger{set: s, narrate: plan.Narration, narration: map[int]int{}, first: names[0], room: width, low: height < 17 && plan.Narration != nil}

@@ -24,7 +24,7 @@ type listing struct {
 	starts []int // the first row of each line
 }
 
-// A codeRow is a line of source, or a further part of a long one.
+// A codeRow is a line of source, or a continuation of a long one.
 type codeRow struct {
 	line  int // from 1
 	first bool
@@ -61,7 +61,7 @@ func (s *Set) listing(language, source string) *listing {
 	return l
 }
 
-// height judges how many rows some lines take at a width.
+// height estimates how many rows some lines take at a width.
 func (l *listing) height(from, to, room int) int { return wrapped(l.widths[from:to], room) }
 
 // wrap lays the lines out for a width, unless they are already.
@@ -72,7 +72,7 @@ func (l *listing) wrap(room int) {
 	}
 	l.room, l.rows, l.starts = room, nil, nil
 	tab := halfTab
-	if 4*room < 3*l.typical { // most lines wrap, and indentation is what can be spared
+	if 4*room < 3*l.typical { // most lines wrap, so save room on indentation
 		tab = 1
 	}
 	for i, line := range l.lines {

@@ -10,14 +10,14 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Loop is the queues of JavaScript's event loop.
+// Loop shows the queues of JavaScript's event loop.
 var Loop = define("loop", kind{
 	draw: scene.loop, rank: 80,
 	say: func(c scene) []string {
 		return []string{c.sayQueue("Microtasks", timeline.Microtasks), c.sayQueue("Timers", timeline.Timers)}
 	},
-	telling: func(s *Set) bool { return s.end.Count(tracer.TaskQueued) > 0 },
-	want:    func(*Set) want { return want{width: across(26, 34), height: down(4, 6, 6), weight: 1} },
+	hasContent: func(s *Set) bool { return s.end.Count(tracer.TaskQueued) > 0 },
+	want:       func(*Set) want { return want{width: across(26, 34), height: down(4, 6, 6), weight: 1} },
 })
 
 func (c scene) loop() body {

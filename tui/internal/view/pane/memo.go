@@ -9,9 +9,9 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Memo is the saved steps.
+// Memo lists the saved steps.
 var Memo = define("memo", kind{
-	draw: scene.memo, rank: 50, telling: (*Set).hasSteps,
+	draw: scene.memo, rank: 50, hasContent: (*Set).hasSteps,
 	say: func(c scene) []string { return DescribeList("Memo", c.Memo(), sayEntry) },
 	want: func(s *Set) want {
 		values := widest(s.end.Memo(), func(e timeline.Entry) string { return e.Saved.Value + e.Saved.Text })

@@ -2,10 +2,12 @@ package pane_test
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"reentry/tracer"
+	"reentry/tui/internal/testkit/tracetest"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
 )
@@ -54,6 +56,32 @@ func TestALaneKeepsTheOrderOfEventsAtAnyWidth(t *testing.T) {
 			tracer.Event{Kind: tracer.Exit})
 		if !regexp.MustCompile(`◔ waits.* · exited`).MatchString(drawn) {
 			t.Errorf("at %d columns, want the wait and then the exit:\n%s", width, drawn)
+		}
+	}
+}
+
+func TestNoPaneDependsOnTheOrderOfFinalizers(t *testing.T) {
+	recorded := tracetest.Recorded(t, "js")
+	var events []tracer.Event
+	for _, e := range recorded.All() {
+		events = append(events, e)
+	}
+	isFinalized := func(e tracer.Event) bool { return e.Kind == tracer.Finalized }
+	first, count := slices.IndexFunc(events, isFinalized), recorded.Summary.Finalized
+	slices.Reverse(events[first : first+count])
+	reversed := &tracer.Trace{Header: recorded.Header}
+	for _, e := range events {
+		reversed.Append(e)
+	}
+	if count < 2 || reversed.Summary.Finalized != count {
+		t.Fatalf("the sample has %d finalizers", count)
+	}
+	a, b := pane.New(timeline.New(recorded)), pane.New(timeline.New(reversed))
+	for event := first; event < len(events); event++ {
+		for _, name := range pane.Names() {
+			if want, got := words(a.Draw(name, event, 60, 6, pane.View{})), words(b.Draw(name, event, 60, 6, pane.View{})); got != want {
+				t.Fatalf("at event %d:\n%s\nbut in reverse order:\n%s", event, want, got)
+			}
 		}
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Output is what the workflow printed.
+// Output shows what the workflow printed.
 var Output = define("output", kind{
 	draw: scene.output, rank: 40,
-	say:     func(c scene) []string { return DescribeList("Output", c.Events(tracer.Print), c.sayPrint) },
-	telling: func(s *Set) bool { return s.end.Count(tracer.Print) > 0 },
+	say:        func(c scene) []string { return DescribeList("Output", c.Events(tracer.Print), c.sayPrint) },
+	hasContent: func(s *Set) bool { return s.end.Count(tracer.Print) > 0 },
 	want: func(s *Set) want {
 		prints := s.end.Events(tracer.Print)
 		w := want{width: across(24, min(widest(prints, textOf), 66)+6), height: down(2, prints.Len(), listRows), weight: 1.2}
@@ -28,7 +28,7 @@ const mostWrapped = 40
 
 func (c scene) output() body {
 	prints := c.Events(tracer.Print)
-	b := body{title: "Output", empty: "Nothing is printed yet."}
+	b := body{title: "Output", empty: "Nothing has been printed yet."}
 	labels := 0
 	if runs := c.end.Runs().Len(); runs > 1 {
 		labels = len("run ") + digits(runs-1) + 1

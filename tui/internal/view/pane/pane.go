@@ -1,7 +1,7 @@
 // Package pane draws the state at an event of a trace. A pane is a function of
 // that state and a size, and draws only the rows that are in view.
 //
-// What the event changed is highlighted, and every colour has a glyph or a word
+// What the event changed is highlighted, and every color has a glyph or a word
 // beside it. Panes yield spans, and know nothing of how those are written.
 //
 // To add a pane, [define] it in a file here, and list it in [Names] and in lessons/pane.go.
@@ -29,7 +29,7 @@ type View struct {
 // An Opening is where the engine pane opens.
 type Opening struct {
 	Out  int // how many of the engine's frames out from the innermost
-	Line int // if not 0, the first line on show
+	Line int // if not 0, the first line that is shown
 }
 
 // A Set is the panes of one trace. It remembers what it has
@@ -61,14 +61,14 @@ type scene struct {
 	view          View
 }
 
-// A body is what a pane has to show, of which a window is drawn.
+// A body is all of a pane's content. Only the rows that are in view are drawn.
 type body struct {
 	title  string
 	detail text.Line   // for the top border, after the title
-	brief  text.Line   // for there too, if the detail does not fit
+	brief  text.Line   // replaces the detail, if that does not fit
 	note   string      // for the bottom border
 	head   []text.Line // stays in place above the rows
-	empty  string      // said when there are no rows
+	empty  string      // shown when there are no rows
 
 	rows   int
 	row    func(int) text.Line
@@ -112,7 +112,7 @@ func (s *Set) Draw(name Name, event, width, height int, view View) []text.Line {
 		lines = append(lines, b.row(i))
 	}
 	if b.rows == 0 {
-		lines = append(lines, c.aside(b.empty)...)
+		lines = append(lines, c.note(b.empty)...)
 	}
 	box := text.Box{Title: b.title, Note: b.note, Focused: view.Focus}
 	for _, detail := range []text.Line{b.detail, b.brief} {
@@ -129,24 +129,23 @@ func (s *Set) Draw(name Name, event, width, height int, view View) []text.Line {
 	return box.Frame(lines, width, height)
 }
 
-func overflow(above, below int) string {
-	switch {
-	case above > 0 && below > 0:
-		return fmt.Sprintf("↑%d ↓%d", above, below)
-	case above > 0:
-		return fmt.Sprintf("↑%d", above)
-	case below > 0:
-		return fmt.Sprintf("↓%d", below)
+// overflow counts the rows that are out of view.
+func overflow(above, below int) (note string) {
+	if above > 0 {
+		note = fmt.Sprintf("↑%d", above)
 	}
-	return ""
+	if below > 0 {
+		note += fmt.Sprintf(" ↓%d", below)
+	}
+	return strings.TrimSpace(note)
 }
 
-// ClampScroll returns the nearest Scroll to a view's that moves the pane.
-func (s *Set) ClampScroll(name Name, event, width, height int, wish View) int {
-	c := s.scene(event, width, height, wish)
+// ClampScroll limits a view's Scroll to how far the pane can move.
+func (s *Set) ClampScroll(name Name, event, width, height int, view View) int {
+	c := s.scene(event, width, height, view)
 	b := c.body(name)
 	following, _ := b.window(c.height, 0)
-	scrolled, _ := b.window(c.height, wish.Scroll)
+	scrolled, _ := b.window(c.height, view.Scroll)
 	return scrolled - following
 }
 
@@ -167,8 +166,20 @@ func joinWith(separator text.Line, parts []text.Line) (joined text.Line) {
 	return joined
 }
 
-// aside wraps a remark of the pane's own.
-func (c scene) aside(remark string) []text.Line { return dim(remark).Hang(nil, c.width) }
+// flow adds an item to the last line, or starts a new line if that would be wider than width.
+func flow(lines []text.Line, item text.Line, width int) []text.Line {
+	if last := &lines[len(lines)-1]; last.Width() == 0 {
+		*last = item
+	} else if last.Width()+2+item.Width() <= width {
+		*last = join(*last, bare("  "), item)
+	} else {
+		lines = append(lines, item)
+	}
+	return lines
+}
+
+// note wraps a message from the pane itself.
+func (c scene) note(message string) []text.Line { return dim(message).Hang(nil, c.width) }
 
 // markRow highlights a whole row if the event changed it.
 func (c scene) markRow(changed bool, row text.Line) text.Line {

@@ -82,9 +82,9 @@ func TestEveryPaneFillsItsSizeExactlyAndSafely(t *testing.T) {
 			event := line.Len() - rapid.IntRange(0, line.Len()+2).Draw(t, "from the end")
 			width, height := rapid.IntRange(1, 300).Draw(t, "width"), rapid.IntRange(1, 40).Draw(t, "height")
 			view := pane.View{Scroll: rapid.IntRange(-50, 50).Draw(t, "scroll")}
-			for _, name := range lessons.Panes() {
-				checkBlock(t, string(name), set.Draw(name, event, width, height, view), width, height)
-				checkSafe(t, string(name), strings.Join(set.Describe(name, event), ""))
+			for _, name := range pane.Names() {
+				checkBlock(t, name, set.Draw(name, event, width, height, view), width, height)
+				checkSafe(t, name, strings.Join(set.Describe(name, event), ""))
 			}
 			checkBlock(t, "status", set.Status(event, width, height), width, height)
 			checkBlock(t, "scrubber", []text.Line{set.Scrubber(event, width)}, width, 1)
@@ -97,7 +97,7 @@ func TestSlotsTileTheArea(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		set := pane.New(timeline.New(traces.Draw(t, "trace")))
 		width, height := rapid.IntRange(1, 300).Draw(t, "width"), rapid.IntRange(1, 100).Draw(t, "height")
-		plan := pane.Plan{Panes: rapid.SliceOfNDistinct(rapid.SampledFrom(lessons.Panes()), 1, 10, rapid.ID).Draw(t, "panes")}
+		plan := pane.Plan{Panes: rapid.SliceOfNDistinct(rapid.SampledFrom(pane.Names()), 1, 10, rapid.ID).Draw(t, "panes")}
 		planned := len(plan.Panes)
 		if cells := rapid.IntRange(0, 3000).Draw(t, "narration"); cells > 0 {
 			plan.Narration, planned = func(width int) int { return cells/width + 1 }, planned+1

@@ -26,7 +26,10 @@ type curve struct {
 
 // plot draws a legend, the curves, and the axis beneath them.
 func plot(g graph, width, height int) []text.Line {
-	legend := legend(g, width)
+	legend := []text.Line{text.In(theme.Strong, g.y)}
+	for _, c := range g.curves {
+		legend = flow(legend, c.sign.with(c.label), width)
+	}
 	low, high := figure(g.low.Y), figure(g.high.Y)
 	scale := max(len(low), len(high))
 	columns, rows := width-scale-2, height-len(legend)-1
@@ -38,7 +41,7 @@ func plot(g graph, width, height int) []text.Line {
 		canvas[row] = make([]sign, columns)
 	}
 	for _, c := range slices.Backward(g.curves) {
-		g.trace(canvas, c)
+		g.draw(canvas, c)
 	}
 	lines := legend
 	for row, cells := range slices.Backward(canvas) {
@@ -54,24 +57,8 @@ func plot(g graph, width, height int) []text.Line {
 	return append(lines, dim(text.Spaces(scale+2)+text.Spread(figure(g.low.X), figure(g.high.X)+" "+g.x, columns)))
 }
 
-func legend(g graph, width int) []text.Line {
-	lines := []text.Line{text.In(theme.Strong, g.y)}
-	for _, c := range g.curves {
-		label, last := c.sign.with(c.label), &lines[len(lines)-1]
-		switch {
-		case last.Width() == 0:
-			*last = label
-		case last.Width()+label.Width()+2 <= width:
-			*last = join(*last, bare("  "), label)
-		default:
-			lines = append(lines, label)
-		}
-	}
-	return lines
-}
-
-// trace draws a curve on a canvas whose first row is the lowest.
-func (g graph) trace(canvas [][]sign, c curve) {
+// draw draws a curve on a canvas whose first row is the lowest.
+func (g graph) draw(canvas [][]sign, c curve) {
 	rows, columns := len(canvas), len(canvas[0])
 	stroke := func(row, column int, glyph string) { canvas[row][column] = sign{glyph, c.sign.role} }
 	last, end := -1, -1
@@ -104,7 +91,7 @@ func (g graph) trace(canvas [][]sign, c curve) {
 	}
 }
 
-// strokes joins a row of a canvas, a stretch of one colour at a time.
+// strokes joins a row of a canvas, with one span for each stretch of one color.
 func strokes(cells []sign) (row text.Line) {
 	var stretch strings.Builder
 	for i, cell := range cells {

@@ -10,11 +10,11 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Promises is what each call returned, and whether the collector has finalized it.
+// Promises shows what each call returned, and whether the collector has finalized it.
 var Promises = define("promises", kind{
 	draw: scene.promises, rank: 70,
-	say:     func(c scene) []string { return DescribeList(c.collected("Promises"), c.Runs(), sayPromises) },
-	telling: func(s *Set) bool { return s.hasSteps() && s.end.Count(tracer.GC) > 0 },
+	say:        func(c scene) []string { return DescribeList(c.withCollector("Promises"), c.Runs(), sayPromises) },
+	hasContent: func(s *Set) bool { return s.hasSteps() && s.end.Count(tracer.GC) > 0 },
 	want: func(s *Set) want {
 		rows := s.end.Runs().Len()
 		if s.timeline.JavaScript() {
@@ -31,9 +31,9 @@ var (
 
 func (c scene) promises() body {
 	runs, made := c.Runs(), c.Promises()
-	b := body{title: "Promises", empty: "Each call of a step makes one.", margin: 1}
+	b := body{title: "Promises", empty: "Each call of a step makes a promise.", margin: 1}
 	if c.timeline.JavaScript() {
-		b.head = c.aside(c.timeline.CollectorInFull())
+		b.head = c.note(c.timeline.CollectorInFull())
 	}
 	if made == 0 {
 		return b
@@ -56,8 +56,8 @@ func (c scene) promises() body {
 	return b
 }
 
-// collected adds whose collector it is to a spoken title, where there could be doubt.
-func (c scene) collected(title string) string {
+// withCollector adds the collector's name to a title, for JavaScript.
+func (c scene) withCollector(title string) string {
 	if !c.timeline.JavaScript() {
 		return title
 	}
@@ -66,16 +66,16 @@ func (c scene) collected(title string) string {
 
 // promiseLegend explains the signs. A narrow pane has room for two.
 func (c scene) promiseLegend() string {
-	const all = "● live  ○ finalized  × process gone"
+	const all = "● live  ○ finalized  × process ended"
 	switch {
 	case c.PromisesGone() == 0:
 		return "● live  ○ finalized"
 	case c.Count(tracer.Finalized) == 0:
-		return "● live  × process gone"
+		return "● live  × process ended"
 	case text.Width(all)+2 <= c.width:
 		return all
 	}
-	return "○ finalized  × gone"
+	return "○ finalized  × ended"
 }
 
 // promisesOf names each promise of a run if the longest run leaves room for
@@ -120,21 +120,21 @@ func (c scene) promiseBar(r timeline.Run, unfinalized sign, room, made, finalize
 
 func sayPromises(r timeline.Run) string {
 	made, finalized := r.Promises()
-	told := make([]string, min(made, mostItems))
-	for i := range told {
+	states := make([]string, min(made, mostItems))
+	for i := range states {
 		p, state := r.Promise(i), " live"
 		if p.Finalized {
 			state = " finalized"
 		} else if r.ProcessGone() {
-			state = " gone with its process"
+			state = " freed when its process ended"
 		}
-		told[i] = p.Key.String() + state
+		states[i] = p.Key.String() + state
 	}
 	if made > mostItems && r.ProcessGone() {
-		return fmt.Sprintf("%s: %d finalized, %d gone with its process", r.Name(), finalized, made-finalized)
+		return fmt.Sprintf("%s: %d finalized, %d freed when its process ended", r.Name(), finalized, made-finalized)
 	}
 	if made == 0 || made > mostItems {
 		return fmt.Sprintf("%s: %d of %d finalized", r.Name(), finalized, made)
 	}
-	return fmt.Sprintf("%s: %s", r.Name(), strings.Join(told, ", "))
+	return fmt.Sprintf("%s: %s", r.Name(), strings.Join(states, ", "))
 }

@@ -11,9 +11,9 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Runs is a lane for each entry into the workflow.
+// Runs shows a lane for each run.
 var Runs = define("runs", kind{
-	draw: scene.runs, rank: 10, telling: (*Set).hasSteps,
+	draw: scene.runs, rank: 10, hasContent: (*Set).hasSteps,
 	say: func(c scene) []string { return DescribeList("Runs", c.Runs(), sayRun) },
 	want: func(s *Set) want {
 		lanes := s.lanes
@@ -34,7 +34,7 @@ const (
 )
 
 // A laneShape is what the picture of runs needs to know of the whole trace, so
-// that it holds still while the events fill it in.
+// that it does not move while the events fill it in.
 type laneShape struct {
 	tops      []int // the first row of each lane, and last the number of rows
 	stages    int   // in the longest run
@@ -64,8 +64,8 @@ func measureLanes(t *timeline.Timeline) laneShape {
 			}
 		}
 	}
-	for i, keys := 0, t.Keys(); i < keys.Len(); i++ {
-		shape.names = max(shape.names, text.Width(keys.At(i).String()))
+	for key := range t.Keys().All() {
+		shape.names = max(shape.names, text.Width(key.String()))
 	}
 	return shape
 }
@@ -92,7 +92,7 @@ func (l laneShape) processLabel() int {
 	return len("pid ") + l.processes + 1
 }
 
-// column returns the width at which a column says all that it has to.
+// column returns the width at which a column can show all its text.
 func (l laneShape) column() int {
 	if l.parallel {
 		return clamp(l.names+len("+-+  saved --"), wordyColumn, 28)
@@ -112,7 +112,7 @@ type grid struct {
 
 func (c scene) runs() body {
 	runs := c.Runs()
-	b := body{title: "Runs", empty: "Each entry into the workflow will be a lane here."}
+	b := body{title: "Runs", empty: "Each run of the workflow will appear here."}
 	if runs.Len() == 0 {
 		return b
 	}
@@ -186,7 +186,7 @@ func (c scene) grid(focus timeline.Run) grid {
 	return g
 }
 
-// name gives each column that has no name yet that of the run's step there.
+// name names each unnamed column after the run's step in it.
 func (g grid) name(r timeline.Run) {
 	for stage := g.from; stage < min(g.to, r.Stages()); stage++ {
 		head := &g.heads[stage-g.from]
@@ -224,45 +224,47 @@ func (g grid) labelOf(r timeline.Run, current bool) text.Line {
 	return join(text.In(role, label), text.In(theme.Accent, text.Truncate(functionLabel(r), g.functions))).Fit(g.label)
 }
 
-var statuses = map[tracer.Kind]string{
-	tracer.MemoHit: "from the memo", tracer.MemoMiss: "missed", tracer.StepRun: "running", tracer.StepFail: "failed",
-	tracer.MemoSave: "saved", tracer.Wait: "waiting", tracer.Woke: "woke",
+var callPhrases = map[tracer.Kind]string{
+	tracer.MemoHit: "%s from the memo", tracer.MemoMiss: "%s missed", tracer.StepRun: "%s running",
+	tracer.StepFail: "%s failed", tracer.MemoSave: "%s saved", tracer.Wait: "%s waiting",
 }
 
-var fates = map[tracer.Kind]string{
-	"": "still going", tracer.Interrupt: "interrupted", tracer.Parked: "parked",
+var endingPhrases = map[tracer.Kind]string{
+	"": "still running", tracer.Interrupt: "interrupted", tracer.Parked: "parked",
 	tracer.Return: "returned", tracer.Crash: "crashed", tracer.Stop: "stopped",
 }
 
+// sayRun lists what happened in a run, in order.
 func sayRun(r timeline.Run) string {
 	const mostStages = 6
-	var told []string
-	first := max(r.Stages()-mostStages, 0)
+	var before, after []string // the run stopped
+	first, stop := max(r.Stages()-mostStages, 0), r.Status().Cause
 	if hits, misses := r.Tally(0, first); first > 0 {
-		told = append(told, timeline.Plural(hits+misses, "earlier step"))
+		before = append(before, timeline.Plural(hits+misses, "earlier step"))
 	}
-	fate := r.Fate()
-	var later []string // what came of a step after the run had stopped
 	for stage := first; stage < r.Stages(); stage++ {
 		for branch := range min(r.Width(stage), mostItems) {
-			if call := r.Call(stage, branch); call.Skipped {
-				told = append(told, call.Key.String()+" skipped")
-			} else if fate.Cause.Kind != "" && call.Latest > fate.Cause.Index && call.Asked < fate.Cause.Index {
-				told, later = append(told, call.Key.String()+" missed"), append(later, "then "+call.Key.String()+" "+statuses[call.Status])
-			} else if call.Status != "" {
-				told = append(told, strings.TrimSpace(call.Key.String()+" "+statuses[call.Status]))
+			switch call := r.Call(stage, branch); {
+			case call.Skipped:
+				before = append(before, fmt.Sprintf("%s skipped", call.Key))
+			case stop.Kind != "" && call.Asked < stop.Index && stop.Index < call.Latest:
+				before = append(before, fmt.Sprintf(callPhrases[tracer.MemoMiss], call.Key))
+				after = append(after, "then "+fmt.Sprintf(callPhrases[call.Status], call.Key))
+			case call.Status != "":
+				before = append(before, fmt.Sprintf(callPhrases[call.Status], call.Key))
 			}
 		}
 	}
 	if warning, warned := r.Warning(); warned {
-		told = append(told, strings.ToLower(timeline.Headline(warning.Event)))
+		before = append(before, strings.ToLower(timeline.Headline(warning.Event)))
 	}
-	if told = append(told, fates[fate.Cause.Kind]); fate.Cause.Kind == tracer.Return && fate.Cause.State == tracer.StateError {
-		told[len(told)-1] += " an error"
+	ending := endingPhrases[stop.Kind]
+	if stop.Kind == tracer.Return && stop.State == tracer.StateError {
+		ending = "returned an error"
 	}
-	name := r.Name()
+	happened := strings.Join(append(append(before, ending), after...), ", ")
 	if r.Process != 0 {
-		name += fmt.Sprint(", in process ", r.Process)
+		return fmt.Sprintf("%s, in process %d: %s", r.Name(), r.Process, happened)
 	}
-	return name + ": " + strings.Join(append(told, later...), ", ")
+	return fmt.Sprintf("%s: %s", r.Name(), happened)
 }

@@ -24,7 +24,7 @@ func (s *Set) Sheet(name Name, event, width, most int, view View) Sheet {
 		sheet.Detail = b.brief
 	}
 	if b.rows == 0 {
-		sheet.Rows = c.aside(b.empty)
+		sheet.Rows = c.note(b.empty)
 		return sheet
 	}
 	sheet.Top, _ = b.window(c.height, 0)
@@ -37,5 +37,5 @@ func (s *Set) Sheet(name Name, event, width, most int, view View) Sheet {
 	return sheet
 }
 
-// Width returns how wide a pane's box is when it shows what matters.
+// Width returns how wide a pane's box is when it shows its main content.
 func (s *Set) Width(name Name) int { return s.want(name).width.whole }

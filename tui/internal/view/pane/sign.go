@@ -7,7 +7,7 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A sign is the glyph and colour that a kind of event has in every pane.
+// A sign is the glyph and color that a kind of event has in every pane.
 type sign struct {
 	glyph string
 	role  theme.Role

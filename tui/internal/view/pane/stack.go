@@ -12,11 +12,11 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Stack is the frames of whatever made the event, and of what is parked. The
-// outermost is at the top, so that a panic climbs.
+// Stack shows the frames of the code that made the event, and of what is parked. The
+// outermost frame is at the top, so a panic moves upward.
 var Stack = define("stack", kind{
 	draw: scene.stack, say: scene.sayStack, want: (*Set).wantStack, rank: 85, extra: true,
-	telling: func(s *Set) bool { return s.end.Stacks().Len() > 0 },
+	hasContent: func(s *Set) bool { return s.end.Stacks().Len() > 0 },
 })
 
 // mostParkedStacks is how many are drawn after the event's own.
@@ -25,8 +25,8 @@ const mostParkedStacks = 3
 func (s *Set) wantStack() want {
 	const mostMeasured, noteWidth = 300, 18
 	rows, cells, events := 2, 0, s.end.Stacks()
-	for i := range min(events.Len(), mostMeasured) {
-		frames := events.At(i).Frames()
+	for e := range events.Range(0, mostMeasured) {
+		frames := e.Frames()
 		rows = max(rows, len(frames)+1)
 		for _, f := range frames {
 			cells = max(cells, text.Width(functionOf(f)+placeOf(f))+4)
@@ -80,9 +80,9 @@ func (c scene) noStack() string {
 	case c.Index < 0:
 		return "Nothing has run yet."
 	case c.Index > stacks.At(stacks.Len()-1).Index && c.Event.Line > 0:
-		return "None was read: a long run has stacks for its first events only."
+		return "This event has no stack. A long trace records stacks only for its first events."
 	}
-	return "No stack was read at this event."
+	return "No stack was recorded for this event."
 }
 
 // frames draws one stack under its owner's name.
@@ -137,26 +137,30 @@ func (c scene) ownerOf(stack timeline.Stack) string {
 	return strings.Join(append(parts, state), ", ")
 }
 
+var passedThrough = sign{"↑", theme.Interrupt}
+
 // unwound says what a panic or Goexit has done to frame i, if anything.
 func (c scene) unwound(stack timeline.Stack, i int) (rail sign, note string) {
 	e, from := stack.Unwinding, slices.IndexFunc(stack.Frames(), timeline.Unwinds)
-	deferred, recovered, _ := c.timeline.Unwinding()
-	climbing := sign{"↑", theme.Interrupt}
+	deferred, recovered := "runs its defer", "recover stops it"
+	if c.timeline.JavaScript() {
+		deferred, recovered = "runs its finally", "catch stops it"
+	}
 	switch {
 	case i == from:
 		return signs[tracer.Interrupt], ""
-	case i != stack.Reached && from >= 0 && from < i && i < stack.Reached:
-		return climbing, ""
+	case from >= 0 && from < i && i < stack.Reached:
+		return passedThrough, ""
 	case i != stack.Reached:
 		return sign{}, ""
 	case e.Kind == tracer.Defer:
-		return signOf(e.Event), "runs its " + deferred
+		return signOf(e.Event), deferred
 	case e.State == tracer.StatePanic:
-		return sign{"■", theme.Warning}, recovered + " stops it"
+		return sign{"■", theme.Warning}, recovered
 	case e.State == tracer.StateGoexit:
-		return climbing, "recover can't stop it"
+		return passedThrough, "recover can't stop it"
 	}
-	return signOf(e.Event), "nothing to " + recovered
+	return signOf(e.Event), "nothing to recover"
 }
 
 func (c scene) sayStack() []string {
@@ -169,10 +173,10 @@ func (c scene) sayStack() []string {
 	}
 	var lines []string
 	for _, stack := range stacks {
-		lines = append(lines, "Stack ("+c.ownerOf(stack)+"), outermost first:")
+		lines = append(lines, fmt.Sprintf("Stack (%s), outermost first:", c.ownerOf(stack)))
 		for i, f := range slices.Backward(stack.Frames()) {
 			rail, note := c.unwound(stack, i)
-			if note == "" && rail.glyph == "↑" {
+			if note == "" && rail == passedThrough {
 				note = "unwound"
 			}
 			words := []string{functionOf(f), placeOf(f), timeline.Excerpt(f.State, 12), note}

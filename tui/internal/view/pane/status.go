@@ -13,8 +13,8 @@ func (s *Set) Sentence(event, width, rows int) []text.Line {
 	return fitStatus(sentence.Hang(marker, width), marker, width, rows)
 }
 
-// Status is [Set.Sentence], and at the last event adds how the trace ends, which
-// takes the place of a routine event's sentence if there is no room for both.
+// Status is [Set.Sentence], plus the trace's outcome at the last event. If there is
+// no room for both, the outcome replaces the sentence of a routine event.
 func (s *Set) Status(event, width, rows int) []text.Line {
 	state := s.timeline.At(event)
 	marker, sentence := sentenceOf(state)
@@ -85,15 +85,14 @@ func (s *Set) Scrubber(event, width int) text.Line {
 
 func (s *Set) measureTicks(width int) []tick {
 	ticks := make([]tick, width)
-	place := func(events timeline.List[timeline.Occurrence], from int, tick tick) {
-		for i := from; i < events.Len(); i++ {
-			ticks[s.cellOf(events.At(i).Index, width)] = tick
+	if runs := s.end.Events(tracer.Enter); runs.Len() <= width/5 { // more would be too dense to read
+		for e := range runs.Last(runs.Len() - 1) {
+			ticks[s.cellOf(e.Index, width)] = runTick
 		}
 	}
-	if runs := s.end.Events(tracer.Enter); runs.Len() <= width/5 { // any closer, they say nothing
-		place(runs, 1, runTick)
+	for e := range s.end.Problems().All() {
+		ticks[s.cellOf(e.Index, width)] = problemTick
 	}
-	place(s.end.Problems(), 0, problemTick)
 	return ticks
 }
 

@@ -10,14 +10,14 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Vars is the variables in scope, in a run that has lines.
+// Vars shows the variables in scope, if the trace has line events.
 var Vars = define("vars", kind{
 	draw: scene.vars, say: scene.sayVars, want: (*Set).wantVars, rank: 5,
-	telling: func(s *Set) bool { return s.timeline.HasLines() },
+	hasContent: func(s *Set) bool { return s.timeline.HasLines() },
 })
 
-// SeparateExecution says why the run with lines is another than the one without.
-const SeparateExecution = "This is a run of its own, since watching variables keeps them alive."
+// SeparateExecution explains why line events need an execution of their own.
+const SeparateExecution = "This is a separate execution, because watching variables keeps them from being collected."
 
 func (s *Set) wantVars() want {
 	const mostMeasured = 200
@@ -36,8 +36,8 @@ func (s *Set) wantVars() want {
 	return want{width: across(28, max(cells+12, 34)), height: down(3, rows, listRows), weight: 2.5}
 }
 
-// unshadowed leaves out of each caller the variables that a callee shows, having captured them.
-// Such a one is known by the name and value that it came in with: the caller's copy may since be out of date.
+// unshadowed removes from each caller the variables that a callee captured, because the caller's
+// copy may be out of date. They are recognized by the name and value that the callee started with.
 func unshadowed(scopes []timeline.Scope) []timeline.Scope {
 	for i := len(scopes) - 1; i > 0; i-- {
 		scopes[i].Variables = slices.DeleteFunc(scopes[i].Variables, func(outer timeline.Variable) bool {
@@ -48,11 +48,11 @@ func unshadowed(scopes []timeline.Scope) []timeline.Scope {
 }
 
 func (c scene) vars() body {
-	b := body{title: "Variables", empty: "This run has no lines. Press L for one that has, or record it with run --lines."}
+	b := body{title: "Variables", empty: "This trace has no variables. Press L to run it line by line, or record it with run --lines."}
 	if !c.timeline.HasLines() {
 		return b
 	}
-	b.empty, b.note = c.noVariables(), "a run of its own"
+	b.empty, b.note = c.noVariables(), "a separate execution"
 	scopes, ended := c.Scopes()
 	if len(scopes) == 0 {
 		return b
@@ -92,7 +92,7 @@ func (c scene) noVariables() string {
 	if c.Index < 0 || !c.hasSteps() {
 		return "None yet."
 	}
-	return "None: each entry starts with no variables."
+	return "None: each run starts with no variables."
 }
 
 func lineOf(scope timeline.Scope) string {
@@ -125,7 +125,7 @@ func (c scene) variable(v timeline.Variable, names int, fresh, afterHit bool) te
 	return row
 }
 
-// vanished draws calls that are over: why, and the names that they had.
+// vanished draws calls that have ended: the reason, and the names of their variables.
 func (c scene) vanished(scopes []timeline.Scope, ended timeline.Occurrence) []text.Line {
 	lines := bare(whyGone(ended)).Hang(join(signOf(ended.Event).with(""), bare(" ")), c.width)
 	for _, scope := range scopes {
@@ -139,22 +139,22 @@ func (c scene) vanished(scopes []timeline.Scope, ended timeline.Occurrence) []te
 func whyGone(ended timeline.Occurrence) string {
 	switch ended.Kind {
 	case tracer.Interrupt:
-		return "Interrupted: no variable passes to the next run."
+		return "Interrupted: the next run gets none of these variables."
 	case tracer.MemoSave:
-		return "The step is over: only its result is kept."
+		return "The step has finished: only its result is kept."
 	case tracer.StepFail:
-		return "The attempt is over."
+		return "The attempt has ended."
 	case tracer.Return:
-		return "It has returned."
+		return "The function has returned."
 	}
-	return "It has ended."
+	return "The run has ended."
 }
 
 func (c scene) sayVars() []string {
 	scopes, ended := c.Scopes()
 	switch {
 	case !c.timeline.HasLines():
-		return []string{"Variables: this run has no lines. Type v for one that has."}
+		return []string{"Variables: this trace has none. Type v to run it line by line."}
 	case len(scopes) == 0:
 		return []string{"Variables. " + c.noVariables()}
 	case ended.Kind != "":

@@ -14,15 +14,15 @@ const boxWidth, boxHeight = 4, 2
 const listRows = 12
 
 // A want is the room that a pane needs for the whole trace, box included, so
-// that the layout holds still from event to event.
+// that the layout does not move from event to event.
 type want struct {
 	width, height span
 	rows          func(inside int) span // the height of a pane that wraps, at a width inside its box
 	weight        float64               // how much it matters that the pane gets its room
 }
 
-// A span is a length below which a pane is of no use, one at which it shows what
-// matters, and one past which it has no more to show.
+// A span is three lengths: the least at which a pane is useful, the one at which its main
+// content is whole, and the most that it can use.
 type span struct{ least, whole, most int }
 
 func across(least, whole int) span {
@@ -49,11 +49,11 @@ func (s *Set) want(name Name) want {
 
 func textOf(e timeline.Occurrence) string { return e.Text }
 
-// widths measures the last items of a list, which are enough to judge by.
+// widths measures the last items of a list, which is enough for an estimate.
 func widths[T any](list timeline.List[T], of func(T) string) []int {
 	var cells []int
-	for i := max(list.Len()-mostWrapped, 0); i < list.Len(); i++ {
-		cells = append(cells, text.Width(timeline.Excerpt(of(list.At(i)), 400)))
+	for item := range list.Last(mostWrapped) {
+		cells = append(cells, text.Width(timeline.Excerpt(of(item), 400)))
 	}
 	return cells
 }
@@ -62,7 +62,7 @@ func widest[T any](list timeline.List[T], of func(T) string) int {
 	return slices.Max(append(widths(list, of), 0))
 }
 
-// wrapping judges the height of paragraphs from their lengths.
+// wrapping estimates the height of paragraphs from their lengths.
 func wrapping(least int, paragraphs []int) func(int) span {
 	const indent = 6
 	return func(width int) span { return down(least, wrapped(paragraphs, width-indent), listRows) }

@@ -9,11 +9,11 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// Warnings is those, and the crashes and stops.
+// Warnings lists the warnings, crashes and stops.
 var Warnings = define("warnings", kind{
 	draw: scene.warnings, rank: 20, spoils: true,
-	say:     func(c scene) []string { return DescribeList("Warnings", c.Problems(), sayProblem) },
-	telling: func(s *Set) bool { return s.end.Problems().Len() > 0 },
+	say:        func(c scene) []string { return DescribeList("Warnings", c.Problems(), sayProblem) },
+	hasContent: func(s *Set) bool { return s.end.Problems().Len() > 0 },
 	want: func(s *Set) want {
 		return want{width: across(30, 50), rows: wrapping(3, []int{1, widest(s.end.Problems(), textOf)}), weight: 1.2}
 	},
@@ -26,12 +26,11 @@ func (c scene) warnings() body {
 		b.detail = text.In(theme.Warning, timeline.Number(problems.Len()))
 	}
 	var lines []text.Line
-	first := max(problems.Len()-mostWrapped/4, 0)
-	if first > 0 {
-		lines = c.aside(fmt.Sprintf("%s before these.", timeline.Number(first)))
+	const mostShown = mostWrapped / 4
+	if earlier := problems.Len() - mostShown; earlier > 0 {
+		lines = c.note(fmt.Sprintf("%s more came before these.", timeline.Number(earlier)))
 	}
-	for i := first; i < problems.Len(); i++ {
-		e := problems.At(i)
+	for e := range problems.Last(mostShown) {
 		b.start, b.follow = len(lines), len(lines)
 		lines = append(lines, c.markRow(e.Index == c.Index, signOf(e.Event).with(timeline.Headline(e.Event))))
 		message := timeline.Excerpt(strings.ReplaceAll(e.Text[:min(len(e.Text), 4000)], "\n", " "), 1000)

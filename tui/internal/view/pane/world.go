@@ -9,11 +9,11 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// World is the ledger of effects.
+// World lists the effects on the outside world.
 var World = define("world", kind{
 	draw: scene.world, rank: 25,
-	say:     func(c scene) []string { return DescribeList("World", c.Ledger(), sayEffect) },
-	telling: func(s *Set) bool { return s.end.Ledger().Len() > 0 },
+	say:        func(c scene) []string { return DescribeList("World", c.Ledger(), sayEffect) },
+	hasContent: func(s *Set) bool { return s.end.Ledger().Len() > 0 },
 	want: func(s *Set) want {
 		ledger := s.end.Ledger()
 		width := min(widest(ledger, effectLabel), 36) + widest(ledger, timeline.Effect.Verdict) + len("x     run 0")
@@ -28,7 +28,7 @@ var (
 
 func (c scene) world() body {
 	ledger := c.Ledger()
-	b := body{title: "World", empty: "Nothing has been done to it yet.", rows: ledger.Len(), follow: ledger.Len() - 1}
+	b := body{title: "World", empty: "No effects on the outside world yet.", rows: ledger.Len(), follow: ledger.Len() - 1}
 	if _, repeated, ignored := c.Effects(); repeated > 0 {
 		b.detail = repeatedEffect.with(timeline.Number(repeated) + " repeated")
 	} else if ignored > 0 {

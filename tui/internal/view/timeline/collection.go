@@ -8,11 +8,11 @@ import (
 )
 
 // A Collection is what a forced collection found. No code runs between its start
-// and the reading of the heap, so all of it holds from its first event on.
+// and the reading of the heap, so all of it is already true at its first event.
 type Collection struct {
-	Held        List[Occurrence] // the promises that it left, each with its path
-	Unreachable List[Occurrence] // those that it finalizes, some perhaps after now
-	Skipped     List[Occurrence] // why some that it left have no path
+	Held        List[Occurrence] // the promises that survived, each with its path
+	Unreachable List[Occurrence] // those that it finalizes, possibly at a later event
+	Skipped     List[Occurrence] // why some survivors have no path
 }
 
 // Collection returns the latest forced collection, unless the workflow has been entered since.
@@ -25,9 +25,9 @@ func (s State) Collection() (found Collection, ok bool) {
 			began = at
 		}
 	}
-	until := never
-	if entries := t.byKind[tracer.Enter]; s.Count(tracer.Enter) < len(entries) {
-		until = int(entries[s.Count(tracer.Enter)])
+	until, entersAgain := t.Seek(s.Index, Forward, tracer.Enter)
+	if !entersAgain {
+		until = never
 	}
 	during := func(kind tracer.Kind) List[Occurrence] {
 		all := t.byKind[kind]
@@ -36,8 +36,8 @@ func (s State) Collection() (found Collection, ok bool) {
 	return Collection{during(tracer.Held), during(tracer.Finalized), during(tracer.HeapSkipped)}, began != never
 }
 
-// Swept counts the unreachable promises that have been finalized by an event.
-func (c Collection) Swept(event int) int {
+// FinalizedBy counts the unreachable promises that have been finalized by an event.
+func (c Collection) FinalizedBy(event int) int {
 	return sort.Search(c.Unreachable.Len(), func(i int) bool { return c.Unreachable.At(i).Index > event })
 }
 

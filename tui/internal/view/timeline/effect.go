@@ -21,7 +21,7 @@ func (e Effect) Name() string {
 	return name
 }
 
-// Verdict says in a few words what the world made of the call.
+// Verdict says in a few words how the world handled the call.
 func (e Effect) Verdict() string {
 	switch e.Times {
 	case 0:
@@ -36,7 +36,7 @@ func (e Effect) Verdict() string {
 
 // A ledger is the effects of a trace.
 type ledger struct {
-	all, repeated, ignored moments
+	all, repeated, ignored eventList
 	times                  []int32 // of each in all
 }
 
@@ -55,14 +55,14 @@ func (s State) Effects() (done, repeated, ignored int) {
 	return l.all.upTo(s.Index) - ignored, l.repeated.upTo(s.Index), ignored
 }
 
-// A deed is an effect as the world knows it. Each turn of a loop of steps is
-// meant to have its own, so the step's repeat tells them apart.
-type deed struct {
+// An effectID identifies an effect by its name and key. Each iteration of a loop of
+// steps is meant to have its own effect, so the step's repeat is part of it.
+type effectID struct {
 	name, key string
 	repeat    int
 }
 
-// A site is where in a workflow an effect is asked for.
+// A site is the place in a workflow that calls an effect.
 type site struct {
 	name string
 	step Key
@@ -70,22 +70,22 @@ type site struct {
 	line int    // likewise
 }
 
-// A turn is the nth call at a site within one attempt, or outside a step within
-// one run. Doing a turn again is a repeat even under a new key.
-type turn struct {
+// An nthCall is the nth call at a site within one attempt, or outside a step within
+// one run. Making that call again is a repeat, even with a new key.
+type nthCall struct {
 	site
 	nth int
 }
 
 type effectIndexer struct {
-	t     *Timeline
-	deeds map[deed]int32
-	turns map[turn]int32
-	calls map[Key]map[site]int // since the step's attempt began; under the zero Key, since the run did
+	t      *Timeline
+	byID   map[effectID]int32
+	byCall map[nthCall]int32
+	calls  map[Key]map[site]int // since the step's attempt began; under the zero Key, since the run did
 }
 
 func newEffectIndexer(t *Timeline) *effectIndexer {
-	return &effectIndexer{t, map[deed]int32{}, map[turn]int32{}, map[Key]map[site]int{}}
+	return &effectIndexer{t, map[effectID]int32{}, map[nthCall]int32{}, map[Key]map[site]int{}}
 }
 
 func (x *effectIndexer) note(at int32, e *tracer.Event) {
@@ -116,22 +116,8 @@ func (x *effectIndexer) count(e *tracer.Event) int32 {
 	if e.State == tracer.StateIgnored {
 		return 0
 	}
-	d, t := deed{e.Text, e.Value, e.Repeat}, turn{where, x.calls[where.step][where]}
-	x.deeds[d]++
-	x.turns[t]++
-	return max(x.deeds[d], x.turns[t])
-}
-
-func (s State) affecting() string {
-	ledger := s.Ledger()
-	e := ledger.At(ledger.Len() - 1)
-	switch {
-	case e.Kind == tracer.EffectLoad:
-		return fmt.Sprintf("The database says that the world has already done %s.", e.Name())
-	case e.Times == 0:
-		return fmt.Sprintf("The world ignores %s: it has seen that key before.", e.Name())
-	case e.Times > 1:
-		return fmt.Sprintf("The world does %s again: it is now %s.", e.Name(), e.Verdict())
-	}
-	return fmt.Sprintf("The world does %s.", e.Name())
+	id, call := effectID{e.Text, e.Value, e.Repeat}, nthCall{where, x.calls[where.step][where]}
+	x.byID[id]++
+	x.byCall[call]++
+	return max(x.byID[id], x.byCall[call])
 }

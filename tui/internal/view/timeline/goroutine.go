@@ -7,7 +7,7 @@ import (
 )
 
 // A Goroutine is one that entered the workflow or was seen waiting. JavaScript
-// has none, and there a suspended run stands in for one, with an ID of 0.
+// has none, so a suspended run is listed as one, with an ID of 0.
 type Goroutine struct {
 	ID, Run int
 	State   string // "running", the runtime's wait reason, or how it ended
@@ -16,7 +16,7 @@ type Goroutine struct {
 	Stack   string // from when it was last seen waiting
 
 	Parked, Leaked, Gone bool
-	Changed              int // the index of the last event that bore on it
+	Changed              int // the index of the last event that changed it
 }
 
 // Name returns "g7", or "r0" for a suspended run of JavaScript.
@@ -41,14 +41,12 @@ func (g Goroutine) String() string {
 }
 
 type goroutine struct {
+	since   // when it was first seen
 	id, run int
-	seen    int32
-	changes moments
+	changes eventList
 	place   place // where it waits, while the index is being built
 	parked  bool  // likewise
 }
-
-func (g goroutine) when() int32 { return g.seen }
 
 // A place is a line in one version of the source.
 type place struct {
@@ -56,33 +54,24 @@ type place struct {
 	file          string
 }
 
-// A crowd is who waits at a place from some event on.
-type crowd struct{ at, size, one int32 }
-
-func (c crowd) when() int32 { return c.at }
-
-func (t *Timeline) parkedAt(event int) int32 {
-	if crowds := happened(t.parked, event); len(crowds) > 0 {
-		return crowds[len(crowds)-1].size
-	}
-	return 0
+// A waiters is the goroutines that wait at a place from some event on.
+type waiters struct {
+	since
+	count int32
+	xor   int32 // of their indexes, so with a count of 1 it is that goroutine's
 }
 
 // Parked counts the goroutines that are waiting.
-func (s State) Parked() int { return int(s.t.parkedAt(s.Index)) }
+func (s State) Parked() int { return int(latest(s.t.parked, s.Index).count) }
 
 // ParkedOn counts the goroutines that wait on a line of [State.Source], or of
 // an imported file. If that is just one, it returns it too.
 func (s State) ParkedOn(imported string, line int) (count int, only Goroutine) {
-	crowds := happened(s.t.crowds[place{s.Count(tracer.Deploy), line, imported}], s.Index)
-	if len(crowds) == 0 {
-		return 0, Goroutine{}
+	w := latest(s.t.waiters[place{s.Count(tracer.Deploy), line, imported}], s.Index)
+	if w.count == 1 {
+		only = s.Goroutines().At(int(w.xor))
 	}
-	c := crowds[len(crowds)-1]
-	if c.size == 1 {
-		only = s.Goroutines().At(int(c.one))
-	}
-	return int(c.size), only
+	return int(w.count), only
 }
 
 // Leak returns the index of the latest warning that goroutines were left, or -1.
@@ -91,7 +80,7 @@ func (s State) Leak() int {
 	return at
 }
 
-// Goroutines lists those seen so far, the ended ones too, the oldest first.
+// Goroutines lists those seen so far, including those that ended, oldest first.
 func (s State) Goroutines() List[Goroutine] {
 	t, now, leak := s.t, s.Index, s.Leak()
 	return List[Goroutine]{len(happened(t.goroutines, now)), func(i int) Goroutine {
@@ -100,14 +89,14 @@ func (s State) Goroutines() List[Goroutine] {
 		switch e := t.trace.At(at); {
 		case e.Kind == tracer.Parked:
 			g.State, g.File, g.Line, g.Stack, g.Parked = string(e.State), e.File, e.Line, e.Stack, true
-			if leak > at && (!t.isOwn || !t.holds(g)) {
+			if leak > at && (!t.forAuthor || !t.parkedByInterrupt(g)) {
 				g.Leaked, g.Changed = true, leak
 			}
 		case e.Kind == tracer.Exited:
 			g.State, g.Gone = "exited", true
 		case e.Kind == tracer.Finalized:
 			g.State, g.Gone = "promise collected", true
-		case e.Kind == tracer.Exit, e.Kind == tracer.Crash, e.Kind == tracer.Enter && at != int(t.goroutines[i].seen):
+		case e.Kind == tracer.Exit, e.Kind == tracer.Crash, e.Kind == tracer.Enter && at != int(t.goroutines[i].at):
 			g.State, g.Gone = "process ended", true
 		case g.Run < s.Runs().Len()-1: // among many goroutines, dumps are rare
 			g.State = "not in a dump yet"

@@ -2,7 +2,7 @@ package timeline
 
 import "reentry/tracer"
 
-// A handle tells goroutines apart within a process, and suspended runs by their step.
+// A handle identifies a goroutine within a process, or a suspended run by its step.
 type handle struct {
 	id, run int
 	step    Key
@@ -16,13 +16,8 @@ func handleOf(e *tracer.Event) handle {
 }
 
 type goroutineIndexer struct {
-	t       *Timeline
-	alive   map[handle]int32
-	waiting map[place]int32 // the XOR of who waits there, which names the last one left
-}
-
-func newGoroutineIndexer(t *Timeline) *goroutineIndexer {
-	return &goroutineIndexer{t, map[handle]int32{}, map[place]int32{}}
+	t     *Timeline
+	alive map[handle]int32
 }
 
 func (x *goroutineIndexer) note(at int32, e *tracer.Event) {
@@ -52,7 +47,6 @@ func (x *goroutineIndexer) note(at int32, e *tracer.Event) {
 		for h := range x.alive {
 			x.end(at, h)
 		}
-		x.alive = map[handle]int32{}
 	case tracer.Resume, tracer.Return, tracer.MemoHit, tracer.MemoMiss:
 		x.wake(at, e)
 	}
@@ -75,7 +69,7 @@ func (x *goroutineIndexer) wake(at int32, e *tracer.Event) {
 
 func (x *goroutineIndexer) add(at int32, e *tracer.Event) int32 {
 	i := int32(len(x.t.goroutines))
-	x.t.goroutines = append(x.t.goroutines, goroutine{id: e.Goroutine, run: e.Run, seen: at})
+	x.t.goroutines = append(x.t.goroutines, goroutine{id: e.Goroutine, run: e.Run, since: since{at}})
 	x.alive[handleOf(e)] = i
 	return i
 }
@@ -87,31 +81,27 @@ func (x *goroutineIndexer) end(at int32, h handle) {
 	}
 }
 
-// change notes that a goroutine was seen parked or, with no such event, that it is not.
+// change notes that a goroutine was seen parked or, if parked is nil, that it no longer is.
 func (x *goroutineIndexer) change(at, i int32, parked *tracer.Event) {
 	g := &x.t.goroutines[i]
 	g.changes = append(g.changes, at)
 	x.t.changedBy[at] = max(x.t.changedBy[at], i)
 	if g.parked {
-		x.gather(at, i, -1)
+		x.countWaiter(at, i, -1)
 	}
 	if g.parked = parked != nil; g.parked {
 		g.place = place{len(x.t.byKind[tracer.Deploy]), parked.Line, parked.File}
-		x.gather(at, i, 1)
+		x.countWaiter(at, i, 1)
 	}
 }
 
-// gather adds a goroutine to the crowd at its place, or takes it away.
-func (x *goroutineIndexer) gather(at, i, by int32) {
-	g := &x.t.goroutines[i]
-	crowds, size := x.t.crowds[g.place], by
-	if len(crowds) > 0 {
-		size += crowds[len(crowds)-1].size
+// countWaiter adds a goroutine to those that wait at its place or, with by = -1, removes it.
+func (x *goroutineIndexer) countWaiter(at, i, by int32) {
+	t, g := x.t, &x.t.goroutines[i]
+	before := latest(t.waiters[g.place], never)
+	t.waiters[g.place] = append(t.waiters[g.place], waiters{since{at}, before.count + by, before.xor ^ i})
+	t.parked = append(t.parked, waiters{since: since{at}, count: latest(t.parked, never).count + by})
+	if g.run >= 0 && g.run < len(t.runs) {
+		t.runs[g.run].parked += int(by)
 	}
-	x.waiting[g.place] ^= i
-	x.t.crowds[g.place] = append(crowds, crowd{at, size, x.waiting[g.place]})
-	if g.run >= 0 && g.run < len(x.t.runs) {
-		x.t.runs[g.run].parked += int(by)
-	}
-	x.t.parked = append(x.t.parked, crowd{at: at, size: x.t.parkedAt(int(at)) + by})
 }

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,70 +10,57 @@ import (
 	"reentry/tracer"
 )
 
-// ForAuthor returns the timeline as it is told to someone who wrote the workflow.
-// The goroutines that an interrupt parks are then its price and no warning, and
-// a leak is only of the others. The trace is not changed.
+// ForAuthor returns the timeline as it is shown to the person who wrote the workflow.
+// The goroutines that an interrupt parks are not their bug, so only the others count
+// as a leak. The trace is not changed.
 func (t *Timeline) ForAuthor() *Timeline {
 	own := *t
-	own.isOwn, own.retold, own.leaks = true, maps.Clone(t.retold), nil
+	own.forAuthor, own.shownAs, own.leaks = true, maps.Clone(t.shownAs), nil
 	for _, at := range t.leaks {
 		e := t.trace.At(int(at))
-		held, strays := t.At(int(at)).left()
-		price := held
-		if held >= crowded {
-			price = e.Count - len(strays)
+		expected, others := t.At(int(at)).stillParked()
+		if expected >= mostListed {
+			expected = e.Count - len(others)
 		}
-		switch {
-		case price <= 0:
-			own.leaks = append(own.leaks, at)
-			continue
-		case price >= e.Count:
-			e.Kind, e.Text = ExpectedLeak, t.priceOf(price)
-		default:
-			own.leaks = append(own.leaks, at)
-			e.Line = 0
-			if len(strays) > 0 {
-				e.Line = strays[0].Line
-			}
-			e.Text = leakOf(e.Count-price, strays) + " The interrupt parks " + Number(price) + " more, which is its price."
+		if expected >= e.Count && expected > 0 {
+			e.Kind, e.Text = ExpectedLeak, t.explainExpected(expected)
+		} else if own.leaks = append(own.leaks, at); expected > 0 {
+			e.Line, e.Text = explainLeak(e.Count-expected, expected, others)
 		}
-		own.retold[at] = e
+		own.shownAs[at] = e
 	}
-	isPrice := func(at int32) bool { return own.retold[at].Kind == ExpectedLeak }
-	own.problems = slices.DeleteFunc(slices.Clone(t.problems), isPrice)
+	isExpected := func(at int32) bool { return own.shownAs[at].Kind == ExpectedLeak }
+	own.problems = slices.DeleteFunc(slices.Clone(t.problems), isExpected)
 	own.byKind = maps.Clone(t.byKind)
-	own.byKind[tracer.Warning] = slices.DeleteFunc(slices.Clone(t.byKind[tracer.Warning]), isPrice)
-	own.byKind[ExpectedLeak] = slices.DeleteFunc(slices.Clone(t.leaks), func(at int32) bool { return !isPrice(at) })
-	maps.DeleteFunc(own.byKind, func(_ tracer.Kind, m moments) bool { return len(m) == 0 })
+	own.byKind[tracer.Warning] = slices.DeleteFunc(slices.Clone(t.byKind[tracer.Warning]), isExpected)
+	own.byKind[ExpectedLeak] = slices.DeleteFunc(slices.Clone(t.leaks), func(at int32) bool { return !isExpected(at) })
+	maps.DeleteFunc(own.byKind, func(_ tracer.Kind, m eventList) bool { return len(m) == 0 })
 	return &own
 }
 
-// From this many parked goroutines on, a trace may count more than it reports one
-// by one. Below it, those that it does not report are busy, and so not held.
-const crowded = 1000
+// With this many parked goroutines, a trace may count more than it lists one by one.
+// With fewer, any that it does not list are running, so no interrupt parked them.
+const mostListed = 1000
 
 // ExpectedLeak is the kind that a leak warning has in [Timeline.ForAuthor], if the
 // interrupt parked every goroutine that is left. No trace has it.
-const ExpectedLeak tracer.Kind = "price"
+const ExpectedLeak tracer.Kind = "expected_leak"
 
-// left sorts the goroutines that are still parked into those that an interrupt
-// holds, and the strays.
-func (s State) left() (held int, strays []Goroutine) {
-	goroutines := s.Goroutines()
-	for i := range goroutines.Len() {
-		switch g := goroutines.At(i); {
-		case g.Parked && s.t.holds(g):
-			held++
-		case g.Parked:
-			strays = append(strays, g)
+// stillParked counts the goroutines that an interrupt has parked, and lists the other parked ones.
+func (s State) stillParked() (byInterrupt int, others []Goroutine) {
+	for g := range s.Goroutines().All() {
+		if g.Parked && s.t.parkedByInterrupt(g) {
+			byInterrupt++
+		} else if g.Parked {
+			others = append(others, g)
 		}
 	}
-	return held, strays
+	return byInterrupt, others
 }
 
-// holds reports whether an interrupt is why a goroutine waits: it is at a step
-// that has no answer, or it waits for branches that are.
-func (t *Timeline) holds(g Goroutine) bool {
+// parkedByInterrupt reports whether a goroutine is at a step that has no result,
+// or waits for branches that are.
+func (t *Timeline) parkedByInterrupt(g Goroutine) bool {
 	if g.Run < 0 || g.Run >= len(t.runs) {
 		return false
 	}
@@ -85,39 +73,44 @@ func (r *run) atStep(goroutine, line int) bool {
 	return missed && missedOn == line
 }
 
-func (t *Timeline) priceOf(goroutines int) string {
-	name, remedy := Excerpt(t.trace.Header.Interrupt, valueWidth), "--db gives each run a process, which leaves none."
-	if !slices.ContainsFunc(t.runs, func(r run) bool { return r.forked }) {
-		remedy = "The goexit interrupt leaves none."
+func (t *Timeline) explainExpected(goroutines int) string {
+	template := "The %s interrupt leaves %s parked. That is expected, and is not a bug in this code. The goexit interrupt leaves none."
+	if slices.ContainsFunc(t.runs, func(r run) bool { return r.forked }) {
+		template = "The %s interrupt leaves %s parked. That is expected, and is not a bug in this code. With --db each run has its own process, which leaves none."
 	}
-	return fmt.Sprintf("The price of interrupting by %s is %s left parked, which is no mistake in this code. %s",
-		name, Plural(goroutines, "goroutine"), remedy)
+	return fmt.Sprintf(template, Excerpt(t.trace.Header.Interrupt, valueWidth), Plural(goroutines, "goroutine"))
 }
 
-func leakOf(count int, strays []Goroutine) string {
+// explainLeak returns the line and the text of a warning about the goroutines that the user's code left.
+func explainLeak(leaked, expected int, parked []Goroutine) (line int, text string) {
 	const mostLines = 4
-	seen := map[int]bool{}
-	for _, g := range strays {
-		seen[g.Line] = true
-	}
-	delete(seen, 0)
 	var lines []string
-	for _, line := range slices.Sorted(maps.Keys(seen))[:min(len(seen), mostLines)] {
-		lines = append(lines, fmt.Sprint(", at line ", line))
+	for _, g := range parked {
+		if where := LineIn(g.File, g.Line); g.Line > 0 && len(lines) < mostLines && !slices.Contains(lines, where) {
+			line, lines = cmp.Or(line, g.Line), append(lines, where)
+		}
 	}
-	return fmt.Sprintf("This code leaves %s%s. Go never collects a goroutine; give each a way to end, and wait for it.",
-		Plural(count, "goroutine"), strings.Join(lines, ""))
+	template := either(line > 0,
+		"This code leaks %[1]s, waiting on %[3]s. Go never collects a goroutine, so give each one a way to end, and wait for it. The interrupt parks %[2]s more, which is expected.",
+		"This code leaks %[1]s. Go never collects a goroutine, so give each one a way to end, and wait for it. The interrupt parks %[2]s more, which is expected.")
+	return line, fmt.Sprintf(template, Plural(leaked, "goroutine"), Number(expected), strings.Join(lines, ", "))
 }
 
-// Told returns the timeline as [Timeline.ForAuthor] does. Early, it is silent on what the
-// collection found and on the interrupt's price, which the learner is yet to predict.
+// ForLearner is [Timeline.ForAuthor]. Early in the course it also hides what the collection
+// found and the expected leak, because a later lesson asks the learner to predict them.
 func (t *Timeline) ForLearner(early bool) *Timeline {
+	own := t.ForAuthor()
 	if !early {
-		return t.ForAuthor()
+		return own
 	}
-	ownLeak := len(t.ForAuthor().leaks) > 0
-	return New(without(t.recorded, func(e tracer.Event) bool {
-		found := slices.Contains([]tracer.Kind{tracer.GC, tracer.Finalized, tracer.Held, tracer.HeapSkipped}, e.Kind)
-		return found || e.Kind == tracer.Warning && e.Code == tracer.CodeLeak && !ownLeak
-	})).ForAuthor()
+	ended := t.recorded.Summary
+	kept := &tracer.Trace{Header: t.recorded.Header, Summary: tracer.Summary{Outcome: ended.Outcome, Cause: ended.Cause, Result: ended.Result}}
+	for _, e := range t.recorded.All() {
+		collected := slices.Contains([]tracer.Kind{tracer.GC, tracer.Finalized, tracer.Held, tracer.HeapSkipped}, e.Kind)
+		expected := e.Kind == tracer.Warning && e.Code == tracer.CodeLeak && len(own.leaks) == 0
+		if !collected && !expected {
+			kept.Append(e)
+		}
+	}
+	return New(kept).ForAuthor()
 }

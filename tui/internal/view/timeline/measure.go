@@ -15,7 +15,7 @@ const mostMeasures, mostSeries = 4, 5
 // for each number after the first.
 type Measure struct {
 	X, Y     string // the quantities' names
-	Min, Max Point  // over the whole trace, so that the axes hold still
+	Min, Max Point  // over the whole trace, so that the axes do not move
 	Series   []Series
 }
 
@@ -30,7 +30,7 @@ type Point struct{ X, Y float64 }
 
 type measure struct {
 	Measure
-	printed []moments // of each series
+	printed []eventList // of each series
 }
 
 func (t *Timeline) measure(at int32, line string) {

@@ -10,26 +10,25 @@ import (
 	"reentry/tui/internal/view/text"
 )
 
-// floods names the kinds that come in thousands, for when they are folded.
-var floods = map[tracer.Kind]struct{ noun, verb string }{
-	tracer.MemoLoad:   {"saved step", " loaded"},
-	tracer.EffectLoad: {"effect", " done earlier"},
-	tracer.MemoHit:    {"memo hit", ""},
-	tracer.TaskQueued: {"task", " queued"},
-	tracer.TaskRun:    {"task", " run"},
-	tracer.TaskDrop:   {"task", " cancelled"},
-	tracer.Parked:     {"goroutine", " parked"},
-	tracer.Exited:     {"goroutine", " exited"},
-	tracer.Finalized:  {"promise", " finalized"},
+// foldable has the kinds that come in thousands, with the words for one and for many.
+var foldable = map[tracer.Kind][2]string{
+	tracer.MemoLoad:   {"%s saved step loaded", "%s saved steps loaded"},
+	tracer.EffectLoad: {"%s effect done earlier", "%s effects done earlier"},
+	tracer.MemoHit:    {"%s memo hit", "%s memo hits"},
+	tracer.TaskQueued: {"%s task queued", "%s tasks queued"},
+	tracer.TaskRun:    {"%s task run", "%s tasks run"},
+	tracer.TaskDrop:   {"%s task canceled", "%s tasks canceled"},
+	tracer.Parked:     {"%s goroutine parked", "%s goroutines parked"},
+	tracer.Exited:     {"%s goroutine exited", "%s goroutines exited"},
+	tracer.Finalized:  {"%s promise finalized", "%s promises finalized"},
 }
 
-// Passage returns a safe line for the events that begin at from and end before
-// next. That is one event, unless it starts a flood of memo hits, finalizers or
-// the like that reaches no further than to.
+// Passage returns a safe line for the event at from, and the index of the next event to describe.
+// A long series of memo hits, finalizers or the like, up to the event to, is folded into one line.
 func (t *Timeline) Passage(from, to int) (line string, next int) {
 	const mostUnfolded = 12
 	for next = from; next <= to; next++ {
-		if _, floods := floods[t.trace.At(next).Kind]; !floods {
+		if _, folds := foldable[t.trace.At(next).Kind]; !folds {
 			break
 		}
 	}
@@ -39,25 +38,22 @@ func (t *Timeline) Passage(from, to int) (line string, next int) {
 	before, after := t.At(from-1), t.At(next-1)
 	var counts []string
 	for _, kind := range t.Kinds() {
-		n := after.Count(kind) - before.Count(kind)
-		if n == 0 {
-			continue
-		}
-		words := floods[kind]
+		events, words := after.Events(kind), foldable[kind]
 		if kind == tracer.Parked && t.JavaScript() {
-			words.noun, words.verb = "step", " left pending"
+			words = [2]string{"%s step left pending", "%s steps left pending"}
 		}
-		count := Plural(n, words.noun) + words.verb
-		if hits := after.Events(kind); kind == tracer.MemoHit && n > 1 {
-			count += fmt.Sprintf(`, from "%s" to "%s"`, KeyOf(hits.At(hits.Len()-n).Event), KeyOf(hits.At(hits.Len()-1).Event))
+		if n := events.Len() - before.Count(kind); n > 1 && kind == tracer.MemoHit {
+			first, last := events.At(events.Len()-n), events.At(events.Len()-1)
+			counts = append(counts, fmt.Sprintf(`%s memo hits, from "%s" to "%s"`, Number(n), KeyOf(first.Event), KeyOf(last.Event)))
+		} else if n > 0 {
+			counts = append(counts, fmt.Sprintf(either(n == 1, words[0], words[1]), Number(n)))
 		}
-		counts = append(counts, count)
 	}
 	return strings.Join(counts, "; ") + ".", next
 }
 
 // Narrate writes the whole trace as plain text, a line for each [Timeline.Passage],
-// and ends with its [Timeline.Outcome]. What the workflow printed is set off by a bar.
+// and ends with its [Timeline.Outcome]. What the workflow printed follows a bar.
 func (t *Timeline) Narrate(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	write := func(parts ...string) {
@@ -99,14 +95,13 @@ func (t *Timeline) Title() string {
 func (t *Timeline) Outcome() string {
 	summary := t.trace.Summary
 	ending := "The trace is cut off here, before its summary."
-	if summary.Outcome != "" {
-		ending = Excerpt(string(summary.Outcome), valueWidth)
-		if cause := Excerpt(summary.Cause, messageWidth); strings.HasPrefix(cause, ending+" ") {
-			ending = cause
-		} else if cause != "" {
-			ending += ": " + cause
-		}
-		ending = fullStop("Outcome: " + ending)
+	switch outcome, cause := Excerpt(string(summary.Outcome), valueWidth), strings.TrimSuffix(Excerpt(summary.Cause, messageWidth), "."); {
+	case cause != "" && summary.Outcome == tracer.Waiting: // the cause is a whole phrase: "waiting for …"
+		ending = fmt.Sprintf("Outcome: %s.", cause)
+	case cause != "" && outcome != "":
+		ending = fmt.Sprintf("Outcome: %s: %s.", outcome, cause)
+	case outcome != "":
+		ending = fmt.Sprintf("Outcome: %s.", outcome)
 	}
 	if counts := t.End().counts(); len(counts) > 0 {
 		ending += " " + strings.Join(counts, ", ") + "."
@@ -117,46 +112,29 @@ func (t *Timeline) Outcome() string {
 	return ending
 }
 
-// counts returns the figures of the summary that say something, at the last event.
+// counts returns the summary's figures that apply to this trace, at its last event.
 func (s State) counts() (counts []string) {
-	summary, collected := s.t.trace.Summary, s.Count(tracer.GC) > 0
-	if !s.plain() {
-		executed := Plural(s.Executed(), "step") + " executed"
-		if attempts := s.Count(tracer.StepRun); attempts > s.Executed() {
-			executed += " in " + Plural(attempts, "attempt")
+	add := func(applies bool, template string, figures ...any) {
+		if applies {
+			counts = append(counts, fmt.Sprintf(template, figures...))
 		}
-		counts = append(counts, Plural(summary.Runs, "run"), executed, Plural(summary.MemoHits, "memo hit"))
 	}
-	if done, repeated, ignored := s.Effects(); done+ignored > 0 {
-		counts = append(counts, Plural(done, "effect")+" done"+ifAny(repeated, " (%s repeated)")+ifAny(ignored, " and %s ignored"))
-	}
-	if gone := s.PromisesGone(); collected && summary.Promises > gone {
-		finalized := " finalized"
-		if s.t.InNode() {
-			finalized += " by V8"
-		}
-		counts = append(counts, Number(summary.Finalized)+" of "+Plural(summary.Promises-gone, "promise")+finalized+
-			ifAny(gone, " (%s more went with their process)"))
-	}
-	price := ""
-	if s.Count(ExpectedLeak) > 0 {
-		price = " (the interrupt's price)"
-	}
-	if summary.GoroutinesLeft > 0 {
-		counts = append(counts, Plural(summary.GoroutinesLeft, "goroutine")+" left"+price)
-	} else if collected && !s.t.JavaScript() {
-		counts = append(counts, "0 goroutines left")
-	}
-	if warnings := s.Count(tracer.Warning); warnings > 0 {
-		counts = append(counts, Plural(warnings, "warning"))
-	}
-	return counts
-}
+	summary, collected, attempts := s.t.trace.Summary, s.Count(tracer.GC) > 0, s.Count(tracer.StepRun)
+	add(!s.isProgram(), either(attempts > s.Executed(), "%s, %s executed in %s, %s", "%s, %s executed, %[4]s"),
+		Plural(summary.Runs, "run"), Plural(s.Executed(), "step"), Plural(attempts, "attempt"), Plural(summary.MemoHits, "memo hit"))
 
-// ifAny puts a count into a phrase, or returns nothing for a count of none.
-func ifAny(count int, phrase string) string {
-	if count == 0 {
-		return ""
-	}
-	return fmt.Sprintf(phrase, Number(count))
+	done, repeated, ignored := s.Effects()
+	add(done+ignored > 0, either(repeated > 0, "%s done (%s repeated)", "%[1]s done"), Plural(done, "effect"), Number(repeated))
+	add(ignored > 0, "%s ignored", Plural(ignored, "effect"))
+
+	gone := s.PromisesGone()
+	collectable := collected && summary.Promises > gone
+	add(collectable, either(s.t.InNode(), "%s of %s finalized by V8", "%s of %s finalized"), Number(summary.Finalized), Plural(summary.Promises-gone, "promise"))
+	add(collectable && gone > 0, "%s more freed with their process", Number(gone))
+
+	left := summary.GoroutinesLeft
+	add(left > 0 || collected && !s.t.JavaScript(),
+		either(left > 0 && s.Count(ExpectedLeak) > 0, "%s left (expected with this interrupt)", "%s left"), Plural(left, "goroutine"))
+	add(s.Count(tracer.Warning) > 0, "%s", Plural(s.Count(tracer.Warning), "warning"))
+	return counts
 }

@@ -16,26 +16,25 @@ type run struct {
 
 	calls     []call
 	misses    []miss
-	finalized moments
+	finalized eventList
 	stages    []stage // nil if each call is a stage of its own
 	branches  int     // the most calls in a stage
 
 	missedOn map[int]int // for each goroutine, the line of its latest miss
 	forked   bool        // one other than the root was seen parked there
 
-	fates    []fate
+	statuses []status
 	parked   int // goroutines, while the index is being built
-	warnings moments
-	after    moments // what the outside world did before the next run
+	warnings eventList
+	after    eventList // what the outside world did before the next run
 }
 
 // A stage is one step of a run, or several in parallel.
 type stage struct {
-	reached, first int32 // when its first call was made, and that call's place
-	calls          []int32
+	since       // when its first call was made
+	first int32 // that call's index in the run
+	calls []int32
 }
-
-func (s stage) when() int32 { return s.reached }
 
 // runOf returns the run of an event, or nil if that has not begun.
 func (t *Timeline) runOf(e *tracer.Event) *run {
@@ -45,10 +44,10 @@ func (t *Timeline) runOf(e *tracer.Event) *run {
 	return &t.runs[e.Run]
 }
 
-// A Run is one entry into the workflow, as far as it has come.
+// A Run is one entry into the workflow, up to the current event.
 type Run struct {
 	Number   int
-	Process  int    // 0 unless it had one to itself
+	Process  int    // 0 unless it had a process of its own
 	Function string // the invoked or onFailure function that it enters; empty for the workflow
 	Entered  int    // the index of its first event
 
@@ -66,7 +65,7 @@ func (s State) Runs() List[Run] {
 	}}
 }
 
-// Name returns safe words such as "run 3" or, in another function, "run 3 of send-mail".
+// Name returns safe text such as "run 3" or, in another function, "run 3 of send-mail".
 func (r Run) Name() string {
 	if r.Function == "" {
 		return fmt.Sprint("run ", r.Number)
@@ -87,11 +86,11 @@ func (r Run) keyOf(c call) Key {
 type Call struct {
 	Key    Key
 	Asked  int         // the index of its hit or miss
-	Latest int         // the index of the last thing that came of it
-	Status tracer.Kind // the kind of that event; empty for a branch that is yet to ask
+	Latest int         // the index of its latest event
+	Status tracer.Kind // the kind of that event; empty for a branch that has not asked yet
 
 	Attempts int
-	Skipped  bool // the run has gone on without it, as it does from the loser of a race
+	Skipped  bool // the run has continued without it, as it does for the loser of a race
 }
 
 // Promises returns how many the run has made, one for each call, and how many
@@ -113,7 +112,7 @@ func (r Run) Promise(i int) Promise {
 	if int(c.finalized) <= r.now {
 		return Promise{r.t.keys[c.key].Key, true, int(c.finalized)}
 	}
-	return Promise{r.t.keys[c.key].Key, false, int(c.asked)}
+	return Promise{r.t.keys[c.key].Key, false, int(c.at)}
 }
 
 // Stages returns how many stages the run has reached. A stage is one call, or
@@ -143,7 +142,7 @@ func (r Run) Call(stage, branch int) Call {
 		place = int(r.run.stages[stage].calls[branch])
 	}
 	c := r.run.calls[place]
-	found := Call{Key: r.keyOf(c), Asked: int(c.asked), Latest: int(c.asked)}
+	found := Call{Key: r.keyOf(c), Asked: int(c.at), Latest: int(c.at)}
 	if found.Asked > r.now {
 		return found
 	}
@@ -196,32 +195,23 @@ func (r Run) Afterwards() List[Occurrence] {
 // Promises counts those made so far: one for each time that a step was asked for.
 func (s State) Promises() int { return s.Count(tracer.MemoHit) + s.Count(tracer.MemoMiss) }
 
-// PromisesGone counts those that went with their process, so that no collection
-// could finalize them.
-func (s State) PromisesGone() int {
-	if ends := happened(s.t.departures, s.Index); len(ends) > 0 {
-		return ends[len(ends)-1].promises
-	}
-	return 0
+// PromisesGone counts those whose process ended before a collection could finalize them.
+func (s State) PromisesGone() int { return latest(s.t.processEnds, s.Index).promises }
+
+type processEnd struct {
+	since
+	promises int // the total for this process and all before it
 }
 
-// A departure is the end of a process, with how many promises have gone that way in all.
-type departure struct {
-	at       int32
-	promises int
-}
-
-func (d departure) when() int32 { return d.at }
-
-// depart notes that the process of the latest runs has ended.
-func (t *Timeline) depart(at int32) {
-	gone := State{t: t, Index: int(at)}.PromisesGone()
+// endProcess notes that the process of the latest runs has ended.
+func (t *Timeline) endProcess(at int32) {
+	gone := latest(t.processEnds, never).promises
 	for i := len(t.runs) - 1; i >= 0 && t.runs[i].gone == never; i-- {
 		r := &t.runs[i]
 		r.gone, gone = at, gone+max(len(r.calls)-len(r.finalized), 0)
 	}
-	t.departures = append(t.departures, departure{at, gone})
+	t.processEnds = append(t.processEnds, processEnd{since{at}, gone})
 }
 
-// ProcessGone reports whether the run's process has ended, and taken its memory with it.
+// ProcessGone reports whether the run's process has ended.
 func (r Run) ProcessGone() bool { return int(r.run.gone) <= r.now }

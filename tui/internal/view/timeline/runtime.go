@@ -3,8 +3,7 @@ package timeline
 // InNode reports whether the trace was made in Node. Other JavaScript ran on goja.
 func (t *Timeline) InNode() bool { return t.trace.Header.Runtime == "node" }
 
-// Collector says in a word whose garbage collector a trace of JavaScript shows.
-// For Go, where there is no doubt, it is empty.
+// Collector says in a word whose garbage collector a JavaScript trace shows. It is empty for Go.
 func (t *Timeline) Collector() string {
 	switch {
 	case t.InNode():
@@ -15,7 +14,7 @@ func (t *Timeline) Collector() string {
 	return ""
 }
 
-// CollectorInFull says where that collector ran, too.
+// CollectorInFull also says where that collector ran.
 func (t *Timeline) CollectorInFull() string {
 	switch {
 	case t.InNode():

@@ -6,25 +6,25 @@ import (
 	"reentry/tracer"
 )
 
-// A statement is what the index notes of a line event. All are places among
-// the statements, or -1.
+// A statement links a line event to others. Each field is an index into the
+// statements, or -1.
 type statement struct {
 	first    int32 // of the same call
 	previous int32 // the one before it in the same call
 	caller   int32 // the one that made that call
 }
 
-// A strand is one thread of statements: a run's own, or those of a step's function.
-type strand struct {
+// A thread is one sequence of statements: a run's own, or those of a step's function.
+type thread struct {
 	run, goroutine int
 	step           Key
 }
 
-func strandOf(e *tracer.Event) strand { return strand{e.Run, e.Goroutine, KeyOf(*e)} }
+func threadOf(e *tracer.Event) thread { return thread{e.Run, e.Goroutine, KeyOf(*e)} }
 
 type scopeIndexer struct {
 	t    *Timeline
-	last map[strand]int32
+	last map[thread]int32
 }
 
 func (x *scopeIndexer) note(e *tracer.Event) {
@@ -35,7 +35,7 @@ func (x *scopeIndexer) note(e *tracer.Event) {
 		return
 	}
 	t, found := x.t, statement{first: int32(len(x.t.statements)), previous: -1, caller: -1}
-	if before, begun := x.last[strandOf(e)]; begun {
+	if before, begun := x.last[threadOf(e)]; begun {
 		for found.caller = before; found.caller >= 0; found.caller = t.statements[found.caller].caller {
 			other := t.statement(found.caller)
 			if other.Count < e.Count {
@@ -46,7 +46,7 @@ func (x *scopeIndexer) note(e *tracer.Event) {
 			}
 		}
 	}
-	x.last[strandOf(e)] = int32(len(t.statements))
+	x.last[threadOf(e)] = int32(len(t.statements))
 	t.statements = append(t.statements, found)
 }
 
@@ -89,18 +89,18 @@ func (t *Timeline) scope(i int32) Scope {
 // If that call is over, ended is the event that says so. An entry starts with none.
 func (s State) Scopes() (scopes []Scope, ended Occurrence) {
 	const most = 4
-	t, latest := s.t, int32(s.Count(tracer.Line)-1)
-	if entered, _ := t.byKind[tracer.Enter].last(s.Index); latest < 0 || t.statement(latest).Index < entered {
+	t, last := s.t, int32(s.Count(tracer.Line)-1)
+	if entered, _ := t.byKind[tracer.Enter].last(s.Index); last < 0 || t.statement(last).Index < entered {
 		return nil, ended
 	}
-	for i := latest; i >= 0 && len(scopes) < most; i = t.statements[i].caller {
+	for i := last; i >= 0 && len(scopes) < most; i = t.statements[i].caller {
 		scopes = append(scopes, t.scope(i))
 	}
 	line := scopes[0].Statement
 	endings := []tracer.Kind{tracer.Return, tracer.Crash, tracer.Stop}
 	if line.Step != "" {
 		endings = append(endings, tracer.MemoSave, tracer.StepFail)
-	} else if t.trace.Header.Interrupt != "resume" { // which goes on with the variables that it has
+	} else if t.trace.Header.Interrupt != "resume" { // under which a run keeps its variables
 		endings = append(endings, tracer.Interrupt)
 	}
 	until := s.Index
@@ -112,11 +112,11 @@ func (s State) Scopes() (scopes []Scope, ended Occurrence) {
 	return scopes, ended
 }
 
-// HasLines reports whether the run was watched statement by statement.
+// HasLines reports whether the trace has an event for each statement.
 func (t *Timeline) HasLines() bool { return len(t.statements) > 0 }
 
-// Counterpart returns the event that is nearest to a state of another run of the
-// same scenario, such as the one with lines.
+// Counterpart returns the event that best matches a state in another execution of the
+// same scenario, such as the one with line events.
 func (t *Timeline) Counterpart(other State) int {
 	for ; other.Index >= 0; other = other.t.At(other.Index - 1) {
 		alike := t.byKind[other.Event.Kind]

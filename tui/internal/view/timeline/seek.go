@@ -9,7 +9,7 @@ import (
 	"reentry/tracer"
 )
 
-// A Direction is a way through a trace.
+// A Direction is forward or backward through a trace.
 type Direction int
 
 // The directions.
@@ -18,8 +18,8 @@ const (
 	Backward Direction = -1
 )
 
-// beyond returns the nearest moment past an event.
-func (m moments) beyond(event int, direction Direction) (int, bool) {
+// beyond returns the nearest index past an event.
+func (m eventList) beyond(event int, direction Direction) (int, bool) {
 	if direction == Backward {
 		return m.last(event - 1)
 	}
@@ -29,12 +29,12 @@ func (m moments) beyond(event int, direction Direction) (int, bool) {
 	return -1, false
 }
 
-// Seek returns the nearest event of a kind, starting beside from.
+// Seek returns the nearest event of a kind, after or before from.
 func (t *Timeline) Seek(from int, direction Direction, kind tracer.Kind) (event int, found bool) {
 	return t.byKind[kind].beyond(from, direction)
 }
 
-// Search returns the nearest event, starting beside from, of a step that has
+// Search returns the nearest event, after or before from, of a step that has
 // part in its name, in any letter case.
 func (t *Timeline) Search(from int, direction Direction, part string) (event int, found bool) {
 	part, event = strings.ToLower(part), -1
@@ -43,7 +43,7 @@ func (t *Timeline) Search(from int, direction Direction, part string) (event int
 		if !strings.Contains(strings.ToLower(k.ID), part) && !strings.Contains(strings.ToLower(k.String()), part) {
 			continue
 		}
-		for _, m := range []moments{k.hits, k.others} {
+		for _, m := range []eventList{k.hits, k.others} {
 			if at, more := m.beyond(from, direction); more && (!found || (at-event)*int(direction) < 0) {
 				event, found = at, true
 			}

@@ -10,8 +10,8 @@ import (
 type Stack struct {
 	Occurrence
 
-	// Unwinding is the defer or recover that is under way, if it has a Kind.
-	// Reached is then the place among the frames of the call that it belongs to, or -1.
+	// Unwinding is the defer or recover in progress, if it has a Kind.
+	// Reached is then the index in the frames of the call that it belongs to, or -1.
 	Unwinding Occurrence
 	Reached   int
 }
@@ -49,7 +49,7 @@ func (s State) Stack() Stack {
 
 // ParkedStacks returns the stacks that still wait, the newest first, apart from the event's own.
 func (s State) ParkedStacks(most int) (stacks []Stack) {
-	const farthest = 200 // goroutines to look through, so that a frame costs little
+	const farthest = 200 // goroutines to look through, which keeps drawing fast
 	goroutines := s.Goroutines()
 	for i := goroutines.Len() - 1; i >= max(goroutines.Len()-farthest, 0) && len(stacks) < most; i-- {
 		at, _ := s.t.goroutines[i].changes.last(s.Index)

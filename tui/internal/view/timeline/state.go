@@ -2,8 +2,8 @@ package timeline
 
 import "reentry/tracer"
 
-// A State is how things stood just after one event. Text in what it returns is
-// as the workflow gave it, and not yet safe for a terminal, unless it says so.
+// A State is the execution just after one event. The text that it returns is
+// the workflow's own, and is not safe for a terminal unless a comment says so.
 type State struct {
 	Index int          // of the event, or -1 before the first
 	Event tracer.Event // has no Kind before the first
@@ -17,22 +17,22 @@ type Occurrence struct {
 	tracer.Event
 }
 
-// Count returns how many events of a kind there have been.
+// Count returns how many events of a kind have happened so far.
 func (s State) Count(kind tracer.Kind) int { return s.t.byKind[kind].upTo(s.Index) }
 
-// Events lists the events of a kind that there have been.
+// Events lists the events of a kind so far.
 func (s State) Events(kind tracer.Kind) List[Occurrence] { return s.occurrences(s.t.byKind[kind]) }
 
-// Problems lists the warnings, crashes and stops that there have been.
+// Problems lists the warnings, crashes and stops so far.
 func (s State) Problems() List[Occurrence] { return s.occurrences(s.t.problems) }
 
-func (s State) occurrences(m moments) List[Occurrence] {
+func (s State) occurrences(m eventList) List[Occurrence] {
 	t := s.t
 	return List[Occurrence]{m.upTo(s.Index), func(i int) Occurrence { return t.occurrence(m[i]) }}
 }
 
 func (t *Timeline) occurrence(at int32) Occurrence {
-	if e, retold := t.retold[at]; retold {
+	if e, replaced := t.shownAs[at]; replaced {
 		return Occurrence{int(at), e}
 	}
 	return Occurrence{int(at), t.trace.At(int(at))}

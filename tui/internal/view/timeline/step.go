@@ -10,10 +10,10 @@ import (
 	"reentry/tui/internal/view/text"
 )
 
-// A Key is what the memo knows a step by.
+// A Key identifies a step in the memo.
 type Key struct {
 	ID     string
-	Repeat int // how often the ID had come up before in the run
+	Repeat int // how often the ID was used earlier in the run
 }
 
 // KeyOf returns the key of the step that an event is about.
@@ -28,8 +28,8 @@ func (k Key) String() string {
 	return name
 }
 
-// Excerpt returns the start of s, safe and in at most width cells. It takes no
-// longer for a long s.
+// Excerpt returns the start of s as safe text of at most width cells. Its cost does
+// not depend on the length of s.
 func Excerpt(s string, width int) string {
 	if most := 8 * (max(width, 0) + 1); len(s) > most {
 		s = strings.ToValidUTF8(s[:most], "") + "…"
@@ -37,29 +37,30 @@ func Excerpt(s string, width int) string {
 	return text.Truncate(text.Safe(s), width)
 }
 
+// A key is what the index knows about one step.
 type key struct {
-	timedOut bool // it is a wait, and no event came
-
 	Key
-	hits   moments
-	others moments // all else that names it
-	entry  int32   // its place in the memo, or never
-	batch  int32   // the first of the keys that were found together with it, or never
-	ran    bool    // its function was called
-	paired bool    // another key has the same batch
+	timedOut bool // it is a wait, and no event came
+	hits     eventList
+	others   eventList // every other event about it
+	entry    int32     // its place in the memo, or never
+	batch    int32     // the first of the keys that were found together with it, or never
+	ran      bool      // its function was called
+	paired   bool      // another key has the same batch
 }
 
 // A call is one look-up in the memo, and the promise that it made.
-type call struct{ asked, finalized, key int32 }
+type call struct {
+	since
+	finalized, key int32
+}
 
-func (c call) when() int32 { return c.asked }
-
-// A miss is a call that the memo could not answer, with what came of it.
+// A miss is a call that the memo could not answer, with what happened to it next.
 type miss struct {
 	call     int32
-	skipped  int32 // when the run went on without it, or never
-	progress moments
-	attempts moments
+	skipped  int32 // when the run continued without it, or never
+	progress eventList
+	attempts eventList
 }
 
 type callRef struct{ run, key int32 }
@@ -68,7 +69,7 @@ type stepIndexer struct {
 	t       *Timeline
 	keys    map[Key]int32
 	misses  map[callRef]int
-	strays  map[callRef]int32 // calls whose place in their run is not their key's number
+	moved   map[callRef]int32 // the index of each call in its run, if that differs from its key's number
 	opening int32             // the first key missed since the last entry or save, or never
 	asker   caller            // of the latest miss in that batch
 }
@@ -79,7 +80,7 @@ type caller struct {
 }
 
 func newStepIndexer(t *Timeline) *stepIndexer {
-	return &stepIndexer{t: t, keys: map[Key]int32{}, misses: map[callRef]int{}, strays: map[callRef]int32{}, opening: never}
+	return &stepIndexer{t: t, keys: map[Key]int32{}, misses: map[callRef]int{}, moved: map[callRef]int32{}, opening: never}
 }
 
 func (x *stepIndexer) keyOf(e *tracer.Event) int32 {
@@ -117,32 +118,32 @@ func (x *stepIndexer) note(at int32, e *tracer.Event) {
 	}
 	k.timedOut = k.timedOut || e.Kind == tracer.Woke && e.State == tracer.StateTimeout || e.Kind == tracer.MemoHit && e.Code == tracer.CodeTimeout
 	if k.timedOut && k.entry != never && x.t.JavaScript() {
-		x.retellTimeout(x.t.saves[k.entry])
+		x.showTimeoutAsNull(x.t.saves[k.entry])
 	}
 	if r := x.t.runOf(e); r != nil {
 		x.noteInRun(at, e, r, callRef{int32(e.Run), id})
 	}
 }
 
-// retellTimeout shows what a JavaScript function gets from a wait that timed out:
+// showTimeoutAsNull shows what a JavaScript function gets from a wait that timed out:
 // null, though the memo keeps a failure, as it does for Go.
-func (x *stepIndexer) retellTimeout(at int32) {
+func (x *stepIndexer) showTimeoutAsNull(at int32) {
 	saved := x.t.trace.At(int(at))
 	saved.State, saved.Text, saved.Value, saved.Code = "", "", "null", tracer.CodeTimeout
-	x.t.retold[at] = saved
+	x.t.shownAs[at] = saved
 }
 
 func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) {
 	switch kind := e.Kind; kind {
 	case tracer.MemoHit, tracer.MemoMiss:
 		place := int32(len(r.calls))
-		r.calls = append(r.calls, call{asked: at, finalized: never, key: ref.key})
+		r.calls = append(r.calls, call{since: since{at}, finalized: never, key: ref.key})
 		if place != ref.key {
-			x.strays[ref] = place
+			x.moved[ref] = place
 		}
 		if kind == tracer.MemoMiss {
 			x.misses[ref] = len(r.misses)
-			r.misses = append(r.misses, miss{call: place, skipped: never, progress: moments{at}})
+			r.misses = append(r.misses, miss{call: place, skipped: never, progress: eventList{at}})
 			x.batch(ref.key, caller{e.Goroutine, e.Line})
 		}
 	case tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Wait:
@@ -153,8 +154,8 @@ func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) 
 			}
 		}
 	case tracer.Finalized:
-		place, stray := x.strays[ref]
-		if !stray {
+		place, moved := x.moved[ref]
+		if !moved {
 			place = ref.key
 		}
 		if int(place) < len(r.calls) && r.calls[place].key == ref.key {
@@ -196,7 +197,7 @@ func (x *stepIndexer) finish() {
 			if !begun || !k.paired {
 				n = len(r.stages)
 				stageOf[k.batch] = n
-				r.stages = append(r.stages, stage{first: int32(place), reached: c.asked})
+				r.stages = append(r.stages, stage{first: int32(place), since: c.since})
 			}
 			r.stages[n].calls = append(r.stages[n].calls, int32(place))
 		}
@@ -209,12 +210,12 @@ func (x *stepIndexer) finish() {
 	x.t.keyIDs = x.keys
 }
 
-// skip notes when a run goes on from parallel calls that never get an answer:
+// skip notes when a run continues past parallel calls that never get an answer:
 // at its next stage, or else when it returns.
 func (x *stepIndexer) skip(number int32, r *run) {
 	returned := int32(never)
-	if n := len(r.fates); n > 0 && r.fates[n-1].kind == tracer.Return {
-		returned = r.fates[n-1].cause
+	if last := latest(r.statuses, never); last.kind == tracer.Return {
+		returned = last.cause
 	}
 	for i := range r.misses {
 		m := &r.misses[i]
@@ -223,14 +224,14 @@ func (x *stepIndexer) skip(number int32, r *run) {
 			continue
 		}
 		m.skipped = returned
-		if next := len(happened(r.stages, int(c.asked))); next < len(r.stages) {
-			m.skipped = r.stages[next].reached
+		if next := len(happened(r.stages, int(c.at))); next < len(r.stages) {
+			m.skipped = r.stages[next].at
 		}
 		x.t.skipped[callRef{number, c.key}] = m.skipped != never
 	}
 }
 
-// skipped reports whether the event is about a call that its run goes on without.
+// skipped reports whether the event is about a call that its run continues without.
 func (s State) skipped() bool {
 	key, known := s.t.keyIDs[KeyOf(s.Event)]
 	return known && s.t.skipped[callRef{int32(s.Event.Run), key}]
@@ -262,7 +263,7 @@ func (s State) InMemo(k Key) (int, bool) {
 	return int(entry), entry != never && int(s.t.saves[entry]) <= s.Index
 }
 
-// Keys lists every step of the trace, in the order that they came up.
+// Keys lists every step of the trace, in the order that they first appear.
 func (t *Timeline) Keys() List[Key] {
 	return List[Key]{len(t.keys), func(i int) Key { return t.keys[i].Key }}
 }

@@ -1,6 +1,10 @@
 package timeline
 
-import "reentry/tracer"
+import (
+	"slices"
+
+	"reentry/tracer"
+)
 
 // A Queue is one of the two in JavaScript's event loop.
 type Queue int
@@ -11,14 +15,10 @@ const (
 	Timers
 )
 
-// stretch is how many tasks a search can pass over at once.
-const stretch = 64
-
 type queue struct {
-	queued moments
+	queued eventList
 	ends   []int32 // when each of those left the queue, or never
-	left   moments
-	latest []int32 // the last end in each stretch
+	left   eventList
 }
 
 type taskRef struct {
@@ -58,26 +58,16 @@ func (x *taskIndexer) leave(at int32, number int) {
 	}
 }
 
-func (x *taskIndexer) finish() {
-	for i := range x.t.queues {
-		q := &x.t.queues[i]
-		q.latest = make([]int32, len(q.ends)/stretch+1)
-		for place, end := range q.ends {
-			q.latest[place/stretch] = max(q.latest[place/stretch], end)
-		}
-	}
-}
-
 // Waiting counts the tasks in a queue, and returns the oldest few of them.
 func (s State) Waiting(which Queue, few int) (count int, oldest []Occurrence) {
 	q := &s.t.queues[which]
 	queued := q.queued.upTo(s.Index)
 	count = queued - q.left.upTo(s.Index)
-	for place := 0; place < queued && len(oldest) < min(few, count); place++ {
-		if place%stretch == 0 && int(q.latest[place/stretch]) <= s.Index {
-			place += stretch - 1
-		} else if int(q.ends[place]) > s.Index {
-			oldest = append(oldest, s.t.occurrence(q.queued[place]))
+	for i, older := queued-1, count; older > 0 && few > 0; i-- { // those that still wait are usually the newest
+		if int(q.ends[i]) > s.Index {
+			if older--; older < few {
+				oldest = slices.Insert(oldest, 0, s.t.occurrence(q.queued[i]))
+			}
 		}
 	}
 	return count, oldest

@@ -1,12 +1,13 @@
-// Package timeline answers how things stood at any event of a trace, and says
-// in words what each event means.
+// Package timeline gives the state of an execution at any event of its trace, and
+// explains each event in a sentence.
 //
-// Nothing is replayed to get there. [New] notes once at which events each run,
-// step and goroutine changed, and a [State] searches those notes, so that a jump
-// costs the same as a move by one, however long the trace.
+// Nothing is replayed to get a state. [New] indexes the events at which each run, step
+// and goroutine changed, and a [State] searches that index. So a jump costs the same
+// as a move by one event, however long the trace is.
 package timeline
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -17,64 +18,76 @@ import (
 // A Timeline is a trace with its index. It never changes, and may be shared.
 type Timeline struct {
 	recorded *tracer.Trace
-	trace    *tracer.Trace // without the events that are data, and not moments
-	byKind   map[tracer.Kind]moments
+	trace    *tracer.Trace // what is stepped through: see prepare
+	byKind   map[tracer.Kind]eventList
 
-	engine     map[string]string    // its source, by file
-	imports    map[string][]edition // the program's other files
-	statements []statement          // one for each line event
-	framed     moments              // the events that have frames
+	engine     map[string]string        // its source, by file
+	imports    map[string][]fileVersion // the program's other files
+	statements []statement              // one for each line event
+	framed     eventList                // the events that have frames
 
 	keys     []key
 	keyIDs   map[Key]int32
-	memo     []int32 // keys, in the order that they were saved
-	saves    moments // when each of those was
-	executed moments // the first attempt of each step
+	memo     []int32   // keys, in the order that they were saved
+	saves    eventList // when each of those was
+	executed eventList // the first attempt of each step
 	skipped  map[callRef]bool
 	runs     []run
-	problems moments // warnings, crashes and stops
-	pending  bool    // a script ended while it still waited
-	lineless moments // the first of each stretch of events that have no line
+	problems eventList // warnings, crashes and stops
+	pending  bool      // a script ended while it still waited
+	lineless eventList // the first of each series of events that have no line
 
-	departures []departure
-	goroutines []goroutine
-	crowds     map[place][]crowd
-	parked     []crowd         // at all places together
-	changedBy  map[int32]int32 // the goroutine that an event bore on
-	leaks      moments
-	retold     map[int32]tracer.Event // see ForAuthor and stepIndexer.retellTimeout
-	isOwn      bool                   // ForAuthor made it
-	ledger     ledger
-	queues     [2]queue
-	measures   []measure
+	processEnds []processEnd
+	goroutines  []goroutine
+	waiters     map[place][]waiters
+	parked      []waiters       // at all places together
+	changedBy   map[int32]int32 // the goroutine that an event changed
+	leaks       eventList
+	shownAs     map[int32]tracer.Event // events that are shown differently: see ForAuthor and showTimeoutAsNull
+	forAuthor   bool                   // ForAuthor made it
+	ledger      ledger
+	queues      [2]queue
+	measures    []measure
 }
 
-// never is when something happens that does not happen.
+// never is the index of an event that does not happen.
 const never = math.MaxInt32
 
-// moments are indexes of events, in rising order.
-type moments []int32
+// An eventList is indexes of events, in increasing order.
+type eventList []int32
 
 // upTo counts those at or before an event.
-func (m moments) upTo(event int) int {
+func (m eventList) upTo(event int) int {
 	n, _ := slices.BinarySearch(m, int32(event+1))
 	return n
 }
 
 // last returns the latest at or before an event.
-func (m moments) last(event int) (int, bool) {
+func (m eventList) last(event int) (int, bool) {
 	if n := m.upTo(event); n > 0 {
 		return int(m[n-1]), true
 	}
 	return -1, false
 }
 
-// A dated is a note of something that happened at an event.
-type dated interface{ when() int32 }
+// since is embedded in a record that is true from one event on.
+type since struct{ at int32 }
 
-// happened returns the notes, which are in order, from at or before an event.
-func happened[T dated](notes []T, event int) []T {
-	return notes[:sort.Search(len(notes), func(i int) bool { return int(notes[i].when()) > event })]
+func (s since) start() int32 { return s.at }
+
+type record interface{ start() int32 }
+
+// happened returns the records, which are in order, from at or before an event.
+func happened[T record](records []T, event int) []T {
+	return records[:sort.Search(len(records), func(i int) bool { return int(records[i].start()) > event })]
+}
+
+// latest returns the last of those, or the zero record.
+func latest[T record](records []T, event int) (last T) {
+	if records = happened(records, event); len(records) > 0 {
+		return records[len(records)-1]
+	}
+	return last
 }
 
 // New indexes a trace, which must not be appended to afterwards. A nil trace is
@@ -84,14 +97,14 @@ func New(trace *tracer.Trace) *Timeline {
 		trace = &tracer.Trace{}
 	}
 	t := &Timeline{
-		recorded: trace, trace: trace, engine: map[string]string{}, imports: map[string][]edition{},
-		byKind: map[tracer.Kind]moments{}, crowds: map[place][]crowd{}, changedBy: map[int32]int32{},
-		retold: map[int32]tracer.Event{},
+		recorded: trace, trace: trace, engine: map[string]string{}, imports: map[string][]fileVersion{},
+		byKind: map[tracer.Kind]eventList{}, waiters: map[place][]waiters{}, changedBy: map[int32]int32{},
+		shownAs: map[int32]tracer.Event{},
 	}
-	steps, goroutines, effects := newStepIndexer(t), newGoroutineIndexer(t), newEffectIndexer(t)
+	steps, goroutines, effects := newStepIndexer(t), goroutineIndexer{t, map[handle]int32{}}, newEffectIndexer(t)
 	tasks, hadLine := taskIndexer{t: t, waiting: map[int]taskRef{}}, true
-	scopes := scopeIndexer{t, map[strand]int32{}}
-	t.takeSources()
+	scopes := scopeIndexer{t, map[thread]int32{}}
+	t.prepare()
 	for i, e := range t.trace.All() {
 		at := int32(i)
 		if e.Inside != nil && len(e.Inside.Frames) > 0 {
@@ -116,29 +129,16 @@ func New(trace *tracer.Trace) *Timeline {
 		goroutines.note(at, &e)
 		tasks.note(at, &e)
 		effects.note(at, &e)
-		t.noteFate(at, &e)
+		t.noteStatus(at, &e)
 	}
 	steps.finish()
-	tasks.finish()
 	return t
-}
-
-// without returns a copy of a trace that lacks some events, and does not count them.
-func without(trace *tracer.Trace, drop func(tracer.Event) bool) *tracer.Trace {
-	ended := trace.Summary
-	kept := &tracer.Trace{Header: trace.Header, Summary: tracer.Summary{Outcome: ended.Outcome, Cause: ended.Cause, Result: ended.Result}}
-	for _, e := range trace.All() {
-		if !drop(e) {
-			kept.Append(e)
-		}
-	}
-	return kept
 }
 
 // Recorded returns the trace as it was given to [New].
 func (t *Timeline) Recorded() *tracer.Trace { return t.recorded }
 
-// Trace returns the events that are stepped through, which are all but those of [tracer.Source].
+// Trace returns the events that are stepped through, which exclude [tracer.Source].
 func (t *Timeline) Trace() *tracer.Trace { return t.trace }
 
 // Len returns the number of events.
@@ -171,3 +171,17 @@ func (l List[T]) Len() int { return l.length }
 
 // At returns item i, counting from 0.
 func (l List[T]) At(i int) T { return l.item(i) }
+
+// All yields every item.
+func (l List[T]) All() iter.Seq[T] { return l.Range(0, l.length) }
+
+// Last yields the last n items, or all if there are fewer.
+func (l List[T]) Last(n int) iter.Seq[T] { return l.Range(l.length-n, l.length) }
+
+// Range yields the items from one index up to another, as far as they exist.
+func (l List[T]) Range(from, to int) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for i := max(from, 0); i < min(to, l.length) && yield(l.item(i)); i++ {
+		}
+	}
+}

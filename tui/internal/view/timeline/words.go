@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Number writes a count with its thousands set apart.
+// Number formats a count with commas between the thousands.
 func Number(n int) string {
 	digits := strconv.Itoa(n)
 	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
@@ -22,6 +22,9 @@ func Plural(n int, noun string) string {
 	}
 	return Number(n) + " " + noun + "s"
 }
+
+// Capital capitalizes text that begins with an ASCII letter.
+func Capital(ascii string) string { return strings.ToUpper(ascii[:1]) + ascii[1:] }
 
 // Duration shortens a duration as Go writes it, such as 72h0m0s to 3 days. Any
 // other text is only made safe.

@@ -10,9 +10,9 @@ import (
 
 func TestAWaitIsToldInTheWordsOfItsLanguage(t *testing.T) {
 	for language, wants := range map[string][]string{
-		"js": {`waits at "accepted" for the event "doc/accepted"`, `"accepted" does not run again, and gives null (timed out).`, `gives the error "timed out"`, "20 steps left pending",
+		"js": {`waits at "accepted" for the event "doc/accepted"`, `"accepted" does not run again. The memo returns null (timed out).`, `returns the error "timed out"`, "20 steps left pending",
 			`already has null (timed out) for "earlier"`},
-		"go": {`"accepted" does not run again, and gives the error "timed out".`, "20 goroutines parked"},
+		"go": {`"accepted" does not run again. The memo returns the error "timed out".`, "20 goroutines parked"},
 	} {
 		trace := &tracer.Trace{Header: tracer.Header{Language: language, Interrupt: "park"}}
 		for _, e := range []tracer.Event{

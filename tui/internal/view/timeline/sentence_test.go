@@ -56,11 +56,11 @@ func TestTheOutcomeSaysWhatItCounts(t *testing.T) {
 	for want, events := range map[string][]event{
 		"1 step executed in 70 attempts,": append([]event{enter}, slices.Repeat([]event{{Kind: tracer.StepRun, Step: "a"}}, 70)...),
 		"2 steps executed,":               {enter, {Kind: tracer.StepRun, Step: "a"}, {Kind: tracer.StepRun, Step: "a", Repeat: 1}},
-		"1 of 1 promise finalized (2 more went with their process)": {
+		"1 of 1 promise finalized, 2 more freed with their process": {
 			enter, {Kind: tracer.MemoMiss, Step: "a"}, {Kind: tracer.MemoMiss, Step: "b"}, {Kind: tracer.Crash}, {Kind: tracer.Exit},
 			{Kind: tracer.Enter, Run: 1}, {Kind: tracer.MemoHit, Run: 1, Step: "a"}, collect, {Kind: tracer.Finalized, Run: 1, Step: "a"},
 		},
-		"2 effects done (1 repeated) and 1 ignored": {
+		"2 effects done (1 repeated), 1 effect ignored": {
 			enter, {Kind: tracer.Effect, Text: "a"}, {Kind: tracer.Effect, Text: "a"}, {Kind: tracer.Effect, Text: "b", State: "ignored"},
 		},
 	} {
@@ -76,13 +76,13 @@ func TestTheOutcomeSaysWhatItCounts(t *testing.T) {
 
 func TestSentencesOfTheLastEvent(t *testing.T) {
 	for want, events := range map[string][]event{
-		"reaches its end":            {{Kind: tracer.Return}},
-		"exits while it still waits": {{Kind: tracer.Warning, Code: "pending"}, {Kind: tracer.Return}},
-		"is asked to stop":           {{Kind: tracer.Cancel}},
-		"is over: it is cancelled":   {{Kind: tracer.Woke, Step: "a", State: "cancelled"}},
-		`that "a" was cancelled`:     {{Kind: tracer.MemoSave, Step: "a", State: "error", Code: "cancelled"}},
-		"function is not called":     {{Kind: tracer.MemoSave, Step: "a", Code: "given", Value: "1"}},
-		`has already done "mail"`:    {{Kind: tracer.EffectLoad, Text: "mail"}},
+		"reaches its end":                 {{Kind: tracer.Return}},
+		"exits while it is still waiting": {{Kind: tracer.Warning, Code: "pending"}, {Kind: tracer.Return}},
+		"is asked to stop":                {{Kind: tracer.Cancel}},
+		"is over: it was canceled":        {{Kind: tracer.Woke, Step: "a", State: "cancelled"}},
+		`that "a" was canceled`:           {{Kind: tracer.MemoSave, Step: "a", State: "error", Code: "cancelled"}},
+		"function is not called":          {{Kind: tracer.MemoSave, Step: "a", Code: "given", Value: "1"}},
+		`has already performed "mail"`:    {{Kind: tracer.EffectLoad, Text: "mail"}},
 	} {
 		if got := lineOf("", events...).End().Sentence(); !strings.Contains(got, want) {
 			t.Errorf("%q lacks %q", got, want)
@@ -90,7 +90,7 @@ func TestSentencesOfTheLastEvent(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatTheInterruptParksIsItsPrice(t *testing.T) {
+func TestOnlyWhatTheInterruptParksIsExpected(t *testing.T) {
 	miss := func(goroutine, line int) event {
 		return event{Kind: tracer.MemoMiss, Step: string(rune('a' + goroutine)), Goroutine: goroutine, Line: line}
 	}
@@ -104,11 +104,11 @@ func TestOnlyWhatTheInterruptParksIsItsPrice(t *testing.T) {
 		left, warnings int
 		want           string
 	}{
-		"the run's own goroutine":   {atStep, 1, 0, "is 1 goroutine left parked, which is no mistake in this code. The goexit"},
-		"branches, and who joins":   {branches, 3, 0, "is 3 goroutines left parked, which is no mistake in this code. --db"},
-		"a stray beside them":       {append(slices.Clip(atStep), parked(4, 8, "select")), 2, 1, "on line 8: This code leaves 1 goroutine, at line 8."},
-		"a busy one, never at rest": {atStep, 2, 1, "This code leaves 1 goroutine."},
-		"a stray alone":             {[]event{parked(4, 8, "select")}, 1, 1, "as recorded"},
+		"the run's own goroutine":   {atStep, 1, 0, "leaves 1 goroutine parked. That is expected, and is not a bug in this code. The goexit"},
+		"branches, and who joins":   {branches, 3, 0, "leaves 3 goroutines parked. That is expected, and is not a bug in this code. With --db"},
+		"a leak beside them":        {append(slices.Clip(atStep), parked(4, 8, "select")), 2, 1, "on line 8: This code leaks 1 goroutine, waiting on line 8."},
+		"a busy one, never at rest": {atStep, 2, 1, "This code leaks 1 goroutine."},
+		"a leak alone":              {[]event{parked(4, 8, "select")}, 1, 1, "as recorded"},
 	} {
 		leak := event{Kind: tracer.Warning, Run: tracer.NoRun, Code: "leak", Count: c.left, Text: "as recorded"}
 		line := lineOf("park", slices.Concat([]event{{Kind: tracer.Enter, Goroutine: 1}}, c.events, []event{leak})...)

@@ -1,0 +1,199 @@
+package timeline
+
+import (
+	"cmp"
+
+	"reentry/tracer"
+)
+
+// A situation is a kind of event, with its state if that decides the sentence.
+type situation struct {
+	kind  tracer.Kind
+	state tracer.State
+}
+
+// templates has the usual sentence for each kind of event. [State.template] has the
+// special cases, and [State.placeholder] fills in each $name.
+var templates = map[situation]string{
+	{}: "Nothing has run yet.",
+
+	{kind: tracer.Enter}:     "$Run starts again from the top of the workflow, with $saved in the memo.",
+	{kind: tracer.MemoHit}:   "Memo hit: $step does not run again. The memo returns $result.",
+	{kind: tracer.MemoMiss}:  "Memo miss: nothing is saved for $step.",
+	{kind: tracer.StepRun}:   "The function of step $step is called.",
+	{kind: tracer.StepFail}:  "Attempt $count of $step fails: $error.",
+	{kind: tracer.MemoSave}:  "The memo saves $result for $step.",
+	{kind: tracer.MemoLoad}:  "The database already has $result for $step.",
+	{kind: tracer.Overruled}: "Step $step returned $result. The result from the uninterrupted execution is saved instead, so that the two can be compared.",
+	{kind: tracer.Resume}:    "The driver asks for the next step, and $run continues from where it stopped, with no replay.",
+	{kind: tracer.Return}:    "$Run returns $value: the workflow is done.",
+
+	{kind: tracer.Interrupt}:                "$Run is interrupted at $step by the $state interrupt.",
+	{tracer.Interrupt, tracer.StatePanic}:   "$Run is interrupted at $step: the step panics to exit the workflow.",
+	{tracer.Interrupt, tracer.StateGuarded}: "$Run is interrupted at $step: the step panics, and any later step will be refused.",
+	{tracer.Interrupt, tracer.StateChannel}: "$Run is interrupted at $step: the driver stops asking for steps.",
+	{tracer.Interrupt, tracer.StatePark}:    "$Run is interrupted at $step: the step's promise will never resolve.",
+	{tracer.Interrupt, tracer.StateBlock}:   "$Run is interrupted at $step: the step never returns.",
+	{tracer.Interrupt, tracer.StateSelect}:  "$Run is interrupted at $step: the step blocks forever on select {}.",
+	{tracer.Interrupt, tracer.StateGoexit}:  "$Run is interrupted at $step: the step calls runtime.Goexit, which runs the deferred calls.",
+
+	{kind: tracer.Parked}: "$Goroutine is parked on $line. The runtime's reason is: $state.",
+	{kind: tracer.Exited}: "$Goroutine has exited.",
+	{kind: tracer.Print}:  "$Run prints: $text",
+	{kind: tracer.Line}:   "In $name, $line is next. Now $changes.",
+
+	{kind: tracer.Defer}:                 "As $name returns, its defer on $line runs.",
+	{tracer.Defer, tracer.StatePanic}:    "The panic reaches $name, and runs its defer on $line.",
+	{tracer.Defer, tracer.StateGoexit}:   "Goexit reaches $name, and runs its defer on $line.",
+	{kind: tracer.Recover}:               "The recover on $line returns nil: there is no panic to stop.",
+	{tracer.Recover, tracer.StatePanic}:  "The recover on $line stops the panic in $name, and returns $value.",
+	{tracer.Recover, tracer.StateGoexit}: "The recover on $line returns nil. Goexit is not a panic, so it continues past $name.",
+
+	{kind: tracer.GC}:               "The runtime collects garbage on its own.",
+	{tracer.GC, tracer.StateForced}: "A garbage collection is forced, to see what is still reachable.",
+	{kind: tracer.Finalized}:        "The promise that $run made for $step is finalized: $finalized of $promises.",
+	{kind: tracer.Held}:             "The promise that $run made for $step is still held: $path.",
+	{kind: tracer.HeapSkipped}:      "For $count of the promises, no holder is shown: $error.",
+
+	{kind: tracer.TaskQueued}: "A $state is queued: $name.",
+	{kind: tracer.TaskRun}:    "The event loop runs a $state: $name.",
+	{kind: tracer.TaskDrop}:   "A $state is canceled: $name.",
+
+	{kind: tracer.Effect}:                 "The outside world performs $effect.",
+	{tracer.Effect, tracer.StateIgnored}:  "The outside world ignores $effect, because it has seen that key before.",
+	{kind: tracer.EffectLoad}:             "The database shows that the outside world has already performed $effect.",
+	{kind: tracer.Request}:                "The request $text is not sent. It gets an empty, successful response.",
+	{kind: tracer.Blocked}:                "The connection to $text is blocked, and the call fails.",
+	{tracer.Blocked, tracer.StateProgram}: "The program $text is not started, and the call fails.",
+	{tracer.Blocked, tracer.StateWrite}:   "The change to $text is made to a copy. The real file is not changed.",
+
+	{kind: tracer.Wait}:                  "The workflow waits at $step for the event $event, for up to $duration.",
+	{tracer.Wait, tracer.StateSleep}:     "The workflow sleeps at $step for $duration.",
+	{kind: tracer.Woke}:                  "The wait at $step is over.",
+	{tracer.Woke, tracer.StateSleep}:     "The sleep at $step is over.",
+	{tracer.Woke, tracer.StateEvent}:     "The wait at $step is over: the event has arrived.",
+	{tracer.Woke, tracer.StateTimeout}:   "The wait at $step is over: it timed out.",
+	{tracer.Woke, tracer.StateCancelled}: "The wait at $step is over: it was canceled.",
+
+	{kind: tracer.Clock}:  "The clock moves forward by $duration.",
+	{kind: tracer.Signal}: "The event $step is sent, with $result.",
+	{kind: tracer.Cancel}: "The workflow is asked to stop.",
+	{kind: tracer.Deploy}: "A deploy replaces the code with $name. The memo is kept.",
+	{kind: tracer.Exit}:   "Process $process ends: $state.",
+
+	{kind: tracer.Warning}: "$Headline: $text",
+	{kind: tracer.Crash}:   "$Headline: $text",
+	{kind: tracer.Stop}:    "$Headline: $text",
+	{kind: tracer.Note}:    "$text",
+	{kind: ExpectedLeak}:   "$text",
+}
+
+// javaScriptTemplates replace those that use Go's terms.
+var javaScriptTemplates = map[situation]string{
+	{tracer.Interrupt, tracer.StatePanic}: "$Run is interrupted at $step: the step throws to exit the workflow.",
+	{kind: tracer.Defer}:                  "On the way out of $name, its finally on $line runs.",
+	{tracer.Defer, tracer.StatePanic}:     "The exception reaches $name, and runs its finally on $line.",
+	{kind: tracer.Recover}:                "The catch on $line stops the exception in $name, and receives $value.",
+}
+
+// template returns the whole sentence for the event, with placeholders.
+func (s State) template() string {
+	e := s.Event
+	if special := s.specialTemplate(); special != "" {
+		return special
+	}
+	tables := []map[situation]string{javaScriptTemplates, templates}
+	if !s.t.JavaScript() {
+		tables = tables[1:]
+	}
+	for _, table := range tables {
+		if found := cmp.Or(table[situation{e.Kind, e.State}], table[situation{kind: e.Kind}]); found != "" {
+			return found
+		}
+	}
+	return "This version of reentry does not know this kind of event."
+}
+
+// specialTemplate returns the sentence for an event that depends on more than its kind and state, or "".
+func (s State) specialTemplate() string {
+	e, uninterrupted := s.Event, s.t.trace.Header.Interrupt == "none"
+	switch kind := e.Kind; {
+	case kind == tracer.Enter && s.isProgram():
+		return "The program starts."
+	case kind == tracer.Enter && e.Function != "":
+		return "$Run starts from the top of the function $function, for step $step."
+	case kind == tracer.Enter && e.Run == 0:
+		return "$Run starts from the top of the workflow."
+	case kind == tracer.MemoMiss && s.skipped():
+		return "Memo miss: nothing is saved for $step, and the run continues without it."
+	case kind == tracer.StepRun && e.Count > 1:
+		return "The function of step $step is called again: attempt $count."
+	case kind == tracer.StepFail && e.Value != "":
+		return "Attempt $count of $step fails: $error. The next attempt is in $duration."
+	case kind == tracer.MemoSave && e.Code == tracer.CodeGiven:
+		return "The memo saves $result for $step, from --result. The step's function is not called."
+	case kind == tracer.MemoSave && e.Code == tracer.CodeCancelled:
+		return "The memo records that $step was canceled."
+	case kind == tracer.Interrupt && uninterrupted:
+		return "$Run waits for $step, as ordinary code would."
+	case kind == tracer.Interrupt && e.Step == "":
+		return "$Run is stopped by the $state interrupt."
+	case kind == tracer.Resume && uninterrupted:
+		return "$Run continues from $step, with no replay."
+	case kind == tracer.Return:
+		return s.returnTemplate()
+	case kind == tracer.Parked && e.Goroutine == 0:
+		return either(e.Line > 0, "$Run is suspended at the $state on $line.", "$Run is suspended, and waits to be resumed.")
+	case kind == tracer.Parked && e.Line <= 0:
+		return "$Goroutine is parked. The runtime's reason is: $state."
+	case kind == tracer.Line:
+		return s.lineTemplate()
+	case kind == tracer.Recover && e.Text == "" && e.State == tracer.StatePanic: // the engine's own recover names no function
+		return "The driver's recover stops the panic, and returns $value."
+	case (kind == tracer.Recover || kind == tracer.Defer) && e.Text == "":
+		return "The driver's own deferred call runs, and has no panic to stop."
+	case kind == tracer.GC && e.State == tracer.StateForced && e.Count > 1:
+		return "Another collection is forced, in case the last one made more objects unreachable."
+	case kind == tracer.Effect && s.effect().Times > 1:
+		return "The outside world performs $effect again. It has now happened $times times."
+	case kind == tracer.Wait && s.skipped():
+		return "The wait at $step is not over, but the run has continued without it."
+	case kind == tracer.Wait && e.State != tracer.StateSleep && e.Code == "" && e.Repeat == 0: // the step is named after its event
+		return either(e.Value == "", "The workflow waits for the event $event.", "The workflow waits for the event $event, for up to $duration.")
+	case kind == tracer.Wait && e.State != tracer.StateSleep && e.Value == "":
+		return "The workflow waits at $step for the event $event."
+	case kind == tracer.Signal && e.Value == "":
+		return "The event $step is sent."
+	}
+	return ""
+}
+
+func (s State) returnTemplate() string {
+	switch e := s.Event; {
+	case e.Code == tracer.CodeRetried:
+		return either(e.Line > 0, "$Run throws on $line: $error. Inngest will retry the function.", "$Run throws: $error. Inngest will retry the function.")
+	case e.State == tracer.StateError:
+		return either(e.Line > 0, "$Run returns an error on $line: $error.", "$Run returns an error: $error.")
+	case s.isProgram() && s.t.pending:
+		return "The program exits while it is still waiting, because nothing is left that could wake it."
+	case s.isProgram():
+		return "The program reaches its end."
+	case e.Function != "":
+		return either(e.Value == "", "$Run returns: the function $function is done.", "$Run returns $value: the function $function is done.")
+	case e.Value == "":
+		return "$Run returns: the workflow is done."
+	}
+	return ""
+}
+
+func (s State) lineTemplate() string {
+	switch latest := s.Count(tracer.Line) - 1; {
+	case s.changes() == "":
+		return "In $name, $line is next."
+	case s.t.statements[latest].previous < 0:
+		return "In $name, $line is next. The call starts with $changes."
+	case s.t.scope(int32(latest)).AfterHit:
+		return "In $name, $line is next. After the memo hit, $changes."
+	}
+	return ""
+}
