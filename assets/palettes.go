@@ -1,4 +1,4 @@
-// Package assets holds the colours of the themes.
+// Package assets holds the colors of the themes.
 package assets
 
 // A Color is 0xRRGGBB.
@@ -7,9 +7,9 @@ type Color uint32
 // RGB returns the three channels.
 func (c Color) RGB() (r, g, b uint8) { return uint8(c >> 16), uint8(c >> 8), uint8(c) }
 
-// A Palette is a handful of colours that go together. Which meaning takes
+// A Palette is a handful of colors that go together. Which meaning takes
 // which hue is decided once, for all palettes, by the theme that uses them. Each
-// is one of xterm's 256, so it looks the same in tmux and without true colour.
+// is one of xterm's 256, so it looks the same in tmux and without true color.
 type Palette struct {
 	Background, CurrentLine, Selection Color
 	Text, Dim, Border                  Color

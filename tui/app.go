@@ -27,7 +27,7 @@ type App struct {
 	Runner runner.Runner // the learner's progress and files are kept under its Lab.Home
 	Look   screen.Look
 
-	// Farewell takes what the user must be told once the terminal is theirs again.
+	// Farewell takes a message to print after the terminal has been restored.
 	Farewell func(string)
 }
 
@@ -47,14 +47,13 @@ func (a App) Play(ctx context.Context, path string) error {
 	})
 }
 
-// Exercise opens an exercise, in the language that suits the learner.
-func (a App) Exercise(ctx context.Context, e *lessons.Exercise) error {
-	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return []screen.Screen{play.Resume(env, e)}, nil })
-}
-
-// ExerciseVersion opens an exercise in the language of e.
-func (a App) ExerciseVersion(ctx context.Context, e *lessons.Exercise) error {
-	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return []screen.Screen{play.Exercise(env, e)}, nil })
+// Exercise opens an exercise in the language of e if that was chosen, or else in the one that suits the learner.
+func (a App) Exercise(ctx context.Context, e *lessons.Exercise, chosen bool) error {
+	open := play.Resume
+	if chosen {
+		open = play.Exercise
+	}
+	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return []screen.Screen{open(env, e)}, nil })
 }
 
 // View steps through a trace. It uses only the app's Look.
@@ -67,7 +66,7 @@ func (a App) View(ctx context.Context, title string, t *tracer.Trace) error {
 // study runs screens that keep the learner's progress.
 func (a App) study(ctx context.Context, open func(play.Env) ([]screen.Screen, error)) error {
 	store := progress.Open(a.Runner.Lab.Home, a.Course)
-	// The screens have said so if progress can't be saved, and that is no failure.
+	// If progress can't be saved, the screens have already shown a warning.
 	defer store.Save() //nolint:errcheck
 	return screen.Run(ctx, a.Look, func(work *screen.Work) ([]screen.Screen, error) { return open(a.env(work, store)) })
 }

@@ -2,38 +2,21 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
-	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
-	"reentry/tui/internal/output/room"
+
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/play"
 	"reentry/tui/internal/screen/present"
 	"reentry/tui/internal/screen/present/cue"
 )
 
-// Present gives a talk, from its beginning or else from a lesson. The teacher's
+// Present gives a talk, from its beginning or from its first lesson. The teacher's
 // own progress and answers are neither read nor changed. A pack is loaded again
 // whenever it is saved.
-func (a App) Present(ctx context.Context, agenda lessons.Agenda, first *lessons.Lesson) error {
-	return a.present(ctx, present.Talk{Agenda: agenda, First: first})
-}
-
-// PresentToRoom is Present with an audience that follows and votes from their
-// browsers. It listens at HOST:PORT, HOST or :PORT, or with "" on the local network.
-func (a App) PresentToRoom(ctx context.Context, agenda lessons.Agenda, first *lessons.Lesson, address string) error {
-	audience, err := room.Open(address)
-	if err != nil {
-		return fmt.Errorf("the room can't be opened: %w", err)
-	}
-	defer audience.Close()
-	return a.present(ctx, present.Talk{Agenda: agenda, First: first, Room: audience})
-}
-
-func (a App) present(ctx context.Context, talk present.Talk) error {
+func (a App) Present(ctx context.Context, talk present.Talk) error {
 	reloader, stop := reloaderOf(a.Course)
 	defer stop()
 	talk.Course, talk.Reloader = a.Course, reloader
@@ -54,7 +37,7 @@ func (a App) present(ctx context.Context, talk present.Talk) error {
 	})
 }
 
-// stageEnv keeps what is typed in front of a room apart from the teacher's own work.
+// stageEnv keeps what is typed in front of a room separate from the teacher's own work.
 func (a App) stageEnv(work *screen.Work) play.Env {
 	env := a.env(work, progress.Open("", a.Course))
 	env.Workspace = workspace.In(a.stageFolder(), a.Course)

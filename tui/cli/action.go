@@ -18,14 +18,14 @@ type plan struct {
 
 func (p *plan) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Func("send", "deliver the event `NAME[=JSON]`, whose value is otherwise true", func(value string) error {
+	flags.Func("send", "send the event `NAME[=JSON]`; its value is true by default", func(value string) error {
 		name, payload, err := parseEvent(value)
 		if err != nil {
 			return err
 		}
 		return p.add("send " + lab.Word(name) + " " + string(payload))
 	})
-	flags.Func("advance", "move the clock on by `DURATION`, such as 72h or 3d", func(value string) error {
+	flags.Func("advance", "move the clock forward by `DURATION`, such as 72h or 3d", func(value string) error {
 		return p.add("advance " + value)
 	})
 	flags.Func("pass", "let `DURATION` pass, and wake the workflow each time that it is due", func(value string) error {
@@ -43,7 +43,7 @@ func (p *plan) addFlags(cmd *cobra.Command) {
 	})
 	flags.Func("and", "do `ACTION` together with the one before, with no run between them", func(value string) error {
 		if len(p.actions) == 0 {
-			return errors.New("it follows another action")
+			return errors.New("it must come after another action")
 		}
 		action, err := parseAction(value)
 		p.actions[len(p.actions)-1] = p.actions[len(p.actions)-1].And(action)
@@ -57,7 +57,7 @@ func parseEvent(written string) (name string, value json.RawMessage, err error) 
 	switch {
 	case !hasValue:
 		payload = "true"
-	case strings.TrimSpace(payload) == "": // as an unset variable gives, which must not pass for a yes
+	case strings.TrimSpace(payload) == "": // probably an unset shell variable, which must not be read as true
 		return "", nil, errors.New("want a value after =, such as true")
 	}
 	_, err = lab.ParseAction("send " + lab.Word(name) + " " + payload)
@@ -82,7 +82,7 @@ func (a *app) addValueFlags(cmd *cobra.Command) {
 		return nil
 	})
 	a.results = map[string]json.RawMessage{}
-	cmd.Flags().Func("result", "have a step give a value without being called: `STEP=JSON`", func(value string) error {
+	cmd.Flags().Func("result", "use a value as a step's result, and don't call the step: `STEP=JSON`", func(value string) error {
 		step, result, err := lab.ParseResult(value)
 		a.results[step] = result
 		return err
@@ -104,7 +104,7 @@ func parseAction(written string) (lab.Action, error) {
 	return lab.Deploy(program), err
 }
 
-// after returns all that is to be done, given a scenario's own actions.
+// after combines the plan with a scenario's own actions.
 func (p *plan) after(own []lab.Action) []lab.Action {
 	if p.replaces {
 		return p.actions

@@ -24,7 +24,7 @@ type app struct {
 	engine   fs.FS
 	version  string
 	home     string // empty if the user has none
-	accepted bool   // the call was well formed, and its command has begun
+	accepted bool   // the command line was valid, and its command has started
 
 	pack   string
 	theme  theme.Theme // zero to suit the terminal
@@ -79,11 +79,11 @@ func (a *app) courseToRun() (*lessons.Course, error) {
 	return c, err
 }
 
-// warn says that a pack runs its code, the first time.
+// warn says that opening a pack runs its code, but only the first time.
 func (a *app) warn(c *lessons.Course) {
 	if a.needsWarning(c) {
 		complain(packWarning(c))
-		_ = progress.MarkWarned(a.home, c) // at worst it is said again
+		_ = progress.MarkWarned(a.home, c) // at worst the warning is repeated
 	}
 }
 
@@ -117,5 +117,5 @@ func (a *app) consent(ctx context.Context, c *lessons.Course) error {
 func (a *app) needsWarning(c *lessons.Course) bool { return c.Dir != "" && !progress.Warned(a.home, c) }
 
 func packWarning(c *lessons.Course) string {
-	return "Opening a pack runs its code as you, with no sandbox. This one is in " + text.Safe(c.Dir)
+	return "Opening a pack runs its code with your permissions and no sandbox. This one is in " + text.Safe(c.Dir)
 }

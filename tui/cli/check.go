@@ -14,6 +14,7 @@ import (
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/timeline"
 )
 
 // A checker judges a learner's answers, and prints how they did.
@@ -30,11 +31,11 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [EXERCISE]",
 		Short: "Check your answers to the exercises",
-		Long: `Run your answer to an exercise, and judge it by what it did. The first time, this
-makes your file from the starter and shows the task.
+		Long: `Run your answer to an exercise, and check what it did. The first time, this
+creates your file from the starter code and shows the task.
 
-With a lesson's ID, or with nothing, it goes through that lesson's exercises or
-all of them. The status is 0 only if every one passes.`,
+With a lesson's ID, it checks that lesson's exercises. With no argument, it
+checks all of them. The exit status is 0 only if every one passes.`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.complete(exerciseIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -57,7 +58,7 @@ all of them. The status is 0 only if every one passes.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&c.hint, "hint", false, "show the exercise's next hint")
 	flags.BoolVar(&c.solution, "solution", false, "show its solution as a diff from the starter, and leave your file as it is")
-	flags.BoolVar(&c.reset, "reset", false, "put its starter back, and keep a copy of your file")
+	flags.BoolVar(&c.reset, "reset", false, "restore the starter code, and keep a copy of your file")
 	cmd.MarkFlagsMutuallyExclusive("hint", "solution", "reset")
 	c.language.addTo(cmd)
 	a.addLimitFlags(cmd)
@@ -65,13 +66,13 @@ all of them. The status is 0 only if every one passes.`,
 }
 
 func (c *checker) save() {
-	_ = c.desk.Progress.Save() // the notice tells of a failure
+	_ = c.desk.Progress.Save() // the notice reports a failure
 	if notice := c.desk.Progress.Notice(); notice != "" {
 		complain(notice)
 	}
 }
 
-// choose returns the checking that a name asks for.
+// choose returns a function that checks the exercise or lesson with a name, or all of them.
 func (c *checker) choose(ctx context.Context, course *lessons.Course, name string) (check func() error, err error) {
 	e, err := course.Exercise(name)
 	lesson, noLesson := course.Lesson(name)
@@ -111,7 +112,7 @@ func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error 
 			passed++
 		}
 	}
-	c.linef("\n%d of %s passed.", passed, count(len(exercises), "exercise"))
+	c.linef("\n%d of %s passed.", passed, timeline.Plural(len(exercises), "exercise"))
 	if passed < len(exercises) {
 		c.linef("reentry check EXERCISE shows a task, and reentry play EXERCISE opens it.")
 	}
@@ -157,10 +158,10 @@ func (c *checker) one(ctx context.Context, listed *lessons.Exercise) error {
 		c.showSolution(e)
 		return c.err
 	case c.reset:
-		return c.putBack(e.File)
+		return c.restoreStarter(e.File)
 	}
 	if err := c.desk.Start(e.File); err != nil {
-		return fmt.Errorf("cannot make your file: %w", err)
+		return fmt.Errorf("cannot create your file: %w", err)
 	}
 	passed, err := c.judge(ctx, e)
 	if err != nil {
@@ -178,8 +179,8 @@ func (c *checker) one(ctx context.Context, listed *lessons.Exercise) error {
 	return c.verdict(passed)
 }
 
-// judge prints whether the learner's file passes. Its error is of a failure
-// that is not the answer's.
+// judge prints whether the learner's file passes. It returns an error only for a failure
+// that the answer did not cause.
 func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error) {
 	checked := showWait("Checking " + e.ID)
 	verdict, fault, err := e.Check(ctx)
@@ -199,7 +200,7 @@ func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error)
 		word = "pass"
 	}
 	if e.Passed() {
-		sentences = append([]string{practice.PassStands + " Your file as it is now falls short:"}, sentences...)
+		sentences = append([]string{practice.PassStands + " But your current file does not pass:"}, sentences...)
 	}
 	c.verdictLine(word, e)
 	for _, sentence := range sentences {
@@ -232,7 +233,7 @@ func (c *checker) showSolution(e *practice.Exercise) {
 	}
 }
 
-func (c *checker) putBack(file workspace.File) error {
+func (c *checker) restoreStarter(file workspace.File) error {
 	kept, err := file.Reset()
 	if kept != "" {
 		c.linef("Your version is kept as %s", kept)

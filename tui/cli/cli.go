@@ -24,7 +24,7 @@ import (
 const (
 	success = iota
 	failure
-	wrongCall
+	usageMistake
 	incomplete
 )
 
@@ -48,10 +48,10 @@ func Main(engine fs.FS, version string) int {
 		return incomplete
 	case unknown || errors.As(err, new(*lab.Refusal)):
 		complain("reentry: " + err.Error())
-		return wrongCall
+		return usageMistake
 	case !a.accepted || errors.As(err, new(usageError)):
 		complain(fmt.Sprintf("reentry: %v\nSee %s --help.", err, cmd.CommandPath()))
-		return wrongCall
+		return usageMistake
 	case !errors.Is(err, errReported):
 		complain("reentry: " + err.Error())
 	}
@@ -64,7 +64,7 @@ var errReported = errors.New("failed")
 // errIncomplete is for a verify that found nothing, and could not test everything.
 var errIncomplete = errors.New("incomplete")
 
-// A usageError is a wrong call.
+// A usageError is a mistake in the command line.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
@@ -91,8 +91,8 @@ func (p *printer) verdict(passed bool) error {
 	return p.err
 }
 
-// noteAcceptance makes every command record that cobra accepted its call, so
-// that an error before then is known for a wrong call.
+// noteAcceptance makes every command record that cobra accepted its arguments, so
+// that any earlier error is known to be a usage error.
 func (a *app) noteAcceptance(cmd *cobra.Command) {
 	run := cmd.RunE
 	if run == nil { // a group, for which cobra would print help and succeed
@@ -143,12 +143,4 @@ func versionOr(version string) string {
 		return strings.Trim(info.Main.Version, "()")
 	}
 	return version
-}
-
-// count returns "1 lesson" or "2 lessons".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -23,15 +23,15 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "doctor",
-		Short:             "Say what works on this machine, and how to mend the rest",
+		Short:             "Check what works on this machine, and show how to fix the rest",
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
 	}
 }
 
-// A finding is what one examination found.
-type finding struct {
+// A diagnosis is the result of one check.
+type diagnosis struct {
 	health health
 	text   string
 }
@@ -39,13 +39,13 @@ type finding struct {
 type health string
 
 const (
-	sound   health = "ok"
-	lacking health = "note" // a convenience is missing
+	working health = "ok"
+	limited health = "note" // something optional is missing
 	broken  health = "FAIL"
 )
 
-func found(h health, format string, args ...any) finding {
-	return finding{h, fmt.Sprintf(format, args...)}
+func found(h health, format string, args ...any) diagnosis {
+	return diagnosis{h, fmt.Sprintf(format, args...)}
 }
 
 func (a *app) doctor(ctx context.Context) error {
@@ -56,57 +56,57 @@ func (a *app) doctor(ctx context.Context) error {
 	var out printer
 	out.linef("reentry %s, built with %s for %s/%s\n", a.version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	healthy := true
-	for _, exam := range []struct {
+	for _, check := range []struct {
 		name string
-		do   func() finding
+		do   func() diagnosis
 	}{
-		{"terminal", examineTerminal},
-		{"progress", func() finding { return a.examineHome(course) }},
-		{"lessons", func() finding { return a.examineLessons(ctx, course) }},
-		{"JavaScript", func() finding { return a.examineJavaScript(ctx) }},
-		{"Node", func() finding { return a.examineNode(ctx) }},
-		{"Go", func() finding { return a.examineGo(ctx, course) }},
-		{"editor", examineEditor},
+		{"terminal", checkTerminal},
+		{"progress", func() diagnosis { return a.checkHome(course) }},
+		{"lessons", func() diagnosis { return a.checkLessons(ctx, course) }},
+		{"JavaScript", func() diagnosis { return a.checkJavaScript(ctx) }},
+		{"Node", func() diagnosis { return a.checkNode(ctx) }},
+		{"Go", func() diagnosis { return a.checkGo(ctx, course) }},
+		{"editor", checkEditor},
 	} {
-		f := exam.do()
+		f := check.do()
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		healthy = healthy && f.health != broken
-		for _, line := range text.Indent(fmt.Sprintf("%-6s%-12s", f.health, exam.name), text.SafeLines(f.text)) {
+		for _, line := range text.Indent(fmt.Sprintf("%-6s%-12s", f.health, check.name), text.SafeLines(f.text)) {
 			out.linef("%s", line)
 		}
 	}
 	return out.verdict(healthy)
 }
 
-func examineTerminal() finding {
+func checkTerminal() diagnosis {
 	const leastWidth, leastHeight = 80, 24
 	width, height, err := term.GetSize(os.Stdout.Fd())
 	if err != nil || !isScreen(os.Stdout) {
-		return found(lacking, "None that can draw. list, run and check need none.")
+		return found(limited, "No interactive terminal was found. list, run and check work without one.")
 	}
 	if width < leastWidth || height < leastHeight {
-		return found(lacking, "%dx%d. Enlarge it to %dx%d to see a whole lesson.", width, height, leastWidth, leastHeight)
+		return found(limited, "%dx%d. Enlarge it to %dx%d to see a whole lesson.", width, height, leastWidth, leastHeight)
 	}
-	colours := map[colorprofile.Profile]string{
-		colorprofile.TrueColor: "true colour", colorprofile.ANSI256: "256 colours", colorprofile.ANSI: "16 colours",
+	colors := map[colorprofile.Profile]string{
+		colorprofile.TrueColor: "true color", colorprofile.ANSI256: "256 colors", colorprofile.ANSI: "16 colors",
 	}[colorprofile.Detect(os.Stdout, os.Environ())]
-	return found(sound, "%dx%d, %s. If it draws badly, try --theme or --ascii.", width, height, cmp.Or(colours, "no colour"))
+	return found(working, "%dx%d, %s. If it draws badly, try --theme or --ascii.", width, height, cmp.Or(colors, "no color"))
 }
 
-func (a *app) examineHome(course *lessons.Course) finding {
+func (a *app) checkHome(course *lessons.Course) diagnosis {
 	if a.home == "" {
 		return found(broken, "%v", errNoHome)
 	}
 	store := progress.Open(a.home, course)
 	if store.Save() != nil {
-		return found(broken, "%s\nMend that, or set REENTRY_HOME to another folder.", store.Notice())
+		return found(broken, "%s\nFix that, or set REENTRY_HOME to another folder.", store.Notice())
 	}
-	return found(sound, "%s", strings.TrimSpace("Kept in "+a.home+"\n"+store.Notice()))
+	return found(working, "%s", strings.TrimSpace("Kept in "+a.home+"\n"+store.Notice()))
 }
 
-func (a *app) examineLessons(ctx context.Context, course *lessons.Course) finding {
+func (a *app) checkLessons(ctx context.Context, course *lessons.Course) diagnosis {
 	s, err := course.Scenario("replay")
 	if err == nil {
 		err = completes(a.runner().Run(ctx, s))
@@ -114,7 +114,7 @@ func (a *app) examineLessons(ctx context.Context, course *lessons.Course) findin
 	if err != nil {
 		return found(broken, "%v\nreentry must be allowed to start itself as a child process.", err)
 	}
-	return found(sound, "Ran one of %d. They need nothing installed.", len(course.Lessons))
+	return found(working, "Ran one of %d. They need nothing installed.", len(course.Lessons))
 }
 
 var (
@@ -130,25 +130,25 @@ func Workflow(ctx *sim.Context) error {
 `}
 )
 
-func (a *app) examineJavaScript(ctx context.Context) finding {
+func (a *app) checkJavaScript(ctx context.Context) diagnosis {
 	if err := a.probe(ctx, javaScriptProbe); err != nil {
 		return found(broken, "%v", err)
 	}
-	return found(sound, "Ran a workflow. Your .js files need nothing installed.")
+	return found(working, "Ran a workflow. Your .js files need nothing installed.")
 }
 
-func (a *app) examineNode(ctx context.Context) finding {
+func (a *app) checkNode(ctx context.Context) diagnosis {
 	version, err := lab.FindNode()
 	if err != nil {
-		return found(lacking, "For Inngest functions and --runtime node, %v", err)
+		return found(limited, "For Inngest functions and --runtime node, %v", err)
 	}
 	if err := completes(a.trace(ctx, lab.Spec{Program: javaScriptProbe, Runtime: lab.Node}, []lab.Action{{}})); err != nil {
 		return found(broken, "%v", err)
 	}
-	return found(sound, "Ran a workflow in Node %s.", version)
+	return found(working, "Ran a workflow in Node %s.", version)
 }
 
-func (a *app) examineGo(ctx context.Context, course *lessons.Course) finding {
+func (a *app) checkGo(ctx context.Context, course *lessons.Course) diagnosis {
 	version, err := a.runner().Lab.Toolchain(ctx)
 	if err == nil {
 		err = a.probe(ctx, goProbe)
@@ -157,7 +157,7 @@ func (a *app) examineGo(ctx context.Context, course *lessons.Course) finding {
 		all := len(course.Exercises())
 		return found(broken, "%v\nWithout it, %d of %d exercises can be done in JavaScript.", err, all-len(needingGo(course)), all)
 	}
-	return found(sound, "Built and ran a workflow with %s.", version)
+	return found(working, "Built and ran a workflow with %s.", version)
 }
 
 func (a *app) probe(ctx context.Context, p lab.Program) error {
@@ -166,15 +166,15 @@ func (a *app) probe(ctx context.Context, p lab.Program) error {
 
 func completes(t *tracer.Trace, err error) error {
 	if err == nil && t.Summary.Outcome != tracer.Completed {
-		return fmt.Errorf("a sound workflow ended as %s: %s", t.Summary.Outcome, t.Summary.Cause)
+		return fmt.Errorf("a test workflow that should complete ended as %s: %s", t.Summary.Outcome, t.Summary.Cause)
 	}
 	return err
 }
 
-func examineEditor() finding {
+func checkEditor() diagnosis {
 	editor, err := play.EditorCommand()
 	if err != nil {
-		return found(lacking, "The playground has its own. Yours can't be opened: %v.", err)
+		return found(limited, "Your editor can't be opened: %v. The playground has a built-in one.", err)
 	}
-	return found(sound, "%s", strings.Join(editor.Args, " "))
+	return found(working, "%s", strings.Join(editor.Args, " "))
 }

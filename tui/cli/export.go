@@ -24,12 +24,12 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export LESSON|TRACE",
 		Short: "Turn a lesson or a saved trace into a file to hand out",
-		Long: `Turn a lesson, or a trace that reentry run --json saved, into a page that steps
-with the keyboard (html), an asciicast (cast), a handout (md) or Chrome trace
-JSON (perfetto). A failed export leaves an existing file as it was.
+		Long: `Turn a lesson, or a trace that reentry run --json saved, into an interactive page
+(html), an asciicast (cast), a handout (md) or Chrome trace JSON (perfetto).
+A failed export leaves an existing file unchanged.
 
-In place of LESSON, --agenda exports a whole talk. --site writes the course, or
-that agenda, as a web site.`,
+Use --agenda instead of LESSON to export a whole talk. Use --site to write the
+course, or that agenda, as a website.`,
 		Example: `  reentry export replay --format html -o replay.html
   reentry export order.jsonl --format perfetto -o order.json
   reentry export --agenda talk -o talk.md
@@ -62,7 +62,7 @@ that agenda, as a web site.`,
 			if err != nil {
 				return err
 			}
-			return deliver(output, data)
+			return writeOutput(output, data)
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "", "`NAME` of the format: "+oneOf(formatNames())+"; by default the one that FILE's name ends in")
@@ -70,10 +70,8 @@ that agenda, as a web site.`,
 	cmd.Flags().StringVar(&site, "site", "", "write an index and a page for each lesson into `DIR`")
 	cmd.Flags().StringVar(&agenda, "agenda", "", "export the beats of the agenda `NAME`")
 	completeFlag(cmd, "format", formatNames()...)
-	_ = cmd.MarkFlagDirname("site") // the flag is there
-	_ = cmd.RegisterFlagCompletionFunc("agenda", func(cmd *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
-		return a.complete(agendaNames)(cmd, nil, begun)
-	})
+	_ = cmd.MarkFlagDirname("site") // it fails only for a flag that does not exist
+	a.completeAgenda(cmd)
 	return cmd
 }
 
@@ -104,16 +102,16 @@ func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
 		return err
 	}
 	for _, page := range pages {
-		if err := deliver(filepath.Join(dir, page.Name), page.Data); err != nil {
+		if err := writeOutput(filepath.Join(dir, page.Name), page.Data); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// exportRunner shows a wait until done, which then says what runs were left out for want of a program.
+// exportRunner shows progress until done is called. That lists the scenarios that need a missing program.
 func (a *app) exportRunner(what string) (run lessons.Runner, done func()) {
-	var lacks sync.Map // what each says, to the name of a scenario
+	var lacks sync.Map // from each message to the name of a scenario
 	r, endWait := a.runner(), showWait("Running "+what)
 	run = func(ctx context.Context, s lessons.Scenario) (*tracer.Trace, error) {
 		trace, err := r.Run(ctx, s)
@@ -125,17 +123,13 @@ func (a *app) exportRunner(what string) (run lessons.Runner, done func()) {
 	return run, func() {
 		endWait()
 		for advice, name := range lacks.Range {
-			complain(fmt.Sprintf("%s is exported with its text and code alone. %s", name, advice))
+			complain(fmt.Sprintf("%s is exported with only its text and code. %s", name, advice))
 		}
 	}
 }
 
 func formatNames() []string {
-	var names []string
-	for _, format := range export.Formats {
-		names = append(names, format.Name)
-	}
-	return names
+	return each(export.Formats, func(f export.Format) string { return f.Name })
 }
 
 func formatFor(name, output string) (export.Format, error) {
@@ -153,7 +147,7 @@ func formatFor(name, output string) (export.Format, error) {
 	return export.Format{}, &lessons.UnknownError{What: "format", Name: name, Known: formatNames()}
 }
 
-// material takes an argument for a lesson's ID first, and else for a trace's file.
+// material returns what to export. An argument is a lesson's ID if there is one, or else a trace file.
 func (a *app) material(ctx context.Context, format export.Format, agenda string, args []string) (*export.Material, error) {
 	c, err := a.course()
 	if err != nil {
@@ -185,7 +179,7 @@ func (a *app) material(ctx context.Context, format export.Format, agenda string,
 		return nil, err
 	}
 	if files := embeddedFiles(t); len(files) > 0 {
-		complain("The export can show the source of " + strings.Join(files, ", ") + ". Check it before you share it.")
+		complain(fmt.Sprintf("The export can show the source of %s. Check it before you share it.", strings.Join(files, ", ")))
 	}
 	return export.OfTrace(t), nil
 }
@@ -204,7 +198,7 @@ func embeddedFiles(t *tracer.Trace) (files []string) {
 	return files
 }
 
-func deliver(output string, data []byte) error {
+func writeOutput(output string, data []byte) error {
 	if output == "-" {
 		_, err := os.Stdout.Write(data)
 		return err

@@ -13,7 +13,6 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
-	"reentry/tui/internal/view/theme"
 )
 
 // addLimitFlags gives the limits to a command that runs users' code.
@@ -21,43 +20,49 @@ func (a *app) addLimitFlags(cmd *cobra.Command) {
 	a.limits = lab.DefaultLimits
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var((*timeFlag)(&a.limits.Time), "timeout", "stop after running for `DURATION`")
-	flags.Var((*countFlag)(&a.limits.Events), "max-events", "stop after `N` events")
-	flags.Var((*sizeFlag)(&a.limits.Output), "max-output", "stop after printing `SIZE`")
-	flags.Var((*sizeFlag)(&a.limits.Result), "max-result", "stop at a step's result above `SIZE`")
-	flags.Var((*sizeFlag)(&a.limits.Memory), "max-memory", "stop when memory passes `SIZE`")
+	flags.Var(durationFlag(&a.limits.Time), "timeout", "stop after running for `DURATION`")
+	flags.Var(flagValue[int64]{&a.limits.Events, parseCount, formatCount}, "max-events", "stop after `N` events")
+	flags.Var(sizeFlag(&a.limits.Output), "max-output", "stop after printing `SIZE`")
+	flags.Var(sizeFlag(&a.limits.Result), "max-result", "stop if a step's result is larger than `SIZE`")
+	flags.Var(sizeFlag(&a.limits.Memory), "max-memory", "stop if memory use exceeds `SIZE`")
 }
 
-type timeFlag time.Duration
+// A flagValue is a flag of any type. Its usage text must name the value, in backquotes.
+type flagValue[T any] struct {
+	value  *T
+	parse  func(string) (T, error)
+	format func(T) string
+}
 
-func (f *timeFlag) Type() string   { return "duration" }
-func (f *timeFlag) String() string { return time.Duration(*f).String() }
+func (f flagValue[T]) Type() string   { return "value" }
+func (f flagValue[T]) String() string { return f.format(*f.value) }
 
-func (f *timeFlag) Set(text string) error {
-	d, err := time.ParseDuration(text)
-	if err != nil || d <= 0 {
-		return errors.New("want a duration above zero, such as 500ms or 2m")
+func (f flagValue[T]) Set(text string) (err error) {
+	*f.value, err = f.parse(text)
+	return err
+}
+
+func durationFlag(value *time.Duration) pflag.Value {
+	return flagValue[time.Duration]{value, parseDuration, time.Duration.String}
+}
+
+func sizeFlag(bytes *int64) pflag.Value { return flagValue[int64]{bytes, parseSize, formatSize} }
+
+func parseDuration(text string) (time.Duration, error) {
+	if d, err := time.ParseDuration(text); err == nil && d > 0 {
+		return d, nil
 	}
-	*f = timeFlag(d)
-	return nil
+	return 0, errors.New("want a duration above zero, such as 500ms or 2m")
 }
 
-type countFlag int64
-
-func (f *countFlag) Type() string   { return "number" }
-func (f *countFlag) String() string { return strconv.FormatInt(int64(*f), 10) }
-
-func (f *countFlag) Set(text string) error {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < 1 {
-		return errors.New("want a whole number, from 1")
+func parseCount(text string) (int64, error) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n > 0 {
+		return n, nil
 	}
-	*f = countFlag(n)
-	return nil
+	return 0, errors.New("want a whole number above zero")
 }
 
-// A sizeFlag is a number of bytes.
-type sizeFlag int64
+func formatCount(n int64) string { return strconv.FormatInt(n, 10) }
 
 var sizeUnits = map[string]float64{
 	"": 1, "B": 1,
@@ -66,39 +71,43 @@ var sizeUnits = map[string]float64{
 	"G": 1 << 30, "GB": 1 << 30, "GIB": 1 << 30,
 }
 
-func (f *sizeFlag) Type() string { return "size" }
-
-func (f *sizeFlag) String() string {
+func formatSize(bytes int64) string {
 	for _, unit := range []string{"GB", "MB", "KB"} {
-		if size := sizeFlag(sizeUnits[unit]); *f%size == 0 {
-			return fmt.Sprintf("%d%s", *f/size, unit)
+		if size := int64(sizeUnits[unit]); bytes%size == 0 {
+			return fmt.Sprintf("%d%s", bytes/size, unit)
 		}
 	}
-	return strconv.FormatInt(int64(*f), 10)
+	return formatCount(bytes)
 }
 
-func (f *sizeFlag) Set(text string) error {
+func parseSize(text string) (int64, error) {
 	text = strings.ToUpper(text)
 	digits := strings.TrimRight(text, "KMGIB")
 	n, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	if n *= sizeUnits[text[len(digits):]]; err == nil && n >= 1 && n < math.MaxInt64 {
-		*f = sizeFlag(n)
-		return nil
+		return int64(n), nil
 	}
-	return errors.New("want a size above zero, such as 4096, 64KB, 16MB or 1.5GB")
+	return 0, errors.New("want a size above zero, such as 4096, 64KB, 16MB or 1.5GB")
 }
 
-type themeFlag struct{ chosen *theme.Theme }
+// A languageFlag is the language to do an exercise in, or "" if none was given.
+type languageFlag struct{ lessons.Language }
 
-func (f themeFlag) Type() string   { return "name" }
-func (f themeFlag) String() string { return f.chosen.Name() }
-
-func (f themeFlag) Set(name string) (err error) {
-	*f.chosen, err = theme.Named(name)
-	return err
+func (f *languageFlag) addTo(cmd *cobra.Command) {
+	value := flagValue[lessons.Language]{&f.Language, lessons.ParseLanguage, func(l lessons.Language) string { return string(l) }}
+	cmd.Flags().Var(value, "language", "do the exercise in `go|js` (default: the one you have started, else go if it is installed, else js)")
+	completeFlag(cmd, "language", string(lessons.Go), string(lessons.JavaScript))
 }
 
-// nearestFlag names the flags that an unknown one may have been meant for.
+// version returns an exercise in the language that was given.
+func (f *languageFlag) version(e *lessons.Exercise) (*lessons.Exercise, error) {
+	if version := e.In(f.Language); version != nil {
+		return version, nil
+	}
+	return nil, fmt.Errorf("%s is in %s only", e.ID, e.Language().Name())
+}
+
+// nearestFlag suggests the flags that are closest to an unknown one.
 func nearestFlag(cmd *cobra.Command, err error) error {
 	missing, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok || missing.GetSpecifiedShortnames() != "" {

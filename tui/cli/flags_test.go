@@ -12,12 +12,11 @@ import (
 
 func TestSizes(t *testing.T) {
 	const refused = 0
-	for text, want := range map[string]sizeFlag{
+	for text, want := range map[string]int64{
 		"4096": 4096, "3B": 3, "64kb": 64 << 10, "16 MB": 16 << 20, "2M": 2 << 20, "1.5GiB": 3 << 29,
 		"": refused, "0": refused, "-1MB": refused, "MB": refused, "1BM": refused, "1,5GB": refused, "NaN": refused, "1e30": refused,
 	} {
-		var got sizeFlag
-		if err := got.Set(text); got != want || (err != nil) != (want == refused) {
+		if got, err := parseSize(text); got != want || (err != nil) != (want == refused) {
 			t.Errorf("%q is %d, %v; want %d", text, got, err, want)
 		}
 	}

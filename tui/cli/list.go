@@ -3,11 +3,13 @@ package cli
 import (
 	"encoding/json"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
 	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/timeline"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -41,27 +43,16 @@ type listEntry struct {
 }
 
 func entryFor(l *lessons.Lesson) listEntry {
-	entry := listEntry{ID: l.ID, Title: text.Safe(l.Title), Exercises: []string{}}
-	for _, s := range l.Scenarios {
-		entry.Scenarios = append(entry.Scenarios, s.Name)
+	return listEntry{
+		ID: l.ID, Title: text.Safe(l.Title), Scenarios: each(l.Scenarios, func(s *lessons.Scenario) string { return s.Name }),
+		Exercises: each(l.Exercises, exerciseID), InJS: each(slices.DeleteFunc(slices.Clone(l.Exercises), needsGo), exerciseID),
 	}
-	for _, e := range l.Exercises {
-		entry.Exercises = append(entry.Exercises, e.ID)
-		if e.In(lessons.JavaScript) != nil {
-			entry.InJS = append(entry.InJS, e.ID)
-		}
-	}
-	return entry
 }
 
 func listAsJSON(c *lessons.Course) error {
-	entries := []listEntry{}
-	for _, l := range c.Lessons {
-		entries = append(entries, entryFor(l))
-	}
 	out := json.NewEncoder(os.Stdout)
 	out.SetIndent("", "  ")
-	return out.Encode(entries)
+	return out.Encode(each(c.Lessons, entryFor))
 }
 
 func list(c *lessons.Course) error {
@@ -97,28 +88,24 @@ func list(c *lessons.Course) error {
 	}
 	if goOnly := needingGo(c); len(goOnly) < len(c.Exercises()) {
 		out.linef("\n%d of %s can be done in JavaScript, with no Go: --language js",
-			len(c.Exercises())-len(goOnly), count(len(c.Exercises()), "exercise"))
+			len(c.Exercises())-len(goOnly), timeline.Plural(len(c.Exercises()), "exercise"))
 		names("in Go:", goOnly)
 	}
 	if len(c.Agendas) > 0 {
 		out.linef("\nAgendas, for reentry present --agenda NAME")
 	}
 	for _, agenda := range c.Agendas {
-		out.linef("  %s%s, %s", text.Fit(agenda.Name, max(column, text.Width(agenda.Name)+1)), agenda.Title, count(agenda.Minutes, "minute"))
+		out.linef("  %s%s, %s", text.Fit(agenda.Name, max(column, text.Width(agenda.Name)+1)), agenda.Title, timeline.Plural(agenda.Minutes, "minute"))
 	}
 	return out.err
 }
 
 // needingGo returns the IDs of the exercises that cannot be done without the go tool.
 func needingGo(c *lessons.Course) []string {
-	var ids []string
-	for _, e := range c.Exercises() {
-		if e.In(lessons.JavaScript) == nil {
-			ids = append(ids, e.ID)
-		}
-	}
-	return ids
+	return each(slices.DeleteFunc(slices.Clone(c.Exercises()), func(e *lessons.Exercise) bool { return !needsGo(e) }), exerciseID)
 }
+
+func needsGo(e *lessons.Exercise) bool { return e.In(lessons.JavaScript) == nil }
 
 // pageWidth is where printed prose wraps.
 const pageWidth = 80

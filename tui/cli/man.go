@@ -49,9 +49,9 @@ func (m *manPage) write(root *cobra.Command) {
 	m.commands(root)
 	m.add(".SH ENVIRONMENT")
 	m.term("REENTRY_HOME", "Where progress and your files are kept. By default, reentry in your configuration folder.")
-	m.term("NO_COLOR", "If set, nothing is coloured.")
+	m.term("NO_COLOR", "If set, no color is used.")
 	m.term("VISUAL, EDITOR", "The editor that the playground opens.")
-	m.add(".SH EXIT STATUS\n0 on success, 1 on failure, 2 for a wrong call.")
+	m.add(".SH EXIT STATUS\n0 on success, 1 on failure, 2 for a mistake in the command line.")
 }
 
 func (m *manPage) commands(parent *cobra.Command) {

@@ -8,10 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
+	"reentry/tui/internal/view/timeline"
 )
 
 func (a *app) packCommand() *cobra.Command {
-	pack := &cobra.Command{Use: "pack", Short: "Make or check a pack of your own lessons"}
+	pack := &cobra.Command{Use: "pack", Short: "Create or check a pack of your own lessons"}
 	pack.AddCommand(packNewCommand(), a.packCheckCommand())
 	return pack
 }
@@ -23,7 +24,7 @@ func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellComp
 func packNewCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "new DIR",
-		Short:             "Make a working pack, with a lesson and an exercise",
+		Short:             "Create a working pack, with a lesson and an exercise",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeFolder,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -44,9 +45,9 @@ func (a *app) packCheckCommand() *cobra.Command {
 	var only []string
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
-		Short: "Run everything in a pack, and report what the runs do not bear out",
-		Long: `Run every scenario and exercise of the pack in DIR, and report by file and line
-what the runs do not bear out. With no DIR it checks the built-in course.`,
+		Short: "Run everything in a pack, and report any claim that turns out false",
+		Long: `Run every scenario and exercise of the pack in DIR. Report each claim that the
+results contradict, with its file and line. With no DIR, check the built-in course.`,
 		Example: `  reentry pack check mypack
   reentry pack check mypack --lesson hello`,
 		Args:              takes(0, 1),
@@ -76,7 +77,7 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 		c.Lessons = nil // those problems may be why it is missing
 	}
 	a.warn(c)
-	checked := showWait("Checking " + count(len(c.Lessons), "lesson"))
+	checked := showWait("Checking " + timeline.Plural(len(c.Lessons), "lesson"))
 	err = lessons.Check(ctx, c, a.runner().Run, a.runner().Verify)
 	checked()
 	if err != nil && !errors.As(err, &inRuns) {
@@ -95,8 +96,8 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 			}
 		}
 	}
-	out.linef("%s in %s, %s and %s.", count(len(problems), "problem"), count(len(c.Lessons), "lesson"),
-		count(len(scenarioNames(c)), "scenario"), count(len(c.Exercises()), "exercise"))
+	out.linef("%s in %s, %s and %s.", timeline.Plural(len(problems), "problem"), timeline.Plural(len(c.Lessons), "lesson"),
+		timeline.Plural(len(scenarioNames(c)), "scenario"), timeline.Plural(len(c.Exercises()), "exercise"))
 	return out.verdict(len(problems) == 0)
 }
 

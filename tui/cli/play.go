@@ -15,8 +15,8 @@ func (a *app) playCommand() *cobra.Command {
 		Use:   "play [FILE|EXERCISE]",
 		Short: "Edit a workflow beside its trace",
 		Long: `Open a Go or JavaScript file beside its trace, and run it again at every save,
-from this editor or any other. A file that is not there yet is made from a
-starter. It runs as you, in this folder, with no sandbox.`,
+from this editor or any other. A file that doesn't exist yet is created from
+starter code. It runs in this folder, with your permissions and no sandbox.`,
 		Example: `  reentry play
   reentry play order.go
   reentry play gc/leak --language js`,
@@ -34,14 +34,14 @@ starter. It runs as you, in this folder, with no sandbox.`,
 			e, unknown := c.Exercise(name)
 			switch {
 			case unknown == nil && (a.input != nil || len(a.results) > 0):
-				return usagef("an exercise is judged on its own input and steps, so it takes no --input or --result")
+				return usagef("an exercise is checked with its own input and steps, so it takes no --input or --result")
 			case unknown == nil && language.Language != "":
 				if e, err = language.version(e); err != nil {
 					return err
 				}
-				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.ExerciseVersion(ctx, e) }, "check "+e.ID+" --language "+language.String())
+				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e, true) }, "check "+e.ID+" --language "+string(language.Language))
 			case unknown == nil:
-				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e) }, "check "+e.ID)
+				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e, false) }, "check "+e.ID)
 			case name != "" && !isProgramFile(name) && !exists(name):
 				return unknown
 			case language.Language != "":

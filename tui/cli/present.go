@@ -2,25 +2,28 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
 	"reentry/tui"
+	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen/present"
 	"reentry/tui/internal/view/theme"
 )
 
 func (a *app) presentCommand() *cobra.Command {
 	var (
-		agenda, listen string
-		notes, room    bool
+		agenda, listen  string
+		notes, withRoom bool
 	)
 	cmd := &cobra.Command{
 		Use:   "present [LESSON]",
-		Short: "Give a talk, with only a clicker",
-		Long: `Show the course to a room, one idea at a time. The page keys go through all of
-it. With LESSON it starts there. Your own progress and answers are not changed.
+		Short: "Present the course as a talk",
+		Long: `Show the course to an audience, one idea at a time. You need only Page Down and
+Page Up, so a presentation remote works. With LESSON, the talk starts there.
+Your own progress and answers are not changed.
 
 reentry list shows the agendas. Run reentry present --notes in a second terminal
 for the speaker's notes, the next beat and a timer.
@@ -37,11 +40,11 @@ the first slide shows. Without it nothing listens on the network.`,
 			ctx := cmd.Context()
 			const instead = "export LESSON -o lesson.html"
 			switch {
-			case cmd.Flags().Changed("listen") && !room:
+			case cmd.Flags().Changed("listen") && !withRoom:
 				return usagef("--listen needs --room")
 			case a.home == "":
 				return errNoHome
-			case notes: // which follow whatever is presented, so the talk's own arguments do no harm
+			case notes: // they follow whatever is presented, so the talk's other arguments are ignored
 				return a.onScreen(ctx, nil, func(ui tui.App) error { return ui.Notes(ctx) }, instead)
 			}
 			talk, err := a.talk(agenda, args)
@@ -50,20 +53,21 @@ the first slide shows. Without it nothing listens on the network.`,
 			}
 			a.theme = cmp.Or(a.theme, theme.Contrast)
 			return a.onScreen(ctx, talk.Course, func(ui tui.App) error {
-				if room {
-					return ui.PresentToRoom(ctx, talk.Agenda, talk.First, listen)
+				if withRoom {
+					if talk.Room, err = room.Open(listen); err != nil {
+						return fmt.Errorf("the room can't be opened: %w", err)
+					}
+					defer talk.Room.Close()
 				}
-				return ui.Present(ctx, talk.Agenda, talk.First)
+				return ui.Present(ctx, talk)
 			}, instead)
 		},
 	}
 	cmd.Flags().StringVar(&agenda, "agenda", "", "follow the agenda `NAME`, not the whole course")
 	cmd.Flags().BoolVar(&notes, "notes", false, "follow a talk in another terminal, with the speaker's notes")
-	cmd.Flags().BoolVar(&room, "room", false, "let the audience follow and vote from their browsers")
+	cmd.Flags().BoolVar(&withRoom, "room", false, "let the audience follow and vote from their browsers")
 	cmd.Flags().StringVar(&listen, "listen", "", "serve the room at `ADDRESS`: HOST:PORT, HOST or :PORT (default: a free port on the local network)")
-	_ = cmd.RegisterFlagCompletionFunc("agenda", func(cmd *cobra.Command, _ []string, begun string) ([]string, cobra.ShellCompDirective) {
-		return a.complete(agendaNames)(cmd, nil, begun)
-	})
+	a.completeAgenda(cmd)
 	return cmd
 }
 
@@ -78,12 +82,4 @@ func (a *app) talk(agenda string, lesson []string) (talk present.Talk, err error
 		talk.First, err = talk.Course.Lesson(lesson[0])
 	}
 	return talk, err
-}
-
-func agendaNames(c *lessons.Course) []string {
-	var names []string
-	for _, agenda := range c.Agendas {
-		names = append(names, agenda.Name)
-	}
-	return names
 }

@@ -42,7 +42,7 @@ func (r *repository) files(options ...string) []string {
 }
 
 // programAt returns a program as it was at a revision. If it imports files, its Path
-// is in a scratch copy of the repository as that was, which release removes.
+// is in a scratch copy of the repository at that revision, which release removes.
 func programAt(ctx context.Context, program lab.Program, revision string) (_ lab.Program, release func(), _ error) {
 	repo, release := &repository{ctx: ctx, dir: filepath.Dir(program.Path)}, func() {}
 	program.Source = repo.git("", "show", "--end-of-options", revision+":./"+program.File)
@@ -60,7 +60,7 @@ func programAt(ctx context.Context, program lab.Program, revision string) (_ lab
 	return program, func() { _ = os.RemoveAll(scratch) }, repo.err
 }
 
-// copyTo writes out a revision's code, and links to today's files for all else, such as node_modules.
+// copyTo writes out a revision's code, and links to the current files for everything else, such as node_modules.
 func (r *repository) copyTo(scratch, revision string) (top string) {
 	top = filepath.Join(scratch, "tree")
 	others := r.files("--others", "--directory")

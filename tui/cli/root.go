@@ -33,7 +33,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "reentry [LESSON]",
 		Short: "A course on how a workflow stops, remembers and resumes",
 		Long: `A course and playground on how a workflow runtime stops a function, remembers
-its steps and enters it again. Everything shown was observed in a real run.
+its steps and runs it again. Everything shown was observed in a real run.
 
 With no command, reentry opens the course where you left it, or at LESSON.`,
 		Example: `  reentry
@@ -48,10 +48,10 @@ With no command, reentry opens the course where you left it, or at LESSON.`,
 	}
 	root.SetVersionTemplate("reentry {{.Version}}\n")
 	root.SetFlagErrorFunc(nearestFlag)
-	root.Flags().BoolVar(&a.plain, "plain", false, "give the course as linear text and prompts, for a screen reader")
+	root.Flags().BoolVar(&a.plain, "plain", false, "show the course as plain text and prompts, for a screen reader")
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.pack, "pack", "", "use the lesson pack in `DIR`, not the built-in course")
-	flags.Var(themeFlag{&a.theme}, "theme", "`NAME` of the colours: "+oneOf(theme.Names()))
+	flags.Var(flagValue[theme.Theme]{&a.theme, theme.Named, theme.Theme.Name}, "theme", "use the color theme `NAME`: "+oneOf(theme.Names()))
 	flags.BoolVar(&a.ascii, "ascii", false, "draw without Unicode")
 	_ = root.MarkPersistentFlagDirname("pack")
 	completeFlag(root, "theme", theme.Names()...)
@@ -64,11 +64,11 @@ With no command, reentry opens the course where you left it, or at LESSON.`,
 	return root
 }
 
-// helpCommand stands in for cobra's, which succeeds for a command that is not there.
+// helpCommand replaces cobra's, which succeeds for a command that does not exist.
 func helpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "help [COMMAND]",
-		Short: "Say how to use a command",
+		Short: "Show how to use a command",
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 			return commandNames(cmd.Root()), cobra.ShellCompDirectiveNoFileComp
 		},
@@ -87,7 +87,7 @@ func helpCommand() *cobra.Command {
 }
 
 // lessonNamed returns the lesson that the root command's arguments name, or
-// nil if there are none. A slip may have been meant for a command.
+// nil if there are none. A typo may have been meant as a command.
 func lessonNamed(root *cobra.Command, c *lessons.Course, args []string) (*lessons.Lesson, error) {
 	if len(args) == 0 {
 		return nil, nil

@@ -25,7 +25,7 @@ type runOptions struct {
 
 	lines, stacks, holders bool
 	verify                 string // the code of the finding to repeat it for, or anyFinding
-	rehearsal              rehearsalOptions
+	trial                  trialOptions
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -33,14 +33,21 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run SCENARIO|FILE",
 		Short: "Run a scenario, or a Go or JavaScript file, and print its trace",
-		Long: `Run a scenario, or a Go or JavaScript file, and print its trace. A file runs as
-you, in this folder, with no sandbox. The status is 0 only if it completes.
+		Long: `Run a scenario, or a Go or JavaScript file, and print its trace. A file runs in
+this folder, with your permissions and no sandbox. The exit status is 0 only if
+it completes.
 
---send, --advance, --pass, --cancel and --do may be repeated, and are done in
-order. An ACTION is run, crash before|between|after STEP, fail STEP [TIMES],
-advance DURATION, pass DURATION, send NAME [JSON], order STEP…, cancel,
-deadline DURATION or deploy FILE. A STEP is an ID, or ID#N for the Nth with that ID. If --do comes
-first, it takes the place of the first run, or of the scenario's own actions.`,
+You can repeat --send, --advance, --pass, --cancel and --do. They happen in the
+order given. An ACTION is one of:
+
+  run                  crash before|between|after STEP
+  cancel               fail STEP [TIMES]
+  advance DURATION     order STEP…
+  pass DURATION        send NAME [JSON]
+  deadline DURATION    deploy FILE
+
+A STEP is an ID, or ID#N for the Nth step with that ID. If --do comes first, it
+replaces the first run, or the scenario's own actions.`,
 		Example: `  reentry run replay --interrupt goexit
   reentry run gc/js --json > gc.jsonl
   reentry run order.go --db order.db --send approval=true
@@ -50,22 +57,22 @@ first, it takes the place of the first run, or of the scenario's own actions.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args[0], o) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&o.interrupt, "interrupt", "i", "", "stop each run by `NAME`: "+oneOf(interrupts))
+	flags.StringVarP(&o.interrupt, "interrupt", "i", "", "stop each run with the interrupt `NAME`: "+oneOf(interrupts))
 	flags.BoolVar(&o.json, "json", false, "print the trace as JSON Lines")
 	flags.BoolVar(&o.lines, "lines", false, "add each statement, with the variables in scope")
-	flags.BoolVar(&o.stacks, "stacks", false, "add each event's frames, and each defer and recover")
+	flags.BoolVar(&o.stacks, "stacks", false, "add each event's stack frames, and each defer and recover")
 	flags.BoolVar(&o.holders, "holders", false, "add what holds each promise that is not finalized")
 	flags.Func("db", "keep the memo in `FILE`, and resume from it", func(path string) error {
-		if o.db = path; path == "" { // as an unset variable gives: the memo would silently be lost
-			return errors.New("want a file's name")
+		if o.db = path; path == "" { // probably an unset shell variable: the memo would silently be lost
+			return errors.New("want a file name")
 		}
 		return nil
 	})
 	a.addValueFlags(cmd)
 	o.plan.addFlags(cmd)
-	flags.StringVar(&o.verify, "verify", "", "run it as verify does, and add what that finds; with =`CODE`, repeat it until that shows")
+	flags.StringVar(&o.verify, "verify", "", "run it the way verify does, and add its findings; with =`CODE`, repeat until that finding appears")
 	flags.Lookup("verify").NoOptDefVal = anyFinding
-	o.rehearsal.addFlags(cmd)
+	o.trial.addFlags(cmd)
 	a.addLimitFlags(cmd)
 	completeFlag(cmd, "interrupt", interrupts...)
 	return cmd
@@ -73,7 +80,7 @@ first, it takes the place of the first run, or of the scenario's own actions.`,
 
 var (
 	interrupts       = []string{"panic", "channel", "park", "goexit", "guarded"}
-	lessonVariations = []string{"select", "resume"} // taken by name, but not offered
+	lessonVariations = []string{"select", "resume"} // accepted, but not listed
 )
 
 func (a *app) run(ctx context.Context, name string, o runOptions) error {
@@ -93,12 +100,12 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	}
 	var t *tracer.Trace
 	switch {
-	case o.verify == "" && o.rehearsal != rehearsalOptions{}:
-		return usagef("--from, --seed and --allow-network go with --verify")
+	case o.verify == "" && o.trial != trialOptions{}:
+		return usagef("--from, --seed, --allow-local and --allow-network need --verify")
 	case o.verify == "":
 		t, err = a.trace(ctx, spec, o.plan.after(own))
 	case o.db != "" || o.lines || o.stacks || o.holders:
-		return usagef("--verify does not go with --db, --lines, --stacks or --holders")
+		return usagef("--verify can't be used with --db, --lines, --stacks or --holders")
 	default:
 		t, err = a.showTrial(ctx, spec, o, o.plan.after(own))
 	}
@@ -123,11 +130,11 @@ func checkInterrupt(spec lab.Spec) error {
 	case slices.Contains(known, spec.Interrupt), known != nil && spec.Interrupt == lab.NoInterrupt, slices.Contains(lessonVariations, spec.Interrupt):
 		return nil
 	case err != nil:
-		return nil // the lab says where it does not parse
+		return nil // the lab will report the syntax error
 	case len(known) == 0:
 		return usagef("%s defines no workflow, so it takes no interrupt", spec.Program.File)
 	case slices.Contains(interrupts, spec.Interrupt):
-		return usagef("%s runs under %s, and not %s", spec.Program.File, strings.Join(known, " or "), spec.Interrupt)
+		return usagef("%s can use the interrupt %s, but not %s", spec.Program.File, strings.Join(known, " or "), spec.Interrupt)
 	}
 	return &lessons.UnknownError{What: "interrupt", Name: spec.Interrupt, Known: known}
 }

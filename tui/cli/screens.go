@@ -17,7 +17,7 @@ import (
 
 func hasScreen() bool { return isScreen(os.Stdin) && isScreen(os.Stdout) }
 
-// onScreen lends the terminal to the app. Without a terminal, it names the
+// onScreen gives the terminal to the app. Without a terminal, it suggests the
 // commands to run instead. The course is nil if none of its code will run.
 func (a *app) onScreen(ctx context.Context, c *lessons.Course, show func(tui.App) error, instead ...string) error {
 	if !hasScreen() {
@@ -34,13 +34,13 @@ func (a *app) onScreen(ctx context.Context, c *lessons.Course, show func(tui.App
 			return err
 		}
 	}
-	var farewells []string
+	var exitMessages []string
 	err := show(tui.App{
 		Course: c, Runner: a.runner(),
 		Look:     screen.Look{Chosen: a.theme, NoColor: os.Getenv("NO_COLOR") != "", ASCII: a.ascii},
-		Farewell: func(message string) { farewells = append(farewells, message) },
+		Farewell: func(message string) { exitMessages = append(exitMessages, message) },
 	})
-	for _, message := range farewells {
+	for _, message := range exitMessages {
 		complain(message)
 	}
 	return err

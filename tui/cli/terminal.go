@@ -19,7 +19,7 @@ import (
 func isScreen(f *os.File) bool { return term.IsTerminal(f.Fd()) && os.Getenv("TERM") != "dumb" }
 
 // showWait counts the seconds of a long wait on standard error, if that is a
-// terminal, and takes the line away when done is called. A quick wait shows nothing.
+// terminal, and erases the line when done is called. A quick wait shows nothing.
 func showWait(what string) (done func()) {
 	if !isScreen(os.Stderr) {
 		return func() {}

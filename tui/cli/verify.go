@@ -22,7 +22,7 @@ import (
 )
 
 type verifyOptions struct {
-	rehearsalOptions
+	trialOptions
 	json, allowIncomplete bool
 	budget                time.Duration
 	events                map[string][]json.RawMessage
@@ -34,12 +34,12 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify FILE",
 		Short: "Look for what can go wrong in a workflow",
 		Long: `Look for what can go wrong in a workflow: kill it at every point, fail each step,
-withhold each event, move the clock, and compare each replay with a run that
-nothing interrupted. Each finding comes with a command that shows it.
+withhold each event, move the clock, and compare each replay with an
+uninterrupted execution. Each finding comes with a command that shows it.
 
-This executes your steps hundreds of times. They send nothing, start no program
-and change none of your files, unless you allow it. The status is 1 if there is
-a finding, and 3 if there is none but some of the workflow was not tested.`,
+This executes your steps hundreds of times. Unless you allow it, they can't send
+requests, start programs or change your files. The exit status is 1 if there is
+a finding, and 3 if there is none but part of the workflow was not tested.`,
 		Example: `  reentry verify order.go
   reentry verify order.ts --input '{"id": 7}' --send 'approval={"ok": true}'
   reentry verify order.go --from HEAD --json`,
@@ -50,8 +50,8 @@ a finding, and 3 if there is none but some of the workflow was not tested.`,
 	flags.BoolVar(&o.json, "json", false, "print the findings and a summary as JSON Lines")
 	flags.BoolVar(&o.allowIncomplete, "allow-incomplete", false, "exit with status 0, and not 3, if some of the workflow was not tested")
 	o.addFlags(cmd)
-	flags.Var((*timeFlag)(&o.budget), "budget", "begin no new schedule after `DURATION`")
-	flags.Func("send", "give an event its value, which is otherwise true: `NAME=JSON`; repeat it for several in turn", func(written string) error {
+	flags.Var(durationFlag(&o.budget), "budget", "start no new schedule after `DURATION`")
+	flags.Func("send", "set an event's value, which is true by default: `NAME=JSON`; repeat it to send several in order", func(written string) error {
 		name, value, err := parseEvent(written)
 		o.events[name] = append(o.events[name], value)
 		return err
@@ -66,15 +66,16 @@ func (a *app) verify(ctx context.Context, file string, o verifyOptions) error {
 	if err != nil {
 		return usageError{err}
 	}
-	opts, release, err := a.verifyOptions(ctx, program, o.rehearsalOptions)
+	opts, release, err := a.verifyOptions(ctx, program, o.trialOptions)
 	defer release()
 	if err != nil {
 		return err
 	}
-	counting := newTally(file)
-	opts.Events, opts.Budget, opts.Tried = o.events, o.budget, counting.tried
+	complain(fmt.Sprintf("Verifying %s. This executes its steps hundreds of times.", file))
+	progress := scheduleCounter{shown: time.Now()}
+	opts.Events, opts.Budget, opts.Tried = o.events, o.budget, progress.tried
 	report, err := verify.Run(ctx, opts)
-	if counting.end(); err != nil && ctx.Err() == nil {
+	if progress.end(); err != nil && ctx.Err() == nil {
 		if !errors.As(err, new(*lab.CompileError)) { // which names the file itself
 			err = fmt.Errorf("%s: %w", file, err)
 		}
@@ -94,21 +95,16 @@ func (a *app) verify(ctx context.Context, file string, o verifyOptions) error {
 	return err
 }
 
-// A tally is the line on standard error that says how far the search is.
-type tally struct {
+// A scheduleCounter shows the search's progress on standard error.
+type scheduleCounter struct {
 	cells int
 	shown time.Time
 	wipe  string
 }
 
-func newTally(file string) *tally {
-	complain(fmt.Sprintf("Verifying %s. This executes its steps hundreds of times.", file))
-	return &tally{shown: time.Now()}
-}
-
-func (p *tally) tried(cell verify.Cell) {
+func (p *scheduleCounter) tried(cell verify.Cell) {
 	p.cells++
-	every, end := 5*time.Second, "\n" // as a log takes it
+	every, end := 5*time.Second, "\n" // for a log file
 	if isScreen(os.Stderr) {
 		every, end, p.wipe = 100*time.Millisecond, "", "\r\x1b[K"
 	}
@@ -118,7 +114,7 @@ func (p *tally) tried(cell verify.Cell) {
 	}
 }
 
-func (p *tally) end() { _, _ = fmt.Fprint(os.Stderr, p.wipe) }
+func (p *scheduleCounter) end() { _, _ = fmt.Fprint(os.Stderr, p.wipe) }
 
 type verifyReport struct {
 	verify.Report
@@ -236,10 +232,4 @@ func (r verifyReport) reproduce(f verify.Finding) []string {
 	return args
 }
 
-func shellWords(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = shellWord(arg)
-	}
-	return strings.Join(words, " ")
-}
+func shellWords(args []string) string { return strings.Join(each(args, shellWord), " ") }

@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// A backlog reads input as fast as it comes, and hands it on as fast as the
+// A backlog reads input as fast as it comes, and passes it on as fast as the
 // screens take it. bubbletea reads a key only once the last has been drawn, so
 // Ctrl+C would otherwise wait its turn behind all of them.
 type backlog struct {
@@ -40,7 +40,7 @@ func (b *backlog) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return b, tea.Batch(b.catchUp(0), tea.Tick(time.Millisecond, func(time.Time) tea.Msg { return turnMsg{} }))
 }
 
-// catchUp hands on the oldest input, and more for as long as is given.
+// catchUp passes on the oldest input, and then more until the given time is up.
 func (b *backlog) catchUp(most time.Duration) tea.Cmd {
 	var cmds []tea.Cmd
 	for began := time.Now(); len(b.waiting) > 0 && (len(cmds) == 0 || time.Since(began) < most); b.waiting = b.waiting[1:] {

@@ -12,7 +12,7 @@ import (
 )
 
 // Header returns a screen's top line: the title, and on the right those facts
-// that fit, the last being the last to go. All are safe, and may be painted.
+// that fit. The first facts are dropped first. All are safe, and may be painted.
 func Header(c Canvas, title string, facts ...string) string {
 	left := c.Theme.Paint(theme.Badge, " reentry ") + " " + c.Theme.Highlight(theme.Title, title)
 	facts = slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return fact == "" })
@@ -24,7 +24,7 @@ func Header(c Canvas, title string, facts ...string) string {
 	return text.Spread(left, right(), c.Width)
 }
 
-// Fact returns a labelled value for a [Header].
+// Fact returns a labeled value for a [Header].
 func Fact(c Canvas, label, value string) string {
 	if value == "" {
 		return ""
@@ -72,10 +72,10 @@ func Page(c Canvas, header, body, footer string) string {
 // Body returns the part of c between the header and the footer.
 func Body(c Canvas) Canvas { return c.Rows(c.Height - 2) }
 
-// faded returns lines without their colours, to lie behind an overlay.
-func faded(c Canvas, lines []string) []string {
+// Repaint gives all of each line one role, in place of its own colors.
+func Repaint(t theme.Theme, role theme.Role, lines []string) []string {
 	for i, line := range lines {
-		lines[i] = c.Theme.Paint(theme.Border, ansi.Strip(line))
+		lines[i] = t.Paint(role, ansi.Strip(line))
 	}
 	return lines
 }

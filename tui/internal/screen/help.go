@@ -9,7 +9,7 @@ import (
 	"reentry/tui/internal/view/theme"
 )
 
-// help lists the keys that work now, from the very bindings that handle them.
+// help lists the keys that work now, from the same bindings that handle them.
 func help(groups []KeyGroup) Screen {
 	anywhere := KeyGroup{"Anywhere", []key.Binding{themeKey, BackKey, QuitKey, interruptKey}}
 	groups = slices.Insert(slices.Clip(groups), min(len(groups), 1), anywhere)
@@ -37,7 +37,7 @@ func (g KeyGroup) lines(t theme.Theme) []string {
 	return lines
 }
 
-// inColumns sets sections in the two most even columns that fit in width, or
+// inColumns puts sections in the two most even columns that fit in width, or
 // else in one.
 func inColumns(sections [][]string, width int) []string {
 	const gap = 3

@@ -16,8 +16,8 @@ var (
 	DownKey   = Bind("↓/j", "down", "down", "j")
 	ChooseKey = Bind("enter", "choose", "enter", "space")
 
-	pageUpKey   = Bind("pgup", "a page up", "pgup")
-	pageDownKey = Bind("pgdn", "a page down", "pgdown")
+	pageUpKey   = Bind("pgup", "page up", "pgup")
+	pageDownKey = Bind("pgdn", "page down", "pgdown")
 	firstKey    = Bind("home", "to the top", "home", "g")
 	lastKey     = Bind("end", "to the bottom", "end", "G")
 )

@@ -59,7 +59,7 @@ func (l *Look) observe(msg tea.Msg) {
 
 func (l *Look) menu() Screen {
 	if l.NoColor {
-		return Notice("Theme", "NO_COLOR is set, so there are no colours to choose. Unset it to use a theme.")
+		return Notice("Theme", "NO_COLOR is set, so themes are turned off. Unset it to choose one.")
 	}
 	var items []Item
 	for _, choice := range []struct {
@@ -69,8 +69,8 @@ func (l *Look) menu() Screen {
 		{theme.Dark, "for a dark terminal"},
 		{theme.Light, "for a light terminal"},
 		{theme.Contrast, "for a projector"},
-		{theme.Basic, "the terminal's own colours"},
-		{theme.None, "no colour"},
+		{theme.Basic, "the terminal's own colors"},
+		{theme.None, "no color"},
 	} {
 		items = append(items, Item{
 			Label: choice.theme.Name(), Detail: choice.suits,

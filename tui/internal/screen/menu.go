@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -14,7 +15,7 @@ import (
 // An Item is one choice of a [Menu]. Its text need not be safe.
 type Item struct {
 	Label, Detail string
-	Current       bool    // it is the choice in force
+	Current       bool    // it is the current choice
 	Answer        tea.Msg // what the screen beneath is sent
 
 	Open func() Screen // if not nil, takes the menu's place, and there is no Answer
@@ -29,6 +30,7 @@ func (item Item) choose() Next {
 
 // A Menu is an overlay that asks for one choice.
 type Menu struct {
+	overlay
 	title  string
 	items  []Item
 	cursor int
@@ -52,14 +54,6 @@ func NewMenu(title string, items []Item) *Menu {
 	return m
 }
 
-func (*Menu) overlay() {}
-
-// Init implements [Screen].
-func (*Menu) Init() tea.Cmd { return nil }
-
-// Keys implements [Screen].
-func (*Menu) Keys() []KeyGroup { return nil }
-
 // Update implements [Screen].
 func (m *Menu) Update(c Canvas, msg tea.Msg) Next {
 	box := m.place(c)
@@ -72,14 +66,14 @@ func (m *Menu) Update(c Canvas, msg tea.Msg) Next {
 			return m.items[m.cursor].choose()
 		}
 	case tea.MouseClickMsg:
-		if !box.contains(msg.X, msg.Y) {
+		if box.clickedOutside(msg) {
 			return Pop(nil)
 		}
-		if row := msg.Y - box.y - 1; 0 <= row && row < min(box.rows(), len(m.items)) {
-			return m.items[Window(m.cursor, len(m.items), box.rows())+row].choose()
+		if row := msg.Y - box.y - 1; 0 <= row && row < min(box.rows, len(m.items)) {
+			return m.items[Window(m.cursor, len(m.items), box.rows)+row].choose()
 		}
 	}
-	m.cursor = Move(msg, m.cursor, len(m.items), box.rows())
+	m.cursor = Move(msg, m.cursor, len(m.items), box.rows)
 	return Next{}
 }
 
@@ -91,14 +85,14 @@ func (m *Menu) place(c Canvas) area {
 // View implements [Screen].
 func (m *Menu) View(c Canvas) string {
 	box := m.place(c)
-	first := Window(m.cursor, len(m.items), box.rows())
+	first := Window(m.cursor, len(m.items), box.rows)
 	var lines []string
-	for i := first; i < min(first+box.rows(), len(m.items)); i++ {
-		lines = append(lines, m.row(c.Theme, i, box.columns()))
+	for i := first; i < min(first+box.rows, len(m.items)); i++ {
+		lines = append(lines, m.row(c.Theme, i, box.columns))
 	}
 	note := "enter choose  esc close"
 	if len(lines) < len(m.items) {
-		note = strconv.Itoa(m.cursor+1) + "/" + strconv.Itoa(len(m.items)) + "  " + note
+		note = fmt.Sprintf("%d/%d  %s", m.cursor+1, len(m.items), note)
 	}
 	return box.draw(c, m.title, note, lines)
 }

@@ -11,6 +11,7 @@ import (
 
 // A Prompt is an overlay that asks for one line of text.
 type Prompt struct {
+	overlay
 	title, hint string
 	accept      func(string) (tea.Msg, error)
 	typed       []rune
@@ -23,16 +24,8 @@ func NewPrompt(title, hint string, accept func(string) (tea.Msg, error)) *Prompt
 	return &Prompt{title: text.Safe(title), hint: hint, accept: accept}
 }
 
-func (*Prompt) overlay() {}
-
 // Typing implements [Typist].
 func (*Prompt) Typing() bool { return true }
-
-// Init implements [Screen].
-func (*Prompt) Init() tea.Cmd { return nil }
-
-// Keys implements [Screen].
-func (*Prompt) Keys() []KeyGroup { return nil }
 
 // Update implements [Screen].
 func (p *Prompt) Update(_ Canvas, msg tea.Msg) Next {
@@ -69,7 +62,7 @@ func (p *Prompt) edit(typed []rune) { p.typed, p.problem = typed, nil }
 // View implements [Screen].
 func (p *Prompt) View(c Canvas) string {
 	const columns = 56
-	width := centered(c, columns, 1).columns()
+	width := centered(c, columns, 1).columns
 	typed := text.Safe(string(p.typed))
 	end := text.Width(typed)
 	lines := []string{c.Theme.Paint(theme.Accent, "▸ ") + text.Cut(typed, max(end-width+3, 0), end) + c.Theme.Paint(theme.Accent, "█")}
@@ -78,8 +71,6 @@ func (p *Prompt) View(c Canvas) string {
 	if p.problem != nil {
 		note, role = p.problem.Error(), theme.Bad
 	}
-	for _, line := range Prose(note, width) {
-		lines = append(lines, c.Theme.Paint(role, line))
-	}
+	lines = append(lines, Repaint(c.Theme, role, Prose(note, width))...)
 	return centered(c, columns, len(lines)).draw(c, p.title, "enter accept  esc close", lines)
 }

@@ -5,9 +5,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// A Keeper is a screen that one key must not end. While it is the first of the
+// A QuitConfirmer is a screen that a single key must not close. While it is the first of the
 // [Stack], q asks its question, whichever screen is on top.
-type Keeper interface {
+type QuitConfirmer interface {
 	AskToQuit() (title, message string)
 }
 
@@ -16,7 +16,7 @@ var (
 	stayKey  = Bind("n", "stay", "n", "N", "space", "pgdown", "pgup")
 )
 
-// A quitQuestion is the overlay that asks. A clicker's keys close it.
+// A quitQuestion is the overlay that asks. The keys of a presentation remote close it.
 type quitQuestion struct{ *Reader }
 
 func (quitQuestion) Keys() []KeyGroup { return []KeyGroup{{Bindings: []key.Binding{leaveKey}}} }
@@ -32,10 +32,10 @@ func (q quitQuestion) Update(c Canvas, msg tea.Msg) Next {
 }
 
 func (s *Stack) quit() Next {
-	keeper, ok := s.screens[0].(Keeper)
+	confirmer, ok := s.screens[0].(QuitConfirmer)
 	if !ok {
 		return Do(tea.Quit)
 	}
-	title, message := keeper.AskToQuit()
+	title, message := confirmer.AskToQuit()
 	return Push(quitQuestion{Notice(title, message+"\n\nPress y to quit, or n to stay.")})
 }

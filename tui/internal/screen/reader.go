@@ -15,6 +15,7 @@ type Content func(t theme.Theme, width int) []string
 
 // A Reader is an overlay of text that scrolls.
 type Reader struct {
+	overlay
 	title   string
 	content Content
 	top     int
@@ -41,28 +42,13 @@ func Prose(s string, width int) []string {
 	return lines
 }
 
-func (*Reader) overlay() {}
-
-// Init implements [Screen].
-func (*Reader) Init() tea.Cmd { return nil }
-
-// Keys implements [Screen].
-func (*Reader) Keys() []KeyGroup { return nil }
-
 // Update implements [Screen].
 func (r *Reader) Update(c Canvas, msg tea.Msg) Next {
 	lines, box := r.place(c)
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		if key.Matches(msg, closeKey) {
-			return Pop(nil)
-		}
-	case tea.MouseClickMsg:
-		if !box.contains(msg.X, msg.Y) {
-			return Pop(nil)
-		}
+	if press, _ := msg.(tea.KeyPressMsg); key.Matches(press, closeKey) || box.clickedOutside(msg) {
+		return Pop(nil)
 	}
-	r.top = Move(msg, r.top, len(lines)-box.rows()+1, box.rows())
+	r.top = Move(msg, r.top, len(lines)-box.rows+1, box.rows)
 	return Next{}
 }
 
@@ -76,10 +62,10 @@ func (r *Reader) place(c Canvas) ([]string, area) {
 // View implements [Screen].
 func (r *Reader) View(c Canvas) string {
 	lines, box := r.place(c)
-	hidden := max(len(lines)-box.rows(), 0)
+	hidden := max(len(lines)-box.rows, 0)
 	top, note := min(r.top, hidden), "esc close"
 	if hidden > 0 {
-		note = fmt.Sprintf("↑/↓ %d-%d of %d  %s", top+1, top+box.rows(), len(lines), note)
+		note = fmt.Sprintf("↑/↓ %d-%d of %d  %s", top+1, top+box.rows, len(lines), note)
 	}
 	return box.draw(c, r.title, note, lines[top:])
 }

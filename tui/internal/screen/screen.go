@@ -28,7 +28,7 @@ func (c Canvas) Rows(height int) Canvas {
 //
 // Keys, the mouse and pastes reach only the top screen of the [Stack]. Every
 // other message reaches all of them, so that a covered screen still gets what
-// it asked for; a [Task] tells its own results from those of others.
+// it asked for; a [Task] recognizes its own results.
 type Screen interface {
 	Init() tea.Cmd
 	Update(c Canvas, msg tea.Msg) Next
@@ -44,7 +44,7 @@ type KeyGroup struct {
 	Bindings []key.Binding
 }
 
-// Bind returns a binding of keys, which help shows as label and does.
+// Bind returns a binding of keys, which the help shows with a label and what they do.
 func Bind(label, does string, keys ...string) key.Binding {
 	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, does))
 }
@@ -65,10 +65,6 @@ type Pointer interface{ Cursor(c Canvas) *tea.Cursor }
 // A Closer is a screen with something to release when it leaves the stack.
 // Close must not block: [Work.Go] takes what is slow.
 type Closer interface{ Close() }
-
-// An Overlay is a screen whose view is a box, drawn over the middle of the
-// screen beneath it.
-type Overlay interface{ overlay() }
 
 // Next is what follows an update. The zero Next is nothing. A change of screen
 // takes effect at once, unlike a command, so that keys typed ahead reach the

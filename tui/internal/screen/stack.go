@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // The keys that work on every screen, for footers to show.
@@ -69,7 +70,6 @@ func (s *Stack) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (s *Stack) press(press tea.KeyPressMsg) Next {
 	top := s.top()
-	_, overlaid := top.(Overlay)
 	switch {
 	case key.Matches(press, interruptKey):
 		return Do(tea.Quit)
@@ -78,9 +78,9 @@ func (s *Stack) press(press tea.KeyPressMsg) Next {
 		return s.quit()
 	case key.Matches(press, BackKey) && len(s.screens) > 1:
 		return Pop(nil)
-	case key.Matches(press, HelpKey) && !overlaid:
+	case key.Matches(press, HelpKey) && !isOverlay(top):
 		return Push(help(top.Keys()))
-	case key.Matches(press, themeKey) && !overlaid:
+	case key.Matches(press, themeKey) && !isOverlay(top):
 		return Push(s.look.menu())
 	}
 	return top.Update(s.canvas(), press)
@@ -153,9 +153,9 @@ func (s *Stack) View() tea.View {
 func draw(c Canvas, screens []Screen) []string {
 	top, beneath := screens[len(screens)-1], screens[:len(screens)-1]
 	lines := strings.Split(top.View(c), "\n")
-	if _, ok := top.(Overlay); !ok || len(beneath) == 0 {
+	if !isOverlay(top) || len(beneath) == 0 {
 		return text.Block(lines, c.Width, c.Height)
 	}
 	box := text.Block(lines, min(text.Widest(lines), c.Width), min(len(lines), c.Height))
-	return text.Overlay(faded(c, draw(c, beneath)), box)
+	return text.Overlay(Repaint(c.Theme, theme.Border, draw(c, beneath)), box)
 }

@@ -12,7 +12,7 @@ type Work struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	mu      sync.Mutex // orders begin against Stop
+	mu      sync.Mutex // keeps begin and Stop from overlapping
 	running sync.WaitGroup
 }
 
@@ -52,7 +52,7 @@ type Task[T any] struct{ current *job }
 
 type job struct{ cancel context.CancelFunc }
 
-// A Result is what a [Task] came to.
+// A Result is what a [Task] returned.
 type Result[T any] struct {
 	Value T
 	Err   error
@@ -63,7 +63,7 @@ type resultMsg[T any] struct {
 	result Result[T]
 }
 
-// Start cancels the job before, and returns the command that runs do. The
+// Start cancels the previous job, and returns the command that runs do. The
 // context ends when do returns.
 func (t *Task[T]) Start(w *Work, do func(context.Context) (T, error)) tea.Cmd {
 	t.Cancel()
@@ -94,7 +94,7 @@ func (t *Task[T]) Finished(msg tea.Msg) (Result[T], bool) {
 // Running reports whether a result is still to come.
 func (t *Task[T]) Running() bool { return t.current != nil }
 
-// Cancel ends the job, whose result is then passed over.
+// Cancel ends the job, whose result is then ignored.
 func (t *Task[T]) Cancel() {
 	if t.current != nil {
 		t.current.cancel()

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-var errNoNetwork = errors.New("this machine is on no network that a phone could reach: join one, or name an address with --listen")
+var errNoNetwork = errors.New("this machine is not on a network that a phone could reach: join one, or give an address with --listen")
 
 // A network is one address of one of the machine's interfaces.
 type network struct {
@@ -61,22 +61,22 @@ func likeliest(networks []network) (string, error) {
 	if len(networks) == 0 {
 		return "", errNoNetwork
 	}
-	return slices.MinFunc(networks, func(a, b network) int { return a.doubt() - b.doubt() }).address.String(), nil
+	return slices.MinFunc(networks, func(a, b network) int { return a.penalty() - b.penalty() }).address.String(), nil
 }
 
-// virtual has how the interfaces of containers, virtual machines and VPNs are named.
+// virtual lists the name prefixes of the interfaces of containers, virtual machines and VPNs.
 var virtual = []string{"docker", "br-", "bridge", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "lxc", "lxd", "cni", "podman", "tailscale", "zt", "tap"}
 
-func (n network) doubt() (doubt int) {
+func (n network) penalty() (penalty int) {
 	named := func(prefix string) bool { return strings.HasPrefix(strings.ToLower(n.name), prefix) }
 	if n.flags&net.FlagPointToPoint != 0 || slices.ContainsFunc(virtual, named) {
-		doubt += 4
+		penalty += 4
 	}
 	if !n.address.Is4() {
-		doubt += 2
+		penalty += 2
 	}
 	if !n.address.IsPrivate() {
-		doubt++
+		penalty++
 	}
-	return doubt
+	return penalty
 }

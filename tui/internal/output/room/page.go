@@ -23,7 +23,7 @@ var (
 	phoneScript string
 )
 
-// A page is the only document there is. Its style and script are set into it, so
+// A page is the only document there is. Its style and script are inline, so
 // that a phone joins with one request.
 type page struct{ html, policy string }
 
@@ -48,7 +48,7 @@ func (r *Room) routes() http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		secret, _, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/"), "/")
 		if subtle.ConstantTimeCompare([]byte(secret), []byte(r.secret)) != 1 {
-			http.Error(w, "There is no talk at this address. Use the whole of the one on the slide.", http.StatusNotFound)
+			http.Error(w, "There is no talk at this address. Check that you have the whole address from the slide.", http.StatusNotFound)
 			return
 		}
 		mux.ServeHTTP(w, request)
@@ -64,10 +64,10 @@ func (r *Room) servePage(w http.ResponseWriter, request *http.Request) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", r.page.policy)
-	_, _ = io.WriteString(w, r.page.html) // a phone that has gone can't be told
+	_, _ = io.WriteString(w, r.page.html) // it fails only if the phone has disconnected
 }
 
-// voterOf returns what tells a browser from the others, or "".
+// voterOf returns the ID of a browser, or "".
 func voterOf(request *http.Request) string {
 	const longest = 64
 	if cookie, err := request.Cookie(voterCookie); err == nil && len(cookie.Value) <= longest {

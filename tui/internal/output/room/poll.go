@@ -6,12 +6,12 @@ import (
 	"strconv"
 )
 
-// A Poll is a question that is put to the room.
+// A Poll is a question for the audience.
 type Poll struct {
 	ID       string   // the same for the question and its reveal, and another if the options change
 	Options  []string // Markdown
 	Revealed bool
-	Answer   int // the option that the run bears out; negative if there is none yet
+	Answer   int // the option that the execution confirms; negative if there is none yet
 }
 
 // A Tally is the number of votes for each option.
@@ -32,8 +32,8 @@ type ballots struct {
 	closed  bool
 }
 
-// show closes the vote at its reveal, and for good, since the room then knows
-// the answer. One in which nobody voted was passed by mistake, and can be put again.
+// show closes the vote permanently at its reveal, because the audience then knows
+// the answer. If nobody voted, it was skipped by mistake, and can be opened again.
 func (b *ballots) show(p Poll) { b.closed = p.Revealed || b.closed && len(b.byVoter) > 0 }
 
 // ballots needs the lock.
@@ -56,7 +56,7 @@ func (r *Room) serveVote(w http.ResponseWriter, request *http.Request) {
 	option, err := strconv.Atoi(request.PostFormValue("option"))
 	switch {
 	case voter == "":
-		http.Error(w, "Voting needs a cookie. Allow them, and load the page again.", http.StatusForbidden)
+		http.Error(w, "Voting needs a cookie. Allow cookies, and reload the page.", http.StatusForbidden)
 	case err != nil:
 		http.Error(w, "That is not a vote.", http.StatusBadRequest)
 	default:
@@ -79,7 +79,7 @@ func (r *Room) vote(voter, poll string, option int) (status int, message string)
 	case voted:
 		b.tally[before]--
 	case len(b.byVoter) >= maxVoters:
-		return http.StatusConflict, "This question has all the votes that it can take."
+		return http.StatusConflict, "This question has reached its limit of votes."
 	}
 	b.byVoter[voter] = option
 	b.tally[option]++

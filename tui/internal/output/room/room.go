@@ -30,13 +30,13 @@ type Slide struct {
 
 // A Room is the audience of one talk.
 type Room struct {
-	secret string
-	page   page
-	door   *door
-	url    string
-	stop   context.CancelFunc
-	server *http.Server
-	done   sync.WaitGroup
+	secret  string
+	page    page
+	limiter *limiter
+	url     string
+	stop    context.CancelFunc
+	server  *http.Server
+	done    sync.WaitGroup
 
 	moved   signal // there is a slide to render
 	counted signal // a tally or the number of followers has changed
@@ -81,7 +81,7 @@ func Open(address string) (*Room, error) {
 	r := newRoom()
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 	r.url = (&url.URL{Scheme: "http", Host: net.JoinHostPort(host, port), Path: r.path()}).String()
-	r.done.Go(func() { _ = r.server.Serve(listener) }) // it tries again after any error that can pass
+	r.done.Go(func() { _ = r.server.Serve(listener) }) // it tries again after any temporary error
 	return r, nil
 }
 
@@ -89,14 +89,14 @@ func newRoom() *Room {
 	const secretLength = 16 // 80 bits, which leaves the QR code small enough for 24 rows
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Room{
-		secret: strings.ToLower(rand.Text()[:secretLength]), page: newPage(), door: newDoor(), stop: stop,
+		secret: strings.ToLower(rand.Text()[:secretLength]), page: newPage(), limiter: newLimiter(), stop: stop,
 		moved: make(signal, 1), counted: make(signal, 1),
 		polls: map[string]*ballots{}, followers: map[signal]struct{}{},
 	}
 	r.server = &http.Server{
-		Handler: r.door.pace(r.routes()), ConnState: r.door.count, ConnContext: r.door.admit,
+		Handler: r.limiter.pace(r.routes()), ConnState: r.limiter.count, ConnContext: r.limiter.admit,
 		BaseContext: func(net.Listener) context.Context { return ctx },
-		ReadTimeout: patience, WriteTimeout: 2 * patience, MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout: timeout, WriteTimeout: 2 * timeout, MaxHeaderBytes: maxHeaderBytes,
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     log.New(io.Discard, "", 0), // the terminal is the slide
 	}
@@ -109,14 +109,14 @@ func (r *Room) path() string { return "/" + r.secret + "/" }
 // URL returns the address that the audience opens.
 func (r *Room) URL() string { return r.url }
 
-// Close hangs up on everyone.
+// Close disconnects everyone.
 func (r *Room) Close() {
 	r.stop()
 	_ = r.server.Close() // nothing is left to do about a listener that will not close
 	r.done.Wait()
 }
 
-// Show has the phones follow to a slide. Its poll opens or closes at once.
+// Show sends a slide to the phones. Its poll opens or closes at once.
 func (r *Room) Show(s Slide) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -127,7 +127,7 @@ func (r *Room) Show(s Slide) {
 	r.moved.send()
 }
 
-// Followers returns how many browsers have the talk on show.
+// Followers returns how many browsers are showing the talk.
 func (r *Room) Followers() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()

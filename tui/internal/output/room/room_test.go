@@ -25,11 +25,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// serve opens a room on loopback, after any changes to its door.
-func serve(t *testing.T, changes ...func(*door)) *Room {
+// serve opens a room on loopback, after any changes to its limiter.
+func serve(t *testing.T, changes ...func(*limiter)) *Room {
 	r := newRoom()
 	for _, change := range changes {
-		change(r.door)
+		change(r.limiter)
 	}
 	server := httptest.NewUnstartedServer(nil)
 	server.Config = r.server
@@ -80,14 +80,14 @@ func (p phone) vote(option, want int) {
 }
 
 // follow opens a stream. Its function waits for the slide that has some text.
-func (p phone) follow() func(text string) standing {
+func (p phone) follow() func(text string) pollState {
 	response := must(p.Get(p.room.url + "events"))
 	p.t.Cleanup(func() { _ = response.Body.Close() })
 	lines := bufio.NewReader(response.Body)
-	return func(text string) standing {
+	return func(text string) pollState {
 		for {
 			if line := must(lines.ReadString('\n')); strings.Contains(line, text) {
-				var news struct{ Poll standing }
+				var news struct{ Poll pollState }
 				if err := json.Unmarshal([]byte(strings.TrimPrefix(line, "data: ")), &news); err != nil {
 					p.t.Fatal(err)
 				}
@@ -143,7 +143,7 @@ func TestAPhoneCatchesUpAndHasNoAnswerBeforeTheReveal(t *testing.T) {
 		t.Errorf("the question stands at %+v", s)
 	}
 	r.Show(slide("because", revealed))
-	for _, s := range []standing{await("because"), join(t, r).follow()("because")} {
+	for _, s := range []pollState{await("because"), join(t, r).follow()("because")} {
 		if s.Open || s.Answer == nil || *s.Answer != 1 || !slices.Equal(s.Tally, Tally{0, 0, 1}) {
 			t.Errorf("the reveal stands at %+v", s)
 		}
@@ -190,8 +190,8 @@ func TestAQuestionTakesOnlySoManyVoters(t *testing.T) {
 }
 
 func TestAConnectionTooManyIsClosedUntilAnotherLeaves(t *testing.T) {
-	for name, limit := range map[string]func(*door){
-		"in all": func(d *door) { d.most = 2 }, "from one address": func(d *door) { d.mostPerAddress = 2 },
+	for name, limit := range map[string]func(*limiter){
+		"in all": func(d *limiter) { d.most = 2 }, "from one address": func(d *limiter) { d.mostPerAddress = 2 },
 	} {
 		r := serve(t, limit)
 		ann, _, late := join(t, r), join(t, r), &http.Client{Transport: &http.Transport{}}

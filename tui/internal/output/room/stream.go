@@ -15,15 +15,15 @@ import (
 )
 
 const (
-	// settle lets the speaker's frame be drawn first, and makes one broadcast of a run of keys.
-	settle = 40 * time.Millisecond
+	// debounce lets the speaker's frame be drawn first, and makes one broadcast for several quick keys.
+	debounce = 40 * time.Millisecond
 	// heartbeat is how often a phone is told that its stream is alive. phone.js allows for it.
 	heartbeat = 10 * time.Second
 	// batch is how many followers are woken in a millisecond, so that a key never queues behind them all.
 	batch = 4
 )
 
-// A view is a slide as it is sent, but for what differs between phones.
+// A view is a slide as it is sent, without what differs between phones.
 type view struct {
 	slide []byte // JSON; nil before the first
 	poll  Poll
@@ -46,8 +46,8 @@ func (s Slide) encode() []byte {
 	return bytes.TrimSpace(encoded.Bytes())
 }
 
-// A standing is where a question stands for one phone.
-type standing struct {
+// A pollState is the state of a question for one phone.
+type pollState struct {
 	ID     string `json:"id"`
 	Open   bool   `json:"open"`
 	Mine   *int   `json:"mine,omitzero"`
@@ -63,7 +63,7 @@ func (r *Room) broadcast(ctx context.Context) {
 			return
 		case <-r.moved:
 		}
-		pause(ctx, settle)
+		pause(ctx, debounce)
 		for i, follower := range r.render() {
 			follower.send()
 			if (i+1)%batch == 0 && !pause(ctx, time.Millisecond) {
@@ -91,7 +91,7 @@ func (r *Room) render() []signal {
 }
 
 // viewFor returns all that a phone needs, so that it never matters what it missed.
-func (r *Room) viewFor(voter string) (slide []byte, s *standing) {
+func (r *Room) viewFor(voter string) (slide []byte, s *pollState) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	poll := r.view.poll
@@ -99,7 +99,7 @@ func (r *Room) viewFor(voter string) (slide []byte, s *standing) {
 		return r.view.slide, nil
 	}
 	b := r.ballots(poll)
-	s = &standing{ID: poll.ID, Open: !b.closed && !poll.Revealed}
+	s = &pollState{ID: poll.ID, Open: !b.closed && !poll.Revealed}
 	if mine, voted := b.byVoter[voter]; voted {
 		s.Mine = &mine
 	}
@@ -135,7 +135,7 @@ func (r *Room) serveStream(w http.ResponseWriter, request *http.Request) {
 	control, voter := http.NewResponseController(w), voterOf(request)
 	for {
 		var slide []byte
-		var poll *standing
+		var poll *pollState
 		select {
 		case <-request.Context().Done():
 			return
@@ -144,7 +144,7 @@ func (r *Room) serveStream(w http.ResponseWriter, request *http.Request) {
 			slide, poll = r.viewFor(voter)
 		}
 		// The flush reports any failure before it.
-		_ = control.SetWriteDeadline(time.Now().Add(patience))
+		_ = control.SetWriteDeadline(time.Now().Add(timeout))
 		if slide == nil {
 			_, _ = fmt.Fprint(w, "data: {}\n\n")
 		} else {

@@ -15,8 +15,8 @@ import (
 	"reentry/tui/internal/screen/lesson"
 )
 
-// A Reloader waits until a pack is saved, and loads it again. Its own error
-// means that it can wait no more.
+// A Reloader waits until a pack is saved, and loads it again. An error
+// means that it has stopped watching.
 type Reloader func(context.Context) (lesson.ReloadMsg, error)
 
 // A Map is the screen that a course opens with.
@@ -28,7 +28,7 @@ type Map struct {
 	visited   string // the ID of the last lesson visited, which the cursor follows
 	reloader  Reloader
 	reloading screen.Task[lesson.ReloadMsg]
-	problem   string // why the pack on the disk is not the one on show
+	problem   string // why the saved pack could not be loaded
 }
 
 var (
@@ -100,14 +100,14 @@ func (m *Map) selected() *lessons.Lesson { return m.course.Lessons[m.cursor] }
 
 func (m *Map) open() screen.Next { return screen.Push(lesson.New(m.env, m.course, m.selected())) }
 
-// follow moves the cursor when the learner has gone on from lesson to lesson.
+// follow moves the cursor when the learner has moved to another lesson.
 func (m *Map) follow() {
 	if last := m.env.Progress.Last(m.course); last != nil && last.ID != m.visited {
 		m.visited, m.cursor = last.ID, slices.Index(m.course.Lessons, last)
 	}
 }
 
-// reload takes in a saved pack, and tells the screens above.
+// reload switches to a saved pack, and notifies the screens above.
 func (m *Map) reload(result screen.Result[lesson.ReloadMsg]) screen.Next {
 	if result.Err != nil {
 		m.problem = "The pack is no longer watched: " + result.Err.Error()

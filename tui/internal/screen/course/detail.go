@@ -23,7 +23,7 @@ func (m *Map) banner(t theme.Theme, width int) []string {
 	return slices.Concat([]string{""}, text.Indent("  ", markdown.Render(t, first, max(width-4, 1))), []string{""})
 }
 
-// about is the whole of what a course says about itself and its parts.
+// about returns the full description of the course and its parts.
 func (m *Map) about(t theme.Theme, width int) []string {
 	width = min(width, 76)
 	lines := markdown.Render(t, m.course.About, width)
@@ -33,7 +33,7 @@ func (m *Map) about(t theme.Theme, width int) []string {
 			lines = slices.Concat(lines, []string{""}, title, markdown.Render(t, part.About, width))
 		}
 	}
-	legend := t.Paint(theme.Dim, "○ new  ● begun  ✓ finished  ◇ exercise  ◆ passed")
+	legend := t.Paint(theme.Dim, "○ new  ● started  ✓ finished  ◇ exercise  ◆ passed")
 	return slices.Concat(lines, []string{""}, text.Wrap(legend, width))
 }
 

@@ -25,7 +25,7 @@ const (
 	summaryRow
 )
 
-// A density is how many lines the list may spend.
+// A density is how much space the list uses.
 type density uint8
 
 const (

@@ -18,7 +18,7 @@ type layout struct {
 	width, height int // of the list's box
 	side          int // the width of the box beside it; 0 if there is no room
 	rows          []row
-	first         int // the first row on show
+	first         int // the first row in view
 
 	above, below []string
 }

@@ -41,7 +41,7 @@ func (e *Editor) blockStart(row int) (opener int, found bool) {
 	return 0, false
 }
 
-// indentUnit is a tab in Go, as gofmt has it, and otherwise follows the file.
+// indentUnit is a tab in Go, as in gofmt, and otherwise follows the file.
 func (e *Editor) indentUnit() string {
 	if e.language != "go" {
 		for row := range e.lines {

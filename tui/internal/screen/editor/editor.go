@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/screen"
 )
 
 // An Editor holds a text, a cursor and the history of changes. Lines and
@@ -87,7 +89,7 @@ func (e *Editor) Update(msg tea.Msg) {
 		e.moveTo(e.lines.at(e.top+msg.Y, e.left+msg.X-e.gutterWidth()))
 		e.follow()
 	case tea.MouseWheelMsg:
-		e.wheel(msg.Button)
+		e.scrollTo(e.top + wheelRows*screen.Wheel(msg))
 	}
 }
 

@@ -9,7 +9,7 @@ type change struct {
 	cursorBefore      position
 }
 
-// replace is the one way in which an edit reaches the text.
+// replace is the only way that an edit changes the text.
 func (e *Editor) replace(from, to position, s string) {
 	c := change{at: from, removed: e.lines.between(from, to), inserted: s, cursorBefore: e.cursor}
 	if c.removed != s {

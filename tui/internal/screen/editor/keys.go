@@ -3,19 +3,17 @@ package editor
 import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/screen"
 )
 
-func bind(label, help string, keys ...string) key.Binding {
-	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, help))
-}
-
 var (
-	undoKey    = bind("ctrl+z", "undo", "ctrl+z")
-	redoKey    = bind("ctrl+y", "redo", "ctrl+y", "ctrl+shift+z")
-	cutKey     = bind("ctrl+k", "cut the line or selection", "ctrl+k", "ctrl+x")
-	pasteKey   = bind("ctrl+v", "paste what was cut", "ctrl+v", "ctrl+u")
-	outdentKey = bind("shift+tab", "indent less", "shift+tab")
-	wordKey    = bind("ctrl+w", "delete a word", "ctrl+w", "alt+backspace", "ctrl+backspace")
+	undoKey    = screen.Bind("ctrl+z", "undo", "ctrl+z")
+	redoKey    = screen.Bind("ctrl+y", "redo", "ctrl+y", "ctrl+shift+z")
+	cutKey     = screen.Bind("ctrl+k", "cut the line or selection", "ctrl+k", "ctrl+x")
+	pasteKey   = screen.Bind("ctrl+v", "paste what was cut", "ctrl+v", "ctrl+u")
+	outdentKey = screen.Bind("shift+tab", "indent less", "shift+tab")
+	wordKey    = screen.Bind("ctrl+w", "delete a word", "ctrl+w", "alt+backspace", "ctrl+backspace")
 )
 
 // Keys lists the keys that are worth a line of help.

@@ -3,7 +3,6 @@ package editor
 import (
 	"strconv"
 
-	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"reentry/tui/internal/view/highlight"
@@ -14,7 +13,7 @@ import (
 // A Mark flags a line in the gutter.
 type Mark uint8
 
-// The marks, in rising order of urgency.
+// The marks, in increasing order of urgency.
 const (
 	Parked Mark = iota + 1
 	Current
@@ -48,15 +47,6 @@ func (e *Editor) Reveal(line int) {
 }
 
 func (e *Editor) scrollTo(row int) { e.top = max(0, min(row, len(e.lines)-max(e.height, 1))) }
-
-func (e *Editor) wheel(button tea.MouseButton) {
-	switch button {
-	case tea.MouseWheelUp:
-		e.scrollTo(e.top - wheelRows)
-	case tea.MouseWheelDown:
-		e.scrollTo(e.top + wheelRows)
-	}
-}
 
 // follow scrolls no further than it takes to show the cursor and the cell after
 // it, which a wide character or the sign of a longer line needs.

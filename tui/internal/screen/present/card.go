@@ -16,7 +16,7 @@ import (
 	"reentry/tui/internal/view/theme"
 )
 
-// A card is a slide of words alone. Its parts are in order of importance.
+// A card is a slide with only text. Its parts are in order of importance.
 type card struct {
 	label, title string
 	parts        []part
@@ -44,19 +44,19 @@ func (p *Presenter) card() card {
 		}}
 	case practice:
 		var parts []part
-		for _, e := range s.stop.lesson.Exercises {
+		for _, e := range s.section.lesson.Exercises {
 			parts = append(parts, part{strong: e.Title, commands: p.command(" play " + e.ID)})
 		}
-		return card{s.stop.lesson.Title, "Your turn", append(parts, part{markdown: s.stop.lesson.Exercises[0].Task})}
+		return card{s.section.lesson.Title, "Your turn", append(parts, part{markdown: s.section.lesson.Exercises[0].Task})}
 	}
 	label := "A detour"
 	if p.detour == nil {
-		label = fmt.Sprintf("%d of %d", s.stop.number, len(p.Agenda.Items))
+		label = fmt.Sprintf("%d of %d", s.section.number, len(p.Agenda.Items))
 	}
-	return card{label, cmp.Or(s.stop.lesson.Title, s.stop.lesson.ID), []part{{plain: s.stop.lesson.Summary}}}
+	return card{label, cmp.Or(s.section.lesson.Title, s.section.lesson.ID), []part{{plain: s.section.lesson.Summary}}}
 }
 
-// command returns what the room should type, beside their own copy of a pack.
+// command returns what the audience should type, in the folder that has their copy of the pack.
 func (p *Presenter) command(rest string) []string {
 	if p.Course.Dir != "" {
 		rest += " --pack " + filepath.Base(p.Course.Dir)
@@ -68,7 +68,7 @@ func (p *Presenter) command(rest string) []string {
 func (k card) draw(c screen.Canvas) string {
 	t, width := c.Theme, max(min(c.Width-6, readable), min(c.Width, 10))
 	lines := []string{t.Paint(theme.Accent, text.Truncate(text.Safe(k.label), width)), ""}
-	lines = append(lines, painted(t, theme.Title, screen.Prose(k.title, width))...)
+	lines = append(lines, screen.Repaint(t, theme.Title, screen.Prose(k.title, width))...)
 	lines = append(lines, t.Paint(theme.Accent, text.Repeat("━", text.Widest(lines[2:]))))
 	for i, each := range k.parts {
 		if part := each.draw(t, width); len(part) > 0 && (i == 0 || len(lines)+1+len(part) <= c.Height) {
@@ -81,7 +81,7 @@ func (k card) draw(c screen.Canvas) string {
 
 func (p part) draw(t theme.Theme, width int) (lines []string) {
 	if p.strong != "" {
-		lines = painted(t, theme.Strong, screen.Prose(p.strong, width))
+		lines = screen.Repaint(t, theme.Strong, screen.Prose(p.strong, width))
 	}
 	if p.plain != "" {
 		lines = append(lines, screen.Prose(p.plain, width)...)

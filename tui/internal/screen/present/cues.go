@@ -20,7 +20,7 @@ func (p *Presenter) listen() tea.Cmd {
 	return p.requests.Start(p.env.Work, p.notes.Request)
 }
 
-func (p *Presenter) obey(c screen.Canvas, request screen.Result[cue.Request]) screen.Next {
+func (p *Presenter) handleRequest(c screen.Canvas, request screen.Result[cue.Request]) screen.Next {
 	if request.Err != nil {
 		return screen.Next{}
 	}
@@ -33,9 +33,9 @@ func (p *Presenter) obey(c screen.Canvas, request screen.Result[cue.Request]) sc
 	return screen.Do(p.listen())
 }
 
-// publish tells the phones and the notes where the talk is.
+// publish sends the talk's position to the phones and the notes.
 func (p *Presenter) publish() {
-	p.lead()
+	p.updatePhones()
 	if p.notes != nil {
 		p.notes.Publish(p.cue())
 	}
@@ -47,21 +47,21 @@ func (p *Presenter) cue() cue.Cue {
 		Talk: cmp.Or(agenda.Name, agenda.Title), Moved: p.moved, Place: s.place(), Next: p.upNext(),
 		Began: p.began, Length: time.Duration(agenda.Minutes) * time.Minute,
 	}
-	if s.stop != nil {
-		c.Due = s.stop.due
+	if s.section != nil {
+		c.Due = s.section.due
 	}
 	switch s.kind {
 	case opening:
 		c.Notes = strings.TrimSpace(agenda.About + "\n\nThe timer starts when you leave this slide.")
 	case heading:
-		c.Prose = s.stop.lesson.Summary
+		c.Prose = s.section.lesson.Summary
 	case practice:
-		for _, e := range s.stop.lesson.Exercises {
+		for _, e := range s.section.lesson.Exercises {
 			c.Prose += fmt.Sprintf("**%s**\n\n%s\n\n", e.Title, e.Task)
 			c.Notes += e.Explanation + "\n\n"
 		}
-		c.Notes += "Press x to work it in front of the room."
-	case telling:
+		c.Notes += "Press x to do it with the audience."
+	case beatSlide:
 		page := p.lesson.Stage().Page()
 		c.Prose, c.Notes = page.Prose, strings.TrimSpace(page.Caveat+"\n\n"+page.Notes)
 		c.Answer, c.Tally = p.answer(), p.tallyForNotes(page)
@@ -69,7 +69,7 @@ func (p *Presenter) cue() cue.Cue {
 	return c
 }
 
-// answer returns the option that the question's run bears out, once that has been made.
+// answer returns the option that the question's execution confirms, once that has finished.
 func (p *Presenter) answer() string {
 	w := p.lesson.Stage().Walk
 	ask := w.Beat().Ask
@@ -91,17 +91,17 @@ func (s slide) place() string {
 	case closing:
 		return "The end"
 	case practice:
-		return s.stop.lesson.ID + ": exercises"
+		return s.section.lesson.ID + ": exercises"
 	case heading:
-		return s.stop.lesson.ID + ": " + s.stop.lesson.Title
+		return s.section.lesson.ID + ": " + s.section.lesson.Title
 	}
-	return fmt.Sprintf("%s: beat %d/%d", s.stop.lesson.ID, s.beat+1, len(s.stop.lesson.Beats))
+	return fmt.Sprintf("%s: beat %d/%d", s.section.lesson.ID, s.beat+1, len(s.section.lesson.Beats))
 }
 
 // upNext returns Markdown that says what the next slide has.
 func (p *Presenter) upNext() string {
 	if p.inviting {
-		return "This slide, which the room's address covers now."
+		return "The slide that is now behind the room's address."
 	}
 	d := p.deck()
 	if frames := p.frames(); p.frame+1 < len(frames) {
@@ -110,24 +110,24 @@ func (p *Presenter) upNext() string {
 		}
 		return "The question."
 	}
-	if p.telling() && !p.tallied {
+	if p.onBeat() && !p.tallied {
 		if page := p.lesson.Stage().Page(); page.Asking() && p.tally(page).Total() > 0 {
 			return "The tally."
 		}
 	}
 	if !d.has(d.at + 1) {
 		if p.detour != nil {
-			return "Back to the talk, at " + p.talk.slide().place() + "."
+			return fmt.Sprintf("Back to the talk, at %s.", p.talk.slide().place())
 		}
 		return ""
 	}
 	switch s := d.slides[d.at+1]; s.kind {
 	case heading:
-		return fmt.Sprintf("**%s**\n\n%s", s.stop.lesson.Title, s.stop.lesson.Summary)
+		return fmt.Sprintf("**%s**\n\n%s", s.section.lesson.Title, s.section.lesson.Summary)
 	case practice:
 		return "The lesson's exercises."
-	case telling:
-		beat := s.stop.lesson.Beats[s.beat]
+	case beatSlide:
+		beat := s.section.lesson.Beats[s.beat]
 		return label(beat) + beat.Prose.Fill(p.lesson.Stage().Walk.TraceOf(s.beat))
 	}
 	return "The closing slide."

@@ -7,7 +7,7 @@ import (
 	"reentry/lessons"
 )
 
-// A deck is the slides of a talk, and the place among them.
+// A deck is the slides of a talk, and the current one.
 type deck struct {
 	agenda lessons.Agenda
 	slides []slide
@@ -15,23 +15,23 @@ type deck struct {
 }
 
 type slide struct {
-	kind kind
-	stop *stop // nil for the opening and the closing
-	beat int
+	kind    kind
+	section *section // nil for the opening and the closing
+	beat    int
 }
 
 type kind uint8
 
 const (
-	opening  kind = iota
-	heading       // a lesson's title
-	telling       // a beat
-	practice      // a lesson's exercises
+	opening   kind = iota
+	heading        // a lesson's title
+	beatSlide      // a beat
+	practice       // a lesson's exercises
 	closing
 )
 
-// A stop is one lesson's turn.
-type stop struct {
+// A section is the slides of one lesson in the talk.
+type section struct {
 	lesson *lessons.Lesson // with only the beats to show
 	full   *lessons.Lesson
 	number int           // from 1
@@ -52,7 +52,7 @@ func newDeck(agenda lessons.Agenda) *deck {
 	var planned time.Duration
 	timed := true
 	for i, item := range agenda.Items {
-		s := newStop(item)
+		s := newSection(item)
 		s.number = i + 1
 		planned += time.Duration(item.Minutes) * time.Minute
 		if timed = timed && item.Minutes > 0; timed {
@@ -65,26 +65,26 @@ func newDeck(agenda lessons.Agenda) *deck {
 }
 
 // newDetour returns a deck of one whole lesson, with no opening or closing.
-func newDetour(l *lessons.Lesson) *deck { return &deck{slides: newStop(l.Whole()).slides()} }
+func newDetour(l *lessons.Lesson) *deck { return &deck{slides: newSection(l.Whole()).slides()} }
 
-func newStop(item lessons.AgendaItem) *stop {
+func newSection(item lessons.AgendaItem) *section {
 	shown := *item.Lesson
 	shown.Beats = nil
 	for _, i := range item.Beats {
 		shown.Beats = append(shown.Beats, item.Lesson.Beats[i])
 	}
-	return &stop{lesson: &shown, full: item.Lesson}
+	return &section{lesson: &shown, full: item.Lesson}
 }
 
-func (s *stop) whole() bool { return len(s.lesson.Beats) == len(s.full.Beats) }
+func (s *section) whole() bool { return len(s.lesson.Beats) == len(s.full.Beats) }
 
-func (s *stop) slides() []slide {
-	slides := []slide{{kind: heading, stop: s}}
+func (s *section) slides() []slide {
+	slides := []slide{{kind: heading, section: s}}
 	for i := range s.lesson.Beats {
-		slides = append(slides, slide{telling, s, i})
+		slides = append(slides, slide{beatSlide, s, i})
 	}
 	if s.whole() && len(s.lesson.Exercises) > 0 {
-		slides = append(slides, slide{kind: practice, stop: s})
+		slides = append(slides, slide{kind: practice, section: s})
 	}
 	return slides
 }
@@ -95,5 +95,5 @@ func (d *deck) has(index int) bool { return 0 <= index && index < len(d.slides) 
 
 // find returns the first slide of a lesson, or -1.
 func (d *deck) find(l *lessons.Lesson) int {
-	return slices.IndexFunc(d.slides, func(s slide) bool { return s.stop != nil && s.stop.full == l })
+	return slices.IndexFunc(d.slides, func(s slide) bool { return s.section != nil && s.section.full == l })
 }

@@ -8,7 +8,7 @@ import (
 	"reentry/tui/internal/view/pane"
 )
 
-// fewPanes returns as many of a page's panes as a room can take in at once.
+// fewPanes returns as many of a page's panes as an audience can follow at once.
 func fewPanes(p walk.Page) []pane.Name {
 	const most = 2
 	names := lesson.Panes(p)
@@ -16,10 +16,10 @@ func fewPanes(p walk.Page) []pane.Name {
 }
 
 // frames returns the zooms in which a beat is shown. On a small screen a pane
-// with no room beside the text gets a frame of its own, so that a clicker misses
+// with no room beside the text gets a frame of its own, so that a remote's keys miss
 // nothing. A question comes last, so that the next press reveals its answer.
 func (p *Presenter) frames() []pane.Name {
-	if !p.telling() {
+	if !p.onBeat() {
 		return nil
 	}
 	stage, together := p.lesson.Stage(), []pane.Name{""}
@@ -29,7 +29,7 @@ func (p *Presenter) frames() []pane.Name {
 	return slices.Concat(together, stage.Stepper.Crowded(p.body, pane.Runs))
 }
 
-// turnWithin goes on or back inside the beat, and reports whether there was more of it.
+// turnWithin moves forward or back within the beat, and reports whether there was more of it.
 func (p *Presenter) turnWithin(by int) bool {
 	if by < 0 {
 		return p.turnTally(by) || p.showFrame(p.frame+by)
@@ -37,7 +37,7 @@ func (p *Presenter) turnWithin(by int) bool {
 	return p.lesson.Stage().Stepper.ReadOn(p.body) || p.showFrame(p.frame+by) || p.turnTally(by)
 }
 
-// enter shows the frame by which a slide is reached, going on or back.
+// enter shows a slide's first frame or, when moving back, its last.
 func (p *Presenter) enter(by int) {
 	if by > 0 {
 		p.showFrame(0)
@@ -56,5 +56,5 @@ func (p *Presenter) showFrame(index int) bool {
 	return true
 }
 
-// acted reports whether the run on show is one that the teacher has acted on.
+// acted reports whether the teacher has acted on the execution that is shown.
 func (p *Presenter) acted() bool { return p.lesson.Stage().Page().Fit == walk.Live }

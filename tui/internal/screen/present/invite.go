@@ -14,14 +14,14 @@ import (
 )
 
 // qrCode draws a code with its quiet border, two modules to a cell. It is black on
-// white whatever the theme, and with no colour it is right on a dark terminal.
+// white whatever the theme, and with no color it is right on a dark terminal.
 func qrCode(t theme.Theme, code *qrcode.QRCode) []string {
 	colored := t.Name() != theme.None.Name()
 	lines := strings.Split(strings.TrimSuffix(code.ToSmallString(colored), "\n"), "\n")
 	if !colored {
 		return lines
 	}
-	const white, black = ansi.IndexedColor(231), ansi.IndexedColor(16) // which no colour scheme changes
+	const white, black = ansi.IndexedColor(231), ansi.IndexedColor(16) // which no color scheme changes
 	paper, ink := ansi.NewStyle().ForegroundColor(black).BackgroundColor(white).String(), ansi.NewStyle().BackgroundColor(black).String()
 	for i, line := range lines {
 		// A background fills its cell, where a font's block can leave a gap between rows.
@@ -38,8 +38,8 @@ func (p *Presenter) invitation(c screen.Canvas) string {
 	}
 	address := text.Wrap(t.Paint(theme.Strong, text.Safe(p.Room.URL())), max(c.Width, 1))
 	lines := []string{t.Paint(theme.Title, "Follow and vote on your phone") + t.Paint(theme.Accent, fmt.Sprintf("   %d joined", p.Room.Followers()))}
-	if rows := len(lines) + len(code) + len(address); rows > c.Height || text.Widest(code) > c.Width { // part of a code is of no use
-		code = []string{"", t.Paint(theme.Dim, fmt.Sprintf("The QR code needs %dx%d.", text.Widest(code), rows+2)), ""}
+	if rows := len(lines) + len(code) + len(address); rows > c.Height || text.Widest(code) > c.Width { // part of a code is useless
+		code = []string{"", t.Paint(theme.Dim, fmt.Sprintf("The QR code needs a terminal of %dx%d.", text.Widest(code), rows+2)), ""}
 	}
 	lines = slices.Concat(lines, code, address)
 	for i, line := range lines {

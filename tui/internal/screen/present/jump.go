@@ -9,7 +9,7 @@ import (
 	"reentry/tui/internal/screen"
 )
 
-// A jumpMsg is a choice of a slide of the talk, or else of a lesson to turn aside to.
+// A jumpMsg is a choice of a slide of the talk, or else of a lesson for a detour.
 type jumpMsg struct {
 	slide  int
 	detour *lessons.Lesson
@@ -25,11 +25,11 @@ func (p *Presenter) jump(to jumpMsg) tea.Cmd {
 // jumpMenu lists the talk's lessons, and then those that it leaves out or cuts short.
 func (p *Presenter) jumpMenu() screen.Screen {
 	var items []screen.Item
-	here, whole := p.deck().slide().stop, map[*lessons.Lesson]bool{}
+	here, whole := p.deck().slide().section, map[*lessons.Lesson]bool{}
 	for i, s := range p.talk.slides {
 		if s.kind == heading {
-			whole[s.stop.full] = whole[s.stop.full] || s.stop.whole()
-			items = append(items, screen.Item{Label: s.stop.lesson.Title, Detail: s.stop.lesson.ID, Current: s.stop == here, Answer: jumpMsg{slide: i}})
+			whole[s.section.full] = whole[s.section.full] || s.section.whole()
+			items = append(items, screen.Item{Label: s.section.lesson.Title, Detail: s.section.lesson.ID, Current: s.section == here, Answer: jumpMsg{slide: i}})
 		}
 	}
 	for _, l := range p.Course.Lessons {

@@ -10,12 +10,12 @@ import (
 )
 
 var (
-	nextKey     = screen.Bind("pgdn", "on (space, enter)", "pgdown", "space", "enter")
+	nextKey     = screen.Bind("pgdn", "next (space, enter)", "pgdown", "space", "enter")
 	previousKey = screen.Bind("pgup", "back (bksp)", "pgup", "backspace")
 	jumpKey     = screen.Bind("g", "go to any lesson", "g")
 
 	// On a beat the arrows step through its run.
-	rightKey = screen.Bind("→", "on", "right")
+	rightKey = screen.Bind("→", "next", "right")
 	leftKey  = screen.Bind("←", "back", "left")
 )
 
@@ -30,7 +30,7 @@ func (p *Presenter) whyKey() key.Binding { return screen.When(p.broken != nil, l
 
 // returnKey leaves a detour, unless there is a zoom for it to leave first.
 func (p *Presenter) returnKey() key.Binding {
-	zoomed := p.telling() && p.lesson.Stage().Stepper.Zoomed()
+	zoomed := p.onBeat() && p.lesson.Stage().Stepper.Zoomed()
 	return screen.When(p.detour != nil && !zoomed, screen.Bind("esc", "back to the talk", "esc"))
 }
 
@@ -48,7 +48,7 @@ func (p *Presenter) Keys() []screen.KeyGroup {
 	if p.inviting {
 		return []screen.KeyGroup{{Title: talk.Title, Bindings: []key.Binding{screen.Short(nextKey, "to the slide"), p.inviteKey()}}}
 	}
-	if !p.telling() {
+	if !p.onBeat() {
 		talk.Bindings = slices.Concat(talk.Bindings, []key.Binding{rightKey, leftKey}, p.cardKeys())
 		return []screen.KeyGroup{talk}
 	}

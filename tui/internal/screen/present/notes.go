@@ -21,8 +21,8 @@ type Notes struct {
 	err    error
 	scroll int
 
-	hearing screen.Task[cue.News]
-	ticking screen.Task[struct{}]
+	receiving screen.Task[cue.News]
+	ticking   screen.Task[struct{}]
 }
 
 var (
@@ -36,7 +36,7 @@ func NewNotes(work *screen.Work, follower *cue.Follower) *Notes {
 }
 
 // Init implements [screen.Screen].
-func (n *Notes) Init() tea.Cmd { return n.hearing.Start(n.work, n.follower.Next) }
+func (n *Notes) Init() tea.Cmd { return n.receiving.Start(n.work, n.follower.Next) }
 
 // Keys implements [screen.Screen].
 func (*Notes) Keys() []screen.KeyGroup {
@@ -45,11 +45,11 @@ func (*Notes) Keys() []screen.KeyGroup {
 
 // Update implements [screen.Screen].
 func (n *Notes) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if heard, ok := n.hearing.Finished(msg); ok {
-		if n.err = heard.Err; n.err != nil {
+	if received, ok := n.receiving.Finished(msg); ok {
+		if n.err = received.Err; n.err != nil {
 			return screen.Next{}
 		}
-		n.hear(heard.Value)
+		n.receive(received.Value)
 		return screen.Do(n.Init(), n.tick())
 	}
 	if ticked, ok := n.ticking.Finished(msg); ok && ticked.Err == nil {
@@ -70,13 +70,13 @@ func (n *Notes) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	return screen.Next{}
 }
 
-func (n *Notes) hear(news cue.News) {
+func (n *Notes) receive(news cue.News) {
 	last := n.news
 	switch {
 	case news.From == "":
 		news.Cue = last.Cue
 	case last.From == "" && news.Cue.Talk == last.Cue.Talk && news.Cue.Began.IsZero() && last.Cue.Next != "":
-		// The presenter was restarted in mid talk, and only the notes know when that began.
+		// The presenter was restarted during the talk, and only the notes know when that began.
 		news.Cue.Began = last.Cue.Began
 		n.follower.Ask(news.From, cue.Request{Began: last.Cue.Began})
 	}
@@ -86,7 +86,7 @@ func (n *Notes) hear(news cue.News) {
 	n.news = news
 }
 
-// tick has the screen drawn again when the timer's next second comes.
+// tick redraws the screen at the timer's next second.
 func (n *Notes) tick() tea.Cmd {
 	if n.news.Cue.Began.IsZero() {
 		n.ticking.Cancel()

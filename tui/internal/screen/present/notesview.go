@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
@@ -24,7 +22,7 @@ func (n *Notes) View(c screen.Canvas) string {
 	return screen.Page(c,
 		screen.Header(c, text.Safe(cmp.Or(n.news.Cue.Place, "Speaker notes")), n.pace(c.Theme), n.timer(c.Theme)),
 		strings.Join(lines[top:], "\n"),
-		screen.Footer(c, screen.When(top < hidden, screen.Short(scrollKey, "more")), screen.Short(nextKey, "on"), screen.Short(previousKey, "back"), timerKey))
+		screen.Footer(c, screen.When(top < hidden, screen.Short(scrollKey, "more")), screen.Short(nextKey, "next"), screen.Short(previousKey, "back"), timerKey))
 }
 
 func (n *Notes) lines(c screen.Canvas) []string {
@@ -37,7 +35,7 @@ func (n *Notes) lines(c screen.Canvas) []string {
 		}
 	}
 	if status := n.status(); status != "" {
-		lines = append([]string{""}, painted(t, theme.Warning, screen.Prose(status, width))...)
+		lines = append([]string{""}, screen.Repaint(t, theme.Warning, screen.Prose(status, width))...)
 	}
 	notes := markdown.Render(t, now.Notes, width)
 	if now.Answer != "" {
@@ -46,15 +44,8 @@ func (n *Notes) lines(c screen.Canvas) []string {
 	section("Votes", markdown.Render(t, now.Tally, width))
 	section("Notes", notes)
 	section("Next", markdown.Render(t, now.Next, width))
-	section("On the screen", painted(t, theme.Dim, markdown.Render(t, now.Prose, width)))
+	section("On the screen", screen.Repaint(t, theme.Dim, markdown.Render(t, now.Prose, width)))
 	return text.Indent(" ", lines)
-}
-
-func painted(t theme.Theme, role theme.Role, lines []string) []string {
-	for i, line := range lines {
-		lines[i] = t.Paint(role, ansi.Strip(line))
-	}
-	return lines
 }
 
 func (n *Notes) status() string {

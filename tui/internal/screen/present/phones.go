@@ -9,8 +9,8 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A showing is all that decides what the phones have.
-type showing struct {
+// A phoneState is everything that decides what the phones show.
+type phoneState struct {
 	deck     *deck
 	at       int
 	timeline *timeline.Timeline
@@ -18,13 +18,13 @@ type showing struct {
 	fit      walk.Fit
 }
 
-// lead has the phones follow to the slide.
-func (p *Presenter) lead() {
+// updatePhones sends the current slide to the phones.
+func (p *Presenter) updatePhones() {
 	if p.Room == nil {
 		return
 	}
-	now, slide := showing{deck: p.deck(), at: p.deck().at}, room.Slide{}
-	if p.telling() {
+	now, slide := phoneState{deck: p.deck(), at: p.deck().at}, room.Slide{}
+	if p.onBeat() {
 		page := p.lesson.Stage().Page()
 		if page.Changed && page.Question != nil && !page.Question.Revealed {
 			return // another run of the question may show its answer, and the vote is open
@@ -33,15 +33,15 @@ func (p *Presenter) lead() {
 		page.Notes = ""
 		if page.Question != nil {
 			q := *page.Question
-			q.Guess, page.Question = walk.None, &q // the speaker's own is not the phone's
+			q.Guess, page.Question = walk.None, &q // the speaker's guess is not the audience's
 		}
 		slide = room.Slide{Title: p.open.lesson.Title, Poll: pollOf(page), HTML: func() template.HTML { return export.Beat(page) }}
 	} else {
 		card := p.card()
 		slide = room.Slide{Title: card.title, HTML: card.html}
 	}
-	if now != p.led {
-		p.led, slide.Lang = now, p.Course.Lang
+	if now != p.sentToPhones {
+		p.sentToPhones, slide.Lang = now, p.Course.Lang
 		p.Room.Show(slide)
 	}
 }

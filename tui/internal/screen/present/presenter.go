@@ -1,4 +1,4 @@
-// Package present is presenter mode: a talk that the page keys go through, and
+// Package present is presenter mode: a talk that needs only the page keys, and
 // the speaker's notes, which follow it from another terminal.
 package present
 
@@ -30,16 +30,16 @@ type Talk struct {
 }
 
 // A Presenter is the screen that the room sees. It shows each beat on a lesson's
-// own screen, so that all that a learner can do there, a teacher can too.
+// own screen, so a teacher can do everything that a learner can.
 type Presenter struct {
 	Talk
 	env    lesson.Env
 	talk   *deck
-	detour *deck // a lesson from outside the agenda, if one is on show
+	detour *deck // a lesson from outside the agenda, if one is open
 
-	open   *stop
+	open   *section
 	lesson *lesson.Screen // that of open
-	frame  int            // which of the beat's frames is on show
+	frame  int            // which of the beat's frames is shown
 	body   screen.Canvas
 
 	notes    *cue.Server // nil if there is no channel
@@ -50,12 +50,12 @@ type Presenter struct {
 	marked    progress.TalkPlace
 	marking   screen.Task[struct{}]
 	reloading screen.Task[lesson.ReloadMsg]
-	broken    error // why the pack, as last saved, is not the one on show
+	broken    error // why the saved pack could not be loaded
 
-	inviting bool // the room's address covers the slide
-	tallied  bool // the question on show has its votes by option
-	led      showing
-	counting screen.Task[struct{}]
+	inviting     bool // the room's address covers the slide
+	tallied      bool // the current question shows its votes by option
+	sentToPhones phoneState
+	counting     screen.Task[struct{}]
 }
 
 // New returns the screen for a talk. Notes may be nil.
@@ -93,10 +93,10 @@ func (p *Presenter) deck() *deck {
 	return p.talk
 }
 
-func (p *Presenter) telling() bool { return p.deck().slide().kind == telling }
+func (p *Presenter) onBeat() bool { return p.deck().slide().kind == beatSlide }
 
 // staged reports whether a beat is on the screen.
-func (p *Presenter) staged() bool { return p.telling() && !p.inviting }
+func (p *Presenter) staged() bool { return p.onBeat() && !p.inviting }
 
 // Update implements [screen.Screen].
 func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
@@ -107,7 +107,7 @@ func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 
 func (p *Presenter) update(c screen.Canvas, msg tea.Msg) screen.Next {
 	if request, ok := p.requests.Finished(msg); ok {
-		return p.obey(c, request)
+		return p.handleRequest(c, request)
 	}
 	if saved, ok := p.reloading.Finished(msg); ok {
 		return screen.Do(p.reloaded(saved))
@@ -144,7 +144,7 @@ func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		return screen.Push(p.jumpMenu())
 	case key.Matches(press, p.returnKey()):
 		return screen.Do(p.jump(jumpMsg{slide: p.talk.at}))
-	case p.telling(), key.Matches(press, p.cardKeys()...):
+	case p.onBeat(), key.Matches(press, p.cardKeys()...):
 		return p.pass(c, press)
 	}
 	return screen.Next{}
@@ -157,14 +157,14 @@ func (p *Presenter) pass(c screen.Canvas, msg tea.Msg) screen.Next {
 	}
 	stage, d := p.lesson.Stage(), p.deck()
 	next := p.lesson.Update(c, msg)
-	if moved := stage.Walk.Index() - d.slide().beat; p.telling() && moved != 0 {
+	if moved := stage.Walk.Index() - d.slide().beat; p.onBeat() && moved != 0 {
 		d.at, p.frame, p.tallied, p.moved = d.at+moved, 0, false, time.Now()
 		p.recount()
 	}
 	return next
 }
 
-// turn goes on by one page, or back.
+// turn moves one page forward or back.
 func (p *Presenter) turn(by int) tea.Cmd {
 	if p.inviting {
 		p.inviting = false
@@ -176,9 +176,9 @@ func (p *Presenter) turn(by int) tea.Cmd {
 		p.began = p.moved
 	}
 	switch {
-	case p.telling() && p.acted():
+	case p.onBeat() && p.acted():
 		return p.show(d.at)
-	case p.telling() && p.turnWithin(by):
+	case p.onBeat() && p.turnWithin(by):
 		return nil
 	case d.has(d.at + by):
 		cmd := p.show(d.at + by)
@@ -196,22 +196,22 @@ func (p *Presenter) show(index int) tea.Cmd {
 	d := p.deck()
 	d.at, p.frame, p.tallied, p.moved = index, 0, false, time.Now()
 	s := d.slide()
-	if s.stop != p.open {
+	if s.section != p.open {
 		p.Close()
 	}
-	if s.stop == nil {
+	if s.section == nil {
 		return nil
 	}
 	if p.lesson == nil {
-		p.open, p.lesson = s.stop, lesson.New(p.env, p.Course, s.stop.lesson)
+		p.open, p.lesson = s.section, lesson.New(p.env, p.Course, s.section.lesson)
 		p.lesson.Stage().Panes, p.lesson.Stage().Narrate = fewPanes, p.narrate
 		p.lesson.Stage().Stepper.UseRoom(false)
 	}
 	stage := p.lesson.Stage()
 	if s.kind == practice {
-		s.beat = len(s.stop.lesson.Beats) - 1
+		s.beat = len(s.section.lesson.Beats) - 1
 	}
-	stage.Walk.Interrupt("") // an aside under another interrupt must not spoil the next beat
+	stage.Walk.Interrupt("") // an interrupt that was chosen for one beat must not carry over to the next
 	stage.Walk.Go(s.beat)
 	return stage.Show()
 }

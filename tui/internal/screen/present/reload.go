@@ -25,7 +25,7 @@ func (p *Presenter) reloaded(saved screen.Result[lesson.ReloadMsg]) tea.Cmd {
 	return tea.Batch(p.reload(saved.Value.Course), p.watch())
 }
 
-// reload goes on in an edited course, from the same slide or the nearest.
+// reload continues in an edited course, from the same slide or the nearest.
 func (p *Presenter) reload(c *lessons.Course) tea.Cmd {
 	agenda := Whole(c)
 	if name := p.Agenda.Name; name != "" {
@@ -36,14 +36,14 @@ func (p *Presenter) reload(c *lessons.Course) tea.Cmd {
 	p.Course, p.Agenda, p.talk = c, agenda, newDeck(agenda).from(p.talk)
 	if was := p.detour; was != nil {
 		p.detour = nil
-		if l, err := c.Lesson(was.slide().stop.lesson.ID); err == nil {
+		if l, err := c.Lesson(was.slide().section.lesson.ID); err == nil {
 			p.detour = newDetour(l).from(was)
 		}
 	}
 	return p.show(p.deck().at)
 }
 
-// from puts a deck at the place of an earlier edition.
+// from moves a deck to the position of its previous version.
 func (d *deck) from(was *deck) *deck {
 	var found bool
 	if d.at, found = d.locate(was.place()); !found {

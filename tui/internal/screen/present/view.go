@@ -25,7 +25,7 @@ func (p *Presenter) View(c screen.Canvas) string {
 	switch {
 	case p.inviting:
 		return screen.Page(c, "", p.invitation(body), screen.Footer(c, screen.Short(nextKey, "to the talk"), screen.Short(p.inviteKey(), "shows this again")))
-	case !p.telling():
+	case !p.onBeat():
 		return screen.Page(c, "", p.card().draw(body), footer)
 	}
 	return screen.Page(c, p.header(c), p.lesson.Stage().Stepper.View(body), footer)
@@ -35,9 +35,9 @@ func (p *Presenter) header(c screen.Canvas) string {
 	s, stage := p.deck().slide(), p.lesson.Stage()
 	_, interrupt := walk.Interrupts(stage.Page().Scenario)
 	if stage.Running() {
-		return screen.Header(c, text.Safe(s.stop.lesson.Title), c.Theme.Paint(theme.Running, "running…"), p.count(c))
+		return screen.Header(c, text.Safe(s.section.lesson.Title), c.Theme.Paint(theme.Running, "running…"), p.count(c))
 	}
-	return screen.Header(c, text.Safe(s.stop.lesson.Title), screen.Fact(c, "interrupt", interrupt), p.count(c))
+	return screen.Header(c, text.Safe(s.section.lesson.Title), screen.Fact(c, "interrupt", interrupt), p.count(c))
 }
 
 func (p *Presenter) count(c screen.Canvas) string {
@@ -52,9 +52,9 @@ func (p *Presenter) hints() []key.Binding {
 	switch kind := p.deck().slide().kind; {
 	case kind == closing:
 		next = screen.Short(previousKey, "back")
-	case kind == telling && p.acted():
+	case kind == beatSlide && p.acted():
 		next = screen.Short(nextKey, "back to the lesson")
-	case kind == telling && p.lesson.Stage().Page().Asking():
+	case kind == beatSlide && p.lesson.Stage().Page().Asking():
 		vote = screen.Short(lesson.AnswerKey(p.lesson.Stage().Page()), "enter the room's vote")
 	}
 	return []key.Binding{

@@ -15,6 +15,7 @@ import (
 	"reentry/tui/internal/screen/lesson"
 	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
 )
 
 // pollOf returns the poll of a page that asks or reveals a question.
@@ -27,7 +28,7 @@ func pollOf(page walk.Page) room.Poll {
 	for _, option := range q.Options {
 		poll.Options = append(poll.Options, option.Text)
 	}
-	// An edit of the options starts the vote afresh.
+	// An edit of the options restarts the vote.
 	poll.ID = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q", q.ID, poll.Options)))
 	if page.Fit == walk.Fits {
 		poll.Answer = q.Answer
@@ -50,9 +51,9 @@ func (p *Presenter) awaitVotes() tea.Cmd {
 	return p.counting.Start(p.env.Work, func(ctx context.Context) (struct{}, error) { return struct{}{}, p.Room.Changed(ctx) })
 }
 
-// recount draws the votes anew, and leaves the text where the speaker has scrolled it.
+// recount redraws the votes, and leaves the text where the speaker has scrolled it.
 func (p *Presenter) recount() {
-	if p.telling() && p.lesson.Stage().Page().Question != nil {
+	if p.onBeat() && p.lesson.Stage().Page().Question != nil {
 		p.lesson.Stage().Stepper.Amend(p.narrate(p.lesson.Stage().Page()))
 	}
 }
@@ -87,23 +88,16 @@ func (p *Presenter) narrate(page walk.Page) stepper.Narration {
 		q.Prediction, page.Question = &counted, &q
 	}
 	n := lesson.Narration(page)
-	switch told := n.Content; {
+	switch content := n.Content; {
 	case !q.Revealed:
-		n.Title, n.Note = n.Title+" · "+votes(tally.Total()), "vote on your phone"
+		n.Title, n.Note = n.Title+" · "+timeline.Plural(tally.Total(), "vote"), "vote on your phone"
 	case q.Answer != walk.None && tally.Total() > 0:
 		score := fmt.Sprintf("The room: %d of %d right", tally[q.Answer], tally.Total())
 		n.Content = func(t theme.Theme, width int) []string {
-			return append(painted(t, theme.Strong, screen.Prose(score, width)), told(t, width)...)
+			return append(screen.Repaint(t, theme.Strong, screen.Prose(score, width)), content(t, width)...)
 		}
 	}
 	return n
-}
-
-func votes(n int) string {
-	if n == 1 {
-		return "1 vote"
-	}
-	return fmt.Sprintf("%d votes", n)
 }
 
 // bar returns Markdown for an option's share of the votes.

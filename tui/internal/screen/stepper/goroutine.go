@@ -30,12 +30,12 @@ func (s *Stepper) chooseGoroutine() screen.Next {
 		}
 		return screen.Next{}
 	}
-	return screen.Push(screen.NewMenu("Read the stack of", items))
+	return screen.Push(screen.NewMenu("Show the stack of", items))
 }
 
 func stackReader(g timeline.Goroutine) screen.Screen {
 	if g.Stack == "" {
-		return screen.Notice(g.String(), "It has not been seen waiting, so no stack was taken.")
+		return screen.Notice(g.String(), "This goroutine has not been seen waiting, so its stack was not recorded.")
 	}
 	return screen.NewReader(g.String(), func(t theme.Theme, width int) []string {
 		var lines []string

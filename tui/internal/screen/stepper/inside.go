@@ -11,21 +11,21 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// LinesKey switches to the run with lines, and back. The screen that makes the runs takes it.
+// LinesKey switches to the line-by-line execution, and back. The screen that owns the stepper handles it.
 var LinesKey = screen.Bind("L", "lines and variables", "L")
 
 var (
 	framesKey  = screen.Bind("T", "the stack at this event", "T")
 	engineKey  = screen.Bind("E", "the engine's code", "E")
-	outKey     = screen.Bind("o/O", "out a frame of it, or in", "o", "O")
+	outKey     = screen.Bind("o/O", "its caller, or back in", "o", "O")
 	insideKeys = []key.Binding{LinesKey, framesKey, engineKey, outKey}
 )
 
-// lookInside handles the keys that show more of a moment.
+// lookInside handles the keys that show more about the current event.
 func (s *Stepper) lookInside(press tea.KeyPressMsg) {
 	switch {
 	case key.Matches(press, LinesKey):
-		s.remark = "A saved trace cannot be run again. For lines and variables, record one with: reentry run --lines --json"
+		s.remark = "A saved trace can't be run again. To see lines and variables, record one with: reentry run --lines --json"
 	case key.Matches(press, framesKey):
 		s.toggle(pane.Stack)
 	case key.Matches(press, engineKey):
@@ -42,11 +42,11 @@ func (s *Stepper) lookInside(press tea.KeyPressMsg) {
 
 // engineOpening is the narration's, until the user moves out or in from its frame.
 func (s *Stepper) engineOpening() pane.Opening {
-	told := s.told().Engine
+	opening := s.activeNarration().Engine
 	if s.out == 0 {
-		return told
+		return opening
 	}
-	return pane.Opening{Out: told.Out + s.out}
+	return pane.Opening{Out: opening.Out + s.out}
 }
 
 func (s *Stepper) toggle(name pane.Name) {
@@ -78,10 +78,10 @@ func (s *Stepper) chosen() []pane.Name {
 	return names
 }
 
-// Switch shows another run of the same scenario, at the place nearest to one in the first.
+// Switch shows another execution of the same scenario, at the event that best matches from.
 func (s *Stepper) Switch(t *timeline.Timeline, from timeline.State) {
 	s.Load(t)
 	if s.Seek(t.Counterpart(from)); t.HasLines() {
-		s.remark = pane.SeparateExecution + " L goes back."
+		s.remark = pane.SeparateExecution + " Press L to go back."
 	}
 }

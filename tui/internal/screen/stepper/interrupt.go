@@ -8,7 +8,7 @@ var InterruptKey = screen.Bind("i", "another interrupt", "i")
 // An InterruptMsg is a choice from an [InterruptMenu].
 type InterruptMsg struct{ Name string }
 
-// meanings hold for Go and for JavaScript.
+// meanings apply to both Go and JavaScript.
 var meanings = map[string]string{
 	"panic":   "throws, and a handler can swallow it",
 	"channel": "the driver stops asking for more",
@@ -21,7 +21,7 @@ var meanings = map[string]string{
 
 // InterruptMenu asks under which interrupt to run a workflow again.
 func InterruptMenu(names []string, current string) screen.Screen {
-	const title = "Run it under"
+	const title = "Choose an interrupt"
 	if len(names) == 0 {
 		return screen.Notice(title, "This is a plain program and not a workflow, so nothing interrupts it.")
 	}

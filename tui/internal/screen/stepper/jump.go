@@ -20,16 +20,17 @@ type target struct {
 	step string
 }
 
-func (t target) String() string {
+// missing says that the trace has no such event.
+func (t target) missing() string {
 	switch t.kind {
 	case "":
-		return `event of a step like "` + text.Safe(t.step) + `"`
+		return fmt.Sprintf(`No step in this trace has "%s" in its ID.`, text.Safe(t.step))
 	case tracer.Enter:
-		return "run"
+		return "This trace has no run."
 	case tracer.Warning:
-		return "warning"
+		return "This trace has no warning."
 	}
-	return string(t.kind) + " event"
+	return fmt.Sprintf("This trace has no %s event.", t.kind)
 }
 
 func (s *Stepper) jump(press tea.KeyPressMsg) screen.Next {
@@ -52,7 +53,7 @@ func (s *Stepper) jump(press tea.KeyPressMsg) screen.Next {
 	return screen.Next{}
 }
 
-// find goes to the nearest target in a direction, going round the ends.
+// find goes to the nearest target in a direction, wrapping around at the ends.
 func (s *Stepper) find(t target, direction timeline.Direction) {
 	event, found := s.locate(t, s.event, direction)
 	if !found {
@@ -63,7 +64,7 @@ func (s *Stepper) find(t target, direction timeline.Direction) {
 		event, found = s.locate(t, end, direction)
 	}
 	if !found {
-		s.remark = fmt.Sprintf("This trace has no %s.", t)
+		s.remark = t.missing()
 		return
 	}
 	s.Seek(event)
@@ -89,7 +90,7 @@ func (s *Stepper) chooseKind() screen.Next {
 }
 
 func (s *Stepper) searchPrompt() screen.Screen {
-	const hint = "A step's ID, or part of it. Then n and N go on and back."
+	const hint = "Type a step's ID, or part of it. Then n finds the next match, and N the previous one."
 	return screen.NewPrompt("Search for a step", hint, func(typed string) (tea.Msg, error) {
 		if typed == "" {
 			return nil, nil

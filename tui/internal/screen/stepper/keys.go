@@ -25,7 +25,7 @@ var (
 	warningKey = screen.Bind("w/W", "next or previous warning", "w", "W")
 	kindKey    = screen.Bind("f", "find a kind of event", "f")
 	searchKey  = screen.Bind("/", "search for a step", "/")
-	againKey   = screen.Bind("n/N", "find again, on or back", "n", "N")
+	againKey   = screen.Bind("n/N", "next or previous match", "n", "N")
 	jumpKeys   = []key.Binding{runKey, warningKey, kindKey, searchKey, againKey}
 
 	focusKey  = screen.Bind("tab", "focus the next pane", "tab", "shift+tab")
@@ -68,8 +68,8 @@ func (s *Stepper) Hints(c screen.Canvas) []key.Binding {
 	hidden := len(s.layout(c).Hidden)
 	return []key.Binding{
 		screen.When(s.zoom != "", screen.Short(unzoomKey, "unzoom")),
-		screen.When(s.told().Asks && s.focus == "", screen.Short(focusKey, "scroll")),
-		screen.When(s.told().Asks && s.Scrolling(), screen.Short(scrollKey, "scroll")),
+		screen.When(s.activeNarration().Asks && s.focus == "", screen.Short(focusKey, "scroll")),
+		screen.When(s.activeNarration().Asks && s.Scrolling(), screen.Short(scrollKey, "scroll")),
 		screen.Short(EventKey, "event"),
 		screen.When(slices.Contains(s.chosen(), pane.Engine) && s.timeline.HasEngine(), screen.Short(outKey, "frame")),
 		screen.When(s.zoom == "" && hidden > 0, screen.Short(paneKey, fmt.Sprintf("%d more", hidden))),

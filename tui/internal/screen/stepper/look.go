@@ -43,7 +43,7 @@ func (s *Stepper) focused(c screen.Canvas) pane.Slot {
 	return layout.Slots[0]
 }
 
-// cycleFocus goes through the panes on show or, while zoomed, all that the
+// cycleFocus goes through the visible panes or, while zoomed, all that the
 // trace has.
 func (s *Stepper) cycleFocus(c screen.Canvas, backward bool) {
 	var names []pane.Name
@@ -116,13 +116,13 @@ func (s *Stepper) Scrolling() bool { return s.focus != "" && s.focus != pane.Nar
 func (s *Stepper) Zoom(name pane.Name) { s.zoom = name }
 
 // Crowded returns the wanted panes that have no room unless they are zoomed, and
-// those of the vital ones that are cut down to a few rows.
-func (s *Stepper) Crowded(c screen.Canvas, vital ...pane.Name) []pane.Name {
+// those of the essential ones that are cut down to a few rows.
+func (s *Stepper) Crowded(c screen.Canvas, essential ...pane.Name) []pane.Name {
 	const enoughRows = 11
 	layout := s.arrange(c, "")
 	crowded := slices.Clone(layout.Hidden)
 	for _, slot := range layout.Slots {
-		if slices.Contains(vital, slot.Name) && slot.H < min(s.panes.Height(slot.Name, slot.W), enoughRows) {
+		if slices.Contains(essential, slot.Name) && slot.H < min(s.panes.Height(slot.Name, slot.W), enoughRows) {
 			crowded = append(crowded, slot.Name)
 		}
 	}

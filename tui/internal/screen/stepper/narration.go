@@ -14,8 +14,8 @@ type Narration struct {
 	Title, Note string // safe; for the top and bottom borders
 	Content     screen.Content
 
-	// At the event that it is about, a narration may say at which line the code
-	// opens, and put a question, whose answer the scrubber's marks would give away.
+	// These apply only at the narration's own event. Line is where the code pane opens.
+	// Asks hides the scrubber, whose marks would give away the answer to a question.
 	Event, Line int
 	Engine      pane.Opening
 	Asks        bool
@@ -51,8 +51,8 @@ func (s *Stepper) Amend(n Narration) {
 	s.narration = &n
 }
 
-// told returns the narration if the stepper is at its event, and else an empty one.
-func (s *Stepper) told() Narration {
+// activeNarration returns the narration if the stepper is at its event, or else an empty one.
+func (s *Stepper) activeNarration() Narration {
 	if s.narration == nil || s.narration.Event != s.event {
 		return Narration{}
 	}

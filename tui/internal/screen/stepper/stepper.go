@@ -4,6 +4,7 @@
 package stepper
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ type Stepper struct {
 	zoom      pane.Name
 	scroll    map[pane.Name]int
 	toggled   map[pane.Name]bool // by a key: shown though not wanted, or the reverse
-	out       int                // see pane.View
+	out       int                // engine frames that the user has moved out; see pane.Opening
 
 	player   player
 	target   target // what n and N look for
@@ -53,7 +54,7 @@ func (s *Stepper) Load(t *timeline.Timeline) {
 	s.Seek(s.event)
 }
 
-// Timeline returns the trace on show.
+// Timeline returns the trace that is shown.
 func (s *Stepper) Timeline() *timeline.Timeline { return s.timeline }
 
 // Event returns the index of the current event, which is -1 before the first.
@@ -76,7 +77,7 @@ func (s *Stepper) show(event int) {
 func (s *Stepper) last() int { return s.timeline.Len() - 1 }
 
 // Want chooses the panes, the most important first. With none, the stepper
-// shows all that the trace has something for.
+// shows every pane that has something to show.
 func (s *Stepper) Want(panes ...pane.Name) {
 	s.wanted, s.focus, s.zoom = panes, "", ""
 	clear(s.toggled)
@@ -85,7 +86,7 @@ func (s *Stepper) Want(panes ...pane.Name) {
 // UseRoom says whether a large screen is filled with panes that were not asked for.
 func (s *Stepper) UseRoom(use bool) { s.roomy = use }
 
-// Reported says whether the screen tells the trace's outcome itself, so that the sentence need not.
+// Reported says whether the screen shows the trace's outcome itself, so that the sentence need not.
 func (s *Stepper) Reported(reported bool) { s.reported = reported }
 
 // Remark shows a safe line in place of the event's sentence, until the next move.
@@ -101,7 +102,7 @@ func (s *Stepper) Position(c screen.Canvas) string {
 		position = c.Theme.Paint(theme.Warning, "⚠ cut off") + "   " + position
 	}
 	if s.player.playing() {
-		position = c.Theme.Paint(theme.Accent, "▶ "+s.player.pace()) + "   " + position
+		position = c.Theme.Paint(theme.Accent, fmt.Sprintf("▶ %d/s", s.player.perSecond())) + "   " + position
 	}
 	return position
 }
@@ -140,8 +141,10 @@ func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	switch {
 	case key.Matches(press, playKey):
 		return screen.Do(s.togglePlay())
+	case key.Matches(press, paceKey) && press.Text == "-":
+		s.player.faster = max(s.player.faster-1, slowest)
 	case key.Matches(press, paceKey):
-		s.player.adjust(press.Text != "-")
+		s.player.faster = min(s.player.faster+1, fastest)
 	case key.Matches(press, jumpKeys...):
 		return s.jump(press)
 	case key.Matches(press, insideKeys...):
@@ -164,7 +167,7 @@ func (s *Stepper) View(c screen.Canvas) string {
 
 // statusRows returns the room for the sentence and the scrubber.
 func (s *Stepper) statusRows(c screen.Canvas) int {
-	if s.told().Asks && s.remark == "" {
+	if s.activeNarration().Asks && s.remark == "" {
 		return 0
 	}
 	return sentenceRows(c) + 1
@@ -198,7 +201,7 @@ func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
 }
 
 func (s *Stepper) viewOf(name pane.Name) pane.View {
-	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.told().Line, Engine: s.engineOpening()}
+	return pane.View{Focus: name == s.focus, Scroll: s.scroll[name], Line: s.activeNarration().Line, Engine: s.engineOpening()}
 }
 
 func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }

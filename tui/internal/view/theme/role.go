@@ -100,7 +100,7 @@ func (h hue) in(p assets.Palette) assets.Color {
 	}[h]
 }
 
-// basic is the hue among a terminal's own colours. It keeps away from black,
+// basic is the hue among a terminal's own colors. It keeps away from black,
 // white and their bright forms, one of which is always the background.
 func (h hue) basic() string {
 	return map[hue]string{

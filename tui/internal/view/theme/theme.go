@@ -28,7 +28,7 @@ type styles struct {
 }
 
 // The themes. Dark and Light leave the terminal's own background and plain
-// text as they are; Contrast paints both. Basic uses the terminal's 16 colours,
+// text as they are; Contrast paints both. Basic uses the terminal's 16 colors,
 // and None, for NO_COLOR, only bold and reverse.
 var (
 	Dark     = trueColor("dark", assets.Dark, "")
@@ -66,7 +66,7 @@ func (t Theme) Name() string {
 	return t.styles.name
 }
 
-// Palette returns the colours that the theme is made from or, if it has none
+// Palette returns the colors that the theme is made from or, if it has none
 // of its own, the dark ones. A page has to supply what a terminal would.
 func (t Theme) Palette() assets.Palette {
 	if t.styles == nil {
@@ -100,7 +100,7 @@ func (t Theme) Highlight(role Role, line string) string {
 	}
 	opening := t.styles.opening[role]
 	if opening == sgr(reverse) {
-		line = ansi.Strip(line) // reversed, each colour would be a block of its own
+		line = ansi.Strip(line) // reversed, each color would be a block of its own
 	}
 	return underlay(opening, line)
 }

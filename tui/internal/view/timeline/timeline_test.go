@@ -96,7 +96,7 @@ func TestStateAgreesWithAReplayAtEveryEvent(t *testing.T) {
 			line := timeline.New(trace)
 			r := replay{hits: map[timeline.Key]int{}, calls: map[int][]timeline.Key{}, finalized: map[int]int{}, parked: map[int]int{}}
 			r.check(t, line.At(-1), line.JavaScript())
-			for i, e := range trace.All() {
+			for i, e := range line.Trace().All() {
 				r.apply(e)
 				r.check(t, line.At(i), line.JavaScript())
 			}

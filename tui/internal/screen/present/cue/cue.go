@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// A Cue is where a talk stands. Its text is not safe for a terminal.
+// A Cue is a talk's current position. Its text is not safe for a terminal.
 type Cue struct {
 	Talk  string    `json:"talk"`
 	Moved time.Time `json:"moved"` // when the presenter came to this place
@@ -25,7 +25,7 @@ type Cue struct {
 	Tally  string `json:"tally"`  // Markdown: the room's votes on that question
 	Next   string `json:"next"`   // Markdown; empty at the end
 
-	Began  time.Time     `json:"began"`  // zero until the talk is under way
+	Began  time.Time     `json:"began"`  // zero until the talk has started
 	Length time.Duration `json:"length"` // zero if the agenda does not say
 	Due    time.Duration `json:"due"`    // when this lesson should end; likewise
 }
@@ -37,7 +37,7 @@ type Request struct {
 }
 
 // suffix ends a socket's name. It changes with the messages, so that two versions
-// of the program pass each other by.
+// of the program ignore each other.
 const suffix = ".v1"
 
 // private makes dir, and closes it to other users even if it was there already.

@@ -83,16 +83,16 @@ func (f *Follower) Next(ctx context.Context) (News, error) {
 // Ask sends a request to the presenter that some news was from. It is dropped if
 // that one has gone, or is suspended and has a backlog.
 func (f *Follower) Ask(from string, r Request) {
-	const patience = 100 * time.Millisecond
+	const timeout = 100 * time.Millisecond
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if p := f.presenters[from]; p != nil {
-		_ = p.conn.SetWriteDeadline(time.Now().Add(patience))
+		_ = p.conn.SetWriteDeadline(time.Now().Add(timeout))
 		_ = json.NewEncoder(p.conn).Encode(r)
 	}
 }
 
-// Close hangs up.
+// Close disconnects.
 func (f *Follower) Close() {
 	f.stop()
 	f.following.Wait()
@@ -111,13 +111,13 @@ func (f *Follower) scan(ctx context.Context) error {
 		}
 		path := filepath.Join(f.dir, name)
 		conn, err := reach(path, net.Dial)
-		_, dialled := errors.AsType[*net.OpError](err)
+		_, dialed := errors.AsType[*net.OpError](err)
 		switch {
 		case err == nil:
 			f.add(ctx, name, conn)
 		case errors.Is(err, syscall.ECONNREFUSED):
 			_ = os.Remove(path) // if it stays, it is only tried again
-		case !dialled:
+		case !dialed:
 			return err
 		}
 	}

@@ -55,7 +55,7 @@ func Serve(dir string) (*Server, error) {
 	return s, nil
 }
 
-// Publish tells every follower, and those to come. It never waits for one.
+// Publish sends a cue to every follower, including later ones. It never waits for one.
 func (s *Server) Publish(c Cue) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -78,7 +78,7 @@ func (s *Server) Request(ctx context.Context) (Request, error) {
 	}
 }
 
-// Close hangs up, and removes the socket.
+// Close disconnects, and removes the socket.
 func (s *Server) Close() {
 	_ = os.Remove(s.path) // a follower clears away what is left
 	_ = s.listener.Close()

@@ -1,7 +1,6 @@
 package stepper
 
 import (
-	"fmt"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,7 +12,7 @@ type player struct {
 	faster  int // doublings of the usual pace
 }
 
-// A playback is one stretch of playing, which tells its ticks from earlier ones.
+// A playback is one period of playing. Its address identifies its ticks.
 type playback struct{ started time.Time }
 
 type tickMsg struct{ of *playback }
@@ -28,17 +27,7 @@ func (p *player) playing() bool { return p.current != nil }
 
 func (p *player) stop() { p.current = nil }
 
-func (p *player) adjust(faster bool) {
-	if faster {
-		p.faster = min(p.faster+1, fastest)
-	} else {
-		p.faster = max(p.faster-1, slowest)
-	}
-}
-
 func (p *player) perSecond() int { return usualPace << (p.faster - slowest) >> -slowest }
-
-func (p *player) pace() string { return fmt.Sprintf("%d/s", p.perSecond()) }
 
 // stride returns the time between ticks and the events that each passes. A long
 // trace is played by skipping, since frames cannot come much faster.

@@ -13,10 +13,11 @@ import (
 	"reentry/sim/lab"
 	"reentry/sim/verify"
 	"reentry/tracer"
+	"reentry/tui/internal/view/timeline"
 )
 
-// rehearsalOptions are what verify shares with the run that shows one of its findings.
-type rehearsalOptions struct {
+// trialOptions are the flags that verify shares with run --verify, which shows one of its findings.
+type trialOptions struct {
 	from   string
 	seed   uint64
 	local  bool
@@ -26,21 +27,21 @@ type rehearsalOptions struct {
 // anyFinding is the value of a bare --verify.
 const anyFinding = "once"
 
-func (o *rehearsalOptions) addFlags(cmd *cobra.Command) {
+func (o *trialOptions) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Func("from", "begin on the code in `OLD`, a file or a git revision, and deploy this", func(old string) error {
-		if o.from = old; old == "" { // as an unset variable gives: deploys would silently go untried
+	flags.Func("from", "start with the code in `OLD`, a file or a git revision, and then deploy this file", func(old string) error {
+		if o.from = old; old == "" { // probably an unset shell variable: deploys would silently not be tested
 			return errors.New("want a file or a git revision")
 		}
 		return nil
 	})
-	flags.Uint64Var(&o.seed, "seed", 0, "draw combinations and JavaScript's random numbers from `N`")
-	flags.BoolVar(&o.local, "allow-local", false, "let requests to this machine, file writes and started programs really happen")
-	flags.BoolVar(&o.online, "allow-network", false, "as --allow-local, and let requests reach other machines")
+	flags.Uint64Var(&o.seed, "seed", 0, "use the seed `N` for combinations of faults and for JavaScript's random numbers")
+	flags.BoolVar(&o.local, "allow-local", false, "really send requests to this machine, write files and start programs")
+	flags.BoolVar(&o.online, "allow-network", false, "like --allow-local, and also send requests to other machines")
 }
 
-// verifyOptions also returns what to call once they have been used, even after an error.
-func (a *app) verifyOptions(ctx context.Context, program lab.Program, o rehearsalOptions) (_ verify.Options, release func(), _ error) {
+// verifyOptions also returns a function to call when they are no longer needed, even after an error.
+func (a *app) verifyOptions(ctx context.Context, program lab.Program, o trialOptions) (_ verify.Options, release func(), _ error) {
 	opts := verify.Options{
 		Lab: a.runner().Lab, Program: program, Limits: a.limits, Inputs: a.inputs, Results: a.results, Seed: o.seed, Online: o.online,
 		Runtime: a.runtime, Function: a.function, Dir: ".", Local: o.local,
@@ -65,14 +66,14 @@ func oldProgram(ctx context.Context, program lab.Program, from string) (old lab.
 		return old, func() {}, err
 	}
 	if old, release, err = programAt(ctx, program, from); err != nil {
-		err = fmt.Errorf("%q is no file, and git has no %s at such a revision: %w", from, program.File, err)
+		err = fmt.Errorf("%q is not a file, and git can't find %s at that revision: %w", from, program.File, err)
 	}
 	return old, release, err
 }
 
 // showTrial is run --verify.
 func (a *app) showTrial(ctx context.Context, spec lab.Spec, o runOptions, actions []lab.Action) (*tracer.Trace, error) {
-	opts, release, err := a.verifyOptions(ctx, spec.Program, o.rehearsal)
+	opts, release, err := a.verifyOptions(ctx, spec.Program, o.trial)
 	defer release()
 	if err != nil {
 		return nil, err
@@ -81,10 +82,10 @@ func (a *app) showTrial(ctx context.Context, spec lab.Spec, o runOptions, action
 	if code == anyFinding {
 		code = ""
 	}
-	trial := verify.Trial{Interrupt: spec.Interrupt, FromOld: opts.Old != nil, Seed: o.rehearsal.seed, Input: spec.Input, Actions: actions}
+	trial := verify.Trial{Interrupt: spec.Interrupt, FromOld: opts.Old != nil, Seed: o.trial.seed, Input: spec.Input, Actions: actions}
 	shown, err := verify.Show(ctx, opts, trial, code)
 	if err == nil && code != "" && !slices.ContainsFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == code }) {
-		complain(fmt.Sprintf("%s did not show in %s.", code, count(shown.Repeats, "run")))
+		complain(fmt.Sprintf("%s did not appear in %s.", code, timeline.Plural(shown.Repeats, "execution")))
 	}
 	return shown.Trace, err
 }

@@ -23,12 +23,12 @@ const (
 	requestRate    = 1000 // a second, from everyone
 	ownRequestRate = 10   // a second, on one connection
 
-	patience = 10 * time.Second // for a request to arrive, a slide to be taken, or an idle connection
+	timeout = 10 * time.Second // for a request to arrive, a slide to be received, or an idle connection
 )
 
-// A door holds clients to the limits. What is over a rate waits its turn, and is
+// A limiter enforces the limits. What is over a rate waits its turn, and is
 // not refused: a connection has one place in the queue, so a flood can't push a vote out.
-type door struct {
+type limiter struct {
 	connections, requests *rate.Limiter
 	most, mostPerAddress  int
 
@@ -37,8 +37,8 @@ type door struct {
 	byHost map[string]int
 }
 
-func newDoor() *door {
-	return &door{
+func newLimiter() *limiter {
+	return &limiter{
 		connections: perSecond(connectionRate), requests: perSecond(requestRate),
 		most: maxConnections, mostPerAddress: maxPerAddress, byHost: map[string]int{},
 	}
@@ -50,13 +50,13 @@ func perSecond(n rate.Limit) *rate.Limiter { return rate.NewLimiter(n, 10) }
 type ownLimiterKey struct{}
 
 // admit is called before the next connection is accepted, so waiting here paces them all.
-func (d *door) admit(ctx context.Context, _ net.Conn) context.Context {
+func (d *limiter) admit(ctx context.Context, _ net.Conn) context.Context {
 	_ = d.connections.Wait(ctx) // it fails only once the room is closed
 	return context.WithValue(ctx, ownLimiterKey{}, perSecond(ownRequestRate))
 }
 
 // count closes a connection that is one too many.
-func (d *door) count(c net.Conn, state http.ConnState) {
+func (d *limiter) count(c net.Conn, state http.ConnState) {
 	host, _, _ := net.SplitHostPort(c.RemoteAddr().String())
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -74,7 +74,7 @@ func (d *door) count(c net.Conn, state http.ConnState) {
 	}
 }
 
-func (d *door) pace(next http.Handler) http.Handler {
+func (d *limiter) pace(next http.Handler) http.Handler {
 	return http.MaxBytesHandler(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		ctx := request.Context()
 		if ctx.Value(ownLimiterKey{}).(*rate.Limiter).Wait(ctx) != nil || d.requests.Wait(ctx) != nil {
