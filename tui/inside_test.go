@@ -30,12 +30,12 @@ func (s *sitting) until(key, text string) {
 func TestVariablesVanishAtTheInterruptAndFillAgainFromTheMemo(t *testing.T) {
 	s := view(t, "replay", "park", true)
 	s.until("right", "After the memo hit")
-	s.shows("+ in  = [1 2 3]", "◆ memo", "a run of its own")
+	s.shows("+ in  = [1 2 3]", "◆ memo", "a separate execution")
 	s.until("right", "Run 1 is interrupted")
 	s.shows("× in")
 	s.lacks("= [1 2 3]")
 	s.until("right", "Run 2 enters")
-	s.shows("each entry starts")
+	s.shows("each run starts")
 	s.until("left", "After the memo hit")
 	s.shows("+ in  = [1 2 3]")
 }
@@ -44,7 +44,7 @@ func TestAPanicStopsAtTheRecoverAndGoexitClimbsPast(t *testing.T) {
 	for interrupt, want := range map[string]string{"panic": "■ load recover stops it", "goexit": "↑ load recover can't stop it"} {
 		s := view(t, "panic", interrupt, false)
 		s.Do("T")
-		s.until("right", "climbs to load")
+		s.until("right", "reaches load")
 		s.shows("↑ load runs its defer", "↑ Step", "• Workflow")
 		s.Do("right")
 		s.shows(want)
@@ -61,7 +61,7 @@ func TestTheEngineTakesTheCodesPlaceAndGoesOutFrameByFrame(t *testing.T) {
 	s.Do("E")
 	s.shows("─ workflow.go")
 	s.Do("end")
-	s.lacks("Process 0") // what a source event would be told as
+	s.lacks("does not know") // the sentence that a source event would get
 
 	s = view(t, "replay/js", "park", false)
 	s.Do("right", "E", "z")
@@ -75,7 +75,7 @@ func TestLinesAreAKeyAwayAndKeepThePlace(t *testing.T) {
 	s.Do("L")
 	s.until("right", "Memo hit:")
 	s.Do("L")
-	s.shows("a run of its own", "Variables")
+	s.shows("a separate execution", "Variables")
 	s.Do("right")
 	s.shows("After the memo hit")
 	s.Do("L")
@@ -90,7 +90,7 @@ func TestAnEarlyPlaygroundKeepsTheSuggestionAndGivesNoCollectionAway(t *testing.
 	s.until("space", "Try it")
 	s.Do("p")
 	s.shows("Playground:", "Try it", "Outcome:")
-	s.lacks("price", "finalized,", "goroutines left", "Who holds whom")
+	s.lacks("expected", "finalized,", "goroutines left", "Promise holders")
 
 	s = newSitting(t, builtin(), harness.NewHome(t))
 	s.show(120, 36, s.app.courseScreens(s.env, must(s.app.Course.Lesson("gc")), nil)...).Settle()

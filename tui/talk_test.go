@@ -220,14 +220,14 @@ func TestATalkOffersThePlaceWhereItWas(t *testing.T) {
 	place := begin(nil).Do("pgdown", "pgdown", "pgdown")
 	begin(nil).Do("2") // to start over, and then leave, loses nothing
 	s := begin(nil)
-	s.shows("Go on from there", "catch: beat 2/4")
+	s.shows("Resume it", "catch: beat 2/4")
 	if s.Do("enter") != place {
 		t.Errorf("it left\n%s\nand went on at\n%s", place, s.Screen())
 	}
 	s = begin(c.Lessons[1])
-	s.lacks("Go on from there")
+	s.lacks("Resume it")
 	for range 20 {
 		s.Do("pgdown")
 	}
-	begin(nil).lacks("Go on from there")
+	begin(nil).lacks("Resume it")
 }

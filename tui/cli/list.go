@@ -44,7 +44,7 @@ type listEntry struct {
 
 func entryFor(l *lessons.Lesson) listEntry {
 	return listEntry{
-		ID: l.ID, Title: text.Safe(l.Title), Scenarios: each(l.Scenarios, func(s *lessons.Scenario) string { return s.Name }),
+		ID: l.ID, Title: text.Safe(l.Title), Scenarios: each(l.Scenarios, func(s lessons.Scenario) string { return s.Name }),
 		Exercises: each(l.Exercises, exerciseID), InJS: each(slices.DeleteFunc(slices.Clone(l.Exercises), needsGo), exerciseID),
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reentry/lessons"
 	"reentry/tui"
 	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen/present"
