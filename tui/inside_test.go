@@ -34,7 +34,7 @@ func TestVariablesVanishAtTheInterruptAndFillAgainFromTheMemo(t *testing.T) {
 	s.until("right", "Run 1 is interrupted")
 	s.shows("× in")
 	s.lacks("= [1 2 3]")
-	s.until("right", "Run 2 enters")
+	s.until("right", "Run 2 starts")
 	s.shows("each run starts")
 	s.until("left", "After the memo hit")
 	s.shows("+ in  = [1 2 3]")

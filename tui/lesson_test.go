@@ -103,7 +103,7 @@ func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
 func TestJumps(t *testing.T) {
 	s := learn(t, sample(), "catch")
 	s.Do("]")
-	s.shows("Run 1 enters")
+	s.shows("Run 1 starts")
 	s.Do("w")
 	s.shows("Warning (swallowed)")
 	s.Do("home", "/", "p", "r", "o", "enter")

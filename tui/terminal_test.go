@@ -62,7 +62,7 @@ func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
 	term.Press("   ")
 	term.Until(want, same)
 	term.Press(harness.Right)
-	term.WaitFor("Run 1 enters")
+	term.WaitFor("Run 1 starts")
 	term.Press(harness.Left)
 	term.Until(want, same)
 }

@@ -127,7 +127,7 @@ func TestATraceSteps(t *testing.T) {
 	onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) {
 		r := readPage(t, size, export.OfTrace(tracetest.Recorded(t, "park")))
 		r.Press(" ")
-		r.sees("#sentence", "Run 0 enters")
+		r.sees("#sentence", "Run 0 starts")
 		r.Press(kb.ArrowRight + kb.ArrowRight + kb.ArrowLeft)
 		r.Await(`location.hash === "#2"`)
 		r.Do(chromedp.Reload())

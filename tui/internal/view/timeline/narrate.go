@@ -96,8 +96,8 @@ func (t *Timeline) Outcome() string {
 	summary := t.trace.Summary
 	ending := "The trace is cut off here, before its summary."
 	switch outcome, cause := Excerpt(string(summary.Outcome), valueWidth), strings.TrimSuffix(Excerpt(summary.Cause, messageWidth), "."); {
-	case cause != "" && summary.Outcome == tracer.Waiting: // the cause is a whole phrase: "waiting for …"
-		ending = fmt.Sprintf("Outcome: %s.", cause)
+	case cause != "" && summary.Outcome == tracer.Waiting: // the cause is "sleeping in …" or "waiting for …"
+		ending = fmt.Sprintf("Outcome: waiting. The workflow is %s.", cause)
 	case cause != "" && outcome != "":
 		ending = fmt.Sprintf("Outcome: %s: %s.", outcome, cause)
 	case outcome != "":
