@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/sim/verify"
 )
 
@@ -40,7 +41,6 @@ func TestWhatWasNotTestedIsIncomplete(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			opts := optionsFor(c.name, c.source)
-			opts.SinglesOnly = true
 			r := verified(t, opts)
 			if summary := r.Summary(); r.Coverage.Complete() || !slices.Equal(r.Coverage.Unreached, c.unreached) ||
 				!strings.HasPrefix(summary, "Incomplete. ") || !strings.Contains(summary, c.says) {
@@ -58,7 +58,7 @@ func TestStepsInImportedFilesCount(t *testing.T) {
 		t.Fatal(err)
 	}
 	opts := optionsFor("w.js", `import { mail, undo } from "./steps.js"; export async function workflow(step) { if (await mail(step)) await undo(step) }`)
-	opts.Program.Path, opts.SinglesOnly = filepath.Join(dir, "w.js"), true
+	opts.Program.Path = filepath.Join(dir, "w.js")
 	if r := verified(t, opts); !slices.Equal(r.Coverage.Unreached, []verify.Place{{File: "steps.js", Line: 2}}) || r.Coverage.Steps != 2 {
 		t.Error(r.Summary())
 	}
@@ -86,6 +86,7 @@ func TestEachInngestFunctionHasItsOwnSteps(t *testing.T) {
 }
 
 func TestAReplayThatHangsNamesItsVariable(t *testing.T) {
+	sweep.Only(t) // it spins for seconds
 	t.Parallel()
 	r := verified(t, optionsFor("w.js", `async function workflow(step) {
 		let ready = false;
@@ -101,7 +102,7 @@ func TestKillsAndFailuresComeBeforeClockMoves(t *testing.T) {
 	t.Parallel()
 	opts := optionsFor("w.js", `async function workflow(step) { await step.run("a", () => 1).catch(() => step.run("undo", () => 1)) }`)
 	lastFault, firstMove := 0, 1<<30
-	opts.SinglesOnly, opts.Tried = true, func(cell verify.Cell) {
+	opts.Tried = func(cell verify.Cell) {
 		if cell.Fault == verify.MovedClock {
 			firstMove = min(firstMove, cell.Number)
 		} else {

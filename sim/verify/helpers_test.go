@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -16,6 +15,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
+	"reentry/sim/testkit/testbin"
 	"reentry/sim/verify"
 )
 
@@ -27,10 +27,10 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(home) //nolint:errcheck // a temporary folder
-	sharedLab = lab.Lab{Engine: os.DirFS("../.."), Home: home, Self: filepath.Join(home, "host.exe")}
-	build := exec.Command("go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w", "-o", sharedLab.Self, "../lab/testdata/host")
-	if build.Stderr = os.Stderr; build.Run() != nil {
-		panic("the host does not build")
+	testbin.ShareBuilds(home)
+	sharedLab = lab.Lab{Engine: os.DirFS("../.."), Home: home}
+	if sharedLab.Self, err = testbin.Host(); err != nil {
+		panic(err)
 	}
 	m.Run()
 }
@@ -64,11 +64,11 @@ func programOf(name, source string) lab.Program {
 	return lab.Program{File: name, Source: source}
 }
 
-// optionsFor leaves so much time that a busy machine changes nothing.
+// optionsFor allows so much time that a busy machine changes nothing. It leaves out combinations, which are slow.
 func optionsFor(name, source string) verify.Options {
 	return verify.Options{
 		Lab: sharedLab, Program: programOf(name, source), Inputs: []json.RawMessage{[]byte(`{"id": "o-7", "items": ["a", "b", "c"]}`)},
-		Budget: time.Hour, Limits: lab.Limits{Time: time.Minute},
+		Budget: time.Hour, Limits: lab.Limits{Time: time.Minute}, SinglesOnly: true,
 	}
 }
 

@@ -77,7 +77,7 @@ func TestFunctionsEndAsOnTheRealServer(t *testing.T) {
 			spec := lab.Spec{Program: program, Function: function, Input: json.RawMessage(cmp.Or(input, string(order))), Simulation: &lab.Simulation{Pool: pool}}
 			return run(t, spec, strings.Split(cmp.Or(actions, "run"), "; ")...)
 		}
-		for _, c := range cases {
+		for _, c := range sweep.OneIn(3, cases) {
 			if version[0] == '3' {
 				c.want = cmp.Or(c.on3, c.want)
 			}

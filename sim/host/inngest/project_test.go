@@ -13,6 +13,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -24,7 +25,7 @@ func TestMain(m *testing.M) {
 var order = json.RawMessage(`{"id":"A"}`)
 
 func onEachVersion(t *testing.T, test func(t *testing.T, version string)) {
-	for _, version := range sdktest.Versions {
+	for _, version := range sweep.Of([]string{"4"}, sdktest.Versions) {
 		t.Run("v"+version, func(t *testing.T) {
 			t.Parallel()
 			test(t, version)

@@ -9,6 +9,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -28,7 +29,7 @@ func TestEachRelease(t *testing.T) {
 			return [day, declined, heard.data, both, await step.invoke("ask", { function: child, data: { n: 2 } })];
 		});`
 	const result = ` → completed ["1970-01-01T00:00:00.000Z","no",{"by":"Ada"},[1,2],3]`
-	for _, release := range sdktest.Releases {
+	for _, release := range sweep.Of([]string{"3"}, sdktest.Releases) { // other tests cover version 4
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			pool := lab.NewPool()
@@ -83,6 +84,7 @@ func withoutRuns(trace *tracer.Trace) string {
 }
 
 func TestALongChainCheckpoints(t *testing.T) {
+	sweep.Only(t)
 	const source = `import { define } from "./client";
 		export default define({ id: "chain", checkpointing: { bufferedSteps: 5 } }, async ({ step }) => {
 			let sum = 0;

@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sdktest"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -106,6 +108,7 @@ func TestV8FinalizesEachPromiseAndLinesAreTheUsers(t *testing.T) {
 }
 
 func TestEachStatementHasItsRun(t *testing.T) {
+	sweep.Only(t)
 	trace := run(t, lab.Spec{Program: project(t, "4", nil)("features.ts"), Function: "steps", Input: order, Lines: true})
 	var runs []int
 	for _, e := range eventsOf(trace, tracer.Line) {
@@ -132,6 +135,7 @@ func TestAWrappedCallIsAStepWithItsLineAndEffects(t *testing.T) {
 }
 
 func TestADatabaseResumesAnInvokedFunction(t *testing.T) {
+	sweep.Only(t)
 	spec := lab.Spec{Program: project(t, "4", nil)("features.ts"), Function: "invoke", Input: order, DB: filepath.Join(t.TempDir(), "memo.db")}
 	run(t, spec)
 	run(t, spec, `send order/approved {"by":"Ada"}`)
@@ -169,7 +173,7 @@ func TestNothingIsSentToInngest(t *testing.T) {
 			await step.run("again", () => Promise.all([early, client.send(event)]));
 			return step.run("control", async () => (await fetch("MOCK")).status);
 		}, client);`, "MOCK", mock.URL)
-	for _, version := range []string{"3", "4"} {
+	for _, version := range sweep.Of([]string{"4"}, sdktest.Versions) {
 		heard.Store(0)
 		const want = "| tell (sent) | again (sent) | control | → completed 200"
 		if got := story(run(t, lab.Spec{Program: project(t, version, map[string]string{"sends.js": source})("sends.js")})); got != want || heard.Load() != 1 {

@@ -8,10 +8,12 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
 func TestASpareStartsBeforeTheSaveAndHoldsNothingStale(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	program := project(t, "4", map[string]string{
 		"word.ts": `export default "one";`,

@@ -26,6 +26,7 @@ func verified(t testing.TB, version string) lab.Program {
 func findings(t *testing.T, opts verify.Options) (codes []string) {
 	t.Helper()
 	opts.Inputs, opts.Budget = []json.RawMessage{order}, time.Hour // so that every schedule is tried
+	opts.SinglesOnly = true                                        // combinations are tested in package verify
 	report, err := verify.Run(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)
@@ -38,11 +39,12 @@ func findings(t *testing.T, opts verify.Options) (codes []string) {
 }
 
 func TestVerifyFindsMistakes(t *testing.T) {
-	for _, c := range sweep.OneIn(3, []struct{ version, function, want string }{
+	sweep.Only(t)
+	for _, c := range []struct{ version, function, want string }{
 		{"4", "unkeyed", "repeated-effect"},
 		{"4", "keyed", ""},
 		{"3", "outer", "replay-differs"},
-	}) {
+	} {
 		if got := findings(t, verify.Options{Program: verified(t, c.version), Function: c.function}); strings.Join(got, " ") != c.want {
 			t.Errorf("%s: found %q, want %q", c.function, got, c.want)
 		}

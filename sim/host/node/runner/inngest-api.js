@@ -1,10 +1,12 @@
-// Stands in for Inngest's APIs, so that nothing the SDK sends leaves the process.
+// Replaces Inngest's APIs, so that nothing the SDK sends leaves the process. The user's code
+// constructs the client, so its public fetch and baseUrl options are out of our reach, and
+// divertClass and divert set private fields instead. TestNothingIsSentToInngest checks them.
 
 import { watchSends } from "./outside.js";
 
 /** @typedef {import("./inngest-sdk.js").Client} Client */
 
-/** No fetch of any make can reach this. */
+/** No fetch implementation can reach this address. */
 const nowhere = "reentry://inngest/";
 
 /** What the SDK last posted to /fn/register. */
@@ -12,6 +14,9 @@ export const synced = { functions: /** @type {{id: string}[]} */ ([]) };
 
 /** @type {(events: object[]) => string[]} */
 let takeEvents = () => [];
+
+/** @type {(steps: object[]) => Promise<unknown>} */
+let saveCheckpoint = async () => {};
 
 /** @type {(input: string | URL | Request, init?: RequestInit) => Promise<Response>} */
 async function answer(input, init) {
@@ -21,6 +26,9 @@ async function answer(input, init) {
     synced.functions = body().functions;
   } else if (/\/e\/[^/]*$/.test(pathname)) {
     return Response.json({ status: 200, ids: takeEvents(body()) });
+  } else if (/\/v1\/checkpoint\/[^/]*\/async$/.test(pathname)) {
+    await saveCheckpoint(body().steps);
+    return new Response();
   } else if (pathname.endsWith("/v1/signals")) {
     return new Response(null, { status: 404 }); // no run waits for it
   }
@@ -31,11 +39,13 @@ async function answer(input, init) {
 let diverting;
 
 /**
- * Diverts every client that is yet to be made, whatever the environment held.
+ * Diverts every client that is created later, overriding the environment.
  * @param {typeof takeEvents} take is given the events that are sent, and returns their IDs
+ * @param {typeof saveCheckpoint} save is given the steps of a checkpoint
  */
-export function divertAll(take) {
+export function divertAll(take, save) {
   takeEvents = take;
+  saveCheckpoint = save;
   Object.assign(process.env, {
     INNGEST_DEV: "1",
     INNGEST_BASE_URL: nowhere,
@@ -49,7 +59,7 @@ export function divertAll(take) {
   delete process.env.INNGEST_STREAMING;
   const onward = globalThis.fetch;
   if (onward === diverting) return;
-  // A client may have an address of its own, so its requests are known by their header.
+  // A client may have an address of its own, so its requests are recognized by their header.
   globalThis.fetch = diverting = (input, init) => {
     const isSDKs = String(input).startsWith(nowhere) || new Headers(init?.headers).has("x-inngest-sdk");
     return (isSDKs ? answer : onward)(input, init);

@@ -1,14 +1,12 @@
-// Finds a file's Inngest functions, and serves them. The SDK has no public way to
-// a function's handler or client, nor to a client's options, so this file and
-// inngest-api.js use fields that its types call private.
+// Finds a file's Inngest functions, and serves them. The SDK has no public way to get
+// a function's handler or client, or a client's options, so this file uses the private fields
+// fn, onFailureFn, client, options and middleware. TestEachRelease checks them on each release.
 import { divert, synced } from "./inngest-api.js";
 import { job } from "./scope.js";
 
 /**
  * @typedef {{middleware?: unknown[], checkpointing?: unknown, experimentalCheckpointing?: unknown}} Options
- * @typedef {(checkpoint: {steps: Record<string, unknown>[]}) => Promise<unknown>} Save
- * @typedef {{fetch: typeof fetch, checkpointStepsAsync?: Save}} API
- * @typedef {{id: string, funcs?: InngestFunction[], options?: Options, middleware?: Promise<unknown[]>, inngestApi: API}} Client
+ * @typedef {{id: string, funcs?: InngestFunction[], options?: Options, middleware?: Promise<unknown[]>, inngestApi: {fetch: typeof fetch}}} Client
  * @typedef {{step: object, attempt: number}} Context
  * @typedef {(context: Context) => unknown} Handler
  * @typedef {{id(prefix?: string): string, opts: Options, client: Client, fn: Handler, onFailureFn?: Handler}} InngestFunction
@@ -65,7 +63,7 @@ export function listFunctions({ prototype }) {
  * @param {any} value whatever a file exports
  * @returns {value is InngestFunction}
  */
-const isFunction = (value) => typeof value?.createExecution === "function" && typeof value.id === "function";
+const isFunction = (value) => typeof value?.id === "function" && typeof value.opts === "object" && "client" in value;
 
 /**
  * Looks in the exports, and in the arrays and plain objects among them.
@@ -85,9 +83,8 @@ function functionsIn(value, depth = 0) {
  * @param {Serve} serve
  * @param {string} major the SDK's version
  * @param {(handler: Handler) => Handler} watch
- * @param {Save} save takes the place of the SDK's request for a checkpoint
  */
-export async function sync(exports, serve, major, watch, save) {
+export async function sync(exports, serve, major, watch) {
   const exported = new Set(functionsIn(exports));
   /** @type {Map<string, Endpoint>} */
   const endpoints = new Map();
@@ -109,7 +106,6 @@ export async function sync(exports, serve, major, watch, save) {
       fn.onFailureFn &&= watch(fn.onFailureFn);
     }
     divert(client);
-    const canCheckpoint = Boolean((client.inngestApi.checkpointStepsAsync &&= save));
     const endpoint = serve({ client, functions: [...all.values()], skipSignatureValidation: true });
     const ids = JSON.stringify([...all.keys()]);
     let registered = registrations.get(ids);
@@ -125,7 +121,7 @@ export async function sync(exports, serve, major, watch, save) {
       const { opts } = fn;
       const { options = {} } = client;
       const asked = opts.checkpointing ?? options.checkpointing ?? opts.experimentalCheckpointing ?? options.experimentalCheckpointing;
-      const checkpoints = canCheckpoint && Boolean(asked ?? major !== "3");
+      const checkpoints = Boolean(asked ?? major !== "3");
       // Each step is saved at once, and real time never ends a request, so that a trace can be repeated.
       if (checkpoints) fn.opts = { ...opts, checkpointing: { bufferedSteps: 1, maxRuntime: 0, maxInterval: 0 } };
       endpoints.set(config.id, endpoint);

@@ -1,4 +1,4 @@
-// Carries the server's call requests to the SDK, and tells what the function does
+// Carries the server's call requests to the SDK, and reports what the function does
 // with its step tools. The server itself is the Go package inngest.
 import { track } from "./collector.js";
 import { divertAll, divertClass } from "./inngest-api.js";
@@ -16,15 +16,15 @@ import { origin, scope, within } from "./scope.js";
  *
  * @typedef {object} Call is one use of a step tool.
  * @property {(order: Order) => void} [release] lets the SDK call the step's function
- * @property {() => unknown} [work] calls that function, in a straight run
- * @property {(id: string) => Promise<unknown>} [give] has the SDK answer, in a straight run
+ * @property {() => unknown} [work] calls that function, in a reference run
+ * @property {(id: string) => Promise<unknown>} [give] has the SDK answer, in a reference run
  *
  * @typedef {object} Open is a call request that the server has not closed.
  * @property {number} run
  * @property {string} function
  * @property {boolean} straight
  * @property {Call[]} calls
- * @property {Map<string, number>} repeats how often each ID has come up
+ * @property {Map<string, number>} repeats how often each ID has been used
  * @property {object[]} sent
  * @property {number} reported how many of those the server has been given
  * @property {boolean} checkpoints
@@ -46,15 +46,15 @@ const requests = new Map();
 /** @type {Map<string, import("./inngest-sdk.js").Endpoint>} */
 let endpoints = new Map();
 /** @type {object[]} */
-let news = [];
+let messages = [];
 let wake = () => {};
-/** What JSON would not keep of each result, by function and step ID. @type {Map<string, import("./mistakes.js").Fragile[]>} */
+/** The parts of each result that JSON would lose, by function and step ID. @type {Map<string, import("./mistakes.js").Fragile[]>} */
 const fragile = new Map();
 
 /** @param {{run: number, held?: number, response?: object}} item */
 function report(item) {
   if (!requests.has(item.run)) return;
-  news.push(item);
+  messages.push(item);
   wake();
 }
 
@@ -81,13 +81,13 @@ const callOf = (order) => /** @type {Required<Call>} */ (requests.get(order.run)
 const inStep = ({ run, step, repeat }, work) => within({ run, step, repeat, function: requests.get(run)?.function }, work);
 
 /**
- * Returns a step's function that waits for the server's word.
+ * Wraps a step's function so that it waits until the server releases it.
  * @param {number} run
  * @param {number} index
  * @param {string} key
  * @param {Function} work
  */
-function heldBack(run, index, key, work) {
+function gated(run, index, key, work) {
   return async (/** @type {unknown[]} */ ...input) => {
     /** @type {Order} */
     const order = await new Promise((release) => {
@@ -111,7 +111,7 @@ function heldBack(run, index, key, work) {
 }
 
 /**
- * Returns the SDK's promise for a step, with a look at the result that it gives.
+ * Wraps the SDK's promise for a step, to check whether saving changed its result.
  * @param {Open} request
  * @param {number} index
  * @param {string} key
@@ -159,7 +159,7 @@ function post(events) {
 }
 
 /**
- * Returns a step tool that tells the server of each call.
+ * Returns a step tool that reports each call to the server.
  * @param {number} run
  * @param {string} tool
  * @param {Function} original
@@ -190,7 +190,7 @@ function watched(run, tool, original) {
       const repeat = request.repeats.get(id) ?? 0;
       request.repeats.set(id, repeat + 1);
       const key = `${request.function}\n${id}\n${repeat}`;
-      const given = typeof work === "function" ? [heldBack(run, index, key, work), ...input] : rest;
+      const given = typeof work === "function" ? [gated(run, index, key, work), ...input] : rest;
       promise = received(request, index, key, original(options, ...given));
     }
     const length = lengthOf(tool, work);
@@ -202,7 +202,7 @@ function watched(run, tool, original) {
 }
 
 /**
- * The tools are replaced where they are, since the `step` that a file can import leads to the same object.
+ * The tools are replaced in place, since the `step` that a file can import leads to the same object.
  * @param {Handler} handler
  * @returns {Handler}
  */
@@ -226,8 +226,8 @@ const watch = (handler) => async (context) => {
 handle("inngest.prepare", async (/** @type {Copy[]} */ copies) => {
   requests.clear();
   fragile.clear();
-  news = [];
-  divertAll(post);
+  messages = [];
+  divertAll(post, saveCheckpoint);
   for (const { path, required } of copies) {
     const sdk = await loadPackage(path, required).catch(() => undefined); // the program's own import says why
     if (typeof sdk?.Inngest !== "function") continue;
@@ -243,7 +243,7 @@ handle("inngest.warm", async (/** @type {Copy} */ { path, required }) => {
 
 handle("inngest.sync", async (/** @type {{edge: string, required: boolean, major: string}} */ { edge, required, major }) => {
   const { serve } = await loadPackage(edge, required);
-  const synced = await sync(program.exports, /** @type {import("./inngest-sdk.js").Serve} */ (serve), major, watch, saveCheckpoint);
+  const synced = await sync(program.exports, /** @type {import("./inngest-sdk.js").Serve} */ (serve), major, watch);
   endpoints = synced.endpoints;
   return { functions: synced.functions, refusal: synced.refusal };
 });
@@ -263,22 +263,21 @@ handle("inngest.send", async (/** @type {Open & {slug: string, stepId: string, b
   });
 });
 
-/** @type {import("./inngest-sdk.js").Save} */
-async function saveCheckpoint({ steps }) {
-  const ops = JSON.parse(JSON.stringify(steps.map(({ id, op, displayName, userland, data }) => ({ id, op, displayName, userland, data }))));
+/** @param {object[]} steps */
+async function saveCheckpoint(steps) {
   const { run } = scope();
   const request = requests.get(run);
   if (!request) return new Promise(() => {});
   request.saving = new Promise((resolve) => (request.carryOn = resolve));
-  respond(run, { status: 206, body: ops, checkpoint: true });
+  respond(run, { status: 206, body: steps, checkpoint: true });
   return request.saving;
 }
 
 handle("inngest.next", async (/** @type {{release?: Order, carryOn?: number}} */ { release, carryOn }) => {
   if (release) callOf(release).release(release);
   if (carryOn !== undefined) requests.get(carryOn)?.carryOn?.();
-  if (news.length === 0) await new Promise((resolve) => (wake = () => resolve(undefined)));
-  return news.shift();
+  if (messages.length === 0) await new Promise((resolve) => (wake = () => resolve(undefined)));
+  return messages.shift();
 });
 
 handle("inngest.release", async (/** @type {Order} */ order) => callOf(order).release(order));
@@ -299,7 +298,7 @@ handle("inngest.work", async (/** @type {Order} */ order) => {
   try {
     return JSON.parse(JSON.stringify({ value }));
   } catch {
-    return {}; // the SDK has its own way with a cycle or a BigInt
+    return {}; // the SDK handles a cycle or a BigInt itself
   }
 });
 
