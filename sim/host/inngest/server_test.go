@@ -81,6 +81,11 @@ func TestFeatures(t *testing.T) {
 				actions = strings.Split(c.actions, "; ")
 			}
 			trace := run(t, lab.Spec{Program: program, Function: c.function, Input: order, Results: c.results, Simulation: &lab.Simulation{Pool: pool}}, actions...)
+			for _, e := range eventsOf(trace, tracer.StepRun) {
+				if c.function == "on-failure" && e.Line == 0 {
+					t.Errorf("step %q has no line, so its handler was not watched", e.Step)
+				}
+			}
 			if got := story(trace); !strings.HasPrefix(got, c.want) {
 				t.Errorf("%s, %s:\n got %s\nwant %s", c.function, c.actions, got, c.want)
 			}
@@ -171,11 +176,12 @@ func TestNothingIsSentToInngest(t *testing.T) {
 		module.exports = define({ id: "sends" }, async ({ step }) => {
 			await step.sendEvent("tell", event);
 			await step.run("again", () => Promise.all([early, client.send(event)]));
+			await step.sendSignal("signal", { signal: "s" }); // through the client's API, not its event fetch
 			return step.run("control", async () => (await fetch("MOCK")).status);
 		}, client);`, "MOCK", mock.URL)
-	for _, version := range sweep.Of([]string{"4"}, sdktest.Versions) {
+	for _, version := range sdktest.Versions {
 		heard.Store(0)
-		const want = "| tell (sent) | again (sent) | control | → completed 200"
+		const want = "| tell (sent) | again (sent) | signal | control | → completed 200"
 		if got := story(run(t, lab.Spec{Program: project(t, version, map[string]string{"sends.js": source})("sends.js")})); got != want || heard.Load() != 1 {
 			t.Errorf("version %s: the mock heard %d requests, of which one is the function's own, in %s", version, heard.Load(), got)
 		}
