@@ -137,7 +137,7 @@ type driver struct {
 	session  *lab.Session
 	seen     int              // events of the trace
 	open     []tracer.Event   // the waits for events that the last run began
-	answered map[sim.Key]bool // waits whose event has been sent, or is never to be
+	answered map[sim.Key]bool // waits whose event has been sent or withheld
 	sent     map[string]int   // by name
 	late     []lab.Action     // to follow the next move of the clock
 	killed   bool

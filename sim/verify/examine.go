@@ -15,22 +15,24 @@ import (
 
 // examine returns the bugs that an execution shows.
 func (v *verifier) examine(ctx context.Context, x, baseline *execution) (found []Finding, err error) {
+	defer func() {
+		for i := range found {
+			found[i].Trial = x.trial
+		}
+	}()
 	if x.trial.FromOld {
-		if found, err = v.examineDeploy(ctx, x, baseline); err != nil {
-			return nil, err
-		}
-	} else {
-		found = append(repeatedEffects(x), warningsOf(x)...)
-		difference, err := v.difference(ctx, x, !slices.ContainsFunc(found, func(f Finding) bool { return f.Code == tracer.CodeNondeterminism }))
-		if err != nil {
-			return nil, err
-		}
-		if found = append(found, difference...); len(found) == 0 && x.crashesOnlyWithFault(baseline) {
-			found = append(found, crashed(x))
-		}
+		return v.examineDeploy(ctx, x, baseline)
 	}
-	for i := range found {
-		found[i].Trial = x.trial
+	found = append(repeatedEffects(x), warningsOf(x)...)
+	if slices.ContainsFunc(found, Finding.isDivergence) {
+		return found, nil
+	}
+	difference, err := v.firstDifference(ctx, x)
+	if err != nil {
+		return nil, err
+	}
+	if found = append(found, difference...); len(found) == 0 && x.crashesOnlyWithFault(baseline) {
+		found = append(found, crashed(x))
 	}
 	return found, nil
 }
@@ -92,10 +94,9 @@ func warningsOf(x *execution) (found []Finding) {
 	return found
 }
 
-// A difference is a mismatch in what a step's function did. It may be harmless,
-// because a step is allowed to read the clock or use random numbers.
-func (v *verifier) difference(ctx context.Context, x *execution, wanted bool) ([]Finding, error) {
-	if !wanted || x.outcome == tracer.Stopped && x.limit != tracer.CodeTime {
+// firstDifference compares an execution with its reference run, and returns at most one finding.
+func (v *verifier) firstDifference(ctx context.Context, x *execution) ([]Finding, error) {
+	if x.outcome == tracer.Stopped && x.limit != tracer.CodeTime {
 		return nil, nil
 	}
 	reference, err := v.reference(ctx, x)
@@ -176,8 +177,8 @@ func endingsDiffer(x, reference *execution) (_ Finding, differs bool) {
 	return f, true
 }
 
-// A difference is in what a step's function did. That may be its right, since it
-// may read the clock or throw a die.
+// A difference is a mismatch in what a step's function did. It may be harmless,
+// because a step is allowed to read the clock or use random numbers.
 type difference struct {
 	what    string // identifies it across executions
 	observe func(*execution) string

@@ -205,7 +205,7 @@ func (p *planner) orders(base schedule, x *execution, batch []*call) (schedules 
 }
 
 // clockMoves replay a finished memo at each hour, on each day of the week, and
-// on both sides of a month's end and a year's.
+// just before and after the end of a month and of a year.
 func clockMoves(base schedule) (moves []schedule) {
 	add := func(at func(now time.Time) time.Time) {
 		s := base.with("", MovedClock)
