@@ -16,7 +16,7 @@ export const synced = { functions: /** @type {{id: string}[]} */ ([]) };
 let takeEvents = () => [];
 
 /** @type {(steps: object[]) => Promise<unknown>} */
-let saveCheckpoint = async () => {};
+let saveCheckpoint = async () => undefined;
 
 /** @type {(input: string | URL | Request, init?: RequestInit) => Promise<Response>} */
 async function answer(input, init) {

@@ -55,7 +55,7 @@ func TestFiveHundredStepsScrollInASCII(t *testing.T) {
 	d := long(t, screen.Look{ASCII: true, NoColor: true})
 	harness.Golden(t, "long", d.Screen())
 	for _, move := range []struct{ key, shows string }{
-		{"home", "page#1 "}, {"n", "page#400, and the new goes on: replay-differs"}, {"end", "> line 9"}, {"up", "> line 3"}, {"up", "[o]replay (500)"}, {"up", "page#500"},
+		{"home", "page#1 "}, {"n", "page#400, and the new code continues: replay-differs"}, {"end", "> line 9"}, {"up", "> line 3"}, {"up", "[o]replay (500)"}, {"up", "page#500"},
 	} {
 		if frame := d.Do(move.key); !strings.Contains(frame, move.shows) {
 			t.Fatalf("after %s the screen lacks %q:\n%s", move.key, move.shows, frame)
