@@ -65,7 +65,7 @@ func (w *watch) warnUnawaited(run int, last weak.Pointer[Context]) {
 
 // closureHolding returns the line of a workflow closure that keeps an object alive, or 0.
 // It follows every pointer to the object, because the shortest path may be through
-// something else, such as a global or a goroutine that is about to exit.
+// something else, such as a goroutine that is about to exit.
 func (w *watch) closureHolding(object heap.Address) int {
 	dump, err := heap.Read()
 	if err != nil {

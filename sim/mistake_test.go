@@ -100,6 +100,9 @@ var current *sim.Context
 func TestStepThatNothingWaitsFor(t *testing.T) {
 	release := make(chan struct{})
 	defer func() { close(release); runtime.KeepAlive(current) }()
+	// This goroutine isn't the workflow's, and its path to the Context is shorter than a timer's.
+	keep := make(chan *sim.Context)
+	go func() { ctx := <-keep; <-release; runtime.KeepAlive(ctx) }()
 	late := func(ctx *sim.Context) { _, _ = sim.Step(ctx, "late", constant(1)) }
 	for name, test := range map[string]struct {
 		workflow func(*sim.Context)
@@ -107,8 +110,8 @@ func TestStepThatNothingWaitsFor(t *testing.T) {
 	}{
 		"a goroutine": {func(ctx *sim.Context) { go func() { <-release; late(ctx) }() }, "still held its Context"},
 		"a timer":     {func(ctx *sim.Context) { time.AfterFunc(day, func() { late(ctx) }) }, "still held its Context"},
-		"a timer and a global": {func(ctx *sim.Context) {
-			current = ctx // a shorter path to the Context than the timer's
+		"a timer and another holder": {func(ctx *sim.Context) {
+			keep <- ctx
 			time.AfterFunc(day, func() { late(ctx) })
 		}, "still held its Context"},
 		"a wait":       {func(ctx *sim.Context) { go func() { _ = sim.Sleep(ctx, "nap", day) }() }, `without waiting for step "nap"`},
