@@ -59,7 +59,7 @@ func (r *Run) skipBadSignals(c *Call) {
 			event := c.Event(tracer.Warning)
 			event.Code, event.Count = tracer.CodeRefusedEvent, i+1
 			event.Text = fmt.Sprintf("The event %q was sent with %.80s, which does not fit its type: %v. "+
-				"It was refused, and the wait goes on.", signal.Name, signal.Value, err)
+				"It was refused, and the wait continues.", signal.Name, signal.Value, err)
 			r.observe(event)
 		}
 	}
