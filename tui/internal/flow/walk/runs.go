@@ -37,24 +37,24 @@ func (r *Runs) Timeline(ctx context.Context, s lessons.Scenario) (*timeline.Time
 	if err != nil {
 		return nil, err
 	}
-	l := r.execution(s)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.session == nil || !s.Continues(l.done) {
-		if err := l.close(); err != nil {
+	e := r.execution(s)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.session == nil || !s.Continues(e.done) {
+		if err := e.close(); err != nil {
 			return nil, err
 		}
-		if l.session, err = r.runner.Open(ctx, s); err != nil {
+		if e.session, err = r.runner.Open(ctx, s); err != nil {
 			return nil, err
 		}
 	}
-	for _, action := range actions[len(l.done.Actions):] {
-		if err := l.session.Do(ctx, action); err != nil {
-			return nil, errors.Join(err, l.close())
+	for _, action := range actions[len(e.done.Actions):] {
+		if err := e.session.Do(ctx, action); err != nil {
+			return nil, errors.Join(err, e.close())
 		}
 	}
-	l.done = s
-	return timeline.New(l.session.Trace()), nil
+	e.done = s
+	return timeline.New(e.session.Trace()), nil
 }
 
 // Close ends every session. It waits for runs that are in progress, so cancel
@@ -63,10 +63,10 @@ func (r *Runs) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var errs []error
-	for _, l := range r.executions {
-		l.mu.Lock()
-		errs = append(errs, l.close())
-		l.mu.Unlock()
+	for _, e := range r.executions {
+		e.mu.Lock()
+		errs = append(errs, e.close())
+		e.mu.Unlock()
 	}
 	return errors.Join(errs...)
 }
@@ -82,9 +82,9 @@ func (r *Runs) execution(s lessons.Scenario) *execution {
 	return r.executions[key]
 }
 
-func (l *execution) close() error {
-	session := l.session
-	l.session, l.done = nil, lessons.Scenario{}
+func (e *execution) close() error {
+	session := e.session
+	e.session, e.done = nil, lessons.Scenario{}
 	if session == nil {
 		return nil
 	}

@@ -73,7 +73,10 @@ func TestTheCoursesSite(t *testing.T) {
 			}
 		})
 	}
-	t.Run("panes are the terminal's", func(t *testing.T) { testPanes(t, course, run, files) })
+	t.Run("panes are the terminal's", func(t *testing.T) {
+		sweep.Only(t)
+		testPanes(t, course, run, files)
+	})
 	t.Run("a pane is text that scrolls", func(t *testing.T) {
 		sweep.Only(t) // the sample does not have this lesson
 		onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) { testScrolling(read(t, size, files, "parallel.html#3")) })
@@ -110,7 +113,7 @@ func testPanes(t *testing.T, course *lessons.Course, run lessons.Runner, files [
 		}
 	}
 	for _, name := range []pane.Name{pane.Vars, pane.Stack, pane.Engine, pane.Holders, pane.World} {
-		if !tried[name] && sweep.Whole() {
+		if !tried[name] {
 			t.Errorf("no beat shows %s", name)
 		}
 	}

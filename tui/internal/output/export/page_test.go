@@ -49,7 +49,10 @@ func read(t *testing.T, size browsertest.Size, files []export.File, address stri
 func readFrom(t *testing.T, size browsertest.Size, folder, address string) reader {
 	t.Helper()
 	r := reader{browsertest.Open(t, size, folder+"/"+address), t, folder}
-	t.Cleanup(func() { r.Text("localStorage.clear()") })
+	// The browser applies this asynchronously, so it must not touch the next test's pack.
+	t.Cleanup(func() {
+		r.Text(`Object.keys(localStorage).filter((key) => key.includes("/" + document.documentElement.dataset.pack + "/")).forEach((key) => localStorage.removeItem(key))`)
+	})
 	r.awaitScript()
 	return r
 }

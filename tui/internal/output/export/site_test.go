@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"reentry/lessons"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/testkit/browsertest"
@@ -44,11 +46,15 @@ func must[T any](t *testing.T) func(T, error) T {
 	}
 }
 
+var quizzes atomic.Int32
+
 // quiz is a pack whose first lesson asks in its second beat what is printed. That is "forty-two".
 func quiz(t *testing.T) *lessons.Course {
+	// All file: pages share one storage, so each quiz keeps its progress under its own name.
+	name := fmt.Sprint("quiz-", quizzes.Add(1))
 	blocks := func(source string) string { return strings.ReplaceAll(source, "~~~", "```") }
 	return pack(t, map[string]string{
-		"pack.md": blocks("~~~pack\nversion: 1\nname: quiz\ntitle: Quiz\nlang: ja\n~~~\n~~~part\ntitle: Only part\nlessons: a, b\n~~~\n" +
+		"pack.md": blocks("~~~pack\nversion: 1\nname: " + name + "\ntitle: Quiz\nlang: ja\n~~~\n~~~part\ntitle: Only part\nlessons: a, b\n~~~\n" +
 			"~~~agenda\nname: brief\ntitle: In brief\nminutes: 2\nshow: b 1 1m\nshow: a 2 1m\n~~~\nFor the speaker alone.\n"),
 		"a/workflow.js": "async function workflow(step) {\n  const n = await step.run('sum', () => 'forty');\n  console.log(n + '-two');\n}\n",
 		"a/lesson.md": blocks(`~~~lesson
@@ -142,6 +148,7 @@ func TestNothingGivesAnOpenQuestionAway(t *testing.T) {
 }
 
 func TestEachBeatHasAnAddress(t *testing.T) {
+	sweep.Only(t)
 	r := readQuiz(t, browsertest.Phone, "a.html#4")
 	r.sees("#narration", "Closing")
 	r.visit("a.html#nonsense")
@@ -157,6 +164,7 @@ func TestEachBeatHasAnAddress(t *testing.T) {
 }
 
 func TestSpaceGoesOnWhateverWasClicked(t *testing.T) {
+	sweep.Only(t)
 	r := readQuiz(t, browsertest.Desktop, "a.html#2")
 	r.Click("#back")
 	r.sees("#position", "beat 1/4")
@@ -199,6 +207,7 @@ func TestTheIndexKeepsProgressAndLessonsLeadOn(t *testing.T) {
 }
 
 func TestNextShowsALessonsEndBeforeItLeaves(t *testing.T) {
+	sweep.Only(t)
 	r := readQuiz(t, browsertest.Zoomed, "a.html#4")
 	r.Press(" ")
 	r.Await(`end.getBoundingClientRect().bottom < innerHeight && location.hash === "#4"`)
@@ -207,6 +216,7 @@ func TestNextShowsALessonsEndBeforeItLeaves(t *testing.T) {
 }
 
 func TestAPacksTextKeepsItsLanguageSpacesAndEmphasis(t *testing.T) {
+	sweep.Only(t)
 	r := readQuiz(t, browsertest.Phone, "a.html")
 	r.sees("#narration", "A key for charge. これは「一度」です。")
 	r.sees("#narration strong", "「一度」")
@@ -216,6 +226,7 @@ func TestAPacksTextKeepsItsLanguageSpacesAndEmphasis(t *testing.T) {
 }
 
 func TestEveryBeatIsPrintedWithTheAnswerOverleaf(t *testing.T) {
+	sweep.Only(t)
 	r := readQuiz(t, browsertest.Desktop, "a.html")
 	pdf := browsertest.Run(r.Tab, chromedp.PrintToPDF())
 	if pages := len(regexp.MustCompile(`/Type /Page\b`).FindAll(pdf, -1)); pages != 2 {

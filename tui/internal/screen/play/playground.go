@@ -229,7 +229,7 @@ func (p *model) mouse(c screen.Canvas, at layout, msg tea.MouseMsg) screen.Next 
 	wheel, turned := msg.(tea.MouseWheelMsg)
 	switch {
 	case !click && !turned:
-		return p.step(c, at, msg) // a drag of the scrubber goes on wherever the mouse is
+		return p.step(c, at, msg) // a drag of the scrubber continues wherever the mouse is
 	case at.editor.contains(point):
 		p.editing = p.editing || click
 		p.editor.Update(screen.Shift(msg, -at.editor.x-2, -at.editor.y-1))

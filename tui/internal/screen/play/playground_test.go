@@ -55,8 +55,9 @@ func TestKeysWorkWhileItBuildsAndASaveFormats(t *testing.T) {
 	}
 	l.Press("ctrl+s")
 	holds(t, path, workflow(2))
-	l.Settle()
-	l.sees("answer 2 42")
+	if sweep.Whole() { // the next test also waits for a build
+		l.sees("answer 2 42")
+	}
 }
 
 func TestACompileErrorKeepsTheLastTraceAndFollowsItsLine(t *testing.T) {
@@ -79,6 +80,7 @@ func TestACompileErrorKeepsTheLastTraceAndFollowsItsLine(t *testing.T) {
 
 func TestWarningsAreAtTheirLinesAndGoWithTheInterrupt(t *testing.T) {
 	l := newLearner(t)
+	t.Setenv("PATH", "") // the lesson is compiled in, so no build is needed
 	l.open(Copy(l.env, walk.Visit{Scenario: l.scenario("panic")}))
 	l.sees("swallowed:")
 	line := regexp.MustCompile(`line (\d+), swallowed`).FindStringSubmatch(l.Screen())

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/flow/walk"
 )
 
@@ -47,6 +48,7 @@ func TestAFindingOpensWhereTheExecutionsDiffer(t *testing.T) {
 }
 
 func TestASaveElsewhereEndsTheSearch(t *testing.T) {
+	sweep.Only(t)
 	long := `async function workflow(step) { for (let i = 0; i < 200; i++) await step.run("page", () => i); }`
 	l, path := newLearner(t), newFile(t, "a.js", long)
 	l.openFile(path)
@@ -62,6 +64,7 @@ func TestASaveElsewhereEndsTheSearch(t *testing.T) {
 
 func TestALessonsCopyIsVerifiedWithItsDeploy(t *testing.T) {
 	l := newLearner(t)
+	t.Setenv("PATH", "") // the lesson is compiled in, so no build is needed
 	l.open(Copy(l.env, walk.Visit{Scenario: l.scenario("deploy")}))
 	l.Do("V")
 	l.matches(`quote( +○){5} +\[✗\]`)
