@@ -1,9 +1,7 @@
 package lab_test
 
 import (
-	"strings"
 	"testing"
-	"time"
 
 	"reentry/sim/lab"
 	"reentry/tracer"
@@ -24,22 +22,13 @@ func TestInProcessGivesTheTraceThatAChildProcessDoes(t *testing.T) {
 	}
 	for _, durable := range []bool{false, true} {
 		spec := lab.Spec{Program: program, Durable: durable}
-		want := runValid(t, spec, actions...)
-		got, err := lab.Lab{Executor: lab.InProcess{}, Self: "no such binary"}.Run(t.Context(), spec, parsed...)
-		if err != nil || got.Validate() != nil {
-			t.Fatal(err, got.Validate())
+		got := runValid(t, spec, actions...)
+		want, err := lab.Lab{Self: hostBinary(t)}.Run(t.Context(), spec, parsed...)
+		if err != nil {
+			t.Fatal(err)
 		}
 		if story(got, kinds...) != story(want, kinds...) || got.Summary.Result != "3" {
 			t.Errorf("got %+v after\n%s\nwant\n%s", got.Summary, story(got, kinds...), story(want, kinds...))
 		}
-	}
-}
-
-func TestInProcessStopsAnEndlessLoop(t *testing.T) {
-	t.Parallel()
-	spec := lab.Spec{Program: lab.Program{File: "w.js", Source: "for (;;) {}"}, Limits: lab.Limits{Time: 50 * time.Millisecond}}
-	trace, err := lab.Lab{Executor: lab.InProcess{}}.Run(t.Context(), spec)
-	if err != nil || !strings.Contains(trace.Summary.Cause, "time limit") {
-		t.Errorf("got %+v and %v", trace.Summary, err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"reentry/sim/internal/wire"
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -61,6 +62,7 @@ func TestLinesKnowTheirRunAndStep(t *testing.T) {
 }
 
 func TestLinesHideNoCompileError(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	program := workflowOf("unused := 1 // here")
 	_, err := sharedLab().Open(t.Context(), lab.Spec{Program: program, Lines: true})
@@ -71,6 +73,7 @@ func TestLinesHideNoCompileError(t *testing.T) {
 }
 
 func TestLinesLeaveABusyProgramToFinish(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	trace := runValid(t, lab.Spec{Lines: true, Stacks: true, Program: fileOf(`
 		func both() (*os.File, string) { return os.Stdout, "done" }
@@ -97,6 +100,7 @@ func TestLinesLeaveABusyProgramToFinish(t *testing.T) {
 }
 
 func TestLinesKeepNothingThatTheProgramWaitsToSeeFreed(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	trace := runValid(t, lab.Spec{Lines: true, Program: fileOf(`import rt "runtime"
 		func Main() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -25,6 +26,9 @@ func TestRunawayJavaScriptIsNamed(t *testing.T) {
 		"memory in a step": {"await step.run('a', async () => { const kept = await []\nfor (;;) kept.push('x'.repeat(1e5)) })", small, "150 MB, running line 3"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if strings.HasSuffix(name, "in a step") {
+				sweep.Only(t)
+			}
 			t.Parallel()
 			program := lab.Program{File: "w.js", Source: "async function workflow(step) { console.log('top')\n" + test.body + "\n}"}
 			trace := runValid(t, lab.Spec{Program: program, Limits: test.limits})

@@ -17,48 +17,35 @@ type signalLog struct {
 	waited map[string]bool
 }
 
-func (h *signalLog) note(e tracer.Event) {
+func (l *signalLog) note(e tracer.Event) {
 	switch {
 	case e.Kind == tracer.Signal:
-		h.sent = append(h.sent, e.Step)
+		l.sent = append(l.sent, e.Step)
 	case (e.Kind == tracer.Wait || e.Kind == tracer.Woke) && e.State != tracer.StateSleep:
-		h.waitsFor(e.Awaited())
+		l.waited[e.Awaited()] = true
 	case e.Kind == tracer.Note && e.State != "": // a cancelOn matched it
-		h.waitsFor(string(e.State))
+		l.waited[string(e.State)] = true
 	}
 }
 
-func (h *signalLog) waitsFor(name string) {
-	if h.waited == nil {
-		h.waited = map[string]bool{}
-	}
-	h.waited[name] = true
-}
-
-// unused returns a warning for each event that nothing has waited for. Sending an event early is fine, so
+// warnOfUnusedSignals warns about each event that nothing has waited for. Sending an event early is fine, so
 // until the last action it only warns about a likely typo.
-func (h *signalLog) unused(last bool) (warnings []tracer.Event) {
-	h.sent = slices.DeleteFunc(h.sent, func(name string) bool {
-		meant := near.Names(name, slices.Sorted(maps.Keys(h.waited)))
+func (s *Session) warnOfUnusedSignals(last bool) {
+	l := &s.signals
+	l.sent = slices.DeleteFunc(l.sent, func(name string) bool {
+		meant := near.Names(name, slices.Sorted(maps.Keys(l.waited)))
 		text := fmt.Sprintf("Nothing waits for the event %q.", name)
 		switch {
-		case h.waited[name]:
+		case l.waited[name]:
 			return true
 		case len(meant) > 0:
-			text += fmt.Sprintf(" Did you mean %q?", meant[0])
+			text = fmt.Sprintf("Nothing waits for the event %q. Did you mean %q?", name, meant[0])
 		case !last:
 			return false
 		}
-		warnings = append(warnings, tracer.Event{Kind: tracer.Warning, Code: tracer.CodeUnheardEvent, Run: tracer.NoRun, Step: name, Text: text})
+		s.record(tracer.Event{Kind: tracer.Warning, Code: tracer.CodeUnheardEvent, Run: tracer.NoRun, Step: name, Text: text})
 		return true
 	})
-	return warnings
-}
-
-func (s *Session) warnOfUnusedSignals(last bool) {
-	for _, warning := range s.signalLog.unused(last) {
-		s.record(warning)
-	}
 }
 
 // warnOfOtherFile warns if another file saved the memo's steps. The workflow still runs, as after a

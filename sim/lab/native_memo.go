@@ -3,7 +3,6 @@
 package lab
 
 import (
-	"reentry/sim"
 	"reentry/sim/internal/wire"
 	"reentry/sim/lab/store"
 	"reentry/tracer"
@@ -15,12 +14,7 @@ func (m *memo) open(path string) error {
 	if err != nil {
 		return err
 	}
-	m.disk = memoFile{file}
-	state := file.State()
-	m.state = memoState{Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: state.File, Function: state.Function}
-	for _, signal := range state.Inbox {
-		m.state.Inbox = append(m.state.Inbox, sim.Signal(signal))
-	}
+	m.disk, m.state = memoFile{file}, memoState(file.State())
 	m.opened = m.state
 	for key, record := range file.All() {
 		m.history = wire.Append(m.history, wire.SaveMessage(key, record))
@@ -41,10 +35,4 @@ func (f memoFile) addEffect(name, key string) error {
 	return f.AddEffect(store.Effect{Name: name, Key: key})
 }
 
-func (f memoFile) saveState(s memoState) error {
-	state := store.State{Ahead: s.Ahead, Input: s.Input, Cancelled: s.Cancelled, File: s.File, Function: s.Function}
-	for _, signal := range s.Inbox {
-		state.Inbox = append(state.Inbox, store.Signal(signal))
-	}
-	return f.SaveState(state)
-}
+func (f memoFile) saveState(s memoState) error { return f.SaveState(store.State(s)) }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -74,6 +75,7 @@ func TestEachWayToPrintHasItsLine(t *testing.T) {
 }
 
 func TestHooksNeverCostARunOrAColumn(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	unhookable := fileOf("func both() (*os.File, string) { return os.Stdout, `hi` }\nfunc Main() { fmt.Fprintln(both()) }")
 	if got := story(runValid(t, lab.Spec{Program: unhookable}), tracer.Print); got != `"hi"` {

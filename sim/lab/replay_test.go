@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -48,6 +49,7 @@ func TestNondeterminism(t *testing.T) {
 }
 
 func TestOnlyBranchesThatShareAnIDAreWarnedOf(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	for id, want := range map[string]int{`"same"`: 1, `fmt.Sprint(i)`: 0} {
 		program := workflowOf(`var wg sync.WaitGroup; defer wg.Wait()
@@ -68,6 +70,7 @@ func TestOnlyBranchesThatShareAnIDAreWarnedOf(t *testing.T) {
 }
 
 func TestTheStandardLibrarysOwnGoroutinesAreNoLeak(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	program := lab.Program{File: "w.go", Source: `package w
 import ("context"; "os"; "os/signal"; "reentry/sim")

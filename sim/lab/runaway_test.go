@@ -6,10 +6,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,7 +26,7 @@ const firstStep = `sim.Step(ctx, "first", func() (int, error) { return 1, nil })
 
 func TestRunawayCodeIsNamed(t *testing.T) {
 	brief, small := lab.Limits{Time: time.Second}, lab.Limits{Memory: 100 << 20}
-	for name, test := range map[string]struct {
+	tests := map[string]struct {
 		body       string
 		limits     lab.Limits
 		kind       tracer.Kind
@@ -46,17 +49,24 @@ func TestRunawayCodeIsNamed(t *testing.T) {
 		"panic":          {`panic("oh") // here`, lab.Limits{}, tracer.Crash, "panic", "panic: oh"},
 		"branch panics":  {"fmt.Print(\"so far\"); go func() { panic(\"oh\") }() // here\nselect {}", lab.Limits{}, tracer.Crash, "panic", "panic: oh"},
 		"fatal error":    {"new(sync.Mutex).Unlock() // here", lab.Limits{}, tracer.Crash, "fatal", "unlock of unlocked mutex"},
-	} {
+	}
+	// One program has every case, so that it is built once.
+	body := firstStep + "name, _ := sim.Input[string](ctx)\n"
+	for _, name := range slices.Sorted(maps.Keys(tests)) {
+		body += fmt.Sprintf("if name == %q {\n%s\n}\n", name, strings.ReplaceAll(tests[name].body, "// here", "// "+name+"."))
+	}
+	program := workflowOf(body)
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			program := workflowOf(firstStep + test.body)
-			trace := runValid(t, lab.Spec{Program: program, Limits: test.limits})
+			trace := runValid(t, lab.Spec{Program: program, Limits: test.limits, Input: fmt.Appendf(nil, "%q", name)})
 			outcome := map[tracer.Kind]tracer.Outcome{tracer.Stop: tracer.Stopped, tracer.Crash: tracer.Crashed}[test.kind]
 			ends := eventsOf(trace, tracer.Stop, tracer.Crash)
 			if trace.Summary.Outcome != outcome || !strings.Contains(trace.Summary.Cause, test.says) || len(ends) != 1 || string(ends[0].Code) != test.code {
 				t.Fatalf("got %+v and %+v", trace.Summary, ends)
 			}
-			if line := markedLine(program); line != 0 && ends[0].Line != line {
+			before, _, marked := strings.Cut(program.Source, "// "+name+".")
+			if line := strings.Count(before, "\n") + 1; marked && ends[0].Line != line {
 				t.Errorf("it names line %d, want %d", ends[0].Line, line)
 			}
 			if trace.Summary.MemoHits == 0 {
@@ -133,7 +143,7 @@ func TestCancellingLeavesNoProcess(t *testing.T) {
 	}
 }
 
-func TestKillingTheHostLeavesNoProcess(t *testing.T) {
+func TestKillingTheParentLeavesNoProcess(t *testing.T) {
 	t.Parallel()
 	host := exec.Command(hostBinary(t), "w.go", moduleDir, sharedHome)
 	host.Dir, host.Stderr = t.TempDir(), os.Stderr

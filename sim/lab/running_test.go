@@ -60,8 +60,10 @@ func markedLine(p lab.Program) int {
 func runValid(t *testing.T, spec lab.Spec, actions ...string) *tracer.Trace {
 	t.Helper()
 	l := sharedLab()
-	if strings.HasSuffix(spec.Program.File, ".js") || spec.Program.Builtin != "" {
+	if spec.Limits.Memory != 0 || spec.Program.Builtin != "" { // these need a real process
 		l.Self = hostBinary(t)
+	} else {
+		l.Executor = lab.InProcess{}
 	}
 	var parsed []lab.Action
 	for _, text := range actions {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -93,6 +94,7 @@ func Workflow(ctx *sim.Context) error {
 }
 
 func TestARequestThatWritesIsAnEffect(t *testing.T) {
+	sweep.Only(t)
 	address, connections := countingServer(t)
 	program := lab.Program{File: "w.go", Source: `package w
 import ("net/http"; "reentry/sim")
@@ -108,8 +110,8 @@ func Workflow(ctx *sim.Context) error {
 	_, err := sim.Step(ctx, "s", func() (int, error) { send("GET", ""); send("PUT", "k"); return send("PUT", "k") })
 	return err
 }`}
-	for _, rehearsal := range []*lab.Simulation{nil, {Local: true}} {
-		got := strings.ReplaceAll(outside(t, lab.Spec{Program: program, Simulation: rehearsal}), "http://"+address, "")
+	for _, simulation := range []*lab.Simulation{nil, {Local: true}} {
+		got := strings.ReplaceAll(outside(t, lab.Spec{Program: program, Simulation: simulation}), "http://"+address, "")
 		if sent := connections.Swap(0); sent != 5 || got != `
 7 effect done POST /a
 7 effect done PUT /a s k

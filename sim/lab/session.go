@@ -31,7 +31,7 @@ type Session struct {
 	elapsed     time.Duration // time spent running in earlier children
 	lastExit    *tracer.Event // held back so that the trace can end with the workflow's result
 	wakeUp      time.Time     // when the first wait ends, while the workflow is waiting
-	signalLog   signalLog
+	signals     signalLog
 	traps       traps
 	turns       []string // the order in which parallel steps are to finish
 	invocations uint64
@@ -66,7 +66,7 @@ func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Tra
 func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	spec.Limits, spec.Durable = spec.Limits.orDefaults(), spec.Durable || spec.DB != ""
 	s := &Session{
-		lab: l, spec: spec, memo: memo{disk: noDisk{}},
+		lab: l, spec: spec, memo: memo{disk: noDisk{}}, signals: signalLog{waited: map[string]bool{}},
 		traps: trapsFor(spec), warned: map[warning]bool{}, sourced: map[string]bool{}, imported: map[string]string{},
 	}
 	s.closing, s.close = context.WithCancel(context.Background())
@@ -147,7 +147,7 @@ func (s *Session) record(e tracer.Event) {
 		s.secrets = cmp.Or(secretsOf(s.code.Program, s.project), s.secrets)
 	}
 	s.trace.Append(s.hidden(e))
-	s.signalLog.note(e)
+	s.signals.note(e)
 	if warning := s.checker.Check(e); warning != nil {
 		warning.Micros = e.Micros
 		s.trace.Append(s.hidden(*warning))

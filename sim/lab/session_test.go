@@ -62,9 +62,9 @@ func TestEachDurableRunIsAProcess(t *testing.T) {
 
 func TestFailAction(t *testing.T) {
 	t.Parallel()
-	mended := runValid(t, lab.Spec{Program: order, Durable: true}, "fail charge 2")
+	retried := runValid(t, lab.Spec{Program: order, Durable: true}, "fail charge 2")
 	const retries = "step_fail:charge clock step_fail:charge clock "
-	if got := story(mended, tracer.StepFail, tracer.Clock, tracer.Print); got != retries+`"charged" "shipped"` {
+	if got := story(retried, tracer.StepFail, tracer.Clock, tracer.Print); got != retries+`"charged" "shipped"` {
 		t.Errorf("got %s", got)
 	}
 	failed := runValid(t, lab.Spec{Program: order}, "fail charge", "run")
@@ -137,7 +137,7 @@ func TestAnyKillIsSurvived(t *testing.T) {
 		}
 		fmt.Println(total)`)
 	random := rand.New(rand.NewPCG(1, 2))
-	for killed := 0; killed < sweep.Of(20, 200); {
+	for killed := 0; killed < sweep.Of(8, sweep.ForRelease(40, 200)); {
 		spec := lab.Spec{Program: program, Dir: t.TempDir(), Interrupt: []string{"park", "panic", "channel", "goexit"}[random.IntN(4)]}
 		spec.DB = filepath.Join(spec.Dir, "memo.db")
 		for saved := 0; ; {

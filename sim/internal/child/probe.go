@@ -47,7 +47,7 @@ func (p *probe) complete(e *tracer.Event) bool {
 	}
 	p.events.Add(1)
 	p.follow(e)
-	// These report of something other than the goroutine that noticed it.
+	// These events are not about the goroutine that reports them.
 	noticed := e.Stack != "" || e.Kind == tracer.Exited || e.Kind == tracer.GC && e.State != tracer.StateForced
 	if framed && !noticed {
 		frames, _ := p.files.Frames()

@@ -28,7 +28,7 @@ var _ sim.Memo = (*Memo)(nil)
 // State is what must be saved about a workflow besides its steps.
 type State struct {
 	Ahead     time.Duration   // how far the clock was moved
-	Inbox     []Signal        // sent, and not yet taken
+	Inbox     []sim.Signal    // sent, and not yet taken
 	Input     json.RawMessage // nil if it was given none
 	Cancelled time.Time       // when it was asked to stop, if it was
 	File      string          // the code that last saved a step, if that is known
