@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"reentry/lessons"
+	"reentry/lessons/compiled"
 	"reentry/sim"
 	"reentry/sim/host/goja"
 	"reentry/sim/js"
@@ -26,6 +27,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	lab.Serve(compiled.Registry)
 	defer browsertest.Close()
 	m.Run()
 }
@@ -112,7 +114,7 @@ func builtin(t *testing.T) (*lessons.Course, lessons.Runner) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}}
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t))}}
 	return course, func(_ context.Context, s lessons.Scenario) (*tracer.Trace, error) {
 		once, _ := runs.LoadOrStore(s.Key(), sync.OnceValues(func() (*tracer.Trace, error) { return r.Run(context.Background(), s) }))
 		return once.(func() (*tracer.Trace, error))()
