@@ -2,6 +2,7 @@ package js
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -13,6 +14,14 @@ type Span struct{ From, To file.Position }
 // Has reports whether a position is in the span.
 func (s Span) Has(at file.Position) bool {
 	return at.Filename == s.From.Filename && !before(at, s.From) && !before(s.To, at)
+}
+
+// Spans are ranges of source.
+type Spans []Span
+
+// Has reports whether a position is in any of them.
+func (spans Spans) Has(at file.Position) bool {
+	return slices.ContainsFunc(spans, func(s Span) bool { return s.Has(at) })
 }
 
 func before(a, b file.Position) bool { return cmp.Or(a.Line-b.Line, a.Column-b.Column) < 0 }
@@ -30,8 +39,7 @@ func (t *Tree) Functions() (functions []FunctionBody, written map[string]string)
 	add := func(function ast.Node, name string) {
 		named[function] = true
 		// A statement may begin where its function does, but not where that one's body does.
-		parts := Children(function)
-		functions = append(functions, FunctionBody{Span{t.Position(parts[len(parts)-1].Idx0()), t.Position(function.Idx1() - 1)}, name})
+		functions = append(functions, FunctionBody{Span{t.Position(bodyOf(function).Idx0()), t.Position(function.Idx1() - 1)}, name})
 	}
 	Walk(BlockAt(0, *t.TopLevel()...), func(node, _ ast.Node) {
 		var name *ast.Identifier

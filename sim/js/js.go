@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/async"
 	"reentry/tracer"
 	"reentry/tracer/textfile"
 )
@@ -60,7 +61,7 @@ func (opts Options) Resolved(offered []string) (Options, error) {
 		return opts, nil
 	}
 	opts.Interrupt = cmp.Or(opts.Interrupt, sim.Interrupt(offered[0]))
-	if opts.Interrupt != "none" && !slices.Contains(offered, string(opts.Interrupt)) {
+	if opts.Interrupt != async.None && !slices.Contains(offered, string(opts.Interrupt)) {
 		return opts, fmt.Errorf("%s runs under %s, not %q", cmp.Or(opts.File, defaultFile), strings.Join(offered, " or "), opts.Interrupt)
 	}
 	return opts, nil

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/dop251/goja/ast"
+
+	"reentry/tracer"
 )
 
-// A NearMiss is why a file that seems meant as a workflow is a script.
+// A NearMiss explains why a file that looks like a workflow runs as a script.
 type NearMiss struct {
 	Line     int
 	Text     string
@@ -32,12 +34,11 @@ func (t *Tree) misdeclared() *NearMiss {
 		if line == 0 || !strings.EqualFold(name, "workflow") {
 			continue
 		}
-		why := "is not declared as a function"
+		template := "`%s` on line %d is not declared as a function, so the file ran as a script. Write `async function workflow(step)`."
 		if name != "workflow" {
-			why = "is not spelt `workflow`, in lower case"
+			template = "`%s` on line %d is not spelled `workflow`, in lower case, so the file ran as a script. Write `async function workflow(step)`."
 		}
-		return &NearMiss{Line: line, Text: fmt.Sprintf(
-			"`%s` on line %d %s, so the file ran as a script. Write `async function workflow(step)`.", name, line, why)}
+		return &NearMiss{Line: line, Text: fmt.Sprintf(template, name, line)}
 	}
 	return nil
 }
@@ -48,4 +49,21 @@ func (t *Tree) NearMiss() *NearMiss {
 		return nil
 	}
 	return cmp.Or(t.mentioned, t.misdeclared())
+}
+
+// Warning returns the warning for a script that ended normally, if it needs one. A name
+// alone is weak evidence, so it counts only if the script did nothing. m may be nil.
+func (m *NearMiss) Warning(entered, didSomething bool) (_ tracer.Event, needed bool) {
+	if m == nil || entered || m.Function == nil && didSomething {
+		return tracer.Event{}, false
+	}
+	return tracer.Event{Kind: tracer.Warning, Code: tracer.CodeNotEntered, Line: m.Line, Text: m.Text}, true
+}
+
+// Body returns that of the workflow that the script should enter, or nil. m may be nil.
+func (m *NearMiss) Body() ast.ConciseBody {
+	if m == nil || m.Function == nil {
+		return nil
+	}
+	return bodyOf(m.Function)
 }

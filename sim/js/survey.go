@@ -1,75 +1,68 @@
 package js
 
 import (
-	"slices"
+	"fmt"
+	"regexp"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
+
+	"reentry/sim/internal/async"
 )
 
-// A Survey is what this package reads from a program's source, for a host that
-// runs it elsewhere by the same rules. Positions are those of the bundle.
+// A Survey is what a host needs to know about a bundle that it runs outside goja.
+// Positions are those of the bundle.
 type Survey struct {
-	Interrupts   []string // nil in a script
-	Workflow     string   // its name in the bundle
-	WorkflowLine int      // in the user's file
-	IsEngine     bool
-	RacesByHand  bool              // it settles a promise of its own from others
-	Names        map[string]string // what the user calls each function and variable
-	Variables    []string          // of the top level
-	Statements   []Statement
+	async.Hints
+	Interrupts []string // nil in a script
+	Workflow   string   // its name in the bundle
+	IsEngine   bool
+	NearMiss   *NearMiss
+	Names      map[string]string // what the user calls each function and variable
+	Variables  []string          // of the top level
+	Statements []Statement
+	Functions  Spans // their bodies
+	Finallies  Spans
 
-	functions, finallies []Span
+	Awaits []async.Await // those that a warning may depend on
+	Probes []Insertion   // call the runner with an index into Awaits and the operand, or with -1 when the near miss is entered
 }
 
-// A Statement is where one begins, and the variables that are in scope there.
+// A Statement is where a statement begins, and the variables that are in scope there.
 type Statement struct {
 	Line, Column int
 	Variables    []string
 }
 
-// InFunction reports whether a position is in the body of any function.
-func (s *Survey) InFunction(line, column int) bool { return anyHas(s.functions, line, column) }
-
-// InFinally reports whether a position is in clean-up code.
-func (s *Survey) InFinally(line, column int) bool { return anyHas(s.finallies, line, column) }
-
-func anyHas(spans []Span, line, column int) bool {
-	return slices.ContainsFunc(spans, func(s Span) bool { return s.Has(file.Position{Line: line, Column: column}) })
+// An Insertion is code to be written into the bundle. Line and Column count from 1.
+type Insertion struct {
+	Line, Column int
+	Code         string
 }
 
-// Survey reads the bundle. Its error is a [*SyntaxError], which
-// may only mean that goja lacks some syntax.
+// Survey reads the bundle. Its error is a [*SyntaxError], which may only mean that
+// goja's parser lacks some syntax.
 func (b Bundle) Survey() (*Survey, error) {
 	tree, err := b.withoutImports().parse()
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{Interrupts: tree.Interrupts(), Workflow: tree.WorkflowName, RacesByHand: tree.Hints().RacesByHand}
-	if tree.Workflow != nil {
-		s.WorkflowLine = tree.Line(tree.Workflow.Idx0())
-	}
+	s := &Survey{Hints: tree.Hints(), Interrupts: tree.Interrupts(), Workflow: tree.WorkflowName, NearMiss: tree.NearMiss()}
 	s.IsEngine = tree.FindEngine()
-	s.read(tree)
-	return s, nil
-}
-
-func (s *Survey) read(tree *Tree) {
 	unmapped := file.NewFile("", tree.File.Source(), tree.File.Base())
 	position := func(at file.Idx) file.Position { return unmapped.Position(int(at) - unmapped.Base()) }
 	_, s.Names = tree.Functions()
 	for _, d := range tree.Declarations() {
 		s.Variables = append(s.Variables, d.Name.Name.String())
 	}
+	s.Finallies = tree.Finallies(position)
 	Walk(BlockAt(0, *tree.TopLevel()...), func(node, _ ast.Node) {
-		if try, ok := node.(*ast.TryStatement); ok && try.Finally != nil {
-			s.finallies = append(s.finallies, Span{position(try.Finally.LeftBrace), position(try.Finally.RightBrace)})
-		} else if call, _ := node.(*ast.CallExpression); MethodCalled(node) == "finally" {
-			s.finallies = append(s.finallies, Span{position(call.LeftParenthesis), position(call.RightParenthesis)})
-		} else if IsFunction(node) {
-			parts := Children(node)
-			s.functions = append(s.functions, Span{position(parts[len(parts)-1].Idx0()), position(node.Idx1())})
+		if IsFunction(node) {
+			s.Functions = append(s.Functions, Span{position(bodyOf(node).Idx0()), position(node.Idx1())})
 		}
+	})
+	s.addProbes(tree, func(at file.Idx, code string) {
+		s.Probes = append(s.Probes, Insertion{position(at).Line, position(at).Column, code})
 	})
 	tree.BeforeStatements(func(at file.Idx, inScope []Variable) ast.Expression {
 		statement := Statement{Line: position(at).Line, Column: position(at).Column, Variables: []string{}}
@@ -81,4 +74,32 @@ func (s *Survey) read(tree *Tree) {
 		s.Statements = append(s.Statements, statement)
 		return nil
 	})
+	return s, nil
 }
+
+func (s *Survey) addProbes(tree *Tree, insert func(at file.Idx, code string)) {
+	const probe = `globalThis[Symbol.for("reentry.await")]`
+	isScript, setsTimers := tree.Workflow == nil, timerName.MatchString(tree.source)
+	for _, await := range tree.Awaits() {
+		switch operand := await.Node.Argument.(type) {
+		case *ast.CallExpression, *ast.NewExpression, *ast.Identifier, *ast.DotExpression, *ast.BracketExpression: // the parser knows where these end
+			if isScript && await.Main != "" || !isScript && setsTimers && await.NextStep != 0 {
+				insert(await.Node.Await+file.Idx(len("await ")), fmt.Sprintf("%s(%d, ", probe, len(s.Awaits)))
+				insert(operand.Idx1(), ")")
+				s.Awaits = append(s.Awaits, await.Await)
+			}
+		}
+	}
+	switch body := s.NearMiss.Body().(type) {
+	case *ast.ExpressionBody:
+		insert(body.Idx0(), probe+"(-1) ? 0 : ")
+	case *ast.BlockStatement:
+		at := body.LeftBrace + 1
+		if count := directives(body.List); count > 0 {
+			at = body.List[count-1].Idx1()
+		}
+		insert(at, ";"+probe+"(-1);")
+	}
+}
+
+var timerName = regexp.MustCompile(`\bset(Timeout|Interval|Immediate)\b`)

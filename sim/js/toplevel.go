@@ -115,9 +115,9 @@ func (t *Tree) Interrupts() []string {
 	return []string{string(sim.Park), string(sim.Panic)}
 }
 
-// MainFunctions returns, with their names, the functions that the top level
+// mainFunctions returns, with their names, the functions that the top level
 // calls and leaves to themselves, as in main() or main().catch(report).
-func (t *Tree) MainFunctions() map[ast.Node]string {
+func (t *Tree) mainFunctions() map[ast.Node]string {
 	declared, mains := map[string]Declaration{}, map[ast.Node]string{}
 	for _, d := range t.Declarations() {
 		declared[d.Name.Name.String()] = d

@@ -87,3 +87,8 @@ func MethodCalled(node ast.Node) string {
 	}
 	return ""
 }
+
+func bodyOf(function ast.Node) ast.ConciseBody {
+	parts := Children(function)
+	return parts[len(parts)-1].(ast.ConciseBody)
+}

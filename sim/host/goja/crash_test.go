@@ -26,10 +26,10 @@ func TestACrashNamesItsCauseAndLine(t *testing.T) {
 		"recursion in a step":    {inWorkflow("await step.run('a', function f() { f() })"), "stack-overflow", "stack overflow"},
 		"an exit status":         {"\nprocess.exit(3)", "exit", "status 3"},
 		"an exit in a step":      {inWorkflow("await step.run('a', () => process.exit(0))"), "exit", "status 0"},
-		"a hung workflow":        {inWorkflow("await new Promise(() => {})"), "deadlock", "the workflow can never go on"},
-		"a hung step":            {"async function workflow(step) { await step.run('a', async () => {\nawait new Promise(() => {}) }) }", "deadlock", `step "a" can never go on`},
-		"a step's hung result":   {"async function workflow(step) { const a =\nstep.run('a', () => new Promise(() => {}));\nreturn a }", "deadlock", `step "a" can never go on`},
-		"a hung top level":       {"\nawait new Promise(() => {})", "deadlock", "the top-level await can never go on"},
+		"a hung workflow":        {inWorkflow("await new Promise(() => {})"), "deadlock", "the workflow can never continue"},
+		"a hung step":            {"async function workflow(step) { await step.run('a', async () => {\nawait new Promise(() => {}) }) }", "deadlock", `step "a" can never continue`},
+		"a step's hung result":   {"async function workflow(step) { const a =\nstep.run('a', () => new Promise(() => {}));\nreturn a }", "deadlock", `step "a" can never continue`},
+		"a hung top level":       {"\nawait new Promise(() => {})", "deadlock", "the top-level await can never continue"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := run(t, js.Options{Source: c.source})

@@ -2,75 +2,42 @@ package goja
 
 import (
 	"cmp"
-	"errors"
-	"slices"
 
 	"github.com/dop251/goja"
 
+	"reentry/sim"
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
-	"reentry/sim/js"
 	"reentry/tracer"
 )
 
-// A driver enters a workflow again and again, until it returns or must wait.
-// The rules are the engine's: the driver only turns them into promises.
+// A driver is the [async.Host] for goja.
 type driver struct {
 	*host
 	engine    *replay.Engine
-	opts      js.Options
 	workflow  goja.Value
 	finalized func(promiseName)
 
-	decoded  map[replay.Key]goja.Value // saved results, of which the program gets copies
+	decoded  map[replay.Key]goja.Value // saved results; the program gets copies of them
 	thrownAs map[replay.Key][]string   // the classes of what each step threw in this process
 	tracked  []tracked
 }
 
-func newDriver(h *host, opts js.Options) *driver {
-	d := &driver{host: h, opts: opts, decoded: map[replay.Key]goja.Value{}, thrownAs: map[replay.Key][]string{}}
-	d.engine = replay.New(replay.Config{
-		Memo: opts.Memo, Now: opts.Clock.Now, Inbox: opts.Inbox, World: opts.World, Fault: opts.Fault, Observe: h.emit,
-	})
-	h.watcher, d.finalized = d, finalizer(h.recorder)
-	return d
+func newDriver(h *host) *driver {
+	return &driver{
+		host: h, engine: async.NewEngine(h.opts.Options, h.emit), finalized: finalizer(h.recorder),
+		decoded: map[replay.Key]goja.Value{}, thrownAs: map[replay.Key][]string{},
+	}
 }
 
 func (d *driver) drive() (tracer.Outcome, error) {
 	d.load()
-	for number := 0; d.crash == nil; number++ {
-		r := newRun(number)
-		r.replay = d.engine.Enter(number)
-		d.scope = scope{run: r}
-		d.emit(tracer.Event{Kind: tracer.Enter, Run: number, Line: d.prog.workflowLine})
-		finished := d.runOnce(r)
-		r.close()
-		d.flushOutput()
-		switch waiting := r.replay.Waiting(); {
-		case d.crash != nil:
-		case finished:
-			return d.finish(r)
-		case waiting != nil:
-			return tracer.Waiting, waiting
-		case d.opts.Once:
-			return "", nil
-		}
+	scheduler := async.Scheduler{Options: d.opts.Options, Host: d, Engine: d.engine, Hints: d.prog.Hints, Returned: d.opts.Returned}
+	outcome, err := scheduler.Execute()
+	if status, ended := map[tracer.Outcome]int{tracer.Completed: 0, tracer.Failed: 1}[outcome]; ended {
+		d.guard(func() { d.call(d.helpers.Exiting, d.vm.ToValue(status)) })
 	}
-	return tracer.Crashed, d.crash
-}
-
-// runOnce makes a run, executes the steps that it finds, and reports whether
-// the workflow is finished.
-func (d *driver) runOnce(r *run) bool {
-	switch d.opts.Interrupt {
-	case throw:
-		return d.runThrowing(r)
-	case none:
-		return d.runStraight(r)
-	case channel:
-		return d.runGenerator(r)
-	default:
-		return d.runParking(r)
-	}
+	return outcome, err
 }
 
 // load evaluates the file, once for all runs, and finds its workflow.
@@ -83,52 +50,46 @@ func (d *driver) load() {
 	})
 	d.workflow = d.evaluate()
 	if evaluation := asPromise(d.workflow); evaluation != nil {
-		if !d.await(func() bool { return evaluation.State() != goja.PromiseStatePending }) {
-			d.deadlock("the top-level await", d.scope.run.awaits, d.lastLine)
+		for evaluation.State() == goja.PromiseStatePending && d.crash == nil {
+			if !d.Turn() {
+				d.topLevelDeadlock()
+			}
 		}
 		d.workflow = evaluation.Result()
 	}
 }
 
-// await turns the event loop until done, or until the program crashes. It
-// reports false if the loop runs dry first.
-func (d *driver) await(done func() bool) bool {
-	r := d.scope.run
-	for d.drain(); d.crash == nil; {
-		if r.result != nil && !r.judged {
-			r.judged = true
-			d.warnOfUnawaited(r)
-		}
-		switch {
-		case len(r.ready) > 0:
-			d.handOver(shift(&r.ready))
-			d.drain()
-		case done():
-			return true
-		case !d.turn():
-			return false
-		}
+func (d *driver) Enter(scheduled *async.Run) {
+	r := newRun(scheduled.Number)
+	r.Run, d.scope = scheduled, scope{run: r}
+	if d.opts.Interrupt == sim.Channel {
+		d.enterGenerator(r)
+	} else {
+		d.settle(
+			func() goja.Value { return d.call(d.workflow, d.stepObject(r, d.promiseFor)) },
+			func(result goja.Value, threw bool) { d.returned(r, result, threw) },
+		)
 	}
-	return true
+	d.Drain()
 }
 
-// awaitRun waits until r has returned, has found a new step, or can only wait, as
-// it may for calls that were begun earlier. It returns the calls that are to be
-// begun, of which a run that has returned needs no sleep or wait.
-func (d *driver) awaitRun(r *run, begun ...*step) []*step {
-	stopped := func() bool {
-		return r.result != nil || len(r.missed) > 0 || slices.ContainsFunc(begun, (*step).Finished) ||
-			len(r.waits)+len(begun) > 0 && !d.awaitsTimer(r)
+func (d *driver) Leave() {
+	r := d.scope.run
+	for _, s := range r.outstanding {
+		s.promise, s.fn = nil, nil
 	}
-	if !d.await(stopped) {
-		d.deadlock("the workflow", r.awaits, d.prog.workflowLine)
+	clear(r.outstanding)
+	clear(r.failures)
+	clear(r.uncaught)
+	r.contests = nil
+	d.flushOutput()
+}
+
+func (d *driver) AwaitLines(s *async.Step) []int {
+	if s == nil {
+		return d.scope.run.awaits.lines()
 	}
-	unfinished := r.missed
-	if r.result == nil {
-		unfinished = append(unfinished, r.waits...)
-	}
-	r.missed, r.waits = nil, nil
-	return unfinished
+	return s.Handle.(*step).awaits.lines()
 }
 
 // settle calls fn, and then ended with what it returns or throws, after
@@ -138,7 +99,7 @@ func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, thre
 		d.inspector.resume(nil) // the driver is the caller
 	}
 	var result goja.Value
-	if thrown := d.attempt(func() { result = fn() }); thrown != nil {
+	if thrown := d.try(func() { result = fn() }); thrown != nil {
 		d.guard(func() { ended(thrown.Value(), true) })
 		return
 	}
@@ -151,47 +112,15 @@ func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, thre
 	d.guard(func() { d.call(d.helpers.WhenSettled, result, callback(false), callback(true)) })
 }
 
-// start calls an async workflow.
-func (d *driver) start(r *run) {
-	d.settle(
-		func() goja.Value { return d.call(d.workflow, d.stepObject(r, d.promiseFor)) },
-		func(result goja.Value, threw bool) {
-			r.result, r.threw = result, threw
-			r.over = r.over || r.isInterrupt(result)
-		},
-	)
-}
-
-func (d *driver) interrupt(s *step) {
-	s.run.interrupted = s
-	e := s.Event(tracer.Interrupt)
-	e.State = tracer.State(d.opts.Interrupt)
-	d.emitSuspended(s, e)
-}
-
-// finish records how the workflow ended.
-func (d *driver) finish(r *run) (tracer.Outcome, error) {
-	e := tracer.Event{Kind: tracer.Return, Run: r.number}
-	d.guard(func() {
-		if r.threw {
-			e.State = tracer.StateError
-			e.Text = d.call(d.helpers.Message, r.result).String() + d.call(d.helpers.ImportedPlace, r.result).String()
-			e.Line = cmp.Or(d.errorLine(r.result), d.lastLine)
-		} else if result := d.call(d.helpers.Preview, r.result).String(); result != "" {
-			e.Value = tracer.Preview([]byte(result))
-			if d.opts.Returned != nil {
-				d.opts.Returned(tracer.JSON(result))
-			}
-		}
-		d.emit(e)
-	})
-	status := 0
-	if r.threw {
-		status = 1
+func (d *driver) returned(r *run, value goja.Value, threw bool) {
+	result := async.Result{Threw: threw, IsInterrupt: r.isInterrupt(value)}
+	switch {
+	case r.Over() || result.IsInterrupt: // another run will give the result
+	case threw:
+		result.Message = d.call(d.helpers.Message, value).String() + d.call(d.helpers.ImportedPlace, value).String()
+		result.At.Line = cmp.Or(d.errorLine(value), d.lastLine)
+	default:
+		result.JSON = d.call(d.helpers.Preview, value).String()
 	}
-	d.guard(func() { d.call(d.helpers.Exiting, d.vm.ToValue(status)) })
-	if r.threw {
-		return tracer.Failed, errors.New(e.Text)
-	}
-	return tracer.Completed, nil
+	r.Return(result)
 }

@@ -1,13 +1,13 @@
 package goja
 
 import (
-	"fmt"
 	"os"
 	"runtime"
 	"strings"
 
 	"github.com/dop251/goja"
 
+	"reentry/sim/internal/async"
 	"reentry/tracer"
 )
 
@@ -37,7 +37,7 @@ func (h *host) installGlobals() {
 	h.define(h.node, "write", h.write)
 	h.define(h.node, "exit", h.exit)
 	h.define(h.node, "unsupported", func(call goja.FunctionCall) goja.Value {
-		h.halt(crash{code: tracer.CodeUnsupported, line: h.line(), text: call.Argument(0).String()})
+		h.fail(tracer.CodeUnsupported, h.line(), call.Argument(0).String())
 		return nil
 	})
 	h.define(h.node, "promiseState", func(call goja.FunctionCall) goja.Value {
@@ -90,10 +90,6 @@ func (h *host) flushOutput() {
 }
 
 func (h *host) exit(call goja.FunctionCall) goja.Value {
-	status := call.Argument(0).ToInteger()
-	h.halt(crash{
-		code: tracer.CodeExit, line: h.line(), text: fmt.Sprintf("the program exited with status %d", status),
-		clean: status == 0 && h.prog.interrupts == nil,
-	})
+	h.Halt(async.Exit(int(call.Argument(0).ToInteger()), async.Place{Line: h.line()}, h.prog.interrupts == nil))
 	return nil
 }

@@ -46,7 +46,7 @@ func Run(opts js.Options) (tracer.Outcome, error) {
 	if prog.interrupts == nil {
 		return h.enter(h.runScript)
 	}
-	d := newDriver(h, opts)
+	d := newDriver(h)
 	if opts.Interrupt == trial.Yours {
 		return d.tryEngine()
 	}
@@ -59,10 +59,3 @@ func Run(opts js.Options) (tracer.Outcome, error) {
 	d.stopTimers() // only now, since a timer holds what its callback does
 	return outcome, err
 }
-
-const (
-	park    = "park"
-	throw   = "panic"
-	channel = "channel"
-	none    = "none"
-)

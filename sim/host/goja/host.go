@@ -7,6 +7,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/js"
 	"reentry/tracer"
 )
@@ -18,16 +19,13 @@ const mostFrames = 10_000
 // JavaScript runtime.
 type host struct {
 	vm        *goja.Runtime
+	opts      js.Options
 	prog      *program
 	recorder  *tracer.Recorder
 	node      *goja.Object // what the files in node/ share with each other and with Go
 	helpers   helpers
 	ballast   []byte
-	watcher   watcher          // nil in a script
-	now       func() time.Time // for Date
-	random    func() float64   // for crypto; nil for the system's
-	inspector *inspector       // nil unless lines or stacks are asked for
-	stop      <-chan struct{}
+	inspector *inspector // nil unless lines or stacks are asked for
 
 	scope      scope // whose code is running
 	lastLine   int   // of the latest await, yield or throw
@@ -38,19 +36,13 @@ type host struct {
 	rejections []rejection
 	partLine   string // output that has no newline yet
 	printed    bool
-	entered    bool   // a script called its own workflow
-	crash      *crash // set once, and then no more code runs
+	entered    bool         // a script called its own workflow
+	crashedIn  int          // the run
+	crash      *async.Crash // set once, and then no more code runs
 
-	frames        []goja.StackFrame // scratch for line
-	attempted     func()
-	callAttempted goja.Callable // made once, for every task goes through it
-}
-
-// A watcher is told what shows a workflow's mistakes.
-type watcher interface {
-	listened(promise goja.Value, site *awaitSite) // by an await, or with a nil site by a then
-	waitingFor(t *timer, wait time.Duration)      // the loop has nothing else to do
-	unhandled(reason goja.Value)                  // a rejection that nobody took
+	frames    []goja.StackFrame // scratch for line
+	tried     func()
+	callTried goja.Callable // made once, for every task goes through it
 }
 
 // A scope says on whose behalf code runs. Callbacks inherit it.
@@ -67,13 +59,13 @@ func (s scope) awaits() *awaits {
 }
 
 func newHost(prog *program, opts js.Options) *host {
-	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, now: opts.Now, random: opts.Random, stop: opts.Stop}
+	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, opts: opts}
 	h.vm.SetMaxCallStackSize(mostFrames)
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
 	h.node = h.vm.NewObject()
-	h.callAttempted = h.callable(h.function(func(goja.FunctionCall) goja.Value {
-		h.attempted()
+	h.callTried = h.callable(h.function(func(goja.FunctionCall) goja.Value {
+		h.tried()
 		return nil
 	}))
 	if opts.Lines || opts.Stacks {
@@ -106,7 +98,10 @@ func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcom
 	if h.crash == nil {
 		return outcome, cause
 	}
-	return h.reportCrash()
+	if e, needed := h.prog.nearMiss.Warning(h.entered, h.printed || h.tasks > 0); needed && h.crash.Clean {
+		h.emit(e)
+	}
+	return h.crash.Report(h.crashedIn, h.EmitAt)
 }
 
 // emit records e, after any microtasks that were queued before it.
@@ -116,6 +111,11 @@ func (h *host) emit(e tracer.Event) {
 		in.give(&e, in.framesHere())
 	}
 	h.recorder.Emit(e)
+}
+
+func (h *host) EmitAt(at async.Place, e tracer.Event) {
+	e.Line = at.Line
+	h.emit(e)
 }
 
 // line returns the line of the program that is executing, or 0.

@@ -167,7 +167,7 @@ func TestLookingInsideChangesNothingElse(t *testing.T) {
 			"catch { await (globalThis.b ??= step.run('b', () => 1), globalThis.c = step.run('c', () => 1)) }"),
 	}
 	paths, _ := filepath.Glob("testdata/scripts/*.js")
-	for _, path := range append(paths, "../../../lessons/course/replay/driver.js", "../../lessons/course/replay/workflow.js") {
+	for _, path := range append(paths, "../../../lessons/course/replay/driver.js", "../../../lessons/course/replay/workflow.js") {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

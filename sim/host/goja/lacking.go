@@ -1,7 +1,6 @@
 package goja
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -62,17 +61,14 @@ func (*backstop) Delete(string) bool          { return true }
 func (*backstop) Keys() []string              { return nil }
 
 func (h *host) needsNode(what string) {
-	h.halt(crash{
-		code: tracer.CodeUnsupported, line: h.line(),
-		text: what + " is not supported by the built-in JavaScript engine: use --runtime node",
-	})
+	h.fail(tracer.CodeUnsupported, h.line(), what+" is not supported by the built-in JavaScript engine: use --runtime node")
 }
 
 // isAt reports whether the innermost JavaScript that is running is in one of the spans.
-func (h *host) isAt(spans []js.Span) bool {
+func (h *host) isAt(spans js.Spans) bool {
 	for _, frame := range h.vm.CaptureCallStack(2, nil) {
 		if at := frame.Position(); at.Line != 0 {
-			return slices.ContainsFunc(spans, func(s js.Span) bool { return s.Has(at) })
+			return spans.Has(at)
 		}
 	}
 	return false
@@ -80,14 +76,14 @@ func (h *host) isAt(spans []js.Span) bool {
 
 // featureTests are the places where a program may be asking only whether something exists.
 type featureTests struct {
-	read     map[string][]js.Span // as in typeof x, !a.x, a.x?.() and a.x ??= b
-	in       map[string][]js.Span // "x" in a
-	computed []js.Span            // typeof a[x]
+	read     map[string]js.Spans // as in typeof x, !a.x, a.x?.() and a.x ??= b
+	in       map[string]js.Spans // "x" in a
+	computed js.Spans            // typeof a[x]
 }
 
 func findFeatureTests(t *js.Tree) featureTests {
-	found := featureTests{read: map[string][]js.Span{}, in: map[string][]js.Span{}}
-	note := func(spans map[string][]js.Span, name string, node ast.Node) {
+	found := featureTests{read: map[string]js.Spans{}, in: map[string]js.Spans{}}
+	note := func(spans map[string]js.Spans, name string, node ast.Node) {
 		spans[name] = append(spans[name], js.Span{From: t.Position(node.Idx0()), To: t.Position(node.Idx1() - 1)})
 	}
 	var tested func(ast.Expression)

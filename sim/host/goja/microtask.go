@@ -92,16 +92,14 @@ func (h *host) awaiting(call goja.FunctionCall) goja.Value {
 	h.adoptJobs()
 	operand := call.Argument(0)
 	site := h.prog.awaits[call.Argument(1).ToInteger()]
-	h.lastLine, h.micro.awaiting = cmp.Or(site.line, h.lastLine), site
+	h.lastLine, h.micro.awaiting = cmp.Or(site.Line, h.lastLine), site
 	if h.inspector.active() {
 		h.inspector.suspend()
 	}
-	if h.watcher != nil {
-		h.watcher.listened(operand, site)
-	}
+	h.listened(operand, site)
 	_, isObject := operand.(*goja.Object)
 	if promise := asPromise(operand); !isObject || promise != nil && promise.State() != goja.PromiseStatePending {
-		h.micro.expected = &task{text: site.text, line: site.line}
+		h.micro.expected = &task{text: site.text, line: site.Line}
 	}
 	return operand
 }
@@ -141,9 +139,9 @@ func (h *host) perform(t *task) {
 	})
 }
 
-// drain runs microtasks until there are none, in Node's order: all ticks, then
+// Drain runs microtasks until there are none, in Node's order: all ticks, then
 // all others, and again.
-func (h *host) drain() {
+func (h *host) Drain() {
 	m := &h.micro
 	h.adoptJobs()
 	for h.crash == nil && len(m.ticks)+len(m.queue)+len(h.rejections) > 0 {
@@ -164,7 +162,7 @@ func (h *host) drainQueue(queue *[]*task) {
 }
 
 // shift takes the first item off a queue, and leaves no reference to it behind.
-func shift[T task | timer | step](queue *[]*T) *T {
+func shift[T task | timer](queue *[]*T) *T {
 	first := (*queue)[0]
 	(*queue)[0] = nil
 	*queue = (*queue)[1:]
@@ -180,7 +178,7 @@ func (h reactionTracker) Grab() any {
 	r := &reaction{scope: h.scope, await: m.awaiting}
 	m.awaiting = nil
 	if r.await != nil {
-		r.line = r.await.line
+		r.line = r.await.Line
 		if h.inspector.active() {
 			r.of = h.inspector.awaiting
 		}

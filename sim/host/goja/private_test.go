@@ -38,8 +38,8 @@ func TestProgramsRunWithoutThePrivateFields(t *testing.T) {
 		console.log(await step.run("c", async () => a + b));
 	}`
 	for _, opts := range []js.Options{
-		{Source: workflow, Options: sim.Options{Interrupt: sim.Interrupt(park)}},
-		{Source: workflow, Options: sim.Options{Interrupt: sim.Interrupt(throw)}},
+		{Source: workflow, Options: sim.Options{Interrupt: sim.Park}},
+		{Source: workflow, Options: sim.Options{Interrupt: sim.Panic}},
 		{Source: pause + `function* workflow(step) { console.log(yield step.run("a", () => pause(3))) }`},
 		{Source: pause + "gc(); await new Promise(queueMicrotask); console.log(await pause(3))"},
 	} {

@@ -2,8 +2,8 @@ package goja
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
@@ -11,6 +11,7 @@ import (
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/trial"
 	"reentry/sim/js"
 )
@@ -23,22 +24,22 @@ const (
 	lineProbe     = "%line"
 	instanceProbe = "%instance"
 	classProbe    = "%class"
+	enteredProbe  = "%entered" // a script has called its own workflow
 )
 
 // A program is a compiled file. It evaluates to its workflow, if it has one.
 type program struct {
 	code         *goja.Program
 	file         string
-	entry        string   // the file's name in stacks
-	awaitsAtTop  bool     // it evaluates to a promise
-	interrupts   []string // nil in a script
-	workflowLine int
+	entry        string            // the file's name in stacks
+	awaitsAtTop  bool              // it evaluates to a promise
+	interrupts   []string          // nil in a script
 	variables    map[string]string // those of the top level, with their names as the user wrote them
 	awaits       []*awaitSite
-	finallies    []js.Span // finally blocks, and the callbacks of Promise's finally
+	finallies    js.Spans
 	featureTests featureTests
 	nearMiss     *js.NearMiss // nil in a workflow, and in most scripts
-	js.Hints
+	async.Hints
 
 	// Only for an [inspector].
 	statements []statementSite
@@ -50,10 +51,8 @@ type program struct {
 
 // An awaitSite is one await in the source.
 type awaitSite struct {
-	line     int    // 0 in an imported file
-	text     string // of the task that resumes it
-	main     string // the name of its function, if that is one of [js.Tree.mainFunctions]
-	nextStep int    // the line of the next step in its function, or 0
+	async.Await
+	text string // of the task that resumes it
 }
 
 func compile(opts js.Options) (*program, error) {
@@ -69,7 +68,7 @@ func compile(opts js.Options) (*program, error) {
 	for _, d := range tree.Declarations() {
 		p.variables[d.Name.Name.String()] = tree.WrittenName(d.Name)
 	}
-	p.featureTests = findFeatureTests(tree)
+	p.featureTests, p.finallies = findFeatureTests(tree), tree.Finallies(tree.Position)
 	if opts.Lines || opts.Stacks {
 		p.functions, p.written = tree.Functions()
 	}
@@ -87,10 +86,9 @@ func compile(opts js.Options) (*program, error) {
 		p.interrupts = []string{trial.Yours, trial.Sim}
 	}
 	if tree.Workflow != nil {
-		p.workflowLine = tree.Line(tree.Workflow.Idx0())
 		endWithWorkflow(tree)
-	} else if p.nearMiss = tree.NearMiss(); p.nearMiss != nil {
-		probeEntry(p.nearMiss)
+	} else if p.nearMiss = tree.NearMiss(); p.nearMiss.Body() != nil {
+		js.Prepend(p.nearMiss.Body(), js.CallAt(enteredProbe, p.nearMiss.Body().Idx0()))
 	}
 	isModule := tree.IsModule()
 	if p.code, err = goja.CompileAST(tree.Program, isModule); err != nil {
@@ -111,26 +109,20 @@ func endWithWorkflow(t *js.Tree) {
 }
 
 func (p *program) instrument(tree *js.Tree) {
-	mains := tree.MainFunctions()
-	beforeStep := map[ast.Node][]*awaitSite{} // by function
-	awaitsOfSteps := map[*ast.AwaitExpression]*ast.CallExpression{}
-	js.Walk(tree.Program, func(node, function ast.Node) {
+	shortcuts := map[ast.Expression]*ast.CallExpression{}
+	for i, await := range tree.Awaits() {
+		site, n := &awaitSite{Await: await.Await, text: "await"}, await.Node
+		if site.Line != 0 {
+			site.text = fmt.Sprint("await on line ", site.Line)
+		}
+		if call, _ := n.Argument.(*ast.CallExpression); js.MethodCalled(n.Argument) == "run" && tree.IsStep(call) && len(call.ArgumentList) == 2 {
+			shortcuts[n] = call
+		}
+		p.awaits, n.Argument = append(p.awaits, site), probe(awaitProbe, n.Await, n.Argument, i)
+	}
+	js.Walk(tree.Program, func(node, _ ast.Node) {
 		placeEndlessLoop(node)
 		switch n := node.(type) {
-		case *ast.AwaitExpression:
-			site := &awaitSite{line: tree.Line(n.Await), text: "await", main: mains[function]}
-			if site.line != 0 {
-				site.text += " on line " + strconv.Itoa(site.line)
-			}
-			operand := n.Argument
-			if call, _ := operand.(*ast.CallExpression); js.MethodCalled(operand) == "run" && tree.IsStep(call) && len(call.ArgumentList) == 2 {
-				awaitsOfSteps[n] = call
-			}
-			n.Argument = probe(awaitProbe, n.Await, operand, len(p.awaits))
-			p.awaits = append(p.awaits, site)
-			if js.Find(operand, tree.IsStep) == nil {
-				beforeStep[function] = append(beforeStep[function], site)
-			}
 		case *ast.BinaryExpression:
 			if n.Operator == token.INSTANCEOF && tree.Workflow != nil {
 				at := n.Right.Idx0()
@@ -143,25 +135,11 @@ func (p *program) instrument(tree *js.Tree) {
 				n.Argument = &ast.Identifier{Name: "undefined", Idx: n.Yield}
 			}
 			n.Argument = probe(lineProbe, n.Yield, n.Argument, tree.Line(n.Yield))
-		case *ast.TryStatement:
-			if n.Finally != nil {
-				p.finallies = append(p.finallies, js.Span{From: tree.Position(n.Finally.LeftBrace), To: tree.Position(n.Finally.RightBrace)})
-			}
-		case *ast.CallExpression:
-			if tree.IsStep(n) {
-				for _, site := range beforeStep[function] {
-					site.nextStep = tree.Line(n.Idx0())
-				}
-				delete(beforeStep, function)
-			}
-			if js.MethodCalled(n) == "finally" {
-				p.finallies = append(p.finallies, js.Span{From: tree.Position(n.LeftParenthesis), To: tree.Position(n.RightParenthesis)})
-			}
 		}
 	})
 	js.Rewrite(tree.Program, func(e ast.Expression) ast.Expression {
-		if await, _ := e.(*ast.AwaitExpression); awaitsOfSteps[await] != nil && tree.Workflow != nil {
-			return withShortcut(await, awaitsOfSteps[await])
+		if call := shortcuts[e]; call != nil && tree.Workflow != nil {
+			return withShortcut(e, call)
 		}
 		return e
 	})
@@ -178,10 +156,7 @@ func probe(name unistring.String, at file.Idx, operand ast.Expression, number in
 
 // inFinally reports whether any of the frames is in clean-up code.
 func (p *program) inFinally(frames []goja.StackFrame) bool {
-	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool {
-		at := frame.Position()
-		return slices.ContainsFunc(p.finallies, func(s js.Span) bool { return s.Has(at) })
-	})
+	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool { return p.finallies.Has(frame.Position()) })
 }
 
 // lineOf returns the line of the innermost frame that is in the entry file, or 0.

@@ -40,8 +40,9 @@ func (h *host) raiseRejections() {
 	h.rejections = nil
 	for _, r := range rejections {
 		h.within(r.scope, func() {
-			if h.watcher != nil {
-				h.watcher.unhandled(r.promise.Result())
+			reason, _ := r.promise.Result().(*goja.Object)
+			if s := r.scope.run.failures[reason]; s != nil {
+				s.run.Unhandled(&s.Step)
 			}
 			h.uncaught(tracer.CodeUnhandledRejection, r.promise.Result(), r.line)
 		})

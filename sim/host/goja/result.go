@@ -8,40 +8,27 @@ import (
 
 	"github.com/dop251/goja"
 
-	"reentry/sim/internal/replay"
+	"reentry/sim/internal/async"
 )
 
-// encode turns what a step returned or threw into what the engine saves.
-func (d *driver) encode(s *step, result goja.Value, threw bool) ([]byte, error) {
-	if threw {
-		var classes []string
-		check(d.vm.ExportTo(d.call(d.helpers.ClassesOf, result), &classes))
-		d.thrownAs[s.Key] = classes
-		err := errors.New(d.call(d.helpers.Message, result).String())
-		if slices.Contains(classes, "NonRetriableError") {
-			err = replay.Permanent{Err: err}
-		}
-		return nil, err
+// encode describes what a step's function returned or threw.
+func (d *driver) encode(s *step, value goja.Value, threw bool) (result async.Result) {
+	if result.Threw = threw; !threw {
+		var encoded map[string]string
+		check(d.vm.ExportTo(d.call(d.helpers.Encode, value), &encoded))
+		return async.Result{JSON: encoded["json"], Lost: encoded["lost"], Failure: encoded["failure"]}
 	}
-	encoded := d.call(d.helpers.Encode, result).ToObject(d.vm)
-	if failure := encoded.Get("failure"); failure != nil {
-		return nil, replay.Permanent{Err: errors.New("the result cannot be saved as JSON: " + failure.String())}
-	}
-	if lost := encoded.Get("lost").String(); lost != "" {
-		d.engine.WarnNotPlain(&s.Call, lost)
-	}
-	return []byte(encoded.Get("json").String()), nil
+	check(d.vm.ExportTo(d.call(d.helpers.ClassesOf, value), &result.Classes))
+	d.thrownAs[s.Key], result.Message = result.Classes, d.call(d.helpers.Message, value).String()
+	return result
 }
-
-// failed reports whether a finished step throws. A wait that times out does not.
-func (s *step) failed() bool { return s.Record.Failed && (s.Wait == nil || s.Record.Cancelled) }
 
 // answerOf returns what a finished step gives or throws.
 func (d *driver) answerOf(s *step) goja.Value {
 	switch record := &s.Record; {
 	case record.Cancelled:
 		return d.call(d.helpers.NewCancelledError, d.vm.ToValue(record.Error))
-	case s.failed():
+	case s.Throws():
 		err := d.newError(record.Error)
 		s.run.failures[err] = s
 		return err
@@ -105,7 +92,7 @@ func (h *host) copyJSON(v goja.Value) goja.Value {
 		return h.vm.NewArray(items...)
 	}
 	copied := h.vm.NewObject()
-	for _, key := range object.Keys() { // defined, not set, for a key may be __proto__
+	for _, key := range object.Keys() { // defined, not set, because a key may be __proto__
 		check(copied.DefineDataProperty(key, h.copyJSON(object.Get(key)), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
 	}
 	return copied

@@ -3,44 +3,28 @@ package goja
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/dop251/goja"
 
-	"reentry/sim/internal/replay"
+	"reentry/sim/internal/async"
 )
 
-// A run is one entry into a workflow, or the whole of a script.
+// A run is goja's side of one entry into a workflow, or the whole of a script.
 type run struct {
-	number int
-	replay *replay.Run // nil in a script, and at the top level of a workflow's file
-	awaits awaits      // outside its steps
-	yields yields      // if it is followed
+	*async.Run // nil in a script, and at the top level of a workflow's file
+	number     int
+	awaits     awaits // outside its steps
+	yields     yields // only with an inspector
 
 	runMethod  goja.Value // its step.run
 	askedAhead *step      // by the shortcut, for the call of step.run that follows
 
-	ready  []*step // finished, and not yet handed over; the first to finish is first
-	missed []*step // new, and not yet begun
-	waits  []*step // sleeps and waits that have not ended
+	thrown   goja.Value             // the interrupt, under panic
+	uncaught map[*goja.Promise]bool // promises that hold it and have no handler
 
-	executing bool // its new steps are under way
-	unordered bool // real timers decide the order of its steps from here on
-	over      bool // it is given no more steps
-
-	interrupted *step                  // the step that stopped it
-	thrown      goja.Value             // the interrupt, under panic
-	uncaught    map[*goja.Promise]bool // promises that hold it and have no handler
-
-	result goja.Value // what the workflow returned or threw; nil until then
-	threw  bool
-
-	// For the warnings.
-	outstanding map[*goja.Object]*step // by its promise, until it is both heard and handed over
-	failures    map[*goja.Object]*step // by the error that it was answered with
+	outstanding map[*goja.Object]*step // by promise, until the step is both heard and handed over
+	failures    map[*goja.Object]*step // by the error that the step threw
 	contests    []contest
-	timeLost    time.Duration
-	judged      bool // it has been looked at for unawaited steps
 }
 
 func newRun(number int) *run {
@@ -50,19 +34,19 @@ func newRun(number int) *run {
 	}
 }
 
-// close lets go of every step's promise, so that the run keeps none from the collector.
-func (r *run) close() {
-	r.replay.Close()
-	for _, s := range r.outstanding {
-		s.promise = nil
+// isInterrupt also finds the interrupt in the AggregateError of Promise.any.
+func (r *run) isInterrupt(v goja.Value) bool {
+	object, ok := v.(*goja.Object)
+	if !ok || r.thrown == nil {
+		return false
 	}
-	clear(r.outstanding)
-	clear(r.failures)
-	clear(r.uncaught)
-	r.over, r.ready, r.missed, r.waits, r.contests = true, nil, nil, nil, nil
+	if errors, ok := object.Get("errors").(*goja.Object); ok && object.ClassName() == "Error" {
+		return slices.ContainsFunc(elements(errors), r.isInterrupt)
+	}
+	return r.thrown.SameAs(v)
 }
 
-// awaits are those that have not resumed.
+// awaits counts the awaits that have not resumed.
 type awaits struct {
 	suspended map[*awaitSite]int
 	latest    int // the line of the last to suspend
@@ -73,7 +57,7 @@ func (a *awaits) suspend(site *awaitSite) {
 		a.suspended = map[*awaitSite]int{}
 	}
 	a.suspended[site]++
-	a.latest = cmp.Or(site.line, a.latest)
+	a.latest = cmp.Or(site.Line, a.latest)
 }
 
 func (a *awaits) resume(site *awaitSite) { a.suspended[site]-- }
@@ -82,8 +66,8 @@ func (a *awaits) resume(site *awaitSite) { a.suspended[site]-- }
 func (a *awaits) lines() []int {
 	var lines []int
 	for site, count := range a.suspended {
-		if count > 0 && site.line != 0 {
-			lines = append(lines, site.line)
+		if count > 0 && site.Line != 0 {
+			lines = append(lines, site.Line)
 		}
 	}
 	slices.Sort(lines)

@@ -1,10 +1,9 @@
 package goja
 
 import (
-	"fmt"
-
 	"github.com/dop251/goja"
 
+	"reentry/sim/internal/async"
 	"reentry/tracer"
 )
 
@@ -13,39 +12,27 @@ import (
 func (h *host) runScript() (tracer.Outcome, error) {
 	h.scope.run = newRun(0)
 	h.emit(tracer.Event{Kind: tracer.Enter})
-	h.watchEntry()
+	h.define(h.vm.GlobalObject(), enteredProbe, func(goja.FunctionCall) goja.Value {
+		h.entered = true
+		return nil
+	})
 	evaluation := asPromise(h.evaluate())
-	for alive := true; alive; alive = h.turn() {
-		for h.turn() {
+	for alive := true; alive; alive = h.Turn() {
+		for h.Turn() {
 		}
 		h.guard(func() { h.call(h.helpers.BeforeExit) })
-		h.drain()
+		h.Drain()
 	}
 	if evaluation != nil && evaluation.State() == goja.PromiseStatePending {
 		h.guard(func() { h.call(h.helpers.Exiting, h.vm.ToValue(13)) }) // Node's status for this
-		h.deadlock("the top-level await", h.scope.run.awaits, h.lastLine)
+		h.topLevelDeadlock()
 	}
-	h.warnOfPending()
+	if h.crash == nil {
+		async.WarnOfPending(h.suspended(), h.emit)
+	}
 	h.stopTimers()
 	h.guard(func() { h.call(h.helpers.ExitNormally) })
 	return tracer.Completed, nil
-}
-
-// warnOfPending names the main functions that a script ends in the middle of.
-// Any other may have been left on purpose: by a race, or by a driver that parks it.
-func (h *host) warnOfPending() {
-	for _, site := range h.prog.awaits {
-		if site.main == "" || h.scope.run.awaits.suspended[site] == 0 || h.crash != nil {
-			continue
-		}
-		where := "in an imported file"
-		if site.line != 0 {
-			where = fmt.Sprintf("on line %d", site.line)
-		}
-		h.emit(tracer.Event{Kind: tracer.Warning, Code: tracer.CodePending, Line: site.line, Text: fmt.Sprintf(
-			"%s still waits %s, for a promise that nothing is left to settle. "+
-				"That keeps no program alive, so this one ends without the rest of the function.", site.main, where)})
-	}
 }
 
 // evaluate runs the top level of the file and its microtasks. It returns the
@@ -62,6 +49,6 @@ func (h *host) evaluate() (evaluation goja.Value) {
 		h.adoptJobs()
 		h.drainQueue(&h.micro.queue)
 	}
-	h.drain()
+	h.Drain()
 	return evaluation
 }

@@ -18,7 +18,7 @@ const (
 
 // withShortcut turns `await %await(step.run(id, () => …))` into
 // `%ready(step, id) ? %held() : await %await(step.run(%held(), () => …))`.
-func withShortcut(await *ast.AwaitExpression, call *ast.CallExpression) ast.Expression {
+func withShortcut(await ast.Expression, call *ast.CallExpression) ast.Expression {
 	for _, argument := range call.ArgumentList {
 		if _, spread := argument.(*ast.SpreadElement); spread {
 			return await
@@ -73,12 +73,12 @@ func (d *driver) shortcut(r *run, object, id, fn goja.Value) goja.Value {
 	}
 	s := d.stepToRun(id, fn)
 	s.run, s.Line = r, line
-	if !d.lookUp(s) || s.failed() {
+	if !r.LookUp(&s.Step) || s.Throws() {
 		r.askedAhead = s
 		return nil
 	}
 	watchCollection(d, s, s) // there is no promise, so the call stands for it
-	r.replay.Take(&s.Call)
+	r.Take(&s.Step)
 	d.lastLine = line
 	return d.answerOf(s)
 }
@@ -88,8 +88,8 @@ func (d *driver) shortcut(r *run, object, id, fn goja.Value) goja.Value {
 func (d *driver) nothingComesFirst(r *run) bool {
 	m := &d.micro
 	return d.tasks >= mostTracedTasks && m.resumed && m.jobs != nil &&
-		d.scope.step == nil && r.runMethod != nil && !r.over && r.result == nil && r.thrown == nil &&
-		len(*m.jobs)+len(m.queue)+len(m.ticks)+len(d.rejections)+len(r.ready) == 0
+		d.scope.step == nil && r.runMethod != nil && r.Idle() &&
+		len(*m.jobs)+len(m.queue)+len(m.ticks)+len(d.rejections) == 0
 }
 
 // hasNoCaller reports whether the last call of [host.line] found just one

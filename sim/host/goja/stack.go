@@ -150,14 +150,6 @@ func (in *inspector) emitHere(e tracer.Event) {
 	in.recorder.Emit(e)
 }
 
-// emitSuspended records an event of s, with the functions that wait for it.
-func (h *host) emitSuspended(s *step, e tracer.Event) {
-	if h.inspector.active() {
-		h.inspector.give(&e, append(s.waiter.suspended(), s.run.yields.outside(nil)...))
-	}
-	h.emit(e)
-}
-
 // innermost returns the latest activation that began no deeper than depth, or nil.
 func (in *inspector) innermost(depth int) *activation {
 	for len(in.running) > 0 {

@@ -6,21 +6,22 @@ import (
 
 	"github.com/dop251/goja"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
-// A step is one call of step.run, or of a sleep or a wait.
+// A step is goja's side of one call of step.run, or of a sleep or a wait.
 type step struct {
-	replay.Call
-	run      *run
-	fn       goja.Value // nil for a sleep or a wait
-	lookedUp bool
+	async.Step
+	d   *driver
+	run *run
+	fn  goja.Value // nil for a sleep or a wait
 
 	promise   *stepPromise // nil in a generator, and once its run is closed
 	heard     bool         // something awaits its promise, or has a callback on it
 	awaitedAt *awaitSite   // if the first to do so was an await
-	waiter    *activation  // that await's function, or else the one that asked; nil unless it is followed
+	waiter    *activation  // that await's function, or else the one that asked; nil with no inspector
 
 	awaits awaits // in its function
 }
@@ -31,6 +32,12 @@ type stepPromise struct {
 	object          *goja.Object
 	resolve, reject func(any) error // as goja makes them
 	answer          goja.Value      // the result or the error, until its turn comes
+}
+
+func (d *driver) newStep() *step {
+	s := &step{d: d}
+	s.Handle = s
+	return s
 }
 
 func (d *driver) installStepAPI() {
@@ -73,17 +80,17 @@ func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
 		return ask(d.stepToRun(call.Argument(0), call.Argument(1)))
 	})
 	wait := d.function(func(call goja.FunctionCall) goja.Value {
-		return ask(&step{Call: replay.Call{
-			Key:  replay.Key{ID: call.Argument(0).String()},
-			Wait: &replay.Wait{Length: milliseconds(call.Argument(1)), Event: call.Argument(2).String()},
-		}})
+		s := d.newStep()
+		s.Key.ID, s.Wait = call.Argument(0).String(), &replay.Wait{Length: milliseconds(call.Argument(1)), Event: call.Argument(2).String()}
+		return ask(s)
 	})
 	return d.call(d.helpers.NewStepObject, r.runMethod, wait, d.vm.ToValue(string(d.opts.World.Input)))
 }
 
 // stepToRun reads the arguments of step.run. The usual ones need no call into JavaScript.
 func (d *driver) stepToRun(id, fn goja.Value) *step {
-	s := &step{fn: fn}
+	s := d.newStep()
+	s.fn = fn
 	if _, ok := goja.AssertFunction(fn); !ok || !goja.IsString(id) || id.String() == "" {
 		options := d.call(d.helpers.RunOptions, id, fn).ToObject(d.vm)
 		id = options.Get("id")
@@ -97,46 +104,80 @@ func milliseconds(v goja.Value) time.Duration {
 	return time.Duration(v.ToInteger()) * time.Millisecond
 }
 
-// promiseFor answers a step of an async workflow. Even a saved result waits for
-// its turn, so that a race is won by the same step in every run.
+// promiseFor returns what an async workflow gets for a step.
 func (d *driver) promiseFor(s *step) goja.Value {
 	r, p := s.run, &stepPromise{}
 	p.Promise, p.resolve, p.reject = d.vm.NewPromise()
 	p.object = d.vm.ToValue(p.Promise).ToObject(d.vm)
-	if r.over {
-		return p.object // the next run asks for it again
-	}
-	s.promise, r.outstanding[p.object] = p, s
-	if r.thrown != nil && !d.allowAfterThrow(s) {
-		d.reject(s, r.thrown)
+	if r.Over() {
 		return p.object
 	}
-	finished := d.lookUp(s)
+	s.promise, r.outstanding[p.object] = p, s
+	if r.thrown != nil && !r.Admit(&s.Step, d.prog.inFinally(d.vm.CaptureCallStack(0, nil)), len(r.uncaught) == 0) {
+		return p.object
+	}
+	if r.Ask(&s.Step); s.Finished() {
+		p.answer = d.answerOf(s) // now, so that an error has the step in its stack
+	}
 	watchCollection(d, s, p.object)
 	d.track(s, p.object)
-	switch {
-	case finished:
-		p.answer = d.answerOf(s) // now, so that an error has the step in its stack
-		r.ready = replay.Enqueue(r.ready, s)
-	case s.Wait != nil:
-		r.waits = append(r.waits, s)
-	default:
-		r.missed = append(r.missed, s)
-	}
 	return p.object
 }
 
-// lookUp gives s its key, unless it has one, and reports whether it has finished.
-func (d *driver) lookUp(s *step) bool {
-	if !s.lookedUp {
-		s.lookedUp, s.Unordered = true, s.run.unordered
-		s.run.replay.Ask(&s.Call)
-		d.checkMemo(s)
-	}
-	return s.Finished()
+func (s *step) Attempt() {
+	d := s.d
+	d.within(scope{run: s.run, step: s}, func() {
+		d.settle(func() goja.Value { return d.call(s.fn) }, func(result goja.Value, threw bool) {
+			if s.run.Attempted(&s.Step, d.encode(s, result, threw)); s.Finished() {
+				s.fn = nil // a closure holds the variables of its run
+			}
+		})
+	})
 }
 
-// watchCollection has it recorded when the promise of s is collected.
+func (s *step) Settle() {
+	d, p := s.d, s.promise
+	if site := s.awaitedAt; site != nil {
+		d.micro.expected = &task{text: site.text, line: site.Line}
+	}
+	if s.heard {
+		delete(s.run.outstanding, p.object)
+	}
+	d.guard(func() {
+		if p.answer == nil {
+			p.answer = d.answerOf(s)
+		}
+		if s.Throws() {
+			s.reject(p.answer)
+		} else {
+			check(p.resolve(p.answer))
+		}
+	})
+	d.Drain()
+}
+
+func (s *step) Throw() {
+	s.d.guard(func() {
+		if s.run.thrown == nil {
+			s.run.thrown = s.d.call(s.d.helpers.NewInterrupt)
+		}
+		s.reject(s.run.thrown)
+	})
+}
+
+func (s *step) reject(reason goja.Value) {
+	check(s.promise.reject(reason))
+	s.d.markHandled(s.promise.Promise) // the workflow may await it later, or be interrupted first
+}
+
+func (s *step) EmitSuspended(e tracer.Event) {
+	if in := s.d.inspector; in.active() {
+		in.give(&e, append(s.waiter.suspended(), s.run.yields.outside(nil)...))
+	}
+	s.d.emit(e)
+}
+
+// watchCollection arranges for an event when the promise of s is collected.
 func watchCollection[T goja.Object | step](d *driver, s *step, promise *T) {
 	if d.opts.Collects() {
 		// SetFinalizer would never fire: a goja object points to itself.
@@ -144,7 +185,7 @@ func watchCollection[T goja.Object | step](d *driver, s *step, promise *T) {
 	}
 }
 
-// A promiseName is all that is kept of a step until its promise is collected.
+// A promiseName is all that is kept about a step until its promise is collected.
 type promiseName struct {
 	key       replay.Key
 	run, line int
@@ -155,36 +196,4 @@ func finalizer(recorder *tracer.Recorder) func(promiseName) {
 	return func(p promiseName) {
 		recorder.Emit(tracer.Event{Kind: tracer.Finalized, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line})
 	}
-}
-
-// checkMemo ends the program if the memo could not be saved to.
-func (d *driver) checkMemo(s *step) {
-	if err := d.engine.Err(); err != nil {
-		d.halt(crash{code: tracer.CodeMemo, line: s.Line, text: err.Error()})
-	}
-}
-
-// handOver settles the promise of a finished step.
-func (d *driver) handOver(s *step) {
-	p := s.promise
-	s.run.replay.Take(&s.Call)
-	if site := s.awaitedAt; site != nil {
-		d.micro.expected = &task{text: site.text, line: site.line}
-	}
-	if s.heard {
-		delete(s.run.outstanding, p.object)
-	}
-	d.guard(func() {
-		if s.failed() {
-			d.reject(s, p.answer)
-		} else {
-			check(p.resolve(p.answer))
-		}
-	})
-}
-
-func (d *driver) reject(s *step, reason goja.Value) {
-	p := s.promise
-	check(p.reject(reason))
-	d.markHandled(p.Promise) // the workflow may await it later, or be interrupted first
 }

@@ -2,14 +2,13 @@ package goja
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/dop251/goja/ast"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/js"
-	"reentry/tracer"
 )
 
 var errStopped = errors.New("stopped")
@@ -20,7 +19,7 @@ func (h *host) watchStop() (end func()) {
 	var watching sync.WaitGroup
 	watching.Go(func() {
 		select {
-		case <-h.stop:
+		case <-h.opts.Stop:
 			h.vm.Interrupt(errStopped)
 		case <-ended:
 		}
@@ -34,27 +33,13 @@ func (h *host) watchStop() (end func()) {
 	}
 }
 
-// stopped ends the program, and says what it was doing at a line.
-func (h *host) stopped(doing string, line int) {
-	h.halt(crash{stopped: true, line: line, text: doing})
-}
-
-func (h *host) reportStop(c *crash) (tracer.Outcome, error) {
-	e := tracer.Event{Kind: tracer.Stop, Run: c.run, Line: c.line, Text: c.text}
-	if c.line != 0 {
-		e.Text += fmt.Sprint(" line ", c.line)
-	}
-	h.emit(e)
-	return tracer.Stopped, fmt.Errorf("%w, %s", errStopped, e.Text)
-}
-
 // sleepUntil waits for a timer, and reports false if the program was stopped first.
 func (h *host) sleepUntil(t *timer) bool {
 	if wait := time.Until(t.notBefore); wait > 0 {
 		select {
 		case <-time.After(wait):
-		case <-h.stop:
-			h.stopped("waiting for "+t.text+" from", t.line)
+		case <-h.opts.Stop:
+			h.Halt(async.Stop(async.Place{Line: t.line}, t.text))
 		}
 	}
 	return h.crash == nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"reentry/sim/internal/async"
 	"reentry/tracer"
 )
 
@@ -52,7 +53,7 @@ func (h *host) installTimers() {
 	ts.live = map[int64]*timer{}
 	h.vm.SetTimeSource(func() time.Time {
 		defer ts.readClock() // afterwards, so that the loop's clock is never behind what the program read
-		return h.now()
+		return h.opts.Now()
 	})
 	h.define(h.node, "now", func(goja.FunctionCall) goja.Value {
 		return h.vm.ToValue(ts.readClock().Seconds() * 1000)
@@ -133,9 +134,9 @@ func (h *host) stopTimers() {
 	}
 }
 
-// turn waits for the next macrotask, and runs it and its microtasks. It
+// Turn waits for the next macrotask, and runs it and its microtasks. It
 // reports false if no handle keeps the program alive.
-func (h *host) turn() bool {
+func (h *host) Turn() bool {
 	if h.crash != nil {
 		return false
 	}
@@ -147,8 +148,11 @@ func (h *host) turn() bool {
 	if t == nil {
 		return false
 	}
-	if h.watcher != nil {
-		h.watcher.waitingFor(t, max(0, t.due-before))
+	if r, own := h.scope.run, 0; r.Run != nil {
+		if t.scope == (scope{run: r}) {
+			own = len(h.timersOf(r))
+		}
+		r.TimerFires(own, max(0, t.due-before), async.Place{Line: cmp.Or(r.awaits.latest, t.line)})
 	}
 	if !h.sleepUntil(t) {
 		return false
@@ -161,7 +165,7 @@ func (h *host) turn() bool {
 	} else {
 		h.stopTimer(t.id)
 	}
-	h.drain()
+	h.Drain()
 	return true
 }
 

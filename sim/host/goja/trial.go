@@ -7,6 +7,8 @@ import (
 
 	"github.com/dop251/goja"
 
+	"reentry/sim"
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/trial"
 	"reentry/tracer"
 )
@@ -33,7 +35,6 @@ func (d *driver) tryEngine() (tracer.Outcome, error) {
 	}
 	t := &engineTrial{driver: d, plan: plan}
 	t.judge = trial.NewJudge(plan, d.emit, func() (line, _ int) { return d.line(), 0 })
-	d.watcher = nil // its warnings are about workflows
 	defer d.stopTimers()
 	if outcome, err := d.enter(t.drive); err != nil {
 		return outcome, err
@@ -61,13 +62,13 @@ func (t *engineTrial) drive() (tracer.Outcome, error) {
 		ended = asPromise(t.call(t.node.Get("tryEngine"), t.workflow, t.judgeObject(),
 			t.vm.ToValue(ids), t.vm.ToValue(t.plan.Starts()), t.vm.ToValue(t.plan.Catches())))
 	})
-	for t.drain(); t.crash == nil && ended.State() == goja.PromiseStatePending; {
+	for t.Drain(); t.crash == nil && ended.State() == goja.PromiseStatePending; {
 		for _, call := range t.judge.Still() {
 			parked, _ := call.Event(tracer.Parked)
 			parked.State = tracer.StateAwait
 			t.emit(parked)
 		}
-		if !t.turn() && t.crash == nil {
+		if !t.Turn() && t.crash == nil {
 			t.judge.Stuck(t.lastLine, "The engine waits for a promise that nothing is left to settle. "+
 				"A run that stops at a step never settles, so do not await the workflow: wait for a timer, and then look.")
 			break
@@ -84,7 +85,7 @@ func (t *engineTrial) define(object *goja.Object, name string, fn native) {
 	t.host.define(object, name, func(call goja.FunctionCall) goja.Value {
 		result := fn(call)
 		if t.judge.Err() != nil {
-			t.halt(crash{})
+			t.Halt(async.Crash{})
 		}
 		return result
 	})
@@ -134,7 +135,7 @@ func (t *engineTrial) callObject(run int, s trial.Step) goja.Value {
 	t.notify(object, "began", func(_, _ string) { c.Began() })
 	t.notify(object, "ended", func(_, _ string) { c.Ended() })
 	t.notify(object, "answered", func(value, _ string) { c.Answered(value) })
-	t.notify(object, "threw", func(_, _ string) { c.Unwound(throw) })
+	t.notify(object, "threw", func(_, _ string) { c.Unwound(string(sim.Panic)) })
 	t.notify(object, "caught", func(thrown, _ string) { c.Caught("catch", "what was thrown ("+thrown+")") })
 	return object
 }

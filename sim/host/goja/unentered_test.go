@@ -14,7 +14,7 @@ func TestAScriptSaysWhyItsWorkflowWasNotEntered(t *testing.T) {
 		"export const workflow = async () => 1\nworkflow.id; process.exit(0)": "line 2 mentions it",
 		"function* workflow(step) {}\nfunction main() { workflow().next() }":  "line 2 mentions it",
 		"const wrap = (f) => f\nconst workflow = wrap(async (step) => {})":    "not declared as a function",
-		"\nasync function workFlow(step) {}":                                  "`workFlow` on line 2 is not spelt",
+		"\nasync function workFlow(step) {}":                                  "`workFlow` on line 2 is not spelled",
 		"async function workflow(step) {}\nworkflow()":                        "",
 		"const workflow = async () => 1\nsetTimeout(workflow)":                "",
 		"function workflow() {}\nprocess.on('exit', workflow)":                "",

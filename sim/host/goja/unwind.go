@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 
+	"reentry/sim"
 	"reentry/sim/js"
 	"reentry/tracer"
 )
@@ -47,7 +48,7 @@ func (p *program) probeCalls(tree *js.Tree) {
 				js.Prepend(n.Body, js.CallAt(asyncProbe, n.Body.Idx0()))
 			}
 		case *ast.YieldExpression:
-			if slices.Contains(p.interrupts, channel) {
+			if slices.Contains(p.interrupts, string(sim.Channel)) {
 				n.Argument = probe(yieldProbe, n.Yield, n.Argument, map[bool]int{true: 1}[n.Delegate])
 			}
 		}

@@ -101,6 +101,6 @@ func (h *host) runCleanups() bool {
 			h.perform(t)
 		}
 	}
-	h.drain()
+	h.Drain()
 	return len(ids) > 0
 }

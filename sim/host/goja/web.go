@@ -66,11 +66,11 @@ func (h *host) defineWebNatives() {
 	})
 	h.define(h.node, "randomBytes", func(call goja.FunctionCall) goja.Value {
 		bytes := make([]byte, call.Argument(0).ToInteger())
-		if h.random == nil {
+		if h.opts.Random == nil {
 			_, _ = rand.Read(bytes) // it never fails
 		} else {
 			for i := range bytes {
-				bytes[i] = byte(h.random() * 256)
+				bytes[i] = byte(h.opts.Random() * 256)
 			}
 		}
 		return h.vm.ToValue(h.vm.NewArrayBuffer(bytes))

@@ -1,50 +1,35 @@
 package node
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
+	"reentry/sim/internal/async"
 	"reentry/tracer"
 )
 
-// A crash ends a program where it stands.
-type crash struct {
-	code        tracer.Code
-	text, stack string
-	at          place
-	clean       bool // a script ended with status 0
-	stopped     bool // by Options.Stop
-}
+// Halt unwinds the driver, up to [host.run].
+func (h *host) Halt(c async.Crash) { panic(&c) }
 
-func (c *crash) Error() string {
-	if c.at.Line == 0 {
-		return c.text
-	}
-	return fmt.Sprintf("%s: %s", c.at, c.text)
-}
+// Crashed returns nil, because no caller is left after [host.Halt].
+func (h *host) Crashed() *async.Crash { return nil }
 
-// halt unwinds the driver, up to [host.run].
-func (h *host) halt(c crash) { panic(&c) }
-
-func (h *host) deadlock(who string, at place) {
-	h.halt(crash{code: tracer.CodeDeadlock, at: at, text: who + " can never go on: it waits for a promise that nothing is left to settle"})
-}
+func (h *host) deadlock(who string) { h.Halt(async.Deadlock(who, async.Place{}, nil)) }
 
 func (h *host) serveEndings() {
-	on(h, "crash", func(m struct {
-		Code        tracer.Code
-		Text, Stack string
-	}) {
+	on(h, "crash", func(c async.Crash) {
 		h.process.end()
-		h.halt(crash{code: m.Code, text: m.Text, stack: h.rewritten(m.Stack), at: h.locate(m.Stack)})
+		c.At, c.Stack = h.locate(c.Stack).Place, h.rewritten(c.Stack)
+		h.Halt(c)
 	})
-	on(h, "exit", func(m origin) { h.exit = &crash{at: h.locate(m.Stack)} })
-	on(h, "unsettled", func(struct{}) { h.deadlock("the top-level await", place{}) })
+	on(h, "exit", func(m origin) { h.exitAt = h.locate(m.Stack).Place })
+	on(h, "unsettled", func(struct{}) { h.deadlock("the top-level await") })
+	on(h, "entered", func(struct{}) { h.entered = true })
+	on(h, "pending", func(awaits []int) { async.WarnOfPending(h.program.awaitsAt(awaits), h.emit) })
 }
 
-// ending says why Node's output has ended.
-func (h *host) ending() crash {
+// ending explains why Node's output has ended.
+func (h *host) ending() async.Crash {
 	<-h.process.exited
 	select {
 	case <-h.opts.Stop:
@@ -53,41 +38,25 @@ func (h *host) ending() crash {
 	}
 	state := h.process.cmd.ProcessState
 	if !state.Exited() {
-		return crash{code: tracer.CodeFatal, text: "Node ended by " + state.String()}
+		return async.Crash{Code: tracer.CodeFatal, Text: "Node ended by " + state.String()}
 	}
-	c := crash{code: tracer.CodeExit, text: fmt.Sprint("the program exited with status ", state.ExitCode()), clean: state.Success() && h.engine == nil}
-	if h.exit != nil {
-		c.at = h.exit.at
-	}
-	return c
+	return async.Exit(state.ExitCode(), h.exitAt, h.engine == nil)
 }
 
-// stopped says what the program was doing: Node gives its stack if it was running.
-func (h *host) stopped() crash {
-	if at := h.locate(h.process.stderr.String()); at.Line != 0 {
-		return crash{stopped: true, at: at, text: "running " + at.String()}
-	}
-	if len(h.timers) == 0 {
-		return crash{stopped: true}
+// stopped finds what the program was doing. Node prints its stack if it was running.
+func (h *host) stopped() async.Crash {
+	if at := h.locate(h.process.stderr.String()); at.Line != 0 || len(h.timers) == 0 {
+		return async.Stop(at.Place, "")
 	}
 	timer := h.timers[slices.Max(slices.Collect(maps.Keys(h.timers)))]
-	at := place{File: timer.File, Line: timer.Line}
-	return crash{stopped: true, at: at, text: fmt.Sprintf("waiting for %s from %s", timer.Text, at)}
+	return async.Stop(async.Place{File: timer.File, Line: timer.Line}, timer.Text)
 }
 
-func (h *host) report(c *crash) (tracer.Outcome, error) {
+func (h *host) report(c *async.Crash) (tracer.Outcome, error) {
 	h.frames = nil
 	h.flushOutput()
-	e := tracer.Event{Kind: tracer.Crash, Run: h.runs - 1, Code: c.code, Text: c.text, Stack: c.stack}
-	switch {
-	case c.clean:
-		h.emitAt(c.at, tracer.Event{Kind: tracer.Return, Run: e.Run})
-		return tracer.Completed, nil
-	case c.stopped:
-		e.Kind = tracer.Stop
-		h.emitAt(c.at, e)
-		return tracer.Stopped, c
+	if e, needed := h.program.NearMiss.Warning(h.entered, h.didSomething); needed && c.Clean {
+		h.emit(e)
 	}
-	h.emitAt(c.at, e)
-	return tracer.Crashed, c
+	return c.Report(h.runs-1, h.EmitAt)
 }

@@ -1,253 +1,212 @@
 package node
 
 import (
-	"errors"
 	"slices"
 	"time"
 
+	"reentry/sim"
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
 
-// A driver enters a plain workflow again and again, until it returns or must wait.
+// A driver is the [async.Host] for a plain workflow in Node.
 type driver struct {
 	*host
-	run       *run
-	steps     map[int]*step // of this run, by the number of each one's promise
-	execution *execution    // nil unless new steps are under way
-	timers    runTimers
+	run     *async.Run
+	steps   map[int]*step // of this run, by the number of each one's promise
+	toThrow []*step       // the runner takes no order while it is carrying out another
 }
 
-// A run is one entry into a workflow.
-type run struct {
-	*replay.Run
-
-	ready   []*step // finished, and not yet handed over; the first to finish is first
-	missed  []*step // new, and not yet begun
-	waits   []*step // sleeps and waits that have not ended
-	refused []*step // to be given the interrupt
-
-	unordered bool // real time decides the order of its steps from here on
-	over      bool // it is given no more steps
-	timeLost  time.Duration
-
-	thrownAt *step // the last that was given the interrupt, under panic
-	uncaught bool  // a promise holds the interrupt, and has no handler
-	result   *result
+// A step is Node's side of one call of step.run, or of a sleep or a wait.
+type step struct {
+	async.Step
+	d       *driver
+	promise int
+	at      place
 }
 
-// A result is what the workflow returned or threw.
+// A stepCall is the runner's message about a step.
+type stepCall struct {
+	Promise         int
+	ID, Event       string
+	Retries         int
+	Backoff, Length int64 // milliseconds
+	IsWait          bool
+	Stack           string
+	Caught          bool // the workflow has awaited each promise that was rejected with the interrupt
+}
+
+// A result is the runner's message about how the workflow or a step's function ended.
 type result struct {
-	JSON, Message, Stack string
-	Threw, IsInterrupt   bool
-	Raced                bool  // so some steps may have lost
-	Unheard              []int // steps that nothing awaits
-	Unyielded            []asked
+	async.Result
+	Promise int
+	Stack   string
 }
 
-// runTimers are those that a run has set outside its steps, and that may yet lead to one.
-type runTimers struct {
-	Count int
-	Stack string // of the latest
-}
-
-func newDriver(h *host) *driver {
+func (h *host) driveWorkflow() (tracer.Outcome, error) {
 	d := &driver{host: h}
 	on(h, "ask", d.ask)
-	on(h, "attempted", func(m attempted) { d.execution.attempted(d.steps[m.Promise], m) })
-	on(h, "errorIdentity", h.errorIdentity)
-	on(h, "took", d.took)
-	on(h, "returned", d.returned)
-	on(h, "uncaughtInterrupt", func(struct{}) { d.run.uncaught = true })
-	answer(h, "nested", func(m asked) string { return d.engine.RefuseNested(&d.stepOf(m).Call).Error() })
-	return d
+	on(h, "took", func(promise int) { d.withStep(promise, d.run.Take) })
+	on(h, "unhandled", func(promise int) { d.withStep(promise, d.run.Unhandled) })
+	on(h, "attempted", func(m result) { d.run.Attempted(&d.steps[m.Promise].Step, m.Result) })
+	on(h, "returned", func(m result) {
+		m.At = d.locate(m.Stack).Place
+		d.run.Return(m.Result)
+	})
+	on(h, "timer", d.timerFires)
+	on(h, "wokenFromOutside", func(struct{}) { d.run.AwaitsOutside() })
+	answer(h, "nested", func(m stepCall) string { return d.engine.RefuseNested(&d.newStep(m).Call).Error() })
+	h.divertSDK()
+	h.load()
+	scheduler := async.Scheduler{Options: h.opts.Options.Options, Host: d, Engine: h.engine, Hints: h.program.Hints, Returned: h.opts.Returned}
+	return scheduler.Execute()
 }
 
-func (d *driver) drive() (tracer.Outcome, error) {
-	d.load()
-	for number := 0; ; number++ {
-		r := &run{Run: d.engine.Enter(number)}
-		d.run, d.steps = r, map[int]*step{}
-		d.emit(tracer.Event{Kind: tracer.Enter, Run: number, Line: d.program.WorkflowLine})
-		d.call("enter", struct {
-			Run       int    `json:"run"`
-			Input     string `json:"input"`
-			Generator bool   `json:"generator"`
-		}{number, string(d.opts.World.Input), d.opts.Interrupt == channel}, nil)
-		finished := d.runOnce(r)
-		d.call("leave", nil, nil)
-		r.Close()
-		d.flushOutput()
-		switch waiting := r.Waiting(); {
-		case finished:
-			return d.finish(r)
-		case waiting != nil:
-			return tracer.Waiting, waiting
-		case d.opts.Once:
-			return "", nil
-		}
+func (d *driver) withStep(promise int, do func(*async.Step)) {
+	if s := d.steps[promise]; s != nil { // not so if the run was over when it was called
+		do(&s.Step)
 	}
 }
 
-// runOnce executes the steps that a run finds, and reports whether the workflow is finished.
-func (d *driver) runOnce(r *run) bool {
-	switch d.opts.Interrupt {
-	case throw:
-		return d.runThrowing(r)
-	case none:
-		return d.runStraight(r)
-	}
-	unfinished := d.awaitRun(r)
-	if len(unfinished) == 0 {
-		return true
-	}
-	if r.over = true; d.opts.Interrupt == channel {
-		d.suspend(tracer.Parked, tracer.StateYield, unfinished[0])
-		d.execute(unfinished, d.interrupt)
-		return false
-	}
-	d.interrupt(unfinished[0])
-	for _, s := range unfinished {
-		if r.result == nil {
-			d.suspend(tracer.Parked, tracer.StateAwait, s)
-		}
-	}
-	d.execute(unfinished, func(*step) {})
-	return false
+func (d *driver) Enter(r *async.Run) {
+	d.run, d.steps = r, map[int]*step{}
+	d.call("enter", map[string]any{"run": r.Number, "input": string(d.opts.World.Input), "generator": d.opts.Interrupt == sim.Channel}, nil)
 }
 
-func (d *driver) runThrowing(r *run) (finished bool) {
-	for unfinished := d.awaitRun(r); len(unfinished) > 0; unfinished = d.awaitRun(r) {
-		returnedEarly := r.result != nil && r.thrownAt == nil
-		d.execute(unfinished, func(s *step) {
-			d.interrupt(s)
-			r.thrownAt, r.refused = s, append(r.refused, s)
-		})
-		if returnedEarly {
-			return false
-		}
-	}
-	if r.thrownAt == nil {
-		return true
-	}
-	if r.result.IsInterrupt || r.uncaught {
-		return false
-	}
-	d.engine.WarnCaught(&r.thrownAt.Call)
-	return true
+func (d *driver) Leave() {
+	d.call("leave", nil, nil)
+	d.flushOutput()
 }
 
-// runStraight has no interrupt: each step's promise settles once it is executed.
-func (d *driver) runStraight(r *run) (finished bool) {
-	var begun []*step
-	for {
-		d.execute(d.awaitRun(r, begun...), func(s *step) { begun = append(begun, s) })
-		r.CaughtUp()
-		if ended := slices.DeleteFunc(slices.Clone(begun), func(s *step) bool { return r.First(&s.Call) < 0 }); len(ended) > 0 {
-			s := slices.MinFunc(ended, func(a, b *step) int { return replay.Compare(a.Record, b.Record) })
-			begun = slices.DeleteFunc(begun, func(other *step) bool { return other == s })
-			d.emit(s.Event(tracer.Resume))
-			r.ready = append(r.ready, s)
-		} else if len(r.missed)+len(r.waits) == 0 || r.result != nil {
-			return r.result != nil
-		}
+func (d *driver) Drain() {
+	for again := true; again; again = len(d.toThrow) > 0 {
+		d.throwInterrupts()
+		d.call("drain", nil, nil)
 	}
 }
 
-// await hands over what is ready and turns the event loop, until done. It reports
-// false if the loop runs dry first.
-func (d *driver) await(done func() bool) bool {
-	for r, drained := d.run, false; ; {
-		switch {
-		case len(r.refused) > 0:
-			d.settle(shift(&r.refused), settlement{As: "interrupt"})
-			drained = false
-		case len(r.ready) > 0:
-			d.handOver(shift(&r.ready))
-			drained = false
-		case !drained:
-			drained = d.call("drain", nil, &d.timers)
-		case done():
-			return true
-		case !d.turn():
-			return false
-		}
+func (d *driver) throwInterrupts() {
+	for ; len(d.toThrow) > 0; d.toThrow = d.toThrow[1:] {
+		d.toThrow[0].settle("interrupt", "")
 	}
 }
 
-func shift(steps *[]*step) (first *step) {
-	first, *steps = (*steps)[0], (*steps)[1:]
-	return first
-}
-
-// turn waits in real time for the program to do something.
-func (d *driver) turn() bool {
-	r, timers, began := d.run, d.timers, time.Now()
-	if d.execution != nil {
-		r.unordered = r.unordered || timers.Count > 0
-		return d.call("turn", nil, &d.timers)
-	}
-	r.unordered = r.unordered || timers.Count != 1 || len(r.waits) > 0
-	alive := d.call("turn", nil, &d.timers)
-	if timers.Count == 0 {
-		return alive
-	}
-	if r.timeLost += time.Since(began); r.timeLost >= replay.Noticeable {
-		at := d.locate(timers.Stack)
-		d.engine.WarnRealTime(&replay.Call{Run: r.Number, File: at.File, Line: at.Line}, r.timeLost.Round(time.Millisecond).String(), "step.sleep")
-		r.timeLost = 0
+func (d *driver) Turn() bool {
+	alive := d.call("turn", nil, nil)
+	if len(d.toThrow) > 0 {
+		d.Drain()
 	}
 	return alive
 }
 
-// awaitRun waits until r has returned, has found a new step, or can only wait, as
-// it may for calls that were begun earlier. It returns the calls that are to be begun.
-func (d *driver) awaitRun(r *run, begun ...*step) []*step {
-	stopped := func() bool {
-		return r.result != nil || len(r.missed) > 0 || slices.ContainsFunc(begun, (*step).Finished) ||
-			len(r.waits)+len(begun) > 0 && d.timers.Count == 0
+func (d *driver) AwaitLines(*async.Step) []int { return nil } // V8 does not say
+
+func (d *driver) Observe() async.Observation {
+	var seen struct {
+		Unheard, Suspended []int
+		Unyielded          []stepCall
+		Uncaught           bool
+		Contests           []struct {
+			async.Contest
+			Promises []int
+		}
+		Timers []struct {
+			async.Timer
+			Stack string
+		}
 	}
-	if !d.await(stopped) {
-		d.deadlock("the workflow", place{Line: d.program.WorkflowLine})
+	d.call("observe", nil, &seen)
+	o := async.Observation{Unheard: d.stepsOf(seen.Unheard), Suspended: d.program.awaitsAt(seen.Suspended), Uncaught: seen.Uncaught}
+	for _, m := range seen.Unyielded {
+		o.Unyielded = append(o.Unyielded, &d.newStep(m).Step)
 	}
-	unfinished := r.missed
-	if r.result == nil {
-		unfinished = append(unfinished, r.waits...)
+	for _, c := range seen.Contests {
+		c.Steps = d.stepsOf(c.Promises)
+		o.Contests = append(o.Contests, c.Contest)
 	}
-	r.missed, r.waits = nil, nil
-	return unfinished
+	for _, t := range seen.Timers {
+		if at := d.locate(t.Stack); at.File == "" {
+			t.Line = at.Line
+		}
+		o.Timers = append(o.Timers, t.Timer)
+	}
+	return o
 }
 
-func (d *driver) interrupt(s *step) { d.suspend(tracer.Interrupt, tracer.State(d.opts.Interrupt), s) }
-
-// suspend records an event of s, with the functions that wait for it.
-func (d *driver) suspend(kind tracer.Kind, state tracer.State, s *step) {
-	e, keyword := s.Event(kind), "await"
-	if e.State = state; d.opts.Interrupt == channel {
-		keyword = "yield"
+func (d *driver) stepsOf(promises []int) (steps []*async.Step) {
+	for _, promise := range promises {
+		d.withStep(promise, func(s *async.Step) { steps = append(steps, s) })
 	}
-	d.from(s.at.suspended(keyword), func() { d.emit(e) })
+	return steps
 }
 
-func (d *driver) returned(m result) {
-	r := d.run
-	r.result, r.over = &m, r.over || m.IsInterrupt
-	if !m.Threw && !r.over && r.thrownAt == nil {
-		d.warnOfUnawaited(m)
+// timerFires places the wait at the outermost function that was running when the
+// timer was set. That is where the workflow waits, even if a helper set the timer.
+func (d *driver) timerFires(m struct {
+	Own, Wait int
+	Stack     string
+}) {
+	var at async.Place
+	for _, frame := range d.locate(m.Stack).Frames {
+		if frame.State == "" {
+			at = async.Place{File: frame.File, Line: frame.Line}
+		}
+	}
+	d.run.TimerFires(m.Own, time.Duration(m.Wait)*time.Millisecond, at)
+}
+
+func (d *driver) newStep(m stepCall) *step {
+	s := &step{d: d, promise: m.Promise, at: d.locate(m.Stack)}
+	s.Handle, s.Call = s, replay.Call{
+		Key: replay.Key{ID: m.ID}, Run: d.run.Number, File: s.at.File, Line: s.at.Line,
+		Retry: replay.Retry{Attempts: m.Retries + 1, Backoff: time.Duration(m.Backoff) * time.Millisecond},
+	}
+	if m.IsWait {
+		s.Wait = &replay.Wait{Length: time.Duration(m.Length) * time.Millisecond, Event: m.Event}
+	}
+	return s
+}
+
+func (d *driver) ask(m stepCall) {
+	if s := d.newStep(m); !d.run.Over() && d.run.Admit(&s.Step, s.at.inFinally, m.Caught) {
+		d.steps[s.promise] = s
+		d.from(s.at.Frames, func() { d.run.Ask(&s.Step) })
+		d.track(s.promise, s.Event(""))
 	}
 }
 
-// finish records how the workflow ended.
-func (d *driver) finish(r *run) (tracer.Outcome, error) {
-	e := tracer.Event{Kind: tracer.Return, Run: r.Number}
-	if r.result.Threw {
-		e.State, e.Text = tracer.StateError, r.result.Message
-		d.emitAt(d.locate(r.result.Stack), e)
-		return tracer.Failed, errors.New(e.Text)
+func (s *step) Attempt() {
+	s.d.call("attempt", map[string]int{"promise": s.promise, "repeat": s.Key.Repeat}, nil)
+}
+
+func (s *step) Throw() { s.d.toThrow = append(s.d.toThrow, s) }
+
+func (s *step) Settle() {
+	s.d.throwInterrupts()
+	switch record := s.Record; {
+	case record.Cancelled:
+		s.settle("cancelled", record.Error)
+	case s.Throws():
+		s.settle("error", record.Error)
+	case !record.Failed && s.Wait != nil && s.Wait.Event != "":
+		s.settle("event", string(record.Value))
+	default:
+		s.settle("value", string(record.Value))
 	}
-	if e.Value = tracer.Preview([]byte(r.result.JSON)); e.Value != "" && d.opts.Returned != nil {
-		d.opts.Returned(tracer.JSON(r.result.JSON))
+}
+
+// settle takes JSON or a message as text.
+func (s *step) settle(as, text string) {
+	s.d.call("settle", map[string]any{"promise": s.promise, "as": as, "text": text}, nil)
+}
+
+func (s *step) EmitSuspended(e tracer.Event) {
+	frames := slices.Clone(s.at.Frames)
+	for i := range frames {
+		if frames[i].State = "await"; s.d.opts.Interrupt == sim.Channel {
+			frames[i].State = "yield"
+		}
 	}
-	d.emit(e)
-	return tracer.Completed, nil
+	s.d.from(frames, func() { s.d.emit(e) })
 }

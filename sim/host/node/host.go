@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
@@ -22,7 +23,7 @@ type host struct {
 	handlers map[string]func(json.RawMessage) any
 
 	places     map[string]place
-	starts     map[replay.Key]place
+	starts     map[replay.Key]async.Place
 	sourced    map[string]bool
 	frames     []tracer.Frame // for the events that come next
 	framesLeft int
@@ -31,7 +32,11 @@ type host struct {
 	timers     map[int]tracer.Event
 	tracked    map[int]tracer.Event // promises that are not finalized
 	collected  bool
-	exit       *crash // how the program said that it would end
+
+	// About a script.
+	exitAt       async.Place
+	entered      bool // it has called its own workflow
+	didSomething bool // it has printed, or queued a task
 }
 
 // An origin says on whose behalf code runs, and where it is.
@@ -47,22 +52,25 @@ func (o origin) event(kind tracer.Kind) tracer.Event {
 	return tracer.Event{Kind: kind, Run: o.Run, Function: o.Function}
 }
 
+func (o origin) call(at place) *replay.Call {
+	return &replay.Call{Run: o.Run, Key: replay.Key{ID: o.Step, Repeat: o.Repeat}, File: at.File, Line: at.Line}
+}
+
 func newHost(p *process, b *program, opts Options) *host {
 	h := &host{
 		process: p, program: b, opts: opts, handlers: map[string]func(json.RawMessage) any{},
-		starts: map[replay.Key]place{},
+		starts: map[replay.Key]async.Place{},
 		places: map[string]place{}, sourced: map[string]bool{}, timers: map[int]tracer.Event{}, tracked: map[int]tracer.Event{},
 	}
 	if opts.Stacks {
 		h.framesLeft = wire.MostFramed
 	}
 	if b.interrupts() != nil {
-		h.engine = replay.New(replay.Config{
-			Memo: opts.Memo, Now: opts.Clock.Now, Inbox: opts.Inbox, World: opts.World, Fault: opts.Fault, Observe: h.emit,
-		})
+		h.engine = async.NewEngine(opts.Options.Options, h.emit)
 	}
 	on(h, "print", h.print)
 	on(h, "task", h.task)
+	on(h, "errorIdentity", h.errorIdentity)
 	h.serveOutside()
 	h.serveEndings()
 	h.serveCollector()
@@ -89,7 +97,7 @@ func (h *host) decode(encoded json.RawMessage, into any) {
 		return
 	}
 	if err := json.Unmarshal(encoded, into); err != nil {
-		h.halt(crash{code: tracer.CodeFatal, text: "Node sent a damaged message: " + err.Error()})
+		h.Halt(async.Crash{Code: tracer.CodeFatal, Text: "Node sent a damaged message: " + err.Error()})
 	}
 }
 
@@ -106,7 +114,7 @@ func (h *host) call(op string, args, reply any) bool {
 		}
 		switch handle := h.handlers[m.Op]; {
 		case !ok:
-			h.halt(h.ending())
+			h.Halt(h.ending())
 		case m.Op == "":
 			h.process.busy.Store(false)
 			h.decode(m.Args, reply)
@@ -163,7 +171,7 @@ func (h *host) begin() {
 // load evaluates the program, once for all runs.
 func (h *host) load() {
 	if !h.call("load", nil, nil) {
-		h.deadlock("the top-level await", place{})
+		h.deadlock("the top-level await")
 	}
 }
 
@@ -178,13 +186,14 @@ func (h *host) emit(e tracer.Event) {
 	for _, frame := range e.Frames() {
 		h.source(frame.File)
 	}
+	h.didSomething = h.didSomething || e.Kind == tracer.Print || e.Kind == tracer.TaskQueued
 	if e.Kind == tracer.Enter {
 		h.runs = e.Run + 1
 	}
 	h.opts.Recorder.Relay(e)
 }
 
-func (h *host) emitAt(at place, e tracer.Event) {
+func (h *host) EmitAt(at async.Place, e tracer.Event) {
 	e.File, e.Line = at.File, at.Line
 	h.from(at.Frames, func() { h.emit(e) })
 }
@@ -257,4 +266,9 @@ func (h *host) task(m taskNews) {
 	}
 	e.Kind = m.Kind
 	h.emit(e)
+}
+
+// errorIdentity warns about an instanceof that tested a step's saved error for its original class.
+func (h *host) errorIdentity(m said) {
+	h.engine.WarnErrorIdentity(m.call(h.locate(m.Stack)), "instanceof "+m.Text)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"reentry/sim/host/inngest"
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -22,7 +23,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	memo, _ := h.opts.Memo.(inngest.Memo) // as the lab's is
 	server := inngest.New(inngestHost{h}, inngest.Config{
 		Functions: functions, Memo: memo, Clock: h.opts.Clock, Inbox: h.opts.Inbox, World: h.opts.World, Fault: h.opts.Fault,
-		FillEventData: h.opts.Random != nil, Uninterrupted: h.opts.Interrupt == none,
+		FillEventData: h.opts.Random != nil, Uninterrupted: h.opts.Interrupt == async.None,
 	})
 	h.engine = server.Engine
 
@@ -40,7 +41,6 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 		Lost       string
 	}
 	on(h, "inngest.lost", func(l loss) { server.Lost(l.Run, l.Index, l.Lost) })
-	on(h, "errorIdentity", h.errorIdentity)
 	answer(h, "inngest.post", server.Post)
 	answer(h, "inngest.nested", func(a asking) string {
 		at := h.locate(a.Origin.Stack)
@@ -71,7 +71,7 @@ func (h *host) syncFunctions() ([]inngest.Function, error) {
 		Refusal   string
 	}
 	if !h.call("inngest.sync", map[string]any{"edge": sdk.Edge, "required": sdk.Required, "major": major}, &synced) {
-		h.deadlock("the SDK", place{})
+		h.deadlock("the SDK")
 	}
 	if synced.Refusal != "" {
 		return nil, fmt.Errorf("the Inngest SDK cannot serve the functions of %s: %s", h.opts.File, synced.Refusal)
@@ -112,5 +112,5 @@ func (i inngestHost) Locate(stack string) (file string, line int) {
 }
 
 func (i inngestHost) Crash(code tracer.Code, text, file string, line int) {
-	i.h.halt(crash{code: code, text: text, at: place{File: file, Line: line}})
+	i.h.Halt(async.Crash{Code: code, Text: text, At: async.Place{File: file, Line: line}})
 }

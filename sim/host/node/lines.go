@@ -57,6 +57,6 @@ func (h *host) serveLines() {
 				e.Inside.Vars = append(e.Inside.Vars, tracer.Var{Name: name, Value: *value})
 			}
 		}
-		h.emitAt(at, e)
+		h.EmitAt(at.Place, e)
 	})
 }

@@ -10,16 +10,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/js"
 	"reentry/tracer"
-)
-
-// The interrupts, as package js has them.
-const (
-	park    = "park"
-	throw   = "panic"
-	channel = "channel"
-	none    = "none"
 )
 
 // Options say what [Run] runs, and how. Clock is needed for all but a script.
@@ -88,7 +81,7 @@ func Run(opts Options) (outcome tracer.Outcome, cause error) {
 func (h *host) run() (outcome tracer.Outcome, cause error) {
 	defer func() {
 		if halted := recover(); halted != nil {
-			c, ok := halted.(*crash)
+			c, ok := halted.(*async.Crash)
 			if !ok {
 				panic(halted)
 			}
@@ -100,8 +93,7 @@ func (h *host) run() (outcome tracer.Outcome, cause error) {
 	case h.program.isInngest():
 		outcome, cause = h.driveInngest()
 	case h.program.Interrupts != nil:
-		h.divertSDK()
-		outcome, cause = newDriver(h).drive()
+		outcome, cause = h.driveWorkflow()
 	default:
 		return h.runScript()
 	}

@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
@@ -19,7 +20,7 @@ func (h *host) serveOutside() {
 		return func(m outsideCall) {
 			e := m.event(kind)
 			e.Text, e.State = m.Text, m.State
-			h.emitAt(h.nearest(m.origin), e)
+			h.EmitAt(h.nearest(m.origin).Place, e)
 		}
 	}
 	on(h, "request", record(tracer.Request))
@@ -27,8 +28,7 @@ func (h *host) serveOutside() {
 	on(h, "alive", func(struct{}) {}) // a job that was killed gets no answer
 	on(h, "effect", func(m outsideCall) {
 		if at := h.nearest(m.origin); h.engine != nil {
-			call := &replay.Call{Run: m.Run, Key: replay.Key{ID: m.Step, Repeat: m.Repeat}, File: at.File, Line: at.Line}
-			h.from(at.Frames, func() { h.engine.Effect(call, replay.Entry{Name: m.Text, Key: m.Key}) })
+			h.from(at.Frames, func() { h.engine.Effect(m.call(at), replay.Entry{Name: m.Text, Key: m.Key}) })
 		}
 	})
 }
@@ -36,7 +36,7 @@ func (h *host) serveOutside() {
 // noteStart remembers where a step begins, and under the zero key where the workflow does.
 func (h *host) noteStart(e tracer.Event) {
 	if e.Line != 0 && (e.Kind == tracer.StepRun || e.Kind == tracer.Enter) {
-		h.starts[replay.Key{ID: e.Step, Repeat: e.Repeat}] = place{File: e.File, Line: e.Line}
+		h.starts[replay.Key{ID: e.Step, Repeat: e.Repeat}] = async.Place{File: e.File, Line: e.Line}
 	}
 }
 
@@ -44,7 +44,7 @@ func (h *host) noteStart(e tracer.Event) {
 func (h *host) nearest(o origin) place {
 	at := h.locate(o.Stack)
 	if at.Line == 0 {
-		at = h.starts[replay.Key{ID: o.Step, Repeat: o.Repeat}]
+		at.Place = h.starts[replay.Key{ID: o.Step, Repeat: o.Repeat}]
 		at.Line = cmp.Or(at.Line, 1)
 	}
 	return at

@@ -8,15 +8,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dop251/goja/file"
+
+	"reentry/sim/internal/async"
 	"reentry/tracer"
 	"reentry/tracer/textfile"
 )
 
 // A place is where a stack is in the user's own files.
 type place struct {
-	File      string // empty for the one that is run
-	Line      int    // 0 if the stack has none of them
-	Frames    []tracer.Frame
+	async.Place
 	inFinally bool
 }
 
@@ -41,7 +42,7 @@ func (h *host) locate(stack string) place {
 		if match[1] != "" {
 			frame.State = "await"
 		}
-		at.Frames, at.inFinally = append(at.Frames, frame), at.inFinally || h.program.InFinally(line, column)
+		at.Frames, at.inFinally = append(at.Frames, frame), at.inFinally || h.program.Finallies.Has(file.Position{Line: line, Column: column})
 	}
 	if len(at.Frames) > 0 {
 		at.File, at.Line = at.Frames[0].File, at.Frames[0].Line
@@ -84,27 +85,10 @@ func (b *program) textOf(file string) string { return textfile.Clean(b.sourceMap
 func (b *program) functionName(called string, line, column int) string {
 	name := called[strings.LastIndex(called, ".")+1:]
 	switch {
-	case !b.InFunction(line, column):
+	case !b.Functions.Has(file.Position{Line: line, Column: column}):
 		return "(top level)"
 	case name == "" || name == "<anonymous>" || strings.HasSuffix(name, "_default"): // as esbuild names a default export
 		return "(anonymous)"
 	}
 	return cmp.Or(b.Names[name], name)
-}
-
-// suspended returns the frames as those of functions that wait, on the given keyword.
-func (at place) suspended(keyword string) []tracer.Frame {
-	frames := append([]tracer.Frame{}, at.Frames...)
-	for i := range frames {
-		frames[i].State = keyword
-	}
-	return frames
-}
-
-// String is as in "line 3", or "line 3 of mail.ts".
-func (at place) String() string {
-	if at.File == "" {
-		return fmt.Sprint("line ", at.Line)
-	}
-	return fmt.Sprintf("line %d of %s", at.Line, at.File)
 }

@@ -3,7 +3,10 @@ package node
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"reentry/sim/js"
 )
 
 // mostBreakpoints is how many statements are watched by breakpoints, which keep no
@@ -18,11 +21,8 @@ type probe struct {
 	Condition string `json:"condition"`
 }
 
-// An insertion is code that was written into a line of the bundle.
-type insertion struct{ column, length int }
-
-// placeProbes gives each of the user's statements a breakpoint, or a probe in the code.
-func (b *program) placeProbes() {
+// probeStatements gives each of the user's statements a breakpoint, or a probe in the code.
+func (b *program) probeStatements() {
 	b.breakpoints = []probe{}
 	for i, s := range b.Statements {
 		if b.isWritten(s) {
@@ -34,28 +34,29 @@ func (b *program) placeProbes() {
 		return
 	}
 	lines := strings.Split(b.Code, "\n")
-	byLine := map[int]map[int]string{}
 	for _, p := range b.breakpoints {
-		if line, column, code := p.inline(lines); code != "" {
-			if byLine[line] == nil {
-				byLine[line] = map[int]string{}
+		line, column, code := p.inline(lines)
+		b.Probes = append(b.Probes, js.Insertion{Line: line + 1, Column: column + 1, Code: code})
+	}
+	b.breakpoints = []probe{}
+}
+
+// insertProbes writes the probes into the code, and moves the breakpoints to match.
+func (b *program) insertProbes() {
+	lines := strings.Split(b.Code, "\n")
+	b.insertions = map[int][]js.Insertion{}
+	slices.SortStableFunc(b.Probes, func(a, b js.Insertion) int { return b.Column - a.Column }) // from right to left
+	for _, p := range b.Probes {
+		line := lines[p.Line-1]
+		lines[p.Line-1] = line[:p.Column-1] + p.Code + line[p.Column-1:]
+		b.insertions[p.Line] = slices.Insert(b.insertions[p.Line], 0, p)
+		for i, at := range b.breakpoints {
+			if at.Line+1 == p.Line && at.Column+1 >= p.Column {
+				b.breakpoints[i].Column += len(p.Code)
 			}
-			byLine[line][column] = code
 		}
 	}
-	b.insertions = map[int][]insertion{}
-	for line, codes := range byLine {
-		var probed strings.Builder
-		for column := range len(lines[line]) {
-			if code := codes[column]; code != "" {
-				probed.WriteString(code)
-				b.insertions[line+1] = append(b.insertions[line+1], insertion{column + 1, len(code)})
-			}
-			probed.WriteByte(lines[line][column])
-		}
-		lines[line] = probed.String()
-	}
-	b.Code, b.breakpoints = strings.Join(lines, "\n"), []probe{}
+	b.Code = strings.Join(lines, "\n")
 }
 
 var (
@@ -97,8 +98,8 @@ func (p probe) inline(lines []string) (line, column int, code string) {
 // unprobed returns a position in a stack as it would be with no probes in the code.
 func (b *program) unprobed(line, column int) (_, _ int) {
 	for _, inserted := range b.insertions[line] {
-		if column > inserted.column {
-			column = max(inserted.column, column-inserted.length)
+		if column > inserted.Column {
+			column = max(inserted.Column, column-len(inserted.Code))
 		}
 	}
 	return line, column

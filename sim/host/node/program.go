@@ -1,8 +1,12 @@
 package node
 
 import (
+	"slices"
+
 	"github.com/go-sourcemap/sourcemap"
 
+	"reentry/sim"
+	"reentry/sim/internal/async"
 	"reentry/sim/js"
 	"reentry/sim/js/bundle"
 )
@@ -12,9 +16,8 @@ type program struct {
 	*bundle.Node
 	sourceMap *sourcemap.Consumer
 
-	// With [js.Options.Lines].
-	breakpoints []probe
-	insertions  map[int][]insertion // by line
+	breakpoints []probe                // with [js.Options.Lines]
+	insertions  map[int][]js.Insertion // by line, from left to right
 }
 
 // newProgram's error is a [*js.SyntaxError].
@@ -27,17 +30,31 @@ func newProgram(opts js.Options) (*program, error) {
 		return nil, &js.SyntaxError{Text: "an engine is tried on goja, and not in Node"}
 	}
 	b := &program{Node: made}
-	if b.sourceMap, err = sourcemap.Parse("", made.SourceMap); err == nil && opts.Lines {
-		b.placeProbes()
+	if b.sourceMap, err = sourcemap.Parse("", made.SourceMap); err != nil {
+		return nil, err
 	}
-	return b, err
+	if opts.Lines {
+		b.probeStatements()
+	}
+	b.insertProbes()
+	return b, nil
 }
 
 func (b *program) isInngest() bool { return b.SDKs != nil && b.Interrupts == nil }
 
 func (b *program) interrupts() []string {
 	if b.isInngest() {
-		return []string{park}
+		return []string{string(sim.Park)}
 	}
 	return b.Interrupts
+}
+
+// awaitsAt returns the awaits with the indexes that the runner has sent.
+func (b *program) awaitsAt(indexes []int) (awaits []async.Await) {
+	for i, await := range b.Awaits {
+		if slices.Contains(indexes, i) {
+			awaits = append(awaits, await)
+		}
+	}
+	return awaits
 }

@@ -67,7 +67,7 @@ func TestATimerOutsideAStepIsWaitedForAndWarnedOf(t *testing.T) {
 		await new Promise((resolve) => setTimeout(resolve, 1500));
 	}`))
 	same(t, told(trace, func(e tracer.Event) string { return fmt.Sprint(e.Kind, e.Line, e.Code) }, tracer.TaskQueued, tracer.TaskRun, tracer.Warning),
-		"task_queued2\ntask_run2\nwarning2real-time")
+		"task_queued2\nwarning2real-time\ntask_run2")
 }
 
 func TestV8CollectsWhatNothingHolds(t *testing.T) {

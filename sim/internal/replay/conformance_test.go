@@ -3,11 +3,15 @@ package replay_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"reentry/sim/host/goja"
+	"reentry/sim/host/node"
 	"reentry/sim/testkit/sweep"
 )
 
@@ -33,20 +37,20 @@ func TestEveryHostKeepsTheRules(t *testing.T) {
 		want    history
 	}{
 		{"an ID that comes up again is a new step", []op{step("a", 1), step("b", 2), step("a", 3)}, nil,
-			[]act{run, run}, history{"a=1 b=2 a=3", "a:1 b:1 a:1", ""}},
+			[]act{run, run}, history{Log: "a=1 b=2 a=3", Attempts: "a:1 b:1 a:1"}},
 		{"retries count the attempts after the first", []op{{Do: "step", ID: "a", Throws: "error", Retries: 2}}, nil,
-			[]act{run, run}, history{"a!no", "a:1 a:2 a:3", ""}},
+			[]act{run, run}, history{Log: "a!no", Attempts: "a:1 a:2 a:3"}},
 		{"a permanent failure is not retried", []op{{Do: "step", ID: "a", Throws: "permanent", Retries: 2}}, nil,
-			[]act{run}, history{"a!never", "a:1", ""}},
+			[]act{run}, history{Log: "a!never", Attempts: "a:1"}},
 		{"attempts are kept over a crash", []op{retried}, nil,
-			[]act{{Failures: 2, DiesAt: "a"}, {Failures: 9}}, history{"a!fault", "a:1 a:2 a:3 a:3 a:4", ""}},
+			[]act{{Failures: 2, DiesAt: "a"}, {Failures: 9}}, history{Log: "a!fault", Attempts: "a:1 a:2 a:3 a:3 a:4"}},
 		{"a given result calls no function", []op{charge(""), wait("w", 1)}, map[string]int{"a": 7, "w": 8},
-			[]act{run}, history{"a=7 w=8", "", ""}},
+			[]act{run}, history{Log: "a=7 w=8"}},
 
 		{"an effect with no key is done again after a crash", []op{charge("")}, nil,
-			[]act{{DiesAt: "a"}, run}, history{"a=0", "a:1 a:1", "a:done a:done"}},
+			[]act{{DiesAt: "a"}, run}, history{Log: "a=0", Attempts: "a:1 a:1", Effects: "a:done a:done"}},
 		{"an effect with a key is not", []op{charge("k"), charge("other")}, nil,
-			[]act{{DiesAt: "a"}, run}, history{"a=0 a=0", "a:1 a:1 a:1", "a:done a:ignored a:done"}},
+			[]act{{DiesAt: "a"}, run}, history{Log: "a=0 a=0", Attempts: "a:1 a:1 a:1", Effects: "a:done a:ignored a:done"}},
 
 		{"a sleep counts from when it was reached", []op{sleep("s", 3), sleep("s", 3)}, nil,
 			[]act{run, {Advance: 5}, {Advance: 2}}, history{Log: "waiting"}},
@@ -59,26 +63,26 @@ func TestEveryHostKeepsTheRules(t *testing.T) {
 		{"also when the clock stands still", []op{race(wait("v", 9), wait("w", 9)), sleep("end", 1)}, nil,
 			[]act{run, {Send: "w", Value: 1}, {Send: "v", Value: 2}, {Advance: 1}}, history{Log: "w=1 end=0"}},
 		{"a step beats a wait that ends later", []op{race(wait("w", 9), step("a", 1)), sleep("end", 1)}, nil,
-			[]act{run, {Send: "w", Value: 2}, {Advance: 1}}, history{"a=1 end=0", "a:1", ""}},
-		{"a race goes by when each ended, not by when that was noticed", []op{race(sleep("s", 5), wait("w", 9))}, nil,
+			[]act{run, {Send: "w", Value: 2}, {Advance: 1}}, history{Log: "a=1 end=0", Attempts: "a:1"}},
+		{"a race depends on when each ended, not on when that was noticed", []op{race(sleep("s", 5), wait("w", 9))}, nil,
 			[]act{run, {Advance: 1, Send: "w", Value: 1, Dormant: true}, {Advance: 6}}, history{Log: "w=1"}},
 		{"a wait that lost takes no event from the next", []op{race(wait("w", 9), sleep("s", 1)), race(wait("w", 9), sleep("s", 1))}, nil,
 			[]act{run, {Advance: 1}, {Send: "w", Value: 4}}, history{Log: "s=0 w=4"}},
 
-		{"a cancellation ends the open wait, and lets clean-up run", []op{wait("w", 9), step("a", 1), sleep("s", 1)}, nil,
-			[]act{run, {Cancel: true}, run, {Advance: 1}}, history{"cancelled a=1 s=0", "a:1", ""}},
+		{"a cancellation ends the open wait, and lets cleanup run", []op{wait("w", 9), step("a", 1), sleep("s", 1)}, nil,
+			[]act{run, {Cancel: true}, run, {Advance: 1}}, history{Log: "cancelled a=1 s=0", Attempts: "a:1"}},
 		{"with no wait open it ends the next step", []op{step("a", 1), step("b", 2), step("c", 3)}, nil,
-			[]act{{DiesAt: "b"}, {Cancel: true}}, history{"a=1 cancelled c=3", "a:1 b:1 c:1", ""}},
+			[]act{{DiesAt: "b"}, {Cancel: true}}, history{Log: "a=1 cancelled c=3", Attempts: "a:1 b:1 c:1"}},
 		{"it does not undo a wait that had ended", []op{sleep("s", 1), step("a", 1)}, nil,
 			[]act{run, {Advance: 2, Cancel: true}}, history{Log: "s=0 cancelled"}},
 		{"it ends a race", []op{race(wait("w", 9), sleep("s", 5)), step("a", 1)}, nil,
-			[]act{run, {Cancel: true}, {Advance: 9}}, history{"cancelled a=1", "a:1", ""}},
+			[]act{run, {Cancel: true}, {Advance: 9}}, history{Log: "cancelled a=1", Attempts: "a:1"}},
 	} {
 		for _, h := range hosts() {
 			if !h.races && hasRace(test.program) {
 				continue
 			}
-			if got := h.live(test.program, test.given, test.acts...); got != test.want {
+			if got := h.execute(test.program, test.given, test.acts...); got != test.want {
 				t.Errorf("%s, on %s:\n got %+v\nwant %+v", test.rule, h.name, got, test.want)
 			}
 		}
@@ -120,7 +124,7 @@ func TestTheHostsAgree(t *testing.T) {
 			if !h.races && hasRace(program) {
 				continue
 			}
-			got := h.live(program, nil, acts...)
+			got := h.execute(program, nil, acts...)
 			if i == 0 {
 				want = got
 			}
@@ -129,4 +133,46 @@ func TestTheHostsAgree(t *testing.T) {
 			}
 		}
 	})
+}
+
+// statements are what TestTheJavaScriptHostsAgree builds workflows from. A and B stand for calls of step.
+var statements = []string{
+	"await A",
+	"await Promise.all([A, B])",
+	"await Promise.allSettled([A, B])",
+	"await Promise.race([A, B])",
+	"await Promise.any([A, B])",
+	"await Promise.race([(async () => { await A; return 1 })(), B])",
+	"{ const first = A; await B; await first }",
+	"try { await A } catch {}",
+	"try { await A } finally { await B }",
+	"A",
+	"A.then(() => {})",
+	"Promise.all([A, B])",
+	"[1, 2].forEach(async () => { await A })",
+}
+
+var calls = []string{`step.run("ID", () => 1)`, `step.run("ID", () => new Set())`, `step.run("ID", () => { throw new Error("no") })`, `step.sleep("ID", "1h")`}
+
+func TestTheJavaScriptHostsAgree(t *testing.T) {
+	if _, err := node.Path(); err != nil {
+		t.Skip(err)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range sweep.Of(40, 600) {
+		source := "async function workflow(step) {\n"
+		for line := range 1 + random.IntN(4) {
+			call := func(name string) string {
+				return strings.Replace(calls[random.IntN(len(calls))], "ID", fmt.Sprint(name, line), 1)
+			}
+			source += strings.NewReplacer("A", call("a"), "B", call("b")).Replace(statements[random.IntN(len(statements))]) + ";\n"
+		}
+		source += "}"
+		interrupt := []string{"park", "park", "panic", "none"}[random.IntN(4)]
+		acts := slices.Repeat([]act{{Advance: 1}}, 3)
+		onGoja, inNode := jsHost("goja", interrupt, source, goja.Run), jsHost("node", interrupt, source, runInNode)
+		if want, got := onGoja.execute(nil, nil, acts...), inNode.execute(nil, nil, acts...); got != want {
+			t.Errorf("under %s:\n%s\ngoja gave %+v\nNode gave %+v", interrupt, source, want, got)
+		}
+	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // An op is one line of a workflow. Each host has an interpreter for them, which
-// gets the workflow as its input and saves what each line came to as step "log".
+// gets the workflow as its input and saves the result of each line as step "log".
 type op struct {
 	Do      string `json:"do"` // step, sleep, wait or race
 	ID      string `json:"id"`
@@ -134,14 +134,16 @@ func hosts() (all []host) {
 	}
 	helpers, _, _ := strings.Cut(jsWorkflow, "async function workflow")
 	for _, h := range []struct{ interrupt, source string }{{"park", jsWorkflow}, {"panic", jsWorkflow}, {"channel", helpers + jsGenerator}} {
-		all = append(all, jsHost("js", h.interrupt, h.source, goja.Run))
+		all = append(all, jsHost("goja", h.interrupt, h.source, goja.Run))
 		if _, err := node.Path(); err == nil {
-			all = append(all, jsHost("node", h.interrupt, h.source, func(opts js.Options) (tracer.Outcome, error) {
-				return node.Run(node.Options{Options: opts, Stays: true})
-			}))
+			all = append(all, jsHost("node", h.interrupt, h.source, runInNode))
 		}
 	}
 	return all
+}
+
+func runInNode(opts js.Options) (tracer.Outcome, error) {
+	return node.Run(node.Options{Options: opts, Stays: true})
 }
 
 func jsHost(runtime, interrupt, source string, run func(js.Options) (tracer.Outcome, error)) host {
@@ -171,8 +173,8 @@ type act struct {
 	Failures int    // so many attempts fail from now on
 }
 
-// A life is a workflow's memo and world, on a clock that moves only when told to.
-type life struct {
+// A storage is a workflow's memo and world, on a clock that moves only when told to.
+type storage struct {
 	sim.MapMemo
 	diesAt string
 
@@ -182,39 +184,40 @@ type life struct {
 
 var errDied = errors.New("died")
 
-func (l *life) Save(key sim.Key, record sim.Record) error {
-	if key.ID == l.diesAt && record.Until.IsZero() {
+func (s *storage) Save(key sim.Key, record sim.Record) error {
+	if key.ID == s.diesAt && record.Until.IsZero() {
 		return errDied
 	}
-	return l.MapMemo.Save(key, record)
+	return s.MapMemo.Save(key, record)
 }
 
-func (l *life) Now() time.Time {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.now
+func (s *storage) Now() time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.now
 }
 
 // Sleep takes no time, so that how long a host backs off does not decide a race.
-func (l *life) Sleep(time.Duration) {}
+func (s *storage) Sleep(time.Duration) {}
 
-func (l *life) advance(hours int) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.now = l.now.Add(time.Duration(hours) * time.Hour)
+func (s *storage) advance(hours int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.now = s.now.Add(time.Duration(hours) * time.Hour)
 }
 
-// A history is what became of a workflow.
+// A history is what happened to a workflow.
 type history struct {
 	Log      string // or why there is none
 	Attempts string // of steps, as ID:number
 	Effects  string
+	Warnings string // as ID:code
 }
 
-// live does the acts, giving each run an engine of its own as a process would have.
-func (h host) live(program []op, given map[string]int, acts ...act) (got history) {
-	l := &life{MapMemo: sim.MapMemo{}, now: time.Unix(1e9, 0)}
-	opts := sim.Options{Memo: l, Clock: l, Once: true, World: sim.World{Ledger: map[sim.Entry]bool{}}}
+// execute performs the acts. Each run gets a new engine, as it would in a new process.
+func (h host) execute(program []op, given map[string]int, acts ...act) (got history) {
+	s := &storage{MapMemo: sim.MapMemo{}, now: time.Unix(1e9, 0)}
+	opts := sim.Options{Memo: s, Clock: s, Once: true, World: sim.World{Ledger: map[sim.Entry]bool{}}}
 	opts.World.Input, _ = json.Marshal(append([]op{}, program...))
 	opts.World.Given = func(key sim.Key) (json.RawMessage, bool) {
 		value, ok := given[key.ID]
@@ -231,26 +234,28 @@ func (h host) live(program []op, given map[string]int, acts ...act) (got history
 	opts.Recorder = tracer.NewRecorder(got.note)
 	var err error
 	for _, a := range acts {
-		l.advance(a.Advance)
+		s.advance(a.Advance)
 		if a.Send != "" {
-			opts.Inbox = append(opts.Inbox, sim.Signal{Name: a.Send, Value: []byte(fmt.Sprint(a.Value)), At: l.Now()})
+			opts.Inbox = append(opts.Inbox, sim.Signal{Name: a.Send, Value: []byte(fmt.Sprint(a.Value)), At: s.Now()})
 		}
 		if a.Cancel && opts.World.Cancelled.IsZero() {
-			opts.World.Cancelled = l.Now()
+			opts.World.Cancelled = s.Now()
 		}
-		l.diesAt, failures = a.DiesAt, failures+a.Failures
+		s.diesAt, failures = a.DiesAt, failures+a.Failures
 		for again := !a.Dormant; again; again = errors.Is(err, sim.ErrUnfinished) {
 			err = h.run(opts)
 		}
 	}
 	opts.Recorder.Close()
-	return history{logOf(l.MapMemo, err), strings.TrimSpace(got.Attempts), strings.TrimSpace(got.Effects)}
+	return history{logOf(s.MapMemo, err), strings.TrimSpace(got.Attempts), strings.TrimSpace(got.Effects), strings.TrimSpace(got.Warnings)}
 }
 
 func (h *history) note(e tracer.Event) {
 	switch {
 	case e.Kind == tracer.StepRun && e.Step != "log":
 		h.Attempts += fmt.Sprintf(" %s:%d", e.Step, e.Count)
+	case e.Kind == tracer.Warning:
+		h.Warnings += fmt.Sprintf(" %s:%s", e.Step, e.Code)
 	case e.Kind == tracer.Effect:
 		h.Effects += fmt.Sprintf(" %s:%s", e.Step, e.State)
 	}

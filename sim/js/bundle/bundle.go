@@ -67,6 +67,8 @@ func ForNode(opts js.Options) (*Node, error) {
 		}
 		if opts.Lines {
 			made = older
+		} else {
+			survey.Probes, survey.NearMiss = nil, nil
 		}
 	}
 	slices.SortFunc(b.sdks, func(a, b SDK) int { return cmp.Compare(a.Dir+a.Path, b.Dir+b.Path) })

@@ -1,4 +1,4 @@
-// Time and chance: Date follows the engine's clock, Math.random a rehearsal's seed,
+// Time and chance: Date follows the engine's clock, Math.random verify's seed,
 // and the timers that the program sets are followed.
 
 import { handle, latest, tell } from "./link.js";
@@ -29,6 +29,7 @@ onJob(() => {
  * @property {ReturnType<typeof origin>} from
  * @property {number} order among all timers
  * @property {boolean} repeats
+ * @property {number} due in milliseconds, on a clock that moves only when a timer fires
  * @property {number} task its number in the trace while it is queued, or 0
  * @property {() => void} clear
  */
@@ -36,16 +37,17 @@ onJob(() => {
 /** The program's timers that are still to fire. @type {Map<{ hasRef(): boolean }, Timer>} */
 export const timers = new Map();
 
-/** Each is called when one of them has fired, or is cleared. @type {(() => void)[]} */
+/** Each is called when a timer is cleared, and with the timer and its wait when one fires. @type {((fired?: Timer, wait?: number) => void)[]} */
 export const timerWatchers = [];
 
 const mostTasks = 100_000;
 let tasks = 0;
+let timerClock = 0;
 export let timersSet = 0;
 
 /** The caller's origin, if that is the user's own code and not a package's. */
 function ownOrigin() {
-  const from = origin(4);
+  const from = origin(12);
   return from.stack.split("\n", 5)[4]?.includes("reentry:program") ? from : undefined;
 }
 
@@ -97,13 +99,17 @@ for (const kind of ["Timeout", "Interval", "Immediate"]) {
       if (!from || typeof callback !== "function") return unlisted(set(callback, ...rest), clear);
       const text = kind === "Immediate" ? name : `${name} ${Number(rest[0]) || 0} ms`;
       const repeats = kind === "Interval";
-      const timer = { from, order: ++timersSet, repeats, task: queued(from, "timer", text), clear: () => clear(handle) };
+      const delay = kind === "Immediate" ? 0 : Math.max(1, Math.trunc(Number(rest[0])) || 0);
+      const timer = { from, order: ++timersSet, repeats, due: timerClock + delay, task: queued(from, "timer", text), clear: () => clear(handle) };
       const handle = set(
         (/** @type {unknown[]} */ ...values) => {
+          const wait = Math.max(0, timer.due - timerClock);
+          timerClock += wait;
+          timer.due = timerClock + delay;
+          timerWatchers.forEach((watcher) => watcher(timer, wait));
           left(timer.task, "task_run");
           timer.task = 0;
           if (!repeats) timers.delete(handle);
-          timerWatchers.forEach((watcher) => watcher());
           Reflect.apply(callback, handle, values);
           if (timers.has(handle)) timer.task = queued(from, "timer", text);
         },

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import vm from "node:vm";
+import { suspendedIn } from "./awaits.js";
 import { crash } from "./endings.js";
 import { endWhenDry, handle, loopTurned, tell } from "./link.js";
 import { importPackage, keepPackage } from "./packages.js";
@@ -107,7 +108,7 @@ handle("script", () => {
   let dry = false;
   endWhenDry();
   process.on("beforeExit", () => (dry = true));
-  process.on("exit", () => dry && !evaluated && tell("unsettled"));
+  process.on("exit", () => dry && (evaluated ? tell("pending", suspendedIn(0)) : tell("unsettled")));
   evaluate()
     .finally(() => (evaluated = true))
     .catch((thrown) => process.emit("uncaughtException", thrown));

@@ -1,5 +1,6 @@
 // Turns what Go decides about a plain workflow's steps into promises.
 
+import { isPending, suspendedIn } from "./awaits.js";
 import { timers, timersSet, timerWatchers } from "./clock.js";
 import { track } from "./collector.js";
 import { rejectionTakers, stackOf } from "./endings.js";
@@ -32,8 +33,10 @@ import { steps } from "./steps.js";
  * @property {Set<number>} unsettled
  * @property {Set<Step["asked"]>} unyielded
  * @property {Step[]} interrupted
- * @property {number} racedAt how many timers had been set at its last race, or -1
- * @property {number} lostAt the same, once a step may have won that race
+ * @property {boolean} uncaught a promise holds the interrupt, and has no handler
+ * @property {boolean} returned
+ * @property {{ result: unknown, entrants: unknown, lastTimer: number }[]} contests calls of Promise.race, any and all
+ * @property {Map<unknown, number>} failures the number of a step's promise, by the error that it was rejected with
  */
 
 /** @type {Run | undefined} */
@@ -41,6 +44,8 @@ let run;
 /** @type {WeakSet<object>} */
 const interrupts = new WeakSet();
 let wake = () => {};
+/** Go is waiting for a task, and none of the run's own timers has fired. */
+let isTurning = false;
 
 /**
  * The steps that the latest run asked for, in order, each with what Go gave it. A run that
@@ -52,8 +57,8 @@ let precedents = [];
 onJob(() => {
   run = undefined;
   precedents = [];
+  isTurning = false;
 });
-timerWatchers.push(() => wake());
 
 /** The run on whose behalf code is running, unless it is over. */
 const ownRun = () => (run?.number === scope().run && !isStale() ? run : undefined);
@@ -65,7 +70,9 @@ const ownRun = () => (run?.number === scope().run && !isStale() ? run : undefine
 const isInterrupt = (thrown) => interrupts.has(Object(thrown)) || (thrown instanceof AggregateError && thrown.errors.some(isInterrupt));
 
 rejectionTakers.push((reason) => {
-  if (isInterrupt(reason) && ownRun()) tellSoon("uncaughtInterrupt");
+  const own = ownRun();
+  if (own && isInterrupt(reason)) own.uncaught = true;
+  if (own?.failures.has(reason)) tellSoon("unhandled", own.failures.get(reason));
   return isInterrupt(reason);
 });
 
@@ -74,10 +81,10 @@ function watchContests() {
   for (const name of /** @type {const} */ (["race", "any", "all"])) {
     /** @type {ProxyHandler<Function>} */
     const watching = {
-      apply(contest, kind, entrants) {
-        const own = scope().step === undefined && ownRun();
-        if (own) own.racedAt = name === "all" ? Math.max(own.racedAt, 0) : timersSet;
-        return Reflect.apply(contest, kind, entrants);
+      apply(contest, kind, values) {
+        const result = Reflect.apply(contest, kind, values);
+        if (scope().step === undefined) ownRun()?.contests.push({ result, entrants: values[0], lastTimer: timersSet });
+        return result;
       },
     };
     Reflect.set(Promise, name, new Proxy(Promise[name], watching));
@@ -112,7 +119,8 @@ function promiseFor(asked, fn, number) {
   if (precedents[step.place]?.name !== name) precedents.splice(step.place, Infinity, { name });
   run.steps.set(promise, step);
   run.unsettled.add(promise);
-  tellSoon("ask", { ...asked, promise, swallowed: run.interrupted.length > 0 && run.interrupted.every(({ audience }) => audience.heard) });
+  if (isTurning) tellSoon("wokenFromOutside");
+  tellSoon("ask", { ...asked, promise, caught: run.interrupted.every(({ audience }) => audience.heard) });
   wake();
   return step.promise;
 }
@@ -155,7 +163,7 @@ async function iterate(number, input) {
   while (!item.done) {
     const step = described.get(Object(item.value));
     if (!step) {
-      steps.unsupported("yielding anything but one step is not supported: a generator hands over its steps one at a time");
+      steps.unsupported("yielding anything but one step is not supported: a generator must yield its steps one at a time");
       return new Promise(() => {});
     }
     run?.unyielded.delete(step[0]);
@@ -192,14 +200,24 @@ function returned(result, threw) {
   const ending = threw
     ? { message: steps.message(result), stack: stackOf(result), isInterrupt: isInterrupt(result) }
     : { json: steps.preview(result) };
-  const unheard = [...(run?.steps ?? [])].filter(([, step]) => !step.audience.heard).map(([promise]) => promise);
-  tellSoon("returned", { ...ending, threw, unheard, raced: run?.racedAt !== -1, unyielded: [...(run?.unyielded ?? [])] });
+  if (run) run.returned = true;
+  tellSoon("returned", { ...ending, threw });
 }
 
 handle("enter", (/** @type {{ run: number, input: string, generator: boolean }} */ { run: number, input, generator }) => {
   if (!watchesContests) watchContests();
   watchesContests = true;
-  run = { number, steps: new Map(), unsettled: new Set(), unyielded: new Set(), interrupted: [], racedAt: -1, lostAt: -1 };
+  run = {
+    number,
+    steps: new Map(),
+    unsettled: new Set(),
+    unyielded: new Set(),
+    interrupted: [],
+    uncaught: false,
+    returned: false,
+    contests: [],
+    failures: new Map(),
+  };
   const { workflow } = program;
   const start = () => (generator ? iterate(number, input) : workflow?.(stepObject(input, (asked, fn) => promiseFor(asked, fn, number))));
   within({ run: number }, () => settle(start, returned));
@@ -214,21 +232,9 @@ handle("attempt", (/** @type {{ promise: number, repeat: number }} */ { promise,
   const { fn } = step;
   within({ run: run.number, step: step.asked.id, repeat }, () =>
     settle(fn, (result, threw) => {
-      if (threw) {
-        noteThrown(step.asked.id, result);
-        return tell("attempted", {
-          promise,
-          threw,
-          message: steps.message(result),
-          permanent: steps.classesOf(result).includes("NonRetriableError"),
-        });
-      }
-      const { failure, ...encoded } = steps.encode(result);
-      tell("attempted", {
-        promise,
-        ...encoded,
-        ...(failure && { permanent: true, message: `the result cannot be saved as JSON: ${failure}` }),
-      });
+      if (threw) noteThrown(step.asked.id, result);
+      const ending = threw ? { message: steps.message(result), classes: steps.classesOf(result) } : steps.encode(result);
+      tell("attempted", { ...ending, promise, threw });
     }),
   );
 });
@@ -240,7 +246,6 @@ handle("attempt", (/** @type {{ promise: number, repeat: number }} */ { promise,
 function give(promise, { as, text }) {
   const step = run?.steps.get(promise);
   if (!run || !step) return;
-  run.lostAt = run.racedAt;
   run.unsettled.delete(promise);
   if (as !== "interrupt") precedents[step.place].given = { as, text };
   if (as === "value") step.resolve(steps.decode(text));
@@ -248,7 +253,10 @@ function give(promise, { as, text }) {
   else {
     const error = as === "interrupt" ? steps.newInterrupt() : as === "cancelled" ? steps.newCancelledError(text) : new Error(text);
     error.stack = step.asked.stack.replace(/^.*/, () => String(error));
-    if (as === "error") savedErrors.set(error, step.asked.id);
+    if (as === "error") {
+      savedErrors.set(error, step.asked.id);
+      run.failures.set(error, promise);
+    }
     if (as === "interrupt") {
       interrupts.add(error);
       run.interrupted.push(step);
@@ -259,7 +267,7 @@ function give(promise, { as, text }) {
 
 /** Lets the workflow go on for as long as its one open step has a precedent. */
 async function followPrecedents() {
-  for (await microtasksDone(); run?.unsettled.size === 1 && run.interrupted.length === 0; await microtasksDone()) {
+  for (await microtasksDone(); run?.unsettled.size === 1 && run.interrupted.length === 0 && !run.returned; await microtasksDone()) {
     const [promise] = run.unsettled;
     const given = precedents[run.steps.get(promise)?.place ?? -1]?.given;
     if (!given) return;
@@ -273,15 +281,43 @@ handle("settle", (/** @type {Settlement & { promise: number }} */ { promise, ...
   return followPrecedents();
 });
 
-/** Replies with the timers that may yet take the run to another step. */
-async function drain() {
-  await loopTurned();
-  const awaited = [...timers].filter(
-    ([handle, { from, repeats, order }]) =>
-      from.run === run?.number && from.step === undefined && !repeats && handle.hasRef() && order > run.lostAt,
-  );
-  return { count: awaited.length, stack: awaited.at(-1)?.[1].from.stack };
-}
+/** @param {Run} run */
+const timersOf = ({ number }) =>
+  [...timers].filter(([handle, { from }]) => from.run === number && from.step === undefined && handle.hasRef()).map(([, timer]) => timer);
 
-handle("drain", drain);
-handle("turn", () => new Promise((resolve) => (wake = () => resolve(null))).then(drain));
+timerWatchers.push((fired, wait) => {
+  const own = run ? timersOf(run) : [];
+  if (fired && own.includes(fired)) {
+    tellSoon("timer", { own: own.length, wait, stack: fired.from.stack });
+    isTurning = false;
+  }
+  wake();
+});
+
+handle("observe", () => {
+  if (!run) return {};
+  const numbers = new Map([...run.steps].map(([number, step]) => [/** @type {unknown} */ (step.promise), number]));
+  return {
+    unheard: [...run.steps].filter(([, step]) => !step.audience.heard).map(([number]) => number),
+    unyielded: [...run.unyielded],
+    uncaught: run.uncaught,
+    suspended: suspendedIn(run.number),
+    timers: timersOf(run).map(({ order, repeats, from }) => ({ id: order, repeats, stack: from.stack })),
+    contests: run.contests
+      .filter(({ result }) => !isPending(result))
+      .map(({ entrants, lastTimer }) => ({
+        lastTimer,
+        promises: Array.isArray(entrants) ? entrants.flatMap((entrant) => numbers.get(entrant) ?? []) : [],
+        // An iterator cannot be read again.
+        hasBranch: !Array.isArray(entrants) || entrants.some((entrant) => !numbers.has(entrant) && isPending(entrant)),
+      })),
+  };
+});
+
+handle("drain", loopTurned);
+handle("turn", async () => {
+  isTurning = true;
+  await new Promise((resolve) => (wake = () => resolve(null)));
+  isTurning = false;
+  await loopTurned();
+});

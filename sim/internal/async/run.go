@@ -1,0 +1,131 @@
+package async
+
+import (
+	"slices"
+	"time"
+
+	"reentry/sim/internal/replay"
+	"reentry/tracer"
+)
+
+// A Run is one entry into a workflow.
+type Run struct {
+	*replay.Run
+	*Scheduler
+
+	ready  []*Step        // finished, and waiting to be handed over, in the order in which they finished
+	missed []*Step        // new, and not yet begun
+	waits  []*Step        // sleeps and waits that have not ended
+	open   map[*Step]bool // every step that has not been handed over
+
+	batch     *batch // nil unless new steps are being executed
+	over      bool   // the run gets no more steps
+	unordered bool   // real time decides the order of its steps from here on
+	timeLost  time.Duration
+	thrownAt  *Step   // the last step that was rejected with the interrupt
+	result    *Result // nil until the workflow returns or throws
+	checked   bool    // for unawaited steps
+}
+
+// Over reports whether the run gets no more steps. The next run will ask for them again.
+func (r *Run) Over() bool { return r.over }
+
+// Idle reports whether the workflow is running, and no step or interrupt is on its way to it.
+func (r *Run) Idle() bool { return !r.over && r.result == nil && r.thrownAt == nil && len(r.ready) == 0 }
+
+// Ask queues a step that the workflow has called. Even a saved result waits for
+// its turn, so that the same step wins a race in every run.
+func (r *Run) Ask(s *Step) {
+	r.open[s] = true
+	switch {
+	case r.LookUp(s):
+		r.ready = replay.Enqueue(r.ready, s)
+	case s.Wait != nil:
+		r.waits = append(r.waits, s)
+	default:
+		r.missed = append(r.missed, s)
+	}
+}
+
+// LookUp gives s its key, unless it has one, and reports whether it has finished.
+func (r *Run) LookUp(s *Step) bool {
+	if !s.lookedUp {
+		s.lookedUp, s.Unordered = true, r.unordered
+		r.Run.Ask(&s.Call)
+		r.checkMemo(s)
+	}
+	return s.Finished()
+}
+
+// Take notes that the workflow is being given a finished step. A host calls it only
+// when it hands a step over by itself, which it may do if no other step is ready.
+func (r *Run) Take(s *Step) {
+	r.Run.Take(&s.Call)
+	delete(r.open, s)
+	if len(r.ready) > 0 && r.ready[0] == s {
+		r.ready[0], r.ready = nil, r.ready[1:]
+	}
+}
+
+// Return notes how the workflow ended.
+func (r *Run) Return(result Result) { r.result, r.over = &result, r.over || result.IsInterrupt }
+
+// close drops every step, so that the run keeps no promise alive.
+func (r *Run) close() {
+	r.Host.Leave()
+	r.Close()
+	r.over, r.ready, r.missed, r.waits, r.open, r.thrownAt = true, nil, nil, nil, nil, nil
+}
+
+// checkMemo ends the program if a save has failed.
+func (r *Run) checkMemo(s *Step) {
+	if err := r.Err(); err != nil {
+		r.Host.Halt(Crash{Code: tracer.CodeMemo, At: s.place(), Text: err.Error()})
+	}
+}
+
+// await hands over what is ready and turns the event loop, until done or until the
+// program crashes. It reports false if the loop becomes empty first.
+func (r *Run) await(done func() bool) bool {
+	for drained := false; r.alive(); {
+		switch {
+		case !drained && len(r.ready) == 0:
+			r.Host.Drain()
+			drained = true
+		case r.result != nil && !r.checked:
+			r.checked = true
+			r.warnOfUnawaited()
+		case len(r.ready) > 0:
+			s := r.ready[0]
+			r.Take(s)
+			s.Settle()
+			drained = false
+		case done():
+			return true
+		case !r.Host.Turn():
+			return false
+		}
+	}
+	return true
+}
+
+// awaitStop waits until the workflow has returned, has called a new step, or can only
+// wait, which includes waiting for the begun steps. It returns the steps to begin.
+// A run that has returned needs none of its sleeps and waits.
+func (r *Run) awaitStop(begun ...*Step) []*Step {
+	stopped := func() bool {
+		return r.result != nil || len(r.missed) > 0 || slices.ContainsFunc(begun, (*Step).Finished) ||
+			len(r.waits)+len(begun) > 0 && !r.Host.Observe().awaitsTimer()
+	}
+	if !r.await(stopped) {
+		r.Host.Halt(Deadlock("the workflow", Place{Line: r.Hints.WorkflowLine}, r.Host.AwaitLines(nil)))
+	}
+	unfinished := r.missed
+	if r.result == nil {
+		unfinished = append(unfinished, r.waits...)
+	}
+	if r.missed, r.waits = nil, nil; !r.alive() {
+		return nil
+	}
+	return unfinished
+}
