@@ -16,7 +16,7 @@ func TestWhoHoldsWhom(t *testing.T) {
 	for name, test := range map[string]struct{ top, keeps, want string }{
 		"nobody":    {"", "", ""},
 		"a set":     {"const pending = new Set();", "pending.add(p)", "pending › Set › " + hung},
-		"a map":     {"const byID = new Map();", "byID.set(Math.opts.Random(), p)", "byID › Map › " + hung},
+		"a map":     {"const byID = new Map();", "byID.set(Math.random(), p)", "byID › Map › " + hung},
 		"a let":     {"let first;", "first ??= p", "first › " + hung},
 		"a global":  {"", "globalThis.first ??= p", "globalThis.first › " + hung},
 		"a field":   {"const app = { jobs: { open: [] } };", "app.jobs.open.push(p)", "app › .jobs › .open › Array › " + hung},

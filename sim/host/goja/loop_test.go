@@ -79,9 +79,9 @@ func TestAScriptSeesTheEnvironment(t *testing.T) {
 func TestPendingIsForAMainFunctionThatNeverEnds(t *testing.T) {
 	const never = "new Promise(() => {})"
 	for source, want := range map[string]string{
-		"async function main() {\nawait " + never + " }\nmain()":                                                     "`main` still waits on line 2",
-		"const go = async () => {\nawait f() }\nasync function f() { await " + never + " }\ngo().catch(console.log)": "`go` still waits on line 2",
-		"(async () => {\nawait " + never + " })()":                                                                   "An async function still waits on line 2",
+		"async function main() {\nawait " + never + " }\nmain()":                                                     "`main` is still waiting at line 2",
+		"const go = async () => {\nawait f() }\nasync function f() { await " + never + " }\ngo().catch(console.log)": "`go` is still waiting at line 2",
+		"(async () => {\nawait " + never + " })()":                                                                   "An async function is still waiting at line 2",
 		"async function main() { await null }\nmain()":                                                               "",
 		"async function main() { setTimeout(process.exit); await " + never + " }\nmain()":                            "",
 		"async function lose() { await " + never + " }\nPromise.race([lose(), 1])":                                   "",

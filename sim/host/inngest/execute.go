@@ -12,12 +12,6 @@ import (
 	"reentry/tracer"
 )
 
-// A retry is a step and the time when its next attempt is due.
-type retry struct {
-	step *call
-	due  time.Time
-}
-
 // discover asks the function which steps come next, and executes them.
 func (x *execution) discover() {
 	if _, pending := x.batchState(); len(x.state.Batch) > 0 {
@@ -30,7 +24,7 @@ func (x *execution) discover() {
 	}
 	planned := slices.DeleteFunc(x.execute(r), func(step *call) bool {
 		if !x.isRetrying(step.Key) && step.Record.Until.After(x.now()) { // an earlier process was killed between its attempts
-			x.retries = append(x.retries, retry{step, step.Record.Until})
+			x.retries.Add(step, step.Record.Until)
 		}
 		return x.end != nil || x.isRetrying(step.Key)
 	})
@@ -45,26 +39,24 @@ func (x *execution) discover() {
 }
 
 func (x *execution) isRetrying(key replay.Key) bool {
-	return slices.ContainsFunc(x.retries, func(r retry) bool { return r.step.Key == key })
+	return slices.ContainsFunc(x.retries, func(r replay.Scheduled[*call]) bool { return r.Step.Key == key })
 }
 
 // retryNext makes the attempt that is due first. If a wait ends sooner, it only moves the clock to that.
 func (x *execution) retryNext() {
-	slices.SortStableFunc(x.retries, func(a, b retry) int { return a.due.Compare(b.due) })
-	next := x.retries[0]
-	sooner := x.capToDeadline(next.due)
+	due := x.retries[0].Due
+	sooner := x.capToDeadline(due)
 	for _, p := range x.pauses {
 		if until := p.call.Record.Until; until.Before(sooner) {
 			sooner = until
 		}
 	}
-	if left := sooner.Sub(x.now()); sooner.Before(next.due) && left > 0 {
+	if left := sooner.Sub(x.now()); sooner.Before(due) && left > 0 {
 		x.config.Clock.Sleep((left + time.Millisecond - 1).Truncate(time.Millisecond)) // rounded up, so that the wait is over
 		return
 	}
-	x.retries = x.retries[1:]
-	x.sleepUntil(next.due)
-	x.execute(x.send(next.step))
+	x.sleepUntil(due)
+	x.execute(x.send(x.retries.Next()))
 }
 
 // execute runs the requests concurrently. It returns the steps that they planned but did not run.
@@ -220,7 +212,7 @@ func (x *execution) attempted(r *request, c *call, o op) {
 		err = thrown.replayError(r.response.backoff(c.Record.Attempts, x.now()))
 	}
 	if backoff, again := r.Attempted(&c.Call, json.RawMessage(cmp.Or(string(o.Data), "null")), err); again {
-		x.retries = append(x.retries, retry{c, x.now().Add(backoff)})
+		x.retries.Add(c, x.now().Add(backoff))
 		return
 	}
 	if x.markDirty(); x.fn.Checkpoints && !r.checkpoints && !r.planning && thrown == nil && r.attempt == 0 && !x.notedCheckpoint {

@@ -26,7 +26,7 @@ type execution struct {
 	parallel  bool // the SDK has reported several steps at once
 	stateSize int  // total size of its results, in bytes
 	pauses    []*pause
-	retries   []retry
+	retries   replay.Attempts[*call]
 	end       *ending
 
 	notedCheckpoint, notedCheckpointing, notedHold bool // notes that the trace already has

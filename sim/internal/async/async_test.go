@@ -3,6 +3,7 @@ package async_test
 import (
 	"fmt"
 	"strings"
+	"testing"
 
 	"reentry/sim"
 	"reentry/sim/host/goja"

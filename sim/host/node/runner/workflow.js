@@ -76,9 +76,13 @@ rejectionTakers.push((reason) => {
   return isInterrupt(reason);
 });
 
-/** The built-ins that can settle before all of their entrants have. */
+/** @type {WeakSet<object>} */
+const watched = new WeakSet();
+
+/** Wraps the built-ins that can settle before all of their entrants have. The reset between jobs unwraps them. */
 function watchContests() {
   for (const name of /** @type {const} */ (["race", "any", "all"])) {
+    if (watched.has(Promise[name])) continue;
     /** @type {ProxyHandler<Function>} */
     const watching = {
       apply(contest, kind, values) {
@@ -88,9 +92,9 @@ function watchContests() {
       },
     };
     Reflect.set(Promise, name, new Proxy(Promise[name], watching));
+    watched.add(Promise[name]);
   }
 }
-let watchesContests = false;
 
 /**
  * Whatever waits for a promise reads its constructor first.
@@ -120,7 +124,7 @@ function promiseFor(asked, fn, number) {
   run.steps.set(promise, step);
   run.unsettled.add(promise);
   if (isTurning) tellSoon("wokenFromOutside");
-  tellSoon("ask", { ...asked, promise, caught: run.interrupted.every(({ audience }) => audience.heard) });
+  tellSoon("ask", { ...asked, promise, caught: !run.uncaught && run.interrupted.every(({ audience }) => audience.heard) });
   wake();
   return step.promise;
 }
@@ -205,8 +209,7 @@ function returned(result, threw) {
 }
 
 handle("enter", (/** @type {{ run: number, input: string, generator: boolean }} */ { run: number, input, generator }) => {
-  if (!watchesContests) watchContests();
-  watchesContests = true;
+  watchContests();
   run = {
     number,
     steps: new Map(),
@@ -265,12 +268,18 @@ function give(promise, { as, text }) {
   }
 }
 
-/** Lets the workflow go on for as long as its one open step has a precedent. */
+/**
+ * After a rejection the loop has to turn, because only then does Node report it as unhandled.
+ * @param {Settlement} settlement
+ */
+const rejects = ({ as }) => as !== "value" && as !== "event";
+
+/** Lets the workflow continue for as long as its one open step has a precedent. */
 async function followPrecedents() {
   for (await microtasksDone(); run?.unsettled.size === 1 && run.interrupted.length === 0 && !run.returned; await microtasksDone()) {
     const [promise] = run.unsettled;
     const given = precedents[run.steps.get(promise)?.place ?? -1]?.given;
-    if (!given) return;
+    if (!given || rejects(given)) return;
     tellSoon("took", promise);
     give(promise, given);
   }
@@ -278,7 +287,7 @@ async function followPrecedents() {
 
 handle("settle", (/** @type {Settlement & { promise: number }} */ { promise, ...settlement }) => {
   give(promise, settlement);
-  return followPrecedents();
+  return rejects(settlement) ? loopTurned() : followPrecedents();
 });
 
 /** @param {Run} run */
@@ -300,7 +309,7 @@ handle("observe", () => {
   return {
     unheard: [...run.steps].filter(([, step]) => !step.audience.heard).map(([number]) => number),
     unyielded: [...run.unyielded],
-    uncaught: run.uncaught,
+    uncaught: !run.uncaught && run.uncaught,
     suspended: suspendedIn(run.number),
     timers: timersOf(run).map(({ order, repeats, from }) => ({ id: order, repeats, stack: from.stack })),
     contests: run.contests
