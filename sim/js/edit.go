@@ -15,11 +15,12 @@ func CallAt(name unistring.String, at file.Idx, arguments ...ast.Expression) ast
 	}
 }
 
+// BlockAt returns a block that stacks place at the given position.
 func BlockAt(at file.Idx, statements ...ast.Statement) *ast.BlockStatement {
 	return &ast.BlockStatement{LeftBrace: at, List: statements, RightBrace: at}
 }
 
-// Prepend has code run first in a body.
+// Prepend puts code at the start of a body.
 func Prepend(body ast.ConciseBody, code ast.Expression) {
 	switch b := body.(type) {
 	case *ast.BlockStatement:
@@ -43,7 +44,7 @@ func directives(statements []ast.Statement) int {
 	return len(statements)
 }
 
-// LoopBody returns nil if node is no loop.
+// LoopBody returns nil if node is not a loop.
 func LoopBody(node ast.Node) *ast.Statement {
 	switch n := node.(type) {
 	case *ast.ForStatement:

@@ -84,6 +84,7 @@ func (t *Tree) IsStep(node ast.Node) bool {
 	return ok && t.WrittenName(object) == "step"
 }
 
+// IsNamed reports whether e is an identifier with one of the names.
 func IsNamed(e ast.Expression, names ...string) bool {
 	id, ok := e.(*ast.Identifier)
 	return ok && slices.Contains(names, id.Name.String())

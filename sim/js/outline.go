@@ -196,7 +196,7 @@ func (r *outliner) call(n *ast.CallExpression) {
 	r.source.Calls = append(r.source.Calls, c)
 }
 
-// IsStep goes by the object's name or, since a helper may call it anything, by the look of the call.
+// isStep decides by the object's name or, since a helper may rename it, by the shape of the call.
 func (r *outliner) isStep(callee *ast.DotExpression, args []ast.Expression) bool {
 	method := callee.Identifier.Name.String()
 	if len(args) < 2 || !stepMethod.MatchString(method) {

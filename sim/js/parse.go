@@ -15,7 +15,7 @@ import (
 	"github.com/dop251/goja/parser"
 )
 
-// A SyntaxError says where source stops being JavaScript that can run here.
+// A SyntaxError is the reason why a file cannot be loaded, and its position.
 type SyntaxError struct {
 	Line, Column int // from 1; 0 if the error is in an imported file, which Text then names
 	Text         string

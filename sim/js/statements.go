@@ -127,8 +127,8 @@ func (f statementFinder) list(b *block, statements []ast.Statement) []ast.Statem
 	return probed
 }
 
-// mostVariables keeps the work for a statement from growing with the length of its function.
-const mostVariables = 50
+// maxVariables keeps the work for a statement from growing with the length of its function.
+const maxVariables = 50
 
 // at returns the code for a statement, given the variables that are declared
 // nearest to it. Some of them may have no value yet when it runs.
@@ -137,10 +137,10 @@ func (f statementFinder) at(b *block, at file.Idx) ast.Expression {
 	seen, anyTime := map[string]bool{}, false
 	for ; b != nil && !b.opaque; b = b.outer {
 		next := b.declaredBefore(at)
-		earlier := slices.Clone(b.variables[max(0, next-mostVariables):next])
+		earlier := slices.Clone(b.variables[max(0, next-maxVariables):next])
 		slices.Reverse(earlier)
-		for _, v := range append(earlier, b.variables[next:min(next+mostVariables, len(b.variables))]...) {
-			if !seen[v.Written] && (v.hoisted || anyTime || v.ID.Idx < at) && len(inScope) < mostVariables {
+		for _, v := range append(earlier, b.variables[next:min(next+maxVariables, len(b.variables))]...) {
+			if !seen[v.Written] && (v.hoisted || anyTime || v.ID.Idx < at) && len(inScope) < maxVariables {
 				inScope = append(inScope, v)
 			}
 			seen[v.Written] = true

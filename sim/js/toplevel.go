@@ -29,6 +29,7 @@ type Declaration struct {
 	statement ast.Statement
 }
 
+// Declarations returns those of the top level.
 func (t *Tree) Declarations() []Declaration {
 	var found []Declaration
 	for _, statement := range *t.TopLevel() {
@@ -105,6 +106,7 @@ func (t *Tree) driveUnlessMentioned(d Declaration, exports ...ast.Statement) *as
 	return nil
 }
 
+// Interrupts returns those that the workflow can run under, the default first, or nil for a script.
 func (t *Tree) Interrupts() []string {
 	if t.Workflow == nil {
 		return nil

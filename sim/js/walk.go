@@ -60,6 +60,7 @@ func (w walker) walk(v reflect.Value, function ast.Node) {
 	}
 }
 
+// IsFunction reports whether node is a function or an arrow function.
 func IsFunction(node ast.Node) bool {
 	switch node.(type) {
 	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:

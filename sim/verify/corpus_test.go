@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,12 +19,28 @@ import (
 	"reentry/sim/verify"
 )
 
+type hostedFile struct {
+	txtar.File
+	runtime string // empty for the default
+}
+
+// onEachHost adds JavaScript files again for Node: the first as a sample, or all in a sweep.
+func onEachHost(files []txtar.File) (hosted []hostedFile) {
+	inNode := lab.HasNode()
+	for _, file := range files {
+		if hosted = append(hosted, hostedFile{file, ""}); inNode && lab.Language(file.Name) == "js" {
+			hosted, inNode = append(hosted, hostedFile{file, lab.Node}), sweep.Whole()
+		}
+	}
+	return hosted
+}
+
 func TestCorrectWorkflowsHaveNoFinding(t *testing.T) {
-	for _, file := range workflowsIn(t, "correct.txtar", 28, 100) {
-		t.Run(file.Name, func(t *testing.T) {
+	for _, file := range onEachHost(workflowsIn(t, "correct.txtar", 28, 100)) {
+		t.Run(path.Join(file.Name, file.runtime), func(t *testing.T) {
 			t.Parallel()
 			opts := optionsFor(file.Name, string(file.Data))
-			opts.SinglesOnly = false
+			opts.Runtime, opts.SinglesOnly = file.runtime, false
 			wantNoFinding(t, opts)
 		})
 	}
@@ -43,19 +60,20 @@ func version(marked []byte, marks string) string {
 }
 
 func TestEachBugIsOneFinding(t *testing.T) {
-	for _, file := range workflowsIn(t, "faults.txtar", 12, 28) {
+	for _, file := range onEachHost(workflowsIn(t, "faults.txtar", 12, 28)) {
 		optionsOf := func(marks string) verify.Options {
 			opts := optionsFor(file.Name, version(file.Data, marks))
+			opts.Runtime = file.runtime
 			if version(file.Data, "<") != version(file.Data, "") {
 				opts.Old = new(programOf(file.Name, version(file.Data, "<")))
 			}
 			return opts
 		}
-		t.Run(file.Name+"/fixed", func(t *testing.T) {
+		t.Run(path.Join(file.Name, file.runtime, "fixed"), func(t *testing.T) {
 			t.Parallel()
 			wantNoFinding(t, optionsOf("+>"))
 		})
-		t.Run(file.Name+"/buggy", func(t *testing.T) {
+		t.Run(path.Join(file.Name, file.runtime, "buggy"), func(t *testing.T) {
 			t.Parallel()
 			opts, wanted := optionsOf("->"), map[int][]string{}
 			for i, line := range strings.Split(opts.Program.Source, "\n") {

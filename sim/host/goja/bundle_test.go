@@ -55,7 +55,7 @@ export async function charge(step: any, price: number) {
 		"unexported.ts": strings.Replace(entry, "export ", "", 1), "awaiting.ts": entry + "\nawait null;",
 	} {
 		r := complete(t, project(t, name, source, "lib/pay.ts", pay, "lib/rates.json", `{"tax": 2}`))
-		wantLines(t, r.told(tracer.Enter, tracer.StepRun, tracer.Print, tracer.Return, tracer.Warning),
+		wantLines(t, r.describe(tracer.Enter, tracer.StepRun, tracer.Print, tracer.Return, tracer.Warning),
 			"0 enter :8", "0 step_run :9 load", "1 enter :8", "1 step_run :10 charge", "2 enter :8", "2 print :11 é 8", `2 return :0 "8€"`)
 	}
 }
@@ -84,10 +84,10 @@ func TestAnImportMayLeadBackToTheEntry(t *testing.T) {
 	r := complete(t, project(t,
 		"a.js", "import { twice } from './b.js';\nexport const n = 2;\nconsole.log(twice())",
 		"b.js", "import { n } from './a.js'; export const twice = () => 2 * n"))
-	wantLines(t, r.told(tracer.Print), "0 print :3 4")
+	wantLines(t, r.describe(tracer.Print), "0 print :3 4")
 }
 
-func TestAFaultInAnImportNamesItsFile(t *testing.T) {
+func TestAnErrorInAnImportNamesItsFile(t *testing.T) {
 	for imported, want := range map[string]string{
 		"\nexport const f = ;":                           `lib/a.ts:2:18: Unexpected ";"`,
 		"\nimport 'node:fs'; export function f() {}":     `lib/a.ts:2:8: cannot import "node:fs": there are no packages`,

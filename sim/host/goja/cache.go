@@ -20,8 +20,8 @@ func nodeProgram(name string) *goja.Program {
 	return compiled
 }
 
-// compileOnce keeps a program only for such jobs. Otherwise a file that it imports
-// may have changed.
+// compileOnce caches a program only with Options.Brief. In any other process, a file
+// that it imports may have changed.
 func compileOnce(opts js.Options) (*program, error) {
 	key := [...]string{opts.File, opts.Path, opts.Source}
 	if !opts.Brief || opts.Lines || opts.Stacks {

@@ -34,7 +34,7 @@ func TestEveryPromiseIsCollected(t *testing.T) {
 func TestAKeptPromisePinsItsRun(t *testing.T) {
 	source := fixture(t, "workflows/kept.js")
 	for range 20 {
-		finalized := complete(t, js.Options{Source: source}).told(tracer.Finalized)
+		finalized := complete(t, js.Options{Source: source}).describe(tracer.Finalized)
 		slices.Sort(finalized)
 		wantLines(t, finalized, "2 finalized :10 fetch", "2 finalized :12 process")
 	}
@@ -78,7 +78,7 @@ func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
 		try { await step.run("wrong", 1) } catch (e) { log.push(e.name) }
 		return log.join(" ")`
 	r := complete(t, js.Options{Source: "for (let i = 0; i < 100_000; i++) await null;\n" + inWorkflow(body)})
-	wantLines(t, r.told(tracer.Return, tracer.Warning), `9 return :0 "a microtask b then c caller d e f g h TypeError"`)
+	wantLines(t, r.describe(tracer.Return, tracer.Warning), `9 return :0 "a microtask b then c caller d e f g h TypeError"`)
 	if r.Summary.Finalized != r.Summary.Promises {
 		t.Errorf("%+v", r.Summary)
 	}

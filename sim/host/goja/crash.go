@@ -35,7 +35,7 @@ func (h *host) try(fn func()) *goja.Exception {
 	_, err := h.callTried(nil)
 	h.tried = nil
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
-		h.fail(tracer.CodeStackOverflow, h.prog.lineOf(overflow.Stack()), fmt.Sprintf("stack overflow: calls are nested more than %d deep", mostFrames))
+		h.fail(tracer.CodeStackOverflow, h.prog.lineOf(overflow.Stack()), fmt.Sprintf("stack overflow: calls are nested more than %d deep", maxFrames))
 	}
 	if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok && errors.Is(err, errStopped) {
 		h.Halt(async.Stop(async.Place{Line: cmp.Or(h.prog.lineOf(interrupted.Stack()), h.lastLine)}, ""))

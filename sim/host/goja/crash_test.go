@@ -40,7 +40,7 @@ func TestACrashNamesItsCauseAndLine(t *testing.T) {
 			if r.Summary.Outcome != tracer.Crashed || r.err == nil || r.err.Error() != "line 2: "+e.Text {
 				t.Errorf("ended as %q with %v", r.Summary.Outcome, r.err)
 			}
-			wantLines(t, r.told(tracer.Print, tracer.MemoSave, tracer.Return))
+			wantLines(t, r.describe(tracer.Print, tracer.MemoSave, tracer.Return))
 		})
 	}
 }

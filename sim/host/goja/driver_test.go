@@ -54,7 +54,7 @@ func TestEachDriverTellsItsStory(t *testing.T) {
 
 func TestParkingRunsParallelStepsAtOnce(t *testing.T) {
 	r := complete(t, js.Options{Source: fixture(t, "workflows/parallel.js")})
-	wantLines(t, r.told(tracer.Enter, tracer.StepRun, tracer.MemoSave, tracer.Return),
+	wantLines(t, r.describe(tracer.Enter, tracer.StepRun, tracer.MemoSave, tracer.Return),
 		"0 enter :3", "0 step_run :5 a", "0 step_run :6 b", "0 step_run :7 c",
 		`0 memo_save :6 b "B"`, `0 memo_save :7 c "C"`, `0 memo_save :5 a "A"`,
 		"1 enter :3", `1 return :0 ["A","B","C"]`)
@@ -83,7 +83,7 @@ func TestAwkwardWorkflowsRunEachStepOnce(t *testing.T) {
 				if got := r.only(t, tracer.Return).Value; got != c.value || r.Summary.StepsRun != c.steps {
 					t.Errorf("returned %s after %d steps, want %s after %d", got, r.Summary.StepsRun, c.value, c.steps)
 				}
-				wantLines(t, r.told(tracer.Warning))
+				wantLines(t, r.describe(tracer.Warning))
 			})
 		}
 	}
@@ -91,7 +91,7 @@ func TestAwkwardWorkflowsRunEachStepOnce(t *testing.T) {
 
 func TestAFailedStepIsSavedAndThrownOnReplay(t *testing.T) {
 	r := run(t, js.Options{Source: inWorkflow(`await step.run("charge", () => { throw new TypeError("declined") })`)})
-	wantLines(t, r.told(tracer.StepFail, tracer.MemoSave, tracer.MemoHit, tracer.Return),
+	wantLines(t, r.describe(tracer.StepFail, tracer.MemoSave, tracer.MemoHit, tracer.Return),
 		"0 step_fail :2 charge declined", "0 memo_save :2 charge error declined",
 		"1 memo_hit :2 charge", "1 return :2 error declined")
 	if r.Summary.Outcome != tracer.Failed || r.err == nil || r.err.Error() != "declined" {
@@ -132,7 +132,7 @@ func TestFaultFailsAStepWithoutCallingIt(t *testing.T) {
 		t.Run(interrupt, func(t *testing.T) {
 			fault := func(key sim.Key) error { return errors.New("no " + key.ID) }
 			r := complete(t, js.Options{Source: source, Options: sim.Options{Interrupt: sim.Interrupt(interrupt), Fault: fault}})
-			wantLines(t, r.told(tracer.StepFail, tracer.Print, tracer.Warning), "0 step_fail :2 a no a", "1 print :2 no a")
+			wantLines(t, r.describe(tracer.StepFail, tracer.Print, tracer.Warning), "0 step_fail :2 a no a", "1 print :2 no a")
 		})
 	}
 }
@@ -145,7 +145,7 @@ func TestAMemoThatCannotSaveEndsTheWorkflow(t *testing.T) {
 	for _, d := range drives {
 		opts := d.options(t)
 		opts.Memo = fullMemo{}
-		wantLines(t, run(t, opts).told(tracer.MemoSave, tracer.Crash), `0 crash :3 memo saving step "fetch": disk full`)
+		wantLines(t, run(t, opts).describe(tracer.MemoSave, tracer.Crash), `0 crash :3 memo saving step "fetch": disk full`)
 	}
 }
 
@@ -159,12 +159,12 @@ func TestARecorderIsOptional(t *testing.T) {
 
 func TestAnUnfinishedLineStaysWithItsRun(t *testing.T) {
 	r := complete(t, js.Options{Source: inWorkflow("process.stdout.write('.'); await step.run('a', () => 1)")})
-	wantLines(t, r.told(tracer.Print), "0 print :0 .", "1 print :0 .")
+	wantLines(t, r.describe(tracer.Print), "0 print :0 .", "1 print :0 .")
 }
 
 func TestAStepThatIsNeverAwaitedStillRuns(t *testing.T) {
 	for _, interrupt := range []string{"park", "panic"} {
 		r := complete(t, js.Options{Source: inWorkflow(`step.run("a", () => 1).then(() => step.run("b", () => 2), () => {})`), Options: sim.Options{Interrupt: sim.Interrupt(interrupt)}})
-		wantLines(t, r.told(tracer.StepRun), "0 step_run :2 a", "1 step_run :2 b")
+		wantLines(t, r.describe(tracer.StepRun), "0 step_run :2 a", "1 step_run :2 b")
 	}
 }

@@ -52,7 +52,7 @@ func (h *host) installGlobals() {
 		runtime.ReadMemStats(&stats)
 		return h.vm.NewArray(stats.Sys, stats.HeapSys, stats.HeapAlloc)
 	})
-	h.installBackstops()
+	h.installFallbacks()
 	h.install("errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "lacking", "steps")
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // ballast is never touched, so it takes no memory. It makes the collector wait
-// for about as much garbage: a short program is then collected only when it
+// for about that much garbage: a short program is then collected only when it
 // asks, and a long replay is not collected thousands of times.
 const ballast = 32 << 20
 
@@ -52,9 +52,9 @@ func Run(opts js.Options) (tracer.Outcome, error) {
 	}
 	outcome, err := d.enter(d.drive)
 	if d.opts.Collects() && outcome != tracer.Crashed {
-		h.ballast = nil // or the dump of the heap would have it
+		h.ballast = nil // or the heap dump would include it
 		d.collect()
-		d.tellHolders()
+		d.reportHolders()
 	}
 	d.stopTimers() // only now, since a timer holds what its callback does
 	return outcome, err

@@ -44,7 +44,7 @@ func run(t testing.TB, opts js.Options) result {
 	return result{trace, err}
 }
 
-// complete runs a program that must come to a good end.
+// complete runs a program that must complete.
 func complete(t testing.TB, opts js.Options) result {
 	t.Helper()
 	r := run(t, opts)
@@ -96,7 +96,7 @@ func (r result) printed() []string {
 }
 
 // told gives one line for each event of the given kinds: its run, kind, line and details.
-func (r result) told(kinds ...tracer.Kind) []string {
+func (r result) describe(kinds ...tracer.Kind) []string {
 	var lines []string
 	for _, e := range r.events(kinds...) {
 		words := []string{fmt.Sprintf("%d %s :%d", e.Run, e.Kind, e.Line), e.Step, string(e.State), string(e.Code), e.Value}
@@ -110,7 +110,7 @@ func (r result) told(kinds ...tracer.Kind) []string {
 
 // story leaves out the event loop and the collector.
 func (r result) story() []string {
-	return r.told(tracer.Enter, tracer.Print, tracer.MemoHit, tracer.MemoMiss, tracer.Interrupt, tracer.Parked,
+	return r.describe(tracer.Enter, tracer.Print, tracer.MemoHit, tracer.MemoMiss, tracer.Interrupt, tracer.Parked,
 		tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Warning, tracer.Return, tracer.Crash, tracer.Stop)
 }
 

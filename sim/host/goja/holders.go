@@ -25,11 +25,11 @@ func (d *driver) track(s *step, promise *goja.Object) {
 	}
 }
 
-// tellHolders records the path to each promise that the collection left.
+// reportHolders records the path to each promise that survived the collection.
 //
-// The path is found among Go's objects, of which goja makes some eight for each
-// of JavaScript's. Only those that JavaScript has a name for are told.
-func (d *driver) tellHolders() {
+// The path is found among Go's objects, and goja makes about eight of those for
+// each JavaScript object. Only the ones that have a name in JavaScript are reported.
+func (d *driver) reportHolders() {
 	var left []heap.Survivor
 	n := naming{host: d.host, promises: map[heap.Address]string{}, classes: map[heap.Address]string{}}
 	for _, t := range d.tracked {

@@ -12,8 +12,8 @@ import (
 	"reentry/tracer"
 )
 
-// mostFrames is about as deep as Node lets a plain recursion go.
-const mostFrames = 10_000
+// maxFrames is about as deep as Node lets a plain recursion go.
+const maxFrames = 10_000
 
 // A host is what Node is to V8: the event loop and the globals around one
 // JavaScript runtime.
@@ -42,10 +42,10 @@ type host struct {
 
 	frames    []goja.StackFrame // scratch for line
 	tried     func()
-	callTried goja.Callable // made once, for every task goes through it
+	callTried goja.Callable // made once, because every task uses it
 }
 
-// A scope says on whose behalf code runs. Callbacks inherit it.
+// A scope is the run and the step that code belongs to. Callbacks inherit it.
 type scope struct {
 	run  *run
 	step *step // nil outside a step's function
@@ -60,7 +60,7 @@ func (s scope) awaits() *awaits {
 
 func newHost(prog *program, opts js.Options) *host {
 	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, opts: opts}
-	h.vm.SetMaxCallStackSize(mostFrames)
+	h.vm.SetMaxCallStackSize(maxFrames)
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
 	h.node = h.vm.NewObject()
@@ -159,7 +159,7 @@ type native = func(goja.FunctionCall) goja.Value
 func (h *host) function(fn native) goja.Value {
 	return h.vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		if h.crash != nil {
-			return goja.Undefined() // a built-in such as forEach goes on until JavaScript next runs
+			return goja.Undefined() // a built-in such as forEach keeps calling until JavaScript next runs
 		}
 		if result := fn(call); result != nil {
 			return result

@@ -52,7 +52,7 @@ func (in *inspector) statement(call goja.FunctionCall) goja.Value {
 			continue
 		}
 		if check(err); !in.isStepObject(value) {
-			vars = append(vars, tracer.Var{Name: site.names[i], Value: in.values.brief(value)})
+			vars = append(vars, tracer.Var{Name: site.names[i], Value: in.values.preview(value)})
 		}
 	}
 	in.emitHere(tracer.Event{Kind: tracer.Line, Line: site.line, Inside: &tracer.Inside{Vars: vars}})

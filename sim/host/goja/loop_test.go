@@ -17,7 +17,7 @@ func TestTheEventLoopIsRecorded(t *testing.T) {
 		`(async () => { await null; console.log("await") })();`,
 		`process.nextTick(() => console.log("tick"));`,
 	}, "\n")})
-	wantLines(t, r.told(tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Print),
+	wantLines(t, r.describe(tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Print),
 		"0 task_queued :1 timer setTimeout 2 ms",
 		"0 task_queued :2 timer setTimeout 1 ms",
 		"0 task_drop :2 timer setTimeout 1 ms",

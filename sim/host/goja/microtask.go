@@ -8,9 +8,9 @@ import (
 	"reentry/tracer"
 )
 
-// mostTracedTasks keeps a long replay within a trace's limits. Later tasks run
-// as ever, but have no events.
-const mostTracedTasks = 100_000
+// maxTracedTasks keeps a long replay within a trace's limits. Later tasks run
+// as usual, but have no events.
+const maxTracedTasks = 100_000
 
 // A task is a callback in one of the event loop's queues.
 type task struct {
@@ -29,7 +29,7 @@ func (h *host) announce(t *task) {
 }
 
 func (h *host) recordTask(kind tracer.Kind, t *task) {
-	if t.number <= mostTracedTasks {
+	if t.number <= maxTracedTasks {
 		h.recorder.Emit(tracer.Event{
 			Kind: kind, Run: t.scope.run.number, Line: t.line, Count: t.number, State: t.queue, Text: t.text,
 		})
@@ -129,7 +129,7 @@ func (h *host) perform(t *task) {
 	h.within(t.scope, func() {
 		h.micro.starting = t
 		if t.line != 0 {
-			h.adoptJobs() // otherwise wait: a reaction tells its line as it resumes
+			h.adoptJobs() // otherwise wait: a reaction's line is known only when it resumes
 		}
 		h.guard(t.run)
 		if h.inspector.active() {

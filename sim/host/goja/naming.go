@@ -76,7 +76,7 @@ func (n *naming) names(path []heap.Address) (names []string) {
 		case isStep:
 			add(step)
 			add(suspended)
-		case class == "Promise" && n.isOfAStep(path, i):
+		case class == "Promise" && n.isInsideStep(path, i):
 		case class == "Promise":
 			add(class)
 			add(suspended)
@@ -93,8 +93,8 @@ func (n *naming) names(path []heap.Address) (names []string) {
 	return names
 }
 
-// isOfAStep reports whether the object at path[i] is the inside of a step's promise beside it.
-func (n *naming) isOfAStep(path []heap.Address, i int) bool {
+// isInsideStep reports whether the object at path[i] is the inside of a step's promise beside it.
+func (n *naming) isInsideStep(path []heap.Address, i int) bool {
 	return slices.ContainsFunc(path[max(i-1, 0):i+2], func(beside heap.Address) bool {
 		return n.promises[beside] != "" && slices.Contains(n.dump.Pointees(beside), path[i])
 	})
@@ -110,7 +110,7 @@ func (n *naming) classOf(inside heap.Address) string {
 	return ""
 }
 
-// propertyOnPath returns the property of a known object by which the path goes on.
+// propertyOnPath returns the property of a known object that the path goes through.
 func (n *naming) propertyOnPath(of holder, rest []heap.Address) holder {
 	if of.object != nil {
 		for _, property := range n.properties(of.object) {

@@ -154,7 +154,7 @@ func probe(name unistring.String, at file.Idx, operand ast.Expression, number in
 	}
 }
 
-// inFinally reports whether any of the frames is in clean-up code.
+// inFinally reports whether any of the frames is in cleanup code.
 func (p *program) inFinally(frames []goja.StackFrame) bool {
 	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool { return p.finallies.Has(frame.Position()) })
 }

@@ -68,7 +68,7 @@ func (d *driver) watchInstanceof() {
 	})
 }
 
-// decode returns a saved result that is the run's own to change. Every run
+// decode returns a saved result as a copy that the run may change. Every run
 // replays every step, and copying is several times quicker than parsing.
 func (d *driver) decode(s *step) goja.Value {
 	original, ok := d.decoded[s.Key]

@@ -7,9 +7,9 @@ import (
 	"reentry/sim/js"
 )
 
-// Two thirds of a long replay's time go on making a closure and a promise for
+// A long replay would spend most of its time making a closure and a promise for
 // each saved step, and on suspending the workflow only to resume it with the very
-// next task. Where the program cannot tell, and that task would have no events,
+// next task. If the program cannot see the difference, and that task would have no events,
 // `await step.run(id, fn)` gives the result with none of that.
 const (
 	readyProbe = "%ready" // takes step and the arguments, and reports whether it has the result
@@ -43,7 +43,7 @@ func (d *driver) installShortcut() {
 	var held [2]goja.Value
 	d.define(d.vm.GlobalObject(), readyProbe, func(call goja.FunctionCall) goja.Value {
 		r := d.scope.run
-		object, id, fn := call.Argument(0), call.Argument(1), r.runMethod // any function will do for a literal
+		object, id, fn := call.Argument(0), call.Argument(1), r.runMethod // any function can stand in for a literal
 		if len(call.Arguments) > 2 {
 			fn = call.Arguments[2]
 		}
@@ -87,13 +87,13 @@ func (d *driver) shortcut(r *run, object, id, fn goja.Value) goja.Value {
 // before any other code ran, by a task that has no events.
 func (d *driver) nothingComesFirst(r *run) bool {
 	m := &d.micro
-	return d.tasks >= mostTracedTasks && m.resumed && m.jobs != nil &&
+	return d.tasks >= maxTracedTasks && m.resumed && m.jobs != nil &&
 		d.scope.step == nil && r.runMethod != nil && r.Idle() &&
 		len(*m.jobs)+len(m.queue)+len(m.ticks)+len(d.rejections) == 0
 }
 
 // hasNoCaller reports whether the last call of [host.line] found just one
-// function on the stack, so that no other would go on if it were suspended.
+// function on the stack, so that no other would continue if it were suspended.
 func (h *host) hasNoCaller() bool {
 	functions := 0
 	for i := range h.frames {

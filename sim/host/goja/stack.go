@@ -17,7 +17,7 @@ import (
 // keeps none of the program's values, so it changes nothing that is collected.
 type inspector struct {
 	*host
-	values     briefer
+	values     previewer
 	linesLeft  int
 	tooDeep    bool // a line has been left out for that
 	stacksLeft int
@@ -25,13 +25,13 @@ type inspector struct {
 	known      map[goja.StackFrame]tracer.Frame
 
 	running  []*activation // in this task, the innermost last; some may have returned
-	resumed  *activation   // the one that this task goes on with, if any
+	resumed  *activation   // the one that this task resumes, if any
 	awaiting *activation   // the one that is about to add its reaction
 	thrown   thrownValue
 }
 
-// An activation is one call of an async function. goja tells neither who made
-// it nor where it waits, so probes note both.
+// An activation is one call of an async function. goja exposes neither its caller
+// nor where it waits, so probes record both.
 type activation struct {
 	caller  *activation
 	depth   int          // of goja's stack when it began; 0 once it has been resumed
@@ -49,7 +49,7 @@ func (a *activation) suspended() (frames []tracer.Frame) {
 }
 
 func (h *host) installInspector(opts js.Options) {
-	in := &inspector{host: h, values: newBriefer(h), known: map[goja.StackFrame]tracer.Frame{}}
+	in := &inspector{host: h, values: newPreviewer(h), known: map[goja.StackFrame]tracer.Frame{}}
 	if h.inspector = in; opts.Stacks {
 		in.stacksLeft = wire.MostFramed
 	}
@@ -179,7 +179,7 @@ func (in *inspector) began(goja.FunctionCall) goja.Value {
 	return nil
 }
 
-// suspend notes that the running function has come to an await.
+// suspend notes that the running function has reached an await.
 func (in *inspector) suspend() {
 	stack := in.stack()
 	a, frames := in.innermost(len(stack)), in.programFrames(stack)
@@ -189,7 +189,7 @@ func (in *inspector) suspend() {
 	}
 }
 
-// resume notes that a task goes on with a, or with no async function if that is nil.
+// resume notes that a task resumes a, or no async function if that is nil.
 func (in *inspector) resume(a *activation) {
 	if in.resumed, in.running = a, in.running[:0]; a != nil {
 		a.depth, a.waitsAt = 0, tracer.Frame{}

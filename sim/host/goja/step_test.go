@@ -39,7 +39,7 @@ func wantWaiting(t *testing.T, opts js.Options) (until time.Time) {
 	if !ok || r.Summary.Outcome != tracer.Waiting {
 		t.Fatalf("ended as %q with %v", r.Summary.Outcome, r.err)
 	}
-	wantLines(t, r.told(tracer.Warning))
+	wantLines(t, r.describe(tracer.Warning))
 	return waiting.Until
 }
 
@@ -47,7 +47,7 @@ func wantResult(t *testing.T, opts js.Options, want string) {
 	t.Helper()
 	var got tracer.JSON
 	opts.Returned = func(result tracer.JSON) { got = result }
-	wantLines(t, complete(t, opts).told(tracer.Warning))
+	wantLines(t, complete(t, opts).describe(tracer.Warning))
 	if string(got) != want {
 		t.Errorf("returned %s, want %s", got, want)
 	}
@@ -119,7 +119,7 @@ func TestAWrongArgumentIsNamed(t *testing.T) {
 
 func TestAnEffectKnowsItsStepAndLine(t *testing.T) {
 	r := complete(t, js.Options{Source: inWorkflow(`effect("log", 7);`, `await step.run("a", async () => { await null;`, `effect("mail") })`)})
-	wantLines(t, r.told(tracer.Effect), "0 effect :2 done 7 log", "0 effect :4 a done mail", "1 effect :2 ignored 7 log")
+	wantLines(t, r.describe(tracer.Effect), "0 effect :2 done 7 log", "0 effect :4 a done mail", "1 effect :2 ignored 7 log")
 }
 
 func TestARaceHasOneWinnerInEveryRun(t *testing.T) {

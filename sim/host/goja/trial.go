@@ -13,8 +13,8 @@ import (
 	"reentry/tracer"
 )
 
-// An engineTrial runs a workflow on the file's own engine, and tells a judge what
-// happens. Of the driver it uses only the event loop and the search for holders.
+// An engineTrial runs a workflow on the file's own engine, and reports what happens to a
+// judge. It uses the driver only for the event loop and the search for holders.
 type engineTrial struct {
 	*driver
 	plan     trial.Plan
@@ -40,7 +40,7 @@ func (d *driver) tryEngine() (tracer.Outcome, error) {
 		return outcome, err
 	}
 	if t.judge.Err() == nil {
-		t.countLeft()
+		t.reportLeaks()
 	}
 	if err := t.judge.Err(); err != nil {
 		return tracer.Stopped, err
@@ -75,12 +75,12 @@ func (t *engineTrial) drive() (tracer.Outcome, error) {
 		}
 	}
 	if t.judge.Err() != nil {
-		t.crash = nil // the judge has told of it
+		t.crash = nil // the judge has reported it
 	}
 	return tracer.Completed, nil
 }
 
-// define gives the harness in node/trial.js a function that ends the program once the engine is at fault.
+// define gives the harness in node/trial.js a function that ends the program once the judge has found a bug in the engine.
 func (t *engineTrial) define(object *goja.Object, name string, fn native) {
 	t.host.define(object, name, func(call goja.FunctionCall) goja.Value {
 		result := fn(call)
@@ -140,11 +140,11 @@ func (t *engineTrial) callObject(run int, s trial.Step) goja.Value {
 	return object
 }
 
-// countLeft collects, and tells what holds the workflow's promises that are left.
-func (t *engineTrial) countLeft() {
+// reportLeaks forces a collection, and reports what holds the workflow's surviving promises.
+func (t *engineTrial) reportLeaks() {
 	t.collect()
 	for _, a := range t.promises {
-		if held, told := a.call.Event(tracer.Held); told && a.promise.Value() != nil {
+		if held, ok := a.call.Event(tracer.Held); ok && a.promise.Value() != nil {
 			t.tracked = append(t.tracked, tracked{a.promise, held})
 		}
 	}
@@ -152,7 +152,7 @@ func (t *engineTrial) countLeft() {
 		return
 	}
 	if t.ballast = nil; t.opts.Holders {
-		t.tellHolders()
+		t.reportHolders()
 	}
 	t.judge.Left(0, fmt.Sprint(len(t.tracked), " of the workflow's promises uncollected"),
 		"Whatever can reach a hung promise keeps its whole run alive: hold on to none of them.")

@@ -25,7 +25,7 @@ func TestAScriptSaysWhyItsWorkflowWasNotEntered(t *testing.T) {
 		t.Run(source, func(t *testing.T) {
 			r := complete(t, js.Options{Source: source})
 			if want == "" {
-				wantLines(t, r.told(tracer.Warning))
+				wantLines(t, r.describe(tracer.Warning))
 			} else if w := r.only(t, tracer.Warning); w.Code != "not-entered" || w.Line != 2 || !strings.Contains(w.Text, want) {
 				t.Errorf("got %+v, want %q on line 2", w, want)
 			}

@@ -55,7 +55,7 @@ func (p *program) probeCalls(tree *js.Tree) {
 	})
 }
 
-// probeTries has each catch and finally say that it runs, and why.
+// probeTries makes each catch and finally report that it runs, and why.
 func probeTries(tree *js.Tree) {
 	var tries []*ast.TryStatement
 	js.Walk(tree.Program, func(node, _ ast.Node) {
@@ -93,7 +93,7 @@ type thrownValue struct {
 
 func (in *inspector) threw(call goja.FunctionCall) goja.Value {
 	if in.thrown = (thrownValue{from: in.lastLine, again: in.line()}); in.stacksLeft > 0 {
-		in.thrown.text = in.values.brief(call.Argument(0))
+		in.thrown.text = in.values.preview(call.Argument(0))
 	}
 	return call.Argument(0)
 }

@@ -11,14 +11,14 @@ import (
 
 func TestACatchSwallowsAThrownInterrupt(t *testing.T) {
 	r := complete(t, js.Options{Source: fixture(t, "workflows/catch.js"), Options: sim.Options{Interrupt: "panic"}})
-	wantLines(t, r.told(tracer.Warning, tracer.MemoSave, tracer.Print),
+	wantLines(t, r.describe(tracer.Warning, tracer.MemoSave, tracer.Print),
 		"0 memo_save :4 fetch [1,2,3]", "0 print :8 finally", "0 warning :4 fetch swallowed",
 		"0 memo_save :10 process [0]", "1 print :8 finally", "1 print :10 complete [ 0 ]")
 }
 
 func TestAParkedRunSeesNoCatchOrFinally(t *testing.T) {
 	r := complete(t, js.Options{Source: fixture(t, "workflows/catch.js")})
-	wantLines(t, r.told(tracer.Warning, tracer.Print), "1 print :8 finally", "2 print :8 finally", "2 print :10 complete [ 2, 4, 6 ]")
+	wantLines(t, r.describe(tracer.Warning, tracer.Print), "1 print :8 finally", "2 print :8 finally", "2 print :10 complete [ 2, 4, 6 ]")
 }
 
 func TestALossyResultIsNamed(t *testing.T) {

@@ -14,7 +14,7 @@ var lazyGlobals = map[string]string{
 	"TextEncoder": "text", "TextDecoder": "text", "atob": "text", "btoa": "text",
 }
 
-const lackingGlobals = `require module exports __dirname __filename
+const missingGlobals = `require module exports __dirname __filename
 	Atomics Buffer Intl SharedArrayBuffer WebAssembly
 	fetch Blob File FormData Headers Request Response WebSocket Crypto CryptoKey SubtleCrypto
 	BroadcastChannel CustomEvent Event EventTarget MessageChannel MessageEvent MessagePort
@@ -26,12 +26,12 @@ const lackingGlobals = `require module exports __dirname __filename
 	TransformStream TransformStreamDefaultController
 	WritableStream WritableStreamDefaultController WritableStreamDefaultWriter`
 
-// installBackstops answers for the rest of Node: the globals that are made on demand, and what is lacking.
-func (h *host) installBackstops() {
-	(&backstop{host: h, lacking: lackingGlobals, lazy: lazyGlobals}).putBehind(h.vm.GlobalObject())
+// installFallbacks answers for the rest of Node: the globals that are made on demand, and those that are missing.
+func (h *host) installFallbacks() {
+	(&fallback{host: h, lacking: missingGlobals, lazy: lazyGlobals}).attachTo(h.vm.GlobalObject())
 	h.define(h.node, "lacks", func(call goja.FunctionCall) goja.Value {
-		b := &backstop{host: h, prefix: call.Argument(1).String(), lacking: call.Argument(2).String()}
-		b.putBehind(call.Argument(0).ToObject(h.vm))
+		b := &fallback{host: h, prefix: call.Argument(1).String(), lacking: call.Argument(2).String()}
+		b.attachTo(call.Argument(0).ToObject(h.vm))
 		return nil
 	})
 	h.define(h.node, "needsNode", func(call goja.FunctionCall) goja.Value {

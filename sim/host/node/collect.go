@@ -36,57 +36,42 @@ func (h *host) serveCollector() {
 
 // collect forces collections until no promise is left, or one finds no more.
 func (h *host) collect() {
-	const mostCycles = 8
+	const maxCycles = 8
 	if !h.opts.Collects() {
 		return
 	}
 	h.frames, h.collected = nil, true
-	for cycle := 1; cycle <= mostCycles; cycle++ {
+	for cycle := 1; cycle <= maxCycles; cycle++ {
 		before := len(h.tracked)
 		h.emit(tracer.Event{Kind: tracer.GC, Run: tracer.NoRun, State: tracer.StateForced, Count: cycle})
 		if h.call("collect", nil, nil); len(h.tracked) == 0 || cycle > 1 && len(h.tracked) == before {
 			break
 		}
 	}
-	if h.opts.Holders && len(h.tracked) > 0 {
-		h.tellHolders()
+	if h.opts.Holders {
+		h.reportHolders()
 	}
 }
 
-// tellHolders records the path to each promise that is left, from a snapshot of V8's heap.
-func (h *host) tellHolders() {
-	const mostHeap = 64 << 20 // a snapshot takes several times as much, and a second for each 20 MB
-	left := slices.Sorted(maps.Keys(h.tracked))
-	told := left[:min(len(left), heap.MostHeld)]
-	skipped := func(count int, why string) {
-		if count > 0 {
-			h.emit(tracer.Event{Kind: tracer.HeapSkipped, Run: tracer.NoRun, Count: count, Text: why})
-		}
+// reportHolders records the path to each promise that is left, from a snapshot of V8's heap.
+// A promise's number serves as its address.
+func (h *host) reportHolders() {
+	const maxHeap = 64 << 20 // a snapshot takes several times as much, and a second for each 20 MB
+	var left []heap.Survivor
+	for _, promise := range slices.Sorted(maps.Keys(h.tracked)) {
+		e := h.tracked[promise]
+		e.Kind = tracer.Held
+		left = append(left, heap.Survivor{Address: heap.Address(promise), Event: e})
 	}
 	variables := map[string]string{}
 	for _, name := range h.program.Variables {
 		variables[name] = h.program.Names[name]
 	}
-	var paths [][]string
-	h.call("holders", struct {
-		Promises  []int             `json:"promises"`
-		Variables map[string]string `json:"variables"`
-		MostHeap  int               `json:"mostHeap"`
-	}{told, variables, mostHeap}, &paths)
-	if paths == nil {
-		skipped(len(left), fmt.Sprintf("the heap is larger than %d MB", mostHeap>>20))
-		return
-	}
-	lost := 0
-	for i, path := range paths {
-		if len(path) == 0 {
-			lost++
-			continue
+	heap.Report(h.emit, left, func(promises []heap.Address) (func(heap.Address) ([]string, int), error) {
+		var paths [][]string
+		if h.call("holders", map[string]any{"promises": promises, "variables": variables, "mostHeap": maxHeap}, &paths); paths == nil {
+			return nil, fmt.Errorf("the heap is larger than %d MB", maxHeap>>20)
 		}
-		e := h.tracked[told[i]]
-		e.Kind, e.Inside = tracer.Held, &tracer.Inside{Path: append(path, heap.Name(e.Step))}
-		h.emit(e)
-	}
-	skipped(lost, "the snapshot of the heap shows no path from the program")
-	skipped(len(left)-len(told), fmt.Sprintf("only the first %d are followed", heap.MostHeld))
+		return func(promise heap.Address) ([]string, int) { return paths[slices.Index(promises, promise)], 0 }, nil
+	})
 }

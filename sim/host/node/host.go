@@ -39,7 +39,7 @@ type host struct {
 	didSomething bool // it has printed, or queued a task
 }
 
-// An origin says on whose behalf code runs, and where it is.
+// An origin is the run and the step that code belongs to, and its stack.
 type origin struct {
 	Stack    string
 	Run      int
@@ -78,12 +78,12 @@ func newHost(p *process, b *program, opts Options) *host {
 	return h
 }
 
-// on handles what the runner tells.
+// on handles a message from the runner.
 func on[Args any](h *host, op string, handle func(Args)) {
 	answer(h, op, func(args Args) bool { handle(args); return true })
 }
 
-// answer handles what the runner asks, and waits for.
+// answer handles a message whose reply the runner waits for.
 func answer[Args, Answer any](h *host, op string, handle func(Args) Answer) {
 	h.handlers[op] = func(encoded json.RawMessage) any {
 		var args Args
@@ -97,11 +97,11 @@ func (h *host) decode(encoded json.RawMessage, into any) {
 		return
 	}
 	if err := json.Unmarshal(encoded, into); err != nil {
-		h.Halt(async.Crash{Code: tracer.CodeFatal, Text: "Node sent a damaged message: " + err.Error()})
+		h.Halt(async.Crash{Code: tracer.CodeFatal, Text: "Node sent an invalid message: " + err.Error()})
 	}
 }
 
-// call has the runner do something, and serves it until it has. Args and reply are
+// call sends the runner an order, and handles its messages until it replies. Args and reply are
 // anything that JSON takes, or nil. It reports false if the event loop ran dry
 // first, and halts if Node ends.
 func (h *host) call(op string, args, reply any) bool {
@@ -134,33 +134,23 @@ func (h *host) send(op string, args any) {
 
 // begin gives the runner its job.
 func (h *host) begin() {
-	job := struct {
-		Code     string   `json:"code"`
-		IsModule bool     `json:"isModule"`
-		Entry    string   `json:"entry"`
-		Dir      string   `json:"dir"`
-		StepAPI  string   `json:"stepAPI"`
-		Seed     []uint32 `json:"seed"`
-		Offline  bool     `json:"offline"`
-		Scratch  string   `json:"scratch"`
-		Stays    bool     `json:"stays"`
-		Collects bool     `json:"collects"`
-		Holders  bool     `json:"holders"`
-		Tasks    bool     `json:"tasks"`
-	}{
-		Code: h.program.Code, IsModule: h.program.IsModule, Entry: h.program.Entry, Scratch: h.opts.Scratch, Stays: h.opts.Stays,
-		Offline: h.opts.Offline, Collects: h.opts.Collects(), Holders: h.opts.Holders, Tasks: !h.opts.Brief,
-	}
-	if job.Dir, _ = os.Getwd(); h.engine != nil { // with no folder, Node stays where it is
-		job.StepAPI = js.Library("steps") + js.Library("workflow")
-	}
+	code, stepAPI := h.program.Code, ""
 	if name := h.program.Workflow; name != "" {
-		job.Code += fmt.Sprintf("\n;globalThis[Symbol.for(%q)](%s);", "reentry.workflow", name)
+		code += fmt.Sprintf("\n;globalThis[Symbol.for(%q)](%s);", "reentry.workflow", name)
 	}
-	for h.opts.Random != nil && len(job.Seed) < 4 {
-		job.Seed = append(job.Seed, uint32(h.opts.Random()*(1<<32)))
+	if h.engine != nil {
+		stepAPI = js.Library("steps") + js.Library("workflow")
 	}
-	h.call("begin", job, nil)
+	var seed []uint32
+	for h.opts.Random != nil && len(seed) < 4 {
+		seed = append(seed, uint32(h.opts.Random()*(1<<32)))
+	}
+	dir, _ := os.Getwd() // if there is none, Node stays where it is
+	h.call("begin", map[string]any{
+		"code": code, "isModule": h.program.IsModule, "entry": h.program.Entry, "dir": dir, "stepAPI": stepAPI, "seed": seed,
+		"offline": h.opts.Offline, "scratch": h.opts.Scratch, "stays": h.opts.Stays,
+		"collects": h.opts.Collects(), "holders": h.opts.Holders, "tasks": !h.opts.Brief,
+	}, nil)
 	if preloads := h.process.preloads; preloads != nil {
 		h.process.preloads = nil
 		h.call("preload", preloads, nil)
@@ -175,7 +165,7 @@ func (h *host) load() {
 	}
 }
 
-// emit records e, after the text of any file that it is the first to name.
+// emit records e, after the text of any file that no earlier event has named.
 func (h *host) emit(e tracer.Event) {
 	if len(h.frames) > 0 && h.framesLeft > 0 {
 		h.framesLeft--
@@ -213,12 +203,12 @@ func (h *host) source(file string) {
 	}
 }
 
-type said struct {
+type textMessage struct {
 	origin
 	Text string
 }
 
-func (h *host) print(m said) {
+func (h *host) print(m textMessage) {
 	at, e := h.locate(m.Stack), m.event(tracer.Print)
 	e.File, e.Line = at.File, at.Line
 	h.from(at.Frames, func() { h.write(e, h.rewritten(m.Text)) })
@@ -245,7 +235,7 @@ func (h *host) flushOutput() {
 	}
 }
 
-type taskNews struct {
+type taskMessage struct {
 	origin
 	Kind   tracer.Kind
 	Number int
@@ -253,8 +243,8 @@ type taskNews struct {
 	Text   string
 }
 
-// task records what becomes of a timer or a microtask that the program has asked for.
-func (h *host) task(m taskNews) {
+// task records what happens to a timer or a microtask that the program has asked for.
+func (h *host) task(m taskMessage) {
 	e := h.timers[m.Number]
 	if m.Kind == tracer.TaskQueued {
 		at := h.locate(m.Stack)
@@ -269,6 +259,6 @@ func (h *host) task(m taskNews) {
 }
 
 // errorIdentity warns about an instanceof that tested a step's saved error for its original class.
-func (h *host) errorIdentity(m said) {
+func (h *host) errorIdentity(m textMessage) {
 	h.engine.WarnErrorIdentity(m.call(h.locate(m.Stack)), "instanceof "+m.Text)
 }

@@ -54,7 +54,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	return outcome, err
 }
 
-// syncFunctions loads the file, and returns what the SDK says of its functions.
+// syncFunctions loads the file, and returns the SDK's description of its functions.
 func (h *host) syncFunctions() ([]inngest.Function, error) {
 	sdk := h.program.SDKs[0]
 	major, err := inngest.CheckVersion(sdk.Path)

@@ -10,17 +10,14 @@ import (
 	"reentry/tracer"
 )
 
-// watchLines has the runner tell of each of the user's statements.
+// watchLines makes the runner report each of the user's statements.
 func (h *host) watchLines() {
 	if h.opts.Lines {
-		h.call("lines", struct {
-			Breakpoints []probe `json:"breakpoints"`
-			Most        int     `json:"most"`
-		}{h.program.breakpoints, wire.MostLined}, nil)
+		h.call("lines", map[string]any{"breakpoints": h.program.breakpoints, "most": wire.MostLined}, nil)
 	}
 }
 
-// isWritten tells the user's statements from those that esbuild adds, which
+// isWritten distinguishes the user's statements from those that esbuild adds, which
 // have no mapping of their own.
 func (b *program) isWritten(s js.Statement) bool {
 	file, line, column := b.written(s.Line, s.Column)
@@ -34,7 +31,7 @@ func (b *program) namesDefault(name string) bool {
 		strings.Contains(b.Code, name+" as default")
 }
 
-type lineNews struct {
+type lineMessage struct {
 	origin
 	Statement int
 	Values    []*string // nil for a variable that is not to be shown
@@ -42,7 +39,7 @@ type lineNews struct {
 
 func (h *host) serveLines() {
 	on(h, "tooLong", func(struct{}) { h.emit(wire.TooLongForLines()) })
-	on(h, "line", func(m lineNews) {
+	on(h, "line", func(m lineMessage) {
 		s, at, e := h.program.Statements[m.Statement], h.locate(m.Stack), m.event(tracer.Line)
 		if len(at.Frames) == 0 {
 			return

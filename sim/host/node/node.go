@@ -1,8 +1,8 @@
 // Package node runs JavaScript and TypeScript in the user's own Node, and records
-// the same events as package js does on goja.
+// the same events as the goja host does.
 //
-// The rules stay here, in Go. A small runner inside Node does as it is told, and
-// says what it sees. Nothing here limits time or memory, or ends what the program
+// The rules stay here, in Go. A small runner inside Node carries out orders, and
+// reports what it sees. Nothing here limits time or memory, or ends what the program
 // starts: package lab does.
 package node
 
@@ -15,13 +15,13 @@ import (
 	"reentry/tracer"
 )
 
-// Options say what [Run] runs, and how. Clock is needed for all but a script.
+// Options say what [Run] runs, and how.
 type Options struct {
 	js.Options
 	Function string                        // the ID of an Inngest function; empty if the file has one
 	Scratch  string                        // if set, the program is sealed, and writes only here. Runs that share a Node have it in the same parent
 	Stays    bool                          // Node is kept for the next Run, which must not overlap this one
-	Started  func(version string, pid int) // if set, it is told which Node runs the program
+	Started  func(version string, pid int) // if set, it is called with the Node that runs the program
 }
 
 // A Refusal says why a program was not run.
@@ -32,7 +32,7 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Text }
 
-// Inspect is [js.Inspect] for a program that is to run in Node. It starts none.
+// Inspect returns the interrupts that a program can run under in Node. It does not start Node.
 func Inspect(opts js.Options) (interrupts []string, err error) {
 	b, err := newProgram(opts)
 	if err != nil {
@@ -41,7 +41,7 @@ func Inspect(opts js.Options) (interrupts []string, err error) {
 	return b.interrupts(), nil
 }
 
-// Run runs a workflow, an Inngest function or a script, as [js.Run] does. With a
+// Run runs a workflow, an Inngest function or a script, as the goja host does. With a
 // [*Refusal] the outcome is [tracer.Stopped].
 func Run(opts Options) (outcome tracer.Outcome, cause error) {
 	if opts.Scratch != "" { // Node's permissions go by real paths
@@ -49,16 +49,18 @@ func Run(opts Options) (outcome tracer.Outcome, cause error) {
 			return tracer.Stopped, cause
 		}
 	}
-	p, err := takeProcess(opts.Stays, sealFor(opts)) // first, for it starts while the file is bundled
+	p, err := takeProcess(opts.Stays, sealFor(opts)) // first, so that it starts while the file is bundled
 	if err != nil {
 		return tracer.Stopped, err
 	}
-	defer func() { p.release(opts.Stays) }()
+	if !opts.Stays {
+		defer p.end()
+	}
 	b, err := p.bundleOf(opts.Options)
 	if err != nil {
 		return tracer.Crashed, err
 	}
-	if !p.suits(b) {
+	if !p.canRun(b) {
 		p.end()
 		return Run(opts)
 	}

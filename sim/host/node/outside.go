@@ -33,7 +33,7 @@ func (h *host) serveOutside() {
 	})
 }
 
-// noteStart remembers where a step begins, and under the zero key where the workflow does.
+// noteStart remembers where each step begins. The zero key is for the workflow itself.
 func (h *host) noteStart(e tracer.Event) {
 	if e.Line != 0 && (e.Kind == tracer.StepRun || e.Kind == tracer.Enter) {
 		h.starts[replay.Key{ID: e.Step, Repeat: e.Repeat}] = async.Place{File: e.File, Line: e.Line}

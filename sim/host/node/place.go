@@ -51,7 +51,7 @@ func (h *host) locate(stack string) place {
 	return at
 }
 
-// rewritten returns text with any stack in it as of the user's own files.
+// rewritten maps any stack in text to positions in the user's own files.
 func (h *host) rewritten(text string) string {
 	if !strings.Contains(text, "reentry:") {
 		return text

@@ -9,12 +9,12 @@ import (
 	"reentry/sim/js"
 )
 
-// mostBreakpoints is how many statements are watched by breakpoints, which keep no
+// maxBreakpoints is how many statements are watched by breakpoints, which keep no
 // variable alive. V8 goes through a whole function each time that it sets or reaches
 // one, so a longer program gets the same probes written into its code.
-const mostBreakpoints = 300
+const maxBreakpoints = 300
 
-// A probe is an expression that tells of a statement, and is never true.
+// A probe is an expression that reports a statement, and is never true.
 type probe struct {
 	Line      int    `json:"line"` // from 0, as is Column
 	Column    int    `json:"column"`
@@ -30,7 +30,7 @@ func (b *program) probeStatements() {
 			b.breakpoints = append(b.breakpoints, probe{s.Line - 1, s.Column - 1, `globalThis[Symbol.for("reentry.line")]?.(` + arguments + ")"})
 		}
 	}
-	if len(b.breakpoints) <= mostBreakpoints {
+	if len(b.breakpoints) <= maxBreakpoints {
 		return
 	}
 	lines := strings.Split(b.Code, "\n")

@@ -17,7 +17,7 @@ import (
 	"reentry/sim/js"
 )
 
-// Oldest is the first major version of Node that will do.
+// Oldest is the oldest major version of Node that is supported.
 const Oldest = 20
 
 // Path returns where Node is, or a [*Refusal].
@@ -69,32 +69,32 @@ type process struct {
 	preloaded []string  // the installation of the SDK that [Warm] has loaded
 }
 
-// staying is the process of the last run that asked to keep one.
-var staying atomic.Pointer[process]
+// keptProcess is the process of the last run that asked to keep one.
+var keptProcess atomic.Pointer[process]
 
 // Dismiss ends the Node that [Options.Stays] has kept, if there is one.
 func Dismiss() {
-	if p := staying.Swap(nil); p != nil {
+	if p := keptProcess.Swap(nil); p != nil {
 		p.end()
 	}
 }
 
 func takeProcess(stays bool, s seal) (*process, error) {
-	if p := staying.Load(); stays && p != nil {
-		if p.seal == s && p.recall() && p.reset() {
+	if p := keptProcess.Load(); stays && p != nil {
+		if p.seal == s && p.finishAbandoned() && p.reset() {
 			return p, nil
 		}
 		Dismiss()
 	}
 	if p := warmed.Swap(nil); p != nil {
-		if p.seal == s && p.recall() {
+		if p.seal == s && p.finishAbandoned() {
 			return p, nil
 		}
 		p.end()
 	}
 	p, err := start(s)
 	if stays {
-		staying.Store(p) // at once, since a job that is abandoned never returns
+		keptProcess.Store(p) // at once, since a job that is abandoned never returns
 	}
 	return p, err
 }
@@ -127,9 +127,9 @@ func start(s seal) (*process, error) {
 		return nil, &Refusal{Text: fmt.Sprintf("%s does not start: %v", path, err)}
 	}
 	go func() {
-		_ = p.cmd.Wait() // its state says how it went
+		_ = p.cmd.Wait() // the result is in cmd.ProcessState
 		close(p.exited)
-		// What it started may hold the pipe open for ever.
+		// A process that it started may hold the pipe open forever.
 		time.AfterFunc(time.Second, func() { _ = out.Close() })
 	}()
 	return p, nil
@@ -203,16 +203,16 @@ func (p *process) receive() (m message, output []byte, ok bool) {
 	return m, output, json.Unmarshal(encoded, &m) == nil
 }
 
-// recall waits out what an abandoned job had asked of the process, and reports
-// whether it is fit for another.
-func (p *process) recall() bool {
-	const patience = 100 * time.Millisecond // about what a new one costs
+// finishAbandoned waits until the process has finished an abandoned job's last order,
+// and reports whether it can take another job.
+func (p *process) finishAbandoned() bool {
+	const timeout = 100 * time.Millisecond // about what a new one costs
 	select {
 	case <-p.exited:
 		return false
 	default:
 	}
-	impatient := time.AfterFunc(patience, p.kill)
+	deadline := time.AfterFunc(timeout, p.kill)
 	for p.busy.Load() {
 		m, _, ok := p.receive()
 		switch {
@@ -224,17 +224,17 @@ func (p *process) recall() bool {
 			p.busy.Store(false)
 		}
 	}
-	return impatient.Stop()
+	return deadline.Stop()
 }
 
 // reset has the runner undo what the last job did to the process, and reports whether it could.
 func (p *process) reset() bool {
-	const patience = 2 * time.Second // what that job left running may never yield
-	defer time.AfterFunc(patience, p.kill).Stop()
+	const timeout = 2 * time.Second // what that job left running may never yield
+	defer time.AfterFunc(timeout, p.kill).Stop()
 	return p.version == "" || string(p.do("reset", nil)) == "true"
 }
 
-// stopOn interrupts Node when stop is closed, so that it says where it was.
+// stopOn interrupts Node when stop is closed, so that it prints its stack.
 func (p *process) stopOn(stop <-chan struct{}) (end func()) {
 	ended := make(chan struct{})
 	go func() {
@@ -249,12 +249,6 @@ func (p *process) stopOn(stop <-chan struct{}) (end func()) {
 	return func() { close(ended) }
 }
 
-func (p *process) release(stays bool) {
-	if !stays {
-		p.end()
-	}
-}
-
 func (p *process) kill() { _ = p.cmd.Process.Kill() } // it may be gone already
 
 func (p *process) end() {
@@ -262,7 +256,7 @@ func (p *process) end() {
 	<-p.exited
 }
 
-// An errorStream keeps the end of what Node writes past the runner, such as its last words.
+// An errorStream keeps the end of what Node itself writes to stderr, such as a fatal error.
 type errorStream struct {
 	forwards atomic.Bool
 
@@ -276,7 +270,7 @@ func (s *errorStream) Write(text []byte) (int, error) {
 	defer s.mu.Unlock()
 	s.tail = append(s.tail, text...)
 	if s.tail = s.tail[max(0, len(s.tail)-most):]; s.forwards.Load() {
-		_, _ = os.Stderr.Write(text) // there is nowhere to say that it failed
+		_, _ = os.Stderr.Write(text) // there is nowhere to report a failure
 	}
 	return len(text), nil
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A seal is what a process is told, as it starts, of the sealed jobs that it will get.
+// A seal is the sandbox that a process starts with, for jobs that must not touch the machine.
 // The runner redirects or refuses what they do, and Node's permission model stops what it misses.
 type seal struct {
 	writable string // the only folder that may be written; empty if the process is not sealed

@@ -18,12 +18,12 @@ var warmed atomic.Pointer[process]
 // Warm starts Node for the next [Run], and loads Inngest's SDK if this program
 // leads to it. None of the user's files is evaluated. What fails is left for Run to find.
 func Warm(opts js.Options) {
-	const patience = 10 * time.Second // a run waits for this, with no limit of its own
+	const timeout = 10 * time.Second // a run waits for this, with no limit of its own
 	p, err := start(seal{})
 	if err != nil {
 		return
 	}
-	defer time.AfterFunc(patience, p.kill).Stop()
+	defer time.AfterFunc(timeout, p.kill).Stop()
 	b, err := newProgram(opts)
 	if warmed.Store(p); p.greet() != nil || err != nil || b.SDKs == nil {
 		return
@@ -33,7 +33,7 @@ func Warm(opts js.Options) {
 	p.do("inngest.warm", sdkCopy{b.SDKs[0].Edge, b.SDKs[0].Required})
 }
 
-// do waits for the runner to do something of which there is nothing to record, and returns its reply.
+// do sends the runner an order that leads to no events, and returns the reply.
 func (p *process) do(op string, args any) json.RawMessage {
 	p.send(order{Op: op, Args: args})
 	for {
@@ -56,7 +56,7 @@ func (b *program) installation() (marks []string) {
 	return slices.Compact(marks)
 }
 
-// suits reports whether the process has loaded nothing that a new one would not.
-func (p *process) suits(b *program) bool {
+// canRun reports whether the process has loaded nothing that a new one would not.
+func (p *process) canRun(b *program) bool {
 	return p.preloaded == nil || slices.Equal(p.preloaded, b.installation())
 }

@@ -176,7 +176,7 @@ func withOwnPath(source, path string, loader api.Loader) string {
 		},
 	})
 	if len(result.Errors) > 0 {
-		return source // the build says the same
+		return source // the build reports the same error
 	}
 	return string(result.Code)
 }

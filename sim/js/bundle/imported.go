@@ -14,7 +14,7 @@ import (
 var textExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json", ".txt"}
 
 // readImport returns the text of a file that a program imports, and refuses one
-// that is not UTF-8. Where it returns no text, esbuild reads the file or says why not.
+// that is not UTF-8. If it returns no text, esbuild reads the file or reports the error.
 //
 // Large JSON is best parsed as the program runs, since its syntax tree takes a
 // hundred times its size.

@@ -24,36 +24,45 @@ type Namer func(dump *Dump, promises []Address) func(Address) (names []string, g
 
 // TellHolders reads the heap, and records what holds each survivor.
 func TellHolders(recorder *tracer.Recorder, left []Survivor, namer Namer) {
+	Report(recorder.Emit, left, func(promises []Address) (func(Address) ([]string, int), error) {
+		dump, err := Read()
+		if err != nil {
+			return nil, err
+		}
+		return namer(dump, promises), nil
+	})
+}
+
+// Report records the paths that search finds, in Go's heap or in another, and what was left out.
+func Report(emit func(tracer.Event), left []Survivor, search func([]Address) (func(Address) (names []string, goroutine int), error)) {
 	if len(left) == 0 {
 		return
 	}
 	skipped := func(count int, why string) {
-		recorder.Emit(tracer.Event{Kind: tracer.HeapSkipped, Run: tracer.NoRun, Count: count, Text: why})
-	}
-	dump, err := Read()
-	if err != nil {
-		skipped(len(left), err.Error())
-		return
+		if count > 0 {
+			emit(tracer.Event{Kind: tracer.HeapSkipped, Run: tracer.NoRun, Count: count, Text: why})
+		}
 	}
 	shown := left[:min(len(left), MostHeld)]
 	promises := make([]Address, len(shown))
 	for i, s := range shown {
 		promises[i] = s.Address
 	}
-	holdersOf, lost := namer(dump, promises), 0
+	holdersOf, err := search(promises)
+	if err != nil {
+		skipped(len(left), err.Error())
+		return
+	}
+	lost := 0
 	for _, s := range shown {
 		names, goroutine := holdersOf(s.Address)
-		if names == nil {
+		if len(names) == 0 {
 			lost++
 			continue
 		}
 		s.Event.Goroutine, s.Event.Inside = goroutine, &tracer.Inside{Path: append(names, Name(s.Event.Step))}
-		recorder.Emit(s.Event)
+		emit(s.Event)
 	}
-	if lost > 0 {
-		skipped(lost, "the dump of the heap shows no path from the program")
-	}
-	if more := len(left) - len(shown); more > 0 {
-		skipped(more, fmt.Sprintf("only the first %d are followed", MostHeld))
-	}
+	skipped(lost, "the dump of the heap shows no path from the program")
+	skipped(len(left)-len(shown), fmt.Sprintf("only the first %d are followed", MostHeld))
 }

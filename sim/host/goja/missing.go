@@ -11,22 +11,22 @@ import (
 	"reentry/tracer"
 )
 
-// A backstop is put among an object's prototypes, where it is asked only for
-// what the object does not have. A variable or a polyfill therefore comes first.
-type backstop struct {
+// A fallback is added to an object's prototype chain, so it is asked only for
+// properties that the object does not have. A variable or a polyfill therefore comes first.
+type fallback struct {
 	host    *host
 	prefix  string            // of each name, in a message
 	lacking string            // what Node has here and goja does not, between spaces
 	lazy    map[string]string // the file of node/ that provides a name
 }
 
-func (b *backstop) putBehind(object *goja.Object) {
+func (b *fallback) attachTo(object *goja.Object) {
 	behind := b.host.vm.NewDynamicObject(b)
 	check(behind.SetPrototype(object.Prototype()))
 	check(object.SetPrototype(behind))
 }
 
-func (b *backstop) lacks(name string) bool {
+func (b *fallback) lacks(name string) bool {
 	for lacking := range strings.FieldsSeq(b.lacking) {
 		if lacking == name {
 			return true
@@ -35,9 +35,9 @@ func (b *backstop) lacks(name string) bool {
 	return false
 }
 
-// Get ends the program at a name that is lacking, unless it only tests for it.
+// Get ends the program at a missing name, unless the program is only testing for it.
 // It does not throw, because a catch would hide the cause and a step would save it.
-func (b *backstop) Get(name string) goja.Value {
+func (b *fallback) Get(name string) goja.Value {
 	h := b.host
 	if file, ok := b.lazy[name]; ok {
 		return h.provided(file, name)
@@ -51,14 +51,14 @@ func (b *backstop) Get(name string) goja.Value {
 	return goja.Undefined()
 }
 
-// Has owns to a lacking name, or a global one would be a ReferenceError before Get is asked.
-func (b *backstop) Has(name string) bool {
+// Has is true for a missing name too. Otherwise a missing global would throw a ReferenceError before Get is called.
+func (b *fallback) Has(name string) bool {
 	return b.lazy[name] != "" || b.lacks(name) && !b.host.isAt(b.host.prog.featureTests.in[name])
 }
 
-func (*backstop) Set(string, goja.Value) bool { return false }
-func (*backstop) Delete(string) bool          { return true }
-func (*backstop) Keys() []string              { return nil }
+func (*fallback) Set(string, goja.Value) bool { return false }
+func (*fallback) Delete(string) bool          { return true }
+func (*fallback) Keys() []string              { return nil }
 
 func (h *host) needsNode(what string) {
 	h.fail(tracer.CodeUnsupported, h.line(), what+" is not supported by the built-in JavaScript engine: use --runtime node")

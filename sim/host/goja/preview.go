@@ -16,14 +16,14 @@ import (
 
 // How much of a value is shown.
 const (
-	briefRunes = 80
-	briefItems = 8
-	briefDepth = 3
+	briefRunes   = 80
+	briefItems   = 8
+	previewDepth = 3
 )
 
-// A briefer turns values into short text, and runs none of the program's code
+// A previewer turns values into short text, and runs none of the program's code
 // to do so: no getter, trap or toString, and no built-in that it has replaced.
-type briefer struct {
+type previewer struct {
 	*host
 	describe    goja.Value                  // Object.getOwnPropertyDescriptor
 	collections map[*goja.Object]collection // by prototype
@@ -35,9 +35,9 @@ type collection struct {
 	keyed               bool
 }
 
-// newBriefer must be called before the program runs.
-func newBriefer(h *host) briefer {
-	b := briefer{h, h.vm.Get("Object").ToObject(h.vm).Get("getOwnPropertyDescriptor"), map[*goja.Object]collection{}}
+// newPreviewer must be called before the program runs.
+func newPreviewer(h *host) previewer {
+	b := previewer{h, h.vm.Get("Object").ToObject(h.vm).Get("getOwnPropertyDescriptor"), map[*goja.Object]collection{}}
 	for _, class := range []string{"Map", "Set"} {
 		empty, err := h.vm.New(h.vm.Get(class))
 		check(err)
@@ -50,16 +50,16 @@ func newBriefer(h *host) briefer {
 	return b
 }
 
-func (b briefer) brief(v goja.Value) string {
+func (b previewer) preview(v goja.Value) string {
 	text := "…"
-	_ = b.vm.Try(func() { text = b.show(v, briefDepth) }) // such as an object that only inherits from a Map
+	_ = b.vm.Try(func() { text = b.show(v, previewDepth) }) // such as an object that only inherits from a Map
 	if runes := []rune(text); len(runes) > briefRunes {
 		return string(runes[:briefRunes-1]) + "…"
 	}
 	return text
 }
 
-func (b briefer) show(v goja.Value, depth int) string {
+func (b previewer) show(v goja.Value, depth int) string {
 	switch v := v.(type) {
 	case nil:
 		return "(getter)"
@@ -81,7 +81,7 @@ func (b briefer) show(v goja.Value, depth int) string {
 	return v.String()
 }
 
-func (b briefer) object(o *goja.Object, depth int) string {
+func (b previewer) object(o *goja.Object, depth int) string {
 	if isProxy(o) {
 		return "Proxy"
 	}
@@ -138,7 +138,7 @@ func listed(count, depth int, item func(int) string) string {
 }
 
 // classOf returns the name of an object's class, and its collection if it is one.
-func (b briefer) classOf(o *goja.Object) (name string, items *collection) {
+func (b previewer) classOf(o *goja.Object) (name string, items *collection) {
 	for link := o.Prototype(); link != nil && !isProxy(link); link = link.Prototype() {
 		if constructor, ok := b.own(link, "constructor").(*goja.Object); ok && name == "" {
 			name = b.text(constructor, "name")
@@ -150,8 +150,8 @@ func (b briefer) classOf(o *goja.Object) (name string, items *collection) {
 	return name, nil
 }
 
-// own returns the value of an object's own property, or nil if only running code could tell.
-func (b briefer) own(o *goja.Object, key string) goja.Value {
+// own returns the value of an object's own property, or nil if reading it would run code.
+func (b previewer) own(o *goja.Object, key string) goja.Value {
 	if isProxy(o) {
 		return nil
 	}
@@ -166,7 +166,7 @@ func (b briefer) own(o *goja.Object, key string) goja.Value {
 }
 
 // text returns an own property that is a string, and otherwise "".
-func (b briefer) text(o *goja.Object, key string) string {
+func (b previewer) text(o *goja.Object, key string) string {
 	if s, ok := b.own(o, key).(goja.String); ok {
 		return s.String()
 	}

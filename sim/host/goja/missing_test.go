@@ -20,7 +20,7 @@ func TestWhatOnlyNodeHasIsNeverTheProgramsFailure(t *testing.T) {
 		for _, file := range []string{"test.js", "test.ts"} {
 			t.Run(file+" "+use, func(t *testing.T) {
 				r := run(t, js.Options{File: file, Source: inWorkflow("await step.run('a', () => { try {", "return "+use, "} catch {} }).catch(() => {})")})
-				wantLines(t, r.told(tracer.Crash, tracer.StepFail, tracer.MemoSave),
+				wantLines(t, r.describe(tracer.Crash, tracer.StepFail, tracer.MemoSave),
 					"0 crash :3 unsupported "+name+" is not supported by the built-in JavaScript engine: use --runtime node")
 			})
 		}
