@@ -26,6 +26,11 @@ func (b Bundle) Outline(function string) (*outline.Outline, error) {
 	if err != nil {
 		return nil, err
 	}
+	return tree.Outline(function), nil
+}
+
+// Outline is like [Bundle.Outline], for a file that is already parsed.
+func (tree *Tree) Outline(function string) *outline.Outline {
 	r := outliner{tree: tree, uses: map[ast.Node]outline.Use{}, stepObjects: map[string]bool{}, classes: map[string]bool{}}
 	r.unmapped = file.NewFile("", tree.File.Source(), tree.File.Base())
 	if params := paramsOf(tree.Workflow); len(params) > 0 {
@@ -33,9 +38,9 @@ func (b Bundle) Outline(function string) (*outline.Outline, error) {
 	}
 	Walk(tree.Program, r.visit)
 	if tree.Workflow != nil {
-		return r.source.Outline(spanOf(tree.Workflow)), nil
+		return r.source.Outline(spanOf(tree.Workflow))
 	}
-	return r.source.Outline(r.definitionsOf(function)...), nil
+	return r.source.Outline(r.definitionsOf(function)...)
 }
 
 type outliner struct {
@@ -249,6 +254,9 @@ func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {
 
 // place returns a position as events give it.
 func (r *outliner) place(at file.Idx) (name string, line int) {
+	if !r.tree.IsModule() {
+		return "", r.tree.Position(at).Line
+	}
 	inBundle := r.unmapped.Position(int(at) - r.unmapped.Base())
 	name, _, line, _, _ = r.tree.bundle.sourceMap.Source(inBundle.Line, inBundle.Column-1)
 	if r.tree.Position(at).Filename == r.tree.Entry {
@@ -261,7 +269,7 @@ func (r *outliner) place(at file.Idx) (name string, line int) {
 func (r *outliner) definitionsOf(id string) []outline.Span {
 	var exported []outline.Span
 	for _, d := range r.source.Decls {
-		for _, local := range r.tree.bundle.exports {
+		for _, local := range cmp.Or(r.tree.bundle, &module{}).exports {
 			if d.Name == local && d.Scope.From == 0 {
 				exported = append(exported, d.Value)
 			}

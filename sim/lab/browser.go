@@ -5,12 +5,27 @@ package lab
 import (
 	"context"
 	"errors"
+
+	"reentry/sim/internal/outline"
+	"reentry/sim/js"
 )
 
 // This file replaces the native*.go files in a browser, which has no processes and no disk.
 // Programs run there only on goja, through [Lab.Executor].
 
 var errBrowser = errors.New("this needs the installed reentry program: a browser can only run JavaScript on goja")
+
+// esbuild would add too much to the download, so there is no TypeScript, import or export.
+var bundler js.Bundler
+
+// Outline returns the steps in the source of the spec's workflow.
+func (s Spec) Outline() (*outline.Outline, error) {
+	tree, err := js.Parse(s.Program.forJS())
+	if err != nil {
+		return nil, err
+	}
+	return tree.Outline(s.Function), nil
+}
 
 // FindNode always fails in a browser.
 func FindNode() (version string, err error) { return "", errBrowser }
@@ -26,3 +41,5 @@ func (*Session) makeScratch() error                             { return errBrow
 func startProcess(_, _ string) (Child, error)                   { return nil, errBrowser }
 func (*memo) open(string) error                                 { return errBrowser }
 func inspectForNode(Program) ([]string, error)                  { return nil, errBrowser }
+func importsInngest(Program) bool                               { return false }
+func goInterrupts(Program) []string                             { return nil }

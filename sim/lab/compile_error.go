@@ -3,8 +3,6 @@ package lab
 import (
 	"fmt"
 	"strings"
-
-	"reentry/sim/lab/internal/gofile"
 )
 
 // A CompileError says why a program cannot be built.
@@ -14,7 +12,10 @@ type CompileError struct {
 }
 
 // A Problem is one error in a program's source.
-type Problem = gofile.Problem
+type Problem struct {
+	Line, Column int // from 1; 0 if unknown
+	Text         string
+}
 
 // Error has a line for each problem, in the form that editors follow.
 func (e *CompileError) Error() string {
@@ -29,8 +30,4 @@ func (e *CompileError) Error() string {
 		lines[i] = place + ": " + p.Text
 	}
 	return strings.Join(lines, "\n")
-}
-
-func compileError(p Program, problems ...gofile.Problem) *CompileError {
-	return &CompileError{File: p.File, Problems: problems}
 }

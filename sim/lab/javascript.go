@@ -13,7 +13,6 @@ import (
 	"reentry/sim/host/goja"
 	"reentry/sim/internal/child"
 	"reentry/sim/js"
-	"reentry/sim/js/bundle"
 	"reentry/tracer"
 )
 
@@ -32,21 +31,13 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.Text }
 
 func (p Program) forJS() js.Options {
-	return js.Options{File: p.File, Source: p.Source, Path: p.Path, Bundler: bundle.ForGoja}
-}
-
-// Imports returns the paths of the user's files that p imports, directly or not.
-func Imports(p Program) []string {
-	if p.language() != "js" {
-		return nil
-	}
-	return bundle.Follow(p.forJS()).Files
+	return js.Options{File: p.File, Source: p.Source, Path: p.Path, Bundler: bundler}
 }
 
 // inspectJS chooses the runtime for p, unless one was asked for, and returns the interrupts that p can use there.
 func inspectJS(p Program, asked string) (runtime string, interrupts []string, err error) {
 	if err := CheckText([]byte(p.Source)); err != nil {
-		return "", nil, compileError(p, Problem{Text: err.Error()})
+		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
 	}
 	if slices.Contains([]string{".jsx", ".tsx"}, strings.ToLower(filepath.Ext(p.File))) {
 		if asked = cmp.Or(asked, Node); asked == Goja {
@@ -59,7 +50,7 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 		interrupts, err = goja.Inspect(p.forJS())
 		// Importing a package fails on goja, though a require fails only when it runs.
 		mayUsePackage := err != nil || strings.Contains(p.Source, "require")
-		if asked == Goja || !mayUsePackage || !bundle.Follow(p.forJS()).Inngest {
+		if asked == Goja || !mayUsePackage || !importsInngest(p) {
 			break
 		}
 		fallthrough
@@ -70,7 +61,7 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 		return "", nil, fmt.Errorf("there is no runtime %q: choose %s or %s", asked, Goja, Node)
 	}
 	if syntax, ok := errors.AsType[*js.SyntaxError](err); ok {
-		err = compileError(p, Problem{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text})
+		err = &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
 	}
 	return runtime, interrupts, err
 }
@@ -89,7 +80,7 @@ func ServeOn(in io.Reader, out io.Writer, quit <-chan struct{}) (status int) {
 func optionsFor(link *child.Link, quit <-chan struct{}) js.Options {
 	job := link.Job()
 	options := js.Options{
-		Options: link.Options(), File: job.File, Source: job.Source, Path: job.Path, Bundler: bundle.ForGoja,
+		Options: link.Options(), File: job.File, Source: job.Source, Path: job.Path, Bundler: bundler,
 		Seed: job.Seed, Lines: job.Lines, Stacks: job.Stacks, Stop: quit, Now: link.DateClock(), Returned: link.Returned,
 	}
 	if s := job.Simulation; s != nil {

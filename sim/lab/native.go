@@ -23,6 +23,7 @@ func startProcess(path, dir string) (Child, error) {
 
 // findBinary sets the path of the binary that runs the program, and builds it if needed.
 func (l Lab) findBinary(ctx context.Context, code *executable, spec Spec) (err error) {
+	code.stateless = spec.Simulation != nil && (code.language() == "js" || gofile.IsStateless(code.Source)) // JavaScript gets a new runtime each time
 	if code.language() != "js" && code.Builtin == "" {
 		hooks := gofile.Hooks{Prints: true, Unwinding: spec.Stacks, Lines: spec.Lines, Guard: gofile.Watched}
 		if spec.Simulation.sealed() {

@@ -33,7 +33,7 @@ func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe stri
 				return "", nil, err
 			}
 			release()
-			return "", nil, compileError(p, problems...)
+			return "", nil, goError(p, problems...)
 		}
 	}
 	tool, err := findGo()
@@ -106,7 +106,7 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 		return fmt.Errorf("%s compiles, but the copy that shows its lines does not: %s", p.File, output)
 	}
 	if problems := file.Explain(output); len(problems) > 0 {
-		return compileError(p, problems...)
+		return goError(p, problems...)
 	}
 	if _, unfit := g.version(ctx); unfit != nil {
 		return unfit
@@ -118,7 +118,7 @@ func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, f
 // replacement type lacks.
 func unsealed(p Program, problems []gofile.Problem) error {
 	first := append(problems, gofile.Problem{Text: "its guarded copy does not compile"})[0]
-	return compileError(p, gofile.Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
+	return goError(p, gofile.Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
 }
 
 func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofile.Source) (output string, _ error) {

@@ -5,8 +5,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-
-	"reentry/sim/lab/internal/gofile"
 )
 
 // A Pool makes many simulations of the same programs cheap: each program is built once, and a process is
@@ -84,7 +82,6 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 		if code, err = s.lab.prepare(ctx, program, interrupt, s.spec); err != nil {
 			return executable{}, err
 		}
-		code.stateless = code.executor == nil && (code.language() == "js" || gofile.IsStateless(code.Source)) // JavaScript gets a new runtime each time
 		p.built[key] = code
 	}
 	code.release = func() {}

@@ -8,11 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reentry/sim"
-	"reentry/sim/internal/outline"
-	"reentry/sim/internal/trial"
-	"reentry/sim/js/bundle"
-	"reentry/sim/lab/internal/gofile"
 	"reentry/tracer/textfile"
 )
 
@@ -85,15 +80,10 @@ func (s Spec) Interrupts() ([]string, error) {
 }
 
 func inspect(p Program, asked string) (runtime string, interrupts []string, err error) {
-	switch {
-	case p.language() == "js":
+	if p.language() == "js" {
 		return inspectJS(p, asked)
-	case gofile.IsPlain(p.Source):
-		return "", nil, nil
-	case gofile.IsEngine(p.Source):
-		return "", []string{trial.Yours, trial.Sim}, nil
 	}
-	return "", []string{string(sim.Park), string(sim.Panic), string(sim.Channel), string(sim.Goexit), string(sim.Guarded)}, nil
+	return "", goInterrupts(p), nil
 }
 
 func (p Program) language() string { return Language(p.File) }
@@ -113,32 +103,4 @@ func Language(file string) string {
 func (p Program) cleaned() Program {
 	p.Source = textfile.Clean(p.Source)
 	return p
-}
-
-// checkGo finds the errors that need no compiler.
-func checkGo(p Program) (*gofile.File, error) {
-	if p.language() != "go" {
-		return nil, fmt.Errorf("%s: %w", p.File, errLanguage)
-	}
-	if err := CheckText([]byte(strings.TrimRight(p.Source, " \t\n"))); err != nil {
-		return nil, compileError(p, gofile.Problem{Text: err.Error()})
-	}
-	file, problems := gofile.Parse(p.File, p.Source)
-	if len(problems) > 0 {
-		return nil, compileError(p, problems...)
-	}
-	return file, nil
-}
-
-// Outline returns the steps in the source of the spec's workflow.
-func (s Spec) Outline() (*outline.Outline, error) {
-	p := s.Program.cleaned()
-	if p.language() == "js" {
-		return bundle.Outline(p.forJS(), s.Function)
-	}
-	file, err := checkGo(p)
-	if err != nil {
-		return nil, err
-	}
-	return file.Outline(), nil
 }

@@ -2,16 +2,19 @@
 package source
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
 	"go/token"
 	"path"
+	"reflect"
+	"strconv"
 	"strings"
 
 	jsast "github.com/dop251/goja/ast"
+	jsfile "github.com/dop251/goja/file"
 	jsparser "github.com/dop251/goja/parser"
-	"github.com/evanw/esbuild/pkg/api"
 
 	"reentry/tracer/textfile"
 )
@@ -69,21 +72,15 @@ func goTokens(text string) string {
 	return tokens.String()
 }
 
-// inJavaScript has esbuild print the file in one style, and without the exports that goja cannot read.
 func inJavaScript(file, text string) map[string]string {
-	options := api.TransformOptions{Loader: api.LoaderJS, Format: api.FormatCommonJS, MinifyWhitespace: true, LegalComments: api.LegalCommentsNone}
-	if strings.EqualFold(path.Ext(file), ".ts") {
-		options.Loader = api.LoaderTS
-	}
-	printed := api.Transform(text, options)
-	text = string(printed.Code)
+	text, ok := asScript(file, text)
 	program, err := jsparser.ParseFile(nil, "", text, 0, jsparser.WithDisableSourceMaps)
-	if len(printed.Errors) > 0 || err != nil {
+	if !ok || err != nil {
 		return nil
 	}
 	found := map[string]string{}
 	add := func(name *jsast.Identifier, node jsast.Node) {
-		found[name.Name.String()] = text[name.Idx-1 : min(int(node.Idx1())-1, len(text))]
+		found[name.Name.String()] = shape(reflect.ValueOf(node))
 	}
 	addEach := func(bindings []*jsast.Binding) {
 		for _, binding := range bindings {
@@ -105,4 +102,27 @@ func inJavaScript(file, text string) map[string]string {
 		}
 	}
 	return found
+}
+
+// shape prints a JavaScript syntax tree without its positions and the source text that it quotes.
+func shape(v reflect.Value) string {
+	var parts []string
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		return shape(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			parts = append(parts, shape(v.Index(i)))
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			spelling := field.Type == reflect.TypeFor[string]() && (field.Name == "Source" || field.Name == "Literal")
+			if !spelling && field.Type != reflect.TypeFor[jsfile.Idx]() {
+				parts = append(parts, shape(value))
+			}
+		}
+	default:
+		return strconv.Quote(fmt.Sprint(v))
+	}
+	return fmt.Sprint(v.Type(), parts)
 }

@@ -16,6 +16,8 @@ func TestOnlyAChangeOfCodeChangesADeclaration(t *testing.T) {
 		{"a.go", "package a\nvar limit = 4\nfunc pay(n int) (string, error) { return \"a b\", nil }", false},
 		{"a.js", "\ufeff// Pay.\r\nexport async function pay(n,) { /*! so */ return ('a b') }\r\nlet mine = 1, limit=3\r\n", true},
 		{"a.js", "let limit = 4; async function pay(n) { return 'a b' }", false},
+		{"a.js", "let limit = 3; async function pay(n) { return 'a  b' }", false},
+		{"a.js", "let limit = 3; function pay(n) { return 'a b' }", false},
 		{"a.js", given["a.js"] + "async function pay(n) { return 1 }", false},
 	} {
 		was, is := Declarations(c.file, given[c.file]), Declarations(c.file, c.text)
