@@ -6,18 +6,15 @@ import (
 	"testing"
 
 	"reentry/sim/js"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
 func TestEveryPromiseIsCollected(t *testing.T) {
 	for _, d := range drives {
 		t.Run(d.interrupt, func(t *testing.T) {
-			times := 10
-			if d.interrupt == "park" {
-				times = 100
-			}
-			for i := range times {
-				r := complete(t, d.options(t))
+			for i := range sweep.ForRelease(3, 100) {
+				r := runAndCollect(t, d.options(t)).completed(t)
 				byStep := map[string]int{}
 				for _, e := range r.events(tracer.Finalized) {
 					byStep[e.Step]++
@@ -33,15 +30,15 @@ func TestEveryPromiseIsCollected(t *testing.T) {
 
 func TestAKeptPromisePinsItsRun(t *testing.T) {
 	source := fixture(t, "workflows/kept.js")
-	for range 20 {
-		finalized := complete(t, js.Options{Source: source}).describe(tracer.Finalized)
+	for range sweep.ForRelease(3, 20) {
+		finalized := runAndCollect(t, js.Options{Source: source}).completed(t).describe(tracer.Finalized)
 		slices.Sort(finalized)
 		wantLines(t, finalized, "2 finalized :10 fetch", "2 finalized :12 process")
 	}
 }
 
 func TestKeepingTheOuterPromisePinsNothing(t *testing.T) {
-	r := complete(t, js.Options{Source: `
+	r := runAndCollect(t, js.Options{Source: `
 const kept = [];
 async function body(step) {
   await step.run("fetch", () => 1);
@@ -50,7 +47,7 @@ async function body(step) {
 function workflow(step) {
   kept.push(body(step));
   return kept.at(-1);
-}`})
+}`}).completed(t)
 	if r.Summary.Promises != 5 || r.Summary.Finalized != 5 {
 		t.Errorf("%+v", r.Summary)
 	}
@@ -77,7 +74,7 @@ func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
 		log.push(await step.run({ id: await step.run("id", give("h")), retries: 1 }, give("h")));
 		try { await step.run("wrong", 1) } catch (e) { log.push(e.name) }
 		return log.join(" ")`
-	r := complete(t, js.Options{Source: "for (let i = 0; i < 100_000; i++) await null;\n" + inWorkflow(body)})
+	r := runAndCollect(t, js.Options{Source: "for (let i = 0; i < 100_000; i++) await null;\n" + inWorkflow(body)}).completed(t)
 	wantLines(t, r.describe(tracer.Return, tracer.Warning), `9 return :0 "a microtask b then c caller d e f g h TypeError"`)
 	if r.Summary.Finalized != r.Summary.Promises {
 		t.Errorf("%+v", r.Summary)
@@ -85,11 +82,11 @@ func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
 }
 
 func TestALongReplayLeavesNothingBehind(t *testing.T) {
-	r := complete(t, js.Options{Source: inWorkflow(
+	r := runAndCollect(t, js.Options{Source: inWorkflow(
 		`let sum = 0;`,
 		`for (let i = 0; i < 200; i++) sum += await step.run("add", () => i);`,
 		`return sum;`,
-	)})
+	)}).completed(t)
 	const promises = 200*201/2 + 200
 	if got := r.only(t, tracer.Return).Value; got != "19900" || r.Summary.Promises != promises || r.Summary.Finalized != promises {
 		t.Errorf("returned %s, with %+v", got, r.Summary)

@@ -22,7 +22,14 @@ type result struct {
 	err error
 }
 
+// run skips the forced collection, which is slow, unless the program is about the collector.
 func run(t testing.TB, opts js.Options) result {
+	t.Helper()
+	opts.Brief = !opts.Holders && !strings.Contains(opts.Source, "gc()")
+	return runAndCollect(t, opts)
+}
+
+func runAndCollect(t testing.TB, opts js.Options) result {
 	t.Helper()
 	trace := &tracer.Trace{}
 	opts.File = cmp.Or(opts.File, "test.js")
@@ -47,7 +54,11 @@ func run(t testing.TB, opts js.Options) result {
 // complete runs a program that must complete.
 func complete(t testing.TB, opts js.Options) result {
 	t.Helper()
-	r := run(t, opts)
+	return run(t, opts).completed(t)
+}
+
+func (r result) completed(t testing.TB) result {
+	t.Helper()
 	if r.Summary.Outcome != tracer.Completed || r.err != nil {
 		t.Fatalf("the outcome is %q: %v\nit printed %q", r.Summary.Outcome, r.err, r.printed())
 	}
@@ -95,7 +106,7 @@ func (r result) printed() []string {
 	return lines
 }
 
-// told gives one line for each event of the given kinds: its run, kind, line and details.
+// describe returns one line for each event of the given kinds: its run, kind, line and details.
 func (r result) describe(kinds ...tracer.Kind) []string {
 	var lines []string
 	for _, e := range r.events(kinds...) {

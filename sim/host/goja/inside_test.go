@@ -11,6 +11,7 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/js"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -167,7 +168,7 @@ func TestLookingInsideChangesNothingElse(t *testing.T) {
 			"catch { await (globalThis.b ??= step.run('b', () => 1), globalThis.c = step.run('c', () => 1)) }"),
 	}
 	paths, _ := filepath.Glob("testdata/scripts/*.js")
-	for _, path := range append(paths, "../../../lessons/course/replay/driver.js", "../../../lessons/course/replay/workflow.js") {
+	for _, path := range append(sweep.OneIn(4, paths), "../../../lessons/course/replay/driver.js", "../../../lessons/course/replay/workflow.js") {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -176,7 +177,7 @@ func TestLookingInsideChangesNothingElse(t *testing.T) {
 	}
 	for name, source := range sources {
 		t.Run(name, func(t *testing.T) {
-			plain, stacks := run(t, js.Options{Source: source}), run(t, js.Options{Source: source, Stacks: true})
+			plain, stacks := runAndCollect(t, js.Options{Source: source}), runAndCollect(t, js.Options{Source: source, Stacks: true})
 			if wantLines(t, stacks.story(), plain.story()...); stacks.Summary != plain.Summary {
 				t.Errorf("got %+v, want %+v", stacks.Summary, plain.Summary)
 			}

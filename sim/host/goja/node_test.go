@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"reentry/sim/js"
+	"reentry/sim/testkit/sweep"
 )
 
 // stackFrames differ from Node's, which has frames of its own and full paths.
@@ -23,7 +24,7 @@ func TestScriptsPrintWhatNodePrints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, script := range scripts {
+	for _, script := range sweep.OneIn(4, scripts) {
 		t.Run(script.Name(), func(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), node, "--expose-gc", filepath.Join("testdata", "scripts", script.Name()))
 			cmd.Env = append(os.Environ(), "NODE_OPTIONS=", "FORCE_COLOR=0")
