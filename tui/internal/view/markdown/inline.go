@@ -88,7 +88,7 @@ func (r renderer) words(n *ast.Text) string {
 	return decode(value)
 }
 
-// link spells the address out: a terminal hyperlink would let a lesson hide one.
+// link shows the address: a terminal hyperlink would let a lesson hide one.
 func (r renderer) link(label, address string) string {
 	if address == "" || address == label {
 		return r.theme.Highlight(theme.Link, label)

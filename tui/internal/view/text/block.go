@@ -82,7 +82,7 @@ func (b Box) Draw(t theme.Theme, lines []string, width, height int) []string {
 	return Paint(t, b.Frame(Verbatim(lines), width, height))
 }
 
-// Verbatim lets lines that are painted already pass among others to a terminal.
+// Verbatim wraps lines that are already painted, so that they can be mixed with others.
 func Verbatim(painted []string) []Line {
 	lines := make([]Line, len(painted))
 	for i, line := range painted {

@@ -46,7 +46,7 @@ func Paint(t theme.Theme, lines []Line) []string {
 	return painted
 }
 
-// Over returns the line with a role laid under it.
+// Over returns the line with a background role under its own.
 func (l Line) Over(role theme.Role) Line {
 	l = slices.Clone(l)
 	for i := range l {

@@ -42,8 +42,8 @@ func (t *Timeline) ForAuthor() *Timeline {
 // With fewer, any that it does not list are running, so no interrupt parked them.
 const mostListed = 1000
 
-// ExpectedLeak is the kind that a leak warning has in [Timeline.ForAuthor], if the
-// interrupt parked every goroutine that is left. No trace has it.
+// ExpectedLeak is the kind that a leak warning gets in [Timeline.ForAuthor] if the
+// interrupt parked every goroutine that is left. It never appears in a recorded trace.
 const ExpectedLeak tracer.Kind = "expected_leak"
 
 // stillParked counts the goroutines that an interrupt has parked, and lists the other parked ones.

@@ -67,7 +67,6 @@ type callRef struct{ run, key int32 }
 
 type stepIndexer struct {
 	t       *Timeline
-	keys    map[Key]int32
 	misses  map[callRef]int
 	moved   map[callRef]int32 // the index of each call in its run, if that differs from its key's number
 	opening int32             // the first key missed since the last entry or save, or never
@@ -80,15 +79,15 @@ type caller struct {
 }
 
 func newStepIndexer(t *Timeline) *stepIndexer {
-	return &stepIndexer{t: t, keys: map[Key]int32{}, misses: map[callRef]int{}, moved: map[callRef]int32{}, opening: never}
+	return &stepIndexer{t: t, misses: map[callRef]int{}, moved: map[callRef]int32{}, opening: never}
 }
 
 func (x *stepIndexer) keyOf(e *tracer.Event) int32 {
 	k := Key{e.Step, e.Repeat}
-	id, known := x.keys[k]
+	id, known := x.t.keyIDs[k]
 	if !known {
 		id = int32(len(x.t.keys))
-		x.keys[k] = id
+		x.t.keyIDs[k] = id
 		x.t.keys = append(x.t.keys, key{Key: k, entry: never, batch: never})
 	}
 	return id
@@ -207,7 +206,6 @@ func (x *stepIndexer) finish() {
 		}
 		x.skip(int32(i), r)
 	}
-	x.t.keyIDs = x.keys
 }
 
 // skip notes when a run continues past parallel calls that never get an answer:

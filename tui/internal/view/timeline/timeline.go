@@ -99,7 +99,7 @@ func New(trace *tracer.Trace) *Timeline {
 	t := &Timeline{
 		recorded: trace, trace: trace, engine: map[string]string{}, imports: map[string][]fileVersion{},
 		byKind: map[tracer.Kind]eventList{}, waiters: map[place][]waiters{}, changedBy: map[int32]int32{},
-		shownAs: map[int32]tracer.Event{},
+		shownAs: map[int32]tracer.Event{}, keyIDs: map[Key]int32{},
 	}
 	steps, goroutines, effects := newStepIndexer(t), goroutineIndexer{t, map[handle]int32{}}, newEffectIndexer(t)
 	tasks, hadLine := taskIndexer{t: t, waiting: map[int]taskRef{}}, true

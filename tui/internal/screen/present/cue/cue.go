@@ -73,15 +73,3 @@ func reach[T any](path string, open func(network, address string) (T, error)) (o
 	}
 	return open("unix", address)
 }
-
-// latest is a mailbox for one sender at a time, in which a new value replaces an
-// unread one.
-type latest[T any] chan T
-
-func (box latest[T]) put(value T) {
-	select {
-	case <-box:
-	default:
-	}
-	box <- value
-}

@@ -25,7 +25,7 @@ type News struct {
 // A Follower is the notes' end.
 type Follower struct {
 	dir       string
-	news      latest[News]
+	news      chan News // holds only the newest
 	failed    chan error
 	stop      context.CancelFunc
 	following sync.WaitGroup
@@ -54,7 +54,7 @@ func Follow(dir string) (*Follower, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	f := &Follower{dir: dir, news: make(latest[News], 1), failed: make(chan error, 1), stop: stop, presenters: map[string]*presenter{}}
+	f := &Follower{dir: dir, news: make(chan News, 1), failed: make(chan error, 1), stop: stop, presenters: map[string]*presenter{}}
 	f.following.Go(func() {
 		defer watcher.Close() //nolint:errcheck // nothing was written
 		var err error
@@ -163,5 +163,9 @@ func (f *Follower) change(edit func()) {
 			news.From, news.Cue = name, *p.cue
 		}
 	}
-	f.news.put(news)
+	select {
+	case <-f.news:
+	default:
+	}
+	f.news <- news
 }

@@ -19,9 +19,9 @@ type Server struct {
 	stop     context.CancelFunc
 	serving  sync.WaitGroup
 
-	mu        sync.Mutex
-	cue       *Cue
-	followers map[latest[Cue]]bool
+	mu      sync.Mutex
+	cue     *Cue          // nil before the first
+	changed chan struct{} // closed and replaced when cue changes
 }
 
 // Serve opens a socket in dir, which must be absolute.
@@ -42,7 +42,7 @@ func Serve(dir string) (*Server, error) {
 		return nil, errors.Join(err, listener.Close(), os.Remove(hidden))
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{path: path, listener: listener, requests: make(chan Request), stop: stop, followers: map[latest[Cue]]bool{}}
+	s := &Server{path: path, listener: listener, requests: make(chan Request), stop: stop, changed: make(chan struct{})}
 	s.serving.Go(func() {
 		for {
 			conn, err := listener.Accept()
@@ -62,10 +62,8 @@ func (s *Server) Publish(c Cue) {
 	if s.cue != nil && *s.cue == c {
 		return
 	}
-	s.cue = &c
-	for box := range s.followers {
-		box.put(c)
-	}
+	close(s.changed)
+	s.cue, s.changed = &c, make(chan struct{})
 }
 
 // Request waits for what a follower asks.
@@ -95,14 +93,15 @@ func (s *Server) serve(ctx context.Context, conn net.Conn) {
 		s.listen(ctx, conn)
 	})
 
-	box := s.join()
-	defer s.leave(box)
 	for out := json.NewEncoder(conn); ; {
+		s.mu.Lock()
+		cue, changed := s.cue, s.changed
+		s.mu.Unlock()
+		if cue != nil && out.Encode(cue) != nil {
+			return
+		}
 		select {
-		case c := <-box:
-			if out.Encode(c) != nil {
-				return
-			}
+		case <-changed:
 		case <-ctx.Done():
 			return
 		}
@@ -121,21 +120,4 @@ func (s *Server) listen(ctx context.Context, conn net.Conn) {
 			return
 		}
 	}
-}
-
-func (s *Server) join() latest[Cue] {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	box := make(latest[Cue], 1)
-	if s.cue != nil {
-		box.put(*s.cue)
-	}
-	s.followers[box] = true
-	return box
-}
-
-func (s *Server) leave(box latest[Cue]) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.followers, box)
 }
