@@ -195,8 +195,8 @@ func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error)
 		verdict.Failures = []string{fault.Error()}
 	}
 	// An exercise may have gained cases since it was passed.
-	stands, word, sentences := e.Passed() && verdict.Begun, "FAIL", verdict.Sentences()
-	if stands {
+	stillPassed, word, sentences := e.Passed() && verdict.Begun, "FAIL", verdict.Sentences()
+	if stillPassed {
 		word = "pass"
 	}
 	if e.Passed() {
@@ -206,7 +206,7 @@ func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error)
 	for _, sentence := range sentences {
 		c.linef("%s", strings.Join(text.Indent(text.Spaces(verdictWidth), text.SafeLines(sentence)), "\n"))
 	}
-	return stands, nil
+	return stillPassed, nil
 }
 
 const verdictWidth = len("to do  ")
