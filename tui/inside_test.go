@@ -65,7 +65,7 @@ func TestTheEngineTakesTheCodesPlaceAndGoesOutFrameByFrame(t *testing.T) {
 
 	s = view(t, "replay/js", "park", false)
 	s.Do("right", "E", "z")
-	s.shows("The lesson replay")
+	s.shows("is written in Go")
 }
 
 func TestLinesAreAKeyAwayAndKeepThePlace(t *testing.T) {
