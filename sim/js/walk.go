@@ -12,11 +12,6 @@ func Walk(root ast.Node, visit func(node, function ast.Node)) {
 	walker{visit: visit}.walk(reflect.ValueOf(root), nil)
 }
 
-// Rewrite puts what replace returns in the place of each expression, children first.
-func Rewrite(root ast.Node, replace func(ast.Expression) ast.Expression) {
-	walker{visit: func(_, _ ast.Node) {}, replace: replace}.walk(reflect.ValueOf(root), nil)
-}
-
 // Children returns the nodes directly below parent.
 func Children(parent ast.Node) (nodes []ast.Node) {
 	walker{visit: func(node, _ ast.Node) { nodes = append(nodes, node) }, shallow: true}.walk(reflect.ValueOf(parent).Elem(), nil)
@@ -26,16 +21,12 @@ func Children(parent ast.Node) (nodes []ast.Node) {
 type walker struct {
 	shallow bool // it goes into no node
 	visit   func(node, function ast.Node)
-	replace func(ast.Expression) ast.Expression
 }
 
 func (w walker) walk(v reflect.Value, function ast.Node) {
 	switch v.Kind() {
 	case reflect.Interface:
 		w.walk(v.Elem(), function)
-		if e, ok := reflect.TypeAssert[ast.Expression](v); ok && w.replace != nil {
-			v.Set(reflect.ValueOf(w.replace(e)))
-		}
 	case reflect.Pointer:
 		if node, ok := v.Interface().(ast.Node); ok && !v.IsNil() {
 			if w.visit(node, function); w.shallow {

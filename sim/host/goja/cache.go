@@ -28,19 +28,11 @@ func compileOnce(opts js.Options) (*program, error) {
 		return compile(opts)
 	}
 	if known, ok := programs.Load(key); ok {
-		return known.(*program).fresh(), nil
+		return known.(*program), nil
 	}
 	compiled, err := compile(opts)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		programs.Store(key, compiled)
 	}
-	programs.Store(key, compiled)
-	return compiled.fresh(), nil
-}
-
-// fresh returns a copy that shares nothing which running it changes.
-func (p *program) fresh() *program {
-	copied := *p
-	copied.lines = map[goja.StackFrame]int{}
-	return &copied
+	return compiled, err
 }

@@ -53,7 +53,7 @@ function workflow(step) {
 	}
 }
 
-// Past the tasks that are traced, a saved step may be answered with no suspension.
+// Past the tasks that are traced, steps and microtasks still run in the same order.
 func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
 	const body = `
 		const log = [], run = (id) => step.run(id, () => id);

@@ -35,10 +35,10 @@ func (h *host) try(fn func()) *goja.Exception {
 	_, err := h.callTried(nil)
 	h.tried = nil
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
-		h.fail(tracer.CodeStackOverflow, h.prog.lineOf(overflow.Stack()), fmt.Sprintf("stack overflow: calls are nested more than %d deep", maxFrames))
+		h.fail(tracer.CodeStackOverflow, h.lineOf(overflow.Stack()), fmt.Sprintf("stack overflow: calls are nested more than %d deep", maxFrames))
 	}
 	if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok && errors.Is(err, errStopped) {
-		h.Halt(async.Stop(async.Place{Line: cmp.Or(h.prog.lineOf(interrupted.Stack()), h.lastLine)}, ""))
+		h.Halt(async.Stop(async.Place{Line: cmp.Or(h.lineOf(interrupted.Stack()), h.lastLine)}, ""))
 	}
 	if h.crash != nil {
 		return nil
@@ -59,7 +59,7 @@ func (h *host) uncaught(code tracer.Code, thrown goja.Value, line int) {
 	c := async.Crash{Code: code, At: async.Place{Line: line}, Text: "uncaught exception"}
 	handled := false
 	if again := h.try(func() { handled = h.call(h.helpers.Offer, h.vm.ToValue(string(code)), thrown).ToBoolean() }); again != nil {
-		thrown, c.Code, c.At.Line = again.Value(), tracer.CodeException, h.prog.lineOf(again.Stack())
+		thrown, c.Code, c.At.Line = again.Value(), tracer.CodeException, h.lineOf(again.Stack())
 	}
 	if handled {
 		return

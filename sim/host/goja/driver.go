@@ -44,7 +44,6 @@ func (d *driver) drive() (tracer.Outcome, error) {
 func (d *driver) load() {
 	d.guard(func() {
 		d.installStepAPI()
-		d.installShortcut()
 		d.watchPromises()
 		d.watchInstanceof()
 	})

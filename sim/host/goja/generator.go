@@ -37,8 +37,7 @@ func (d *driver) iterate(r *run, generator goja.Value) {
 		}
 		delete(r.outstanding, object)
 		finished := r.LookUp(&s.Step)
-		watchCollection(d, s, object)
-		if d.track(s, object); !finished {
+		if d.watchCollection(s, object); !finished {
 			r.Ask(&s.Step)
 			return
 		}

@@ -19,12 +19,6 @@ type tracked struct {
 	event   tracer.Event
 }
 
-func (d *driver) track(s *step, promise *goja.Object) {
-	if d.opts.Holders && d.opts.Collects() {
-		d.tracked = append(d.tracked, tracked{weak.Make(promise), s.Event(tracer.Held)})
-	}
-}
-
 // reportHolders records the path to each promise that survived the collection.
 //
 // The path is found among Go's objects, and goja makes about eight of those for

@@ -40,7 +40,8 @@ type host struct {
 	crashedIn  int          // the run
 	crash      *async.Crash // set once, and then no more code runs
 
-	frames    []goja.StackFrame // scratch for line
+	frames    []goja.StackFrame       // scratch for line
+	lines     map[goja.StackFrame]int // a replay asks for the same few again and again
 	tried     func()
 	callTried goja.Callable // made once, because every task uses it
 }
@@ -59,7 +60,7 @@ func (s scope) awaits() *awaits {
 }
 
 func newHost(prog *program, opts js.Options) *host {
-	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, opts: opts}
+	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, opts: opts, lines: map[goja.StackFrame]int{}}
 	h.vm.SetMaxCallStackSize(maxFrames)
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
@@ -122,7 +123,7 @@ func (h *host) EmitAt(at async.Place, e tracer.Event) {
 func (h *host) line() int {
 	const nearest = 12 // enough to get past the frames of node/ and of built-ins
 	h.frames = h.vm.CaptureCallStack(nearest, h.frames[:0])
-	return h.prog.lineOf(h.frames)
+	return h.lineOf(h.frames)
 }
 
 // within runs fn on behalf of s.
@@ -201,4 +202,21 @@ func elements(array *goja.Object) []goja.Value {
 		items[i] = array.Get(strconv.Itoa(i))
 	}
 	return items
+}
+
+// lineOf returns the line of the innermost frame that is in the entry file, or 0.
+func (h *host) lineOf(frames []goja.StackFrame) int {
+	for _, frame := range frames {
+		line, known := h.lines[frame]
+		if !known {
+			if at := frame.Position(); at.Filename == h.prog.entry {
+				line = at.Line
+			}
+			h.lines[frame] = line
+		}
+		if line != 0 {
+			return line
+		}
+	}
+	return 0
 }

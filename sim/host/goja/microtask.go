@@ -44,7 +44,6 @@ type microtasks struct {
 	expected *task   // describes the next of goja's jobs, when its cause is known
 	starting *task   // the job that was called, until its task_run is recorded
 
-	resumed  bool       // the task that runs is what follows an await
 	awaiting *awaitSite // the one that is about to add its reaction
 }
 
@@ -195,7 +194,7 @@ func (h reactionTracker) Resumed(grabbed any) {
 	if r.await != nil {
 		r.scope.awaits().resume(r.await)
 	}
-	h.scope, h.micro.resumed = r.scope, r.await != nil
+	h.scope = r.scope
 	if h.inspector.active() {
 		h.inspector.resume(r.of)
 	}
@@ -205,4 +204,4 @@ func (h reactionTracker) Resumed(grabbed any) {
 	}
 }
 
-func (h reactionTracker) Exited() { h.micro.resumed = false }
+func (reactionTracker) Exited() {}

@@ -45,8 +45,6 @@ type program struct {
 	statements []statementSite
 	functions  []js.FunctionBody // each before those inside it
 	written    map[string]string // what the user calls each name in the code
-
-	lines map[goja.StackFrame]int // a replay asks for the same few again and again
 }
 
 // An awaitSite is one await in the source.
@@ -62,7 +60,6 @@ func compile(opts js.Options) (*program, error) {
 	}
 	p := &program{
 		file: cmp.Or(opts.File, tree.Entry), entry: tree.Entry, awaitsAtTop: tree.Wrapped, interrupts: tree.Interrupts(),
-		lines: map[goja.StackFrame]int{},
 	}
 	p.Hints, p.variables = tree.Hints(), map[string]string{}
 	for _, d := range tree.Declarations() {
@@ -109,14 +106,10 @@ func endWithWorkflow(t *js.Tree) {
 }
 
 func (p *program) instrument(tree *js.Tree) {
-	shortcuts := map[ast.Expression]*ast.CallExpression{}
 	for i, await := range tree.Awaits() {
 		site, n := &awaitSite{Await: await.Await, text: "await"}, await.Node
 		if site.Line != 0 {
 			site.text = fmt.Sprint("await on line ", site.Line)
-		}
-		if call, _ := n.Argument.(*ast.CallExpression); js.MethodCalled(n.Argument) == "run" && tree.IsStep(call) && len(call.ArgumentList) == 2 {
-			shortcuts[n] = call
 		}
 		p.awaits, n.Argument = append(p.awaits, site), probe(awaitProbe, n.Await, n.Argument, i)
 	}
@@ -137,12 +130,6 @@ func (p *program) instrument(tree *js.Tree) {
 			n.Argument = probe(lineProbe, n.Yield, n.Argument, tree.Line(n.Yield))
 		}
 	})
-	js.Rewrite(tree.Program, func(e ast.Expression) ast.Expression {
-		if call := shortcuts[e]; call != nil && tree.Workflow != nil {
-			return withShortcut(e, call)
-		}
-		return e
-	})
 }
 
 // probe returns the call name(operand, number).
@@ -157,21 +144,4 @@ func probe(name unistring.String, at file.Idx, operand ast.Expression, number in
 // inFinally reports whether any of the frames is in cleanup code.
 func (p *program) inFinally(frames []goja.StackFrame) bool {
 	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool { return p.finallies.Has(frame.Position()) })
-}
-
-// lineOf returns the line of the innermost frame that is in the entry file, or 0.
-func (p *program) lineOf(frames []goja.StackFrame) int {
-	for _, frame := range frames {
-		line, known := p.lines[frame]
-		if !known {
-			if at := frame.Position(); at.Filename == p.entry {
-				line = at.Line
-			}
-			p.lines[frame] = line
-		}
-		if line != 0 {
-			return line
-		}
-	}
-	return 0
 }

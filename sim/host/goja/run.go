@@ -16,8 +16,7 @@ type run struct {
 	awaits     awaits // outside its steps
 	yields     yields // only with an inspector
 
-	runMethod  goja.Value // its step.run
-	askedAhead *step      // by the shortcut, for the call of step.run that follows
+	runMethod goja.Value // its step.run
 
 	thrown   goja.Value             // the interrupt, under panic
 	uncaught map[*goja.Promise]bool // promises that hold it and have no handler

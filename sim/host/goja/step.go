@@ -3,6 +3,7 @@ package goja
 import (
 	"runtime"
 	"time"
+	"weak"
 
 	"github.com/dop251/goja"
 
@@ -73,10 +74,6 @@ func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
 		return answer(s)
 	}
 	r.runMethod = d.function(func(call goja.FunctionCall) goja.Value {
-		if s := r.askedAhead; s != nil {
-			s.fn, r.askedAhead = call.Argument(1), nil
-			return answer(s)
-		}
 		return ask(d.stepToRun(call.Argument(0), call.Argument(1)))
 	})
 	wait := d.function(func(call goja.FunctionCall) goja.Value {
@@ -119,8 +116,7 @@ func (d *driver) promiseFor(s *step) goja.Value {
 	if r.Ask(&s.Step); s.Finished() {
 		p.answer = d.answerOf(s) // now, so that an error has the step in its stack
 	}
-	watchCollection(d, s, p.object)
-	d.track(s, p.object)
+	d.watchCollection(s, p.object)
 	return p.object
 }
 
@@ -177,11 +173,14 @@ func (s *step) EmitSuspended(e tracer.Event) {
 	s.d.emit(e)
 }
 
-// watchCollection arranges for an event when the promise of s is collected.
-func watchCollection[T goja.Object | step](d *driver, s *step, promise *T) {
+// watchCollection arranges for an event when the promise of s is collected, or is found to be held.
+func (d *driver) watchCollection(s *step, promise *goja.Object) {
 	if d.opts.Collects() {
 		// SetFinalizer would never fire: a goja object points to itself.
 		runtime.AddCleanup(promise, d.finalized, promiseName{s.Key, s.Run, s.Line})
+		if d.opts.Holders {
+			d.tracked = append(d.tracked, tracked{weak.Make(promise), s.Event(tracer.Held)})
+		}
 	}
 }
 

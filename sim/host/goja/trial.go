@@ -69,7 +69,7 @@ func (t *engineTrial) drive() (tracer.Outcome, error) {
 			t.emit(parked)
 		}
 		if !t.Turn() && t.crash == nil {
-			t.judge.Stuck(t.lastLine, "The engine waits for a promise that nothing is left to settle. "+
+			t.judge.Stuck(t.lastLine, "The engine waits for a promise that nothing will settle. "+
 				"A run that stops at a step never settles, so do not await the workflow: wait for a timer, and then look.")
 			break
 		}

@@ -123,7 +123,7 @@ func (in *inspector) unwound(e tracer.Event) {
 // thrownAt returns the line of an exception. One that is no Error has only the
 // stack of its last throw, which may be a probe's.
 func (h *host) thrownAt(thrown *goja.Exception) int {
-	line := h.prog.lineOf(thrown.Stack())
+	line := h.lineOf(thrown.Stack())
 	if in := h.inspector; in != nil && in.thrown.again == line {
 		return cmp.Or(in.thrown.from, line)
 	}

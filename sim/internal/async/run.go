@@ -30,11 +30,6 @@ type Run struct {
 // Over reports whether the run gets no more steps. The next run will ask for them again.
 func (r *Run) Over() bool { return r.over }
 
-// Idle reports whether the workflow is running, and no step or interrupt is on its way to it.
-func (r *Run) Idle() bool {
-	return !r.over && r.result == nil && r.thrownAt == nil && len(r.ready) == 0
-}
-
 // Ask queues a step that the workflow has called. Even a saved result waits for
 // its turn, so that the same step wins a race in every run.
 func (r *Run) Ask(s *Step) {
