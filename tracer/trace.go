@@ -157,6 +157,17 @@ func (t *Trace) All() iter.Seq2[int, Event] {
 	}
 }
 
+// Select returns a trace of the events at these indexes, in this order, with the
+// same header and summary. It copies only 40 bytes for each.
+func (t *Trace) Select(indexes []int32) *Trace {
+	selected := t.Clone()
+	selected.rows = make([]row, len(indexes))
+	for i, index := range indexes {
+		selected.rows[i] = t.rows[index]
+	}
+	return selected
+}
+
 // Clone returns a trace that later appends to t leave alone. The two share
 // the events so far, so it is cheap.
 func (t *Trace) Clone() *Trace {

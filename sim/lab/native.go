@@ -50,12 +50,6 @@ func asRefusal(err error) error {
 	return err
 }
 
-// HasNode reports whether Node is on the PATH, without starting it.
-func HasNode() bool {
-	_, err := node.Path()
-	return err == nil
-}
-
 // FindNode returns the version of the user's Node, or why it can't be used.
 func FindNode() (version string, err error) {
 	version, err = node.Version()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) {
 // inNode writes files, given as names and texts in turn, and returns a spec that runs the first in Node.
 func inNode(t testing.TB, files ...string) lab.Spec {
 	t.Helper()
-	if !lab.HasNode() {
+	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("there is no node on the PATH")
 	}
 	dir := t.TempDir()

@@ -62,7 +62,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	if c.saved == nil {
 		c.saved, c.unused, c.inherited, c.warned = map[Key]bool{}, map[Key]bool{}, map[Key]bool{}, map[int]bool{}
 	}
-	key := Key{e.Step, e.Repeat}
+	key := Key{ID: e.Step, Repeat: e.Repeat}
 	switch e.Kind {
 	case tracer.MemoLoad:
 		c.saved[key], c.inherited[key] = true, true
@@ -149,7 +149,7 @@ func (c *Checker) sharedID(e tracer.Event) *tracer.Event {
 }
 
 func (c *Checker) noteSave(e tracer.Event) *tracer.Event {
-	key := Key{e.Step, e.Repeat}
+	key := Key{ID: e.Step, Repeat: e.Repeat}
 	c.saved[key], c.unused[key] = true, true
 	if !c.now.saved {
 		c.now.saved = true

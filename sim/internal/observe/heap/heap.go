@@ -101,14 +101,6 @@ func (d *Dump) pointees(b block) iter.Seq[int] {
 	}
 }
 
-// Start returns where the object that has a in it begins, which is how a [Path] names it.
-func (d *Dump) Start(a Address) Address {
-	if i := d.find(a); i >= 0 {
-		return d.objects[i].address
-	}
-	return 0
-}
-
 // Pointees returns the objects that the one at a points into.
 func (d *Dump) Pointees(a Address) (found []Address) {
 	if i := d.find(a); i >= 0 {

@@ -49,9 +49,5 @@ func (t *Timeline) prepare() {
 	if endBatch(); len(order) == t.recorded.Len() && slices.IsSorted(order) {
 		return
 	}
-	t.trace = &tracer.Trace{Header: t.recorded.Header}
-	for _, i := range order {
-		t.trace.Append(t.recorded.At(int(i)))
-	}
-	t.trace.Summary = t.recorded.Summary
+	t.trace = t.recorded.Select(order)
 }
