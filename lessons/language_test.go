@@ -16,7 +16,7 @@ JS interrupt: panic
 expect: runs = 1 :: common
 go expect: runs = 2 :: in Go
 js expect: runs = 3 :: in JavaScript
-` + "```\n\nMend it.\n\n```js task\nMind the await.\n```\n\n```go hint\nA goroutine.\n```\n\n" +
+` + "```\n\nFix it.\n\n```js task\nMind the await.\n```\n\n```go hint\nA goroutine.\n```\n\n" +
 	"```js hint\nA promise.\n```\n\n```hint\nTwo.\n```\n\n```solution\nTwice.\n```\n\n```go solution\nIn Go.\n```\n"
 
 func inExercise(name string) string { return path.Join(path.Dir(exerciseFile), name) }
@@ -38,8 +38,8 @@ func TestEachLanguageGetsWhatIsCommonAndWhatIsItsOwn(t *testing.T) {
 	}
 	idle := &tracer.Trace{Summary: tracer.Summary{Outcome: tracer.Completed}}
 	for language, want := range map[Language][]string{
-		Go:         {"goexit", "Mend it.", "Twice.\n\nIn Go.", "A goroutine.", "Two.", "common", "in Go"},
-		JavaScript: {"panic", "Mend it.\n\nMind the await.", "Twice.", "A promise.", "Two.", "common", "in JavaScript"},
+		Go:         {"goexit", "Fix it.", "Twice.\n\nIn Go.", "A goroutine.", "Two.", "common", "in Go"},
+		JavaScript: {"panic", "Fix it.\n\nMind the await.", "Twice.", "A promise.", "Two.", "common", "in JavaScript"},
 	} {
 		v := e.In(language)
 		got := slices.Concat([]string{v.Scenario(v.Starter).Interrupt, v.Task, v.Explanation}, v.Hints, v.first.judge(idle))
@@ -66,10 +66,10 @@ func TestALanguageThatIsHalfThereIsAProblem(t *testing.T) {
 		"solution/workflow.go has no starter in its language": func(files fstest.MapFS) { delete(files, inExercise("starter/workflow.go")) },
 		"starter/workflow.go has no solution in its language": func(files fstest.MapFS) { delete(files, inExercise("solution/workflow.go")) },
 		"wrong-guess must hold one":                           func(files fstest.MapFS) { files[inExercise("wrong-guess/b.ts")] = &fstest.MapFile{} },
-		`unknown key "ts code": did you mean js code`:         rewrite("```exercise\ntitle: T\nts code: x\n```\nMend it.\n"),
+		`unknown key "ts code": did you mean js code`:         rewrite("```exercise\ntitle: T\nts code: x\n```\nFix it.\n"),
 		`unknown block "js hnit": did you mean js hint`:       rewrite(inBoth + "```js hnit\nOne.\n```\n"),
 		`JavaScript cannot take over from workflow.go: add "js first: FILE"`: rewrite(
-			"```exercise\ntitle: T\nfirst: starter/workflow.go\ndo: deploy answer\n```\nMend it.\n"),
+			"```exercise\ntitle: T\nfirst: starter/workflow.go\ndo: deploy answer\n```\nFix it.\n"),
 	} {
 		files := twoLanguages(t)
 		change(files)

@@ -1,7 +1,7 @@
 package sim
 
 // yielding turns the run into an iterator. The workflow sends each new step to
-// the driver, and waits to be resumed. The driver interrupts it by never doing so.
+// the driver, and waits to be resumed. To interrupt it, the driver never resumes it.
 type yielding struct {
 	blocking
 	yield chan *handover
@@ -22,7 +22,7 @@ func (y *yielding) stop(steps []*task, held promises) {
 	held.await(resume)
 }
 
-// drive executes one step. If it gets a wait instead, it tries the other branches too.
+// drive executes one step. If it receives a sleep or a wait instead, it looks for a step in the other branches.
 func (y *yielding) drive() (finished bool) {
 	for next := y.receive(); next != nil; next = y.poll() {
 		y.ctx.execute(next.steps)
@@ -45,7 +45,7 @@ func (y *yielding) receive() *handover {
 	}
 }
 
-// poll returns a handover that is ready once every branch has blocked, or nil.
+// poll waits until every branch has blocked. It then returns a handover if one is ready, or nil.
 func (y *yielding) poll() *handover {
 	y.ctx.settle(func() bool { return false })
 	select {

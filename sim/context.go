@@ -16,9 +16,9 @@ type Context struct {
 	run       *replay.Run
 	interrupt interrupter
 	root      int           // the goroutine that entered the workflow
-	rootEnded chan struct{} // closed when it has left
+	rootEnded chan struct{} // closed when that goroutine has left the workflow
 
-	changed  sync.Cond // on driver.mu, which guards the rest
+	changed  sync.Cond // uses driver.mu, which also guards the fields below
 	returned bool
 	err      error         // what the workflow returned
 	crash    error         // what it panicked with
@@ -30,7 +30,7 @@ type Context struct {
 type ending struct {
 	err          error
 	fatal        error         // the workflow panicked, or the memo failed
-	waiting      *WaitingError // another run would get no further than this wait
+	waiting      *WaitingError // set if another run would only stop at the same wait
 	panicToRaise bool          // a step panicked after its caller was stopped, so the next run must raise the panic
 }
 
@@ -163,8 +163,8 @@ func (ctx *Context) until(condition func() bool) {
 	}
 }
 
-// settle waits until none of the run's goroutines is about to reach a step. It
-// waits for a sleeping goroutine only if there may be no next run to find its step.
+// settle waits until none of the run's goroutines is about to reach a step. It waits for
+// a sleeping goroutine only if this may be the last run, since no later run would find its step.
 func (ctx *Context) settle(foundWork func() bool) {
 	ctx.driver.census.Settle(ctx.run.Number, func() (lastRun bool) {
 		ctx.lock()

@@ -62,7 +62,7 @@ func (ctx *Context) ask(steps []*task) (first int, held promises) {
 	return ctx.take(steps, ctx.run.Ask(callsOf(steps)...)), ctx.driver.watch.promisesFor(steps)
 }
 
-// resume continues a goroutine whose interrupt returned.
+// resume looks the steps up again, in the rare case that stop returns.
 func (ctx *Context) resume(steps []*task) (first int, err error) {
 	ctx.raisePanicOf(steps)
 	ctx.lock()

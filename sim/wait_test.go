@@ -31,7 +31,7 @@ func TestRetries(t *testing.T) {
 		want     string
 		slept    []time.Duration
 	}{
-		"mended":    {2, io.EOF, "<nil>", []time.Duration{time.Second, 2 * time.Second}},
+		"recovered": {2, io.EOF, "<nil>", []time.Duration{time.Second, 2 * time.Second}},
 		"exhausted": {9, io.EOF, "attempt 4: EOF", []time.Duration{time.Second, 2 * time.Second, 4 * time.Second}},
 		"permanent": {9, sim.Permanent(io.EOF), "attempt 1: EOF", nil},
 	} {

@@ -41,7 +41,7 @@ func TestAt80x24TheQRCodeIsWhole(t *testing.T) {
 			}
 		}
 		if onWhite := strings.Contains(term.Output(), "48;5;231"); onWhite != colored {
-			t.Errorf("with colour %t, the code is on white: %t", colored, onWhite)
+			t.Errorf("with color %t, the code is on white: %t", colored, onWhite)
 		}
 	}
 }

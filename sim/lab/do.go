@@ -148,7 +148,7 @@ func (s *Session) pass(ctx context.Context, d time.Duration) (err error) {
 	return err
 }
 
-// untilWakeUp rounds up, so that a clock that ticks is not moved by odd nanoseconds.
+// untilWakeUp rounds up, so that a running clock is moved by a round duration.
 func (s *Session) untilWakeUp() time.Duration {
 	due, unit := max(s.wakeUp.Sub(s.now()), 0), time.Millisecond
 	if due > time.Minute {

@@ -43,7 +43,7 @@ type invocation struct {
 	done       *tracer.Event
 	result     tracer.JSON // what a JavaScript workflow returned
 
-	replaying bool // the last message was a memo hit or a finalizer's
+	replaying bool // the last message was a memo hit or came from a finalizer
 
 	progressed atomic.Int64 // the time in microseconds of the last [IsProgress] event; 0 outside a run
 
@@ -81,7 +81,7 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	var watching sync.WaitGroup
 	watching.Go(func() { v.watch(ctx) })
 	v.given = v.job()
-	_ = v.given.Write(child) // a child that died first says why in its output
+	_ = v.given.Write(child) // if the child has already died, its output gives the reason
 	splitter := &wire.Splitter{Marker: v.given.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
 	_, err = io.Copy(stamper{v, splitter}, child)
 	if v.reused = errors.Is(err, errJobDone); !v.reused {
@@ -139,8 +139,8 @@ func (s stamper) Write(p []byte) (int, error) {
 	v := s.invocation
 	v.stamp()
 	n, err := s.to.Write(p)
-	// Waking the parent costs the child more than a memo hit does. So in a flood of hits, the parent pauses
-	// and lets a few gather in the pipe.
+	// Waking the parent costs the child more than a memo hit does. So when many hits arrive, the parent pauses
+	// briefly, and then reads several from the pipe at once.
 	if v.replaying && v.used.events > wire.Flood && len(p) < 4096 {
 		pause(200 * time.Microsecond)
 	}
@@ -207,7 +207,7 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 	return outcome, cause
 }
 
-// processState describes how the child exited or, if it is reused, how it would have.
+// processState describes how the child exited. For a reused child, it describes how it would have exited.
 func (v *invocation) processState() string {
 	switch {
 	case v.reused && v.done != nil:

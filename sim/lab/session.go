@@ -27,7 +27,7 @@ type Session struct {
 	code        executable
 	memo        memo
 	scratch     string
-	epoch       time.Time     // where the clock began, unless it is the real one
+	epoch       time.Time     // the simulated clock's start time; unused with the real clock
 	elapsed     time.Duration // time spent running in earlier children
 	lastExit    *tracer.Event // held back so that the trace can end with the workflow's result
 	wakeUp      time.Time     // when the first wait ends, while the workflow is waiting
@@ -36,7 +36,7 @@ type Session struct {
 	turns       []string // the order in which parallel steps are to finish
 	invocations uint64
 	warned      map[warning]bool  // since the last deploy
-	sourced     map[string]bool   // the files that frames name, and whether each has its source event
+	sourced     map[string]bool   // the files named in stack frames, and whether each has its source event
 	imported    map[string]string // the text of each of the user's files that has a source event
 	checker     replay.Checker
 	function    string // the ID of the Inngest function that runs
@@ -44,7 +44,7 @@ type Session struct {
 	mu      sync.Mutex
 	trace   tracer.Trace
 	secrets *secret.Set
-	project string // the working folder that was asked for, whose .env files have secrets too
+	project string // the requested working folder; its .env files are also a source of secrets
 }
 
 // Run opens a session, performs the actions, and returns the trace. With no actions it just runs the
@@ -72,7 +72,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	s.closing, s.close = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
-			_ = s.Close() // err matters more
+			_ = s.Close() // report the original error instead
 		}
 	}()
 	if err = spec.checkValues(); err != nil {

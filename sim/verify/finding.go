@@ -15,10 +15,10 @@ type Finding struct {
 	File  string // relative to the program's folder; empty for the program's own file
 	Line  int
 	Text  string // what happened, and how to fix it
-	Trial Trial  // the smallest one found that reproduces it
+	Trial Trial  // the smallest trial found that reproduces the bug
 
 	causes   []cause // two findings that share a cause are the same bug
-	number   int     // of the schedule that found it
+	number   int     // the number of the schedule that found it
 	byClock  bool    // that schedule only moved the clock
 	hangs    bool    // it was seen in a process of its own, and takes seconds to reproduce
 	lostRace bool    // it is about a Go step that was left behind, perhaps as the loser of a race
@@ -111,7 +111,7 @@ func (x *execution) warned(w tracer.Event) Finding {
 	return f
 }
 
-// diverged returns a finding at the step with an index, or after the last step. The two
+// diverged returns a finding at steps[index], or after the last step if there is none. The two
 // sides of an if statement have different lines, so the step before is a cause too.
 func diverged(steps []stepRequest, index int, text string) Finding {
 	var line, before sourceLine
@@ -128,7 +128,7 @@ func differs(line sourceLine, text string) Finding {
 	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line})
 }
 
-// withCause adds the likely cause and its fix to a difference. in is the step whose function differed, or nil.
+// withCause adds the likely cause and its fix to a difference. The parameter in is the step whose function differed, or nil.
 func (v *verifier) withCause(f Finding, x *execution, in *call) Finding {
 	lost, isLost := v.lostVariable(in)
 	if !isLost {

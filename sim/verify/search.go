@@ -96,7 +96,7 @@ func (w *waves) tryAll(ctx context.Context, wave []schedule) []lead {
 	w.coverage.plan(wave)
 	leads, next := make([]lead, len(wave)), make(chan int)
 	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) + 1 { // each waits on its child for part of the time
+	for range runtime.GOMAXPROCS(0) + 1 { // one extra, because each worker spends some time waiting for its child process
 		workers.Go(func() {
 			for i := range next {
 				leads[i] = lead{wave[i], w.try(ctx, first+i, wave[i])}

@@ -13,7 +13,7 @@ import (
 // A plan is the actions given on the command line, in their order.
 type plan struct {
 	actions  []lab.Action
-	replaces bool // the scenario's own actions, which otherwise come first
+	replaces bool // whether they replace the scenario's own actions, instead of following them
 }
 
 func (p *plan) addFlags(cmd *cobra.Command) {

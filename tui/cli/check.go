@@ -72,7 +72,7 @@ func (c *checker) save() {
 	}
 }
 
-// choose returns a function that checks the exercise or lesson with a name, or all of them.
+// choose returns a function that checks the named exercise or lesson, or all of them.
 func (c *checker) choose(ctx context.Context, course *lessons.Course, name string) (check func() error, err error) {
 	e, err := course.Exercise(name)
 	lesson, noLesson := course.Lesson(name)

@@ -24,7 +24,7 @@ type runOptions struct {
 	plan      plan
 
 	lines, stacks, holders bool
-	verify                 string // the code of the finding to repeat it for, or anyFinding
+	verify                 string // repeat the run until a finding with this code appears; may be anyFinding
 	trial                  trialOptions
 }
 
@@ -118,7 +118,7 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	if t.Summary.Outcome != tracer.Completed {
 		return errReported
 	}
-	if t.Header.Language == "js" && t.Header.Interrupt == "" && t.Len() <= 2 { // it began and ended
+	if t.Header.Language == "js" && t.Header.Interrupt == "" && t.Len() <= 2 { // the trace has only a start and an end
 		complain("This ran as a script, and did nothing. A workflow is: async function workflow(step) { … }")
 	}
 	return nil
@@ -171,7 +171,7 @@ func (a *app) runnable(name string) (lab.Spec, []lab.Action, error) {
 	return r.Spec(lessons.Scenario{Program: runner.Answer(program)}), []lab.Action{{}}, err
 }
 
-// trace does the actions. With an error it returns the trace so far, if there is one.
+// trace performs the actions. With an error it returns the trace so far, if there is one.
 func (a *app) trace(ctx context.Context, spec lab.Spec, actions []lab.Action) (t *tracer.Trace, err error) {
 	built := showWait("Building " + spec.Program.File)
 	session, err := a.runner().Lab.Open(ctx, spec)

@@ -120,7 +120,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"runs is 3":                      "expected =, !=",
 		"runs =":                         "expected a value",
 		"runs > x * runs":                "expected a number before *",
-		"print colour=red":               `unknown field "colour"`,
+		"print color=red":                `unknown field "color"`,
 		"print run=first":                "run is a whole number",
 		"print text>a":                   "text is text",
 		`print text="open`:               "bad quoting",

@@ -70,7 +70,7 @@ func (h *host) installWeakRefs() {
 	})
 }
 
-// weaken returns a function that gives target for as long as it lives.
+// weaken returns a function that returns target until it is garbage collected.
 func (h *host) weaken(target *goja.Object) goja.Value {
 	pointer := weak.Make(target)
 	h.weak.kept = append(h.weak.kept, target)

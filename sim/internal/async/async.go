@@ -26,7 +26,7 @@ type Host interface {
 	EmitAt(Place, tracer.Event)
 
 	Halt(Crash)      // ends the program
-	Crashed() *Crash // nil until then
+	Crashed() *Crash // nil until the program has ended
 }
 
 // A Handle is the host's side of one step.
@@ -53,11 +53,11 @@ func (s *Step) place() Place { return Place{File: s.File, Line: s.Line} }
 type Result struct {
 	JSON    string
 	Lost    string // a value in it that JSON does not keep, such as "a function"
-	Failure string // why it cannot be encoded at all
+	Failure string // why the result cannot be encoded as JSON
 
 	Threw       bool
 	Message     string
-	Classes     []string // of the error, the most specific first
+	Classes     []string // the error's class names, the most specific first
 	IsInterrupt bool
 	At          Place // where the workflow's error was made
 }

@@ -9,7 +9,7 @@ import (
 	"reentry/sim/internal/replay"
 )
 
-// A batch is steps that begin together, until each is saved or is a wait that has begun.
+// A batch is a group of steps that start together. It ends when each one is saved or is waiting.
 type batch struct {
 	attempts replay.Attempts[*Step]
 	calling  []*Step
@@ -32,7 +32,7 @@ func (r *Run) execute(steps []*Step, done func(*Step)) {
 			switch {
 			case isDue():
 				r.attempt(b.attempts.Next())
-			case len(b.calling) == 0: // sleeping any sooner would hold up the other steps' timers
+			case len(b.calling) == 0: // sleep only now, so as not to delay the timers of running steps
 				r.Clock.Sleep(b.attempts[0].Due.Sub(r.Clock.Now()).Round(time.Millisecond))
 				r.attempt(b.attempts.Next())
 			case !r.await(func() bool { return len(b.calling) == 0 || isDue() }):
@@ -40,12 +40,12 @@ func (r *Run) execute(steps []*Step, done func(*Step)) {
 				r.Host.Halt(Deadlock(fmt.Sprintf("step %q", s.Key.ID), s.place(), r.Host.AwaitLines(s)))
 			}
 		}
-		r.await(func() bool { return true }) // for whatever the last of them started
+		r.await(func() bool { return true }) // run any callbacks that the last step queued
 	}
 	r.batch = nil
 }
 
-// proceed schedules another attempt of s, or is done with it.
+// proceed schedules another attempt of s if again is set, and otherwise marks s as done.
 func (r *Run) proceed(s *Step, backoff time.Duration, again bool) {
 	switch r.checkMemo(s); {
 	case !r.alive():

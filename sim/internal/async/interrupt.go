@@ -68,9 +68,9 @@ func (r *Run) driveThrowing() (finished bool) {
 	return true
 }
 
-// Admit reports whether a step may be asked for. Once the interrupt has been thrown, a
-// step in a finally gets the interrupt too. Caught says that the workflow has handled
-// every promise that holds the interrupt; if not, it has yet to await one of them.
+// Admit reports whether the workflow may call a step. Once the interrupt has been thrown, a
+// step in a finally gets the interrupt too. caught is true if the workflow has handled
+// every promise that was rejected with the interrupt, and false if it has not yet awaited one of them.
 func (r *Run) Admit(s *Step, inFinally, caught bool) bool {
 	switch {
 	case r.thrownAt == nil:

@@ -15,33 +15,33 @@ import (
 // those of the entry file.
 type Hints struct {
 	WorkflowLine int
-	StepInTimer  map[int]int // the line of a step, by the line of the setTimeout whose callback has it
+	StepInTimer  map[int]int // maps the line of a setTimeout to the line of the step in its callback
 	RacesByHand  bool        // the program settles its own promise from others, as Promise.race does
 }
 
 // An Await is one await in the source.
 type Await struct {
 	Line     int    // 0 in an imported file
-	Main     string // how a message names its function, if the top level calls that and doesn't wait
+	Main     string // the enclosing function's name for messages, if top-level code calls it without await
 	NextStep int    // the line of the next step in its function, or 0
 }
 
 // An Observation is what a host sees of the current run, outside its steps' functions.
 type Observation struct {
-	Unheard   []*Step   // nothing awaits their promise, or has a callback on it
+	Unheard   []*Step   // steps whose promise has no await and no callback
 	Unyielded []*Step   // a generator made them, and has not yielded them
-	Contests  []Contest // those that have settled
-	Timers    []Timer   // those that keep the program alive, the oldest first
+	Contests  []Contest // the calls that have settled
+	Timers    []Timer   // the timers that keep the program alive, the oldest first
 	Suspended []Await   // in source order; a host may leave out those with no NextStep
 	Uncaught  bool      // a promise holds the interrupt, and has no handler
 }
 
 // A Contest is a call of Promise.race, any or all. Each of these can settle before
-// all of its entrants have, and then nobody is expected to wait for the rest.
+// all of its inputs do, so leaving the other inputs unawaited is not a mistake.
 type Contest struct {
-	Steps     []*Step // the entrants that are steps
-	HasBranch bool    // another entrant may be pending, and its steps cannot be identified
-	LastTimer int     // the entrants' timers have this ID or a lower one
+	Steps     []*Step // the inputs that are steps
+	HasBranch bool    // another input may be pending, and its steps cannot be identified
+	LastTimer int     // the inputs' timers have this ID or a lower one
 }
 
 // A Timer is a pending setTimeout, setInterval or setImmediate.
@@ -50,8 +50,8 @@ type Timer struct {
 	Repeats  bool
 }
 
-// awaitsTimer reports whether a timer may still take the run to another step. An
-// interval has no end to wait for, and a timer that lost a race leads nowhere.
+// awaitsTimer reports whether a pending timer may still lead to another step. It ignores
+// intervals, which never end, and timers that have already lost a race.
 func (o Observation) awaitsTimer() bool {
 	lastLost := 0
 	for _, c := range o.Contests {
@@ -114,8 +114,8 @@ func (r *Run) Unhandled(s *Step) {
 	r.WarnUnawaited(&s.Call, "It failed, and nothing handled the error. "+replay.AwaitTheCaller)
 }
 
-// TimerFires notes that a timer is about to fire, after a wait in real time at a place.
-// Own is how many timers the run has outside its steps, or 0 if this is not one of them.
+// TimerFires notes that a timer is about to fire, and that the program waited for it in real time.
+// own is the number of the run's timers outside any step, or 0 if this timer is not one of those.
 func (r *Run) TimerFires(own int, wait time.Duration, at Place) {
 	r.unordered = r.unordered || own > 1 || own == 1 && (r.batch != nil || len(r.waits) > 0)
 	if r.over || r.batch != nil || r.result != nil || len(r.missed)+len(r.ready) > 0 {
@@ -131,8 +131,8 @@ func (r *Run) TimerFires(own int, wait time.Duration, at Place) {
 // the run, such as a socket. Outside a step, that decides the order of later steps.
 func (r *Run) AwaitsOutside() { r.unordered = r.unordered || r.batch == nil }
 
-// WarnOfPending names the main functions that a script ended in the middle of. Any
-// other function may have been left on purpose: by a race, or by a driver that parks it.
+// WarnOfPending warns about main functions that were still suspended when a script ended. Any
+// other function may have been left suspended on purpose: by a race, or by a driver that parks it.
 func WarnOfPending(suspended []Await, emit func(tracer.Event)) {
 	for _, await := range suspended {
 		if await.Main == "" {

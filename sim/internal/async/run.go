@@ -24,7 +24,7 @@ type Run struct {
 	timeLost  time.Duration
 	thrownAt  *Step   // the last step that was rejected with the interrupt
 	result    *Result // nil until the workflow returns or throws
-	checked   bool    // for unawaited steps
+	checked   bool    // the run has been checked for unawaited steps
 }
 
 // Over reports whether the run gets no more steps. The next run will ask for them again.

@@ -14,7 +14,7 @@ import (
 // saved one. After that, the workflow is assumed never to finish.
 const MaxStalledRuns = 50
 
-// A Checker finds the mistakes that show only from one run to another. It reads
+// A Checker finds the mistakes that can be seen only by comparing runs. It reads
 // a trace's events, since those runs may be in different processes. The zero
 // Checker is ready.
 //
@@ -22,14 +22,14 @@ const MaxStalledRuns = 50
 // parallel branches arrive in any order, and a swallowed interrupt has its own warning.
 type Checker struct {
 	before, now runLog
-	warned      map[int]bool   // by line
+	warned      map[int]bool   // the lines that already have a warning
 	byInvoker   map[Key]runLog // the last run of each other function, by the step that invoked it
 
 	saved       map[Key]bool
 	unused      map[Key]bool // saved, and not yet hit
 	stalledRuns int          // runs in a row that saved a step and hit none of the unused
-	inherited   map[Key]bool // saved by earlier code, and not yet asked for by this
-	firstMiss   tracer.Event // this code's first miss while inherited wasn't empty
+	inherited   map[Key]bool // saved by earlier code, and not yet asked for by the current code
+	firstMiss   tracer.Event // the current code's first miss while inherited wasn't empty
 }
 
 // A runLog is what one run has done.
@@ -77,7 +77,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		}
 		c.before, c.now = c.now, runLog{run: e.Run, root: e.Goroutine, invoker: key, asked: c.before.asked[:0], missedBy: map[string]int{}}
 	case tracer.Interrupt:
-		// A branch that is blocked gives the first goroutine nothing, where one that unwinds may give it zero values.
+		// A blocked branch sends nothing to the first goroutine, but a branch that unwinds may send it zero values.
 		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == tracer.StatePark || e.State == tracer.StateChannel)
 		c.now.interrupted = c.now.interrupted || e.Run == c.now.run && !onlyBlocksBranch
 	case tracer.Resume: // that goroutine no longer waits at the ID
@@ -134,7 +134,7 @@ func (c *Checker) differs(at tracer.Event, was request, what string) *tracer.Eve
 	return c.once(at, tracer.CodeNondeterminism, what+" "+advice)
 }
 
-// sharedID warns of two goroutines that wait at one ID together. Which of them gets
+// sharedID warns if two goroutines wait at the same ID at once. Which of them gets
 // which result is then up to the scheduler.
 func (c *Checker) sharedID(e tracer.Event) *tracer.Event {
 	if e.Run != c.now.run {

@@ -13,7 +13,7 @@ type Run struct {
 	*Engine
 	Number int
 
-	asked     map[string]int // how often each ID has come up
+	asked     map[string]int // how many times this run has used each ID
 	taken     map[string]int // how many signals of each name the workflow has been given
 	cancelled bool           // the workflow has received the cancellation
 	advanced  bool           // the next run will get further
@@ -32,7 +32,7 @@ type Call struct {
 	Unordered       bool   // real time decided when it was made, so other runs may make it in another order
 
 	Run    int
-	Record Record // what the memo has for it
+	Record Record // the memo's record for this call
 
 	saved       bool // the memo has a record
 	cancellable bool
@@ -115,7 +115,7 @@ func (c *Call) lookedUp() tracer.Event {
 // wait which has only just ended, it is saved. A wait that loses is left open,
 // so that it takes no signal away from a later one.
 func (r *Run) First(calls ...*Call) (first int) {
-	if len(calls) == 1 && calls[0].Finished() { // as for most of a replay
+	if len(calls) == 1 && calls[0].Finished() { // the common case during a replay
 		return 0
 	}
 	first = -1
@@ -219,12 +219,12 @@ func (c *Call) resultEvent(kind tracer.Kind, record Record) tracer.Event {
 	return event
 }
 
-// saveUnfinished saves that a call continues at a later time.
+// saveUnfinished saves the time at which an unfinished call will continue.
 func (r *Run) saveUnfinished(c *Call, until time.Time, attempts int) bool {
 	return r.save(c, Record{Until: until, Attempts: attempts, AfterCancel: !r.config.World.Cancelled.IsZero()})
 }
 
-// Waiting returns the wait that holds the workflow up, or nil if another run
+// Waiting returns the wait that blocks the workflow, or nil if another run
 // could get further than this one did.
 func (r *Run) Waiting() *WaitingError {
 	if r.advanced || r.waiting == nil || !r.waiting.Until.After(r.config.Now()) {

@@ -7,7 +7,7 @@ const { parse, stringify } = JSON;
 const { setImmediate } = globalThis;
 const { nextTick, exit } = process;
 
-/** What Go said last of the clock, and of whether it wants whole stacks. */
+/** The latest settings from Go: the clock's offset, and whether to send full stack traces. */
 export const latest = { skew: 0, deep: false };
 
 /** @type {Map<string, (args: never) => unknown>} */
@@ -17,10 +17,10 @@ let unsent = "";
 let isStale = () => false;
 
 /**
- * Tries again while a pipe is not ready: a program that shares it may have made it so.
+ * Retries on EAGAIN. Another program that shares the pipe may have made it non-blocking.
  * @param {() => number} transfer
  */
-function patiently(transfer) {
+function retryWhileBusy(transfer) {
   for (;;) {
     try {
       return transfer();
@@ -30,11 +30,11 @@ function patiently(transfer) {
   }
 }
 
-/** Go sends one line, and then waits. */
+/** Reads one message. Go waits after each line, so a read never goes past the newline. */
 function readLine() {
   const parts = [];
   for (;;) {
-    const size = patiently(() => readSync(0, chunk));
+    const size = retryWhileBusy(() => readSync(0, chunk));
     if (size === 0) exit(1);
     if (chunk[size - 1] !== 10) parts.push(Buffer.from(chunk.subarray(0, size)));
     else return (parts.length ? Buffer.concat([...parts, chunk.subarray(0, size)]) : chunk.subarray(0, size)).toString();
@@ -56,7 +56,7 @@ function queue(message) {
 function flush() {
   const bytes = Buffer.from(unsent);
   unsent = "";
-  for (let at = 0; at < bytes.length;) at += patiently(() => writeSync(1, bytes, at));
+  for (let at = 0; at < bytes.length;) at += retryWhileBusy(() => writeSync(1, bytes, at));
 }
 
 /** @param {() => boolean} test whether the code that is running belongs to a job that is over */
@@ -66,14 +66,14 @@ export function silenceWhen(test) {
 
 /**
  * @param {string} op
- * @param {(args: never) => unknown} handler what it gives, or promises, is the reply
+ * @param {(args: never) => unknown} handler its result is awaited and sent as the reply
  */
 export function handle(op, handler) {
   handlers.set(op, handler);
 }
 
 /**
- * Tells Go something along with the next message.
+ * Queues a message for Go, to be sent with the next one.
  * @param {string} op
  * @param {unknown} [args]
  */
@@ -105,28 +105,28 @@ export function ask(op, args) {
   throw new Error("the run is over");
 }
 
-/** @returns {Promise<void>} once no microtask is left, if it is called in one */
+/** @returns {Promise<void>} resolves when the microtask queue is empty; call it from a microtask */
 export const microtasksDone = () => new Promise((resolve) => nextTick(resolve));
 
 /** @returns {Promise<void>} after a turn of the event loop */
 export const loopTurned = () => new Promise((resolve) => setImmediate(resolve));
 
-let ranDry = () => {};
-const onDry = () => setImmediate(ranDry);
+let replyIdle = () => {};
+const onDry = () => setImmediate(replyIdle);
 
 /** Lets Node end when nothing keeps it alive, as a script expects. */
 export function endWhenDry() {
   process.off("beforeExit", onDry);
 }
 
-/** Does as Go says, for ever. */
+/** Handles requests from Go until the process exits. */
 export async function serve() {
   process.on("beforeExit", onDry);
   await null; // from here on it runs in a microtask
   for (;;) {
     const { op, args } = receive();
     const reply = await new Promise((resolve) => {
-      ranDry = () => resolve({ dry: true });
+      replyIdle = () => resolve({ dry: true });
       new Promise((handled) => handled(handlers.get(op)?.(/** @type {never} */ (args)))).then(
         (args) => resolve({ args }),
         (error) => tell("crash", { code: "exception", text: String(error), stack: String(error?.stack) }),

@@ -1,4 +1,4 @@
-// Evaluates the user's bundle, afresh for each job.
+// Evaluates the user's bundle, from scratch for each job.
 
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
@@ -21,9 +21,9 @@ export const program = { exports: {} };
 Reflect.set(globalThis, Symbol.for("reentry.workflow"), (/** @type {Function} */ workflow) => (program.workflow = workflow));
 
 /**
- * Loads a module of Inngest's SDK, which stays for all jobs.
+ * Loads a module of Inngest's SDK, which stays loaded between jobs.
  * @param {string} path
- * @param {boolean} required whether the program takes it by require, or by import
+ * @param {boolean} required whether the program loads it with require instead of import
  * @returns {Promise<Record<string, unknown>>}
  */
 export async function loadPackage(path, required) {
@@ -32,8 +32,8 @@ export async function loadPackage(path, required) {
 }
 
 /**
- * Loads a package as a module of the bundle's kind. One in CommonJS gets all of its
- * names and its own default, as TypeScript gives them.
+ * Wraps a package in a vm module that the bundle can import. A CommonJS package exposes
+ * all of its named exports and its own default export, as it does in TypeScript.
  * @param {string} specifier
  */
 async function linked(specifier) {
@@ -83,7 +83,7 @@ async function evaluateCommonJS() {
     __dirname: dirname(job.entry),
   };
   const body = vm.compileFunction(job.code, Object.keys(variables), { filename: programName, importModuleDynamically: linked });
-  // Outside any microtask, as Node does it, so that ticks come before promises.
+  // Outside any microtask, as Node does it, so that process.nextTick callbacks run before promise callbacks.
   await new Promise((resolve, reject) =>
     setImmediate(() => {
       try {

@@ -1,4 +1,4 @@
-// The step API's arguments, results and globals, from the files that goja runs too.
+// The step API's arguments, results and globals, from the files that are shared with goja.
 
 import { inspect } from "node:util";
 import vm from "node:vm";
@@ -7,7 +7,7 @@ import { ask } from "./link.js";
 import { job, onJob, origin, stackHere } from "./scope.js";
 
 /**
- * What those files add to their host.
+ * The functions that those files add to the host object.
  * @typedef {object} StepAPI
  * @property {(given: unknown, fn: unknown) => { id: string, retries: number, backoff: number }} runOptions
  * @property {(run: Function, wait: Function, input: string) => object} newStepObject

@@ -18,7 +18,7 @@ import { steps } from "./steps.js";
  * @typedef {object} Step
  * @property {Asked} asked
  * @property {(() => unknown) | undefined} fn
- * @property {number} place among those that its run asked for
+ * @property {number} place its index among the steps that its run asked for
  * @property {{ heard: boolean }} audience
  * @property {Promise<unknown>} promise
  * @property {(value: unknown) => void} resolve
@@ -26,7 +26,7 @@ import { steps } from "./steps.js";
  */
 
 /**
- * The run that is under way. It is let go of whole, so that it keeps no promise from the collector.
+ * The current run. The whole object is dropped when the run ends, so that its promises can be collected.
  * @typedef {object} Run
  * @property {number} number
  * @property {Map<number, Step>} steps
@@ -49,23 +49,23 @@ let isTurning = false;
 
 /**
  * The steps that the latest run asked for, in order, each with what Go gave it. A run that
- * asks for the same gets the same, so where nothing competes Go need not be waited for.
+ * asks for the same steps gets the same results, so it need not wait for Go if only one step is pending.
  * @type {{ name: string, given?: Settlement }[]}
  */
-let precedents = [];
+let cachedSteps = [];
 
 onJob(() => {
   run = undefined;
-  precedents = [];
+  cachedSteps = [];
   isTurning = false;
 });
 
-/** The run on whose behalf code is running, unless it is over. */
+/** Returns the run that the executing code belongs to, or undefined if that run is over. */
 const ownRun = () => (run?.number === scope().run && !isStale() ? run : undefined);
 
 /**
  * @param {unknown} thrown
- * @returns {boolean} also for the AggregateError of Promise.any
+ * @returns {boolean} whether it is an interrupt, or an AggregateError from Promise.any that contains one
  */
 const isInterrupt = (thrown) => interrupts.has(Object(thrown)) || (thrown instanceof AggregateError && thrown.errors.some(isInterrupt));
 
@@ -79,7 +79,7 @@ rejectionTakers.push((reason) => {
 /** @type {WeakSet<object>} */
 const watched = new WeakSet();
 
-/** Wraps the built-ins that can settle before all of their entrants have. The reset between jobs unwraps them. */
+/** Wraps the built-ins that can settle before all of their inputs do. The reset between jobs unwraps them. */
 function watchContests() {
   for (const name of /** @type {const} */ (["race", "any", "all"])) {
     if (watched.has(Promise[name])) continue;
@@ -97,7 +97,7 @@ function watchContests() {
 }
 
 /**
- * Whatever waits for a promise reads its constructor first.
+ * Detects whether anything waits for a promise: both await and then() read its constructor first.
  * @param {Promise<unknown>} promise
  */
 function audienceOf(promise) {
@@ -109,7 +109,7 @@ function audienceOf(promise) {
 /**
  * @param {Asked} asked
  * @param {Step["fn"]} fn
- * @param {number} number of the run whose step object was used
+ * @param {number} number the number of the run whose step object was used
  */
 function promiseFor(asked, fn, number) {
   const step = /** @type {Step} */ ({ asked, fn });
@@ -120,7 +120,7 @@ function promiseFor(asked, fn, number) {
   const promise = track(step.promise);
   const name = `${asked.event}\n${asked.id}`;
   step.place = run.steps.size;
-  if (precedents[step.place]?.name !== name) precedents.splice(step.place, Infinity, { name });
+  if (cachedSteps[step.place]?.name !== name) cachedSteps.splice(step.place, Infinity, { name });
   run.steps.set(promise, step);
   run.unsettled.add(promise);
   if (isTurning) tellSoon("wokenFromOutside");
@@ -180,7 +180,7 @@ async function iterate(number, input) {
 }
 
 /**
- * Calls fn, and then ended with what it returns or throws, once that is settled.
+ * Calls fn, waits for its result or error, and passes that to the `ended` callback.
  * @param {() => unknown} fn
  * @param {(result: unknown, threw: boolean) => void} ended
  */
@@ -224,7 +224,7 @@ handle("enter", (/** @type {{ run: number, input: string, generator: boolean }} 
   const { workflow } = program;
   const start = () => (generator ? iterate(number, input) : workflow?.(stepObject(input, (asked, fn) => promiseFor(asked, fn, number))));
   within({ run: number }, () => settle(start, returned));
-  return followPrecedents();
+  return replayCachedSteps();
 });
 
 handle("leave", () => void (run = undefined));
@@ -250,7 +250,7 @@ function give(promise, { as, text }) {
   const step = run?.steps.get(promise);
   if (!run || !step) return;
   run.unsettled.delete(promise);
-  if (as !== "interrupt") precedents[step.place].given = { as, text };
+  if (as !== "interrupt") cachedSteps[step.place].given = { as, text };
   if (as === "value") step.resolve(steps.decode(text));
   else if (as === "event") step.resolve({ name: step.asked.event, data: steps.decode(text) });
   else {
@@ -274,11 +274,11 @@ function give(promise, { as, text }) {
  */
 const rejects = ({ as }) => as !== "value" && as !== "event";
 
-/** Lets the workflow continue for as long as its one open step has a precedent. */
-async function followPrecedents() {
+/** Lets the workflow continue while its only pending step has a cached result from the previous run. */
+async function replayCachedSteps() {
   for (await microtasksDone(); run?.unsettled.size === 1 && run.interrupted.length === 0 && !run.returned; await microtasksDone()) {
     const [promise] = run.unsettled;
-    const given = precedents[run.steps.get(promise)?.place ?? -1]?.given;
+    const given = cachedSteps[run.steps.get(promise)?.place ?? -1]?.given;
     if (!given || rejects(given)) return;
     tellSoon("took", promise);
     give(promise, given);
@@ -287,7 +287,7 @@ async function followPrecedents() {
 
 handle("settle", (/** @type {Settlement & { promise: number }} */ { promise, ...settlement }) => {
   give(promise, settlement);
-  return rejects(settlement) ? loopTurned() : followPrecedents();
+  return rejects(settlement) ? loopTurned() : replayCachedSteps();
 });
 
 /** @param {Run} run */

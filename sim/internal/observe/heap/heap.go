@@ -18,7 +18,7 @@ import (
 const MostBytes = 64 << 20
 
 // An Address identifies an object without keeping it alive. Go's collector never
-// moves objects, so it is valid for as long as the object lives.
+// moves objects, so it is valid until the object is freed.
 type Address uintptr
 
 // Of returns the address of what p points to.

@@ -47,17 +47,17 @@ func TestEveryRoleIsReadable(t *testing.T) {
 	}
 }
 
-func TestColoursAreTheSameAmong256(t *testing.T) {
+func TestColorsAreTheSameAmong256(t *testing.T) {
 	for _, theme := range []Theme{Dark, Light, Contrast} {
 		p := theme.Palette()
-		colours := []assets.Color{p.CurrentLine, p.Selection}
+		colors := []assets.Color{p.CurrentLine, p.Selection}
 		for _, look := range looks {
-			colours = append(colours, look.hue.in(p))
+			colors = append(colors, look.hue.in(p))
 		}
-		for _, c := range colours {
+		for _, c := range colors {
 			r, g, b := c.RGB()
 			if nearest := ansi.Convert256(color.RGBA{r, g, b, 0xff}); color.RGBAModel.Convert(nearest) != (color.RGBA{r, g, b, 0xff}) {
-				t.Errorf("%s: %06x turns into colour %d", theme.Name(), c, nearest)
+				t.Errorf("%s: %06x turns into color %d", theme.Name(), c, nearest)
 			}
 		}
 	}
