@@ -5,13 +5,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
 	"reentry/sim/testkit/sweep"
 )
 
 func TestAKeyRunsALessonsJavaScriptInNode(t *testing.T) {
-	if !lab.HasNode() {
+	if !sdktest.HasNode() {
 		t.Skip("this needs Node")
 	}
 	s := learn(t, builtin(), "replay")

@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sdktest"
 	"reentry/sim/testkit/sweep"
 	"reentry/sim/verify"
 )
@@ -26,7 +27,7 @@ type hostedFile struct {
 
 // onEachHost adds JavaScript files again for Node: the first as a sample, or all in a sweep.
 func onEachHost(files []txtar.File) (hosted []hostedFile) {
-	inNode := lab.HasNode()
+	inNode := sdktest.HasNode()
 	for _, file := range files {
 		if hosted = append(hosted, hostedFile{file, ""}); inNode && lab.Language(file.Name) == "js" {
 			hosted, inNode = append(hosted, hostedFile{file, lab.Node}), sweep.Whole()

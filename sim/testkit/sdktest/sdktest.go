@@ -22,6 +22,12 @@ func Dir() string {
 	return filepath.Join(here, "../../../../.ci/inngest")
 }
 
+// HasNode reports whether Node is on the PATH.
+func HasNode() bool {
+	_, err := exec.LookPath("node")
+	return err == nil
+}
+
 // Project returns a new folder that has the files, and a version of the SDK in
 // its node_modules. It skips the test without Node or that version.
 func Project(t testing.TB, version string, files map[string]string) (dir string) {

@@ -28,7 +28,7 @@ func TestASaveOfAnImportedFileRunsItAgain(t *testing.T) {
 
 func TestCompareAndVerifyKeepTheRuntime(t *testing.T) {
 	sweep.Only(t) // it starts Node many times
-	if !lab.HasNode() {
+	if !sdktest.HasNode() {
 		t.Skip("this needs Node")
 	}
 	l := newLearner(t)
