@@ -218,7 +218,7 @@ func (v *verifier) differencesInSteps(x, reference *execution) (found []differen
 		}
 	}
 	for _, c := range x.calls {
-		if other := reference.byKey[c.key]; other != nil && other.overruled != nil && !c.isWait && v.mustAgree(c) {
+		if other := reference.byKey[c.key]; other != nil && other.overruled != nil && !c.isWait && v.mustAgree(x, c) {
 			resultOf := func(x *execution) string {
 				if c := x.byKey[c.key]; c != nil && c.saved != nil {
 					return cmp.Or(c.actualOutcome().Value, "an error")

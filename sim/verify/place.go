@@ -1,6 +1,10 @@
 package verify
 
-import "reentry/sim/internal/outline"
+import (
+	"slices"
+
+	"reentry/sim/internal/outline"
+)
 
 // A site is a step's ID and the line that called it.
 type site struct {
@@ -49,11 +53,12 @@ func (s *search) lostVariable(c *call) (outline.Lost, bool) {
 	return s.outline.LostTo(s.placeOf(c).step)
 }
 
-// mustAgree reports whether a step must return the same result as in an uninterrupted run. It need not
-// on a retry, or if it uses an in-memory fake of a service, whose state a new process has lost.
-func (s *search) mustAgree(c *call) bool {
+// mustAgree reports whether a step must return the same result as in an uninterrupted run. In a later process it
+// need not if a repeated attempt may have changed a file, or if it uses an in-memory fake of a service.
+func (s *search) mustAgree(x *execution, c *call) bool {
 	step := s.placeOf(c).step
-	return c.inFirstProcess || s.readsLostVariable(c) || step != nil && c.attempts == 1 && !s.outline.UsesService(step)
+	repeated := func(other *call) bool { return other.attempts > 1 }
+	return c.inFirstProcess || s.readsLostVariable(c) || step != nil && !s.outline.UsesService(step) && !slices.ContainsFunc(x.calls, repeated)
 }
 
 func (s *search) readsLostVariable(c *call) bool {

@@ -10,7 +10,7 @@ export const sealing = new InngestMiddleware({
   name: "sealing",
   init: () => ({
     onFunctionRun: () => ({
-      transformInput: ({ steps }) => ({ ctx: { greeting: "hello" }, steps: steps.map((step) => ({ ...step, data: step.data.sealed })) }),
+      transformInput: ({ steps }) => ({ ctx: { greeting: "hello" }, steps: steps.map((step) => (step.data ? { ...step, data: step.data.sealed } : step)) }),
       transformOutput: ({ result, step }) => (step && !result.error ? { result: { data: { sealed: result.data } } } : undefined),
     }),
   }),
