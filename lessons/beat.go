@@ -101,13 +101,42 @@ func (l *loader) claim(e entry) (claim, bool) {
 type script struct {
 	previous Beat
 	actions  map[string][]Action // by scenario, all so far
-	ids      map[string]int
+
+	// A beat's ID is the same in both languages, so it comes from where the beat is in the base language.
+	base      Language
+	basePlace place
+	ids       map[string]int
 }
 
-func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block) {
+// A place is a beat's scenario and its "at".
+type place struct{ scenario, at string }
+
+// next returns the place of the beat with these entries, which follows a beat at p.
+func (p place) next(lesson *Lesson, es entries) place {
+	next := place{p.scenario, es.optional("at").value}
+	if name := strings.ToLower(es.optional("scenario").value); name != "" {
+		if next.scenario = runName(lesson.ID, name); slices.ContainsFunc(lesson.Scenarios, func(s Scenario) bool { return s.Name == name }) {
+			next.scenario = name
+		}
+	}
+	switch {
+	case next.at != "":
+	case len(es.all("do")) > 0 || es.block.kind == "reveal":
+		next.at = "end"
+	case next.scenario == p.scenario && p.at != "":
+		next.at = p.at
+	default:
+		next.at = "start"
+	}
+	return next
+}
+
+var beatKeys = append(withPrefixes("title", "scenario", "do", "at", "panes", "code", "engine", "expect"), "label", "was")
+
+func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block, base Language) {
 	s := script{
 		previous: Beat{Scenario: lesson.Scenarios[0], Panes: []Pane{PaneCode, PaneRuns}},
-		actions:  map[string][]Action{}, ids: map[string]int{},
+		actions:  map[string][]Action{}, ids: map[string]int{}, base: base, basePlace: place{scenario: lesson.ID},
 	}
 	for _, scenario := range lesson.Scenarios {
 		s.actions[scenario.Name] = scenario.Actions
@@ -130,11 +159,12 @@ func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block) {
 }
 
 func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
-	keys := []string{"title", "label", "scenario", "do", "at", "panes", "code", "engine", "expect", "was"}
+	keys := slices.Clip(beatKeys)
 	if b.kind == "predict" {
 		keys = append(keys, "id")
 	}
-	es := l.entries(b, keys...)
+	written := l.entries(b, keys...)
+	es := written.in(l.language)
 	beat := Beat{
 		Title: es.optional("title").value, Scenario: s.previous.Scenario, Do: l.actions(es, dir),
 		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")), Was: l.formerBeats(es),
@@ -158,16 +188,19 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 	if len(beat.Do) > 0 {
 		beat.Scenario.at = es.all("do")[0].at
 	}
-	beat.event = l.event(es.optional("at"), b, beat, s.previous)
+	at := es.optional("at")
+	at.value = place{s.previous.Scenario.Name, s.previous.event.value}.next(lesson, es).at
+	beat.event = l.event(at)
 	beat.Line = l.codeLine(es.optional("code"), beat.Scenario.Newest())
 
-	id := strings.Join([]string{b.kind, name, beat.event.value}, " ")
+	s.basePlace = s.basePlace.next(lesson, written.in(s.base))
+	id := strings.Join([]string{b.kind, s.basePlace.scenario, s.basePlace.at}, " ")
 	s.ids[id]++
 	beat.ID = fmt.Sprintf("%s #%d", id, s.ids[id])
 
 	switch {
 	case b.kind == "predict":
-		beat.Ask = l.prediction(es)
+		beat.Ask = l.prediction(written)
 	case b.kind == "reveal" && s.previous.Ask == nil:
 		l.problems.addf(b.at, "a reveal block comes straight after a predict block")
 	case b.kind == "reveal":
@@ -176,17 +209,7 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 	return beat
 }
 
-// event reads a beat's "at", or chooses for a beat that has none.
-func (l *loader) event(e entry, b block, beat, previous Beat) eventQuery {
-	switch {
-	case e.value != "":
-	case len(beat.Do) > 0 || b.kind == "reveal":
-		e.value = "end"
-	case beat.Scenario.Name == previous.Scenario.Name && previous.event.value != "":
-		return previous.event
-	default:
-		e.value = "start"
-	}
+func (l *loader) event(e entry) eventQuery {
 	events, err := query.ParseEvents(e.value)
 	if err != nil {
 		l.problems.addf(e.at, "%v", err)

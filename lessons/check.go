@@ -14,12 +14,13 @@ import (
 // A Runner runs a scenario for real. [Check] calls it from several goroutines.
 type Runner func(context.Context, Scenario) (*tracer.Trace, error)
 
-// Check runs every distinct scenario and exercise of a course once. It returns [Problems] if the runs
+// Check runs every distinct scenario and exercise of a course once, in both languages. It returns [Problems] if the runs
 // contradict anything that the course says, or the context's error. It skips a run that returns a
 // [*LackError].
 func Check(ctx context.Context, course *Course, run Runner, search Verifier) error {
 	const maxParallel = 4
 	c := &checker{ctx: ctx, run: run, search: search, results: map[string]func() (*tracer.Trace, error){}}
+	others, inOther := course.otherVersions()
 	var (
 		wg    sync.WaitGroup
 		slots = make(chan struct{}, min(maxParallel, runtime.GOMAXPROCS(0)))
@@ -30,13 +31,18 @@ func Check(ctx context.Context, course *Course, run Runner, search Verifier) err
 		wg.Go(func() {
 			defer func() { <-slots }()
 			c.lesson(lesson, &found[i])
+			if other := others[lesson.ID]; other != nil {
+				var more Problems
+				c.lesson(other, &more)
+				found[i] = append(found[i], more.onlyIn(other.language, found[i])...)
+			}
 		})
 	}
 	wg.Wait()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var all Problems
+	all := inOther
 	for _, at := range course.unlisted {
 		all.addf(at, "no part lists this lesson: add it to one, or begin its folder's name with _")
 	}
@@ -44,6 +50,43 @@ func Check(ctx context.Context, course *Course, run Runner, search Verifier) err
 		all = append(all, problems...)
 	}
 	return all.err()
+}
+
+// otherVersions returns each lesson that the language changes, in the language that c does not have it in,
+// and the problems in loading them.
+func (c *Course) otherVersions() (others map[string]*Lesson, problems Problems) {
+	others = map[string]*Lesson{}
+	for _, language := range languages {
+		changed := slices.DeleteFunc(slices.Clone(c.Lessons), func(l *Lesson) bool {
+			return l.language == language || !prefixPattern.MatchString(l.source)
+		})
+		if len(changed) == 0 {
+			continue
+		}
+		again, err := c.In(language)
+		if again == nil {
+			problems.addf(Position{File: c.Dir}, "%v", err)
+			continue
+		}
+		problems = append(problems, again.problems.onlyIn(language, c.problems)...)
+		for _, l := range changed {
+			if other, err := again.Lesson(l.ID); err == nil {
+				other.Exercises = nil // they have both languages already
+				others[l.ID] = other
+			}
+		}
+	}
+	return others, problems
+}
+
+// onlyIn returns the problems that are not known from the other language, marked with this one.
+func (ps Problems) onlyIn(language Language, known Problems) (marked Problems) {
+	for _, p := range ps {
+		if !slices.Contains(known, p) {
+			marked.addf(p.Position, "in %s: %s", language.Name(), p.Text)
+		}
+	}
+	return marked
 }
 
 type checker struct {

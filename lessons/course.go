@@ -25,8 +25,15 @@ type Course struct {
 	Lessons []*Lesson // those of every part, in order
 	Agendas []Agenda
 
+	Language Language // the learner's; empty if they have not chosen
+
 	unlisted []Position // of lessons that are in no part
+	problems Problems   // found while loading
+	reload   func(Language) (*Course, error)
 }
+
+// In loads the course again, for a learner of that language.
+func (c *Course) In(l Language) (*Course, error) { return c.reload(l) }
 
 // A Part is a group of lessons under one heading.
 type Part struct {

@@ -90,6 +90,7 @@ func (l *loader) exercise(dir string) *Exercise {
 	var versions []*Exercise
 	for _, language := range languages {
 		if own := answers[language]; own != nil {
+			l.language = language
 			versions = append(versions, l.version(own, es.in(language), blocks, dir))
 		}
 	}
@@ -104,7 +105,7 @@ func (l *loader) exercise(dir string) *Exercise {
 
 // version adds the text and keys of its language to an exercise that has its programs.
 func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *Exercise {
-	e.Title, e.Task = es.required("title").value, strings.TrimSpace(es.block.prose.text)
+	e.Title, e.Task = es.required("title").value, strings.TrimSpace(l.language.pick(es.block.prose.text))
 	e.first, e.keep = l.firstCase(es, dir), l.kept(es, e)
 	e.verified, e.tolerated = es.flag("verify"), es.optional("tolerate").words()
 	e.Line = l.codeLine(es.optional("code"), e.Starter)
@@ -113,7 +114,7 @@ func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *E
 			e.Language().Name(), first.File, e.Language().mark("first: FILE"))
 	}
 	for _, b := range blocks {
-		switch text := strings.TrimSpace(b.body.text); strings.TrimPrefix(b.kind, e.Language().mark("")) {
+		switch text := strings.TrimSpace(l.language.pick(b.body.text)); strings.TrimPrefix(b.kind, e.Language().mark("")) {
 		case "case":
 			e.cases = append(e.cases, l.laterCase(e, b, es, dir))
 		case "task":

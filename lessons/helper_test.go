@@ -73,3 +73,7 @@ func onDisk(t *testing.T, files fs.FS) string {
 	}
 	return dir
 }
+
+func load(fsys fs.FS, dir string, compiled bool) (*Course, error) {
+	return loadWith(loader{fsys: fsys, dir: dir, compiled: compiled})
+}

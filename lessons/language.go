@@ -3,6 +3,7 @@ package lessons
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,14 @@ func ParseLanguage(name string) (Language, error) {
 
 // Name returns the language's name in prose.
 func (l Language) Name() string { return map[Language]string{Go: "Go", JavaScript: "JavaScript"}[l] }
+
+// Other returns the language that l is not.
+func (l Language) Other() Language {
+	if l == JavaScript {
+		return Go
+	}
+	return JavaScript
+}
 
 // languageOf returns "" for a file that is not a program.
 func languageOf(file string) Language {
@@ -65,7 +74,47 @@ func (es entries) in(l Language) entries {
 		return e.key != "expect" && len(all.all(l.mark(e.key))) > 0
 	})
 	for i, e := range es.lines {
-		es.lines[i].key = strings.TrimPrefix(e.key, l.mark(""))
+		es.lines[i].key, es.lines[i].value = strings.TrimPrefix(e.key, l.mark("")), l.pick(e.value)
 	}
 	return es
 }
+
+// A half runs to the next bar or closing braces that are outside backticks.
+const halfPattern = "\\s*(go|js):\\s*((?:`[^`]*`|[^`])*?)\\s*"
+
+var (
+	choicePattern = regexp.MustCompile(`(?i)\{\{` + halfPattern + `(?:\|` + halfPattern + `)?\}\}`)
+	prefixPattern = regexp.MustCompile(`(?im)^\s*(go|js) \w+\s*:|\{\{\s*(go|js):`)
+)
+
+// pick replaces each {{go: text | js: text}} with the half for l.
+func (l Language) pick(text string) string {
+	if !strings.Contains(text, "{{") {
+		return text
+	}
+	return choicePattern.ReplaceAllStringFunc(text, func(choice string) string {
+		for half := range slices.Chunk(choicePattern.FindStringSubmatch(choice)[1:], 2) {
+			if strings.EqualFold(half[0], string(l)) {
+				return half[1]
+			}
+		}
+		return ""
+	})
+}
+
+// baseLanguage returns the language that a lesson's shared keys are for. It is Go, unless a scenario
+// replaces its file for Go.
+func (l *loader) baseLanguage(blocks []block) Language {
+	for _, b := range blocks {
+		if b.kind != "scenario" {
+			continue
+		}
+		if es := l.entries(b, scenarioKeys...); len(es.all("file")) > 0 && len(es.all(Go.mark("file"))) > 0 {
+			return JavaScript
+		}
+	}
+	return Go
+}
+
+// withPrefixes returns the keys, and each of them for each language.
+func withPrefixes(keys ...string) []string { return slices.Concat(keys, inEachLanguage(keys...)) }

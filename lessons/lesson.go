@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,9 +12,15 @@ type Lesson struct {
 	ID        string
 	Title     string
 	Summary   string     // one line of plain text
+	Core      bool       // it is on the path that a beginner takes first
+	Minutes   int        // 0 if the lesson does not say
+	Teaches   []string   // the glossary terms that it introduces, in lower case
 	Scenarios []Scenario // at least one; the first is the main one
 	Beats     []Beat     // at least one
 	Exercises []*Exercise
+
+	source   string
+	language Language // that it was read in
 }
 
 // Locate returns the index of the beat with that ID, or of the first that took
@@ -34,14 +41,24 @@ func (l *loader) lesson(dir string, listed Position) *Lesson {
 		return nil
 	}
 	l.noProse(head)
-	es := l.entries(head, "title", "summary")
-	lesson := &Lesson{ID: strings.ToLower(dir), Title: es.required("title").value, Summary: es.optional("summary").value}
+	base := l.baseLanguage(blocks)
+	l.language = cmp.Or(l.chosen, base)
+	es := l.entries(head, "title", "summary", "core", "minutes", "teaches").in(l.language)
+	lesson := &Lesson{
+		ID: strings.ToLower(dir), Title: es.required("title").value, Summary: es.optional("summary").value,
+		Core: es.flag("core"), Minutes: es.number(es.optional("minutes")), source: l.files[name], language: l.language,
+	}
+	for _, e := range es.all("teaches") {
+		for term := range strings.SplitSeq(strings.ToLower(e.value), ",") {
+			lesson.Teaches = append(lesson.Teaches, strings.TrimSpace(term))
+		}
+	}
 	l.addScenarios(lesson, dir, blocks)
 	if len(lesson.Scenarios) == 0 || lesson.Scenarios[0].Name != lesson.ID {
 		l.problems.addf(head.at, "the lesson needs a main scenario: a ```scenario block with no name")
 		return nil
 	}
-	l.addBeats(lesson, dir, blocks)
+	l.addBeats(lesson, dir, blocks, base)
 	if len(lesson.Beats) == 0 {
 		l.problems.addf(head.at, "the lesson needs a ```beat block")
 		return nil

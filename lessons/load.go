@@ -23,13 +23,20 @@ const (
 var builtin embed.FS
 
 // Builtin returns the course that is compiled into the program.
-func Builtin() (*Course, error) {
+func Builtin() (*Course, error) { return Load("", "") }
+
+// Load returns the pack in dir, or with no dir the built-in course, for a learner of a language. With no
+// language, each lesson is in the one that its shared keys are for.
+func Load(dir string, language Language) (*Course, error) {
+	if dir != "" {
+		return open(dir, language)
+	}
 	files, err := fs.Sub(builtin, "course")
 	if err != nil {
 		return nil, err
 	}
-	course, err := loadWith(loader{fsys: files, dir: "lessons/course", compiled: true, skipParsing: true})
-	course.Pack = ""
+	course, err := loadWith(loader{fsys: files, dir: "lessons/course", compiled: true, skipParsing: true, chosen: language})
+	course.Pack, course.reload = "", func(l Language) (*Course, error) { return Load("", l) }
 	return course, err
 }
 
@@ -37,7 +44,9 @@ func Builtin() (*Course, error) {
 //
 // If the error is [Problems], the course holds all that did load, so that
 // [Check] can report the rest at the same time.
-func Open(dir string) (*Course, error) {
+func Open(dir string) (*Course, error) { return open(dir, "") }
+
+func open(dir string, language Language) (*Course, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the pack %s: %w", dir, cause(err))
@@ -53,8 +62,8 @@ func Open(dir string) (*Course, error) {
 	if absolute, err = filepath.EvalSymlinks(absolute); err != nil {
 		return nil, err
 	}
-	course, err := load(root.FS(), dir, false)
-	course.Dir = absolute
+	course, err := loadWith(loader{fsys: root.FS(), dir: dir, chosen: language})
+	course.Dir, course.reload = absolute, func(l Language) (*Course, error) { return open(dir, l) }
 	if err == nil && len(course.Lessons) == 0 {
 		err = Problems{{Position{File: filepath.Join(dir, manifestFile)}, "the pack has no lessons: list them in a ```part block"}}
 	}
@@ -67,6 +76,8 @@ type loader struct {
 	dir         string            // the prefix of each file's name in a problem
 	compiled    bool              // the scenarios' Go files are part of this program
 	skipParsing bool              // leave out the checks that parse programs, which would delay the first frame
+	chosen      Language          // the learner's; may be empty
+	language    Language          // of the lesson or exercise that is being read
 	files       map[string]string // those read so far
 	listed      map[string]bool   // the lessons that a part names, whether or not they load
 	asked       map[string]bool   // the predictions' IDs
@@ -74,13 +85,15 @@ type loader struct {
 	problems    Problems
 }
 
-func load(fsys fs.FS, dir string, compiled bool) (*Course, error) {
-	return loadWith(loader{fsys: fsys, dir: dir, compiled: compiled})
-}
-
 func loadWith(l loader) (*Course, error) {
 	l.files, l.listed, l.asked = map[string]string{}, map[string]bool{}, map[string]bool{}
+	fresh := l
 	course := l.course()
+	course.Language, course.problems = l.chosen, l.problems
+	course.reload = func(language Language) (*Course, error) {
+		fresh.chosen = language
+		return loadWith(fresh)
+	}
 	return course, l.problems.err()
 }
 

@@ -19,9 +19,16 @@ type Prediction struct {
 type Option struct {
 	Text string // one line of Markdown
 
+	other string // its text in the other language
 	when  claim
 	keyed bool // the author's answer, which only the checker reads
 }
+
+// Is reports whether o has that text, in either language.
+func (o Option) Is(text string) bool { return text == o.Text || text == o.other }
+
+// Letter returns the label of the option with that index, which is also its key.
+func Letter(option int) string { return string(rune('a' + option)) }
 
 // Answer returns the index of the option that the run confirms. It returns false unless there is exactly
 // one.
@@ -36,7 +43,7 @@ func (p *Prediction) Answer(t *tracer.Trace) (index int, ok bool) {
 	return index, holding == 1
 }
 
-// Each option has a digit key.
+// Each option has a digit key, as well as its letter.
 const maxOptions = 9
 
 var optionPattern = regexp.MustCompile(`^\[\s*([xX]?)\s*\]\s*(\S.*?)\s+::\s*(.+)$`)
@@ -45,15 +52,16 @@ func (l *loader) prediction(es entries) *Prediction {
 	p := &Prediction{ID: es.optional("id").value, at: es.block.at}
 	lines, keyed := es.all(optionKey), 0
 	for _, e := range lines {
-		match := optionPattern.FindStringSubmatch(e.value)
+		match := optionPattern.FindStringSubmatch(l.language.pick(e.value))
 		if match == nil {
 			l.problems.addf(e.at, `an option is "[ ] text :: condition", with [x] for the right one`)
 			continue
 		}
 		keyed += len(match[1])
+		other := optionPattern.ReplaceAllString(l.language.Other().pick(e.value), "$2")
 		e.value = match[3]
 		if when, ok := l.claim(e); ok {
-			p.Options = append(p.Options, Option{Text: match[2], when: when, keyed: match[1] != ""})
+			p.Options = append(p.Options, Option{Text: match[2], other: other, when: when, keyed: match[1] != ""})
 		}
 	}
 	if len(lines) < 2 || len(lines) > maxOptions || keyed != 1 {

@@ -32,6 +32,12 @@ var (
 const unknownFigure = "…"
 
 func (l *loader) prose(p passage) Prose {
+	for _, found := range choicePattern.FindAllStringIndex(p.text, -1) {
+		if unclosedFigure.MatchString(p.text[found[0]+2 : found[1]]) {
+			l.problems.addf(p.position(found[0]), "{{go: … | js: …}} cannot hold a figure: close it before the figure")
+		}
+	}
+	p.text = l.language.pick(p.text)
 	prose := Prose{source: strings.TrimRight(strings.TrimLeft(p.text, "\n"), " \t\n")}
 	if !strings.Contains(p.text, "{{") {
 		return prose

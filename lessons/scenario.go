@@ -82,6 +82,8 @@ func runName(lesson, name string) string {
 	return lesson + "/" + name
 }
 
+var scenarioKeys = append(withPrefixes("title", "file", "interrupt", "durable", "lines", "input", "do", "twin", "expect", "runtime", "package"), "name")
+
 // addScenarios reads a lesson's scenario blocks, and puts the main one first.
 func (l *loader) addScenarios(lesson *Lesson, dir string, blocks []block) {
 	var twins []entry
@@ -90,7 +92,7 @@ func (l *loader) addScenarios(lesson *Lesson, dir string, blocks []block) {
 			continue
 		}
 		l.noProse(b)
-		es := l.entries(b, "name", "title", "file", "interrupt", "durable", "lines", "input", "do", "twin", "expect", "runtime", "package")
+		es := l.entries(b, scenarioKeys...).in(l.language)
 		s := l.setting(es, dir)
 		s.Name, s.Title = runName(lesson.ID, l.name(es.optional("name"))), es.optional("title").value
 		s.Program, s.Lines, s.expect = l.program(dir, es.required("file")), es.flag("lines"), l.claims(es.all("expect"))

@@ -25,7 +25,7 @@ func reloaderOf(c *lessons.Course) (reloader course.Reloader, stop func()) {
 		if err := watcher.Wait(ctx); err != nil {
 			return lesson.ReloadMsg{}, err
 		}
-		saved, err := lessons.Open(c.Dir)
+		saved, err := lessons.Load(c.Dir, c.Language)
 		if err != nil { // the folder's path would take up the line
 			err = errors.New(strings.ReplaceAll(err.Error(), c.Dir+string(filepath.Separator), ""))
 		}

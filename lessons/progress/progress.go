@@ -76,7 +76,7 @@ func (s *Store) Predict(p *lessons.Prediction, option int) {
 func (s *Store) Predicted(p *lessons.Prediction) (option int, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	option = slices.IndexFunc(p.Options, func(o lessons.Option) bool { return o.Text == s.now.Predictions[p.ID] })
+	option = slices.IndexFunc(p.Options, func(o lessons.Option) bool { return o.Is(s.now.Predictions[p.ID]) })
 	return option, option >= 0
 }
 

@@ -26,11 +26,12 @@ type app struct {
 	home     string // empty if the user has none
 	accepted bool   // the command line was valid, and its command has started
 
-	pack   string
-	theme  theme.Theme // zero to suit the terminal
-	ascii  bool
-	plain  bool
-	limits lab.Limits
+	pack     string
+	language lessons.Language // that the command line names; may be empty
+	theme    theme.Theme      // zero to suit the terminal
+	ascii    bool
+	plain    bool
+	limits   lab.Limits
 
 	input   json.RawMessage
 	inputs  []json.RawMessage // each one that was given, for verify
@@ -65,9 +66,8 @@ func (a *app) runner() runner.Runner {
 func (a *app) course() (*lessons.Course, error) {
 	if a.pack == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // it makes a few megabytes, and the first frame is waiting
-		return lessons.Builtin()
 	}
-	return lessons.Open(a.pack)
+	return lessons.Load(a.pack, a.language)
 }
 
 // courseToRun is course for a command that will run the course's code.

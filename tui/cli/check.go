@@ -43,6 +43,7 @@ checks all of them. The exit status is 0 only if every one passes.`,
 			if err != nil {
 				return err
 			}
+			c.language.Language = a.language
 			check, err := c.choose(cmd.Context(), course, strings.Join(args, ""))
 			if err != nil {
 				return err
@@ -60,7 +61,7 @@ checks all of them. The exit status is 0 only if every one passes.`,
 	flags.BoolVar(&c.solution, "solution", false, "show its solution as a diff from the starter, and leave your file as it is")
 	flags.BoolVar(&c.reset, "reset", false, "restore the starter code, and keep a copy of your file")
 	cmd.MarkFlagsMutuallyExclusive("hint", "solution", "reset")
-	c.language.addTo(cmd)
+	a.addLanguageFlag(cmd, languageUsage)
 	a.addLimitFlags(cmd)
 	return cmd
 }

@@ -90,14 +90,16 @@ func parseSize(text string) (int64, error) {
 	return 0, errors.New("want a size above zero, such as 4096, 64KB, 16MB or 1.5GB")
 }
 
-// A languageFlag is the language to do an exercise in, or "" if none was given.
-type languageFlag struct{ lessons.Language }
-
-func (f *languageFlag) addTo(cmd *cobra.Command) {
-	value := flagValue[lessons.Language]{&f.Language, lessons.ParseLanguage, func(l lessons.Language) string { return string(l) }}
-	cmd.Flags().Var(value, "language", "do the exercise in `go|js` (default: the one you have started, else go if it is installed, else js)")
+func (a *app) addLanguageFlag(cmd *cobra.Command, usage string) {
+	value := flagValue[lessons.Language]{&a.language, lessons.ParseLanguage, func(l lessons.Language) string { return string(l) }}
+	cmd.Flags().Var(value, "language", usage)
 	completeFlag(cmd, "language", string(lessons.Go), string(lessons.JavaScript))
 }
+
+const languageUsage = "show the code in `go|js` (default: the one that you last chose)"
+
+// A languageFlag is the language to do an exercise in, or "" if none was given.
+type languageFlag struct{ lessons.Language }
 
 // version returns an exercise in the language that was given.
 func (f *languageFlag) version(e *lessons.Exercise) (*lessons.Exercise, error) {

@@ -10,7 +10,6 @@ import (
 )
 
 func (a *app) playCommand() *cobra.Command {
-	var language languageFlag
 	cmd := &cobra.Command{
 		Use:   "play [FILE|EXERCISE]",
 		Short: "Edit a workflow beside its trace",
@@ -24,6 +23,7 @@ starter code. It runs in this folder, with your permissions and no sandbox.`,
 		ValidArgsFunction: a.completeOrFile(exerciseIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, name := cmd.Context(), strings.Join(args, "")
+			language := languageFlag{a.language}
 			c, err := a.course()
 			if err != nil {
 				return err
@@ -50,7 +50,7 @@ starter code. It runs in this folder, with your permissions and no sandbox.`,
 			return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
 		},
 	}
-	language.addTo(cmd)
+	a.addLanguageFlag(cmd, languageUsage)
 	a.addValueFlags(cmd)
 	a.addLimitFlags(cmd)
 	return cmd

@@ -66,6 +66,7 @@ the first slide shows. Without it nothing listens on the network.`,
 	cmd.Flags().BoolVar(&notes, "notes", false, "follow a talk in another terminal, with the speaker's notes")
 	cmd.Flags().BoolVar(&withRoom, "room", false, "let the audience follow and vote from their browsers")
 	cmd.Flags().StringVar(&listen, "listen", "", "serve the room at `ADDRESS`: HOST:PORT, HOST or :PORT (default: a free port on the local network)")
+	a.addLanguageFlag(cmd, languageUsage)
 	a.completeAgenda(cmd)
 	return cmd
 }

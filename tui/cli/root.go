@@ -49,6 +49,7 @@ With no command, reentry opens the course where you left it, or at LESSON.`,
 	root.SetVersionTemplate("reentry {{.Version}}\n")
 	root.SetFlagErrorFunc(nearestFlag)
 	root.Flags().BoolVar(&a.plain, "plain", false, "show the course as plain text and prompts, for a screen reader")
+	a.addLanguageFlag(root, languageUsage)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.pack, "pack", "", "use the lesson pack in `DIR`, not the built-in course")
 	flags.Var(flagValue[theme.Theme]{&a.theme, theme.Named, theme.Theme.Name}, "theme", "use the color theme `NAME`: "+oneOf(theme.Names()))

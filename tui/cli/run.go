@@ -68,6 +68,7 @@ replaces the first run, or the scenario's own actions.`,
 		}
 		return nil
 	})
+	a.addLanguageFlag(cmd, "run a scenario as a learner of `go|js` sees it")
 	a.addValueFlags(cmd)
 	o.plan.addFlags(cmd)
 	flags.StringVar(&o.verify, "verify", "", "run it the way verify does, and add its findings; with =`CODE`, repeat until that finding appears")
