@@ -100,20 +100,22 @@ func (f *castWriter) write(output string) {
 // narration, and returns how many pages that has.
 func (m *Material) frame(index, event, page int) (lines []string, pages int) {
 	look, b := theme.Dark, m.beats[index]
-	set, plan, pages := b.set, pane.Plan{Panes: b.panes}, 1
-	where := b.position(event)
+	set, where, pages := b.set, b.position(event), 1
+	var layout pane.Layout
 	if m.isLesson() {
-		plan.Narration = func(width int) int { return len(markdown.Render(look, b.prose, width)) }
+		layout = b.board.Arrange(b.panes, castWidth, castHeight-castChrome)
 		where = fmt.Sprintf("beat %d/%d   %s", index+1, len(m.beats), where)
+	} else {
+		layout = set.Arrange(pane.Plan{Panes: b.panes}, castWidth, castHeight-castChrome)
 	}
-	panes := set.Arrange(plan, castWidth, castHeight-castChrome).Compose(func(slot pane.Slot) []text.Line {
+	panes := layout.Compose(func(slot pane.Slot) []text.Line {
 		if slot.Name != pane.Narration {
 			return set.Draw(slot.Name, event, slot.W, slot.H, b.view(event))
 		}
-		width, rows := text.Inside(slot.W, slot.H)
+		width, rows := pane.ProseWidth(slot.W), slot.H-1
 		prose := markdown.Render(look, b.prose, width)
 		pages = max((len(prose)+rows-1)/rows, 1)
-		return text.Box{Title: cmp.Or(b.title, "Lesson")}.Frame(text.Verbatim(prose[page*rows:]), slot.W, slot.H)
+		return pane.Heading(text.Box{Title: cmp.Or(b.title, "Lesson")}, text.Verbatim(prose[page*rows:]), slot.W, slot.H)
 	})
 	header := text.Spread(look.Paint(theme.Badge, " reentry ")+" "+look.Paint(theme.Title, m.title), look.Paint(theme.Dim, where), castWidth)
 	frame := slices.Concat(panes, set.Status(event, castWidth, 2), []text.Line{set.Scrubber(event, castWidth)})

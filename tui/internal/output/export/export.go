@@ -48,6 +48,7 @@ type beat struct {
 	event int
 	opens pane.View // where the code and the engine open at that event
 	panes []pane.Name
+	board *pane.Board // its lesson's layout; nil for a trace
 
 	title   string // safe
 	prose   string // Markdown, with the options of a prediction

@@ -44,7 +44,7 @@ func (k Maker) Agenda(ctx context.Context, a lessons.Agenda) (*Material, error) 
 func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, error) {
 	l := item.Lesson
 	m := &Material{title: text.Safe(l.Title), summary: text.Safe(l.Summary), course: k.Course, place: l.ID, exercises: l.Exercises}
-	t := recorder{k, walk.New(l), map[string]*recording{}}
+	t := recorder{k, walk.New(l), walk.Board(l), map[string]*recording{}}
 	for _, index := range item.Beats {
 		t.walk.Go(index)
 		b, p := t.visit(ctx, "")
@@ -69,6 +69,7 @@ func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, er
 type recorder struct {
 	Maker
 	walk       *walk.Walk
+	board      *pane.Board
 	recordings map[string]*recording // by Scenario.Key
 }
 
@@ -93,6 +94,7 @@ func (t recorder) visit(ctx context.Context, interrupt string) (beat, walk.Page)
 		shown, p.Question = record(nameOf(p.Scenario), walk.Unrun(p.Scenario)), nil
 	}
 	b := beatOf(p, shown)
+	b.board = t.board
 	b.id, b.narrations = beatID(w.Lesson(), w.Index()), []string{narration(p)}
 	_, b.label = walk.Interrupts(p.Scenario)
 	if q := p.Question; q != nil {

@@ -50,7 +50,6 @@ func New(env Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
 	stage := newStage(env.Work, env.Runner, lesson)
 	s := &Screen{env: env, course: course, stage: stage, walk: stage.Walk}
 	stage.Narrate = s.narrate
-	stage.Stepper.UseRoom(true)
 	for _, beat := range lesson.Beats {
 		if beat.Ask == nil {
 			continue

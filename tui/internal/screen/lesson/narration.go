@@ -19,7 +19,7 @@ import (
 // Narration returns a page's text, formatted for the terminal.
 func Narration(p walk.Page) stepper.Narration {
 	content := func(t theme.Theme, width int) []string {
-		return paragraphs(body(t, p, width), slices.Concat(options(t, p, width)...))
+		return append(body(t, p, width), slices.Concat(options(t, p, width)...)...)
 	}
 	title := text.Safe(cmp.Or(p.Narration().Title, "Lesson"))
 	return stepper.Narration{Title: title, Content: content, Event: p.Event, Line: p.Line, Engine: p.Engine, Asks: p.Asking()}
@@ -46,7 +46,7 @@ func body(t theme.Theme, p walk.Page, width int) []string {
 	for _, action := range n.Actions {
 		actions = append(actions, t.Paint(theme.Code, text.Safe(action)))
 	}
-	return paragraphs(failure, marked(t, theme.Warning, "⚠ ", n.Caveat, width), verdict, prose,
+	return paragraphs(failure, marked(t, theme.Warning, "⚠ ", n.Caveat, width), append(verdict, prose...),
 		text.Wrap(strings.Join(actions, t.Paint(theme.Dim, " → ")), width), text.Wrap(n.Outcome, width))
 }
 
@@ -78,7 +78,7 @@ func options(t theme.Theme, p walk.Page, width int) (blocks [][]string) {
 
 // optionAt returns the option that is drawn on a line of the narration.
 func optionAt(t theme.Theme, p walk.Page, width, line int) (option int, ok bool) {
-	line -= len(body(t, p, width)) + 1
+	line -= len(body(t, p, width))
 	for i, block := range options(t, p, width) {
 		if 0 <= line && line < len(block) {
 			return i, true

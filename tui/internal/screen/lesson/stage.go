@@ -21,14 +21,14 @@ type Stage struct {
 	Walk    *walk.Walk
 	Stepper *stepper.Stepper
 
-	// Narrate and Panes say how a page is shown. They may be replaced.
+	// Narrate says how a page's text is shown. It may be replaced.
 	Narrate func(walk.Page) stepper.Narration
-	Panes   func(walk.Page) []pane.Name
 
 	work    *screen.Work
 	runs    *walk.Runs
 	pending map[string]*pendingRun // by Scenario.Key
 	page    walk.Page
+	pinned  *lessons.Lesson // the lesson whose layout the stepper has
 	left    *timeline.State // the position to restore when the run with (or without) lines arrives
 }
 
@@ -41,14 +41,14 @@ type pendingRun struct {
 func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage {
 	return &Stage{
 		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
-		Narrate: Narration, Panes: Panes,
-		work: work, runs: walk.NewRuns(r), pending: map[string]*pendingRun{},
+		Narrate: Narration,
+		work:    work, runs: walk.NewRuns(r), pending: map[string]*pendingRun{},
 	}
 }
 
-// Panes returns the panes that a page asks for. A run that the learner has acted
+// panes returns the panes that a page asks for. A run that the learner has acted
 // on gets the panes that show the result.
-func Panes(p walk.Page) []pane.Name {
+func panes(p walk.Page) []pane.Name {
 	if p.Scenario.Lines && p.Switched {
 		return slices.Concat([]pane.Name{pane.Code, pane.Vars}, slices.DeleteFunc(slices.Clone(p.Panes), func(name pane.Name) bool {
 			return name == pane.Code || name == pane.Vars || name == pane.Holders
@@ -74,7 +74,7 @@ func (s *Stage) Show() tea.Cmd {
 	before := s.page.Scenario
 	s.left = nil
 	s.Refresh()
-	s.Stepper.Want(s.Panes(s.page)...)
+	s.Stepper.Want(panes(s.page)...)
 	// A trace that is about to grow stays up, so that the panes don't blink.
 	if growing := s.Running() && s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions); !growing {
 		s.load()
@@ -89,13 +89,17 @@ func (s *Stage) SwitchLines() tea.Cmd {
 	}
 	s.Walk.SwitchLines()
 	s.Refresh()
-	s.Stepper.Want(s.Panes(s.page)...)
+	s.Stepper.Want(panes(s.page)...)
 	s.load()
 	return s.start()
 }
 
 // Refresh draws the text again, and leaves the stepper at its event.
 func (s *Stage) Refresh() {
+	if lesson := s.Walk.Lesson(); lesson != s.pinned {
+		s.pinned = lesson
+		s.Stepper.Pin(walk.Board(lesson))
+	}
 	s.page = s.Walk.Page()
 	s.Stepper.Narrate(s.Narrate(s.page))
 }
@@ -164,7 +168,7 @@ func (s *Stage) record(scenario lessons.Scenario, result screen.Result[*timeline
 	switch scenario.Key() {
 	case s.page.Scenario.Key():
 		if s.Refresh(); s.page.Fit == walk.Lacks {
-			s.Stepper.Want(s.Panes(s.page)...)
+			s.Stepper.Want(panes(s.page)...)
 		}
 		s.load()
 	case s.Walk.Beat().Scenario.Key():

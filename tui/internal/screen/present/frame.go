@@ -4,16 +4,8 @@ import (
 	"slices"
 
 	"reentry/tui/internal/flow/walk"
-	"reentry/tui/internal/screen/lesson"
 	"reentry/tui/internal/view/pane"
 )
-
-// fewPanes returns as many of a page's panes as an audience can follow at once.
-func fewPanes(p walk.Page) []pane.Name {
-	const most = 2
-	names := lesson.Panes(p)
-	return names[:min(len(names), most)]
-}
 
 // frames returns the zooms in which a beat is shown. On a small screen a pane
 // with no room beside the text gets a frame of its own, so that a remote's keys miss
@@ -24,9 +16,9 @@ func (p *Presenter) frames() []pane.Name {
 	}
 	stage, together := p.lesson.Stage(), []pane.Name{""}
 	if stage.Page().Asking() {
-		return slices.Concat(stage.Stepper.Crowded(p.body, pane.Code, pane.Runs), together)
+		return slices.Concat(stage.Stepper.Crowded(p.body), together)
 	}
-	return slices.Concat(together, stage.Stepper.Crowded(p.body, pane.Runs))
+	return slices.Concat(together, stage.Stepper.Crowded(p.body))
 }
 
 // turnWithin moves forward or back within the beat, and reports whether there was more of it.

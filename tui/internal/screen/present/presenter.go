@@ -204,8 +204,7 @@ func (p *Presenter) show(index int) tea.Cmd {
 	}
 	if p.lesson == nil {
 		p.open, p.lesson = s.section, lesson.New(p.env, p.Course, s.section.lesson)
-		p.lesson.Stage().Panes, p.lesson.Stage().Narrate = fewPanes, p.narrate
-		p.lesson.Stage().Stepper.UseRoom(false)
+		p.lesson.Stage().Narrate = p.narrate
 	}
 	stage := p.lesson.Stage()
 	if s.kind == practice {

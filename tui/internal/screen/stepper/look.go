@@ -115,19 +115,8 @@ func (s *Stepper) Scrolling() bool { return s.focus != "" && s.focus != pane.Nar
 // Zoom gives one pane all the room. The empty name shows all that fit.
 func (s *Stepper) Zoom(name pane.Name) { s.zoom = name }
 
-// Crowded returns the wanted panes that have no room unless they are zoomed, and
-// those of the essential ones that are cut down to a few rows.
-func (s *Stepper) Crowded(c screen.Canvas, essential ...pane.Name) []pane.Name {
-	const enoughRows = 11
-	layout := s.arrange(c, "")
-	crowded := slices.Clone(layout.Hidden)
-	for _, slot := range layout.Slots {
-		if slices.Contains(essential, slot.Name) && slot.H < min(s.panes.Height(slot.Name, slot.W), enoughRows) {
-			crowded = append(crowded, slot.Name)
-		}
-	}
-	return crowded
-}
+// Crowded returns the wanted panes that have no room unless they are zoomed.
+func (s *Stepper) Crowded(c screen.Canvas) []pane.Name { return s.arrange(c, "").Hidden }
 
 // Zoomed reports whether one pane has all the room.
 func (s *Stepper) Zoomed() bool { return s.zoom != "" }

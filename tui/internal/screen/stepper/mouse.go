@@ -18,7 +18,7 @@ func (s *Stepper) mouse(c screen.Canvas, msg tea.MouseMsg) screen.Next {
 			s.Seek(s.event + screen.Wheel(msg))
 		}
 	case tea.MouseClickMsg:
-		s.dragging = !overPane && at.Y == c.Height-1 && 0 <= at.X && at.X < c.Width
+		s.dragging = !overPane && s.hasScrubber(c) && at.Y == c.Height-1 && 0 <= at.X && at.X < c.Width
 		if overPane {
 			return s.click(c, slot, at.Y-slot.Y)
 		}

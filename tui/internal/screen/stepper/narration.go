@@ -66,19 +66,27 @@ func (s *Stepper) ReadOn(c screen.Canvas) bool {
 	if !shown || s.scroll[pane.Narration] >= s.overflow(c, slot) {
 		return false
 	}
-	_, rows := text.Inside(slot.W, slot.H)
+	_, rows := s.inside(slot)
 	s.scrollBy(c, slot, max(rows-1, 1))
 	return true
 }
 
+// inside returns the room for the narration's lines in its slot.
+func (s *Stepper) inside(slot pane.Slot) (columns, rows int) {
+	if s.board != nil {
+		return pane.ProseWidth(slot.W), slot.H - 1
+	}
+	return text.Inside(slot.W, slot.H)
+}
+
 // overflow returns how many lines of the narration have no room in its slot.
 func (s *Stepper) overflow(c screen.Canvas, slot pane.Slot) int {
-	columns, rows := text.Inside(slot.W, slot.H)
+	columns, rows := s.inside(slot)
 	return max(s.narration.height(c.Theme, columns)-rows, 0)
 }
 
 func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) []text.Line {
-	columns, _ := text.Inside(slot.W, slot.H)
+	columns, _ := s.inside(slot)
 	overflow := s.overflow(c, slot)
 	top := min(s.scroll[pane.Narration], overflow)
 	box := text.Box{Title: s.narration.Title, Note: s.narration.Note, Focused: s.focus == pane.Narration}
@@ -87,7 +95,11 @@ func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) []text.Line {
 	} else if top > 0 {
 		box.Note = "↑ more  " + box.Note
 	}
-	return box.Frame(text.Verbatim(s.narration.lines(c.Theme, columns)[top:]), slot.W, slot.H)
+	lines := text.Verbatim(s.narration.lines(c.Theme, columns)[top:])
+	if s.board != nil {
+		return pane.Heading(box, lines, slot.W, slot.H)
+	}
+	return box.Frame(lines, slot.W, slot.H)
 }
 
 // ReadToEnd shows the last lines of the narration.
@@ -100,7 +112,7 @@ func (s *Stepper) NarrationAt(c screen.Canvas, x, y int) (line, width int, ok bo
 	if !over || slot.Name != pane.Narration {
 		return 0, 0, false
 	}
-	columns, rows := text.Inside(slot.W, slot.H)
-	row := y - slot.Y - (slot.H-rows)/2
+	columns, rows := s.inside(slot)
+	row := y - slot.Y - (slot.H-rows+1)/2
 	return row + min(s.scroll[pane.Narration], s.overflow(c, slot)), max(columns, 1), 0 <= row && row < rows
 }

@@ -26,7 +26,7 @@ type Stepper struct {
 	event    int
 
 	wanted    []pane.Name // nil leaves the choice to the trace
-	roomy     bool        // other panes may have the room that those leave
+	board     *pane.Board // a lesson's fixed layout; nil fits the layout to the trace
 	reported  bool        // the outcome is elsewhere on the screen
 	narration *Narration
 	focus     pane.Name
@@ -83,8 +83,8 @@ func (s *Stepper) Want(panes ...pane.Name) {
 	clear(s.toggled)
 }
 
-// UseRoom says whether a large screen is filled with panes that were not asked for.
-func (s *Stepper) UseRoom(use bool) { s.roomy = use }
+// Pin keeps the narration and the panes in a lesson's places.
+func (s *Stepper) Pin(board *pane.Board) { s.board = board }
 
 // Reported says whether the screen shows the trace's outcome itself, so that the sentence need not.
 func (s *Stepper) Reported(reported bool) { s.reported = reported }
@@ -158,17 +158,22 @@ func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 // View draws the panes, with the sentence and the scrubber beneath.
 func (s *Stepper) View(c screen.Canvas) string {
 	parts := text.Paint(c.Theme, s.layout(c).Compose(func(slot pane.Slot) []text.Line { return s.draw(c, slot) }))
-	if inner := max(c.Width-2, 0); s.statusRows(c) > 0 {
+	if inner := max(c.Width-2, 0); !s.activeNarration().Asks || s.remark != "" {
 		parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
-		parts = append(parts, " "+s.panes.Scrubber(s.event, inner).Paint(c.Theme))
+		if s.hasScrubber(c) {
+			parts = append(parts, " "+s.panes.Scrubber(s.event, inner).Paint(c.Theme))
+		}
 	}
 	return strings.Join(parts, "\n")
 }
 
+// hasScrubber is false for a lesson on a small screen, whose code needs the row more.
+func (s *Stepper) hasScrubber(c screen.Canvas) bool { return s.board == nil || c.Height > 24 }
+
 // statusRows returns the room for the sentence and the scrubber.
 func (s *Stepper) statusRows(c screen.Canvas) int {
-	if s.activeNarration().Asks && s.remark == "" {
-		return 0
+	if !s.hasScrubber(c) {
+		return sentenceRows(c)
 	}
 	return sentenceRows(c) + 1
 }
@@ -207,12 +212,12 @@ func (s *Stepper) viewOf(name pane.Name) pane.View {
 func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }
 
 func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
-	plan := pane.Plan{Panes: s.chosen(), Zoom: zoom}
-	if s.roomy {
-		plan.Spare = s.panes.SpoilerFree()
+	plan, height := pane.Plan{Panes: s.chosen(), Zoom: zoom}, max(c.Height-s.statusRows(c), 0)
+	if s.board != nil && zoom == "" {
+		return s.board.Arrange(plan.Panes, c.Width, height)
 	}
-	if s.narration == nil || s.roomy && !s.narration.Asks { // the engine's code may hold the answer
-		plan.Spare = append(plan.Spare, s.panes.Extras()...)
+	if s.narration == nil {
+		plan.Spare = s.panes.Extras()
 	}
 	plan.Spare = slices.DeleteFunc(plan.Spare, func(name pane.Name) bool {
 		return s.toggled[name] || name == pane.Code && s.toggled[pane.Engine]
@@ -220,5 +225,5 @@ func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
 	if s.narration != nil {
 		plan.Narration = func(width int) int { return s.narration.height(c.Theme, width) }
 	}
-	return s.panes.Arrange(plan, c.Width, max(c.Height-s.statusRows(c), 0))
+	return s.panes.Arrange(plan, c.Width, height)
 }

@@ -11,7 +11,7 @@ import (
 
 // Chart plots the numbers that the workflow printed.
 var Chart = define("chart", kind{
-	draw: scene.chart, say: scene.sayChart, rank: 30, spoils: true,
+	draw: scene.chart, say: scene.sayChart, rank: 30,
 	hasContent: func(s *Set) bool { return len(s.end.Measures()) > 0 },
 	want: func(s *Set) want {
 		return want{width: across(36, 38*clamp(len(s.end.Measures()), 1, 2)), height: down(5, 14, 14), weight: 2}

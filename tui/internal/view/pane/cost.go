@@ -10,7 +10,7 @@ import (
 
 // Cost plots the memo hits against the steps that were executed.
 var Cost = define("cost", kind{
-	draw: scene.cost, rank: 90, spoils: true,
+	draw: scene.cost, rank: 90,
 	say: func(c scene) []string {
 		return []string{fmt.Sprintf("Cost of replay: %s for %s run.", timeline.Plural(c.Count(tracer.MemoHit), "memo hit"), timeline.Plural(c.Executed(), "step"))}
 	},

@@ -14,7 +14,7 @@ import (
 // Holders shows the paths from the collector's roots to the promises that survived,
 // beside the promises that no root reaches.
 var Holders = define("holders", kind{
-	draw: scene.holders, say: scene.sayHolders, rank: 75, spoils: true,
+	draw: scene.holders, say: scene.sayHolders, rank: 75,
 	hasContent: func(s *Set) bool { return s.end.Count(tracer.Held)+s.end.Count(tracer.HeapSkipped) > 0 },
 	want: func(s *Set) want {
 		last := scene{Set: s, State: s.end}

@@ -27,7 +27,6 @@ type kind struct {
 
 	hasContent func(*Set) bool // the trace has something to show in it
 	rank       int             // when there is too little room, the highest ranks are hidden first
-	spoils     bool            // its presence alone would give away the answer to a prediction
 	extra      bool            // it is shown only if asked for, or if there is room to spare
 }
 
@@ -48,12 +47,6 @@ func (s *Set) withContent(extra bool) []Name {
 	names := slices.DeleteFunc(Names(), func(name Name) bool { return kinds[name].extra != extra || !kinds[name].hasContent(s) })
 	slices.SortStableFunc(names, func(a, b Name) int { return cmp.Compare(kinds[a].rank, kinds[b].rank) })
 	return names
-}
-
-// SpoilerFree returns the defaults that give nothing away by being there, as an
-// empty pane of warnings would before a prediction.
-func (s *Set) SpoilerFree() []Name {
-	return slices.DeleteFunc(s.Defaults(), func(name Name) bool { return kinds[name].spoils })
 }
 
 // Describe returns safe lines that say what a pane would show at an event.

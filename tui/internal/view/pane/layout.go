@@ -24,7 +24,7 @@ type Slot struct {
 	X, Y, W, H int
 }
 
-// A Layout is slots that fill an area exactly. Its slices are shared: do not change them.
+// A Layout is slots in an area, which do not overlap. Its slices are shared: do not change them.
 type Layout struct {
 	Width, Height int
 	Slots         []Slot
@@ -50,14 +50,21 @@ func (l Layout) find(match func(Slot) bool) (Slot, bool) {
 
 // Compose joins the panes into one frame. Draw must fill each slot exactly.
 func (l Layout) Compose(draw func(Slot) []text.Line) []text.Line {
-	if len(l.Slots) == 0 {
-		return slices.Repeat([]text.Line{bare(text.Spaces(l.Width))}, l.Height)
+	rows, ends := make([]text.Line, l.Height), make([]int, l.Height)
+	padTo := func(y, x int) {
+		if x > ends[y] {
+			rows[y] = append(rows[y], bare(text.Spaces(x-ends[y]))...)
+		}
 	}
-	rows := make([]text.Line, l.Height)
 	for _, slot := range slices.SortedFunc(slices.Values(l.Slots), func(a, b Slot) int { return a.X - b.X }) {
 		for i, line := range draw(slot) {
-			rows[slot.Y+i] = append(rows[slot.Y+i], line...)
+			y := slot.Y + i
+			padTo(y, slot.X)
+			rows[y], ends[y] = append(rows[y], line...), slot.X+slot.W
 		}
+	}
+	for y := range rows {
+		padTo(y, l.Width)
 	}
 	return rows
 }

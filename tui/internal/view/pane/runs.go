@@ -120,6 +120,11 @@ func (c scene) runs() body {
 	if 0 <= c.Event.Run && c.Event.Run < focus {
 		focus = c.Event.Run
 	}
+	if c.width < narrowestGrid {
+		functions := min(c.lanes.functions, c.width/4)
+		label := c.lanes.label() - c.lanes.processLabel() - 1 + functions
+		return grid{scene: c, label: label, functions: functions, to: c.lanes.stages}.shortLanes(b, focus)
+	}
 	g, tops := c.grid(runs.At(focus)), c.lanes.tops
 	gap := 0
 	if c.height > c.lanes.rows()+len(tops)-1 {

@@ -11,7 +11,7 @@ import (
 
 // Warnings lists the warnings, crashes and stops.
 var Warnings = define("warnings", kind{
-	draw: scene.warnings, rank: 20, spoils: true,
+	draw: scene.warnings, rank: 20,
 	say:        func(c scene) []string { return DescribeList("Warnings", c.Problems(), sayProblem) },
 	hasContent: func(s *Set) bool { return s.end.Problems().Len() > 0 },
 	want: func(s *Set) want {
