@@ -30,6 +30,7 @@ type app struct {
 	language lessons.Language // that the command line names; may be empty
 	theme    theme.Theme      // zero to suit the terminal
 	ascii    bool
+	noMotion bool
 	plain    bool
 	limits   lab.Limits
 

@@ -49,6 +49,7 @@ func (m *manPage) write(root *cobra.Command) {
 	m.commands(root)
 	m.add(".SH ENVIRONMENT")
 	m.term("REENTRY_HOME", "Where progress and your files are kept. By default, reentry in your configuration folder.")
+	m.term("REENTRY_MOTION", "If 0, nothing is animated.")
 	m.term("NO_COLOR", "If set, no color is used.")
 	m.term("VISUAL, EDITOR", "The editor that the playground opens.")
 	m.add(".SH EXIT STATUS\n0 on success, 1 on failure, 2 for a mistake in the command line.")

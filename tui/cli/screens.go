@@ -17,6 +17,8 @@ import (
 
 func hasScreen() bool { return isScreen(os.Stdin) && isScreen(os.Stdout) }
 
+func (a *app) motion() bool { return !a.noMotion && os.Getenv("REENTRY_MOTION") != "0" }
+
 // onScreen gives the terminal to the app. Without a terminal, it suggests the
 // commands to run instead. The course is nil if none of its code will run.
 func (a *app) onScreen(ctx context.Context, c *lessons.Course, show func(tui.App) error, instead ...string) error {
@@ -37,7 +39,7 @@ func (a *app) onScreen(ctx context.Context, c *lessons.Course, show func(tui.App
 	var exitMessages []string
 	err := show(tui.App{
 		Course: c, Runner: a.runner(),
-		Look:     screen.Look{Chosen: a.theme, NoColor: os.Getenv("NO_COLOR") != "", ASCII: a.ascii},
+		Look:     screen.Look{Chosen: a.theme, NoColor: os.Getenv("NO_COLOR") != "", ASCII: a.ascii, Motion: a.motion()},
 		Farewell: func(message string) { exitMessages = append(exitMessages, message) },
 	})
 	for _, message := range exitMessages {

@@ -13,6 +13,7 @@ type Look struct {
 	Chosen  theme.Theme // the zero Theme is no choice
 	NoColor bool        // NO_COLOR is set
 	ASCII   bool
+	Motion  bool
 
 	light   bool
 	profile colorprofile.Profile

@@ -16,6 +16,7 @@ type Canvas struct {
 	Theme         theme.Theme
 	Width, Height int
 	Covered       bool // another screen is on top
+	Motion        bool // things may be animated
 }
 
 // Rows returns c with another height.
@@ -54,6 +55,10 @@ func When(ok bool, b key.Binding) key.Binding {
 	b.SetEnabled(ok)
 	return b
 }
+
+// An InputMsg reaches every screen just before a key, a click or the wheel does,
+// whichever screen that is for, so that any motion can end first.
+type InputMsg struct{}
 
 // A Typist is a screen that takes text. While it is typing it gets every key
 // but ctrl+c.

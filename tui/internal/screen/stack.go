@@ -57,7 +57,9 @@ func (s *Stack) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return s, s.follow(s.press(msg))
+		return s, tea.Batch(s.endMotion(), s.follow(s.press(msg)))
+	case tea.MouseClickMsg, tea.MouseWheelMsg:
+		return s, tea.Batch(s.endMotion(), s.follow(s.top().Update(s.canvas(), msg)))
 	case tea.MouseMsg, tea.PasteMsg:
 		return s, s.follow(s.top().Update(s.canvas(), msg))
 	case tea.WindowSizeMsg:
@@ -66,6 +68,13 @@ func (s *Stack) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		s.look.observe(msg)
 	}
 	return s, s.broadcast(msg)
+}
+
+func (s *Stack) endMotion() tea.Cmd {
+	if !s.look.Motion {
+		return nil
+	}
+	return s.broadcast(InputMsg{})
 }
 
 func (s *Stack) press(press tea.KeyPressMsg) Next {
@@ -132,7 +141,7 @@ func (s *Stack) pop() {
 func (s *Stack) top() Screen { return s.screens[len(s.screens)-1] }
 
 func (s *Stack) canvas() Canvas {
-	return Canvas{Theme: s.look.theme(), Width: s.width, Height: s.height}
+	return Canvas{Theme: s.look.theme(), Width: s.width, Height: s.height, Motion: s.look.Motion}
 }
 
 // View implements [tea.Model]. The frame is exactly as large as the terminal,

@@ -13,6 +13,7 @@ import (
 
 	"reentry/assets"
 	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -23,10 +24,8 @@ const (
 	castChrome            = 4 // the rows of the header, the sentence and the scrubber
 
 	mostCastEvents = 200 // of a trace
-	mostLeadIn     = 24  // events on the way to a beat
 
 	eventPause   = time.Second
-	leadInPause  = 250 * time.Millisecond
 	wordPause    = 300 * time.Millisecond
 	lookingPause = 3 * time.Second
 )
@@ -55,27 +54,35 @@ func cast(m *Material) ([]byte, error) {
 	for i, b := range m.beats {
 		if !m.isLesson() {
 			for _, event := range b.stops(-1, b.Len()-1, mostCastEvents) {
-				frame, _ := m.frame(i, event, 0)
+				f.play(m, i, motion.Between(b.Timeline, event-1, event, motion.EventTime))
+				frame, _ := m.frame(i, motion.Still(event), 0)
 				f.show(frame, eventPause)
 			}
 			f.clock += lookingPause
 			continue
 		}
-		if before := m.beats[max(i-1, 0)]; before.recording == b.recording {
-			for _, event := range b.stops(before.event+1, b.event-1, mostLeadIn) {
-				frame, _ := m.frame(i, event, 0)
-				f.show(frame, leadInPause)
-			}
-		}
-		_, pages := m.frame(i, b.event, 0)
+		f.play(m, i, m.wayTo(i))
+		_, pages := m.frame(i, motion.Still(b.event), 0)
 		reading := time.Duration(len(strings.Fields(b.prose))) * wordPause
 		for page := range pages {
-			frame, _ := m.frame(i, b.event, page)
+			frame, _ := m.frame(i, motion.Still(b.event), page)
 			f.show(frame, lookingPause+reading/time.Duration(pages))
 		}
 	}
 	f.write(ansi.CursorPosition(1, castHeight) + ansi.ShowCursor)
 	return f.out.Bytes(), nil
+}
+
+// play shows the frames of a script, in a beat.
+func (f *castWriter) play(m *Material, index int, script motion.Script) {
+	for began := f.clock; ; {
+		moment, moves := script.At(f.clock - began)
+		if !moves {
+			return
+		}
+		frame, _ := m.frame(index, moment, 0)
+		f.show(frame, motion.FrameTime)
+	}
 }
 
 // show draws the rows of a frame that changed, and advances the clock.
@@ -87,7 +94,9 @@ func (f *castWriter) show(frame []string, pause time.Duration) {
 			changes.WriteString(ansi.CursorPosition(1, row+1) + line)
 		}
 	}
-	f.write(changes.String())
+	if changes.Len() > 0 {
+		f.write(changes.String())
+	}
 	f.clock += pause
 }
 
@@ -96,10 +105,10 @@ func (f *castWriter) write(output string) {
 	fmt.Fprintf(&f.out, "[%.3f, \"o\", %s]\n", f.clock.Seconds(), quoted)
 }
 
-// frame draws the screen for a beat at an event, with one page of its
+// frame draws the screen for a moment of a beat, with one page of its
 // narration, and returns how many pages that has.
-func (m *Material) frame(index, event, page int) (lines []string, pages int) {
-	look, b := theme.Dark, m.beats[index]
+func (m *Material) frame(index int, moment motion.Frame, page int) (lines []string, pages int) {
+	look, b, event := theme.Dark, m.beats[index], moment.Event
 	set, where, pages := b.set, b.position(event), 1
 	var layout pane.Layout
 	if m.isLesson() {
@@ -118,7 +127,11 @@ func (m *Material) frame(index, event, page int) (lines []string, pages int) {
 		return pane.Heading(text.Box{Title: cmp.Or(b.title, "Lesson")}, text.Verbatim(prose[page*rows:]), slot.W, slot.H)
 	})
 	header := text.Spread(look.Paint(theme.Badge, " reentry ")+" "+look.Paint(theme.Title, m.title), look.Paint(theme.Dim, where), castWidth)
-	frame := slices.Concat(panes, set.Status(event, castWidth, 2), []text.Line{set.Scrubber(event, castWidth)})
+	status := append(set.Status(event, castWidth, 2), set.Scrubber(event, castWidth))
+	if b.asks() { // the scrubber's marks would give the answer away
+		status = slices.Repeat([]text.Line{text.Bare(text.Spaces(castWidth))}, len(status))
+	}
+	frame := slices.Concat(moment.Draw(panes), status)
 	return append([]string{header}, text.Paint(look, frame)...), pages
 }
 

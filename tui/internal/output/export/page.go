@@ -6,7 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
-	"strings"
+	"regexp"
 	"sync"
 
 	"reentry/lessons"
@@ -37,11 +37,12 @@ func source(name string) string {
 	return string(content)
 }
 
-// standalone returns a script with the module that it imports in place of the
-// import, since a page in a folder may not load one.
+var importLine = regexp.MustCompile(`(?m)^import .* from "\./(.+)";$`)
+
+// standalone returns a script with the modules that it imports in place of the
+// imports, since a page in a folder may not load one.
 func standalone(name string) string {
-	_, script, _ := strings.Cut(source(name), `from "./progress.js";`)
-	return source("progress.js") + script
+	return importLine.ReplaceAllStringFunc(source(name), func(line string) string { return source(importLine.FindStringSubmatch(line)[1]) })
 }
 
 // A head is what every page begins with.

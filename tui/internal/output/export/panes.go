@@ -100,6 +100,8 @@ func (m *markup) row(line text.Line, classes string) partID {
 	return m.join(m.text(open), m.line(line), m.text("</div>"))
 }
 
+var anchorClasses = map[text.Anchor]string{text.Origin: " origin", text.Target: " target"}
+
 // line gives each span the classes of its roles, which are named so that the
 // page can switch to the light palette.
 func (m *markup) line(line text.Line) partID {
@@ -108,7 +110,7 @@ func (m *markup) line(line text.Line) partID {
 		id, drawn := m.spans[span]
 		if !drawn {
 			content := cells(span.Text)
-			if classes := strings.TrimSpace(span.Under.Classes() + " " + span.Role.Classes()); classes != "" {
+			if classes := strings.TrimSpace(span.Under.Classes() + " " + span.Role.Classes() + anchorClasses[span.Anchor]); classes != "" {
 				content = `<span class="` + classes + `">` + content + "</span>"
 			}
 			id = m.text(content)

@@ -7,6 +7,7 @@ import (
 
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/view/align"
+	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
 )
@@ -25,6 +26,7 @@ type player struct {
 	Reels    []reel       `json:"reels"`
 	Pairings [][]int      `json:"pairings"`
 	Beats    []playerBeat `json:"beats"`
+	MoveTime int64        `json:"moveTime"`
 
 	markup     *markup
 	reelIDs    map[string]int
@@ -38,6 +40,7 @@ type reel struct {
 	LeftOut   string   `json:"leftOut"`
 	Events    []int    `json:"events"`
 	Sentences []partID `json:"sentences"`
+	Moves     []partID `json:"moves"`
 	Narrow    []partID `json:"narrow"`
 	Wide      []partID `json:"wide"`
 }
@@ -64,12 +67,20 @@ type take struct {
 	Narrations []partID `json:"narrations"`
 	Reel       int      `json:"reel"`
 	Frame      int      `json:"frame"`
+	Steps      []step   `json:"steps"`
 	Own        []partID `json:"own"`
 	Pairings   []int    `json:"pairings"`
 }
 
+// A step is a [motion.Step] on the way to a take's frame.
+type step struct {
+	Frame int   `json:"frame"`
+	Lasts int64 `json:"lasts"`
+	Moves bool  `json:"moves"`
+}
+
 func newPlayer(m *Material) *player {
-	p := &player{markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[[2]int]int{}}
+	p := &player{MoveTime: motion.EventTime.Milliseconds(), markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[[2]int]int{}}
 	for index, b := range m.beats {
 		played := playerBeat{ID: b.id, Chapter: b.chapter, Answer: walk.None}
 		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question whose run is missing is not asked
@@ -81,9 +92,9 @@ func newPlayer(m *Material) *player {
 			case !m.isLesson():
 				played.Takes = append(played.Takes, p.traceTake(run))
 			case i == 0:
-				played.Takes = append(played.Takes, p.lessonTake(run, mostBeatFrames))
+				played.Takes = append(played.Takes, p.lessonTake(run, mostBeatFrames, m.wayTo(index)))
 			default:
-				played.Takes = append(played.Takes, p.lessonTake(run, mostOtherFrames))
+				played.Takes = append(played.Takes, p.lessonTake(run, mostOtherFrames, nil))
 			}
 		}
 		for i := range runs {
@@ -141,17 +152,23 @@ func (p *player) traceTake(b beat) take {
 	return take{Reel: p.reel(b, events, leftOut)}
 }
 
-func (p *player) lessonTake(b beat, most int) take {
-	events := b.stops(-1, b.Len()-1, most)
-	at, found := slices.BinarySearch(events, b.event)
-	if !found {
-		events = slices.Insert(events, at, b.event)
+func (p *player) lessonTake(b beat, most int, way motion.Script) take {
+	events := append(b.stops(-1, b.Len()-1, most), b.event)
+	for _, s := range way {
+		if s.Move != nil { // any other step makes do with the nearest frame
+			events = append(events, s.Event)
+		}
 	}
+	slices.Sort(events)
+	events = slices.Compact(events)
 	leftOut := ""
 	if len(events) <= b.Len() {
 		leftOut = fmt.Sprintf("This page has %d of the run's %s events.", len(events)-1, timeline.Number(b.Len()))
 	}
-	t := take{Label: b.label, Frame: at, Reel: p.reel(b, events, leftOut)}
+	t := take{Label: b.label, Frame: slices.Index(events, b.event), Reel: p.reel(b, events, leftOut)}
+	for _, s := range way {
+		t.Steps = append(t.Steps, step{p.Reels[t.Reel].frameBy(s.Event), s.Lasts.Milliseconds(), s.Move != nil})
+	}
 	for _, wide := range []bool{false, true} {
 		t.Own = append(t.Own, p.markup.panes(b, b.event, shape{wide, mostRows}))
 	}
@@ -187,6 +204,7 @@ func (p *player) reel(b beat, events []int, leftOut string) int {
 	}
 	for _, event := range events {
 		r.Sentences = append(r.Sentences, p.markup.text(html.EscapeString(b.At(event).Sentence())))
+		r.Moves = append(r.Moves, p.markup.move(motion.MoveAt(b.At(event))))
 	}
 	p.reelIDs[key], p.Reels = len(p.Reels), append(p.Reels, r)
 	return len(p.Reels) - 1

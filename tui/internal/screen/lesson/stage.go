@@ -11,6 +11,7 @@ import (
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
 )
@@ -28,6 +29,8 @@ type Stage struct {
 	runs    *walk.Runs
 	pending map[string]*pendingRun // by Scenario.Key
 	page    walk.Page
+	passed  int             // the number of the beat that was last shown, from 1
+	from    *int            // the event to play from when the page's run arrives
 	pinned  *lessons.Lesson // the lesson whose layout the stepper has
 	left    *timeline.State // the position to restore when the run with (or without) lines arrives
 }
@@ -75,11 +78,30 @@ func (s *Stage) Show() tea.Cmd {
 	s.left = nil
 	s.Refresh()
 	s.Stepper.Want(panes(s.page)...)
-	// A trace that is about to grow stays up, so that the panes don't blink.
-	if growing := s.Running() && s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions); !growing {
+	grows := s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions)
+	switch advances := s.Walk.Index() >= s.passed; {
+	case grows, advances && s.page.Scenario.Key() == before.Key():
+		s.from = new(s.Stepper.Event())
+	case advances:
+		s.from = new(-1)
+	default:
+		s.from = nil
+	}
+	s.passed = s.Walk.Index() + 1
+	if !grows || !s.Running() { // a trace that is about to grow stays up, so that the panes don't blink
 		s.load()
 	}
-	return s.start()
+	return tea.Batch(s.play(), s.start())
+}
+
+// play plays the way to the page's event, once, as soon as its run is there.
+func (s *Stage) play() tea.Cmd {
+	from := s.from
+	if from == nil || s.Running() {
+		return nil
+	}
+	s.from = nil
+	return s.Stepper.PlayFrom(*from, motion.BeatTime)
 }
 
 // SwitchLines shows the run with lines, or the one without again, from the same place.
@@ -87,6 +109,7 @@ func (s *Stage) SwitchLines() tea.Cmd {
 	if s.left == nil && s.page.Timeline != nil {
 		s.left = new(s.Stepper.Timeline().At(s.Stepper.Event()))
 	}
+	s.from = nil
 	s.Walk.SwitchLines()
 	s.Refresh()
 	s.Stepper.Want(panes(s.page)...)
@@ -157,7 +180,7 @@ func (s *Stage) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		if result, ok := r.Finished(msg); ok {
 			delete(s.pending, key)
 			s.record(r.scenario, result)
-			return screen.Do(s.start())
+			return screen.Do(s.play(), s.start())
 		}
 	}
 	return s.Stepper.Update(c, msg)

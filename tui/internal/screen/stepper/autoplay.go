@@ -4,6 +4,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/view/motion"
 )
 
 // A player is the state of autoplay. It has a timer only while it plays.
@@ -59,10 +61,13 @@ func (s *Stepper) tick(msg tickMsg) tea.Cmd {
 	if msg.of != s.player.current {
 		return nil
 	}
-	_, events := s.player.stride()
+	wait, events := s.player.stride()
 	if s.show(s.event + events); s.event == s.last() {
 		s.player.stop()
 		return nil
 	}
-	return s.player.next()
+	if wait < motion.EventTime { // too fast for a move to be seen
+		return s.player.next()
+	}
+	return tea.Batch(s.PlayFrom(s.event-1, motion.EventTime), s.player.next())
 }

@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -36,8 +37,9 @@ type Stepper struct {
 	out       int                // engine frames that the user has moved out; see pane.Opening
 
 	player   player
-	target   target // what n and N look for
-	remark   string // shown instead of the sentence, until the next key
+	arrival  *arrival // nil unless something moves
+	target   target   // what n and N look for
+	remark   string   // shown instead of the sentence, until the next key
 	dragging bool
 }
 
@@ -67,7 +69,7 @@ func (s *Stepper) Seek(event int) {
 }
 
 func (s *Stepper) show(event int) {
-	s.event, s.remark, s.out = max(min(event, s.last()), -1), "", 0
+	s.event, s.remark, s.out, s.arrival = max(min(event, s.last()), -1), "", 0, nil
 	// Panes follow the event again; the narration stays where it is being read.
 	read := s.scroll[pane.Narration]
 	clear(s.scroll)
@@ -97,7 +99,7 @@ func (s *Stepper) Position(c screen.Canvas) string {
 	if s.timeline.Len() == 0 {
 		return ""
 	}
-	position := screen.Fact(c, "event", timeline.Number(s.event+1)+"/"+timeline.Number(s.timeline.Len()))
+	position := screen.Fact(c, "event", timeline.Number(s.frame(c).Event+1)+"/"+timeline.Number(s.timeline.Len()))
 	if s.timeline.Trace().Summary.Outcome == "" {
 		position = c.Theme.Paint(theme.Warning, "⚠ cut off") + "   " + position
 	}
@@ -122,6 +124,10 @@ func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		return s.mouse(c, msg)
 	case tickMsg:
 		return screen.Do(s.tick(msg))
+	case frameMsg:
+		return screen.Do(s.nextFrame(c, msg))
+	case screen.InputMsg:
+		s.arrival = nil
 	case target:
 		s.target = msg
 		s.find(msg, timeline.Forward)
@@ -135,7 +141,10 @@ func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 
 func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	if event, moved := Step(press, s.event, s.timeline.Len()); moved {
-		s.Seek(event)
+		from := s.event
+		if s.Seek(event); key.Matches(press, EventKey) {
+			return screen.Do(s.PlayFrom(from, motion.EventTime))
+		}
 		return screen.Next{}
 	}
 	switch {
@@ -157,11 +166,12 @@ func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 
 // View draws the panes, with the sentence and the scrubber beneath.
 func (s *Stepper) View(c screen.Canvas) string {
-	parts := text.Paint(c.Theme, s.layout(c).Compose(func(slot pane.Slot) []text.Line { return s.draw(c, slot) }))
+	frame := s.frame(c)
+	parts := text.Paint(c.Theme, frame.Draw(s.layout(c).Compose(func(slot pane.Slot) []text.Line { return s.draw(c, slot) })))
 	if inner := max(c.Width-2, 0); !s.activeNarration().Asks || s.remark != "" {
 		parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
 		if s.hasScrubber(c) {
-			parts = append(parts, " "+s.panes.Scrubber(s.event, inner).Paint(c.Theme))
+			parts = append(parts, " "+s.panes.Scrubber(frame.Event, inner).Paint(c.Theme))
 		}
 	}
 	return strings.Join(parts, "\n")
@@ -184,9 +194,9 @@ func (s *Stepper) sentence(c screen.Canvas, width int) []string {
 	case s.remark != "":
 		return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
 	case s.reported:
-		return text.Paint(c.Theme, s.panes.Sentence(s.event, width, rows))
+		return text.Paint(c.Theme, s.panes.Sentence(s.frame(c).Event, width, rows))
 	}
-	return text.Paint(c.Theme, s.panes.Status(s.event, width, rows))
+	return text.Paint(c.Theme, s.panes.Status(s.frame(c).Event, width, rows))
 }
 
 // sentenceRows allows the sentence more lines where one is often too short.
@@ -202,7 +212,11 @@ func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
 	if slot.Name == pane.Narration {
 		return s.drawNarration(c, slot)
 	}
-	return s.panes.Draw(slot.Name, s.event, slot.W, slot.H, s.viewOf(slot.Name))
+	event, view := s.frame(c).Event, s.viewOf(slot.Name)
+	if event != s.event {
+		view = pane.View{Focus: view.Focus} // on the way, every pane follows the event
+	}
+	return s.panes.Draw(slot.Name, event, slot.W, slot.H, view)
 }
 
 func (s *Stepper) viewOf(name pane.Name) pane.View {

@@ -38,7 +38,8 @@ var shared = sync.OnceValues(func() (context.Context, error) {
 func start(path string) (context.Context, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // Chromium does not start as root without it
+		chromedp.Flag("force-prefers-reduced-motion", true), // so that a test sees where a key leads, and not the way there
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))      // Chromium does not start as root without it
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	browser, _ := chromedp.NewContext(allocator)
 	stop = func() {

@@ -37,7 +37,7 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 	cmd := exec.Command(Binary(t), args...)
 	cmd.Dir = t.TempDir()
 	cmd.Env = append(os.Environ(), "PATH="+t.TempDir(), "REENTRY_HOME="+t.TempDir(),
-		"TERM=xterm-256color", "LANG=C.UTF-8", "NO_COLOR=")
+		"TERM=xterm-256color", "LANG=C.UTF-8", "NO_COLOR=", "REENTRY_MOTION=0")
 	return cmd
 }
 

@@ -62,7 +62,7 @@ func (c scene) code() body {
 	if line <= 0 || line > len(l.lines) {
 		line = min(l.entry+1, len(l.lines))
 	}
-	b.rows, b.row, b.start, b.follow, b.margin = rows.rows, rows.row, l.starts[l.entry], l.starts[line]-1, c.height/3
+	b.rows, b.row, b.start, b.follow, b.margin = rows.rows, c.anchorCode(l, rows.row), l.starts[l.entry], l.starts[line]-1, c.height/3
 	if b.follow < b.start {
 		b.start = l.starts[line-1] - 2
 	}
@@ -78,31 +78,31 @@ func (c scene) listed(l *listing, marked, gutter int) body {
 	l.wrap(c.width - gutter - numbers - 2)
 	return body{rows: len(l.rows), row: func(i int) text.Line {
 		row, current := l.rows[i], l.rows[i].line == marked
-		margin, number := bare(text.Spaces(gutter+numbers+2)), text.FitRight(strconv.Itoa(row.line), numbers)
+		margin, number := bare(text.Spaces(numbers+2)), text.FitRight(strconv.Itoa(row.line), numbers)
 		if row.first && current {
-			margin = join(c.parkedOn(row.line, gutter), text.In(theme.Strong, number), text.In(signOf(c.Event).role, "► "))
+			margin = join(text.In(theme.Strong, number), text.In(signOf(c.Event).role, "► "))
 		} else if row.first {
-			margin = join(c.parkedOn(row.line, gutter), dim(number+"  "))
+			margin = dim(number + "  ")
+		}
+		marker, rest := bare(text.Spaces(gutter)), join(margin, row.text)
+		if row.first {
+			marker = c.parkedOn(row.line, gutter)
 		}
 		if current {
-			return join(margin, row.text).Fit(c.width).Over(theme.CurrentLine)
+			rest = rest.Fit(c.width - gutter).Over(theme.CurrentLine)
 		}
-		return join(margin, row.text)
+		return join(marker, rest)
 	}}
 }
 
 // margin returns the room that the gutter and the line numbers take.
 func (s *Set) margin(l *listing) int { return s.gutter() + digits(len(l.lines)) + 2 }
 
-// parkedOn names the goroutine that waits on a line, or counts them. On the event's own
-// line it names the running one, because one from another run would be mistaken for it.
+// parkedOn returns the marker that names the goroutine that waits on a line, or counts them.
 func (c scene) parkedOn(line, width int) text.Line {
 	count, only := c.ParkedOn(c.Code().Imported, line)
 	if count == 0 || width == 0 {
 		return bare(text.Spaces(width))
-	}
-	if e := c.Event; count == 1 && line == e.Line && e.Run >= 0 && only.Run != e.Run {
-		return text.In(theme.Running, text.Fit(timeline.Goroutine{ID: e.Goroutine, Run: e.Run}.Name(), width))
 	}
 	role, label := theme.Parked, only.Name()
 	if count > 1 {
@@ -111,7 +111,7 @@ func (c scene) parkedOn(line, width int) text.Line {
 	if only.Leaked || count > 1 && c.Leak() >= 0 {
 		role = theme.Leaked
 	}
-	return text.In(role, text.Fit(label, width))
+	return join(text.In(role, text.Fit(label, width-1)).Over(theme.Solid), bare(" "))
 }
 
 func (c scene) sayLine() []string {

@@ -39,12 +39,12 @@ func (c scene) memo() body {
 		if i == entries.Len() {
 			return c.markRow(true, signs[tracer.MemoMiss].with(text.Fit(key.String(), names)+"  not saved"))
 		}
-		return c.markRow(i == changed, c.entry(entries.At(i), names))
+		return c.markRow(i == changed, c.entry(entries.At(i), names, i == changed))
 	}
 	return b
 }
 
-func (c scene) entry(entry timeline.Entry, names int) text.Line {
+func (c scene) entry(entry timeline.Entry, names int, current bool) text.Line {
 	saved, mark := entry.Saved.Event, signOf(entry.Saved.Event)
 	value := text.In(theme.Saved, timeline.Excerpt(saved.Value, c.width))
 	if saved.State == tracer.StateError {
@@ -52,7 +52,7 @@ func (c scene) entry(entry timeline.Entry, names int) text.Line {
 	} else if entry.Hits > 0 {
 		mark = signs[tracer.MemoHit]
 	}
-	row := join(mark.with(""), bare(" "+text.Fit(entry.Key.String(), names)+"  "), value)
+	row := join(mark.with(""), bare(" "+text.Fit(entry.Key.String(), names)+"  "), c.originIf(tracer.MemoHit, current, value))
 	if saved.Code == tracer.CodeGiven {
 		row = join(row, dim(" (given)"))
 	}

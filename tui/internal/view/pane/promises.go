@@ -51,7 +51,12 @@ func (c scene) promises() body {
 	labels := len("run ") + digits(max(c.end.Runs().Len()-1, 0)) + 2
 	b.row = func(i int) text.Line {
 		r := runs.At(i)
-		return join(dim(text.Fit(fmt.Sprintf("run %d", r.Number), labels)), c.promisesOf(r, c.width-labels))
+		row := join(dim(text.Fit(fmt.Sprintf("run %d", r.Number), labels)), c.promisesOf(r, c.width-labels))
+		if c.Event.Kind == tracer.Finalized && r.Number == c.Event.Run {
+			row = row.Fit(c.width)
+			return join(row.Cut(0, c.width-1), row.Cut(c.width-1, c.width).Anchor(text.Target)) // where the promise is swept out
+		}
+		return row
 	}
 	return b
 }
@@ -102,7 +107,7 @@ func (c scene) promisesOf(r timeline.Run, room int) text.Line {
 		if named {
 			name = p.Key.String()
 		}
-		parts[i] = c.mark(p.Changed, mark.with(name))
+		parts[i] = c.originIf(tracer.Finalized, p.Changed == c.Index, c.mark(p.Changed, mark.with(name)))
 	}
 	return joinWith(bare(gap), parts)
 }
@@ -113,7 +118,7 @@ func (c scene) promiseBar(r timeline.Run, unfinalized sign, room, made, finalize
 	length := (made*cells + c.lanes.calls - 1) / c.lanes.calls
 	done := length * finalized / max(made, 1)
 	if kind := c.Event.Kind; r.Number == c.Event.Run && (kind == tracer.Finalized || kind == tracer.MemoHit || kind == tracer.MemoMiss) {
-		count = c.mark(c.Index, count)
+		count = c.originIf(tracer.Finalized, true, c.mark(c.Index, count))
 	}
 	return join(count, text.In(theme.Finalized, " "+text.Repeat("○", done)), text.In(unfinalized.role, text.Repeat(unfinalized.glyph, length-done)))
 }

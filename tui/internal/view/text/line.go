@@ -10,10 +10,21 @@ import (
 // A Span is safe text with what it means. A terminal, a page and a handout each
 // decide how that looks.
 type Span struct {
-	Text  string
-	Role  theme.Role
-	Under theme.Role // shows where Role leaves the look open, as a background does
+	Text   string
+	Role   theme.Role
+	Under  theme.Role // shows where Role leaves the look open, as a background does
+	Anchor Anchor
 }
+
+// An Anchor marks cells that a move starts from or goes to, wherever a layout puts them.
+type Anchor uint8
+
+// The anchors. A move goes from the last row with an Origin to the first with a Target.
+const (
+	NoAnchor Anchor = iota
+	Origin
+	Target
+)
 
 // A Line is spans from left to right. Its methods do what the functions of the
 // same name do to a string, and leave the line as it is.
@@ -51,6 +62,15 @@ func (l Line) Over(role theme.Role) Line {
 	l = slices.Clone(l)
 	for i := range l {
 		l[i].Under = role
+	}
+	return l
+}
+
+// Anchor returns the line with an anchor on all its cells.
+func (l Line) Anchor(anchor Anchor) Line {
+	l = slices.Clone(l)
+	for i := range l {
+		l[i].Anchor = anchor
 	}
 	return l
 }

@@ -9,7 +9,7 @@ import (
 // A Role is what a piece of text means, which decides how it looks.
 type Role uint8
 
-// The roles. CurrentLine and Selection are backgrounds, for [Theme.Highlight].
+// The roles. CurrentLine, Selection and Solid are backgrounds, for [Theme.Highlight].
 const (
 	Text Role = iota
 	Dim
@@ -46,6 +46,7 @@ const (
 
 	CurrentLine
 	Selection
+	Solid // a block in the color of the role above it
 
 	roles
 )
@@ -91,6 +92,8 @@ var looks = [roles]struct {
 
 	Keyword: {purple, ""}, Type: {cyan, ""}, Function: {blue, ""},
 	String: {green, ""}, Number: {orange, ""}, Comment: {dim, ""},
+
+	Solid: {plain, bold + ";" + reverse},
 }
 
 func (h hue) in(p assets.Palette) assets.Color {
@@ -118,6 +121,8 @@ func (r Role) Classes() string {
 		return "on-line"
 	case Selection:
 		return "on-chosen"
+	case Solid:
+		return "solid"
 	}
 	return strings.TrimSpace(otherClasses[looks[r].attribute] + " " + string(looks[r].hue))
 }

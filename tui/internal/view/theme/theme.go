@@ -159,6 +159,7 @@ func colorless() Theme {
 		}
 	}
 	s.opening[CurrentLine], s.opening[Selection], s.opening[Badge] = sgr(bold), sgr(reverse), sgr(reverse)
+	s.opening[Solid] = sgr(bold, reverse)
 	return Theme{styles: s}
 }
 

@@ -1,3 +1,4 @@
+import { finishMotion, play } from "./motion.js";
 import { byID, loadProgress, noProgress, saveProgress, score, storageReady } from "./progress.js";
 
 /**
@@ -8,6 +9,7 @@ import { byID, loadProgress, noProgress, saveProgress, score, storageReady } fro
  * @property {string} leftOut says which events have no frame
  * @property {number[]} events
  * @property {number[]} sentences parts
+ * @property {number[]} moves parts
  * @property {number[]} narrow parts
  * @property {number[] | null} wide parts
  */
@@ -19,6 +21,7 @@ import { byID, loadProgress, noProgress, saveProgress, score, storageReady } fro
  * @property {number[] | null} narrations parts: with no guess, then with each. A run that is only compared has none
  * @property {number} reel
  * @property {number} frame the one that the beat is about
+ * @property {import("./motion.js").Step[] | null} steps the way to that frame from the beat before
  * @property {number[] | null} own parts: that frame as the beat opens it, narrow and wide
  * @property {number[]} pairings with each of the beat's takes
  */
@@ -36,9 +39,9 @@ import { byID, loadProgress, noProgress, saveProgress, score, storageReady } fro
 
 /**
  * A part is HTML, or other parts in a row. A pairing has, for each frame of one reel, the frame of another.
- * @type {{parts: (string | number[])[], reels: Reel[], pairings: number[][], beats: Beat[]}}
+ * @type {{parts: (string | number[])[], reels: Reel[], pairings: number[][], beats: Beat[], moveTime: number}}
  */
-const { parts, reels, pairings, beats } = JSON.parse(byID("player").textContent ?? "");
+const { parts, reels, pairings, beats, moveTime } = JSON.parse(byID("player").textContent ?? "");
 const place = document.body.dataset.place ?? "";
 const isLesson = place !== "";
 const roomy = matchMedia("(min-width: 56rem)");
@@ -195,6 +198,7 @@ function drawTrail() {
 
 /** Shows the beat that the address names, or in a trace the event. */
 function showAddress() {
+  finishMotion();
   const n = Number.parseInt(location.hash.slice(1), 10) || 0;
   if (!isLesson) {
     showTake();
@@ -221,10 +225,21 @@ function showAddress() {
   showTake();
 }
 
+/**
+ * Plays the way to the frame that is shown.
+ * @param {import("./motion.js").Step[]} steps
+ */
+function arrive(steps) {
+  const { moves } = reels[take().reel];
+  play(byID("screen"), steps, frame, showFrame, (at) => html(moves[at]));
+}
+
 /** @param {number} to */
 function showBeat(to) {
+  const from = index;
   if (to !== index && to === within(to, beats.length - 1)) location.hash = String(to + 1);
   showAddress();
+  if (index > from) arrive(take().steps ?? []);
 }
 
 const endInView = () => byID("end").getBoundingClientRect().bottom <= byID("controls").getBoundingClientRect().top;
@@ -254,8 +269,14 @@ function step(to) {
   addressing = window.setTimeout(() => history.replaceState(null, "", `#${reels[0].events[frame] + 1}`), 150);
 }
 
+function later() {
+  finishMotion();
+  const from = frame;
+  step(frame + 1);
+  if (frame > from && html(reels[take().reel].moves[frame])) arrive([{ frame, lasts: moveTime, moves: true }]);
+}
+
 const earlier = () => step(frame - 1);
-const later = () => step(frame + 1);
 const back = isLesson ? () => showBeat(index - 1) : earlier;
 const next = isLesson ? nextBeat : later;
 const keys = new Map([

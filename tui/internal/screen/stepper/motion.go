@@ -1,0 +1,57 @@
+package stepper
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/motion"
+)
+
+// An arrival plays the way to the stepper's event. It changes only what is drawn: the
+// stepper is at that event already, so a key acts as it would once the motion is over.
+type arrival struct {
+	script motion.Script
+	began  time.Time
+	frame  motion.Frame
+}
+
+type frameMsg struct {
+	of  *arrival
+	now time.Time
+}
+
+// PlayFrom plays the events after an earlier one, up to the current one, within a time limit.
+func (s *Stepper) PlayFrom(event int, limit time.Duration) tea.Cmd {
+	a := &arrival{script: motion.Between(s.timeline, event, s.event, limit), began: time.Now()}
+	first, moves := a.script.At(0)
+	if !moves {
+		return nil
+	}
+	a.frame, s.arrival = first, a
+	return func() tea.Msg { return frameMsg{a, a.began} }
+}
+
+// nextFrame follows the clock, so a slow terminal drops frames and still finishes on time.
+func (s *Stepper) nextFrame(c screen.Canvas, msg frameMsg) tea.Cmd {
+	a := s.arrival
+	if msg.of != a {
+		return nil
+	}
+	frame, moves := a.script.At(msg.now.Sub(a.began))
+	if !moves || !c.Motion {
+		s.arrival = nil
+		return nil
+	}
+	a.frame = frame
+	return tea.Tick(motion.FrameTime, func(now time.Time) tea.Msg { return frameMsg{a, now} })
+}
+
+// frame returns what to draw: the current event, or a moment on the way to it.
+func (s *Stepper) frame(c screen.Canvas) motion.Frame {
+	if s.arrival != nil && c.Motion {
+		return s.arrival.frame
+	}
+	return motion.Still(s.event)
+}
