@@ -159,7 +159,7 @@ func colorless() Theme {
 		}
 	}
 	s.opening[CurrentLine], s.opening[Selection], s.opening[Badge] = sgr(bold), sgr(reverse), sgr(reverse)
-	s.opening[Solid] = sgr(bold, reverse)
+	s.opening[Solid] = sgr(reverse)
 	return Theme{styles: s}
 }
 
