@@ -1,0 +1,12 @@
+async function workflow({ step }) {
+  await step.run("reserve", reserve);
+  await step.run("charge", () => {
+    const key = "order-17-payment";
+    effect("charge $40", key);
+    return "paid";
+  });
+  await step.run("ship", ship);
+}
+
+const reserve = () => "lamp";
+const ship = () => "box-7";

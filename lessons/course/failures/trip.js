@@ -1,0 +1,30 @@
+async function workflow({ step }) {
+  const booked = [];
+  try {
+    for (const id of plan) {
+      await step.run(id, book(id));
+      booked.push(id);
+    }
+  } catch (err) {
+    for (const id of booked.reverse()) {
+      const undo = `undo-${id}`;
+      await step.run(undo, cancel(id));
+    }
+    throw err;
+  }
+}
+
+const plan = ["flight", "hotel", "car"];
+
+const book = (id) => () => {
+  if (id === "car") {
+    throw new Error("no cars left");
+  }
+  console.log("booked the", id);
+  return "booked";
+};
+
+const cancel = (id) => () => {
+  console.log("canceled the", id);
+  return "canceled";
+};

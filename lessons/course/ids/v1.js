@@ -1,0 +1,13 @@
+async function workflow({ step }) {
+  await step.run("charge", () =>
+    call("charge $40"),
+  );
+  await step.run("ship", () =>
+    call("ship"),
+  );
+}
+
+function call(service) {
+  effect(service);
+  return "done";
+}
