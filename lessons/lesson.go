@@ -15,6 +15,7 @@ type Lesson struct {
 	Core      bool       // it is on the path that a beginner takes first
 	Minutes   int        // 0 if the lesson does not say
 	Teaches   []string   // the glossary terms that it introduces, in lower case
+	Untaught  []string   // the terms that only later lessons teach
 	Scenarios []Scenario // at least one; the first is the main one
 	Beats     []Beat     // at least one
 	Exercises []*Exercise

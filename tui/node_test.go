@@ -14,14 +14,14 @@ func TestAKeyRunsALessonsJavaScriptInNode(t *testing.T) {
 		t.Skip("this needs Node")
 	}
 	s := learn(t, builtin(), "replay")
-	s.Do("J")
+	s.Do("C")
 	s.shows("Go's collector", "V8's collector", "The two runs do the same")
 }
 
 func TestWithoutNodeTheKeySaysWhatToInstall(t *testing.T) {
 	s := learn(t, builtin(), "replay")
 	t.Setenv("PATH", t.TempDir())
-	s.Do("J")
+	s.Do("C")
 	s.shows("nodejs.org")
 	s.lacks("could not be run")
 }

@@ -9,53 +9,44 @@ import (
 	"reentry/tui/internal/view/theme"
 )
 
+// More is the title of a [KeyGroup] that the help lists last, because a beginner can do without it.
+const More = "More"
+
 // help lists the keys that work now, from the same bindings that handle them.
 func help(groups []KeyGroup) Screen {
-	anywhere := KeyGroup{"Anywhere", []key.Binding{themeKey, BackKey, QuitKey, interruptKey}}
-	groups = slices.Insert(slices.Clip(groups), min(len(groups), 1), anywhere)
-	return NewReader("Keys", func(t theme.Theme, width int) []string {
-		var sections [][]string
-		for _, group := range groups {
-			if lines := group.lines(t); len(lines) > 1 {
-				sections = append(sections, lines)
-			}
+	first, more := KeyGroup{Title: "Anywhere"}, KeyGroup{Title: More}
+	for i, group := range groups {
+		if group.Title == More {
+			more.Bindings = append(more.Bindings, group.Bindings...)
+			continue
+		} else if i == 0 {
+			first.Title = group.Title
 		}
-		return inColumns(sections, width)
+		first.Bindings = append(first.Bindings, group.Bindings...)
+	}
+	first.Bindings = append(first.Bindings, TermsKey, BackKey, QuitKey)
+	more.Bindings = append(more.Bindings, themeKey)
+	return NewReader("Keys", func(t theme.Theme, width int) []string {
+		const shortList = 18
+		columns := 1
+		if len(first.Bindings)+len(more.Bindings) > shortList && width >= 70 {
+			columns = 2
+		}
+		return slices.Concat(first.lines(t, columns, width), more.lines(t, columns, width))
 	})
 }
 
-func (g KeyGroup) lines(t theme.Theme) []string {
+// lines lists a group's enabled keys under its title, down one column and then the next.
+func (g KeyGroup) lines(t theme.Theme, columns, width int) []string {
+	const labelWidth, columnWidth = 10, 38
 	enabled := slices.DeleteFunc(slices.Clone(g.Bindings), func(b key.Binding) bool { return !b.Enabled() })
-	width := 0
-	for _, binding := range enabled {
-		width = max(width, text.Width(binding.Help().Key))
-	}
-	lines := []string{t.Paint(theme.Title, g.Title)}
-	for _, binding := range enabled {
-		lines = append(lines, text.Fit(t.Paint(theme.Key, binding.Help().Key), width+2)+binding.Help().Desc)
-	}
-	return lines
-}
-
-// inColumns puts sections in the two most even columns that fit in width, or
-// else in one.
-func inColumns(sections [][]string, width int) []string {
-	const gap = 3
-	best := stacked(sections)
-	for split := 1; split < len(sections); split++ {
-		left, right := stacked(sections[:split]), stacked(sections[split:])
-		both := text.Beside(text.Block(left, text.Widest(left)+gap, len(left)), text.Block(right, text.Widest(right), len(right)))
-		if len(both) < len(best) && text.Widest(both) <= width {
-			best = both
+	rows := make([]string, (len(enabled)+columns-1)/columns)
+	for i, binding := range enabled {
+		entry := text.Fit(t.Paint(theme.Key, binding.Help().Key), labelWidth) + binding.Help().Desc
+		if columns > 1 {
+			entry = text.Fit(entry, min(columnWidth, width/columns))
 		}
+		rows[i%len(rows)] += entry
 	}
-	return best
-}
-
-func stacked(sections [][]string) []string {
-	var lines []string
-	for _, section := range sections {
-		lines = append(append(lines, ""), section...)
-	}
-	return lines[1:]
+	return append([]string{t.Paint(theme.Title, g.Title)}, rows...)
 }

@@ -18,8 +18,8 @@ var (
 
 	pageUpKey   = Bind("pgup", "page up", "pgup")
 	pageDownKey = Bind("pgdn", "page down", "pgdown")
-	firstKey    = Bind("home", "to the top", "home", "g")
-	lastKey     = Bind("end", "to the bottom", "end", "G")
+	firstKey    = Bind("home", "to the top", "home")
+	lastKey     = Bind("end", "to the bottom", "end")
 )
 
 // ListKeys returns the keys that [Move] knows.

@@ -129,7 +129,7 @@ func (w *Walk) TraceOf(beat int) *tracer.Trace {
 
 // Record stores the result of running a scenario.
 func (w *Walk) Record(s lessons.Scenario, t *timeline.Timeline, err error) {
-	w.results[s.Key()] = result{t, err}
+	w.results[s.Key()] = result{t.ForLesson(w.lesson.Untaught), err}
 }
 
 // Run makes the runs that the page needs, and returns the page.

@@ -79,7 +79,7 @@ func (t recorder) record(ctx context.Context, s lessons.Scenario) (*timeline.Tim
 		if err != nil {
 			return nil, err
 		}
-		t.recordings[s.Key()] = record(nameOf(s), timeline.New(trace))
+		t.recordings[s.Key()] = record(nameOf(s), timeline.New(trace).ForLesson(t.walk.Lesson().Untaught))
 	}
 	return t.recordings[s.Key()].Timeline, nil
 }

@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"reentry/lessons"
 	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/view/glossary"
 )
 
 // A lessonPrompt presents one lesson.
@@ -48,6 +50,7 @@ func (r *lessonPrompt) menu(ctx context.Context) menu {
 			{"repeat", "", "read this beat again", func(string) { r.visit(ctx, r.walk.Index()) }},
 			{"go", "NUMBER", "go to a beat", func(beat string) { r.goTo(ctx, beat) }},
 			{"code", "", "read the code", func(string) { r.readCode(r.walk.Page()) }},
+			{"terms", "WORD", "explain a term, or those in this beat", r.explain},
 			{"what", "", "read what happened in this run, from start to end", func(string) { r.narrate(r.walk.Page().Timeline) }},
 			{"interrupt", "NAME", "run it under another interrupt", func(name string) { r.interrupt(ctx, name) }},
 			{"matrix", "", "compare the interrupts, and the other language", func(string) { r.matrix(ctx) }},
@@ -69,6 +72,17 @@ func (r *lessonPrompt) menu(ctx context.Context) menu {
 		m.other = func(typed string) bool { return r.predict(ctx, page.Question.Prediction, typed) }
 	}
 	return m
+}
+
+// explain reads the glossary's entries for some words, or else for the beat's text.
+func (r *lessonPrompt) explain(words string) {
+	found, _ := glossary.Split(cmp.Or(words, r.walk.Page().Prose))
+	if len(found) == 0 {
+		r.say("The glossary has no entry for that.")
+	}
+	for _, entry := range found {
+		r.sayf("%s: %s", entry.Name, entry.Meaning)
+	}
 }
 
 // following returns the lesson after this one, or nil.

@@ -33,7 +33,7 @@ type Map struct {
 
 var (
 	openKey  = screen.Bind("enter", "open the lesson", "enter", "space", "right", "l")
-	aboutKey = screen.Bind("a", "about the course", "a")
+	aboutKey = screen.Bind("A", "about the course", "A")
 )
 
 // New returns the map, with its cursor on the lesson last visited. The reloader

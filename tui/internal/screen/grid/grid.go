@@ -26,7 +26,7 @@ var (
 	nextKey   = screen.Bind("n/N", "next or previous ✗", "n", "N")
 	focusKey  = screen.Bind("tab", "the grid or the findings", "tab", "shift+tab")
 	reportKey = screen.Bind("!", "the whole report", "!")
-	stopKey   = screen.Bind("s", "stop, and see what was found", "s")
+	stopKey   = screen.Bind("X", "stop, and see what was found", "X")
 	againKey  = screen.Bind("r", "verify again", "r", "V")
 )
 

@@ -28,7 +28,7 @@ var (
 	previousKey = screen.Bind("bksp", "previous beat (pgup)", "backspace", "pgup")
 	beatKey     = screen.Bind("b", "go to any beat", "b")
 	pickKey     = screen.Bind("↑/↓", "pick an answer", "up", "down", "k", "j")
-	nodeKey     = screen.Bind("J", "JavaScript in Node, beside goja", "J")
+	nodeKey     = screen.Bind("C", "compare Node with goja", "C")
 	retryKey    = screen.Bind("r", "try the run again", "r")
 )
 
@@ -46,7 +46,9 @@ func (s *Screen) Keys() []screen.KeyGroup {
 	page := s.stage.Page()
 	return append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
 		nextKey, previousKey, beatKey, AnswerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.WhyNotRun() != "", retryKey),
-		stepper.InterruptKey, compare.Key, compare.MatrixKey, nodeKey, live.Key, PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
+		PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
+	}}, {Title: screen.More, Bindings: []key.Binding{
+		stepper.InterruptKey, compare.Key, compare.MatrixKey, nodeKey, live.Key,
 	}}}, s.stage.Stepper.Keys()...)
 }
 
@@ -70,12 +72,10 @@ func Complaint(c screen.Canvas, message string) string {
 func (s *Screen) header(c screen.Canvas) string {
 	lesson, page := s.walk.Lesson(), s.stage.Page()
 	number := fmt.Sprintf("%d/%d ", slices.Index(s.course.Lessons, lesson)+1, len(s.course.Lessons))
-	_, name := walk.Interrupts(page.Scenario)
-	interrupt := screen.Fact(c, "interrupt", name)
-	if _, own := walk.Interrupts(s.walk.Beat().Scenario); name != own {
-		interrupt = c.Theme.Paint(theme.Dim, "interrupt ") + c.Theme.Paint(theme.Warning, text.Safe(name))
+	position := "" // it matters only once the learner has left the beat's own event
+	if s.stage.Stepper.Event() != page.Event {
+		position = s.stage.Stepper.Position(c)
 	}
-	position := s.stage.Stepper.Position(c)
 	if s.stage.Running() {
 		position = c.Theme.Paint(theme.Running, "running…")
 	}
@@ -84,9 +84,23 @@ func (s *Screen) header(c screen.Canvas) string {
 		unsaved = c.Theme.Paint(theme.Warning, "⚠ can't save")
 	}
 	return screen.Header(c, c.Theme.Paint(theme.Dim, number)+text.Safe(lesson.Title),
-		screen.Fact(c, "scenario", page.Scenario.Name), s.stage.Stepper.Collector(c), interrupt, position, unsaved)
+		s.stage.Interrupt(c), position, unsaved)
 }
 
+// Interrupt returns the fact for a header that names the interrupt. It is empty if
+// there is none or it has not been taught, unless the learner chose it.
+func (s *Stage) Interrupt(c screen.Canvas) string {
+	_, name := walk.Interrupts(s.page.Scenario)
+	if _, own := walk.Interrupts(s.Walk.Beat().Scenario); name != own {
+		return c.Theme.Paint(theme.Dim, "interrupt ") + c.Theme.Paint(theme.Warning, text.Safe(name))
+	}
+	if untaught := s.Walk.Lesson().Untaught; name == "none" || slices.Contains(untaught, "interrupt") || slices.Contains(untaught, name) {
+		return ""
+	}
+	return screen.Fact(c, "interrupt", name)
+}
+
+// hints returns the two keys that matter most now, and the glossary's. With help and quit, that makes five.
 func (s *Screen) hints(body screen.Canvas) []key.Binding {
 	page, next := s.stage.Page(), "next"
 	switch {
@@ -97,25 +111,11 @@ func (s *Screen) hints(body screen.Canvas) []key.Binding {
 	case page.Asking():
 		next = "reveal"
 	}
-	_, interrupt := walk.Interrupts(page.Scenario)
-	workflow := interrupt != ""
-	acts := page.Fit == walk.Live || page.Scenario.Durable || len(page.Scenario.Actions) > 1
-	act := screen.Short(live.Key, "act")
-	return slices.Concat(
-		[]key.Binding{AnswerKey(page), screen.Short(nextKey, next), screen.When(workflow && acts, act)},
-		s.stage.Stepper.Hints(body),
-		[]key.Binding{
-			screen.When(workflow, screen.Short(stepper.InterruptKey, "interrupt")),
-			screen.When(workflow || page.Scenario.Twin != "", screen.Short(compare.Key, "compare")),
-			PlaygroundKey,
-			screen.When(s.stage.Stepper.Timeline().JavaScript(), screen.Short(nodeKey, "Node")),
-			screen.Short(stepper.LinesKey, "lines"),
-			screen.When(workflow, screen.Short(compare.MatrixKey, "matrix")),
-			screen.When(workflow && !acts, act),
-			screen.When(len(s.walk.Lesson().Exercises) > 0, ExerciseKey),
-			screen.Short(screen.BackKey, "map"),
-		},
-		s.stage.Stepper.MoreHints())
+	hints := slices.DeleteFunc([]key.Binding{
+		AnswerKey(page), screen.Short(nextKey, next), s.stage.Stepper.UnhideHint(body),
+		screen.When(page.Fit == walk.Live, screen.Short(live.Key, "act")), screen.Short(previousKey, "back"),
+	}, func(b key.Binding) bool { return !b.Enabled() })
+	return append(hints[:2], screen.Short(screen.TermsKey, "terms"))
 }
 
 // narrate adds the place in the lesson to a page's narration.

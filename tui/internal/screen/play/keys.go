@@ -19,12 +19,11 @@ import (
 var (
 	saveKey     = screen.Bind("ctrl+s", "save and run", "ctrl+s")
 	stopKey     = screen.Bind("esc", "stop editing", "esc")
-	typedVisit  = screen.Bind("ctrl+g", "go to the next problem", "ctrl+g")
 	typedHelp   = screen.Bind("f1", "help", "f1")
 	editKey     = screen.Bind("enter", "edit", "enter")
 	externalKey = screen.Bind("e", "edit in $EDITOR", "e")
 	rerunKey    = screen.Bind("r", "run again", "r")
-	visitKey    = screen.Bind("g", "go to the next problem", "g", "ctrl+g")
+	visitKey    = screen.Bind("ctrl+g", "go to the next problem", "ctrl+g")
 	reportKey   = screen.Bind("!", "full report, file's path", "!")
 	resetKey    = screen.Bind("R", "start over", "R")
 
@@ -38,18 +37,19 @@ var (
 // Keys implements [screen.Screen].
 func (p *model) Keys() []screen.KeyGroup {
 	if p.editing {
-		return []screen.KeyGroup{{Title: "Editor", Bindings: append([]key.Binding{saveKey, stopKey, typedVisit}, editor.Keys()...)}}
+		return []screen.KeyGroup{{Title: "Editor", Bindings: append([]key.Binding{saveKey, stopKey, visitKey}, editor.Keys()...)}}
 	}
 	asks := p.unsaved() // in which case this screen handles esc and q itself
 	groups := []screen.KeyGroup{{Title: "Playground", Bindings: []key.Binding{
 		editKey, externalKey, saveKey, rerunKey, visitKey, reportKey, screen.When(p.session.File != nil, resetKey),
-		screen.When(p.mayHaveFunctions(), functionKey), grid.Key, stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key,
+		screen.When(p.mayHaveFunctions(), functionKey), grid.Key,
 		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
 	}}}
 	if p.exercise != nil {
 		groups = append(groups, screen.KeyGroup{Title: "Exercise", Bindings: []key.Binding{hintKey, solutionKey, screen.When(p.exercise.Twin != nil, languageKey), turnKey, readKey}})
 	}
-	return append(groups, p.stepper.Keys()...)
+	exploring := screen.KeyGroup{Title: screen.More, Bindings: []key.Binding{stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key}}
+	return append(append(groups, exploring), p.stepper.Keys()...)
 }
 
 func (p *model) press(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
@@ -60,7 +60,7 @@ func (p *model) press(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.
 		return p.command(c, at, press)
 	case key.Matches(press, stopKey):
 		p.editing = false
-	case key.Matches(press, typedVisit):
+	case key.Matches(press, visitKey):
 		p.visit()
 	default:
 		p.edit(press)
@@ -145,7 +145,7 @@ func (p *model) explore(press tea.KeyPressMsg) screen.Screen {
 func (p *model) hints(c screen.Canvas, at layout) []key.Binding {
 	problems := slices.ContainsFunc(p.findings(), func(f playground.Finding) bool { return f.Line > 0 })
 	if p.editing {
-		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(typedVisit, "problem"))}, editor.Keys()[:3]...)
+		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(visitKey, "problem"))}, editor.Keys()[:3]...)
 	}
 	hints := []key.Binding{
 		editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")),

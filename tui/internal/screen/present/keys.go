@@ -21,9 +21,9 @@ var (
 
 func (p *Presenter) inviteKey() key.Binding {
 	if p.inviting {
-		return screen.Bind("J", "back to the slide (esc)", "J", "esc")
+		return screen.Bind("I", "back to the slide (esc)", "I", "esc")
 	}
-	return screen.When(p.Room != nil, screen.Bind("J", "how to join the room", "J"))
+	return screen.When(p.Room != nil, screen.Bind("I", "invite the room to join", "I"))
 }
 
 func (p *Presenter) whyKey() key.Binding { return screen.When(p.broken != nil, lesson.WhyKey) }

@@ -5,7 +5,6 @@ import (
 
 	"charm.land/bubbles/v2/key"
 
-	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
 	"reentry/tui/internal/view/text"
@@ -33,11 +32,10 @@ func (p *Presenter) View(c screen.Canvas) string {
 
 func (p *Presenter) header(c screen.Canvas) string {
 	s, stage := p.deck().slide(), p.lesson.Stage()
-	_, interrupt := walk.Interrupts(stage.Page().Scenario)
 	if stage.Running() {
 		return screen.Header(c, text.Safe(s.section.lesson.Title), c.Theme.Paint(theme.Running, "running…"), p.count(c))
 	}
-	return screen.Header(c, text.Safe(s.section.lesson.Title), screen.Fact(c, "interrupt", interrupt), p.count(c))
+	return screen.Header(c, text.Safe(s.section.lesson.Title), stage.Interrupt(c), p.count(c))
 }
 
 func (p *Presenter) count(c screen.Canvas) string {

@@ -28,12 +28,12 @@ var (
 	againKey   = screen.Bind("n/N", "next or previous match", "n", "N")
 	jumpKeys   = []key.Binding{runKey, warningKey, kindKey, searchKey, againKey}
 
-	focusKey  = screen.Bind("tab", "focus the next pane", "tab", "shift+tab")
-	scrollKey = screen.Bind("↑/↓", "scroll it (or k/j)", "up", "down", "k", "j")
-	zoomKey   = screen.Bind("z", "zoom it", "z")
+	focusKey  = screen.Bind("tab", "choose the next pane", "tab", "shift+tab")
+	scrollKey = screen.Bind("↑/↓", "scroll that pane (or k/j)", "up", "down", "k", "j")
+	zoomKey   = screen.Bind("z", "zoom that pane", "z")
 	unzoomKey = screen.Bind("esc", "leave the zoom", "esc")
 	paneKey   = screen.Bind("v", "view any pane", "v")
-	stackKey  = screen.Bind("s", "read a stack", "s")
+	stackKey  = screen.Bind("s", "read a goroutine's stack", "s")
 )
 
 // Step returns where a key of [EventKey] or [EndsKey] leads from position at,
@@ -54,25 +54,27 @@ func Step(press tea.KeyPressMsg, at, count int) (to int, moved bool) {
 
 // Keys returns the stepper's part of the help.
 func (s *Stepper) Keys() []screen.KeyGroup {
-	return []screen.KeyGroup{
-		{Title: "Inside", Bindings: insideKeys},
-		{Title: "Events", Bindings: append([]key.Binding{EventKey, EndsKey, playKey, paceKey}, jumpKeys...)},
-		{Title: "Panes", Bindings: []key.Binding{
-			focusKey, scrollKey, zoomKey, screen.When(s.zoom != "", unzoomKey), paneKey, stackKey,
-		}},
+	return []screen.KeyGroup{{Title: screen.More, Bindings: slices.Concat(
+		[]key.Binding{EventKey, EndsKey, playKey, paceKey}, jumpKeys, insideKeys,
+		[]key.Binding{focusKey, scrollKey, zoomKey, screen.When(s.zoom != "", unzoomKey), paneKey, stackKey},
+	)}}
+}
+
+// UnhideHint returns the key that shows the panes that are out of sight, if any are.
+func (s *Stepper) UnhideHint(c screen.Canvas) key.Binding {
+	if s.zoom != "" {
+		return screen.Short(unzoomKey, "unzoom")
 	}
+	hidden := len(s.layout(c).Hidden)
+	return screen.When(hidden > 0, screen.Short(paneKey, fmt.Sprintf("%d more", hidden)))
 }
 
 // Hints returns the keys that a footer should name.
 func (s *Stepper) Hints(c screen.Canvas) []key.Binding {
-	hidden := len(s.layout(c).Hidden)
 	return []key.Binding{
-		screen.When(s.zoom != "", screen.Short(unzoomKey, "unzoom")),
-		screen.When(s.activeNarration().Asks && s.focus == "", screen.Short(focusKey, "scroll")),
-		screen.When(s.activeNarration().Asks && s.Scrolling(), screen.Short(scrollKey, "scroll")),
+		s.UnhideHint(c),
 		screen.Short(EventKey, "event"),
 		screen.When(slices.Contains(s.chosen(), pane.Engine) && s.timeline.HasEngine(), screen.Short(outKey, "frame")),
-		screen.When(s.zoom == "" && hidden > 0, screen.Short(paneKey, fmt.Sprintf("%d more", hidden))),
 	}
 }
 

@@ -28,7 +28,11 @@ func NewViewer(title string, t *timeline.Timeline) *Viewer {
 func (*Viewer) Init() tea.Cmd { return nil }
 
 // Keys implements [screen.Screen].
-func (v *Viewer) Keys() []screen.KeyGroup { return v.stepper.Keys() }
+func (v *Viewer) Keys() []screen.KeyGroup {
+	groups := v.stepper.Keys()
+	groups[0].Title = "Trace"
+	return groups
+}
 
 // Update implements [screen.Screen].
 func (v *Viewer) Update(c screen.Canvas, msg tea.Msg) screen.Next {

@@ -107,7 +107,7 @@ func lastWorked(r timeline.Run, stage int) int {
 // stoppedFirst draws such a stage in the order of events: the miss, the stop, and then the steps' results.
 func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
 	main, last, status := &pens[0], r.Stages()-1, r.Status()
-	room, shortestStop := g.width-main.column, len("# ")+len(parkedWords("parked", status, 0))
+	room, shortestStop := g.width-main.column, len("# ")+len(g.parkedWords(g.waiting(), status, 0))
 	if _, warned := r.Warning(); warned {
 		room -= len(" !")
 	}
@@ -286,7 +286,7 @@ const exited = " · exited"
 
 // ending describes how a run stopped, in the room that is left if it can.
 func (g grid) ending(f timeline.Status, room int) text.Line {
-	e, words := f.Cause.Event, ""
+	e, words, mark := f.Cause.Event, "", signOf(f.Cause.Event)
 	switch e.Kind {
 	case "":
 		return nil
@@ -301,13 +301,20 @@ func (g grid) ending(f timeline.Status, room int) text.Line {
 	case tracer.Interrupt:
 		if words = timeline.Excerpt(string(e.State), 20); g.timeline.JavaScript() && e.State == tracer.StatePanic {
 			words = "throw"
+		} else if e.State == tracer.StateChannel {
+			mark, words = pausedRun, g.waiting()
+		} else if !g.timeline.Knows("interrupt") || g.timeline.Uninterrupted() || e.State == tracer.StatePark && !g.timeline.Knows("park") {
+			words = g.waiting()
 		}
 	case tracer.Parked:
-		if words = parkedWords("parked", f, room); !f.Exited && g.leaked(f.Cause) {
-			return sign{signOf(e).glyph, theme.Leaked}.with(parkedWords("leaked", f, room))
+		if g.iterates() {
+			mark = pausedRun
+		}
+		if words = g.parkedWords(g.waiting(), f, room); !f.Exited && g.leaked(f.Cause) && g.timeline.Knows("goroutine", "park") {
+			return sign{mark.glyph, theme.Leaked}.with(g.parkedWords("leaked", f, room))
 		}
 	}
-	drawn := signOf(e).with(words)
+	drawn := mark.with(words)
 	if f.Exited && drawn.Width()+text.Width(exited) <= room {
 		drawn = join(drawn, dim(exited))
 	} else if f.Exited && e.Kind == tracer.Parked {
@@ -316,13 +323,37 @@ func (g grid) ending(f timeline.Status, room int) text.Line {
 	return drawn
 }
 
+// A pausedRun has handed a step to the driver, which could resume it. Nothing can resume a parked one.
+var pausedRun = sign{"□", theme.Interrupt}
+
+func (s *Set) iterates() bool {
+	interrupt := s.timeline.Trace().Header.Interrupt
+	return interrupt == "channel" || interrupt == "resume"
+}
+
+// waiting returns the word for a run that is blocked, which depends on what blocks it.
+func (s *Set) waiting() string {
+	switch {
+	case s.iterates():
+		return "paused"
+	case s.timeline.Uninterrupted() || !s.timeline.Knows("park"):
+		return "waiting"
+	}
+	return "parked"
+}
+
+// namesGoroutines reports whether the ID of a goroutine means anything to the reader.
+func (s *Set) namesGoroutines() bool {
+	return s.timeline.Knows("goroutine") && !s.timeline.Uninterrupted()
+}
+
 // parkedWords puts the goroutine's name, or the number of them, beside a word such as "parked".
-func parkedWords(word string, f timeline.Status, room int) string {
+func (s *Set) parkedWords(word string, f timeline.Status, room int) string {
 	named := fmt.Sprintf("%s g%d", word, f.Cause.Goroutine)
 	switch {
 	case f.Cause.Goroutine != 0 && f.Parked > 1:
 		return fmt.Sprintf("%d %s", f.Parked, word)
-	case f.Cause.Goroutine == 0 || len(named)+2 > room:
+	case f.Cause.Goroutine == 0 || !s.namesGoroutines() || len(named)+2 > room:
 		return word
 	}
 	return named

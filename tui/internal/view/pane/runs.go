@@ -54,7 +54,7 @@ func measureLanes(t *timeline.Timeline) laneShape {
 		shape.tops = append(shape.tops, shape.tops[i]+rows)
 		shape.stages, shape.parallel = max(shape.stages, r.Stages()), shape.parallel || r.Branches() > 1
 		shape.functions = max(shape.functions, text.Width(functionLabel(r)))
-		if r.Process != 0 {
+		if r.Process != 0 && t.Knows("process") {
 			shape.processes = max(shape.processes, digits(r.Process))
 		}
 		if made, _ := r.Promises(); made > shape.calls {
@@ -223,7 +223,7 @@ func (g grid) labelOf(r timeline.Run, current bool) text.Line {
 		role = theme.Strong
 	}
 	label := text.Fit(fmt.Sprintf("run %d", r.Number), len("run ")+digits(max(len(g.lanes.tops)-2, 0)))
-	if r.Process != 0 && g.label == g.lanes.label()+g.functions {
+	if r.Process != 0 && g.lanes.processes > 0 && g.label == g.lanes.label()+g.functions {
 		label += fmt.Sprintf(" pid %d", r.Process)
 	}
 	return join(text.In(role, label), text.In(theme.Accent, text.Truncate(functionLabel(r), g.functions))).Fit(g.label)

@@ -52,6 +52,16 @@ func placeOf(f tracer.Frame) string {
 	return fmt.Sprintf("%s:%d", timeline.Excerpt(path.Base(f.File), 24), f.Line)
 }
 
+// placeIn returns the place of frame i. While a call runs its defer, the runtime still gives
+// the line that panicked, but the row is about the defer or the recover, so it has that line.
+func placeIn(stack timeline.Stack, i int) string {
+	f := stack.Frames()[i]
+	if i == stack.Reached && stack.Unwinding.Line > 0 {
+		f.Line = stack.Unwinding.Line
+	}
+	return placeOf(f)
+}
+
 func (c scene) stack() body {
 	b := body{title: "Stack", empty: c.noStack()}
 	var lines []text.Line
@@ -68,7 +78,7 @@ func (c scene) stack() body {
 		lines = append(lines, c.frames(stack)...)
 	}
 	if waiting := c.Parked(); waiting > 0 {
-		b.detail = text.In(theme.Parked, timeline.Number(waiting)+" parked")
+		b.detail = text.In(theme.Parked, timeline.Number(waiting)+" "+c.waiting())
 	}
 	return b.lines(lines)
 }
@@ -106,7 +116,7 @@ func (c scene) frames(stack timeline.Stack) []text.Line {
 		} else if c.timeline.Owns(f) {
 			lead = text.In(mark.role, "• ")
 		}
-		row, place := join(lead, text.In(role, functionOf(f))), placeOf(f)
+		row, place := join(lead, text.In(role, functionOf(f))), placeIn(stack, i)
 		if note != "" {
 			row = join(row, bare(" "), text.In(rail.role, note))
 		} else if f.State != "" {
@@ -122,7 +132,7 @@ func (c scene) frames(stack timeline.Stack) []text.Line {
 
 func (c scene) ownerOf(stack timeline.Stack) string {
 	var parts []string
-	if stack.Goroutine != 0 {
+	if stack.Goroutine != 0 && c.timeline.Knows("goroutine") {
 		parts = append(parts, stack.Name())
 	}
 	if stack.Run >= 0 && c.hasSteps() {
@@ -131,6 +141,8 @@ func (c scene) ownerOf(stack timeline.Stack) string {
 	state := "running"
 	if stack.Kind == tracer.Parked && stack.Goroutine == 0 {
 		state = "suspended"
+	} else if stack.Kind == tracer.Parked && !c.timeline.Knows("park") {
+		state = c.waiting()
 	} else if stack.Kind == tracer.Parked {
 		state = "parked: " + timeline.Excerpt(string(stack.State), 40)
 	}
@@ -179,7 +191,7 @@ func (c scene) sayStack() []string {
 			if note == "" && rail == passedThrough {
 				note = "unwound"
 			}
-			words := []string{functionOf(f), placeOf(f), timeline.Excerpt(f.State, 12), note}
+			words := []string{functionOf(f), placeIn(stack, i), timeline.Excerpt(f.State, 12), note}
 			lines = append(lines, "  "+strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", "))
 		}
 	}

@@ -17,10 +17,15 @@ type Goroutine struct {
 
 	Parked, Leaked, Gone bool
 	Changed              int // the index of the last event that changed it
+
+	untaught bool // the reader does not know what a goroutine is
 }
 
-// Name returns "g7", or "r0" for a suspended run of JavaScript.
+// Name returns "g7", or "r0" for a suspended run of JavaScript. A beginner gets only a mark.
 func (g Goroutine) Name() string {
+	if g.untaught {
+		return "■"
+	}
 	if g.ID == 0 {
 		return fmt.Sprintf("r%d", g.Run)
 	}
@@ -85,7 +90,7 @@ func (s State) Goroutines() List[Goroutine] {
 	t, now, leak := s.t, s.Index, s.Leak()
 	return List[Goroutine]{len(happened(t.goroutines, now)), func(i int) Goroutine {
 		at, _ := t.goroutines[i].changes.last(now)
-		g := Goroutine{ID: t.goroutines[i].id, Run: t.goroutines[i].run, State: "running", Changed: at}
+		g := Goroutine{ID: t.goroutines[i].id, Run: t.goroutines[i].run, State: "running", Changed: at, untaught: !t.Knows("goroutine")}
 		switch e := t.trace.At(at); {
 		case e.Kind == tracer.Parked:
 			g.State, g.File, g.Line, g.Stack, g.Parked = string(e.State), e.File, e.Line, e.Stack, true

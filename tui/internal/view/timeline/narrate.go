@@ -120,20 +120,23 @@ func (s State) counts() (counts []string) {
 		}
 	}
 	summary, collected, attempts := s.t.trace.Summary, s.Count(tracer.GC) > 0, s.Count(tracer.StepRun)
-	add(!s.isProgram(), either(attempts > s.Executed(), "%s, %s executed in %s, %s", "%s, %s executed, %[4]s"),
-		Plural(summary.Runs, "run"), Plural(s.Executed(), "step"), Plural(attempts, "attempt"), Plural(summary.MemoHits, "memo hit"))
+	knows, workflow := s.t.Knows, !s.isProgram()
+	add(workflow && knows("run"), "%s", Plural(summary.Runs, "run"))
+	add(workflow && knows("step") && (attempts > 0 || !s.t.forLesson),
+		either(attempts > s.Executed(), "%s executed in %s", "%[1]s executed"), Plural(s.Executed(), "step"), Plural(attempts, "attempt"))
+	add(workflow && knows("memo") && (summary.MemoHits > 0 || !s.t.forLesson), "%s", Plural(summary.MemoHits, "memo hit"))
 
 	done, repeated, ignored := s.Effects()
 	add(done+ignored > 0, either(repeated > 0, "%s done (%s repeated)", "%[1]s done"), Plural(done, "effect"), Number(repeated))
 	add(ignored > 0, "%s ignored", Plural(ignored, "effect"))
 
 	gone := s.PromisesGone()
-	collectable := collected && summary.Promises > gone
+	collectable := collected && summary.Promises > gone && knows("promise", "finalizer")
 	add(collectable, either(s.t.InNode(), "%s of %s finalized by V8", "%s of %s finalized"), Number(summary.Finalized), Plural(summary.Promises-gone, "promise"))
 	add(collectable && gone > 0, "%s more freed with their process", Number(gone))
 
 	left := summary.GoroutinesLeft
-	add(left > 0 || collected && !s.t.JavaScript(),
+	add((left > 0 || collected && !s.t.JavaScript()) && knows("goroutine"),
 		either(left > 0 && s.Count(ExpectedLeak) > 0, "%s left (expected with this interrupt)", "%s left"), Plural(left, "goroutine"))
 	add(s.Count(tracer.Warning) > 0, "%s", Plural(s.Count(tracer.Warning), "warning"))
 	return counts

@@ -15,9 +15,9 @@ const valueWidth, messageWidth = 60, 600
 func (s State) Sentence() string {
 	template := s.template()
 	switch e := s.Event; {
-	case e.Kind == tracer.Enter && e.Process != 0:
+	case e.Kind == tracer.Enter && e.Process != 0 && s.t.Knows("process"):
 		template += " It is in process $process."
-	case e.Kind == tracer.GC && e.Count <= 1 && s.t.JavaScript():
+	case e.Kind == tracer.GC && e.Count <= 1 && s.t.JavaScript() && s.t.Knows("collector"):
 		template += " This is $collector."
 	}
 	return os.Expand(template, s.placeholder)

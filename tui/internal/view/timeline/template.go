@@ -99,7 +99,7 @@ var javaScriptTemplates = map[situation]string{
 // template returns the whole sentence for the event, with placeholders.
 func (s State) template() string {
 	e := s.Event
-	if special := s.specialTemplate(); special != "" {
+	if special := cmp.Or(s.beginnerTemplate(), s.specialTemplate()); special != "" {
 		return special
 	}
 	tables := []map[situation]string{javaScriptTemplates, templates}
@@ -116,7 +116,7 @@ func (s State) template() string {
 
 // specialTemplate returns the sentence for an event that depends on more than its kind and state, or "".
 func (s State) specialTemplate() string {
-	e, uninterrupted := s.Event, s.t.trace.Header.Interrupt == "none"
+	e, uninterrupted := s.Event, s.t.Uninterrupted()
 	switch kind := e.Kind; {
 	case kind == tracer.Enter && s.isProgram():
 		return "The program starts."

@@ -45,6 +45,8 @@ type Timeline struct {
 	leaks       eventList
 	shownAs     map[int32]tracer.Event // events that are shown differently: see ForAuthor and showTimeoutAsNull
 	forAuthor   bool                   // ForAuthor made it
+	forLesson   bool                   // ForLesson made it
+	untaught    []string
 	ledger      ledger
 	queues      [2]queue
 	measures    []measure
