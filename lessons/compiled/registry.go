@@ -32,6 +32,8 @@ import (
 	course_no_cancel "reentry/lessons/compiled/course/no-cancel"
 	course_no_cancel_deadline "reentry/lessons/compiled/course/no-cancel/deadline"
 	course_no_cancel_polite "reentry/lessons/compiled/course/no-cancel/polite"
+	course_order_plain "reentry/lessons/compiled/course/order/plain"
+	course_order_steps "reentry/lessons/compiled/course/order/steps"
 	course_panic "reentry/lessons/compiled/course/panic"
 	course_parallel "reentry/lessons/compiled/course/parallel"
 	course_park "reentry/lessons/compiled/course/park"
@@ -78,6 +80,8 @@ import (
 	lines_no_cancel "reentry/lessons/compiled/lines/no-cancel"
 	lines_no_cancel_deadline "reentry/lessons/compiled/lines/no-cancel/deadline"
 	lines_no_cancel_polite "reentry/lessons/compiled/lines/no-cancel/polite"
+	lines_order_plain "reentry/lessons/compiled/lines/order/plain"
+	lines_order_steps "reentry/lessons/compiled/lines/order/steps"
 	lines_panic "reentry/lessons/compiled/lines/panic"
 	lines_parallel "reentry/lessons/compiled/lines/parallel"
 	lines_park "reentry/lessons/compiled/lines/park"
@@ -126,6 +130,8 @@ var Workflows = map[string]func(*sim.Context) error{
 	"ids/renamed/order.go":           course_ids_renamed.Workflow,
 	"ids/v1/order.go":                course_ids_v1.Workflow,
 	"no-cancel/deadline/workflow.go": course_no_cancel_deadline.Workflow,
+	"order/plain/order.go":           course_order_plain.Workflow,
+	"order/steps/order.go":           course_order_steps.Workflow,
 	"panic/workflow.go":              course_panic.Workflow,
 	"parallel/workflow.go":           course_parallel.Workflow,
 	"park/workflow.go":               course_park.Workflow,
@@ -181,6 +187,8 @@ var Registry = lab.Registry{Workflows: Workflows, Mains: Mains, Lines: &lab.Regi
 		"ids/renamed/order.go":           lines_ids_renamed.Workflow,
 		"ids/v1/order.go":                lines_ids_v1.Workflow,
 		"no-cancel/deadline/workflow.go": lines_no_cancel_deadline.Workflow,
+		"order/plain/order.go":           lines_order_plain.Workflow,
+		"order/steps/order.go":           lines_order_steps.Workflow,
 		"panic/workflow.go":              lines_panic.Workflow,
 		"parallel/workflow.go":           lines_parallel.Workflow,
 		"park/workflow.go":               lines_park.Workflow,

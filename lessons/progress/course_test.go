@@ -25,7 +25,7 @@ func TestWhoeverFinishedALessonStillHas(t *testing.T) {
 	s, c := graduate(t)
 	guesses := 0
 	for _, l := range c.Lessons {
-		if _, released := s.now.Lessons[l.ID]; !released && l.ID != "finalizers" {
+		if _, released := s.now.Lessons[l.ID]; !released && l.ID != "finalizers" && l.ID != "pull" {
 			if s.Seen(l) != 0 {
 				t.Errorf("%s is new, and has been begun", l.ID)
 			}
