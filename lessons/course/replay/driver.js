@@ -1,19 +1,11 @@
 const memo = new Map();
+let missed = null;
 
-// Enters the workflow until a run
-// finds no step that is new.
-async function drive(flow) {
+// The driver.
+async function drive() {
   for (let run = 0; ; run++) {
-    let missed = null;
-    function step(id, fn) {
-      if (memo.has(id)) {
-        return memo.get(id);
-      }
-      missed = { id, fn };
-      // Park: this never settles.
-      return new Promise(() => {});
-    }
-    flow(step);
+    missed = null;
+    workflow();
     await nextTurn();
     if (!missed) return;
     const result = await missed.fn();
@@ -21,12 +13,21 @@ async function drive(flow) {
   }
 }
 
+function step(id, fn) {
+  if (memo.has(id)) {
+    return memo.get(id);
+  }
+  missed = { id, fn };
+  // Park: this never settles.
+  return new Promise(() => {});
+}
+
 // By then the run has parked or ended.
 function nextTurn() {
   return new Promise(setImmediate);
 }
 
-async function workflow(step) {
+async function workflow() {
   console.log("top");
   const data = await step("fetch", () => {
     console.log("fetching");
@@ -38,4 +39,4 @@ async function workflow(step) {
   console.log("complete", out);
 }
 
-drive(workflow);
+drive();
