@@ -44,6 +44,7 @@ import (
 	course_references_chart "reentry/lessons/compiled/course/references/chart"
 	course_references_lock "reentry/lessons/compiled/course/references/lock"
 	course_replay "reentry/lessons/compiled/course/replay"
+	course_replay_driver "reentry/lessons/compiled/course/replay/driver"
 	course_replay_long "reentry/lessons/compiled/course/replay/long"
 	course_replay_pages "reentry/lessons/compiled/course/replay/pages"
 	course_sdks_report "reentry/lessons/compiled/course/sdks/report"
@@ -92,6 +93,7 @@ import (
 	lines_references_chart "reentry/lessons/compiled/lines/references/chart"
 	lines_references_lock "reentry/lessons/compiled/lines/references/lock"
 	lines_replay "reentry/lessons/compiled/lines/replay"
+	lines_replay_driver "reentry/lessons/compiled/lines/replay/driver"
 	lines_replay_long "reentry/lessons/compiled/lines/replay/long"
 	lines_replay_pages "reentry/lessons/compiled/lines/replay/pages"
 	lines_sdks_report "reentry/lessons/compiled/lines/sdks/report"
@@ -157,6 +159,7 @@ var Mains = map[string]func(){
 	"park/timer/park.go":           course_park_timer.Main,
 	"references/chart/measure.go":  course_references_chart.Main,
 	"references/cleanup.go":        course_references.Main,
+	"replay/driver/driver.go":      course_replay_driver.Main,
 }
 
 // Registry has them all, with the copies that show each statement.
@@ -212,5 +215,6 @@ var Registry = lab.Registry{Workflows: Workflows, Mains: Mains, Lines: &lab.Regi
 		"park/timer/park.go":           lines_park_timer.Main,
 		"references/chart/measure.go":  lines_references_chart.Main,
 		"references/cleanup.go":        lines_references.Main,
+		"replay/driver/driver.go":      lines_replay_driver.Main,
 	},
 }}

@@ -1,4 +1,6 @@
-async function drive(flow, memo = new Map()) {
+const memo = new Map();
+
+async function drive(flow) {
   let found;
   flow((id, fn) => {
     if (memo.has(id)) return memo.get(id);
@@ -6,14 +8,19 @@ async function drive(flow, memo = new Map()) {
     return new Promise(() => {});
   });
   // Has the workflow found a new step?
-  if (!found) return console.log("driver: done");
+  if (!found) {
+    return console.log("driver: done");
+  }
   console.log("driver: runs", found.id);
-  memo.set(found.id, Promise.resolve(found.fn()));
-  return drive(flow, memo);
+  const p = Promise.resolve(found.fn());
+  memo.set(found.id, p);
+  return drive(flow);
 }
 
 drive(async (step) => {
-  const data = await step("fetch", () => [1, 2, 3]);
+  const data = await step("fetch", () =>
+    [1, 2, 3],
+  );
   console.log("workflow: has", data);
   const out = await step("process", () =>
     data.map((n) => 2 * n),
