@@ -8,7 +8,7 @@ import hook "reentry/sim/lab/hook"
 
 import "fmt"
 
-var memo = map[string]int{}
+var memo = map[string][]int{}
 var misses = make(chan miss)
 
 // Main is the driver.
@@ -24,13 +24,13 @@ func Main() {
 	}
 }
 
-func step(id string, fn func() int) int {
+func step(id string, fn work) []int {
 	if saved, ok := memo[id]; ok {
 		return saved
 	}
 	misses <- miss{id, fn}
 	// Park: nobody sends on this.
-	return <-make(chan int)
+	return <-make(chan []int)
 }
 
 func enter() {
@@ -40,17 +40,22 @@ func enter() {
 
 type miss struct {
 	id string
-	fn func() int
+	fn work
 }
+
+type work = func() []int
 
 func workflow() {
 	hook.Println("top")
-	in := step("fetch", func() int {
+	in := step("fetch", func() []int {
 		hook.Println("fetching")
-		return 21
+		return []int{1, 2, 3}
 	})
-	out := step("process", func() int {
-		return 2 * in
+	out := step("process", func() (r []int) {
+		for _, n := range in {
+			r = append(r, 2*n)
+		}
+		return r
 	})
 	hook.Println("complete", out)
 }

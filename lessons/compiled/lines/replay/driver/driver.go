@@ -8,7 +8,7 @@ import hook "reentry/sim/lab/hook"
 
 import "fmt"
 
-var memo = map[string]int{}
+var memo = map[string][]int{}
 var misses = make(chan miss)
 
 // Main is the driver.
@@ -38,7 +38,7 @@ func Main() {
 	}
 }
 
-func step(id string, fn func() int) int {
+func step(id string, fn work) []int {
 	hook.Line("id fn", &id, &fn)
 //line driver.go:22
 	if saved, ok := memo[id]; ok {
@@ -52,7 +52,7 @@ func step(id string, fn func() int) int {
 	// Park: nobody sends on this.
 	hook.Line("id fn", &id, &fn)
 //line driver.go:27
-	return <-make(chan int)
+	return <-make(chan []int)
 }
 
 func enter() {
@@ -66,32 +66,41 @@ func enter() {
 
 type miss struct {
 	id string
-	fn func() int
+	fn work
 }
+
+type work = func() []int
 
 func workflow() {
 	hook.Line("")
-//line driver.go:41
+//line driver.go:43
 	hook.Println("top")
 	hook.Line("")
-//line driver.go:42
-	in := step("fetch", func() int {
+//line driver.go:44
+	in := step("fetch", func() []int {
 		hook.Line("")
-//line driver.go:43
+//line driver.go:45
 		hook.Println("fetching")
 		hook.Line("")
-//line driver.go:44
-		return 21
+//line driver.go:46
+		return []int{1, 2, 3}
 	})
 	hook.Line("in", &in)
-//line driver.go:46
-	out := step("process", func() int {
-		hook.Line("in", &in)
-//line driver.go:47
-		return 2 * in
+//line driver.go:48
+	out := step("process", func() (r []int) {
+		hook.Line("in r", &in, &r)
+//line driver.go:49
+		for _, n := range in {
+			hook.Line("in r n", &in, &r, &n)
+//line driver.go:50
+			r = append(r, 2*n)
+		}
+		hook.Line("in r", &in, &r)
+//line driver.go:52
+		return r
 	})
 	hook.Line("in out", &in, &out)
-//line driver.go:49
+//line driver.go:54
 	hook.Println("complete", out)
 }
 
