@@ -13,10 +13,11 @@ import (
 // A Beat is one idea, shown beside the event that it is about. A prediction is two beats in a row: one
 // with Ask, and one with Reveal.
 type Beat struct {
-	ID     string // unique in the lesson, and unchanged when prose is edited or other beats are added
-	Was    []FormerBeat
-	Title  string // may be empty
-	Labels []string
+	ID       string // unique in the lesson, and unchanged when prose is edited or other beats are added
+	Was      []FormerBeat
+	Title    string // may be empty
+	Labels   []string
+	Position Position // of its block
 
 	// Scenario is the run that the beat describes. Its actions are the scenario's own, followed by the Do of
 	// each of its beats up to and including this one.
@@ -168,7 +169,7 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 	beat := Beat{
 		Title: es.optional("title").value, Scenario: s.previous.Scenario, Do: l.actions(es, dir),
 		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")), Was: l.formerBeats(es),
-		engine: es.optional("engine"),
+		engine: es.optional("engine"), Position: b.at,
 	}
 	if beat.Prose.source == "" {
 		l.problems.addf(b.at, "this %s block has no text after it", b.kind)

@@ -14,12 +14,18 @@ import (
 // A Runner runs a scenario for real. [Check] calls it from several goroutines.
 type Runner func(context.Context, Scenario) (*tracer.Trace, error)
 
+// An Inspector finds the problems in a lesson that this package can't see, such as those in its layout.
+type Inspector func(context.Context, *Lesson, Runner) Problems
+
+// Position returns where the exercise's block is.
+func (e *Exercise) Position() Position { return e.first.setting.at }
+
 // Check runs every distinct scenario and exercise of a course once, in both languages. It returns [Problems] if the runs
 // contradict anything that the course says, or the context's error. It skips a run that returns a
 // [*LackError].
-func Check(ctx context.Context, course *Course, run Runner, search Verifier) error {
+func Check(ctx context.Context, course *Course, run Runner, search Verifier, inspectors ...Inspector) error {
 	const maxParallel = 4
-	c := &checker{ctx: ctx, run: run, search: search, results: map[string]func() (*tracer.Trace, error){}}
+	c := &checker{ctx: ctx, run: run, search: search, inspectors: inspectors, results: map[string]func() (*tracer.Trace, error){}}
 	others, inOther := course.otherVersions()
 	var (
 		wg    sync.WaitGroup
@@ -58,7 +64,7 @@ func (c *Course) otherVersions() (others map[string]*Lesson, problems Problems) 
 	others = map[string]*Lesson{}
 	for _, language := range languages {
 		changed := slices.DeleteFunc(slices.Clone(c.Lessons), func(l *Lesson) bool {
-			return l.language == language || !prefixPattern.MatchString(l.source)
+			return l.language == language || !l.bilingual()
 		})
 		if len(changed) == 0 {
 			continue
@@ -90,9 +96,10 @@ func (ps Problems) onlyIn(language Language, known Problems) (marked Problems) {
 }
 
 type checker struct {
-	ctx    context.Context
-	run    Runner
-	search Verifier
+	ctx        context.Context
+	run        Runner
+	search     Verifier
+	inspectors []Inspector
 
 	mu      sync.Mutex
 	results map[string]func() (*tracer.Trace, error) // by Scenario.Key
@@ -137,6 +144,9 @@ func (c *checker) lesson(l *Lesson, problems *Problems) {
 			b.check(t, problems)
 			b.checkEngine(t, problems)
 		})
+	}
+	for _, inspect := range c.inspectors {
+		*problems = append(*problems, inspect(c.ctx, l, c.once)...)
 	}
 	for _, e := range l.Exercises {
 		for _, version := range e.Versions() {

@@ -40,6 +40,60 @@ type Part struct {
 	Title   string
 	About   string // Markdown
 	Lessons []*Lesson
+
+	Core, Optional bool // both are false in a course with no core path
+}
+
+// Heading returns the part's title in a list of the whole course.
+func (p Part) Heading() string {
+	switch {
+	case p.Core && p.Minutes() > 0:
+		return fmt.Sprintf("%s, %d min", p.Title, p.Minutes())
+	case p.Optional:
+		return "Optional: " + p.Title
+	}
+	return p.Title
+}
+
+// Minutes returns how long the part's lessons take.
+func (p Part) Minutes() (total int) {
+	for _, l := range p.Lessons {
+		total += l.Minutes
+	}
+	return total
+}
+
+// putCoreFirst moves the core lessons out of their parts, into a new first part.
+func (c *Course) putCoreFirst() {
+	isCore := func(l *Lesson) bool { return l.Core }
+	if !slices.ContainsFunc(c.Lessons, isCore) {
+		return
+	}
+	core := Part{Title: "Core path", About: "Start here, and take these lessons in order. Everything after them is optional.", Core: true}
+	core.Lessons = slices.DeleteFunc(c.Lessons, func(l *Lesson) bool { return !l.Core })
+	parts := c.Parts
+	c.Parts, c.Lessons = []Part{core}, slices.Clone(core.Lessons)
+	for _, part := range parts {
+		if part.Lessons, part.Optional = slices.DeleteFunc(part.Lessons, isCore), true; len(part.Lessons) > 0 {
+			c.Parts, c.Lessons = append(c.Parts, part), append(c.Lessons, part.Lessons...)
+		}
+	}
+}
+
+// After returns the lesson that follows l, or nil.
+func (c *Course) After(l *Lesson) *Lesson {
+	if next := slices.Index(c.Lessons, l) + 1; next < len(c.Lessons) {
+		return c.Lessons[next]
+	}
+	return nil
+}
+
+// EndsCore reports whether l is the last lesson of the core path.
+func (c *Course) EndsCore(l *Lesson) bool { return l.Core && (c.After(l) == nil || !c.After(l).Core) }
+
+// Bilingual reports whether the learner's language changes any lesson.
+func (c *Course) Bilingual() bool {
+	return c.Pack == "" || slices.ContainsFunc(c.Lessons, (*Lesson).bilingual)
 }
 
 // Lesson returns the lesson with that ID. Like the other look-ups it ignores

@@ -67,3 +67,5 @@ func (l *loader) lesson(dir string, listed Position) *Lesson {
 	l.addExercises(lesson, path.Join(dir, "exercises"))
 	return lesson
 }
+
+func (l *Lesson) bilingual() bool { return prefixPattern.MatchString(l.source) }

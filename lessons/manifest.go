@@ -47,6 +47,7 @@ func (l *loader) course() *Course {
 			l.addPart(c, b)
 		}
 	}
+	c.putCoreFirst()
 	c.noteUntaught()
 	for _, b := range blocks {
 		if b.kind == "agenda" {

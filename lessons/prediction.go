@@ -3,6 +3,7 @@ package lessons
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 
 	"reentry/tracer"
 )
@@ -29,6 +30,16 @@ func (o Option) Is(text string) bool { return text == o.Text || text == o.other 
 
 // Letter returns the label of the option with that index, which is also its key.
 func Letter(option int) string { return string(rune('a' + option)) }
+
+// OptionNamed returns which of count options a letter or a digit names.
+func OptionNamed(name string, count int) (option int, ok bool) {
+	for i := range count {
+		if name == Letter(i) || name == strconv.Itoa(i+1) {
+			return i, true
+		}
+	}
+	return 0, false
+}
 
 // Answer returns the index of the option that the run confirms. It returns false unless there is exactly
 // one.

@@ -5,6 +5,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 
 	"reentry/lessons"
@@ -31,12 +32,14 @@ type App struct {
 	Farewell func(string)
 }
 
-// Learn opens the map of the course, and over it a lesson unless that is nil.
-// A pack is loaded again whenever it is saved.
+// Learn opens the map of the course, and over it a lesson unless that is nil. A new learner
+// is asked for their language, and starts in the first lesson. A pack is loaded again whenever it is saved.
 func (a App) Learn(ctx context.Context, first *lessons.Lesson) error {
-	reloader, stop := reloaderOf(a.Course)
+	reloader, stop := reloaderOf(a.Course, func() lessons.Language {
+		return cmp.Or(progress.Language(a.Runner.Lab.Home), a.Course.Language) // the map can switch it
+	})
 	defer stop()
-	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return a.courseScreens(env, first, reloader), nil })
+	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return a.firstScreens(env, first, reloader), nil })
 }
 
 // Play opens a file in the playground or, with no path, the learner's own.
@@ -83,6 +86,17 @@ func lessonEnv(playing play.Env) lesson.Env {
 		Playground: func(v walk.Visit) screen.Screen { return play.Copy(playing, v) },
 		Exercise:   func(e *lessons.Exercise) screen.Screen { return play.Resume(playing, e) },
 	}
+}
+
+func (a App) firstScreens(playing play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
+	switch {
+	case first != nil || !playing.Progress.Newcomer() || !a.Course.Bilingual():
+		return a.courseScreens(playing, first, reloader)
+	case a.Course.Language != "":
+		return a.courseScreens(playing, a.Course.Lessons[0], reloader)
+	}
+	courseMap := course.New(lessonEnv(playing), a.Course, reloader)
+	return []screen.Screen{courseMap, courseMap.Welcome()}
 }
 
 func (a App) courseScreens(playing play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {

@@ -13,7 +13,7 @@ import (
 )
 
 // reloaderOf watches a pack until stop is called. The built-in course has no reloader.
-func reloaderOf(c *lessons.Course) (reloader course.Reloader, stop func()) {
+func reloaderOf(c *lessons.Course, language func() lessons.Language) (reloader course.Reloader, stop func()) {
 	if c.Dir == "" {
 		return nil, func() {}
 	}
@@ -25,7 +25,7 @@ func reloaderOf(c *lessons.Course) (reloader course.Reloader, stop func()) {
 		if err := watcher.Wait(ctx); err != nil {
 			return lesson.ReloadMsg{}, err
 		}
-		saved, err := lessons.Load(c.Dir, c.Language)
+		saved, err := lessons.Load(c.Dir, language())
 		if err != nil { // the folder's path would take up the line
 			err = errors.New(strings.ReplaceAll(err.Error(), c.Dir+string(filepath.Separator), ""))
 		}

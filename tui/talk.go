@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
+	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 
@@ -17,7 +18,7 @@ import (
 // own progress and answers are neither read nor changed. A pack is loaded again
 // whenever it is saved.
 func (a App) Present(ctx context.Context, talk present.Talk) error {
-	reloader, stop := reloaderOf(a.Course)
+	reloader, stop := reloaderOf(a.Course, func() lessons.Language { return a.Course.Language })
 	defer stop()
 	talk.Course, talk.Reloader = a.Course, reloader
 	talk.Bookmark = progress.OpenBookmark(filepath.Join(a.stageFolder(), "talks"), a.Course, talk.Agenda.Name)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 
+	"reentry/lessons"
 	"reentry/lessons/internal/disk"
 	"reentry/tracer/textfile"
 )
@@ -28,6 +29,7 @@ type record struct {
 	Predictions map[string]string         `json:"predictions,omitempty"` // the chosen option's text
 	Exercises   map[string]exerciseRecord `json:"exercises,omitempty"`
 	Warned      []string                  `json:"warned,omitempty"` // packs' folders
+	Language    lessons.Language          `json:"language,omitempty"`
 }
 
 type stamp struct {

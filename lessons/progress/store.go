@@ -15,11 +15,13 @@ import (
 
 // A Store is one learner's progress in one course. It is safe for concurrent use.
 type Store struct {
+	home   string
 	path   string     // empty if it is kept in memory only
 	saving sync.Mutex // held for a whole Save, so that mu never waits for the disk
 
-	mu  sync.Mutex
-	now *record
+	mu       sync.Mutex
+	now      *record
+	language lessons.Language
 	// Save reapplies these changes to what is on disk, so that two instances add to each other's progress.
 	unsaved []func(*record)
 	aside   string // where a damaged file was put
@@ -29,14 +31,17 @@ type Store struct {
 // Open reads the progress kept under home. With an empty home it starts from
 // nothing and saves nothing, which suits a presenter.
 func Open(home string, c *lessons.Course) *Store {
-	if c.Pack == "" {
-		return open(home, "course.json")
+	name := "course.json"
+	if c.Pack != "" {
+		name = "pack-" + c.Pack + ".json"
 	}
-	return open(home, "pack-"+c.Pack+".json")
+	s := open(home, name)
+	s.language = c.Language
+	return s
 }
 
 func open(home, name string) *Store {
-	s := &Store{now: newRecord()}
+	s := &Store{home: home, now: newRecord()}
 	if home == "" {
 		return s
 	}

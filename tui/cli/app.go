@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,21 +64,20 @@ func (a *app) runner() runner.Runner {
 	}
 }
 
-// course loads the built-in course, or the one that --pack names.
+// course loads the built-in course, or the one that --pack names, in the learner's language.
 func (a *app) course() (*lessons.Course, error) {
 	if a.pack == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // it makes a few megabytes, and the first frame is waiting
 	}
-	return lessons.Load(a.pack, a.language)
+	return lessons.Load(a.pack, cmp.Or(a.language, progress.Language(a.home)))
 }
 
-// courseToRun is course for a command that will run the course's code.
-func (a *app) courseToRun() (*lessons.Course, error) {
-	c, err := a.course()
-	if err == nil {
-		a.warn(c)
+// ownCourse is course for a command with which the user learns, so that --language is their choice from now on.
+func (a *app) ownCourse() (*lessons.Course, error) {
+	if a.language != "" {
+		progress.RememberLanguage(a.home, a.language)
 	}
-	return c, err
+	return a.course()
 }
 
 // warn says that opening a pack runs its code, but only the first time.

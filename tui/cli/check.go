@@ -39,10 +39,11 @@ checks all of them. The exit status is 0 only if every one passes.`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: a.complete(exerciseIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			course, err := a.courseToRun()
+			course, err := a.ownCourse()
 			if err != nil {
 				return err
 			}
+			a.warn(course)
 			c.language.Language = a.language
 			check, err := c.choose(cmd.Context(), course, strings.Join(args, ""))
 			if err != nil {

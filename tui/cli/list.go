@@ -37,6 +37,8 @@ func (a *app) listCommand() *cobra.Command {
 type listEntry struct {
 	ID        string   `json:"id"`
 	Title     string   `json:"title"`
+	Core      bool     `json:"core"`
+	Minutes   int      `json:"minutes"`
 	Scenarios []string `json:"scenarios"`
 	Exercises []string `json:"exercises"`
 	InJS      []string `json:"javascript_exercises,omitempty"` // those that need no Go toolchain
@@ -44,7 +46,8 @@ type listEntry struct {
 
 func entryFor(l *lessons.Lesson) listEntry {
 	return listEntry{
-		ID: l.ID, Title: text.Safe(l.Title), Scenarios: each(l.Scenarios, func(s lessons.Scenario) string { return s.Name }),
+		ID: l.ID, Title: text.Safe(l.Title), Core: l.Core, Minutes: l.Minutes,
+		Scenarios: each(l.Scenarios, func(s lessons.Scenario) string { return s.Name }),
 		Exercises: each(l.Exercises, exerciseID), InJS: each(slices.DeleteFunc(slices.Clone(l.Exercises), needsGo), exerciseID),
 	}
 }
@@ -78,7 +81,7 @@ func list(c *lessons.Course) error {
 		if i > 0 {
 			out.linef("")
 		}
-		out.linef("%s", part.Title)
+		out.linef("%s", part.Heading())
 		for _, l := range part.Lessons {
 			entry := entryFor(l)
 			out.linef("  %s%s", text.Fit(l.ID, column), entry.Title)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
+	"reentry/tui"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -66,7 +67,7 @@ results contradict, with its file and line. With no DIR, check the built-in cour
 
 func (a *app) checkPack(ctx context.Context, only []string) error {
 	var inFiles, inRuns lessons.Problems
-	c, err := a.course()
+	c, err := lessons.Load(a.pack, "")
 	if err != nil && !errors.As(err, &inFiles) {
 		return err
 	}
@@ -78,7 +79,7 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 	}
 	a.warn(c)
 	checked := showWait("Checking " + timeline.Plural(len(c.Lessons), "lesson"))
-	err = lessons.Check(ctx, c, a.runner().Run, a.runner().Verify)
+	err = lessons.Check(ctx, c, a.runner().Run, a.runner().Verify, tui.App{Course: c, Runner: a.runner()}.HiddenLines)
 	checked()
 	if err != nil && !errors.As(err, &inRuns) {
 		return err

@@ -24,7 +24,7 @@ starter code. It runs in this folder, with your permissions and no sandbox.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, name := cmd.Context(), strings.Join(args, "")
 			language := languageFlag{a.language}
-			c, err := a.course()
+			c, err := a.ownCourse()
 			if err != nil {
 				return err
 			}
@@ -44,8 +44,8 @@ starter code. It runs in this folder, with your permissions and no sandbox.`,
 				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e, false) }, "check "+e.ID)
 			case name != "" && !isProgramFile(name) && !exists(name):
 				return unknown
-			case language.Language != "":
-				return usagef("--language is for an exercise: a file's name gives its language, as in reentry play order.js")
+			case language.Language != "" && name != "":
+				return usagef("--language is not for a file: its name gives its language, as in reentry play order.js")
 			}
 			return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
 		},

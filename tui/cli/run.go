@@ -153,10 +153,11 @@ func printTrace(t *tracer.Trace, asJSON, ownFile bool) error {
 // runnable returns what a name stands for: a file, or a scenario.
 func (a *app) runnable(name string) (lab.Spec, []lab.Action, error) {
 	if !isProgramFile(name) {
-		c, err := a.courseToRun()
+		c, err := lessons.Load(a.pack, a.language) // a script gets the same run, whatever the learner chose
 		if err != nil {
 			return lab.Spec{}, nil, err
 		}
+		a.warn(c)
 		s, err := c.Scenario(name)
 		if err == nil {
 			actions, err := runner.Actions(s.Actions)

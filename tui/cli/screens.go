@@ -49,7 +49,7 @@ func (a *app) onScreen(ctx context.Context, c *lessons.Course, show func(tui.App
 }
 
 func (a *app) learn(cmd *cobra.Command, args []string) error {
-	c, err := a.course()
+	c, err := a.ownCourse()
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package practice
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,9 @@ type Exercise struct {
 // Open finds the learner's work on one version of an exercise. It creates nothing.
 func (d Desk) Open(e *lessons.Exercise) *Exercise { return &Exercise{e, d.Workspace.Answer(e), d} }
 
-// Choose returns the version of an exercise for a learner who has not chosen a
-// language. It prefers the one that they edited last, then the one that they opened
-// last, then Go. An unedited Go version is chosen only if Go is installed.
+// Choose returns the version of an exercise for a learner who has not named a
+// language. It prefers the one that they edited last, then the course's language, then the
+// one that they opened last, then Go. An unedited Go version is chosen only if Go is installed.
 func (d Desk) Choose(ctx context.Context, e *lessons.Exercise) *lessons.Exercise {
 	if e.Twin == nil {
 		return e
@@ -59,7 +60,7 @@ func (d Desk) Choose(ctx context.Context, e *lessons.Exercise) *lessons.Exercise
 		return latest.Exercise
 	case other.File.Edited():
 		return other.Exercise
-	case latest == inGo && d.hasGo(ctx):
+	case cmp.Or(d.Progress.Language(), latest.Language()) == lessons.Go && d.hasGo(ctx):
 		return inGo.Exercise
 	}
 	return inJS.Exercise

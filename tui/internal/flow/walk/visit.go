@@ -45,3 +45,17 @@ func Start(p *progress.Store, lesson *lessons.Lesson) int {
 	}
 	return 0
 }
+
+// LanguageQuestion is the one question of the first launch.
+const LanguageQuestion = "Which language do you want to read the code in?"
+
+// CoreEnding returns what to tell a learner at the end of the core path, or "" after any other lesson.
+func CoreEnding(course *lessons.Course, l *lessons.Lesson, p *progress.Store) string {
+	switch {
+	case !course.EndsCore(l):
+		return ""
+	case slices.ContainsFunc(course.Lessons, func(l *lessons.Lesson) bool { return l.Core && p.Seen(l) < len(l.Beats) }):
+		return "This is the end of the core path"
+	}
+	return "You have finished the core path"
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
@@ -47,8 +48,8 @@ func narration(p walk.Page) string {
 	element(`<p lang="en">%s</p>`, escaped(n.Outcome))
 	options := ""
 	for i, option := range n.Options {
-		options += fmt.Sprintf(`<button type="button" class="option" data-option="%d" aria-pressed="%t"><kbd>%d</kbd> <span>%s</span></button>`,
-			i, i == p.Question.Guess, i+1, markdown.InlineHTML(option))
+		options += fmt.Sprintf(`<button type="button" class="option" data-option="%d" aria-pressed="%t"><kbd>%s</kbd> <span>%s</span></button>`,
+			i, i == p.Question.Guess, lessons.Letter(i), markdown.InlineHTML(option))
 	}
 	element(`<div class="options">%s</div>`, options)
 	return b.String()
@@ -68,7 +69,7 @@ func proseOf(p walk.Page) string {
 		prose = "**Predict.**\n\n" + prose + "\n"
 	}
 	for i, option := range n.Options {
-		prose += fmt.Sprintf("\n%d. %s", i+1, option)
+		prose += fmt.Sprintf("\n- **%s.** %s", lessons.Letter(i), option)
 	}
 	return strings.Join(text.SafeLines(prose), "\n")
 }

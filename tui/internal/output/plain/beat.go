@@ -32,7 +32,7 @@ func (r *lessonPrompt) readBeat(p walk.Page) {
 		verdict = append(verdict, v.Lead+" "+oneLine(v.Option))
 	}
 	for i, option := range n.Options {
-		options = append(options, fmt.Sprintf("%d. %s", i+1, oneLine(option)))
+		options = append(options, fmt.Sprintf("%s. %s", lessons.Letter(i), oneLine(option)))
 	}
 	r.paragraph(verdict...)
 	r.prose(n.Prose)

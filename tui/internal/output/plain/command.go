@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -20,6 +21,7 @@ type menu struct {
 	prompt   string
 	enter    command
 	other    func(typed string) bool // takes a number or a name, if it can; may be nil
+	options  int                     // of an open question, whose letters answer it
 	commands []command
 }
 
@@ -51,7 +53,11 @@ func (c *console) choose(ctx context.Context, m menu) error {
 func (c *console) help(m menu) {
 	lines := []string{"Enter: " + m.enter.does + "."}
 	for _, command := range append(m.commands, command{name: "quit", does: "quit"}) {
-		lines = append(lines, fmt.Sprintf("%s or %s: %s.", command.name[:1], strings.TrimSpace(command.name+" "+command.argument), command.does))
+		typed := strings.TrimSpace(command.name + " " + command.argument)
+		if _, answers := lessons.OptionNamed(command.name[:1], m.options); !answers {
+			typed = command.name[:1] + " or " + typed
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s.", typed, command.does))
 	}
 	c.paragraph(lines...)
 }

@@ -4,17 +4,20 @@ package plain
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/view/text"
 )
 
@@ -36,6 +39,9 @@ func Learn(ctx context.Context, c Console, course *lessons.Course, first *lesson
 	s.desk = practice.Desk{Runner: r, Workspace: workspace.In(r.Lab.Home, course), Progress: s.progress}
 	s.lines(text.Safe(course.Title), "At any prompt, type ? for help or q to quit, and press Enter.")
 	var err error
+	if first == nil && s.progress.Newcomer() && course.Bilingual() {
+		first, err = s.welcome(ctx)
+	}
 	for at := first; err == nil; {
 		if at == nil {
 			at, err = s.pick(ctx)
@@ -47,6 +53,42 @@ func Learn(ctx context.Context, c Console, course *lessons.Course, first *lesson
 		return s.err
 	}
 	return err
+}
+
+// welcome asks a new learner for their language, and returns the lesson to start with.
+func (s *session) welcome(ctx context.Context) (first *lessons.Lesson, err error) {
+	m := menu{
+		prompt: "a or b",
+		enter:  command{does: "choose Go", do: func(string) { s.chooseLanguage(lessons.Go) }},
+		other: func(typed string) bool {
+			if i, ok := lessons.OptionNamed(strings.ToLower(typed), 2); ok {
+				s.chooseLanguage([]lessons.Language{lessons.Go, lessons.JavaScript}[i])
+			} else if language, err := lessons.ParseLanguage(typed); err == nil {
+				s.chooseLanguage(language)
+			} else {
+				first = s.lessonNamed(typed)
+				return first != nil
+			}
+			return true
+		},
+	}
+	if s.course.Language == "" {
+		s.paragraph(walk.LanguageQuestion, "a. Go", "b. JavaScript")
+	}
+	for s.course.Language == "" && first == nil && err == nil {
+		err = s.choose(ctx, m)
+	}
+	return cmp.Or(first, s.course.Lessons[0]), err
+}
+
+func (s *session) chooseLanguage(l lessons.Language) {
+	course, err := s.progress.Switch(s.course, l)
+	if err != nil {
+		s.sayf("The course can't be shown in %s: %v", l.Name(), err)
+		return
+	}
+	s.course = course
+	s.sayf("The code is in %s. To change that, type s at the list of lessons.", l.Name())
 }
 
 // save writes the progress, and reports a failure once.
@@ -64,12 +106,15 @@ func (s *session) pick(ctx context.Context) (picked *lessons.Lesson, err error) 
 	suggested := s.suggested()
 	m := menu{
 		prompt: fmt.Sprintf("A lesson's number or ID, or Enter for lesson %d", s.number(suggested)),
-		enter:  command{does: "open " + text.Safe(suggested.Title), do: func(string) { picked = suggested }},
+		enter:  command{does: "open " + text.Safe(suggested.Title), do: func(string) { picked = s.suggested() }},
 		other: func(typed string) bool {
 			picked = s.lessonNamed(typed)
 			return picked != nil
 		},
-		commands: []command{{name: "lessons", does: "list the lessons again", do: func(string) { s.list() }}},
+		commands: []command{
+			{name: "lessons", does: "list the lessons again", do: func(string) { s.list() }},
+			{name: "switch", does: "switch between Go and JavaScript", do: func(string) { s.chooseLanguage(s.course.Language.Other()) }},
+		},
 	}
 	for picked == nil && err == nil {
 		err = s.choose(ctx, m)
@@ -110,7 +155,7 @@ func (s *session) list() {
 	for _, part := range s.course.Parts {
 		var lines []string
 		if part.Title != "" {
-			lines = append(lines, text.Safe(part.Title)+":")
+			lines = append(lines, text.Safe(part.Heading())+":")
 		}
 		for _, l := range part.Lessons {
 			lines = append(lines, text.Safe(fmt.Sprintf("%d. %s (%s)%s", s.number(l), l.Title, l.ID, s.status(l))))
@@ -121,10 +166,13 @@ func (s *session) list() {
 
 func (s *session) status(l *lessons.Lesson) string {
 	status := ""
+	if l.Minutes > 0 {
+		status = fmt.Sprintf(", %d min", l.Minutes)
+	}
 	if seen := s.progress.Seen(l); s.finished(l) {
-		status = ", finished"
+		status += ", finished"
 	} else if seen > 0 {
-		status = fmt.Sprintf(", %d of %d beats seen", seen, len(l.Beats))
+		status += fmt.Sprintf(", %d of %d beats seen", seen, len(l.Beats))
 	}
 	if len(l.Exercises) > 0 && !slices.ContainsFunc(l.Exercises, func(e *lessons.Exercise) bool { return !s.progress.Passed(e) }) {
 		status += ", exercise passed"

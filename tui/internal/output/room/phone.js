@@ -18,6 +18,8 @@ const retryMs = () => 500 + Math.random() * 2000;
 let shownHTML = "";
 /** @type {Poll | null} */
 let poll = null;
+const letters = [..."abcdefghi"];
+
 /** The vote that the server has yet to take. @type {{poll: string, option: number} | null} */
 let unsent = null;
 let sending = false;
@@ -59,7 +61,7 @@ function showTally(options) {
     const right = option === poll?.answer;
     const row = list.appendChild(document.createElement("li"));
     row.classList.toggle("right", right);
-    row.innerHTML = `<span>${right ? "✓ " : ""}${options[option]}</span><b>${votes}</b>
+    row.innerHTML = `<span>${right ? "✓ " : ""}${letters[option]}. ${options[option]}</span><b>${votes}</b>
       <progress aria-hidden="true" max="${total}" value="${votes}"></progress>`;
   });
   main.querySelector(".narration")?.append(list);
@@ -77,7 +79,7 @@ function showBallot() {
 function ballotText() {
   if (!poll) return "";
   if (poll.answer !== undefined && poll.mine !== undefined) {
-    return poll.mine === poll.answer ? "✓ You were right." : `✗ You voted for option ${poll.mine + 1}.`;
+    return poll.mine === poll.answer ? "✓ You were right." : `✗ You voted for option ${letters[poll.mine]}.`;
   }
   if (refusal) return refusal;
   if (!poll.open) return poll.tally ? "" : "This vote has closed.";
@@ -152,7 +154,7 @@ main.addEventListener("click", ({ target }) => {
   if (button instanceof HTMLElement) vote(Number(button.dataset.option));
 });
 document.addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
-  const option = Number(key) - 1;
+  const option = letters.includes(key) ? letters.indexOf(key) : Number(key) - 1;
   if (!(ctrlKey || metaKey || altKey) && main.querySelector(`[data-option="${option}"]`)) vote(option);
 });
 document.addEventListener("visibilitychange", connect);

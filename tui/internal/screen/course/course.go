@@ -4,6 +4,7 @@ package course
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"charm.land/bubbles/v2/key"
@@ -32,8 +33,9 @@ type Map struct {
 }
 
 var (
-	openKey  = screen.Bind("enter", "open the lesson", "enter", "space", "right", "l")
-	aboutKey = screen.Bind("A", "about the course", "A")
+	openKey     = screen.Bind("enter", "open the lesson", "enter", "space", "right", "l")
+	aboutKey    = screen.Bind("A", "about the course", "A")
+	languageKey = screen.Bind("J", "switch between Go and JavaScript", "J")
 )
 
 // New returns the map, with its cursor on the lesson last visited. The reloader
@@ -56,7 +58,7 @@ func (m *Map) Init() tea.Cmd {
 func (m *Map) Keys() []screen.KeyGroup {
 	return []screen.KeyGroup{
 		{Title: "Course", Bindings: []key.Binding{
-			openKey, lesson.ExerciseKey, lesson.PlaygroundKey, aboutKey, screen.When(m.warning() != "", lesson.WhyKey),
+			openKey, languageKey, lesson.ExerciseKey, lesson.PlaygroundKey, aboutKey, screen.When(m.warning() != "", lesson.WhyKey),
 		}},
 		{Title: "Move", Bindings: screen.ListKeys()},
 	}
@@ -80,6 +82,8 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 			return screen.Push(lesson.Exercises(m.env, m.selected()))
 		case key.Matches(msg, lesson.PlaygroundKey):
 			return screen.Push(m.env.Playground(walk.Visit{Scenario: m.selected().Scenarios[0], Early: walk.Early(m.course, m.selected(), m.env.Progress)}))
+		case key.Matches(msg, languageKey):
+			m.switchTo(m.course.Language.Other())
 		case key.Matches(msg, aboutKey):
 			return screen.Push(screen.NewReader(m.course.Title, m.about))
 		case key.Matches(msg, lesson.WhyKey) && m.warning() != "":
@@ -98,7 +102,23 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 
 func (m *Map) selected() *lessons.Lesson { return m.course.Lessons[m.cursor] }
 
-func (m *Map) open() screen.Next { return screen.Push(lesson.New(m.env, m.course, m.selected())) }
+func (m *Map) open() screen.Next { return screen.Push(m.lesson()) }
+
+func (m *Map) lesson() screen.Screen { return lesson.New(m.env, m.course, m.selected()) }
+
+func (m *Map) switchTo(l lessons.Language) {
+	course, err := m.env.Progress.Switch(m.course, l)
+	if err != nil {
+		m.problem = fmt.Sprintf("The course can't be shown in %s: %v", l.Name(), err)
+		return
+	}
+	m.show(course)
+}
+
+func (m *Map) show(course *lessons.Course) {
+	m.course, m.problem = course, ""
+	m.cursor = max(min(m.cursor, len(m.course.Lessons)-1), 0)
+}
 
 // follow moves the cursor when the learner has moved to another lesson.
 func (m *Map) follow() {
@@ -117,8 +137,7 @@ func (m *Map) reload(result screen.Result[lesson.ReloadMsg]) screen.Next {
 	if saved.Err != nil {
 		m.problem = "Not reloaded: " + saved.Err.Error()
 	} else {
-		m.course, m.problem = saved.Course, ""
-		m.cursor = max(min(m.cursor, len(m.course.Lessons)-1), 0)
+		m.show(saved.Course)
 	}
 	return screen.Do(m.Init(), func() tea.Msg { return saved })
 }

@@ -12,6 +12,7 @@ import (
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
 )
 
 // banner returns the first paragraph about the course, for a tall screen.
@@ -33,7 +34,7 @@ func (m *Map) about(t theme.Theme, width int) []string {
 			lines = slices.Concat(lines, []string{""}, title, markdown.Render(t, part.About, width))
 		}
 	}
-	legend := t.Paint(theme.Dim, "○ new  ● started  ✓ finished  ◇ exercise  ◆ passed")
+	legend := t.Paint(theme.Dim, "○ new  ● started  ✓ finished")
 	return slices.Concat(lines, []string{""}, text.Wrap(legend, width))
 }
 
@@ -45,13 +46,21 @@ func languages(e *lessons.Exercise) string {
 	return strings.Join(names, " or ")
 }
 
+// status says how far the learner has come in a lesson.
+func (m *Map) status(l *lessons.Lesson) string {
+	status := fmt.Sprintf("%d%% read", 100*m.env.Progress.Seen(l)/len(l.Beats))
+	if len(l.Exercises) > 0 {
+		status += fmt.Sprintf(" · %d of %s passed", m.passed(l.Exercises), timeline.Plural(len(l.Exercises), "exercise"))
+	}
+	return status
+}
+
 // detail returns the box about the selected lesson.
 func (m *Map) detail(t theme.Theme, width, height int) []string {
 	l := m.selected()
 	columns, _ := text.Inside(width, height)
 	columns = max(columns, 1)
-	lines := append(screen.Prose(l.Summary, columns), "",
-		bar(t, m.env.Progress.Seen(l), len(l.Beats), 16)+t.Paint(theme.Dim, fmt.Sprintf("  %d of %d beats", m.env.Progress.Seen(l), len(l.Beats))))
+	lines := append(screen.Prose(l.Summary, columns), "", t.Paint(theme.Dim, m.status(l)))
 	if len(l.Exercises) > 0 {
 		lines = append(lines, "", t.Paint(theme.Title, "Exercises"))
 	}

@@ -41,10 +41,8 @@ func (m *Map) arrange(c screen.Canvas) layout {
 
 	l.below = m.beneath(c, l)
 	room -= len(l.below)
-	if l.rows = m.rows(roomy); len(l.rows)+2 > room {
-		if l.rows = m.rows(spaced); len(l.rows)+2 > room {
-			l.rows = m.rows(tight)
-		}
+	if l.rows = m.rows(true); len(l.rows)+2 > room {
+		l.rows = m.rows(false)
 	}
 	if banner := m.banner(c.Theme, l.width+l.side); len(banner)+len(l.rows)+2 <= room {
 		l.above = banner
@@ -84,7 +82,8 @@ func (m *Map) beneath(c screen.Canvas, l layout) []string {
 	case l.side > 0 || len(m.course.Lessons) == 0:
 		return nil
 	}
-	return text.Indent(" ", text.Block(screen.Prose(m.selected().Summary, width), width, rows))
+	summary := text.Block(screen.Prose(m.selected().Summary, width), width, rows)
+	return text.Indent(" ", append(summary, c.Theme.Paint(theme.Dim, m.status(m.selected()))))
 }
 
 // View implements [screen.Screen].
@@ -111,18 +110,16 @@ func (m *Map) View(c screen.Canvas) string {
 }
 
 func (m *Map) header(c screen.Canvas) string {
-	finished, exercises := 0, m.course.Exercises()
-	for _, l := range m.course.Lessons {
+	label, counted, finished := "finished", m.course.Lessons, 0
+	if parts := m.course.Parts; len(parts) > 0 && parts[0].Core {
+		label, counted = "core path", parts[0].Lessons
+	}
+	for _, l := range counted {
 		if m.finished(l) {
 			finished++
 		}
 	}
-	solved := ""
-	if len(exercises) > 0 {
-		solved = fmt.Sprintf("%d/%d", m.passed(exercises), len(exercises))
-	}
-	return screen.Header(c, text.Safe(m.course.Title),
-		screen.Fact(c, "exercises", solved), screen.Fact(c, "lessons", fmt.Sprintf("%d/%d", finished, len(m.course.Lessons))))
+	return screen.Header(c, text.Safe(m.course.Title), screen.Fact(c, label, fmt.Sprintf("%d/%d", finished, len(counted))), m.course.Language.Name())
 }
 
 func (m *Map) footer(c screen.Canvas) string {
@@ -130,12 +127,13 @@ func (m *Map) footer(c screen.Canvas) string {
 		return screen.Footer(c)
 	}
 	selected, open := m.selected(), "start"
-	if beat := walk.Start(m.env.Progress, selected); beat > 0 {
-		open = fmt.Sprintf("resume at beat %d", beat+1)
+	if walk.Start(m.env.Progress, selected) > 0 {
+		open = "resume"
 	} else if m.finished(selected) {
 		open = "start over"
 	}
 	return screen.Footer(c,
 		screen.Short(openKey, open), screen.When(m.warning() != "", screen.Short(lesson.WhyKey, "warning")), screen.Bind("↑/↓", "choose", "up"),
-		screen.When(len(selected.Exercises) > 0, lesson.ExerciseKey), lesson.PlaygroundKey, screen.Short(aboutKey, "about"))
+		screen.When(len(selected.Exercises) > 0, lesson.ExerciseKey),
+		screen.When(m.course.Bilingual(), screen.Short(languageKey, "switch to "+m.course.Language.Other().Name())), lesson.PlaygroundKey)
 }

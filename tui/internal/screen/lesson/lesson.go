@@ -104,7 +104,7 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	page := s.stage.Page()
 	if page.Asking() {
-		if option, ok := screen.Digit(press, len(page.Question.Options)); ok {
+		if option, ok := lessons.OptionNamed(press.Text, len(page.Question.Options)); ok {
 			return s.answer(option)
 		}
 		if key.Matches(press, pickKey) && !s.stage.Stepper.Scrolling() {

@@ -1,10 +1,11 @@
 package lesson
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"reentry/lessons"
+	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
@@ -34,9 +35,12 @@ func (s *Screen) beatMenu() screen.Screen {
 func (s *Screen) endMenu() screen.Screen {
 	lesson := s.walk.Lesson()
 	var items []screen.Item
-	if next := slices.Index(s.course.Lessons, lesson) + 1; next < len(s.course.Lessons) {
-		to := s.course.Lessons[next]
-		items = append(items, screen.Item{Label: "Next lesson", Detail: to.Title, Answer: leaveMsg{to}})
+	ending, next := walk.CoreEnding(s.course, lesson, s.env.Progress), "Next lesson"
+	if ending != "" {
+		next = "Optional lesson"
+	}
+	if to := s.course.After(lesson); to != nil {
+		items = append(items, screen.Item{Label: next, Detail: to.Title, Answer: leaveMsg{to}})
 	}
 	for _, item := range exerciseItems(s.env, lesson) {
 		item.Label, item.Detail = "Exercise", item.Label
@@ -47,9 +51,9 @@ func (s *Screen) endMenu() screen.Screen {
 		screen.Item{Label: "Playground", Detail: "change this code and run it", Open: s.playground},
 		screen.Item{Label: "Start over", Answer: beatMsg(0)})
 
-	title := "End of the lesson"
+	title := cmp.Or(ending, "End of the lesson")
 	if right, marked := s.walk.Score(); marked > 0 {
-		title = fmt.Sprintf("End of the lesson: you predicted %d of %d", right, marked)
+		title = fmt.Sprintf("%s: you predicted %d of %d", title, right, marked)
 	}
 	return screen.NewMenu(title, items)
 }

@@ -3,11 +3,11 @@ package lesson
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/stepper"
@@ -66,7 +66,7 @@ func options(t theme.Theme, p walk.Page, width int) (blocks [][]string) {
 		if i == p.Question.Guess {
 			mark = t.Paint(theme.Accent, " ● ")
 		}
-		blocks = append(blocks, text.Indent(t.Paint(theme.Key, strconv.Itoa(i+1))+mark, markdown.Render(t, option, max(width-4, 1))))
+		blocks = append(blocks, text.Indent(t.Paint(theme.Key, lessons.Letter(i))+mark, markdown.Render(t, option, max(width-4, 1))))
 		if i == p.Question.Guess {
 			for row, line := range blocks[i] {
 				blocks[i][row] = t.Highlight(theme.Selection, text.Fit(line, width))

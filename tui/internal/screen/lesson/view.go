@@ -7,6 +7,7 @@ import (
 
 	"charm.land/bubbles/v2/key"
 
+	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/compare"
@@ -32,13 +33,13 @@ var (
 	retryKey    = screen.Bind("r", "try the run again", "r")
 )
 
-// AnswerKey returns the digits that answer a page's question, if it asks one.
+// AnswerKey returns the letters and digits that answer a page's question, if it asks one.
 func AnswerKey(page walk.Page) key.Binding {
 	if !page.Asking() {
 		return key.Binding{}
 	}
-	digits := strings.Split("123456789"[:len(page.Question.Options)], "")
-	return screen.Bind("1-"+digits[len(digits)-1], "answer", digits...)
+	count := len(page.Question.Options)
+	return screen.Bind("a-"+lessons.Letter(count-1), "answer", strings.Split("abcdefghi"[:count]+"123456789"[:count], "")...)
 }
 
 // Keys implements [screen.Screen].

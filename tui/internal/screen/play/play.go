@@ -41,7 +41,11 @@ func File(env Env, path string) (screen.Screen, error) {
 	env.Runner.InPlace, env.Runner.Spare = true, &lab.Spare{}
 	session := playground.New(env.Runner)
 	if path == "" {
-		session.File = new(env.Workspace.Playground(lessons.Scenario{Program: lessons.Program{File: "workflow.go", Source: starter.Go}}))
+		program := lessons.Program{File: "workflow.go", Source: starter.Go}
+		if env.Progress.Language() == lessons.JavaScript {
+			program = lessons.Program{File: "workflow.js", Source: starter.JS}
+		}
+		session.File = new(env.Workspace.Playground(lessons.Scenario{Program: program}))
 		return inWorkspace(env, session), nil
 	}
 	source, known := map[string]string{"go": starter.Go, "js": starter.JS}[lab.Language(path)]

@@ -78,7 +78,7 @@ func (p *Presenter) answer() string {
 	}
 	if t := w.TraceOf(w.Index() + 1); t != nil {
 		if option, ok := ask.Answer(t); ok {
-			return fmt.Sprintf("option %d, %s", option+1, ask.Options[option].Text)
+			return fmt.Sprintf("option %s, %s", lessons.Letter(option), ask.Options[option].Text)
 		}
 	}
 	return ""

@@ -138,6 +138,8 @@ func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	case key.Matches(press, p.inviteKey()):
 		p.inviting = !p.inviting
 	case p.inviting:
+	case p.onBeat() && key.Matches(press, lesson.AnswerKey(p.lesson.Stage().Page())):
+		return p.pass(c, press)
 	case key.Matches(press, p.whyKey()):
 		return screen.Push(screen.Notice("Not reloaded", p.broken.Error()))
 	case key.Matches(press, jumpKey):

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
@@ -113,7 +114,7 @@ func (p *Presenter) tallyForNotes(page walk.Page) string {
 	var lines []string
 	tally := p.tally(page)
 	for i := range tally {
-		lines = append(lines, fmt.Sprintf("%d. %s %s", i+1, bar(tally, i), page.Question.Options[i].Text))
+		lines = append(lines, fmt.Sprintf("- %s. %s %s", lessons.Letter(i), bar(tally, i), page.Question.Options[i].Text))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -253,8 +253,11 @@ function nextBeat() {
 }
 
 /** @param {number} option */
+const offers = (option) => byID("narration").querySelector(`[data-option="${option}"]`) !== null;
+
+/** @param {number} option */
 function predict(option) {
-  if (!byID("narration").querySelector(`[data-option="${option}"]`)) return;
+  if (!offers(option)) return;
   progress.guesses.set(beat().question, option);
   showBeat(index + 1);
 }
@@ -300,7 +303,8 @@ function isTaken({ key, target }) {
 }
 
 addEventListener("keydown", (press) => {
-  const act = keys.get(press.key);
+  const option = [..."abcdefghi"].indexOf(press.key);
+  const act = offers(option) ? () => predict(option) : keys.get(press.key);
   if (act && !isTaken(press) && !press.ctrlKey && !press.altKey && !press.metaKey) {
     press.preventDefault();
     act();
