@@ -126,17 +126,35 @@ func TestAutoplayGoesToTheEndAndThenRests(t *testing.T) {
 
 func TestTheScrubberTakesAClick(t *testing.T) {
 	s := learn(t, sample(), "catch")
-	s.Send(tea.MouseClickMsg{X: 78, Y: 22, Button: tea.MouseLeft})
+	s.Send(tea.WindowSizeMsg{Width: 80, Height: 30})
+	s.Send(tea.MouseClickMsg{X: 78, Y: 28, Button: tea.MouseLeft})
 	s.shows("Outcome: completed")
 }
 
-func TestALargeScreenGetsMorePanes(t *testing.T) {
-	s := learn(t, builtin(), "gc")
-	s.Press("b")
-	s.choose("A goroutine is a root")
-	s.lacks("─ Memo", "─ Output")
+func TestALargeScreenGetsNoMorePanes(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	boxes := strings.Count(s.Screen(), "╭")
 	s.Send(tea.WindowSizeMsg{Width: 200, Height: 60})
-	s.shows("─ Memo", "─ Output", "─ Runs", "─ workflow.go")
+	if got := strings.Count(s.Screen(), "╭"); got != boxes {
+		t.Errorf("%d panes became %d:\n%s", boxes, got, s.Screen())
+	}
+}
+
+func TestTheGlossaryStartsWithWhatIsOnTheScreen(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	s.Send(tea.WindowSizeMsg{Width: 120, Height: 100})
+	here, others, _ := strings.Cut(s.Do("t"), "Other terms")
+	if !strings.Contains(here, "version of throw") || !strings.Contains(others, "idempotency key") {
+		t.Errorf("want panic first, and keys later:\n%s", s.Screen())
+	}
+}
+
+func TestTheHelpFitsASmallScreen(t *testing.T) {
+	s := learn(t, sample(), "catch")
+	for _, keys := range [][]string{{"space", "?"}, {"esc", "p", "esc", "?"}} {
+		s.Do(keys...)
+		s.shows("More", "choose a theme", "─ esc close")
+	}
 }
 
 // At 80x24 each beat has all of its text and every pane that it asks for.

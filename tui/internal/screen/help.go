@@ -38,7 +38,7 @@ func help(groups []KeyGroup) Screen {
 
 // lines lists a group's enabled keys under its title, down one column and then the next.
 func (g KeyGroup) lines(t theme.Theme, columns, width int) []string {
-	const labelWidth, columnWidth = 10, 38
+	const labelWidth, columnWidth = 9, 38
 	enabled := slices.DeleteFunc(slices.Clone(g.Bindings), func(b key.Binding) bool { return !b.Enabled() })
 	rows := make([]string, (len(enabled)+columns-1)/columns)
 	for i, binding := range enabled {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"reentry/lessons"
+	"reentry/tui/internal/view/glossary"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 )
@@ -27,6 +28,7 @@ var layouts = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"safe":     text.Safe,
 		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
+		"glossary": glossary.All,
 		"style":    func() template.CSS { return template.CSS(Style() + source("page.css")) },
 		"script":   func(name string) template.JS { return template.JS(standalone(name)) },
 	}).ParseFS(web, "web/*.html"))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 
 	"reentry/tui/internal/view/pane"
@@ -27,12 +28,29 @@ type shape struct {
 
 // panes returns a beat's panes at an event, as text that scrolls.
 func (m *markup) panes(b beat, event int, s shape) partID {
+	if s.wide && b.board != nil && b.board.Places() > 1 && !slices.ContainsFunc(b.panes, func(name pane.Name) bool { return b.board.Place(name) < 0 }) {
+		return m.board(b, event, s)
+	}
 	var all []partID
 	for i, width := range b.widths(s) {
 		name := b.panes[i]
 		all = append(all, m.pane(name, b.set.Sheet(name, event, width, s.rows, b.view(event)), width))
 	}
 	return m.join(all...)
+}
+
+// board puts each pane in the place that it has in the terminal.
+func (m *markup) board(b beat, event int, s shape) partID {
+	all := []partID{m.text(fmt.Sprintf(`<div class="board" style="--rows: %d">`, b.board.Places()-1))}
+	for _, name := range b.panes {
+		area := "1 / 1 / -1"
+		if place := b.board.Place(name); place > 0 {
+			area = fmt.Sprint(place, " / 2")
+		}
+		sheet := b.set.Sheet(name, event, narrowColumns, s.rows, b.view(event))
+		all = append(all, m.text(`<div style="grid-area: `+area+`">`), m.pane(name, sheet, narrowColumns), m.text("</div>"))
+	}
+	return m.join(append(all, m.text("</div>"))...)
 }
 
 // widths puts two narrow panes side by side, and gives any other the whole width.

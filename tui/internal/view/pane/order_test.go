@@ -54,7 +54,7 @@ func TestALaneKeepsTheOrderOfEventsAtAnyWidth(t *testing.T) {
 			tracer.Event{Kind: tracer.MemoHit, Step: "charge"}, tracer.Event{Kind: tracer.MemoMiss, Step: "delivery"},
 			tracer.Event{Kind: tracer.Parked, Step: "delivery"}, tracer.Event{Kind: tracer.Wait, Step: "delivery", Value: "72h"},
 			tracer.Event{Kind: tracer.Exit})
-		if !regexp.MustCompile(`◔ waits.* · exited`).MatchString(drawn) {
+		if !regexp.MustCompile(`(?s)◔ (waits|delivery).* · exited`).MatchString(drawn) {
 			t.Errorf("at %d columns, want the wait and then the exit:\n%s", width, drawn)
 		}
 	}

@@ -57,6 +57,9 @@ func (g grid) shortLane(r timeline.Run, brief bool) []text.Line {
 	}
 	if stopAt < 0 {
 		stopAt = len(parts)
+	} else if status.Exited && status.Changed > lastWorked(r, r.Stages()-1) {
+		parts = append(parts, g.mark(status.Changed, signs[tracer.Exited].with("exited")))
+		status.Exited, status.Changed = false, status.Cause.Index
 	}
 	if ending := g.ending(status, min(room, endColumn)); ending != nil {
 		parts = slices.Insert(parts, stopAt, g.mark(status.Changed, ending))
