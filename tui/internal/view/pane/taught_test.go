@@ -8,16 +8,13 @@ import (
 	"reentry/tracer"
 	"reentry/tui/internal/testkit/tracetest"
 	"reentry/tui/internal/view/pane"
-	"reentry/tui/internal/view/text"
-	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
 
 // picture returns the runs and the status at an event.
 func picture(t *timeline.Timeline, event, width int) string {
 	set := pane.New(t)
-	lines := append(set.Draw(pane.Runs, event, width, 14, pane.View{}), set.Status(event, 200, 2)...)
-	return strings.Join(text.Paint(theme.None, lines), "\n")
+	return words(append(set.Draw(pane.Runs, event, width, 14, pane.View{}), set.Status(event, 200, 2)...))
 }
 
 func TestAnUntaughtTermIsNotShown(t *testing.T) {
