@@ -72,7 +72,7 @@ func TestAPaneWithNoRoomGetsAPageOfItsOwn(t *testing.T) {
 	c := builtin()
 	s := talk(t, c, present.Whole(c), 60, 18)
 	s.Press("g")
-	s.choose("Stop it with a panic")
+	s.choose("Stopping with a panic")
 	s.Do("pgdown", "pgdown", "pgdown")
 	s.shows("The run says")
 	s.lacks("─ Memo")
@@ -107,7 +107,7 @@ func TestADetourReturnsToTheTalk(t *testing.T) {
 	place := s.Do("pgdown")
 	s.Press("g")
 	s.choose("detour: all of iterator")
-	s.shows("A detour", "Stop asking")
+	s.shows("A detour", "Stopping with an iterator")
 	if after := s.Do("pgdown", "esc"); after != place {
 		t.Errorf("it came back to\n%s", after)
 	}

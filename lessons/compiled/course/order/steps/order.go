@@ -11,23 +11,23 @@ import (
 )
 
 func Workflow(ctx *sim.Context) error {
-	o := order{ctx}
-	_, err := sim.Step(ctx, "charge", o.charge)
+	s := shop{ctx}
+	_, err := sim.Step(ctx, "charge", s.charge)
 	if err == nil {
-		_, err = sim.Step(ctx, "ship", o.ship)
+		_, err = sim.Step(ctx, "ship", s.ship)
 	}
 	return err
 }
 
-func (o order) charge() (string, error) {
-	sim.Effect(o.ctx, "charge $40", "")
+func (s shop) charge() (string, error) {
+	sim.Effect(s.ctx, "charge $40", "")
 	return "paid", nil
 }
 
-func (o order) ship() (string, error) {
+func (s shop) ship() (string, error) {
 	time.Sleep(600 * time.Millisecond)
-	sim.Effect(o.ctx, "ship lamp", "")
+	sim.Effect(s.ctx, "ship lamp", "")
 	return "sent", nil
 }
 
-type order struct{ ctx *sim.Context }
+type shop struct{ ctx *sim.Context }

@@ -15,41 +15,41 @@ import (
 func Workflow(ctx *sim.Context) error {
 	hook.Line("")
 //line order.go:10
-	o := order{ctx}
-	hook.Line("o", &o)
+	s := shop{ctx}
+	hook.Line("s", &s)
 //line order.go:11
-	_, err := o.charge()
-	hook.Line("o err", &o, &err)
+	_, err := s.charge()
+	hook.Line("s err", &s, &err)
 //line order.go:12
 	if err == nil {
-		hook.Line("o err", &o, &err)
+		hook.Line("s err", &s, &err)
 //line order.go:13
-		_, err = o.ship()
+		_, err = s.ship()
 	}
-	hook.Line("o err", &o, &err)
+	hook.Line("s err", &s, &err)
 //line order.go:15
 	return err
 }
 
-func (o order) charge() (string, error) {
-	hook.Line("o", &o)
+func (s shop) charge() (string, error) {
+	hook.Line("s", &s)
 //line order.go:19
-	sim.Effect(o.ctx, "charge $40", "")
-	hook.Line("o", &o)
+	sim.Effect(s.ctx, "charge $40", "")
+	hook.Line("s", &s)
 //line order.go:20
 	return "paid", nil
 }
 
-func (o order) ship() (string, error) {
-	hook.Line("o", &o)
+func (s shop) ship() (string, error) {
+	hook.Line("s", &s)
 //line order.go:24
 	time.Sleep(600 * time.Millisecond)
-	hook.Line("o", &o)
+	hook.Line("s", &s)
 //line order.go:25
-	sim.Effect(o.ctx, "ship lamp", "")
-	hook.Line("o", &o)
+	sim.Effect(s.ctx, "ship lamp", "")
+	hook.Line("s", &s)
 //line order.go:26
 	return "sent", nil
 }
 
-type order struct{ ctx *sim.Context }
+type shop struct{ ctx *sim.Context }
