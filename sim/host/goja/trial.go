@@ -114,6 +114,9 @@ func (t *engineTrial) judgeObject() goja.Value {
 		value, found := t.judge.Load(call.Argument(0).String())
 		return t.vm.NewArray(value, found)
 	})
+	t.define(judge, "pause", func(call goja.FunctionCall) goja.Value {
+		return t.vm.ToValue(t.judge.Pause(number(call, 0)).Milliseconds())
+	})
 	t.define(judge, "returned", func(call goja.FunctionCall) goja.Value {
 		t.judge.Return(number(call, 0))
 		return nil
@@ -155,5 +158,5 @@ func (t *engineTrial) reportLeaks() {
 		t.reportHolders()
 	}
 	t.judge.Left(0, fmt.Sprint(len(t.tracked), " of the workflow's promises uncollected"),
-		"Whatever can reach a hung promise keeps its whole run alive: hold on to none of them.")
+		"A reference to a pending promise keeps its whole run alive, so don't keep one.")
 }

@@ -88,7 +88,7 @@ func (c *Call) ignoredMemo(line int, did string) *tracer.Event {
 	case c.asked != "" && c.asked != key:
 		advice = "It was saved as " + strconv.Quote(key) + " and looked up as " + strconv.Quote(c.asked) + ": every run must make the same keys."
 	case c.asked != "" && c.step.Value == 0:
-		advice = "That is a result too: ask whether the key is there, not what it holds."
+		advice = "That is a result too: check whether the key exists, and don't test its value."
 	case c.asked != "":
 		advice = "When the memo has the key, return what it holds."
 	}
@@ -105,7 +105,7 @@ func (c *Call) Began() {
 		case j.results[c.step] != nil:
 			return bugf(line, "Step %v ran a second time, because its result was never saved. Save it as soon as the function returns.", c.step)
 		case c.late:
-			return bugf(line, "Step %v ran for a run that had lost a branch, and so had no result from it. Don't accept steps from a run that is over.", c.step)
+			return bugf(line, "Step %v ran after another branch of its run was stopped without a result. Don't accept steps from a run that is over.", c.step)
 		}
 		c.record(tracer.MemoMiss)
 		j.progressed, j.results[c.step] = true, &result{call: c}
@@ -124,7 +124,7 @@ func (c *Call) Ended() {
 		stage := j.plan.Stages[slices.IndexFunc(j.plan.Stages, func(stage []Step) bool { return slices.Contains(stage, c.step) })]
 		for _, beside := range stage {
 			if j.results[beside] == nil {
-				return bugf(line, "Step %v ran to its end before %v had begun, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
+				return bugf(line, "Step %v finished before %v had started, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
 			}
 		}
 		j.results[c.step].ended = true
@@ -139,7 +139,7 @@ func (c *Call) Answered(value string) {
 		c.answered = true
 		switch first := j.plan.Stages[0][0]; {
 		case c.step.Repeat > 0 && value == strconv.Itoa(first.Value):
-			return bugf(c.line, "The workflow called %v a second time, and got %s, the first one's result. The key must say which time it is.", first, value)
+			return bugf(c.line, "The workflow called %v a second time, and got %s, the first one's result. Add a count to the key, so that each call has its own.", first, value)
 		case j.results[c.step] == nil:
 			return bugf(c.line, "Step %v returned %s, and its function has never run. The workflow would continue with a made-up result.", c.step, value)
 		case value != strconv.Itoa(c.step.Value):
@@ -147,7 +147,7 @@ func (c *Call) Answered(value string) {
 		case !j.isSaved(c.step):
 			return bugf(c.line, "Step %v returned a result that is not in the memo, so a crash would lose it. Save it first.", c.step)
 		case c.recorded && j.plan.level >= replays:
-			return bugf(c.line, "Run %d went on past the new step %v. A run must end there, and the next one get the result from the memo.", c.run, c.step)
+			return bugf(c.line, "Run %d continued past the new step %v. A run must end there, and the next one get the result from the memo.", c.run, c.step)
 		}
 		c.record(tracer.MemoHit)
 		return nil
@@ -169,6 +169,6 @@ func (c *Call) Unwound(how string) {
 // Caught notes that the workflow's own "recover" or "catch" caught what the step threw.
 func (c *Call) Caught(by, thrown string) {
 	c.judge.observe(func(line, _ int) *tracer.Event {
-		return bugf(cmp.Or(line, c.line), "The workflow's own %s caught %s at %v, and would continue with no result. Stop the run in a way that it cannot see.", by, thrown, c.step)
+		return bugf(cmp.Or(line, c.line), "The workflow's own %s caught %s at %v, and would continue with no result. Stop the run in a way that it can't catch.", by, thrown, c.step)
 	})
 }

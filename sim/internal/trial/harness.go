@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reentry/sim/internal/observe/census"
@@ -31,7 +32,8 @@ type harness struct {
 	judge    *Judge
 	recorder *tracer.Recorder
 	census   *census.Census
-	waiting  sync.Mutex // two goroutines in awaitBlocked would wait for each other
+	latest   atomic.Pointer[chan struct{}] // closed when the next run starts
+	waiting  sync.Mutex                    // two goroutines in awaitBlocked would wait for each other
 }
 
 // Try runs the plan on an engine, and returns the engine's bug, if it has one.
@@ -107,8 +109,19 @@ func (h *harness) awaitBlocked() []tracer.Goroutine {
 func (h *harness) workflow(step stepFunc) {
 	run := h.judge.Enter()
 	h.haltIfFailed()
+	replaced := make(chan struct{})
+	if earlier := h.latest.Swap(&replaced); earlier != nil {
+		close(*earlier)
+	}
 	h.census.Adopt(run)
 	h.judge.plan.perform(func(s Step, parallel bool) { h.call(run, step, s, parallel) })
+	if wait := h.judge.Pause(run); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-replaced:
+			runtime.Goexit()
+		}
+	}
 	h.judge.Return(run)
 }
 

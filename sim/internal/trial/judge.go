@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"reentry/tracer"
 )
@@ -24,6 +25,7 @@ type Judge struct {
 	earlier    int  // the runs from before the engine was last called
 	progressed bool // a step has run since the last entry
 	finished   bool // a run has returned with every result, since the engine was called
+	pausedRun  int  // the one that waited for a timer, or [tracer.NoRun]
 	calls      []*Call
 	results    map[Step]*result // of the steps whose function was called
 	memo       map[string]Step
@@ -40,7 +42,7 @@ type result struct {
 // NewJudge returns the judge of one trial.
 func NewJudge(plan Plan, emit func(tracer.Event), where func() (line, goroutine int)) *Judge {
 	return &Judge{
-		plan: plan, emit: emit, where: where, failed: make(chan struct{}), progressed: true,
+		plan: plan, emit: emit, where: where, failed: make(chan struct{}), progressed: true, pausedRun: tracer.NoRun,
 		results: map[Step]*result{}, memo: map[string]Step{},
 	}
 }
@@ -79,6 +81,8 @@ func (j *Judge) Enter() (run int) {
 			return bug
 		}
 		switch {
+		case j.paused(): // an engine may replay instead of waiting
+			j.finished = false
 		case j.finished:
 			return bugf(line, "The workflow had returned, and the engine entered it again. The loop should end there.")
 		case !j.progressed:
@@ -90,6 +94,21 @@ func (j *Judge) Enter() (run int) {
 	})
 	return run
 }
+
+// Pause returns how long a run must wait for a timer after its last step. Only the first run to get there
+// waits, to catch an engine that assumes a run with no new step has finished. A newer run cancels the wait.
+func (j *Judge) Pause(run int) (wait time.Duration) {
+	j.observe(func(int, int) *tracer.Event {
+		if j.plan.level >= overlaps && j.pausedRun == tracer.NoRun && !j.lostBranch(run) {
+			j.pausedRun, wait = run, 100*time.Millisecond
+		}
+		return nil
+	})
+	return wait
+}
+
+// paused reports whether the latest run is the one that [Judge.Pause] delayed.
+func (j *Judge) paused() bool { return j.runs > 0 && j.pausedRun == j.runs-1 }
 
 // Return notes that a run reached the workflow's end.
 func (j *Judge) Return(run int) {
@@ -142,6 +161,8 @@ func (j *Judge) Ended() {
 		switch {
 		case finished:
 			return nil
+		case j.paused():
+			return bugf(0, "The engine returned while the workflow was still waiting for a timer. A run that finds no new step may not have finished. Keep going until the workflow returns.")
 		case !entered || len(j.calls) == 0:
 			return bugf(0, "The engine returned before the workflow had reached a step. Call the workflow, and wait for it.")
 		}
@@ -170,8 +191,11 @@ func (j *Judge) isSaved(s Step) bool { return j.results[s] != nil && j.results[s
 // request counts the engine's calls to its services, to catch an endless loop that makes no others.
 func (j *Judge) request(line int) *tracer.Event {
 	const most = 1000
+	if j.paused() {
+		return nil // an engine may poll while it waits
+	}
 	if j.requests++; j.requests > most {
-		return bugf(line, "The engine has reached this line again and again without finishing: it is in an endless loop.")
+		return bugf(line, "The engine keeps reaching this line without finishing, so it is in an endless loop.")
 	}
 	return nil
 }

@@ -25,9 +25,19 @@ host.tryEngine = async (engine, judge, stages, starts, catches) => {
     }
   }
 
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let pause;
+
+  // Forgetting the timer lets the run that it belongs to be collected.
+  function endPause() {
+    if (pause) clearTimeout(pause);
+    pause = undefined;
+  }
+
   /** @param {Step} step */
   async function workflow(step) {
     const run = judge.enter();
+    endPause();
     for (const [stage, ids] of stages.entries()) {
       const branches = ids.map((id, branch) => {
         const call = judge.ask(run, stage, branch);
@@ -36,6 +46,11 @@ host.tryEngine = async (engine, judge, stages, starts, catches) => {
         return promise;
       });
       await (branches.length > 1 ? Promise.all(branches) : branches[0]);
+    }
+    const wait = judge.pause(run);
+    if (wait > 0) {
+      await new Promise((resolve) => (pause = setTimeout(resolve, wait)));
+      endPause();
     }
     judge.returned(run);
   }

@@ -8,7 +8,7 @@ func Engine(workflow func(Step), host Host) {
 // enter makes one run, and reports whether
 // the workflow returned.
 func enter(workflow func(Step), host Host) bool {
-	// TODO: stop where no recover can see.
+	// TODO: stop without a panic.
 	defer func() {
 		if r := recover(); r != nil && r != stop {
 			panic(r)
@@ -33,6 +33,6 @@ type Host = interface {
 	Load(key string) (value int, found bool)
 	Save(key string, value int)
 	// Settle returns when every other
-	// goroutine is blocked or gone.
+	// goroutine is blocked or has ended.
 	Settle()
 }

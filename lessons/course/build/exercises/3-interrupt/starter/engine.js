@@ -2,10 +2,10 @@ async function engine(workflow, memo) {
   while (!(await enter(workflow, memo)));
 }
 
-// Makes one run, and says whether
+// Makes one run, and reports whether
 // the workflow returned.
 async function enter(workflow, memo) {
-  // TODO: stop where no catch can see.
+  // TODO: stop without throwing.
   try {
     await workflow(async (id, fn) => {
       if (memo.has(id)) return memo.get(id);

@@ -16,7 +16,7 @@ async function workflow(step) {
   }
 }
 
-// The rest stands for the servers. Leave it as it is.
+// This simulates the servers. Don't change it.
 
 function deploy(region) {
   return tell(`deploy ${region}`);

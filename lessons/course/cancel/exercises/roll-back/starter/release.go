@@ -23,7 +23,7 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-// The rest stands for the servers. Leave it as it is.
+// This simulates the servers. Don't change it.
 
 type call = func() (string, error)
 

@@ -35,7 +35,7 @@ func undo(
 	return cause
 }
 
-// The rest stands for the servers. Leave it as it is.
+// This simulates the servers. Don't change it.
 
 type call = func() (string, error)
 

@@ -26,7 +26,7 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-// The rest stands for the shop. Leave it as it is.
+// This simulates the shop. Don't change it.
 
 func quote(item string) func() (Quote, error) {
 	prices := map[string]int{"lamp": 4000, "rug": 2500}

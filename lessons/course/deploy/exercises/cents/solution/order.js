@@ -7,7 +7,7 @@ async function workflow(step) {
   }
 }
 
-// The rest stands for the shop. Leave it as it is.
+// This simulates the shop. Don't change it.
 
 function quote(item) {
   const prices = { lamp: 4000, rug: 2500 };

@@ -22,8 +22,8 @@ func Workflow(ctx *sim.Context) error {
 	return err
 }
 
-// The rest stands for the accounts office.
-// Leave it as it is.
+// This simulates the accounts office.
+// Don't change it.
 
 func nextNumber(ctx *sim.Context) (string, error) {
 	number := "INV-" + rand.Text()[:6]

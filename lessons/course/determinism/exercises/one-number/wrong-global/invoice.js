@@ -6,8 +6,8 @@ async function workflow(step) {
   await step.run("send", () => number);
 }
 
-// The rest stands for the accounts office.
-// Leave it as it is.
+// This simulates the accounts office.
+// Don't change it.
 
 function nextNumber() {
   const serial = Math.floor(Math.random() * 1e9);

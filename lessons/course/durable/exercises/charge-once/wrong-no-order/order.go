@@ -4,7 +4,7 @@ import (
 	"reentry/sim"
 )
 
-const orderID = "order-17" //nolint:unused // which is this answer's mistake
+const orderID = "order-17" //nolint:unused // not using it is this answer's bug
 
 func Workflow(ctx *sim.Context) error {
 	for _, item := range []string{"lamp", "shade"} {

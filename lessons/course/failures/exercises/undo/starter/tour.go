@@ -21,8 +21,8 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-// The rest stands for the airline and the hotels.
-// Leave it as it is.
+// This simulates the airline and the hotels.
+// Don't change it.
 
 type call = func() (string, error)
 

@@ -10,8 +10,8 @@ async function workflow(step) {
   }
 }
 
-// The rest stands for the airline and the hotels.
-// Leave it as it is.
+// This simulates the airline and the hotels.
+// Don't change it.
 
 function fly(city) {
   return `flight to ${city}`;

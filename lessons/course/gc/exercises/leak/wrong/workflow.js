@@ -13,8 +13,8 @@ async function fastest() {
   return first;
 }
 
-// The rest stands for the mirrors and the installer.
-// Leave it as it is.
+// This simulates the mirrors and the installer.
+// Don't change it.
 
 function ask(mirror, answer) {
   console.log("asking", mirror);

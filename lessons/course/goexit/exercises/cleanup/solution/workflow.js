@@ -4,7 +4,7 @@ async function workflow(step) {
   await step.run("tidy", deleteDraft);
 }
 
-// draft stands for a file in shared storage.
+// draft simulates a file in shared storage.
 let draft = "";
 
 function write() {

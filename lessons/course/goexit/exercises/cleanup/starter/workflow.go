@@ -16,7 +16,7 @@ func Workflow(ctx *sim.Context) error {
 	return err
 }
 
-// draft stands for a file in shared storage.
+// draft simulates a file in shared storage.
 var draft string
 
 func write() (string, error) {

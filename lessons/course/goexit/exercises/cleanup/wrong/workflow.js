@@ -7,7 +7,7 @@ async function workflow(step) {
   }
 }
 
-// draft stands for a file in shared storage.
+// draft simulates a file in shared storage.
 let draft = "";
 
 function write() {

@@ -10,7 +10,7 @@ func Engine(workflow func(Step), host Host) {
 // enter makes one run, and reports whether
 // the workflow returned.
 func enter(workflow func(Step), host Host) bool {
-	// TODO: a run may meet an ID again, in step.
+	// TODO: step may get the same ID twice.
 	r := &run{host: host}
 	go func() {
 		workflow(r.step)
@@ -37,7 +37,7 @@ type run struct {
 }
 
 func (r *run) step(id string, fn func() int) int {
-	// TODO: an ID may come up again.
+	// TODO: the same ID may be used twice.
 	if saved, ok := r.host.Load(id); ok {
 		return saved
 	}
@@ -54,6 +54,6 @@ type Host = interface {
 	Load(key string) (value int, found bool)
 	Save(key string, value int)
 	// Settle returns when every other
-	// goroutine is blocked or gone.
+	// goroutine is blocked or has ended.
 	Settle()
 }

@@ -2,10 +2,10 @@ async function engine(workflow, memo) {
   while (!(await enter(workflow, memo)));
 }
 
-// Makes one run, and says whether
+// Makes one run, and reports whether
 // the workflow returned.
 async function enter(workflow, memo) {
-  // TODO: an ID may come up again.
+  // TODO: the same ID may be used twice.
   let found;
   let returned = false;
   const step = (id, fn) => {

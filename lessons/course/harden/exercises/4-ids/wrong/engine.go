@@ -63,6 +63,6 @@ type Host = interface {
 	Load(key string) (value int, found bool)
 	Save(key string, value int)
 	// Settle returns when every other
-	// goroutine is blocked or gone.
+	// goroutine is blocked or has ended.
 	Settle()
 }

@@ -13,7 +13,7 @@ func Engine(workflow func(Step), host Host) {
 // enter makes one run, and reports whether
 // the workflow returned.
 func enter(workflow func(Step), host Host) bool {
-	// TODO: a stopped run stays for ever.
+	// TODO: stopped runs are never freed.
 	r := &run{host: host, seen: map[string]int{}}
 	go func() {
 		workflow(r.step)
@@ -66,6 +66,6 @@ type Host = interface {
 	Load(key string) (value int, found bool)
 	Save(key string, value int)
 	// Settle returns when every other
-	// goroutine is blocked or gone.
+	// goroutine is blocked or has ended.
 	Settle()
 }

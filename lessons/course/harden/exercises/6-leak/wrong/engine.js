@@ -2,7 +2,7 @@ async function engine(workflow, memo) {
   while (!(await enter(workflow, memo)));
 }
 
-// Makes one run, and says whether
+// Makes one run, and reports whether
 // the workflow returned.
 async function enter(workflow, memo) {
   const seen = new Map();

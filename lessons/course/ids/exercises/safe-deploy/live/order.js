@@ -3,7 +3,7 @@ async function workflow(step) {
   await step.run("ship", () => "shipped");
 }
 
-// The rest stands for the shop. Leave it as it is.
+// This simulates the shop. Don't change it.
 
 function pay(item) {
   console.log("paid for", item);

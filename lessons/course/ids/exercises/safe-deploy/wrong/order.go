@@ -19,7 +19,7 @@ func Workflow(ctx *sim.Context) error {
 	return err
 }
 
-// The rest stands for the shop. Leave it as it is.
+// This simulates the shop. Don't change it.
 
 func pay(item string) func() (string, error) {
 	return func() (string, error) {

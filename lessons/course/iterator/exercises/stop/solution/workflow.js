@@ -10,7 +10,7 @@ async function workflow(step) {
   }
 }
 
-// orders stands for a query. Leave it as it is.
+// orders simulates a query. Don't change it.
 function* orders() {
   effect("open");
   try {

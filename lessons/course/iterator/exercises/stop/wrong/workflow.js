@@ -7,7 +7,7 @@ async function workflow(step) {
   cursor.return();
 }
 
-// orders stands for a query. Leave it as it is.
+// orders simulates a query. Don't change it.
 function* orders() {
   effect("open");
   try {

@@ -15,7 +15,7 @@ func sendInvoices(ctx context.Context, send func(int)) {
 	}
 }
 
-// The rest plays the user, and records what was sent.
+// This simulates the user, and records what was sent.
 
 func Workflow(ctx *sim.Context) error {
 	_, err := sim.Step(ctx, "early", cancelDuring(2))

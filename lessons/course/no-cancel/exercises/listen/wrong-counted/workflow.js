@@ -4,7 +4,7 @@ function sendInvoices(signal, send) {
   }
 }
 
-// The rest plays the user, and records what was sent.
+// This simulates the user, and records what was sent.
 
 async function workflow(step) {
   await step.run("early", () => cancelDuring(2));

@@ -1,4 +1,4 @@
-// load counts one site, or gives 0 if that throws.
+// load counts one site, or returns 0 if that throws.
 async function load(step, id) {
   return step.run(id, () => {
     try {
@@ -20,7 +20,7 @@ async function workflow(step) {
   });
 }
 
-// count is someone else's code: leave it as it is.
+// count is someone else's code. Don't change it.
 function count(site) {
   if (site === "depot") {
     throw new Error("the depot is offline");

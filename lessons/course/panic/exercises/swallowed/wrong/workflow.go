@@ -6,7 +6,7 @@ import (
 	"reentry/sim"
 )
 
-// load counts one site, or gives 0 if that panics.
+// load counts one site, or returns 0 if that panics.
 func load(ctx *sim.Context, id string) (n int, _ error) {
 	defer func() {
 		if r := recover(); r != nil {
@@ -34,7 +34,7 @@ func Workflow(ctx *sim.Context) error {
 	return err
 }
 
-// count is someone else's code: leave it as it is.
+// count is someone else's code. Don't change it.
 func count(site string) int {
 	if site == "depot" {
 		panic("the depot is offline")

@@ -12,8 +12,8 @@ async function order(tell) {
   }
 }
 
-// The rest is the driver. It uses the real engine
-// only so that what it heard shows in the trace.
+// This is the driver. It uses the real engine
+// only to record its messages in the trace.
 
 async function drive() {
   const heard = [];

@@ -4,7 +4,7 @@ import "fmt"
 
 func step(found chan<- string, id string) {
 	found <- id
-	// Stop here, for good.
+	// TODO: block here forever.
 }
 
 func workflow(found chan<- string) {

@@ -1,6 +1,6 @@
 function step(tell, id) {
   tell(`found ${id}`);
-  // Stop the caller here, for good.
+  // TODO: make the caller wait forever.
 }
 
 async function order(tell) {
@@ -12,8 +12,8 @@ async function order(tell) {
   }
 }
 
-// The rest is the driver. It uses the real engine
-// only so that what it heard shows in the trace.
+// This is the driver. It uses the real engine
+// only to record its messages in the trace.
 
 async function drive() {
   const heard = [];

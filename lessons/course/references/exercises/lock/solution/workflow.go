@@ -28,7 +28,7 @@ func update() (int, error) {
 	return writeStock(9)
 }
 
-// The rest checks on the lock. Leave it as it is.
+// This checks the lock. Don't change it.
 
 func writeStock(left int) (int, error) {
 	if stock.TryLock() {

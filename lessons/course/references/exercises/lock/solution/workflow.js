@@ -13,7 +13,7 @@ async function update() {
   }
 }
 
-// The rest is the lock. Leave it as it is.
+// This is the lock. Don't change it.
 
 let held = false;
 const waiting = [];

@@ -10,7 +10,7 @@ async function update() {
   return writeStock(9);
 }
 
-// The rest is the lock. Leave it as it is.
+// This is the lock. Don't change it.
 
 let held = false;
 const waiting = [];

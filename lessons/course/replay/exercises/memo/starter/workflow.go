@@ -5,7 +5,7 @@ import "reentry/sim"
 type memo map[string]int
 
 func (m memo) step(id string, fn func() int) int {
-	// Look in the memo first.
+	// TODO: look in the memo first.
 	return fn()
 }
 
@@ -14,7 +14,7 @@ func checkout(m memo, price, discount func() int) int {
 		m.step("discount", discount)
 }
 
-// The rest enters checkout three times. It uses the
+// This code calls checkout three times. It uses the
 // real engine only so that each call shows in the trace.
 
 func Workflow(ctx *sim.Context) error {

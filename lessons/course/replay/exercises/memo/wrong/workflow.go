@@ -16,7 +16,7 @@ func checkout(m memo, price, discount func() int) int {
 		m.step("discount", discount)
 }
 
-// The rest enters checkout three times. It uses the
+// This code calls checkout three times. It uses the
 // real engine only so that each call shows in the trace.
 
 func Workflow(ctx *sim.Context) error {

@@ -8,7 +8,7 @@ async function checkout(memo, price, discount) {
   return full - (await step(memo, "discount", discount));
 }
 
-// The rest enters checkout three times. It uses the
+// This code calls checkout three times. It uses the
 // real engine only so that each call shows in the trace.
 
 async function workflow(engine) {

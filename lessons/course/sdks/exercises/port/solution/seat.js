@@ -11,8 +11,8 @@ async function workflow(step) {
   await step.run("release", () => office("released"));
 }
 
-// office stands for a call to the box office,
-// which gives the answer shown. Leave it as it is.
+// office simulates a call to the box office,
+// which returns answer. Don't change it.
 function office(answer) {
   effect(answer);
   return answer;

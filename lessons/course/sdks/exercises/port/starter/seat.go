@@ -35,8 +35,8 @@ func Workflow(ctx *sim.Context) (err error) {
 	return err
 }
 
-// office stands for a call to the box office,
-// which gives the answer shown. Leave it as it is.
+// office simulates a call to the box office,
+// which returns answer. Don't change it.
 func office(
 	ctx *sim.Context, answer string,
 ) func() (string, error) {

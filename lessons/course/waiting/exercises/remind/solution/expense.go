@@ -36,7 +36,7 @@ func Workflow(ctx *sim.Context) error {
 	return err
 }
 
-// The rest stands for the office. Leave it as it is.
+// This simulates the office. Don't change it.
 
 func pay() (string, error) { return "paid", nil }
 

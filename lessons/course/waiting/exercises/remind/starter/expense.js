@@ -2,7 +2,7 @@ async function ask(step, who) {
   return answer(step, who, "3d");
 }
 
-// answer gives the event, or null if none comes in time.
+// answer returns the event, or null after a timeout.
 function answer(step, who, timeout) {
   return step.waitForEvent(who, { event: who, timeout });
 }
@@ -15,7 +15,7 @@ async function workflow(step) {
   await step.run("pay", () => "paid");
 }
 
-// remind stands for the office. Leave it as it is.
+// remind simulates the office. Don't change it.
 function remind(who) {
   return `reminded ${who}`;
 }

@@ -1,0 +1,26 @@
+async function workflow(step) {
+  await step.run("write", write);
+  await Promise.all([
+    step.run("publish", publish),
+    step.run("tidy", deleteDraft),
+  ]);
+}
+
+// draft simulates a file in shared storage.
+let draft = "";
+
+function write() {
+  draft = "Hello";
+  return "written";
+}
+
+function publish() {
+  if (draft === "") throw new Error("the draft is gone");
+  return "published";
+}
+
+function deleteDraft() {
+  const deleted = draft;
+  draft = "";
+  return `deleted ${deleted}`;
+}
