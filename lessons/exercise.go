@@ -23,6 +23,9 @@ type Exercise struct {
 	Solution    Program
 	Wrong       []Program // tempting answers that must fail
 	Line        int       // where in the starter the work is, or 0 for the workflow
+	Panes       []Pane    // to show beside the editor; empty for all that have content
+	Continues   bool      // it starts from the learner's answer to the exercise before it
+	Ending      string    // Markdown that ends the course once this is passed; may be empty
 	Twin        *Exercise // the same exercise, under the same ID, in the other language; may be nil
 
 	earlier   []Program // starters from earlier releases
@@ -72,12 +75,12 @@ func (l *loader) addExercises(lesson *Lesson, dir string) {
 	}
 }
 
-var exerciseKeys = append([]string{"title", "code", "first", "expect", "keep", "verify", "tolerate"}, runKeys...)
+var exerciseKeys = append([]string{"title", "code", "panes", "continues", "first", "expect", "keep", "verify", "tolerate"}, runKeys...)
 
 // exercise returns nil if the exercise has any problem, because it could not judge fairly.
 func (l *loader) exercise(dir string) *Exercise {
 	name, before := path.Join(dir, "exercise.md"), len(l.problems)
-	blocks := l.blocks(name, l.position(dir, 0), append([]string{"exercise", "case", "hint", "solution"}, inEachLanguage("case", "task", "hint", "solution")...)...)
+	blocks := l.blocks(name, l.position(dir, 0), append([]string{"exercise", "case", "hint", "solution", "ending"}, inEachLanguage("case", "task", "hint", "solution")...)...)
 	head, ok := l.opening(name, blocks, "exercise")
 	if !ok {
 		return nil
@@ -108,6 +111,7 @@ func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *E
 	e.Title, e.Task = es.required("title").value, strings.TrimSpace(l.language.pick(es.block.prose.text))
 	e.first, e.keep = l.firstCase(es, dir), l.kept(es, e)
 	e.verified, e.tolerated = es.flag("verify"), es.optional("tolerate").words()
+	e.Panes, e.Continues = l.panes(es), es.flag("continues")
 	e.Line = l.codeLine(es.optional("code"), e.Starter)
 	if first := e.first.setting.Program; first.File != "" && languageOf(first.File) != e.Language() {
 		l.problems.addf(es.optional("first").at, "an answer in %s cannot take over from %s: add %q",
@@ -119,6 +123,8 @@ func (l *loader) version(e *Exercise, es entries, blocks []block, dir string) *E
 			e.cases = append(e.cases, l.laterCase(e, b, es, dir))
 		case "task":
 			e.Task = strings.TrimSpace(e.Task + "\n\n" + text)
+		case "ending":
+			e.Ending = text
 		case "hint":
 			e.Hints = append(e.Hints, text)
 		case "solution":

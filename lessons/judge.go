@@ -161,7 +161,7 @@ func (e *Exercise) rewritten(answer Program) (failures []string) {
 	given := e.closestStarter(own)
 	for _, name := range e.keep {
 		if was, isGiven := given[name]; isGiven && own[name] != was {
-			failures = append(failures, fmt.Sprintf("%s is not as it was given. Put it back, and make your change in the code that uses it.", name))
+			failures = append(failures, fmt.Sprintf("%s must not be changed. Restore it, and make your change in the code that uses it.", name))
 		}
 	}
 	return failures

@@ -75,9 +75,11 @@ func (a App) study(ctx context.Context, open func(play.Env) ([]screen.Screen, er
 }
 
 func (a App) env(work *screen.Work, store *progress.Store) play.Env {
-	return play.Env{
+	env := play.Env{
 		Work: work, Runner: a.Runner, Workspace: workspace.In(a.Runner.Lab.Home, a.Course), Progress: store, Farewell: a.Farewell,
 	}
+	env.Lesson = func(l *lessons.Lesson) screen.Screen { return lesson.New(lessonEnv(env), a.Course, l) }
+	return env
 }
 
 func lessonEnv(playing play.Env) lesson.Env {

@@ -10,10 +10,12 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +25,8 @@ import (
 
 // A Workspace is the learner's folder, as one course sees it.
 type Workspace struct {
-	Root string // shared by all courses; the folder to make a Go module of
+	Root   string // shared by all courses; the folder to make a Go module of
+	Course *lessons.Course
 
 	dir string
 }
@@ -35,9 +38,9 @@ func RootIn(home string) string { return filepath.Join(home, "workspace") }
 func In(home string, c *lessons.Course) Workspace {
 	root := RootIn(home)
 	if c.Pack == "" {
-		return Workspace{root, root}
+		return Workspace{root, c, root}
 	}
-	return Workspace{root, filepath.Join(root, "packs", c.Pack)}
+	return Workspace{root, c, filepath.Join(root, "packs", c.Pack)}
 }
 
 // Playground returns the learner's copy of a scenario's program.
@@ -51,6 +54,24 @@ func (w Workspace) Playground(s lessons.Scenario) File {
 
 // Answer returns the learner's answer to an exercise.
 func (w Workspace) Answer(e *lessons.Exercise) File { return w.file("exercises", e.ID, e.Starter) }
+
+// Carry keeps an answer that has passed, if the next exercise continues from it.
+func (w Workspace) Carry(e *lessons.Exercise, source string) error {
+	all := w.Course.Exercises()
+	next := slices.IndexFunc(all, func(other *lessons.Exercise) bool { return other.ID == e.ID }) + 1
+	if next == 0 || next == len(all) {
+		return nil
+	}
+	version := all[next].In(e.Language())
+	if version == nil || !version.Continues {
+		return nil
+	}
+	f := w.Answer(version)
+	if f.Carried() == source {
+		return nil
+	}
+	return f.locked(func() error { return Write(f.carriedPath(), []byte(source)) })
+}
 
 func (w Workspace) file(kind, name string, starter lessons.Program) File {
 	dir := filepath.Join(w.dir, kind, filepath.FromSlash(name))
@@ -73,7 +94,7 @@ func (w Workspace) file(kind, name string, starter lessons.Program) File {
 // A File is one of the learner's programs, which need not exist yet.
 type File struct {
 	Path    string
-	Starter string // what it holds at first, and after a reset
+	Starter string // what it holds after a reset, and at first unless an answer was carried to it
 
 	root string
 }
@@ -99,16 +120,37 @@ func (f File) Saved() time.Time {
 	return info.ModTime()
 }
 
-// Create writes the starter, unless the file exists.
+// carriedPath is hidden, so that Go's tools ignore it.
+func (f File) carriedPath() string {
+	return filepath.Join(filepath.Dir(f.Path), ".carried"+filepath.Ext(f.Path))
+}
+
+// Carried returns the learner's passing answer to the exercise that this one continues, or "".
+func (f File) Carried() string {
+	source, _ := os.ReadFile(f.carriedPath()) // without it, the starter is used
+	return string(source)
+}
+
+// unstarted reports whether the file is missing, or is an unedited starter from before an answer was carried to it.
+func (f File) unstarted() bool {
+	carried, err := os.Stat(f.carriedPath())
+	if err != nil || !carried.ModTime().After(f.Saved()) {
+		return !f.Exists()
+	}
+	held, err := os.ReadFile(f.Path)
+	return !f.Exists() || err == nil && string(held) == f.Starter
+}
+
+// Create writes the carried answer or else the starter, unless the learner has started the file.
 func (f File) Create() error {
-	if f.Exists() { // which needs no lock, and so works in a read-only home
+	if !f.unstarted() { // which needs no lock, and so works in a read-only home
 		return nil
 	}
 	return f.locked(func() error {
-		if f.Exists() {
+		if !f.unstarted() {
 			return nil
 		}
-		return Write(f.Path, []byte(f.Starter))
+		return Write(f.Path, []byte(cmp.Or(f.Carried(), f.Starter)))
 	})
 }
 
@@ -120,9 +162,7 @@ func (f File) Reset() (kept string, err error) {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return err
-		case string(held) == f.Starter:
-			return nil
-		default:
+		case string(held) != f.Starter:
 			if kept, err = Keep(f.Path, held); err != nil {
 				return err
 			}

@@ -169,7 +169,9 @@ func (c *checker) one(ctx context.Context, listed *lessons.Exercise) error {
 	if err != nil {
 		return err
 	}
-	if !passed {
+	if passed {
+		c.showNext(e.Next())
+	} else {
 		c.linef("")
 		c.prose(e.Task)
 		c.linef("Your file is %s", e.File.Path)
@@ -179,6 +181,18 @@ func (c *checker) one(ctx context.Context, listed *lessons.Exercise) error {
 		}
 	}
 	return c.verdict(passed)
+}
+
+func (c *checker) showNext(next practice.Next) {
+	switch {
+	case next.Exercise != nil:
+		c.linef("\nNext is %s: reentry play %s", next, next.Exercise.ID)
+	case next.Lesson != nil:
+		c.linef("\nNext is %s: reentry %s", next, next.Lesson.ID)
+	case next.Ending != "":
+		c.linef("")
+		c.prose(next.Ending)
+	}
 }
 
 // judge prints whether the learner's file passes. It returns an error only for a failure
@@ -196,19 +210,15 @@ func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error)
 	case fault != nil:
 		verdict.Failures = []string{fault.Error()}
 	}
-	// An exercise may have gained cases since it was passed.
-	stillPassed, word, sentences := e.Passed() && verdict.Begun, "FAIL", verdict.Sentences()
-	if stillPassed {
-		word = "pass"
-	}
+	sentences := verdict.Sentences()
 	if e.Passed() {
-		sentences = append([]string{practice.PassStands + " But your current file does not pass:"}, sentences...)
+		sentences = append([]string{practice.PassedEarlier}, sentences...)
 	}
-	c.verdictLine(word, e)
+	c.verdictLine("FAIL", e)
 	for _, sentence := range sentences {
 		c.linef("%s", strings.Join(text.Indent(text.Spaces(verdictWidth), text.SafeLines(sentence)), "\n"))
 	}
-	return stillPassed, nil
+	return false, nil
 }
 
 const verdictWidth = len("to do  ")

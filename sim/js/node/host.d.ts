@@ -38,6 +38,7 @@ interface Judge {
   ask(run: number, stage: number, branch: number): JudgedCall;
   load(key: string): [value: number, found: boolean];
   save(key: string, value: string): void;
+  pause(run: number): number;
   returned(run: number): void;
   ended(): void;
 }

@@ -38,7 +38,7 @@ type Next uint8
 
 // The next steps.
 const (
-	SeeSolution Next = iota + 1
+	Continue Next = iota + 1
 	RunAgain
 	ChooseFunction
 )
@@ -79,9 +79,9 @@ func (s *Session) verdict() (all []Finding) {
 	case verdict.Trace == nil:
 		return []Finding{{Text: "This is not the exercise's own run, so it is not judged.", Next: RunAgain}}
 	case verdict.Pending:
-		return []Finding{{Text: "This run did all that the task asks. Trying other cases…"}}
+		return []Finding{{Text: "This run is correct. Trying other cases…"}}
 	case verdict.Passes():
-		return []Finding{{Level: Success, Label: "Passed", Text: "the run did all that the task asks.", Next: SeeSolution}}
+		return []Finding{{Level: Success, Label: "Passed", Text: "your code does what the task asks.", Next: Continue}}
 	case verdict.Case != "":
 		all = append(all, Finding{Label: "Failing case", Text: verdict.Case})
 	}
@@ -89,7 +89,7 @@ func (s *Session) verdict() (all []Finding) {
 		all = append(all, Finding{Level: Error, Label: "Not yet", Text: failure})
 	}
 	if s.Exercise.Passed() {
-		all = append(all, Finding{Text: practice.PassStands})
+		all = append(all, Finding{Text: practice.PassedEarlier})
 	}
 	return all
 }

@@ -91,23 +91,30 @@ func (e *Exercise) Check(ctx context.Context) (verdict lessons.Verdict, invalid,
 // Submit judges an answer, which need not be saved, by the exercise's own run.
 // If that leaves the verdict pending, [Exercise.Settle] does the rest.
 func (e *Exercise) Submit(ctx context.Context, answer lessons.Program, run lessons.Runner) (lessons.Verdict, error) {
-	return e.record(e.Try(ctx, answer, run))
+	verdict, err := e.Try(ctx, answer, run)
+	e.record(verdict, answer)
+	return verdict, err
 }
 
 // Settle makes the other runs that an answer is judged by.
 func (e *Exercise) Settle(ctx context.Context, first lessons.Verdict, answer lessons.Program) (lessons.Verdict, error) {
-	return e.record(e.Probe(ctx, first, answer, e.desk.Runner.Run, e.desk.Runner.Verify))
-}
-
-func (e *Exercise) record(verdict lessons.Verdict, err error) (lessons.Verdict, error) {
-	if verdict.Passes() && !e.Passed() {
-		e.desk.Progress.Pass(e.Exercise)
-	}
+	verdict, err := e.Probe(ctx, first, answer, e.desk.Runner.Run, e.desk.Runner.Verify)
+	e.record(verdict, answer)
 	return verdict, err
 }
 
-// PassStands is shown when a file fails an exercise that the learner passed earlier.
-const PassStands = "You have passed this exercise before, and that stands."
+func (e *Exercise) record(verdict lessons.Verdict, answer lessons.Program) {
+	if !verdict.Passes() {
+		return
+	}
+	if !e.Passed() {
+		e.desk.Progress.Pass(e.Exercise)
+	}
+	_ = e.desk.Workspace.Carry(e.Exercise, answer.Source) // the next exercise still has its starter
+}
+
+// PassedEarlier is shown when a file fails an exercise that the learner has passed.
+const PassedEarlier = "This exercise passed earlier, but your file fails now. Your progress keeps the earlier pass."
 
 // Passed reports whether any of the learner's answers has ever passed.
 func (e *Exercise) Passed() bool { return e.desk.Progress.Passed(e.Exercise) }

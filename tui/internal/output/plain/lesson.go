@@ -191,7 +191,10 @@ func (r *lessonPrompt) exercises(ctx context.Context, typed string) {
 }
 
 func (r *lessonPrompt) work(ctx context.Context, work *playground.Session) {
-	if r.end = (&playPrompt{session: r.session}).run(ctx, work); r.end == nil {
+	prompt := &playPrompt{session: r.session}
+	if r.end = prompt.run(ctx, work); prompt.next != nil {
+		r.left, r.next = true, prompt.next
+	} else if r.end == nil {
 		r.sayf("Back in the lesson, at beat %d of %d.", r.walk.Index()+1, len(r.walk.Lesson().Beats))
 	}
 }

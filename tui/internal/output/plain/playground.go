@@ -20,6 +20,7 @@ type playPrompt struct {
 	work *playground.Session
 	last place
 	left bool
+	next *lessons.Lesson // the lesson to open after leaving, if any
 }
 
 func (b *playPrompt) run(ctx context.Context, work *playground.Session) (err error) {
@@ -75,6 +76,10 @@ func (b *playPrompt) menu(ctx context.Context) menu {
 		return m
 	}
 	m.prompt = "Enter to check your file, h for a hint, or b to go back"
+	if next := e.Next(); e.Passed() && next.String() != "" {
+		m.prompt = fmt.Sprintf("n for %s, Enter to check your file, or b to go back", next)
+		m.commands = append([]command{{"next", "", "go to " + next.String(), func(string) { b.goTo(next) }}}, m.commands...)
+	}
 	m.commands = append(m.commands,
 		command{"hint", "", "read the next hint", func(string) { b.hint(e) }},
 		command{"solution", "", "read a solution", func(string) { b.solution(e) }})
@@ -82,6 +87,17 @@ func (b *playPrompt) menu(ctx context.Context) menu {
 		m.commands = append(m.commands, command{"language", "", "do it in " + e.Twin.Language().Name(), func(string) { b.open(playground.Exercise(b.desk, e.Twin)) }})
 	}
 	return m
+}
+
+func (b *playPrompt) goTo(next practice.Next) {
+	switch {
+	case next.Exercise != nil:
+		b.open(playground.Exercise(b.desk, next.Exercise))
+	case next.Lesson != nil:
+		b.left, b.next = true, next.Lesson
+	default:
+		b.prose(next.Ending)
+	}
 }
 
 // load reads the learner's file into the session, or says why it can't.

@@ -2,10 +2,12 @@ package play
 
 import (
 	"fmt"
+	"slices"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/screen"
@@ -78,6 +80,40 @@ func (e *exercise) solution(t theme.Theme, width int) []string {
 	return lines
 }
 
+// hasTrace reports whether the screen has a trace beside the code. An exercise may not need one.
+func (p *model) hasTrace() bool {
+	return p.exercise == nil || !slices.Equal(p.exercise.Panes, []lessons.Pane{lessons.PaneCode})
+}
+
+func (p *model) offersNext() bool { return p.exercise.Passed() && p.exercise.Next() != practice.Next{} }
+
+func (p *model) openNext() screen.Next {
+	next := p.exercise.Next()
+	switch {
+	case next.Exercise != nil:
+		return screen.Replace(Exercise(p.env, next.Exercise))
+	case next.Lesson != nil:
+		return screen.Replace(p.env.Lesson(next.Lesson))
+	}
+	return screen.Push(screen.NewReader("The end of the course", func(t theme.Theme, width int) []string {
+		return markdown.Render(t, next.Ending, min(width, 76))
+	}))
+}
+
+// exerciseHints returns three keys for the footer, which adds help and quit.
+func (p *model) exerciseHints(at layout) []key.Binding {
+	help := screen.Short(solutionKey, "solution")
+	if p.exercise.HasHint() && !p.session.Passes() {
+		help = screen.Short(hintKey, "hint")
+	}
+	hints := slices.DeleteFunc([]key.Binding{
+		screen.When(p.offersNext(), screen.Short(nextKey, "next")), editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")), help,
+		screen.When(at.task.height == 0, screen.Bind("pgup", "task", "pgup")),
+		screen.When(at.trace.height == 0 && p.hasTrace(), screen.Bind("tab", "trace", "tab")),
+	}, func(b key.Binding) bool { return !b.Enabled() })
+	return hints[:min(len(hints), 3)]
+}
+
 // study handles the keys that only an exercise has.
 func (p *model) study(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
 	e := p.exercise
@@ -88,8 +124,9 @@ func (p *model) study(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.
 		p.inform(fmt.Sprintf("This exercise is in %s only.", e.Language().Name()))
 	case key.Matches(press, languageKey):
 		return p.leave(func() screen.Next { return screen.Replace(Exercise(p.env, e.Twin)) })
-	case key.Matches(press, turnKey):
-		e.behind = !e.behind
+	case key.Matches(press, nextKey) && p.offersNext():
+		return p.leave(p.openNext)
+	case key.Matches(press, nextKey):
 	case key.Matches(press, readKey) && at.task.height == 0:
 		e.behind = false
 	case key.Matches(press, readKey):

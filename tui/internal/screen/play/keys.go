@@ -30,7 +30,7 @@ var (
 	hintKey     = screen.Bind("H", "next hint", "H")
 	solutionKey = screen.Bind("S", "show the solution", "S")
 	languageKey = screen.Bind("J", "Go or JavaScript", "J")
-	turnKey     = screen.Bind("space", "task or trace", "space")
+	nextKey     = screen.Bind("space", "next exercise or lesson", "space")
 	readKey     = screen.Bind("pgup/dn", "scroll the task", "pgup", "pgdown")
 )
 
@@ -46,7 +46,7 @@ func (p *model) Keys() []screen.KeyGroup {
 		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
 	}}}
 	if p.exercise != nil {
-		groups = append(groups, screen.KeyGroup{Title: "Exercise", Bindings: []key.Binding{hintKey, solutionKey, screen.When(p.exercise.Twin != nil, languageKey), turnKey, readKey}})
+		groups = append(groups, screen.KeyGroup{Title: "Exercise", Bindings: []key.Binding{hintKey, solutionKey, screen.When(p.exercise.Twin != nil, languageKey), screen.When(p.offersNext(), nextKey), readKey}})
 	}
 	exploring := screen.KeyGroup{Title: screen.More, Bindings: []key.Binding{stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key}}
 	return append(append(groups, exploring), p.stepper.Keys()...)
@@ -97,7 +97,7 @@ func (p *model) command(c screen.Canvas, at layout, press tea.KeyPressMsg) scree
 		return screen.Do(p.restart())
 	case key.Matches(press, compare.Key, compare.MatrixKey, live.Key):
 		return screen.Push(p.explore(press))
-	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, languageKey, turnKey, readKey):
+	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, languageKey, nextKey, readKey):
 		return p.study(c, at, press)
 	default:
 		return p.browse(c, at, press)
@@ -115,6 +115,9 @@ func (p *model) browse(c screen.Canvas, at layout, press tea.KeyPressMsg) screen
 	if p.exercise != nil && at.trace.height == 0 {
 		if key.Matches(press, screen.UpKey, screen.DownKey) {
 			p.exercise.scroll(at.task.on(c), screen.Move(press, 1, 3, 1)-1)
+			return stay()
+		}
+		if !p.hasTrace() {
 			return stay()
 		}
 		p.exercise.behind = slices.ContainsFunc(p.stepper.Keys(), func(g screen.KeyGroup) bool { return key.Matches(press, g.Bindings...) })
@@ -145,23 +148,14 @@ func (p *model) explore(press tea.KeyPressMsg) screen.Screen {
 func (p *model) hints(c screen.Canvas, at layout) []key.Binding {
 	problems := slices.ContainsFunc(p.findings(), func(f playground.Finding) bool { return f.Line > 0 })
 	if p.editing {
-		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(visitKey, "problem"))}, editor.Keys()[:3]...)
+		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(visitKey, "problem"))}, editor.Keys()[:1]...)
+	}
+	if p.exercise != nil {
+		return p.exerciseHints(at)
 	}
 	hints := []key.Binding{
 		editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")),
 		screen.When(p.session.Function != "" || runner.Choices(p.session.Err) != nil, screen.Short(functionKey, "function")),
-	}
-	if e := p.exercise; e != nil {
-		turn := "trace"
-		if e.behind {
-			turn = "task"
-		}
-		hints = append(hints,
-			screen.When(e.HasHint(), screen.Short(hintKey, "hint")), screen.Short(solutionKey, "solution"),
-			screen.When(at.trace.height == 0 || at.task.height == 0, screen.Short(turnKey, turn)))
-		if e.Twin != nil {
-			hints = append(hints, screen.Short(languageKey, e.Twin.Language().Name()))
-		}
 	}
 	if at.trace.height > 0 {
 		hints = append(hints, p.stepper.Hints(at.trace.on(c))...)

@@ -77,7 +77,7 @@ func (p *model) below(c screen.Canvas, rows int) int {
 		return 0
 	}
 	if e := p.exercise; e != nil && !e.behind {
-		if task := e.height(c.Theme, c.Width); task+leastTrace > share {
+		if task := e.height(c.Theme, c.Width); task+leastTrace > share || !p.hasTrace() {
 			return min(task, share)
 		}
 	}
@@ -91,6 +91,7 @@ func (p *model) taskRows(c screen.Canvas, room area) int {
 	}
 	wanted := p.exercise.height(c.Theme, room.width)
 	switch rows := min(wanted, room.height/2); {
+	case !p.hasTrace(): // the task gets all of it
 	case room.height-wanted >= leastTrace:
 		return wanted
 	case rows >= 2*leastTask:

@@ -28,6 +28,8 @@ type Env struct {
 	Runner    runner.Runner
 	Workspace workspace.Workspace
 	Progress  *progress.Store
+	// Lesson opens the lesson that follows an exercise.
+	Lesson func(*lessons.Lesson) screen.Screen
 	// Farewell receives messages to print after the program exits.
 	Farewell func(string)
 	// NoWatch ignores saves from other editors, so that a test can wait
@@ -105,7 +107,9 @@ func inWorkspace(env Env, session *playground.Session) *model {
 		source = doc.text()
 	}
 	p := newModel(env, session, doc, source)
-	if p.complain(err); source != file.Starter {
+	if p.complain(err); source != file.Starter && source == file.Carried() {
+		p.inform("This is your code from the last exercise. R replaces it with ours.")
+	} else if source != file.Starter {
 		p.inform("This is your file as you left it. R starts over, and keeps a copy.")
 	}
 	return p

@@ -2,6 +2,7 @@ package play
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"reentry/tui/internal/flow/playground"
@@ -19,8 +20,6 @@ var levelStyles = [...]struct {
 
 func drawFinding(t theme.Theme, f playground.Finding, width int) []string {
 	switch f.Next {
-	case playground.SeeSolution:
-		f.Text += " S shows our solution."
 	case playground.RunAgain:
 		f.Text += " Press r to go back to it."
 	case playground.ChooseFunction:
@@ -55,6 +54,13 @@ func (p *model) findings() (all []playground.Finding) {
 		all = append(all, playground.Finding{Text: p.status()})
 	} else {
 		all = append(all, p.session.Report(p.editor.Text())...)
+	}
+	if i := slices.IndexFunc(all, func(f playground.Finding) bool { return f.Next == playground.Continue }); i >= 0 && p.offersNext() {
+		keys := "Space"
+		if p.editing {
+			keys = "Esc, then Space,"
+		}
+		all[i].Text += fmt.Sprintf(" Press %s for %s.", keys, p.exercise.Next())
 	}
 	if p.watchErr != nil && p.doc.exists {
 		all = append(all, playground.Finding{Level: playground.Warning, Text: fmt.Sprintf("Saves from other editors are not detected (%v). Press r after you save.", p.watchErr)})

@@ -36,16 +36,21 @@ func (p *model) View(c screen.Canvas) string {
 }
 
 func (p *model) header(c screen.Canvas) string {
-	state := p.stepper.Position(c)
+	state := ""
 	switch {
 	case p.executing.Running():
 		state = c.Theme.Paint(theme.Running, "running"+text.Fit(strings.Repeat(".", 1+p.ticks%3), 3))
 	case p.session.Stale():
 		state = c.Theme.Paint(theme.Warning, "⚠ stale")
+	case p.exercise == nil:
+		state = p.stepper.Position(c)
 	}
 	title := text.Safe(p.session.Title)
 	if p.exercise != nil && p.exercise.Passed() {
 		title += " " + c.Theme.Paint(theme.Good, "✓")
+	}
+	if p.exercise != nil {
+		return screen.Header(c, title, screen.Fact(c, "interrupt", p.session.Interrupt), state)
 	}
 	return screen.Header(c, title, screen.Fact(c, "interrupt", p.session.InForce),
 		screen.Fact(c, "function", timeline.Excerpt(p.session.Function, 24)), p.stepper.Collector(c), state)
