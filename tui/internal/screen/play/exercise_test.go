@@ -35,7 +35,8 @@ func TestAnExerciseIsJudgedByItsRunAndAPassIsRecorded(t *testing.T) {
 	l.Settle()
 	l.sees("not judged")
 	l.Do("r")
-	l.sees("Not yet", "interrupt panic")
+	l.sees("Not yet")
+	l.lacks("goexit")
 	if passed() {
 		t.Fatal("a pass was recorded for the starter")
 	}
@@ -53,7 +54,7 @@ func TestAnExerciseIsJudgedByItsRunAndAPassIsRecorded(t *testing.T) {
 	l.lacks("Passed")
 }
 
-func TestTheCaseThatFailsIsShownAndAPassStands(t *testing.T) {
+func TestTheCaseThatFailsIsShownAndAnEarlierPassIsKept(t *testing.T) {
 	l := newLearner(t)
 	listed, err := l.course.Exercise("replay/memo")
 	must(t, err)
@@ -74,6 +75,24 @@ func TestTheCaseThatFailsIsShownAndAPassStands(t *testing.T) {
 	l.Do("ctrl+s")
 	if l.sees("Not yet"); !progress.Open(l.home, l.course).Passed(e) {
 		t.Error("the pass is gone")
+	}
+}
+
+func TestAPassOffersWhatComesNext(t *testing.T) {
+	for id, want := range map[string]string{"1-memo": "your code from the last exercise", "6-leak": "What to do next"} {
+		l := newLearner(t)
+		listed, err := l.course.Exercise(id)
+		must(t, err)
+		e := listed.In(lessons.JavaScript)
+		l.open(Exercise(l.env, e))
+		l.Do("space")
+		l.sees("Not yet")
+		l.lacks(want)
+		l.rewrite(e.Solution.Source)
+		l.Do("ctrl+s")
+		l.sees("Passed", "space next")
+		l.Do("space")
+		l.sees(want)
 	}
 }
 
