@@ -56,7 +56,12 @@ func (a App) Exercise(ctx context.Context, e *lessons.Exercise, chosen bool) err
 	if chosen {
 		open = play.Exercise
 	}
-	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) { return []screen.Screen{open(env, e)}, nil })
+	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) {
+		inCourse := lessonEnv(env)
+		// No lesson or map is open beneath this exercise.
+		env.Lesson = func(l *lessons.Lesson) screen.Next { return screen.Replace(lesson.New(inCourse, a.Course, l)) }
+		return []screen.Screen{open(env, e)}, nil
+	})
 }
 
 // View steps through a trace. It uses only the app's Look.
@@ -75,11 +80,10 @@ func (a App) study(ctx context.Context, open func(play.Env) ([]screen.Screen, er
 }
 
 func (a App) env(work *screen.Work, store *progress.Store) play.Env {
-	env := play.Env{
+	return play.Env{
 		Work: work, Runner: a.Runner, Workspace: workspace.In(a.Runner.Lab.Home, a.Course), Progress: store, Farewell: a.Farewell,
+		Lesson: func(l *lessons.Lesson) screen.Next { return screen.Pop(lesson.LeaveMsg{To: l}) },
 	}
-	env.Lesson = func(l *lessons.Lesson) screen.Screen { return lesson.New(lessonEnv(env), a.Course, l) }
-	return env
 }
 
 func lessonEnv(playing play.Env) lesson.Env {

@@ -44,8 +44,8 @@ type Exercise struct {
 func (d Desk) Open(e *lessons.Exercise) *Exercise { return &Exercise{e, d.Workspace.Answer(e), d} }
 
 // Choose returns the version of an exercise for a learner who has not named a
-// language. It prefers the one that they edited last, then the course's language, then the
-// one that they opened last, then Go. An unedited Go version is chosen only if Go is installed.
+// language. It prefers the one that they edited last, then the one that has their earlier engine, then the course's
+// language, then the one that they opened last, then Go. A Go starter is chosen only if Go is installed.
 func (d Desk) Choose(ctx context.Context, e *lessons.Exercise) *lessons.Exercise {
 	if e.Twin == nil {
 		return e
@@ -60,6 +60,10 @@ func (d Desk) Choose(ctx context.Context, e *lessons.Exercise) *lessons.Exercise
 		return latest.Exercise
 	case other.File.Edited():
 		return other.Exercise
+	case inJS.File.Carried() != "" && inGo.File.Carried() == "":
+		return inJS.Exercise
+	case inGo.File.Carried() != "" && inJS.File.Carried() == "":
+		return inGo.Exercise
 	case cmp.Or(d.Progress.Language(), latest.Language()) == lessons.Go && d.hasGo(ctx):
 		return inGo.Exercise
 	}

@@ -89,6 +89,10 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		case key.Matches(msg, lesson.WhyKey) && m.warning() != "":
 			return screen.Push(screen.Notice("Warning", m.warning()))
 		}
+	case lesson.LeaveMsg:
+		if to, err := m.course.Lesson(msg.To.ID); err == nil { // a reloaded pack may have lost it
+			return screen.Push(lesson.New(m.env, m.course, to))
+		}
 	case tea.MouseClickMsg:
 		if index, ok := m.arrange(c).lessonAt(msg.X, msg.Y); ok {
 			m.cursor = index

@@ -93,7 +93,7 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		return screen.Do(s.stage.Show())
 	case beatMsg:
 		return screen.Do(s.visit(int(msg)))
-	case leaveMsg:
+	case LeaveMsg:
 		return s.leave(msg)
 	case ReloadMsg:
 		return screen.Do(s.reload(msg))

@@ -14,8 +14,8 @@ import (
 // beatMsg is a choice from the menu of beats.
 type beatMsg int
 
-// leaveMsg is a choice to go to another lesson or, with none, to the map.
-type leaveMsg struct{ to *lessons.Lesson }
+// LeaveMsg is a choice to go to another lesson or, with none, to the map.
+type LeaveMsg struct{ To *lessons.Lesson }
 
 func (s *Screen) beatMenu() screen.Screen {
 	var items []screen.Item
@@ -40,14 +40,14 @@ func (s *Screen) endMenu() screen.Screen {
 		next = "Optional lesson"
 	}
 	if to := s.course.After(lesson); to != nil {
-		items = append(items, screen.Item{Label: next, Detail: to.Title, Answer: leaveMsg{to}})
+		items = append(items, screen.Item{Label: next, Detail: to.Title, Answer: LeaveMsg{to}})
 	}
 	for _, item := range exerciseItems(s.env, lesson) {
 		item.Label, item.Detail = "Exercise", item.Label
 		items = append(items, item)
 	}
 	items = append(items,
-		screen.Item{Label: "Course map", Answer: leaveMsg{}},
+		screen.Item{Label: "Course map", Answer: LeaveMsg{}},
 		screen.Item{Label: "Playground", Detail: "change this code and run it", Open: s.playground},
 		screen.Item{Label: "Start over", Answer: beatMsg(0)})
 
@@ -58,12 +58,12 @@ func (s *Screen) endMenu() screen.Screen {
 	return screen.NewMenu(title, items)
 }
 
-func (s *Screen) leave(msg leaveMsg) screen.Next {
-	if msg.to == nil {
+func (s *Screen) leave(msg LeaveMsg) screen.Next {
+	if msg.To == nil {
 		return screen.Pop(nil)
 	}
 	// The pack may have been reloaded while the menu was open.
-	to, err := s.course.Lesson(msg.to.ID)
+	to, err := s.course.Lesson(msg.To.ID)
 	if err != nil {
 		s.stage.Stepper.Remark(text.Safe(err.Error()))
 		return screen.Next{}

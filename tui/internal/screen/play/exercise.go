@@ -93,7 +93,7 @@ func (p *model) openNext() screen.Next {
 	case next.Exercise != nil:
 		return screen.Replace(Exercise(p.env, next.Exercise))
 	case next.Lesson != nil:
-		return screen.Replace(p.env.Lesson(next.Lesson))
+		return p.env.Lesson(next.Lesson)
 	}
 	return screen.Push(screen.NewReader("The end of the course", func(t theme.Theme, width int) []string {
 		return markdown.Render(t, next.Ending, min(width, 76))

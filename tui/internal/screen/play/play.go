@@ -28,8 +28,8 @@ type Env struct {
 	Runner    runner.Runner
 	Workspace workspace.Workspace
 	Progress  *progress.Store
-	// Lesson opens the lesson that follows an exercise.
-	Lesson func(*lessons.Lesson) screen.Screen
+	// Lesson leaves an exercise for the lesson that follows it.
+	Lesson func(*lessons.Lesson) screen.Next
 	// Farewell receives messages to print after the program exits.
 	Farewell func(string)
 	// NoWatch ignores saves from other editors, so that a test can wait
