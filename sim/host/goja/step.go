@@ -110,7 +110,7 @@ func (d *driver) promiseFor(s *step) goja.Value {
 		return p.object
 	}
 	s.promise, r.outstanding[p.object] = p, s
-	if r.thrown != nil && !r.Admit(&s.Step, d.prog.inFinally(d.vm.CaptureCallStack(0, nil)), len(r.uncaught) == 0) {
+	if r.thrown != nil && !r.Admit(&s.Step, d.prog.inFinally(d.vm.CaptureCallStack(0, nil))) {
 		return p.object
 	}
 	if r.Ask(&s.Step); s.Finished() {

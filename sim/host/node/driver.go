@@ -15,7 +15,7 @@ type driver struct {
 	*host
 	run     *async.Run
 	steps   map[int]*step // of this run, by the number of each one's promise
-	toThrow []*step       // the runner takes no order while it is carrying out another
+	toThrow []int         // promises; the runner takes no order while it is carrying out another
 }
 
 // A step is Node's side of one call of step.run, or of a sleep or a wait.
@@ -34,7 +34,6 @@ type stepCall struct {
 	Backoff, Length int64 // milliseconds
 	IsWait          bool
 	Stack           string
-	Caught          bool // the workflow has awaited each promise that was rejected with the interrupt
 }
 
 // A result is the runner's message about how the workflow or a step's function ended.
@@ -87,8 +86,10 @@ func (d *driver) Drain() {
 }
 
 func (d *driver) throwInterrupts() {
-	for ; len(d.toThrow) > 0; d.toThrow = d.toThrow[1:] {
-		d.toThrow[0].settle("interrupt", "")
+	for len(d.toThrow) > 0 {
+		promises := d.toThrow
+		d.toThrow = nil
+		d.call("interrupt", promises, nil)
 	}
 }
 
@@ -169,7 +170,7 @@ func (d *driver) newStep(m stepCall) *step {
 }
 
 func (d *driver) ask(m stepCall) {
-	if s := d.newStep(m); !d.run.Over() && d.run.Admit(&s.Step, s.at.inFinally, m.Caught) {
+	if s := d.newStep(m); !d.run.Over() && d.run.Admit(&s.Step, s.at.inFinally) {
 		d.steps[s.promise] = s
 		d.from(s.at.Frames, func() { d.run.Ask(&s.Step) })
 		d.track(s.promise, s.Event(""))
@@ -180,7 +181,7 @@ func (s *step) Attempt() {
 	s.d.call("attempt", map[string]int{"promise": s.promise, "repeat": s.Key.Repeat}, nil)
 }
 
-func (s *step) Throw() { s.d.toThrow = append(s.d.toThrow, s) }
+func (s *step) Throw() { s.d.toThrow = append(s.d.toThrow, s.promise) }
 
 func (s *step) Settle() {
 	s.d.throwInterrupts()

@@ -69,19 +69,27 @@ func (r *Run) driveThrowing() (finished bool) {
 }
 
 // Admit reports whether the workflow may call a step. Once the interrupt has been thrown, a
-// step in a finally gets the interrupt too. caught is true if the workflow has handled
-// every promise that was rejected with the interrupt, and false if it has not yet awaited one of them.
-func (r *Run) Admit(s *Step, inFinally, caught bool) bool {
+// step in a finally gets the interrupt too.
+func (r *Run) Admit(s *Step, inFinally bool) bool {
 	switch {
 	case r.thrownAt == nil:
 	case inFinally:
 		_ = r.RefuseLate(&s.Call, "a finally") // it gets the interrupt instead of this error
 		s.Throw()
 		return false
-	case caught:
-		r.WarnCaught(&r.thrownAt.Call)
+	default:
+		r.continuedFrom = r.thrownAt
 	}
 	return true
+}
+
+// warnOfContinuing warns about a step that was called after the interrupt, unless a promise still
+// holds the interrupt. That is known only once the microtasks have run.
+func (r *Run) warnOfContinuing() {
+	if !r.over && !r.Host.Observe().Uncaught {
+		r.WarnCaught(&r.continuedFrom.Call)
+	}
+	r.continuedFrom = nil
 }
 
 // driveUninterrupted settles each step's promise once it is executed, in the order in

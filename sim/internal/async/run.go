@@ -25,6 +25,8 @@ type Run struct {
 	thrownAt  *Step   // the last step that was rejected with the interrupt
 	result    *Result // nil until the workflow returns or throws
 	checked   bool    // the run has been checked for unawaited steps
+
+	continuedFrom *Step // what thrownAt was when the workflow called another step, until that is checked
 }
 
 // Over reports whether the run gets no more steps. The next run will ask for them again.
@@ -71,7 +73,7 @@ func (r *Run) Return(result Result) { r.result, r.over = &result, r.over || resu
 func (r *Run) close() {
 	r.Host.Leave()
 	r.Close()
-	r.over, r.ready, r.missed, r.waits, r.open, r.thrownAt = true, nil, nil, nil, nil, nil
+	r.over, r.ready, r.missed, r.waits, r.open, r.thrownAt, r.continuedFrom = true, nil, nil, nil, nil, nil, nil
 }
 
 // checkMemo ends the program if a save has failed.
@@ -89,6 +91,8 @@ func (r *Run) await(done func() bool) bool {
 		case !drained && len(r.ready) == 0:
 			r.Host.Drain()
 			drained = true
+		case drained && r.continuedFrom != nil:
+			r.warnOfContinuing()
 		case r.result != nil && !r.checked:
 			r.checked = true
 			r.warnOfUnawaited()

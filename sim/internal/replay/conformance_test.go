@@ -90,7 +90,7 @@ func TestEveryHostKeepsTheRules(t *testing.T) {
 }
 
 func TestTheHostsAgree(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": sweep.Of("6", "100")} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": sweep.ForRelease(sweep.Of("4", "12"), "200")} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			_ = f.Value.Set(value)
 		}
@@ -155,11 +155,8 @@ var statements = []string{
 var calls = []string{`step.run("ID", () => 1)`, `step.run("ID", () => new Set())`, `step.run("ID", () => { throw new Error("no") })`, `step.sleep("ID", "1h")`}
 
 func TestTheJavaScriptHostsAgree(t *testing.T) {
-	if _, err := node.Path(); err != nil {
-		t.Skip(err)
-	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range sweep.Of(40, 600) {
+	for range sweep.ForRelease(sweep.Of(30, 120), 1000) {
 		source := "async function workflow(step) {\n"
 		for line := range 1 + random.IntN(4) {
 			call := func(name string) string {
@@ -168,11 +165,38 @@ func TestTheJavaScriptHostsAgree(t *testing.T) {
 			source += strings.NewReplacer("A", call("a"), "B", call("b")).Replace(statements[random.IntN(len(statements))]) + ";\n"
 		}
 		source += "}"
-		interrupt := []string{"park", "park", "panic", "none"}[random.IntN(4)]
-		acts := slices.Repeat([]act{{Advance: 1}}, 3)
-		onGoja, inNode := jsHost("goja", interrupt, source, goja.Run), jsHost("node", interrupt, source, runInNode)
-		if want, got := onGoja.execute(nil, nil, acts...), inNode.execute(nil, nil, acts...); got != want {
-			t.Errorf("under %s:\n%s\ngoja gave %+v\nNode gave %+v", interrupt, source, want, got)
+		agreedHistory(t, []string{"park", "park", "panic", "none"}[random.IntN(4)], source)
+	}
+}
+
+func TestAnInterruptIsSwallowedOnlyIfNoPromiseStillHoldsIt(t *testing.T) {
+	const branch = `const branch = (async () => { await step.run("a", () => 1) })(); try { await step.run("b", () => 2) } catch {}`
+	for rest, want := range map[string]string{
+		``:                              "",
+		`await step.run("c", () => 3)`:  "",
+		`try { await branch } catch {}`: "b:swallowed",
+		`try { await branch } catch {} await step.run("c", () => 3)`:                       "b:swallowed",
+		`await new Promise((resolve) => setTimeout(resolve)); await branch.catch(Boolean)`: "b:swallowed",
+	} {
+		if got := agreedHistory(t, "panic", "async function workflow(step) {\n"+branch+"\n"+rest+"\n}"); got.Warnings != want {
+			t.Errorf("with %q, the warnings are %q, want %q", rest, got.Warnings, want)
 		}
 	}
+}
+
+// agreedHistory runs a workflow on goja and in Node, and fails the test if they differ.
+func agreedHistory(t *testing.T, interrupt, source string) history {
+	t.Helper()
+	if _, err := node.Path(); err != nil {
+		t.Skip(err)
+	}
+	acts := slices.Repeat([]act{{Advance: 1}}, 3)
+	want := jsHost("goja", interrupt, source, goja.Run).execute(nil, nil, acts...)
+	got := jsHost("node", interrupt, source, runInNode).execute(nil, nil, acts...)
+	// The language gives the error of Promise.any no message. V8 adds one.
+	got.Log = strings.Replace(got.Log, "All promises were rejected", "AggregateError", 1)
+	if got != want {
+		t.Errorf("under %s:\n%s\ngoja gave %+v\nNode gave %+v", interrupt, source, want, got)
+	}
+	return got
 }

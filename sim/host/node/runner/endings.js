@@ -36,15 +36,15 @@ export function crash(code, thrown, lead = "") {
   halt(code, lead + describe(thrown), stackOf(thrown));
 }
 
-/** Each may take a rejection that nobody has handled, by returning true. @type {((reason: unknown) => boolean)[]} */
+/** Each may take a rejection that nobody has handled, by returning true. @type {((reason: unknown, promise: Promise<unknown>) => boolean)[]} */
 export const rejectionTakers = [];
 
 process.on("uncaughtException", (thrown) => {
   if (process.listenerCount("uncaughtException") === 1) crash("exception", thrown);
 });
 
-process.on("unhandledRejection", (reason) => {
-  if (rejectionTakers.some((takes) => takes(reason)) || process.listenerCount("unhandledRejection") > 1) return;
+process.on("unhandledRejection", (reason, promise) => {
+  if (rejectionTakers.some((takes) => takes(reason, promise)) || process.listenerCount("unhandledRejection") > 1) return;
   if (process.listenerCount("uncaughtException") > 1) throw reason;
   crash("unhandled-rejection", reason, "unhandled rejection: ");
 });

@@ -33,7 +33,7 @@ import { steps } from "./steps.js";
  * @property {Set<number>} unsettled
  * @property {Set<Step["asked"]>} unyielded
  * @property {Step[]} interrupted
- * @property {boolean} uncaught a promise holds the interrupt, and has no handler
+ * @property {Set<Promise<unknown>>} uncaught the promises that hold the interrupt, and have no handler
  * @property {boolean} returned
  * @property {{ result: unknown, entrants: unknown, lastTimer: number }[]} contests calls of Promise.race, any and all
  * @property {Map<unknown, number>} failures the number of a step's promise, by the error that it was rejected with
@@ -69,12 +69,13 @@ const ownRun = () => (run?.number === scope().run && !isStale() ? run : undefine
  */
 const isInterrupt = (thrown) => interrupts.has(Object(thrown)) || (thrown instanceof AggregateError && thrown.errors.some(isInterrupt));
 
-rejectionTakers.push((reason) => {
+rejectionTakers.push((reason, promise) => {
   const own = ownRun();
-  if (own && isInterrupt(reason)) own.uncaught = true;
+  if (own && isInterrupt(reason)) own.uncaught.add(promise);
   if (own?.failures.has(reason)) tellSoon("unhandled", own.failures.get(reason));
   return isInterrupt(reason);
 });
+process.on("rejectionHandled", (promise) => run?.uncaught.delete(promise));
 
 /** @type {WeakSet<object>} */
 const watched = new WeakSet();
@@ -124,7 +125,7 @@ function promiseFor(asked, fn, number) {
   run.steps.set(promise, step);
   run.unsettled.add(promise);
   if (isTurning) tellSoon("wokenFromOutside");
-  tellSoon("ask", { ...asked, promise, caught: !run.uncaught && run.interrupted.every(({ audience }) => audience.heard) });
+  tellSoon("ask", { ...asked, promise });
   wake();
   return step.promise;
 }
@@ -216,7 +217,7 @@ handle("enter", (/** @type {{ run: number, input: string, generator: boolean }} 
     unsettled: new Set(),
     unyielded: new Set(),
     interrupted: [],
-    uncaught: false,
+    uncaught: new Set(),
     returned: false,
     contests: [],
     failures: new Map(),
@@ -290,6 +291,12 @@ handle("settle", (/** @type {Settlement & { promise: number }} */ { promise, ...
   return rejects(settlement) ? loopTurned() : replayCachedSteps();
 });
 
+// All at once, because Node would report a branch as unhandled while the workflow still awaits another.
+handle("interrupt", (/** @type {number[]} */ promises) => {
+  for (const promise of promises) give(promise, { as: "interrupt", text: "" });
+  return loopTurned();
+});
+
 /** @param {Run} run */
 const timersOf = ({ number }) =>
   [...timers].filter(([handle, { from }]) => from.run === number && from.step === undefined && handle.hasRef()).map(([, timer]) => timer);
@@ -309,7 +316,7 @@ handle("observe", () => {
   return {
     unheard: [...run.steps].filter(([, step]) => !step.audience.heard).map(([number]) => number),
     unyielded: [...run.unyielded],
-    uncaught: !run.uncaught && run.uncaught,
+    uncaught: run.uncaught.size > 0 || run.interrupted.some(({ audience }) => !audience.heard),
     suspended: suspendedIn(run.number),
     timers: timersOf(run).map(({ order, repeats, from }) => ({ id: order, repeats, stack: from.stack })),
     contests: run.contests
