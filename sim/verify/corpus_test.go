@@ -25,23 +25,24 @@ type hostedFile struct {
 	runtime string // empty for the default
 }
 
-// onEachHost adds JavaScript files again for Node: the first as a sample, or all in a sweep.
+// onEachHost adds JavaScript files again for Node, which is slower.
 func onEachHost(files []txtar.File) (hosted []hostedFile) {
-	inNode := sdktest.HasNode()
-	for _, file := range files {
-		if hosted = append(hosted, hostedFile{file, ""}); inNode && lab.Language(file.Name) == "js" {
-			hosted, inNode = append(hosted, hostedFile{file, lab.Node}), sweep.Whole()
+	hasNode := sdktest.HasNode()
+	for i, file := range files {
+		hosted = append(hosted, hostedFile{file, ""})
+		if hasNode && lab.Language(file.Name) == "js" && i%oneIn(100, 6) == 0 {
+			hosted = append(hosted, hostedFile{file, lab.Node})
 		}
 	}
 	return hosted
 }
 
 func TestCorrectWorkflowsHaveNoFinding(t *testing.T) {
-	for _, file := range onEachHost(workflowsIn(t, "correct.txtar", 28, 100)) {
+	for i, file := range onEachHost(workflowsIn(t, "correct.txtar", oneIn(28, 1), oneIn(100, 4))) {
 		t.Run(path.Join(file.Name, file.runtime), func(t *testing.T) {
 			t.Parallel()
 			opts := optionsFor(file.Name, string(file.Data))
-			opts.Runtime, opts.SinglesOnly = file.runtime, false
+			opts.Runtime, opts.SinglesOnly = file.runtime, i%oneIn(100, 6) != 0
 			wantNoFinding(t, opts)
 		})
 	}
@@ -61,7 +62,7 @@ func version(marked []byte, marks string) string {
 }
 
 func TestEachBugIsOneFinding(t *testing.T) {
-	for _, file := range onEachHost(workflowsIn(t, "faults.txtar", 12, 28)) {
+	for _, file := range onEachHost(workflowsIn(t, "faults.txtar", oneIn(12, 1), oneIn(28, 7))) {
 		optionsOf := func(marks string) verify.Options {
 			opts := optionsFor(file.Name, version(file.Data, marks))
 			opts.Runtime = file.runtime
@@ -150,7 +151,9 @@ func planted(file txtar.File) (buggy, what string) {
 }
 
 func TestPlantedBugsAreFound(t *testing.T) {
-	sweep.Only(t)
+	if sweep.ForRelease(true, false) {
+		t.Skip("set REENTRY_SWEEP=release to run this test")
+	}
 	files := workflowsIn(t, "correct.txtar", 1, 1)
 	var tried, found atomic.Int64
 	t.Cleanup(func() { // once the parallel tests have ended

@@ -35,7 +35,10 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// workflowsIn returns an archive's files: as a sample, one in so many for each language.
+// oneIn returns the stride of a sample, by the tier. A release takes every case.
+func oneIn(byDefault, inSweep int) int { return sweep.ForRelease(sweep.Of(byDefault, inSweep), 1) }
+
+// workflowsIn returns an archive's files, one in so many for each language. Each Go file costs a build.
 func workflowsIn(t *testing.T, archive string, ofJS, ofGo int) (files []txtar.File) {
 	t.Helper()
 	all, err := txtar.ParseFile(filepath.Join("testdata", archive))
@@ -43,7 +46,7 @@ func workflowsIn(t *testing.T, archive string, ofJS, ofGo int) (files []txtar.Fi
 		t.Fatal(err)
 	}
 	for i, file := range all.Files {
-		if isGo := lab.Language(file.Name) == "go"; sweep.Whole() || isGo && i%ofGo == 0 || !isGo && i%ofJS == 0 {
+		if isGo := lab.Language(file.Name) == "go"; isGo && i%ofGo == 0 || !isGo && i%ofJS == 0 {
 			files = append(files, file)
 		}
 	}

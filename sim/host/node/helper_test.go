@@ -11,11 +11,18 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/testbin"
 	"reentry/tracer"
 )
 
+// testLab's children are not this test binary, which is slow to start with the race detector.
+var testLab lab.Lab
+
 func TestMain(m *testing.M) {
-	lab.Serve(lab.Registry{})
+	var err error
+	if testLab.Self, err = testbin.Host(); err != nil {
+		panic(err)
+	}
 	m.Run()
 }
 
@@ -49,7 +56,7 @@ func traceOf(t testing.TB, spec lab.Spec, written ...string) *tracer.Trace {
 		}
 		actions = append(actions, action)
 	}
-	trace, err := lab.Lab{}.Run(t.Context(), spec, actions...)
+	trace, err := testLab.Run(t.Context(), spec, actions...)
 	if err == nil {
 		err = trace.Validate()
 	}

@@ -78,7 +78,7 @@ func TestVerifyFindsADoubleChargeInAnImportedFile(t *testing.T) {
 			await step.run("reserve", () => post(event.data + "/reserve", { "Idempotency-Key": "order-1" }));
 			await step.run("charge", () => post(event.data + "/charge", {}));
 		}`, "api.ts", "\nexport const post = async (url, headers) => (await fetch(url, { method: 'POST', headers })).status")
-	report, err := verify.Run(t.Context(), verify.Options{Program: spec.Program, Runtime: lab.Node, Inputs: []json.RawMessage{fmt.Appendf(nil, "%q", server.URL)}})
+	report, err := verify.Run(t.Context(), verify.Options{Lab: testLab, Program: spec.Program, Runtime: lab.Node, Inputs: []json.RawMessage{fmt.Appendf(nil, "%q", server.URL)}})
 	if err != nil || len(report.Findings) != 1 {
 		t.Fatal(err, report.Findings)
 	}

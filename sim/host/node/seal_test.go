@@ -149,7 +149,7 @@ func TestVerifyFindsAnEventSentOutsideAStep(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := verify.Run(t.Context(), verify.Options{Program: program})
+	report, err := verify.Run(t.Context(), verify.Options{Lab: testLab, Program: program})
 	if err != nil || len(report.Findings) != 1 {
 		t.Fatal(err, report.Findings)
 	}

@@ -48,7 +48,7 @@ func TestAMemoBelongsToOneFunction(t *testing.T) {
 	run := func(file, id string) error {
 		program, err := lab.ReadProgram(filepath.Join(dir, file))
 		same(t, err, nil)
-		_, err = lab.Lab{}.Run(t.Context(), lab.Spec{Program: program, Function: id, DB: db})
+		_, err = testLab.Run(t.Context(), lab.Spec{Program: program, Function: id, DB: db})
 		return err
 	}
 	same(t, run("both.js", "charge"), nil)
@@ -125,7 +125,7 @@ func TestBadImportsNameTheirCause(t *testing.T) {
 	} {
 		spec := inNode(t, files...)
 		for _, spec.Runtime = range runtimes {
-			_, err := lab.Lab{}.Run(t.Context(), spec)
+			_, err := testLab.Run(t.Context(), spec)
 			if (spec.Runtime == lab.Node || files[0] == "w.js") && !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("%s: got %v, want %s", spec.Runtime, err, want)
 			}

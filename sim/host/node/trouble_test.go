@@ -34,7 +34,7 @@ func TestWhatCannotRunIsNamed(t *testing.T) {
 			default:
 				t.Setenv("PATH", spec.Dir+"/bin")
 			}
-			if _, err := (lab.Lab{}).Run(t.Context(), spec); err == nil || !strings.Contains(err.Error(), test.says) {
+			if _, err := testLab.Run(t.Context(), spec); err == nil || !strings.Contains(err.Error(), test.says) {
 				t.Errorf("got %v, want %q", err, test.says)
 			}
 		})
