@@ -54,7 +54,7 @@ func cast(m *Material) ([]byte, error) {
 	for i, b := range m.beats {
 		if !m.isLesson() {
 			for _, event := range b.stops(-1, b.Len()-1, mostCastEvents) {
-				f.play(m, i, motion.Between(b.Timeline, event-1, event, motion.EventTime))
+				f.play(m, i, motion.Between(b.Timeline, b.panes, event-1, event, motion.EventTime))
 				frame, _ := m.frame(i, motion.Still(event), 0)
 				f.show(frame, eventPause)
 			}

@@ -14,7 +14,7 @@ func (m *Material) wayTo(index int) motion.Script {
 	if index > 0 && m.beats[index-1].recording == b.recording {
 		from = m.beats[index-1].event
 	}
-	return motion.Between(b.Timeline, from, b.event, motion.BeatTime)
+	return motion.Between(b.Timeline, b.panes, from, b.event, motion.BeatTime)
 }
 
 // move returns the label that web/motion.js sends across the panes. No move is no HTML.

@@ -16,7 +16,7 @@ import (
 
 func TestACastHasEveryMove(t *testing.T) {
 	got := playCast(t, render(t, export.OfTrace(tracetest.Recorded(t, "park")), "cast"))
-	for _, want := range []string{"starts from the top", "┃ ◆ [", "is parked ┃", "░░"} {
+	for _, want := range []string{"starts from the top", "┃ ◆ [", "is parked ┃", "▒▒"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the cast lacks %q", want)
 		}

@@ -24,7 +24,7 @@ type frameMsg struct {
 
 // PlayFrom plays the events after an earlier one, up to the current one, within a time limit.
 func (s *Stepper) PlayFrom(event int, limit time.Duration) tea.Cmd {
-	a := &arrival{script: motion.Between(s.timeline, event, s.event, limit), began: time.Now()}
+	a := &arrival{script: motion.Between(s.timeline, s.chosen(), event, s.event, limit), began: time.Now()}
 	first, moves := a.script.At(0)
 	if !moves {
 		return nil

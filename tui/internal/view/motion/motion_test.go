@@ -17,10 +17,12 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// draw returns the text of a frame, with the panes that the moves use.
+var panes = []pane.Name{pane.Code, pane.Memo, pane.Promises}
+
+// draw returns the text of a frame.
 func draw(line *timeline.Timeline, f motion.Frame, width, height int) []string {
 	set := pane.New(line)
-	layout := set.Arrange(pane.Plan{Panes: []pane.Name{pane.Code, pane.Memo, pane.Promises}}, width, height)
+	layout := set.Arrange(pane.Plan{Panes: panes}, width, height)
 	return text.Paint(theme.Theme{}, f.Draw(set.Picture(layout, f.Event, pane.View{})))
 }
 
@@ -37,7 +39,7 @@ func TestEachMoveTravels(t *testing.T) {
 	} {
 		events := line.End().Events(kind)
 		event := events.At(events.Len() - 1).Index
-		script := motion.Between(line, event-1, event, motion.EventTime)
+		script := motion.Between(line, panes, event-1, event, motion.EventTime)
 		find := func(progress float64) (x, y int) {
 			rows := draw(line, motion.Frame{Step: script[0], Progress: progress}, 110, 24)
 			for y, row := range rows {
@@ -57,7 +59,7 @@ func TestEachMoveTravels(t *testing.T) {
 
 func TestALongRunStillShowsEachKindOfMove(t *testing.T) {
 	line := timeline.New(tracetest.Loop(t, 60))
-	script := motion.Between(line, -1, line.Len()-1, motion.BeatTime)
+	script := motion.Between(line, panes, -1, line.Len()-1, motion.BeatTime)
 	for _, kind := range []tracer.Kind{tracer.Enter, tracer.MemoHit, tracer.Finalized} {
 		if !slices.ContainsFunc(script, func(s motion.Step) bool {
 			return s.Move != nil && s.Lasts > 250*time.Millisecond && line.At(s.Event).Event.Kind == kind
@@ -73,7 +75,7 @@ func TestAScriptKeepsToItsEventsItsTimeAndItsPicture(t *testing.T) {
 		events := rapid.IntRange(-1, line.Len()-1)
 		from, to := events.Draw(t, "from"), events.Draw(t, "to")
 		width, height := rapid.IntRange(1, 120).Draw(t, "width"), rapid.IntRange(1, 30).Draw(t, "height")
-		script := motion.Between(line, from, to, motion.BeatTime)
+		script := motion.Between(line, panes, from, to, motion.BeatTime)
 		if _, moves := script.At(motion.BeatTime); moves {
 			t.Fatalf("%v takes too long", script)
 		}

@@ -39,7 +39,7 @@ func MoveAt(s timeline.State) *Move {
 	key := timeline.KeyOf(e)
 	switch {
 	case e.Kind == tracer.Enter && e.Run > 0 && e.Function == "":
-		return &Move{Bar, fmt.Sprintf("▲▲ run %d starts from the top ▲▲", e.Run), theme.Running}
+		return &Move{Bar, fmt.Sprintf("↑↑↑ run %d starts from the top ↑↑↑", e.Run), theme.Running}
 	case e.Kind == tracer.MemoHit:
 		value, role := key.String(), theme.Hit
 		if at, saved := s.InMemo(key); saved {
@@ -99,6 +99,9 @@ func (f Frame) Draw(picture []text.Line) []text.Line {
 	rows, role := f.Move.rows(to), f.Move.Role
 	width := text.Width(rows[0])
 	start := max(from.right-width, 0)
+	if f.Move.Shape == Sweep {
+		start = from.left
+	}
 	at := func(progress float64) (x, y int) {
 		eased := (1 - math.Cos(math.Pi*min(progress/Travel, 1))) / 2
 		return start + int(math.Round(eased*float64(to.left-start))), from.row + int(math.Round(eased*float64(to.row-from.row)))
@@ -107,7 +110,7 @@ func (f Frame) Draw(picture []text.Line) []text.Line {
 	switch f.Move.Shape {
 	case Bar:
 		for row := y; row <= from.row; row++ {
-			c.put(x, row, text.In(role, "██"))
+			c.put(x+width-2, row, text.In(role, "██")) // on the right, clear of the parked markers
 		}
 	case Card:
 		for earlier := 0.0; earlier < f.Progress && from.row != to.row; earlier += Travel / 24 {
@@ -116,9 +119,7 @@ func (f Frame) Draw(picture []text.Line) []text.Line {
 		}
 	case Sweep:
 		c.edge = to.right
-		for row := y - 1; row <= y+1; row++ {
-			c.put(start, row, text.In(role, text.Repeat("░", x-start)))
-		}
+		c.put(start, y, text.In(role, text.Repeat("▒", x-start)))
 	}
 	for i, row := range rows {
 		c.put(x, y-len(rows)/2+i, text.In(role, row).Over(theme.Solid))

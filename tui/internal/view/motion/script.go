@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reentry/tracer"
+	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -36,13 +37,14 @@ type Step struct {
 type Script []Step
 
 // Between returns the script that goes forward from one event to another within a time limit.
-// It skips events evenly if there are too many, and never shows one after to.
-func Between(t *timeline.Timeline, from, to int, limit time.Duration) Script {
+// It skips events evenly if there are too many, and never shows one after to. Only
+// the moves that the panes can show get time of their own.
+func Between(t *timeline.Timeline, panes []pane.Name, from, to int, limit time.Duration) Script {
 	shown := map[int]*Move{}
 	for _, event := range spread(from+1, to-from-1, mostStills) {
 		shown[event] = nil
 	}
-	maps.Copy(shown, chooseMoves(t, from, to))
+	maps.Copy(shown, chooseMoves(t, panes, from, to))
 	var script Script
 	var weight time.Duration
 	for _, event := range slices.Sorted(maps.Keys(shown)) {
@@ -60,8 +62,14 @@ func Between(t *timeline.Timeline, from, to int, limit time.Duration) Script {
 
 // chooseMoves returns moves by their events. The most frequent kinds are thinned
 // out first, so that a thousand memo hits don't hide the one re-entry.
-func chooseMoves(t *timeline.Timeline, from, to int) map[int]*Move {
-	kinds := []tracer.Kind{tracer.Finalized, tracer.Parked, tracer.MemoHit, tracer.Enter}
+func chooseMoves(t *timeline.Timeline, panes []pane.Name, from, to int) map[int]*Move {
+	var kinds []tracer.Kind
+	if slices.Contains(panes, pane.Promises) {
+		kinds = append(kinds, tracer.Finalized)
+	}
+	if slices.Contains(panes, pane.Code) {
+		kinds = append(kinds, tracer.Parked, tracer.MemoHit, tracer.Enter)
+	}
 	start, end := t.At(from), t.At(to)
 	found, total := make([][]int, len(kinds)), 0
 	for i, kind := range kinds {

@@ -90,4 +90,4 @@ export function play(screen, steps, last, show, moveAt) {
   showStep(0);
 }
 
-for (const input of ["keydown", "pointerdown"]) addEventListener(input, finishMotion, { capture: true });
+for (const input of ["keydown", "pointerdown", "click"]) addEventListener(input, finishMotion, { capture: true });

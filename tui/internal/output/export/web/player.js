@@ -119,8 +119,10 @@ function drawPanes(screen, shown, at) {
   const wide = roomy.matches && !rival();
   const panes = () => [.../** @type {NodeListOf<HTMLElement>} */ (screen.querySelectorAll(".rows"))];
   const focused = panes().findIndex((rows) => rows === document.activeElement);
+  const heights = document.body.ariaBusy ? panes().map((rows) => rows.offsetHeight) : []; // panes keep their size during a motion
   screen.innerHTML = html(shown.own && at === shown.frame ? shown.own[Number(wide)] : ((wide && reel.wide) || reel.narrow)[at]);
-  fitWindow(panes(), screen);
+  if (heights.length === 0) fitWindow(panes(), screen);
+  else panes().forEach((rows, i) => rows.style.setProperty("height", `${heights[i]}px`));
   panes().forEach(scrollToEvent);
   panes()[focused]?.focus({ preventScroll: true });
 }
@@ -273,7 +275,6 @@ function step(to) {
 }
 
 function later() {
-  finishMotion();
   const from = frame;
   step(frame + 1);
   if (frame > from && html(reels[take().reel].moves[frame])) arrive([{ frame, lasts: moveTime, moves: true }]);
