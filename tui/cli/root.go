@@ -54,7 +54,7 @@ With no command, reentry opens the course where you left it, or at LESSON.`,
 	flags.StringVar(&a.pack, "pack", "", "use the lesson pack in `DIR`, not the built-in course")
 	flags.Var(flagValue[theme.Theme]{&a.theme, theme.Named, theme.Theme.Name}, "theme", "use the color theme `NAME`: "+oneOf(theme.Names()))
 	flags.BoolVar(&a.ascii, "ascii", false, "draw without Unicode")
-	flags.BoolVar(&a.noMotion, "no-motion", false, "turn animation off")
+	flags.BoolVar(&a.noMotion, "no-motion", false, "turn animation off in the terminal")
 	_ = root.MarkPersistentFlagDirname("pack")
 	completeFlag(root, "theme", theme.Names()...)
 

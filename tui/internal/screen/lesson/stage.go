@@ -80,7 +80,7 @@ func (s *Stage) Show() tea.Cmd {
 	s.Stepper.Want(panes(s.page)...)
 	grows := s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions)
 	switch advances := s.Walk.Index() >= s.passed; {
-	case grows, advances && s.page.Scenario.Key() == before.Key():
+	case grows, advances && s.passed > 0 && s.page.Scenario.Key() == before.Key():
 		s.from = new(s.Stepper.Event())
 	case advances:
 		s.from = new(-1)
@@ -92,6 +92,13 @@ func (s *Stage) Show() tea.Cmd {
 		s.load()
 	}
 	return tea.Batch(s.play(), s.start())
+}
+
+// Prepare is [Stage.Show] for a stage that is not on the screen yet. The next Show plays from the start.
+func (s *Stage) Prepare() tea.Cmd {
+	s.passed = len(s.Walk.Lesson().Beats)
+	defer func() { s.passed = 0 }()
+	return s.Show()
 }
 
 // play plays the way to the page's event, once, as soon as its run is there.
