@@ -214,5 +214,8 @@ func (p *Presenter) show(index int) tea.Cmd {
 	}
 	stage.Walk.Interrupt("") // an interrupt that was chosen for one beat must not carry over to the next
 	stage.Walk.Go(s.beat)
+	if s.kind != beatSlide {
+		return stage.Prepare()
+	}
 	return stage.Show()
 }
