@@ -1,4 +1,4 @@
-async function workflow({ step }) {
+async function workflow(step) {
   await call(step, "charge");
   try {
     await step.sleep("restock", "3d");

@@ -1,13 +1,11 @@
-async function workflow({ step }) {
+async function workflow(step) {
+  const key = "order-17";
   await step.run("charge", () =>
-    effect("charge $40", "order-17"),
-  );
-  const came = await step.waitForEvent(
-    "delivery",
-    { event: "delivery", timeout: "3d" },
-  );
-  if (came) return;
+    effect("charge $40", key));
+  const ok = await step.waitForEvent(
+    "delivery", { timeout: "3d",
+      event: "delivery" });
+  if (ok) return;
   await step.run("refund", () =>
-    effect("refund $40"),
-  );
+    effect("refund $40"));
 }

@@ -1,7 +1,8 @@
 const quote = () => ({ price: 40 });
 
-async function workflow({ step }) {
-  const q = await step.run("quote", quote);
+async function workflow(step) {
+  const q =
+    await step.run("quote", quote);
   await step.sleep("cool-off", "1d");
   await step.run("charge", () =>
     pay("lamp", q.price),

@@ -1,4 +1,4 @@
-async function workflow({ step }) {
+async function workflow(step) {
   const code = randomCode();
   console.log("new booking", code);
 

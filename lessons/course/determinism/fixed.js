@@ -1,5 +1,6 @@
-async function workflow({ step }) {
-  const code = await step.run("open", open);
+async function workflow(step) {
+  const code =
+    await step.run("open", open);
   await step.run("store", () =>
     send("stored", code),
   );

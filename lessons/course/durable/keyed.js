@@ -1,5 +1,5 @@
-async function workflow({ step }) {
-  await step.run("reserve", reserve);
+async function workflow(step) {
+  await step.run("reserve", hold);
   await step.run("charge", () => {
     const key = "order-17-payment";
     effect("charge $40", key);
@@ -8,5 +8,5 @@ async function workflow({ step }) {
   await step.run("ship", ship);
 }
 
-const reserve = () => "lamp";
+const hold = () => "lamp";
 const ship = () => "box-7";

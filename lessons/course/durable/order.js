@@ -1,5 +1,5 @@
-async function workflow({ step }) {
-  await step.run("reserve", reserve);
+async function workflow(step) {
+  await step.run("reserve", hold);
   await step.run("charge", () => {
     effect("charge $40");
     return "paid";
@@ -7,5 +7,5 @@ async function workflow({ step }) {
   await step.run("ship", ship);
 }
 
-const reserve = () => "lamp";
+const hold = () => "lamp";
 const ship = () => "box-7";

@@ -1,11 +1,9 @@
-async function workflow({ step }) {
+async function workflow(step) {
   let rate = 100;
   try {
     rate = await step.run(
       { id: "rate", retries: 2,
-        backoff: "1m" },
-      liveRate,
-    );
+        backoff: "1m" }, liveRate);
   } catch {
     console.log("no live rate");
   }

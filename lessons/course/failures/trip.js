@@ -1,14 +1,14 @@
-async function workflow({ step }) {
-  const booked = [];
+async function workflow(step) {
+  const booked = []; // newest first
   try {
     for (const id of plan) {
       await step.run(id, book(id));
-      booked.push(id);
+      booked.unshift(id);
     }
   } catch (err) {
-    for (const id of booked.reverse()) {
-      const undo = `undo-${id}`;
-      await step.run(undo, cancel(id));
+    for (const id of booked) {
+      await step.run(`undo-${id}`,
+        cancel(id));
     }
     throw err;
   }

@@ -1,6 +1,6 @@
-async function workflow({ step }) {
-  const now = Date.now() % 100000;
-  await step.run(`pack-${now}`, () => {
+async function workflow(step) {
+  const id = `pack-${Date.now()}`;
+  await step.run(id, () => {
     console.log("packed the lamp");
     return "lamp";
   });

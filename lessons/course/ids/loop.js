@@ -1,8 +1,9 @@
-async function workflow({ step }) {
-  const items = ["lamp", "desk", "rug"];
-  for (const item of items) {
+const cart = ["lamp", "desk", "rug"];
+
+async function workflow(step) {
+  for (const item of cart) {
     await step.run("pack", () => {
-      console.log("packed the", item);
+      console.log("packed", item);
       return item;
     });
   }

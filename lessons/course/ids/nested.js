@@ -1,9 +1,9 @@
-async function workflow({ step }) {
-  await step.run("ship", async () => {
-    const to = await step.run(
-      "label",
-      () => "Oslo",
-    );
-    return `sent to ${to}`;
-  });
+async function workflow(step) {
+  async function ship() {
+    await step.run("label", label);
+    return "sent";
+  }
+  await step.run("ship", ship);
 }
+
+const label = () => "Oslo";

@@ -1,4 +1,4 @@
-async function workflow({ step }) {
+async function workflow(step) {
   try {
     const data = await load(step);
     await step.run("total", total(data));

@@ -1,14 +1,15 @@
-async function workflow({ step }) {
-  const reply = await step.waitForEvent(
-    "approval",
-    { event: "approval", timeout: "2d" },
-  );
+async function workflow(step) {
+  const reply =
+    await step.waitForEvent(
+      "approval",
+      { timeout: "2d",
+        event: "approval" });
   if (reply === null) {
-    await step.run("escalate", escalate);
+    await step.run("escalate", pass);
   } else if (reply.data) {
     await step.run("refund", refund);
   } else {
-    await step.run("decline", decline);
+    await step.run("decline", deny);
   }
 }
 
@@ -17,12 +18,12 @@ function refund() {
   return "refunded";
 }
 
-function decline() {
+function deny() {
   console.log("mail: no refund, sorry");
   return "declined";
 }
 
-function escalate() {
+function pass() {
   console.log("passed to the director");
   return "escalated";
 }

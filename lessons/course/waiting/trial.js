@@ -1,4 +1,4 @@
-async function workflow({ step }) {
+async function workflow(step) {
   await step.run("welcome", () =>
     mail("your trial has begun"),
   );
