@@ -4,15 +4,16 @@ async function workflow(step) {
     await step.sleep("restock", "3d");
     await call(step, "ship");
   } catch (err) {
-    if (err.name !== "CancelledError") {
-      throw err;
-    }
+    if (!canceled(err)) throw err;
     await call(step, "refund");
     await call(step, "mail");
   }
 }
 
-// Calls an outside service, in a step.
+const canceled = (err) =>
+  err.name === "CancelledError";
+
+// A step that calls a service.
 function call(step, id) {
   return step.run(id, () => {
     effect(id, "order-17");
