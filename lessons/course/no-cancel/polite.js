@@ -1,7 +1,7 @@
 async function sendInvoices(signal) {
   for (const n of [1, 2, 3]) {
     if (signal.aborted) {
-      console.log("stopping: cancelled");
+      console.log("stopping");
       return;
     }
     console.log("sent invoice", n);
