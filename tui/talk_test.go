@@ -171,7 +171,7 @@ func TestTheArrowsTurnATitleAndTheSlidesSayWhatToDo(t *testing.T) {
 	s.Do("right", "right", "right")
 	s.shows("The workflow is entered")
 	s.Do("pgdown")
-	s.shows("1-2 enter the room's vote")
+	s.shows("a-b enter the room's vote")
 	for range 20 {
 		s.Do("pgdown")
 	}

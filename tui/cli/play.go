@@ -23,6 +23,9 @@ starter code. It runs in this folder, with your permissions and no sandbox.`,
 		ValidArgsFunction: a.completeOrFile(exerciseIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, name := cmd.Context(), strings.Join(args, "")
+			if a.language != "" && isProgramFile(name) {
+				return usagef("--language is for an exercise or the starter: a file's name gives its language, as in reentry play order.js")
+			}
 			language := languageFlag{a.language}
 			c, err := a.ownCourse()
 			if err != nil {
@@ -44,8 +47,6 @@ starter code. It runs in this folder, with your permissions and no sandbox.`,
 				return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e, false) }, "check "+e.ID)
 			case name != "" && !isProgramFile(name) && !exists(name):
 				return unknown
-			case language.Language != "" && name != "":
-				return usagef("--language is not for a file: its name gives its language, as in reentry play order.js")
 			}
 			return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
 		},

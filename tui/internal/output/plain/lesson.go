@@ -68,7 +68,8 @@ func (r *lessonPrompt) menu(ctx context.Context) menu {
 			m.prompt = "Enter to finish"
 		}
 	} else if page.Asking() {
-		m.prompt = fmt.Sprintf("Your prediction, 1 to %d, or Enter to skip", len(page.Question.Options))
+		m.prompt = fmt.Sprintf("Your prediction, a to %s, or Enter to skip", lessons.Letter(len(page.Question.Options)-1))
+		m.options = len(page.Question.Options)
 		m.other = func(typed string) bool { return r.predict(ctx, page.Question.Prediction, typed) }
 	}
 	return m
@@ -85,13 +86,7 @@ func (r *lessonPrompt) explain(words string) {
 	}
 }
 
-// following returns the lesson after this one, or nil.
-func (r *lessonPrompt) following() *lessons.Lesson {
-	if n := r.number(r.walk.Lesson()); n < len(r.course.Lessons) {
-		return r.course.Lessons[n]
-	}
-	return nil
-}
+func (r *lessonPrompt) following() *lessons.Lesson { return r.course.After(r.walk.Lesson()) }
 
 func (r *lessonPrompt) visit(ctx context.Context, beat int) {
 	r.walk.Go(beat)
@@ -145,7 +140,7 @@ func (r *lessonPrompt) goTo(ctx context.Context, typed string) {
 }
 
 func (r *lessonPrompt) predict(ctx context.Context, p *lessons.Prediction, typed string) bool {
-	option, ok := numbered(typed, len(p.Options))
+	option, ok := lessons.OptionNamed(strings.ToLower(typed), len(p.Options))
 	if ok {
 		r.walk.Guess(p, option)
 		r.progress.Predict(p, option)
@@ -160,6 +155,11 @@ func (r *lessonPrompt) finish() {
 		r.sayf("End of the lesson. You predicted %d of %d.", right, marked)
 	} else {
 		r.say("End of the lesson.")
+	}
+	if ending := walk.CoreEnding(r.course, r.walk.Lesson(), r.progress); ending != "" && r.following() != nil {
+		r.sayf("%s. The other lessons are optional, and the first is \"%s\".", ending, r.following().Title)
+	} else if ending != "" {
+		r.sayf("%s.", ending)
 	}
 	r.listExercises()
 }
