@@ -113,9 +113,10 @@ func (f Frame) Draw(picture []text.Line) []text.Line {
 			c.put(x+width-2, row, text.In(role, "██")) // on the right, clear of the parked markers
 		}
 	case Card:
-		for earlier := 0.0; earlier < f.Progress && from.row != to.row; earlier += Travel / 24 {
-			dotX, dotY := at(earlier)
-			c.put(dotX+width/2, dotY, text.In(role, "•"))
+		for earlier := 0.0; earlier < f.Progress; earlier += Travel / 24 {
+			if dotX, dotY := at(earlier); dotY != from.row && dotY != to.row { // both ends stay readable
+				c.put(dotX+width/2, dotY, text.In(role, "•"))
+			}
 		}
 	case Sweep:
 		c.edge = to.right
