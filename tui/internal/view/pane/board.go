@@ -93,7 +93,7 @@ func (b *Board) slots(area Slot) []Slot {
 		return []Slot{area}
 	}
 	left := area
-	left.W = max(min(codeWidth, area.W*3/5), area.W*9/20)
+	left.W = max(min(codeWidth, area.W*3/5), area.W*11/20)
 	var spans []span
 	for _, place := range b.places[1:min(len(b.places), 1+area.H/leastHeight)] {
 		weight := 2
