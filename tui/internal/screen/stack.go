@@ -17,7 +17,7 @@ var (
 	BackKey = Bind("esc", "back", "esc")
 	QuitKey = Bind("q", "quit", "q")
 
-	themeKey     = Bind("t", "choose a theme", "t")
+	themeKey     = Bind("ctrl+t", "choose a theme", "ctrl+t")
 	interruptKey = Bind("ctrl+c", "quit, even while typing", "ctrl+c")
 )
 
@@ -89,6 +89,8 @@ func (s *Stack) press(press tea.KeyPressMsg) Next {
 		return Pop(nil)
 	case key.Matches(press, HelpKey) && !isOverlay(top):
 		return Push(help(top.Keys()))
+	case key.Matches(press, TermsKey) && !isOverlay(top):
+		return Push(terms(top.View(s.canvas())))
 	case key.Matches(press, themeKey) && !isOverlay(top):
 		return Push(s.look.menu())
 	}

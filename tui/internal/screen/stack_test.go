@@ -105,7 +105,7 @@ func TestTheme(t *testing.T) {
 		{"follows a light background", screen.Look{}, nil, "in light"},
 		{"a flag wins", screen.Look{Chosen: theme.Dark}, nil, "in dark"},
 		{"NO_COLOR wins", screen.Look{Chosen: theme.Dark, NoColor: true}, nil, "in " + theme.None.Name()},
-		{"the menu changes it", screen.Look{Chosen: theme.Dark}, []string{"t", "3"}, "in contrast"},
+		{"the menu changes it", screen.Look{Chosen: theme.Dark}, []string{"ctrl+t", "3"}, "in contrast"},
 		{"ASCII", screen.Look{ASCII: true}, nil, "in light +?"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -145,7 +145,7 @@ func TestPromptKeepsWhatItRefuses(t *testing.T) {
 	if got := d.Do("o", "q", "?", "enter"); !strings.Contains(got, "too short") {
 		t.Errorf("no complaint in:\n%s", got)
 	}
-	d.Do("x", "backspace", "t", "enter")
+	d.Do("x", "backspace", "ctrl+t", "enter")
 	wantGot(t, p, "q?t")
 }
 

@@ -27,7 +27,7 @@ var (
 var (
 	nextKey     = screen.Bind("space", "next beat (enter, pgdn)", "space", "enter", "pgdown")
 	previousKey = screen.Bind("bksp", "previous beat (pgup)", "backspace", "pgup")
-	beatKey     = screen.Bind("b", "go to any beat", "b")
+	beatKey     = screen.Bind("B", "go to any beat", "B", "b")
 	pickKey     = screen.Bind("↑/↓", "pick an answer", "up", "down", "k", "j")
 	nodeKey     = screen.Bind("C", "compare Node with goja", "C")
 	retryKey    = screen.Bind("r", "try the run again", "r")
@@ -45,12 +45,18 @@ func AnswerKey(page walk.Page) key.Binding {
 // Keys implements [screen.Screen].
 func (s *Screen) Keys() []screen.KeyGroup {
 	page := s.stage.Page()
-	return append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
+	groups := append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
 		nextKey, previousKey, beatKey, AnswerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.WhyNotRun() != "", retryKey),
 		PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
 	}}, {Title: screen.More, Bindings: []key.Binding{
 		stepper.InterruptKey, compare.Key, compare.MatrixKey, nodeKey, live.Key,
 	}}}, s.stage.Stepper.Keys()...)
+	for _, more := range groups[1:] { // an open question takes its options' letters
+		for i, binding := range more.Bindings {
+			more.Bindings[i] = screen.When(binding.Enabled() && !slices.Contains(AnswerKey(page).Keys(), binding.Help().Key), binding)
+		}
+	}
+	return groups
 }
 
 // View implements [screen.Screen].
@@ -71,12 +77,9 @@ func Complaint(c screen.Canvas, message string) string {
 }
 
 func (s *Screen) header(c screen.Canvas) string {
-	lesson, page := s.walk.Lesson(), s.stage.Page()
+	lesson := s.walk.Lesson()
 	number := fmt.Sprintf("%d/%d ", slices.Index(s.course.Lessons, lesson)+1, len(s.course.Lessons))
-	position := "" // it matters only once the learner has left the beat's own event
-	if s.stage.Stepper.Event() != page.Event {
-		position = s.stage.Stepper.Position(c)
-	}
+	position := s.stage.Stepper.Position(c)
 	if s.stage.Running() {
 		position = c.Theme.Paint(theme.Running, "running…")
 	}

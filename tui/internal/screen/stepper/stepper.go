@@ -100,6 +100,9 @@ func (s *Stepper) Position(c screen.Canvas) string {
 		return ""
 	}
 	position := screen.Fact(c, "event", timeline.Number(s.frame(c).Event+1)+"/"+timeline.Number(s.timeline.Len()))
+	if s.board != nil && s.narration.Event == s.event {
+		position = "" // it matters only once the learner has left the beat's own event
+	}
 	if s.timeline.Trace().Summary.Outcome == "" {
 		position = c.Theme.Paint(theme.Warning, "⚠ cut off") + "   " + position
 	}
