@@ -56,7 +56,8 @@ func TestAQuestionShowsItsCodeAndNotItsAnswer(t *testing.T) {
 	s.shows("if recover() != nil")
 	s.lacks("▲", "func Workflow")
 	s.Do("right")
-	s.shows("▲")
+	s.shows("Memo miss")
+	s.lacks("▲")
 }
 
 func TestTabLetsTheArrowsScrollAQuestionsCode(t *testing.T) {

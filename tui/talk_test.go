@@ -70,14 +70,14 @@ func TestAt60x18ThePageKeysGoThroughAndBack(t *testing.T) {
 
 func TestAPaneWithNoRoomGetsAPageOfItsOwn(t *testing.T) {
 	c := builtin()
-	s := talk(t, c, present.Whole(c), 60, 18)
+	s := talk(t, c, present.Whole(c), 60, 14)
 	s.Press("g")
 	s.choose("Stopping with a panic")
 	s.Do("pgdown", "pgdown", "pgdown")
 	s.shows("The run says")
-	s.lacks("─ Memo")
+	s.lacks("─ Output")
 	s.Do("pgdown")
-	s.shows("─ Memo")
+	s.shows("─ Output")
 	s.Do("pgup")
 	s.shows("The run says")
 }
