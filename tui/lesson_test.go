@@ -191,7 +191,7 @@ func TestItResumesWhereTheLearnerLeft(t *testing.T) {
 	home := t.TempDir()
 	newSitting(t, sample(), home).open("catch").Do("space", "2")
 	s := newSitting(t, sample(), home).open("")
-	s.shows("resume at beat 3")
+	s.shows("enter resume")
 	s.Do("enter")
 	s.shows("beat 3/4", "You were right")
 	s.Do("space", "space")
@@ -199,7 +199,7 @@ func TestItResumesWhereTheLearnerLeft(t *testing.T) {
 	s.Do("enter")
 	s.shows("2/2 第二课")
 	s.Do("esc")
-	s.shows("lessons 2/2")
+	s.shows("finished 2/2")
 }
 
 func TestAHomeThatCannotBeWrittenIsSaidAndStopsNothing(t *testing.T) {
