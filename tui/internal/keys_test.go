@@ -11,7 +11,7 @@ import (
 // A letter is bound in one place, or else each of its bindings has the meaning that is given here.
 func TestALetterHasOneMeaningOnEveryScreen(t *testing.T) {
 	meanings := map[string]string{
-		"r": "again|restart", "v": "view", "n": "next", "N": "previous", "V": "verify", "I": "invite|back to the slide", "q": "quit|leave",
+		"r": "again|restart", "v": "view", "n": "next", "N": "previous", "V": "verify", "J": "Go.*JavaScript", "I": "invite|back to the slide", "q": "quit|leave",
 		"h": "h/l", "l": "h/l|open", "j": "down|scroll|pick", "k": "up|scroll|pick", // the arrows, for vi users
 	}
 	binding, letter := regexp.MustCompile(`Bind\("[^"]*", "([^"]*)"((?:, "[^"]*")+)\)`), regexp.MustCompile(`"([a-zA-Z])"`)
@@ -23,7 +23,9 @@ func TestALetterHasOneMeaningOnEveryScreen(t *testing.T) {
 		source, err := fs.ReadFile(screens, name)
 		for _, b := range binding.FindAllStringSubmatch(string(source), -1) {
 			for _, key := range letter.FindAllStringSubmatch(b[2], -1) {
-				bound[key[1]] = append(bound[key[1]], b[1])
+				if b[1] != "answer" { // an open question takes its options' letters
+					bound[key[1]] = append(bound[key[1]], b[1])
+				}
 			}
 		}
 		return err

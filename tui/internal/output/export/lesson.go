@@ -112,7 +112,7 @@ func (t recorder) others(ctx context.Context, own beat) (others []beat, err erro
 	scenario := t.walk.Beat().Scenario
 	names, _ := walk.Interrupts(scenario)
 	for _, name := range names {
-		if name == own.label {
+		if name == own.label || !own.Knows("interrupt") {
 			continue
 		}
 		other, p := t.visit(ctx, name)
