@@ -60,7 +60,8 @@ func (s *Session) Report(source string) []Finding {
 	case s.Shown.Timeline == nil:
 		return nil
 	case s.Exercise != nil:
-		return merged(s.verdict(), s.Shown.warnings(source))
+		injected := func(f Finding) bool { return f.Label == string(tracer.CodeKilled) } // by the check, so not the learner's bug
+		return merged(s.verdict(), slices.DeleteFunc(s.Shown.warnings(source), injected))
 	}
 	outcome := Finding{Text: s.Shown.Timeline.Outcome()}
 	if s.Shown.Timeline.Trace().Summary.Outcome == tracer.Completed {
