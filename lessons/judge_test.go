@@ -59,7 +59,7 @@ func TestAnAnswerThatPassesTheFirstRunIsProbed(t *testing.T) {
 		{"", "swap: async -> broken" + never, nil},
 		{"", "differs: runs :: The same.", []string{"Another.", "The same."}},
 		{"", "differs: text of warning :: The same.", nil},
-		{"keep: workflow", never, []string{"workflow is not as it was given. Put it back, and make your change in the code that uses it."}},
+		{"keep: workflow", never, []string{"workflow must not be changed. Restore it, and make your change in the code that uses it."}},
 		{"verify: yes", "", []string{"verify found a run that goes wrong at line 2: run.", "Twice."}},
 		{"verify: yes\ntolerate: repeated-effect", "", nil},
 	} {
