@@ -117,7 +117,7 @@ func BenchmarkStart(b *testing.B) {
 	baseline := until("first frame", minimal)
 	b.Run("map", func(b *testing.B) { compare(b, baseline, until("q quit", harness.Binary(b))) })
 	b.Run("lesson", func(b *testing.B) {
-		compare(b, baseline, until("A parked run never wakes", harness.Binary(b), "replay"))
+		compare(b, baseline, until("A run parks forever", harness.Binary(b), "replay"))
 	})
 }
 
