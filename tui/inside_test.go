@@ -71,7 +71,7 @@ func TestTheEngineTakesTheCodesPlaceAndGoesOutFrameByFrame(t *testing.T) {
 func TestLinesAreAKeyAwayAndKeepThePlace(t *testing.T) {
 	s := learn(t, builtin(), "replay")
 	s.Do("L")
-	s.shows("1-4 answer") // the prediction stays open
+	s.shows("a-d answer") // the prediction stays open
 	s.Do("L")
 	s.until("right", "Memo hit:")
 	s.Do("L")

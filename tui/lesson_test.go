@@ -62,9 +62,9 @@ func TestAQuestionShowsItsCodeAndNotItsAnswer(t *testing.T) {
 
 func TestTabLetsTheArrowsScrollAQuestionsCode(t *testing.T) {
 	s := learn(t, builtin(), "replay")
-	s.lacks(`"fetching"`)
+	s.lacks(`"complete"`)
 	s.Do("tab", "down", "down", "down", "down", "down", "down")
-	s.shows(`"fetching"`)
+	s.shows(`"complete"`)
 	s.lacks("●")
 }
 
@@ -91,8 +91,9 @@ func TestTextThatNoLongerFitsIsNotShownAsTrue(t *testing.T) {
 
 func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
 	s := learn(t, builtin(), "gc")
+	s.Do("space")
 	s.Press("b")
-	s.choose("A goroutine is a root")
+	s.choose("Every goroutine is a root")
 	s.Do("s", "1")
 	s.shows("[chan receive]:", "reentry/sim.(*parking).stop")
 	s.Do("esc", "v")
@@ -244,6 +245,7 @@ func TestTheLearnerCrashesAndFailsAStep(t *testing.T) {
 
 func TestGoAndJavaScriptPartAtTheCollector(t *testing.T) {
 	s := learn(t, builtin(), "replay")
+	s.Do("space")
 	s.Press("c")
 	s.choose("JavaScript")
 	s.shows("2 leaked", "They first differ here", "finalized")

@@ -61,7 +61,7 @@ func TestABrowserFollowsVotesAndIsMarked(t *testing.T) {
 			talk, address := openRoom(t, home)
 			notes := start(t, []string{home}, "present", "--notes")
 			tab := browsertest.Open(t, size, address)
-			tab.Await(says("Does it leak?"))
+			tab.Await(says("do parked runs leak?"))
 			talk.WaitFor("1 joined")
 
 			talk.Press(harness.PageDown, harness.Right)
@@ -111,11 +111,11 @@ func TestNeitherTheAnswerNorTheNotesReachAPhoneEarly(t *testing.T) {
 		}
 	}
 	talk.Press(harness.PageDown, harness.PageDown)
-	notes.WaitFor("Answer: option 3")
-	notes.WaitFor("Count them on the lanes")
+	notes.WaitFor("Answer: option c")
+	notes.WaitFor("Count them: one in run 0")
 	readUntil("</figure>")
 	readUntil(`"open":true`)
-	for _, secret := range []string{"The run says", `"answer"`, `"tally"`, "Count them on the lanes"} {
+	for _, secret := range []string{"The run says", `"answer"`, `"tally"`, "Count them: one in run 0"} {
 		if strings.Contains(sent.String(), secret) {
 			t.Errorf("the phone was sent %s", secret)
 		}

@@ -55,14 +55,14 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 
 func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
 	// A frame reaches the terminal in pieces, so the whole one comes from the model.
-	want := learn(t, builtin(), "replay").Do("space", "space", "space")
+	want := learn(t, builtin(), "replay").Do("space", "space")
 	same := func(screen string) bool { return slices.Equal(strings.Fields(screen), strings.Fields(want)) }
 	term := start(t, nil, "replay")
 	term.Until("the first beat", ran("beat 1/"))
-	term.Press("   ")
+	term.Press("  ")
 	term.Until(want, same)
 	term.Press(harness.Right)
-	term.WaitFor("Run 1 starts")
+	term.WaitFor("Run 0 is interrupted")
 	term.Press(harness.Left)
 	term.Until(want, same)
 }
@@ -75,7 +75,7 @@ func TestOnATerminalEveryWayOutRestoresIt(t *testing.T) {
 		"hangup": func(term *harness.Terminal) { term.Signal(syscall.SIGHUP) },
 	} {
 		term := start(t, nil, "references")
-		term.WaitFor("Predict")
+		term.WaitFor("A list of steps")
 		term.Resize(1, 1)
 		term.Resize(200, 60)
 		leave(term)
@@ -93,7 +93,7 @@ func TestOnATerminalEveryWayOutRestoresIt(t *testing.T) {
 
 func TestOnATerminalNoColorAndASCIIAreKept(t *testing.T) {
 	term := start(t, []string{"NO_COLOR=1"}, "--ascii", "gc")
-	term.WaitFor("Predict")
+	term.WaitFor("What happens to the parked")
 	term.Press("3")
 	term.WaitFor("5/5 finalized")
 	if found := regexp.MustCompile(`[^\x00-\x7f]|\x1b\[(\d+;)*[349]\d[;m]`).FindString(term.Output()); found != "" {
@@ -163,13 +163,13 @@ func TestOnTwoTerminalsTheNotesFollow(t *testing.T) {
 	notes := start(t, home, "present", "--notes")
 	notes.WaitFor("Waiting for a presenter")
 	talk := start(t, home, "present", "gc")
-	notes.WaitFor("gc: Does it leak?")
+	notes.WaitFor("gc: Garbage collection")
 	talk.WaitFor("pgdn next") // the notes may follow before the talk knows its size
 	talk.Press(harness.PageDown)
-	notes.WaitFor("Count them on the lanes")
-	notes.WaitFor("Answer: option 3")
+	notes.WaitFor("Count them: one in run 0")
+	notes.WaitFor("Answer: option c")
 
-	talk.Until("the question", ran("Predict"))
+	talk.Until("the question", ran("What happens to the parked"))
 	notes.Close()
 	notes = start(t, home, "present", "--notes")
 	notes.WaitFor("gc: beat 1/")
@@ -179,7 +179,7 @@ func TestOnTwoTerminalsTheNotesFollow(t *testing.T) {
 	talk.Close()
 	notes.WaitFor("Waiting for the presenter")
 	start(t, home, "present", "goexit")
-	notes.WaitFor("goexit: Go's own answer")
+	notes.WaitFor("goexit: Stopping a run")
 }
 
 func TestOnATerminalATalkLoadsItsPackAgain(t *testing.T) {
