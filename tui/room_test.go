@@ -70,7 +70,7 @@ func TestABrowserFollowsVotesAndIsMarked(t *testing.T) {
 			tab.Click(`[data-option="0"]`)
 			tab.Await(says("Your vote is in"))
 			talk.WaitFor("1 vote")
-			notes.WaitFor("1. ██████████ 1")
+			notes.WaitFor("a. ██████████ 1")
 			if strings.Contains(talk.Screen(), "█") {
 				t.Errorf("the tally is shown early:\n%s", talk.Screen())
 			}
@@ -81,9 +81,9 @@ func TestABrowserFollowsVotesAndIsMarked(t *testing.T) {
 			tab = browsertest.Open(t, size, address) // the same browser, back after dropping out
 			tab.Await(`document.querySelector('[data-option="0"][aria-pressed="true"]')`)
 			tab.Press("3")
-			notes.WaitFor("3. ██████████ 1")
+			notes.WaitFor("c. ██████████ 1")
 			talk.Press(harness.PageDown)
-			talk.WaitFor("3 ○ ██████████ 1")
+			talk.WaitFor("c ○ ██████████ 1")
 
 			talk.Press(harness.PageDown)
 			talk.WaitFor("The room: 1 of 1 right")
