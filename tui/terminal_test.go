@@ -36,7 +36,7 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 	sweep.Only(t)
 	t.Parallel()
 	term, c := start(t, nil), builtin()
-	term.WaitFor("lessons 0/")
+	term.WaitFor("Which language")
 	for _, l := range c.Lessons {
 		term.Press(harness.Enter)
 		term.WaitFor(l.Title)
@@ -47,10 +47,10 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 			}
 			term.Press(" ")
 		}
-		term.WaitFor("End of the lesson")
+		term.WaitFor("Course map")
 	}
 	term.Press(harness.Esc, harness.Esc)
-	term.WaitFor(fmt.Sprintf("lessons %d/%[1]d", len(c.Lessons)))
+	term.WaitFor("100% read")
 }
 
 func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
