@@ -32,14 +32,14 @@ func TestTheLessonOnTheSDKGoesOnOnceThatIsInTheWorkspace(t *testing.T) {
 	s := learn(t, builtin(), "inngest")
 	t.Chdir(t.TempDir())
 	s.Press("b")
-	s.choose("V8's count")
+	s.choose("Node frees the parked runs")
 	s.shows("npm install inngest@4", "createFunction")
-	s.lacks("could not be run", "frees 5")
+	s.lacks("could not be run", "freed 5")
 	if err := os.Rename(project, filepath.Join(s.app.Runner.Lab.Home, "workspace")); err != nil {
 		t.Fatal(err)
 	}
 	s.Do("r")
-	s.shows("frees 5", "5/5 finalized", "V8's collector, in Node")
+	s.shows("freed 5", "5/5 finalized", "V8's collector, in Node")
 	s.Do("c", "1")
 	s.shows("V8's collector", "Go's collector")
 }

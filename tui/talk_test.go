@@ -128,11 +128,11 @@ func TestAt60x18TheRoomSeesTheCodeBeforeItsQuestionAndEachStepsName(t *testing.T
 	c := builtin()
 	s := talk(t, c, must(c.Agenda("talk")), 60, 18)
 	s.Do("pgdown", "pgdown")
-	s.shows("func sendInvoices", "sent invoice")
+	s.shows("func Workflow", "s.ship()")
 	s.Press("g")
-	s.choose("Killed half way")
-	s.until("pgdown", "✗ killed")
-	s.shows("reserve", "charge", "ship")
+	s.choose("Why a step can run twice")
+	s.until("pgdown", "The gap between")
+	s.shows("reserve", "charge")
 }
 
 func TestTheNotesDoNotTurnAPageBehindThePlayground(t *testing.T) {
