@@ -53,7 +53,7 @@ func TestAt60x18ThePageKeysGoThroughAndBack(t *testing.T) {
 			t.Fatalf("PageDown does nothing:\n%s", before)
 		}
 		s.lacks("Another run")
-		if strings.Contains(before, "2 ○") && !strings.Contains(before, "↓ more") {
+		if strings.Contains(before, "b ○") && !strings.Contains(before, "↓ more") {
 			s.shows("The run says")
 			reveals++
 		}
@@ -121,7 +121,7 @@ func TestAnAsideUnderAnotherInterruptEndsWithItsBeat(t *testing.T) {
 	s.choose("waits on a promise")
 	s.shows("interrupt park")
 	s.Do("pgdown")
-	s.shows("interrupt panic", "2 ○")
+	s.shows("interrupt panic", "b ○")
 }
 
 func TestAt60x18TheRoomSeesTheCodeBeforeItsQuestionAndEachStepsName(t *testing.T) {
