@@ -5,6 +5,7 @@ before:
   hooks:
     - sh -c 'mkdir -p .release/completions && go run . man > .release/reentry.1'
     - sh -c 'for shell in bash zsh fish powershell; do go run . completion $shell > .release/completions/reentry.$shell || exit; done'
+    - sh -c 'REENTRY_HOME=.release/home go run . browser-engine > .release/reentry-engine.js'
 
 builds:
   - env: [CGO_ENABLED=0]
@@ -22,6 +23,7 @@ archives:
       - README.md
       - docs/*
       - assets/demo.gif
+      - { src: .release/reentry-engine.js, dst: ., strip_parent: true }
       - { src: .release/reentry.1, dst: man, strip_parent: true }
       - { src: .release/completions/*, dst: completions, strip_parent: true }
 

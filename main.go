@@ -16,10 +16,15 @@ import (
 //go:embed sim/*.go sim/internal sim/memo sim/lab/hook tracer/*.go tracer/textfile
 var engine embed.FS
 
+// module is the source that the browser engine is built from, so that it matches this binary.
+//
+//go:embed go.mod go.sum lessons lessons/_template sim tracer tui/internal
+var module embed.FS
+
 // version is set for a release, with -ldflags "-X main.version=…".
 var version string
 
 func main() {
 	lab.Serve(compiled.Registry)
-	os.Exit(cli.Main(engine, version))
+	os.Exit(cli.Main(engine, module, version))
 }

@@ -17,6 +17,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/view/text"
 )
 
@@ -29,9 +30,10 @@ const (
 )
 
 // Main runs the command that os.Args names, and returns its exit status. The
-// engine is the source of sim and tracer; an empty version is read from the
-// build's own record.
-func Main(engine fs.FS, version string) int {
+// engine is the source of sim and tracer, and the module that of the browser engine.
+// An empty version is read from the build's own record.
+func Main(engine, module fs.FS, version string) int {
+	wasm.Source = module
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up

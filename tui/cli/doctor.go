@@ -66,6 +66,7 @@ func (a *app) doctor(ctx context.Context) error {
 		{"JavaScript", func() diagnosis { return a.checkJavaScript(ctx) }},
 		{"Node", func() diagnosis { return a.checkNode(ctx) }},
 		{"Go", func() diagnosis { return a.checkGo(ctx, course) }},
+		{"browser", a.checkBrowserEngine},
 		{"editor", checkEditor},
 	} {
 		f := check.do()

@@ -22,6 +22,7 @@ func (a *app) commands() []*cobra.Command {
 		a.exportCommand(),
 		a.packCommand(),
 		a.doctorCommand(),
+		a.browserEngineCommand(),
 		manCommand(),
 	}
 }
