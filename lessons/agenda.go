@@ -14,17 +14,19 @@ type Agenda struct {
 	About   string // Markdown
 	Minutes int
 	Items   []AgendaItem
+	Slides  []Slide // in order
 }
 
 // An AgendaItem is one lesson in an agenda.
 type AgendaItem struct {
-	Lesson  *Lesson
-	Beats   []int // indexes into Lesson.Beats, in order; a question always comes with its answer
-	Minutes int   // 0 if the agenda does not say
+	Lesson    *Lesson
+	Beats     []int // indexes into Lesson.Beats, in order; a question always comes with its answer
+	Minutes   int   // 0 if the agenda does not say
+	Exercises bool  // they follow the beats
 }
 
-func (l *loader) addAgenda(c *Course, b block) {
-	es := l.entries(b, "name", "title", "minutes", "show")
+func (l *loader) addAgenda(c *Course, b block, slides []Slide) {
+	es := l.entries(b, "name", "title", "minutes", "show", "slide")
 	name := es.required("name")
 	agenda := Agenda{
 		Name: l.name(name), Title: es.required("title").value,
@@ -34,10 +36,22 @@ func (l *loader) addAgenda(c *Course, b block) {
 		l.problems.addf(name.at, "there is already an agenda named %s", agenda.Name)
 	}
 	planned := 0
-	for _, e := range es.all("show") {
-		if item, ok := l.agendaItem(c, e); ok {
-			agenda.Items = append(agenda.Items, item)
-			planned += item.Minutes
+	for _, e := range es.lines {
+		switch e.key {
+		case "show":
+			if item, ok := l.agendaItem(c, e); ok {
+				agenda.Items = append(agenda.Items, item)
+				planned += item.Minutes
+			}
+		case "slide":
+			words, minutes := cutMinutes(e.words())
+			slide, err := find("slide", strings.Join(words, " "), slides, func(s Slide) string { return s.Name })
+			if err != nil {
+				l.problems.addf(e.at, "%v", err)
+			}
+			slide.Before, slide.Minutes = len(agenda.Items), minutes
+			agenda.Slides = append(agenda.Slides, slide)
+			planned += minutes
 		}
 	}
 	if len(es.all("show")) == 0 {
@@ -54,24 +68,39 @@ var (
 	rangePattern   = regexp.MustCompile(`^(\d{1,4})(?:-(\d{1,4}))?$`)
 )
 
-// agendaItem reads "LESSON [LABEL | N | N-M]... [MINUTESm]".
+// cutMinutes removes a time, such as 5m, from the words that follow a name.
+func cutMinutes(words []string) (rest []string, minutes int) {
+	for i, word := range words {
+		if match := minutesPattern.FindStringSubmatch(word); match != nil && i > 0 {
+			minutes, _ = strconv.Atoi(match[1])
+		} else {
+			rest = append(rest, word)
+		}
+	}
+	return rest, minutes
+}
+
+// agendaItem reads "LESSON [LABEL | N | N-M]... [exercises] [MINUTESm]".
 func (l *loader) agendaItem(c *Course, e entry) (AgendaItem, bool) {
-	id, rest, _ := strings.Cut(strings.Join(e.words(), " "), " ")
-	lesson, err := c.Lesson(id)
+	words, minutes := cutMinutes(e.words())
+	id, rest, _ := strings.Cut(strings.Join(words, " "), " ")
+	lesson, err := l.shownLesson(c, id)
 	if err != nil {
 		if !l.listed[id] { // else it has a problem of its own
 			l.problems.addf(e.at, "%v", err)
 		}
 		return AgendaItem{}, false
 	}
-	item := AgendaItem{Lesson: lesson}
+	item := AgendaItem{Lesson: lesson, Minutes: minutes}
 	for word := range strings.FieldsSeq(rest) {
-		if match := minutesPattern.FindStringSubmatch(word); match != nil {
-			item.Minutes, _ = strconv.Atoi(match[1])
-			continue
-		}
 		chosen := lesson.choose(word)
-		if len(chosen) == 0 {
+		switch {
+		case len(chosen) > 0:
+		case word == "exercises":
+			if item.Exercises = true; len(lesson.Exercises) == 0 {
+				l.problems.addf(e.at, "%s has no exercises", id)
+			}
+		default:
 			l.problems.addf(e.at, "%q is neither a label in %s nor within its %d beats", word, id, len(lesson.Beats))
 		}
 		item.Beats = append(item.Beats, chosen...)
@@ -81,12 +110,13 @@ func (l *loader) agendaItem(c *Course, e entry) (AgendaItem, bool) {
 	}
 	slices.Sort(item.Beats)
 	item.Beats = slices.Compact(item.Beats)
+	item.Exercises = item.Exercises || len(item.Beats) == len(lesson.Beats)
 	return item, true
 }
 
 // Whole returns the item that shows every beat of a lesson.
 func (l *Lesson) Whole() AgendaItem {
-	item := AgendaItem{Lesson: l}
+	item := AgendaItem{Lesson: l, Exercises: true}
 	for i := range l.Beats {
 		item.Beats = append(item.Beats, i)
 	}

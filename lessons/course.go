@@ -26,6 +26,7 @@ type Course struct {
 	Agendas []Agenda
 
 	Language Language // the learner's; empty if they have not chosen
+	Link     string   // where a talk's audience can get the program; set by the caller, and may be empty
 
 	unlisted []Position // of lessons that are in no part
 	problems Problems   // found while loading

@@ -10,6 +10,7 @@ import (
 // A Lesson is a walk, beat by beat, through one or more real runs.
 type Lesson struct {
 	ID        string
+	Builtin   string // its ID in the built-in course, if a pack has borrowed it
 	Title     string
 	Summary   string     // one line of plain text
 	Core      bool       // it is on the path that a beginner takes first
@@ -49,6 +50,9 @@ func (l *loader) lesson(dir string, listed Position) *Lesson {
 		ID: strings.ToLower(dir), Title: es.required("title").value, Summary: es.optional("summary").value,
 		Core: es.flag("core"), Minutes: es.number(es.optional("minutes")), source: l.files[name], language: l.language,
 	}
+	for l.borrower[lesson.ID] {
+		lesson.ID = "reentry-" + lesson.ID
+	}
 	for _, e := range es.all("teaches") {
 		for term := range strings.SplitSeq(strings.ToLower(e.value), ",") {
 			lesson.Teaches = append(lesson.Teaches, strings.TrimSpace(term))
@@ -65,6 +69,9 @@ func (l *loader) lesson(dir string, listed Position) *Lesson {
 		return nil
 	}
 	l.addExercises(lesson, path.Join(dir, "exercises"))
+	if l.borrower != nil {
+		lesson.lend(dir)
+	}
 	return lesson
 }
 

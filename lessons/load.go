@@ -31,11 +31,16 @@ func Load(dir string, language Language) (*Course, error) {
 	if dir != "" {
 		return open(dir, language)
 	}
+	return loadBuiltin(loader{chosen: language})
+}
+
+func loadBuiltin(l loader) (*Course, error) {
 	files, err := fs.Sub(builtin, "course")
 	if err != nil {
 		return nil, err
 	}
-	course, err := loadWith(loader{fsys: files, dir: "lessons/course", compiled: true, skipParsing: true, chosen: language})
+	l.fsys, l.dir, l.compiled, l.skipParsing = files, "lessons/course", true, true
+	course, err := loadWith(l)
 	course.Pack, course.reload = "", func(l Language) (*Course, error) { return Load("", l) }
 	return course, err
 }
@@ -81,6 +86,8 @@ type loader struct {
 	files       map[string]string // those read so far
 	listed      map[string]bool   // the lessons that a part names, whether or not they load
 	asked       map[string]bool   // the predictions' IDs
+	library     []*Lesson         // the built-in lessons, once a pack's agenda names one
+	borrower    map[string]bool   // the lessons of the pack for which the built-in ones are being read; nil otherwise
 	size        int64
 	problems    Problems
 }

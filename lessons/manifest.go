@@ -17,7 +17,7 @@ const (
 
 func (l *loader) course() *Course {
 	c := &Course{}
-	blocks := l.blocks(manifestFile, l.position(manifestFile, 0), "pack", "part", "agenda")
+	blocks := l.blocks(manifestFile, l.position(manifestFile, 0), "pack", "part", "agenda", "slide", "notes")
 	head, ok := l.opening(manifestFile, blocks, "pack")
 	if !ok {
 		return c
@@ -41,7 +41,7 @@ func (l *loader) course() *Course {
 	}
 
 	blocks = append(blocks, l.folder("parts", "part")...)
-	blocks = append(blocks, l.folder("agendas", "agenda")...)
+	blocks = append(blocks, l.folder("agendas", "agenda", "slide", "notes")...)
 	for _, b := range blocks {
 		if b.kind == "part" {
 			l.addPart(c, b)
@@ -49,10 +49,17 @@ func (l *loader) course() *Course {
 	}
 	c.putCoreFirst()
 	c.noteUntaught()
+	if l.borrower != nil {
+		return c
+	}
+	slides := l.slides(blocks)
 	for _, b := range blocks {
 		if b.kind == "agenda" {
-			l.addAgenda(c, b)
+			l.addAgenda(c, b, slides)
 		}
+	}
+	if len(l.listed) == 0 { // a pack that is only a talk opens as the lessons that it shows
+		c = c.Including(c.Agendas...)
 	}
 	for _, folder := range l.list(".") {
 		name := path.Join(folder.Name(), lessonName)
@@ -64,11 +71,11 @@ func (l *loader) course() *Course {
 }
 
 // folder returns the blocks of every Markdown file in dir, in order of name.
-func (l *loader) folder(dir, kind string) []block {
+func (l *loader) folder(dir string, kinds ...string) []block {
 	var blocks []block
 	for _, file := range l.list(dir) {
 		if name := path.Join(dir, file.Name()); strings.EqualFold(path.Ext(name), ".md") {
-			blocks = append(blocks, l.blocks(name, l.position(name, 0), kind)...)
+			blocks = append(blocks, l.blocks(name, l.position(name, 0), kinds...)...)
 		}
 	}
 	return blocks

@@ -28,6 +28,7 @@ type app struct {
 	accepted bool   // the command line was valid, and its command has started
 
 	pack     string
+	link     string
 	language lessons.Language // that the command line names; may be empty
 	theme    theme.Theme      // zero to suit the terminal
 	ascii    bool

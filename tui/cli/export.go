@@ -69,6 +69,7 @@ course, or that agenda, as a website.`,
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, or with - to standard output")
 	cmd.Flags().StringVar(&site, "site", "", "write an index and a page for each lesson into `DIR`")
 	cmd.Flags().StringVar(&agenda, "agenda", "", "export the beats of the agenda `NAME`")
+	a.addLinkFlag(cmd)
 	a.addLanguageFlag(cmd, languageUsage)
 	completeFlag(cmd, "format", formatNames()...)
 	_ = cmd.MarkFlagDirname("site") // it fails only for a flag that does not exist
@@ -154,7 +155,7 @@ func (a *app) material(ctx context.Context, format export.Format, agenda string,
 	if err != nil {
 		return nil, err
 	}
-	if agenda != "" {
+	if c.Link = a.link; agenda != "" {
 		talk, err := c.Agenda(agenda)
 		if err != nil {
 			return nil, err

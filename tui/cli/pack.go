@@ -9,6 +9,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/tui"
+	"reentry/tui/internal/screen/present"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -71,6 +72,7 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 	if err != nil && !errors.As(err, &inFiles) {
 		return err
 	}
+	c.Lessons = slices.DeleteFunc(c.Lessons, func(l *lessons.Lesson) bool { return l.Builtin != "" }) // the built-in course has its own check
 	if err := keepLessons(c, only); err != nil {
 		if len(inFiles) == 0 {
 			return err
@@ -86,7 +88,7 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 	}
 
 	var out printer
-	problems := slices.Concat(inFiles, inRuns)
+	problems := slices.Concat(inFiles, inRuns, present.OverfullSlides(c))
 	for _, p := range problems {
 		out.linef("%s", p)
 	}

@@ -66,19 +66,25 @@ the first slide shows. Without it nothing listens on the network.`,
 	cmd.Flags().BoolVar(&notes, "notes", false, "follow a talk in another terminal, with the speaker's notes")
 	cmd.Flags().BoolVar(&withRoom, "room", false, "let the audience follow and vote from their browsers")
 	cmd.Flags().StringVar(&listen, "listen", "", "serve the room at `ADDRESS`: HOST:PORT, HOST or :PORT (default: a free port on the local network)")
+	a.addLinkFlag(cmd)
 	a.addLanguageFlag(cmd, languageUsage)
 	a.completeAgenda(cmd)
 	return cmd
+}
+
+func (a *app) addLinkFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.link, "link", "", "tell the audience to get reentry from `URL`")
 }
 
 func (a *app) talk(agenda string, lesson []string) (talk present.Talk, err error) {
 	if talk.Course, err = a.course(); err != nil {
 		return talk, err
 	}
+	talk.Course.Link = a.link
 	if talk.Agenda = present.Whole(talk.Course); agenda != "" {
 		talk.Agenda, err = talk.Course.Agenda(agenda)
 	}
-	if err == nil && len(lesson) > 0 {
+	if talk.Course = talk.Course.Including(talk.Agenda); err == nil && len(lesson) > 0 {
 		talk.First, err = talk.Course.Lesson(lesson[0])
 	}
 	return talk, err

@@ -2,7 +2,6 @@ package walk
 
 import (
 	"slices"
-	"strings"
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
@@ -17,13 +16,8 @@ type Visit struct {
 
 // Visit returns what the playground needs to open this beat's code.
 func (w *Walk) Visit(course *lessons.Course, p *progress.Store) Visit {
-	visit := Visit{Scenario: w.Scenario(), Early: Early(course, w.lesson, p)}
-	for paragraph := range strings.SplitSeq(strings.ReplaceAll(w.Page().Prose, "\r", ""), "\n\n") {
-		if strings.HasPrefix(strings.ToLower(strings.TrimLeft(paragraph, "*_ \n")), "try it") {
-			visit.Suggestion = paragraph
-		}
-	}
-	return visit
+	_, suggestion := lessons.CutSuggestion(w.Page().Prose)
+	return Visit{Scenario: w.Scenario(), Suggestion: suggestion, Early: Early(course, w.lesson, p)}
 }
 
 // Early reports whether a lesson comes before the first lesson about garbage

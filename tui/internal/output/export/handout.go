@@ -50,7 +50,7 @@ func (s *sheet) lesson(m *Material) {
 			s.add("## " + literal(b.chapter))
 			level = "### "
 		}
-		if b.title != "" {
+		if b.title != "" && !b.isSlide() { // a text slide is its own chapter
 			s.add(level + literal(b.title))
 		}
 		if slices.Contains(b.panes, pane.Code) {
@@ -59,9 +59,9 @@ func (s *sheet) lesson(m *Material) {
 		s.add(b.prose)
 		s.pictures(b, b.panes, b.event)
 	}
-	if main := m.beats[0]; s.listed == "" {
+	if s.listed == "" {
 		s.add("## The code")
-		s.code(main, -1)
+		s.code(m.beats[slices.IndexFunc(m.beats, func(b beat) bool { return !b.isSlide() })], -1)
 	}
 	for _, b := range m.beats {
 		if len(s.drawn) == 0 && b.End().Promises() > 0 {

@@ -29,8 +29,10 @@ func (k Maker) Lesson(ctx context.Context, l *lessons.Lesson) (*Material, error)
 
 // Agenda returns the beats of a talk, in its order, as one material.
 func (k Maker) Agenda(ctx context.Context, a lessons.Agenda) (*Material, error) {
+	k.Course = k.Course.Including(a)
 	m := &Material{title: text.Safe(a.Title), course: k.Course, place: "agenda " + a.Name}
-	for _, item := range a.Items {
+	for i, item := range a.Items {
+		m.addSlides(a.SlidesBefore(i))
 		part, err := k.item(ctx, item)
 		if err != nil {
 			return nil, err
@@ -38,7 +40,21 @@ func (k Maker) Agenda(ctx context.Context, a lessons.Agenda) (*Material, error) 
 		part.beats[0].chapter = part.title
 		m.beats, m.exercises = append(m.beats, part.beats...), append(m.exercises, part.exercises...)
 	}
+	m.addSlides(a.SlidesBefore(len(a.Items)))
 	return m, nil
+}
+
+func (b beat) isSlide() bool { return len(b.panes) == 0 }
+
+// addSlides adds text slides, each as a chapter of one beat that has no run.
+func (m *Material) addSlides(slides []lessons.Slide) {
+	for _, s := range slides {
+		p := walk.Page{Title: s.Title, Prose: s.Text, Event: -1, Fit: walk.Fits}
+		b := beatOf(p, record(s.Title, walk.Unrun(lessons.Scenario{})))
+		b.board = pane.NewBoard(nil, func(int) int { return castHeight })
+		b.id, b.chapter, b.narrations = "slide/"+s.Name, b.title, []string{narration(p)}
+		m.beats = append(m.beats, b)
+	}
 }
 
 func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, error) {

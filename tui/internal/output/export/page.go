@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"regexp"
+	"strings"
 	"sync"
 
 	"reentry/lessons"
@@ -15,8 +16,18 @@ import (
 	"reentry/tui/internal/view/text"
 )
 
-// Install is Markdown that says how to install the program.
-const Install = "With Go 1.26, run `go install .` in the folder of its source. Or take the program from a release's archive: it needs nothing else."
+var webAddress = regexp.MustCompile(`^(?i:https?)://[^\s<>]+$`)
+
+// Install returns Markdown that says how a course's audience can get the program.
+func Install(c *lessons.Course) string {
+	switch link := text.Safe(strings.TrimSpace(c.Link)); {
+	case webAddress.MatchString(link):
+		return "Get it from <" + link + ">"
+	case link != "":
+		return "Get it from " + literal(link)
+	}
+	return "With Go 1.26, run `go install .` in the folder of its source. Or take the program from a release's archive: it needs nothing else."
+}
 
 // printedRows limits the rows of a pane in a printed beat.
 const printedRows = 50
@@ -109,16 +120,20 @@ func nextSteps(c *lessons.Course, exercises []*lessons.Exercise) string {
 	if c.Pack != "" {
 		command += " --pack FOLDER"
 	}
-	advice := "To change the code and run it, install `reentry`. " + Install
+	advice := "To change the code and run it, install `reentry`. " + Install(c)
 	if c.Pack != "" {
-		advice += " `FOLDER` is your copy of this pack."
+		advice += "\n\n`FOLDER` is your copy of this pack."
 	}
 	if len(exercises) == 0 {
 		return advice + "\n\nThere is no exercise here. `" + command + "` opens the course, where `p` takes a lesson's code to the playground."
 	}
 	advice += "\n\nThen practice:\n"
 	for _, e := range exercises {
-		advice += fmt.Sprintf("\n- %s: `%s play %s`", literal(text.Safe(e.Title)), command, e.ID)
+		arguments, needsPack := c.Play(e)
+		if needsPack {
+			arguments = "--pack FOLDER " + arguments
+		}
+		advice += fmt.Sprintf("\n- %s: `reentry %s`", literal(text.Safe(e.Title)), arguments)
 	}
 	return advice
 }

@@ -60,7 +60,7 @@ func perfetto(m *Material) ([]byte, error) {
 	var done []*recording
 	events, tracks := []traceEvent{}, 0
 	for _, b := range m.beats {
-		if !slices.Contains(done, b.recording) {
+		if !b.isSlide() && !slices.Contains(done, b.recording) {
 			done = append(done, b.recording)
 			drawn := tracksOf(b.recording, len(done), tracks)
 			events, tracks = append(events, drawn.events...), drawn.tracks

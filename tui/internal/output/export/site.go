@@ -37,7 +37,15 @@ type File struct {
 // NewSite plans a site. A lesson that appears several times in the agenda gets one page, with all of those beats.
 func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
 	var items []lessons.AgendaItem
-	for _, item := range agenda.Items {
+	var slides []lessons.Slide
+	keepSlides := func(before int) {
+		for _, s := range agenda.SlidesBefore(before) {
+			s.Before = len(items)
+			slides = append(slides, s)
+		}
+	}
+	for n, item := range agenda.Items {
+		keepSlides(n)
 		if strings.EqualFold(fileOf(item.Lesson), indexFile) {
 			return nil, fmt.Errorf("the lesson %s would have the same file as the site's index: rename its folder", item.Lesson.ID)
 		}
@@ -48,8 +56,9 @@ func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
 			items[i].Beats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(items[i].Beats, item.Beats))))
 		}
 	}
-	agenda.Items = items
-	return &Site{c, agenda}, nil
+	keepSlides(len(agenda.Items))
+	agenda.Items, agenda.Slides = items, slides
+	return &Site{c.Including(agenda), agenda}, nil
 }
 
 func fileOf(l *lessons.Lesson) string { return l.ID + ".html" }
@@ -103,9 +112,15 @@ type indexEntry struct {
 }
 
 func (s *Site) index() ([]byte, error) {
-	data := indexData{Head: headOf(text.Safe(s.agenda.Title), s.course), About: s.course.About, Install: Install}
+	data := indexData{Head: headOf(text.Safe(s.agenda.Title), s.course), About: s.course.About, Install: Install(s.course)}
 	last := -1
+	addSlides := func(before int) {
+		for _, slide := range s.agenda.SlidesBefore(before) {
+			last, data.Parts = -1, append(data.Parts, indexPart{Part: lessons.Part{Title: slide.Title, About: slide.Text}})
+		}
+	}
 	for n, item := range s.agenda.Items {
+		addSlides(n)
 		part := slices.IndexFunc(s.course.Parts, func(p lessons.Part) bool { return slices.Contains(p.Lessons, item.Lesson) })
 		if part != last {
 			last, data.Parts = part, append(data.Parts, indexPart{Part: s.course.Parts[part]})
@@ -117,6 +132,7 @@ func (s *Site) index() ([]byte, error) {
 		entries := &data.Parts[len(data.Parts)-1].Entries
 		*entries = append(*entries, entry)
 	}
+	addSlides(len(s.agenda.Items))
 	var out bytes.Buffer
 	err := layouts().ExecuteTemplate(&out, "index.html", data)
 	return out.Bytes(), err

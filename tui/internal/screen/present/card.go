@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/view/markdown"
@@ -39,13 +40,15 @@ func (p *Presenter) card() card {
 		return card{"reentry", p.Agenda.Title, []part{{markdown: p.Course.About}, contents}}
 	case closing:
 		return card{"The end", p.Agenda.Title, []part{
-			{strong: "To install it", markdown: export.Install},
-			{plain: "Then take every lesson at your own pace:", commands: p.command("")},
+			{strong: "To install it", markdown: export.Install(p.Course)},
+			{plain: "Then take every lesson at your own pace:", commands: p.command("", p.Course.Pack != "")},
 		}}
+	case textSlide:
+		return textCard(p.Agenda, s.text.Slide)
 	case practice:
 		var parts []part
 		for _, e := range s.section.lesson.Exercises {
-			parts = append(parts, part{strong: e.Title, commands: p.command(" play " + e.ID)})
+			parts = append(parts, part{strong: e.Title, commands: p.command(p.Course.Play(e))})
 		}
 		return card{s.section.lesson.Title, "Your turn", append(parts, part{markdown: s.section.lesson.Exercises[0].Task})}
 	}
@@ -57,11 +60,29 @@ func (p *Presenter) card() card {
 }
 
 // command returns what the audience should type, in the folder that has their copy of the pack.
-func (p *Presenter) command(rest string) []string {
-	if p.Course.Dir != "" {
-		rest += " --pack " + filepath.Base(p.Course.Dir)
+func (p *Presenter) command(arguments string, needsPack bool) []string {
+	if needsPack && p.Course.Dir != "" {
+		arguments += " --pack " + filepath.Base(p.Course.Dir)
 	}
-	return []string{"reentry" + rest}
+	return []string{"reentry " + strings.TrimSpace(arguments)}
+}
+
+func textCard(a lessons.Agenda, s lessons.Slide) card {
+	return card{a.Title, s.Title, []part{{markdown: s.Text}}}
+}
+
+// OverfullSlides reports each text slide that would be cut off on the screen for which lessons are written.
+func OverfullSlides(c *lessons.Course) (problems lessons.Problems) {
+	body := screen.Body(screen.Canvas{Width: 80, Height: 24})
+	for _, a := range c.Agendas {
+		for _, s := range a.Slides {
+			p := lessons.Problem{Position: s.Position, Text: "this slide does not fit on a screen of 80x24: shorten it, or split it in two"}
+			if strings.Count(textCard(a, s).draw(body), "\n") >= body.Height && !slices.Contains(problems, p) {
+				problems = append(problems, p)
+			}
+		}
+	}
+	return problems
 }
 
 // draw puts the card in the middle of the canvas, and leaves out the parts that don't fit.

@@ -53,6 +53,8 @@ func (p *Presenter) cue() cue.Cue {
 	switch s.kind {
 	case opening:
 		c.Notes = strings.TrimSpace(agenda.About + "\n\nThe timer starts when you leave this slide.")
+	case textSlide:
+		c.Prose, c.Notes, c.Due = s.text.Text, s.text.Notes, s.text.due
 	case heading:
 		c.Prose = s.section.lesson.Summary
 	case practice:
@@ -90,6 +92,8 @@ func (s slide) place() string {
 		return "Opening"
 	case closing:
 		return "The end"
+	case textSlide:
+		return s.text.Title
 	case practice:
 		return s.section.lesson.ID + ": exercises"
 	case heading:
@@ -124,6 +128,8 @@ func (p *Presenter) upNext() string {
 	switch s := d.slides[d.at+1]; s.kind {
 	case heading:
 		return fmt.Sprintf("**%s**\n\n%s", s.section.lesson.Title, s.section.lesson.Summary)
+	case textSlide:
+		return fmt.Sprintf("**%s**\n\n%s", s.text.Title, s.text.Text)
 	case practice:
 		return "The lesson's exercises."
 	case beatSlide:

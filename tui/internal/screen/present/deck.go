@@ -16,8 +16,9 @@ type deck struct {
 
 type slide struct {
 	kind    kind
-	section *section // nil for the opening and the closing
+	section *section // nil for the opening, the closing and a text slide
 	beat    int
+	text    *textPage
 }
 
 type kind uint8
@@ -27,15 +28,23 @@ const (
 	heading        // a lesson's title
 	beatSlide      // a beat
 	practice       // a lesson's exercises
+	textSlide
 	closing
 )
 
 // A section is the slides of one lesson in the talk.
 type section struct {
-	lesson *lessons.Lesson // with only the beats to show
-	full   *lessons.Lesson
-	number int           // from 1
-	due    time.Duration // when it should be over; zero unless it and all before it have minutes
+	lesson    *lessons.Lesson // with only the beats to show
+	full      *lessons.Lesson
+	exercises bool
+	number    int           // from 1
+	due       time.Duration // when it should be over; zero unless it and all before it have minutes
+}
+
+// A textPage is one showing of a text slide.
+type textPage struct {
+	lessons.Slide
+	due time.Duration // as for a section
 }
 
 // Whole returns the agenda that shows all of a course.
@@ -51,15 +60,29 @@ func newDeck(agenda lessons.Agenda) *deck {
 	d := &deck{agenda: agenda, slides: []slide{{kind: opening}}}
 	var planned time.Duration
 	timed := true
-	for i, item := range agenda.Items {
-		s := newSection(item)
-		s.number = i + 1
-		planned += time.Duration(item.Minutes) * time.Minute
-		if timed = timed && item.Minutes > 0; timed {
-			s.due = planned
+	plan := func(minutes int) time.Duration {
+		if planned += time.Duration(minutes) * time.Minute; !timed {
+			return 0
 		}
+		return planned
+	}
+	addText := func(before int) {
+		for _, s := range agenda.SlidesBefore(before) {
+			page := &textPage{Slide: s}
+			if s.Minutes > 0 { // otherwise it takes its time from the next lesson
+				page.due = plan(s.Minutes)
+			}
+			d.slides = append(d.slides, slide{kind: textSlide, text: page})
+		}
+	}
+	for i, item := range agenda.Items {
+		addText(i)
+		s := newSection(item)
+		timed = timed && item.Minutes > 0
+		s.number, s.due = i+1, plan(item.Minutes)
 		d.slides = append(d.slides, s.slides()...)
 	}
+	addText(len(agenda.Items))
 	d.slides = append(d.slides, slide{kind: closing})
 	return d
 }
@@ -71,9 +94,9 @@ func newSection(item lessons.AgendaItem) *section {
 	shown := *item.Lesson
 	shown.Beats = nil
 	for _, i := range item.Beats {
-		shown.Beats = append(shown.Beats, item.Lesson.Beats[i])
+		shown.Beats = append(shown.Beats, item.Lesson.Beats[i].ForAudience())
 	}
-	return &section{lesson: &shown, full: item.Lesson}
+	return &section{lesson: &shown, full: item.Lesson, exercises: item.Exercises}
 }
 
 func (s *section) whole() bool { return len(s.lesson.Beats) == len(s.full.Beats) }
@@ -81,9 +104,9 @@ func (s *section) whole() bool { return len(s.lesson.Beats) == len(s.full.Beats)
 func (s *section) slides() []slide {
 	slides := []slide{{kind: heading, section: s}}
 	for i := range s.lesson.Beats {
-		slides = append(slides, slide{beatSlide, s, i})
+		slides = append(slides, slide{kind: beatSlide, section: s, beat: i})
 	}
-	if s.whole() && len(s.lesson.Exercises) > 0 {
+	if s.exercises && len(s.lesson.Exercises) > 0 {
 		slides = append(slides, slide{kind: practice, section: s})
 	}
 	return slides

@@ -27,7 +27,10 @@ func (p *Presenter) jumpMenu() screen.Screen {
 	var items []screen.Item
 	here, whole := p.deck().slide().section, map[*lessons.Lesson]bool{}
 	for i, s := range p.talk.slides {
-		if s.kind == heading {
+		switch s.kind {
+		case textSlide:
+			items = append(items, screen.Item{Label: s.text.Title, Detail: "slide", Current: s == p.deck().slide(), Answer: jumpMsg{slide: i}})
+		case heading:
 			whole[s.section.full] = whole[s.section.full] || s.section.whole()
 			items = append(items, screen.Item{Label: s.section.lesson.Title, Detail: s.section.lesson.ID, Current: s.section == here, Answer: jumpMsg{slide: i}})
 		}

@@ -10,10 +10,21 @@ import (
 	"reentry/tui/internal/screen"
 )
 
-// headings returns the first slide of each of a lesson's sections.
-func (d *deck) headings(lesson string) (indexes []int) {
+// starts returns the name under which a place is saved, if s is a lesson's heading or a text slide.
+func (s slide) starts() string {
+	switch s.kind {
+	case heading:
+		return s.section.lesson.ID
+	case textSlide:
+		return "slide/" + s.text.Name
+	}
+	return ""
+}
+
+// headings returns the first slide of each showing of a lesson, or of a text slide.
+func (d *deck) headings(name string) (indexes []int) {
 	for i, s := range d.slides {
-		if s.kind == heading && s.section.lesson.ID == lesson {
+		if name != "" && s.starts() == name {
 			indexes = append(indexes, i)
 		}
 	}
@@ -23,6 +34,9 @@ func (d *deck) headings(lesson string) (indexes []int) {
 // place identifies the current slide. It is zero for the opening and the closing, which need no resuming.
 func (d *deck) place() progress.TalkPlace {
 	s := d.slide()
+	if s.kind == textSlide {
+		return progress.TalkPlace{Lesson: s.starts(), Turn: slices.Index(d.headings(s.starts()), d.at)}
+	}
 	if s.section == nil {
 		return progress.TalkPlace{}
 	}
@@ -42,6 +56,9 @@ func (d *deck) locate(place progress.TalkPlace) (index int, ok bool) {
 	}
 	first := turns[max(min(place.Turn, len(turns)-1), 0)]
 	section := d.slides[first].section
+	if section == nil {
+		return first, true
+	}
 	if place.Beat != "" {
 		return first + 1 + section.lesson.Locate(place.Beat, place.Slide-1), true
 	}
@@ -53,12 +70,16 @@ func (p *Presenter) Screens() []screen.Screen {
 	if p.Bookmark == nil || p.First != nil {
 		return []screen.Screen{p}
 	}
-	at, ok := p.talk.locate(p.Bookmark.Place())
-	if !ok {
+	place, in, resume := p.Bookmark.Place(), p.talk, jumpMsg{}
+	if l, err := p.Course.Lesson(place.Lesson); err == nil && in.find(l) < 0 { // the agenda has dropped it
+		in, resume.detour = newDetour(l), l
+	}
+	var ok bool
+	if resume.slide, ok = in.locate(place); !ok {
 		return []screen.Screen{p}
 	}
 	return []screen.Screen{p, screen.NewMenu("This talk was not finished", []screen.Item{
-		{Label: "Resume it", Detail: p.talk.slides[at].place(), Answer: jumpMsg{slide: at}},
+		{Label: "Resume it", Detail: in.slides[resume.slide].place(), Answer: resume},
 		{Label: "Start over", Answer: jumpMsg{}},
 	})}
 }
@@ -77,11 +98,11 @@ func (p *Presenter) mark() tea.Cmd {
 
 // AskToQuit implements [screen.QuitConfirmer].
 func (p *Presenter) AskToQuit() (title, message string) {
-	if message = "When you start it again, you can resume from here."; p.talk.slide().section == nil {
+	if message = "When you start it again, you can resume from here."; p.talk.place() == (progress.TalkPlace{}) {
 		message = "When you start it again, it opens at the beginning."
 	}
 	if p.Room != nil {
-		message += "\nThe room's address will section working, and its votes will be lost."
+		message += "\nThe room's address will stop working, and its votes will be lost."
 	}
 	return "Quit the talk?", message
 }

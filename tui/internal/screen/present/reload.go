@@ -33,10 +33,11 @@ func (p *Presenter) reload(c *lessons.Course) tea.Cmd {
 			return nil
 		}
 	}
-	p.Course, p.Agenda, p.talk = c, agenda, newDeck(agenda).from(p.talk)
+	c.Link = p.Course.Link
+	p.Course, p.Agenda, p.talk = c.Including(agenda), agenda, newDeck(agenda).from(p.talk)
 	if was := p.detour; was != nil {
 		p.detour = nil
-		if l, err := c.Lesson(was.slide().section.lesson.ID); err == nil {
+		if l, err := p.Course.Lesson(was.slide().section.lesson.ID); err == nil {
 			p.detour = newDetour(l).from(was)
 		}
 	}
