@@ -1,16 +1,17 @@
 function* workflow(step) {
   const data = yield* load(step);
-  const out = yield step.run("process", () =>
-    data.map((n) => 2 * n),
-  );
+  const out = yield step.run(
+    "process",
+    () => data.map((n) => 2 * n));
   console.log("complete", out);
 }
 
 function* load(step) {
   try {
-    return yield step.run("fetch", () => [1, 2, 3]);
+    return yield step.run(
+      "fetch", () => [1, 2, 3]);
   } catch {
-    console.log("using default data");
+    console.log("using defaults");
     return [0, 0, 0];
   }
 }

@@ -8,6 +8,6 @@ async function sendInvoices(signal) {
   }
 }
 
-const controller = new AbortController();
-controller.abort();
-sendInvoices(controller.signal);
+const job = new AbortController();
+job.abort();
+sendInvoices(job.signal);

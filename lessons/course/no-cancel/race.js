@@ -1,4 +1,4 @@
-const timeout = sleep(10).then(() => "timed out");
+const timeout = sleep(10, "timed out");
 Promise.race([timeout, sendInvoices()])
   .then(console.log);
 
@@ -9,6 +9,8 @@ async function sendInvoices() {
   }
 }
 
-function sleep(ms) {
-  return new Promise((r) => setTimeout(r, ms));
+function sleep(ms, value) {
+  return new Promise((done) => {
+    setTimeout(() => done(value), ms);
+  });
 }

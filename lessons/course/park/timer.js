@@ -4,7 +4,9 @@ async function main() {
   console.log("after");
 }
 
-setTimeout(() => console.log("timer"), 200);
+setTimeout(() => {
+  console.log("timer");
+}, 200);
 process.on("exit", (status) => {
   console.log("exit status", status);
 });

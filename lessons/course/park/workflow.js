@@ -1,13 +1,13 @@
 async function workflow(step) {
   try {
     console.log("before");
-    await step.run("fetch", fetchData);
+    await step.run("fetch", load);
     console.log("after");
   } finally {
     console.log("cleaning up");
   }
 }
 
-function fetchData() {
+function load() {
   return [1, 2, 3];
 }
