@@ -152,6 +152,8 @@ func TestOnATerminalPageDownAloneGivesTheThirtyMinuteTalk(t *testing.T) {
 		}
 	}
 	term.Press(harness.PageDown)
+	term.WaitFor("Recap")
+	term.Press(harness.PageDown)
 	term.WaitFor("The end")
 	if _, err := os.Stat(filepath.Join(home, "progress")); err == nil {
 		t.Error("the talk saved progress")
