@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"reentry/sim"
 	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
@@ -142,7 +143,12 @@ func (v *invocation) observe(e tracer.Event) error {
 		return v.checkSaved("", s.memo.advance(jump))
 	case tracer.Effect:
 		if e.State == tracer.StateDone {
-			return v.checkSaved(e.Step, s.memo.addEffect(e.Text, e.Value))
+			if err := v.checkSaved(e.Step, s.memo.addEffect(e.Text, e.Value)); err != nil {
+				return err
+			}
+		}
+		if e.Step == "" && s.traps.crashes(afterSave, sim.Key{ID: e.Text}) { // code without steps has no other exact point
+			return v.crashAt(e, fmt.Sprintf("killed after the effect %q", e.Text))
 		}
 	}
 

@@ -75,7 +75,7 @@ func (t traps) note(e tracer.Event) {
 func (t traps) crashes(point crashPoint, key sim.Key) bool {
 	for _, trap := range t {
 		if trap.crash == point && !trap.fired && trap.isFor(key) {
-			trap.fired = true
+			trap.fired, trap.reached = true, true
 			return true
 		}
 	}

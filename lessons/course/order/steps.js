@@ -9,13 +9,6 @@ async function charge() {
 }
 
 async function ship() {
-  await slowWarehouse();
   effect("ship lamp");
   return "sent";
-}
-
-function slowWarehouse() {
-  return new Promise((done) => {
-    setTimeout(done, 600);
-  });
 }

@@ -1,10 +1,6 @@
 package steps
 
-import (
-	"time"
-
-	"reentry/sim"
-)
+import "reentry/sim"
 
 func Workflow(ctx *sim.Context) error {
 	s := shop{ctx}
@@ -21,7 +17,6 @@ func (s shop) charge() (string, error) {
 }
 
 func (s shop) ship() (string, error) {
-	time.Sleep(600 * time.Millisecond)
 	sim.Effect(s.ctx, "ship lamp", "")
 	return "sent", nil
 }

@@ -4,11 +4,7 @@ package plain
 
 //line order.go:2:1
 
-import (
-	"time"
-
-	"reentry/sim"
-)
+import "reentry/sim"
 
 func Workflow(ctx *sim.Context) error {
 	s := shop{ctx}
@@ -25,7 +21,6 @@ func (s shop) charge() (string, error) {
 }
 
 func (s shop) ship() (string, error) {
-	time.Sleep(600 * time.Millisecond)
 	sim.Effect(s.ctx, "ship lamp", "")
 	return "sent", nil
 }

@@ -6,49 +6,42 @@ import hook "reentry/sim/lab/hook"
 
 //line order.go:2:1
 
-import (
-	"time"
-
-	"reentry/sim"
-)
+import "reentry/sim"
 
 func Workflow(ctx *sim.Context) error {
 	hook.Line("")
-//line order.go:10
+//line order.go:6
 	s := shop{ctx}
 	hook.Line("s", &s)
-//line order.go:11
+//line order.go:7
 	_, err := sim.Step(ctx, "charge", s.charge)
 	hook.Line("s err", &s, &err)
-//line order.go:12
+//line order.go:8
 	if err == nil {
 		hook.Line("s err", &s, &err)
-//line order.go:13
+//line order.go:9
 		_, err = sim.Step(ctx, "ship", s.ship)
 	}
 	hook.Line("s err", &s, &err)
-//line order.go:15
+//line order.go:11
 	return err
 }
 
 func (s shop) charge() (string, error) {
 	hook.Line("s", &s)
-//line order.go:19
+//line order.go:15
 	sim.Effect(s.ctx, "charge $40", "")
 	hook.Line("s", &s)
-//line order.go:20
+//line order.go:16
 	return "paid", nil
 }
 
 func (s shop) ship() (string, error) {
 	hook.Line("s", &s)
-//line order.go:24
-	time.Sleep(600 * time.Millisecond)
-	hook.Line("s", &s)
-//line order.go:25
+//line order.go:20
 	sim.Effect(s.ctx, "ship lamp", "")
 	hook.Line("s", &s)
-//line order.go:26
+//line order.go:21
 	return "sent", nil
 }
 
