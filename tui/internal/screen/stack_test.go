@@ -145,7 +145,7 @@ func TestPromptKeepsWhatItRefuses(t *testing.T) {
 	if got := d.Do("o", "q", "?", "enter"); !strings.Contains(got, "too short") {
 		t.Errorf("no complaint in:\n%s", got)
 	}
-	d.Do("x", "backspace", "ctrl+t", "enter")
+	d.Do("x", "backspace", "t", "enter")
 	wantGot(t, p, "q?t")
 }
 
