@@ -92,7 +92,7 @@ func TestTextThatNoLongerFitsIsNotShownAsTrue(t *testing.T) {
 func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
 	s := learn(t, builtin(), "gc")
 	s.Do("space")
-	s.Press("b")
+	s.Press("B")
 	s.choose("Every goroutine is a root")
 	s.Do("s", "1")
 	s.shows("[chan receive]:", "reentry/sim.(*parking).stop")
@@ -183,7 +183,7 @@ func TestEveryBeatIsWholeAndStepsBackToTheSameFrame(t *testing.T) {
 				}
 				s.Do("space")
 			}
-			s.shows("End of the lesson")
+			s.shows("Course map", "Start over")
 		})
 	}
 }
@@ -218,7 +218,7 @@ func TestAHomeThatCannotBeWrittenIsSaidAndStopsNothing(t *testing.T) {
 func TestTheLearnerApprovesOrRejects(t *testing.T) {
 	for choice, step := range map[string]string{"Approve": `"refunded"`, "Reject": `"declined"`, "Let approval time out": `"escalated"`} {
 		s := learn(t, builtin(), "waiting")
-		s.Do("b", "end", "enter")
+		s.Do("B", "end", "enter")
 		process := regexp.MustCompile(`run 0 pid \d+`).FindString(s.Screen())
 		s.Press("a")
 		s.choose(choice)
@@ -233,6 +233,10 @@ func TestTheLearnerApprovesOrRejects(t *testing.T) {
 func TestTheLearnerCrashesAndFailsAStep(t *testing.T) {
 	s := learn(t, builtin(), "durable")
 	s.Send(tea.WindowSizeMsg{Width: 160, Height: 50})
+	s.Do("space") // while the question is open, a answers it
+	s.Press("a")
+	s.choose("Start again")
+	s.lacks("✗ killed")
 	s.Press("a")
 	s.choose("Crash it")
 	s.choose("between ship")

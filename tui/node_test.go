@@ -31,7 +31,7 @@ func TestTheLessonOnTheSDKGoesOnOnceThatIsInTheWorkspace(t *testing.T) {
 	project := sdktest.Project(t, "4", nil)
 	s := learn(t, builtin(), "inngest")
 	t.Chdir(t.TempDir())
-	s.Press("b")
+	s.Press("B")
 	s.choose("Node frees the parked runs")
 	s.shows("npm install inngest@4", "createFunction")
 	s.lacks("could not be run", "freed 5")

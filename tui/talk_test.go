@@ -182,9 +182,9 @@ func TestLightningOpensWithWhyAFunctionIsStopped(t *testing.T) {
 	c := builtin()
 	s := talk(t, c, must(c.Agenda("lightning")), 80, 24)
 	s.Do("pgdown", "pgdown")
-	s.shows("deadline")
-	s.Do("pgdown")
-	s.shows("must stop your function")
+	s.shows(c.Lessons[0].Title, "crash")
+	s.until("pgdown", "stop a function")
+	s.shows(c.Lessons[0].Title)
 }
 
 func TestQAsksBeforeItEndsATalkFromAnyScreen(t *testing.T) {
