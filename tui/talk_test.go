@@ -23,10 +23,13 @@ func talk(t testing.TB, c *lessons.Course, agenda lessons.Agenda, width, height 
 }
 
 func TestTheAgendasFitTheirTime(t *testing.T) {
-	for name, minutes := range map[string]int{"lightning": 10, "talk": 30, "workshop": 120} {
+	for name, minutes := range map[string]int{"lightning": 10, "talk": 30, "workshop": 120, "build": 120} {
 		agenda, planned := must(builtin().Agenda(name)), 0
 		for _, item := range agenda.Items {
 			planned += item.Minutes
+		}
+		for _, slide := range agenda.Slides {
+			planned += slide.Minutes
 		}
 		if agenda.Minutes != minutes || planned < minutes*9/10 {
 			t.Errorf("%s has %d minutes, and plans %d", name, agenda.Minutes, planned)
@@ -126,7 +129,7 @@ func TestAnAsideUnderAnotherInterruptEndsWithItsBeat(t *testing.T) {
 
 func TestAt60x18TheRoomSeesTheCodeBeforeItsQuestionAndEachStepsName(t *testing.T) {
 	c := builtin()
-	s := talk(t, c, must(c.Agenda("talk")), 60, 18)
+	s := talk(t, c, must(c.Agenda("workshop")), 60, 18)
 	s.Do("pgdown", "pgdown")
 	s.shows("func Workflow", "s.ship()")
 	s.Press("g")
@@ -183,8 +186,8 @@ func TestLightningOpensWithWhyAFunctionIsStopped(t *testing.T) {
 	s := talk(t, c, must(c.Agenda("lightning")), 80, 24)
 	s.Do("pgdown", "pgdown")
 	s.shows(c.Lessons[0].Title, "crash")
-	s.until("pgdown", "stop a function")
-	s.shows(c.Lessons[0].Title)
+	s.until("pgdown", "How do you stop a function?")
+	s.shows("driver", "interrupt")
 }
 
 func TestQAsksBeforeItEndsATalkFromAnyScreen(t *testing.T) {
