@@ -28,6 +28,7 @@ type Exercise struct {
 	Ending      string    // Markdown that ends the course once this is passed; may be empty
 	Twin        *Exercise // the same exercise, under the same ID, in the other language; may be nil
 
+	written   Program   // its exercise.md
 	earlier   []Program // starters from earlier releases
 	first     testCase
 	cases     []testCase // for an answer that passes the first
@@ -93,7 +94,7 @@ func (l *loader) exercise(dir string) *Exercise {
 	var versions []*Exercise
 	for _, language := range languages {
 		if own := answers[language]; own != nil {
-			l.language = language
+			l.language, own.written = language, Program{Path: name, Source: l.files[name]}
 			versions = append(versions, l.version(own, es.in(language), blocks, dir))
 		}
 	}

@@ -254,7 +254,7 @@ func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {
 
 // place returns a position as events give it.
 func (r *outliner) place(at file.Idx) (name string, line int) {
-	if !r.tree.IsModule() {
+	if r.tree.bundle == nil {
 		return "", r.tree.Position(at).Line
 	}
 	inBundle := r.unmapped.Position(int(at) - r.unmapped.Base())

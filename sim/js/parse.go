@@ -53,6 +53,8 @@ type Tree struct {
 	Wrapped bool    // in asyncHead and asyncTail
 	bundle  *module // nil if source is as the user wrote it
 
+	hadExports bool // see parseUnbundled
+
 	Workflow     ast.Expression // the function to drive; nil in a script
 	WorkflowName string
 	mentioned    *NearMiss // why a function that would be the workflow is not
@@ -68,10 +70,12 @@ func Parse(opts Options) (*Tree, error) {
 			return tree, nil
 		case !err.atModuleSyntax:
 			return nil, err
+		case opts.Bundler == nil:
+			return parseUnbundled(name, opts.Text(), err)
 		}
 	}
 	if opts.Bundler == nil {
-		return nil, &SyntaxError{Text: "TypeScript, import and export are not available here"}
+		return nil, &SyntaxError{Text: needsBundler}
 	}
 	b, err := opts.Bundler(opts)
 	if err != nil {
@@ -80,8 +84,32 @@ func Parse(opts Options) (*Tree, error) {
 	return b.parse()
 }
 
-// IsModule reports whether the file was bundled.
-func (t *Tree) IsModule() bool { return t.bundle != nil }
+const needsBundler = "TypeScript and import need the installed reentry program, and export works here only before a named declaration"
+
+var exportKeyword = regexp.MustCompile(`^(export(?:[ \t]+default)?)\s+(?:(?:async\s+)?function[\s*]+[\w$]|(?:class|const|let|var)\s)`)
+
+// parseUnbundled blanks out each export keyword that the parser stops at, so positions stay the same.
+func parseUnbundled(name, source string, err *SyntaxError) (*Tree, error) {
+	for err.atModuleSyntax {
+		lines := strings.Split(source, "\n")
+		line := lines[err.Line-1]
+		at := min(max(err.Column-1, 0), len(line))
+		found := exportKeyword.FindStringSubmatch(line[at:])
+		if found == nil {
+			return nil, &SyntaxError{Line: err.Line, Column: err.Column, Text: needsBundler}
+		}
+		lines[err.Line-1] = line[:at] + strings.Repeat(" ", len(found[1])) + line[at+len(found[1]):]
+		source = strings.Join(lines, "\n")
+		var tree *Tree
+		if tree, err = parseScript(name, Tree{source: source, Entry: name, hadExports: true}); err == nil {
+			return tree, nil
+		}
+	}
+	return nil, err
+}
+
+// IsModule reports whether the file has types, imports or exports.
+func (t *Tree) IsModule() bool { return t.bundle != nil || t.hadExports }
 
 func parseScript(name string, plain Tree) (*Tree, *SyntaxError) {
 	wrapped := plain

@@ -15,7 +15,7 @@ import (
 
 var errBrowser = errors.New("this needs the installed reentry program: a browser can only run JavaScript on goja")
 
-// esbuild would add too much to the download, so there is no TypeScript, import or export.
+// esbuild would add too much to the download, so there is no TypeScript or import.
 var bundler js.Bundler
 
 // Outline returns the steps in the source of the spec's workflow.

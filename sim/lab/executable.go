@@ -36,7 +36,8 @@ func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec
 		return code, err
 	}
 	if l.Executor != nil && code.runtime == Goja {
-		code.executor = l.Executor
+		// A job that is abandoned leaves its goroutine behind, which only a child that can be ended may do.
+		code.executor, code.stateless = l.Executor, spec.Simulation != nil && l.Executor != InProcess{}
 		return code, nil
 	}
 	err = l.findBinary(ctx, &code, spec)

@@ -66,14 +66,15 @@ func inspectJS(p Program, asked string) (runtime string, interrupts []string, er
 	return runtime, interrupts, err
 }
 
-// ServeOn is the child's side of an [Executor]. It runs one job on goja, and returns an exit status.
-// Closing quit stops the program and reports the line that it was on.
+// ServeOn is the child's side of an [Executor]. It runs jobs on goja until one ends the child, and returns
+// an exit status. Closing quit stops the program and reports the line that it was on.
 func ServeOn(in io.Reader, out io.Writer, quit <-chan struct{}) (status int) {
 	link, err := child.Connect(in, out)
 	if err != nil {
 		return 1
 	}
-	return link.Run(child.Program{JavaScript: func(link *child.Link) (tracer.Outcome, error) { return goja.Run(optionsFor(link, quit)) }})
+	run := func(link *child.Link) (tracer.Outcome, error) { return goja.Run(optionsFor(link, quit)) }
+	return link.RunAll(child.Program{JavaScript: run}, func() error { return nil })
 }
 
 // optionsFor adds what only JavaScript needs to the options of the link's job.

@@ -90,9 +90,6 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 
 // start returns a child that is ready for a job.
 func (s *Session) start(ctx context.Context) (Child, error) {
-	if s.code.executor != nil {
-		return s.code.executor.Start()
-	}
 	if spare := s.spare(); spare != nil {
 		if ready := spare.take(ctx, s.code.path, s.spec.Dir); ready != nil {
 			return ready, nil
@@ -102,6 +99,9 @@ func (s *Session) start(ctx context.Context) (Child, error) {
 		if idle := s.pool().take(s.code.Program); idle != nil {
 			return idle, nil
 		}
+	}
+	if s.code.executor != nil {
+		return s.code.executor.Start()
 	}
 	return startProcess(s.code.path, s.spec.Dir)
 }

@@ -21,6 +21,21 @@ type Program struct {
 	JavaScript func(*Link) (tracer.Outcome, error)
 }
 
+// RunAll runs the current job and, if the child is reused, those that follow. It calls prepare before each later job.
+func (l *Link) RunAll(p Program, prepare func() error) (status int) {
+	if l.job.Reuse() { // its jobs leave little but garbage
+		l.delayGC()
+	}
+	for l.job.Reuse() {
+		go l.Run(p)
+		<-l.ended
+		if l.nextJob() != nil || prepare() != nil {
+			return 0
+		}
+	}
+	return l.Run(p)
+}
+
 // Run runs the current job, reports how it ended, and returns an exit status.
 func (l *Link) Run(p Program) (status int) {
 	job := l.job

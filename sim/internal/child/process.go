@@ -68,19 +68,11 @@ func Serve(p Program) {
 		println("this program is for reentry to run")
 		os.Exit(2)
 	}
-	if parent.job.Reuse() { // its jobs leave little but garbage, and each core has its own process
-		parent.delayGC()
-		if parent.job.Source != "" {
-			runtime.GOMAXPROCS(1)
-		}
+	if parent.job.Reuse() && parent.job.Source != "" { // each core has its own process
+		runtime.GOMAXPROCS(1)
 	}
-	for parent.job.Reuse() {
-		go parent.Run(p)
-		<-parent.ended
-		if parent.nextJob() != nil || os.Chdir(parent.job.Dir) != nil {
-			os.Exit(0)
-		}
+	os.Exit(parent.RunAll(p, func() error {
 		debug.SetMaxStack(parent.job.MaxStack)
-	}
-	os.Exit(parent.Run(p))
+		return os.Chdir(parent.job.Dir)
+	}))
 }
