@@ -98,7 +98,9 @@ func (p page) set(id, value string) {
 
 func (p page) code() string { return p.Text(`document.getElementById("code").value`) }
 
-func (p page) press(button string) { p.Text(fmt.Sprintf(`document.getElementById(%q).click()`, button)) }
+func (p page) press(button string) {
+	p.Text(fmt.Sprintf(`document.getElementById(%q).click()`, button))
+}
 
 // submit returns the report, with a line for each finding.
 func (p page) submit(button, source string) string {
