@@ -42,8 +42,13 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 		term.WaitFor(l.Title)
 		for i := range l.Beats {
 			beat := fmt.Sprintf("beat %d/%d ", i+1, len(l.Beats))
-			if screen := term.Until(beat, ran(beat)); strings.Contains(screen, "Another run") || strings.Contains(screen, "could not be run") {
+			screen := term.Until(beat, ran(beat))
+			if strings.Contains(screen, "Another run") || strings.Contains(screen, "could not be run") {
 				t.Errorf("a beat is not true:\n%s", screen)
+			}
+			if strings.Contains(screen, "─ Not run") && strings.Contains(screen, "↓ more") { // what to install takes a second page
+				term.Press(" ")
+				term.WaitFor("↑ more")
 			}
 			term.Press(" ")
 		}
