@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/lessons"
 	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/testkit/harness"
 )
@@ -161,7 +162,13 @@ func TestTheHelpFitsASmallScreen(t *testing.T) {
 
 // At 80x24 each beat has all of its text and every pane that it asks for.
 func TestEveryBeatIsWholeAndStepsBackToTheSameFrame(t *testing.T) {
-	hiddenPanes, c := regexp.MustCompile(`v \d+ more`), builtin()
+	for _, language := range []lessons.Language{lessons.Go, lessons.JavaScript} {
+		t.Run(string(language), func(t *testing.T) { everyBeatIsWhole(t, must(lessons.Load("", language))) })
+	}
+}
+
+func everyBeatIsWhole(t *testing.T, c *lessons.Course) {
+	hiddenPanes := regexp.MustCompile(`v \d+ more`)
 	for _, l := range sweep.OneIn(7, c.Lessons) {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()

@@ -109,14 +109,20 @@ func TestPlainModeReadsOutTheWholeCourse(t *testing.T) {
 	if err != nil || !bytes.Contains(out, []byte("That was the last lesson.")) {
 		t.Fatalf("%v, after\n%s", err, out[max(len(out)-1000, 0):])
 	}
-	beats := 0
+	beats, named, marker := 0, 0, regexp.MustCompile(`[\x{25a0}-\x{25ff}]`)
 	for _, l := range builtin(t).Lessons {
 		beats += len(l.Beats)
+		for _, b := range l.Beats {
+			named += len(marker.FindAllString(b.Prose.Fill(nil), -1))
+		}
+	}
+	if found := marker.FindAll(out, -1); len(found) > named {
+		t.Errorf("it wrote the markers %s, and the lessons' text names only %d", found, named)
 	}
 	if told := bytes.Count(out, []byte("\nBeat ")); told != beats {
 		t.Errorf("it told %d of %d beats", told, beats)
 	}
-	if found := regexp.MustCompile(`[\x00-\x09\x0b-\x1f\x{2500}-\x{25ff}]|could not be run|Trust the run`).Find(out); found != nil {
+	if found := regexp.MustCompile(`[\x00-\x09\x0b-\x1f\x{2500}-\x{259f}]|could not be run|Trust the run`).Find(out); found != nil {
 		t.Errorf("it wrote %q", found)
 	}
 }
