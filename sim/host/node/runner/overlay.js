@@ -33,8 +33,14 @@ const isIn = (path, folder) => path === folder || path.startsWith(folder + sep);
 /** @param {string} path */
 const copyOf = (path) => (isIn(path, job.scratch) ? path : join(copies, path.replace(/^(\w):/, "$1")));
 
+/**
+ * File names ignore case on Windows and macOS.
+ * @param {string} path
+ */
+const folded = (path) => (["win32", "darwin"].includes(process.platform) ? path.toLowerCase() : path);
+
 /** @type {(path: string) => boolean} */
-const isRemoved = (path) => removed.has(path) || (path !== dirname(path) && isRemoved(dirname(path)));
+const isRemoved = (path) => removed.has(folded(path)) || (path !== dirname(path) && isRemoved(dirname(path)));
 
 /** @param {string} path */
 const current = (path) => (isRemoved(path) || real.existsSync(copyOf(path)) ? copyOf(path) : path);
@@ -46,6 +52,7 @@ const current = (path) => (isRemoved(path) || real.existsSync(copyOf(path)) ? co
  * @returns {string}
  */
 export function canonical(given, follows = true) {
+  if (given === devNull) return join(job.scratch, ".reentry-null"); // on Windows it is in no folder
   const path = resolve(given instanceof URL ? fileURLToPath(given) : String(given));
   if (path === dirname(path)) return path;
   const named = join(canonical(dirname(path)), basename(path));
@@ -110,7 +117,7 @@ export function copy(path, deep) {
  */
 export function forWriting(path, deep) {
   const isProjects = isIn(path, canonical(job.dir)) || isIn(path, dirname(job.entry));
-  if (isIn(path, job.scratch) || path === devNull || (!isProjects && isIn(path, canonical(tmpdir())))) ask("alive");
+  if (isIn(path, job.scratch) || (!isProjects && isIn(path, canonical(tmpdir())))) ask("alive");
   else noteBlocked("write", path);
   return copy(path, deep);
 }
@@ -121,8 +128,8 @@ export function forWriting(path, deep) {
  */
 export function hide(path) {
   if (isIn(path, job.scratch)) return;
-  removed.add(path);
-  real.appendFileSync(removals, `${path}\0`);
+  removed.add(folded(path));
+  real.appendFileSync(removals, `${folded(path)}\0`);
 }
 
 /**

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -85,6 +86,9 @@ func (f file) child(name string) file {
 }
 
 func markOf(path string) string {
+	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" { // file names ignore case there
+		path = strings.ToLower(path)
+	}
 	return filepath.Join(marks, fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
 }
 
