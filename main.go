@@ -18,7 +18,7 @@ var engine embed.FS
 
 // module is the source that the browser engine is built from, so that it matches this binary.
 //
-//go:embed go.mod go.sum lessons lessons/_template sim tracer tui/internal
+//go:embed go.mod go.sum assets/palettes.go lessons lessons/_template sim tracer tui/internal
 var module embed.FS
 
 // version is set for a release, with -ldflags "-X main.version=…".

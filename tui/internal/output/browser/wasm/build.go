@@ -19,7 +19,7 @@ import (
 const mainPackage = "./tui/internal/output/browser/worker"
 
 // roots are the parts of the module that main.go embeds.
-var roots = []string{"go.mod", "go.sum", "lessons", "sim", "tracer", "tui/internal"}
+var roots = []string{"go.mod", "go.sum", "assets/palettes.go", "lessons", "sim", "tracer", "tui/internal"}
 
 // A module is the source of the engine.
 type module struct {

@@ -18,7 +18,8 @@ import (
 // useWorker replaces the source with a module that has only a worker with this body.
 func useWorker(t *testing.T, body string) {
 	source := fstest.MapFS{
-		"go.mod": {Data: []byte("module reentry\ngo 1.26\n")}, "go.sum": {}, "lessons/a.md": {}, "sim/a.md": {}, "tracer/a.md": {},
+		"go.mod": {Data: []byte("module reentry\ngo 1.26\n")}, "go.sum": {}, "assets/palettes.go": {},
+		"lessons/a.md": {}, "sim/a.md": {}, "tracer/a.md": {},
 		path.Join(mainPackage, "main.go"): {Data: []byte("package main\nfunc main() { " + body + " }\n")},
 	}
 	Source = source
