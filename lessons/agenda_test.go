@@ -40,6 +40,15 @@ func TestABuiltInLessonDoesNotClashWithThePacksOwn(t *testing.T) {
 	}
 }
 
+func TestABorrowedExerciseDoesNotStartFromAnUnrelatedAnswer(t *testing.T) {
+	c := mustLoad(t, fault{agendaFile, "5m", "5m\nshow: reentry/harden", ""}.apply(t))
+	for i, e := range c.Agendas[0].Items[1].Lesson.Exercises {
+		if continues := e.In(JavaScript).Continues; continues != (i > 0) {
+			t.Errorf("for %s, Continues is %t", e.ID, continues)
+		}
+	}
+}
+
 func TestProblemsWithSlidesAndBuiltInLessons(t *testing.T) {
 	const slide = "```slide\nname: a\ntitle: A\n```\n"
 	for _, f := range []fault{

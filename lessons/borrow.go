@@ -30,6 +30,11 @@ func (l *loader) shownLesson(c *Course, name string) (*Lesson, error) {
 // lend adapts a built-in lesson to the pack that may show it.
 func (lesson *Lesson) lend(id string) {
 	lesson.Builtin = id
+	if len(lesson.Exercises) > 0 {
+		for _, e := range lesson.Exercises[0].Versions() {
+			e.Continues = false // in the pack, an unrelated exercise may come before it
+		}
+	}
 	for _, b := range lesson.Beats {
 		if b.Ask != nil {
 			b.Ask.ID = builtinPrefix + b.Ask.ID
