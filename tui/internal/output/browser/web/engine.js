@@ -1,7 +1,7 @@
 /**
  * Loads engine.js, which is a script so that it loads from a folder too.
  * @param {string} starter the source of worker.js
- * @returns {Promise<{address: string, module: WebAssembly.Module}>}
+ * @returns {Promise<{script: Blob, module: WebAssembly.Module}>}
  */
 async function compileEngine(starter) {
   await new Promise((resolve, reject) => {
@@ -12,8 +12,8 @@ async function compileEngine(starter) {
   Reflect.deleteProperty(globalThis, "reentryEngine");
   const packed = await fetch(`data:;base64,${wasm}`);
   const unpacked = new Response(packed.body?.pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": "application/wasm" } });
-  const address = URL.createObjectURL(new Blob([exec, "\n", starter], { type: "text/javascript" }));
-  return { address, module: await WebAssembly.compileStreaming(unpacked) };
+  const script = new Blob([exec, "\n", starter], { type: "text/javascript" });
+  return { script, module: await WebAssembly.compileStreaming(unpacked) };
 }
 
 /** @type {ReturnType<typeof compileEngine> | undefined} */
@@ -26,12 +26,12 @@ let compiledEngine;
  */
 export async function startEngine(starter) {
   compiledEngine ??= compileEngine(starter);
-  const { address, module } = await compiledEngine.catch((error) => {
+  const { script, module } = await compiledEngine.catch((error) => {
     compiledEngine = undefined;
     throw error;
   });
-  const worker = new Worker(address);
-  worker.postMessage({ module, role: "page" });
+  const worker = new Worker(URL.createObjectURL(script));
+  worker.postMessage({ module, script, role: "page" });
   await new Promise((resolve, reject) => {
     worker.onmessage = resolve;
     worker.onerror = (event) => reject(new Error(event.message ?? "the browser could not start a Web Worker"));

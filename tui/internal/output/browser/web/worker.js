@@ -12,9 +12,12 @@ const scope = /** @type {{Go: new () => Runtime, fs: {writeSync: (fd: number, by
   /** @type {unknown} */ (globalThis)
 );
 
-/** @param {WebAssembly.Module} module */
-function startChild(module) {
-  const child = new Worker(location.href);
+/**
+ * @param {string} address
+ * @param {WebAssembly.Module} module
+ */
+function newChild(address, module) {
+  const child = new Worker(address);
   child.onerror = (event) => {
     event.preventDefault();
     for (const data of [new TextEncoder().encode(`fatal error: ${event.message}\n`), { status: 2 }]) {
@@ -25,8 +28,8 @@ function startChild(module) {
   return child;
 }
 
-/** @param {{module: WebAssembly.Module, role: string}} order */
-async function start({ module, role }) {
+/** @param {{module: WebAssembly.Module, role: string, script: Blob}} order */
+async function start({ module, role, script }) {
   const go = new scope.Go();
   go.argv = [role];
   if (role === "child") {
@@ -39,8 +42,11 @@ async function start({ module, role }) {
       postMessage({ memory: /** @type {WebAssembly.Memory} */ (instance.exports.mem).buffer.byteLength });
     };
   } else {
-    scope.startChild = () => startChild(module);
-    go.exit = (status) => reportError(new Error(`it exited with status ${status}`));
+    const address = URL.createObjectURL(script); // in a folder, a Worker may not use the address that the page made
+    scope.startChild = () => newChild(address, module);
+    let crashReport = "";
+    scope.fs.writeSync = (_, bytes) => ((crashReport += new TextDecoder().decode(bytes)), bytes.length);
+    go.exit = () => reportError(new Error(crashReport));
   }
   const instance = await WebAssembly.instantiate(module, go.importObject);
   await go.run(instance);
