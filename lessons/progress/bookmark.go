@@ -1,18 +1,21 @@
 package progress
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"reentry/lessons"
 	"reentry/lessons/internal/disk"
 	"reentry/tracer/textfile"
 )
 
-var bookmarkStamp = stamp{"reentry-talk", 1}
+// Version 2 added the room.
+var bookmarkStamp = stamp{"reentry-talk", 2}
 
 // A TalkPlace identifies a slide of a talk by names that survive an edit of the course. The zero TalkPlace
 // is the opening slide.
@@ -23,9 +26,25 @@ type TalkPlace struct {
 	Slide  int    `json:"slide,omitempty"` // from the lesson's title, for when there is no such beat
 }
 
+// A TalkRoom is what an audience needs to rejoin a talk after the presenter restarts.
+type TalkRoom struct {
+	Opened time.Time            `json:"opened"` // when the presenter last started
+	Port   int                  `json:"port"`
+	Secret string               `json:"secret"`
+	Votes  map[string]TalkVotes `json:"votes,omitempty"` // by question
+}
+
+// TalkVotes are the votes on one question.
+type TalkVotes struct {
+	Options int            `json:"options"`
+	ByVoter map[string]int `json:"byVoter"`
+	Closed  bool           `json:"closed,omitempty"`
+}
+
 type bookmarkRecord struct {
 	stamp
 	TalkPlace
+	Room TalkRoom `json:"room,omitzero"`
 }
 
 // A Bookmark is the saved place in one talk. It is separate from the learner's progress, and is safe for
@@ -35,10 +54,11 @@ type Bookmark struct {
 	newer bool // the file is from a later version, and is left alone
 
 	saving sync.Mutex // held for a whole Save, and guards saved
-	saved  TalkPlace
+	saved  []byte
 
 	mu    sync.Mutex
 	place TalkPlace
+	room  func() TalkRoom
 }
 
 // OpenBookmark reads the place that dir keeps for an agenda, or with no name for
@@ -54,11 +74,34 @@ func OpenBookmark(dir string, c *lessons.Course, agenda string) *Bookmark {
 	b := &Bookmark{path: filepath.Join(dir, name+".json")}
 	var r bookmarkRecord
 	data, _ := os.ReadFile(b.path)
-	if json.Unmarshal(textfile.TrimMark(data), &r) == nil && r.stamp == bookmarkStamp {
-		b.place, b.saved = r.TalkPlace, r.TalkPlace
+	err := json.Unmarshal(textfile.TrimMark(data), &r)
+	ours := r.Format == bookmarkStamp.Format
+	if b.newer = ours && r.Version > bookmarkStamp.Version; err != nil || !ours || b.newer {
+		r = bookmarkRecord{}
 	}
-	b.newer = r.Format == bookmarkStamp.Format && r.Version > bookmarkStamp.Version
+	b.place, b.room = r.TalkPlace, func() TalkRoom { return r.Room }
+	b.saved = b.encode()
 	return b
+}
+
+func (b *Bookmark) encode() []byte {
+	data, _ := json.Marshal(bookmarkRecord{bookmarkStamp, b.Place(), b.Room()}) // every field always encodes
+	return append(data, '\n')
+}
+
+// Room returns the talk's room, which is zero if it has never had one.
+func (b *Bookmark) Room() TalkRoom {
+	b.mu.Lock()
+	room := b.room
+	b.mu.Unlock()
+	return room()
+}
+
+// Track makes each Save store what room returns at that time.
+func (b *Bookmark) Track(room func() TalkRoom) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.room = room
 }
 
 // Place returns where the talk stands.
@@ -75,12 +118,12 @@ func (b *Bookmark) Move(to TalkPlace) {
 	b.place = to
 }
 
-// Save writes the place, if it has moved. It waits for the disk.
+// Save writes the place and the room, if either has changed. It waits for the disk.
 func (b *Bookmark) Save() error {
 	b.saving.Lock()
 	defer b.saving.Unlock()
-	place := b.Place()
-	if place == b.saved {
+	data := b.encode()
+	if bytes.Equal(data, b.saved) {
 		return nil
 	}
 	if b.newer {
@@ -89,10 +132,9 @@ func (b *Bookmark) Save() error {
 	if err := os.MkdirAll(filepath.Dir(b.path), 0o700); err != nil {
 		return err
 	}
-	data, _ := json.Marshal(bookmarkRecord{bookmarkStamp, place}) // strings and integers always encode
-	err := disk.Replace(b.path, append(data, '\n'))
+	err := disk.Replace(b.path, data)
 	if err == nil {
-		b.saved = place
+		b.saved = data
 	}
 	return err
 }

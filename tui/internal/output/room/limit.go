@@ -15,13 +15,16 @@ import (
 const (
 	maxConnections = 4000
 	maxPerAddress  = 3000
-	maxVoters      = 5000 // on one question
+	maxVoters      = 5000 // on one question or exercise slide
 	maxHeaderBytes = 8 << 10
-	maxBodyBytes   = 256
+	maxBodyBytes   = 4 << 10
+	maxName        = 40  // characters
+	maxFailure     = 200 // characters
 
-	connectionRate = 1000 // new ones a second
-	requestRate    = 1000 // a second, from everyone
-	ownRequestRate = 10   // a second, on one connection
+	connectionRate = 1000      // new ones a second
+	requestRate    = 1000      // a second, from everyone
+	ownRequestRate = 10        // a second, on one connection
+	downloadRate   = 100 << 20 // bytes a second, to everyone
 
 	timeout = 10 * time.Second // for a request to arrive, a slide to be received, or an idle connection
 )
@@ -29,8 +32,8 @@ const (
 // A limiter enforces the limits. What is over a rate waits its turn, and is
 // not refused: a connection has one place in the queue, so a flood can't push a vote out.
 type limiter struct {
-	connections, requests *rate.Limiter
-	most, mostPerAddress  int
+	connections, requests, downloads *rate.Limiter
+	most, mostPerAddress             int
 
 	mu     sync.Mutex
 	open   int
@@ -39,7 +42,7 @@ type limiter struct {
 
 func newLimiter() *limiter {
 	return &limiter{
-		connections: perSecond(connectionRate), requests: perSecond(requestRate),
+		connections: perSecond(connectionRate), requests: perSecond(requestRate), downloads: rate.NewLimiter(downloadRate, chunkBytes),
 		most: maxConnections, mostPerAddress: maxPerAddress, byHost: map[string]int{},
 	}
 }

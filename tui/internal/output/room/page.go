@@ -21,19 +21,25 @@ var (
 	phoneStyle string
 	//go:embed phone.js
 	phoneScript string
+	//go:embed desk.js
+	deskScript string
 )
 
-// A page is the only document there is. Its style and script are inline, so
+// A page is the document that follows the talk. Its style and script are inline, so
 // that a phone joins with one request.
 type page struct{ html, policy string }
 
 func newPage() page {
-	script := strings.ReplaceAll(phoneScript, "\r", "") // as a browser reads it, whatever a checkout did
-	sum := sha256.Sum256([]byte(script))
+	var scripts, hashes string
+	for _, script := range []string{deskScript, phoneScript} {
+		script = strings.ReplaceAll(script, "\r", "") // as a browser reads it, whatever a checkout did
+		sum := sha256.Sum256([]byte(script))
+		scripts += `<script type="module">` + script + "</script>"
+		hashes += fmt.Sprintf(" 'sha256-%s'", base64.StdEncoding.EncodeToString(sum[:]))
+	}
 	return page{
-		html: strings.NewReplacer("{{style}}", export.Style()+phoneStyle, "{{script}}", script).Replace(phoneHTML),
-		policy: fmt.Sprintf("default-src 'none'; connect-src 'self'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'; frame-ancestors 'none'",
-			base64.StdEncoding.EncodeToString(sum[:])),
+		html:   strings.NewReplacer("{{style}}", export.Style()+phoneStyle, "{{scripts}}", scripts).Replace(phoneHTML),
+		policy: "default-src 'none'; connect-src 'self'; frame-src 'self'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'; script-src" + hashes,
 	}
 }
 
@@ -42,6 +48,8 @@ func (r *Room) routes() http.Handler {
 	mux.HandleFunc("GET "+r.path()+"{$}", r.servePage)
 	mux.HandleFunc("GET "+r.path()+"events", r.serveStream)
 	mux.HandleFunc("POST "+r.path()+"vote", r.serveVote)
+	mux.HandleFunc("POST "+r.path()+"status", r.serveStatus)
+	mux.HandleFunc("GET "+r.path()+"files/{name}", r.serveFile)
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("Referrer-Policy", "no-referrer") // a link in a lesson must not carry the secret away

@@ -5,7 +5,8 @@
  * @typedef {{id: string, open: boolean, mine?: number, answer?: number, tally?: number[]}} Poll
  */
 
-const silenceMs = 25_000; // the server speaks every 10 s
+const silenceMs = 20_000; // the server speaks every 10 s
+const connectTimeoutMs = 10_000;
 const voteTimeoutMs = 15_000;
 
 /** @param {string} id */
@@ -24,13 +25,13 @@ const letters = [..."abcdefghi"];
 let unsent = null;
 let sending = false;
 let refusal = "";
+let lost = false;
 
 /** @param {Slide} slide @param {Poll | null} next */
 function show(slide, next) {
+  // A refusal stays through the reveal of its question.
   const same = next && poll?.id === next.id;
-  // The reply to a vote can overtake the slide that was sent before it.
-  if (same && next.open) next.mine = poll?.mine ?? next.mine;
-  if (!same) refusal = "";
+  if (same ? next.open && !poll?.open : slide.html !== shownHTML) refusal = "";
   poll = next;
   document.title = element("title").textContent = slide.title;
   main.lang = element("title").lang = slide.lang || "en";
@@ -41,6 +42,7 @@ function show(slide, next) {
   }
   showTally(slide.options ?? []);
   showBallot();
+  dispatchEvent(new CustomEvent("slide", { detail: slide })); // for desk.js
 }
 
 /** Scrolls a pane to the row that the beat is about. @param {Element} rows */
@@ -61,7 +63,9 @@ function showTally(options) {
     const right = option === poll?.answer;
     const row = list.appendChild(document.createElement("li"));
     row.classList.toggle("right", right);
-    row.innerHTML = `<span>${right ? "✓ " : ""}${letters[option]}. ${options[option]}</span><b>${votes}</b>
+    row.classList.toggle("mine", option === poll?.mine);
+    const mine = option === poll?.mine ? " <strong>(your vote)</strong>" : "";
+    row.innerHTML = `<span>${right ? "✓ " : ""}${letters[option]}. ${options[option]}${mine}</span><b>${votes}</b>
       <progress aria-hidden="true" max="${total}" value="${votes}"></progress>`;
   });
   main.querySelector(".narration")?.append(list);
@@ -71,17 +75,17 @@ function showBallot() {
   const chosen = unsent && unsent.poll === poll?.id ? unsent.option : poll?.mine;
   main.querySelectorAll("button.option").forEach((button, option) => {
     button.setAttribute("aria-pressed", String(option === chosen));
-    button.toggleAttribute("disabled", !poll?.open);
+    button.toggleAttribute("disabled", lost || !poll?.open);
   });
-  element("ballot").textContent = ballotText();
+  element("ballot").textContent = `${refusal} ${ballotText()}`.trim();
 }
 
 function ballotText() {
+  if (lost) return unsent ? "Your vote has not been sent yet." : "";
   if (!poll) return "";
   if (poll.answer !== undefined && poll.mine !== undefined) {
     return poll.mine === poll.answer ? "✓ You were right." : `✗ You voted for option ${letters[poll.mine]}.`;
   }
-  if (refusal) return refusal;
   if (!poll.open) return poll.tally ? "" : "This vote has closed.";
   if (unsent) return "Sending your vote…";
   return poll.mine === undefined ? "Choose an answer to vote." : "Your vote is in. You can still change it.";
@@ -89,7 +93,7 @@ function ballotText() {
 
 /** @param {number} option */
 function vote(option) {
-  if (!poll?.open) return;
+  if (lost || !poll?.open) return;
   unsent = { poll: poll.id, option };
   refusal = "";
   showBallot();
@@ -105,10 +109,8 @@ async function send() {
       const body = new URLSearchParams({ poll: sent.poll, option: String(sent.option) });
       const response = await fetch("vote", { method: "POST", body, signal: AbortSignal.timeout?.(voteTimeoutMs) });
       const reply = await response.text();
-      if (poll?.id === sent.poll) {
-        if (response.ok) poll.mine = sent.option;
-        else refusal = reply;
-      }
+      if (!response.ok) refusal = reply;
+      else if (poll?.id === sent.poll) poll.mine = sent.option;
       if (unsent === sent) unsent = null;
     } catch {
       await new Promise((resume) => setTimeout(resume, retryMs()));
@@ -122,10 +124,23 @@ async function send() {
 let stream;
 let timer = 0;
 
-/** @param {number} ms */
-function connectIn(ms) {
+/** @param {boolean} isLost */
+function showLink(isLost) {
+  lost = isLost;
+  element("link").textContent = lost ? "Not connected. The talk has ended, or is out of reach. Trying again…" : "";
+  showBallot();
+}
+
+/** @param {number} ms @param {() => void} action which replaces the one that was waiting */
+function after(ms, action) {
   clearTimeout(timer);
-  timer = window.setTimeout(connect, ms);
+  timer = window.setTimeout(action, ms);
+}
+
+function disconnect() {
+  stream?.close();
+  showLink(true);
+  after(retryMs(), connect);
 }
 
 /** A hidden page holds no connection, and catches up when it is shown. */
@@ -134,19 +149,16 @@ function connect() {
   stream?.close();
   if (document.hidden) return;
   stream = new EventSource("events");
-  connectIn(silenceMs);
+  after(connectTimeoutMs, disconnect);
+  stream.onopen = () => dispatchEvent(new Event("joined")); // for desk.js
   stream.onmessage = (message) => {
-    connectIn(silenceMs);
-    element("link").textContent = "";
+    after(silenceMs, disconnect);
+    showLink(false);
     /** @type {{slide?: Slide, poll: Poll | null}} */
     const news = JSON.parse(message.data);
     if (news.slide) show(news.slide, news.poll);
   };
-  stream.onerror = () => {
-    stream?.close();
-    element("link").textContent = "The talk has ended, or is out of reach. Trying again…";
-    connectIn(retryMs());
-  };
+  stream.onerror = disconnect;
 }
 
 main.addEventListener("click", ({ target }) => {

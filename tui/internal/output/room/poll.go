@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+
+	"reentry/lessons/progress"
 )
 
 // A Poll is a question for the audience.
@@ -27,19 +29,22 @@ func (t Tally) Total() (total int) {
 
 // Ballots are the votes on one question.
 type ballots struct {
-	byVoter map[string]int
-	tally   Tally
-	closed  bool
+	progress.TalkVotes
+	tally Tally
 }
 
-// show closes the vote permanently at its reveal, because the audience then knows
-// the answer. If nobody voted, it was skipped by mistake, and can be opened again.
-func (b *ballots) show(p Poll) { b.closed = p.Revealed || b.closed && len(b.byVoter) > 0 }
+func newBallots(options int) *ballots {
+	return &ballots{progress.TalkVotes{Options: options, ByVoter: map[string]int{}}, make(Tally, options)}
+}
+
+// show closes the vote at its reveal, because the audience then knows
+// the answer. If nobody voted, it was skipped by mistake, and opens again by itself.
+func (b *ballots) show(p Poll) { b.Closed = p.Revealed || b.Closed && len(b.ByVoter) > 0 }
 
 // ballots needs the lock.
 func (r *Room) ballots(p Poll) *ballots {
-	if r.polls[p.ID] == nil {
-		r.polls[p.ID] = &ballots{byVoter: map[string]int{}, tally: make(Tally, len(p.Options))}
+	if b := r.polls[p.ID]; b == nil || b.Options != len(p.Options) {
+		r.polls[p.ID] = newBallots(len(p.Options))
 	}
 	return r.polls[p.ID]
 }
@@ -49,6 +54,22 @@ func (r *Room) Tally(p Poll) Tally {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.ballots(p).tally)
+}
+
+// Closed reports whether a question takes no more votes.
+func (r *Room) Closed(p Poll) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ballots(p).Closed
+}
+
+// Reopen lets the audience vote on a closed question. The votes so far still count.
+func (r *Room) Reopen(p Poll) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ballots(p).Closed = false
+	r.moved.send()
+	r.counted.send()
 }
 
 func (r *Room) serveVote(w http.ResponseWriter, request *http.Request) {
@@ -66,23 +87,33 @@ func (r *Room) serveVote(w http.ResponseWriter, request *http.Request) {
 }
 
 func (r *Room) vote(voter, poll string, option int) (status int, message string) {
+	const counted, tooLate = "Your vote is in.", "Your last vote came too late, and was not counted."
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	b := r.polls[poll]
-	if b == nil || b.closed {
-		return http.StatusConflict, "Too late: this vote has closed."
+	if b == nil {
+		return http.StatusConflict, tooLate
 	}
-	before, voted := b.byVoter[voter]
+	before, voted := b.ByVoter[voter]
 	switch {
+	case voted && before == option: // a retry of a vote that was counted is never late
+		return http.StatusOK, counted
+	case b.Closed:
+		return http.StatusConflict, tooLate
 	case option < 0 || option >= len(b.tally):
 		return http.StatusBadRequest, "There is no such option."
 	case voted:
 		b.tally[before]--
-	case len(b.byVoter) >= maxVoters:
+	case len(b.ByVoter) >= maxVoters:
 		return http.StatusConflict, "This question has reached its limit of votes."
 	}
-	b.byVoter[voter] = option
+	b.ByVoter[voter] = option
 	b.tally[option]++
 	r.counted.send()
-	return http.StatusOK, "Your vote is in."
+	for follower, owner := range r.followers {
+		if owner == voter { // so that a browser's tabs agree
+			follower.send()
+		}
+	}
+	return http.StatusOK, counted
 }

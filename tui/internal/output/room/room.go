@@ -1,13 +1,12 @@
 // Package room serves a talk to the audience's browsers, and counts their votes.
 //
-// A browser can do three things, all under the talk's secret: load the one page,
-// follow a stream of slides, and vote. What the presenter calls never waits for
-// any of them.
+// Everything is under the talk's secret. A browser can load the page, follow a stream
+// of slides, vote, load an exercise and its engine, and report how that is going.
+// What the presenter calls never waits for any of them.
 package room
 
 import (
 	"context"
-	"crypto/rand"
 	"html/template"
 	"io"
 	"log"
@@ -15,37 +14,45 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
+
+	"reentry/lessons/progress"
 )
 
 // A Slide is what the phones show.
 type Slide struct {
-	Title string               // plain text
-	Lang  string               // of the text; may be empty
-	HTML  func() template.HTML // is called in the background
-	Poll  Poll                 // zero unless the slide asks or reveals a question
+	Title    string               // plain text
+	Lang     string               // of the text; may be empty
+	HTML     func() template.HTML // is called in the background
+	Poll     Poll                 // zero unless the slide asks or reveals a question
+	Practice Practice             // zero unless the slide has exercises
 }
 
 // A Room is the audience of one talk.
 type Room struct {
 	secret  string
+	port    int
+	opened  time.Time
 	page    page
 	limiter *limiter
 	url     string
+	ctx     context.Context // ends when the room is closed
 	stop    context.CancelFunc
 	server  *http.Server
 	done    sync.WaitGroup
 
 	moved   signal // there is a slide to render
-	counted signal // a tally or the number of followers has changed
+	counted signal // a tally, a board or the number of followers has changed
 
 	mu        sync.Mutex
 	slide     Slide
 	polls     map[string]*ballots
+	boards    map[string]*board
+	files     map[string]func() (download, error) // by name
+	unready   error                               // why there is no engine to serve
 	view      view
-	followers map[signal]struct{}
+	followers map[signal]string // the voter of each
 }
 
 // A signal holds one wake-up, however many were sent.
@@ -68,30 +75,31 @@ func pause(ctx context.Context, d time.Duration) bool {
 }
 
 // Open listens at HOST:PORT, HOST or :PORT, or with no address on the local
-// network. The room must be closed.
-func Open(address string) (*Room, error) {
+// network. If the talk had a room recently, this one takes its place. It must be closed.
+func Open(address string, last progress.TalkRoom) (*Room, error) {
 	listen, host, err := addresses(address, localNetworks)
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", listen)
+	last = resumable(last)
+	listener, err := listenAgain(listen, last.Port)
 	if err != nil {
 		return nil, err
 	}
-	r := newRoom()
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	r.url = (&url.URL{Scheme: "http", Host: net.JoinHostPort(host, port), Path: r.path()}).String()
+	r := newRoom(last)
+	r.port = listener.Addr().(*net.TCPAddr).Port
+	r.url = (&url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(r.port)), Path: r.path()}).String()
 	r.done.Go(func() { _ = r.server.Serve(listener) }) // it tries again after any temporary error
 	return r, nil
 }
 
-func newRoom() *Room {
-	const secretLength = 16 // 80 bits, which leaves the QR code small enough for 24 rows
+func newRoom(last progress.TalkRoom) *Room {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Room{
-		secret: strings.ToLower(rand.Text()[:secretLength]), page: newPage(), limiter: newLimiter(), stop: stop,
+		secret: last.Secret, opened: time.Now(), page: newPage(), limiter: newLimiter(), ctx: ctx, stop: stop,
 		moved: make(signal, 1), counted: make(signal, 1),
-		polls: map[string]*ballots{}, followers: map[signal]struct{}{},
+		polls: restore(last.Votes), boards: map[string]*board{}, followers: map[signal]string{},
+		files: map[string]func() (download, error){}, unready: ErrBuilding,
 	}
 	r.server = &http.Server{
 		Handler: r.limiter.pace(r.routes()), ConnState: r.limiter.count, ConnContext: r.limiter.admit,
@@ -124,7 +132,11 @@ func (r *Room) Show(s Slide) {
 	if s.Poll.ID != "" {
 		r.ballots(s.Poll).show(s.Poll)
 	}
+	if s.Practice.ID != "" {
+		r.start(s.Practice)
+	}
 	r.moved.send()
+	r.counted.send()
 }
 
 // Followers returns how many browsers are showing the talk.
@@ -134,12 +146,13 @@ func (r *Room) Followers() int {
 	return len(r.followers)
 }
 
-// Changed waits until a tally or the number of followers has changed. However
-// fast votes come, it returns at most five times a second.
+// Changed waits until a tally, a board, its countdown or the number of followers may have changed.
+// However fast votes come, it returns at most five times a second.
 func (r *Room) Changed(ctx context.Context) error {
 	if pause(ctx, time.Second/5) {
 		select {
 		case <-r.counted:
+		case <-r.nextSecond():
 		case <-ctx.Done():
 		}
 	}

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"reentry/lessons/progress"
 )
 
 func must[T any](value T, err error) T {
@@ -27,7 +29,7 @@ func must[T any](value T, err error) T {
 
 // serve opens a room on loopback, after any changes to its limiter.
 func serve(t *testing.T, changes ...func(*limiter)) *Room {
-	r := newRoom()
+	r := newRoom(resumable(progress.TalkRoom{}))
 	for _, change := range changes {
 		change(r.limiter)
 	}
@@ -150,7 +152,7 @@ func TestAPhoneCatchesUpAndHasNoAnswerBeforeTheReveal(t *testing.T) {
 	}
 }
 
-func TestOnlyThePageItsStreamAndAVoteAreServed(t *testing.T) {
+func TestOnlyTheRoomsOwnAddressesAreServed(t *testing.T) {
 	r := serve(t)
 	r.Show(slide("question", asked))
 	root, ann := strings.TrimSuffix(r.url, r.path()), join(t, r)

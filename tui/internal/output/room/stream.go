@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html/template"
 	"maps"
@@ -29,13 +30,22 @@ type view struct {
 	poll  Poll
 }
 
-func (s Slide) encode() []byte {
+func (s Slide) encode(unready error) []byte {
 	sent := struct {
-		Title   string        `json:"title"`
-		Lang    string        `json:"lang"`
-		HTML    template.HTML `json:"html"`
-		Options []string      `json:"options,omitzero"`
-	}{Title: s.Title, Lang: s.Lang, HTML: s.HTML()}
+		Title    string        `json:"title"`
+		Lang     string        `json:"lang"`
+		HTML     template.HTML `json:"html"`
+		Options  []string      `json:"options,omitzero"`
+		Practice Practice      `json:"practice,omitzero"`
+		Unready  string        `json:"unready,omitzero"`
+	}{Title: s.Title, Lang: s.Lang, HTML: s.HTML(), Practice: s.Practice}
+	switch { // the cause of a failure is for the speaker, and may name their files
+	case s.Practice.ID == "" || unready == nil:
+	case errors.Is(unready, ErrBuilding):
+		sent.Unready = "The editor is being prepared, and will open here by itself."
+	default:
+		sent.Unready = "This room can't run exercises in a browser. Use reentry in a terminal instead."
+	}
 	for _, option := range s.Poll.Options {
 		sent.Options = append(sent.Options, markdown.InlineHTML(option))
 	}
@@ -80,9 +90,9 @@ func (r *Room) render() []signal {
 	case <-r.moved: // during the pause
 	default:
 	}
-	s := r.slide
+	s, unready := r.slide, r.unready
 	r.mu.Unlock()
-	encoded := s.encode()
+	encoded := s.encode(unready)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -99,8 +109,8 @@ func (r *Room) viewFor(voter string) (slide []byte, s *pollState) {
 		return r.view.slide, nil
 	}
 	b := r.ballots(poll)
-	s = &pollState{ID: poll.ID, Open: !b.closed && !poll.Revealed}
-	if mine, voted := b.byVoter[voter]; voted {
+	s = &pollState{ID: poll.ID, Open: !b.Closed && !poll.Revealed}
+	if mine, voted := b.ByVoter[voter]; voted {
 		s.Mine = &mine
 	}
 	if poll.Revealed {
@@ -111,12 +121,12 @@ func (r *Room) viewFor(voter string) (slide []byte, s *pollState) {
 	return r.view.slide, s
 }
 
-func (r *Room) follow() (woken signal, leave func()) {
+func (r *Room) follow(voter string) (woken signal, leave func()) {
 	woken = make(signal, 1)
 	woken.send()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.followers[woken] = struct{}{}
+	r.followers[woken] = voter
 	r.counted.send()
 	return woken, func() {
 		r.mu.Lock()
@@ -129,10 +139,10 @@ func (r *Room) follow() (woken signal, leave func()) {
 // serveStream sends server-sent events. A slow phone holds up only its own
 // goroutine, and skips to the newest slide.
 func (r *Room) serveStream(w http.ResponseWriter, request *http.Request) {
-	woken, leave := r.follow()
+	control, voter := http.NewResponseController(w), voterOf(request)
+	woken, leave := r.follow(voter)
 	defer leave()
 	w.Header().Set("Content-Type", "text/event-stream")
-	control, voter := http.NewResponseController(w), voterOf(request)
 	for {
 		var slide []byte
 		var poll *pollState

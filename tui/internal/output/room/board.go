@@ -1,0 +1,156 @@
+package room
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+)
+
+// exerciseTime is what the countdown allows for each exercise.
+const exerciseTime = 5 * time.Minute
+
+// A Practice is the exercises of one slide.
+type Practice struct {
+	ID        string     `json:"id"`
+	Exercises []Exercise `json:"exercises"`
+}
+
+// An Exercise is a page that a browser shows in a frame.
+type Exercise struct {
+	Title string                 `json:"title"` // plain text
+	File  string                 `json:"file"`
+	Page  func() ([]byte, error) `json:"-"` // is called in the background
+}
+
+// A Board is how the audience is doing on a slide's exercises. Its text is the
+// audience's own, and is not safe for a terminal.
+type Board struct {
+	Left          time.Duration // in whole seconds; zero once the time is up
+	Working, Done int
+	Asking        []string // their names, the longest waiting first
+	Failure       string   // the most common one among those who are working
+	Failing       int      // how many have that one
+}
+
+type board struct {
+	ends    time.Time
+	reports map[string]report // by voter
+}
+
+type report struct {
+	name, failure string
+	done          bool
+	asked         time.Time // zero unless they want help
+}
+
+// start offers a slide's pages, and starts its countdown unless that is running. It needs the lock.
+func (r *Room) start(p Practice) {
+	if r.boards[p.ID] == nil {
+		r.boards[p.ID] = &board{reports: map[string]report{}}
+	}
+	if b := r.boards[p.ID]; time.Until(b.ends) <= 0 {
+		b.ends = time.Now().Add(exerciseTime * time.Duration(len(p.Exercises)))
+	}
+	for _, e := range p.Exercises {
+		r.files[e.File] = sync.OnceValues(func() (download, error) { return compress(e.Page()) })
+	}
+}
+
+// Extend adds time to the current slide's countdown, or takes it away.
+func (r *Room) Extend(by time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if b := r.boards[r.slide.Practice.ID]; b != nil {
+		b.ends = time.Now().Add(max(time.Until(b.ends), 0) + by)
+		r.counted.send()
+	}
+}
+
+// nextSecond fires when the countdown next changes, and never if none is running.
+func (r *Room) nextSecond() <-chan time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	b := r.boards[r.slide.Practice.ID]
+	if b == nil || time.Until(b.ends) < -time.Second { // the last tick may be late
+		return nil
+	}
+	return time.After(time.Until(b.ends) % time.Second)
+}
+
+// Board returns the state of the current slide's exercises.
+func (r *Room) Board() (summary Board) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	b := r.boards[r.slide.Practice.ID]
+	if b == nil {
+		return summary
+	}
+	summary.Left = max(time.Until(b.ends)+time.Second-1, 0).Truncate(time.Second)
+	var asking []report
+	failures := map[string]int{}
+	for _, each := range b.reports {
+		if !each.asked.IsZero() {
+			asking = append(asking, each)
+		}
+		if each.done {
+			summary.Done++
+		} else if summary.Working++; each.failure != "" {
+			failures[each.failure]++
+		}
+	}
+	slices.SortFunc(asking, func(a, b report) int { return a.asked.Compare(b.asked) })
+	for _, each := range asking {
+		summary.Asking = append(summary.Asking, each.name)
+	}
+	for _, failure := range slices.Sorted(maps.Keys(failures)) {
+		if failures[failure] > summary.Failing {
+			summary.Failure, summary.Failing = failure, failures[failure]
+		}
+	}
+	return summary
+}
+
+func (r *Room) serveStatus(w http.ResponseWriter, request *http.Request) {
+	line := func(field string) string { return strings.Join(strings.Fields(request.PostFormValue(field)), " ") }
+	voter, status := voterOf(request), line("status")
+	sent := report{name: line("name"), failure: line("failure"), done: status == "done"}
+	if line("asking") == "true" {
+		sent.asked = time.Now()
+	}
+	switch {
+	case voter == "":
+		http.Error(w, "The speaker can't see your status without a cookie. Allow cookies, and reload the page.", http.StatusForbidden)
+	case status != "working" && status != "done":
+		http.Error(w, "That is not a status.", http.StatusBadRequest)
+	case utf8.RuneCountInString(sent.name) > maxName || utf8.RuneCountInString(sent.failure) > maxFailure:
+		http.Error(w, "The name or the failure is too long.", http.StatusBadRequest)
+	case sent.name == "" && !sent.asked.IsZero():
+		http.Error(w, "Type your name, so that the speaker can find you.", http.StatusBadRequest)
+	default:
+		code, message := r.report(voter, line("practice"), sent)
+		http.Error(w, message, code)
+	}
+}
+
+func (r *Room) report(voter, practice string, sent report) (status int, message string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	b := r.boards[practice]
+	if b == nil {
+		return http.StatusConflict, "The talk has not reached this exercise."
+	}
+	before, known := b.reports[voter]
+	if !known && len(b.reports) >= maxVoters {
+		return http.StatusConflict, "This exercise has reached its limit of attendees."
+	}
+	if !sent.asked.IsZero() && !before.asked.IsZero() {
+		sent.asked = before.asked // which is their place in the line
+	}
+	b.reports[voter] = sent
+	r.counted.send()
+	return http.StatusOK, "Your status is in."
+}
