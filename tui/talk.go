@@ -8,6 +8,8 @@ import (
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 
+	"reentry/tui/internal/output/browser/wasm"
+	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/play"
 	"reentry/tui/internal/screen/present"
@@ -21,7 +23,7 @@ func (a App) Present(ctx context.Context, talk present.Talk) error {
 	reloader, stop := reloaderOf(a.Course, func() lessons.Language { return a.Course.Language })
 	defer stop()
 	talk.Course, talk.Reloader = a.Course, reloader
-	talk.Bookmark = progress.OpenBookmark(filepath.Join(a.stageFolder(), "talks"), a.Course, talk.Agenda.Name)
+	talk.Bookmark = a.bookmark(talk)
 	defer func() {
 		if err := talk.Bookmark.Save(); err != nil {
 			a.Farewell("The talk's place was not saved: " + err.Error())
@@ -36,6 +38,20 @@ func (a App) Present(ctx context.Context, talk present.Talk) error {
 	return screen.Run(ctx, a.Look, func(work *screen.Work) ([]screen.Screen, error) {
 		return present.New(lessonEnv(a.stageEnv(work)), talk, notes).Screens(), nil
 	})
+}
+
+// OpenRoom opens a talk's room, with the address and the votes that it had before a restart.
+func (a App) OpenRoom(talk present.Talk, address string) (*room.Room, error) {
+	engine := func(ctx context.Context) ([]byte, error) { return wasm.Script(ctx, a.Runner.Lab.Home) }
+	r, err := room.Open(address, a.bookmark(talk).Room(), engine)
+	if err == nil && talk.HasExercises() {
+		r.BuildEngine()
+	}
+	return r, err
+}
+
+func (a App) bookmark(talk present.Talk) *progress.Bookmark {
+	return progress.OpenBookmark(filepath.Join(a.stageFolder(), "talks"), a.Course, talk.Agenda.Name)
 }
 
 // stageEnv keeps what is typed in front of a room separate from the teacher's own work.

@@ -127,6 +127,11 @@ func (w *Walk) TraceOf(beat int) *tracer.Trace {
 	return w.results[w.lesson.Beats[beat].Scenario.Key()].trace()
 }
 
+// Failed reports whether a beat's own run was tried, and could not be made.
+func (w *Walk) Failed(beat int) bool {
+	return beat < len(w.lesson.Beats) && w.results[w.lesson.Beats[beat].Scenario.Key()].err != nil
+}
+
 // Record stores the result of running a scenario.
 func (w *Walk) Record(s lessons.Scenario, t *timeline.Timeline, err error) {
 	w.results[s.Key()] = result{t.ForLesson(w.lesson.Untaught), err}

@@ -41,16 +41,18 @@ func compress(content []byte, err error) (download, error) {
 	return download{gzipped.Bytes(), fmt.Sprintf(`"%.12x"`, sha256.Sum256(content))}, err
 }
 
-// BuildEngine makes the script that exercise pages load, in the background.
-func (r *Room) BuildEngine(build func(context.Context) ([]byte, error)) {
-	r.done.Go(func() {
-		engine, err := compress(build(r.ctx))
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.unready, r.files[engineFile] = err, func() (download, error) { return engine, err }
-		r.moved.send()
-		r.counted.send()
-	})
+// A Builder returns the engine, which is the script that exercise pages load.
+type Builder func(context.Context) ([]byte, error)
+
+// BuildEngine starts that in the background, which otherwise waits for the first exercise slide.
+func (r *Room) BuildEngine() { r.build() }
+
+func (r *Room) offerEngine(engine download, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unready, r.files[engineFile] = err, func() (download, error) { return engine, err }
+	r.moved.send()
+	r.counted.send()
 }
 
 // Unready returns why browsers can't run exercises, which may be [ErrBuilding], or nil if they can.

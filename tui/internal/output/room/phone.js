@@ -82,7 +82,7 @@ function showBallot() {
 
 function ballotText() {
   if (lost) return unsent ? "Your vote has not been sent yet." : "";
-  if (!poll) return "";
+  if (!poll) return main.querySelector("button.option") ? "This question could not be run, so there is no vote." : "";
   if (poll.answer !== undefined && poll.mine !== undefined) {
     return poll.mine === poll.answer ? "✓ You were right." : `✗ You voted for option ${letters[poll.mine]}.`;
   }

@@ -37,7 +37,7 @@ type Room struct {
 	page    page
 	limiter *limiter
 	url     string
-	ctx     context.Context // ends when the room is closed
+	build   func() // starts to build the engine, once
 	stop    context.CancelFunc
 	server  *http.Server
 	done    sync.WaitGroup
@@ -76,7 +76,7 @@ func pause(ctx context.Context, d time.Duration) bool {
 
 // Open listens at HOST:PORT, HOST or :PORT, or with no address on the local
 // network. If the talk had a room recently, this one takes its place. It must be closed.
-func Open(address string, last progress.TalkRoom) (*Room, error) {
+func Open(address string, last progress.TalkRoom, engine Builder) (*Room, error) {
 	listen, host, err := addresses(address, localNetworks)
 	if err != nil {
 		return nil, err
@@ -86,21 +86,22 @@ func Open(address string, last progress.TalkRoom) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newRoom(last)
+	r := newRoom(last, engine)
 	r.port = listener.Addr().(*net.TCPAddr).Port
 	r.url = (&url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(r.port)), Path: r.path()}).String()
 	r.done.Go(func() { _ = r.server.Serve(listener) }) // it tries again after any temporary error
 	return r, nil
 }
 
-func newRoom(last progress.TalkRoom) *Room {
+func newRoom(last progress.TalkRoom, engine Builder) *Room {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Room{
-		secret: last.Secret, opened: time.Now(), page: newPage(), limiter: newLimiter(), ctx: ctx, stop: stop,
+		secret: last.Secret, opened: time.Now(), page: newPage(), limiter: newLimiter(), stop: stop,
 		moved: make(signal, 1), counted: make(signal, 1),
 		polls: restore(last.Votes), boards: map[string]*board{}, followers: map[signal]string{},
 		files: map[string]func() (download, error){}, unready: ErrBuilding,
 	}
+	r.build = sync.OnceFunc(func() { r.done.Go(func() { r.offerEngine(compress(engine(ctx))) }) })
 	r.server = &http.Server{
 		Handler: r.limiter.pace(r.routes()), ConnState: r.limiter.count, ConnContext: r.limiter.admit,
 		BaseContext: func(net.Listener) context.Context { return ctx },

@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 
 // serve opens a room on loopback, after any changes to its limiter.
 func serve(t *testing.T, changes ...func(*limiter)) *Room {
-	r := newRoom(resumable(progress.TalkRoom{}))
+	r := newRoom(resumable(progress.TalkRoom{}), engine)
 	for _, change := range changes {
 		change(r.limiter)
 	}

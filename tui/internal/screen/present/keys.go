@@ -44,7 +44,7 @@ func (p *Presenter) cardKeys() []key.Binding {
 
 // Keys implements [screen.Screen].
 func (p *Presenter) Keys() []screen.KeyGroup {
-	talk := screen.KeyGroup{Title: "Talk", Bindings: []key.Binding{nextKey, previousKey, jumpKey, p.returnKey(), p.inviteKey(), p.whyKey()}}
+	talk := screen.KeyGroup{Title: "Talk", Bindings: []key.Binding{nextKey, previousKey, jumpKey, p.returnKey(), p.inviteKey(), p.reopenKey(), p.extendKey(), p.whyKey()}}
 	if p.inviting {
 		return []screen.KeyGroup{{Title: talk.Title, Bindings: []key.Binding{screen.Short(nextKey, "to the slide"), p.inviteKey()}}}
 	}

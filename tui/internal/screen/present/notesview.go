@@ -41,6 +41,9 @@ func (n *Notes) lines(c screen.Canvas) []string {
 	if now.Answer != "" {
 		notes = append(markdown.Render(t, "**Answer:** "+now.Answer, width), notes...)
 	}
+	if now.Board != "" {
+		section("The room", screen.Prose(now.Board, width))
+	}
 	section("Votes", markdown.Render(t, now.Tally, width))
 	section("Notes", notes)
 	section("Next", markdown.Render(t, now.Next, width))

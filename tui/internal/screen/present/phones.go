@@ -16,6 +16,7 @@ type phoneState struct {
 	timeline *timeline.Timeline
 	prose    string
 	fit      walk.Fit
+	poll     string
 }
 
 // updatePhones sends the current slide to the phones.
@@ -29,16 +30,17 @@ func (p *Presenter) updatePhones() {
 		if page.Changed && page.Question != nil && !page.Question.Revealed {
 			return // another run of the question may show its answer, and the vote is open
 		}
-		now.timeline, now.prose, now.fit = page.Timeline, page.Prose, page.Fit
+		poll := p.poll(page)
+		now.timeline, now.prose, now.fit, now.poll = page.Timeline, page.Prose, page.Fit, poll.ID
 		page.Notes = ""
 		if page.Question != nil {
 			q := *page.Question
 			q.Guess, page.Question = walk.None, &q // the speaker's guess is not the audience's
 		}
-		slide = room.Slide{Title: p.open.lesson.Title, Poll: pollOf(page), HTML: func() template.HTML { return export.Beat(page) }}
+		slide = room.Slide{Title: p.open.lesson.Title, Poll: poll, HTML: func() template.HTML { return export.Beat(page) }}
 	} else {
 		card := p.card()
-		slide = room.Slide{Title: card.title, HTML: card.html}
+		slide = room.Slide{Title: card.title, HTML: card.html, Practice: p.practice()}
 	}
 	if now != p.sentToPhones {
 		p.sentToPhones, slide.Lang = now, p.Course.Lang

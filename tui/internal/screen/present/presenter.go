@@ -61,13 +61,16 @@ type Presenter struct {
 // New returns the screen for a talk. Notes may be nil.
 func New(env lesson.Env, talk Talk, notes *cue.Server) *Presenter {
 	p := &Presenter{Talk: talk, env: env, talk: newDeck(talk.Agenda), notes: notes, inviting: talk.Room != nil}
-	if talk.First == nil {
-		return p
-	}
 	if at := p.talk.find(talk.First); at >= 0 {
 		p.talk.at = at
-	} else {
+	} else if talk.First != nil {
 		p.detour = newDetour(talk.First)
+	}
+	if talk.Room != nil && talk.Bookmark != nil {
+		talk.Bookmark.Track(talk.Room.State)
+		if p.detour == nil && talk.Bookmark.Place() == (progress.TalkPlace{}) { // the last talk was finished
+			talk.Room.StartOver()
+		}
 	}
 	return p
 }
@@ -114,13 +117,17 @@ func (p *Presenter) update(c screen.Canvas, msg tea.Msg) screen.Next {
 	}
 	if counted, ok := p.counting.Finished(msg); ok && counted.Err == nil {
 		p.recount()
-		return screen.Do(p.awaitVotes())
+		return screen.Do(p.awaitVotes(), p.save())
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		return p.press(c, msg)
 	case jumpMsg:
 		return screen.Do(p.jump(msg))
+	case startOverMsg:
+		if p.Room != nil {
+			p.Room.StartOver()
+		}
 	case tea.MouseMsg:
 		if !p.staged() {
 			return screen.Next{}
@@ -138,6 +145,14 @@ func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	case key.Matches(press, p.inviteKey()):
 		p.inviting = !p.inviting
 	case p.inviting:
+	case key.Matches(press, p.reopenKey()):
+		p.Room.Reopen(p.poll(p.lesson.Stage().Page()))
+		p.tallied = false
+		p.recount()
+	case key.Matches(press, p.extendKey()) && press.String() == "-":
+		p.Room.Extend(-time.Minute)
+	case key.Matches(press, p.extendKey()):
+		p.Room.Extend(time.Minute)
 	case p.onBeat() && key.Matches(press, lesson.AnswerKey(p.lesson.Stage().Page())):
 		return p.pass(c, press)
 	case key.Matches(press, p.whyKey()):

@@ -25,7 +25,7 @@ func (p *Presenter) View(c screen.Canvas) string {
 	case p.inviting:
 		return screen.Page(c, "", p.invitation(body), screen.Footer(c, screen.Short(nextKey, "to the talk"), screen.Short(p.inviteKey(), "shows this again")))
 	case !p.onBeat():
-		return screen.Page(c, "", p.card().draw(body), footer)
+		return screen.Page(c, "", p.withBoard(p.card()).draw(body), footer)
 	}
 	return screen.Page(c, p.header(c), p.lesson.Stage().Stepper.View(body), footer)
 }
@@ -52,7 +52,11 @@ func (p *Presenter) hints() []key.Binding {
 		next = screen.Short(previousKey, "back")
 	case kind == beatSlide && p.acted():
 		next = screen.Short(nextKey, "back to the lesson")
-	case kind == beatSlide && p.lesson.Stage().Page().Asking():
+	case p.practicing():
+		vote = screen.Short(p.extendKey(), "time")
+	case p.reopenKey().Enabled():
+		vote = p.reopenKey()
+	case kind == beatSlide && p.lesson.Stage().Page().Asking() && !p.unanswerable(p.lesson.Stage().Page()):
 		vote = screen.Short(lesson.AnswerKey(p.lesson.Stage().Page()), "enter the room's vote")
 	}
 	return []key.Binding{

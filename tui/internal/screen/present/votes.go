@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
@@ -19,10 +20,16 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// pollOf returns the poll of a page that asks or reveals a question.
-func pollOf(page walk.Page) room.Poll {
+// unanswerable reports whether the beat's question depends on a run that could not be made.
+func (p *Presenter) unanswerable(page walk.Page) bool {
+	w := p.lesson.Stage().Walk
+	return w.Failed(w.Index()) || !page.Question.Revealed && w.Failed(w.Index()+1)
+}
+
+// poll returns the poll of a page that asks or reveals a question, if a run can answer that.
+func (p *Presenter) poll(page walk.Page) room.Poll {
 	q := page.Question
-	if q == nil {
+	if q == nil || p.unanswerable(page) {
 		return room.Poll{}
 	}
 	poll := room.Poll{Revealed: q.Revealed, Answer: walk.None}
@@ -39,10 +46,19 @@ func pollOf(page walk.Page) room.Poll {
 
 // tally returns the room's votes on a page's question, or nil without either.
 func (p *Presenter) tally(page walk.Page) room.Tally {
-	if p.Room == nil || page.Question == nil {
+	if p.Room == nil || page.Question == nil || p.unanswerable(page) {
 		return nil
 	}
-	return p.Room.Tally(pollOf(page))
+	return p.Room.Tally(p.poll(page))
+}
+
+// closed reports whether a page asks a question on which the room can no longer vote.
+func (p *Presenter) closed(page walk.Page) bool {
+	return page.Asking() && p.tally(page) != nil && p.Room.Closed(p.poll(page))
+}
+
+func (p *Presenter) reopenKey() key.Binding {
+	return screen.When(p.staged() && p.closed(p.lesson.Stage().Page()), screen.Bind("R", "reopen the vote", "R"))
 }
 
 func (p *Presenter) awaitVotes() tea.Cmd {
@@ -90,6 +106,8 @@ func (p *Presenter) narrate(page walk.Page) stepper.Narration {
 	}
 	n := lesson.Narration(page)
 	switch content := n.Content; {
+	case p.closed(page):
+		n.Title, n.Note = n.Title+" · "+timeline.Plural(tally.Total(), "vote"), "voting is closed"
 	case !q.Revealed:
 		n.Title, n.Note = n.Title+" · "+timeline.Plural(tally.Total(), "vote"), "vote on your phone"
 	case q.Answer != walk.None && tally.Total() > 0:

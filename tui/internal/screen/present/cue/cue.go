@@ -23,6 +23,7 @@ type Cue struct {
 	Notes  string `json:"notes"`  // Markdown
 	Answer string `json:"answer"` // Markdown: that of a question, before the room sees it
 	Tally  string `json:"tally"`  // Markdown: the room's votes on that question
+	Board  string `json:"board"`  // plain text: how the room is doing on an exercise
 	Next   string `json:"next"`   // Markdown; empty at the end
 
 	Began  time.Time     `json:"began"`  // zero until the talk has started

@@ -140,7 +140,7 @@ func TestVersion1IsRead(t *testing.T) {
 	var got Cue
 	err := json.Unmarshal([]byte(sample), &got)
 	began := time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)
-	want := Cue{"T", began.Add(245 * time.Second), "P", "R", "N", "A", "", "X", began, 10 * time.Minute, time.Minute}
+	want := Cue{"T", began.Add(245 * time.Second), "P", "R", "N", "A", "", "", "X", began, 10 * time.Minute, time.Minute}
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v", got, err)
 	}

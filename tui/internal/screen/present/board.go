@@ -1,0 +1,88 @@
+package present
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+
+	"reentry/tui/internal/output/room"
+	"reentry/tui/internal/screen"
+)
+
+// practicing reports whether the room is doing a slide's exercises.
+func (p *Presenter) practicing() bool { return p.Room != nil && p.deck().slide().kind == practice }
+
+func (p *Presenter) extendKey() key.Binding {
+	return screen.When(p.practicing(), screen.Bind("+/-", "a minute more or less", "+", "=", "-"))
+}
+
+// HasExercises reports whether the talk has an exercise slide.
+func (t Talk) HasExercises() bool {
+	return slices.ContainsFunc(newDeck(t.Agenda).slides, func(s slide) bool { return s.kind == practice })
+}
+
+// practice returns the slide's exercises for the audience's browsers.
+func (p *Presenter) practice() (exercises room.Practice) {
+	if !p.practicing() {
+		return exercises
+	}
+	l := p.deck().slide().section.lesson
+	exercises.ID = l.ID
+	for _, e := range l.Exercises {
+		exercises.Exercises = append(exercises.Exercises, room.Exercise{Title: e.Title, File: "exercise-" + l.ID + "-" + e.Name + ".html", Page: func() ([]byte, error) { return nil, errors.ErrUnsupported }})
+	}
+	return exercises
+}
+
+// withBoard puts the countdown and the counts first on an exercise slide. Names are only for the notes.
+func (p *Presenter) withBoard(k card) card {
+	if !p.practicing() {
+		return k
+	}
+	b := p.Room.Board()
+	board := part{strong: countdown(b), plain: counts(b) + "\n"}
+	switch err := p.Room.Unready(); {
+	case err == nil:
+		board.plain += "It is open in your browser: " + p.Room.URL()
+	case errors.Is(err, room.ErrBuilding):
+		board.plain += "The editor is being prepared, and will open in your browser."
+	default:
+		board.plain += "This room can't run exercises in a browser. The notes say why."
+	}
+	k.parts = slices.Insert(k.parts, 0, board)
+	return k
+}
+
+func countdown(b room.Board) string {
+	if b.Left == 0 {
+		return "Time is up"
+	}
+	return clock(b.Left) + " left"
+}
+
+func counts(b room.Board) string {
+	return fmt.Sprintf("%d working · %d done · %d asking for help", b.Working, b.Done, len(b.Asking))
+}
+
+// boardForNotes returns plain text. A missing engine is reported on every slide, so that the speaker knows in time.
+func (p *Presenter) boardForNotes() string {
+	var lines []string
+	if p.practicing() {
+		b := p.Room.Board()
+		if lines = append(lines, countdown(b)+" · "+counts(b)); len(b.Asking) > 0 {
+			lines = append(lines, "Asking for help: "+strings.Join(b.Asking, ", "))
+		}
+		if b.Failing > 0 {
+			lines = append(lines, fmt.Sprintf("Most common failure (%d of %d): %s", b.Failing, b.Working, b.Failure))
+		}
+	}
+	if p.Room != nil {
+		if err := p.Room.Unready(); err != nil && !errors.Is(err, room.ErrBuilding) {
+			lines = append(lines, "⚠ Exercises can't run in a browser: "+err.Error())
+		}
+	}
+	return strings.Join(lines, "\n")
+}
