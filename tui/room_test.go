@@ -26,6 +26,9 @@ func openRoom(t testing.TB, env ...string) (*harness.Terminal, string) {
 	return term, roomAddress.FindString(term.WaitFor("pgdn to the talk"))
 }
 
+// says returns the condition that a page shows some text.
+func says(text string) string { return fmt.Sprintf("document.body.innerText.includes(%q)", text) }
+
 func TestAt80x24TheQRCodeIsWhole(t *testing.T) {
 	for _, colored := range []bool{true, false} {
 		term, address := openRoom(t, map[bool]string{true: "NO_COLOR=", false: "NO_COLOR=1"}[colored])
@@ -54,7 +57,6 @@ func TestASmallScreenHasTheAddressAndNoQRCode(t *testing.T) {
 
 func TestABrowserFollowsVotesAndIsMarked(t *testing.T) {
 	sweep.Only(t)
-	says := func(text string) string { return fmt.Sprintf("document.body.innerText.includes(%q)", text) }
 	for _, size := range []browsertest.Size{browsertest.Phone, browsertest.Desktop} {
 		t.Run(size.Name, func(t *testing.T) {
 			home := "REENTRY_HOME=" + t.TempDir()

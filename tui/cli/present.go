@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/tui"
-	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen/present"
 	"reentry/tui/internal/view/theme"
 )
@@ -27,8 +26,8 @@ Your own progress and answers are not changed.
 reentry list shows the agendas. Run reentry present --notes in a second terminal
 for the speaker's notes, the next beat and a timer.
 
-With --room the audience follows and votes from their phones, at an address that
-the first slide shows. Without it nothing listens on the network.`,
+With --room the audience follows, votes and does the exercises in a browser, at an
+address that the first slide shows. Without it nothing listens on the network.`,
 		Example: `  reentry present --agenda talk
   reentry present --agenda talk --room
   reentry present --notes
@@ -53,7 +52,7 @@ the first slide shows. Without it nothing listens on the network.`,
 			a.theme = cmp.Or(a.theme, theme.Contrast)
 			return a.onScreen(ctx, talk.Course, func(ui tui.App) error {
 				if withRoom {
-					if talk.Room, err = room.Open(listen); err != nil {
+					if talk.Room, err = ui.OpenRoom(talk, listen); err != nil {
 						return fmt.Errorf("the room can't be opened: %w", err)
 					}
 					defer talk.Room.Close()

@@ -2,6 +2,7 @@ package room
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"html/template"
 	"io"
@@ -26,6 +27,10 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+var engineScript = strings.Repeat("globalThis.reentryEngine = {};\n", 1000)
+
+func engine(context.Context) ([]byte, error) { return []byte(engineScript), nil }
 
 // serve opens a room on loopback, after any changes to its limiter.
 func serve(t *testing.T, changes ...func(*limiter)) *Room {

@@ -44,7 +44,7 @@ func (p *Presenter) publish() {
 func (p *Presenter) cue() cue.Cue {
 	agenda, s := p.talk.agenda, p.deck().slide()
 	c := cue.Cue{
-		Talk: cmp.Or(agenda.Name, agenda.Title), Moved: p.moved, Place: s.place(), Next: p.upNext(),
+		Talk: cmp.Or(agenda.Name, agenda.Title), Moved: p.moved, Place: s.place(), Next: p.upNext(), Board: p.boardForNotes(),
 		Began: p.began, Length: time.Duration(agenda.Minutes) * time.Minute,
 	}
 	if s.section != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons/progress"
@@ -78,10 +79,22 @@ func (p *Presenter) Screens() []screen.Screen {
 	if resume.slide, ok = in.locate(place); !ok {
 		return []screen.Screen{p}
 	}
-	return []screen.Screen{p, screen.NewMenu("This talk was not finished", []screen.Item{
-		{Label: "Resume it", Detail: in.slides[resume.slide].place(), Answer: resume},
-		{Label: "Start over", Answer: jumpMsg{}},
-	})}
+	return []screen.Screen{p, resumeMenu{screen.NewMenu("This talk was not finished", []screen.Item{
+		{Label: "Resume it (pgdn)", Detail: in.slides[resume.slide].place(), Answer: resume},
+		{Label: "Start over", Answer: startOverMsg{}},
+	})}}
+}
+
+type startOverMsg struct{}
+
+// A resumeMenu takes a clicker's forward key as its choice.
+type resumeMenu struct{ *screen.Menu }
+
+func (m resumeMenu) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	if press, ok := msg.(tea.KeyPressMsg); ok && key.Matches(press, nextKey, rightKey) {
+		msg = tea.KeyPressMsg{Code: tea.KeyEnter}
+	}
+	return m.Menu.Update(c, msg)
 }
 
 // mark saves the place whenever it changes, so that it survives a kill too.
@@ -92,6 +105,14 @@ func (p *Presenter) mark() tea.Cmd {
 	}
 	p.marked = place
 	p.Bookmark.Move(place)
+	return p.save()
+}
+
+// save stores the place and the room.
+func (p *Presenter) save() tea.Cmd {
+	if p.Bookmark == nil {
+		return nil
+	}
 	// The audience should not see a failure. The bookmark's owner saves it again at the end, and reports one.
 	return p.marking.Start(p.env.Work, func(context.Context) (struct{}, error) { return struct{}{}, p.Bookmark.Save() })
 }
@@ -102,7 +123,7 @@ func (p *Presenter) AskToQuit() (title, message string) {
 		message = "When you start it again, it opens at the beginning."
 	}
 	if p.Room != nil {
-		message += "\nThe room's address will stop working, and its votes will be lost."
+		message += "\nThe room closes. If you start again soon, phones rejoin by themselves."
 	}
 	return "Quit the talk?", message
 }

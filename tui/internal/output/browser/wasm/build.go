@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -54,8 +55,8 @@ func readModule(source fs.FS) (module, error) {
 	return m, nil
 }
 
-func (m module) build(ctx context.Context) ([]byte, error) {
-	_, _ = fmt.Fprintln(os.Stderr, "Building the browser engine. This is needed only once, and can take a minute or two.")
+func (m module) build(ctx context.Context, notices io.Writer) ([]byte, error) {
+	_, _ = fmt.Fprintln(notices, "Building the browser engine. This is needed only once, and can take a minute or two.")
 	dir, err := os.MkdirTemp("", "reentry-engine-")
 	if err != nil {
 		return nil, err

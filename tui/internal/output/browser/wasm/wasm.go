@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -29,6 +30,11 @@ var ErrUnavailable = errors.New("the browser engine needs Go, from https://go.de
 // Script returns the text of engine.js, which sets globalThis.reentryEngine to {exec, wasm}: the text of Go's
 // wasm_exec.js, and the gzipped module in base64. If it has to build the engine, it says so on standard error.
 func Script(ctx context.Context, home string) ([]byte, error) {
+	return ScriptTo(ctx, home, os.Stderr)
+}
+
+// ScriptTo is [Script] for a caller that has another use for the terminal. It announces a build to notices.
+func ScriptTo(ctx context.Context, home string, notices io.Writer) ([]byte, error) {
 	m, err := readModule(Source)
 	if err != nil {
 		return nil, err
@@ -39,13 +45,13 @@ func Script(ctx context.Context, home string) ([]byte, error) {
 	cached := m.cachePath(home)
 	unlock, err := lock(cached)
 	if err != nil {
-		return m.build(ctx) // with nowhere to keep it, it is only slower
+		return m.build(ctx, notices) // with nowhere to keep it, it is only slower
 	}
 	defer unlock()
 	if script := m.read(cached); script != nil {
 		return script, nil // another process built it while this one waited
 	}
-	script, err := m.build(ctx)
+	script, err := m.build(ctx, notices)
 	if err == nil {
 		keep(cached, script)
 	}

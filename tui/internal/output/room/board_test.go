@@ -1,0 +1,116 @@
+package room
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"reentry/lessons/progress"
+)
+
+// exercises returns a slide with an exercise for each page.
+func exercises(pages ...string) Slide {
+	s := slide("Your turn", Poll{})
+	s.Practice.ID = "lesson"
+	for i, page := range pages {
+		name := "exercise-" + strconv.Itoa(i)
+		s.Practice.Exercises = append(s.Practice.Exercises, Exercise{name, name + ".html", func() ([]byte, error) { return []byte(page), nil }})
+	}
+	return s
+}
+
+func (p phone) report(name, state, failure string, asking bool, want int) {
+	p.t.Helper()
+	form := url.Values{"practice": {"lesson"}, "name": {name}, "status": {state}, "failure": {failure}, "asking": {strconv.FormatBool(asking)}}
+	if got := status(p.PostForm(p.room.url+"status", form)); got != want {
+		p.t.Errorf("%v has status %d, want %d", form, got, want)
+	}
+}
+
+func TestTheBoardCountsEachBrowserOnceWithinItsLimits(t *testing.T) {
+	r := serve(t)
+	a, b, c, d := join(t, r), join(t, r), join(t, r), join(t, r)
+	a.report("", "working", "", false, http.StatusConflict)
+	r.Show(exercises("page"))
+	longName, longFailure := strings.Repeat("😀", maxName), strings.Repeat("😀", maxFailure)
+	a.report(longName, "working", longFailure, true, http.StatusOK)
+	b.report(" two\nlines ", "working", "It ran twice.", true, http.StatusOK)
+	a.report(longName, "working", "It ran twice.", true, http.StatusOK)
+	c.report("", "working", "A step failed.", false, http.StatusOK)
+	d.report("", "done", "A step failed.", false, http.StatusOK)
+	d.report(longName+"x", "working", "", false, http.StatusBadRequest)
+	d.report("", "working", longFailure+"x", false, http.StatusBadRequest)
+	d.report(" ", "working", "", true, http.StatusBadRequest)
+	d.report("", "bored", "", false, http.StatusBadRequest)
+	got := r.Board()
+	if want := (Board{got.Left, 3, 1, []string{longName, "two lines"}, "It ran twice.", 2}); !reflect.DeepEqual(got, want) {
+		t.Errorf("the board is %+v, want %+v", got, want)
+	}
+	for voter := range maxVoters {
+		r.report(strconv.Itoa(voter), "lesson", report{})
+	}
+	if got := r.Board(); got.Working+got.Done != maxVoters {
+		t.Errorf("the board has %d attendees", got.Working+got.Done)
+	}
+}
+
+func TestTheCountdownOutlastsALookAtAnotherSlide(t *testing.T) {
+	r := serve(t)
+	r.Show(exercises("one", "two"))
+	r.Extend(time.Hour)
+	r.Show(slide("another", Poll{}))
+	r.Show(exercises("one", "two"))
+	if left := r.Board().Left; left <= time.Hour+exerciseTime || left > time.Hour+2*exerciseTime {
+		t.Errorf("%v is left", left)
+	}
+	if r.Extend(-2 * time.Hour); r.Board().Left != 0 {
+		t.Errorf("%v is left after the end", r.Board().Left)
+	}
+}
+
+func TestTheEngineIsCompressedAndLoadedOnce(t *testing.T) {
+	r := serve(t)
+	r.Show(exercises("the page"))
+	ann := join(t, r)
+	ann.follow()(`.html"}]}}`) // with nothing unready
+	for name, want := range map[string]string{"exercise-0.html": "the page", engineFile: engineScript} {
+		request := must(http.NewRequest(http.MethodGet, r.url+"files/"+name, nil))
+		response := must(ann.Do(request))
+		if got := string(must(io.ReadAll(response.Body))); got != want || !response.Uncompressed || strings.Contains(response.Header.Get("Cache-Control"), "no-store") {
+			t.Errorf("%s is %.40q, with %v", name, got, response.Header)
+		}
+		request.Header.Set("If-None-Match", response.Header.Get("ETag"))
+		if got := status(ann.Do(request)); got != http.StatusNotModified {
+			t.Errorf("%s has status %d the second time", name, got)
+		}
+	}
+	if got := status(ann.Get(r.url + "files/exercise-1.html")); got != http.StatusNotFound {
+		t.Errorf("an exercise that was not shown has status %d", got)
+	}
+}
+
+func TestTheTalkGoesOnWhileTheEngineIsBuiltAndIfThatFails(t *testing.T) {
+	failure, fail := errors.New("a private path"), make(chan struct{})
+	r := must(Open("127.0.0.1", progress.TalkRoom{}, func(ctx context.Context) ([]byte, error) {
+		select {
+		case <-fail:
+		case <-ctx.Done():
+		}
+		return nil, failure
+	}))
+	t.Cleanup(r.Close)
+	r.Show(exercises("page"))
+	await := join(t, r).follow()
+	await("The editor is being prepared")
+	close(fail)
+	if await("can't run exercises"); !errors.Is(r.Unready(), failure) {
+		t.Errorf("the speaker is told %v", r.Unready())
+	}
+}
