@@ -10,7 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"reentry/lessons"
+	"reentry/lessons/progress"
 	"reentry/sim/testkit/sweep"
+	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/testkit/browsertest"
 	"reentry/tui/internal/testkit/harness"
 	"reentry/tui/internal/view/text"
@@ -18,7 +21,11 @@ import (
 
 // presentPack presents a pack to a room on loopback, with no Go.
 func presentPack(t testing.TB, home, pack string, args ...string) *harness.Terminal {
-	return start(t, []string{"REENTRY_HOME=" + home}, append([]string{"present", "--pack", must(filepath.Abs(pack)), "--room", "--listen", "127.0.0.1"}, args...)...)
+	pack = must(filepath.Abs(pack))
+	if err := progress.MarkWarned(home, must(lessons.Open(pack))); err != nil {
+		t.Fatal(err)
+	}
+	return start(t, []string{"REENTRY_HOME=" + home}, append([]string{"present", "--pack", pack, "--room", "--listen", "127.0.0.1"}, args...)...)
 }
 
 // pageTo presses a clicker's key, once for each text that it should lead to.
@@ -123,4 +130,35 @@ func TestAnExerciseSlideShowsWhoIsStuck(t *testing.T) {
 	pageTo(talk, "wide characters", "The memo answers", "1 working · 0 done · 1 asking for help")
 	tab.Click("#ask")
 	talk.WaitFor("0 asking for help")
+}
+
+// atExercise presents the sample pack as far as its exercise, with the real engine. That is built once for all tests.
+func atExercise(t testing.TB, home string) (talk *harness.Terminal, address string) {
+	wasm.Source = os.DirFS(harness.Root(t))
+	cache := filepath.Join(must(os.UserCacheDir()), "reentry-test")
+	must(wasm.Script(t.Context(), cache))
+	if err := os.Symlink(filepath.Join(cache, "build"), filepath.Join(home, "build")); err != nil {
+		t.Fatal(err)
+	}
+	talk = presentPack(t, home, "testdata/pack", "second")
+	address = roomAddress.FindString(talk.WaitFor("pgdn to the talk"))
+	pageTo(talk, "wide characters", "The memo answers", "It is open in your browser")
+	return talk, address
+}
+
+func TestAnAttendeeDoesAnExerciseWithNothingInstalled(t *testing.T) {
+	sweep.Only(t)
+	home := t.TempDir()
+	talk, address := atExercise(t, home)
+	notes := start(t, []string{"REENTRY_HOME=" + home}, "present", "--notes")
+	tab := browsertest.Open(t, browsertest.Desktop, address)
+	notes.WaitFor("Most common failure (1 of 1): The step saved 41")
+	tab.Text(`((page) => {
+		const code = page.getElementById("code");
+		code.value = code.value.replace("41", "42");
+		code.dispatchEvent(new Event("input"));
+		page.getElementById("run").click();
+	})(document.querySelector("iframe").contentDocument)`)
+	talk.WaitFor("0 working · 1 done")
+	tab.Await(says("✓ Mend the answer"))
 }

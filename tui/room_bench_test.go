@@ -12,6 +12,7 @@ import (
 	"net/http/cookiejar"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 // clients from one address follow and vote, 20 more flood, and 20 read nothing.
 // The baseline is an empty room, while the crowd is still. A lost vote fails it.
 func BenchmarkRoom(b *testing.B) {
-	const voters, nuisances, turns = 1000, 20, 10
+	const voters, nuisances = 1000, 20
 	empty, _ := openRoom(b)
 	full, address := openRoom(b)
 	open := func(client *http.Client, path, form string) io.ReadCloser {
@@ -57,21 +58,7 @@ func BenchmarkRoom(b *testing.B) {
 	}
 	poll := firstPoll(open(clients[0], "events", ""))
 
-	random := rand.New(rand.NewPCG(1, 2))
-	turn := func(term *harness.Terminal) (took time.Duration) {
-		for i := range turns {
-			key := []string{harness.PageUp, harness.PageDown}[i%2]
-			// The key falls anywhere between two frames, and in the last one's broadcast.
-			time.Sleep(time.Duration(50+random.IntN(100)) * time.Millisecond)
-			took += timed(func() {
-				term.Press(key)
-				term.Until("the other slide", func(screen string) bool {
-					return strings.Contains(screen, "vote on your phone") == (key == harness.PageDown)
-				})
-			})
-		}
-		return took / turns
-	}
+	turn := turner("vote on your phone")
 	option := 0
 	compare(b, func() time.Duration { return turn(empty) }, func() time.Duration {
 		option = (option + 1) % 3
@@ -94,6 +81,57 @@ func BenchmarkRoom(b *testing.B) {
 		full.WaitFor(fmt.Sprintf("%d ○ ██████████ %d", option+1, voters))
 		full.Press(harness.PageUp)
 		time.Sleep(time.Second / 2) // for the last broadcast to end before the baseline
+		return took
+	})
+}
+
+// turner returns a function that pages back from the slide that has some text, and forward again, and times a key.
+func turner(text string) func(*harness.Terminal) time.Duration {
+	const turns = 10
+	random := rand.New(rand.NewPCG(1, 2))
+	return func(term *harness.Terminal) (took time.Duration) {
+		for i := range turns {
+			key := []string{harness.PageUp, harness.PageDown}[i%2]
+			// The key falls anywhere between two frames, and in the last one's broadcast.
+			time.Sleep(time.Duration(50+random.IntN(100)) * time.Millisecond)
+			took += timed(func() {
+				term.Press(key)
+				term.Until("the other slide", func(screen string) bool { return strings.Contains(screen, text) == (key == harness.PageDown) })
+			})
+		}
+		return took / turns
+	}
+}
+
+// BenchmarkRoomLoadingTheEngine times a page key while 100 clients are all downloading the real engine.
+// The baseline is an empty room. A download that fails or is cut short fails it.
+func BenchmarkRoomLoadingTheEngine(b *testing.B) {
+	const clients = 100
+	empty, _ := atExercise(b, b.TempDir())
+	full, address := atExercise(b, b.TempDir())
+	turn := turner("Your turn")
+	compare(b, func() time.Duration { return turn(empty) }, func() time.Duration {
+		var started, crowd sync.WaitGroup
+		var finished atomic.Int32
+		started.Add(clients)
+		for range clients {
+			crowd.Go(func() {
+				client := &http.Client{Transport: &http.Transport{DisableCompression: true}} // each laptop unpacks its own
+				defer client.CloseIdleConnections()
+				response := must(client.Get(address + "files/engine.js"))
+				started.Done()
+				if size, err := io.Copy(io.Discard, response.Body); err != nil || size < 1<<20 {
+					b.Errorf("%s after %d bytes: %v", response.Status, size, err)
+				}
+				finished.Add(1)
+			})
+		}
+		started.Wait()
+		took := turn(full)
+		if finished.Load() == clients {
+			b.Error("the downloads ended before the keys did")
+		}
+		crowd.Wait()
 		return took
 	})
 }

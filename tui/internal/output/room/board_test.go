@@ -80,7 +80,7 @@ func TestTheEngineIsCompressedAndLoadedOnce(t *testing.T) {
 	r.Show(exercises("the page"))
 	ann := join(t, r)
 	ann.follow()(`.html"}]}}`) // with nothing unready
-	for name, want := range map[string]string{"exercise-0.html": "the page", engineFile: engineScript} {
+	for name, want := range map[string]string{"exercise-0.html": "the page", "engine.js": engineScript} {
 		request := must(http.NewRequest(http.MethodGet, r.url+"files/"+name, nil))
 		response := must(ann.Do(request))
 		if got := string(must(io.ReadAll(response.Body))); got != want || !response.Uncompressed || strings.Contains(response.Header.Get("Cache-Control"), "no-store") {

@@ -92,7 +92,8 @@ function draw() {
   element("ask").textContent = asking ? "I no longer need help" : "Ask for help";
   nameField.required = !asking;
   const waiting = unsent || sending ? "Telling the speaker…" : "The speaker can see that you need help.";
-  element("standing").textContent = refusal || (asking ? waiting : "");
+  const next = done.includes(shownFile) && remaining(practice).length > 0 ? "Done. Now choose the next exercise." : "";
+  element("standing").textContent = refusal || (asking ? waiting : next);
 }
 
 /** @param {string} file is empty to show no exercise */

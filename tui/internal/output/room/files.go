@@ -11,17 +11,14 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"reentry/tui/internal/output/browser"
 )
 
 const (
-	engineFile = "engine.js"
 	chunkBytes = 64 << 10
 	// chunkTimeout limits a chunk and not the file, because a room on one Wi-Fi takes minutes to load the engine.
 	chunkTimeout = time.Minute
-
-	// exercisePolicy allows the engine, which is WebAssembly in a Worker made from a blob, and no request but for its script.
-	exercisePolicy = "default-src 'none'; script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' blob:; worker-src blob:; " +
-		"connect-src data: blob:; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
 )
 
 // ErrBuilding means that the engine is not ready yet.
@@ -50,7 +47,7 @@ func (r *Room) BuildEngine() { r.build() }
 func (r *Room) offerEngine(engine download, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.unready, r.files[engineFile] = err, func() (download, error) { return engine, err }
+	r.unready, r.files[browser.EngineFile] = err, func() (download, error) { return engine, err }
 	r.moved.send()
 	r.counted.send()
 }
@@ -83,10 +80,10 @@ func (r *Room) serveFile(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}
-	if header.Set("Content-Type", "text/html; charset=utf-8"); name == engineFile {
+	if header.Set("Content-Type", "text/html; charset=utf-8"); name == browser.EngineFile {
 		header.Set("Content-Type", "text/javascript; charset=utf-8")
 	}
-	header.Set("Content-Security-Policy", exercisePolicy)
+	header.Set("Content-Security-Policy", "frame-ancestors 'self'") // the page has the rest of its policy
 	header.Set("Content-Encoding", "gzip")
 	header.Set("Content-Length", strconv.Itoa(len(file.gzipped)))
 	for chunk := range slices.Chunk(file.gzipped, chunkBytes) {

@@ -8,33 +8,48 @@ import (
 
 	"charm.land/bubbles/v2/key"
 
+	"reentry/lessons"
+	"reentry/tui/internal/output/browser"
 	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
 )
 
 // practicing reports whether the room is doing a slide's exercises.
-func (p *Presenter) practicing() bool { return p.Room != nil && p.deck().slide().kind == practice }
+func (p *Presenter) practicing() bool { return p.Room != nil && p.deck().slide().inBrowser() }
 
 func (p *Presenter) extendKey() key.Binding {
 	return screen.When(p.practicing(), screen.Bind("+/-", "a minute more or less", "+", "=", "-"))
 }
 
-// HasExercises reports whether the talk has an exercise slide.
+// HasExercises reports whether the talk has an exercise that a browser can run.
 func (t Talk) HasExercises() bool {
-	return slices.ContainsFunc(newDeck(t.Agenda).slides, func(s slide) bool { return s.kind == practice })
+	return slices.ContainsFunc(newDeck(t.Agenda).slides, slide.inBrowser)
+}
+
+func (s slide) inBrowser() bool {
+	return s.kind == practice && slices.ContainsFunc(s.section.lesson.Exercises, func(e *lessons.Exercise) bool { return browser.FileOf(e) != "" })
 }
 
 // practice returns the slide's exercises for the audience's browsers.
-func (p *Presenter) practice() (exercises room.Practice) {
+func (p *Presenter) practice() room.Practice {
 	if !p.practicing() {
-		return exercises
+		return room.Practice{}
 	}
-	l := p.deck().slide().section.lesson
-	exercises.ID = l.ID
+	c, l := p.Course, p.deck().slide().section.lesson
+	var exercises []room.Exercise
 	for _, e := range l.Exercises {
-		exercises.Exercises = append(exercises.Exercises, room.Exercise{Title: e.Title, File: "exercise-" + l.ID + "-" + e.Name + ".html", Page: func() ([]byte, error) { return nil, errors.ErrUnsupported }})
+		page := func() ([]byte, error) {
+			files, err := browser.Pages(c, []*lessons.Exercise{e}) // alone, so that it links to no other
+			if err != nil {
+				return nil, err
+			}
+			return files[len(files)-1].Data, nil
+		}
+		if file := browser.FileOf(e); file != "" {
+			exercises = append(exercises, room.Exercise{Title: e.Title, File: file, Page: page})
+		}
 	}
-	return exercises
+	return room.Practice{ID: l.ID, Exercises: exercises}
 }
 
 // withBoard puts the countdown and the counts first on an exercise slide. Names are only for the notes.
