@@ -13,6 +13,7 @@ import (
 // Prose is Markdown in which each {{figure}} is read from a run.
 type Prose struct {
 	source  string
+	public  string            // the source without what is only for the terminal
 	figures map[string]figure // by their text, with the braces
 }
 
@@ -24,6 +25,7 @@ type figure struct {
 var (
 	figurePattern  = regexp.MustCompile(`\{\{\s*[A-Za-z][^` + "`" + `]*?\}\}`)
 	unclosedFigure = regexp.MustCompile(`\{\{\s*[A-Za-z]`)
+	terminalOnly   = regexp.MustCompile(`(?is)([ \t]*)\{\{\s*terminal:\s*(.*?)\s*\}\}`)
 	plainNumber    = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
 	backticks      = regexp.MustCompile("`+")
 )
@@ -38,7 +40,10 @@ func (l *loader) prose(p passage) Prose {
 		}
 	}
 	p.text = l.language.pick(p.text)
-	prose := Prose{source: strings.TrimRight(strings.TrimLeft(p.text, "\n"), " \t\n")}
+	trim := func(s string) string { return strings.TrimRight(strings.TrimLeft(s, "\n"), " \t\n") }
+	public := terminalOnly.ReplaceAllString(p.text, "")
+	p.text = terminalOnly.ReplaceAllString(p.text, "$1$2")
+	prose := Prose{source: trim(p.text), public: trim(public)}
 	if !strings.Contains(p.text, "{{") {
 		return prose
 	}
@@ -60,6 +65,12 @@ func (l *loader) prose(p passage) Prose {
 		}
 	}
 	return prose
+}
+
+// Public returns the prose without its {{terminal: text}}, which names keys that a page doesn't have.
+func (p Prose) Public() Prose {
+	p.source = p.public
+	return p
 }
 
 func blank(s string) string { return strings.Repeat(" ", len(s)) }

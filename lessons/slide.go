@@ -64,9 +64,10 @@ func (b Beat) ForAudience() Beat {
 	if suggestion == "" || rest == "" || b.Ask != nil {
 		return b
 	}
-	notes := Prose{strings.TrimSpace(b.Notes.source + "\n\n" + suggestion), map[string]figure{}}
+	notes := Prose{source: strings.TrimSpace(b.Notes.source + "\n\n" + suggestion), figures: map[string]figure{}}
 	maps.Copy(notes.figures, b.Notes.figures)
 	maps.Copy(notes.figures, b.Prose.figures)
 	b.Prose.source, b.Notes = rest, notes
+	b.Prose.public, _ = CutSuggestion(b.Prose.public)
 	return b
 }

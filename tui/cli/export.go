@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -115,6 +116,7 @@ func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
 func (a *app) exportRunner(what string) (run lessons.Runner, done func()) {
 	var lacks sync.Map // from each message to the name of a scenario
 	r, endWait := a.runner(), showWait("Running "+what)
+	r.Limits.Time = time.Minute // on a busy machine, a run of many processes can take longer than the default allows
 	run = func(ctx context.Context, s lessons.Scenario) (*tracer.Trace, error) {
 		trace, err := r.Run(ctx, s)
 		if lack, is := errors.AsType[*lessons.LackError](err); is {

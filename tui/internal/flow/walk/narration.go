@@ -49,8 +49,11 @@ func (p Page) Narration() Narration {
 }
 
 // PublicNarration is [Page.Narration] for readers on other machines. It leaves out
-// errors and installation advice, which may name the author's own files.
+// the terminal's keys, and errors and installation advice, which may name the author's own files.
 func (p Page) PublicNarration() Narration {
+	if p.publicProse != nil {
+		p.Prose = *p.publicProse
+	}
 	n := p.Narration()
 	if p.Err != nil {
 		n.Failure = "This could not be run."

@@ -31,6 +31,7 @@ type Page struct {
 	// Prose and Notes are Markdown. Their figures come from the run that they
 	// were written about, and are ellipses until that is recorded.
 	Prose, Notes string
+	publicProse  *string // nil if Prose is not from a lesson
 	Fit          Fit
 	Caveat       string // plain text that says why the text may not be true
 	Changed      bool   // the learner has chosen another run than the beat's own
@@ -61,7 +62,8 @@ func (w *Walk) Page() Page {
 	shown, own := w.results[scenario.Key()], w.results[beat.Scenario.Key()]
 	p := Page{
 		Title: beat.Title, Prose: beat.Prose.Fill(own.trace()), Notes: beat.Notes.Fill(own.trace()),
-		Scenario: scenario, Timeline: shown.timeline, Err: shown.err, Event: -1, Panes: beat.Panes,
+		publicProse: new(beat.Prose.Public().Fill(own.trace())),
+		Scenario:    scenario, Timeline: shown.timeline, Err: shown.err, Event: -1, Panes: beat.Panes,
 		Question: w.question(shown.trace()), Changed: w.changed(), Switched: w.flipped,
 	}
 	if lack, lacks := errors.AsType[*lessons.LackError](p.Err); lacks {
@@ -79,7 +81,7 @@ func (w *Walk) Page() Page {
 	if w.onlySwitched() { // the text still fits if this run agrees with it and gives the same answer
 		agrees := beat.Reveal == nil || shown.trace() == nil || p.Question.Answer == w.question(own.trace()).Answer
 		if holds = holds && agrees || beat.Ask != nil; holds && shown.trace() != nil && beat.Ask == nil {
-			p.Prose = beat.Prose.Fill(shown.trace())
+			p.Prose, p.publicProse = beat.Prose.Fill(shown.trace()), new(beat.Prose.Public().Fill(shown.trace()))
 		}
 	}
 	if p.Fit, p.Caveat = w.fit(holds); p.Fit == Fits {

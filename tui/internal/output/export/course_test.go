@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,16 +28,27 @@ const flaws = `[...trail.children].flatMap((link) => {
   dispatchEvent(new HashChangeEvent("hashchange"));
   const cut = (e) => e.scrollWidth > e.clientWidth + 1;
   const stuck = [...document.querySelectorAll("footer, #controls")].reduce((most, e) => Math.max(most, e.offsetHeight), 0);
+  const box = (id) => document.getElementById(id).getBoundingClientRect();
+  const large = innerWidth > 1300;
   const found = Object.entries({
     "the page is too wide": cut(document.documentElement),
     "a title is cut": [...document.querySelectorAll("h1, #narration h2, #screen figcaption")].some(cut),
     "a pane is too wide": [...document.querySelectorAll("#screen .rows")].some(cut),
     "the footer is too tall": stuck > innerHeight / 6,
+    "the sentence is far from the picture": Math.abs(box("screen").top - box("sentence").bottom) > 20,
+    "the picture is small": large && parseFloat(getComputedStyle(document.querySelector("#screen .pane")).fontSize) < innerWidth / 92,
+    "the footer hides the picture": large && box("sides").bottom > box("controls").top,
+    "a notice is out of view": large && box("remark").bottom > innerHeight,
     "there is no text": !narration.innerText.trim(),
   }).filter(([, wrong]) => wrong).map(([flaw]) => location.hash + " " + flaw);
   document.querySelector("#narration .option")?.click();
   return found;
 }).join("; ")`
+
+var terminalKey = regexp.MustCompile(`\b[Pp]ress (<code>)?\w\b.{20}|\(<code>[px]</code>\)`)
+
+// laptop is the window of a small laptop, and monitor that of a large screen.
+var laptop, monitor = browsertest.Size{Name: "laptop", Width: 1366, Height: 700}, browsertest.Size{Name: "monitor", Width: 1920, Height: 1080}
 
 func TestTheCoursesSite(t *testing.T) {
 	course, run := builtin(t)
@@ -58,7 +70,7 @@ func TestTheCoursesSite(t *testing.T) {
 			}
 		}
 	})
-	for _, size := range sweep.OneIn(3, []browsertest.Size{browsertest.Phone, browsertest.Zoomed, browsertest.Desktop}) {
+	for _, size := range sweep.OneIn(2, []browsertest.Size{browsertest.Phone, browsertest.Zoomed, laptop, monitor}) {
 		t.Run("every beat fits a "+size.Name, func(t *testing.T) {
 			r := read(t, size, files, "index.html")
 			r.Await("document.documentElement.scrollWidth <= innerWidth")
@@ -82,7 +94,19 @@ func TestTheCoursesSite(t *testing.T) {
 		onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) { testScrolling(read(t, size, files, "parallel.html#3")) })
 	})
 	t.Run("switch and compare", func(t *testing.T) {
-		onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) { testComparing(read(t, size, files, "gc.html#4")) })
+		onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) { testComparing(read(t, size, files, "gc.html#1")) })
+	})
+	t.Run("compared frames are their traces'", func(t *testing.T) {
+		for _, l := range course.Lessons {
+			checkComparedFrames(t, course, l, run, files[slices.Index(course.Lessons, l)].Data)
+		}
+	})
+	t.Run("no page names a key of the terminal", func(t *testing.T) {
+		for _, file := range files {
+			if found := terminalKey.Find(file.Data); found != nil {
+				t.Errorf("%s says %q", file.Name, found)
+			}
+		}
 	})
 }
 
@@ -130,25 +154,4 @@ func testScrolling(r reader) {
 	r.Await("window.painted")
 	r.Press(kb.PageUp)
 	r.Await(code + `.scrollTop < opened && location.hash === "#3"`)
-}
-
-func testComparing(r reader) {
-	choose := func(id, label string) {
-		r.Text(fmt.Sprintf(`%[1]s.value = %[2]q, %[1]s.dispatchEvent(new Event("change"))`, "document.getElementById('"+id+"')", label))
-	}
-	r.sees("#narration", "How many promises")
-	r.doesNotSee("Compare")
-	r.Press("2")
-	r.sees("#screen", "3/5 finalized")
-	r.Press(kb.End)
-	choose("compare", "JavaScript")
-	r.sees("#other-screen", "5/5 finalized")
-	choose("compare", "goexit")
-	r.sees("#other-outcome", "0 goroutines left")
-	r.sees("#outcome", "2 goroutines left")
-	r.Await("document.documentElement.scrollWidth <= innerWidth")
-	choose("interrupt", "goexit")
-	r.sees("#narration", "does not happen under goexit")
-	r.sees("#screen", "5/5 finalized")
-	r.doesNotSee("You were right")
 }

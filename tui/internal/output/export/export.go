@@ -46,6 +46,7 @@ func (m *Material) isLesson() bool { return m.course != nil }
 type beat struct {
 	*recording
 	event int
+	found bool      // the run has the event that the beat is about
 	opens pane.View // where the code and the engine open at that event
 	panes []pane.Name
 	board *pane.Board // its lesson's layout; nil for a trace
@@ -54,7 +55,7 @@ type beat struct {
 	prose   string // Markdown, with the options of a prediction
 	chapter string // safe: in a talk, the title of the lesson that begins here
 
-	id         string
+	ids        []string // its own, and then those of the beats that it replaced
 	question   *walk.Question
 	narrations []string // HTML: with no guess, and then with each option guessed. A twin has none
 	label      string   // the interrupt, or a twin's language

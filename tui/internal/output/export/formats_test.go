@@ -136,7 +136,7 @@ func TestHostileTextStaysText(t *testing.T) {
 
 func TestAHandoutHasTheCodeThePictureAndTheQuestion(t *testing.T) {
 	got := readHandout(t, render(t, hostileMaterial(t), "md"))
-	for _, want := range []string{`<code class="language-js"> 1  const s`, "How often is it entered?", "<li>Twice</li>", "says:</strong> Twice", "run 1  ●─"} {
+	for _, want := range []string{`<code class="language-js"> 1  const s`, "How often is it entered?", "b.</strong> Twice</li>", "says:</strong> Twice", "run 1  ●─"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("it lacks %q:\n%s", want, got)
 		}

@@ -52,7 +52,7 @@ func (m *Material) addSlides(slides []lessons.Slide) {
 		p := walk.Page{Title: s.Title, Prose: s.Text, Event: -1, Fit: walk.Fits}
 		b := beatOf(p, record(s.Title, walk.Unrun(lessons.Scenario{})))
 		b.board = pane.NewBoard(nil, func(int) int { return castHeight })
-		b.id, b.chapter, b.narrations = "slide/"+s.Name, b.title, []string{narration(p)}
+		b.ids, b.chapter, b.narrations = []string{"slide/" + s.Name}, b.title, []string{narration(p)}
 		m.beats = append(m.beats, b)
 	}
 }
@@ -68,7 +68,7 @@ func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, er
 			return nil, fmt.Errorf("running %s: %w", p.Scenario.Name, p.Err)
 		}
 		if p.Fit != walk.Fits && p.Fit != walk.Lacks {
-			return nil, fmt.Errorf("beat %d of %s is not true of its run: `reentry pack check` says why", index+1, l.ID)
+			return nil, fmt.Errorf("beat %d of %s is not true of its run, and `reentry pack check` says why. %s", index+1, l.ID, p.Timeline.Outcome())
 		}
 		if k.Others && p.Fit == walk.Fits {
 			var err error
@@ -110,8 +110,12 @@ func (t recorder) visit(ctx context.Context, interrupt string) (beat, walk.Page)
 		shown, p.Question = record(nameOf(p.Scenario), walk.Unrun(p.Scenario)), nil
 	}
 	b := beatOf(p, shown)
+	if shown == nil { // it failed to start
+		return b, p
+	}
 	b.board = t.board
-	b.id, b.narrations = beatID(w.Lesson(), w.Index()), []string{narration(p)}
+	_, b.found = w.Beat().Event(shown.Trace())
+	b.ids, b.narrations = beatIDs(w.Lesson(), w.Index()), []string{narration(p)}
 	_, b.label = walk.Interrupts(p.Scenario)
 	if q := p.Question; q != nil {
 		for option := range q.Options {
@@ -152,7 +156,11 @@ func (t recorder) others(ctx context.Context, own beat) (others []beat, err erro
 	if len(panes) == 0 {
 		panes = []pane.Name{pane.Code}
 	}
-	return append(others, beat{recording: r, event: r.Len() - 1, panes: panes, label: lessons.Language(lab.Language(twin.Program.File)).Name()}), nil
+	other := beat{recording: r, panes: panes, label: lessons.Language(lab.Language(twin.Program.File)).Name()}
+	if other.event, other.found = t.walk.Beat().Event(r.Trace()); !other.found {
+		other.event = r.Len() - 1
+	}
+	return append(others, other), nil
 }
 
 func beatOf(p walk.Page, r *recording) beat {
@@ -170,4 +178,11 @@ func nameOf(s lessons.Scenario) string {
 	return s.Name + ": " + strings.Join(actions, ", ")
 }
 
-func beatID(l *lessons.Lesson, index int) string { return l.ID + "/" + l.Beats[index].ID }
+// beatIDs returns what a browser may have stored for a beat: its ID, or that of a beat that it replaced.
+func beatIDs(l *lessons.Lesson, index int) []string {
+	ids := []string{l.ID + "/" + l.Beats[index].ID}
+	for _, former := range l.Beats[index].Was {
+		ids = append(ids, former.Lesson+"/"+former.ID)
+	}
+	return ids
+}

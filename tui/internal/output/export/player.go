@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"reentry/tui/internal/flow/walk"
-	"reentry/tui/internal/view/align"
 	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
@@ -14,7 +13,7 @@ import (
 
 const (
 	mostTraceEvents, lastTraceEvents = 20_000, 2_000 // a longer trace keeps only its first and last events
-	mostBeatFrames, mostOtherFrames  = 100, 40       // of a beat's own run, and of each that it is compared with
+	mostBeatFrames                   = 100           // of each of a beat's runs
 
 	mostReelRows, leastRows = 400_000, 20 // of a pane over all of a reel's frames, and in each of them
 	mostWideFrames          = 2_000       // a longer reel has only the narrow pictures
@@ -30,7 +29,7 @@ type player struct {
 
 	markup     *markup
 	reelIDs    map[string]int
-	pairingIDs map[[2]int]int
+	pairingIDs map[pairKey]int
 }
 
 // A reel is the frames of one recording, drawn with one set of panes.
@@ -43,16 +42,18 @@ type reel struct {
 	Moves     []partID `json:"moves"`
 	Narrow    []partID `json:"narrow"`
 	Wide      []partID `json:"wide"`
+
+	Extras map[int][2]partID `json:"extras"`
 }
 
 type playerBeat struct {
-	ID       string `json:"id"`
-	Chapter  string `json:"chapter"`
-	Question string `json:"question"`
-	Asks     bool   `json:"asks"`
-	Answer   int    `json:"answer"`
-	Holds    []hold `json:"holds"`
-	Takes    []take `json:"takes"`
+	IDs      []string `json:"ids"`
+	Chapter  string   `json:"chapter"`
+	Question string   `json:"question"`
+	Asks     bool     `json:"asks"`
+	Answer   int      `json:"answer"`
+	Holds    []hold   `json:"holds"`
+	Takes    []take   `json:"takes"`
 }
 
 // A hold is the last frame that the reader may step to while a question is open.
@@ -70,6 +71,7 @@ type take struct {
 	Steps      []step   `json:"steps"`
 	Own        []partID `json:"own"`
 	Pairings   []int    `json:"pairings"`
+	Spoils     []string `json:"spoils"`
 }
 
 // A step is a [motion.Step] on the way to a take's frame.
@@ -80,9 +82,9 @@ type step struct {
 }
 
 func newPlayer(m *Material) *player {
-	p := &player{MoveTime: motion.EventTime.Milliseconds(), markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[[2]int]int{}}
+	p := &player{MoveTime: motion.EventTime.Milliseconds(), markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[pairKey]int{}}
 	for index, b := range m.beats {
-		played := playerBeat{ID: b.id, Chapter: b.chapter, Answer: walk.None}
+		played := playerBeat{IDs: b.ids, Chapter: b.chapter, Answer: walk.None}
 		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question whose run is missing is not asked
 			played.Question, played.Asks, played.Answer = q.ID, b.asks(), q.Answer
 		}
@@ -92,9 +94,10 @@ func newPlayer(m *Material) *player {
 			case !m.isLesson():
 				played.Takes = append(played.Takes, p.traceTake(run))
 			case i == 0:
-				played.Takes = append(played.Takes, p.lessonTake(run, mostBeatFrames, m.wayTo(index)))
+				played.Takes = append(played.Takes, p.lessonTake(run, m.wayTo(index)))
 			default:
-				played.Takes = append(played.Takes, p.lessonTake(run, mostOtherFrames, nil))
+				played.Takes = append(played.Takes, p.lessonTake(run, nil))
+				played.Takes[i].Spoils = spoiled(m.beats[index+1:], run.recording)
 			}
 		}
 		for i := range runs {
@@ -152,8 +155,8 @@ func (p *player) traceTake(b beat) take {
 	return take{Reel: p.reel(b, events, leftOut)}
 }
 
-func (p *player) lessonTake(b beat, most int, way motion.Script) take {
-	events := append(b.stops(-1, b.Len()-1, most), b.event)
+func (p *player) lessonTake(b beat, way motion.Script) take {
+	events := append(b.stops(-1, b.Len()-1, mostBeatFrames), b.event)
 	for _, s := range way {
 		if s.Move != nil { // any other step makes do with the nearest frame
 			events = append(events, s.Event)
@@ -195,7 +198,7 @@ func (p *player) reel(b beat, events []int, leftOut string) int {
 		}
 		return ids
 	}
-	r := reel{Length: b.Len(), LeftOut: leftOut, Events: events, Narrow: pictures(false)}
+	r := reel{Length: b.Len(), LeftOut: leftOut, Events: events, Narrow: pictures(false), Extras: map[int][2]partID{}}
 	if b.Len() > 0 {
 		r.Outcome = b.Outcome()
 	}
@@ -203,26 +206,13 @@ func (p *player) reel(b beat, events []int, leftOut string) int {
 		r.Wide = pictures(true)
 	}
 	for _, event := range events {
-		r.Sentences = append(r.Sentences, p.markup.text(html.EscapeString(b.At(event).Sentence())))
+		r.Sentences = append(r.Sentences, p.sentence(b, event))
 		r.Moves = append(r.Moves, p.markup.move(motion.MoveAt(b.At(event))))
 	}
 	p.reelIDs[key], p.Reels = len(p.Reels), append(p.Reels, r)
 	return len(p.Reels) - 1
 }
 
-// pair finds, for each frame of a's reel, the frame of b's to show beside it.
-func (p *player) pair(a, b beat, reelA, reelB int) int {
-	key := [2]int{reelA, reelB}
-	if id, paired := p.pairingIDs[key]; paired {
-		return id
-	}
-	frames := []int{}
-	if reelA != reelB {
-		partners := append([]int{-1}, align.Partners(a.Trace(), b.Trace())...)
-		for _, event := range p.Reels[reelA].Events {
-			frames = append(frames, p.Reels[reelB].frameBy(partners[event+1]))
-		}
-	}
-	p.pairingIDs[key], p.Pairings = len(p.Pairings), append(p.Pairings, frames)
-	return len(p.Pairings) - 1
+func (p *player) sentence(b beat, event int) partID {
+	return p.markup.text(html.EscapeString(b.At(event).Sentence()))
 }

@@ -108,7 +108,7 @@ type indexEntry struct {
 	Number int
 	Link   *link
 	Lesson *lessons.Lesson
-	Beats  []string // their IDs
+	Beats  [][]string // the IDs of each
 }
 
 func (s *Site) index() ([]byte, error) {
@@ -127,7 +127,7 @@ func (s *Site) index() ([]byte, error) {
 		}
 		entry := indexEntry{Number: n + 1, Link: linkTo(item.Lesson), Lesson: item.Lesson}
 		for _, i := range item.Beats {
-			entry.Beats = append(entry.Beats, beatID(item.Lesson, i))
+			entry.Beats = append(entry.Beats, beatIDs(item.Lesson, i))
 		}
 		entries := &data.Parts[len(data.Parts)-1].Entries
 		*entries = append(*entries, entry)

@@ -86,8 +86,9 @@ panes: output
 It printed {{text of print}}.
 ~~~beat
 title: Closing
+was: beat old end #1
 ~~~
-That is all.
+That is all. {{terminal: Press p for the playground.}}
 `),
 		"b/lesson.md": blocks("~~~lesson\ntitle: Second\n~~~\n~~~scenario\nfile: ../a/workflow.js\n~~~\n~~~beat\n~~~\nThe only beat.\n"),
 	})
@@ -108,14 +109,23 @@ func TestAPredictionIsAnsweredAndMarked(t *testing.T) {
 		r.Press(kb.Backspace)
 		r.Await(`document.querySelector("#narration [aria-pressed=true]").dataset.option === "0"`)
 		r.Press("2")
-		r.sees("#narration", "✓ You were right: A number")
+		r.sees("#remark", "Your first guess is the one that counts.")
+		r.Press(" ")
 		r.Do(chromedp.Reload())
+		r.sees("#narration", "✗ You predicted: Nothing")
+		r.Press(" ")
+		r.sees("#score", "You predicted 0 of 1.")
+
+		r.Click("#restart")
+		r.Press(" 2")
 		r.sees("#narration", "✓ You were right: A number")
 		r.Press(" ")
 		r.sees("#score", "You predicted 1 of 1.")
 
 		r.Click("#restart")
 		r.Press("  ")
+		r.sees("#narration", "The run says: A number")
+		r.Press(kb.Backspace + "2 ")
 		r.sees("#narration", "The run says: A number")
 		r.doesNotSee("You predicted", "You were right")
 	})
@@ -150,7 +160,8 @@ func TestNothingGivesAnOpenQuestionAway(t *testing.T) {
 func TestEachBeatHasAnAddress(t *testing.T) {
 	sweep.Only(t)
 	r := readQuiz(t, browsertest.Phone, "a.html#4")
-	r.sees("#narration", "Closing")
+	r.sees("#narration", "Closing", "That is all.")
+	r.doesNotSee("Press p")
 	r.visit("a.html#nonsense")
 	r.sees("#narration", "Opening")
 	r.Press(" 2")
@@ -163,7 +174,7 @@ func TestEachBeatHasAnAddress(t *testing.T) {
 	r.sees("#position", "beat 3/4")
 }
 
-func TestSpaceGoesOnWhateverWasClicked(t *testing.T) {
+func TestSpaceGoesOnAfterAClickButPressesAFocusedButton(t *testing.T) {
 	sweep.Only(t)
 	r := readQuiz(t, browsertest.Desktop, "a.html#2")
 	r.Click("#back")
@@ -173,6 +184,10 @@ func TestSpaceGoesOnWhateverWasClicked(t *testing.T) {
 	r.Click("#earlier")
 	r.Press(" ")
 	r.sees("#position", "beat 3/4")
+
+	r.Text("back.focus()") // as Tab does
+	r.Press(" ")
+	r.sees("#position", "beat 2/4")
 }
 
 func TestTheIndexKeepsProgressAndLessonsLeadOn(t *testing.T) {

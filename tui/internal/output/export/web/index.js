@@ -1,31 +1,31 @@
-import { byID, loadProgress, score, storageReady } from "./progress.js";
+import { byID, loadProgress, score, standing, storageReady } from "./progress.js";
 
 /**
- * Shows how far the reader is in a lesson, and points its link at that place.
+ * Shows how far the reader is in a lesson.
  * @param {HTMLElement} item
  */
 function showLesson(item) {
   const progress = loadProgress(item.dataset.place ?? "");
-  const beats = (item.dataset.beats ?? "").trimEnd().split("\n");
-  const seen = beats.filter((id) => progress.seen.includes(id)).length;
-  const done = seen === beats.length;
+  const beats = (item.dataset.beats ?? "").trimEnd().split("\n").map((line) => line.trimEnd().split("\t"));
+  const { seen: each, done } = standing(progress, beats);
+  const seen = each.filter(Boolean).length;
   const link = /** @type {HTMLAnchorElement} */ (item.querySelector("a"));
   const note = /** @type {HTMLElement} */ (item.querySelector(".progress"));
-  link.hash = done ? "1" : String(Math.max(beats.indexOf(progress.at), 0) + 1);
   const count = `${seen ? `${seen} of ` : ""}${beats.length} ${beats.length === 1 ? "beat" : "beats"}`;
   note.textContent = [done ? "✓ Done" : count, score(progress)].filter(Boolean).join(" · ");
   item.classList.toggle("done", done);
   item.style.setProperty("--seen", `${(100 * seen) / beats.length}%`);
-  return { link, seen, done };
+  return { link, seen, done, time: progress.time };
 }
 
+/** Offers the lesson that was open last or, if that is done, the next one that is not. */
 function showIndex() {
   const lessons = [...document.querySelectorAll("li")].filter((item) => item.dataset.beats).map(showLesson);
-  const next = lessons.find((lesson) => !lesson.done);
-  const begun = lessons.some((lesson) => lesson.seen > 0);
+  const [latest] = lessons.filter((lesson) => lesson.seen > 0).sort((a, b) => b.time - a.time || Number(a.done) - Number(b.done));
+  const next = [...lessons.slice(latest ? lessons.indexOf(latest) : 0), ...lessons].find((lesson) => !lesson.done);
   byID("total").textContent = `${lessons.filter((lesson) => lesson.done).length} of ${lessons.length} lessons done`;
   byID("resume").hidden = !next;
-  byID("resume").textContent = `${begun ? "Continue" : "Start"}: ${next?.link.textContent}`;
+  byID("resume").textContent = `${next?.seen ? "Continue" : "Start"}: ${next?.link.textContent}`;
   byID("resume").setAttribute("href", next?.link.href ?? "");
 }
 

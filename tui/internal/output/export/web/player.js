@@ -1,5 +1,6 @@
 import { finishMotion, play } from "./motion.js";
-import { byID, loadProgress, noProgress, saveProgress, score, storageReady } from "./progress.js";
+import { byID, loadProgress, score, standing, storageReady, updateProgress } from "./progress.js";
+import { drawPanes, roomy, scrollPage, windowBottom } from "./screen.js";
 
 /**
  * The frames of a run. Each list has an item for each frame.
@@ -12,6 +13,7 @@ import { byID, loadProgress, noProgress, saveProgress, score, storageReady } fro
  * @property {number[]} moves parts
  * @property {number[]} narrow parts
  * @property {number[] | null} wide parts
+ * @property {Record<number, number[]>} extras parts: the panes and sentence of events with no frame, to show beside another run
  */
 
 /**
@@ -23,12 +25,13 @@ import { byID, loadProgress, noProgress, saveProgress, score, storageReady } fro
  * @property {number} frame the one that the beat is about
  * @property {import("./motion.js").Step[] | null} steps the way to that frame from the beat before
  * @property {number[] | null} own parts: that frame as the beat opens it, narrow and wide
- * @property {number[]} pairings with each of the beat's takes
+ * @property {number[]} pairings with each of the beat's takes, or -1 with itself
+ * @property {string[] | null} spoils the later questions that it would answer
  */
 
 /**
  * @typedef {object} Beat
- * @property {string} id
+ * @property {string[]} ids its own, and then those of the beats that it replaced
  * @property {string} chapter
  * @property {string} question the ID of the one that it asks or answers
  * @property {boolean} asks
@@ -38,19 +41,17 @@ import { byID, loadProgress, noProgress, saveProgress, score, storageReady } fro
  */
 
 /**
- * A part is HTML, or other parts in a row. A pairing has, for each frame of one reel, the frame of another.
+ * A part is HTML, or other parts in a row. A pairing has, for each frame of one reel, the event of another.
  * @type {{parts: (string | number[])[], reels: Reel[], pairings: number[][], beats: Beat[], moveTime: number}}
  */
 const { parts, reels, pairings, beats, moveTime } = JSON.parse(byID("player").textContent ?? "");
 const place = document.body.dataset.place ?? "";
 const isLesson = place !== "";
-const roomy = matchMedia("(min-width: 56rem)");
+const beatIDs = beats.map(({ ids }) => ids);
 const scrubber = /** @type {HTMLInputElement} */ (byID("scrubber"));
 
 /** What a skipped question has in place of an option. */
 const noGuess = -1;
-/** The pixels that the footer takes below the panes, as a rule. */
-const footerRoom = 100;
 
 document.body.classList.add("live", isLesson ? "lesson" : "trace"); // hides the printable beats, which have the answers
 await storageReady();
@@ -58,7 +59,7 @@ await storageReady();
 let progress = loadProgress(place);
 let index = 0;
 let frame = 0;
-/** The labels of the takes that the reader chose, which hold in each beat that has them. */
+/** The labels of the takes that the reader chose, which hold in each beat that has them. The address keeps them. */
 const chosen = { interrupt: "", compare: "" };
 
 /** @type {(part: number) => string} */
@@ -74,58 +75,42 @@ const guess = () => progress.guesses.get(beat().question) ?? noGuess;
 const isOpen = ({ question }) => question !== "" && !progress.guesses.has(question);
 /** Until a question is answered or skipped, later events and other runs would give the answer away. */
 const asking = () => isOpen(beat());
-const offered = () => (asking() ? beat().takes.slice(0, 1) : beat().takes);
-const take = () => offered().find((t) => t.narrations && t.label === chosen.interrupt) ?? beat().takes[0];
+const offered = () => (asking() ? beat().takes.slice(0, 1) : beat().takes.filter((t) => !t.spoils?.some((question) => isOpen({ question }))));
+const switchable = () => offered().filter((t) => t.narrations).slice(0, beat().asks ? 1 : Infinity);
+const take = () => switchable().find((t) => t.label === chosen.interrupt) ?? beat().takes[0];
 const rival = () => offered().find((t) => t !== take() && t.label === chosen.compare && t.label !== "");
 const endFrame = () => reels[take().reel].events.length - 1;
 /** @type {(from: Take, to: Take, at: number) => number} */
-const paired = (from, to, at) => pairings[from.pairings[beat().takes.indexOf(to)]][at] ?? at;
+const partner = (from, to, at) => pairings[from.pairings[beat().takes.indexOf(to)]]?.[at] ?? reels[from.reel].events[at];
 
 function lastFrame() {
   const hold = beat().holds.find(isOpen);
-  return hold ? Math.max(paired(beat().takes[0], take(), hold.frame), take().frame) : endFrame();
+  if (!hold) return endFrame();
+  const limit = partner(beat().takes[0], take(), hold.frame);
+  return Math.max(reels[take().reel].events.findLastIndex((event) => event <= limit), take().frame);
+}
+
+function remark() {
+  if (asking()) return "The run waits here for your answer.";
+  if (beat().asks) return guess() === noGuess ? "You skipped this question." : "Your first guess is the one that counts.";
+  return frame === lastFrame() && frame < endFrame() ? "The run waits here for a question that is still to come." : "";
 }
 
 /**
- * Opens a pane where the terminal would.
- * @param {HTMLElement} rows
- */
-function scrollToEvent(rows) {
-  const [head, top, follow] = [".head", ".top", ".follow"].map((name) => /** @type {HTMLElement | null} */ (rows.querySelector(name)));
-  const least = follow ? follow.offsetTop + follow.offsetHeight - 0.75 * rows.clientHeight : 0;
-  rows.scrollTop = Math.max((top?.offsetTop ?? 0) - (head?.offsetHeight ?? 0), least);
-}
-
-/**
- * Shortens the tall panes, which scroll, until the others are in the window too.
- * @param {HTMLElement[]} panes
- * @param {HTMLElement} screen
- */
-function fitWindow(panes, screen) {
-  const least = 12 * Number.parseFloat(getComputedStyle(screen).lineHeight);
-  for (const rows of panes.sort((a, b) => b.clientHeight - a.clientHeight)) {
-    const excess = (screen.parentElement ?? screen).getBoundingClientRect().bottom + scrollY + footerRoom - innerHeight;
-    if (excess > 0) rows.style.maxHeight = `${Math.max(rows.clientHeight - excess, least)}px`;
-  }
-}
-
-/**
- * @param {HTMLElement} screen
+ * Returns the parts that show an event of a run: its panes and its sentence.
  * @param {Take} shown
- * @param {number} at
+ * @param {number} event
  */
-function drawPanes(screen, shown, at) {
+function picture(shown, event) {
   const reel = reels[shown.reel];
+  const at = reel.events.indexOf(event);
+  if (at < 0) return reel.extras[event];
   const wide = roomy.matches && !rival();
-  const panes = () => [.../** @type {NodeListOf<HTMLElement>} */ (screen.querySelectorAll(".rows"))];
-  const focused = panes().findIndex((rows) => rows === document.activeElement);
-  const heights = document.body.ariaBusy ? panes().map((rows) => rows.offsetHeight) : []; // panes keep their size during a motion
-  screen.innerHTML = html(shown.own && at === shown.frame ? shown.own[Number(wide)] : ((wide && reel.wide) || reel.narrow)[at]);
-  if (heights.length === 0) fitWindow(panes(), screen);
-  else panes().forEach((rows, i) => rows.style.setProperty("height", `${heights[i]}px`));
-  panes().forEach(scrollToEvent);
-  panes()[focused]?.focus({ preventScroll: true });
+  return [shown.own && at === shown.frame ? shown.own[Number(wide)] : ((wide && reel.wide) || reel.narrow)[at], reel.sentences[at]];
 }
+
+/** @type {(reel: Reel, event: number) => string} */
+const eventPosition = ({ length }, event) => (length ? `event ${number(event + 1)}/${number(length)}` : "not run");
 
 /**
  * Says how a run ends, at its end or for a comparison, unless a question hangs on it.
@@ -135,17 +120,18 @@ function outcome(shown) {
   return !beat().holds.some(isOpen) && (rival() || frame === endFrame()) ? reels[shown.reel].outcome : "";
 }
 
-function drawRival() {
-  const other = rival();
-  byID("beside").hidden = byID("label").hidden = !other;
-  document.body.classList.toggle("comparing", Boolean(other));
-  if (!other) return;
-  const at = paired(take(), other, frame);
-  byID("label").textContent = take().label || "This run";
-  byID("other-label").textContent = other.label;
-  byID("other-outcome").textContent = outcome(other);
-  drawPanes(byID("other-screen"), other, at);
-  byID("other-sentence").innerHTML = html(reels[other.reel].sentences[at]);
+/**
+ * @param {"" | "other-"} side the start of its elements' IDs
+ * @param {Take} shown
+ * @param {number} event
+ */
+function drawSide(side, shown, event) {
+  const reel = reels[shown.reel];
+  const [panes, sentence] = picture(shown, event);
+  byID(`${side}label`).textContent = `${shown.label || "This run"} · ${eventPosition(reel, event)}`;
+  byID(`${side}sentence`).innerHTML = reel.length ? html(sentence) : "";
+  byID(`${side}outcome`).textContent = outcome(shown);
+  drawPanes(byID(`${side}screen`), html(panes));
 }
 
 /** @type {(id: string, disabled: boolean) => void} */
@@ -155,18 +141,18 @@ const disable = (id, disabled) => void byID(id).toggleAttribute("disabled", disa
 function showFrame(to) {
   frame = within(to, lastFrame());
   const reel = reels[take().reel];
-  const event = reel.length ? `event ${number(reel.events[frame] + 1)}/${number(reel.length)}` : "not run";
-  byID("sentence").innerHTML = reel.length ? html(reel.sentences[frame]) : "";
-  byID("outcome").textContent = outcome(take());
+  const event = eventPosition(reel, reel.events[frame]);
   const chapter = beats.slice(0, index + 1).reduce((last, b) => b.chapter || last, "");
   byID("position").textContent = [chapter, isLesson && `beat ${index + 1}/${beats.length}`, event].filter(Boolean).join(" · ");
-  const held = frame === lastFrame() && frame < endFrame();
-  byID("remark").textContent = asking() ? "The run waits here for your answer." : held ? "The run waits here for a question that is still to come." : reel.leftOut;
+  byID("remark").textContent = remark() || reel.leftOut;
   scrubber.max = String(lastFrame());
   scrubber.value = String(frame);
   scrubber.ariaValueText = event;
-  drawRival();
-  drawPanes(byID("screen"), take(), frame);
+  const other = rival();
+  byID("beside").hidden = byID("label").hidden = !other;
+  document.body.classList.toggle("comparing", Boolean(other));
+  if (other) drawSide("other-", other, partner(take(), other, frame));
+  drawSide("", take(), reel.events[frame]);
   disable("earlier", frame === 0);
   disable("later", frame === lastFrame());
 }
@@ -182,23 +168,42 @@ function drawChoice(id, labels, selected) {
 }
 
 function showTake() {
-  const { takes } = beat();
   const { narrations, label } = take();
   byID("narration").innerHTML = narrations ? html(narrations[guess() + 1] ?? narrations[0]) : "";
+  byID("narration").querySelectorAll(".option").forEach((option) => option.toggleAttribute("disabled", !asking()));
+  byID("own-run").hidden = take() === beat().takes[0];
   byID("choices").hidden = offered().length < 2;
-  drawChoice("interrupt", takes.filter((t) => t.narrations).map((t) => t.label), label);
-  drawChoice("compare", ["", ...takes.filter((t) => t !== take()).map((t) => t.label)], rival()?.label);
+  drawChoice("interrupt", switchable().map((t) => t.label), label);
+  drawChoice("compare", ["", ...offered().filter((t) => t !== take()).map((t) => t.label)], rival()?.label);
   showFrame(take().frame);
 }
 
 function drawTrail() {
+  const { seen } = standing(progress, beatIDs);
   byID("trail").querySelectorAll("a").forEach((link, i) => {
-    link.className = progress.seen.includes(beats[i].id) ? "seen" : "";
+    link.className = seen[i] ? "seen" : "";
     link.ariaCurrent = i === index ? "step" : null;
   });
 }
 
-/** Shows the beat that the address names, or in a trace the event. */
+/** Returns a link to the beat, with what the reader chose in it: "#4&interrupt=panic&compare=goexit". */
+function address() {
+  const choices = new URLSearchParams(Object.entries(chosen).filter(([, label]) => label));
+  return `#${[index + 1, String(choices)].filter(Boolean).join("&")}`;
+}
+
+/**
+ * @param {"interrupt" | "compare"} id
+ * @param {string} label
+ */
+function choose(id, label) {
+  chosen[id] = id === "interrupt" && label === beat().takes[0].label ? "" : label;
+  history.replaceState(null, "", address());
+  if (id === "compare") showFrame(frame);
+  else showTake();
+}
+
+/** Shows the beat that the address names, or else where the reader left. In a trace it names an event. */
 function showAddress() {
   finishMotion();
   const n = Number.parseInt(location.hash.slice(1), 10) || 0;
@@ -208,16 +213,17 @@ function showAddress() {
     showFrame(at < 0 ? Infinity : at);
     return;
   }
-  index = within(n - 1, beats.length - 1);
-  if (asking() && !beat().asks) history.replaceState(null, "", `#${index--}`); // an answer's address leads to its question first
-  const { id, question, answer } = beat();
-  const last = index === beats.length - 1;
-  progress.at = id;
-  if (!progress.seen.includes(id)) progress.seen.push(id);
-  if (answer >= 0 && guess() >= 0) progress.marks.set(question, guess() === answer);
-  saveProgress(place, progress);
+  const choices = new URLSearchParams(location.hash.slice(1));
+  chosen.interrupt = choices.get("interrupt") ?? "";
+  chosen.compare = choices.get("compare") ?? "";
+  progress = loadProgress(place);
+  index = location.hash ? within(n - 1, beats.length - 1) : standing(progress, beatIDs).resume;
+  if (asking() && !beat().asks) index--; // an answer's address leads to its question first
+  if (beat().asks) chosen.interrupt = "";
+  history.replaceState(null, "", address());
+  progress = updateProgress(place, noteVisit);
   document.body.classList.toggle("underway", index > 0);
-  byID("end").classList.toggle("reached", last);
+  byID("end").classList.toggle("reached", index === beats.length - 1);
   byID("score").textContent = score(progress);
   byID("next").textContent = asking() ? "Skip" : "Next";
   byID("next").classList.toggle("primary", !asking());
@@ -225,6 +231,15 @@ function showAddress() {
   drawTrail();
   scrollTo(0, 0);
   showTake();
+}
+
+/** @param {import("./progress.js").Progress} stored */
+function noteVisit(stored) {
+  const { ids: [id], question, answer } = beat();
+  stored.at = id;
+  stored.time = Date.now();
+  if (!stored.seen.includes(id)) stored.seen.push(id);
+  if (answer >= 0 && guess() >= 0 && !stored.marks.has(question)) stored.marks.set(question, guess() === answer);
 }
 
 /**
@@ -239,28 +254,41 @@ function arrive(steps) {
 /** @param {number} to */
 function showBeat(to) {
   const from = index;
-  if (to !== index && to === within(to, beats.length - 1)) location.hash = String(to + 1);
+  index = within(to, beats.length - 1);
+  if (index !== from) {
+    if (beat().question) chosen.interrupt = ""; // a question and its answer are about the lesson's own run
+    history.pushState(null, "", address());
+  }
   showAddress();
   if (index > from) arrive(take().steps ?? []);
 }
 
-const endInView = () => byID("end").getBoundingClientRect().bottom <= byID("controls").getBoundingClientRect().top;
+/**
+ * Stores a guess, unless the question was answered or skipped before, in any tab.
+ * @param {number} option
+ */
+function noteGuess(option) {
+  const { question } = beat();
+  progress = updateProgress(place, ({ guesses }) => guesses.has(question) || guesses.set(question, option));
+}
+
+const endInView = () => byID("end").getBoundingClientRect().bottom <= windowBottom() + 1;
 
 /** From the last beat, Next brings the lesson's end into view before it leaves the page. */
 function nextBeat() {
-  if (asking()) progress.guesses.set(beat().question, noGuess);
+  if (asking()) noteGuess(noGuess);
   if (index < beats.length - 1) showBeat(index + 1);
   else if (endInView()) byID("onward")?.click();
   else byID("end").scrollIntoView({ block: "end" });
 }
 
 /** @param {number} option */
-const offers = (option) => byID("narration").querySelector(`[data-option="${option}"]`) !== null;
+const offers = (option) => byID("narration").querySelector(`[data-option="${option}"]:enabled`) !== null;
 
 /** @param {number} option */
 function predict(option) {
   if (!offers(option)) return;
-  progress.guesses.set(beat().question, option);
+  noteGuess(option);
   showBeat(index + 1);
 }
 
@@ -283,13 +311,30 @@ function later() {
 const earlier = () => step(frame - 1);
 const back = isLesson ? () => showBeat(index - 1) : earlier;
 const next = isLesson ? nextBeat : later;
+/** Page Down reads on before it goes on, and never skips a question. */
+const pageDown = () => scrollPage(1) || asking() || next();
+const optionsInView = () => byID("narration").getBoundingClientRect().bottom <= windowBottom() + 1;
+const goOn = () => (asking() && !optionsInView() && scrollPage(1)) || next();
+/** @type {Map<string, () => unknown>} */
 const keys = new Map([
   ["ArrowLeft", earlier], ["h", earlier], ["ArrowRight", later], ["l", later],
-  ["Backspace", back], ["PageUp", back], [" ", next], ["Enter", next], ["PageDown", next],
+  ["Backspace", back], ["PageUp", () => scrollPage(-1) || back()], [" ", goOn], ["Enter", goOn], ["PageDown", pageDown],
   ["Home", () => step(0)], ["End", () => step(Infinity)],
   ["i", () => byID("interrupt").focus()], ["c", () => byID("compare").focus()],
 ]);
 for (let option = 0; option < 9; option++) keys.set(String(option + 1), () => predict(option));
+
+/**
+ * The control that has the focus only because it was clicked.
+ * @type {Element | null}
+ */
+let clicked = null;
+addEventListener("pointerdown", ({ target }) => {
+  clicked = target instanceof Element ? (target.closest("button, select, summary") ?? target.closest("label")?.control ?? null) : null;
+});
+addEventListener("focusout", ({ target }) => {
+  if (target === clicked) clicked = null;
+});
 
 /**
  * Reports whether the element with the focus has its own use for a key.
@@ -297,31 +342,29 @@ for (let option = 0; option < 9; option++) keys.set(String(option + 1), () => pr
  */
 function isTaken({ key, target }) {
   if (!(target instanceof Element)) return false;
-  if (key === "Enter") return target.matches("button, a, select");
-  if (key === " ") return target.matches(".option");
+  if (key === "Enter") return target.matches("button, a, select, summary");
+  if (key === " ") return target.matches("button, select, summary") && target !== clicked;
   if (!target.matches(".rows")) return false;
   return key.startsWith("Arrow") ? target.scrollWidth > target.clientWidth : key.startsWith("Page") && target.scrollHeight > target.clientHeight;
 }
 
+/** A held key or a double click stops before it skips a question or leaves the lesson. */
+const stopsRepeats = () => isLesson && (asking() || index === beats.length - 1);
+
 addEventListener("keydown", (press) => {
+  if (press.repeat && stopsRepeats() && [" ", "Enter", "PageDown"].includes(press.key)) return press.preventDefault();
   const option = [..."abcdefghi"].indexOf(press.key);
   const act = offers(option) ? () => predict(option) : keys.get(press.key);
-  if (act && !isTaken(press) && !press.ctrlKey && !press.altKey && !press.metaKey) {
-    press.preventDefault();
-    act();
-  }
+  if (!act || isTaken(press) || press.ctrlKey || press.altKey || press.metaKey) return;
+  if (press.key === " " && clicked instanceof HTMLElement) clicked.blur(); // or it would look as if Space had pressed it
+  press.preventDefault();
+  act();
 });
-addEventListener("keyup", (press) => {
-  if (press.key === " " && !isTaken(press)) press.preventDefault(); // which would click the button with the focus
-});
-for (const [id, act] of Object.entries({ earlier, later, back, next })) byID(id).addEventListener("click", act);
+for (const [id, act] of Object.entries({ earlier, later, back })) byID(id).addEventListener("click", act);
+byID("next").addEventListener("click", ({ detail }) => (detail > 1 && stopsRepeats()) || next());
+byID("own-run").addEventListener("click", () => choose("interrupt", ""));
 for (const id of /** @type {const} */ (["interrupt", "compare"])) {
-  byID(id).addEventListener("change", () => {
-    chosen[id] = /** @type {HTMLSelectElement} */ (byID(id)).value;
-    if (id === "compare") return showFrame(frame);
-    if (chosen.interrupt === beat().takes[0].label) chosen.interrupt = "";
-    showTake();
-  });
+  byID(id).addEventListener("change", () => choose(id, /** @type {HTMLSelectElement} */ (byID(id)).value));
 }
 byID("narration").addEventListener("click", ({ target }) => {
   const option = target instanceof Element && target.closest(".option");
@@ -330,15 +373,14 @@ byID("narration").addEventListener("click", ({ target }) => {
 if (isLesson) {
   byID("restart").hidden = false;
   byID("restart").addEventListener("click", () => {
-    progress = { ...noProgress(), seen: progress.seen };
+    updateProgress(place, ({ guesses, marks }) => [guesses, marks].forEach((answers) => answers.clear()));
     showBeat(0);
   });
 }
 scrubber.addEventListener("input", () => step(scrubber.valueAsNumber));
+addEventListener("resize", () => roomy.matches && showFrame(frame)); // a phone resizes as it scrolls
 roomy.addEventListener("change", () => showFrame(frame));
-addEventListener("hashchange", () => {
-  if (!isLesson || location.hash !== `#${index + 1}`) showAddress(); // showBeat has drawn its own change already
-});
+addEventListener("hashchange", showAddress);
 
-for (const hidden of [byID("stage"), byID("sentence").parentElement]) hidden?.removeAttribute("hidden");
+for (const hidden of [byID("stage"), byID("controls").parentElement]) hidden?.removeAttribute("hidden");
 showAddress();
