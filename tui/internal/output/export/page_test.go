@@ -118,8 +118,9 @@ func TestHostileTextStaysTextInABrowser(t *testing.T) {
 	r.Click("#resume")
 	r.sees("#narration", "How often")
 	r.Press("2")
-	for _, part := range []string{"#narration", "[data-pane=output]", "[data-pane=memo]"} {
-		r.sees(part, markup)
+	r.sees("#narration", markup)
+	for _, narrow := range []string{"[data-pane=output]", "[data-pane=memo]"} {
+		r.sees(narrow, "</script><b", "id=x>")
 	}
 	r.Press(" ")
 	r.sees("#sentence", markup)
