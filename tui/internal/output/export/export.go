@@ -115,6 +115,9 @@ func (r *recording) stops(from, to, most int) []int {
 
 // position says where an event is, as the terminal's header does.
 func (r *recording) position(event int) string {
+	if r.Len() == 0 && r.Trace().Header.File == "" {
+		return "" // a text slide has nothing to run
+	}
 	if r.Len() == 0 {
 		return "not run"
 	}

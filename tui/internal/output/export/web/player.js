@@ -110,7 +110,7 @@ function picture(shown, event) {
 }
 
 /** @type {(reel: Reel, event: number) => string} */
-const eventPosition = ({ length }, event) => (length ? `event ${number(event + 1)}/${number(length)}` : "not run");
+const eventPosition = ({ length }, event) => (length ? `event ${number(event + 1)}/${number(length)}` : "");
 
 /**
  * Says how a run ends, at its end or for a comparison, unless a question hangs on it.
