@@ -19,7 +19,7 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-// load falls back on zeros if fetch panics.
+// load falls back on zeros.
 func load(ctx *sim.Context) (in []int, _ error) {
 	defer func() {
 		if recover() != nil {

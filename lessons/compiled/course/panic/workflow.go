@@ -25,7 +25,7 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-// load falls back on zeros if fetch panics.
+// load falls back on zeros.
 func load(ctx *sim.Context) (in []int, _ error) {
 	defer func() {
 		if hook.Recovered(recover()) != nil {

@@ -41,7 +41,7 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-// load falls back on zeros if fetch panics.
+// load falls back on zeros.
 func load(ctx *sim.Context) (in []int, _ error) {
 	hook.Line("in", &in)
 //line workflow.go:24

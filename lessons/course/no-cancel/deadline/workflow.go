@@ -15,4 +15,6 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-func callSlowBank() { time.Sleep(2 * time.Second) }
+func callSlowBank() {
+	time.Sleep(2 * time.Second)
+}

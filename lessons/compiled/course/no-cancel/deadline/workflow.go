@@ -23,6 +23,8 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-func callSlowBank() { time.Sleep(2 * time.Second) }
+func callSlowBank() {
+	time.Sleep(2 * time.Second)
+}
 
 var _ = fmt.Println

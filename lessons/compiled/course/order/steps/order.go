@@ -8,9 +8,11 @@ import "reentry/sim"
 
 func Workflow(ctx *sim.Context) error {
 	s := shop{ctx}
-	_, err := sim.Step(ctx, "charge", s.charge)
+	_, err := sim.Step(ctx,
+		"charge", s.charge)
 	if err == nil {
-		_, err = sim.Step(ctx, "ship", s.ship)
+		_, err = sim.Step(ctx,
+			"ship", s.ship)
 	}
 	return err
 }

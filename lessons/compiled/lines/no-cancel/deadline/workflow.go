@@ -33,6 +33,10 @@ func Workflow(ctx *sim.Context) error {
 	return nil
 }
 
-func callSlowBank() { hook.Line(""); time.Sleep(2 * time.Second) }
+func callSlowBank() {
+	hook.Line("")
+//line workflow.go:19
+	time.Sleep(2 * time.Second)
+}
 
 var _ = fmt.Println

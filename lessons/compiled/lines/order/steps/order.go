@@ -14,34 +14,36 @@ func Workflow(ctx *sim.Context) error {
 	s := shop{ctx}
 	hook.Line("s", &s)
 //line order.go:7
-	_, err := sim.Step(ctx, "charge", s.charge)
+	_, err := sim.Step(ctx,
+		"charge", s.charge)
 	hook.Line("s err", &s, &err)
-//line order.go:8
+//line order.go:9
 	if err == nil {
 		hook.Line("s err", &s, &err)
-//line order.go:9
-		_, err = sim.Step(ctx, "ship", s.ship)
+//line order.go:10
+		_, err = sim.Step(ctx,
+			"ship", s.ship)
 	}
 	hook.Line("s err", &s, &err)
-//line order.go:11
+//line order.go:13
 	return err
 }
 
 func (s shop) charge() (string, error) {
 	hook.Line("s", &s)
-//line order.go:15
+//line order.go:17
 	sim.Effect(s.ctx, "charge $40", "")
 	hook.Line("s", &s)
-//line order.go:16
+//line order.go:18
 	return "paid", nil
 }
 
 func (s shop) ship() (string, error) {
 	hook.Line("s", &s)
-//line order.go:20
+//line order.go:22
 	sim.Effect(s.ctx, "ship lamp", "")
 	hook.Line("s", &s)
-//line order.go:21
+//line order.go:23
 	return "sent", nil
 }
 
