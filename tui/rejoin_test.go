@@ -151,7 +151,11 @@ func TestAnAttendeeDoesAnExerciseWithNothingInstalled(t *testing.T) {
 	home := t.TempDir()
 	talk, address := atExercise(t, home)
 	notes := start(t, []string{"REENTRY_HOME=" + home}, "present", "--notes")
-	tab := browsertest.Open(t, browsertest.Desktop, address)
+	// This is loopback too, but like a local network's address it is not a secure context.
+	tab := browsertest.Open(t, browsertest.Desktop, strings.Replace(address, "127.0.0.1", "[::ffff:127.0.0.1]", 1))
+	if tab.Text("isSecureContext") != "false" {
+		t.Error("the page has more features than it would in a real room")
+	}
 	notes.WaitFor("Most common failure (1 of 1): The step saved 41")
 	tab.Text(`((page) => {
 		const code = page.getElementById("code");

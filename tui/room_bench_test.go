@@ -78,7 +78,7 @@ func BenchmarkRoom(b *testing.B) {
 		stop()
 		crowd.Wait()
 		full.Press(harness.PageDown)
-		full.WaitFor(fmt.Sprintf("%d ○ ██████████ %d", option+1, voters))
+		full.WaitFor(fmt.Sprintf("%c ○ ██████████ %d", 'a'+option, voters))
 		full.Press(harness.PageUp)
 		time.Sleep(time.Second / 2) // for the last broadcast to end before the baseline
 		return took

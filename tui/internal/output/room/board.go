@@ -10,13 +10,11 @@ import (
 	"unicode/utf8"
 )
 
-// exerciseTime is what the countdown allows for each exercise.
-const exerciseTime = 5 * time.Minute
-
 // A Practice is the exercises of one slide.
 type Practice struct {
-	ID        string     `json:"id"`
-	Exercises []Exercise `json:"exercises"`
+	ID        string        `json:"id"`
+	Exercises []Exercise    `json:"exercises"`
+	Time      time.Duration `json:"-"` // where the countdown starts
 }
 
 // An Exercise is a page that a browser shows in a frame.
@@ -54,7 +52,7 @@ func (r *Room) start(p Practice) {
 		r.boards[p.ID] = &board{reports: map[string]report{}}
 	}
 	if b := r.boards[p.ID]; time.Until(b.ends) <= 0 {
-		b.ends = time.Now().Add(exerciseTime * time.Duration(len(p.Exercises)))
+		b.ends = time.Now().Add(p.Time)
 	}
 	for _, e := range p.Exercises {
 		r.files[e.File] = sync.OnceValues(func() (download, error) { return compress(e.Page()) })

@@ -18,7 +18,7 @@ import (
 // exercises returns a slide with an exercise for each page.
 func exercises(pages ...string) Slide {
 	s := slide("Your turn", Poll{})
-	s.Practice.ID = "lesson"
+	s.Practice = Practice{ID: "lesson", Time: time.Hour}
 	for i, page := range pages {
 		name := "exercise-" + strconv.Itoa(i)
 		s.Practice.Exercises = append(s.Practice.Exercises, Exercise{name, name + ".html", func() ([]byte, error) { return []byte(page), nil }})
@@ -67,10 +67,10 @@ func TestTheCountdownOutlastsALookAtAnotherSlide(t *testing.T) {
 	r.Extend(time.Hour)
 	r.Show(slide("another", Poll{}))
 	r.Show(exercises("one", "two"))
-	if left := r.Board().Left; left <= time.Hour+exerciseTime || left > time.Hour+2*exerciseTime {
+	if left := r.Board().Left; left <= time.Hour || left > 2*time.Hour {
 		t.Errorf("%v is left", left)
 	}
-	if r.Extend(-2 * time.Hour); r.Board().Left != 0 {
+	if r.Extend(-3 * time.Hour); r.Board().Left != 0 {
 		t.Errorf("%v is left after the end", r.Board().Left)
 	}
 }
@@ -93,6 +93,14 @@ func TestTheEngineIsCompressedAndLoadedOnce(t *testing.T) {
 	}
 	if got := status(ann.Get(r.url + "files/exercise-1.html")); got != http.StatusNotFound {
 		t.Errorf("an exercise that was not shown has status %d", got)
+	}
+}
+
+func TestThereIsNothingToSendBeforeTheFirstSlide(t *testing.T) {
+	r := serve(t)
+	r.follow("")
+	if waiting := r.render(); len(waiting) > 0 {
+		t.Errorf("%d followers are woken", len(waiting))
 	}
 }
 

@@ -92,6 +92,9 @@ func (r *Room) render() []signal {
 	}
 	s, unready := r.slide, r.unready
 	r.mu.Unlock()
+	if s.HTML == nil { // the engine was ready before the first slide
+		return nil
+	}
 	encoded := s.encode(unready)
 
 	r.mu.Lock()

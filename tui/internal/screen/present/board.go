@@ -1,10 +1,12 @@
 package present
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"charm.land/bubbles/v2/key"
 
@@ -13,6 +15,9 @@ import (
 	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
 )
+
+// exerciseTime is the countdown for each exercise. If the agenda times the lesson, its exercises get half of that instead.
+const exerciseTime = 5 * time.Minute
 
 // practicing reports whether the room is doing a slide's exercises.
 func (p *Presenter) practicing() bool { return p.Room != nil && p.deck().slide().inBrowser() }
@@ -35,9 +40,9 @@ func (p *Presenter) practice() room.Practice {
 	if !p.practicing() {
 		return room.Practice{}
 	}
-	c, l := p.Course, p.deck().slide().section.lesson
+	c, s := p.Course, p.deck().slide().section
 	var exercises []room.Exercise
-	for _, e := range l.Exercises {
+	for _, e := range s.lesson.Exercises {
 		page := func() ([]byte, error) {
 			files, err := browser.Pages(c, []*lessons.Exercise{e}) // alone, so that it links to no other
 			if err != nil {
@@ -49,7 +54,11 @@ func (p *Presenter) practice() room.Practice {
 			exercises = append(exercises, room.Exercise{Title: e.Title, File: file, Page: page})
 		}
 	}
-	return room.Practice{ID: l.ID, Exercises: exercises}
+	allowed := exerciseTime * time.Duration(len(exercises))
+	if p.detour == nil {
+		allowed = cmp.Or(time.Duration(p.Agenda.Items[s.number-1].Minutes)*time.Minute/2, allowed)
+	}
+	return room.Practice{ID: s.lesson.ID, Exercises: exercises, Time: allowed}
 }
 
 // withBoard puts the countdown and the counts first on an exercise slide. Names are only for the notes.
