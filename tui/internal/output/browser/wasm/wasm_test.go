@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -72,6 +73,16 @@ func TestTheEngineIsBuiltOnceAndMatchesItsSource(t *testing.T) {
 	}
 	if _, err := Script(t.Context(), home); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("for a partial file, got %v", err)
+	}
+
+	self, _ := os.Executable()
+	shipped := filepath.Join(filepath.Dir(self), shippedName)
+	if err := os.WriteFile(shipped, scripts[0], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.Remove(shipped) })
+	if found, err := Script(t.Context(), ""); !bytes.Equal(found, scripts[0]) {
+		t.Errorf("the engine beside the program was not used: %v", err)
 	}
 }
 
