@@ -35,7 +35,7 @@ const flaws = `[...trail.children].flatMap((link) => {
     "a title is cut": [...document.querySelectorAll("h1, #narration h2, #screen figcaption")].some(cut),
     "a pane is too wide": [...document.querySelectorAll("#screen .rows")].some(cut),
     "the footer is too tall": stuck > innerHeight / 6,
-    "the sentence is far from the picture": Math.abs(box("screen").top - box("sentence").bottom) > 20,
+    "the sentence is far from the picture": sentence.innerText && Math.abs(box("screen").top - box("sentence").bottom) > 20,
     "the picture is small": large && parseFloat(getComputedStyle(document.querySelector("#screen .pane")).fontSize) < innerWidth / 92,
     "the footer hides the picture": large && box("sides").bottom > box("controls").top,
     "a notice is out of view": large && box("remark").bottom > innerHeight,
