@@ -36,9 +36,10 @@ const flaws = `[...trail.children].flatMap((link) => {
     "a pane is too wide": [...document.querySelectorAll("#screen .rows")].some(cut),
     "the footer is too tall": stuck > innerHeight / 6,
     "the sentence is far from the picture": sentence.innerText && Math.abs(box("screen").top - box("sentence").bottom) > 20,
-    "the picture is small": large && parseFloat(getComputedStyle(document.querySelector("#screen .pane")).fontSize) < innerWidth / 92,
+    "the picture is small": large && parseFloat(getComputedStyle(document.getElementById("screen")).fontSize) < innerWidth / 92,
     "the footer hides the picture": large && box("sides").bottom > box("controls").top,
     "a notice is out of view": large && box("remark").bottom > innerHeight,
+    "there is no picture": !document.querySelector("#screen .pane"),
     "there is no text": !narration.innerText.trim(),
   }).filter(([, wrong]) => wrong).map(([flaw]) => location.hash + " " + flaw);
   document.querySelector("#narration .option")?.click();
@@ -55,7 +56,7 @@ func TestTheCoursesSite(t *testing.T) {
 	if !sweep.Whole() {
 		sample := *course
 		sample.Lessons = slices.DeleteFunc(slices.Clone(course.Lessons), func(l *lessons.Lesson) bool {
-			return l.ID != "gc"
+			return l.ID != "gc" && l.ID != "order" // one with other runs to compare, and one with none
 		})
 		course = &sample
 	}

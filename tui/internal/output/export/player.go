@@ -82,7 +82,7 @@ type step struct {
 }
 
 func newPlayer(m *Material) *player {
-	p := &player{MoveTime: motion.EventTime.Milliseconds(), markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[pairKey]int{}}
+	p := &player{Pairings: [][]int{}, MoveTime: motion.EventTime.Milliseconds(), markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[pairKey]int{}}
 	for index, b := range m.beats {
 		played := playerBeat{IDs: b.ids, Chapter: b.chapter, Answer: walk.None}
 		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question whose run is missing is not asked
