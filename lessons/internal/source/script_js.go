@@ -1,4 +1,13 @@
 package source
 
-// asScript changes nothing in a browser, which has no esbuild and runs only plain scripts.
-func asScript(_, text string) (script string, ok bool) { return text, true }
+import "regexp"
+
+// A browser runs neither TypeScript nor Go, and their parsers would add too much to the download.
+
+var exportKeyword = regexp.MustCompile(`\bexport\s+(?:default\s+)?`)
+
+func asScript(_, text string) (script string, ok bool) {
+	return exportKeyword.ReplaceAllString(text, ""), true
+}
+
+func inGo(string) map[string]string { return nil }

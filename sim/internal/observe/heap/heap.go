@@ -5,9 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
-	"os"
 	"reflect"
-	"runtime/debug"
 	"runtime/metrics"
 	"slices"
 	"sort"
@@ -56,13 +54,7 @@ func Read() (*Dump, error) {
 	if size := sample[0].Value.Uint64(); size > MostBytes {
 		return nil, fmt.Errorf("the heap has %d MB, and none above %d MB is read", size>>20, MostBytes>>20)
 	}
-	file, err := os.CreateTemp("", "reentry-heap-") // not a pipe: nothing could read it while the world is stopped
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
-	debug.WriteHeapDump(file.Fd())
-	data, err := os.ReadFile(file.Name())
+	data, err := writeDump()
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"html/template"
 	"regexp"
 	"strings"
-	"sync"
 
 	"reentry/lessons"
 	"reentry/tui/internal/view/glossary"
@@ -35,7 +34,8 @@ const printedRows = 50
 //go:embed web
 var web embed.FS
 
-var layouts = sync.OnceValue(func() *template.Template {
+// layouts is not a variable, so that the browser engine, which only draws panes, does not link templates.
+func layouts() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"safe":     text.Safe,
 		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
@@ -43,7 +43,7 @@ var layouts = sync.OnceValue(func() *template.Template {
 		"style":    func() template.CSS { return template.CSS(Style() + source("page.css")) },
 		"script":   func(name string) template.JS { return template.JS(standalone(name)) },
 	}).ParseFS(web, "web/*.html"))
-})
+}
 
 func source(name string) string {
 	content, _ := web.ReadFile("web/" + name) // it is embedded

@@ -181,13 +181,7 @@ func (p *model) show() {
 		p.stepper.Load(t)
 		p.stepper.Reported(p.exercise == nil) // an exercise's report has the verdict instead
 		p.set = pane.New(t)
-		// The editor and the report replace these two panes.
-		panes := p.set.Defaults()
-		if p.exercise != nil && len(p.exercise.Panes) > 0 {
-			panes = slices.Clone(p.exercise.Panes)
-		}
-		panes = slices.DeleteFunc(panes, func(name pane.Name) bool { return name == pane.Code || name == pane.Warnings })
-		if !slices.Equal(panes, p.panes) { // setting them again would undo a zoom
+		if panes := p.session.Panes(p.set); !slices.Equal(panes, p.panes) { // setting them again would undo a zoom
 			p.panes = panes
 			p.stepper.Want(panes...)
 		}

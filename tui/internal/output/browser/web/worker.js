@@ -8,9 +8,25 @@
  * @property {{gojs: Record<string, (stack: number) => void>}} importObject
  * @property {(instance: WebAssembly.Instance) => Promise<void>} run
  */
-const scope = /** @type {{Go: new () => Runtime, fs: {writeSync: (fd: number, bytes: Uint8Array) => number}, startChild: () => Worker}} */ (
-  /** @type {unknown} */ (globalThis)
-);
+
+/**
+ * @typedef {object} Scope
+ * @property {new () => Runtime} Go
+ * @property {{writeSync: (fd: number, bytes: Uint8Array) => number}} fs
+ * @property {() => Worker} startChild for the Go program
+ * @property {() => Uint8Array} takeOutput likewise
+ */
+const scope = /** @type {Scope} */ (/** @type {unknown} */ (globalThis));
+
+/** @type {Uint8Array[]} */
+const output = [];
+
+/** Returns what the Go runtime has written to standard output, which is a dump of its heap. */
+function takeWritten() {
+  const all = new Uint8Array(output.reduce((size, chunk) => size + chunk.length, 0));
+  output.splice(0).reduce((at, chunk) => (all.set(chunk, at), at + chunk.length), 0);
+  return all;
+}
 
 /**
  * @param {string} address
@@ -33,8 +49,13 @@ async function start({ module, role, script }) {
   const go = new scope.Go();
   go.argv = [role];
   if (role === "child") {
-    // The parent reads these as it would read a process's output, exit status and memory.
-    scope.fs.writeSync = (_, bytes) => (postMessage(bytes.slice()), bytes.length);
+    scope.takeOutput = takeWritten;
+    // The parent reads these as it would read a process's crash report, exit status and memory.
+    scope.fs.writeSync = (fd, bytes) => {
+      if (fd === 1) output.push(bytes.slice());
+      else postMessage(bytes.slice());
+      return bytes.length;
+    };
     go.exit = (status) => postMessage({ status });
     const grown = go.importObject.gojs["runtime.resetMemoryDataView"];
     go.importObject.gojs["runtime.resetMemoryDataView"] = (stack) => {

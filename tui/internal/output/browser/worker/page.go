@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall/js"
+	"time"
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
@@ -23,6 +24,9 @@ import (
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 )
+
+// timeLimit is longer than the terminal's, so that a slow laptop does not fail a correct answer. The page has a Stop button.
+const timeLimit = 20 * time.Second
 
 // A request is a message from the page. web/editor.js describes the requests and the replies.
 type request struct {
@@ -47,7 +51,7 @@ type page struct {
 
 func servePage() {
 	p := &page{tasks: make(chan func()), cancel: func() {}}
-	p.runner.Lab = lab.Lab{Executor: &p.workers}
+	p.runner = runner.Runner{Lab: lab.Lab{Executor: &p.workers}, Limits: lab.Limits{Time: timeLimit}}
 	p.session = playground.New(p.runner)
 	requests := make(chan string, 1024) // the page waits for each picture, so it can't fill this
 	listen(js.Global(), func(data js.Value) { requests <- data.String() })

@@ -1,0 +1,55 @@
+//go:build !js
+
+package source
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"strings"
+)
+
+func inGo(text string) map[string]string {
+	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+	if err != nil {
+		return nil
+	}
+	found := map[string]string{}
+	add := func(node ast.Node, names ...*ast.Ident) {
+		for _, name := range names {
+			found[name.Name] = goTokens(text[node.Pos()-file.FileStart : node.End()-file.FileStart])
+		}
+	}
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.File, *ast.GenDecl:
+			return true
+		case *ast.FuncDecl:
+			if node.Recv == nil {
+				add(node, node.Name)
+			}
+		case *ast.ValueSpec:
+			add(node, node.Names...)
+		case *ast.TypeSpec:
+			add(node, node.Name)
+		}
+		return false
+	})
+	return found
+}
+
+// goTokens leaves out commas and semicolons, which come and go with line breaks.
+func goTokens(text string) string {
+	var (
+		s      scanner.Scanner
+		tokens strings.Builder
+	)
+	s.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
+	for _, kind, literal := s.Scan(); kind != token.EOF; _, kind, literal = s.Scan() {
+		if kind != token.COMMA && kind != token.SEMICOLON {
+			tokens.WriteString(kind.String() + " " + literal + " ")
+		}
+	}
+	return tokens.String()
+}
