@@ -17,6 +17,8 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/workspace"
 	"reentry/tracer"
+	"reentry/tui/internal/output/browser"
+	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/output/export"
 )
 
@@ -68,7 +70,7 @@ course, or that agenda, as a website.`,
 	}
 	cmd.Flags().StringVar(&format, "format", "", "`NAME` of the format: "+oneOf(formatNames())+"; by default the one that FILE's name ends in")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, or with - to standard output")
-	cmd.Flags().StringVar(&site, "site", "", "write an index and a page for each lesson into `DIR`")
+	cmd.Flags().StringVar(&site, "site", "", "write an index and a page for each lesson and exercise into `DIR`")
 	cmd.Flags().StringVar(&agenda, "agenda", "", "export the beats of the agenda `NAME`")
 	a.addLinkFlag(cmd)
 	a.addLanguageFlag(cmd, languageUsage)
@@ -92,6 +94,9 @@ func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
 	if err := site.CheckFolder(dir); err != nil {
 		return err
 	}
+	if err := a.addEditors(ctx, site, talk.Course.Including(talk.Agenda)); err != nil {
+		return err
+	}
 	run, done := a.exportRunner("the lessons")
 	pages, err := site.Pages(ctx, run)
 	done()
@@ -110,6 +115,23 @@ func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
 		}
 	}
 	return nil
+}
+
+// addEditors leaves them out if there is no engine, since the lessons are still of use.
+func (a *app) addEditors(ctx context.Context, site *export.Site, c *lessons.Course) error {
+	engine, err := wasm.Script(ctx, a.home)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		complain(fmt.Sprintf("The site is exported without editors for the exercises and the playground: %v.", err))
+		return nil
+	}
+	files, err := browser.Pages(c, site.Exercises())
+	if err != nil {
+		return err
+	}
+	files = append(files, export.File{Name: browser.EngineFile, Data: engine})
+	return site.Add(export.Editors{Files: files, Playground: browser.PlaygroundFile, FileOf: browser.FileOf})
 }
 
 // exportRunner shows progress until done is called. That lists the scenarios that need a missing program.

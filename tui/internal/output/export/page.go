@@ -81,7 +81,10 @@ type pageData struct {
 }
 
 // links lead to the rest of a site. A page on its own has none.
-type links struct{ Index, Next *link }
+type links struct {
+	Index, Next *link
+	practice    string // Markdown
+}
 
 type link struct{ Title, Address string }
 
@@ -107,7 +110,7 @@ func linkedPage(m *Material, to links) ([]byte, error) {
 		data.Sections = append(data.Sections, section{i + 1, b.chapter, b.asks(), template.HTML(narration), template.HTML(panes)})
 	}
 	if m.isLesson() {
-		data.Onward = nextSteps(m.course, m.exercises)
+		data.Onward = to.practice + nextSteps(m.course, m.exercises)
 	}
 	var out bytes.Buffer
 	err := layouts().ExecuteTemplate(&out, "page.html", data)

@@ -24,8 +24,9 @@ const indexFile = "index.html"
 
 // A Site is an index, and a page for each lesson of an agenda.
 type Site struct {
-	course *lessons.Course
-	agenda lessons.Agenda // with each lesson once
+	course  *lessons.Course
+	agenda  lessons.Agenda // with each lesson once
+	editors Editors
 }
 
 // A File is a page of a site.
@@ -58,14 +59,14 @@ func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
 	}
 	keepSlides(len(agenda.Items))
 	agenda.Items, agenda.Slides = items, slides
-	return &Site{c.Including(agenda), agenda}, nil
+	return &Site{course: c.Including(agenda), agenda: agenda}, nil
 }
 
 func fileOf(l *lessons.Lesson) string { return l.ID + ".html" }
 
 func linkTo(l *lessons.Lesson) *link { return &link{text.Safe(l.Title), url.PathEscape(fileOf(l))} }
 
-// Pages runs the lessons, and returns their pages and then the index.
+// Pages runs the lessons, and returns their pages, the editors and then the index.
 func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 	items := s.agenda.Items
 	files := make([]File, len(items))
@@ -77,7 +78,7 @@ func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 			if err != nil {
 				return err
 			}
-			to := links{Index: &link{text.Safe(s.agenda.Title), indexFile}}
+			to := links{Index: &link{text.Safe(s.agenda.Title), indexFile}, practice: s.editors.practice(m.exercises)}
 			if i+1 < len(items) {
 				to.Next = linkTo(items[i+1].Lesson)
 			}
@@ -89,6 +90,9 @@ func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	for _, f := range s.editors.Files {
+		files = append(files, File{f.Name, withChecksum(f.Data)}) // to a script, that is a comment too
+	}
 	index, err := s.index()
 	return append(files, File{indexFile, withChecksum(index)}), err
 }
@@ -96,6 +100,7 @@ func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 type indexData struct {
 	Head           head
 	About, Install string
+	Practice       string
 	Parts          []indexPart
 }
 
@@ -113,6 +118,7 @@ type indexEntry struct {
 
 func (s *Site) index() ([]byte, error) {
 	data := indexData{Head: headOf(text.Safe(s.agenda.Title), s.course), About: s.course.About, Install: Install(s.course)}
+	data.Practice = s.editors.practice(s.Exercises())
 	last := -1
 	addSlides := func(before int) {
 		for _, slide := range s.agenda.SlidesBefore(before) {
@@ -141,11 +147,7 @@ func (s *Site) index() ([]byte, error) {
 // CheckFolder returns an error if writing the site into dir would replace anything
 // other than an unedited page from an earlier export.
 func (s *Site) CheckFolder(dir string) error {
-	names := []string{indexFile}
-	for _, item := range s.agenda.Items {
-		names = append(names, fileOf(item.Lesson))
-	}
-	for _, name := range names {
+	for _, name := range s.fileNames() {
 		path := filepath.Join(dir, name)
 		info, err := os.Lstat(path)
 		if errors.Is(err, fs.ErrNotExist) {
