@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -129,11 +130,18 @@ func contains(t *testing.T, got string, wanted ...string) {
 	}
 }
 
+// varying matches a random number, a time, or the time limit, which a browser has longer and reports with no line.
+var varying = regexp.MustCompile(`[\d.]{6,}|time limit of .*`)
+
 func TestEveryAnswerGetsTheTerminalsVerdict(t *testing.T) {
 	c := builtin(t)
 	dir := folder(t, c)
 	desk := practice.Desk{Workspace: workspace.In(t.TempDir(), c), Progress: progress.Open("", c)}
-	for _, e := range sweep.OneIn(12, c.Exercises()) {
+	sample := []string{"durable/charge-once", "ids/safe-deploy", "harden/6-leak"} // kills and verify, a deploy, and the collector
+	for _, e := range c.Exercises() {
+		if !sweep.Whole() && !slices.Contains(sample, e.ID) {
+			continue
+		}
 		t.Run(e.ID, func(t *testing.T) {
 			if browser.FileOf(e) == "" {
 				t.Fatal("it has no page")
@@ -151,7 +159,7 @@ func TestEveryAnswerGetsTheTerminalsVerdict(t *testing.T) {
 				if passes := p.Text(`!document.getElementById("passed").hidden`) == "true"; passes != s.Passes() || passes != (answer == e.Solution) {
 					t.Errorf("%s passes: %t in the browser, and %t in the terminal", answer.Path, passes, s.Passes())
 				}
-				if want := strings.Join(want, "\n"); got != want {
+				if want := strings.Join(want, "\n"); varying.ReplaceAllString(got, "") != varying.ReplaceAllString(want, "") {
 					t.Errorf("%s in the browser:\n%s\nand in the terminal:\n%s", answer.Path, got, want)
 				}
 			}
@@ -169,7 +177,7 @@ func TestThePlayground(t *testing.T) {
 	panes := func() string { return p.Text(`document.getElementById("panes").textContent`) }
 
 	p.set("actions", "crash between charge; run")
-	contains(t, p.submit("run", twoSteps), `killed between the effect of step "charge" and its save`, "Completed")
+	contains(t, p.submit("run", twoSteps), `killed between the effect of step "charge" and its save`, "Outcome: completed")
 	if n := strings.Count(panes(), "<b>charging</b>"); n != 2 {
 		t.Errorf("the step printed %d times, want 2:\n%s", n, panes())
 	}
