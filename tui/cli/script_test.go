@@ -31,7 +31,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cache, err := exec.Command("go", "env", "GOCACHE").Output() // scripts have no $HOME to find it by
+	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output() // scripts have no $HOME to find them by
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("BIN", bin)
 			env.Setenv("PROGRAMS", programs)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
-			env.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
+			builds, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
+			env.Setenv("GOCACHE", builds)
+			env.Setenv("GOMODCACHE", modules)
 			home := filepath.Join(env.WorkDir, "home")
 			testbin.ShareBuilds(home)
 			env.Setenv("REENTRY_HOME", home)
