@@ -151,12 +151,15 @@ function connect() {
   stream = new EventSource("events");
   after(connectTimeoutMs, disconnect);
   stream.onopen = () => dispatchEvent(new Event("joined")); // for desk.js
+  /** @type {Slide | undefined} */
+  let slide;
   stream.onmessage = (message) => {
     after(silenceMs, disconnect);
     showLink(false);
-    /** @type {{slide?: Slide, poll: Poll | null}} */
+    /** @type {{slide?: Slide, poll?: Poll | null}} */
     const news = JSON.parse(message.data);
-    if (news.slide) show(news.slide, news.poll);
+    slide = news.slide ?? slide; // which is sent only when it changes
+    if (slide && news.poll !== undefined) show(slide, news.poll);
   };
   stream.onerror = disconnect;
 }

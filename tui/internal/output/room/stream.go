@@ -146,6 +146,7 @@ func (r *Room) serveStream(w http.ResponseWriter, request *http.Request) {
 	woken, leave := r.follow(voter)
 	defer leave()
 	w.Header().Set("Content-Type", "text/event-stream")
+	var sent []byte
 	for {
 		var slide []byte
 		var poll *pollState
@@ -158,10 +159,14 @@ func (r *Room) serveStream(w http.ResponseWriter, request *http.Request) {
 		}
 		// The flush reports any failure before it.
 		_ = control.SetWriteDeadline(time.Now().Add(timeout))
-		if slide == nil {
+		encoded, _ := json.Marshal(poll) // numbers and strings always encode
+		switch {
+		case slide == nil:
 			_, _ = fmt.Fprint(w, "data: {}\n\n")
-		} else {
-			encoded, _ := json.Marshal(poll) // numbers and strings always encode
+		case bytes.Equal(slide, sent):
+			_, _ = fmt.Fprintf(w, "data: {\"poll\":%s}\n\n", encoded)
+		default:
+			sent = slide
 			_, _ = fmt.Fprintf(w, "data: {\"slide\":%s,\"poll\":%s}\n\n", slide, encoded)
 		}
 		if control.Flush() != nil {
