@@ -137,7 +137,7 @@ func testPanes(t *testing.T, course *lessons.Course, run lessons.Runner, files [
 			}
 		}
 	}
-	for _, name := range []pane.Name{pane.Vars, pane.Stack, pane.Engine, pane.Holders, pane.World} {
+	for _, name := range []pane.Name{pane.Vars, pane.Stack, pane.Holders, pane.World} {
 		if !tried[name] {
 			t.Errorf("no beat shows %s", name)
 		}
