@@ -191,11 +191,14 @@ func TestThePlayground(t *testing.T) {
 	p.set("code", "async function workflow() { for (;;) {} }")
 	p.press("run")
 	p.Click("#stop")
+	p.Await(idle)
 	contains(t, p.submit("run", "import x from 'y';"), "line 1", "need the installed reentry program")
 	contains(t, p.submit("run", "const f = () => f();\nasync function workflow() { f(); }"), "stack")
+	const deep = "async function workflow() { let a = []; for (let i = 0; i < 1e5; i++) a = [a]; JSON.stringify(a); }"
+	contains(t, p.submit("run", deep), "The engine stopped", "call stack")
 	contains(t, p.submit("verify", "async function workflow(step) {\n  await step.run(`id ${Math.random()}`, () => 1);\n}"), "Line 2", "1 finding")
 	contains(t, p.submit("verify", twoSteps), "No findings")
-	if sweep.Whole() {
+	if sweep.ForRelease(false, true) {
 		contains(t, p.submit("run", "async function workflow() { for (;;) {} }"), "time limit")
 	}
 }

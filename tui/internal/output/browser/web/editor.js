@@ -54,7 +54,7 @@ async function send(request) {
     worker.onmessage = ({ data }) => receive(JSON.parse(data));
     worker.onerror = (event) => {
       worker.terminate();
-      fail(event.message);
+      fail(event.message.replace(/^(Uncaught )+/, ""));
     };
     if (setup.exercise) worker.postMessage(JSON.stringify({ kind: "open", exercise: setup.exercise }));
     return worker;

@@ -34,11 +34,9 @@ function takeWritten() {
  */
 function newChild(address, module) {
   const child = new Worker(address);
-  child.onerror = (event) => {
+  child.onerror = (event) => { // the browser's own limit, such as on its stack, which the page reports
     event.preventDefault();
-    for (const data of [new TextEncoder().encode(`fatal error: ${event.message}\n`), { status: 2 }]) {
-      child.dispatchEvent(new MessageEvent("message", { data }));
-    }
+    reportError(event.message ?? "the browser could not start a Web Worker");
   };
   child.postMessage({ module, role: "child" });
   return child;

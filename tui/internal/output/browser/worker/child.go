@@ -4,10 +4,12 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"sync"
 	"syscall/js"
+	"time"
 
 	"reentry/sim/lab"
 )
@@ -71,7 +73,19 @@ func serveChild() {
 		}
 	})
 	post(parent.to, message{"ready": true})
+	select {
+	case <-parent.in.arrived:
+	case <-time.After(100 * time.Millisecond):
+		warmUp()
+	}
 	post(parent.to, message{"status": lab.ServeOn(parent, parent, quit)})
+}
+
+// warmUp compiles the host's own JavaScript, which is a third of a short run. With a pool, the run leaves no ballast or finalizer.
+func warmUp() {
+	program := lab.Program{File: "warm.js", Source: `async function workflow(step) { await step.run("a", () => 1); }`}
+	spec := lab.Spec{Program: program, Simulation: &lab.Simulation{Pool: lab.NewPool()}}
+	_, _ = lab.Lab{Executor: lab.InProcess{}}.Run(context.Background(), spec) // a failure costs only time
 }
 
 // spares is how many Workers wait for a job, because starting one takes longer than most runs.
