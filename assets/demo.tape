@@ -6,46 +6,45 @@ Set FontSize 16
 Set Width 1000
 Set Height 600
 Set Padding 12
-Set Framerate 12
+Set Framerate 20
 Set Theme { "background": "#1c1c1c", "foreground": "#e4e4e4" }
 
+# The replay in motion: a run parks, the cursor goes back to the top, and the memo answers.
 Hide
-Type "reentry --theme dark replay"
+Type "reentry --theme dark --language js replay"
 Enter
-Wait+Screen /Predict/
-Show
-Sleep 4s
-Type "2"
-Sleep 3s
-
-# The variables vanish, and fill again from the memo.
-Hide
-Space 3
-Wait+Screen /A hit/
-Sleep 1s
-Show
-Sleep 3s
-Right@500ms 9
+Wait+Screen /How often does each line run/
+Type "c"
+Wait+Screen /beat 2\//
 Sleep 2s
+Space
+Wait+Screen /Run 0 misses/
+Sleep 2s
+Show
+Sleep 1s
+Space
+Sleep 2.5s
+Space
+Sleep 4s
+Space
+Sleep 3s
+Space
+Sleep 4s
 
 # The same workflow, collected.
 Hide
-Escape
-Sleep 300ms
-Down 3
+Type "q"
+Sleep 1s
+Type "clear; reentry --theme dark gc"
 Enter
-Wait+Screen /garbage/
-Space 3
-Wait+Screen /Now in Go/
+Wait+Screen /What happens to the parked runs/
 Sleep 1s
 Show
 Sleep 3s
-Type "2"
-Sleep 3s
-Space
+Type "b"
 Sleep 5s
 
-# Every crash of a workflow with two faults.
+# Every crash of a workflow with two bugs.
 Hide
 Type "q"
 Sleep 1s
