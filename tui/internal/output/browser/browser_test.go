@@ -134,14 +134,11 @@ func contains(t *testing.T, got string, wanted ...string) {
 var varying = regexp.MustCompile(`[\d.]{6,}|time limit of .*`)
 
 func TestEveryAnswerGetsTheTerminalsVerdict(t *testing.T) {
+	sweep.Only(t) // it builds the engine
 	c := builtin(t)
 	dir := folder(t, c)
 	desk := practice.Desk{Workspace: workspace.In(t.TempDir(), c), Progress: progress.Open("", c)}
-	sample := []string{"durable/charge-once", "ids/safe-deploy", "harden/6-leak"} // kills and verify, a deploy, and the collector
 	for _, e := range c.Exercises() {
-		if !sweep.Whole() && !slices.Contains(sample, e.ID) {
-			continue
-		}
 		t.Run(e.ID, func(t *testing.T) {
 			if browser.FileOf(e) == "" {
 				t.Fatal("it has no page")
@@ -173,6 +170,7 @@ const twoSteps = `export async function workflow(step) {
 }`
 
 func TestThePlayground(t *testing.T) {
+	sweep.Only(t) // it builds the engine
 	p := open(t, host(t, builtin(t))+browser.PlaygroundFile)
 	panes := func() string { return p.Text(`document.getElementById("panes").textContent`) }
 
@@ -204,6 +202,7 @@ func TestThePlayground(t *testing.T) {
 }
 
 func TestTheLearnersWorkIsKept(t *testing.T) {
+	sweep.Only(t) // it builds the engine
 	c := builtin(t)
 	first, err := c.Exercise("build/1-memo")
 	check(t, err)
