@@ -69,7 +69,7 @@ func TestAPhoneRejoinsAndSaysWhatBecameOfItsVote(t *testing.T) {
 
 	talk.Press(harness.PageUp)
 	talk.WaitFor("voting is closed")
-	talk.Press("O")
+	talk.Press("U")
 	talk.WaitFor("vote on your phone")
 	tab.Await(says("You can still change it") + " && !" + says("came too late"))
 

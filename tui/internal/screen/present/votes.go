@@ -58,7 +58,7 @@ func (p *Presenter) closed(page walk.Page) bool {
 }
 
 func (p *Presenter) reopenKey() key.Binding {
-	return screen.When(p.staged() && p.closed(p.lesson.Stage().Page()), screen.Bind("O", "reopen the vote", "O"))
+	return screen.When(p.staged() && p.closed(p.lesson.Stage().Page()), screen.Bind("U", "reopen the vote", "U"))
 }
 
 func (p *Presenter) awaitVotes() tea.Cmd {
