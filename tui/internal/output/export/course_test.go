@@ -71,7 +71,7 @@ func TestTheCoursesSite(t *testing.T) {
 			}
 		}
 	})
-	for _, size := range sweep.OneIn(2, []browsertest.Size{browsertest.Phone, browsertest.Zoomed, laptop, monitor}) {
+	for _, size := range []browsertest.Size{browsertest.Phone, laptop, browsertest.Zoomed, monitor}[:sweep.ForRelease(2, 4)] {
 		t.Run("every beat fits a "+size.Name, func(t *testing.T) {
 			r := read(t, size, files, "index.html")
 			r.Await("document.documentElement.scrollWidth <= innerWidth")
