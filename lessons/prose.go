@@ -41,12 +41,12 @@ func (l *loader) prose(p passage) Prose {
 	}
 	p.text = l.language.pick(p.text)
 	trim := func(s string) string { return strings.TrimRight(strings.TrimLeft(s, "\n"), " \t\n") }
+	if !strings.Contains(p.text, "{{") { // as for most text, and the patterns below would slow every start
+		return Prose{source: trim(p.text), public: trim(p.text)}
+	}
 	public := terminalOnly.ReplaceAllString(p.text, "")
 	p.text = terminalOnly.ReplaceAllString(p.text, "$1$2")
 	prose := Prose{source: trim(p.text), public: trim(public)}
-	if !strings.Contains(p.text, "{{") {
-		return prose
-	}
 	prose.figures = map[string]figure{}
 	for _, s := range spans(p.text) {
 		if s.isBlock() {
