@@ -15,7 +15,7 @@ Type "reentry --theme dark --language js replay"
 Enter
 Wait+Screen /How often does each line run/
 Type "c"
-Wait+Screen /beat 2\//
+Wait+Screen /The answer/
 Sleep 2s
 Space
 Wait+Screen /Run 0 misses/
