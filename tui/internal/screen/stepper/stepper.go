@@ -239,8 +239,5 @@ func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
 	plan.Spare = slices.DeleteFunc(plan.Spare, func(name pane.Name) bool {
 		return s.toggled[name] || name == pane.Code && s.toggled[pane.Engine]
 	})
-	if s.narration != nil {
-		plan.Narration = func(width int) int { return s.narration.height(c.Theme, width) }
-	}
 	return s.panes.Arrange(plan, c.Width, height)
 }

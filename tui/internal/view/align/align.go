@@ -1,4 +1,4 @@
-// Package Traces pairs up the events of two traces, to show them side by side.
+// Package align pairs up the events of two traces, to show them side by side.
 package align
 
 import (
@@ -21,9 +21,8 @@ const lookahead = 48
 // Traces pairs the events of two traces. Where they differ it finds the nearest
 // pair that matches again, and sets what lies before that side by side.
 func Traces(a, b *tracer.Trace) []Row {
-	across := gap{languages: a.Header.Language != b.Header.Language, runtimes: a.Header.Runtime != b.Header.Runtime}
 	seed := maphash.MakeSeed()
-	return Marks([2][]Mark{marksOf(a, across, seed), marksOf(b, across, seed)})
+	return Marks([2][]Mark{marksOf(a, b.Header, seed), marksOf(b, a.Header, seed)})
 }
 
 // Partners returns, for each event of a, the event that b has got to by then.
@@ -45,30 +44,22 @@ func Partners(a, b *tracer.Trace) []int {
 func Marks(marks [2][]Mark) []Row {
 	rows := make([]Row, 0, max(len(marks[0]), len(marks[1])))
 	at := [2]int32{-1, -1}
-	add := func(left, right, same bool) {
-		r := Row{Moved: [2]bool{left, right}}
-		for side, moved := range r.Moved {
-			if moved {
-				at[side]++
-				r.Differs = r.Differs || !same && marks[side][at[side]] != Ignored
-			}
-		}
-		r.At = at
-		rows = append(rows, r)
-	}
-	for {
-		left, right := marks[0][at[0]+1:], marks[1][at[1]+1:]
-		if len(left)+len(right) == 0 {
-			return rows
-		}
+	for left, right := marks[0], marks[1]; len(left)+len(right) > 0; left, right = marks[0][at[0]+1:], marks[1][at[1]+1:] {
 		skipLeft, skipRight := rejoin(left, right)
-		if skipLeft+skipRight == 0 {
-			add(true, true, true)
-		}
-		for i := range max(skipLeft, skipRight) {
-			add(i < skipLeft, i < skipRight, false)
+		same := skipLeft+skipRight == 0
+		for i := range max(skipLeft, skipRight, 1) {
+			r := Row{Moved: [2]bool{same || i < skipLeft, same || i < skipRight}}
+			for side, moved := range r.Moved {
+				if moved {
+					at[side]++
+					r.Differs = r.Differs || !same && marks[side][at[side]] != Ignored
+				}
+			}
+			r.At = at
+			rows = append(rows, r)
 		}
 	}
+	return rows
 }
 
 // rejoin returns how many events to pass on each side before they match.
@@ -93,9 +84,6 @@ func rejoin(left, right []Mark) (skipLeft, skipRight int) {
 	return 1, 1
 }
 
-// A gap is what two traces differ in, whatever their programs do.
-type gap struct{ languages, runtimes bool }
-
 // A Mark is equal for two events that do the same.
 type Mark uint64
 
@@ -103,7 +91,8 @@ type Mark uint64
 // adds detail to other events. Its absence from the other trace is not a difference.
 const Ignored Mark = 0
 
-func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []Mark {
+func marksOf(t *tracer.Trace, other tracer.Header, seed maphash.Seed) []Mark {
+	twoLanguages, twoRuntimes := t.Header.Language != other.Language, t.Header.Runtime != other.Runtime
 	marks := make([]Mark, t.Len())
 	for i, e := range t.All() {
 		// Lines, goroutines, processes and times differ between any two runs.
@@ -112,11 +101,11 @@ func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []Mark {
 		case tracer.Line, tracer.Defer, tracer.Recover, tracer.Held, tracer.HeapSkipped, tracer.Note:
 			continue
 		case tracer.TaskQueued, tracer.TaskRun, tracer.TaskDrop, tracer.Parked, tracer.Exited:
-			if across.languages || across.runtimes {
+			if twoLanguages || twoRuntimes {
 				continue
 			}
 		case tracer.GC:
-			if across.runtimes { // each collector has its own times, and needs its own number of rounds
+			if twoRuntimes { // each collector has its own times, and needs its own number of rounds
 				continue
 			}
 		case tracer.MemoSave, tracer.MemoHit:
@@ -128,7 +117,7 @@ func marksOf(t *tracer.Trace, across gap, seed maphash.Seed) []Mark {
 		case tracer.Return, tracer.Woke:
 			essence.State = e.State
 		case tracer.Print:
-			if !across.languages { // each language writes the same value in its own way
+			if !twoLanguages { // each language writes the same value in its own way
 				essence.Text = e.Text
 			}
 		case tracer.Finalized: // the order of finalizers is not promised

@@ -2,10 +2,10 @@
 package highlight
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
-
-	"github.com/alecthomas/chroma/v2"
 
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -14,21 +14,57 @@ import (
 // A line longer than this is data, and not worth the time that lexing takes.
 const longestLine = 1000
 
-var roles = map[chroma.TokenType]theme.Role{
-	chroma.Keyword: theme.Keyword, chroma.KeywordType: theme.Type, chroma.NameFunction: theme.Function,
-	chroma.LiteralNumber: theme.Number, chroma.LiteralString: theme.String, openString: theme.String,
-	chroma.Comment: theme.Comment, openComment: theme.Comment,
+// A syntax is a pattern for tokens, with a group for each of [tokenRoles], and the names that have a role.
+type syntax struct {
+	token *regexp.Regexp
+	names map[string]theme.Role
 }
 
-type request struct{ language, state, source string }
+// The groups of a token. An unclosed one matches how a comment or a string opens, if it goes on in the next line.
+const comment, unclosedComment, quoted, unclosedString, number, name, regex = 1, 2, 3, 4, 5, 6, 7
 
-type lexedLine struct {
-	spans     text.Line
-	nextState string
+var tokenRoles = [...]theme.Role{
+	comment: theme.Comment, unclosedComment: theme.Comment, number: theme.Number,
+	quoted: theme.String, unclosedString: theme.String, regex: theme.String,
 }
+
+func newSyntax(backticks, extra string, names map[theme.Role]string) func() syntax {
+	return sync.OnceValue(func() syntax {
+		const comments, quotes = `(//.*|/\*.*?\*/)|(/\*).*`, `"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?`
+		pattern := comments + "|(" + quotes + "|" + backticks + ")|(`).*" + `|(\d(?:\.?\w)*)|([\pL_$][\pL\pM\d_$]*)` + extra
+		s := syntax{regexp.MustCompile(pattern), map[string]theme.Role{}}
+		for role, list := range names {
+			for word := range strings.FieldsSeq(list) {
+				s.names[word] = role
+			}
+		}
+		return s
+	})
+}
+
+var goSyntax = newSyntax("`[^`]*`", "", map[theme.Role]string{
+	theme.Keyword: "break case chan const continue default defer else fallthrough for func go goto if import " +
+		"interface map package range return select struct switch type var",
+	theme.Type: "any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 " +
+		"rune string uint uint8 uint16 uint32 uint64 uintptr",
+	theme.Number: "false iota nil true",
+})
+
+// A slash starts a regular expression where an operand is due.
+const regexLiteral = `|[=(,:!&|?]\s*(/(?:\\.|[^/\\*])(?:\\.|[^/\\])*/[a-z]*)`
+
+var jsSyntax = newSyntax("`(?:\\\\.|[^`\\\\])*`", regexLiteral, map[theme.Role]string{
+	theme.Keyword: "async await break case catch class const continue default delete do else export extends finally " +
+		"for function if import in instanceof let new of return static super switch this throw try typeof " +
+		"var void while yield enum implements interface readonly satisfies",
+	theme.Type:   "Array Date Error FinalizationRegistry JSON Map Math Number Object Promise Set String Symbol WeakRef",
+	theme.Number: "Infinity NaN false null true undefined",
+})
+
+var syntaxes = map[string]func() syntax{"go": goSyntax, "js": jsSyntax, "javascript": jsSyntax, "ts": jsSyntax, "typescript": jsSyntax}
 
 // Spans returns the lines of source, safe and each token in its role. A language
-// that has no lexer is left bare. The lines are shared: do not change them.
+// that is not known is left bare.
 func Spans(language, source string) []text.Line {
 	lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
 	return lex(language, lines, 0, len(lines))
@@ -44,67 +80,49 @@ func Range(t theme.Theme, language string, lines []string, from, to int) []strin
 	return text.Paint(t, lex(language, lines, from, to))
 }
 
-func lex(language string, lines []string, from, to int) []text.Line {
-	lexed := make([]text.Line, 0, to-from)
-	state := inCode
+func lex(language string, lines []string, from, to int) (lexed []text.Line) {
+	syntax, unclosed := syntaxes[strings.ToLower(language)], ""
 	for i, line := range lines[:to] {
-		if i < from && !mayChangeState(line) {
+		if i < from && !strings.ContainsAny(line, "`*") { // it opens and closes nothing
 			continue
 		}
-		l := cached(request{language, state, line})
-		if state = l.nextState; i >= from {
-			lexed = append(lexed, l.spans)
+		line = text.Safe(strings.TrimSuffix(line, "\r"))
+		spans := text.Bare(line)
+		if syntax != nil && len(line) <= longestLine {
+			spans, unclosed = syntax().lexLine(unclosed, line)
+		}
+		if i >= from {
+			lexed = append(lexed, spans)
 		}
 	}
 	return lexed
 }
 
-func mayChangeState(line string) bool {
-	return strings.Contains(line, "`") || strings.Contains(line, "/*") || strings.Contains(line, "*/")
-}
-
-func (r request) lexLine() lexedLine {
-	line := text.Safe(strings.TrimSuffix(r.source, "\r"))
-	lexer, known := lexers[strings.ToLower(r.language)]
-	if !known || line == "" || len(line) > longestLine {
-		return lexedLine{text.Bare(line), r.state}
-	}
-	tokens, err := chroma.Tokenise(lexer(), &chroma.TokeniseOptions{State: r.state}, line)
-	if err != nil {
-		panic("highlight: a pattern does not compile: " + err.Error())
-	}
-	var spans text.Line
-	for _, token := range tokens {
-		spans = append(spans, text.Span{Text: token.Value, Role: roles[token.Type]})
-	}
-	switch tokens[len(tokens)-1].Type {
-	case openComment:
-		return lexedLine{spans, inComment}
-	case openString:
-		return lexedLine{spans, inString}
-	default:
-		return lexedLine{spans, inCode}
-	}
-}
-
-var cache struct {
-	sync.Mutex
-	lines map[request]lexedLine
-}
-
-// cached starts again when the cache is full. What is on the screen is back
-// within a frame, so nothing finer is needed.
-func cached(r request) lexedLine {
-	const mostLines = 1 << 14
-	cache.Lock()
-	defer cache.Unlock()
-	line, found := cache.lines[r]
-	if !found {
-		if cache.lines == nil || len(cache.lines) >= mostLines {
-			cache.lines = map[request]lexedLine{}
+// lexLine reads a line as if it began with the opening that the line before left unclosed.
+func (s syntax) lexLine(opening, line string) (spans text.Line, unclosed string) {
+	line, done := opening+line, len(opening)
+	for _, match := range s.token.FindAllStringSubmatchIndex(line, -1) {
+		group := 1 + slices.IndexFunc(match[2:], func(at int) bool { return at >= 0 })/2
+		start, end, role := match[2*group], match[1], tokenRoles[group]
+		switch group {
+		case unclosedComment, unclosedString:
+			unclosed = line[start:match[2*group+1]]
+		case name:
+			role = s.roleOf(line[:start], line[start:end], line[end:])
 		}
-		line = r.lexLine()
-		cache.lines[r] = line
+		if start = max(start, done); role != theme.Text {
+			spans, done = append(spans, text.Span{Text: line[done:start]}, text.Span{Text: line[start:end], Role: role}), end
+		}
 	}
-	return line
+	return append(spans, text.Span{Text: line[done:]}), unclosed
+}
+
+func (s syntax) roleOf(before, name, after string) theme.Role {
+	member := strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "...")
+	if role, reserved := s.names[name]; reserved && !member {
+		return role
+	} else if strings.HasPrefix(after, "(") {
+		return theme.Function
+	}
+	return theme.Text
 }

@@ -2,13 +2,15 @@
 package markdown
 
 import (
+	"bufio"
 	"fmt"
+	"html"
 	"math"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	segments "github.com/yuin/goldmark/text"
+	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 
 	"reentry/tui/internal/view/highlight"
 	"reentry/tui/internal/view/text"
@@ -40,7 +42,7 @@ func (r renderer) document(width int) []string {
 	if width <= 0 {
 		return nil
 	}
-	lines := r.children(dialect().Parser().Parse(segments.NewReader(r.source)), width)
+	lines := r.children(parse(r.source), width)
 	for i, line := range lines {
 		lines[i] = text.Truncate(strings.TrimRight(line, " "), width) // deep nesting can use up the width
 	}
@@ -70,18 +72,22 @@ func tight(n ast.Node) bool {
 func (r renderer) block(n ast.Node, width int) []string {
 	switch n := n.(type) {
 	case *ast.Paragraph, *ast.TextBlock:
-		return text.Wrap(r.prose(n), width)
+		return text.Wrap(r.inlines(n), width)
 	case *ast.Heading:
-		return text.Wrap(r.theme.Highlight(theme.Accent, r.prose(n)), width)
+		return text.Wrap(r.theme.Highlight(theme.Accent, r.inlines(n)), width)
 	case *ast.ListItem:
 		marker := r.marker(n)
 		item := r.children(n, width-text.Width(marker))
 		if len(item) == 0 {
-			return []string{marker}
+			item = []string{""}
 		}
 		return text.Indent(marker, item)
 	case *ast.Blockquote:
-		return prefixed(r.drawn("│ ", "> "), r.children(n, width-2))
+		lines := r.children(n, width-2)
+		for i, line := range lines {
+			lines[i] = r.drawn("│ ", "> ") + line
+		}
+		return lines
 	case *ast.FencedCodeBlock:
 		return r.code(n, string(n.Language(r.source)), width)
 	case *ast.CodeBlock:
@@ -101,8 +107,8 @@ func (r renderer) block(n ast.Node, width int) []string {
 }
 
 func (r renderer) marker(item *ast.ListItem) string {
-	list, isList := item.Parent().(*ast.List)
-	if !isList || !list.IsOrdered() {
+	list := item.Parent().(*ast.List)
+	if !list.IsOrdered() {
 		return r.drawn("• ", "- ")
 	}
 	number := list.Start
@@ -125,7 +131,7 @@ func (r renderer) code(n ast.Node, language string, width int) []string {
 	for _, line := range highlight.Lines(r.theme, language, string(n.Lines().Value(r.source))) {
 		lines = append(lines, text.Wrap(line, max(width-2, 1))...)
 	}
-	return prefixed("  ", lines)
+	return text.Indent("  ", lines)
 }
 
 // html shows markup as the text that it is, and hides only comments.
@@ -140,9 +146,69 @@ func (r renderer) html(n *ast.HTMLBlock, width int) []string {
 	return text.Wrap(strings.Join(text.SafeLines(strings.TrimSpace(markup)), "\n"), width)
 }
 
-func prefixed(prefix string, lines []string) []string {
-	for i, line := range lines {
-		lines[i] = prefix + line
+func (r renderer) inlines(parent ast.Node) string {
+	var b strings.Builder
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		b.WriteString(r.inline(n))
 	}
-	return lines
+	return b.String()
+}
+
+func (r renderer) inline(n ast.Node) string {
+	switch n := n.(type) {
+	case *ast.Text:
+		return r.words(n)
+	case *ast.CodeSpan:
+		return r.theme.Paint(theme.Code, r.inlines(n))
+	case *ast.Emphasis:
+		if n.Level > 1 {
+			return r.theme.Highlight(theme.Strong, r.inlines(n))
+		}
+		return r.theme.Highlight(theme.Emphasis, r.inlines(n))
+	case *ast.Link:
+		return r.link(r.inlines(n), decode(n.Destination))
+	case *ast.Image:
+		return r.link(r.inlines(n), decode(n.Destination))
+	case *ast.AutoLink:
+		return r.theme.Paint(theme.Link, text.Safe(string(n.Label(r.source))))
+	case *ast.RawHTML:
+		if markup := string(n.Segments.Value(r.source)); !strings.HasPrefix(markup, "<!--") {
+			return strings.Join(text.SafeLines(markup), " ")
+		}
+		return ""
+	default:
+		return r.inlines(n)
+	}
+}
+
+func (r renderer) words(n *ast.Text) string {
+	value := n.Value(r.source)
+	switch {
+	case n.IsRaw():
+		return strings.Join(text.SafeLines(string(value)), " ")
+	case n.HardLineBreak():
+		return decode(value) + "\n"
+	case n.SoftLineBreak():
+		return decode(value) + " "
+	}
+	return decode(value)
+}
+
+// link shows the address: a terminal hyperlink would let a lesson hide one.
+func (r renderer) link(label, address string) string {
+	if address == "" || address == label {
+		return r.theme.Highlight(theme.Link, label)
+	}
+	return r.theme.Highlight(theme.Link, label) + " " + r.theme.Paint(theme.Dim, "("+address+")")
+}
+
+// decode resolves backslashes and entities, and only then makes the text safe,
+// since an entity can spell a control. Goldmark resolves them only on the way
+// to HTML.
+func decode(source []byte) string {
+	var escaped strings.Builder
+	w := bufio.NewWriterSize(&escaped, len(source)+1)
+	goldmarkhtml.NewWriter(goldmarkhtml.WithEscapedSpace()).Write(w, source)
+	_ = w.Flush() // a Builder cannot fail
+	return text.Safe(html.UnescapeString(escaped.String()))
 }

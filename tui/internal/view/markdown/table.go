@@ -18,7 +18,14 @@ const (
 // table draws columns if they fit, wrapping the widest, and otherwise lists
 // each row's cells under one another.
 func (r renderer) table(table *gfm.Table, width int) []string {
-	rows := r.cells(table)
+	var rows [][]string
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		cells := make([]string, len(table.Alignments))
+		for c, cell := 0, row.FirstChild(); cell != nil && c < len(cells); c, cell = c+1, cell.NextSibling() {
+			cells[c] = r.inlines(cell)
+		}
+		rows = append(rows, cells)
+	}
 	widths, fits := columnWidths(rows, width)
 	if r.linear || !fits {
 		return r.records(rows, width)
@@ -30,7 +37,9 @@ func (r renderer) table(table *gfm.Table, width int) []string {
 			if i == 0 {
 				cell = r.theme.Highlight(theme.Title, cell)
 			}
-			columns[c] = column(cell, widths[c], table.Alignments[c])
+			for _, line := range text.Wrap(cell, widths[c]) {
+				columns[c] = append(columns[c], aligners[table.Alignments[c]](line, widths[c])+text.Spaces(columnGap))
+			}
 		}
 		lines = append(lines, text.Beside(columns...)...)
 		if i == 0 {
@@ -38,18 +47,6 @@ func (r renderer) table(table *gfm.Table, width int) []string {
 		}
 	}
 	return lines
-}
-
-func (r renderer) cells(table *gfm.Table) [][]string {
-	var rows [][]string
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		cells := make([]string, len(table.Alignments))
-		for c, cell := 0, row.FirstChild(); cell != nil && c < len(cells); c, cell = c+1, cell.NextSibling() {
-			cells[c] = r.prose(cell)
-		}
-		rows = append(rows, cells)
-	}
-	return rows
 }
 
 func columnWidths(rows [][]string, width int) (widths []int, fits bool) {
@@ -77,19 +74,8 @@ func span(widths []int) int {
 	return total
 }
 
-func column(cell string, width int, alignment gfm.Alignment) []string {
-	fit := text.Fit
-	switch alignment {
-	case gfm.AlignRight:
-		fit = text.FitRight
-	case gfm.AlignCenter:
-		fit = text.Center
-	}
-	lines := text.Wrap(cell, width)
-	for i, line := range lines {
-		lines[i] = fit(line, width) + text.Spaces(columnGap)
-	}
-	return lines
+var aligners = map[gfm.Alignment]func(string, int) string{
+	gfm.AlignNone: text.Fit, gfm.AlignLeft: text.Fit, gfm.AlignRight: text.FitRight, gfm.AlignCenter: text.Center,
 }
 
 func (r renderer) records(rows [][]string, width int) []string {

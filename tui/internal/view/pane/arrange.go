@@ -3,6 +3,9 @@ package pane
 import (
 	"math"
 	"slices"
+
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/timeline"
 )
 
 // A node is a pane, or nodes side by side, or nodes one above another.
@@ -40,10 +43,10 @@ func arrangements(names []Name) []node {
 	main := map[Name]node{}
 	var others []node
 	// All plans use one order, so that a pane stays where it was in the previous beat.
-	for _, name := range append(Names(), Narration) {
+	for _, name := range Names() {
 		if !slices.Contains(names, name) {
 			continue
-		} else if name == Narration || name == Code || name == Runs {
+		} else if name == Code || name == Runs {
 			main[name] = node{name: name}
 		} else if name == Engine && !slices.Contains(names, Code) {
 			main[Code] = node{name: name}
@@ -51,94 +54,75 @@ func arrangements(names []Name) []node {
 			others = append(others, node{name: name})
 		}
 	}
-	words, code, runs := main[Narration], main[Code], main[Runs]
+	code, runs := main[Code], main[Runs]
 	var all []node
 	for perRow := clamp(len(others), 1, 5); perRow > 0; perRow-- {
 		rest := tiles(others, perRow)
 		all = append(all,
-			column(row(words, code), runs, rest),
-			column(words, code, runs, rest),
-			column(words, row(code, rest), runs),
-			column(row(column(words, rest), code), runs),
-			row(column(words, code), column(runs, rest)),
-			row(column(words, runs, rest), code),
-			column(words, row(code, column(runs, rest))),
-			column(row(words, code), row(runs, rest)),
-			column(row(words, rest), code, runs),
+			column(code, runs, rest),
+			column(row(code, rest), runs),
+			column(row(rest, code), runs),
+			row(code, column(runs, rest)),
+			row(column(runs, rest), code),
+			column(code, row(runs, rest)),
+			column(rest, code, runs),
 		)
 		for moved := 1; moved <= min(len(others)-1, 2); moved++ {
 			first, rest := column(others[:moved]...), tiles(others[moved:], perRow)
-			all = append(all,
-				column(words, row(code, first), runs, rest),
-				column(row(column(words, first), code), runs, rest),
-			)
+			all = append(all, column(row(code, first), runs, rest), column(row(first, code), runs, rest))
 		}
 	}
 	return all
 }
 
 type arranger struct {
-	set       *Set
-	narrate   func(width int) int
-	narration map[int]int // narrate's result for each width
-	first     Name        // the pane that is shown however narrow the area is
-	room      int         // the area's width
-	low       bool        // there is so little height that the main panes should lose a row, rather than go side by side
+	*Set
+	first Name // the pane that is shown however narrow the area is
+	room  Slot
 }
 
-// solve places each pane in turn that still leaves room for those before it.
-func (a arranger) solve(names []Name, width, height int) (slots []Slot, hidden []Name) {
-	if slots = a.best(names, width, height); slots != nil {
-		return slots, nil
+// solve places each pane in turn that still leaves room for those before it. If all
+// are placed and most of the area is empty, it adds spare panes that cut nothing off.
+func (a arranger) solve(plan Plan) (slots []Slot, hidden []Name) {
+	shown := slices.Clone(plan.Panes)
+	if slots = a.best(shown); slots == nil {
+		shown, slots = shown[:1], []Slot{{a.first, 0, 0, a.room.W, a.room.H}}
+		for _, name := range plan.Panes[1:] {
+			if more := a.best(append(shown, name)); more != nil {
+				shown, slots = append(shown, name), more
+			} else {
+				hidden = append(hidden, name)
+			}
+		}
 	}
-	shown := []Name{names[0]}
-	slots = []Slot{{names[0], 0, 0, width, height}}
-	for _, name := range names[1:] {
-		if more := a.best(append(shown, name), width, height); more != nil {
+	cutOff := func(slot Slot) bool { return slot.W < a.Width(slot.Name) || slot.H < a.Height(slot.Name, slot.W) }
+	for _, name := range plan.Spare {
+		if len(hidden) > 0 || slices.Contains(shown, name) || 5*a.area(shown) > 3*a.room.W*a.room.H {
+			continue
+		}
+		if more := a.best(append(shown, name)); more != nil && !slices.ContainsFunc(more, cutOff) {
 			shown, slots = append(shown, name), more
-		} else {
-			hidden = append(hidden, name)
 		}
 	}
 	return slots, hidden
 }
 
-// fill adds spare panes to a layout that is mostly empty, as long as no pane gets cut off.
-func (a arranger) fill(slots []Slot, names, spare []Name, width, height int) []Slot {
-	cutOff := func(slot Slot) bool {
-		n := node{name: slot.Name}
-		return slot.W < a.width(n).whole || slot.H < a.height(n, slot.W).whole
-	}
-	for _, name := range spare {
-		if slices.Contains(names, name) || 5*a.area(names) > 3*width*height {
-			continue
-		}
-		more := a.best(append(slices.Clip(names), name), width, height)
-		if more == nil || slices.ContainsFunc(more, cutOff) {
-			continue
-		}
-		names, slots = append(slices.Clip(names), name), more
-	}
-	return slots
-}
-
 // area returns the cells that some panes need to show all their content.
 func (a arranger) area(names []Name) (cells int) {
 	for _, name := range names {
-		width := a.width(node{name: name}).whole
-		cells += width * a.height(node{name: name}, width).whole
+		cells += a.Width(name) * a.Height(name, a.Width(name))
 	}
 	return cells
 }
 
-func (a arranger) best(names []Name, width, height int) (best []Slot) {
+func (a arranger) best(names []Name) (best []Slot) {
 	const worthAChange = 0.05
 	bestScore := math.Inf(-1)
 	for _, n := range arrangements(names) {
-		if a.width(n).least > width || a.height(n, width).least > height {
+		if a.width(n).least > a.room.W || a.height(n, a.room.W).least > a.room.H {
 			continue
 		}
-		slots := a.place(nil, n, Slot{W: width, H: height})
+		slots := a.place(nil, n, a.room)
 		if score := a.score(slots); score > bestScore+worthAChange {
 			best, bestScore = slots, score
 		}
@@ -147,20 +131,12 @@ func (a arranger) best(names []Name, width, height int) (best []Slot) {
 }
 
 // score is higher the more of each pane is in view.
-func (a arranger) score(slots []Slot) float64 {
-	const readableProse, blankRows = 100, 6
-	total := 0.0
+func (a arranger) score(slots []Slot) (total float64) {
+	share := func(length, of int) float64 { return min(float64(length)/float64(of), 1) }
 	for _, slot := range slots {
-		want := a.set.want(slot.Name)
-		wide := min(float64(slot.W)/float64(want.width.whole), 1)
-		height := a.height(node{name: slot.Name}, slot.W)
-		tall := min(float64(slot.H)/float64(height.whole), 1)
-		if slot.Name == Narration { // it wraps, so it is whole at any width
-			total += want.weight * tall * tall * (1 - float64(max(slot.W-readableProse, want.width.whole-slot.W, 0))/1000)
-			total -= float64(max(slot.H-height.whole-blankRows, 0)) / 50
-		} else {
-			total += want.weight * (wide*wide*math.Sqrt(tall) + min(float64(slot.H)/float64(height.most), 1)/8)
-		}
+		want := a.want(slot.Name)
+		wide, height := share(slot.W, want.width.whole), want.heightAt(slot.W)
+		total += want.weight * (wide*wide*math.Sqrt(share(slot.H, height.whole)) + share(slot.H, height.most)/8)
 	}
 	return total
 }
@@ -169,9 +145,9 @@ func (a arranger) width(n node) span {
 	if n.name == "" {
 		return combine(a.widths(n), n.beside)
 	}
-	width := a.set.want(n.name).width
+	width := a.want(n.name).width
 	if n.name == a.first {
-		width.least = min(width.least, a.room)
+		width.least = min(width.least, a.room.W)
 	}
 	return width
 }
@@ -188,24 +164,13 @@ func (a arranger) height(n node, width int) span {
 	if n.name == "" {
 		return combine(a.heights(n, width), !n.beside)
 	}
-	inner := max(width-boxWidth, 1)
-	if n.name == Narration {
-		if _, known := a.narration[inner]; !known {
-			a.narration[inner] = a.narrate(inner)
-		}
-		return down(max(5, 400/inner), a.narration[inner], math.MaxInt32)
-	}
-	height := a.set.want(n.name).heightAt(width)
-	if a.low && (n.name == Code || n.name == Runs) {
-		height.least = min(height.least, 3+boxHeight)
-	}
-	return height
+	return a.want(n.name).heightAt(width)
 }
 
 func (a arranger) heights(n node, width int) []span {
 	widths := slices.Repeat([]int{width}, len(n.children))
 	if n.beside {
-		widths = share(width, a.widths(n), -1)
+		widths = share(width, a.widths(n))
 	}
 	spans := make([]span, len(n.children))
 	for i, child := range n.children {
@@ -232,15 +197,14 @@ func (a arranger) place(slots []Slot, n node, area Slot) []Slot {
 		return append(slots, area)
 	}
 	if n.beside {
-		for i, width := range share(area.W, a.widths(n), -1) {
+		for i, width := range share(area.W, a.widths(n)) {
 			area.W = width
 			slots = a.place(slots, n.children[i], area)
 			area.X += width
 		}
 		return slots
 	}
-	first := slices.IndexFunc(n.children, func(child node) bool { return child.name == Narration })
-	for i, height := range share(area.H, a.heights(n, area.W), first) {
+	for i, height := range share(area.H, a.heights(n, area.W)) {
 		area.H = height
 		slots = a.place(slots, n.children[i], area)
 		area.Y += height
@@ -248,18 +212,13 @@ func (a arranger) place(slots []Slot, n node, area Slot) []Slot {
 	return slots
 }
 
-// share divides a length among spans. Each gets its least. Then spans[first], if there is
-// one, grows to its whole. Then all grow a cell at a time, to their whole and then to
-// their most, so small ones finish first. What is left is divided by size.
-func share(length int, spans []span, first int) []int {
+// share divides a length among spans. Each gets its least. Then all grow a cell at a time, to their
+// whole and then to their most, so small ones finish first. What is left is divided by size.
+func share(length int, spans []span) []int {
 	lengths, total := make([]int, len(spans)), combine(spans, true)
 	length -= total.least
 	for i, s := range spans {
 		lengths[i] = s.least
-		if i == first {
-			more := clamp(s.whole-s.least, 0, length)
-			lengths[i], length = s.least+more, length-more
-		}
 	}
 	fill := func(limit func(span) int) {
 		for gave := true; gave; {
@@ -279,3 +238,80 @@ func share(length int, spans []span, first int) []int {
 	}
 	return lengths
 }
+
+// The cells that a box takes from a pane.
+const boxWidth, boxHeight = 4, 2
+
+// listRows is the most of a list that is worth making room for.
+const listRows = 12
+
+// A want is the room that a pane needs for the whole trace, box included, so
+// that the layout does not move from event to event.
+type want struct {
+	width, height span
+	rows          func(inside int) span // the height of a pane that wraps, at a width inside its box
+	weight        float64               // how much it matters that the pane gets its room
+}
+
+// A span is three lengths: the least at which a pane is useful, the one at which its main
+// content is whole, and the most that it can use.
+type span struct{ least, whole, most int }
+
+func across(least, whole int) span {
+	whole = max(least, whole+boxWidth)
+	return span{least, whole, whole}
+}
+
+func down(least, rows, most int) span {
+	whole := clamp(rows, 1, most) + boxHeight
+	return span{min(least+boxHeight, whole), whole, max(rows+boxHeight, whole)}
+}
+
+func (s *Set) want(name Name) want {
+	w, known := s.wants[name]
+	if !known {
+		w = kinds[name].want(s)
+		s.wants[name] = w
+	}
+	return w
+}
+
+func textOf(e timeline.Occurrence) string { return e.Text }
+
+// widths measures the last items of a list, which is enough for an estimate.
+func widths[T any](list timeline.List[T], of func(T) string) []int {
+	var cells []int
+	for item := range list.Last(mostWrapped) {
+		cells = append(cells, text.Width(timeline.Excerpt(of(item), 400)))
+	}
+	return cells
+}
+
+func widest[T any](list timeline.List[T], of func(T) string) int {
+	return slices.Max(append(widths(list, of), 0))
+}
+
+// wrapping estimates the height of paragraphs from their lengths.
+func wrapping(least int, paragraphs []int) func(int) span {
+	const indent = 6
+	return func(width int) span { return down(least, wrapped(paragraphs, width-indent), listRows) }
+}
+
+func wrapped(paragraphs []int, width int) (rows int) {
+	for _, cells := range paragraphs {
+		if rows++; cells > width {
+			rows += cells * 9 / 8 / max(width, 1) // words do not fill each line
+		}
+	}
+	return rows
+}
+
+func (w want) heightAt(width int) span {
+	if w.rows == nil {
+		return w.height
+	}
+	return w.rows(width - boxWidth)
+}
+
+// Height returns how tall a pane would be at a width, on a page that scrolls.
+func (s *Set) Height(name Name, width int) int { return s.want(name).heightAt(width).whole }

@@ -1,9 +1,15 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"sort"
+	"strconv"
+	"strings"
 
+	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
@@ -84,4 +90,127 @@ func (c scene) sayChart() []string {
 		}
 	}
 	return lines
+}
+
+// Cost plots the memo hits against the steps that were executed.
+var Cost = define("cost", kind{
+	draw: scene.cost, rank: 90,
+	say: func(c scene) []string {
+		return []string{fmt.Sprintf("Cost of replay: %s for %s run.", timeline.Plural(c.Count(tracer.MemoHit), "memo hit"), timeline.Plural(c.Executed(), "step"))}
+	},
+	hasContent: func(s *Set) bool { return s.end.Executed() >= stepsWorthACurve && s.end.Count(tracer.MemoHit) > 0 },
+	want:       func(*Set) want { return want{width: across(32, 48), height: down(5, 12, 12), weight: 1.5} },
+})
+
+const stepsWorthACurve = 8
+
+func (c scene) cost() body {
+	b := body{title: "Cost of replay", empty: "No step has run yet."}
+	steps, hits := c.Executed(), c.Count(tracer.MemoHit)
+	if steps == 0 {
+		return b
+	}
+	allSteps := float64(c.end.Executed())
+	hitsAt := func(x float64) (float64, bool) {
+		whole, part := math.Modf(x)
+		return between(float64(c.HitsAfter(int(whole))), float64(c.HitsAfter(int(whole)+1)), part), x <= float64(steps)
+	}
+	stepsAt := func(x float64) (float64, bool) { return x, x <= float64(steps) }
+	return b.lines(plot(graph{
+		x: "steps", high: timeline.Point{X: allSteps, Y: max(float64(c.end.Count(tracer.MemoHit)), allSteps)},
+		curves: []curve{
+			{signs[tracer.MemoHit], timeline.Plural(hits, "memo hit"), hitsAt},
+			{signs[tracer.MemoSave], timeline.Plural(steps, "step") + " run", stepsAt},
+		},
+	}, c.width, c.height))
+}
+
+// A graph is curves over a pair of axes, which x and y name.
+type graph struct {
+	x, y      string
+	low, high timeline.Point
+	curves    []curve
+}
+
+type curve struct {
+	sign  sign // ends the line, and starts the label
+	label string
+	at    func(x float64) (y float64, reached bool)
+}
+
+// plot draws a legend, the curves, and the axis beneath them.
+func plot(g graph, width, height int) []text.Line {
+	legend := []text.Line{text.In(theme.Strong, g.y)}
+	for _, c := range g.curves {
+		legend = flow(legend, c.sign.with(c.label), width)
+	}
+	low, high := figure(g.low.Y), figure(g.high.Y)
+	scale := max(len(low), len(high))
+	columns, rows := width-scale-2, height-len(legend)-1
+	if columns < 2 || rows < 2 {
+		return legend
+	}
+	canvas := make([][]sign, rows)
+	for row := range canvas {
+		canvas[row] = make([]sign, columns)
+	}
+	for _, c := range slices.Backward(g.curves) {
+		g.draw(canvas, c)
+	}
+	lines := legend
+	for row, cells := range slices.Backward(canvas) {
+		label := map[int]string{0: low, rows - 1: high}[row]
+		axis := either(label == "", "│", "┤")
+		lines = append(lines, join(dim(text.FitRight(label, scale)), text.In(theme.Border, " "+axis), strokes(cells)))
+	}
+	return append(lines, dim(text.Spaces(scale+2)+text.Spread(figure(g.low.X), figure(g.high.X)+" "+g.x, columns)))
+}
+
+// draw draws a curve on a canvas whose first row is the lowest.
+func (g graph) draw(canvas [][]sign, c curve) {
+	rows, columns := len(canvas), len(canvas[0])
+	stroke := func(row, column int, glyph string) { canvas[row][column] = sign{glyph, c.sign.role} }
+	last, end := -1, -1
+	for column := range columns {
+		y, reached := c.at(min(between(g.low.X, g.high.X, float64(column)/float64(columns-1)), g.high.X))
+		if !reached {
+			break
+		}
+		row := 0
+		if span := g.high.Y - g.low.Y; span > 0 {
+			row = clamp(int(math.Round((y-g.low.Y)/span*float64(rows-1))), 0, rows-1)
+		}
+		if stroke(row, column, "─"); last >= 0 && row != last {
+			stroke(last, column, either(row > last, "╯", "╮"))
+			stroke(row, column, either(row > last, "╭", "╰"))
+		}
+		for passed := min(row, last) + 1; last >= 0 && passed < max(row, last); passed++ {
+			stroke(passed, column, "│")
+		}
+		last, end = row, column
+	}
+	if end >= 0 {
+		stroke(last, end, c.sign.glyph)
+	}
+}
+
+// strokes joins a row of a canvas, with one span for each stretch of one color.
+func strokes(cells []sign) (row text.Line) {
+	var stretch strings.Builder
+	for i, cell := range cells {
+		stretch.WriteString(cmp.Or(cell.glyph, " "))
+		if i == len(cells)-1 || cells[i+1].role != cell.role {
+			row = append(row, text.Span{Text: stretch.String(), Role: cell.role})
+			stretch.Reset()
+		}
+	}
+	return row
+}
+
+// figure writes a number in a few cells.
+func figure(n float64) string {
+	if size := math.Abs(n); size < 1e9 && (size >= 100 || n == math.Trunc(n)) {
+		return timeline.Number(int(math.Round(n)))
+	}
+	return strconv.FormatFloat(n, 'g', 3, 64)
 }

@@ -3,10 +3,13 @@ package pane
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"reentry/tracer"
+	"reentry/tui/internal/view/highlight"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
@@ -79,15 +82,12 @@ func (c scene) listed(l *listing, marked, gutter int) body {
 	return body{rows: len(l.rows), row: func(i int) text.Line {
 		row, current := l.rows[i], l.rows[i].line == marked
 		margin, number := bare(text.Spaces(numbers+2)), text.FitRight(strconv.Itoa(row.line), numbers)
-		if row.first && current {
-			margin = join(text.In(theme.Strong, number), text.In(signOf(c.Event).role, "► "))
-		} else if row.first {
-			margin = dim(number + "  ")
-		}
-		marker, rest := bare(text.Spaces(gutter)), join(margin, row.text)
+		marker := bare(text.Spaces(gutter))
 		if row.first {
 			marker = c.parkedOn(row.line, gutter)
+			margin = either(current, join(text.In(theme.Strong, number), text.In(signOf(c.Event).role, "► ")), dim(number+"  "))
 		}
+		rest := join(margin, row.text)
 		if current {
 			rest = rest.Fit(c.width - gutter).Over(theme.CurrentLine)
 		}
@@ -104,13 +104,8 @@ func (c scene) parkedOn(line, width int) text.Line {
 	if count == 0 || width == 0 {
 		return bare(text.Spaces(width))
 	}
-	role, label := theme.Parked, only.Name()
-	if count > 1 {
-		label = fmt.Sprintf("■%d", count)
-	}
-	if only.Leaked || count > 1 && c.Leak() >= 0 {
-		role = theme.Leaked
-	}
+	role := either(only.Leaked || count > 1 && c.Leak() >= 0, theme.Leaked, theme.Parked)
+	label := either(count > 1, fmt.Sprintf("■%d", count), only.Name())
 	return join(text.In(role, text.Fit(label, width-1)).Over(theme.Solid), bare(" "))
 }
 
@@ -120,4 +115,125 @@ func (c scene) sayLine() []string {
 		return nil
 	}
 	return []string{timeline.Capital(timeline.LineIn(c.Event.File, n)) + ": " + strings.TrimSpace(lines[n-1])}
+}
+
+// anchorCode marks where the event's move starts and ends in the rows of a listing.
+func (c scene) anchorCode(l *listing, draw func(int) text.Line) func(int) text.Line {
+	return func(i int) text.Line {
+		row, line, kind := draw(i), l.rows[i].line, c.Event.Kind
+		own := l.rows[i].first && line == c.Event.Line
+		switch {
+		case kind == tracer.Enter && i == l.starts[l.entry]:
+			return row.Fit(c.width).Anchor(text.Target)
+		case kind == tracer.Enter && line > l.entry && line <= c.timeline.At(c.Index-1).Code().Line:
+			return row.Fit(c.width).Anchor(text.Origin) // the whole way, as its end may be out of view
+		case kind == tracer.MemoHit && own:
+			return anchorParts(row, c.margin(l), text.NoAnchor, text.Target)
+		case kind == tracer.Parked && own:
+			return anchorParts(row, c.gutter(), text.Target, text.Origin)
+		}
+		return row
+	}
+}
+
+// anchorParts gives one anchor to the cells of a row before a column, and another to the rest.
+func anchorParts(row text.Line, column int, before, after text.Anchor) text.Line {
+	return join(row.Cut(0, column).Anchor(before), row.Cut(column, row.Width()).Anchor(after))
+}
+
+// originIf makes part of a row the start of the event's move, if the event is of a kind and about that part.
+func (c scene) originIf(kind tracer.Kind, about bool, part text.Line) text.Line {
+	if c.Event.Kind != kind || !about {
+		return part
+	}
+	return part.Anchor(text.Origin)
+}
+
+// A listing is one version of the source, highlighted.
+type listing struct {
+	lines       []text.Line
+	tabs        []int // how many each line begins with
+	widths      []int // of each line, with those tabs at half their width
+	entry, exit int   // the lines that the workflow's function spans, as a range of indexes
+
+	typical int // the width that holds nearly every line from the entry on, with tabs halved
+	widest  int // the width that holds them all, with tabs whole
+
+	room   int // the width that rows are wrapped to
+	rows   []codeRow
+	starts []int // the first row of each line
+}
+
+// A codeRow is a line of source, or a continuation of a long one.
+type codeRow struct {
+	line  int // from 1
+	first bool
+	text  text.Line
+}
+
+const halfTab = text.TabWidth / 2
+
+var declaresEntry = regexp.MustCompile(`^(func (Workflow|Main)\(|(export )?(default )?(async )?function ?\*? ?workflow\b|\S.*\.createFunction\()`)
+
+func (s *Set) listing(language, source string) *listing {
+	if known := s.sources[source]; known != nil {
+		return known
+	}
+	plain := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
+	lexed := highlight.Spans(language, source)
+	plain = plain[:min(len(lexed), len(plain))]
+	l := &listing{lines: lexed[:len(plain)], exit: len(plain)}
+	if entry := slices.IndexFunc(plain, declaresEntry.MatchString); entry >= 0 {
+		l.entry = entry
+		if length := slices.IndexFunc(plain[entry:], func(line string) bool { return strings.HasPrefix(line, "}") || strings.HasPrefix(line, ");") }); length >= 0 {
+			l.exit = entry + length + 1
+		}
+	}
+	for i, line := range l.lines {
+		l.tabs = append(l.tabs, len(plain[i])-len(strings.TrimLeft(plain[i], "\t")))
+		l.widths = append(l.widths, line.Width()-l.tabs[i]*halfTab)
+		l.widest = max(l.widest, line.Width())
+	}
+	if widths := slices.Sorted(slices.Values(l.widths[l.entry:])); len(widths) > 0 {
+		l.typical = widths[len(widths)*19/20]
+	}
+	s.sources[source] = l
+	return l
+}
+
+// height estimates how many rows some lines take at a width.
+func (l *listing) height(from, to, room int) int { return wrapped(l.widths[from:to], room) }
+
+// wrap lays the lines out for a width, unless they are already.
+func (l *listing) wrap(room int) {
+	const mostRowsALine = 4
+	if room == l.room && l.starts != nil {
+		return
+	}
+	l.room, l.rows, l.starts = room, nil, nil
+	tab := either(4*room < 3*l.typical, 1, halfTab) // if most lines wrap, save room on indentation
+	for i, line := range l.lines {
+		l.starts = append(l.starts, len(l.rows))
+		if l.widest > room && l.tabs[i] > 0 {
+			line = line.Cut(l.tabs[i]*(text.TabWidth-tab), line.Width())
+		}
+		parts := []text.Line{line}
+		if line.Width() > room && room >= 16 {
+			parts = hang(line.Truncate(mostRowsALine*room*2/3), min((l.tabs[i]+2)*tab, room/3), room)
+		}
+		for j, part := range parts {
+			l.rows = append(l.rows, codeRow{i + 1, j == 0, part})
+		}
+	}
+	l.starts = append(l.starts, len(l.rows))
+}
+
+// hang wraps a line, and indents all its rows but the first.
+func hang(line text.Line, indent, room int) []text.Line {
+	first := line.Hang(nil, room)[0]
+	rest := line.Cut(first.Width(), line.Width())
+	if strings.HasPrefix(rest.String(), " ") {
+		rest = rest.Cut(1, rest.Width())
+	}
+	return append([]text.Line{first}, rest.Hang(bare(text.Spaces(indent)), room)...)
 }

@@ -45,18 +45,19 @@ func (c scene) holders() body {
 
 	// The best picture that fits, or else the best that is not too wide.
 	var picture []text.Line
-	for _, choice := range []struct {
-		form       vertexForm
-		sideBySide bool
-	}{{asBox, true}, {asBox, false}, {asWords, true}, {asWords, false}} {
-		if drawn := c.heapPicture(found, choice.form, choice.sideBySide); widthOf(drawn) <= c.width {
-			if picture == nil || len(picture) > c.height && len(drawn) < len(picture) {
+	for _, form := range []vertexForm{asBox, asWords} {
+		for _, sideBySide := range []bool{true, false} {
+			drawn := c.heapPicture(found, form, sideBySide)
+			if widthOf(drawn) <= c.width && (picture == nil || len(picture) > c.height && len(drawn) < len(picture)) {
 				picture = drawn
 			}
 		}
 	}
 	if picture == nil {
-		picture = slices.Concat(c.heldAsText(found), c.unreachable(found, c.width))
+		for _, e := range first(found.Held) {
+			picture = append(picture, c.mark(e.Index, bare(timeline.PathOf(e.Event))).Hang(signs[tracer.Held].bullet(), c.width)...)
+		}
+		picture = append(picture, c.unreachable(found, c.width)...)
 	}
 	for _, remark := range c.heapRemarks(found) {
 		picture = append(picture, c.note(remark)...)
@@ -120,23 +121,13 @@ func (c scene) heldGraph(found timeline.Collection) []*vertex {
 	return top.children
 }
 
-func (c scene) heldAsText(found timeline.Collection) (lines []text.Line) {
-	for _, e := range first(found.Held) {
-		lines = append(lines, c.mark(e.Index, bare(timeline.PathOf(e.Event))).Hang(sign{"● ", theme.Leaked}.with(""), c.width)...)
-	}
-	return lines
-}
-
 // unreachable lists the promises that no root reaches, as many to a row as fit.
 // Each keeps its place when it is finalized.
 func (c scene) unreachable(found timeline.Collection, width int) []text.Line {
 	promises := first(found.Unreachable)
 	lines := []text.Line{text.In(theme.Title, "Unreachable")}
 	for _, e := range promises {
-		mark := livePromise
-		if e.Index <= c.Index {
-			mark = signs[tracer.Finalized]
-		}
+		mark := either(e.Index <= c.Index, signs[tracer.Finalized], livePromise)
 		lines = flow(lines, c.mark(e.Index, join(mark.with(promiseName(e)), dim(fmt.Sprint(" run ", e.Run)))), width)
 	}
 	if more := found.Unreachable.Len() - len(promises); more > 0 {
@@ -176,4 +167,74 @@ func promiseName(e timeline.Occurrence) string { return timeline.KeyOf(e.Event).
 
 func first(list timeline.List[timeline.Occurrence]) []timeline.Occurrence {
 	return slices.Collect(list.Range(0, mostDrawn))
+}
+
+// A vertex is an object in the heap, with the objects that it points to.
+type vertex struct {
+	label    text.Line
+	tag      string // a short extra label
+	role     theme.Role
+	heavy    bool
+	children []*vertex
+}
+
+// A vertexForm draws one vertex. Arrows meet it on its middle row.
+type vertexForm func(*vertex) []text.Line
+
+func asWords(n *vertex) []text.Line {
+	return []text.Line{join(bare(" "), n.label, dim(either(n.tag == "", " ", " "+n.tag+" ")))}
+}
+
+func asBox(n *vertex) []text.Line {
+	edges := []rune(either(n.heavy, "┏┓┗┛━┃", "╭╮╰╯─│"))
+	edge := func(i, times int) text.Line { return text.In(n.role, text.Repeat(string(edges[i]), times)) }
+	width, tag := max(n.label.Width(), text.Width(n.tag)+1), either(n.tag == "", "", " "+n.tag+" ")
+	return []text.Line{
+		join(edge(0, 1), edge(4, width+2), edge(1, 1)),
+		join(edge(5, 1), bare(" "), n.label.Fit(width), bare(" "), edge(5, 1)),
+		join(edge(2, 1), edge(4, width+1-text.Width(tag)), dim(tag), edge(4, 1), edge(3, 1)),
+	}
+}
+
+// draw lays a vertex out with its children to its right, the first on its own rows.
+func (n *vertex) draw(form vertexForm) []text.Line {
+	own := form(n)
+	middle, last := len(own)/2, len(n.children)-1
+	var right []text.Line
+	for i, child := range n.children {
+		for row, line := range child.draw(form) {
+			right = append(right, join(text.In(theme.Leaked, arrow(i, last, row-middle)), line))
+		}
+	}
+	return beside(own, right)
+}
+
+// arrow returns one row of the arrow to child i. The row is this far below the child's middle row.
+func arrow(i, last, below int) string {
+	switch {
+	case last == 0:
+		return either(below == 0, "─►", "  ")
+	case below == 0 && i == 0:
+		return "─┬►"
+	case below == 0:
+		return either(i == last, " ╰►", " ├►")
+	}
+	return either(below < 0 && i == 0 || below > 0 && i == last, "   ", " │ ")
+}
+
+// beside puts two blocks side by side, aligned at the top.
+func beside(left, right []text.Line) []text.Line {
+	width, rows := widthOf(left), make([]text.Line, max(len(left), len(right)))
+	copy(rows, left)
+	for i, line := range right {
+		rows[i] = join(rows[i].Fit(width), line)
+	}
+	return rows
+}
+
+func widthOf(block []text.Line) (width int) {
+	for _, line := range block {
+		width = max(width, line.Width())
+	}
+	return width
 }

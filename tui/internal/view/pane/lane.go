@@ -48,12 +48,8 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 		main.put(text.In(theme.Border, "─"), g.fold(r, 0, min(g.from, stages)))
 	}
 	status, late := r.Status(), g.answeredLate(r)
-	for stage, end := g.from, min(g.to, stages); stage < end; stage++ {
+	for stage := g.from; stage < min(g.to, stages); stage++ {
 		g.lineTo(main, g.columnOf(stage))
-		if hits := g.plainHits(r, stage, end-1); hits > 0 {
-			main.row = append(main.row, g.replayed(hits)...)
-			main.column, stage = main.column+hits*g.column, stage+hits
-		}
 		if late && stage == stages-1 {
 			g.stoppedFirst(pens, r)
 		} else {
@@ -129,31 +125,6 @@ func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
 	main.put(exit)
 }
 
-// plainHits counts the consecutive stages, from one up to another, that are a memo
-// hit on the column's own step, and were before this event.
-func (g grid) plainHits(r timeline.Run, from, to int) int {
-	for stage := from; stage < to; stage++ {
-		call := r.Call(stage, 0)
-		if call.Status != tracer.MemoHit || call.Latest == g.Index || r.Width(stage) > 1 || call.Key != g.heads[stage-g.from].Key {
-			return stage - from
-		}
-	}
-	return to - from
-}
-
-// replayed draws such hits as one span, for speed: they are most of a long trace.
-func (g grid) replayed(hits int) text.Line {
-	hit := g.hitWords() + " "
-	return text.In(theme.Hit, strings.Repeat(signs[tracer.MemoHit].glyph+" "+hit+text.Repeat("─", g.column-2-len(hit)), hits))
-}
-
-func (g grid) hitWords() string {
-	if g.column < wordyColumn {
-		return "hit"
-	}
-	return "memo hit"
-}
-
 // fold summarizes the stages that are out of view.
 func (g grid) fold(r timeline.Run, from, to int) text.Line {
 	hits, misses := r.Tally(from, to)
@@ -165,11 +136,8 @@ func (g grid) fold(r timeline.Run, from, to int) text.Line {
 	case misses == 1 && to == r.Stages() && r.Call(to-1, 0).Status != tracer.MemoHit:
 		last := r.Call(to-1, 0)
 		sign, _, _ := g.callStatus(last)
-		name := ""
-		if from == 0 { // without it, what follows would seem to belong to the first column
-			name = text.Truncate(last.Key.String(), wordyColumn)
-		}
-		parts = append(parts, sign.with(name))
+		// With no name, what follows the first fold would seem to belong to the first column.
+		parts = append(parts, sign.with(either(from == 0, text.Truncate(last.Key.String(), wordyColumn), "")))
 	case misses > 0:
 		parts = append(parts, text.In(theme.Miss, fmt.Sprintf("◇×%d", misses)))
 	}
@@ -202,7 +170,7 @@ func (g grid) calls(r timeline.Run, stage, room int) []text.Line {
 	branches := r.Width(stage)
 	if branches == 1 {
 		call := r.Call(stage, 0)
-		return []text.Line{g.call(call, call.Key != g.heads[stage-g.from].Key, room)}
+		return []text.Line{g.call(call, call.Key.String() != g.heads[stage-g.from], room)}
 	}
 	rows := make([]text.Line, min(branches, mostBranches))
 	for i := range rows {
@@ -234,22 +202,20 @@ func (g grid) call(call timeline.Call, named bool, room int) text.Line {
 			words = name
 		}
 	case call.Status == tracer.MemoHit:
-		words = g.hitWords()
+		words = either(g.column < wordyColumn, short, long)
 	case len(long)+2 <= room:
 		words = long
 	}
 	return g.mark(call.Latest, sign.with(text.Truncate(words, room-2)))
 }
 
-var skippedCall = sign{"×", theme.Dim}
-
 // callStatus describes a call, in a long and a short form.
-func (g grid) callStatus(call timeline.Call) (sign sign, long, short string) {
+func (g grid) callStatus(call timeline.Call) (mark sign, long, short string) {
 	if call.Status == tracer.MemoHit {
 		return signs[tracer.MemoHit], "memo hit", "hit"
 	}
 	if call.Skipped {
-		return skippedCall, "skipped", "skipped"
+		return sign{"×", theme.Dim}, "skipped", "skipped"
 	}
 	e := g.timeline.Trace().At(call.Latest)
 	switch e.Kind {
@@ -261,10 +227,7 @@ func (g grid) callStatus(call timeline.Call) (sign sign, long, short string) {
 	case tracer.StepFail:
 		return signOf(e), fmt.Sprintf("attempt %d failed", max(e.Count, 1)), "fails"
 	case tracer.Wait:
-		verb := "waits"
-		if e.State == tracer.StateSleep {
-			verb = "sleeps"
-		}
+		verb := either(e.State == tracer.StateSleep, "sleeps", "waits")
 		return signOf(e), strings.TrimSpace(verb + " " + timeline.Duration(e.Value)), "waits"
 	case tracer.MemoSave:
 		word, long := "saved", "saved"
@@ -291,9 +254,7 @@ func (g grid) ending(f timeline.Status, room int) text.Line {
 	case "":
 		return nil
 	case tracer.Return:
-		if words = "returned"; e.State == tracer.StateError {
-			words = "failed"
-		}
+		words = either(e.State == tracer.StateError, "failed", "returned")
 	case tracer.Crash:
 		words = cmp.Or(timeline.Excerpt(string(e.Code), 20), "crashed")
 	case tracer.Stop:
@@ -342,18 +303,14 @@ func (s *Set) waiting() string {
 	return "parked"
 }
 
-// namesGoroutines reports whether the ID of a goroutine means anything to the reader.
-func (s *Set) namesGoroutines() bool {
-	return s.timeline.Knows("goroutine") && !s.timeline.Uninterrupted()
-}
-
 // parkedWords puts the goroutine's name, or the number of them, beside a word such as "parked".
 func (s *Set) parkedWords(word string, f timeline.Status, room int) string {
 	named := fmt.Sprintf("%s g%d", word, f.Cause.Goroutine)
+	meaningful := s.timeline.Knows("goroutine") && !s.timeline.Uninterrupted() // to the reader
 	switch {
 	case f.Cause.Goroutine != 0 && f.Parked > 1:
 		return fmt.Sprintf("%d %s", f.Parked, word)
-	case f.Cause.Goroutine == 0 || !s.namesGoroutines() || len(named)+2 > room:
+	case f.Cause.Goroutine == 0 || !meaningful || len(named)+2 > room:
 		return word
 	}
 	return named

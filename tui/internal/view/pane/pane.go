@@ -8,6 +8,7 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,15 +42,14 @@ type Set struct {
 	lanes   laneShape
 	sources map[string]*listing
 	wants   map[Name]want
-	layouts map[layoutKey]solution
-	ticks   []tick // of the scrubber, at the last width asked for
+	layouts map[string]Layout
 }
 
 // New returns the panes of a trace.
 func New(t *timeline.Timeline) *Set {
 	return &Set{
 		timeline: t, end: t.End(), lanes: measureLanes(t),
-		sources: map[string]*listing{}, wants: map[Name]want{}, layouts: map[layoutKey]solution{},
+		sources: map[string]*listing{}, wants: map[Name]want{}, layouts: map[string]Layout{},
 	}
 }
 
@@ -197,6 +197,119 @@ func (c scene) mark(changedAt int, part text.Line) text.Line {
 	return part.Over(theme.Selection)
 }
 
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
 func clamp(n, low, high int) int { return max(min(n, high), low) }
 
 func digits(n int) int { return len(strconv.Itoa(n)) }
+
+// A Name is a pane's name, as a lesson writes it.
+type Name = string
+
+// Names lists the panes, in the order that they are laid out.
+func Names() []Name {
+	return []Name{Code, Engine, Vars, Stack, Runs, Memo, World, Goroutines, Promises, Holders, Output, Loop, Warnings, Chart, Cost}
+}
+
+// Narration has a place on a [Board], but is drawn by its owner.
+const Narration Name = "narration"
+
+// A kind defines one pane.
+type kind struct {
+	draw func(scene) body
+	say  func(scene) []string // the same content as safe lines of text, for plain mode
+	want func(*Set) want
+
+	hasContent func(*Set) bool // the trace has something to show in it
+	rank       int             // when there is too little room, the highest ranks are hidden first
+	extra      bool            // it is shown only if asked for, or if there is room to spare
+}
+
+var kinds = map[Name]kind{}
+
+func define(name Name, k kind) Name {
+	kinds[name] = k
+	return name
+}
+
+// Defaults returns the panes that have something to show, the most important first.
+func (s *Set) Defaults() []Name { return s.withContent(false) }
+
+// Extras returns the optional panes that have something to show, such as the stack.
+func (s *Set) Extras() []Name { return s.withContent(true) }
+
+func (s *Set) withContent(extra bool) []Name {
+	names := slices.DeleteFunc(Names(), func(name Name) bool { return kinds[name].extra != extra || !kinds[name].hasContent(s) })
+	slices.SortStableFunc(names, func(a, b Name) int { return cmp.Compare(kinds[a].rank, kinds[b].rank) })
+	return names
+}
+
+// Describe returns safe lines that say what a pane would show at an event.
+func (s *Set) Describe(name Name, event int) []string {
+	return s.DescribeView(name, event, View{})
+}
+
+// DescribeView is [Set.Describe] for a pane that a beat has opened at a given position.
+func (s *Set) DescribeView(name Name, event int, view View) []string {
+	return kinds[name].say(scene{Set: s, State: s.timeline.At(event), view: view})
+}
+
+// The most items of a list to describe, and the most cells of each one's text.
+const mostItems, longestText = 12, 600
+
+// DescribeList describes the items of a list under a title, or only the last items of a long one.
+func DescribeList[T any](title string, list timeline.List[T], describe func(T) string) []string {
+	lines := []string{title + ":"}
+	if list.Len() == 0 {
+		lines[0] = title + ": nothing so far."
+	} else if list.Len() > mostItems {
+		lines[0] = fmt.Sprintf("%s, the last %d of %s:", title, mostItems, timeline.Number(list.Len()))
+	}
+	for item := range list.Last(mostItems) {
+		lines = append(lines, "  "+describe(item))
+	}
+	return lines
+}
+
+// A Sheet is a pane with no box, for a page that does its own scrolling.
+type Sheet struct {
+	Title  string
+	Detail text.Line
+	Note   string
+	Head   []text.Line // stays in place above the rows
+	Rows   []text.Line
+
+	Above, Below int // how many rows are left out on each side
+	Top, Follow  int // the rows to have at the top and to keep in view, counting those above
+}
+
+// Sheet returns a pane's rows at an event, for a box of a width. Of more than
+// most rows, it keeps those around the event's.
+func (s *Set) Sheet(name Name, event, width, most int, view View) Sheet {
+	c := s.scene(event, width, s.Height(name, width), view)
+	b := c.body(name)
+	sheet := Sheet{Title: b.title, Detail: b.detail, Note: b.note, Head: b.head, Follow: clamp(b.follow, 0, b.rows-1)}
+	if b.brief != nil && text.Width(b.title)+b.detail.Width() > c.width {
+		sheet.Detail = b.brief
+	}
+	if b.rows == 0 {
+		sheet.Rows = c.note(b.empty)
+		return sheet
+	}
+	sheet.Top, _ = b.window(c.height, 0)
+	sheet.Above, _ = b.window(most+len(b.head), 0)
+	sheet.Below = max(b.rows-sheet.Above-most, 0)
+	sheet.Top = max(sheet.Top, sheet.Above)
+	for i := sheet.Above; i < b.rows-sheet.Below; i++ {
+		sheet.Rows = append(sheet.Rows, b.row(i).Truncate(c.width))
+	}
+	return sheet
+}
+
+// Width returns how wide a pane's box is when it shows its main content.
+func (s *Set) Width(name Name) int { return s.want(name).width.whole }

@@ -98,36 +98,17 @@ func TestSlotsTileTheArea(t *testing.T) {
 		set := pane.New(timeline.New(traces.Draw(t, "trace")))
 		width, height := rapid.IntRange(1, 300).Draw(t, "width"), rapid.IntRange(1, 100).Draw(t, "height")
 		plan := pane.Plan{Panes: rapid.SliceOfNDistinct(rapid.SampledFrom(pane.Names()), 1, 10, rapid.ID).Draw(t, "panes")}
-		planned := len(plan.Panes)
-		if cells := rapid.IntRange(0, 3000).Draw(t, "narration"); cells > 0 {
-			plan.Narration, planned = func(width int) int { return cells/width + 1 }, planned+1
-		}
 		layout := set.Arrange(plan, width, height)
-		if len(layout.Slots)+len(layout.Hidden) != planned || slices.Contains(layout.Hidden, pane.Narration) {
+		if len(layout.Slots)+len(layout.Hidden) != len(plan.Panes) {
 			t.Fatalf("%+v does not account for %v", layout, plan.Panes)
 		}
 		checkBlock(t, "the layout", layout.Compose(func(slot pane.Slot) []text.Line {
 			if hit, _ := layout.Hit(slot.X+slot.W-1, slot.Y+slot.H-1); hit != slot {
 				t.Fatalf("%+v overlaps %+v", hit, slot)
 			}
-			if slot.Name == pane.Narration {
-				return text.Box{}.Frame(nil, slot.W, slot.H)
-			}
 			return set.Draw(slot.Name, 5, slot.W, slot.H, pane.View{})
 		}), width, height)
 	})
-}
-
-func TestALongerNarrationGetsMoreRoom(t *testing.T) {
-	set := pane.New(timeline.New(tracetest.Recorded(t, "park")))
-	for _, cells := range []int{100, 500, 100} {
-		lines := func(width int) int { return cells/width + 1 }
-		layout := set.Arrange(pane.Plan{Panes: []pane.Name{pane.Code, pane.Runs}, Narration: lines}, 80, 19)
-		slot, _ := layout.Slot(pane.Narration)
-		if width, rows := text.Inside(slot.W, slot.H); rows < lines(width) || len(layout.Hidden) > 0 {
-			t.Errorf("%d cells of narration: %+v", cells, layout)
-		}
-	}
 }
 
 func TestAPaneTooWideForTheAreaStillSharesItsHeight(t *testing.T) {

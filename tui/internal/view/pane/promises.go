@@ -16,10 +16,7 @@ var Promises = define("promises", kind{
 	say:        func(c scene) []string { return DescribeList(c.withCollector("Promises"), c.Runs(), sayPromises) },
 	hasContent: func(s *Set) bool { return s.hasSteps() && s.end.Count(tracer.GC) > 0 },
 	want: func(s *Set) want {
-		rows := s.end.Runs().Len()
-		if s.timeline.JavaScript() {
-			rows++
-		}
+		rows := s.end.Runs().Len() + either(s.timeline.JavaScript(), 1, 0)
 		return want{width: across(26, clamp(s.lanes.namedCalls+7, 26, 44)), height: down(3, rows, listRows), weight: 1}
 	},
 })
@@ -48,7 +45,7 @@ func (c scene) promises() body {
 	if c.Event.Kind == tracer.Finalized {
 		b.follow = clamp(c.Event.Run, 0, b.follow)
 	}
-	labels := len("run ") + digits(max(c.end.Runs().Len()-1, 0)) + 2
+	labels := len("run ") + c.lanes.numbers + 2
 	b.row = func(i int) text.Line {
 		r := runs.At(i)
 		row := join(dim(text.Fit(fmt.Sprintf("run %d", r.Number), labels)), c.promisesOf(r, c.width-labels))
@@ -87,29 +84,17 @@ func (c scene) promiseLegend() string {
 // that, or else has a dot for each, or else a bar for them all.
 func (c scene) promisesOf(r timeline.Run, room int) text.Line {
 	made, finalized := r.Promises()
-	unfinalized := livePromise
-	if r.ProcessGone() {
-		unfinalized = lostPromise
-	}
+	unfinalized := either(r.ProcessGone(), lostPromise, livePromise)
 	if c.lanes.calls > max(room, 0) {
 		return c.promiseBar(r, unfinalized, room, made, finalized)
 	}
-	gap, named := "", c.lanes.namedCalls <= room
-	if named || 2*c.lanes.calls <= room {
-		gap = " "
-	}
-	parts := make([]text.Line, made)
+	parts, named := make([]text.Line, made), c.lanes.namedCalls <= room
 	for i := range parts {
-		p, mark, name := r.Promise(i), unfinalized, ""
-		if p.Finalized {
-			mark = signs[tracer.Finalized]
-		}
-		if named {
-			name = p.Key.String()
-		}
-		parts[i] = c.originIf(tracer.Finalized, p.Changed == c.Index, c.mark(p.Changed, mark.with(name)))
+		p := r.Promise(i)
+		part := either(p.Finalized, signs[tracer.Finalized], unfinalized).with(either(named, p.Key.String(), ""))
+		parts[i] = c.originIf(tracer.Finalized, p.Changed == c.Index, c.mark(p.Changed, part))
 	}
-	return joinWith(bare(gap), parts)
+	return joinWith(bare(either(named || 2*c.lanes.calls <= room, " ", "")), parts)
 }
 
 func (c scene) promiseBar(r timeline.Run, unfinalized sign, room, made, finalized int) text.Line {

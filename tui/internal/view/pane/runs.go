@@ -2,6 +2,7 @@ package pane
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 
@@ -38,6 +39,7 @@ const (
 type laneShape struct {
 	tops      []int // the first row of each lane, and last the number of rows
 	stages    int   // in the longest run
+	numbers   int   // the digits of the last run's number
 	processes int   // the digits of the widest process ID
 	functions int   // the cells of the widest name of an invoked function, with its arrow
 	names     int   // the cells of the widest step's name
@@ -48,10 +50,10 @@ type laneShape struct {
 
 func measureLanes(t *timeline.Timeline) laneShape {
 	shape, runs := laneShape{tops: []int{0}}, t.End().Runs()
-	for i := range runs.Len() {
-		r := runs.At(i)
+	shape.numbers = digits(max(runs.Len()-1, 0))
+	for r := range runs.All() {
 		rows := min(r.Branches(), mostBranches) + min(r.Afterwards().Len(), 1)
-		shape.tops = append(shape.tops, shape.tops[i]+rows)
+		shape.tops = append(shape.tops, shape.rows()+rows)
 		shape.stages, shape.parallel = max(shape.stages, r.Stages()), shape.parallel || r.Branches() > 1
 		shape.functions = max(shape.functions, text.Width(functionLabel(r)))
 		if r.Process != 0 && t.Knows("process") {
@@ -72,25 +74,14 @@ func measureLanes(t *timeline.Timeline) laneShape {
 
 func (l laneShape) rows() int { return l.tops[len(l.tops)-1] }
 
-func (l laneShape) label() int {
-	return len("run ") + digits(max(len(l.tops)-2, 0)) + 2 + l.processLabel()
-}
+func (l laneShape) label() int { return len("run ") + l.numbers + 2 + l.processLabel() }
 
 // functionLabel names the lane of an invoked or onFailure function.
 func functionLabel(r timeline.Run) string {
-	const widest = 20
-	if r.Function == "" {
-		return ""
-	}
-	return " → " + timeline.Excerpt(r.Function, widest)
+	return either(r.Function == "", "", " → "+timeline.Excerpt(r.Function, 20))
 }
 
-func (l laneShape) processLabel() int {
-	if l.processes == 0 {
-		return 0
-	}
-	return len("pid ") + l.processes + 1
-}
+func (l laneShape) processLabel() int { return either(l.processes == 0, 0, len("pid ")+l.processes+1) }
 
 // column returns the width at which a column can show all its text.
 func (l laneShape) column() int {
@@ -107,7 +98,7 @@ type grid struct {
 	functions             int // the part of the label that names a function
 	from, to              int // the stages in view
 	folded                bool
-	heads                 []timeline.Call // what each column is named after
+	heads                 []string // the columns' names
 }
 
 func (c scene) runs() body {
@@ -126,10 +117,7 @@ func (c scene) runs() body {
 		return grid{scene: c, label: label, functions: functions, to: c.lanes.stages}.shortLanes(b, focus)
 	}
 	g, tops := c.grid(runs.At(focus)), c.lanes.tops
-	gap := 0
-	if c.height > c.lanes.rows()+len(tops)-1 {
-		gap = 1
-	}
+	gap := either(c.height > c.lanes.rows()+len(tops)-1, 1, 0)
 	top := func(run int) int { return tops[run] + gap*(run+1) }
 	b.head = []text.Line{g.heading()}
 	b.rows, b.follow = top(runs.Len())-gap, top(focus+1)-gap-1
@@ -158,10 +146,7 @@ func (c scene) grid(focus timeline.Run) grid {
 	shape := c.lanes
 	functions := min(shape.functions, c.width/5)
 	g := grid{scene: c, label: shape.label() + functions, functions: functions, to: shape.stages}
-	room, least := c.width-g.label-endColumn, narrowColumn
-	if shape.parallel {
-		least = wordyColumn
-	}
+	room, least := c.width-g.label-endColumn, either(shape.parallel, wordyColumn, narrowColumn)
 	if lacking := shortestLeadIn + shape.stages*least - room; 0 < lacking && lacking <= shape.processLabel() {
 		g.label, room = g.label-shape.processLabel(), room+shape.processLabel() // the steps' names matter more
 	}
@@ -181,7 +166,7 @@ func (c scene) grid(focus timeline.Run) grid {
 		g.column = clamp((room-shortestLeadIn-6)/max(shape.stages, 1), least, roomy)
 		g.leadIn = clamp((room-g.column*shape.stages)/3, shortestLeadIn, 10)
 	}
-	g.heads = make([]timeline.Call, g.to-g.from)
+	g.heads = make([]string, g.to-g.from)
 	g.name(focus)
 	for i, runs := 0, c.Runs(); i < min(runs.Len(), c.height); i++ {
 		if r := runs.At(runs.Len() - 1 - i); r.Function == focus.Function {
@@ -194,12 +179,8 @@ func (c scene) grid(focus timeline.Run) grid {
 // name names each unnamed column after the run's step in it.
 func (g grid) name(r timeline.Run) {
 	for stage := g.from; stage < min(g.to, r.Stages()); stage++ {
-		head := &g.heads[stage-g.from]
-		if head.Status != "" {
-			continue
-		}
-		if *head = r.Call(stage, 0); r.Width(stage) > 1 {
-			*head = timeline.Call{Key: timeline.Key{ID: "in parallel"}, Status: tracer.MemoMiss}
+		if head := &g.heads[stage-g.from]; *head == "" {
+			*head = either(r.Width(stage) > 1, "in parallel", r.Call(stage, 0).Key.String())
 		}
 	}
 }
@@ -207,22 +188,16 @@ func (g grid) name(r timeline.Run) {
 func (g grid) heading() text.Line {
 	var names strings.Builder
 	for _, head := range g.heads {
-		names.WriteString(text.Fit(head.Key.String(), g.column-1) + " ")
+		names.WriteString(text.Fit(head, g.column-1) + " ")
 	}
 	leadIn := max(g.leadIn, shortestLeadIn)
-	heading := join(dim(text.Spaces(g.label+g.leadIn-leadIn)+text.Fit("top", leadIn)), text.In(theme.Strong, names.String()))
-	if g.to < g.lanes.stages {
-		return join(heading, dim("…"))
-	}
-	return join(heading, dim("end"))
+	top := text.Spaces(g.label+g.leadIn-leadIn) + text.Fit("top", leadIn)
+	return join(dim(top), text.In(theme.Strong, names.String()), dim(either(g.to < g.lanes.stages, "…", "end")))
 }
 
 func (g grid) labelOf(r timeline.Run, current bool) text.Line {
-	role := theme.Dim
-	if current {
-		role = theme.Strong
-	}
-	label := text.Fit(fmt.Sprintf("run %d", r.Number), len("run ")+digits(max(len(g.lanes.tops)-2, 0)))
+	role := either(current, theme.Strong, theme.Dim)
+	label := text.Fit(fmt.Sprintf("run %d", r.Number), len("run ")+g.lanes.numbers)
 	if r.Process != 0 && g.lanes.processes > 0 && g.label == g.lanes.label()+g.functions {
 		label += fmt.Sprintf(" pid %d", r.Process)
 	}
@@ -272,4 +247,73 @@ func sayRun(r timeline.Run) string {
 		return fmt.Sprintf("%s, in process %d: %s", r.Name(), r.Process, happened)
 	}
 	return fmt.Sprintf("%s: %s", r.Name(), happened)
+}
+
+// narrowestGrid is the width below which the lanes have no room for columns.
+const narrowestGrid = 44
+
+// shortLanes draws each run as its steps and then its ending, on as many rows as they need.
+func (g grid) shortLanes(b body, focus int) body {
+	var lines []text.Line
+	runs := g.Runs()
+	// A row for each run comes before the names of the steps that were replayed.
+	brief := 2*g.end.Runs().Len() > g.height
+	for i := max(focus-mostWrapped, 0); i < min(runs.Len(), focus+mostWrapped); i++ {
+		r := runs.At(i)
+		lines = append(lines, g.shortLane(r, brief)...)
+		if between := g.betweenRuns(r.Afterwards()); between != nil {
+			lines = append(lines, between)
+		}
+		if i == focus {
+			b.follow = len(lines) - 1
+		}
+	}
+	return b.lines(lines)
+}
+
+func (g grid) shortLane(r timeline.Run, brief bool) []text.Line {
+	const mostStages = 6
+	var parts []text.Line
+	room, first := g.width-g.label, max(r.Stages()-mostStages, 0)
+	if first > 0 {
+		parts = append(parts, g.fold(r, 0, first))
+	}
+	status, stopAt := r.Status(), -1
+	for stage := first; stage < r.Stages(); stage++ {
+		if stage == r.Stages()-1 && g.answeredLate(r) {
+			stopAt = len(parts)
+		}
+		for branch := range min(r.Width(stage), mostBranches) {
+			call := r.Call(stage, branch)
+			if call.Status == "" {
+				continue
+			}
+			sign, _, _ := g.callStatus(call)
+			name := either(brief && call.Status == tracer.MemoHit, "", text.Truncate(call.Key.String(), room-2))
+			parts = append(parts, g.mark(call.Latest, sign.with(name)))
+		}
+	}
+	if stopAt < 0 {
+		stopAt = len(parts)
+	} else if status.Exited && status.Changed > lastWorked(r, r.Stages()-1) {
+		parts = append(parts, g.mark(status.Changed, signs[tracer.Exited].with("exited")))
+		status.Exited, status.Changed = false, status.Cause.Index
+	}
+	if ending := g.ending(status, min(room, endColumn)); ending != nil {
+		parts = slices.Insert(parts, stopAt, g.mark(status.Changed, ending))
+	}
+	if warning, warned := r.Warning(); warned {
+		parts = append(parts, g.mark(warning.Index, signs[tracer.Warning].with("")))
+	}
+	rows := []text.Line{g.mark(r.Entered, g.labelOf(r, r.Number == g.Event.Run)).Truncate(g.label)}
+	for _, part := range parts {
+		if rows[len(rows)-1].Width()+part.Width() > g.width {
+			rows = append(rows, bare(text.Spaces(g.label)))
+		}
+		rows[len(rows)-1] = join(rows[len(rows)-1], part, bare(" "))
+	}
+	for i, row := range rows {
+		rows[i] = row.Cut(0, g.width)
+	}
+	return rows
 }

@@ -97,10 +97,7 @@ func (c scene) noStack() string {
 
 // frames draws one stack under its owner's name.
 func (c scene) frames(stack timeline.Stack) []text.Line {
-	mark := signs[tracer.StepRun]
-	if stack.Kind == tracer.Parked {
-		mark = signs[tracer.Parked]
-	}
+	mark := signs[either(stack.Kind == tracer.Parked, tracer.Parked, tracer.StepRun)]
 	lines := []text.Line{mark.with(c.ownerOf(stack))}
 	for i, f := range slices.Backward(stack.Frames()) {
 		role, lead := theme.Dim, bare("  ")
@@ -112,7 +109,7 @@ func (c scene) frames(stack timeline.Stack) []text.Line {
 		}
 		rail, note := c.unwound(stack, i)
 		if rail.glyph != "" {
-			lead = join(rail.with(""), bare(" "))
+			lead = rail.bullet()
 		} else if c.timeline.Owns(f) {
 			lead = text.In(mark.role, "• ")
 		}
@@ -154,10 +151,6 @@ var passedThrough = sign{"↑", theme.Interrupt}
 // unwound says what a panic or Goexit has done to frame i, if anything.
 func (c scene) unwound(stack timeline.Stack, i int) (rail sign, note string) {
 	e, from := stack.Unwinding, slices.IndexFunc(stack.Frames(), timeline.Unwinds)
-	deferred, recovered := "runs its defer", "recover stops it"
-	if c.timeline.JavaScript() {
-		deferred, recovered = "runs its finally", "catch stops it"
-	}
 	switch {
 	case i == from:
 		return signs[tracer.Interrupt], ""
@@ -166,9 +159,9 @@ func (c scene) unwound(stack timeline.Stack, i int) (rail sign, note string) {
 	case i != stack.Reached:
 		return sign{}, ""
 	case e.Kind == tracer.Defer:
-		return signOf(e.Event), deferred
+		return signOf(e.Event), either(c.timeline.JavaScript(), "runs its finally", "runs its defer")
 	case e.State == tracer.StatePanic:
-		return sign{"■", theme.Warning}, recovered
+		return sign{"■", theme.Warning}, either(c.timeline.JavaScript(), "catch stops it", "recover stops it")
 	case e.State == tracer.StateGoexit:
 		return passedThrough, "recover can't stop it"
 	}
@@ -194,6 +187,82 @@ func (c scene) sayStack() []string {
 			words := []string{functionOf(f), placeIn(stack, i), timeline.Excerpt(f.State, 12), note}
 			lines = append(lines, "  "+strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", "))
 		}
+	}
+	return lines
+}
+
+// Engine shows the engine's own source, at the line that made the event.
+var Engine = define("engine", kind{
+	draw: scene.engine, say: scene.sayEngine, rank: 95, extra: true,
+	hasContent: func(s *Set) bool { return s.timeline.HasEngine() },
+	want: func(s *Set) want {
+		if !s.timeline.HasEngine() {
+			return want{width: across(34, 50), height: down(4, 4, 4), weight: 1}
+		}
+		return want{width: span{40, 80, 110}, height: down(5, 40, 14), weight: 2.5}
+	},
+})
+
+// engineFrame returns the frame to show, or a message that says why there is none.
+func (c scene) engineFrame() (f tracer.Frame, why string) {
+	frames := c.EngineFrames()
+	switch {
+	case len(frames) > 0:
+		f = frames[clamp(c.view.Engine.Out, 0, len(frames)-1)]
+		if c.timeline.EngineSource(f.File) == "" {
+			why = fmt.Sprintf("This trace does not include the source of %s.", timeline.Excerpt(f.File, 60))
+		}
+		return f, why
+	case c.timeline.JavaScript() && c.timeline.Trace().Header.Interrupt != "":
+		return f, "The engine that runs this JavaScript is written in Go. To step through a driver that is written in JavaScript, open the replay lesson."
+	case c.Index < 0 || c.end.Stacks().Len() == 0:
+		return f, c.noStack()
+	case c.timeline.Trace().Header.Interrupt == "":
+		return f, "This is a plain program, so it does not use the engine."
+	}
+	return f, "No engine code was recorded for this event."
+}
+
+func (c scene) engine() body {
+	f, why := c.engineFrame()
+	if why != "" {
+		return body{title: "Engine", empty: why}
+	}
+	l := c.listing("go", c.timeline.EngineSource(f.File))
+	b := c.listed(l, f.Line, 0)
+	b.title, b.detail = "Engine: "+timeline.Excerpt(f.File, c.width), dim(functionOf(f))
+	b.follow, b.margin = l.starts[clamp(f.Line, 1, len(l.lines))]-1, c.height/3
+	b.start = b.follow - c.height*2/3
+	if top := c.view.Engine.Line; top > 0 {
+		b.start, b.margin = l.starts[clamp(top, 1, len(l.lines))]-1, 0
+	}
+	if frames := len(c.EngineFrames()); frames > 1 {
+		b.note = fmt.Sprintf("frame %d of %d", clamp(c.view.Engine.Out, 0, frames-1)+1, frames)
+	}
+	return b
+}
+
+func (c scene) sayEngine() []string {
+	f, why := c.engineFrame()
+	if why != "" {
+		return []string{"Engine: " + why}
+	}
+	if top := c.view.Engine.Line; top > 0 {
+		lines := []string{fmt.Sprintf("Engine, in %s of %s, down to the line that made this event:", functionOf(f), timeline.Excerpt(f.File, 60))}
+		for i, line := range strings.Split(c.timeline.EngineSource(f.File), "\n") {
+			if line = strings.TrimSpace(line); top <= i+1 && i+1 <= f.Line && line != "" {
+				lines = append(lines, fmt.Sprintf("  %d %s", i+1, timeline.Excerpt(line, longestText)))
+			}
+		}
+		return lines
+	}
+	lines := []string{"Engine, from the line that made this event outward:"}
+	for _, f = range c.EngineFrames() {
+		line := fmt.Sprintf("  %s, line %d, in %s", timeline.Excerpt(f.File, 60), f.Line, functionOf(f))
+		if source := strings.Split(c.timeline.EngineSource(f.File), "\n"); 0 < f.Line && f.Line <= len(source) {
+			line += ": " + timeline.Excerpt(strings.TrimSpace(source[f.Line-1]), longestText)
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

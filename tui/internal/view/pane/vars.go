@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -65,11 +66,8 @@ func (c scene) vars() body {
 	}
 	var lines []text.Line
 	for i, scope := range slices.Backward(unshadowed(scopes)) {
-		role, names := theme.Strong, 0
-		if i > 0 {
-			role = theme.Dim
-		}
-		b.start, b.follow = 0, len(lines)
+		role, names := either(i == 0, theme.Strong, theme.Dim), 0
+		b.follow = len(lines)
 		lines = append(lines, join(text.In(role, callOf(scope)), dim(" before "+lineOf(scope))))
 		for _, v := range scope.Variables {
 			names = max(names, text.Width(timeline.Excerpt(v.Name, c.width/3)))
@@ -127,7 +125,7 @@ func (c scene) variable(v timeline.Variable, names int, fresh, afterHit bool) te
 
 // vanished draws calls that have ended: the reason, and the names of their variables.
 func (c scene) vanished(scopes []timeline.Scope, ended timeline.Occurrence) []text.Line {
-	lines := bare(whyGone(ended)).Hang(join(signOf(ended.Event).with(""), bare(" ")), c.width)
+	lines := bare(whyGone(ended)).Hang(signOf(ended.Event).bullet(), c.width)
 	for _, scope := range scopes {
 		for _, v := range scope.Variables {
 			lines = append(lines, c.markRow(ended.Index == c.Index, dim("× "+timeline.Excerpt(v.Name, c.width))))
@@ -136,18 +134,15 @@ func (c scene) vanished(scopes []timeline.Scope, ended timeline.Occurrence) []te
 	return lines
 }
 
+var endings = map[tracer.Kind]string{
+	tracer.Interrupt: "Interrupted: the next run gets none of these variables.",
+	tracer.MemoSave:  "The step has finished: only its result is kept.",
+	tracer.StepFail:  "The attempt has ended.",
+	tracer.Return:    "The function has returned.",
+}
+
 func whyGone(ended timeline.Occurrence) string {
-	switch ended.Kind {
-	case tracer.Interrupt:
-		return "Interrupted: the next run gets none of these variables."
-	case tracer.MemoSave:
-		return "The step has finished: only its result is kept."
-	case tracer.StepFail:
-		return "The attempt has ended."
-	case tracer.Return:
-		return "The function has returned."
-	}
-	return "The run has ended."
+	return cmp.Or(endings[ended.Kind], "The run has ended.")
 }
 
 func (c scene) sayVars() []string {
@@ -162,11 +157,8 @@ func (c scene) sayVars() []string {
 	}
 	var lines []string
 	for i, scope := range unshadowed(scopes) {
-		heading := fmt.Sprintf("Variables of %s, before %s:", callOf(scope), lineOf(scope))
-		if len(scope.Variables) == 0 {
-			heading += " none."
-		}
-		lines = append(lines, heading)
+		heading := either(len(scope.Variables) == 0, "Variables of %s, before %s: none.", "Variables of %s, before %s:")
+		lines = append(lines, fmt.Sprintf(heading, callOf(scope), lineOf(scope)))
 		for _, v := range scope.Variables {
 			line := "  " + timeline.Excerpt(v.Name, longestText) + " is " + timeline.Excerpt(v.Value, longestText)
 			if i == 0 && v.New {

@@ -2,7 +2,6 @@ package text
 
 import (
 	"slices"
-	"strings"
 
 	"reentry/tui/internal/view/theme"
 )
@@ -10,34 +9,37 @@ import (
 // Block returns the first lines, in exactly height lines of width cells.
 func Block(lines []string, width, height int) []string {
 	block := make([]string, max(height, 0))
-	for i := range block {
-		if i < len(lines) {
-			block[i] = Fit(lines[i], width)
-		} else {
-			block[i] = Spaces(width)
-		}
+	copy(block, lines)
+	for i, line := range block {
+		block[i] = Fit(line, width)
+	}
+	return block
+}
+
+// FitLines is [Block] for lines of spans.
+func FitLines(lines []Line, width, height int) []Line {
+	block := make([]Line, height)
+	copy(block, lines)
+	for i, line := range block {
+		block[i] = line.Fit(width)
 	}
 	return block
 }
 
 // Beside joins blocks from left to right. Each is as wide as its first line,
 // and one that is shorter than the others is padded below.
-func Beside(blocks ...[]string) []string {
-	height := 0
+func Beside(blocks ...[]string) (joined []string) {
 	for _, block := range blocks {
-		height = max(height, len(block))
+		joined = append(joined, make([]string, max(len(block)-len(joined), 0))...)
 	}
-	joined := make([]string, height)
-	parts := make([]string, len(blocks))
-	for row := range joined {
-		for i, block := range blocks {
+	for _, block := range blocks {
+		for row := range joined {
 			if row < len(block) {
-				parts[i] = block[row]
+				joined[row] += block[row]
 			} else if len(block) > 0 {
-				parts[i] = Spaces(Width(block[0]))
+				joined[row] += Spaces(Width(block[0]))
 			}
 		}
-		joined[row] = strings.Join(parts, "")
 	}
 	return joined
 }
@@ -50,7 +52,7 @@ func Overlay(base, block []string) []string {
 	}
 	width, inner := Width(base[0]), Width(block[0])
 	left, top := (width-inner)/2, (len(base)-len(block))/2
-	covered := append([]string(nil), base...)
+	covered := slices.Clone(base)
 	for i, line := range block {
 		under := base[top+i]
 		covered[top+i] = Cut(under, 0, left) + line + Cut(under, left+inner, width)
@@ -94,11 +96,7 @@ func Verbatim(painted []string) []Line {
 // Frame returns the box around lines, in exactly height lines of width cells.
 func (b Box) Frame(lines []Line, width, height int) []Line {
 	innerWidth, innerHeight := Inside(width, height)
-	content := make([]Line, innerHeight)
-	copy(content, lines)
-	for i, line := range content {
-		content[i] = line.Fit(innerWidth)
-	}
+	content := FitLines(lines, innerWidth, innerHeight)
 	if !bordered(width, height) {
 		return content
 	}

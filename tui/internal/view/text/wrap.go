@@ -1,6 +1,7 @@
 package text
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,13 +22,14 @@ func Wrap(s string, width int) []string {
 	}
 	var lines []string
 	for line := range strings.SplitSeq(s, "\n") {
-		for {
+		for more := true; more; {
 			end := lineEnd(line, width)
-			lines = append(lines, Truncate(strings.TrimRight(line[:end], " "), width))
-			if line = trimIndent(line[end:]); blank(line) {
-				lines[len(lines)-1] += line
-				break
+			row, indent := Truncate(strings.TrimRight(line[:end], " "), width), indentation.FindString(line[end:])
+			line = strings.ReplaceAll(indent, " ", "") + line[end+len(indent):] // the styles among the spaces stay
+			if more = Width(line[:lineEnd(line, 1)]) > 0; !more {               // no character is left
+				row += line
 			}
+			lines = append(lines, row)
 		}
 	}
 	return carryPaint(lines)
@@ -91,29 +93,9 @@ func mayBreak(before, after rune, wide bool) bool {
 	return wide && !strings.ContainsRune(closers, after) && !strings.ContainsRune(openers, before)
 }
 
-func blank(s string) bool {
-	for len(s) > 0 {
-		size, cells := next(s)
-		if cells > 0 {
-			return false
-		}
-		s = s[size:]
-	}
-	return true
-}
+var styleSequence = regexp.MustCompile("\x1b[^m]*m")
 
-// trimIndent drops the spaces that s starts with, but not the styles among them.
-func trimIndent(s string) string {
-	styles := ""
-	for len(s) > 0 && (s[0] == ' ' || s[0] == escape) {
-		size, _ := next(s)
-		if s[0] == escape {
-			styles += s[:size]
-		}
-		s = s[size:]
-	}
-	return styles + s
-}
+var indentation = regexp.MustCompile("^( |\x1b[^m]*m)*")
 
 // carryPaint closes the styles open at the end of each line, and opens them
 // again on the next.
@@ -121,15 +103,8 @@ func carryPaint(lines []string) []string {
 	open := ""
 	for i, line := range lines {
 		line = open + line
-		open = ""
-		rest := line
-		if at := strings.LastIndex(rest, reset); at >= 0 {
-			rest = rest[at+len(reset):]
-		}
-		for at := strings.IndexByte(rest, escape); at >= 0; at = strings.IndexByte(rest, escape) {
-			size, _ := next(rest[at:])
-			open, rest = open+rest[at:at+size], rest[at+size:]
-		}
+		sinceReset := line[max(strings.LastIndex(line, reset), 0):]
+		open = strings.Join(styleSequence.FindAllString(strings.TrimPrefix(sinceReset, reset), -1), "")
 		if open != "" {
 			line += reset
 		}

@@ -1,6 +1,7 @@
 package theme
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -39,11 +40,11 @@ var standIns = map[byte]string{
 	' ':  "\u00a0",
 }
 
-var standInFor = sync.OnceValue(func() map[rune]byte {
-	table := map[rune]byte{}
+var standInFor = sync.OnceValue(func() map[rune]string {
+	table := map[rune]string{}
 	for plain, glyphs := range standIns {
 		for _, glyph := range glyphs {
-			table[glyph] = plain
+			table[glyph] = string(plain)
 		}
 	}
 	return table
@@ -52,16 +53,12 @@ var standInFor = sync.OnceValue(func() map[rune]byte {
 // ASCII redraws s with ASCII alone, cell for cell. A character that has no
 // stand-in becomes a question mark in each of its cells.
 func ASCII(s string) string {
-	table := standInFor()
 	var b strings.Builder
-	b.Grow(len(s))
 	for _, r := range s {
 		if r < utf8.RuneSelf {
-			b.WriteByte(byte(r))
-		} else if plain, known := table[r]; known {
-			b.WriteByte(plain)
+			b.WriteRune(r)
 		} else {
-			b.WriteString(strings.Repeat("?", ansi.StringWidthWc(string(r))))
+			b.WriteString(cmp.Or(standInFor()[r], strings.Repeat("?", ansi.StringWidthWc(string(r)))))
 		}
 	}
 	return b.String()

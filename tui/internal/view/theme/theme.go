@@ -2,6 +2,7 @@
 package theme
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,18 +34,19 @@ type styles struct {
 var (
 	Dark     = trueColor("dark", assets.Dark, "")
 	Light    = trueColor("light", assets.Light, "")
-	Contrast = trueColor("contrast", assets.Contrast, sgr(foreground(assets.Contrast.Text), background(assets.Contrast.Background)))
-	Basic    = basic()
-	None     = colorless()
+	Contrast = trueColor("contrast", assets.Contrast, sgr(rgb(foreground, assets.Contrast.Text), rgb(background, assets.Contrast.Background)))
+	Basic    = newTheme(styles{name: "basic", palette: assets.Dark}, look.basic,
+		map[Role]string{CurrentLine: sgr(bold), Selection: sgr(reverse)})
+	None = newTheme(styles{name: "none", palette: assets.Dark}, boldOrPlain,
+		map[Role]string{CurrentLine: sgr(bold), Selection: sgr(reverse), Badge: sgr(reverse), Solid: sgr(reverse)})
 
 	all = []Theme{Dark, Light, Contrast, Basic, None}
 )
 
 // Names lists what [Named] takes.
-func Names() []string {
-	names := make([]string, len(all))
-	for i, t := range all {
-		names[i] = t.Name()
+func Names() (names []string) {
+	for _, t := range all {
+		names = append(names, t.Name())
 	}
 	return names
 }
@@ -114,11 +116,7 @@ func (t Theme) Finish(frame string) string {
 	if t.styles == nil || t.styles.backdrop == "" {
 		return frame
 	}
-	lines := strings.Split(frame, "\n")
-	for i, line := range lines {
-		lines[i] = underlay(t.styles.backdrop, line)
-	}
-	return strings.Join(lines, "\n")
+	return strings.ReplaceAll(underlay(t.styles.backdrop, frame), "\n", reset+"\n"+t.styles.backdrop)
 }
 
 func underlay(opening, line string) string {
@@ -128,47 +126,33 @@ func underlay(opening, line string) string {
 	return opening + strings.ReplaceAll(line, reset, reset+opening) + reset
 }
 
+// newTheme gives each role the style for its look, unless it has one of its own in special.
+func newTheme(s styles, styleOf func(look) string, special map[Role]string) Theme {
+	for role, look := range looks {
+		s.opening[role] = cmp.Or(special[Role(role)], styleOf(look))
+	}
+	return Theme{styles: &s}
+}
+
 func trueColor(name string, p assets.Palette, backdrop string) Theme {
-	s := &styles{name: name, palette: p, backdrop: backdrop}
-	for role, look := range looks {
-		color := ""
-		if look.hue != plain {
-			color = foreground(look.hue.in(p))
+	return newTheme(styles{name: name, palette: p, backdrop: backdrop}, func(l look) string {
+		if l.hue == plain {
+			return sgr(l.attribute)
 		}
-		s.opening[role] = sgr(look.attribute, color)
-	}
-	s.opening[CurrentLine] = sgr(background(p.CurrentLine))
-	s.opening[Selection] = sgr(background(p.Selection))
-	return Theme{styles: s}
+		return sgr(l.attribute, rgb(foreground, l.hue.in(p)))
+	}, map[Role]string{CurrentLine: sgr(rgb(background, p.CurrentLine)), Selection: sgr(rgb(background, p.Selection))})
 }
 
-func basic() Theme {
-	s := &styles{name: "basic", palette: assets.Dark}
-	for role, look := range looks {
-		s.opening[role] = sgr(look.attribute, look.hue.basic())
+func boldOrPlain(l look) string {
+	if l.attribute == "" {
+		return ""
 	}
-	s.opening[CurrentLine], s.opening[Selection] = sgr(bold), sgr(reverse)
-	return Theme{styles: s}
+	return sgr(bold)
 }
 
-func colorless() Theme {
-	s := &styles{name: "none", palette: assets.Dark}
-	for role, look := range looks {
-		if look.attribute != "" {
-			s.opening[role] = sgr(bold)
-		}
-	}
-	s.opening[CurrentLine], s.opening[Selection], s.opening[Badge] = sgr(bold), sgr(reverse), sgr(reverse)
-	s.opening[Solid] = sgr(reverse)
-	return Theme{styles: s}
-}
-
-func foreground(c assets.Color) string { return "38;2;" + channels(c) }
-func background(c assets.Color) string { return "48;2;" + channels(c) }
-
-func channels(c assets.Color) string {
+func rgb(layer string, c assets.Color) string {
 	r, g, b := c.RGB()
-	return fmt.Sprintf("%d;%d;%d", r, g, b)
+	return fmt.Sprintf("%s;2;%d;%d;%d", layer, r, g, b)
 }
 
 func sgr(parameters ...string) string {
@@ -177,4 +161,124 @@ func sgr(parameters ...string) string {
 		return ""
 	}
 	return "\x1b[" + strings.Join(parameters, ";") + "m"
+}
+
+// A Role is what a piece of text means, which decides how it looks.
+type Role uint8
+
+// The roles. CurrentLine, Selection and Solid are backgrounds, for [Theme.Highlight].
+const (
+	Text Role = iota
+	Dim
+	Border
+	Title
+	Accent
+	Key   // a key's name in help
+	Badge // a short label that stands out as a block
+
+	Hit
+	Miss
+	Running
+	Saved
+	Interrupt
+	Parked
+	Leaked
+	Finalized
+
+	Good
+	Bad
+	Warning
+
+	Strong
+	Emphasis
+	Code
+	Link
+
+	Keyword
+	Type
+	Function
+	String
+	Number
+	Comment
+
+	CurrentLine
+	Selection
+	Solid // a block in the color of the role above it
+
+	roles
+)
+
+// A hue is a place in a palette, by the name that a page's style has for it.
+type hue string
+
+const (
+	plain  hue = ""
+	dim    hue = "dim"
+	border hue = "edge"
+	red    hue = "red"
+	orange hue = "orange"
+	yellow hue = "yellow"
+	green  hue = "green"
+	cyan   hue = "cyan"
+	blue   hue = "blue"
+	purple hue = "purple"
+)
+
+// Parameters of the SGR escape sequence.
+const (
+	bold       = "1"
+	faint      = "2"
+	italic     = "3"
+	underline  = "4"
+	reverse    = "7"
+	foreground = "38"
+	background = "48"
+)
+
+type look struct {
+	hue       hue
+	attribute string
+}
+
+var looks = [roles]look{
+	Dim: {dim, ""}, Border: {border, ""}, Title: {plain, bold},
+	Accent: {blue, bold}, Key: {blue, bold}, Badge: {blue, bold + ";" + reverse},
+
+	Hit: {cyan, ""}, Miss: {orange, ""}, Running: {blue, ""}, Saved: {green, ""},
+	Interrupt: {purple, ""}, Parked: {yellow, ""}, Leaked: {red, bold}, Finalized: {purple, ""},
+
+	Good: {green, bold}, Bad: {red, bold}, Warning: {orange, bold},
+
+	Strong: {plain, bold}, Emphasis: {plain, italic}, Code: {cyan, ""}, Link: {blue, underline},
+
+	Keyword: {purple, ""}, Type: {cyan, ""}, Function: {blue, ""},
+	String: {green, ""}, Number: {orange, ""}, Comment: {dim, ""},
+
+	Solid: {plain, bold + ";" + reverse},
+}
+
+func (h hue) in(p assets.Palette) assets.Color {
+	return map[hue]assets.Color{
+		plain: p.Text, dim: p.Dim, border: p.Border, red: p.Red, orange: p.Orange,
+		yellow: p.Yellow, green: p.Green, cyan: p.Cyan, blue: p.Blue, purple: p.Purple,
+	}[h]
+}
+
+// basic is the look in a terminal's own colors. It keeps away from black,
+// white and their bright forms, one of which is always the background.
+func (l look) basic() string {
+	return sgr(l.attribute, map[hue]string{
+		dim: faint, border: faint, red: "31", orange: "33",
+		yellow: "33", green: "32", cyan: "36", blue: "36", purple: "35",
+	}[l.hue])
+}
+
+var (
+	attributeClasses  = map[string]string{bold: "bold", italic: "italic"}
+	backgroundClasses = map[Role]string{CurrentLine: "on-line", Selection: "on-chosen", Solid: "solid"}
+)
+
+// Classes returns the role's look as the CSS classes of a page.
+func (r Role) Classes() string {
+	return cmp.Or(backgroundClasses[r], strings.TrimSpace(attributeClasses[looks[r].attribute]+" "+string(looks[r].hue)))
 }

@@ -14,45 +14,34 @@ type Effect struct {
 
 // Name returns the effect's name, with its key if it has one. It is safe.
 func (e Effect) Name() string {
-	name := `"` + Excerpt(e.Text, valueWidth) + `"`
-	if e.Value != "" {
-		name += ` with the key "` + Excerpt(e.Value, valueWidth) + `"`
-	}
-	return name
+	template := either(e.Value == "", `"%[1]s"`, `"%s" with the key "%s"`)
+	return fmt.Sprintf(template, Excerpt(e.Text, valueWidth), Excerpt(e.Value, valueWidth))
 }
 
 // Verdict says in a few words how the world handled the call.
 func (e Effect) Verdict() string {
-	switch e.Times {
-	case 0:
-		return "ignored"
-	case 1:
-		return "done"
-	case 2:
-		return "done twice"
+	if few := []string{"ignored", "done", "done twice"}; e.Times < len(few) {
+		return few[e.Times]
 	}
 	return fmt.Sprintf("done %s times", Number(e.Times))
 }
 
-// A ledger is the effects of a trace.
-type ledger struct {
-	all, repeated, ignored eventList
-	times                  []int32 // of each in all
+// An effectRecord is an effect, with the totals of those up to it.
+type effectRecord struct {
+	since
+	times, repeated, ignored int
 }
 
 // Ledger lists the effects so far, the oldest first.
 func (s State) Ledger() List[Effect] {
-	t := s.t
-	return List[Effect]{t.ledger.all.upTo(s.Index), func(i int) Effect {
-		return Effect{t.occurrence(t.ledger.all[i]), int(t.ledger.times[i])}
-	}}
+	effects := happened(s.t.effects, s.Index)
+	return List[Effect]{len(effects), func(i int) Effect { return Effect{s.t.occurrence(effects[i].at), effects[i].times} }}
 }
 
 // Effects counts those that were done so far, the repeats among them, and those ignored.
 func (s State) Effects() (done, repeated, ignored int) {
-	l := &s.t.ledger
-	ignored = l.ignored.upTo(s.Index)
-	return l.all.upTo(s.Index) - ignored, l.repeated.upTo(s.Index), ignored
+	totals := latest(s.t.effects, s.Index)
+	return s.Ledger().Len() - totals.ignored, totals.repeated, totals.ignored
 }
 
 // An effectID identifies an effect by its name and key. Each iteration of a loop of
@@ -77,47 +66,36 @@ type nthCall struct {
 	nth int
 }
 
-type effectIndexer struct {
-	t      *Timeline
-	byID   map[effectID]int32
-	byCall map[nthCall]int32
-	calls  map[Key]map[site]int // since the step's attempt began; under the zero Key, since the run did
-}
-
-func newEffectIndexer(t *Timeline) *effectIndexer {
-	return &effectIndexer{t, map[effectID]int32{}, map[nthCall]int32{}, map[Key]map[site]int{}}
-}
-
-func (x *effectIndexer) note(at int32, e *tracer.Event) {
+func (x *indexer) noteEffect(at int32, e *tracer.Event) {
 	switch e.Kind {
 	case tracer.Enter, tracer.StepRun:
-		delete(x.calls, KeyOf(*e))
+		delete(x.effectCalls, KeyOf(*e))
 	case tracer.Effect, tracer.EffectLoad:
-		l, times := &x.t.ledger, x.count(e)
-		l.all, l.times = append(l.all, at), append(l.times, times)
-		if times == 0 {
-			l.ignored = append(l.ignored, at)
-		} else if times > 1 {
-			l.repeated = append(l.repeated, at)
+		next := latest(x.effects, never)
+		if next.at, next.times = at, x.timesDone(e); next.times == 0 {
+			next.ignored++
+		} else if next.times > 1 {
+			next.repeated++
 		}
+		x.effects = append(x.effects, next)
 	}
 }
 
-// count returns how often the world has done an effect, this call included.
-func (x *effectIndexer) count(e *tracer.Event) int32 {
+// timesDone returns how often the world has done an effect, this call included.
+func (x *indexer) timesDone(e *tracer.Event) int {
 	where := site{name: e.Text, step: KeyOf(*e)}
 	if e.Step == "" {
 		where.file, where.line = e.File, e.Line
 	}
-	if x.calls[where.step] == nil {
-		x.calls[where.step] = map[site]int{}
+	if x.effectCalls[where.step] == nil {
+		x.effectCalls[where.step] = map[site]int{}
 	}
-	x.calls[where.step][where]++
+	x.effectCalls[where.step][where]++
 	if e.State == tracer.StateIgnored {
 		return 0
 	}
-	id, call := effectID{e.Text, e.Value, e.Repeat}, nthCall{where, x.calls[where.step][where]}
-	x.byID[id]++
-	x.byCall[call]++
-	return max(x.byID[id], x.byCall[call])
+	id, call := effectID{e.Text, e.Value, e.Repeat}, nthCall{where, x.effectCalls[where.step][where]}
+	x.effectsDone[id]++
+	x.effectsDone[call]++
+	return max(x.effectsDone[id], x.effectsDone[call])
 }

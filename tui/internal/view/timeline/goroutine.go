@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 
 	"reentry/tracer"
@@ -49,8 +50,7 @@ type goroutine struct {
 	since   // when it was first seen
 	id, run int
 	changes eventList
-	place   place // where it waits, while the index is being built
-	parked  bool  // likewise
+	unpark  func(at int32) // set while it is parked, as the index is being built
 }
 
 // A place is a line in one version of the source.
@@ -59,24 +59,18 @@ type place struct {
 	file          string
 }
 
-// A waiters is the goroutines that wait at a place from some event on.
-type waiters struct {
-	since
-	count int32
-	xor   int32 // of their indexes, so with a count of 1 it is that goroutine's
-}
-
 // Parked counts the goroutines that are waiting.
-func (s State) Parked() int { return int(latest(s.t.parked, s.Index).count) }
+func (s State) Parked() int { return s.t.parked.joined.upTo(s.Index) - s.t.parked.left.upTo(s.Index) }
 
 // ParkedOn counts the goroutines that wait on a line of [State.Source], or of
 // an imported file. If that is just one, it returns it too.
 func (s State) ParkedOn(imported string, line int) (count int, only Goroutine) {
-	w := latest(s.t.waiters[place{s.Count(tracer.Deploy), line, imported}], s.Index)
-	if w.count == 1 {
-		only = s.Goroutines().At(int(w.xor))
+	q := cmp.Or(s.t.waiters[place{s.Count(tracer.Deploy), line, imported}], &queue{})
+	if count, _ = s.waiting(q, 0); count == 1 {
+		_, parked := s.waiting(q, 1)
+		only = s.Goroutines().At(int(s.t.changedBy[int32(parked[0].Index)]))
 	}
-	return int(w.count), only
+	return count, only
 }
 
 // Leak returns the index of the latest warning that goroutines were left, or -1.
@@ -114,4 +108,101 @@ func (s State) Goroutines() List[Goroutine] {
 func (s State) GoroutineOf() (int, bool) {
 	i, changed := s.t.changedBy[int32(s.Index)]
 	return int(i), changed
+}
+
+// A handle identifies a goroutine within a process, or a suspended run by its step.
+type handle struct {
+	id, run int
+	step    Key
+}
+
+func handleOf(e *tracer.Event) handle {
+	if e.Goroutine != 0 {
+		return handle{id: e.Goroutine}
+	}
+	return handle{run: e.Run, step: Key{e.Step, e.Repeat}}
+}
+
+func (x *indexer) noteGoroutine(at int32, e *tracer.Event) {
+	switch e.Kind {
+	case tracer.Enter:
+		if e.Goroutine != 0 {
+			x.endGoroutine(at, handleOf(e))
+			x.changeGoroutine(at, x.addGoroutine(at, e), nil)
+		}
+	case tracer.Parked:
+		i, known := x.alive[handleOf(e)]
+		if !known {
+			i = x.addGoroutine(at, e)
+		}
+		x.changeGoroutine(at, i, e)
+	case tracer.Warning:
+		if e.Code == tracer.CodeLeak {
+			x.leaks = append(x.leaks, at)
+		}
+	case tracer.Exited:
+		x.endGoroutine(at, handleOf(e))
+	case tracer.Finalized:
+		if x.JavaScript() { // nothing can resume what awaited a promise that is gone
+			x.endGoroutine(at, handleOf(e))
+		}
+	case tracer.Exit, tracer.Crash:
+		for h := range x.alive {
+			x.endGoroutine(at, h)
+		}
+	case tracer.Resume, tracer.Return, tracer.MemoHit, tracer.MemoMiss:
+		x.wake(at, e)
+	}
+}
+
+// wake notes that a goroutine which was parked has done something.
+func (x *indexer) wake(at int32, e *tracer.Event) {
+	r := x.runOf(e)
+	if r == nil || x.parkedIn[e.Run] == 0 {
+		return
+	}
+	h := handleOf(e)
+	if e.Goroutine == 0 && r.root != 0 && (e.Kind == tracer.Resume || e.Kind == tracer.Return) {
+		h = handle{id: r.root}
+	}
+	if i, known := x.alive[h]; known && x.goroutines[i].unpark != nil {
+		x.changeGoroutine(at, i, nil)
+	}
+}
+
+func (x *indexer) addGoroutine(at int32, e *tracer.Event) int32 {
+	i := int32(len(x.goroutines))
+	x.goroutines = append(x.goroutines, goroutine{id: e.Goroutine, run: e.Run, since: since{at}})
+	x.alive[handleOf(e)] = i
+	return i
+}
+
+func (x *indexer) endGoroutine(at int32, h handle) {
+	if i, known := x.alive[h]; known {
+		x.changeGoroutine(at, i, nil)
+		delete(x.alive, h)
+	}
+}
+
+// changeGoroutine notes that a goroutine was seen parked or, if parked is nil, that it no longer is.
+func (x *indexer) changeGoroutine(at, i int32, parked *tracer.Event) {
+	g := &x.goroutines[i]
+	g.changes = append(g.changes, at)
+	x.changedBy[at] = max(x.changedBy[at], i)
+	if g.unpark != nil {
+		g.unpark(at)
+		g.unpark = nil
+	}
+	if parked == nil {
+		return
+	}
+	where, number := place{len(x.byKind[tracer.Deploy]), parked.Line, parked.File}, g.run
+	x.waiters[where] = cmp.Or(x.waiters[where], &queue{})
+	leavePlace, leave := x.waiters[where].join(at), x.parked.join(at)
+	x.parkedIn[number]++
+	g.unpark = func(at int32) {
+		leavePlace(at)
+		leave(at)
+		x.parkedIn[number]--
+	}
 }

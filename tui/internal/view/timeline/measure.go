@@ -23,22 +23,16 @@ type Measure struct {
 type Series struct {
 	Name   string
 	Points []Point
+
+	printed eventList
 }
 
 // A Point is a place on a chart.
 type Point struct{ X, Y float64 }
 
-type measure struct {
-	Measure
-	printed []eventList // of each series
-}
-
 func (t *Timeline) measure(at int32, line string) {
 	const longest = 256
-	if len(line) > longest || strings.Count(line, "=") < 2 {
-		return
-	}
-	words := strings.Fields(line)
+	words := strings.Fields(either(len(line) <= longest, line, ""))
 	if len(words) < 3 || strings.Contains(words[0], "=") {
 		return
 	}
@@ -57,12 +51,12 @@ func (t *Timeline) measure(at int32, line string) {
 }
 
 func (t *Timeline) plot(at int32, series, x, y string, p Point) {
-	i := slices.IndexFunc(t.measures, func(m measure) bool { return m.X == x && m.Y == y })
+	i := slices.IndexFunc(t.measures, func(m Measure) bool { return m.X == x && m.Y == y })
 	if i < 0 {
 		if i = len(t.measures); i == mostMeasures {
 			return
 		}
-		t.measures = append(t.measures, measure{Measure: Measure{X: x, Y: y, Min: p, Max: p}})
+		t.measures = append(t.measures, Measure{X: x, Y: y, Min: p, Max: p})
 	}
 	m := &t.measures[i]
 	j := slices.IndexFunc(m.Series, func(s Series) bool { return s.Name == series })
@@ -70,20 +64,19 @@ func (t *Timeline) plot(at int32, series, x, y string, p Point) {
 		if j = len(m.Series); j == mostSeries {
 			return
 		}
-		m.Series, m.printed = append(m.Series, Series{Name: series}), append(m.printed, nil)
+		m.Series = append(m.Series, Series{Name: series})
 	}
-	m.Series[j].Points, m.printed[j] = append(m.Series[j].Points, p), append(m.printed[j], at)
+	m.Series[j].Points, m.Series[j].printed = append(m.Series[j].Points, p), append(m.Series[j].printed, at)
 	m.Min, m.Max = Point{min(m.Min.X, p.X), min(m.Min.Y, p.Y)}, Point{max(m.Max.X, p.X), max(m.Max.Y, p.Y)}
 }
 
 // Measures returns every measure of the trace, with the points printed so far.
 func (s State) Measures() []Measure {
-	measures := make([]Measure, len(s.t.measures))
+	measures := slices.Clone(s.t.measures)
 	for i, m := range s.t.measures {
-		measures[i] = m.Measure
 		measures[i].Series = slices.Clone(m.Series)
 		for j, series := range m.Series {
-			measures[i].Series[j].Points = series.Points[:m.printed[j].upTo(s.Index)]
+			measures[i].Series[j].Points = series.Points[:series.printed.upTo(s.Index)]
 		}
 	}
 	return measures

@@ -20,34 +20,27 @@ type thread struct {
 	step           Key
 }
 
-func threadOf(e *tracer.Event) thread { return thread{e.Run, e.Goroutine, KeyOf(*e)} }
-
-type scopeIndexer struct {
-	t    *Timeline
-	last map[thread]int32
-}
-
-func (x *scopeIndexer) note(e *tracer.Event) {
+func (x *indexer) noteStatement(e *tracer.Event) {
 	if e.Kind == tracer.Enter || e.Kind == tracer.StepFail {
-		clear(x.last)
+		clear(x.lastStatement)
 	}
 	if e.Kind != tracer.Line {
 		return
 	}
-	t, found := x.t, statement{first: int32(len(x.t.statements)), previous: -1, caller: -1}
-	if before, begun := x.last[threadOf(e)]; begun {
-		for found.caller = before; found.caller >= 0; found.caller = t.statements[found.caller].caller {
-			other := t.statement(found.caller)
+	own, found := thread{e.Run, e.Goroutine, KeyOf(*e)}, statement{first: int32(len(x.statements)), previous: -1, caller: -1}
+	if before, begun := x.lastStatement[own]; begun {
+		for found.caller = before; found.caller >= 0; found.caller = x.statements[found.caller].caller {
+			other := x.statement(found.caller)
 			if other.Count < e.Count {
 				break
 			}
 			if other.Count == e.Count && other.Text == e.Text {
-				found.first, found.previous = t.statements[found.caller].first, found.caller
+				found.first, found.previous = x.statements[found.caller].first, found.caller
 			}
 		}
 	}
-	x.last[threadOf(e)] = int32(len(t.statements))
-	t.statements = append(t.statements, found)
+	x.lastStatement[own] = int32(len(x.statements))
+	x.statements = append(x.statements, found)
 }
 
 func (t *Timeline) statement(i int32) Occurrence { return t.occurrence(t.byKind[tracer.Line][i]) }

@@ -3,7 +3,10 @@ package timeline
 import (
 	"fmt"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"reentry/tracer"
 )
@@ -20,68 +23,49 @@ func (s State) Sentence() string {
 	case e.Kind == tracer.GC && e.Count <= 1 && s.t.JavaScript() && s.t.Knows("collector"):
 		template += " This is $collector."
 	}
-	return os.Expand(template, s.placeholder)
+	return os.Expand(template, func(name string) string { return placeholders[name](s) })
 }
 
-// placeholder returns the safe text for a $name in a template. A capitalized name gives capitalized text.
-func (s State) placeholder(name string) string {
-	e := s.Event
-	switch name {
-	case "Run":
-		return Capital(s.placeholder("run"))
-	case "run":
-		return either(s.inRun(), fmt.Sprint("run ", e.Run), "the program")
-	case "Goroutine":
-		return either(s.inRun(), fmt.Sprintf("Goroutine %d of run %d", e.Goroutine, e.Run), fmt.Sprint("Goroutine ", e.Goroutine))
-	case "step":
-		return `"` + KeyOf(e).String() + `"`
-	case "function":
-		return `"` + Excerpt(e.Function, valueWidth) + `"`
-	case "event":
-		return `"` + Excerpt(e.Awaited(), valueWidth) + `"`
-	case "effect":
-		return s.effect().Name()
-	case "line":
-		return either(e.Line > 0, LineIn(e.File, e.Line), "an unknown line")
-	case "name":
-		return Excerpt(e.Text, valueWidth)
-	case "text":
-		return Excerpt(e.Text, messageWidth)
-	case "error":
-		return strings.TrimSuffix(Excerpt(e.Text, messageWidth), ".")
-	case "value":
-		return strings.TrimSuffix(Excerpt(e.Value, valueWidth), ".")
-	case "state":
-		return Excerpt(string(e.State), valueWidth)
-	case "duration":
-		return Duration(e.Value)
-	case "result":
-		return s.result()
-	case "count":
-		return Number(max(e.Count, 1))
-	case "process":
-		return fmt.Sprint(e.Process)
-	case "times":
-		return Number(s.effect().Times)
-	case "saved":
-		return Plural(s.Memo().Len(), "step")
-	case "finalized":
-		return Number(s.Count(tracer.Finalized))
-	case "promises":
-		return Number(s.Promises() - s.PromisesGone())
-	case "path":
-		return PathOf(e)
-	case "collector":
-		return s.t.CollectorInFull()
-	case "changes":
-		return s.changes()
-	case "Headline":
-		return Headline(e)
-	}
-	panic("timeline: a template has the unknown placeholder $" + name)
+// placeholders has the safe text for each $name in a template.
+var placeholders = map[string]func(State) string{
+	"run":       State.runName,
+	"Run":       func(s State) string { return Capital(s.runName()) },
+	"Goroutine": State.goroutineName,
+	"step":      func(s State) string { return `"` + KeyOf(s.Event).String() + `"` },
+	"function":  func(s State) string { return `"` + Excerpt(s.Event.Function, valueWidth) + `"` },
+	"event":     func(s State) string { return `"` + Excerpt(s.Event.Awaited(), valueWidth) + `"` },
+	"effect":    func(s State) string { return s.effect().Name() },
+	"line": func(s State) string {
+		return either(s.Event.Line > 0, LineIn(s.Event.File, s.Event.Line), "an unknown line")
+	},
+	"name":      func(s State) string { return Excerpt(s.Event.Text, valueWidth) },
+	"text":      func(s State) string { return Excerpt(s.Event.Text, messageWidth) },
+	"error":     func(s State) string { return strings.TrimSuffix(Excerpt(s.Event.Text, messageWidth), ".") },
+	"value":     func(s State) string { return strings.TrimSuffix(Excerpt(s.Event.Value, valueWidth), ".") },
+	"state":     func(s State) string { return Excerpt(string(s.Event.State), valueWidth) },
+	"duration":  func(s State) string { return Duration(s.Event.Value) },
+	"result":    State.result,
+	"count":     func(s State) string { return Number(max(s.Event.Count, 1)) },
+	"process":   func(s State) string { return fmt.Sprint(s.Event.Process) },
+	"times":     func(s State) string { return Number(s.effect().Times) },
+	"saved":     func(s State) string { return Plural(s.Memo().Len(), "step") },
+	"finalized": func(s State) string { return Number(s.Count(tracer.Finalized)) },
+	"promises":  func(s State) string { return Number(s.Promises() - s.PromisesGone()) },
+	"path":      func(s State) string { return PathOf(s.Event) },
+	"collector": func(s State) string { return s.t.CollectorInFull() },
+	"changes":   State.changes,
+	"Headline":  func(s State) string { return Headline(s.Event) },
 }
 
-func either(condition bool, yes, no string) string {
+func (s State) runName() string {
+	return either(s.inRun(), fmt.Sprint("run ", s.Event.Run), "the program")
+}
+
+func (s State) goroutineName() string {
+	return fmt.Sprintf(either(s.inRun(), "Goroutine %d of run %d", "Goroutine %[1]d"), s.Event.Goroutine, s.Event.Run)
+}
+
+func either[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}
@@ -138,3 +122,42 @@ func Headline(e tracer.Event) string {
 	}
 	return either(e.Line > 0, label+" on "+LineIn(e.File, e.Line), label)
 }
+
+// Number formats a count with commas between the thousands.
+func Number(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Plural writes a count of a noun whose plural takes an s.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Number(n) + " " + noun + "s"
+}
+
+// Capital capitalizes text that begins with an ASCII letter.
+func Capital(ascii string) string { return strings.ToUpper(ascii[:1]) + ascii[1:] }
+
+// Duration shortens a duration as Go writes it, such as 72h0m0s to 3 days. Any
+// other text is only made safe.
+func Duration(written string) string {
+	const day = 24 * time.Hour
+	d, err := time.ParseDuration(written)
+	if d >= time.Minute {
+		d = d.Round(time.Second)
+	}
+	switch {
+	case err != nil:
+		return Excerpt(written, valueWidth)
+	case d >= 2*day && d%day == 0:
+		return Plural(int(d/day), "day")
+	}
+	return zeroUnits.ReplaceAllString(d.String(), "$1$2")
+}
+
+var zeroUnits = regexp.MustCompile(`(h)0m0s$|(m)0s$`)

@@ -43,7 +43,7 @@ type key struct {
 	timedOut bool // it is a wait, and no event came
 	hits     eventList
 	others   eventList // every other event about it
-	entry    int32     // its place in the memo, or never
+	saved    int32     // when it entered the memo, or never
 	batch    int32     // the first of the keys that were found together with it, or never
 	ran      bool      // its function was called
 	paired   bool      // another key has the same batch
@@ -65,35 +65,12 @@ type miss struct {
 
 type callRef struct{ run, key int32 }
 
-type stepIndexer struct {
-	t       *Timeline
-	misses  map[callRef]int
-	moved   map[callRef]int32 // the index of each call in its run, if that differs from its key's number
-	opening int32             // the first key missed since the last entry or save, or never
-	asker   caller            // of the latest miss in that batch
-}
-
 // A caller is where a step was asked for. JavaScript's goroutine is 0.
 type caller struct {
 	goroutine, line int
 }
 
-func newStepIndexer(t *Timeline) *stepIndexer {
-	return &stepIndexer{t: t, misses: map[callRef]int{}, moved: map[callRef]int32{}, opening: never}
-}
-
-func (x *stepIndexer) keyOf(e *tracer.Event) int32 {
-	k := Key{e.Step, e.Repeat}
-	id, known := x.t.keyIDs[k]
-	if !known {
-		id = int32(len(x.t.keys))
-		x.t.keyIDs[k] = id
-		x.t.keys = append(x.t.keys, key{Key: k, entry: never, batch: never})
-	}
-	return id
-}
-
-func (x *stepIndexer) note(at int32, e *tracer.Event) {
+func (x *indexer) noteStep(at int32, e *tracer.Event) {
 	if e.Kind == tracer.Enter || e.Kind == tracer.MemoSave {
 		x.opening = never
 	}
@@ -101,38 +78,41 @@ func (x *stepIndexer) note(at int32, e *tracer.Event) {
 	if e.Step == "" && !asks {
 		return
 	}
-	id := x.keyOf(e)
-	k := &x.t.keys[id]
+	id, known := x.keyIDs[KeyOf(*e)]
+	if !known {
+		id = int32(len(x.keys))
+		x.keyIDs[KeyOf(*e)], x.keys = id, append(x.keys, key{Key: KeyOf(*e), saved: never, batch: never})
+	}
+	k := &x.keys[id]
 	if e.Kind == tracer.MemoHit {
 		k.hits = append(k.hits, at)
 	} else {
 		k.others = append(k.others, at)
 	}
 	if e.Kind == tracer.StepRun && !k.ran {
-		k.ran, x.t.executed = true, append(x.t.executed, at)
+		k.ran, x.executed = true, append(x.executed, at)
 	}
-	if (e.Kind == tracer.MemoSave || e.Kind == tracer.MemoLoad) && k.entry == never {
-		k.entry = int32(len(x.t.memo))
-		x.t.memo, x.t.saves = append(x.t.memo, id), append(x.t.saves, at)
+	if (e.Kind == tracer.MemoSave || e.Kind == tracer.MemoLoad) && k.saved == never {
+		k.saved, x.saves = at, append(x.saves, at)
 	}
 	k.timedOut = k.timedOut || e.Kind == tracer.Woke && e.State == tracer.StateTimeout || e.Kind == tracer.MemoHit && e.Code == tracer.CodeTimeout
-	if k.timedOut && k.entry != never && x.t.JavaScript() {
-		x.showTimeoutAsNull(x.t.saves[k.entry])
+	if k.timedOut && k.saved != never && x.JavaScript() {
+		x.showTimeoutAsNull(k.saved)
 	}
-	if r := x.t.runOf(e); r != nil {
+	if r := x.runOf(e); r != nil {
 		x.noteInRun(at, e, r, callRef{int32(e.Run), id})
 	}
 }
 
 // showTimeoutAsNull shows what a JavaScript function gets from a wait that timed out:
 // null, though the memo keeps a failure, as it does for Go.
-func (x *stepIndexer) showTimeoutAsNull(at int32) {
-	saved := x.t.trace.At(int(at))
+func (x *indexer) showTimeoutAsNull(at int32) {
+	saved := x.trace.At(int(at))
 	saved.State, saved.Text, saved.Value, saved.Code = "", "", "null", tracer.CodeTimeout
-	x.t.shownAs[at] = saved
+	x.shownAs[at] = saved
 }
 
-func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) {
+func (x *indexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) {
 	switch kind := e.Kind; kind {
 	case tracer.MemoHit, tracer.MemoMiss:
 		place := int32(len(r.calls))
@@ -141,15 +121,15 @@ func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) 
 			x.moved[ref] = place
 		}
 		if kind == tracer.MemoMiss {
-			x.misses[ref] = len(r.misses)
-			r.misses = append(r.misses, miss{call: place, skipped: never, progress: eventList{at}})
+			x.misses[ref] = &miss{call: place, skipped: never, progress: eventList{at}}
+			r.misses = append(r.misses, x.misses[ref])
 			x.batch(ref.key, caller{e.Goroutine, e.Line})
 		}
 	case tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Wait:
-		if i, missed := x.misses[ref]; missed {
-			r.misses[i].progress = append(r.misses[i].progress, at)
+		if m := x.misses[ref]; m != nil {
+			m.progress = append(m.progress, at)
 			if kind == tracer.StepRun {
-				r.misses[i].attempts = append(r.misses[i].attempts, at)
+				m.attempts = append(m.attempts, at)
 			}
 		}
 	case tracer.Finalized:
@@ -167,72 +147,59 @@ func (x *stepIndexer) noteInRun(at int32, e *tracer.Event, r *run, ref callRef) 
 // batch groups the steps that a run asked for before any of them had an answer.
 // They were in parallel, unless one goroutine asked for one after another: a
 // select asks for all its cases from one line.
-func (x *stepIndexer) batch(id int32, by caller) {
-	k := &x.t.keys[id]
+func (x *indexer) batch(id int32, by caller) {
+	k := &x.keys[id]
 	if k.batch != never {
 		return
 	}
 	if x.opening == never || by.goroutine != 0 && by.goroutine == x.asker.goroutine && by.line != x.asker.line {
 		x.opening = id
 	} else {
-		k.paired, x.t.keys[x.opening].paired = true, true
+		k.paired, x.keys[x.opening].paired = true, true
 	}
 	k.batch, x.asker = x.opening, by
 }
 
-// finish sorts the calls of each run that has parallel steps into stages.
-func (x *stepIndexer) finish() {
-	keys := x.t.keys
-	x.t.skipped = map[callRef]bool{}
-	for i := range x.t.runs {
-		r := &x.t.runs[i]
-		if !slices.ContainsFunc(r.calls, func(c call) bool { return keys[c.key].paired }) {
-			continue
-		}
-		stageOf := map[int32]int{}
-		for place, c := range r.calls {
-			k := &keys[c.key]
-			n, begun := stageOf[k.batch]
-			if !begun || !k.paired {
-				n = len(r.stages)
-				stageOf[k.batch] = n
-				r.stages = append(r.stages, stage{first: int32(place), since: c.since})
-			}
-			r.stages[n].calls = append(r.stages[n].calls, int32(place))
-		}
-		for _, s := range r.stages { // so that a branch keeps its row from run to run
-			slices.SortFunc(s.calls, func(a, b int32) int { return cmp.Compare(r.calls[a].key, r.calls[b].key) })
-			r.branches = max(r.branches, len(s.calls))
-		}
-		x.skip(int32(i), r)
+// groupStages sorts the calls of a run into stages, if it has parallel steps.
+func (x *indexer) groupStages(r *run) {
+	if !slices.ContainsFunc(r.calls, func(c call) bool { return x.keys[c.key].paired }) {
+		return
 	}
-}
-
-// skip notes when a run continues past parallel calls that never get an answer:
-// at its next stage, or else when it returns.
-func (x *stepIndexer) skip(number int32, r *run) {
-	returned := int32(never)
-	if last := latest(r.statuses, never); last.kind == tracer.Return {
-		returned = last.cause
+	stageOf := map[int32]int{}
+	for place, c := range r.calls {
+		k := &x.keys[c.key]
+		n, begun := stageOf[k.batch]
+		if !begun || !k.paired {
+			n = len(r.stages)
+			stageOf[k.batch] = n
+			r.stages = append(r.stages, stage{first: int32(place), since: c.since})
+		}
+		r.stages[n].calls = append(r.stages[n].calls, int32(place))
 	}
-	for i := range r.misses {
-		m := &r.misses[i]
+	for _, s := range r.stages { // so that a branch keeps its row from run to run
+		slices.SortFunc(s.calls, func(a, b int32) int { return cmp.Compare(r.calls[a].key, r.calls[b].key) })
+		r.branches = max(r.branches, len(s.calls))
+	}
+	// A run skips a parallel call that never gets an answer at its next stage, or else when it returns.
+	ending := latest(r.statuses, never).Cause
+	for _, m := range r.misses {
 		c := r.calls[m.call]
-		if k := &x.t.keys[c.key]; !k.paired || k.entry != never {
+		if k := &x.keys[c.key]; !k.paired || k.saved != never {
 			continue
 		}
-		m.skipped = returned
 		if next := len(happened(r.stages, int(c.at))); next < len(r.stages) {
 			m.skipped = r.stages[next].at
+		} else if ending.Kind == tracer.Return {
+			m.skipped = int32(ending.Index)
 		}
-		x.t.skipped[callRef{number, c.key}] = m.skipped != never
 	}
 }
 
 // skipped reports whether the event is about a call that its run continues without.
 func (s State) skipped() bool {
 	key, known := s.t.keyIDs[KeyOf(s.Event)]
-	return known && s.t.skipped[callRef{int32(s.Event.Run), key}]
+	m := s.t.misses[callRef{int32(s.Event.Run), key}]
+	return known && m != nil && m.skipped != never
 }
 
 // An Entry is a saved step.
@@ -246,19 +213,18 @@ type Entry struct {
 func (s State) Memo() List[Entry] {
 	t, now := s.t, s.Index
 	return List[Entry]{t.saves.upTo(now), func(i int) Entry {
-		k := &t.keys[t.memo[i]]
-		return Entry{k.Key, t.occurrence(t.saves[i]), k.hits.upTo(now)}
+		saved := t.occurrence(t.saves[i])
+		return Entry{KeyOf(saved.Event), saved, t.keys[t.keyIDs[KeyOf(saved.Event)]].hits.upTo(now)}
 	}}
 }
 
 // InMemo returns the place of a step in [State.Memo].
 func (s State) InMemo(k Key) (int, bool) {
 	id, known := s.t.keyIDs[k]
-	if !known {
+	if !known || int(s.t.keys[id].saved) > s.Index {
 		return 0, false
 	}
-	entry := s.t.keys[id].entry
-	return int(entry), entry != never && int(s.t.saves[entry]) <= s.Index
+	return slices.BinarySearch(s.t.saves, s.t.keys[id].saved)
 }
 
 // Keys lists every step of the trace, in the order that they first appear.

@@ -13,7 +13,7 @@ type situation struct {
 }
 
 // templates has the usual sentence for each kind of event. [State.template] has the
-// special cases, and [State.placeholder] fills in each $name.
+// special cases, and [placeholders] fills in each $name.
 var templates = map[situation]string{
 	{}: "Nothing has run yet.",
 
@@ -98,20 +98,11 @@ var javaScriptTemplates = map[situation]string{
 
 // template returns the whole sentence for the event, with placeholders.
 func (s State) template() string {
-	e := s.Event
-	if special := cmp.Or(s.beginnerTemplate(), s.specialTemplate()); special != "" {
-		return special
+	in := func(table map[situation]string) string {
+		return cmp.Or(table[situation{s.Event.Kind, s.Event.State}], table[situation{kind: s.Event.Kind}])
 	}
-	tables := []map[situation]string{javaScriptTemplates, templates}
-	if !s.t.JavaScript() {
-		tables = tables[1:]
-	}
-	for _, table := range tables {
-		if found := cmp.Or(table[situation{e.Kind, e.State}], table[situation{kind: e.Kind}]); found != "" {
-			return found
-		}
-	}
-	return "This version of reentry does not know this kind of event."
+	return cmp.Or(s.beginnerTemplate(), s.specialTemplate(), either(s.t.JavaScript(), in(javaScriptTemplates), ""), in(templates),
+		"This version of reentry does not know this kind of event.")
 }
 
 // specialTemplate returns the sentence for an event that depends on more than its kind and state, or "".

@@ -7,10 +7,13 @@
 package timeline
 
 import (
+	"cmp"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"sort"
+	"strings"
 
 	"reentry/tracer"
 )
@@ -28,10 +31,9 @@ type Timeline struct {
 
 	keys     []key
 	keyIDs   map[Key]int32
-	memo     []int32   // keys, in the order that they were saved
-	saves    eventList // when each of those was
+	saves    eventList // the first of each step
 	executed eventList // the first attempt of each step
-	skipped  map[callRef]bool
+	misses   map[callRef]*miss
 	runs     []run
 	problems eventList // warnings, crashes and stops
 	pending  bool      // a script ended while it still waited
@@ -39,17 +41,17 @@ type Timeline struct {
 
 	processEnds []processEnd
 	goroutines  []goroutine
-	waiters     map[place][]waiters
-	parked      []waiters       // at all places together
+	waiters     map[place]*queue
+	parked      queue           // at all places together
 	changedBy   map[int32]int32 // the goroutine that an event changed
 	leaks       eventList
 	shownAs     map[int32]tracer.Event // events that are shown differently: see ForAuthor and showTimeoutAsNull
 	forAuthor   bool                   // ForAuthor made it
 	forLesson   bool                   // ForLesson made it
 	untaught    []string
-	ledger      ledger
+	effects     []effectRecord
 	queues      [2]queue
-	measures    []measure
+	measures    []Measure
 }
 
 // never is the index of an event that does not happen.
@@ -92,51 +94,6 @@ func latest[T record](records []T, event int) (last T) {
 	return last
 }
 
-// New indexes a trace, which must not be appended to afterwards. A nil trace is
-// an empty one.
-func New(trace *tracer.Trace) *Timeline {
-	if trace == nil {
-		trace = &tracer.Trace{}
-	}
-	t := &Timeline{
-		recorded: trace, trace: trace, engine: map[string]string{}, imports: map[string][]fileVersion{},
-		byKind: map[tracer.Kind]eventList{}, waiters: map[place][]waiters{}, changedBy: map[int32]int32{},
-		shownAs: map[int32]tracer.Event{}, keyIDs: map[Key]int32{},
-	}
-	steps, goroutines, effects := newStepIndexer(t), goroutineIndexer{t, map[handle]int32{}}, newEffectIndexer(t)
-	tasks, hadLine := taskIndexer{t: t, waiting: map[int]taskRef{}}, true
-	scopes := scopeIndexer{t, map[thread]int32{}}
-	t.prepare()
-	for i, e := range t.trace.All() {
-		at := int32(i)
-		if e.Inside != nil && len(e.Inside.Frames) > 0 {
-			t.framed = append(t.framed, at)
-		}
-		t.byKind[e.Kind] = append(t.byKind[e.Kind], at)
-		if hadLine && e.Line <= 0 {
-			t.lineless = append(t.lineless, at)
-		}
-		hadLine = e.Line > 0
-		switch e.Kind {
-		case tracer.Enter:
-			t.runs = append(t.runs, run{number: e.Run, entered: at, root: e.Goroutine, process: e.Process, function: e.Function, gone: never})
-		case tracer.Warning, tracer.Crash, tracer.Stop:
-			t.problems = append(t.problems, at)
-			t.pending = t.pending || e.Code == tracer.CodePending
-		case tracer.Print:
-			t.measure(at, e.Text)
-		}
-		scopes.note(&e)
-		steps.note(at, &e)
-		goroutines.note(at, &e)
-		tasks.note(at, &e)
-		effects.note(at, &e)
-		t.noteStatus(at, &e)
-	}
-	steps.finish()
-	return t
-}
-
 // Recorded returns the trace as it was given to [New].
 func (t *Timeline) Recorded() *tracer.Trace { return t.recorded }
 
@@ -147,7 +104,7 @@ func (t *Timeline) Trace() *tracer.Trace { return t.trace }
 func (t *Timeline) Len() int { return t.trace.Len() }
 
 // JavaScript reports whether the trace is of JavaScript, and not of Go.
-func (t *Timeline) JavaScript() bool { return t.trace.Header.Language == "js" }
+func (t *Timeline) JavaScript() bool { return t.recorded.Header.Language == "js" }
 
 // At returns the state just after an event, or the nearest one that there is.
 // Event -1 is the start, before anything has happened.
@@ -186,4 +143,117 @@ func (l List[T]) Range(from, to int) iter.Seq[T] {
 		for i := max(from, 0); i < min(to, l.length) && yield(l.item(i)); i++ {
 		}
 	}
+}
+
+// A State is the execution just after one event. The text that it returns is
+// the workflow's own, and is not safe for a terminal unless a comment says so.
+type State struct {
+	Index int          // of the event, or -1 before the first
+	Event tracer.Event // has no Kind before the first
+
+	t *Timeline
+}
+
+// An Occurrence is an event with its index.
+type Occurrence struct {
+	Index int
+	tracer.Event
+}
+
+// Count returns how many events of a kind have happened so far.
+func (s State) Count(kind tracer.Kind) int { return s.t.byKind[kind].upTo(s.Index) }
+
+// Events lists the events of a kind so far.
+func (s State) Events(kind tracer.Kind) List[Occurrence] { return s.occurrences(s.t.byKind[kind]) }
+
+// Problems lists the warnings, crashes and stops so far.
+func (s State) Problems() List[Occurrence] { return s.occurrences(s.t.problems) }
+
+func (s State) occurrences(m eventList) List[Occurrence] {
+	t := s.t
+	return List[Occurrence]{m.upTo(s.Index), func(i int) Occurrence { return t.occurrence(m[i]) }}
+}
+
+func (t *Timeline) occurrence(at int32) Occurrence {
+	if e, replaced := t.shownAs[at]; replaced {
+		return Occurrence{int(at), e}
+	}
+	return Occurrence{int(at), t.trace.At(int(at))}
+}
+
+// Executed counts the steps whose function has been called, each once however
+// many attempts it took.
+func (s State) Executed() int { return s.t.executed.upTo(s.Index) }
+
+// HitsAfter returns how many memo hits there had been, up to now, by the time
+// that more than this many steps had been executed.
+func (s State) HitsAfter(steps int) int {
+	until := s.Index
+	if executed := s.t.executed; steps < len(executed) {
+		until = min(until, int(executed[steps]))
+	}
+	return s.t.byKind[tracer.MemoHit].upTo(until)
+}
+
+// A Direction is forward or backward through a trace.
+type Direction int
+
+// The directions.
+const (
+	Forward  Direction = 1
+	Backward Direction = -1
+)
+
+// beyond returns the nearest index past an event.
+func (m eventList) beyond(event int, direction Direction) (int, bool) {
+	if direction == Backward {
+		return m.last(event - 1)
+	}
+	if n := m.upTo(event); n < len(m) {
+		return int(m[n]), true
+	}
+	return -1, false
+}
+
+// Seek returns the nearest event of a kind, after or before from.
+func (t *Timeline) Seek(from int, direction Direction, kind tracer.Kind) (event int, found bool) {
+	return t.byKind[kind].beyond(from, direction)
+}
+
+// Search returns the nearest event, after or before from, of a step that has
+// part in its name, in any letter case.
+func (t *Timeline) Search(from int, direction Direction, part string) (event int, found bool) {
+	part, event = strings.ToLower(part), -1
+	for i := range t.keys {
+		k := &t.keys[i]
+		if !strings.Contains(strings.ToLower(k.ID), part) && !strings.Contains(strings.ToLower(k.String()), part) {
+			continue
+		}
+		for _, m := range []eventList{k.hits, k.others} {
+			if at, more := m.beyond(from, direction); more && (!found || (at-event)*int(direction) < 0) {
+				event, found = at, true
+			}
+		}
+	}
+	return event, found
+}
+
+// Kinds returns the kinds of event in the trace, in the order that they first occur.
+func (t *Timeline) Kinds() []tracer.Kind {
+	return slices.SortedFunc(maps.Keys(t.byKind), func(a, b tracer.Kind) int {
+		return cmp.Compare(t.byKind[a][0], t.byKind[b][0])
+	})
+}
+
+// InNode reports whether the trace was made in Node. Other JavaScript ran on goja.
+func (t *Timeline) InNode() bool { return t.trace.Header.Runtime == "node" }
+
+// Collector says in a word whose garbage collector a JavaScript trace shows. It is empty for Go.
+func (t *Timeline) Collector() string {
+	return either(t.JavaScript(), either(t.InNode(), "V8's", "Go's"), "")
+}
+
+// CollectorInFull also says where that collector ran. It is only for JavaScript.
+func (t *Timeline) CollectorInFull() string {
+	return either(t.InNode(), "V8's collector, in Node", "Go's collector, under goja")
 }

@@ -2,9 +2,11 @@ package pane
 
 import (
 	"fmt"
+	"strings"
 
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -29,18 +31,15 @@ const mostWrapped = 40
 func (c scene) output() body {
 	prints := c.Events(tracer.Print)
 	b := body{title: "Output", empty: "Nothing has been printed yet."}
-	labels := 0
-	if runs := c.end.Runs().Len(); runs > 1 {
-		labels = len("run ") + digits(runs-1) + 1
+	labels := len("run ") + c.lanes.numbers + 1
+	if c.end.Runs().Len() <= 1 || c.width < 3*labels {
+		labels = 0
 	}
 	label := func(i int) text.Line {
 		if run := prints.At(i).Run; run >= 0 && (i == 0 || prints.At(i-1).Run != run) {
 			return dim(text.Fit(fmt.Sprintf("run %d", run), labels))
 		}
 		return bare(text.Spaces(labels))
-	}
-	if c.width < 3*labels {
-		labels = 0
 	}
 	if c.end.Count(tracer.Print) > mostWrapped {
 		b.rows, b.follow, b.detail = prints.Len(), prints.Len()-1, dim(timeline.Plural(prints.Len(), "line"))
@@ -65,4 +64,38 @@ func (c scene) sayPrint(e timeline.Occurrence) string {
 		return fmt.Sprintf("run %d: %s", e.Run, timeline.Excerpt(e.Text, longestText))
 	}
 	return timeline.Excerpt(e.Text, longestText)
+}
+
+// Warnings lists the warnings, crashes and stops.
+var Warnings = define("warnings", kind{
+	draw: scene.warnings, rank: 20,
+	say:        func(c scene) []string { return DescribeList("Warnings", c.Problems(), sayProblem) },
+	hasContent: func(s *Set) bool { return s.end.Problems().Len() > 0 },
+	want: func(s *Set) want {
+		return want{width: across(30, 50), rows: wrapping(3, []int{1, widest(s.end.Problems(), textOf)}), weight: 1.2}
+	},
+})
+
+func (c scene) warnings() body {
+	problems := c.Problems()
+	b := body{title: "Warnings", empty: "None so far."}
+	if problems.Len() > 1 {
+		b.detail = text.In(theme.Warning, timeline.Number(problems.Len()))
+	}
+	var lines []text.Line
+	const mostShown = mostWrapped / 4
+	if earlier := problems.Len() - mostShown; earlier > 0 {
+		lines = c.note(fmt.Sprintf("%s more came before these.", timeline.Number(earlier)))
+	}
+	for e := range problems.Last(mostShown) {
+		b.start, b.follow = len(lines), len(lines)
+		lines = append(lines, c.markRow(e.Index == c.Index, signOf(e.Event).with(timeline.Headline(e.Event))))
+		message := timeline.Excerpt(strings.ReplaceAll(e.Text[:min(len(e.Text), 4000)], "\n", " "), 1000)
+		lines = append(lines, bare(message).Hang(bare("  "), c.width)...)
+	}
+	return b.lines(lines)
+}
+
+func sayProblem(e timeline.Occurrence) string {
+	return timeline.Headline(e.Event) + ": " + timeline.Excerpt(strings.ReplaceAll(e.Text, "\n", " "), longestText)
 }

@@ -2,6 +2,7 @@ package pane
 
 import (
 	"fmt"
+	"strings"
 
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
@@ -36,7 +37,7 @@ func (c scene) goroutines() body {
 	if i, changed := c.GoroutineOf(); changed {
 		b.follow = i
 	}
-	names, runs := max(c.gutter()-1, 3), digits(max(c.end.Runs().Len()-1, 0))
+	names, runs := max(c.gutter()-1, 3), c.lanes.numbers
 	b.row = func(i int) text.Line {
 		g := list.At(i)
 		mark, state := signs[tracer.StepRun], timeline.Excerpt(g.State, c.width)
@@ -52,10 +53,7 @@ func (c scene) goroutines() body {
 		if g.Run >= 0 && c.width >= 28 && c.end.Promises() > 0 {
 			row = join(row, dim(fmt.Sprintf("run %-*d ", runs, g.Run)))
 		}
-		line := ""
-		if g.Line > 0 {
-			line = fmt.Sprintf(" :%d", g.Line)
-		}
+		line := either(g.Line > 0, fmt.Sprintf(" :%d", g.Line), "")
 		row = join(row, text.In(mark.role, text.Truncate(state, max(c.width-row.Width()-len(line), 4))), dim(line))
 		return c.markRow(g.Changed == c.Index, row)
 	}
@@ -71,4 +69,62 @@ func (s *Set) GoroutineAt(event, width, height int, view View, row int) (timelin
 		return timeline.Goroutine{}, false
 	}
 	return c.Goroutines().At(top + row), true
+}
+
+// Loop shows the queues of JavaScript's event loop.
+var Loop = define("loop", kind{
+	draw: scene.loop, rank: 80,
+	say: func(c scene) []string {
+		return []string{c.sayQueue("Microtasks", timeline.Microtasks), c.sayQueue("Timers", timeline.Timers)}
+	},
+	hasContent: func(s *Set) bool { return s.end.Count(tracer.TaskQueued) > 0 },
+	want:       func(*Set) want { return want{width: across(26, 34), height: down(4, 6, 6), weight: 1} },
+})
+
+func (c scene) loop() body {
+	b := body{title: "Event loop"}
+	if !c.timeline.JavaScript() {
+		b.empty = "Go has no event loop: the runtime schedules goroutines."
+		return b
+	}
+	const heads = 3
+	microtasks, _ := c.Waiting(timeline.Microtasks, 0)
+	timers, _ := c.Waiting(timeline.Timers, 0)
+	room := max(c.height-heads, 2)
+	forTimers := min(timers, max(room/2, room-microtasks))
+
+	lines := []text.Line{dim("Last run   none yet")}
+	if ran := c.Events(tracer.TaskRun); ran.Len() > 0 {
+		task := ran.At(ran.Len() - 1)
+		lines[0] = c.markRow(task.Index == c.Index, join(dim("Last run   "), c.task(task)))
+	}
+	lines = append(lines, c.queue("Microtasks", timeline.Microtasks, room-forTimers)...)
+	return b.lines(append(lines, c.queue("Timers", timeline.Timers, forTimers)...))
+}
+
+func (c scene) queue(title string, which timeline.Queue, room int) []text.Line {
+	count, oldest := c.Waiting(which, room)
+	waiting := either(count > 0, text.In(theme.Parked, timeline.Number(count)+" waiting"), dim("none"))
+	dropped := c.Event.Kind == tracer.TaskDrop && (c.Event.State == tracer.StateTimer) == (which == timeline.Timers)
+	lines := []text.Line{c.markRow(dropped, join(text.In(theme.Strong, fmt.Sprintf("%-11s", title)), waiting))}
+	for _, task := range oldest {
+		lines = append(lines, c.markRow(task.Index == c.Index, join(bare("  "), c.task(task))))
+	}
+	return lines
+}
+
+func (c scene) task(task timeline.Occurrence) text.Line {
+	return join(signOf(task.Event).bullet(), bare(timeline.Excerpt(task.Text, c.width)))
+}
+
+func (c scene) sayQueue(title string, which timeline.Queue) string {
+	count, oldest := c.Waiting(which, mostItems)
+	if count == 0 {
+		return title + ": none waiting."
+	}
+	tasks := make([]string, len(oldest))
+	for i, task := range oldest {
+		tasks[i] = timeline.Excerpt(task.Text, longestText)
+	}
+	return fmt.Sprintf("%s: %s waiting: %s.", title, timeline.Number(count), strings.Join(tasks, "; "))
 }
