@@ -48,12 +48,7 @@ const ActionSyntax = "run, crash before|between|after STEP, fail STEP [TIMES], a
 func Deploy(p Program) Action { return Action{text: "deploy " + p.File, deploy: &p} }
 
 // String returns the action as it was written.
-func (a Action) String() string {
-	if a.text == "" {
-		return "run"
-	}
-	return a.text
-}
+func (a Action) String() string { return cmp.Or(a.text, "run") }
 
 // isExternal reports whether the action only sends events, moves the clock or cancels. These don't wake a
 // workflow that has failed.
@@ -173,7 +168,6 @@ func cutWord(text string) (word, rest string) {
 }
 
 func parseDuration(text string) (time.Duration, error) {
-	bad := errors.New("want a duration above zero, such as 300ms, 2h or 3d")
 	days, rest, hasDays := strings.Cut(strings.ToLower(text), "d")
 	if !hasDays {
 		days, rest = "0", days
@@ -181,7 +175,7 @@ func parseDuration(text string) (time.Duration, error) {
 	hours, daysErr := time.ParseDuration(days + "h")
 	d, restErr := time.ParseDuration("0s" + rest)
 	if daysErr != nil || restErr != nil || strings.ContainsAny(days, "-hms") || hours > (math.MaxInt64-d)/24 || hours+d == 0 {
-		return 0, bad
+		return 0, errors.New("want a duration above zero, such as 300ms, 2h or 3d")
 	}
 	return 24*hours + d, nil
 }

@@ -20,9 +20,6 @@ type crashAnalyzer struct {
 }
 
 func (a *crashAnalyzer) note(e tracer.Event) {
-	if a.runs == nil {
-		a.runs, a.parkedAt, a.missedAt = map[int]int{}, map[int]int{}, map[int]int{}
-	}
 	switch e.Kind {
 	case tracer.Enter:
 		a.lastRun, a.runs[e.Goroutine] = e.Run, e.Run

@@ -3,9 +3,13 @@ package lab
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
 
@@ -30,6 +34,11 @@ func (s *Session) do(ctx context.Context, a Action) error {
 	defer cancel()
 	defer context.AfterFunc(s.closing, cancel)()
 
+	if _, err := os.Stat(s.code.path); s.code.path != "" && err != nil { // the build folder is only a cache
+		if err := s.lab.findBinary(ctx, &s.code, s.spec); err != nil {
+			return err
+		}
+	}
 	for _, part := range a.Parts() {
 		if err := s.act(ctx, s.revealed(part)); err != nil {
 			return err
@@ -44,7 +53,8 @@ func (s *Session) do(ctx context.Context, a Action) error {
 	default:
 		err = s.invoke(ctx, a.deadline, &usage{})
 	}
-	if s.traps.dropFired(); s.ended() {
+	s.traps = slices.DeleteFunc(s.traps, func(t *trap) bool { return t.fired })
+	if s.outcome() == tracer.Completed || s.outcome() == tracer.Failed {
 		if orphaned := s.checker.Ended(); orphaned != nil {
 			s.record(*orphaned)
 		}
@@ -68,11 +78,18 @@ func (s *Session) Finish(ctx context.Context, actions ...Action) error {
 	return nil
 }
 
+// disarm drops every trap, and warns about each whose step was never reached.
 func (s *Session) disarm() {
 	s.warnOfUnusedSignals(true)
-	for _, warning := range s.traps.disarm() {
-		s.record(warning)
+	for _, trap := range s.traps {
+		if !trap.reached {
+			s.record(tracer.Event{
+				Kind: tracer.Warning, Code: tracer.CodeUnreached, Run: tracer.NoRun, Step: trap.fault.Step,
+				Text: fmt.Sprintf("%s did nothing, because no step %q was due to run. Check the step's ID.", trap.what, trap.fault.Step),
+			})
+		}
 	}
+	s.traps = nil
 }
 
 // act applies an action to the session, without running the workflow.
@@ -112,7 +129,6 @@ func (s *Session) deploy(ctx context.Context, p Program) error {
 	if err != nil {
 		return err
 	}
-	s.code.release()
 	s.code = code
 	clear(s.warned)
 	return nil
@@ -123,9 +139,7 @@ func (s *Session) invoke(ctx context.Context, deadline time.Duration, used *usag
 	for {
 		v := &invocation{session: s, deadline: deadline, used: used}
 		if outcome, cause, err := v.run(ctx); outcome != "" {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.trace.Summary.Outcome, s.trace.Summary.Cause, s.trace.Summary.Result = outcome, cause, v.result
+			s.editTrace(func(t *tracer.Trace) { t.Summary.Outcome, t.Summary.Cause, t.Summary.Result = outcome, cause, v.result })
 			return err
 		}
 	}
@@ -157,10 +171,6 @@ func (s *Session) untilWakeUp() time.Duration {
 	return max(due, (due + unit - 1).Truncate(unit))
 }
 
-func (s *Session) now() time.Time { return s.memo.now(s.epoch) }
+func (s *Session) now() time.Time { return wire.Now(s.epoch, s.memo.state.Ahead) }
 
 func (s *Session) outcome() tracer.Outcome { return s.trace.Summary.Outcome }
-
-func (s *Session) ended() bool {
-	return s.outcome() == tracer.Completed || s.outcome() == tracer.Failed
-}

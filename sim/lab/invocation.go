@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -64,12 +67,11 @@ var errJobDone = errors.New("the job is over")
 // run returns no outcome if the workflow needs another invocation.
 func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _ error) {
 	s := v.session
-	release, err := cores.acquire(ctx)
-	if err != nil {
+	if err := cores.Acquire(ctx, 1); err != nil {
 		s.record(canceledEvent)
 		return tracer.Stopped, canceledEvent.Text, err
 	}
-	defer release()
+	defer cores.Release(1)
 	child, err := s.start(ctx)
 	if err != nil {
 		err = fmt.Errorf("starting the workflow's process: %w", err)
@@ -77,15 +79,15 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	}
 	v.child, v.began, v.entered, v.over = child, time.Now(), make(chan struct{}), make(chan struct{})
 	v.firstRun, v.lastRun, v.asked = s.trace.Summary.Runs, tracer.NoRun, map[sim.Key]tracer.Event{}
+	v.analyzer = crashAnalyzer{runs: map[int]int{}, parkedAt: map[int]int{}, missedAt: map[int]int{}}
 
 	var watching sync.WaitGroup
 	watching.Go(func() { v.watch(ctx) })
 	v.given = v.job()
 	_ = v.given.Write(child) // if the child has already died, its output gives the reason
-	splitter := &wire.Splitter{Marker: v.given.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
-	_, err = io.Copy(stamper{v, splitter}, child)
+	err = v.read()
 	if v.reused = errors.Is(err, errJobDone); !v.reused {
-		if err != nil {
+		if err != io.EOF {
 			child.Kill()
 		}
 		<-child.Exited()
@@ -129,22 +131,21 @@ func (v *invocation) job() *wire.Job {
 	return job
 }
 
-// A stamper notes the time of each read, which is the time of the events in it.
-type stamper struct {
-	invocation *invocation
-	to         io.Writer
-}
-
-func (s stamper) Write(p []byte) (int, error) {
-	v := s.invocation
-	v.stamp()
-	n, err := s.to.Write(p)
-	// Waking the parent costs the child more than a memo hit does. So when many hits arrive, the parent pauses
-	// briefly, and then reads several from the pipe at once.
-	if v.replaying && v.used.events > wire.Flood && len(p) < 4096 {
-		pause(200 * time.Microsecond)
+// read handles all that the child writes, and returns why it stopped.
+func (v *invocation) read() error {
+	splitter := &wire.Splitter{Marker: v.given.Marker, Message: v.receive, Output: func(text []byte) error { return v.print(text, tracer.Event{}) }}
+	for buffer := make([]byte, 32<<10); ; {
+		n, readErr := v.child.Read(buffer)
+		v.stamp()
+		if _, err := splitter.Write(buffer[:n]); err != nil || readErr != nil {
+			return cmp.Or(err, readErr)
+		}
+		// Waking the parent costs the child more than a memo hit does. So when many hits arrive, the parent pauses
+		// briefly, and then reads several from the pipe at once.
+		if v.replaying && v.used.events > wire.Flood && n < 4096 {
+			pause(200 * time.Microsecond)
+		}
 	}
-	return n, err
 }
 
 func (v *invocation) stamp() {
@@ -178,7 +179,8 @@ func (v *invocation) conclude() (_ tracer.Outcome, cause string) {
 	if v.done == nil {
 		report = v.output.takeReport()
 	}
-	v.output.flush(v.record, true)
+	v.output.endPartial()
+	v.output.flush(v.record, 0)
 	for _, saved := range v.unreported {
 		v.record(saved)
 	}
@@ -220,15 +222,40 @@ func (v *invocation) processState() string {
 
 // leaked estimates how many goroutines the job has left in its process.
 func (v *invocation) leaked() int {
-	switch {
-	case v.session.code.runtime == Node: // its stacks are never read, and starting Node is slow
+	switch code := v.session.code; {
+	case code.runtime == Node, code.runtime == Goja && v.done != nil: // Node's stacks are never read, and starting it is slow
 		return 0
-	case v.session.code.language() == "js" && v.done != nil:
-		return 0
-	case v.session.code.language() == "js":
+	case code.runtime == Goja:
 		return 1
-	case v.session.code.interrupt == NoInterrupt:
+	case code.interrupt == NoInterrupt:
 		return 1 + len(v.asked)
 	}
 	return 1 + v.misses
+}
+
+// framed parses an event's Go stack dump into frames, and notes the files that its frames are in.
+func (v *invocation) framed(e tracer.Event) tracer.Event {
+	s := v.session
+	if e.Stack != "" && v.files.Program != "" && (s.trace.Len() < wire.MostFramed || e.Kind != tracer.Parked) {
+		e = wire.WithFrames(e, v.files.FramesIn(e.Stack))
+	}
+	for _, frame := range e.Frames() {
+		if _, named := s.sourced[frame.File]; !named {
+			s.sourced[frame.File] = false
+		}
+	}
+	return e
+}
+
+// recordSources records the text of each engine file that a frame has named for the first time.
+func (s *Session) recordSources() {
+	for _, file := range slices.Sorted(maps.Keys(s.sourced)) {
+		if s.sourced[file] || s.lab.Engine == nil {
+			continue
+		}
+		s.sourced[file] = true
+		if text, err := fs.ReadFile(s.lab.Engine, file); err == nil { // or it is not the engine's
+			s.record(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: string(text)})
+		}
+	}
 }

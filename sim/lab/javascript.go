@@ -34,8 +34,11 @@ func (p Program) forJS() js.Options {
 	return js.Options{File: p.File, Source: p.Source, Path: p.Path, Bundler: bundler}
 }
 
-// inspectJS chooses the runtime for p, unless one was asked for, and returns the interrupts that p can use there.
-func inspectJS(p Program, asked string) (runtime string, interrupts []string, err error) {
+// inspect chooses the runtime for p, unless one was asked for, and returns the interrupts that p can use there.
+func inspect(p Program, asked string) (runtime string, interrupts []string, err error) {
+	if p.language() != "js" {
+		return "", goInterrupts(p), nil
+	}
 	if err := CheckText([]byte(p.Source)); err != nil {
 		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
 	}

@@ -35,7 +35,7 @@ type memoState struct {
 // A disk makes each change to a memo durable before it returns.
 type disk interface {
 	Save(sim.Key, sim.Record) error
-	addEffect(name, key string) error
+	AddEffect(sim.Entry) error
 	saveState(memoState) error
 	Close() error
 }
@@ -44,7 +44,7 @@ type disk interface {
 type noDisk struct{}
 
 func (noDisk) Save(sim.Key, sim.Record) error { return nil }
-func (noDisk) addEffect(_, _ string) error    { return nil }
+func (noDisk) AddEffect(sim.Entry) error      { return nil }
 func (noDisk) saveState(memoState) error      { return nil }
 func (noDisk) Close() error                   { return nil }
 
@@ -65,7 +65,7 @@ func (m *memo) save(key sim.Key, record sim.Record) error {
 }
 
 func (m *memo) addEffect(name, key string) error {
-	if err := m.disk.addEffect(name, key); err != nil {
+	if err := m.disk.AddEffect(sim.Entry{Name: name, Key: key}); err != nil {
 		return err
 	}
 	m.history = wire.Append(m.history, tracer.Event{Kind: tracer.EffectLoad, Text: name, Value: key})
@@ -98,8 +98,6 @@ func sameJSON(a, b json.RawMessage) bool {
 	return reflect.DeepEqual(decode(a), decode(b))
 }
 
-func (m *memo) now(epoch time.Time) time.Time { return wire.Now(epoch, m.state.Ahead) }
-
 func (m *memo) advance(d time.Duration) error {
 	if m.state.Ahead+d < m.state.Ahead {
 		return errors.New("the clock cannot be moved by more than 292 years in all")
@@ -125,26 +123,22 @@ func (m *memo) discard(i int) error {
 
 // cancel keeps the time of the first request, because a workflow is canceled only once.
 func (m *memo) cancel(at time.Time) error {
-	if !m.state.Cancelled.IsZero() {
-		return nil
-	}
-	return m.change(func(s *memoState) { s.Cancelled = at })
+	return m.change(func(s *memoState) {
+		if s.Cancelled.IsZero() {
+			s.Cancelled = at
+		}
+	})
 }
 
+// change edits the state, and saves it if that made a difference.
 func (m *memo) change(edit func(*memoState)) error {
 	state := m.state
-	edit(&state)
+	if edit(&state); reflect.DeepEqual(state, m.state) {
+		return nil
+	}
 	if err := m.disk.saveState(state); err != nil {
 		return err
 	}
 	m.state = state
 	return nil
-}
-
-// restore undoes the events, clock moves and cancellation since the file was opened.
-func (m *memo) restore() error {
-	if reflect.DeepEqual(m.state, m.opened) {
-		return nil
-	}
-	return m.change(func(s *memoState) { *s = m.opened })
 }

@@ -58,14 +58,6 @@ func (s *Session) warnOfOtherFile() {
 	}
 }
 
-// recordOwner stores in the memo which code is saving steps.
-func (s *Session) recordOwner() error {
-	if s.memo.state.File == s.code.Path && s.memo.state.Function == s.function {
-		return nil
-	}
-	return s.memo.change(func(state *memoState) { state.File, state.Function = s.code.Path, s.function })
-}
-
 // checkFunction refuses to run an Inngest function on the saved steps of another. The child waits for the
 // answer.
 func (v *invocation) checkFunction(function string) error {
@@ -74,7 +66,8 @@ func (v *invocation) checkFunction(function string) error {
 		s.function = function // after the first, only a deploy changes it
 		return nil
 	}
-	if err := v.checkSaved("", s.memo.restore()); err != nil {
+	// Undo the events, clock moves and cancellation that were meant for the other function.
+	if err := v.checkSaved("", s.memo.change(func(state *memoState) { *state = s.memo.opened })); err != nil {
 		return err
 	}
 	return v.refuse(&Refusal{Text: fmt.Sprintf(

@@ -12,6 +12,8 @@ import (
 	"reentry/sim/internal/wire"
 	"reentry/sim/lab/internal/gofile"
 	"reentry/sim/lab/internal/process"
+	"reentry/sim/lab/store"
+	"reentry/tracer"
 )
 
 // The native*.go files hold what needs an operating system: processes, Node, the go tool and the disk.
@@ -29,7 +31,7 @@ func (l Lab) findBinary(ctx context.Context, code *executable, spec Spec) (err e
 		if spec.Simulation.sealed() {
 			hooks.Guard = gofile.Sealed
 		}
-		code.path, code.release, err = l.build(ctx, code.Program, hooks)
+		code.path, err = l.build(ctx, code.Program, hooks)
 		return err
 	}
 	if code.runtime == Node {
@@ -98,3 +100,28 @@ func linkEntries(project, scratch string) {
 		_ = os.Symlink(filepath.Join(project, entry.Name()), filepath.Join(scratch, entry.Name()))
 	}
 }
+
+// open loads a memo file, and writes every later change to it.
+func (m *memo) open(path string) error {
+	file, err := store.Open(path)
+	if err != nil {
+		return err
+	}
+	m.disk, m.state = memoFile{file}, memoState(file.State)
+	m.opened = m.state
+	for _, step := range file.Steps {
+		m.history = wire.Append(m.history, wire.SaveMessage(step.Key, step.Record))
+		if step.Record.Until.IsZero() {
+			m.loaded = append(m.loaded, savedEvent(tracer.MemoLoad, step.Key, step.Record))
+		}
+	}
+	for _, effect := range file.Effects {
+		loaded := tracer.Event{Kind: tracer.EffectLoad, Run: tracer.NoRun, Text: effect.Name, Value: effect.Key}
+		m.history, m.loaded = wire.Append(m.history, loaded), append(m.loaded, loaded)
+	}
+	return nil
+}
+
+type memoFile struct{ *store.Memo }
+
+func (f memoFile) saveState(s memoState) error { return f.SaveState(store.State(s)) }

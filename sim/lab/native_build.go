@@ -3,56 +3,108 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"go/version"
+	"io/fs"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"reentry/sim/lab/internal/builddir"
 	"reentry/sim/lab/internal/gofile"
 )
 
-// build returns an executable that serves p, and that lasts until release.
-func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (exe string, release func(), err error) {
+// building has a semaphore for each build's key, so that it is compiled once. Other processes
+// need none: at worst they make the same file.
+var building sync.Map
+
+// build returns an executable that serves p. It compiles only if nobody has recently.
+func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (string, error) {
 	if hooks.Lines { // the line hooks use every variable, which would hide "declared and not used"
-		if _, release, err = l.build(ctx, p, gofile.Hooks{Prints: hooks.Prints, Unwinding: hooks.Unwinding, Guard: hooks.Guard}); err != nil {
-			return "", nil, err
+		if _, err := l.build(ctx, p, gofile.Hooks{Prints: hooks.Prints, Unwinding: hooks.Unwinding, Guard: hooks.Guard}); err != nil {
+			return "", err
 		}
-		release()
 	}
-	p = p.cleaned()
 	file, err := checkGo(p)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	if hooks.Guard == gofile.Sealed {
-		if problems := file.Unsealable(); len(problems) > 0 {
-			if _, release, err = l.build(ctx, p, gofile.Hooks{}); err != nil { // a misspelled name is on no allow-list either
-				return "", nil, err
-			}
-			release()
-			return "", nil, goError(p, problems...)
-		}
+	if problems := file.Unsealable(); len(problems) > 0 && hooks.Guard == gofile.Sealed {
+		_, err = l.build(ctx, p, gofile.Hooks{}) // a misspelled name is on no allow-list either
+		return "", cmp.Or(err, goError(p, problems...))
 	}
-	tool, err := findGo()
+	tool, err := findGo(ctx)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	engine, err := builddir.ReadEngine(l.Engine)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	slot, err := builddir.Take(l.Home, engine)
+	dir, err := builddir.Open(l.Home, engine)
 	if err != nil {
-		return "", nil, fmt.Errorf("cannot set up a folder to build in: %w", err)
+		return "", fmt.Errorf("cannot set up a folder to build in: %w", err)
 	}
-	if err := tool.buildOnce(ctx, slot, p, file, hooks); err != nil {
-		slot.Release()
-		return "", nil, err
+
+	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, tool, file.AsMain(hooks))))
+	turn, _ := building.LoadOrStore(key, semaphore.NewWeighted(1))
+	if err := turn.(*semaphore.Weighted).Acquire(ctx, 1); err != nil {
+		return "", err
 	}
-	return slot.Executable(), slot.Release, nil
+	defer turn.(*semaphore.Weighted).Release(1)
+	executable, built := dir.Executable(key)
+	if built {
+		return executable, nil
+	}
+	draft, err := dir.Draft()
+	if err = cmp.Or(err, engine.Mirror(string(dir))); err != nil {
+		return "", fmt.Errorf("cannot set up a folder to build in: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(draft) }() // or a later build does
+	if err := tool.compileHooked(ctx, draft, p, file, hooks); err != nil {
+		return "", cmp.Or(ctx.Err(), err)
+	}
+	return executable, dir.Keep(key, filepath.Join(draft, draftName))
+}
+
+// compileHooked retries with fewer hooks, so that errors have the learner's own text and columns. If a hook
+// caused the error, the program runs without it, but a sealed program never runs unsealed.
+func (g goTool) compileHooked(ctx context.Context, dir string, p Program, file *gofile.File, wanted gofile.Hooks) (err error) {
+	var sources []gofile.Source
+	var output string
+	for _, hooks := range []gofile.Hooks{
+		wanted, {Unwinding: wanted.Unwinding, Lines: wanted.Lines, Guard: wanted.Guard}, {Lines: wanted.Lines, Guard: wanted.Guard}, {Lines: wanted.Lines},
+	} {
+		tried, complaint := sources, output
+		if sources = file.AsMain(hooks); slices.Equal(sources, tried) {
+			continue
+		}
+		if output, err = g.compile(ctx, dir, sources); err != nil {
+			continue
+		}
+		if wanted.Guard == gofile.Sealed && hooks.Guard != gofile.Sealed { // it may call a method that a replacement type lacks
+			first := append(file.Explain(complaint), gofile.Problem{Text: "its guarded copy does not compile"})[0]
+			return goError(p, gofile.Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
+		}
+		return nil
+	}
+	if wanted.Lines {
+		return fmt.Errorf("%s compiles, but the copy that shows its lines does not (%w): %s", p.File, err, output)
+	}
+	if problems := file.Explain(output); len(problems) > 0 {
+		return goError(p, problems...)
+	}
+	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
 }
 
 // Instrument returns the source of a Go program as it must be compiled in for a [Registry], so that
@@ -65,80 +117,125 @@ func Instrument(p Program, lines bool) (string, error) {
 	return file.Observed(gofile.Hooks{Prints: true, Unwinding: true, Lines: lines})
 }
 
-// buildOnce fills the slot, and compiles only if nobody has before.
-func (g goTool) buildOnce(ctx context.Context, slot *builddir.Slot, p Program, file *gofile.File, hooks gofile.Hooks) error {
-	sources := file.AsMain(hooks)
-	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, g.identity, sources)))
-	turn, _ := building.LoadOrStore(key, make(semaphore, 1))
-	done, err := turn.(semaphore).acquire(ctx)
+// The go tool's ./... skips a folder whose name begins with a dot.
+const (
+	engineFolder = ".reentry"
+	engineLines  = "require reentry v0.0.0\n\nreplace reentry => ./" + engineFolder + "\n"
+)
+
+// Module makes dir a Go module in which editors and the go tool find
+// reentry/sim. It keeps a copy of the engine in dir/.reentry up to date, and
+// never changes a go.mod that is there.
+func (l Lab) Module(dir string) error {
+	engine, err := builddir.ReadEngine(l.Engine)
 	if err != nil {
 		return err
 	}
-	defer done()
-	if slot.Reuse(key) {
-		return nil
-	}
-	output, err := g.compile(ctx, slot, sources)
-	// Retry with fewer hooks, so that errors have the learner's own text and columns. If a hook caused the
-	// error, the program runs without it, but a sealed program never runs unsealed.
-	for _, fewer := range []gofile.Hooks{
-		{Unwinding: hooks.Unwinding, Lines: hooks.Lines, Guard: hooks.Guard}, {Lines: hooks.Lines, Guard: hooks.Guard}, {Lines: hooks.Lines},
-	} {
-		if err == nil {
-			break
+	goMod := filepath.Join(dir, "go.mod")
+	switch held, err := os.ReadFile(goMod); {
+	case errors.Is(err, fs.ErrNotExist):
+		text := "module workspace\n\ngo " + builddir.GoVersion + "\n\n" + engineLines
+		if err := builddir.WriteFile(goMod, []byte(text)); err != nil {
+			return err
 		}
-		if plainer := file.AsMain(fewer); !slices.Equal(plainer, sources) {
-			guardedOutput := output
-			sources = plainer
-			if output, err = g.compile(ctx, slot, sources); err == nil && hooks.Guard == gofile.Sealed && fewer.Guard != gofile.Sealed {
-				return unsealed(p, file.Explain(guardedOutput))
-			}
-		}
+	case err != nil:
+		return err
+	case !strings.Contains(string(held), engineFolder):
+		return fmt.Errorf("%s does not name the engine: remove it, or add\n\n%s", goMod, engineLines)
 	}
-	if err == nil {
-		slot.Keep(key)
-		return nil
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if hooks.Lines {
-		return fmt.Errorf("%s compiles, but the copy that shows its lines does not: %s", p.File, output)
-	}
-	if problems := file.Explain(output); len(problems) > 0 {
-		return goError(p, problems...)
-	}
-	if _, unfit := g.version(ctx); unfit != nil {
-		return unfit
-	}
-	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
+	return engine.Mirror(filepath.Join(dir, engineFolder))
 }
 
-// unsealed refuses a program that compiles only without its guard, such as one that calls a method that a
-// replacement type lacks.
-func unsealed(p Program, problems []gofile.Problem) error {
-	first := append(problems, gofile.Problem{Text: "its guarded copy does not compile"})[0]
-	return goError(p, gofile.Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
+const oldestGo = "go" + builddir.GoVersion
+
+// errNoGo means that there is no go tool, or one that is too old.
+var errNoGo = errors.New("building a .go file needs Go " + version.Lang(oldestGo)[2:] +
+	" or later, from https://go.dev/dl (the lessons and .js files need none)")
+
+// Toolchain returns the version of Go that builds programs, such as "go1.26.0".
+func (l Lab) Toolchain(ctx context.Context) (string, error) {
+	tool, err := findGo(ctx)
+	return tool.Version, err
 }
 
-func (g goTool) compile(ctx context.Context, slot *builddir.Slot, sources []gofile.Source) (output string, _ error) {
-	release, err := cores.acquire(ctx)
+// A goTool is a toolchain, as go env describes it. These are the only user settings that a build uses.
+type goTool struct {
+	Version string `json:"GOVERSION"`
+	Root    string `json:"GOROOT"`
+	Cache   string `json:"GOCACHE"`
+}
+
+var goTools sync.Map // by the go on the PATH and the value of GOTOOLCHAIN
+
+// findGo returns the first of these toolchains that is installed and new enough: the one that the user's
+// settings select, the one on the PATH, and the one that an older go downloaded to install reentry.
+func findGo(ctx context.Context) (goTool, error) {
+	path, err := exec.LookPath("go")
 	if err != nil {
+		return goTool{}, fmt.Errorf("there is no go on the PATH: %w", errNoGo)
+	}
+	key := [2]string{path, os.Getenv("GOTOOLCHAIN")}
+	if tool, known := goTools.Load(key); known {
+		return tool.(goTool), nil
+	}
+	var unfit error
+	for _, toolchain := range []string{os.Getenv("GOTOOLCHAIN"), "local", oldestGo} {
+		tool, err := describeGo(ctx, path, toolchain)
+		if err == nil {
+			goTools.Store(key, tool)
+			return tool, nil
+		}
+		if toolchain == "local" {
+			unfit = err
+		}
+	}
+	return goTool{}, cmp.Or(ctx.Err(), unfit)
+}
+
+// describeGo asks the go at path about a toolchain. It downloads nothing.
+func describeGo(ctx context.Context, path, toolchain string) (tool goTool, _ error) {
+	var complaint strings.Builder
+	cmd := exec.CommandContext(ctx, path, "env", "-json", "GOVERSION", "GOROOT", "GOCACHE")
+	cmd.Dir, cmd.Stderr = os.TempDir(), &complaint
+	cmd.Env = append(os.Environ(), "GOTOOLCHAIN="+toolchain, "GOPROXY=off", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=")
+	output, err := cmd.Output()
+	if err = cmp.Or(err, json.Unmarshal(output, &tool)); err != nil {
+		return tool, fmt.Errorf("%s does not work: %s", path, cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+	}
+	tool.Version, _, _ = strings.Cut(strings.TrimPrefix(tool.Version, "devel "), " ")
+	if version.Compare(tool.Version, oldestGo) < 0 {
+		return tool, fmt.Errorf("%s is %s, which is too old: %w", path, tool.Version, errNoGo)
+	}
+	return tool, nil
+}
+
+// draftName is the executable's name until it is kept.
+const draftName = "workflow.exe"
+
+// compile builds the sources in dir, and returns all that the tool printed. It is offline, and ignores the
+// workspace, flags and target that the user has chosen for other work.
+func (g goTool) compile(ctx context.Context, dir string, sources []gofile.Source) (string, error) {
+	if err := cores.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer release()
+	defer cores.Release(1)
 	// Files named on the command line are built whatever their build constraints. Linking without symbols is
 	// faster, and gives the same stacks.
-	args := []string{"build", "-ldflags=-s -w", "-o", filepath.Base(slot.Executable())}
+	cmd := exec.CommandContext(ctx, filepath.Join(g.Root, "bin", "go"), "build", "-buildvcs=false", "-ldflags=-s -w", "-o", draftName)
 	for _, source := range sources {
-		if err := slot.Write(source.Name, source.Text); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, source.Name), []byte(source.Text), 0o600); err != nil {
 			return "", err
 		}
-		args = append(args, source.Name)
+		cmd.Args = append(cmd.Args, source.Name)
 	}
-	return g.run(ctx, slot.Dir, buildSettings(slot.Dir), args...)
+	cmd.Dir = dir
+	cmd.Env = append(
+		slices.DeleteFunc(cmd.Environ(), func(setting string) bool { return strings.HasPrefix(strings.ToUpper(setting), "GO") }),
+		"GOROOT="+g.Root, "GOCACHE="+g.Cache, "GOTOOLCHAIN=local", "GOENV=off", "GOWORK=off", "GOPROXY=off",
+		"GOPATH="+filepath.Join(dir, "unused"), // go needs one, even if there is no home folder
+		"GOTMPDIR="+dir,                        // so that a build that is killed leaves nothing elsewhere
+		"CGO_ENABLED=0",                        // with cgo the runtime would not report a deadlock
+	)
+	output, err := cmd.CombinedOutput()
+	return strings.TrimSpace(string(output)), err
 }
-
-// building has a semaphore for each build's key, so that it is compiled once. Other processes
-// need none: at worst they make the same file.
-var building sync.Map

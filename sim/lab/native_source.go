@@ -64,7 +64,7 @@ func Imports(p Program) []string {
 	return bundle.Follow(p.forJS()).Files
 }
 
-func goError(p Program, problems ...gofile.Problem) *CompileError {
+func goError(p Program, problems ...gofile.Problem) error {
 	e := &CompileError{File: p.File}
 	for _, problem := range problems {
 		e.Problems = append(e.Problems, Problem(problem))

@@ -55,23 +55,17 @@ func (o *output) endLine(length int) {
 	o.lines, o.text = append(o.lines, line), append(o.text[:0], o.text[length:]...)
 }
 
-// flush records the lines that were held back and, with partialToo, an unfinished line.
-func (o *output) flush(record func(tracer.Event), partialToo bool) {
-	if partialToo && len(o.text) > 0 {
+// endPartial ends the unfinished line, if there is one.
+func (o *output) endPartial() {
+	if len(o.text) > 0 {
 		o.partial.Micros = 0 // it ends now
 		o.endLine(len(o.text))
 	}
-	for _, line := range o.lines {
-		record(line)
-	}
-	o.lines = o.lines[:0]
 }
 
-func (o *output) overflows() bool { return len(o.lines) > maxHeldBack }
-
-func (o *output) flushOldest(record func(tracer.Event)) {
-	const kept = 100 // they may be the start of a crash report
-	oldest := len(o.lines) - kept
+// flush records the lines that were held back, except for the last few.
+func (o *output) flush(record func(tracer.Event), keep int) {
+	oldest := len(o.lines) - keep
 	for _, line := range o.lines[:oldest] {
 		record(line)
 	}

@@ -2,9 +2,12 @@ package lab
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
 	"sync"
+
+	"reentry/sim/internal/wire"
 )
 
 // A Pool makes many simulations of the same programs cheap: each program is built once, and a process is
@@ -20,14 +23,13 @@ type poolContents struct {
 	built    map[poolKey]executable
 
 	mu   sync.Mutex
-	idle []*pooledChild
+	idle map[Program][]*pooledChild
 	root string // holds the scratch folders of its sessions
 }
 
 type pooledChild struct {
 	Child
-	program Program
-	leaked  int // goroutines that its jobs have left behind
+	leaked int // goroutines that its jobs have left behind
 }
 
 type poolKey struct {
@@ -36,7 +38,9 @@ type poolKey struct {
 }
 
 // NewPool returns an empty pool.
-func NewPool() *Pool { return &Pool{&poolContents{built: map[poolKey]executable{}}, true} }
+func NewPool() *Pool {
+	return &Pool{&poolContents{built: map[poolKey]executable{}, idle: map[Program][]*pooledChild{}}, true}
+}
 
 // Fresh returns a view of the pool that shares builds but not processes, so a kill really ends a process.
 // Only sessions of such a pool track goroutines and promises.
@@ -44,17 +48,12 @@ func (p *Pool) Fresh() *Pool { return &Pool{poolContents: p.poolContents} }
 
 // Close ends the pool's processes.
 func (p *Pool) Close() {
-	for _, idle := range p.idle {
+	for _, idle := range slices.Concat(slices.Collect(maps.Values(p.idle))...) {
 		idle.Close()
 	}
-	for _, code := range p.built {
-		code.release()
-	}
-	if p.root != "" {
-		_ = os.RemoveAll(p.root) // a file that can't be removed doesn't fail the search
-	}
-	p.idle, p.root = nil, ""
-	clear(p.built)
+	_ = os.RemoveAll(p.root) // a file that can't be removed doesn't fail the search
+	p.root = ""
+	clear(p.idle)
 }
 
 // folder returns the parent of the sessions' scratch folders. A reused Node gets its write permission only
@@ -76,16 +75,14 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 	}
 	p.building.Lock()
 	defer p.building.Unlock()
-	code, known := p.built[key]
-	if !known {
-		var err error
-		if code, err = s.lab.prepare(ctx, program, interrupt, s.spec); err != nil {
-			return executable{}, err
-		}
+	if code, known := p.built[key]; known {
+		return code, nil
+	}
+	code, err := s.lab.prepare(ctx, program, interrupt, s.spec)
+	if err == nil {
 		p.built[key] = code
 	}
-	code.release = func() {}
-	return code, nil
+	return code, err
 }
 
 // start returns a child that is ready for a job.
@@ -106,16 +103,13 @@ func (s *Session) start(ctx context.Context) (Child, error) {
 	return startProcess(s.code.path, s.spec.Dir)
 }
 
-func (p *Pool) take(program Program) *pooledChild {
+func (p *Pool) take(program Program) (child *pooledChild) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.idle, func(idle *pooledChild) bool { return idle.program == program })
-	if i < 0 {
-		return nil
+	if idle := p.idle[program]; len(idle) > 0 {
+		child, p.idle[program] = idle[0], idle[1:]
 	}
-	taken := p.idle[i]
-	p.idle = slices.Delete(p.idle, i, i+1)
-	return taken
+	return child
 }
 
 // keep takes back a child whose job has left some goroutines behind. They make each stack dump longer, so
@@ -124,7 +118,7 @@ func (p *Pool) keep(child Child, program Program, left int) {
 	const maxLeaked = 100
 	used, reused := child.(*pooledChild)
 	if !reused {
-		used = &pooledChild{Child: child, program: program}
+		used = &pooledChild{Child: child}
 	}
 	if used.leaked += left; used.leaked > maxLeaked {
 		used.Close()
@@ -132,5 +126,95 @@ func (p *Pool) keep(child Child, program Program, left int) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, used)
+	p.idle[program] = append(p.idle[program], used)
+}
+
+// A Spare is a process that is started ahead of the next run in Node, and has loaded Inngest's
+// SDK if the last program did. It serves one run, so no state carries over. The zero value is
+// ready for use, and must be closed.
+type Spare struct {
+	mu     sync.Mutex
+	held   *spareChild
+	closed bool
+}
+
+type spareChild struct {
+	Child
+	path, dir string
+	ready     chan struct{} // closed once it has warmed up, or has exited
+}
+
+// spare returns nil unless the session can use one. A spare would outlive a scratch folder.
+func (s *Session) spare() *Spare {
+	if s.code.runtime != Node || s.scratch != "" {
+		return nil
+	}
+	return s.spec.Spare
+}
+
+// refill starts a process for a program like this one, unless there already is one.
+func (s *Spare) refill(code executable, dir string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || s.held != nil {
+		return
+	}
+	started, err := startProcess(code.path, dir)
+	if err != nil {
+		return // the next run starts its own, and reports the error
+	}
+	c := &spareChild{started, code.path, dir, make(chan struct{})}
+	s.held = c
+	go func() {
+		defer close(c.ready)
+		job := wire.Job{WarmUp: true, File: code.File, Source: code.Source, Path: code.Path, MaxStack: 1 << 30}
+		err := job.Write(c)
+		for last := []byte{0}; err == nil && last[0] != wire.MarkerStart; {
+			_, err = c.Read(last)
+		}
+	}()
+}
+
+// take returns the process once it is ready, or nil if there is none for this binary and folder.
+func (s *Spare) take(ctx context.Context, path, dir string) Child {
+	s.mu.Lock()
+	c := s.held
+	s.held = nil
+	s.mu.Unlock()
+	if c == nil {
+		return nil
+	}
+	select {
+	case <-c.ready:
+	case <-ctx.Done():
+	}
+	select {
+	case <-c.Exited():
+	default:
+		if ctx.Err() == nil && c.path == path && c.dir == dir {
+			return c.Child
+		}
+	}
+	c.Close()
+	return nil
+}
+
+// Wait returns once no process is warming up.
+func (s *Spare) Wait() {
+	s.mu.Lock()
+	c := s.held
+	s.mu.Unlock()
+	if c != nil {
+		<-c.ready
+	}
+}
+
+// Close ends the process, and keeps another from being started.
+func (s *Spare) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.held != nil {
+		s.held.Close()
+	}
+	s.held, s.closed = nil, true
 }

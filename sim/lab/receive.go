@@ -20,19 +20,18 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 	if e.Kind == wire.Output {
 		return v.print([]byte(e.Text), e)
 	}
-	v.output.flush(v.record, e.Kind == tracer.Enter || e.Kind == tracer.Return)
+	if e.Kind == tracer.Enter || e.Kind == tracer.Return {
+		v.output.endPartial()
+	}
+	v.output.flush(v.record, 0)
 	switch e.Kind {
 	case wire.Hello:
 		v.files = census.Files{Program: e.Text, Module: string(e.Code)}
 		v.analyzer.file, v.startUp = e.Text, time.Since(v.began)
-		v.session.mu.Lock()
-		v.session.trace.Header.Go = e.Value
-		v.session.mu.Unlock()
+		v.session.editTrace(func(t *tracer.Trace) { t.Header.Go = e.Value })
 	case wire.Node:
 		v.nodeID.Store(int64(e.Count))
-		v.session.mu.Lock()
-		v.session.trace.Header.Node = e.Value
-		v.session.mu.Unlock()
+		v.session.editTrace(func(t *tracer.Trace) { t.Header.Node = e.Value })
 	case wire.Refused:
 		refusal := &Refusal{Text: e.Text}
 		_ = json.Unmarshal([]byte(e.Value), &refusal.Choices) // the child wrote it
@@ -84,16 +83,17 @@ func (v *invocation) locate(stop tracer.Event) error {
 
 func (v *invocation) save(message tracer.Event) error {
 	key, record := wire.Saved(message)
-	call := v.asked[key]
-	if limit := v.session.spec.Limits.Result; message.Count > 0 {
+	s, call := v.session, v.asked[key]
+	if limit := s.spec.Limits.Result; message.Count > 0 {
 		return v.stopAt(call, tracer.CodeResult, fmt.Sprintf("the result of step %q has %s, past the limit of %s",
 			key.ID, formatBytes(int64(message.Count)), formatBytes(limit)))
 	}
 	finished := record.Until.IsZero()
-	if finished && v.session.traps.crashes(beforeSave, key) {
+	if finished && s.traps.crashes(beforeSave, key) {
 		return v.crashAt(call, fmt.Sprintf("killed between the effect of step %q and its save", key.ID))
 	}
-	if err := v.checkSaved(key.ID, cmp.Or(v.session.recordOwner(), v.session.memo.save(key, record))); err != nil {
+	owned := s.memo.change(func(state *memoState) { state.File, state.Function = s.code.Path, s.function })
+	if err := v.checkSaved(key.ID, cmp.Or(owned, s.memo.save(key, record))); err != nil {
 		return err
 	}
 	if finished {
@@ -202,11 +202,11 @@ func (v *invocation) print(text []byte, from tracer.Event) error {
 	if err := v.checkLimits(tracer.Event{Line: v.output.lastLine}); err != nil {
 		return err
 	}
-	if v.output.overflows() {
+	if len(v.output.lines) > maxHeldBack {
 		if v.output.reportStart() >= 0 {
 			return errEnded // a crash report on thousands of goroutines adds nothing after its start
 		}
-		v.output.flushOldest(v.record)
+		v.output.flush(v.record, 100) // the last lines may be the start of a crash report
 	}
 	return nil
 }

@@ -78,11 +78,9 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	if err = spec.checkValues(); err != nil {
 		return nil, err
 	}
-	code, err := s.prepare(ctx, spec.Program, spec.Interrupt)
-	if err != nil {
+	if s.code, err = s.prepare(ctx, spec.Program, spec.Interrupt); err != nil {
 		return nil, err
 	}
-	s.code = code
 	s.spec.Runtime = s.code.runtime // a deploy keeps the runtime
 	s.project, s.secrets = spec.Dir, secretsOf(s.code.Program, spec.Dir)
 	if err = s.checkTrial(); err != nil {
@@ -154,6 +152,12 @@ func (s *Session) record(e tracer.Event) {
 	}
 }
 
+func (s *Session) editTrace(edit func(*tracer.Trace)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	edit(&s.trace)
+}
+
 // Trace returns the trace so far. Later actions leave it as it is.
 func (s *Session) Trace() *tracer.Trace {
 	s.mu.Lock()
@@ -168,13 +172,8 @@ func (s *Session) Close() error {
 	s.close()
 	s.acting.Lock()
 	defer s.acting.Unlock()
-	if s.code.release != nil {
-		s.code.release()
-	}
 	err := s.memo.disk.Close()
-	if s.scratch != "" {
-		_ = os.RemoveAll(s.scratch) // a file that can't be removed doesn't fail the run
-	}
-	s.code.release, s.memo.disk, s.scratch = nil, noDisk{}, ""
+	_ = os.RemoveAll(s.scratch) // a file that can't be removed doesn't fail the run
+	s.memo.disk, s.scratch = noDisk{}, ""
 	return err
 }

@@ -3,7 +3,6 @@
 package lab_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,17 +11,14 @@ import (
 )
 
 func TestTheToolchainIsTheOneThatGoWouldSwitchTo(t *testing.T) {
-	old, fetched := t.TempDir(), t.TempDir()
-	if err := errors.Join(
-		os.Mkdir(filepath.Join(fetched, "bin"), 0o700),
-		os.WriteFile(filepath.Join(fetched, "bin", "go"), []byte("#!/bin/sh\necho go version go1.27.0 linux/amd64\n"), 0o700),
-		os.WriteFile(filepath.Join(old, "go"), []byte(`#!/bin/sh
+	old := t.TempDir()
+	if err := os.WriteFile(filepath.Join(old, "go"), []byte(`#!/bin/sh
 case "$1 $GOTOOLCHAIN $GOPROXY" in
-"env go1.27.0 off") echo `+fetched+` ;;
-"version local off") echo go version go1.24.13 linux/amd64 ;;
+"env go1.27.0 off") echo '{"GOVERSION": "go1.27.0"}' ;;
+"env local off") echo '{"GOVERSION": "go1.24.13"}' ;;
 *) exit 1 ;;
 esac
-`), 0o700)); err != nil {
+`), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", old)

@@ -82,22 +82,4 @@ func (t traps) crashes(point crashPoint, key sim.Key) bool {
 	return false
 }
 
-func (t *traps) dropFired() {
-	*t = slices.DeleteFunc(*t, func(trap *trap) bool { return trap.fired })
-}
-
-// disarm drops every trap, and returns a warning for each whose step was never reached.
-func (t *traps) disarm() (warnings []tracer.Event) {
-	for _, trap := range *t {
-		if !trap.reached {
-			warnings = append(warnings, tracer.Event{
-				Kind: tracer.Warning, Code: tracer.CodeUnreached, Run: tracer.NoRun, Step: trap.fault.Step,
-				Text: fmt.Sprintf("%s did nothing, because no step %q was due to run. Check the step's ID.", trap.what, trap.fault.Step),
-			})
-		}
-	}
-	*t = nil
-	return warnings
-}
-
 func keyOf(e tracer.Event) sim.Key { return sim.Key{ID: e.Step, Repeat: e.Repeat} }

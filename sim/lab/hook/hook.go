@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"reentry/sim/internal/child"
 )
@@ -38,3 +39,12 @@ func Recovered(value any) any {
 	child.Recovered(value)
 	return value
 }
+
+// Now replaces [time.Now], so that a simulation can move the clock.
+func Now() time.Time { return child.Now() }
+
+// Since replaces [time.Since].
+func Since(t time.Time) time.Duration { return Now().Sub(t) }
+
+// Until replaces [time.Until].
+func Until(t time.Time) time.Duration { return t.Sub(Now()) }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -40,18 +41,11 @@ var (
 // Text is stored as bytes, because JSON would alter a string that is not UTF-8.
 type (
 	storedStep struct {
-		ID     []byte    `json:"id"`
-		Repeat int       `json:"repeat,omitempty"`
-		Value  []byte    `json:"value,omitempty"`
-		Failed bool      `json:"failed,omitempty"`
-		Error  []byte    `json:"error,omitempty"`
-		Until  time.Time `json:"until,omitzero"`
-
-		At          time.Time `json:"at,omitzero"`
-		Order       int       `json:"order,omitempty"`
-		Cancelled   bool      `json:"cancelled,omitempty"`
-		Attempts    int       `json:"attempts,omitempty"`
-		AfterCancel bool      `json:"after_cancel,omitempty"`
+		ID     []byte `json:"id"`
+		Repeat int    `json:"repeat,omitempty"`
+		Value  []byte `json:"value,omitempty"` // this and Error hide the record's fields
+		Error  []byte `json:"error,omitempty"`
+		sim.Record
 	}
 	storedState struct {
 		Ahead     time.Duration  `json:"ahead,omitempty"`
@@ -72,19 +66,6 @@ type (
 	}
 )
 
-// contents is all that a file holds.
-type contents struct {
-	version int
-	steps   map[sim.Key]savedStep
-	effects []Effect
-	state   State
-}
-
-type savedStep struct {
-	serial uint64 // from 1
-	record sim.Record
-}
-
 // isBlank reports whether nothing was ever committed to the database.
 func isBlank(tx *bbolt.Tx) bool { return tx.ID() <= 1 }
 
@@ -93,16 +74,16 @@ func putBuckets(tx *bbolt.Tx) error {
 		return err
 	}
 	_, err := tx.CreateBucket(stepsBucket)
-	return errors.Join(err, contents{}.upgrade(tx), putState(tx, State{}))
+	return errors.Join(err, Contents{}.upgrade(tx), putState(tx, State{}))
 }
 
 // upgrade brings the file that c was read from to this version.
-func (c contents) upgrade(tx *bbolt.Tx) error {
+func (c Contents) upgrade(tx *bbolt.Tx) error {
 	if c.version == version {
 		return nil
 	}
-	for key, step := range c.steps { // so that each keeps the order that it was read with
-		if err := putRecord(tx.Bucket(stepsBucket), step.serial, key, step.record); err != nil {
+	for _, step := range c.Steps { // so that each keeps the order that it was read with
+		if err := putStep(tx, step); err != nil {
 			return err
 		}
 	}
@@ -110,37 +91,8 @@ func (c contents) upgrade(tx *bbolt.Tx) error {
 	return errors.Join(err, tx.Bucket(headBucket).Put(versionKey, []byte(strconv.Itoa(version))))
 }
 
-// putStep adds a step in place of the one numbered old, if there is one.
-func putStep(tx *bbolt.Tx, key sim.Key, r sim.Record, old uint64) (serial uint64, err error) {
-	steps := tx.Bucket(stepsBucket)
-	if serial, err = steps.NextSequence(); err != nil {
-		return 0, err
-	}
-	if err := steps.Delete(serialKey(old)); err != nil {
-		return 0, err
-	}
-	if old == 0 {
-		// The head's sequence counts the steps, so that a lost one is noticed.
-		if _, err := tx.Bucket(headBucket).NextSequence(); err != nil {
-			return 0, err
-		}
-	}
-	return serial, putRecord(steps, serial, key, r)
-}
-
-func putRecord(steps *bbolt.Bucket, serial uint64, key sim.Key, r sim.Record) error {
-	return put(steps, serialKey(serial), storedStep{
-		[]byte(key.ID), key.Repeat, r.Value, r.Failed, []byte(r.Error), r.Until, r.At, r.Order, r.Cancelled, r.Attempts, r.AfterCancel,
-	})
-}
-
-func putEffect(tx *bbolt.Tx, e Effect) error {
-	effects := tx.Bucket(effectsBucket)
-	serial, err := effects.NextSequence()
-	if err != nil {
-		return err
-	}
-	return put(effects, serialKey(serial), storedEffect{[]byte(e.Name), []byte(e.Key)})
+func putStep(tx *bbolt.Tx, s Step) error {
+	return put(tx.Bucket(stepsBucket), serialKey(s.serial), storedStep{[]byte(s.Key.ID), s.Key.Repeat, s.Record.Value, []byte(s.Record.Error), s.Record})
 }
 
 func serialKey(serial uint64) []byte { return binary.BigEndian.AppendUint64(nil, serial) }
@@ -153,80 +105,59 @@ func putState(tx *bbolt.Tx, state State) error {
 	return put(tx.Bucket(headBucket), stateKey, stored)
 }
 
-func readContents(tx *bbolt.Tx) (contents, error) {
-	head := tx.Bucket(headBucket)
+func readContents(tx *bbolt.Tx) (c Contents, err error) {
+	head, steps, effects := tx.Bucket(headBucket), tx.Bucket(stepsBucket), tx.Bucket(effectsBucket)
 	if head == nil {
-		return contents{}, errors.New("it is another program's bbolt database, not a memo")
+		return c, errors.New("it is another program's bbolt database, not a memo")
 	}
-	v, err := strconv.Atoi(string(head.Get(versionKey)))
-	switch {
-	case err != nil || v < 1:
-		return contents{}, damaged("it has no version")
-	case v > version:
-		return contents{}, fmt.Errorf("it has format version %d and this reentry reads version %d: use a newer reentry", v, version)
+	switch c.version, err = strconv.Atoi(string(head.Get(versionKey))); {
+	case err != nil || c.version < 1:
+		return c, damaged("it has no version")
+	case c.version > version:
+		return c, fmt.Errorf("it has format version %d and this reentry reads version %d: use a newer reentry", c.version, version)
+	case steps == nil:
+		return c, damaged("steps are missing")
+	case (effects == nil) != (c.version == 1):
+		return c, damaged("its effects do not fit its version")
 	}
 	state, err := get[storedState](head, stateKey)
-	if err != nil {
-		return contents{}, err
-	}
-	c := contents{version: v, state: State{
-		Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: string(state.File), Function: string(state.Function),
-	}}
+	c.State = State{Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: string(state.File), Function: string(state.Function)}
 	for _, s := range state.Inbox {
-		c.state.Inbox = append(c.state.Inbox, Signal{Name: string(s.Name), Value: s.Value, At: s.At})
+		c.State.Inbox = append(c.State.Inbox, sim.Signal{Name: string(s.Name), Value: s.Value, At: s.At})
 	}
-	if c.steps, err = readSteps(tx.Bucket(stepsBucket), v); err != nil {
-		return contents{}, err
+	err = cmp.Or(err, readAll(steps, head.Sequence(), "steps", func(serial uint64, s storedStep) {
+		s.Record.Value, s.Record.Error = s.Value, string(s.Error)
+		if c.version == 1 && s.Until.IsZero() {
+			s.Order = int(serial)
+		}
+		c.Steps = append(c.Steps, Step{sim.Key{ID: string(s.ID), Repeat: s.Repeat}, s.Record, serial})
+	}))
+	if err != nil || effects == nil {
+		return c, err
 	}
-	if uint64(len(c.steps)) != head.Sequence() {
-		return contents{}, damaged("steps are missing")
-	}
-	c.effects, err = readEffects(tx.Bucket(effectsBucket), v)
+	err = readAll(effects, effects.Sequence(), "effects", func(_ uint64, e storedEffect) {
+		c.Effects = append(c.Effects, sim.Entry{Name: string(e.Name), Key: string(e.Key)})
+	})
 	return c, err
 }
 
-func readEffects(bucket *bbolt.Bucket, fileVersion int) (effects []Effect, _ error) {
-	switch {
-	case (bucket == nil) != (fileVersion == 1):
-		return nil, damaged("its effects do not fit its version")
-	case bucket == nil:
-		return nil, nil
-	}
-	err := bucket.ForEach(func(key, _ []byte) error {
-		e, err := get[storedEffect](bucket, key)
-		effects = append(effects, Effect{Name: string(e.Name), Key: string(e.Key)})
-		return err
-	})
-	if err == nil && uint64(len(effects)) != bucket.Sequence() {
-		err = damaged("effects are missing")
-	}
-	return effects, err
-}
-
-func readSteps(bucket *bbolt.Bucket, fileVersion int) (map[sim.Key]savedStep, error) {
-	if bucket == nil {
-		return nil, damaged("steps are missing")
-	}
-	steps := map[sim.Key]savedStep{}
+// readAll visits a bucket's records in order, and checks that there are count of them.
+func readAll[T storedStep | storedEffect](bucket *bbolt.Bucket, count uint64, what string, visit func(serial uint64, record T)) error {
 	var last uint64
 	err := bucket.ForEach(func(key, _ []byte) error {
 		serial := binary.BigEndian.Uint64(key)
 		if serial <= last || serial > bucket.Sequence() {
-			return damaged("steps are out of order")
+			return damaged(what + " are out of order")
 		}
-		last = serial
-		s, err := get[storedStep](bucket, key)
-		record := sim.Record{
-			Value: s.Value, Failed: s.Failed, Error: string(s.Error), Until: s.Until,
-			At: s.At, Order: s.Order, Cancelled: s.Cancelled, Attempts: s.Attempts, AfterCancel: s.AfterCancel,
-		}
-		if fileVersion == 1 && s.Until.IsZero() {
-			record.Order = int(serial)
-		}
-		steps[sim.Key{ID: string(s.ID), Repeat: s.Repeat}] = savedStep{serial, record}
+		record, err := get[T](bucket, key)
+		visit(serial, record)
+		last, count = serial, count-1
 		return err
 	})
-	return steps, err
+	if err == nil && count != 0 {
+		return damaged(what + " are missing")
+	}
+	return err
 }
 
 func put[T storedStep | storedState | storedEffect](bucket *bbolt.Bucket, key []byte, value T) error {

@@ -40,11 +40,11 @@ func writeForever(path string) error {
 	fmt.Println()
 	m, err := Open(path)
 	for err == nil {
-		key := sim.Key{Repeat: len(m.steps)}
+		key := sim.Key{Repeat: len(m.serials)}
 		if err = m.Save(key, sim.Record{Value: json.RawMessage(strings.Repeat("1", 4000))}); err == nil {
 			fmt.Println()
-		} else if _, ok := m.Load(key); ok {
-			panic("a step that was not saved can be loaded")
+		} else if _, ok := m.serials[key]; ok {
+			panic("a step that was not saved is counted")
 		}
 	}
 	return err
@@ -86,7 +86,7 @@ func TestAKillLosesNoSavedStep(t *testing.T) {
 		kill := startWriter(t, path, i/30)
 		time.Sleep(time.Duration(i*i) * 10 * time.Microsecond) // spreads the kills over creating and saving
 		reported := kill()
-		if got := len(mustOpen(t, path).steps); got < reported {
+		if got := len(mustOpen(t, path).Steps); got < reported {
 			t.Fatalf("%d steps are left of %d", got, reported)
 		}
 	}
@@ -125,7 +125,7 @@ func TestNoRoom(t *testing.T) {
 	}
 
 	saves := fill(path, 64*os.Getpagesize(), "cannot save")
-	if got := len(mustOpen(t, path).steps); got != saves || saves == 0 {
+	if got := len(mustOpen(t, path).Steps); got != saves || saves == 0 {
 		t.Errorf("%d steps are left of %d", got, saves)
 	}
 }

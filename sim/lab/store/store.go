@@ -4,26 +4,43 @@ package store
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"iter"
-	"maps"
-	"slices"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"reentry/sim"
 )
 
-// A Memo is a [sim.Memo] that outlives its process. It holds the file's lock
-// until it is closed, and is for one goroutine at a time.
+// A Memo is an open memo file. It holds the file's lock until it is closed, and is for one goroutine at a
+// time. Each change is on disk when its method returns, and an error leaves the file as it was.
 type Memo struct {
-	path string
-	db   *bbolt.DB
-	contents
+	Contents // as the file had them when it was opened
+
+	path    string
+	db      *bbolt.DB
+	serials map[sim.Key]uint64 // of each step that the file has now
 }
 
-var _ sim.Memo = (*Memo)(nil)
+// Contents is all that a file holds.
+type Contents struct {
+	Steps   []Step      // in the order in which they were last saved
+	Effects []sim.Entry // oldest first
+	State   State
+	version int
+}
+
+// A Step is one saved step.
+type Step struct {
+	Key    sim.Key
+	Record sim.Record
+	serial uint64 // from 1
+}
 
 // State is what must be saved about a workflow besides its steps.
 type State struct {
@@ -35,66 +52,37 @@ type State struct {
 	Function  string          // and its ID, if it is an Inngest function
 }
 
-type (
-	Effect = sim.Entry  // a call to an outside service that was carried out
-	Signal = sim.Signal // an outside event
-)
-
-// Load implements [sim.Memo]. It does not touch the disk.
-func (m *Memo) Load(key sim.Key) (sim.Record, bool) {
-	step, ok := m.steps[key]
-	return step.record, ok
-}
-
-// Save implements [sim.Memo]. The record is on disk when it returns. After an
-// error the memo holds what it held before.
+// Save adds a step, in place of any that has its key.
 func (m *Memo) Save(key sim.Key, record sim.Record) error {
-	record.Value = slices.Clone(record.Value)
-	var serial uint64
+	step := Step{Key: key, Record: record}
 	err := m.update(func(tx *bbolt.Tx) (err error) {
-		serial, err = putStep(tx, key, record, m.steps[key].serial)
-		return err
+		if old, replaces := m.serials[key]; replaces {
+			err = tx.Bucket(stepsBucket).Delete(serialKey(old))
+		} else { // the head's sequence counts the steps, so that a lost one is noticed
+			_, err = tx.Bucket(headBucket).NextSequence()
+		}
+		if err == nil {
+			step.serial, err = tx.Bucket(stepsBucket).NextSequence()
+		}
+		return cmp.Or(err, putStep(tx, step))
 	})
 	if err == nil {
-		m.steps[key] = savedStep{serial, record}
+		m.serials[key] = step.serial
 	}
 	return err
 }
 
-// All yields each step once, in the order in which they were last saved.
-func (m *Memo) All() iter.Seq2[sim.Key, sim.Record] {
-	return func(yield func(sim.Key, sim.Record) bool) {
-		bySerial := func(a, b sim.Key) int { return cmp.Compare(m.steps[a].serial, m.steps[b].serial) }
-		for _, key := range slices.SortedFunc(maps.Keys(m.steps), bySerial) {
-			if !yield(key, m.steps[key].record) {
-				return
-			}
-		}
-	}
-}
-
-// State returns the state that was last saved.
-func (m *Memo) State() State { return m.state.clone() }
-
-// SaveState replaces the state, as durably as [Memo.Save].
+// SaveState replaces the state.
 func (m *Memo) SaveState(state State) error {
-	err := m.update(func(tx *bbolt.Tx) error { return putState(tx, state) })
-	if err == nil {
-		m.state = state.clone()
-	}
-	return err
+	return m.update(func(tx *bbolt.Tx) error { return putState(tx, state) })
 }
 
-// Effects returns those that were added, oldest first.
-func (m *Memo) Effects() []Effect { return slices.Clone(m.effects) }
-
-// AddEffect adds to the ledger, as durably as [Memo.Save].
-func (m *Memo) AddEffect(e Effect) error {
-	err := m.update(func(tx *bbolt.Tx) error { return putEffect(tx, e) })
-	if err == nil {
-		m.effects = append(m.effects, e)
-	}
-	return err
+// AddEffect adds to the ledger.
+func (m *Memo) AddEffect(e sim.Entry) error {
+	return m.update(func(tx *bbolt.Tx) error {
+		serial, err := tx.Bucket(effectsBucket).NextSequence()
+		return cmp.Or(err, put(tx.Bucket(effectsBucket), serialKey(serial), storedEffect{[]byte(e.Name), []byte(e.Key)}))
+	})
 }
 
 // Close frees the file for another process.
@@ -114,7 +102,116 @@ func (m *Memo) update(change func(*bbolt.Tx) error) error {
 	return nil
 }
 
-func (s State) clone() State {
-	s.Inbox, s.Input = slices.Clone(s.Inbox), slices.Clone(s.Input)
-	return s
+// lockTimeout covers the moment in which a process that was just killed, or
+// one that is being forked, still holds the lock.
+const lockTimeout = 250 * time.Millisecond
+
+// Open opens the memo at path, and makes one if there is no file or an empty
+// one. A file that it refuses is left as it was.
+func Open(path string) (*Memo, error) {
+	m, err := open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s as a memo: %w", path, cause(err))
+	}
+	return m, nil
+}
+
+func open(path string) (*Memo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = create(path)
+	case err != nil:
+	case info.IsDir():
+		err = errors.New("it is a folder")
+	case !info.Mode().IsRegular():
+		err = errors.New("it is not a regular file")
+	case info.Size() > 0:
+		err = inspect(path)
+	default:
+		return fill(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return attach(path)
+}
+
+// attach takes the lock and reads the file, which it first sets up if it is new.
+func attach(path string) (*Memo, error) {
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout})
+	if err != nil {
+		return nil, err
+	}
+	m := &Memo{path: path, db: db, serials: map[sim.Key]uint64{}}
+	var blank bool
+	err = db.View(func(tx *bbolt.Tx) error { blank = isBlank(tx); return nil })
+	if err == nil && blank {
+		err = db.Update(putBuckets)
+	}
+	if err == nil {
+		err = db.View(func(tx *bbolt.Tx) (err error) { m.Contents, err = readContents(tx); return err })
+	}
+	if err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	for _, step := range m.Steps {
+		m.serials[step.Key] = step.serial
+	}
+	return m, nil
+}
+
+// create sets the memo up under another name, so that neither a kill nor a full
+// disk leaves half of one at path.
+func create(path string) error {
+	folder := filepath.Dir(path)
+	draft, err := os.CreateTemp(folder, ".memo-*")
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no folder %s", folder)
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_ = draft.Close() // nothing was written to it
+	m, err := attach(draft.Name())
+	if err != nil {
+		return err
+	}
+	if err := m.Close(); err != nil {
+		return err
+	}
+	// Unlike a rename, a link cannot replace a memo that another process has just
+	// made. Where the file system has no links, attach makes the file in place.
+	if os.Link(draft.Name(), path) == nil {
+		syncFolder(folder)
+	}
+	return nil
+}
+
+// syncFolder makes a new name durable, on the systems that need and allow it.
+func syncFolder(folder string) {
+	if f, err := os.Open(folder); err == nil {
+		_ = f.Sync()
+		_ = f.Close()
+	}
+}
+
+// fill turns an empty file, such as one from mktemp, into a memo.
+func fill(path string) (*Memo, error) {
+	m, err := attach(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Op == "write" {
+		_ = os.Truncate(path, 0)
+	}
+	return m, err
+}
+
+// cause drops the path, which the caller names, and rewords bbolt's errors.
+func cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	} else if errors.Is(err, bolterrors.ErrTimeout) {
+		return errors.New("another process is using it")
+	}
+	return err
 }

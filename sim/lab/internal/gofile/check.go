@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 )
 
 const (
 	simPath    = "reentry/sim"
+	memoPath   = "reentry/sim/memo"
 	tracerPath = "reentry/tracer"
 )
 
@@ -35,7 +36,7 @@ func (f *File) checkImports() (problems []Problem) {
 	for _, spec := range f.tree.Imports {
 		path := importPath(spec)
 		switch first, _, _ := strings.Cut(path, "/"); {
-		case path == simPath, path == tracerPath:
+		case path == simPath, path == memoPath, path == tracerPath:
 		case path == "C":
 			problems = append(problems, f.problemAt(spec.Path, `cannot import "C": cgo is off, as with it Go cannot detect a deadlock`))
 		case first == "reentry", first == "", strings.Contains(first, "."):
@@ -45,80 +46,65 @@ func (f *File) checkImports() (problems []Problem) {
 	return problems
 }
 
-func (f *File) checkEmbeds() (problems []Problem) {
+// refuseDirective returns a problem for each comment that is this directive.
+func (f *File) refuseDirective(directive, text string) (problems []Problem) {
 	for _, group := range f.tree.Comments {
 		for _, comment := range group.List {
-			if strings.Fields(comment.Text)[0] == "//go:embed" {
-				problems = append(problems, f.problemAt(comment,
-					"go:embed cannot be used, as the file is built without its neighbours: read them with os.ReadFile"))
+			if strings.HasPrefix(comment.Text, directive) {
+				problems = append(problems, f.problemAt(comment, text))
 			}
 		}
 	}
 	return problems
 }
 
-func (f *File) checkEntry() []Problem {
-	if f.entry == nil {
-		return []Problem{f.missingEntry()}
-	}
-	if fn := f.function(f.entry.Name); fn != nil && f.isMisdeclared(fn) {
-		return []Problem{f.wrongSignature()}
-	}
-	return nil
-}
-
 func (f *File) missingEntry() Problem {
-	text := "there is no Workflow to run: add " + signatures[workflowFunc]
-	var at ast.Node = f.tree.Name
-	for _, decl := range f.tree.Decls {
-		switch fn, ok := decl.(*ast.FuncDecl); {
-		case !ok:
+	for _, fn := range nodes[*ast.FuncDecl](f) {
+		switch {
 		case fn.Name.Name == workflowFunc:
 			return f.problemAt(fn.Name, "Workflow is a method, and must be a function: "+signatures[workflowFunc])
 		case strings.EqualFold(fn.Name.Name, workflowFunc):
 			return f.problemAt(fn.Name, "there is no Workflow to run: rename "+fn.Name.Name+" to Workflow")
-		case fn.Name.Name == "main":
-			at = fn.Name
 		}
 	}
-	if at != f.tree.Name {
-		text += ", or rename main to Main to trace a plain program"
+	if main := f.declared("main"); main != nil {
+		return f.problemAt(main, "there is no Workflow to run: add "+signatures[workflowFunc]+", or rename main to Main to trace a plain program")
 	}
-	return f.problemAt(at, text)
-}
-
-func (f *File) wrongSignature() Problem {
-	return f.problemAt(f.entry, f.entry.Name+" has the wrong signature: it must be "+signatures[f.entry.Name])
-}
-
-// isMisdeclared reports whether fn is sure to be wrong. What an alias stands
-// for is left to the compiler.
-func (f *File) isMisdeclared(fn *ast.FuncDecl) bool {
-	takes, gives := fn.Type.Params, fn.Type.Results
-	switch {
-	case fn.Type.TypeParams != nil:
-		return true
-	case fn.Name.Name == engineFunc:
-		return false
-	case fn.Name.Name == plainFunc:
-		return takes.NumFields()+gives.NumFields() > 0
-	case takes.NumFields() != 1 || gives.NumFields() != 1:
-		return true
-	case slices.ContainsFunc(specs[*ast.TypeSpec](f.tree), func(t *ast.TypeSpec) bool { return t.Assign.IsValid() }):
-		return false
-	}
-	return !slices.Contains(f.contextTypes(), spell(takes.List[0].Type)) || spell(gives.List[0].Type) != "error"
-}
-
-// contextTypes returns the ways in which the file may write *sim.Context.
-func (f *File) contextTypes() []string {
-	ways := []string{"*sim.Context"} // if the import is missing, the compiler says so
-	for _, spec := range f.tree.Imports {
-		if importPath(spec) == simPath && spec.Name != nil {
-			ways = append(ways, "*"+strings.TrimLeft(spec.Name.Name+".", ".")+"Context")
-		}
-	}
-	return ways
+	return f.problemAt(f.tree.Name, "there is no Workflow to run: add "+signatures[workflowFunc])
 }
 
 func spell(typ ast.Expr) string { return types.ExprString(ast.Unparen(typ)) }
+
+var (
+	complaint = regexp.MustCompile(`^([^:]+):(\d+)(?::(\d+))?: (.*)`)
+	copyPlace = regexp.MustCompile(`(:\d+)\[.*?program\.go:\d+:\d+\]`) // the compiler adds where the copy has it
+	notInStd  = regexp.MustCompile(`^package (\S+) is not in std`)
+)
+
+// Explain returns the problems that the go tool's output finds with the file.
+func (f *File) Explain(output string) (problems []Problem) {
+	var ours, misfit bool
+	for line := range strings.SplitSeq(output, "\n") {
+		line = copyPlace.ReplaceAllString(line, "$1")
+		if ours && strings.HasPrefix(line, "\t") {
+			problems[len(problems)-1].Text += "; " + strings.TrimSpace(line)
+			continue
+		}
+		parts := complaint.FindStringSubmatch(strings.TrimSpace(line))
+		if ours = parts != nil && strings.TrimLeft(parts[1], `./\`) == strings.TrimLeft(f.shownName(), "."); !ours {
+			misfit = misfit || parts != nil && strings.HasSuffix(parts[1], generatedName) && strings.Contains(parts[4], f.entry.Name)
+			continue
+		}
+		p := Problem{Text: parts[4]}
+		p.Line, _ = strconv.Atoi(parts[2])
+		p.Column, _ = strconv.Atoi(parts[3]) // there may be none
+		if missing := notInStd.FindStringSubmatch(p.Text); missing != nil {
+			p.Text = cannotImport(missing[1])
+		}
+		problems = append(problems, p)
+	}
+	if misfit {
+		problems = append(problems, f.problemAt(f.entry, f.entry.Name+" has the wrong signature: it must be "+signatures[f.entry.Name]))
+	}
+	return problems
+}

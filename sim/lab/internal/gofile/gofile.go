@@ -9,6 +9,9 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"go/types"
+	"path"
+	"regexp"
 	"slices"
 )
 
@@ -31,25 +34,28 @@ type File struct {
 	positions    *token.FileSet
 	tree         *ast.File
 	entry        *ast.Ident // where that function is declared
+	names        *types.Info
 }
 
-// Parse returns the file, or the problems that show without a compiler.
+// Parse returns the file and the problems that show without a compiler. If there are any, the file can't be used.
 func Parse(name, source string) (*File, []Problem) {
 	f, err := parse(name, source)
-	if faults, ok := errors.AsType[scanner.ErrorList](err); ok {
-		var problems []Problem
-		for _, fault := range faults {
-			problems = append(problems, Problem{fault.Pos.Line, fault.Pos.Column, fault.Msg})
-		}
+	if failures, ok := errors.AsType[scanner.ErrorList](err); ok {
+		first := failures[0] // the rest mostly follow from it
 		if !f.tree.Package.IsValid() {
-			problems[0].Text += ": a Go file begins with a line such as package order"
+			first.Msg += ": a Go file begins with a line such as package order"
 		}
-		return nil, problems[:1] // the rest mostly follow from the first
+		return nil, []Problem{{first.Pos.Line, first.Pos.Column, first.Msg}}
 	}
-	if problems := slices.Concat(f.checkImports(), f.checkEmbeds(), f.checkEntry()); len(problems) > 0 {
-		return nil, problems
+	problems := append(f.checkImports(), f.refuseDirective("//go:embed ",
+		"go:embed cannot be used, as the file is built without its neighbours: read them with os.ReadFile")...)
+	if f.entry == nil {
+		problems = append(problems, f.missingEntry())
 	}
-	return f, nil
+	// With no importer the type check fails, but it still distinguishes a package from a variable that shadows it.
+	f.names = &types.Info{Uses: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
+	_, _ = (&types.Config{Error: func(error) {}}).Check("", f.positions, []*ast.File{f.tree}, f.names)
+	return f, problems
 }
 
 // IsPlain reports whether source has a Main and no Workflow, as far as it parses.
@@ -73,41 +79,96 @@ func parse(name, source string) (*File, error) {
 
 // declared finds a function or variable of the package.
 func (f *File) declared(name string) *ast.Ident {
-	if fn := f.function(name); fn != nil {
-		return fn.Name
-	}
-	for _, values := range specs[*ast.ValueSpec](f.tree) {
-		if i := slices.IndexFunc(values.Names, func(id *ast.Ident) bool { return id.Name == name }); i >= 0 {
-			return values.Names[i]
-		}
-	}
-	return nil
-}
-
-func (f *File) function(name string) *ast.FuncDecl {
+	var declared []*ast.Ident
 	for _, decl := range f.tree.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && fn.Name.Name == name {
-			return fn
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil {
+			declared = append(declared, fn.Name)
 		}
+	}
+	for _, spec := range f.variables() {
+		declared = append(declared, spec.Names...)
+	}
+	if i := slices.IndexFunc(declared, func(id *ast.Ident) bool { return id.Name == name }); i >= 0 {
+		return declared[i]
 	}
 	return nil
 }
 
-// specs returns the package's declarations of one kind.
-func specs[Spec ast.Spec](tree *ast.File) (found []Spec) {
-	for _, decl := range tree.Decls {
-		if group, ok := decl.(*ast.GenDecl); ok {
+// variables returns the declarations of the package's variables.
+func (f *File) variables() (found []*ast.ValueSpec) {
+	for _, decl := range f.tree.Decls {
+		if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.VAR {
 			for _, spec := range group.Specs {
-				if spec, ok := spec.(Spec); ok {
-					found = append(found, spec)
-				}
+				found = append(found, spec.(*ast.ValueSpec))
 			}
 		}
 	}
 	return found
 }
 
+// nodes returns the file's nodes of one type, each before those inside it.
+func nodes[Node ast.Node](f *File) (found []Node) {
+	for node := range ast.Preorder(f.tree) {
+		if node, ok := node.(Node); ok {
+			found = append(found, node)
+		}
+	}
+	return found
+}
+
+var majorVersion = regexp.MustCompile(`/v\d+$`)
+
+// packageOf returns the import path of the x in x.y, or "" if x is not a package. The type checker may skip
+// an expression, so an x that it did not resolve counts as a package.
+func (f *File) packageOf(use *ast.SelectorExpr) string {
+	id, isName := use.X.(*ast.Ident)
+	if _, isPackage := f.names.Uses[id].(*types.PkgName); !isName || !isPackage && f.names.Uses[id] != nil {
+		return ""
+	}
+	for _, spec := range f.tree.Imports {
+		if spec.Name != nil && spec.Name.Name == id.Name || spec.Name == nil && path.Base(majorVersion.ReplaceAllString(importPath(spec), "")) == id.Name {
+			return importPath(spec)
+		}
+	}
+	return ""
+}
+
+// importedName returns "fmt.Println" for that function, however its package was imported, and "" for a
+// name that is not imported.
+func (f *File) importedName(expr ast.Expr) string {
+	if use, ok := expr.(*ast.SelectorExpr); ok && f.packageOf(use) != "" {
+		return f.packageOf(use) + "." + use.Sel.Name
+	}
+	return ""
+}
+
+// imports reports whether the file imports a package whose path matches.
+func (f *File) imports(paths *regexp.Regexp) bool {
+	return slices.ContainsFunc(f.tree.Imports, func(spec *ast.ImportSpec) bool { return paths.MatchString(importPath(spec)) })
+}
+
 func (f *File) problemAt(node ast.Node, text string) Problem {
 	at := f.positions.PositionFor(node.Pos(), false)
 	return Problem{at.Line, at.Column, text}
+}
+
+var (
+	makesConstant = anyOf(`errors\.New fmt\.Errorf regexp\.MustCompile`)
+	keepsState    = anyOf(`(os|io/ioutil|path/filepath|net|expvar|flag|syscall|database|plugin|unsafe)(/.*)?`)
+)
+
+// IsStateless reports whether a run of the program leaves no state in its process: it has no package variable
+// that could change, no init, and no access to the environment or to a socket.
+func IsStateless(source string) bool {
+	f, problems := Parse("", source)
+	if len(problems) > 0 || f.declared("init") != nil || f.imports(keepsState) {
+		return false
+	}
+	canChange := func(value ast.Expr) bool {
+		call, isCall := value.(*ast.CallExpr)
+		return !isCall || !makesConstant.MatchString(f.importedName(call.Fun))
+	}
+	return !slices.ContainsFunc(f.variables(), func(spec *ast.ValueSpec) bool {
+		return len(spec.Values) == 0 || slices.ContainsFunc(spec.Values, canChange)
+	})
 }

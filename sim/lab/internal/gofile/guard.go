@@ -1,10 +1,10 @@
 package gofile
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
-	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -29,27 +29,21 @@ const (
 // Unsealable returns the places at which a [Sealed] program could still reach outside its process.
 func (f *File) Unsealable() (problems []Problem) {
 	refuse := func(at ast.Node, what string) { problems = append(problems, f.problemAt(at, CannotBlock(what))) }
-	for _, group := range f.tree.Comments {
-		for _, comment := range group.List {
-			if strings.HasPrefix(comment.Text, "//go:linkname") {
-				refuse(comment, "go:linkname")
-			}
-		}
-	}
+	problems = f.refuseDirective("//go:linkname", CannotBlock("go:linkname"))
 	for _, spec := range f.tree.Imports {
 		if isDotted(spec) && !harmlessPackages.MatchString(importPath(spec)) {
 			refuse(spec, fmt.Sprintf("calls through the dot import of %q", importPath(spec)))
 		}
 	}
-	names := f.resolve()
-	for use, pkg := range f.selectors(names) {
+	for _, use := range nodes[*ast.SelectorExpr](f) {
+		pkg := f.packageOf(use)
 		p, name := policies[pkg], use.Sel.Name
 		switch {
 		case pkg == "":
-			if outsideMembers.MatchString(name) && !isOwnMember(names.Uses[use.Sel]) {
+			if outsideMembers.MatchString(name) && !isOwnMember(f.names.Uses[use.Sel]) {
 				refuse(use, types.ExprString(use))
 			}
-		case !harmlessPackages.MatchString(pkg) && !matches(p.allowed, name) && !matches(p.failing, name) && p.standIns[name] == "":
+		case !harmlessPackages.MatchString(pkg) && !matches(p.allowed, name) && !matches(p.failing, name) && !matches(p.replaced, name):
 			refuse(use, path.Base(pkg)+"."+name)
 		}
 	}
@@ -73,39 +67,7 @@ func isOwnMember(member types.Object) bool {
 // isDotted reports whether spec is a dot import, whose names look like the file's own.
 func isDotted(spec *ast.ImportSpec) bool { return spec.Name != nil && spec.Name.Name == "." }
 
-var majorVersion = regexp.MustCompile(`/v\d+$`)
-
-// selectors yields each x.y with the import path of x, or with "" if x is not a package. The type checker
-// may skip an expression, so an x that it did not resolve counts as a package.
-func (f *File) selectors(names *types.Info) iter.Seq2[*ast.SelectorExpr, string] {
-	imported := map[string]string{}
-	for _, spec := range f.tree.Imports {
-		name := path.Base(majorVersion.ReplaceAllString(importPath(spec), ""))
-		if spec.Name != nil {
-			name = spec.Name.Name
-		}
-		imported[name] = importPath(spec)
-	}
-	return func(yield func(*ast.SelectorExpr, string) bool) {
-		for node := range ast.Preorder(f.tree) {
-			use, isSelector := node.(*ast.SelectorExpr)
-			if !isSelector {
-				continue
-			}
-			pkg := ""
-			if id, isName := use.X.(*ast.Ident); isName {
-				if _, isPackage := names.Uses[id].(*types.PkgName); isPackage || names.Uses[id] == nil {
-					pkg = imported[id.Name]
-				}
-			}
-			if !yield(use, pkg) {
-				return
-			}
-		}
-	}
-}
-
-// guardHooks returns the edits that put stand-ins in place of what reaches outside, and their imports.
+// guardHooks returns the edits that put replacements in place of what reaches outside, and their imports.
 func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
 	hidesHTTP := func(spec *ast.ImportSpec) bool { return isDotted(spec) && importPath(spec) == httpPath }
 	if guard == Unguarded || slices.ContainsFunc(f.tree.Imports, hidesHTTP) {
@@ -117,20 +79,21 @@ func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
 		}
 		return name
 	}
-	if f.importsHTTP() {
+	if f.imports(usesHTTP) {
 		importing("_", webPackage) // for the default client
 	}
-	for use, pkg := range f.selectors(f.resolve()) {
+	for _, use := range nodes[*ast.SelectorExpr](f) {
+		pkg := f.packageOf(use)
 		p, name := policies[pkg], use.Sel.Name
-		switch hook, standIn, found := strings.Cut(p.standIns[name], "."); {
+		switch found := matches(p.replaced, name); {
 		case guard != Sealed && (pkg != httpPath || !found):
 		case found:
 			stillUsed := "\nvar _ = " // an unused import would not compile
-			if standInTypes.MatchString(name) {
+			if replacedTypes.MatchString(name) {
 				stillUsed = "\nvar _ *"
 			}
-			edits = append(edits, replacing(use.X, importing(f.unusedName(hook), hook)), replacing(use.Sel, standIn),
-				inserting(f.tree.FileEnd, stillUsed+spell(use)+"\n"))
+			edits = append(edits, replacing(use.X, importing(f.unusedName(p.hook), p.hook)),
+				replacing(use.Sel, cmp.Or(renamed[pkg+"."+name], name)), inserting(f.tree.FileEnd, stillUsed+spell(use)+"\n"))
 		case matches(p.failing, name):
 			call := fmt.Sprintf("%s.Failing(%q, ", importing(f.unusedName(sandboxPackage), sandboxPackage), path.Base(pkg)+"."+name)
 			edits = append(edits, inserting(use.Pos(), call), inserting(use.End(), ")"))
@@ -139,14 +102,100 @@ func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
 	return edits, imports
 }
 
-func (f *File) importsHTTP() bool {
-	return slices.ContainsFunc(f.tree.Imports, func(spec *ast.ImportSpec) bool { return strings.HasPrefix(importPath(spec), httpPath) })
-}
+var usesHTTP = anyOf(`net/http(/.*)?`)
 
 // offlineImport keeps the default client on this machine, even in a program that is [Unguarded].
 func (f *File) offlineImport() string {
-	if f.importsHTTP() {
+	if f.imports(usesHTTP) {
 		return `import _ "reentry/sim/lab/hook/offline"`
 	}
 	return ""
 }
+
+// These lists say what a sealed program may use. Everything else is refused, including whatever a later Go
+// adds to a package that can reach outside the process.
+
+// anyOf matches the whole of any of the patterns, which spaces separate.
+func anyOf(patterns string) *regexp.Regexp {
+	return regexp.MustCompile(`^(` + strings.Join(strings.Fields(patterns), "|") + `)$`)
+}
+
+// harmlessPackages write only to what they are handed, and open no connection of their own.
+var harmlessPackages = anyOf(`
+	(archive|compress|container|debug|encoding|hash|html|image|index|math|mime|regexp|sync|text|time|unicode)(/.*)?
+	bufio bytes cmp context database/sql(/driver)? embed errors expvar flag fmt io io/fs iter log log/slog maps path
+	reflect slices sort strconv strings structs unique weak os/signal os/user reentry/sim(/memo)? reentry/tracer
+	crypto(/(aes|cipher|des|dsa|ec.*|ed25519|elliptic|fips140|h.*|md5|mlkem|pbkdf2|rand|rc4|rsa|sha.*|subtle|x509.*))?
+	go/(ast|build/constraint|constant|doc.*|format|parser|printer|scanner|token|types|version)
+	net/(mail|netip|url|http/(cookiejar|httptrace|httputil|pprof))
+	runtime(/(debug|metrics|pprof|trace))? testing/(fstest|iotest|quick)`)
+
+// A policy says how to treat each name in a package that can reach outside the process.
+type policy struct {
+	allowed  *regexp.Regexp // used as they are
+	failing  *regexp.Regexp // functions that are made to return an error
+	replaced *regexp.Regexp // by what has the same name in the package hook
+	hook     string
+}
+
+var policies = map[string]policy{
+	"os": {
+		allowed: anyOf(`Args Clearenv DevNull DirEntry Environ Err[A-Z].* Executable Exit Expand(Env)? File(Info|Mode)?
+			Get(egid|env|euid|gid|groups|pagesize|pid|ppid|uid|wd) Hostname Interrupt Is[A-Z].* Kill (Link|Path|(New)?Syscall)Error
+			LookupEnv Mode[A-Z].* O_[A-Z]+ Path(List)?Separator Pipe ProcessState Readlink SEEK_[A-Z]+ SameFile Setenv Signal
+			Std(err|in|out) TempDir Unsetenv User(Cache|Config|Home)Dir`),
+		hook: sandboxPackage, replaced: anyOf(`Chdir Chmod Chtimes Create CreateTemp DirFS Lstat Mkdir MkdirAll MkdirTemp Open
+			OpenFile ReadDir ReadFile Remove RemoveAll Rename Stat Truncate WriteFile`),
+	},
+	"io/ioutil": {
+		allowed: anyOf(`Discard NopCloser ReadAll`),
+		hook:    sandboxPackage, replaced: anyOf(`ReadDir ReadFile TempDir TempFile WriteFile`),
+	},
+	"path/filepath": {
+		allowed: anyOf(`Abs Base Clean Dir ErrBadPattern EvalSymlinks Ext (From|To)Slash HasPrefix IsAbs IsLocal Join Localize
+			Match Rel (List)?Separator Skip(All|Dir) Split(List)? VolumeName WalkFunc`),
+		hook: sandboxPackage, replaced: anyOf(`Glob Walk WalkDir`),
+	},
+	"os/exec": {allowed: anyOf(`Err.* ExitError LookPath`), hook: sandboxPackage, replaced: anyOf(`Cmd Command CommandContext`)},
+	"net": {
+		allowed: anyOf(`(IP|TCP|UDP|Unix)?(Addr|Conn|Listener) .*Error Err[A-Z].* (TCP|UDP)AddrFromAddrPort Buffers CIDRMask Flag.*
+			HardwareAddr IP(Mask|Net|v[46].*)? Interface.* (Join|Split)HostPort KeepAliveConfig MX NS SRV PacketConn Parse.* Pipe`),
+		failing: anyOf(`Dial(IP|TCP|Timeout|UDP|Unix)? Listen(IP|MulticastUDP|Packet|TCP|UDP|Unix|Unixgram)? Lookup.* Resolve.*Addr`),
+		hook:    webPackage, replaced: anyOf(`Dialer`),
+	},
+	httpPath: {
+		allowed: anyOf(`AllowQuerySemicolons CanonicalHeaderKey Client ConnState Cookie(Jar)? Default.* DetectContentType Dir Err.* FS
+			File.* Flusher Get Handle.* Head(er)? Hijacker HTTP2Config .*ContextKey MaxBytes.* Method.* NewFileTransport(FS)?
+			NewRequest(WithContext)? (New)?ResponseController (New)?ServeMux NoBody NotFound(Handler)? Parse.* Post(Form)?
+			Protocol.* Proxy.* Read(Request|Response) Redirect(Handler)? Request Response(Writer)? RoundTripper SameSite.*
+			Serve(Content|File|FileFS|TLS)? SetCookie Stat(e|us).* StripPrefix TimeFormat TimeoutHandler TrailerPrefix`),
+		failing: anyOf(`ListenAndServe(TLS)?`),
+		hook:    webPackage, replaced: anyOf(`Transport`),
+	},
+	"net/http/httptest": {
+		allowed: anyOf(`DefaultRemoteAddr NewRecorder NewRequest(WithContext)? ResponseRecorder Server`),
+		hook:    webPackage, replaced: anyOf(`NewServer`),
+	},
+	"crypto/tls": {
+		allowed: anyOf(`Certificate.* CipherSuite.* Client.* Config Conn ConnectionState Curve.* .*Error (Load)?X509KeyPair
+			NewLRUClientSessionCache NewListener .*ClientCert.* Renegotiat.* Server TLS_.* Version.* X25519.*`),
+		failing: anyOf(`Dial Listen`),
+		hook:    webPackage, replaced: anyOf(`DialWithDialer`),
+	},
+	"net/smtp":        {allowed: anyOf(`.*Auth (New)?Client ServerInfo`), failing: anyOf(`Dial SendMail`)},
+	"net/rpc":         {allowed: anyOf(`Call (New)?(Client|Server).* Err.* Register.* Request Response Serve.*`), failing: anyOf(`Dial.*`)},
+	"net/rpc/jsonrpc": {allowed: anyOf(`New(Client|Server).* ServeConn`), failing: anyOf(`Dial`)},
+	"net/textproto":   {allowed: anyOf(`.*MIMEHeader.* (New)?(Conn|Reader|Writer) .*Error Trim.*`), failing: anyOf(`Dial`)},
+	"log/syslog":      {allowed: anyOf(`LOG_.* Priority Writer`), failing: anyOf(`Dial New NewLogger`)},
+	"syscall":         {allowed: anyOf(`(SIG|E|O_)[A-Z0-9]+ Errno Signal Get(pid|ppid|uid) Stat_t SysProcAttr WaitStatus`)},
+	"unsafe":          {allowed: anyOf(`Alignof Offsetof Sizeof`)},
+}
+
+// outsideMembers are the fields and methods that lead outside from a value of an allowed type.
+var outsideMembers = anyOf(`Chmod Chown ListenAndServe(TLS)? Resolver`)
+
+// renamed has the replacements whose names differ.
+var renamed = map[string]string{"io/ioutil.ReadDir": "ReadDirInfo", "io/ioutil.TempDir": "MkdirTemp", "io/ioutil.TempFile": "CreateTemp"}
+
+// replacedTypes are the replaced names that are types. The others are functions.
+var replacedTypes = anyOf(`Cmd Dialer Transport`)

@@ -12,9 +12,9 @@ import (
 )
 
 // unwindingHooks shows each defer as it runs, and what each recover returns.
-func (f *File) unwindingHooks(hook string, names *types.Info) (edits []edit) {
+func (f *File) unwindingHooks(hook string) (edits []edit) {
 	delayed := map[*ast.CallExpr]bool{} // wrapping one of these would call recover too early
-	ast.Inspect(f.tree, func(node ast.Node) bool {
+	for node := range ast.Preorder(f.tree) {
 		switch node := node.(type) {
 		case *ast.GoStmt:
 			delayed[node.Call] = true
@@ -22,12 +22,11 @@ func (f *File) unwindingHooks(hook string, names *types.Info) (edits []edit) {
 			delayed[node.Call] = true
 			edits = append(edits, inserting(node.End(), fmt.Sprintf("; defer %[1]s.Defer(%[1]s.At(%d))", hook, f.lineOf(node.Pos()))))
 		case *ast.CallExpr:
-			if id, _ := ast.Unparen(node.Fun).(*ast.Ident); names.Uses[id] == types.Universe.Lookup("recover") && !delayed[node] {
+			if id, _ := ast.Unparen(node.Fun).(*ast.Ident); f.names.Uses[id] == types.Universe.Lookup("recover") && !delayed[node] {
 				edits = append(edits, inserting(node.Pos(), hook+".Recovered("), inserting(node.End(), ")"))
 			}
 		}
-		return true
-	})
+	}
 	return edits
 }
 
@@ -35,11 +34,11 @@ func (f *File) lineOf(at token.Pos) int { return f.positions.PositionFor(at, fal
 
 // lineHooks puts a call before each statement. The call declares nothing, so a goto stays valid, and it
 // passes pointers, so no lock is copied.
-func (f *File) lineHooks(hook string, names *types.Info) (edits []edit) {
-	contexts, harmless := f.contextParameters(), f.harmlessToKeep(names)
+func (f *File) lineHooks(hook string) (edits []edit) {
+	contexts, harmless := f.contextParameters(), f.harmlessToKeep()
 	call := func(at token.Pos) string {
 		var words, pointers string
-		for _, v := range variablesAt(names.Scopes[f.tree], at) {
+		for _, v := range variablesAt(f.names.Scopes[f.tree], at) {
 			if !contexts[v.Pos()] && harmless(v, at) {
 				words, pointers = words+" "+v.Name(), pointers+", &"+v.Name()
 			}
@@ -53,7 +52,7 @@ func (f *File) lineHooks(hook string, names *types.Info) (edits []edit) {
 			}
 		}
 	}
-	ast.Inspect(f.tree, func(node ast.Node) bool {
+	for node := range ast.Preorder(f.tree) {
 		switch node := node.(type) {
 		case *ast.BlockStmt:
 			before(node.List)
@@ -66,8 +65,7 @@ func (f *File) lineHooks(hook string, names *types.Info) (edits []edit) {
 				edits = append(edits, inserting(next.Pos(), "{ "+call(next.Pos())), inserting(next.End(), " }"))
 			}
 		}
-		return true
-	})
+	}
 	return edits
 }
 
@@ -109,24 +107,15 @@ var watchesCollector = regexp.MustCompile(`^(runtime\.(SetFinalizer|AddCleanup)|
 // harmlessToKeep returns a function that reports whether a variable may be kept alive until a statement. A
 // file that watches the garbage collector may wait for a variable to be freed, so there a variable is
 // shown only while its function still uses it.
-func (f *File) harmlessToKeep(names *types.Info) func(types.Object, token.Pos) bool {
-	var watches bool
-	var closures []*ast.FuncLit // each after those around it
-	uses := map[types.Object][]token.Pos{}
-	for node := range ast.Preorder(f.tree) {
-		switch node := node.(type) {
-		case *ast.SelectorExpr:
-			watches = watches || watchesCollector.MatchString(importedName(names, node))
-		case *ast.FuncLit:
-			closures = append(closures, node)
-		case *ast.Ident:
-			uses[names.Uses[node]] = append(uses[names.Uses[node]], node.Pos())
-		}
+func (f *File) harmlessToKeep() func(types.Object, token.Pos) bool {
+	if !slices.ContainsFunc(nodes[ast.Expr](f), func(e ast.Expr) bool { return watchesCollector.MatchString(f.importedName(e)) }) {
+		return func(types.Object, token.Pos) bool { return true }
+	}
+	closures, uses := nodes[*ast.FuncLit](f), map[types.Object][]token.Pos{}
+	for id, object := range f.names.Uses {
+		uses[object] = append(uses[object], id.Pos())
 	}
 	return func(variable types.Object, at token.Pos) bool {
-		if !watches {
-			return true
-		}
 		end := f.tree.FileEnd
 		for _, closure := range closures {
 			if closure.Pos() < at && at < closure.End() {
@@ -140,14 +129,13 @@ func (f *File) harmlessToKeep(names *types.Info) func(types.Object, token.Pos) b
 // contextParameters returns where each *sim.Context is declared. A closure that
 // captured one only to show it would look as if it could still call a step.
 func (f *File) contextParameters() map[token.Pos]bool {
-	found, spellings := map[token.Pos]bool{}, f.contextTypes()
-	ast.Inspect(f.tree, func(node ast.Node) bool {
-		if field, ok := node.(*ast.Field); ok && slices.Contains(spellings, spell(field.Type)) {
+	found := map[token.Pos]bool{}
+	for _, field := range nodes[*ast.Field](f) {
+		if pointer, ok := field.Type.(*ast.StarExpr); ok && f.isOfSim(pointer.X) && strings.HasSuffix(spell(pointer.X), "Context") {
 			for _, name := range field.Names {
 				found[name.Pos()] = true
 			}
 		}
-		return true
-	})
+	}
 	return found
 }

@@ -3,7 +3,6 @@ package gofile
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,7 @@ var idArgument = map[string]int{"Step": 1, "Sleep": 1, "Wait": 1, "OnStep": 0, "
 
 // Outline returns the steps that the file's workflow can reach.
 func (f *File) Outline() *outline.Outline {
-	r := outliner{File: f, names: f.resolve(), uses: map[*ast.Ident]outline.Use{}}
+	r := outliner{File: f, uses: map[*ast.Ident]outline.Use{}}
 	ast.PreorderStack(f.tree, nil, r.visit)
 	var roots []outline.Span
 	for _, d := range r.source.Decls {
@@ -28,7 +27,6 @@ func (f *File) Outline() *outline.Outline {
 
 type outliner struct {
 	*File
-	names  *types.Info
 	source outline.Source
 	uses   map[*ast.Ident]outline.Use // of names that are yet to be visited
 }
@@ -103,7 +101,7 @@ func (r *outliner) declare(name *ast.Ident, value ast.Node, above []ast.Node) {
 	case *ast.FuncLit:
 		params = v.Type.Params.List
 	case *ast.CallExpr:
-		d.Foreign = importedName(r.names, v.Fun) != ""
+		d.Foreign = r.importedName(v.Fun) != ""
 	}
 	for _, field := range params {
 		for _, param := range field.Names {
@@ -156,11 +154,12 @@ func (r *outliner) call(n *ast.CallExpr) {
 	r.source.Calls = append(r.source.Calls, c)
 }
 
-func (r *outliner) isOfSim(function ast.Expr) bool {
-	if name, isName := function.(*ast.Ident); isName { // as a dot import gives
-		return r.names.Uses[name] == nil
+// isOfSim reports whether a name is one of package sim's.
+func (f *File) isOfSim(name ast.Expr) bool {
+	if id, isName := name.(*ast.Ident); isName { // as a dot import gives
+		return f.names.Uses[id] == nil
 	}
-	return strings.HasPrefix(importedName(r.names, function), "reentry/sim.")
+	return strings.HasPrefix(f.importedName(name), simPath+".")
 }
 
 func (r *outliner) arg(e ast.Expr) outline.Arg {

@@ -1,10 +1,12 @@
 package gofile
 
 import (
+	"cmp"
 	"fmt"
+	"go/ast"
+	"go/token"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 )
@@ -35,8 +37,8 @@ func (f *File) AsMain(wanted Hooks) []Source {
 	edits := []edit{replacing(f.tree.Name, "main")}
 	// The learner's own main is compiled but never called. Starting from an init instead would run the program
 	// locked to a thread.
-	if fn := f.function("main"); fn != nil {
-		edits = append(edits, replacing(fn.Name, "_   "))
+	if main := f.declared("main"); main != nil {
+		edits = append(edits, replacing(main, "_   "))
 	}
 	hooks, hookImport := f.hooks(wanted)
 	guards, imports := f.guardHooks(wanted.Guard)
@@ -63,36 +65,93 @@ func (f *File) shownName() string {
 	}, strings.TrimSpace(f.name))
 }
 
+// An edit puts text in place of the source between two positions. It adds no
+// line, so each keeps its number.
+type edit struct {
+	from, to token.Pos
+	text     string
+}
+
+func replacing(node ast.Node, text string) edit { return edit{node.Pos(), node.End(), text} }
+func inserting(at token.Pos, text string) edit  { return edit{at, at, text} }
+
+// rewritten returns the file with the edits made.
+func (f *File) rewritten(edits []edit) string {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.from, b.from) })
+	var out strings.Builder
+	file, done := f.positions.File(f.tree.Package), 0
+	for _, e := range edits {
+		out.WriteString(f.source[done:file.Offset(e.from)] + e.text)
+		done = file.Offset(e.to)
+	}
+	return out.String() + f.source[done:]
+}
+
+// unusedName returns a name that nothing in the file can hide.
+func (f *File) unusedName(name string) string {
+	for strings.Contains(f.source, name) {
+		name += "_"
+	}
+	return name
+}
+
+// Hooks say what the lab is to observe of a program.
+type Hooks struct {
+	Prints, Unwinding, Lines bool
+	Guard                    Guard
+}
+
+// hooks returns the edits that let the lab observe the program, and the import
+// that they need. Of two at one position, the outer comes first.
+func (f *File) hooks(wanted Hooks) (edits []edit, imports string) {
+	hook := f.unusedName("hook")
+	if wanted.Lines {
+		edits = f.lineHooks(hook)
+	}
+	if wanted.Prints {
+		edits = append(edits, f.printHooks(hook)...)
+	}
+	if wanted.Unwinding {
+		edits = append(edits, f.unwindingHooks(hook)...)
+	}
+	if len(edits) > 0 {
+		imports = "import " + hook + ` "reentry/sim/lab/hook"`
+	}
+	return edits, imports
+}
+
 var (
-	complaint = regexp.MustCompile(`^([^:]+):(\d+)(?::(\d+))?: (.*)`)
-	copyPlace = regexp.MustCompile(`(:\d+)\[.*?program\.go:\d+:\d+\]`) // the compiler adds where the copy has it
-	notInStd  = regexp.MustCompile(`^package (\S+) is not in std`)
+	replaced    = regexp.MustCompile(`^(fmt\.Print(f|ln)?|time\.(Now|Since|Until))$`)
+	printsTo    = regexp.MustCompile(`^(fmt\.Fprint(f|ln)?|io\.WriteString)$`)
+	takesWriter = regexp.MustCompile(`\.(New|Copy|SetOutput$|MultiWriter$)`)
+	isOutput    = regexp.MustCompile(`^os\.Std(out|err)$`)
 )
 
-// Explain returns the problems that the go tool's output finds with the file.
-func (f *File) Explain(output string) (problems []Problem) {
-	var ours, misfit bool
-	for line := range strings.SplitSeq(output, "\n") {
-		line = copyPlace.ReplaceAllString(line, "$1")
-		if ours && strings.HasPrefix(line, "\t") {
-			problems[len(problems)-1].Text += "; " + strings.TrimSpace(line)
-			continue
-		}
-		parts := complaint.FindStringSubmatch(strings.TrimSpace(line))
-		if ours = parts != nil && strings.TrimLeft(parts[1], `./\`) == strings.TrimLeft(f.shownName(), "."); !ours {
-			misfit = misfit || parts != nil && strings.HasSuffix(parts[1], generatedName) && strings.Contains(parts[4], "cannot use")
-			continue
-		}
-		p := Problem{Text: parts[4]}
-		p.Line, _ = strconv.Atoi(parts[2])
-		p.Column, _ = strconv.Atoi(parts[3]) // there may be none
-		if missing := notInStd.FindStringSubmatch(p.Text); missing != nil {
-			p.Text = cannotImport(missing[1])
-		}
-		problems = append(problems, p)
+// printHooks routes the file's prints and clock reads through package hook. A print that it misses is
+// still recorded, but without its line.
+func (f *File) printHooks(hook string) (edits []edit) {
+	wrap := func(writer ast.Expr) {
+		edits = append(edits, inserting(writer.Pos(), hook+".To("), inserting(writer.End(), ")"))
 	}
-	if misfit {
-		problems = append(problems, f.wrongSignature())
+	stillUsed := map[string]bool{}
+	for node := range ast.Preorder(f.tree) {
+		switch node := node.(type) {
+		case *ast.CallExpr:
+			name := f.importedName(node.Fun)
+			if len(node.Args) > 0 && (printsTo.MatchString(name) || takesWriter.MatchString(name) && isOutput.MatchString(f.importedName(node.Args[0]))) {
+				wrap(node.Args[0])
+			}
+		case *ast.SelectorExpr:
+			if method := node.Sel.Name; (method == "Write" || method == "WriteString") && isOutput.MatchString(f.importedName(node.X)) {
+				wrap(node.X)
+			}
+			if replaced.MatchString(f.importedName(node)) {
+				edits = append(edits, replacing(node.X, hook))
+				if pkg := spell(node.X); !stillUsed[pkg] { // an unused import would not compile
+					stillUsed[pkg], edits = true, append(edits, inserting(f.tree.FileEnd, "\nvar _ = "+pkg+"."+node.Sel.Name+"\n"))
+				}
+			}
+		}
 	}
-	return problems
+	return edits
 }

@@ -2,6 +2,8 @@
 package process
 
 import (
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -10,32 +12,28 @@ import (
 // A Process is a running child. Writes go to its standard input, and reads come
 // from its standard output and error, which share one pipe.
 type Process struct {
-	cmd     *exec.Cmd
-	in, out *os.File
-	group   *group
-	exited  chan struct{}
+	cmd    *exec.Cmd
+	in     io.Writer
+	out    *os.File
+	group  *group
+	exited chan struct{}
 }
 
 // Start runs the binary at path in dir, with env added to its environment.
-func Start(path, dir string, env ...string) (_ *Process, err error) {
-	p := &Process{cmd: exec.Command(path), exited: make(chan struct{})}
-	var childIn, childOut *os.File
-	defer func() {
-		_, _ = childIn.Close(), childOut.Close() // the child has its own copies; closing nil only returns an error
-		if err != nil {
-			_, _ = p.in.Close(), p.out.Close()
-		}
-	}()
-	if childIn, p.in, err = os.Pipe(); err != nil {
+func Start(path, dir string, env ...string) (*Process, error) {
+	out, childOut, err := os.Pipe()
+	if err != nil {
 		return nil, err
 	}
-	if p.out, childOut, err = os.Pipe(); err != nil {
-		return nil, err
-	}
-	p.cmd.Dir, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = dir, childIn, childOut, childOut
+	defer func() { _ = childOut.Close() }() // the child has its own copy
+	p := &Process{cmd: exec.Command(path), out: out, exited: make(chan struct{})}
+	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = dir, childOut, childOut
 	p.cmd.Env = append(p.cmd.Environ(), env...)
-	if p.group, err = startGroup(p.cmd); err != nil {
-		return nil, err
+	if p.in, err = p.cmd.StdinPipe(); err == nil {
+		p.group, err = startGroup(p.cmd)
+	}
+	if err != nil {
+		return nil, errors.Join(err, out.Close())
 	}
 	go func() {
 		_ = p.cmd.Wait() // Status reports how it ended
@@ -62,14 +60,6 @@ func (p *Process) Kill() {
 func (p *Process) Close() {
 	p.Kill()
 	<-p.exited
-	_, _ = p.in.Close(), p.out.Close()
+	_ = p.out.Close()
 	p.group.release()
-}
-
-// Status returns the exit status of a process that has exited, or -1 if it was killed.
-func (p *Process) Status() int {
-	if wasKilled(p.cmd.ProcessState) {
-		return -1
-	}
-	return p.cmd.ProcessState.ExitCode()
 }

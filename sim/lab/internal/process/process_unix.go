@@ -3,9 +3,12 @@
 package process
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"syscall"
 )
 
@@ -27,32 +30,44 @@ func startGroup(child *exec.Cmd) (*group, error) {
 	if err := watchdog.Start(); err != nil {
 		return nil, err
 	}
-	f := &group{watchdog, pipe}
+	g := &group{watchdog, pipe}
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: watchdog.Process.Pid}
 	if err := child.Start(); err != nil {
-		f.release()
+		g.release()
 		return nil, err
 	}
-	return f, nil
+	return g, nil
 }
 
 // kill is safe until release: the group's number is not reused while its leader is unreaped.
-func (f *group) kill() { _ = syscall.Kill(-f.watchdog.Process.Pid, syscall.SIGKILL) }
+func (g *group) kill() { _ = syscall.Kill(-g.watchdog.Process.Pid, syscall.SIGKILL) }
 
-func (f *group) release() {
-	_ = f.pipe.Close()
-	_ = f.watchdog.Wait() // it dies of its own signal
+func (g *group) release() {
+	_ = g.pipe.Close()
+	_ = g.watchdog.Wait() // it dies of its own signal
 }
 
 // Quit makes the Go runtime print its stacks and exit.
 func (p *Process) Quit() { _ = p.cmd.Process.Signal(syscall.SIGQUIT) }
 
-func wasKilled(state *os.ProcessState) bool { return !state.Exited() }
+// Status returns the exit status of a process that has exited, or -1 if it was killed.
+func (p *Process) Status() int { return p.cmd.ProcessState.ExitCode() }
 
 // Memory returns the resident bytes of the process and, unless helper is 0, of the process with that ID.
-func (p *Process) Memory(helper int) int64 {
-	if helper != 0 {
-		return residentIn(p.ID()) + residentIn(helper)
+func (p *Process) Memory(helper int) int64 { return resident(p.ID()) + resident(helper) }
+
+// resident returns the bytes of memory that a process has, or 0 if there is no such process.
+func resident(id int) int64 {
+	if id == 0 {
+		return 0
 	}
-	return residentIn(p.ID())
+	var size, pages, kilobytes int64
+	if runtime.GOOS == "linux" {
+		statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", id))
+		_, _ = fmt.Sscan(string(statm), &size, &pages)
+		return pages * int64(os.Getpagesize())
+	}
+	out, _ := exec.Command("/bin/ps", "-o", "rss=", "-p", strconv.Itoa(id)).Output()
+	_, _ = fmt.Sscan(string(out), &kilobytes)
+	return kilobytes << 10
 }

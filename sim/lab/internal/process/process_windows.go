@@ -1,7 +1,6 @@
 package process
 
 import (
-	"os"
 	"os/exec"
 	"unsafe"
 
@@ -14,18 +13,18 @@ const killedStatus = 137 // as shells show SIGKILL
 type group struct{ job, child windows.Handle }
 
 func startGroup(child *exec.Cmd) (_ *group, err error) {
-	f := &group{}
+	g := &group{}
 	defer func() {
 		if err != nil {
-			f.release()
+			g.release()
 		}
 	}()
-	if f.job, err = windows.CreateJobObject(nil, nil); err != nil {
+	if g.job, err = windows.CreateJobObject(nil, nil); err != nil {
 		return nil, err
 	}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, err = windows.SetInformationJobObject(f.job, windows.JobObjectExtendedLimitInformation,
+	_, err = windows.SetInformationJobObject(g.job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err != nil {
 		return nil, err
@@ -34,25 +33,31 @@ func startGroup(child *exec.Cmd) (_ *group, err error) {
 		return nil, err
 	}
 	// The child waits for its job, so it has started nothing yet.
-	f.child, err = windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(child.Process.Pid))
+	g.child, err = windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(child.Process.Pid))
 	if err == nil {
-		err = windows.AssignProcessToJobObject(f.job, f.child)
+		err = windows.AssignProcessToJobObject(g.job, g.child)
 	}
 	if err != nil {
 		_, _ = child.Process.Kill(), child.Wait()
 		return nil, err
 	}
-	return f, nil
+	return g, nil
 }
 
-func (f *group) kill() { _ = windows.TerminateJobObject(f.job, killedStatus) }
+func (g *group) kill() { _ = windows.TerminateJobObject(g.job, killedStatus) }
 
-func (f *group) release() { _, _ = windows.CloseHandle(f.child), windows.CloseHandle(f.job) }
+func (g *group) release() { _, _ = windows.CloseHandle(g.child), windows.CloseHandle(g.job) }
 
 // Quit can only kill, as Windows has no signal that asks for stacks.
 func (p *Process) Quit() { p.Kill() }
 
-func wasKilled(state *os.ProcessState) bool { return state.ExitCode() == killedStatus }
+// Status returns the exit status of a process that has exited, or -1 if it was killed.
+func (p *Process) Status() int {
+	if status := p.cmd.ProcessState.ExitCode(); status != killedStatus {
+		return status
+	}
+	return -1
+}
 
 // Memory returns the most memory that the process has had committed.
 func (p *Process) Memory(int) int64 {
