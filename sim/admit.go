@@ -36,7 +36,8 @@ func (ctx *Context) admit(steps []*task) error {
 // warnIfSwallowed warns if an interrupt should have stopped a goroutine that is still running.
 func (ctx *Context) warnIfSwallowed(goroutine int) {
 	if step := ctx.unwound[goroutine]; step != nil {
-		ctx.run.WarnSwallowed(&step.Call, "a recover", "Panic again with any value that is not your own.")
+		ctx.run.Warn(&step.Call, tracer.CodeSwallowed, fmt.Sprintf("The workflow continued after its interrupt at step %q, "+
+			"because a recover caught it. Panic again with any value that is not your own.", step.Key.ID))
 	} else if step := ctx.unwoundBranch(); step != nil && goroutine == ctx.root {
 		ctx.run.Warn(&step.Call, tracer.CodeSwallowed, fmt.Sprintf("The workflow continued without the result of step %q, "+
 			"because the interrupt ended only that step's goroutine. Use the park interrupt for parallel steps.", step.Key.ID))

@@ -31,16 +31,19 @@ func (y *yielding) drive() (finished bool) {
 			return false
 		}
 	}
-	return y.ctx.hasReturned()
+	return y.ctx.returned
 }
 
 // receive waits for a handover. It returns nil if the run ends without one.
 func (y *yielding) receive() *handover {
+	y.ctx.unlock()
 	select {
 	case next := <-y.yield:
+		y.ctx.lock()
 		y.ctx.settle(func() bool { return anyWork(next.steps) })
 		return next
 	case <-y.ctx.rootEnded:
+		y.ctx.lock()
 		return y.poll()
 	}
 }
@@ -54,4 +57,26 @@ func (y *yielding) poll() *handover {
 	default:
 		return nil
 	}
+}
+
+// resuming is [yielding] with a driver that does resume the workflow, so nothing is replayed.
+type resuming struct{ yielding }
+
+func newResuming(ctx *Context) interrupter {
+	return &resuming{yielding{blocking{ctx}, make(chan *handover)}}
+}
+
+func (r *resuming) drive() (finished bool) {
+	receive := r.receive
+	for next := receive(); next != nil; next = receive() {
+		r.ctx.execute(next.steps)
+		if anyWork(next.steps) && r.ctx.fatal() == nil {
+			r.ctx.driver.watch.resumed(next.steps)
+			close(next.resume)
+		} else {
+			r.ctx.driver.watch.interrupted(next.steps)
+			receive = r.poll // the other branches may be waiting for this one, so don't wait for them
+		}
+	}
+	return r.ctx.returned
 }

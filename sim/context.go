@@ -26,24 +26,13 @@ type Context struct {
 	unwound  map[int]*task // the step at which an interrupt unwound each goroutine
 }
 
-// An ending describes how a run ended.
-type ending struct {
-	err          error
-	fatal        error         // the workflow panicked, or the memo failed
-	waiting      *WaitingError // set if another run would only stop at the same wait
-	panicToRaise bool          // a step panicked after its caller was stopped, so the next run must raise the panic
-}
-
 // enter begins a run, on a goroutine of its own.
 func (d *driver) enter(number int) *Context {
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	ctx := &Context{driver: d, run: d.engine.Enter(number), rootEnded: make(chan struct{}), unwound: map[int]*task{}}
 	ctx.interrupt, ctx.changed.L = d.newInterrupt(ctx), d.mu
 
 	d.census.GoRun(number, func(goroutine int) {
-		ctx.root = goroutine
-		d.watch.entered(number, goroutine)
+		d.watch.entered(ctx, goroutine)
 		var err error
 		returned := false
 		defer func() { ctx.leave(returned, err, recover()) }()
@@ -57,11 +46,11 @@ func (d *driver) enter(number int) *Context {
 // while the stack of a panic can still be read.
 func (ctx *Context) leave(returned bool, err error, recovered any) {
 	d := ctx.driver
-	d.watch.stopTiming()
 	ctx.lock()
 	defer ctx.unlock()
 	defer close(ctx.rootEnded)
 
+	d.watch.stopTiming()
 	if !returned {
 		d.watch.unwound(ctx, recovered)
 	}
@@ -91,38 +80,12 @@ func (ctx *Context) crashWith(value any) {
 }
 
 // close ends the run.
-func (ctx *Context) close() ending {
-	ctx.lock()
-	defer ctx.unlock()
+func (ctx *Context) close() {
 	ctx.closed = true
 	ctx.run.Close()
-	end := ending{err: ctx.err, fatal: ctx.fatal(), waiting: ctx.run.Waiting()}
-	for _, p := range ctx.driver.panics {
-		end.panicToRaise = end.panicToRaise || p.happenedIn == ctx.run.Number && p.raisedIn == tracer.NoRun
-	}
-	return end
 }
 
-// closeIf ends the run if the condition holds, and reports whether it did.
-func (ctx *Context) closeIf(condition func() bool) bool {
-	ctx.lock()
-	defer ctx.unlock()
-	ctx.closed = condition()
-	return ctx.closed
-}
-
-func (ctx *Context) hasReturned() bool {
-	ctx.lock()
-	defer ctx.unlock()
-	return ctx.returned
-}
-
-func (ctx *Context) hasFailed() bool {
-	ctx.lock()
-	defer ctx.unlock()
-	return ctx.fatal() != nil
-}
-
+// fatal returns an error if the workflow panicked, or the memo failed.
 func (ctx *Context) fatal() error { return cmp.Or(ctx.crash, ctx.run.Err()) }
 
 func (ctx *Context) hasRootEnded() bool {
@@ -153,11 +116,16 @@ func (ctx *Context) unlock() {
 	ctx.driver.mu.Unlock()
 }
 
+// unlocked releases the lock for as long as wait runs.
+func (ctx *Context) unlocked(wait func()) {
+	ctx.unlock()
+	defer ctx.lock()
+	wait()
+}
+
 // until blocks until the condition holds. It sets no timer, so that the runtime
 // still notices a deadlock.
 func (ctx *Context) until(condition func() bool) {
-	ctx.lock()
-	defer ctx.unlock()
 	for !condition() {
 		ctx.changed.Wait()
 	}
@@ -166,6 +134,8 @@ func (ctx *Context) until(condition func() bool) {
 // settle waits until none of the run's goroutines is about to reach a step. It waits for
 // a sleeping goroutine only if this may be the last run, since no later run would find its step.
 func (ctx *Context) settle(foundWork func() bool) {
+	ctx.unlock()
+	defer ctx.lock()
 	ctx.driver.census.Settle(ctx.run.Number, func() (lastRun bool) {
 		ctx.lock()
 		defer ctx.unlock()

@@ -30,7 +30,7 @@
 // [Step]. There are two ways to do that, and each has a cost. [Panic], [Guarded]
 // and [Goexit] unwind the stack, which frees it and runs its defers on every
 // entry. [Channel] and [Park] leave it blocked, which runs nothing and leaks a
-// goroutine on every entry. Each is one short file of this package.
+// goroutine on every entry. Each is in a short file of this package.
 //
 // # Goroutines
 //
@@ -44,6 +44,6 @@
 //
 // run.go has the driver's loop, and step.go follows a step from its call to its
 // result. Then read an interrupt, such as park.go. The rules of replay, which
-// JavaScript shares, are in internal/replay. You can skip watch.go, mistake.go
-// and leftover.go, which only serve the trace.
+// JavaScript shares, are in internal/replay. You can skip watch.go and mistake.go,
+// which only serve the trace.
 package sim

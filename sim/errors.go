@@ -3,6 +3,8 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"strings"
 
 	"reentry/sim/internal/replay"
 )
@@ -29,17 +31,20 @@ func (e *StepError) Error() string { return e.Message }
 
 // Is reports false. A traced run warns if the original error would have matched.
 func (e *StepError) Is(target error) bool {
-	if failure := watchedFailure(e); failure != nil {
-		failure.testedWithIs(target)
-	}
+	warnIfMatched(e, "errors.Is", func(original error) bool {
+		if original == nil && target != ErrTimeout { // only the message is left to compare
+			return strings.HasSuffix(": "+e.Message, ": "+target.Error())
+		}
+		return errors.Is(original, target)
+	})
 	return false
 }
 
 // As reports false, and warns as [StepError.Is] does.
 func (e *StepError) As(target any) bool {
-	if failure := watchedFailure(e); failure != nil {
-		failure.testedWithAs(target)
-	}
+	warnIfMatched(e, "errors.As", func(original error) bool {
+		return errors.As(original, reflect.New(reflect.TypeOf(target).Elem()).Interface())
+	})
 	return false
 }
 

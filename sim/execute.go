@@ -3,6 +3,8 @@ package sim
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,7 +18,8 @@ func (ctx *Context) execute(steps []*task) {
 	for _, together := range replay.InTurn(ctx.run, steps, func(step *task) Key { return step.Key }) {
 		var running sync.WaitGroup
 		for _, step := range together {
-			if backoff, due := ctx.begin(step); due {
+			if backoff, due := ctx.run.Begin(&step.Call); due {
+				ctx.driver.executing++
 				running.Add(1)
 				ctx.driver.census.GoStep(step.Key, func(goroutine int) {
 					defer running.Done()
@@ -24,60 +27,34 @@ func (ctx *Context) execute(steps []*task) {
 				})
 			}
 		}
-		running.Wait()
+		ctx.unlocked(running.Wait)
 	}
 }
 
-func (ctx *Context) begin(step *task) (backoff time.Duration, due bool) {
-	ctx.lock()
-	defer ctx.unlock()
-	if backoff, due = ctx.run.Begin(&step.Call); due {
-		ctx.driver.executing++
-	}
-	return backoff, due
-}
-
-// perform calls the step's function until it succeeds or has no attempts left.
+// perform makes attempts on the step's own goroutine, for as long as package replay asks for another.
 func (ctx *Context) perform(step *task, goroutine int, backoff time.Duration) {
-	caller := step.Goroutine
+	ctx.lock()
+	defer ctx.unlock()
+	defer ctx.endStep(step, step.Goroutine)
 	step.Goroutine = goroutine
-	defer func() {
-		value := recover()
-		ctx.lock()
-		defer ctx.unlock()
-		step.Goroutine = caller
-		if ctx.driver.executing--; !step.Finished() && ctx.run.Err() == nil {
-			ctx.keepPanic(step, value)
+
+	for again, sleeps := true, backoff > 0; again; sleeps = true {
+		if sleeps {
+			ctx.unlocked(func() { ctx.driver.Clock.Sleep(backoff) })
 		}
-	}()
-	if backoff > 0 {
-		ctx.driver.Clock.Sleep(backoff)
-	}
-	for {
-		var value json.RawMessage
-		err := ctx.attempt(step)
-		if err == nil {
-			value, err = step.work.do(ctx.driver.watch, step)
-		}
-		backoff, again := ctx.attempted(step, value, err)
-		if !again {
-			return
-		}
-		ctx.driver.Clock.Sleep(backoff)
+		value, err := ctx.attempt(step)
+		ctx.driver.watch.executed[step.Key] = err
+		backoff, again = ctx.run.Attempted(&step.Call, value, err)
 	}
 }
 
-func (ctx *Context) attempt(step *task) error {
-	ctx.lock()
-	defer ctx.unlock()
-	return ctx.run.Attempt(&step.Call)
-}
-
-func (ctx *Context) attempted(step *task, value json.RawMessage, err error) (backoff time.Duration, again bool) {
-	ctx.lock()
-	defer ctx.unlock()
-	ctx.driver.watch.executed[step.Key] = err
-	return ctx.run.Attempted(&step.Call, value, err)
+func (ctx *Context) attempt(step *task) (json.RawMessage, error) {
+	if err := ctx.run.Attempt(&step.Call); err != nil {
+		return nil, err
+	}
+	ctx.unlock()
+	defer ctx.lock()
+	return step.work.do(ctx.driver.watch, step)
 }
 
 // A stepPanic is kept in place of a result, for as long as the process lasts.
@@ -86,7 +63,13 @@ type stepPanic struct {
 	happenedIn, raisedIn int // runs
 }
 
-func (ctx *Context) keepPanic(step *task, value any) {
+// endStep is deferred, to keep the panic of a step's function for the step's caller.
+func (ctx *Context) endStep(step *task, caller int) {
+	value := recover()
+	step.Goroutine = caller
+	if ctx.driver.executing--; step.Finished() || ctx.run.Err() != nil {
+		return
+	}
 	if value == nil {
 		value = fmt.Errorf("the goroutine of step %q exited without returning", step.Key.ID)
 	}
@@ -94,7 +77,6 @@ func (ctx *Context) keepPanic(step *task, value any) {
 	ctx.driver.panics[step.Key] = &stepPanic{crash, ctx.run.Number, tracer.NoRun}
 }
 
-// panicOf needs driver.mu.
 func (ctx *Context) panicOf(steps []*task) *stepPanic {
 	for _, step := range steps {
 		if p := ctx.driver.panics[step.Key]; p != nil {
@@ -106,10 +88,15 @@ func (ctx *Context) panicOf(steps []*task) *stepPanic {
 
 // raisePanicOf panics as a step's function did, if one did.
 func (ctx *Context) raisePanicOf(steps []*task) {
-	ctx.lock()
-	defer ctx.unlock()
 	if p := ctx.panicOf(steps); p != nil {
 		p.raisedIn = ctx.run.Number
 		panic(p.Value)
 	}
+}
+
+// hasPanicToRaise reports whether a step panicked after its caller was stopped. Only another run can raise that panic.
+func (ctx *Context) hasPanicToRaise() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(ctx.driver.panics)), func(p *stepPanic) bool {
+		return p.happenedIn == ctx.run.Number && p.raisedIn == tracer.NoRun
+	})
 }

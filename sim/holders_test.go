@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"reentry/sim"
+	"reentry/sim/internal/replay"
 	"reentry/sim/testkit/alone"
 	"reentry/tracer"
 )
@@ -17,11 +18,15 @@ func loading(ctx *sim.Context) error {
 	return nil
 }
 
+type withHolders struct{ sim.MapMemo }
+
+func (withHolders) Settings() replay.Settings { return replay.Settings{Holders: true} }
+
 func TestAParkedGoroutineHoldsItsPromise(t *testing.T) { alone.Run(t, testHolders) }
 
 func testHolders(t *testing.T) {
 	underEach(t, append(interrupts, "select"), func(t *testing.T, opts sim.Options) {
-		opts.Holders = true
+		opts.Memo = withHolders{sim.MapMemo{}}
 		trace := completed(t, opts, loading)
 		held := eventsOf(trace, tracer.Held, tracer.HeapSkipped)
 		if len(held) != trace.Summary.Promises-trace.Summary.Finalized || (len(held) > 0) != (opts.Interrupt == sim.Park || opts.Interrupt == sim.Channel) {

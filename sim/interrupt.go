@@ -31,11 +31,11 @@ var interrupters = map[Interrupt]func(*Context) interrupter{
 
 // An interrupter stops one run.
 type interrupter interface {
-	// stop runs on the workflow's goroutine, with steps that aren't in the memo.
+	// stop runs on the workflow's goroutine, without the lock, for steps that aren't in the memo.
 	// It returns only if one of them has finished or panicked.
 	stop([]*task, promises)
-	// drive runs on the driver's goroutine until the run is over. It reports whether
-	// the workflow is finished: it returned, and no branch was interrupted.
+	// drive runs on the driver's goroutine, with the lock, until the run is over. It reports
+	// whether the workflow is finished: it returned, and no branch was interrupted.
 	drive() (finished bool)
 	// abandon stops a goroutine that reaches a step after the run is over. It never returns.
 	abandon()

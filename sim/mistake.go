@@ -1,72 +1,40 @@
 package sim
 
 import (
-	"errors"
-	"reflect"
-	"strings"
+	"fmt"
+	"runtime"
+	"slices"
 	"sync"
-	"time"
+	"weak"
 
-	"reentry/sim/internal/observe/census"
-	"reentry/sim/internal/observe/shape"
+	"reentry/sim/internal/observe/heap"
 	"reentry/sim/internal/replay"
+	"reentry/tracer"
 )
 
-// This file has the mistakes that are particular to Go. The engine looks for them
-// only when there is a recorder.
+// This file has the mistakes that are particular to Go, and what a workflow leaves behind.
+// The engine looks for them only when there is a recorder.
 
-// warn calls one of the engine's warnings, under its lock.
-func (w *watch) warn(report func(*replay.Engine)) {
+// warn reports a mistake, unless text is empty. It takes the lock.
+func (w *watch) warn(at *replay.Call, code tracer.Code, text string) {
+	if text != "" {
+		w.driver.mu.Lock()
+		defer w.driver.mu.Unlock()
+		w.driver.engine.Warn(at, code, text)
+	}
+}
+
+// needsShapeCheck reports, once for each step, that its result came from another process.
+func (w *watch) needsShapeCheck(step *task) bool {
+	if w.recorder == nil || step.Wait != nil {
+		return false
+	}
 	w.driver.mu.Lock()
 	defer w.driver.mu.Unlock()
-	report(w.driver.engine)
-}
-
-func checkLoss[T any](w *watch, step *task, result T, encoded []byte) {
-	if w.recorder == nil {
-		return
-	}
-	if loss := shape.Loss(result, encoded); loss != "" {
-		w.warn(func(e *replay.Engine) { e.WarnLossy(&step.Call, loss) })
-	}
-}
-
-// checkShape checks, once, that a result from another process still fits its type.
-func checkShape[T any](w *watch, step *task) {
-	if w.recorder == nil || step.Wait != nil {
-		return
-	}
-	w.driver.mu.Lock()
 	_, executed := w.executed[step.Key]
-	skip := executed || w.checked[step.Key]
+	checked := w.checked[step.Key]
 	w.checked[step.Key] = true
-	w.driver.mu.Unlock()
-	if skip {
-		return
-	}
-	if change := shape.Change[T](step.Record.Value); change != "" {
-		w.warn(func(e *replay.Engine) { e.WarnChangedShape(&step.Call, change) })
-	}
-}
-
-// startTiming watches for a wait in real time, until the run reaches a new step.
-func (w *watch) startTiming(run int) {
-	stop := w.driver.census.WatchRealTime(run, func(wait census.RealTimeWait) {
-		lost := "about " + wait.Length.Round(50*time.Millisecond).String()
-		if wait.Unfinished {
-			lost = "more than " + wait.Length.String()
-		}
-		at := replay.Call{Run: run, Line: wait.Line, Goroutine: wait.Goroutine}
-		w.warn(func(e *replay.Engine) { e.WarnRealTime(&at, lost, "sim.Sleep") })
-	})
-	w.stopTiming()
-	w.stopTimer.Store(&stop)
-}
-
-func (w *watch) stopTiming() {
-	if stop := w.stopTimer.Swap(nil); stop != nil {
-		(*stop)()
-	}
+	return !executed && !checked
 }
 
 // A failure is what the trace knows about a StepError.
@@ -77,55 +45,138 @@ type failure struct {
 }
 
 // failures is a side table, so that two StepErrors with the same fields stay equal.
-var failures sync.Map // of *StepError to *failure
+var failures sync.Map // of *StepError to failure
 
 func (w *watch) stepError(step *task) *StepError {
 	err := &StepError{Step: step.Key.ID, Message: step.Record.Error}
 	if w.recorder != nil {
 		w.driver.mu.Lock()
 		defer w.driver.mu.Unlock()
-		failures.Store(err, &failure{w, step.Call, w.executed[step.Key]})
+		failures.Store(err, failure{w, step.Call, w.executed[step.Key]})
 		w.failures = append(w.failures, err)
 	}
 	return err
 }
 
-func watchedFailure(err *StepError) *failure {
+// warnIfMatched warns, at the line of a test such as errors.Is, if the original error would have passed it.
+func warnIfMatched(err *StepError, test string, matches func(original error) bool) {
 	found, _ := failures.Load(err)
-	f, _ := found.(*failure)
-	return f
-}
-
-func (f *failure) testedWithIs(target error) {
-	wouldMatch := errors.Is(f.original, target)
-	if f.original == nil && target != ErrTimeout {
-		wouldMatch = strings.HasSuffix(": "+f.call.Record.Error, ": "+target.Error())
+	f, watched := found.(failure)
+	if !watched || !matches(f.original) {
+		return
 	}
-	if wouldMatch {
-		f.warn("errors.Is")
+	d := f.watch.driver
+	if f.call.Line, _ = d.census.Caller(0); f.call.Line != 0 { // otherwise the engine itself made the test
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.engine.WarnErrorIdentity(&f.call, test)
 	}
 }
 
-func (f *failure) testedWithAs(target any) {
-	if errors.As(f.original, reflect.New(reflect.TypeOf(target).Elem()).Interface()) {
-		f.warn("errors.As")
-	}
-}
-
-// warn points at the line of the test. It ignores the engine's own tests.
-func (f *failure) warn(test string) {
-	at := f.call
-	if at.Line, _ = f.watch.driver.census.Caller(0); at.Line != 0 {
-		f.watch.warn(func(e *replay.Engine) { e.WarnErrorIdentity(&at, test) })
-	}
-}
-
-// close forgets the run's failures, and stops its timer.
+// close forgets the execution's failures, and stops its timer.
 func (w *watch) close() {
 	w.stopTiming()
-	w.driver.mu.Lock()
-	defer w.driver.mu.Unlock()
 	for _, err := range w.failures {
 		failures.Delete(err)
 	}
+}
+
+// finish records what a finished workflow left behind.
+func (w *watch) finish(ctx *Context) {
+	if w.leakRecorder == nil {
+		return
+	}
+	w.driver.mu.Unlock()
+	defer w.driver.mu.Lock()
+	run, last := ctx.run.Number, weak.Make(ctx)
+	if w.driver.Once {
+		w.processEnding.Store(true)
+		runtime.GC()
+	} else {
+		w.driver.census.Finish(w.recordHolders)
+	}
+	if last.Value() != nil {
+		w.warnUnawaited(run, last)
+	}
+}
+
+// warnUnawaited looks for code that could still call a step. The runtime doesn't
+// list timers, but any such code has to hold the last run's Context.
+func (w *watch) warnUnawaited(run int, last weak.Pointer[Context]) {
+	line := w.driver.census.LeftoverLine(run)
+	runtime.GC()
+	ctx := heap.Of(last.Value())
+	if ctx == 0 {
+		return
+	}
+	if line == 0 {
+		line = w.closureHolding(ctx)
+	}
+	const remedy = "Wait for it before returning, and use sim.Sleep in place of a timer."
+	w.driver.mu.Lock()
+	defer w.driver.mu.Unlock()
+	switch _, executed := w.executed[Key{ID: w.late.Key.ID}]; {
+	case w.waitedAt.Wait != nil && w.waitedAt.Run == run:
+		w.driver.engine.WarnUnawaited(&w.waitedAt, "If it lost a race between goroutines, a replay may have another winner: use sim.Select.")
+	case w.late.Line != 0 && !executed:
+		w.driver.engine.WarnUnawaited(&w.late, remedy)
+	case line != 0: // otherwise only a variable holds it, which calls nothing
+		w.driver.engine.Warn(&replay.Call{Run: run, Line: line}, tracer.CodeUnawaitedStep,
+			"The workflow ended while a goroutine or a timer still held its Context, and no step that it calls will be run. "+remedy)
+	}
+}
+
+// closureHolding returns the line of a workflow closure that keeps an object alive, or 0.
+// It follows every pointer to the object, because the shortest path may be through
+// something else, such as a goroutine that is about to exit.
+func (w *watch) closureHolding(object heap.Address) int {
+	dump, err := heap.Read()
+	if err != nil {
+		return 0
+	}
+	holders := dump.PointingTo(object)
+	paths := dump.FromRoots(holders)
+	for _, holder := range holders {
+		for _, link := range paths[holder].Objects {
+			if line := w.driver.census.LineOf(dump.FirstWord(link)); line != 0 {
+				return line
+			}
+		}
+	}
+	return 0
+}
+
+// track remembers a promise without keeping it alive.
+func (w *watch) track(p *promise) {
+	if !w.Holders || w.driver.Once {
+		return
+	}
+	if len(w.promises) == cap(w.promises) { // a long replay would fill the heap with dead weak pointers
+		left := slices.DeleteFunc(w.promises, func(tracked weak.Pointer[promise]) bool { return tracked.Value() == nil })
+		w.promises = slices.Grow(left, len(left))
+	}
+	w.promises = append(w.promises, weak.Make(p))
+}
+
+// recordHolders records the path to each promise that survived the collection.
+func (w *watch) recordHolders() {
+	var left []heap.Survivor
+	w.driver.mu.Lock()
+	for _, tracked := range w.promises {
+		if p := tracked.Value(); p != nil {
+			left = append(left, heap.Survivor{Address: heap.Of(p), Event: p.event(tracer.Held)})
+		}
+	}
+	w.driver.mu.Unlock()
+
+	heap.TellHolders(w.recorder, left, func(dump *heap.Dump, promises []heap.Address) heap.Namer {
+		paths := dump.FromRoots(promises)
+		return func(promise heap.Address) ([]string, int) {
+			root := paths[promise].Root
+			if root.Goroutine == 0 {
+				return nil, 0
+			}
+			return append([]string{fmt.Sprint("goroutine ", root.Goroutine)}, w.driver.census.Calls(root.Stack)...), root.Goroutine
+		}
+	})
 }

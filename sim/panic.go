@@ -1,6 +1,10 @@
 package sim
 
-import "fmt"
+import (
+	"fmt"
+
+	"reentry/tracer"
+)
 
 // panicking relies on its panic reaching the recover in [driver.enter]. A recover
 // in the workflow can catch it first.
@@ -18,3 +22,22 @@ func (p *panicking) stop(steps []*task, _ promises) {
 type interruption struct{ step string }
 
 func (i interruption) Error() string { return fmt.Sprintf("sim: interrupted after step %q", i.step) }
+
+// guarded panics like [panicking], but doesn't trust a run that continues afterward.
+type guarded struct{ panicking }
+
+func newGuarded(ctx *Context) interrupter { return &guarded{panicking{unwinding{ctx: ctx}}} }
+
+// guard panics again if the goroutine that calls a step has swallowed an
+// interrupt. The code between the two steps has still run.
+func (g *guarded) guard(step *task) {
+	if g.ctx.unwound[tracer.Self().ID] != nil {
+		g.ctx.driver.watch.interrupted([]*task{step})
+		panic(interruption{step.Key.ID})
+	}
+}
+
+// drive ignores the return of a run that was interrupted.
+func (g *guarded) drive() (finished bool) {
+	return g.panicking.drive() && len(g.ctx.unwound) == 0
+}

@@ -28,15 +28,12 @@ func (p *parking) drive() (finished bool) {
 	ctx.until(func() bool { return ctx.hasRootEnded() || len(p.found) > 0 })
 	ctx.settle(func() bool { return anyWork(p.found) })
 
-	ctx.lock()
-	steps, returned, crashed := p.found, ctx.returned, ctx.crash != nil
+	steps := p.found
 	p.found, ctx.closed = nil, true
-	ctx.unlock()
-
-	if !crashed {
+	if ctx.crash == nil {
 		ctx.execute(steps)
 	}
-	return returned && !anyWork(steps)
+	return ctx.returned && !anyWork(steps)
 }
 
 // selecting parks without the promise. The collector then frees the promise, and

@@ -20,7 +20,7 @@ type promise struct {
 type promises []*promise
 
 func (w *watch) promisesFor(steps []*task) (made promises) {
-	if w.driver.leakRecorder() == nil {
+	if w.leakRecorder == nil {
 		return nil
 	}
 	for _, step := range steps {

@@ -20,13 +20,6 @@ type Options struct {
 	Once      bool             // make one run and save its new steps, as one serverless call does
 	Fault     func(Key) error  // if it returns an error, that attempt fails without calling the step
 	World     World            // the input, the cancellation and the ledger of effects
-	Recovers  bool             // record the engine's own recover, when a panic or a Goexit leaves the workflow
-	Brief     bool             // don't track goroutines or promises, and don't force a collection
-	Holders   bool             // after the forced collection, record what holds each remaining promise
-
-	// Effects, if set, receives a version of [Effect] that needs no Context, for code that
-	// intercepts the workflow's requests. Call it on the goroutine that made the request.
-	Effects func(effect func(name, key string))
 }
 
 // Run enters workflow again and again until it returns, and returns its error.
@@ -43,24 +36,23 @@ func Run(workflow func(*Context) error, opts Options) error {
 	if err != nil {
 		return err
 	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	defer d.watch.close()
-	if opts.Effects != nil {
-		opts.Effects(d.effect)
-	}
 	for number := 0; ; number++ {
 		ctx := d.enter(number)
 		finished := ctx.interrupt.drive()
-		end := ctx.close()
+		ctx.close()
 
-		switch {
-		case end.fatal != nil:
-			return end.fatal
+		switch waiting, err := ctx.run.Waiting(), ctx.err; {
+		case ctx.fatal() != nil:
+			return ctx.fatal()
 		case finished:
 			d.watch.finish(ctx)
-			return end.err
-		case end.waiting != nil:
-			return end.waiting
-		case opts.Once && !end.panicToRaise:
+			return err
+		case waiting != nil:
+			return waiting
+		case opts.Once && !ctx.hasPanicToRaise():
 			return ErrUnfinished
 		}
 	}
@@ -74,7 +66,9 @@ type driver struct {
 	census       *census.Census
 	watch        *watch
 
-	mu        *census.Lock // guards what follows, and every Context and interrupter
+	// mu guards what follows, and every Context and interrupter. The driver's goroutine holds it
+	// except while it waits. Another goroutine takes it when it enters the engine.
+	mu        *census.Lock
 	engine    *replay.Engine
 	panics    map[Key]*stepPanic
 	executing int // how many steps are running
@@ -93,7 +87,11 @@ func newDriver(workflow func(*Context) error, opts Options) (*driver, error) {
 	if opts.Recorder != nil {
 		config.Observe = opts.Recorder.Emit
 	}
-	d.census = census.New(opts.leakRecorder(), census.FileOf(workflow))
-	d.mu, d.engine, d.watch = d.census.NewLock(), replay.New(config), newWatch(d)
+	d.engine, d.watch = replay.New(config), newWatch(d)
+	d.census = census.New(d.watch.leakRecorder, census.FileOf(workflow))
+	d.mu = d.census.NewLock()
+	if share := d.watch.Effects; share != nil {
+		share(func(name, key string) { d.effect(d.census.Run(), name, key) })
+	}
 	return d, nil
 }

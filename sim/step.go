@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"reentry/sim/internal/observe/shape"
 	"reentry/sim/internal/replay"
+	"reentry/tracer"
 )
 
 // Step returns the result of fn, which this run or an earlier one executed. If
@@ -47,7 +49,10 @@ func (ctx *Context) await(steps ...*task) (first int, err error) {
 
 // lookUp asks the memo, and makes a promise for each step. It returns -1 if none has finished.
 func (ctx *Context) lookUp(steps []*task) (first int, held promises) {
-	first, held = ctx.ask(steps)
+	ctx.lockOrAbandon(steps)
+	defer ctx.unlock()
+	first = ctx.take(steps, ctx.run.Ask(callsOf(steps)...))
+	held = ctx.driver.watch.promisesFor(steps)
 	if first < 0 {
 		steps[0].missed = true
 		ctx.driver.watch.missed(ctx, steps)
@@ -56,17 +61,11 @@ func (ctx *Context) lookUp(steps []*task) (first int, held promises) {
 	return first, held
 }
 
-func (ctx *Context) ask(steps []*task) (first int, held promises) {
-	ctx.lockOrAbandon(steps)
-	defer ctx.unlock()
-	return ctx.take(steps, ctx.run.Ask(callsOf(steps)...)), ctx.driver.watch.promisesFor(steps)
-}
-
 // resume looks the steps up again, in the rare case that stop returns.
 func (ctx *Context) resume(steps []*task) (first int, err error) {
-	ctx.raisePanicOf(steps)
 	ctx.lock()
 	defer ctx.unlock()
+	ctx.raisePanicOf(steps)
 	return ctx.take(steps, ctx.run.First(callsOf(steps)...)), ctx.run.Err()
 }
 
@@ -88,7 +87,9 @@ func resultOf[T any](ctx *Context, step *task) (T, error) {
 	case record.Failed:
 		return zero, ctx.driver.watch.stepError(step)
 	}
-	checkShape[T](ctx.driver.watch, step)
+	if w := ctx.driver.watch; w.needsShapeCheck(step) {
+		w.warn(&step.Call, tracer.CodeChangedShape, shape.Change[T](step.Key.ID, step.Record.Value))
+	}
 	if err := json.Unmarshal(step.Record.Value, &result); err != nil {
 		return zero, fmt.Errorf("the saved result of step %q does not fit its type: %w", step.Key.ID, err)
 	}

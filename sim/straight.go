@@ -33,17 +33,15 @@ func (s *straight) drive() (finished bool) {
 		ctx.until(func() bool { return ctx.hasRootEnded() || len(s.found)+len(waiting) > 0 })
 		ctx.settle(func() bool { return len(s.found) > 0 })
 		var steps []*task
-		ctx.lock()
 		for _, h := range s.found {
 			steps = append(steps, h.steps...)
 		}
 		waiting, s.found = append(waiting, s.found...), nil
-		ctx.unlock()
 		ctx.execute(steps)
 
 		var next []handover
 		next, waiting = s.earliest(waiting)
-		if len(next) == 0 && ctx.closeIf(func() bool { return len(s.found) == 0 || ctx.fatal() != nil }) {
+		if len(next) == 0 && (len(s.found) == 0 || ctx.fatal() != nil) {
 			return ctx.returned
 		}
 		for _, h := range next {
@@ -58,8 +56,6 @@ func (s *straight) drive() (finished bool) {
 func (s *straight) earliest(waiting []handover) (next, rest []handover) {
 	const many = 32
 	ctx := s.ctx
-	ctx.lock()
-	defer ctx.unlock()
 	ends := map[*task]Record{}
 	for _, h := range waiting {
 		if first := ctx.run.First(callsOf(h.steps)...); ctx.fatal() == nil && (first >= 0 || ctx.panicOf(h.steps) != nil) {

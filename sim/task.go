@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"reentry/sim/internal/observe/shape"
 	"reentry/sim/internal/replay"
+	"reentry/tracer"
 )
 
 // A task is one call of a step, a sleep or a wait.
@@ -51,7 +53,9 @@ func (fn function[T]) do(w *watch, step *task) (json.RawMessage, error) {
 	if err != nil {
 		return nil, Permanent(fmt.Errorf("the result of step %q cannot be saved: %w", step.Key.ID, err))
 	}
-	checkLoss(w, step, result, value)
+	if w.recorder != nil {
+		w.warn(&step.Call, tracer.CodeLossyResult, shape.Loss(step.Key.ID, result, value))
+	}
 	return value, nil
 }
 

@@ -14,13 +14,9 @@ type unwinding struct {
 func (u *unwinding) execute(steps []*task) (unwind bool) {
 	ctx := u.ctx
 	ctx.lockOrAbandon(steps)
-	u.busy++
-	ctx.unlock()
-
-	ctx.execute(steps)
-
-	ctx.lock()
 	defer ctx.unlock()
+	u.busy++
+	ctx.execute(steps)
 	u.busy--
 	if ctx.panicOf(steps) != nil {
 		return false
@@ -36,8 +32,8 @@ func (u *unwinding) drive() (finished bool) {
 	for {
 		ctx.until(u.isOver)
 		ctx.settle(func() bool { return !ctx.hasRootEnded() && ctx.run.Waiting() == nil })
-		if ctx.closeIf(u.isOver) { // unless another branch has just found a step
-			return ctx.hasReturned() && ctx.unwoundBranch() == nil
+		if u.isOver() { // unless another branch has just found a step
+			return ctx.returned && ctx.unwoundBranch() == nil
 		}
 	}
 }

@@ -13,27 +13,45 @@ import (
 // A watch records what the Go side of the engine does, and looks for mistakes.
 // It holds no Context, so that it can detect whether anything else does.
 type watch struct {
+	replay.Settings
 	driver        *driver
 	recorder      *tracer.Recorder
-	stopTimer     atomic.Pointer[func()]
-	processEnding atomic.Bool // the process is about to exit, so finalizers aren't recorded
+	leakRecorder  *tracer.Recorder // nil unless goroutines and promises are tracked
+	processEnding atomic.Bool      // the process is about to exit, so finalizers aren't recorded
 
 	// Guarded by driver.mu.
-	executed map[Key]error // the steps that this process attempted, and how each last failed
-	checked  map[Key]bool  // results that need no further check against their type
-	failures []*StepError
-	promises []weak.Pointer[promise]
-	late     replay.Call // the last step that was called after its run was closed
-	waitedAt replay.Call // the last wait that stopped a branch
+	stopTiming func()
+	executed   map[Key]error // the steps that this process attempted, and how each last failed
+	checked    map[Key]bool  // results that need no further check against their type
+	failures   []*StepError
+	promises   []weak.Pointer[promise]
+	late       replay.Call // the last step that was called after its run was closed
+	waitedAt   replay.Call // the last wait that stopped a branch
 }
 
 func newWatch(d *driver) *watch {
-	return &watch{driver: d, recorder: d.Recorder, executed: map[Key]error{}, checked: map[Key]bool{}}
+	w := &watch{
+		Settings: replay.SettingsOf(d.Memo), driver: d, recorder: d.Recorder,
+		stopTiming: func() {}, executed: map[Key]error{}, checked: map[Key]bool{},
+	}
+	if !w.Brief {
+		w.leakRecorder = d.Recorder
+	}
+	return w
 }
 
-func (w *watch) entered(run, goroutine int) {
-	w.recorder.Emit(tracer.Event{Kind: tracer.Enter, Run: run, Goroutine: goroutine})
-	w.startTiming(run)
+func (w *watch) entered(ctx *Context, goroutine int) {
+	ctx.lock()
+	defer ctx.unlock()
+	ctx.root = goroutine
+	w.recorder.Emit(tracer.Event{Kind: tracer.Enter, Run: ctx.run.Number, Goroutine: goroutine})
+	w.startTiming(ctx.run.Number)
+}
+
+// startTiming watches for a wait in real time, until the run reaches a new step.
+func (w *watch) startTiming(run int) {
+	w.stopTiming()
+	w.stopTiming = w.driver.census.WatchRealTime(run, w.driver.mu, w.driver.engine)
 }
 
 func (w *watch) returned(ctx *Context, err error) {
@@ -46,7 +64,7 @@ func (w *watch) returned(ctx *Context, err error) {
 
 // unwound records what the engine's own recover returned, below all of the workflow's frames.
 func (w *watch) unwound(ctx *Context, recovered any) {
-	if !w.driver.Recovers {
+	if !w.Recovers {
 		return
 	}
 	event := tracer.Event{Kind: tracer.Recover, Run: ctx.run.Number, Goroutine: ctx.root, State: tracer.StateGoexit}
@@ -80,8 +98,6 @@ func (w *watch) missed(ctx *Context, steps []*task) {
 	if goroutine != ctx.root {
 		goroutine = w.driver.census.Adopt(ctx.run.Number)
 	}
-	ctx.lock()
-	defer ctx.unlock()
 	for _, step := range steps {
 		if step.Goroutine = goroutine; step.Wait != nil && goroutine != ctx.root {
 			w.waitedAt = step.Call

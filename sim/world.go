@@ -5,7 +5,20 @@ import (
 	"fmt"
 
 	"reentry/sim/internal/replay"
+	"reentry/sim/memo"
 	"reentry/tracer"
+)
+
+// These types are defined in package [reentry/sim/memo], which documents their fields.
+type (
+	Key          = memo.Key          // identifies a step
+	Record       = memo.Record       // the saved state of a step
+	Memo         = memo.Memo         // stores a Record for each Key
+	MapMemo      = memo.MapMemo      // a Memo in memory
+	Signal       = memo.Signal       // an outside event, for [Wait]
+	World        = memo.World        // the input, the cancellation and the ledger of effects
+	Entry        = memo.Entry        // an [Effect] in the ledger
+	WaitingError = memo.WaitingError // the workflow is waiting for a time or an event
 )
 
 // Input returns what the workflow was started with, the same in every run. With
@@ -23,13 +36,9 @@ func Input[T any](ctx *Context) (T, error) {
 // Effect stands for a call to an outside service, such as a charge or an email.
 // Call it inside a step. If the same name and key were used before, the effect is
 // ignored, as with an idempotency key. An effect with an empty key is never ignored.
-func Effect(ctx *Context, name, key string) {
-	ctx.driver.effectIn(ctx.run.Number, Entry{Name: name, Key: key})
-}
+func Effect(ctx *Context, name, key string) { ctx.driver.effect(ctx.run.Number, name, key) }
 
-func (d *driver) effect(name, key string) { d.effectIn(d.census.Run(), Entry{Name: name, Key: key}) }
-
-func (d *driver) effectIn(run int, entry Entry) {
+func (d *driver) effect(run int, name, key string) {
 	self := tracer.Self()
 	at := replay.Call{Run: run, Goroutine: self.ID}
 	at.Line, _ = d.census.Caller(self.ID)
@@ -38,5 +47,5 @@ func (d *driver) effectIn(run int, entry Entry) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.engine.Effect(&at, entry)
+	d.engine.Effect(&at, Entry{Name: name, Key: key})
 }

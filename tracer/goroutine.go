@@ -4,7 +4,7 @@ import (
 	"os"
 	"reflect"
 	"runtime"
-	"strconv"
+	"slices"
 	"strings"
 )
 
@@ -64,11 +64,9 @@ func parseEntry(entry string) (Goroutine, bool) {
 	return Goroutine{ID: id, Parent: leadingNumber(parent), State: state, Stack: entry}, true
 }
 
-func leadingNumber(s string) int {
-	digits := len(s) - len(strings.TrimLeft(s, "0123456789"))
-	n, err := strconv.Atoi(s[:digits])
-	if err != nil {
-		return 0
+func leadingNumber(s string) (n int) {
+	for ; s != "" && '0' <= s[0] && s[0] <= '9'; s = s[1:] {
+		n = 10*n + int(s[0]-'0')
 	}
 	return n
 }
@@ -89,10 +87,6 @@ func (g Goroutine) Blocked() bool {
 	if g.State == "semacquire" {
 		return strings.Contains(g.Stack, "\n"+fileRead+"(")
 	}
-	for _, reason := range []string{"chan ", "select", "sync.", "sleep", "IO wait", "coroutine", "finalizer wait", "cleanup wait"} {
-		if strings.HasPrefix(g.State, reason) {
-			return true
-		}
-	}
-	return false
+	reasons := []string{"chan ", "select", "sync.", "sleep", "IO wait", "coroutine", "finalizer wait", "cleanup wait"}
+	return slices.ContainsFunc(reasons, func(reason string) bool { return strings.HasPrefix(g.State, reason) })
 }

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"strings"
 
 	"reentry/tracer/textfile"
 )
@@ -25,11 +27,13 @@ var errNoTrace = errors.New(`not a trace: its first line is not a "reentry-trace
 // does not know. A trace that was cut off is read as far as it goes, and has
 // no outcome.
 //
-// It refuses more than 1 GB, 10 million events or 32 MB on one line. If r can
-// seek, it refuses a large file without reading it.
+// It refuses more than 1 GB, 10 million events or 32 MB on one line. It refuses a large
+// file without reading it.
 func Read(r io.Reader) (*Trace, error) {
-	if size := sizeOf(r); size > maxFileBytes {
-		return nil, fmt.Errorf("trace is too large: %d MB, and the limit is %d MB", size>>20, maxFileBytes>>20)
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
+			return nil, fmt.Errorf("trace is too large: %d MB, and the limit is %d MB", info.Size()>>20, maxFileBytes>>20)
+		}
 	}
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(make([]byte, 1<<16), maxLineBytes)
@@ -79,21 +83,6 @@ func Read(r io.Reader) (*Trace, error) {
 	return t, nil
 }
 
-// sizeOf returns how much is left in r, or 0 if that is unknown.
-func sizeOf(r io.Reader) int64 {
-	file, ok := r.(io.Seeker)
-	if !ok {
-		return 0
-	}
-	at, err := file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return 0
-	}
-	end, _ := file.Seek(0, io.SeekEnd)
-	_, _ = file.Seek(at, io.SeekStart)
-	return end - at
-}
-
 func readHeader(line []byte) (Header, error) {
 	var h headerLine
 	err := json.Unmarshal(line, &h)
@@ -137,4 +126,21 @@ func (t *Trace) readLine(line []byte) error {
 		t.Append(e)
 	}
 	return nil
+}
+
+// parseBrief parses an event that has no details, in exactly the form that Write uses. A long trace
+// is mostly those, and this is several times as fast as package json.
+func parseBrief(line []byte) (Event, bool) {
+	text := string(line)
+	after := func(key string) string {
+		_, rest, _ := strings.Cut(text, key)
+		return rest
+	}
+	kind, _, _ := strings.Cut(after(`kind":"`), `"`)
+	step, _, _ := strings.Cut(after(`step":"`), `"`)
+	e := Event{
+		Kind: Kind(kind), Run: leadingNumber(after(`run":`)), Step: step, Repeat: leadingNumber(after(`repeat":`)),
+		Line: leadingNumber(after(`line":`)), Goroutine: leadingNumber(after(`goroutine":`)), Micros: leadingNumber(after(`us":`)),
+	}
+	return e, e.Kind.Known() && bytes.Equal(e.appendJSON(make([]byte, 0, 128)), line) // a wrong guess is written differently
 }

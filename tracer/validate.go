@@ -1,82 +1,47 @@
 package tracer
 
-import (
-	"errors"
-	"fmt"
-)
+import "fmt"
 
 // Validate checks the rules that hold for every real trace, and returns the
 // first that is broken.
 func (t *Trace) Validate() error {
-	v := validator{saved: map[stepKey]bool{}, promises: map[promiseKey]Kind{}}
+	type key struct {
+		step        string
+		repeat, run int
+	}
+	counted := Summary{Outcome: t.Summary.Outcome, Cause: t.Summary.Cause, Result: t.Summary.Result}
+	saved, made, finalized, collected := map[key]bool{}, map[key]bool{}, map[key]bool{}, false
 	for i, e := range t.All() {
-		if err := v.check(e); err != nil {
-			return fmt.Errorf("event %d (%s %q, run %d): %w", i, e.Kind, e.Step, e.Run, err)
+		step, promise := key{e.Step, e.Repeat, NoRun}, key{e.Step, e.Repeat, e.Run}
+		asks, saves := e.Kind == MemoHit || e.Kind == MemoMiss, e.Kind == MemoSave || e.Kind == MemoLoad
+		alive := made[promise] && !finalized[promise]
+		broken := ""
+		switch counted.count(e); {
+		case e.Kind == Enter && e.Run != counted.Runs-1:
+			broken = "runs are numbered in order from 0"
+		case e.Run >= counted.Runs:
+			broken = "its run has not begun"
+		case asks && made[promise]:
+			broken = "a run asks for a key once"
+		case asks && saved[step] != (e.Kind == MemoHit):
+			broken = "a step hits if it was saved, and only then"
+		case e.Kind == StepRun && (!made[promise] || saved[step]):
+			broken = "a step runs only after a miss, and never once saved"
+		case saves && saved[step]:
+			broken = "a step is saved once"
+		case e.Kind == Held && (!alive || len(e.Path()) < 2):
+			broken = "a promise is held only if it was made and not finalized, and by something"
+		case e.Kind == Finalized && (!alive || !collected):
+			broken = "a promise is finalized once, after it was made and collected"
 		}
+		if broken != "" {
+			return fmt.Errorf("event %d (%s %q, run %d): %s", i, e.Kind, e.Step, e.Run, broken)
+		}
+		saved[step], collected = saved[step] || saves, collected || e.Kind == GC
+		made[promise], finalized[promise] = made[promise] || asks, finalized[promise] || e.Kind == Finalized
 	}
-	v.counted.Outcome, v.counted.Cause, v.counted.Result = t.Summary.Outcome, t.Summary.Cause, t.Summary.Result
-	if v.counted != t.Summary {
-		return fmt.Errorf("the summary says %+v, and the events say %+v", t.Summary, v.counted)
-	}
-	return nil
-}
-
-type stepKey struct {
-	id     string
-	repeat int
-}
-
-type promiseKey struct {
-	run  int
-	step stepKey
-}
-
-type validator struct {
-	counted   Summary
-	collected bool
-	saved     map[stepKey]bool
-	promises  map[promiseKey]Kind // how each stands: MemoHit, MemoMiss or Finalized
-}
-
-func (v *validator) check(e Event) error {
-	if e.Kind == Enter && e.Run != v.counted.Runs {
-		return errors.New("runs are numbered in order from 0")
-	}
-	v.counted.count(e)
-	if e.Run >= v.counted.Runs {
-		return errors.New("its run has not begun")
-	}
-	step := stepKey{e.Step, e.Repeat}
-	promise := promiseKey{e.Run, step}
-	switch e.Kind {
-	case MemoHit, MemoMiss:
-		if v.promises[promise] != "" {
-			return errors.New("a run asks for a key once")
-		}
-		if v.saved[step] != (e.Kind == MemoHit) {
-			return errors.New("a step hits if it was saved, and only then")
-		}
-		v.promises[promise] = e.Kind
-	case StepRun:
-		if v.promises[promise] == "" || v.saved[step] {
-			return errors.New("a step runs only after a miss, and never once saved")
-		}
-	case MemoSave, MemoLoad:
-		if v.saved[step] {
-			return errors.New("a step is saved once")
-		}
-		v.saved[step] = true
-	case Held:
-		if made := v.promises[promise]; made == "" || made == Finalized || len(e.Path()) < 2 {
-			return errors.New("a promise is held only if it was made and not finalized, and by something")
-		}
-	case GC:
-		v.collected = true
-	case Finalized:
-		if made := v.promises[promise]; !v.collected || made == "" || made == Finalized {
-			return errors.New("a promise is finalized once, after it was made and collected")
-		}
-		v.promises[promise] = Finalized
+	if counted != t.Summary {
+		return fmt.Errorf("the summary says %+v, and the events say %+v", t.Summary, counted)
 	}
 	return nil
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Seed     uint64            // chooses the workflow that tests a file which defines engine
 	Lines    bool              // record each statement with its variables, which keeps them alive
 	Stacks   bool              // give events their frames, and record each catch and finally
+	Holders  bool              // after the forced collection, record what holds each remaining promise
+	Brief    bool              // track no promises, and force no collection
 	Stop     <-chan struct{}   // once closed, the program ends as [tracer.Stopped], with its current line
 	Now      func() time.Time  // what Date reads; nil for real time
 	Random   func() float64    // the source for Math.random and crypto; nil for the system's

@@ -85,7 +85,8 @@ func optionsFor(link *child.Link, quit <-chan struct{}) js.Options {
 	job := link.Job()
 	options := js.Options{
 		Options: link.Options(), File: job.File, Source: job.Source, Path: job.Path, Bundler: bundler,
-		Seed: job.Seed, Lines: job.Lines, Stacks: job.Stacks, Stop: quit, Now: link.DateClock(), Returned: link.Returned,
+		Seed: job.Seed, Lines: job.Lines, Stacks: job.Stacks, Holders: job.Holders, Brief: job.Brief,
+		Stop: quit, Now: link.DateClock(), Returned: link.Returned,
 	}
 	if s := job.Simulation; s != nil {
 		options.Random, options.Offline = rand.New(rand.NewPCG(s.Seed[0], s.Seed[1])).Float64, s.Offline

@@ -55,7 +55,7 @@ func heldIn(t *testing.T, source string) (paths []string) {
 	t.Helper()
 	var trace tracer.Trace
 	recorder := tracer.NewRecorder(trace.Append)
-	_, err := goja.Run(js.Options{Source: source, Options: sim.Options{Recorder: recorder, Holders: true}})
+	_, err := goja.Run(js.Options{Source: source, Options: sim.Options{Recorder: recorder}, Holders: true})
 	if recorder.Close(); err != nil || trace.Validate() != nil {
 		t.Fatal(err, trace.Validate())
 	}

@@ -72,7 +72,7 @@ type Server struct {
 // New returns a Server that has made no request.
 func New(host Host, config Config) *Server {
 	s := &Server{host: host, config: config, programs: map[string]cel.Program{}}
-	s.script, _ = replay.ScheduleOf(config.Memo).Script.(Memo)
+	s.script, _ = replay.SettingsOf(config.Memo).Script.(Memo)
 	world := config.World
 	world.Cancelled = time.Time{} // Inngest cancels a function without entering it
 	s.Engine = replay.New(replay.Config{Memo: config.Memo, Now: config.Clock.Now, World: s.withGivenEvents(world), Fault: config.Fault, Observe: s.emit})

@@ -40,7 +40,7 @@ func wantWarnings(t *testing.T, interrupt sim.Interrupt, source, want string) {
 				got = append(got, strings.Join(strings.Fields(fmt.Sprintln(e.Line, e.Step, e.Code)), " "))
 			}
 		})
-		_, err := run(js.Options{File: "w.js", Source: source, Options: sim.Options{Interrupt: interrupt, Recorder: recorder, Brief: true}})
+		_, err := run(js.Options{File: "w.js", Source: source, Options: sim.Options{Interrupt: interrupt, Recorder: recorder}, Brief: true})
 		if recorder.Close(); strings.Join(got, "; ") != want {
 			t.Errorf("on %s: got %q, want %q (error: %v)", host, got, want, err)
 		}

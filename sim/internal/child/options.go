@@ -1,9 +1,7 @@
 package child
 
 import (
-	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +13,9 @@ import (
 
 // Options turns the job into what an engine takes.
 func (l *Link) Options() sim.Options {
-	memo := parentMemo{MapMemo: sim.MapMemo{}, link: l, job: l.job}
+	memo := parentMemo{MapMemo: sim.MapMemo{}, link: l, job: l.job, settings: replay.Settings{
+		Recovers: l.job.Stacks, Brief: l.job.Brief, Holders: l.job.Holders, Effects: func(do func(name, key string)) { doEffect.Store(&do) },
+	}}
 	world := sim.World{Input: l.job.Input, Cancelled: l.job.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
 	for rest := l.job.History; len(rest) > 0; {
 		message, after, err := wire.Cut(rest)
@@ -30,18 +30,17 @@ func (l *Link) Options() sim.Options {
 		}
 	}
 	if len(l.job.Turns) > 0 {
-		memo.schedule.Turn = l.job.Turn
+		memo.settings.Turn = l.job.Turn
 	}
 	clock := &movedClock{job: l.job, recorder: l.recorder, began: time.Now()}
 	clock.ahead.Store(int64(l.job.Ahead))
 	l.clock.Store(clock)
 	if r := l.job.Simulation; r != nil && r.Scripted {
-		memo.schedule.Script, memo.schedule.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
+		memo.settings.Script, memo.settings.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
 	}
 	return sim.Options{
 		Interrupt: sim.Interrupt(l.job.Interrupt), Memo: memo, Recorder: l.recorder,
-		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: fault(l.job), World: world,
-		Holders: l.job.Holders, Brief: l.job.Brief, Recovers: l.job.Stacks,
+		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: l.job.Fail, World: world,
 	}
 }
 
@@ -50,11 +49,11 @@ type parentMemo struct {
 	sim.MapMemo
 	link     *Link
 	job      *wire.Job
-	schedule replay.Schedule
+	settings replay.Settings
 }
 
-// Schedule is for [replay.ScheduleOf].
-func (m parentMemo) Schedule() replay.Schedule { return m.schedule }
+// Settings is for [replay.SettingsOf].
+func (m parentMemo) Settings() replay.Settings { return m.settings }
 
 func (m parentMemo) Save(key sim.Key, record sim.Record) error {
 	if size := len(record.Value) + len(record.Error); int64(size) > m.job.MaxResult {
@@ -102,16 +101,4 @@ func Now() time.Time {
 		}
 	}
 	return time.Now()
-}
-
-func fault(job *wire.Job) func(sim.Key) error {
-	var mu sync.Mutex
-	return func(key sim.Key) error {
-		mu.Lock()
-		defer mu.Unlock()
-		if wire.Fails(job.Faults, key) {
-			return errors.New("made to fail")
-		}
-		return nil
-	}
 }

@@ -1,11 +1,15 @@
 package child
 
 import (
+	"cmp"
 	"fmt"
-	"runtime"
+	"io"
+	"os"
 	"strings"
 	"sync/atomic"
 
+	"reentry/sim/internal/observe/census"
+	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
 
@@ -61,12 +65,45 @@ func Effect(name, key string) {
 // callerLine returns the program's innermost line on the stack. It matches by package, because the file's
 // name is not known until its variables are initialized.
 func callerLine() int {
-	var stack [64]uintptr
-	for frames, more := runtime.CallersFrames(stack[:runtime.Callers(2, stack[:])]), true; more; {
-		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "main.") && frame.Function != "main.main" {
+	calls, _ := census.Stack(64)
+	for frame := range calls {
+		if strings.HasPrefix(frame.Function, "main.") && frame.Function != "main.main" {
 			return frame.Line
 		}
 	}
 	return 0
 }
+
+// The files that lead to the parent, even if the workflow replaces os.Stdout or os.Stderr.
+var stdout, stderr io.Writer = os.Stdout, os.Stderr
+
+// A Printer sends writes to standard output or error as messages, which say who printed them. It passes
+// other writes through.
+type Printer struct{ To io.Writer }
+
+// Write implements [io.Writer].
+func (p Printer) Write(text []byte) (int, error) {
+	const longest = 1 << 20 // the parent holds a whole message before it counts it against a limit
+	isOutput := parent != nil && parent.file != "" && (p.To == stdout || p.To == stderr)
+	if !isOutput || len(text) > longest {
+		return p.To.Write(text)
+	}
+	printed := tracer.Event{Kind: wire.Output, Text: string(text)}
+	calls, whole := census.Stack(64)
+	for call := range calls {
+		if call.File == parent.file {
+			printed.Line = call.Line
+			break
+		}
+	}
+	// A goroutine's ID costs a dump of its whole stack: too much in a flood, or deep in a recursion.
+	if whole && parent.prints.Add(1) <= wire.Flood {
+		self := tracer.Self()
+		printed.Goroutine, printed.Line = self.ID, cmp.Or(printed.Line, self.Line(parent.file)) // or where it was started
+	}
+	parent.report(printed)
+	return len(text), nil
+}
+
+// WriteString is like [os.File.WriteString].
+func (p Printer) WriteString(text string) (int, error) { return p.Write([]byte(text)) }

@@ -23,7 +23,7 @@ const MaxStalledRuns = 50
 type Checker struct {
 	before, now runLog
 	warned      map[int]bool   // the lines that already have a warning
-	byInvoker   map[Key]runLog // the last run of each other function, by the step that invoked it
+	byInvoker   map[Key]runLog // the last run of each function, by the step that invoked it
 
 	saved       map[Key]bool
 	unused      map[Key]bool // saved, and not yet hit
@@ -57,25 +57,25 @@ func (c *Checker) Stalled() bool { return c.stalledRuns > MaxStalledRuns }
 // ResetStallCount allows the workflow another [MaxStalledRuns] runs.
 func (c *Checker) ResetStallCount() { c.stalledRuns = 0 }
 
+// begin forgets everything but what is saved.
+func (c *Checker) begin(saved map[Key]bool) {
+	*c = Checker{saved: saved, inherited: maps.Clone(saved), unused: map[Key]bool{}, warned: map[int]bool{}, byInvoker: map[Key]runLog{}}
+}
+
 // Check takes the next event, and returns a warning if it shows a mistake.
 func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	if c.saved == nil {
-		c.saved, c.unused, c.inherited, c.warned = map[Key]bool{}, map[Key]bool{}, map[Key]bool{}, map[int]bool{}
+		c.begin(map[Key]bool{})
 	}
 	key := Key{ID: e.Step, Repeat: e.Repeat}
 	switch e.Kind {
 	case tracer.MemoLoad:
 		c.saved[key], c.inherited[key] = true, true
 	case tracer.Deploy: // new code may ask for new steps
-		*c = Checker{saved: c.saved, inherited: maps.Clone(c.saved), unused: map[Key]bool{}, warned: map[int]bool{}}
+		c.begin(c.saved)
 	case tracer.Enter:
-		if key != c.now.invoker {
-			if c.byInvoker == nil {
-				c.byInvoker = map[Key]runLog{}
-			}
-			c.byInvoker[c.now.invoker], c.now = c.now, c.byInvoker[key]
-		}
-		c.before, c.now = c.now, runLog{run: e.Run, root: e.Goroutine, invoker: key, asked: c.before.asked[:0], missedBy: map[string]int{}}
+		c.byInvoker[c.now.invoker] = c.now
+		c.before, c.now = c.byInvoker[key], runLog{run: e.Run, root: e.Goroutine, invoker: key, asked: c.before.asked[:0], missedBy: map[string]int{}}
 	case tracer.Interrupt:
 		// A blocked branch sends nothing to the first goroutine, but a branch that unwinds may send it zero values.
 		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == tracer.StatePark || e.State == tracer.StateChannel)

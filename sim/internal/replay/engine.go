@@ -17,6 +17,7 @@
 package replay
 
 import (
+	"encoding/json"
 	"fmt"
 	"iter"
 	"time"
@@ -24,6 +25,21 @@ import (
 	"reentry/sim/memo"
 	"reentry/tracer"
 )
+
+// The public data types, so that a host needs only this package.
+type (
+	Key          = memo.Key
+	Record       = memo.Record
+	Memo         = memo.Memo
+	Signal       = memo.Signal
+	World        = memo.World
+	Entry        = memo.Entry
+	WaitingError = memo.WaitingError
+)
+
+// Within separates the ID of a step that invoked a function from the IDs of that
+// function's own steps, as in "call::charge".
+const Within = "::"
 
 // A Config configures an [Engine]. Only Now is required.
 type Config struct {
@@ -38,7 +54,7 @@ type Config struct {
 // An Engine holds the state that lasts from one run of a workflow to the next.
 type Engine struct {
 	config   Config
-	schedule Schedule
+	settings Settings
 	err      error
 	warned   map[warning]bool
 	ids      int // the most IDs that a run has used, to size the next map
@@ -56,11 +72,11 @@ func New(config Config) *Engine {
 	if config.World.Ledger == nil {
 		config.World.Ledger = map[Entry]bool{}
 	}
-	e := &Engine{config: config, schedule: ScheduleOf(config.Memo), warned: map[warning]bool{}}
-	if saved, ok := config.Memo.(memo.MapMemo); ok {
-		e.ids = len(saved)
+	if config.World.Given == nil {
+		config.World.Given = func(Key) (json.RawMessage, bool) { return nil, false }
 	}
-	return e
+	saved, _ := config.Memo.(memo.MapMemo)
+	return &Engine{config: config, settings: SettingsOf(config.Memo), warned: map[warning]bool{}, ids: len(saved)}
 }
 
 // Err returns the error that kept a result from being saved. The host must then stop.
@@ -104,7 +120,7 @@ func (e *Engine) note(record Record) {
 // next returns the time and the order for a result that comes now. Neither is
 // before that of any saved result, even if the clock was set back.
 func (e *Engine) next() (at time.Time, order int) {
-	for _, m := range []Memo{e.config.Memo, e.schedule.Script} { // unscripted results come after all of the script's
+	for _, m := range []Memo{e.config.Memo, e.settings.Script} { // unscripted results come after all of the script's
 		if listed, ok := m.(interface{ All() iter.Seq2[Key, Record] }); ok && !e.scanned {
 			for _, record := range listed.All() {
 				e.note(record)

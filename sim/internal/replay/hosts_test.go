@@ -12,6 +12,7 @@ import (
 	"reentry/sim"
 	"reentry/sim/host/goja"
 	"reentry/sim/host/node"
+	"reentry/sim/internal/replay"
 	"reentry/sim/js"
 	"reentry/tracer"
 )
@@ -149,7 +150,7 @@ func runInNode(opts js.Options) (tracer.Outcome, error) {
 func jsHost(runtime, interrupt, source string, run func(js.Options) (tracer.Outcome, error)) host {
 	return host{runtime + " " + interrupt, interrupt == "park", func(opts sim.Options) error {
 		opts.Interrupt = sim.Interrupt(interrupt)
-		outcome, err := run(js.Options{Options: opts, File: "w.js", Source: source})
+		outcome, err := run(js.Options{Options: opts, File: "w.js", Source: source, Brief: true})
 		if outcome == "" {
 			return sim.ErrUnfinished
 		}
@@ -190,6 +191,9 @@ func (s *storage) Save(key sim.Key, record sim.Record) error {
 	}
 	return s.MapMemo.Save(key, record)
 }
+
+// Settings leaves out the search for leaks, which these tests don't compare.
+func (*storage) Settings() replay.Settings { return replay.Settings{Brief: true} }
 
 func (s *storage) Now() time.Time {
 	s.mu.Lock()

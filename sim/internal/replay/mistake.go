@@ -8,7 +8,7 @@ import (
 )
 
 // Only a host can detect the mistakes in this file. Their codes and messages are
-// the same in every language, apart from words such as "a defer" or "a catch".
+// the same in every host.
 
 // A warning is reported only once, although replay repeats each mistake.
 type warning struct {
@@ -42,23 +42,24 @@ func (e *Engine) RefuseLate(c *Call, cleanUp string) error {
 	return fmt.Errorf("step %q was refused: its run is being interrupted", c.Key.ID)
 }
 
-// WarnSwallowed reports a workflow that continued after its interrupt at c, because
-// a handler such as "a recover" caught it.
-func (e *Engine) WarnSwallowed(c *Call, handler, remedy string) {
-	e.Warn(c, tracer.CodeSwallowed, fmt.Sprintf("The workflow continued after its interrupt at step %q, because %s caught it. %s", c.Key.ID, handler, remedy))
+// WarnCaught reports a JavaScript workflow that caught its interrupt at c, and continued.
+func (e *Engine) WarnCaught(c *Call) {
+	e.Warn(c, tracer.CodeSwallowed, fmt.Sprintf("The workflow continued after its interrupt at step %q, because a catch caught it. "+
+		"Throw the interrupt again, or use park, which throws nothing.", c.Key.ID))
 }
 
-// WarnLossy reports a result that JSON doesn't preserve. The loss says
-// what was lost and how to keep it.
-func (e *Engine) WarnLossy(c *Call, loss string) {
-	e.Warn(c, tracer.CodeLossyResult, fmt.Sprintf("The result of step %q does not survive JSON: %s.", c.Key.ID, loss))
+// WarnNotPlain reports a JavaScript result that holds a value such as "a function".
+func (e *Engine) WarnNotPlain(c *Call, value string) {
+	e.Warn(c, tracer.CodeLossyResult, fmt.Sprintf("The result of step %q does not survive JSON: it holds %s, "+
+		"so return plain objects, arrays, strings and numbers.", c.Key.ID, value))
 }
 
-// WarnChangedShape reports a saved result that the code now reads in another way.
-func (e *Engine) WarnChangedShape(c *Call, change string) {
-	e.Warn(c, tracer.CodeChangedShape, fmt.Sprintf("The saved result of step %q no longer fits the code: %s. "+
-		"Keep reading the old shape until every execution that saved it has ended.", c.Key.ID, change))
-}
+// JavaScript's remedies for [Engine.WarnUnawaited].
+const (
+	NeverYielded   = "It was never yielded, and so never run."
+	AwaitIt        = "Await it, or nobody hears if it fails."
+	AwaitTheCaller = "Await the function that calls it; for a list, use for…of or await Promise.all, and not forEach."
+)
 
 // WarnUnawaited reports a step that the workflow did not wait for.
 func (e *Engine) WarnUnawaited(c *Call, remedy string) {

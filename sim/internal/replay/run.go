@@ -58,14 +58,11 @@ func (c *Call) Event(kind tracer.Kind) tracer.Event {
 
 // Enter begins a run.
 func (e *Engine) Enter(number int) *Run {
-	return &Run{Engine: e, Number: number, asked: make(map[string]int, e.ids+1)}
+	return &Run{Engine: e, Number: number, asked: make(map[string]int, e.ids+1), taken: map[string]int{}}
 }
 
-// Close ends the run. It frees the run's keys,
-// since a run that is parked is kept forever.
-func (r *Run) Close() {
-	r.ids, r.asked = max(r.ids, len(r.asked)), nil
-}
+// Close ends the run. It frees the run's keys, since a run that is parked is kept forever.
+func (r *Run) Close() { r.ids, r.asked = max(r.ids, len(r.asked)), nil }
 
 // Ask gives each call its key, and looks it up. Several calls are a race. It
 // returns the index of the one that finished first, or -1 if none has.
@@ -119,13 +116,13 @@ func (r *Run) First(calls ...*Call) (first int) {
 		return 0
 	}
 	first = -1
-	var earliest ending
+	var earliest Record
 	for i, c := range calls {
-		end, ended := ending{Record: c.Record}, c.Finished()
+		end, ended := c.Record, c.Finished()
 		if !ended && c.Wait != nil {
 			end, ended = r.endOf(c)
 		}
-		if ended && (first < 0 || Compare(end.Record, earliest.Record) < 0) {
+		if ended && (first < 0 || Compare(end, earliest) < 0) {
 			first, earliest = i, end
 		}
 	}
@@ -138,17 +135,14 @@ func (r *Run) First(calls ...*Call) (first int) {
 // Take notes that the workflow is receiving a finished call's result. Each run
 // counts its signals this way, so a crash can't lose one or deliver it twice.
 func (r *Run) Take(c *Call) {
-	if sleep := r.schedule.Sleep; sleep != nil && c.Record.At.After(r.config.Now()) {
+	if sleep := r.settings.Sleep; sleep != nil && c.Record.At.After(r.config.Now()) {
 		sleep(c.Record.At.Sub(r.config.Now()))
 	}
 	r.cancelled = r.cancelled || c.Record.Cancelled
 	if c.Wait == nil || c.Wait.Event == "" || c.Record.Failed {
 		return
 	}
-	if _, given := r.given(c); !given {
-		if r.taken == nil {
-			r.taken = map[string]int{}
-		}
+	if _, given := r.config.World.Given(c.Key); !given {
 		r.taken[c.Wait.Event] = max(r.taken[c.Wait.Event], c.Wait.signal+1)
 	}
 }
@@ -156,7 +150,7 @@ func (r *Run) Take(c *Call) {
 // Begin starts a call that has not finished. It reports whether the step's
 // function should be called, and after what delay.
 func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
-	value, given := r.given(c)
+	value, given := r.config.World.Given(c.Key)
 	scripted, isScripted := r.scripted(c)
 	switch {
 	case r.err != nil:
@@ -178,13 +172,6 @@ func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 		return 0, true
 	}
 	return 0, false
-}
-
-func (r *Run) given(c *Call) (value []byte, given bool) {
-	if r.config.World.Given == nil {
-		return nil, false
-	}
-	return r.config.World.Given(c.Key)
 }
 
 // finish saves the result or the failure of a call that has just ended.

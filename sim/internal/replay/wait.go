@@ -1,11 +1,11 @@
 package replay
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"reentry/tracer"
@@ -36,7 +36,7 @@ func (r *Run) open(c *Call) {
 	if !c.saved {
 		c.Wait.until = r.config.Now().Add(max(c.Wait.Length, 0))
 	}
-	if r.schedule.Script != nil {
+	if r.settings.Script != nil {
 		c.Wait.until = r.config.Now().Add(math.MaxInt64)
 	}
 }
@@ -44,12 +44,8 @@ func (r *Run) open(c *Call) {
 // skipBadSignals refuses signals that don't fit the wait's type. Once saved, one
 // would make every later run fail.
 func (r *Run) skipBadSignals(c *Call) {
-	for ; c.Type != nil; c.Wait.signal++ {
-		i := r.inboxIndex(c.Wait)
-		if i < 0 {
-			return
-		}
-		signal := r.config.Inbox[i]
+	for ; c.Type != nil && c.Wait.Matched == nil; c.Wait.signal++ {
+		signal, i, _ := r.signalFor(c.Wait) // if there is none, its nil value fits
 		err := c.typeError(signal.Value)
 		if err == nil {
 			return
@@ -65,29 +61,23 @@ func (r *Run) skipBadSignals(c *Call) {
 	}
 }
 
-// An ending is the record that a wait would be saved with, and why.
-type ending struct {
-	Record
-	reason tracer.State
-}
-
-// endOf reports whether a wait is over, and how it ended.
-func (r *Run) endOf(c *Call) (end ending, ended bool) {
+// endOf reports whether a wait is over, and returns the record that it would be saved with.
+func (r *Run) endOf(c *Call) (end Record, ended bool) {
 	w, cancelledAt := c.Wait, r.config.World.Cancelled
-	signal, sent := r.signalFor(w)
+	signal, _, sent := r.signalFor(w)
 	sent = sent && !signal.At.After(w.until)
 	switch {
 	case c.cancellable && (!c.saved || cancelledAt.Before(w.until) && (!sent || cancelledAt.Before(signal.At))):
-		end = ending{cancellation, tracer.StateCancelled}
+		end = cancellation
 		end.At = cancelledAt
 	case sent:
-		end = ending{Record{Value: signal.Value, At: signal.At}, tracer.StateEvent}
+		end = Record{Value: signal.Value, At: signal.At}
 	case r.config.Now().Before(w.until):
-		return ending{}, false
+		return Record{}, false
 	case w.Event != "":
-		end = ending{Record{Failed: true, Error: ErrTimeout.Error(), At: w.until}, tracer.StateTimeout}
+		end = Record{Failed: true, Error: ErrTimeout.Error(), At: w.until}
 	default:
-		end = ending{Record{At: w.until}, tracer.StateSleep}
+		end = Record{At: w.until}
 	}
 	if !end.Failed && end.Value == nil {
 		end.Value = json.RawMessage("null")
@@ -99,39 +89,44 @@ func (r *Run) endOf(c *Call) (end ending, ended bool) {
 	return end, true
 }
 
-func (r *Run) signalFor(w *Wait) (Signal, bool) {
+// signalFor returns the signal that is next for a wait, and its index in the inbox.
+func (r *Run) signalFor(w *Wait) (_ Signal, index int, sent bool) {
 	if w.Matched != nil {
-		return *w.Matched, true
+		return *w.Matched, 0, true
 	}
-	if i := r.inboxIndex(w); i >= 0 {
-		return r.config.Inbox[i], true
-	}
-	return Signal{}, false
-}
-
-// inboxIndex finds the signal that is next for a wait, or returns -1.
-func (r *Run) inboxIndex(w *Wait) int {
 	skip := w.signal
-	return slices.IndexFunc(r.config.Inbox, func(signal Signal) bool {
-		if w.Event == "" || signal.Name != w.Event {
-			return false
+	for i, signal := range r.config.Inbox {
+		if w.Event != "" && signal.Name == w.Event {
+			if skip--; skip < 0 {
+				return signal, i, true
+			}
 		}
-		skip--
-		return skip < 0
-	})
+	}
+	return Signal{}, 0, false
 }
 
 // wake saves the end of a wait, and reports whether that worked.
-func (r *Run) wake(c *Call, end ending) bool {
-	woke, code := c.Event(tracer.Woke), tracer.Code("")
-	if c.Wait.Event != c.Key.ID {
-		woke.Code = tracer.Code(c.Wait.Event)
-	}
-	if woke.State = end.reason; end.Cancelled {
-		code = tracer.CodeCancelled
+func (r *Run) wake(c *Call, end Record) bool {
+	woke, code := c.waitEvent(tracer.Woke), tracer.Code("")
+	if end.Cancelled {
+		woke.State, code = tracer.StateCancelled, tracer.CodeCancelled
+	} else if end.Failed {
+		woke.State = tracer.StateTimeout
 	}
 	r.observe(woke)
-	return r.saveResult(c, end.Record, code)
+	return r.saveResult(c, end, code)
+}
+
+// waitEvent returns an event that says what the call waits for.
+func (c *Call) waitEvent(kind tracer.Kind) tracer.Event {
+	event := c.Event(kind)
+	if event.State = tracer.StateSleep; c.Wait.Event != "" {
+		event.State = tracer.StateEvent
+	}
+	if c.Wait.Event != c.Key.ID {
+		event.Code = tracer.Code(c.Wait.Event)
+	}
+	return event
 }
 
 // beginWait saves when the wait ends, unless an earlier run did.
@@ -140,16 +135,10 @@ func (r *Run) beginWait(c *Call) {
 	if !c.saved && !r.saveUnfinished(c, w.until, 0) {
 		return
 	}
-	waiting, event := WaitingError{Step: c.Key.ID, Until: w.until}, c.Event(tracer.Wait)
-	if event.State = tracer.StateSleep; w.Event != "" {
-		waiting.Step, waiting.Event, event.State = w.Event, true, tracer.StateEvent
-	}
-	if waiting.Step != c.Key.ID {
-		event.Code = tracer.Code(w.Event)
-	}
 	if r.waiting == nil || w.until.Before(r.waiting.Until) {
-		r.waiting = &waiting
+		r.waiting = &WaitingError{Step: cmp.Or(w.Event, c.Key.ID), Event: w.Event != "", Until: w.until}
 	}
+	event := c.waitEvent(tracer.Wait)
 	left := w.until.Sub(r.config.Now())
 	if left > time.Minute {
 		left = left.Round(time.Second)

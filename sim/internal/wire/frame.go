@@ -76,10 +76,8 @@ type Splitter struct {
 
 // Write implements [io.Writer].
 func (s *Splitter) Write(p []byte) (int, error) {
-	data := p
-	if len(s.held) > 0 {
-		data = append(s.held, p...)
-	}
+	s.held = append(s.held, p...)
+	data := s.held
 	for len(data) > 0 {
 		used, err := s.next(data)
 		if err != nil {

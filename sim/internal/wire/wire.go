@@ -7,9 +7,13 @@ package wire
 
 import (
 	"bufio"
-	"encoding/binary"
+	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"time"
 
 	"reentry/sim"
@@ -27,6 +31,20 @@ const (
 	MostFramed = 5_000 // frames, defers and recovers
 	MostLined  = 20_000
 )
+
+// TooLongForLines is the warning that [MostLined] has been reached.
+func TooLongForLines() tracer.Event {
+	return linesLeftOut("Lines are not recorded after the first %d events. The program runs on; give it less to do to see them all.", MostLined)
+}
+
+// TooDeepForLines is the warning that a stack has more calls than are read.
+func TooDeepForLines(calls int) tracer.Event {
+	return linesLeftOut("Lines are not recorded on a stack of about %d calls or more. The program runs on; give it less to do to see them all.", calls)
+}
+
+func linesLeftOut(format string, limit int) tracer.Event {
+	return tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: tracer.CodeLines, Text: fmt.Sprintf(format, limit)}
+}
 
 // WithFrames returns e with a stack, if that has any frames.
 func WithFrames(e tracer.Event, frames []tracer.Frame) tracer.Event {
@@ -115,34 +133,31 @@ const (
 	Abandon      // the job goes no further, as if its process were killed
 )
 
+// jobHead is the line of JSON that comes before a job's history.
+type jobHead struct {
+	*Job
+	HistorySize int
+}
+
 // Write sends the job.
 func (j *Job) Write(w io.Writer) error {
-	head, err := json.Marshal(j)
-	if err != nil {
-		return err
+	head, err := json.Marshal(jobHead{j, len(j.History)})
+	if err == nil {
+		_, err = w.Write(slices.Concat(head, []byte("\n"), j.History))
 	}
-	head = binary.AppendUvarint(append(head, '\n'), uint64(len(j.History)))
-	_, err = w.Write(append(head, j.History...))
 	return err
 }
 
 // ReadJob reads what [Job.Write] sent.
 func ReadJob(r *bufio.Reader) (*Job, error) {
-	head, err := r.ReadBytes('\n')
-	if err != nil {
+	head := jobHead{Job: new(Job)}
+	line, err := r.ReadBytes('\n')
+	if err = cmp.Or(err, json.Unmarshal(line, &head)); err != nil {
 		return nil, err
 	}
-	var job Job
-	if err := json.Unmarshal(head, &job); err != nil {
-		return nil, err
-	}
-	size, err := binary.ReadUvarint(r)
-	if err != nil {
-		return nil, err
-	}
-	job.History = make([]byte, size)
-	_, err = io.ReadFull(r, job.History)
-	return &job, err
+	head.History = make([]byte, head.HistorySize)
+	_, err = io.ReadFull(r, head.History)
+	return head.Job, err
 }
 
 // Now returns the time on the clock that [Job.Epoch] and [Job.Ahead] describe.
@@ -151,4 +166,53 @@ func Now(epoch time.Time, ahead time.Duration) time.Time {
 		epoch = time.Now()
 	}
 	return epoch.Add(ahead)
+}
+
+// Names returns the two ways in which a user may name a step, the more exact
+// first: "tool#2" for the second with that ID, and "tool" for any of them.
+func Names(key sim.Key) []string {
+	return []string{key.ID + "#" + strconv.Itoa(key.Repeat+1), key.ID}
+}
+
+// Given returns the result that the user gave for a step, if they gave one.
+func (j *Job) Given(key sim.Key) (json.RawMessage, bool) {
+	for _, name := range Names(key) {
+		if value, given := j.Results[name]; given {
+			return value, true
+		}
+	}
+	return nil, false
+}
+
+// A Fault makes attempts of a step fail.
+type Fault struct {
+	Step string // one of its [Names]
+	Left int    // how many more; negative for all
+}
+
+// Fails reports whether an attempt of the step is to fail, and counts it. The
+// child decides by it, and the parent keeps the same count for the next child.
+func Fails(faults []*Fault, key sim.Key) bool {
+	for _, f := range faults {
+		if f.Left != 0 && slices.Contains(Names(key), f.Step) {
+			f.Left--
+			return true
+		}
+	}
+	return false
+}
+
+// Fail returns an error if an attempt of the step is to fail.
+func (j *Job) Fail(key sim.Key) error {
+	if Fails(j.Faults, key) {
+		return errors.New("made to fail")
+	}
+	return nil
+}
+
+// Turn returns a step's place in [Job.Turns], from 1, or 0.
+func (j *Job) Turn(key sim.Key) int { return 1 + indexOf(j.Turns, key) }
+
+func indexOf(names []string, key sim.Key) int {
+	return slices.IndexFunc(names, func(name string) bool { return slices.Contains(Names(key), name) })
 }

@@ -6,8 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
+
+	"reentry/sim/testkit/testbin"
 )
 
 // Versions name the latest release of each major version of the SDK, which .ci/run installs.
@@ -17,10 +18,7 @@ var Versions = []string{"3", "4"}
 var Releases = []string{"3.12", "3.40", "3", "4.0", "4.12", "4"}
 
 // Dir returns the folder where the SDKs and @inngest/test are installed.
-func Dir() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(here, "../../../../.ci/inngest")
-}
+func Dir() string { return filepath.Join(testbin.Root(), ".ci/inngest") }
 
 // HasNode reports whether Node is on the PATH.
 func HasNode() bool {
@@ -33,8 +31,7 @@ func HasNode() bool {
 func Project(t testing.TB, version string, files map[string]string) (dir string) {
 	t.Helper()
 	sdk := filepath.Join(Dir(), "node_modules", "inngest"+version)
-	_, noNode := exec.LookPath("node")
-	if _, noSDK := os.Stat(sdk); noNode != nil || noSDK != nil {
+	if _, noSDK := os.Stat(sdk); !HasNode() || noSDK != nil {
 		t.Skip("this needs Node, and: npm ci --prefix .ci/inngest")
 	}
 	dir = t.TempDir()

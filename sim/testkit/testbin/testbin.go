@@ -18,17 +18,10 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
-// startDir is read early because a test may change the working directory.
-var startDir, _ = os.Getwd()
-
 // Root returns the folder of the module.
 func Root() string {
-	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
-		}
-	}
-	panic("there is no go.mod above " + startDir)
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(here, "../../../..")
 }
 
 // cacheDir creates a folder in the tests' cache.

@@ -3,7 +3,6 @@
 package census
 
 import (
-	"runtime"
 	"runtime/metrics"
 	"slices"
 	"strings"
@@ -162,17 +161,4 @@ func goroutinesStarted() uint64 {
 	sample := [1]metrics.Sample{{Name: "/sched/goroutines-created:goroutines"}}
 	metrics.Read(sample[:])
 	return sample[0].Value.Uint64()
-}
-
-// alone reports whether the run has started no goroutine, which needs no dump.
-func (c *Census) alone() bool { return goroutinesStarted() == c.expected.Load() }
-
-// dumpTooCostly reports whether a dump now would cost too much. Parking makes each
-// dump longer than the last, so dumps become rarer to match.
-func (c *Census) dumpTooCostly() bool {
-	const few, goroutinesPerSkip = 64, 8
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.skipped++
-	return runtime.NumGoroutine() > max(few, c.skipped*goroutinesPerSkip)
 }

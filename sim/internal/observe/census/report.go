@@ -55,7 +55,7 @@ func (c *Census) Finish(collected func()) {
 	if c.recorder == nil {
 		return
 	}
-	c.report(c.awaitBlocked(everyone, never))
+	c.report(c.awaitBlocked(func(owner) bool { return true }, never))
 	c.recorder.Collect()
 	collected()
 
@@ -80,8 +80,7 @@ func (c *Census) LeftoverLine(run int) (line int) {
 	return line
 }
 
-func everyone(owner) bool { return true }
-func never() bool         { return false }
+func never() bool { return false }
 
 func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 	c.mu.Lock()
@@ -89,7 +88,7 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 	var lines []int
 	atSteps, inBranches := false, false
 	for _, g := range left {
-		if line := g.Line(c.file); line != 0 && !slices.Contains(lines, line) {
+		if line := g.Line(c.file); line != 0 {
 			lines = append(lines, line)
 		}
 		if c.stopped[g.ID] {
@@ -97,11 +96,9 @@ func (c *Census) leak(left []tracer.Goroutine) tracer.Event {
 		}
 	}
 	slices.Sort(lines)
+	lines = slices.Compact(lines)
 
-	warning := tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: tracer.CodeLeak, Count: len(left)}
-	if len(lines) > 0 {
-		warning.Line = lines[0]
-	}
+	warning := tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: tracer.CodeLeak, Count: len(left), Line: cmp.Or(lines...)}
 	switch {
 	case len(left) == 1 && len(lines) == 0:
 		warning.Text = "1 goroutine is left."

@@ -2,6 +2,8 @@ package census
 
 import (
 	"runtime"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"reentry/tracer"
@@ -19,7 +21,8 @@ const (
 // Settle waits until the runtime reports that every goroutine of the run is blocked
 // or gone, and records their states. While lastRun is true, it also waits for sleeping ones.
 func (c *Census) Settle(run int, lastRun func() bool) {
-	if c.alone() && (c.recorder == nil || c.dumpTooCostly()) {
+	alone := goroutinesStarted() == c.expected.Load() // a run that has started no goroutine needs no dump
+	if alone && (c.recorder == nil || c.dumpTooCostly()) {
 		return
 	}
 	c.report(c.awaitBlocked(func(o owner) bool { return o.run == run }, lastRun))
@@ -33,7 +36,15 @@ func (c *Census) awaitBlocked(chosen func(owner) bool, awaitSleepers func() bool
 		if waited += pause; sawCalls { // the run is making progress
 			waited = 0
 		}
-		ours, running, sleeping := c.survey(all, chosen)
+		c.mu.Lock()
+		ours, running, sleeping := c.ours(all), false, false
+		for _, g := range ours {
+			if chosen(c.owners[g.ID]) {
+				running, sleeping = running || !g.Blocked(), sleeping || g.State == "sleep"
+			}
+		}
+		c.skipped = 0
+		c.mu.Unlock()
 		running = running && waited < maxWaitForRunning
 		sleeping = sleeping && waited < maxWaitForSleeping && awaitSleepers()
 		if !running && !sleeping {
@@ -65,15 +76,42 @@ func (c *Census) quietDump(pause time.Duration) (all []tracer.Goroutine, sawCall
 	}
 }
 
-// survey picks the workflow's goroutines from a dump, and reports what the chosen ones are doing.
-func (c *Census) survey(all []tracer.Goroutine, chosen func(owner) bool) (ours []tracer.Goroutine, running, sleeping bool) {
+// A Lock is one of the engine's mutexes. A dump shows a goroutine that waits for
+// one as blocked although it is about to continue, so their users are counted.
+type Lock struct {
+	mu      sync.Mutex
+	traffic *traffic
+}
+
+// traffic counts the calls of Lock and Unlock on all of the engine's locks.
+type traffic struct{ entered, left atomic.Uint64 }
+
+// NewLock returns a lock that [Census.Settle] doesn't mistake for a blocked goroutine.
+func (c *Census) NewLock() *Lock { return &Lock{traffic: &c.traffic} }
+
+// Lock implements [sync.Locker].
+func (l *Lock) Lock() {
+	l.traffic.entered.Add(1)
+	l.mu.Lock()
+}
+
+// Unlock implements [sync.Locker].
+func (l *Lock) Unlock() {
+	l.mu.Unlock()
+	l.traffic.left.Add(1)
+}
+
+// idleSince reports whether nobody is using a lock, and nobody has since entered was read.
+func (t *traffic) idleSince(entered uint64) bool {
+	return t.left.Load() == entered && t.entered.Load() == entered
+}
+
+// dumpTooCostly reports whether a dump now would cost too much. Parking makes each
+// dump longer than the last, so dumps become rarer to match.
+func (c *Census) dumpTooCostly() bool {
+	const few, goroutinesPerSkip = 64, 8
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.skipped, ours = 0, c.ours(all)
-	for _, g := range ours {
-		if chosen(c.owners[g.ID]) {
-			running, sleeping = running || !g.Blocked(), sleeping || g.State == "sleep"
-		}
-	}
-	return ours, running, sleeping
+	c.skipped++
+	return runtime.NumGoroutine() > max(few, c.skipped*goroutinesPerSkip)
 }

@@ -47,8 +47,6 @@ const maxBytes = 4 * (maxRunes + 1)
 func (w *writer) add(text string) { w.WriteString(text[:min(len(text), maxBytes)]) }
 func (w *writer) full() bool      { return w.Len() >= maxBytes }
 
-func quoted(text string) string { return strconv.Quote(text[:min(len(text), maxBytes)]) }
-
 func (w *writer) value(v reflect.Value, depth int) {
 	switch kind := v.Kind(); {
 	case depth > maxDepth:
@@ -68,7 +66,7 @@ func (w *writer) value(v reflect.Value, depth int) {
 	case kind == reflect.Struct:
 		w.fields(v, depth)
 	case kind == reflect.String:
-		w.add(quoted(v.String()))
+		w.add(strconv.Quote(v.String()[:min(v.Len(), maxBytes)]))
 	case kind == reflect.Chan && v.Cap() > 0:
 		w.add(fmt.Sprintf("chan (%d of %d)", v.Len(), v.Cap()))
 	case kind == reflect.Bool:
@@ -139,8 +137,7 @@ func (w *writer) entries(m reflect.Value, depth int) {
 	}
 	var entries []entry
 	for key, value := range m.Seq2() {
-		var text writer
-		text.shared = true // a key that points to a map would multiply the work
+		text := writer{shared: true} // a key that points to a map would multiply the work
 		text.value(key, depth+1)
 		entries = append(entries, entry{text.String(), value})
 	}

@@ -4,12 +4,13 @@ package heap
 import (
 	"encoding/binary"
 	"fmt"
-	"iter"
 	"reflect"
 	"runtime/metrics"
 	"slices"
 	"sort"
 	"strconv"
+
+	"reentry/tracer"
 )
 
 // MostBytes is the largest heap that is read. A dump has every object's contents.
@@ -42,8 +43,10 @@ type Root struct {
 	Stack     []uintptr // the frame's program counter, then its callers'
 }
 
+// A root is a block that the collector starts from.
 type root struct {
-	Root
+	whole *Root // with its goroutine's whole stack
+	depth int
 	block
 }
 
@@ -73,41 +76,32 @@ func (b block) word(offset uint64) Address {
 	return Address(binary.NativeEndian.Uint64(b.contents[offset:]))
 }
 
-// find returns the index of the object that has the address in it, or -1.
-func (d *Dump) find(a Address) int {
+// find returns the object that has the address in it, or the zero block.
+func (d *Dump) find(a Address) block {
 	i := sort.Search(len(d.objects), func(i int) bool { return d.objects[i].address > a }) - 1
 	if i < 0 || a >= d.objects[i].address+Address(len(d.objects[i].contents)) {
-		return -1
+		return block{}
 	}
-	return i
+	return d.objects[i]
 }
 
-// pointees yields the index of each object that b points into.
-func (d *Dump) pointees(b block) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for r := (reader{rest: b.layout}); r.number() != 0; {
-			if i := d.find(b.word(r.number())); i >= 0 && !yield(i) {
-				return
-			}
-		}
-	}
-}
-
-// Pointees returns the objects that the one at a points into.
-func (d *Dump) Pointees(a Address) (found []Address) {
-	if i := d.find(a); i >= 0 {
-		for pointee := range d.pointees(d.objects[i]) {
-			found = append(found, d.objects[pointee].address)
+func (d *Dump) pointees(b block) (found []Address) {
+	for r := (reader{rest: b.layout}); r.number() != 0; {
+		if object := d.find(b.word(r.number())); object.address != 0 {
+			found = append(found, object.address)
 		}
 	}
 	return found
 }
 
+// Pointees returns the objects that the one at a points into.
+func (d *Dump) Pointees(a Address) []Address { return d.pointees(d.find(a)) }
+
 // PointingTo returns the objects that point into the one at a.
 func (d *Dump) PointingTo(a Address) (found []Address) {
-	target := d.find(a)
+	target := d.find(a).address
 	for _, object := range d.objects {
-		if slices.Contains(slices.Collect(d.pointees(object)), target) {
+		if slices.Contains(d.pointees(object), target) {
 			found = append(found, object.address)
 		}
 	}
@@ -115,12 +109,7 @@ func (d *Dump) PointingTo(a Address) (found []Address) {
 }
 
 // FirstWord returns the first word of the object at a. In a closure, that is the address of its code.
-func (d *Dump) FirstWord(a Address) uintptr {
-	if i := d.find(a); i >= 0 {
-		return uintptr(d.objects[i].word(0))
-	}
-	return 0
-}
+func (d *Dump) FirstWord(a Address) uintptr { return uintptr(d.find(a).word(0)) }
 
 // A Path is a chain of objects, each of which points to the next.
 type Path struct {
@@ -131,80 +120,117 @@ type Path struct {
 // FromRoots returns a shortest path to each target that can be reached: from a
 // goroutine if there is one, and else from a global.
 func (d *Dump) FromRoots(targets []Address) map[Address]Path {
-	s := d.newSearch(targets)
-	for _, roots := range [][]root{d.stacks, d.globals} {
+	groups, rootOf := make([][]Address, 2), map[Address]Root{}
+	for group, roots := range [][]root{d.stacks, d.globals} {
 		for _, r := range roots {
-			for object := range d.pointees(r.block) {
-				s.start(object, r.Root)
+			for _, object := range d.pointees(r.block) {
+				if _, known := rootOf[object]; !known {
+					groups[group], rootOf[object] = append(groups[group], object), Root{r.whole.Goroutine, r.whole.Stack[r.depth:]}
+				}
 			}
 		}
-		s.run()
 	}
-	return s.paths
+	paths := d.From(groups, nil, targets)
+	for target, path := range paths {
+		paths[target] = Path{rootOf[path.Objects[0]], path.Objects}
+	}
+	return paths
 }
 
-// From is like [Dump.FromRoots], but starts at the given objects, one group at a
+// From searches breadth first from the given objects, one group at a
 // time, and never passes through an object in avoid.
 func (d *Dump) From(groups [][]Address, avoid, targets []Address) map[Address]Path {
-	s := d.newSearch(targets)
+	cameFrom, wanted, paths := map[Address]Address{0: 0}, map[Address]Address{}, map[Address]Path{}
 	for _, a := range avoid {
-		s.cameFrom[d.find(a)] = noObject
+		cameFrom[d.find(a).address] = 0
+	}
+	for _, target := range targets {
+		wanted[d.find(target).address] = target
+	}
+	var queue []Address
+	reach := func(object, from Address) {
+		if _, seen := cameFrom[object]; seen {
+			return
+		}
+		cameFrom[object], queue = from, append(queue, object)
+		if target, isWanted := wanted[object]; isWanted {
+			var chain []Address
+			for ; object != 0; object = cameFrom[object] {
+				chain = append(chain, object)
+			}
+			slices.Reverse(chain)
+			paths[target] = Path{Objects: chain}
+		}
 	}
 	for _, group := range groups {
 		for _, a := range group {
-			s.start(d.find(a), Root{})
+			reach(d.find(a).address, 0)
 		}
-		s.run()
-	}
-	return s.paths
-}
-
-const noObject = -1
-
-// A search goes breadth first, by the indexes of objects.
-type search struct {
-	dump     *Dump
-	wanted   map[int]Address
-	cameFrom map[int]int
-	roots    map[int]Root
-	queue    []int
-	paths    map[Address]Path
-}
-
-func (d *Dump) newSearch(targets []Address) *search {
-	s := &search{dump: d, wanted: map[int]Address{}, cameFrom: map[int]int{noObject: noObject}, roots: map[int]Root{}, paths: map[Address]Path{}}
-	for _, target := range targets {
-		s.wanted[d.find(target)] = target
-	}
-	delete(s.wanted, noObject)
-	return s
-}
-
-func (s *search) start(object int, r Root) {
-	if _, seen := s.cameFrom[object]; !seen {
-		s.roots[object] = r
-		s.reach(object, noObject)
-	}
-}
-
-func (s *search) run() {
-	for ; len(s.queue) > 0 && len(s.paths) < len(s.wanted); s.queue = s.queue[1:] {
-		for object := range s.dump.pointees(s.dump.objects[s.queue[0]]) {
-			if _, seen := s.cameFrom[object]; !seen {
-				s.reach(object, s.queue[0])
+		for ; len(queue) > 0 && len(paths) < len(wanted); queue = queue[1:] {
+			for _, object := range d.Pointees(queue[0]) {
+				reach(object, queue[0])
 			}
 		}
 	}
+	return paths
 }
 
-func (s *search) reach(object, from int) {
-	s.cameFrom[object], s.queue = from, append(s.queue, object)
-	if target, wanted := s.wanted[object]; wanted {
-		var path Path
-		for ; object != noObject; object = s.cameFrom[object] {
-			path.Objects, path.Root = append(path.Objects, s.dump.objects[object].address), s.roots[object]
+// MostHeld is how many promises get a path.
+const MostHeld = 2000
+
+// A Survivor is a promise that survived a collection, and the event that reports it.
+type Survivor struct {
+	Address Address
+	Event   tracer.Event
+}
+
+// Name is how a path names the promise of a step.
+func Name(step string) string { return fmt.Sprintf("promise %q", step) }
+
+// A Namer names what holds a promise, from the root on. It returns nil if there is no path.
+type Namer = func(promise Address) (names []string, goroutine int)
+
+// TellHolders reads the heap, and records what holds each survivor.
+func TellHolders(recorder *tracer.Recorder, left []Survivor, search func(dump *Dump, promises []Address) Namer) {
+	Report(recorder.Emit, left, func(promises []Address) (Namer, error) {
+		dump, err := Read()
+		if err != nil {
+			return nil, err
 		}
-		slices.Reverse(path.Objects)
-		s.paths[target] = path
+		return search(dump, promises), nil
+	})
+}
+
+// Report records the paths that search finds, in Go's heap or in another, and what was left out.
+func Report(emit func(tracer.Event), left []Survivor, search func([]Address) (Namer, error)) {
+	if len(left) == 0 {
+		return
 	}
+	skipped := func(count int, why string) {
+		if count > 0 {
+			emit(tracer.Event{Kind: tracer.HeapSkipped, Run: tracer.NoRun, Count: count, Text: why})
+		}
+	}
+	shown := left[:min(len(left), MostHeld)]
+	promises := make([]Address, len(shown))
+	for i, s := range shown {
+		promises[i] = s.Address
+	}
+	holdersOf, err := search(promises)
+	if err != nil {
+		skipped(len(left), err.Error())
+		return
+	}
+	lost := 0
+	for _, s := range shown {
+		names, goroutine := holdersOf(s.Address)
+		if len(names) == 0 {
+			lost++
+			continue
+		}
+		s.Event.Goroutine, s.Event.Inside = goroutine, &tracer.Inside{Path: append(names, Name(s.Event.Step))}
+		emit(s.Event)
+	}
+	skipped(lost, "the dump of the heap shows no path from the program")
+	skipped(len(left)-len(shown), fmt.Sprintf("only the first %d are followed", MostHeld))
 }

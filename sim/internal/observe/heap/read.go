@@ -78,18 +78,10 @@ func (r *reader) layout() []byte {
 func parse(data []byte) (*Dump, error) {
 	data, known := bytes.CutPrefix(data, []byte(header))
 	r, d := reader{rest: data, failed: !known}, &Dump{}
-	var top Root // the goroutine whose frames follow, innermost first
-	var frames []block
-	endGoroutine := func() {
-		for depth, frame := range frames {
-			d.stacks = append(d.stacks, root{Root{top.Goroutine, top.Stack[depth:]}, frame})
-		}
-		frames = nil
-	}
+	top := new(Root) // the goroutine whose frames follow, innermost first
 	for !r.failed {
 		switch kind := r.number(); kind {
 		case endRecord:
-			endGoroutine()
 			slices.SortFunc(d.objects, func(a, b block) int { return cmp.Compare(a.address, b.address) })
 			if !r.failed {
 				return d, nil
@@ -97,11 +89,10 @@ func parse(data []byte) (*Dump, error) {
 		case objectRecord:
 			d.objects = append(d.objects, block{Address(r.number()), r.text(), r.layout()})
 		case dataRecord, bssRecord:
-			d.globals = append(d.globals, root{block: block{Address(r.number()), r.text(), r.layout()}})
+			d.globals = append(d.globals, root{new(Root), 0, block{Address(r.number()), r.text(), r.layout()}})
 		case goroutineRecord:
-			endGoroutine()
 			r.skip("nn")
-			top = Root{Goroutine: int(r.number())}
+			top = &Root{Goroutine: int(r.number())}
 			r.skip("nnnnnsnnnn")
 		case frameRecord:
 			r.skip("nnn")
@@ -109,7 +100,7 @@ func parse(data []byte) (*Dump, error) {
 			r.skip("n")
 			top.Stack = append(top.Stack, uintptr(r.number()))
 			r.skip("ns")
-			frames = append(frames, block{0, contents, r.layout()})
+			d.stacks = append(d.stacks, root{top, len(top.Stack) - 1, block{0, contents, r.layout()}})
 		case profileRecord:
 			r.skip("nn")
 			for range r.number() {

@@ -26,7 +26,7 @@ func runKeeping(t *testing.T) *tracer.Trace {
 	t.Helper()
 	var trace tracer.Trace
 	recorder := tracer.NewRecorder(trace.Append)
-	_, err := goja.Run(js.Options{Source: keeping, Options: sim.Options{Recorder: recorder, Holders: true}})
+	_, err := goja.Run(js.Options{Source: keeping, Options: sim.Options{Recorder: recorder}, Holders: true})
 	if recorder.Close(); err != nil {
 		t.Fatal(err)
 	}

@@ -8,9 +8,8 @@ import (
 	"reentry/tracer"
 )
 
-// A Schedule controls the order and the outcome of steps, for the lab and verify.
-// The zero Schedule controls nothing.
-type Schedule struct {
+// Settings are what the lab and verify ask of an engine, beyond its public options.
+type Settings struct {
 	// Turn makes steps that are found together run one at a time, from turn 1 up.
 	// Those with turn 0 run last, together.
 	Turn func(Key) int
@@ -20,21 +19,28 @@ type Schedule struct {
 	Script Memo
 	// Sleep advances the clock to a scripted step's time, when the workflow gets its result.
 	Sleep func(time.Duration)
+
+	// The rest are for a Go workflow.
+	Recovers bool // record the engine's own recover, when a panic or a Goexit leaves the workflow
+	Brief    bool // don't track goroutines or promises, and don't force a collection
+	Holders  bool // after the forced collection, record what holds each remaining promise
+	// Effects receives a function that records an effect of the goroutine that calls it.
+	Effects func(effect func(name, key string))
 }
 
-// ScheduleOf returns the Schedule that a memo carries. Passing it with the memo
-// keeps it out of the public options, and out of the hosts.
-func ScheduleOf(m Memo) Schedule {
-	if scheduled, ok := m.(interface{ Schedule() Schedule }); ok {
-		return scheduled.Schedule()
+// SettingsOf returns the Settings that a memo carries. Passing them with the memo
+// keeps them out of the public options, and out of the hosts.
+func SettingsOf(m Memo) Settings {
+	if carrier, ok := m.(interface{ Settings() Settings }); ok {
+		return carrier.Settings()
 	}
-	return Schedule{}
+	return Settings{}
 }
 
 // InTurn splits steps that were found together into groups, which the host must
 // execute one after another. There is usually just one.
 func InTurn[Step any](r *Run, steps []Step, keyOf func(Step) Key) (groups [][]Step) {
-	turn := r.schedule.Turn
+	turn := r.settings.Turn
 	if turn == nil {
 		return [][]Step{steps}
 	}
@@ -51,10 +57,10 @@ func InTurn[Step any](r *Run, steps []Step, keyOf func(Step) Key) (groups [][]St
 
 // scripted returns a call's record in the script, if the call finished there.
 func (r *Run) scripted(c *Call) (Record, bool) {
-	if r.schedule.Script == nil {
+	if r.settings.Script == nil {
 		return Record{}, false
 	}
-	record, saved := r.schedule.Script.Load(c.Key)
+	record, saved := r.settings.Script.Load(c.Key)
 	return record, saved && record.Until.IsZero()
 }
 
