@@ -32,7 +32,6 @@ func (b Bundle) Outline(function string) (*outline.Outline, error) {
 // Outline is like [Bundle.Outline], for a file that is already parsed.
 func (tree *Tree) Outline(function string) *outline.Outline {
 	r := outliner{tree: tree, uses: map[ast.Node]outline.Use{}, stepObjects: map[string]bool{}, classes: map[string]bool{}}
-	r.unmapped = file.NewFile("", tree.File.Source(), tree.File.Base())
 	if params := paramsOf(tree.Workflow); len(params) > 0 {
 		r.stepObjects[params[0]] = true
 	}
@@ -45,7 +44,6 @@ func (tree *Tree) Outline(function string) *outline.Outline {
 
 type outliner struct {
 	tree        *Tree
-	unmapped    *file.File
 	source      outline.Source
 	uses        map[ast.Node]outline.Use // of names that are yet to be visited
 	stepObjects map[string]bool          // other names than step
@@ -70,18 +68,14 @@ func (r *outliner) visit(node, function ast.Node) {
 			r.declare(name, n.Initializer, function)
 			break
 		}
-		Walk(n.Target, func(part, _ ast.Node) {
-			switch part := part.(type) {
-			case *ast.Identifier:
-				r.declare(part, nil, function)
-			case *ast.PropertyShort:
-				r.declare(&part.Name, nil, function)
-			case *ast.PropertyKeyed:
-				if alias, ok := part.Value.(*ast.Identifier); ok && slices.Equal(r.arg(part.Key).Parts, []string{"step"}) {
-					r.stepObjects[alias.Name.String()] = true
-				}
+		for _, name := range boundNames(n) {
+			r.declare(name, nil, function)
+		}
+		for _, part := range All[*ast.PropertyKeyed](n.Target) {
+			if alias, ok := part.Value.(*ast.Identifier); ok && isText(part.Key, "step") {
+				r.stepObjects[alias.Name.String()] = true
 			}
-		})
+		}
 	case *ast.AssignExpression:
 		r.use(n.Left, outline.Assigned)
 	case *ast.UnaryExpression:
@@ -122,15 +116,12 @@ func (r *outliner) mention(name string, node ast.Node) {
 }
 
 func (r *outliner) declare(name *ast.Identifier, value ast.Expression, function ast.Node) {
-	d := &outline.Decl{Name: name.Name.String(), Params: paramsOf(value), Scope: outline.Span{To: int(r.tree.Idx1())}}
+	d := &outline.Decl{Name: name.Name.String(), Written: r.tree.writtenName(name), Params: paramsOf(value), Scope: outline.Span{To: int(r.tree.Idx1())}}
 	if function != nil {
 		d.Scope = spanOf(function)
 	}
 	if value != nil {
 		d.Value = spanOf(value)
-	}
-	if last := d.Name[len(d.Name)-1]; '0' <= last && last <= '9' {
-		d.Written = r.tree.WrittenName(name)
 	}
 	switch v := value.(type) {
 	case *ast.ClassLiteral:
@@ -220,7 +211,7 @@ func (r *outliner) isStep(callee *ast.DotExpression, args []ast.Expression) bool
 			object = o.Left
 			continue
 		}
-		return r.arg(args[0]).Parts != nil && (onlyStepMethod.MatchString(method) || method == "run" && IsFunction(args[1]))
+		return r.arg(args[0]).Parts != nil && (onlyStepMethod.MatchString(method) || method == "run" && isFunction(args[1]))
 	}
 }
 
@@ -242,7 +233,7 @@ func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {
 		}
 	case *ast.ObjectLiteral:
 		for _, property := range e.Value {
-			if keyed, ok := property.(*ast.PropertyKeyed); ok && slices.Equal(r.arg(keyed.Key).Parts, []string{"id"}) {
+			if keyed, ok := property.(*ast.PropertyKeyed); ok && isText(keyed.Key, "id") {
 				return r.arg(keyed.Value)
 			} else if short, ok := property.(*ast.PropertyShort); ok && short.Name.Name == "id" {
 				return outline.Arg{Name: "id"}
@@ -254,11 +245,11 @@ func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {
 
 // place returns a position as events give it.
 func (r *outliner) place(at file.Idx) (name string, line int) {
-	if r.tree.bundle == nil {
+	if r.tree.sourceMap == nil {
 		return "", r.tree.Position(at).Line
 	}
-	inBundle := r.unmapped.Position(int(at) - r.unmapped.Base())
-	name, _, line, _, _ = r.tree.bundle.sourceMap.Source(inBundle.Line, inBundle.Column-1)
+	inBundle := r.tree.codePosition(at)
+	name, _, line, _, _ = r.tree.sourceMap.Source(inBundle.Line, inBundle.Column-1)
 	if r.tree.Position(at).Filename == r.tree.Entry {
 		name = ""
 	}
@@ -269,7 +260,7 @@ func (r *outliner) place(at file.Idx) (name string, line int) {
 func (r *outliner) definitionsOf(id string) []outline.Span {
 	var exported []outline.Span
 	for _, d := range r.source.Decls {
-		for _, local := range cmp.Or(r.tree.bundle, &module{}).exports {
+		for _, local := range r.tree.exports {
 			if d.Name == local && d.Scope.From == 0 {
 				exported = append(exported, d.Value)
 			}
@@ -277,16 +268,13 @@ func (r *outliner) definitionsOf(id string) []outline.Span {
 	}
 	exported = r.source.Reach(exported...)
 	var named, mentioning, unknown []outline.Span
+	isID := func(node ast.Node) bool { return isText(node, id) }
 	for _, call := range r.definitions {
-		isID := func(node ast.Node) bool {
-			text, ok := node.(*ast.StringLiteral)
-			return ok && text.Value.String() == id
-		}
 		switch parts := r.arg(call.ArgumentList[0]).Parts; {
 		case slices.Equal(parts, []string{id}):
 			named = append(named, spanOf(call))
 		case id != "" && len(parts) == 1:
-		case id != "" && Find(call.ArgumentList[0], isID) != nil:
+		case id != "" && find(call.ArgumentList[0], isID) != nil:
 			mentioning = append(mentioning, spanOf(call))
 		case len(exported) == 0 || outline.Within(exported, int(call.Idx0())):
 			unknown = append(unknown, spanOf(call))
@@ -298,4 +286,9 @@ func (r *outliner) definitionsOf(id string) []outline.Span {
 		}
 	}
 	return unknown
+}
+
+func isText(node ast.Node, text string) bool {
+	literal, ok := node.(*ast.StringLiteral)
+	return ok && literal.Value.String() == text
 }

@@ -2,6 +2,7 @@ package js
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
+	"github.com/go-sourcemap/sourcemap"
 )
 
 // A SyntaxError is the reason why a file cannot be loaded, and its position.
@@ -45,19 +47,36 @@ const (
 	asyncTail = "\n})()"
 )
 
-// A Tree is a parsed file.
+// A Bundle is a file and the user's other files that it imports, as one script with no types.
+type Bundle struct {
+	Code      string
+	SourceMap []byte
+	Source    string // of the file that imports the rest
+}
+
+// A Bundler returns a [*SyntaxError] if it fails. It is passed in, so that a build
+// for the browser can leave it out.
+type Bundler func(Options) (Bundle, error)
+
+// A Tree is a parsed file or bundle.
 type Tree struct {
 	*ast.Program
-	source  string
-	Entry   string  // the file's name in positions
-	Wrapped bool    // in asyncHead and asyncTail
-	bundle  *module // nil if source is as the user wrote it
-
-	hadExports bool // see parseUnbundled
+	TopLevel *[]ast.Statement // of the file as it was written
+	Entry    string           // the file's name in positions
+	Wrapped  bool             // in asyncHead and asyncTail
+	IsModule bool             // it has types, imports or exports
 
 	Workflow     ast.Expression // the function to drive; nil in a script
 	WorkflowName string
-	mentioned    *NearMiss // why a function that would be the workflow is not
+	NearMiss     *NearMiss // nil in a workflow, and in most scripts
+
+	source    string
+	unmapped  *file.File          // gives positions in source
+	sourceMap *sourcemap.Consumer // nil if source is as the user wrote it
+	exports   map[string]string   // the name in source, by exported name
+
+	declared map[string]declaration // at the top level, by the name in source
+	own      map[string]declaration // those in the entry file, by the name that the user wrote
 }
 
 // Parse bundles only a file that goja cannot read, so that the text of any other
@@ -65,7 +84,7 @@ type Tree struct {
 func Parse(opts Options) (*Tree, error) {
 	name := cmp.Or(opts.File, defaultFile)
 	if !slices.Contains([]string{".ts", ".mts", ".cts"}, strings.ToLower(filepath.Ext(name))) {
-		switch tree, err := parseScript(name, Tree{source: opts.Text(), Entry: name}); {
+		switch tree, err := parseScript(Tree{source: opts.Text(), Entry: name}); {
 		case err == nil:
 			return tree, nil
 		case !err.atModuleSyntax:
@@ -101,43 +120,93 @@ func parseUnbundled(name, source string, err *SyntaxError) (*Tree, error) {
 		lines[err.Line-1] = line[:at] + strings.Repeat(" ", len(found[1])) + line[at+len(found[1]):]
 		source = strings.Join(lines, "\n")
 		var tree *Tree
-		if tree, err = parseScript(name, Tree{source: source, Entry: name, hadExports: true}); err == nil {
+		if tree, err = parseScript(Tree{source: source, Entry: name, IsModule: true}); err == nil {
 			return tree, nil
 		}
 	}
 	return nil, err
 }
 
-// IsModule reports whether the file has types, imports or exports.
-func (t *Tree) IsModule() bool { return t.bundle != nil || t.hadExports }
+// exportClause is how esbuild ends a module. goja has no such statement.
+var exportClause = regexp.MustCompile(`\nexport (?:\{([^{}]*)\}|default (.*));\n$`)
 
-func parseScript(name string, plain Tree) (*Tree, *SyntaxError) {
+// bundleName is the file, in stacks, of code that esbuild added.
+const bundleName = LibraryPrefix + "bundle"
+
+func (b Bundle) parse() (*Tree, error) {
+	t := Tree{source: exportClause.ReplaceAllString(b.Code, "\n$2"), IsModule: true, exports: map[string]string{}}
+	if clause := exportClause.FindStringSubmatch(b.Code); clause != nil {
+		for export := range strings.SplitSeq(clause[1], ",") {
+			local, public, _ := strings.Cut(strings.TrimSpace(export), " as ")
+			t.exports[cmp.Or(public, local)] = local
+		}
+	}
+	var files struct{ Sources, SourcesContent []string }
+	sourceMap, err := sourcemap.Parse("", b.SourceMap)
+	if err = cmp.Or(err, json.Unmarshal(b.SourceMap, &files)); err != nil {
+		return nil, &SyntaxError{Text: "reading the source map: " + err.Error()}
+	}
+	t.sourceMap = sourceMap
+	if i := slices.Index(files.SourcesContent, b.Source); i >= 0 {
+		t.Entry = files.Sources[i]
+		if resolved := file.ResolveSourcemapURL(bundleName, t.Entry); resolved != nil {
+			t.Entry = resolved.String()
+		}
+	}
+	tree, syntax := parseScript(t)
+	if syntax != nil {
+		return nil, syntax
+	}
+	return tree, nil
+}
+
+var (
+	importStatement  = regexp.MustCompile(`(?m)^(?:import |export \* )[^;]*";$`)
+	importExpression = strings.NewReplacer("import(", "impor_(", "import.meta", "impor_.meta")
+)
+
+// withoutImports hides the imports of packages, which goja cannot parse. Positions stay the same.
+func (b Bundle) withoutImports() Bundle {
+	b.Code = importExpression.Replace(importStatement.ReplaceAllStringFunc(b.Code, func(statement string) string {
+		return strings.Repeat("\n", strings.Count(statement, "\n"))
+	}))
+	return b
+}
+
+func parseScript(plain Tree) (*Tree, *SyntaxError) {
 	wrapped := plain
 	wrapped.Wrapped = true
-	plainErr := plain.parse(name, plain.source)
-	if plainErr == nil && len(references(plain.Program, "await")) == 0 {
+	plainErr := plain.parse(plain.source)
+	if plainErr == nil && findName(plain.Program, "await") == nil {
 		return &plain, nil
 	}
-	wrappedErr := wrapped.parse(name, asyncHead+plain.source+asyncTail)
+	wrappedErr := wrapped.parse(asyncHead + plain.source + asyncTail)
 	switch {
 	case wrappedErr == nil && strings.Contains(plain.source, "await"):
 		return &wrapped, nil
 	case plainErr == nil:
 		return &plain, nil
-	case wrappedErr != nil && (plain.bundle != nil || wrappedErr.atModuleSyntax || strings.Contains(plain.lineText(plainErr.Line), "await")):
+	case wrappedErr != nil && (plain.sourceMap != nil || wrappedErr.atModuleSyntax || strings.Contains(plain.lineText(plainErr.Line), "await")):
 		return nil, wrappedErr
 	}
 	return nil, plainErr
 }
 
-func (t *Tree) parse(name, text string) *SyntaxError {
+func (t *Tree) parse(text string) *SyntaxError {
+	name := t.Entry
+	if t.sourceMap != nil {
+		name = bundleName
+	}
 	var err error
 	if t.Program, err = goja.Parse(name, text, parser.WithDisableSourceMaps); err != nil {
 		return t.Explain(err)
 	}
-	if t.bundle != nil {
-		t.File.SetSourceMap(t.bundle.sourceMap)
+	t.File.SetSourceMap(t.sourceMap)
+	t.unmapped, t.TopLevel = file.NewFile("", text, t.File.Base()), &t.Body
+	if t.Wrapped {
+		t.TopLevel = &All[*ast.BlockStatement](t.Program)[0].List
 	}
+	t.findDeclarations()
 	t.findWorkflow()
 	return nil
 }
@@ -150,8 +219,8 @@ func (t *Tree) Explain(err error) *SyntaxError {
 	if !errors.As(err, &cause) || cause.File == nil {
 		return &SyntaxError{Line: 1, Column: 1, Text: err.Error()}
 	}
-	if t.bundle != nil {
-		cause.File.SetSourceMap(t.bundle.sourceMap)
+	if t.sourceMap != nil {
+		cause.File.SetSourceMap(t.sourceMap)
 		return SyntaxErrorAt(cause.File.Position(cause.Offset), t.Entry, cause.Message)
 	}
 	at := cause.File.Position(cause.Offset)
@@ -186,12 +255,16 @@ func (t *Tree) Line(at file.Idx) int {
 	return 0
 }
 
-// WrittenName returns a variable's name in the user's source.
-func (t *Tree) WrittenName(id *ast.Identifier) string {
-	if t.bundle == nil {
-		return id.Name.String()
+// codePosition returns a place in the code that was parsed, which may be a bundle.
+func (t *Tree) codePosition(at file.Idx) file.Position {
+	return t.unmapped.Position(int(at) - t.unmapped.Base())
+}
+
+// writtenName returns a variable's name in the user's source. esbuild renames one that another file has too.
+func (t *Tree) writtenName(id *ast.Identifier) (written string) {
+	if t.sourceMap != nil {
+		at := t.codePosition(id.Idx)
+		_, written, _, _, _ = t.sourceMap.Source(at.Line, at.Column-1)
 	}
-	t.File.SetSourceMap(nil) // for a position in the bundle
-	defer t.File.SetSourceMap(t.bundle.sourceMap)
-	return t.bundle.writtenName(id.Name.String(), t.Position(id.Idx))
+	return cmp.Or(written, id.Name.String())
 }

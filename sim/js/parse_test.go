@@ -18,7 +18,7 @@ func TestExportsWithNoBundler(t *testing.T) {
 		tree, err := Parse(Options{File: "a.js", Source: source})
 		if syntax, failed := errors.AsType[*SyntaxError](err); failed && syntax.Line != badLine {
 			t.Errorf("%q: %v, want an error on line %d", source, err, badLine)
-		} else if !failed && (badLine != 0 || tree.Workflow == nil || !tree.IsModule()) {
+		} else if !failed && (badLine != 0 || tree.Workflow == nil || !tree.IsModule) {
 			t.Errorf("%q: want a module with a workflow, or an error on line %d", source, badLine)
 		}
 	}

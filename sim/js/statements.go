@@ -24,107 +24,109 @@ type block struct {
 
 // A statementFinder puts code before each statement, knowing what is in scope there.
 type statementFinder struct {
-	tree *Tree
-	// before returns the code, or nil for none.
+	tree   *Tree
 	before func(at file.Idx, inScope []Variable) ast.Expression
+	edits  []func() // made once all variables are known
 }
 
 // BeforeStatements puts the code that before returns, if any, in front of each statement.
 func (t *Tree) BeforeStatements(before func(at file.Idx, inScope []Variable) ast.Expression) {
-	f := statementFinder{t, before}
-	top, body := &block{}, f.tree.TopLevel()
-	f.declareVars(top, &ast.BlockStatement{List: *body})
-	f.declareLexical(top, *body)
-	code := map[*ast.Identifier]bool{}
-	for _, d := range f.tree.Declarations() {
-		_, isClass := d.value.(*ast.ClassLiteral)
-		code[d.Name] = isClass || IsFunction(d.value)
+	f, top := &statementFinder{tree: t, before: before}, &block{}
+	for _, statement := range *t.TopLevel {
+		f.visit(top, statement)
 	}
-	top.variables = slices.DeleteFunc(top.variables, func(v Variable) bool { return code[v.ID] || f.tree.Line(v.ID.Idx) == 0 })
+	top.variables = slices.DeleteFunc(top.variables, func(v Variable) bool {
+		value := t.declared[v.ID.Name.String()].value
+		return isFunction(value) || is[*ast.ClassLiteral](value) || t.Line(v.ID.Idx) == 0
+	})
 	for i := range top.variables { // esbuild makes a var of each let and const here
-		top.variables[i].hoisted = top.variables[i].hoisted && f.tree.bundle == nil
+		top.variables[i].hoisted = top.variables[i].hoisted && t.sourceMap == nil
 	}
-	*body = f.list(top, *body)
+	f.editList(top, t.TopLevel)
+	for _, edit := range f.edits {
+		edit()
+	}
 }
 
 // visit goes through node, which is in the scope b.
-func (f statementFinder) visit(b *block, node ast.Node) {
-	inner := &block{outer: b}
-	var bodies []*ast.Statement // that need no braces
+func (f *statementFinder) visit(b *block, node ast.Node) {
 	switch n := node.(type) {
 	case *ast.BlockStatement:
-		f.declareLexical(inner, n.List)
-		n.List = f.list(inner, n.List)
-		return
+		b = &block{outer: b}
+		f.editList(b, &n.List)
 	case *ast.CaseStatement:
-		if n.Test != nil {
-			f.visit(b, n.Test)
-		}
-		n.Consequent = f.list(b, n.Consequent)
-		return
+		f.editList(b, &n.Consequent)
 	case *ast.ExpressionBody:
-		f.visit(b, n.Expression)
-		if code := f.at(b, n.Idx0()); code != nil {
-			Prepend(n, code)
-		}
-		return
-	case *ast.FunctionLiteral:
-		f.declareFunction(inner, n.ParameterList, n.Body)
-	case *ast.ArrowFunctionLiteral:
-		f.declareFunction(inner, n.ParameterList, n.Body)
-	case *ast.ParameterList:
-		inner.opaque = true // goja loses an argument that a default's closure captures
-	case *ast.ClassStaticBlock:
-		f.declareVars(inner, n.Block)
+		f.edits = append(f.edits, func() {
+			if code := f.at(b, n.Idx0()); code != nil {
+				Prepend(n, code)
+			}
+		})
+	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ClassStaticBlock:
+		b = &block{outer: b, function: true}
+	case *ast.SwitchStatement, *ast.ForStatement, *ast.ForInStatement, *ast.ForOfStatement:
+		b = &block{outer: b}
 	case *ast.CatchStatement:
-		f.declare(inner, n.Parameter, false)
-	case *ast.SwitchStatement:
-		for _, c := range n.Body {
-			f.declareLexical(inner, c.Consequent)
-		}
-	case *ast.ForStatement:
-		if own, ok := n.Initializer.(*ast.ForLoopInitializerLexicalDecl); ok {
-			f.declareLexical(inner, []ast.Statement{&own.LexicalDeclaration})
-		}
-	case *ast.ForInStatement:
-		f.declareInto(inner, n.Into)
-	case *ast.ForOfStatement:
-		f.declareInto(inner, n.Into)
-	case *ast.IfStatement:
-		bodies = append(bodies, &n.Consequent, &n.Alternate)
+		b = &block{outer: b}
+		f.declare(b, n.Parameter, false)
+	case *ast.ParameterList:
+		f.declare(b, n, false)
+		b = &block{opaque: true} // goja loses an argument that a default's closure captures
 	case *ast.WithStatement:
-		inner.opaque, bodies = true, append(bodies, &n.Body) // any name may be a getter
-	}
-	if body := LoopBody(node); body != nil {
-		bodies = append(bodies, body)
-	}
-	for _, body := range bodies {
-		switch s := (*body).(type) {
-		case nil, *ast.BlockStatement, *ast.FunctionDeclaration:
-		default:
-			*body = BlockAt(node.Idx0(), s)
+		b = &block{outer: b, opaque: true} // any name may be a getter
+		addBraces(n, &n.Body)
+	case *ast.IfStatement:
+		addBraces(n, &n.Consequent)
+		addBraces(n, &n.Alternate)
+	case *ast.LexicalDeclaration, *ast.ForLoopInitializerLexicalDecl, *ast.ForDeclaration:
+		f.declare(b, n, false)
+	case *ast.ClassDeclaration:
+		f.declare(b, n.Class.Name, false)
+	case *ast.FunctionDeclaration:
+		f.declare(b, n.Function.Name, true)
+	case *ast.VariableStatement, *ast.ForLoopInitializerVarDeclList, *ast.ForIntoVar:
+		function := b
+		for !function.function && function.outer != nil {
+			function = function.outer
 		}
+		f.declare(function, n, true)
 	}
-	for _, child := range Children(node) {
-		f.visit(inner, child)
+	if _, body := LoopParts(node); body != nil {
+		addBraces(node, body)
+	}
+	for _, child := range children(node) {
+		f.visit(b, child)
 	}
 }
 
-func (f statementFinder) list(b *block, statements []ast.Statement) []ast.Statement {
-	first := directives(statements)
-	probed := slices.Clone(statements[:first])
-	for _, s := range statements[first:] {
-		switch s.(type) {
-		case *ast.FunctionDeclaration, *ast.BlockStatement, *ast.EmptyStatement: // nothing happens at these
-		default:
-			if code := f.at(b, s.Idx0()); code != nil {
-				probed = append(probed, &ast.ExpressionStatement{Expression: code})
-			}
-		}
-		f.visit(b, s)
-		probed = append(probed, s)
+func addBraces(owner ast.Node, body *ast.Statement) {
+	if s := *body; s != nil && !is[*ast.BlockStatement](s) && !is[*ast.FunctionDeclaration](s) {
+		*body = BlockAt(owner.Idx0(), s)
 	}
-	return probed
+}
+
+func (f *statementFinder) declare(b *block, declaration ast.Node, hoisted bool) {
+	for _, id := range boundNames(declaration) {
+		b.variables = slices.Insert(b.variables, b.declaredBefore(id.Idx), Variable{id, f.tree.writtenName(id), hoisted})
+	}
+}
+
+func (f *statementFinder) editList(b *block, statements *[]ast.Statement) {
+	f.edits = append(f.edits, func() {
+		first := directives(*statements)
+		probed := slices.Clone((*statements)[:first])
+		for _, s := range (*statements)[first:] {
+			switch s.(type) {
+			case *ast.FunctionDeclaration, *ast.BlockStatement, *ast.EmptyStatement: // nothing happens at these
+			default:
+				if code := f.at(b, s.Idx0()); code != nil {
+					probed = append(probed, &ast.ExpressionStatement{Expression: code})
+				}
+			}
+			probed = append(probed, s)
+		}
+		*statements = probed
+	})
 }
 
 // maxVariables keeps the work for a statement from growing with the length of its function.
@@ -132,7 +134,7 @@ const maxVariables = 50
 
 // at returns the code for a statement, given the variables that are declared
 // nearest to it. Some of them may have no value yet when it runs.
-func (f statementFinder) at(b *block, at file.Idx) ast.Expression {
+func (f *statementFinder) at(b *block, at file.Idx) ast.Expression {
 	var inScope []Variable
 	seen, anyTime := map[string]bool{}, false
 	for ; b != nil && !b.opaque; b = b.outer {
@@ -155,80 +157,4 @@ func (f statementFinder) at(b *block, at file.Idx) ast.Expression {
 func (b *block) declaredBefore(at file.Idx) int {
 	count, _ := slices.BinarySearchFunc(b.variables, at, func(v Variable, at file.Idx) int { return int(v.ID.Idx - at) })
 	return count
-}
-
-func (f statementFinder) declareFunction(b *block, parameters *ast.ParameterList, body ast.Node) {
-	b.function = true
-	for _, parameter := range parameters.List {
-		f.declare(b, parameter.Target, false)
-	}
-	f.declare(b, parameters.Rest, false)
-	f.declareVars(b, body)
-}
-
-// declareVars declares each var that is below node, and in no function there.
-func (f statementFinder) declareVars(b *block, node ast.Node) {
-	var bindings []*ast.Binding
-	switch n := node.(type) {
-	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ClassLiteral:
-		return
-	case *ast.VariableStatement:
-		bindings = n.List
-	case *ast.ForLoopInitializerVarDeclList:
-		bindings = n.List
-	case *ast.ForIntoVar:
-		bindings = []*ast.Binding{n.Binding}
-	}
-	for _, binding := range bindings {
-		f.declare(b, binding.Target, true)
-	}
-	for _, child := range Children(node) {
-		f.declareVars(b, child)
-	}
-}
-
-func (f statementFinder) declareLexical(b *block, statements []ast.Statement) {
-	for _, statement := range statements {
-		switch s := statement.(type) {
-		case *ast.LexicalDeclaration:
-			for _, binding := range s.List {
-				f.declare(b, binding.Target, false)
-			}
-		case *ast.ClassDeclaration:
-			f.declare(b, s.Class.Name, false)
-		case *ast.FunctionDeclaration:
-			f.declare(b, s.Function.Name, true)
-		}
-	}
-}
-
-func (f statementFinder) declareInto(b *block, into ast.ForInto) {
-	if own, ok := into.(*ast.ForDeclaration); ok {
-		f.declare(b, own.Target, false)
-	}
-}
-
-// declare declares a name, or each name of a pattern.
-func (f statementFinder) declare(b *block, target ast.Expression, hoisted bool) {
-	var parts []ast.Expression
-	switch t := target.(type) {
-	case *ast.Identifier:
-		b.variables = slices.Insert(b.variables, b.declaredBefore(t.Idx), Variable{t, f.tree.WrittenName(t), hoisted})
-	case *ast.ArrayPattern:
-		parts = append(slices.Clone(t.Elements), t.Rest)
-	case *ast.ObjectPattern:
-		for _, property := range t.Properties {
-			parts = append(parts, property)
-		}
-		parts = append(parts, t.Rest)
-	case *ast.PropertyShort:
-		parts = append(parts, &t.Name)
-	case *ast.PropertyKeyed:
-		parts = append(parts, t.Value)
-	case *ast.AssignExpression: // with a default
-		parts = append(parts, t.Left)
-	}
-	for _, part := range parts {
-		f.declare(b, part, hoisted)
-	}
 }

@@ -47,23 +47,18 @@ func (b Bundle) Survey() (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{Hints: tree.Hints(), Interrupts: tree.Interrupts(), Workflow: tree.WorkflowName, NearMiss: tree.NearMiss()}
-	s.IsEngine = tree.FindEngine()
-	unmapped := file.NewFile("", tree.File.Source(), tree.File.Base())
-	position := func(at file.Idx) file.Position { return unmapped.Position(int(at) - unmapped.Base()) }
-	_, s.Names = tree.Functions()
-	for _, d := range tree.Declarations() {
-		s.Variables = append(s.Variables, d.Name.Name.String())
+	position := tree.codePosition
+	s := &Survey{
+		Hints: tree.Hints(), Interrupts: tree.Interrupts(), Workflow: tree.WorkflowName, NearMiss: tree.NearMiss,
+		Variables: tree.Variables(), Finallies: tree.Finallies(position),
 	}
-	s.Finallies = tree.Finallies(position)
-	Walk(BlockAt(0, *tree.TopLevel()...), func(node, _ ast.Node) {
-		if IsFunction(node) {
-			s.Functions = append(s.Functions, Span{position(bodyOf(node).Idx0()), position(node.Idx1())})
-		}
-	})
-	s.addProbes(tree, func(at file.Idx, code string) {
-		s.Probes = append(s.Probes, Insertion{position(at).Line, position(at).Column, code})
-	})
+	s.IsEngine = tree.FindEngine()
+	functions, names := tree.Functions(position)
+	s.Names = names
+	for _, function := range functions {
+		s.Functions = append(s.Functions, function.Span)
+	}
+	s.addProbes(tree)
 	tree.BeforeStatements(func(at file.Idx, inScope []Variable) ast.Expression {
 		statement := Statement{Line: position(at).Line, Column: position(at).Column, Variables: []string{}}
 		for _, v := range inScope {
@@ -77,7 +72,10 @@ func (b Bundle) Survey() (*Survey, error) {
 	return s, nil
 }
 
-func (s *Survey) addProbes(tree *Tree, insert func(at file.Idx, code string)) {
+func (s *Survey) addProbes(tree *Tree) {
+	insert := func(at file.Idx, code string) {
+		s.Probes = append(s.Probes, Insertion{tree.codePosition(at).Line, tree.codePosition(at).Column, code})
+	}
 	const probe = `globalThis[Symbol.for("reentry.await")]`
 	isScript, setsTimers := tree.Workflow == nil, timerName.MatchString(tree.source)
 	for _, await := range tree.Awaits() {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/dop251/goja"
 
@@ -58,25 +60,82 @@ func (h *host) guard(fn func()) {
 func (h *host) uncaught(code tracer.Code, thrown goja.Value, line int) {
 	c := async.Crash{Code: code, At: async.Place{Line: line}, Text: "uncaught exception"}
 	handled := false
-	if again := h.try(func() { handled = h.call(h.helpers.Offer, h.vm.ToValue(string(code)), thrown).ToBoolean() }); again != nil {
+	if again := h.try(func() { handled = h.helpers.Offer(string(code), thrown) }); again != nil {
 		thrown, c.Code, c.At.Line = again.Value(), tracer.CodeException, h.lineOf(again.Stack())
 	}
 	if handled {
 		return
 	}
 	_ = h.try(func() { // an exit listener may throw too, but the first cause is the one to report
-		c.At.Line = cmp.Or(h.errorLine(thrown), c.At.Line)
-		c.Stack = h.inspect(thrown)
-		c.Text = h.call(h.helpers.Describe, thrown).String() + h.call(h.helpers.ImportedPlace, thrown).String()
+		c.At.Line = cmp.Or(h.helpers.ErrorLine(thrown), c.At.Line)
+		c.Stack = h.helpers.Inspect(thrown)
+		c.Text = h.helpers.Describe(thrown) + h.helpers.ImportedPlace(thrown)
 		if c.Code == tracer.CodeUnhandledRejection {
 			c.Text = "unhandled rejection: " + c.Text
 		}
-		h.call(h.helpers.Exiting, h.vm.ToValue(1))
+		h.helpers.Exiting(1)
 	})
 	h.Halt(c)
 }
 
-// errorLine returns the line where an Error was made, or 0 for another value.
-func (h *host) errorLine(thrown goja.Value) int {
-	return int(h.call(h.helpers.ErrorLine, thrown).ToInteger())
+// A rejection is a rejected promise that has no handler so far.
+type rejection struct {
+	promise *goja.Promise
+	scope   scope
+	line    int
+}
+
+func (h *host) trackRejection(promise *goja.Promise, op goja.PromiseRejectionOperation) {
+	r := h.scope.run
+	switch {
+	case op == goja.PromiseRejectionHandle:
+		delete(r.uncaught, promise)
+		h.markHandled(promise)
+	case r.isInterrupt(promise.Result()):
+		r.uncaught[promise] = true
+	default:
+		h.rejections = append(h.rejections, rejection{promise, h.scope, cmp.Or(h.line(), h.lastLine)})
+	}
+}
+
+// markHandled keeps a rejected promise from being raised as unhandled.
+func (h *host) markHandled(promise *goja.Promise) {
+	h.rejections = slices.DeleteFunc(h.rejections, func(r rejection) bool { return r.promise == promise })
+}
+
+// raiseRejections treats each rejection that is still unhandled as uncaught.
+func (h *host) raiseRejections() {
+	rejections := h.rejections
+	h.rejections = nil
+	for _, r := range rejections {
+		h.within(r.scope, func() {
+			reason, _ := r.promise.Result().(*goja.Object)
+			if s := r.scope.run.failures[reason]; s != nil {
+				s.run.Unhandled(&s.Step)
+			}
+			h.uncaught(tracer.CodeUnhandledRejection, r.promise.Result(), r.line)
+		})
+	}
+}
+
+var errStopped = errors.New("stopped")
+
+// watchStop interrupts the program when Options.Stop is closed, until end is called.
+func (h *host) watchStop() (end func()) {
+	ended := make(chan struct{})
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		select {
+		case <-h.opts.Stop:
+			h.vm.Interrupt(errStopped)
+		case <-ended:
+		}
+	})
+	return func() {
+		close(ended)
+		watching.Wait()
+		if h.crash == nil {
+			h.vm.ClearInterrupt()
+		}
+	}
 }

@@ -14,9 +14,8 @@ import (
 // A driver is the [async.Host] for goja.
 type driver struct {
 	*host
-	engine    *replay.Engine
-	workflow  goja.Value
-	finalized func(promiseName)
+	engine   *replay.Engine
+	workflow goja.Value
 
 	decoded  map[replay.Key]goja.Value // saved results; the program gets copies of them
 	thrownAs map[replay.Key][]string   // the classes of what each step threw in this process
@@ -25,7 +24,7 @@ type driver struct {
 
 func newDriver(h *host) *driver {
 	return &driver{
-		host: h, engine: async.NewEngine(h.opts.Options, h.emit), finalized: finalizer(h.recorder),
+		host: h, engine: async.NewEngine(h.opts.Options, h.emit),
 		decoded: map[replay.Key]goja.Value{}, thrownAs: map[replay.Key][]string{},
 	}
 }
@@ -35,7 +34,7 @@ func (d *driver) drive() (tracer.Outcome, error) {
 	scheduler := async.Scheduler{Options: d.opts.Options, Host: d, Engine: d.engine, Hints: d.prog.Hints, Returned: d.opts.Returned}
 	outcome, err := scheduler.Execute()
 	if status, ended := map[tracer.Outcome]int{tracer.Completed: 0, tracer.Failed: 1}[outcome]; ended {
-		d.guard(func() { d.call(d.helpers.Exiting, d.vm.ToValue(status)) })
+		d.guard(func() { d.helpers.Exiting(status) })
 	}
 	return outcome, err
 }
@@ -94,9 +93,7 @@ func (d *driver) AwaitLines(s *async.Step) []int {
 // settle calls fn, and then ended with what it returns or throws, after
 // waiting for that if it is a promise.
 func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, threw bool)) {
-	if d.inspector.active() {
-		d.inspector.resume(nil) // the driver is the caller
-	}
+	d.inspector.resume(nil) // the driver is the caller
 	var result goja.Value
 	if thrown := d.try(func() { result = fn() }); thrown != nil {
 		d.guard(func() { ended(thrown.Value(), true) })
@@ -108,7 +105,7 @@ func (d *driver) settle(fn func() goja.Value, ended func(result goja.Value, thre
 			return nil
 		})
 	}
-	d.guard(func() { d.call(d.helpers.WhenSettled, result, callback(false), callback(true)) })
+	d.guard(func() { d.helpers.WhenSettled(result, callback(false), callback(true)) })
 }
 
 func (d *driver) returned(r *run, value goja.Value, threw bool) {
@@ -116,10 +113,52 @@ func (d *driver) returned(r *run, value goja.Value, threw bool) {
 	switch {
 	case r.Over() || result.IsInterrupt: // another run will give the result
 	case threw:
-		result.Message = d.call(d.helpers.Message, value).String() + d.call(d.helpers.ImportedPlace, value).String()
-		result.At.Line = cmp.Or(d.errorLine(value), d.lastLine)
+		result.Message = d.helpers.Message(value) + d.helpers.ImportedPlace(value)
+		result.At.Line = cmp.Or(d.helpers.ErrorLine(value), d.lastLine)
 	default:
-		result.JSON = d.call(d.helpers.Preview, value).String()
+		result.JSON = d.helpers.Preview(value)
 	}
 	r.Return(result)
+}
+
+// enterGenerator starts a generator workflow, whose steps are plain objects that it yields.
+func (d *driver) enterGenerator(r *run) {
+	describe := func(s *step) goja.Value {
+		object := d.vm.NewObject()
+		check(object.Set("id", s.Key.ID))
+		r.outstanding[object] = s
+		return object
+	}
+	if thrown := d.try(func() { d.iterate(r, d.call(d.workflow, d.stepObject(r, describe))) }); thrown != nil {
+		d.guard(func() { d.returned(r, thrown.Value(), true) })
+	}
+}
+
+// iterate answers a generator from the memo until it returns, or yields a step
+// that has not finished.
+func (d *driver) iterate(r *run, generator goja.Value) {
+	method, answer := "next", goja.Undefined()
+	for {
+		item := d.callOn(generator, generator.ToObject(d.vm).Get(method), answer).ToObject(d.vm)
+		if item.Get("done").ToBoolean() {
+			d.returned(r, item.Get("value"), false)
+			return
+		}
+		object, _ := item.Get("value").(*goja.Object)
+		s := r.outstanding[object]
+		if s == nil {
+			d.fail(tracer.CodeUnsupported, d.lastLine, "yielding anything but one step is not supported: a generator must yield its steps one at a time")
+			return
+		}
+		delete(r.outstanding, object)
+		finished := r.LookUp(&s.Step)
+		if d.watchCollection(s, object); !finished {
+			r.Ask(&s.Step)
+			return
+		}
+		r.Take(&s.Step)
+		if method, answer = "next", d.answerOf(s); s.Throws() {
+			method = "throw"
+		}
+	}
 }

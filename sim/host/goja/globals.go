@@ -4,81 +4,105 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
 
 	"reentry/sim/internal/async"
+	"reentry/sim/js"
 	"reentry/tracer"
 )
 
-// helpers are the functions that those files define for Go, each under its
-// field's name in lower camel case.
+// helpers are the functions that the files in node/ define for Go, each under its
+// field's name in lower camel case. They throw by panicking.
 type helpers struct {
-	Inspect, Describe, Message, ErrorLine, ImportedPlace         goja.Value
-	Offer, BeforeExit, Exiting, ExitNormally                     goja.Value
-	NewError, NewInterrupt, WhenSettled, Encode, Decode, Preview goja.Value
-	NewStepObject, RunOptions, NewCancelledError, ClassesOf      goja.Value // nil in a script
+	Inspect, Describe, Message, ImportedPlace, Preview func(goja.Value) string
+
+	ErrorLine                func(goja.Value) int // where an Error was made; 0 for another value
+	Offer                    func(code string, thrown goja.Value) (handled bool)
+	Exiting                  func(status int)
+	BeforeExit, ExitNormally func()
+
+	NewError, NewCancelledError func(message string) *goja.Object
+	NewInterrupt                func() goja.Value
+	NewStepObject               func(run, wait any, input string) goja.Value
+	RunOptions                  func(id, fn goja.Value) *goja.Object
+	WhenSettled                 func(value, returned, threw goja.Value)
+	Encode                      func(goja.Value) map[string]string
+	Decode                      func(json string) goja.Value
+	ClassesOf                   func(goja.Value) []string
+	TryEngine                   func(engine goja.Value, judge natives, ids [][]string, starts int, catches bool) goja.Value
+}
+
+// natives are values and Go functions for the files in node/. goja converts their arguments and results.
+type natives = map[string]any
+
+func (h *host) provide(values natives) {
+	for name, value := range values {
+		check(h.node.Set(name, value))
+	}
 }
 
 func (h *host) installGlobals() {
-	h.installMicrotasks()
-	h.installTimers()
-	h.installWeakRefs()
-	check(h.node.Set("file", h.prog.file))
-	check(h.node.Set("entry", h.prog.entry))
 	environment := h.vm.NewObject()
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		check(environment.Set(name, value))
 	}
-	check(h.node.Set("environment", environment))
-	check(h.node.Set("pid", os.Getpid()))
-	check(h.node.Set("platform", strings.Replace(runtime.GOOS, "windows", "win32", 1)))
-	h.define(h.node, "write", h.write)
-	h.define(h.node, "exit", h.exit)
-	h.define(h.node, "unsupported", func(call goja.FunctionCall) goja.Value {
-		h.fail(tracer.CodeUnsupported, h.line(), call.Argument(0).String())
-		return nil
-	})
-	h.define(h.node, "promiseState", func(call goja.FunctionCall) goja.Value {
-		promise := asPromise(call.Argument(0))
-		if promise == nil {
+	h.provide(natives{
+		"file":        h.prog.file,
+		"entry":       h.prog.entry,
+		"environment": environment,
+		"pid":         os.Getpid(),
+		"platform":    strings.Replace(runtime.GOOS, "windows", "win32", 1),
+		"write":       h.write,
+		"unsupported": h.unsupported,
+		"needsNode":   h.needsNode,
+		"exit":        func(status int) { h.Halt(async.Exit(status, async.Place{Line: h.line()}, h.prog.interrupts == nil)) },
+		"lacks":       func(object *goja.Object, prefix, names string) { h.addFallback(object, prefix, names, nil) },
+		"promiseState": func(v goja.Value) any {
+			if promise := asPromise(v); promise != nil {
+				return h.vm.NewArray(int(promise.State()), promise.Result())
+			}
 			return nil
-		}
-		return h.vm.NewArray(int(promise.State()), promise.Result())
+		},
+		"heap": func() (system, heap, used uint64) {
+			var stats runtime.MemStats
+			runtime.ReadMemStats(&stats)
+			return stats.Sys, stats.HeapSys, stats.HeapAlloc
+		},
 	})
-	h.define(h.node, "heap", func(goja.FunctionCall) goja.Value {
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return h.vm.NewArray(stats.Sys, stats.HeapSys, stats.HeapAlloc)
-	})
-	h.installFallbacks()
+	h.installMicrotasks()
+	h.installTimers()
+	h.installWeakRefs()
+	h.addFallback(h.vm.GlobalObject(), "", missingGlobals, lazyGlobals)
 	h.install("errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "lacking", "steps")
 }
+
+// library has the compiled files of node/, by name.
+var library sync.Map
 
 // install runs files of node/.
 func (h *host) install(names ...string) {
 	for _, name := range names {
-		install, err := h.vm.RunProgram(nodeProgram(name))
+		code, known := library.Load(name)
+		if !known {
+			code = goja.MustCompile(js.LibraryPrefix+name, "host => {'use strict';"+js.Library(name)+"}", false)
+			library.Store(name, code)
+		}
+		install, err := h.vm.RunProgram(code.(*goja.Program))
 		check(err)
 		h.call(install, h.node)
 	}
-	h.vm.SetFieldNameMapper(goja.UncapFieldNameMapper())
 	check(h.vm.ExportTo(h.node, &h.helpers))
 }
 
 // write records each line of output once it is complete.
-func (h *host) write(call goja.FunctionCall) goja.Value {
-	text, line := h.partLine+call.Argument(0).String(), h.line()
-	h.printed = true
-	for {
-		first, rest, complete := strings.Cut(text, "\n")
-		if !complete {
-			h.partLine = text
-			return nil
-		}
-		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.run.number, Line: line, Text: first})
-		text = rest
+func (h *host) write(text string) {
+	lines, at := strings.Split(h.partLine+text, "\n"), h.line()
+	h.printed, h.partLine = true, lines[len(lines)-1]
+	for _, line := range lines[:len(lines)-1] {
+		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.run.number, Line: at, Text: line})
 	}
 }
 
@@ -87,9 +111,4 @@ func (h *host) flushOutput() {
 		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.run.number, Text: h.partLine})
 		h.partLine = ""
 	}
-}
-
-func (h *host) exit(call goja.FunctionCall) goja.Value {
-	h.Halt(async.Exit(int(call.Argument(0).ToInteger()), async.Place{Line: h.line()}, h.prog.interrupts == nil))
-	return nil
 }

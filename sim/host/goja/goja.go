@@ -6,6 +6,11 @@
 package goja
 
 import (
+	"sync"
+
+	"github.com/dop251/goja"
+
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/trial"
 	"reentry/sim/js"
 	"reentry/tracer"
@@ -58,4 +63,70 @@ func Run(opts js.Options) (tracer.Outcome, error) {
 	}
 	d.stopTimers() // only now, since a timer holds what its callback does
 	return outcome, err
+}
+
+// A process that serves one job after another compiles each file once.
+var programs sync.Map
+
+// compileOnce caches a program only with Options.Brief. In any other process, a file
+// that it imports may have changed.
+func compileOnce(opts js.Options) (*program, error) {
+	key := [...]string{opts.File, opts.Path, opts.Source}
+	if !opts.Brief || opts.Lines || opts.Stacks {
+		return compile(opts)
+	}
+	if known, ok := programs.Load(key); ok {
+		return known.(*program), nil
+	}
+	compiled, err := compile(opts)
+	if err == nil {
+		programs.Store(key, compiled)
+	}
+	return compiled, err
+}
+
+// runScript runs a plain script until no handle is left. Like a script in Node
+// it always ends by exiting, so the outcome is the host's to give.
+func (h *host) runScript() (tracer.Outcome, error) {
+	h.scope.run = newRun(0)
+	h.emit(tracer.Event{Kind: tracer.Enter})
+	h.define(h.vm.GlobalObject(), enteredProbe, func(goja.FunctionCall) goja.Value {
+		h.entered = true
+		return nil
+	})
+	evaluation := asPromise(h.evaluate())
+	for alive := true; alive; alive = h.Turn() {
+		for h.Turn() {
+		}
+		h.guard(h.helpers.BeforeExit)
+		h.Drain()
+	}
+	if evaluation != nil && evaluation.State() == goja.PromiseStatePending {
+		h.guard(func() { h.helpers.Exiting(13) }) // Node's status for this
+		h.topLevelDeadlock()
+	}
+	if h.crash == nil {
+		async.WarnOfPending(h.suspended(), h.emit)
+	}
+	h.stopTimers()
+	h.guard(h.helpers.ExitNormally)
+	return tracer.Completed, nil
+}
+
+// evaluate runs the top level of the file and its microtasks. It returns the
+// workflow, if there is one, and with a top-level await a promise of that.
+func (h *host) evaluate() (evaluation goja.Value) {
+	h.guard(func() {
+		result, err := h.vm.RunProgram(h.prog.code)
+		check(err)
+		if h.prog.awaitsAtTop || h.prog.interrupts != nil {
+			evaluation = result
+		}
+	})
+	if h.prog.awaitsAtTop { // Node evaluates a module inside a microtask, so ticks come last
+		h.adoptJobs()
+		h.drainQueue(&h.micro.queue)
+	}
+	h.Drain()
+	return evaluation
 }

@@ -3,6 +3,7 @@ package goja
 import (
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -25,7 +26,7 @@ type host struct {
 	node      *goja.Object // what the files in node/ share with each other and with Go
 	helpers   helpers
 	ballast   []byte
-	inspector *inspector // nil unless lines or stacks are asked for
+	inspector *inspector
 
 	scope      scope // whose code is running
 	lastLine   int   // of the latest await, yield or throw
@@ -40,8 +41,8 @@ type host struct {
 	crashedIn  int          // the run
 	crash      *async.Crash // set once, and then no more code runs
 
-	frames    []goja.StackFrame       // scratch for line
-	lines     map[goja.StackFrame]int // a replay asks for the same few again and again
+	frames    []goja.StackFrame                // scratch for line
+	known     map[goja.StackFrame]tracer.Frame // a replay asks for the same few again and again
 	tried     func()
 	callTried goja.Callable // made once, because every task uses it
 }
@@ -60,8 +61,9 @@ func (s scope) awaits() *awaits {
 }
 
 func newHost(prog *program, opts js.Options) *host {
-	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, opts: opts, lines: map[goja.StackFrame]int{}}
+	h := &host{vm: goja.New(), prog: prog, recorder: opts.Recorder, opts: opts, known: map[goja.StackFrame]tracer.Frame{}}
 	h.vm.SetMaxCallStackSize(maxFrames)
+	h.vm.SetFieldNameMapper(goja.UncapFieldNameMapper())
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
 	h.node = h.vm.NewObject()
@@ -69,9 +71,7 @@ func newHost(prog *program, opts js.Options) *host {
 		h.tried()
 		return nil
 	}))
-	if opts.Lines || opts.Stacks {
-		h.installInspector(opts)
-	}
+	h.installInspector()
 	return h
 }
 
@@ -108,7 +108,7 @@ func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcom
 // emit records e, after any microtasks that were queued before it.
 func (h *host) emit(e tracer.Event) {
 	h.adoptJobs()
-	if in := h.inspector; in != nil && in.stacksLeft > 0 && e.Inside == nil {
+	if in := h.inspector; in.stacksLeft > 0 && e.Inside == nil {
 		in.give(&e, in.framesHere())
 	}
 	h.recorder.Emit(e)
@@ -147,12 +147,10 @@ func (h *host) callOn(this, fn goja.Value, args ...goja.Value) goja.Value {
 func (h *host) callable(fn goja.Value) goja.Callable {
 	callable, ok := goja.AssertFunction(fn)
 	if !ok {
-		panic(h.vm.NewTypeError("%s is not a function", h.inspect(fn)))
+		panic(h.vm.NewTypeError("%s is not a function", h.helpers.Inspect(fn)))
 	}
 	return callable
 }
-
-func (h *host) inspect(v goja.Value) string { return h.call(h.helpers.Inspect, v).String() }
 
 // A native is a Go function that JavaScript can call. Nil is undefined.
 type native = func(goja.FunctionCall) goja.Value
@@ -205,18 +203,27 @@ func elements(array *goja.Object) []goja.Value {
 }
 
 // lineOf returns the line of the innermost frame that is in the entry file, or 0.
-func (h *host) lineOf(frames []goja.StackFrame) int {
-	for _, frame := range frames {
-		line, known := h.lines[frame]
-		if !known {
-			if at := frame.Position(); at.Filename == h.prog.entry {
-				line = at.Line
-			}
-			h.lines[frame] = line
-		}
-		if line != 0 {
-			return line
+func (h *host) lineOf(stack []goja.StackFrame) int {
+	for _, f := range stack {
+		if frame := h.frameOf(f); frame.File == "" && frame.Line != 0 {
+			return frame.Line
 		}
 	}
 	return 0
+}
+
+// frameOf returns zero for a frame that is not the program's.
+func (h *host) frameOf(f goja.StackFrame) tracer.Frame {
+	frame, known := h.known[f]
+	if !known {
+		switch at := f.Position(); {
+		case at.Filename == "" || strings.HasPrefix(at.Filename, js.LibraryPrefix):
+		case at.Filename == h.prog.entry:
+			frame = tracer.Frame{Func: h.prog.functionName(f), Line: at.Line}
+		default:
+			frame = tracer.Frame{Func: h.prog.functionName(f), File: at.Filename, Line: at.Line}
+		}
+		h.known[f] = frame
+	}
+	return frame
 }

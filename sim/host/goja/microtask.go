@@ -22,6 +22,11 @@ type task struct {
 	run    func()
 }
 
+// newTask returns a task that calls fn, on behalf of the code that is running.
+func (h *host) newTask(queue tracer.State, text string, fn goja.Value, args ...goja.Value) *task {
+	return &task{queue: queue, text: text, line: h.line(), scope: h.scope, run: func() { h.call(fn, args...) }}
+}
+
 func (h *host) announce(t *task) {
 	h.tasks++
 	t.number = h.tasks
@@ -77,7 +82,7 @@ func (h *host) installMicrotasks() {
 func (h *host) newMicrotask(text string, fn goja.Value, args []goja.Value) *task {
 	h.callable(fn)
 	h.adoptJobs()
-	t := &task{queue: tracer.StateMicrotask, text: text, line: h.line(), scope: h.scope, run: func() { h.call(fn, args...) }}
+	t := h.newTask(tracer.StateMicrotask, text, fn, args...)
 	h.announce(t)
 	return t
 }
@@ -92,9 +97,7 @@ func (h *host) awaiting(call goja.FunctionCall) goja.Value {
 	operand := call.Argument(0)
 	site := h.prog.awaits[call.Argument(1).ToInteger()]
 	h.lastLine, h.micro.awaiting = cmp.Or(site.Line, h.lastLine), site
-	if h.inspector.active() {
-		h.inspector.suspend()
-	}
+	h.inspector.suspend()
 	h.listened(operand, site)
 	_, isObject := operand.(*goja.Object)
 	if promise := asPromise(operand); !isObject || promise != nil && promise.State() != goja.PromiseStatePending {
@@ -131,9 +134,7 @@ func (h *host) perform(t *task) {
 			h.adoptJobs() // otherwise wait: a reaction's line is known only when it resumes
 		}
 		h.guard(t.run)
-		if h.inspector.active() {
-			h.inspector.resume(nil)
-		}
+		h.inspector.resume(nil)
 		h.adoptJobs()
 	})
 }
@@ -178,9 +179,7 @@ func (h reactionTracker) Grab() any {
 	m.awaiting = nil
 	if r.await != nil {
 		r.line = r.await.Line
-		if h.inspector.active() {
-			r.of = h.inspector.awaiting
-		}
+		r.of = h.inspector.awaiting
 		r.scope.awaits().suspend(r.await)
 	} else {
 		h.adoptJobs()
@@ -195,9 +194,7 @@ func (h reactionTracker) Resumed(grabbed any) {
 		r.scope.awaits().resume(r.await)
 	}
 	h.scope = r.scope
-	if h.inspector.active() {
-		h.inspector.resume(r.of)
-	}
+	h.inspector.resume(r.of)
 	if t := h.micro.starting; t != nil {
 		t.line, t.scope = r.line, r.scope
 		h.adoptJobs()

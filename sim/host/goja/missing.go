@@ -1,6 +1,7 @@
 package goja
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -11,28 +12,31 @@ import (
 	"reentry/tracer"
 )
 
+const missingGlobals = `require module exports __dirname __filename
+	Atomics Buffer Intl SharedArrayBuffer WebAssembly
+	fetch Blob File FormData Headers Request Response WebSocket Crypto CryptoKey SubtleCrypto
+	BroadcastChannel CustomEvent Event EventTarget MessageChannel MessageEvent MessagePort
+	Performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver
+	PerformanceObserverEntryList PerformanceResourceTiming
+	ByteLengthQueuingStrategy CountQueuingStrategy CompressionStream DecompressionStream
+	ReadableByteStreamController ReadableStream ReadableStreamBYOBReader ReadableStreamBYOBRequest
+	ReadableStreamDefaultController ReadableStreamDefaultReader TextDecoderStream TextEncoderStream
+	TransformStream TransformStreamDefaultController
+	WritableStream WritableStreamDefaultController WritableStreamDefaultWriter`
+
 // A fallback is added to an object's prototype chain, so it is asked only for
 // properties that the object does not have. A variable or a polyfill therefore comes first.
 type fallback struct {
 	host    *host
 	prefix  string            // of each name, in a message
-	lacking string            // what Node has here and goja does not, between spaces
+	lacking []string          // what Node has here and goja does not
 	lazy    map[string]string // the file of node/ that provides a name
 }
 
-func (b *fallback) attachTo(object *goja.Object) {
-	behind := b.host.vm.NewDynamicObject(b)
+func (h *host) addFallback(object *goja.Object, prefix, lacking string, lazy map[string]string) {
+	behind := h.vm.NewDynamicObject(&fallback{h, prefix, strings.Fields(lacking), lazy})
 	check(behind.SetPrototype(object.Prototype()))
 	check(object.SetPrototype(behind))
-}
-
-func (b *fallback) lacks(name string) bool {
-	for lacking := range strings.FieldsSeq(b.lacking) {
-		if lacking == name {
-			return true
-		}
-	}
-	return false
 }
 
 // Get ends the program at a missing name, unless the program is only testing for it.
@@ -42,7 +46,7 @@ func (b *fallback) Get(name string) goja.Value {
 	if file, ok := b.lazy[name]; ok {
 		return h.provided(file, name)
 	}
-	if !b.lacks(name) {
+	if !slices.Contains(b.lacking, name) {
 		return nil
 	}
 	if !h.isAt(h.prog.featureTests.read[name]) && !h.isAt(h.prog.featureTests.computed) {
@@ -53,15 +57,17 @@ func (b *fallback) Get(name string) goja.Value {
 
 // Has is true for a missing name too. Otherwise a missing global would throw a ReferenceError before Get is called.
 func (b *fallback) Has(name string) bool {
-	return b.lazy[name] != "" || b.lacks(name) && !b.host.isAt(b.host.prog.featureTests.in[name])
+	return b.lazy[name] != "" || slices.Contains(b.lacking, name) && !b.host.isAt(b.host.prog.featureTests.in[name])
 }
 
 func (*fallback) Set(string, goja.Value) bool { return false }
 func (*fallback) Delete(string) bool          { return true }
 func (*fallback) Keys() []string              { return nil }
 
+func (h *host) unsupported(text string) { h.fail(tracer.CodeUnsupported, h.line(), text) }
+
 func (h *host) needsNode(what string) {
-	h.fail(tracer.CodeUnsupported, h.line(), what+" is not supported by the built-in JavaScript engine: use --runtime node")
+	h.unsupported(what + " is not supported by the built-in JavaScript engine: use --runtime node")
 }
 
 // isAt reports whether the innermost JavaScript that is running is in one of the spans.

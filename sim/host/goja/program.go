@@ -31,18 +31,17 @@ const (
 type program struct {
 	code         *goja.Program
 	file         string
-	entry        string            // the file's name in stacks
-	awaitsAtTop  bool              // it evaluates to a promise
-	interrupts   []string          // nil in a script
-	variables    map[string]string // those of the top level, with their names as the user wrote them
+	entry        string   // the file's name in stacks
+	awaitsAtTop  bool     // it evaluates to a promise
+	interrupts   []string // nil in a script
+	variables    []string // of the top level
 	awaits       []*awaitSite
 	finallies    js.Spans
 	featureTests featureTests
 	nearMiss     *js.NearMiss // nil in a workflow, and in most scripts
 	async.Hints
 
-	// Only for an [inspector].
-	statements []statementSite
+	statements []statementSite   // only with Options.Lines
 	functions  []js.FunctionBody // each before those inside it
 	written    map[string]string // what the user calls each name in the code
 }
@@ -60,15 +59,9 @@ func compile(opts js.Options) (*program, error) {
 	}
 	p := &program{
 		file: cmp.Or(opts.File, tree.Entry), entry: tree.Entry, awaitsAtTop: tree.Wrapped, interrupts: tree.Interrupts(),
+		variables: tree.Variables(), Hints: tree.Hints(), featureTests: findFeatureTests(tree), finallies: tree.Finallies(tree.Position),
 	}
-	p.Hints, p.variables = tree.Hints(), map[string]string{}
-	for _, d := range tree.Declarations() {
-		p.variables[d.Name.Name.String()] = tree.WrittenName(d.Name)
-	}
-	p.featureTests, p.finallies = findFeatureTests(tree), tree.Finallies(tree.Position)
-	if opts.Lines || opts.Stacks {
-		p.functions, p.written = tree.Functions()
-	}
+	p.functions, p.written = tree.Functions(tree.Position)
 	if opts.Lines {
 		p.probeStatements(tree) // first, since other probes move where a statement begins
 	}
@@ -84,11 +77,10 @@ func compile(opts js.Options) (*program, error) {
 	}
 	if tree.Workflow != nil {
 		endWithWorkflow(tree)
-	} else if p.nearMiss = tree.NearMiss(); p.nearMiss.Body() != nil {
+	} else if p.nearMiss = tree.NearMiss; p.nearMiss.Body() != nil {
 		js.Prepend(p.nearMiss.Body(), js.CallAt(enteredProbe, p.nearMiss.Body().Idx0()))
 	}
-	isModule := tree.IsModule()
-	if p.code, err = goja.CompileAST(tree.Program, isModule); err != nil {
+	if p.code, err = goja.CompileAST(tree.Program, tree.IsModule); err != nil {
 		return nil, tree.Explain(err)
 	}
 	return p, nil
@@ -101,7 +93,7 @@ func endWithWorkflow(t *js.Tree) {
 	if t.Wrapped {
 		last = &ast.ReturnStatement{Return: at, Argument: name}
 	}
-	body := t.TopLevel()
+	body := t.TopLevel
 	*body = append(*body, last)
 }
 
@@ -130,6 +122,18 @@ func (p *program) instrument(tree *js.Tree) {
 			n.Argument = probe(lineProbe, n.Yield, n.Argument, tree.Line(n.Yield))
 		}
 	})
+}
+
+// placeEndlessLoop gives a position to the code of a loop that has no test, or
+// a constant one. goja would count it to the statement before.
+func placeEndlessLoop(node ast.Node) {
+	switch test, body := js.LoopParts(node); test.(type) {
+	case nil, *ast.BooleanLiteral, *ast.NumberLiteral:
+		if body != nil {
+			at := node.Idx0()
+			*body = js.BlockAt(at, &ast.ExpressionStatement{Expression: &ast.Identifier{Name: lineProbe, Idx: at}}, *body)
+		}
+	}
 }
 
 // probe returns the call name(operand, number).

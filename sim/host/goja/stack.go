@@ -3,13 +3,11 @@ package goja
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/dop251/goja"
 
 	"reentry/sim/internal/observe/census"
 	"reentry/sim/internal/wire"
-	"reentry/sim/js"
 	"reentry/tracer"
 )
 
@@ -22,7 +20,6 @@ type inspector struct {
 	tooDeep    bool // a line has been left out for that
 	stacksLeft int
 	scratch    []goja.StackFrame
-	known      map[goja.StackFrame]tracer.Frame
 
 	running  []*activation // in this task, the innermost last; some may have returned
 	resumed  *activation   // the one that this task resumes, if any
@@ -48,14 +45,18 @@ func (a *activation) suspended() (frames []tracer.Frame) {
 	return frames
 }
 
-func (h *host) installInspector(opts js.Options) {
-	in := &inspector{host: h, values: newPreviewer(h), known: map[goja.StackFrame]tracer.Frame{}}
-	if h.inspector = in; opts.Stacks {
+func (h *host) installInspector() {
+	in := &inspector{host: h}
+	if h.inspector = in; h.opts.Stacks {
 		in.stacksLeft = wire.MostFramed
 	}
-	if opts.Lines {
+	if h.opts.Lines {
 		in.linesLeft = wire.MostLined
 	}
+	if !in.active() && !h.opts.Holders {
+		return
+	}
+	in.values = newPreviewer(h)
 	for name, probe := range map[string]native{
 		statementProbe: in.statement, asyncProbe: in.began, yieldProbe: in.yielding,
 		threwProbe: in.threw, catchProbe: in.catching, finallyProbe: in.finalizing,
@@ -64,8 +65,7 @@ func (h *host) installInspector(opts js.Options) {
 	}
 }
 
-// active may be called on nil.
-func (in *inspector) active() bool { return in != nil && (in.linesLeft > 0 || in.stacksLeft > 0) }
+func (in *inspector) active() bool { return in.linesLeft > 0 || in.stacksLeft > 0 }
 
 // stack returns goja's innermost frames, until the next call. Those after the
 // host's are left out: they are goja's guess at who awaits.
@@ -81,11 +81,7 @@ func (in *inspector) stack() []goja.StackFrame {
 // programFrames leaves out built-ins and the host's own JavaScript.
 func (in *inspector) programFrames(stack []goja.StackFrame) (frames []tracer.Frame) {
 	for _, f := range stack {
-		frame, known := in.known[f]
-		if !known {
-			frame = in.prog.frameOf(f)
-			in.known[f] = frame
-		}
+		frame := in.frameOf(f)
 		if frame.Func != "" {
 			frames = append(frames, frame)
 		}
@@ -94,18 +90,6 @@ func (in *inspector) programFrames(stack []goja.StackFrame) (frames []tracer.Fra
 		}
 	}
 	return frames
-}
-
-// frameOf returns zero for a frame that is not the program's.
-func (p *program) frameOf(f goja.StackFrame) tracer.Frame {
-	switch at := f.Position(); {
-	case at.Filename == "" || strings.HasPrefix(at.Filename, js.LibraryPrefix):
-		return tracer.Frame{}
-	case at.Filename == p.entry:
-		return tracer.Frame{Func: p.functionName(f), Line: at.Line}
-	default:
-		return tracer.Frame{Func: p.functionName(f), File: at.Filename, Line: at.Line}
-	}
 }
 
 // framesHere returns the running frames, and then their suspended callers.
@@ -181,6 +165,9 @@ func (in *inspector) began(goja.FunctionCall) goja.Value {
 
 // suspend notes that the running function has reached an await.
 func (in *inspector) suspend() {
+	if !in.active() {
+		return
+	}
 	stack := in.stack()
 	a, frames := in.innermost(len(stack)), in.programFrames(stack)
 	if in.awaiting = a; a != nil && len(frames) > 0 {

@@ -1,7 +1,11 @@
 package goja
 
 import (
+	"cmp"
+	"errors"
 	"runtime"
+	"slices"
+	"strconv"
 	"time"
 	"weak"
 
@@ -22,7 +26,7 @@ type step struct {
 	promise   *stepPromise // nil in a generator, and once its run is closed
 	heard     bool         // something awaits its promise, or has a callback on it
 	awaitedAt *awaitSite   // if the first to do so was an await
-	waiter    *activation  // that await's function, or else the one that asked; nil with no inspector
+	waiter    *activation  // that await's function, or else the one that asked; nil unless calls are followed
 
 	awaits awaits // in its function
 }
@@ -35,66 +39,56 @@ type stepPromise struct {
 	answer          goja.Value      // the result or the error, until its turn comes
 }
 
-func (d *driver) newStep() *step {
-	s := &step{d: d}
-	s.Handle = s
-	return s
-}
-
 func (d *driver) installStepAPI() {
-	d.define(d.node, "effect", func(call goja.FunctionCall) goja.Value {
-		at := replay.Call{Run: d.scope.run.number, Line: d.line()}
-		if s := d.scope.step; s != nil {
-			at.Key = s.Key
-		}
-		d.engine.Effect(&at, replay.Entry{Name: call.Argument(0).String(), Key: call.Argument(1).String()})
-		return nil
+	d.provide(natives{
+		"effect": func(name, key string) {
+			at := replay.Call{Run: d.scope.run.number, Line: d.line()}
+			if s := d.scope.step; s != nil {
+				at.Key = s.Key
+			}
+			d.engine.Effect(&at, replay.Entry{Name: name, Key: key})
+		},
+		"request": func(text string) {
+			d.emit(tracer.Event{Kind: tracer.Request, Run: d.scope.run.number, Line: d.line(), Text: text})
+		},
 	})
 	d.install("workflow")
 	if d.opts.Random != nil {
 		d.vm.SetRandSource(d.opts.Random)
 	}
 	if d.opts.Offline {
-		d.define(d.node, "request", func(call goja.FunctionCall) goja.Value {
-			d.emit(tracer.Event{Kind: tracer.Request, Run: d.scope.run.number, Line: d.line(), Text: call.Argument(0).String()})
-			return nil
-		})
 		d.install("offline")
 	}
 }
 
 // stepObject returns the workflow's argument, whose methods return what answer does.
 func (d *driver) stepObject(r *run, answer func(*step) goja.Value) goja.Value {
-	ask := func(s *step) goja.Value {
-		s.run, s.Run, s.Line = r, r.number, d.line()
-		s.waiter = d.inspector.current()
+	ask := func(call replay.Call, fn goja.Value) goja.Value {
+		s := &step{Step: async.Step{Call: call}, d: d, run: r, fn: fn, waiter: d.inspector.current()}
+		s.Handle, s.Run, s.Line = s, r.number, d.line()
 		if d.scope.step != nil {
-			panic(d.newError(d.engine.RefuseNested(&s.Call).Error()))
+			panic(d.helpers.NewError(d.engine.RefuseNested(&s.Call).Error()))
 		}
 		return answer(s)
 	}
 	r.runMethod = d.function(func(call goja.FunctionCall) goja.Value {
-		return ask(d.stepToRun(call.Argument(0), call.Argument(1)))
+		return ask(d.callToRun(call.Argument(0), call.Argument(1)), call.Argument(1))
 	})
-	wait := d.function(func(call goja.FunctionCall) goja.Value {
-		s := d.newStep()
-		s.Key.ID, s.Wait = call.Argument(0).String(), &replay.Wait{Length: milliseconds(call.Argument(1)), Event: call.Argument(2).String()}
-		return ask(s)
-	})
-	return d.call(d.helpers.NewStepObject, r.runMethod, wait, d.vm.ToValue(string(d.opts.World.Input)))
+	wait := func(id string, length goja.Value, event string) goja.Value {
+		return ask(replay.Call{Key: replay.Key{ID: id}, Wait: &replay.Wait{Length: milliseconds(length), Event: event}}, nil)
+	}
+	return d.helpers.NewStepObject(r.runMethod, wait, string(d.opts.World.Input))
 }
 
-// stepToRun reads the arguments of step.run. The usual ones need no call into JavaScript.
-func (d *driver) stepToRun(id, fn goja.Value) *step {
-	s := d.newStep()
-	s.fn = fn
+// callToRun reads the arguments of step.run. The usual ones need no call into JavaScript.
+func (d *driver) callToRun(id, fn goja.Value) (call replay.Call) {
 	if _, ok := goja.AssertFunction(fn); !ok || !goja.IsString(id) || id.String() == "" {
-		options := d.call(d.helpers.RunOptions, id, fn).ToObject(d.vm)
+		options := d.helpers.RunOptions(id, fn)
 		id = options.Get("id")
-		s.Retry = replay.Retry{Attempts: int(options.Get("retries").ToInteger()) + 1, Backoff: milliseconds(options.Get("backoff"))}
+		call.Retry = replay.Retry{Attempts: int(options.Get("retries").ToInteger()) + 1, Backoff: milliseconds(options.Get("backoff"))}
 	}
-	s.Key.ID = id.String()
-	return s
+	call.Key.ID = id.String()
+	return call
 }
 
 func milliseconds(v goja.Value) time.Duration {
@@ -155,7 +149,7 @@ func (s *step) Settle() {
 func (s *step) Throw() {
 	s.d.guard(func() {
 		if s.run.thrown == nil {
-			s.run.thrown = s.d.call(s.d.helpers.NewInterrupt)
+			s.run.thrown = s.d.helpers.NewInterrupt()
 		}
 		s.reject(s.run.thrown)
 	})
@@ -167,9 +161,7 @@ func (s *step) reject(reason goja.Value) {
 }
 
 func (s *step) EmitSuspended(e tracer.Event) {
-	if in := s.d.inspector; in.active() {
-		in.give(&e, append(s.waiter.suspended(), s.run.yields.outside(nil)...))
-	}
+	s.d.inspector.give(&e, append(s.waiter.suspended(), s.run.yields.outside(nil)...))
 	s.d.emit(e)
 }
 
@@ -177,22 +169,101 @@ func (s *step) EmitSuspended(e tracer.Event) {
 func (d *driver) watchCollection(s *step, promise *goja.Object) {
 	if d.opts.Collects() {
 		// SetFinalizer would never fire: a goja object points to itself.
-		runtime.AddCleanup(promise, d.finalized, promiseName{s.Key, s.Run, s.Line})
+		runtime.AddCleanup(promise, promiseName.finalized, promiseName{d.recorder, s.Key, s.Run, s.Line})
 		if d.opts.Holders {
 			d.tracked = append(d.tracked, tracked{weak.Make(promise), s.Event(tracer.Held)})
 		}
 	}
 }
 
-// A promiseName is all that is kept about a step until its promise is collected.
+// A promiseName is all that is kept about a step until its promise is collected. It refers to nothing in the runtime.
 type promiseName struct {
+	recorder  *tracer.Recorder
 	key       replay.Key
 	run, line int
 }
 
-// finalizer returns a cleanup that refers to nothing in the runtime.
-func finalizer(recorder *tracer.Recorder) func(promiseName) {
-	return func(p promiseName) {
-		recorder.Emit(tracer.Event{Kind: tracer.Finalized, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line})
+func (p promiseName) finalized() {
+	p.recorder.Emit(tracer.Event{Kind: tracer.Finalized, Run: p.run, Step: p.key.ID, Repeat: p.key.Repeat, Line: p.line})
+}
+
+// encode describes what a step's function returned or threw.
+func (d *driver) encode(s *step, value goja.Value, threw bool) async.Result {
+	if threw {
+		d.thrownAs[s.Key] = d.helpers.ClassesOf(value)
+		return async.Result{Threw: true, Classes: d.thrownAs[s.Key], Message: d.helpers.Message(value)}
 	}
+	encoded := d.helpers.Encode(value)
+	return async.Result{JSON: encoded["json"], Lost: encoded["lost"], Failure: encoded["failure"]}
+}
+
+// answerOf returns what a finished step gives or throws.
+func (d *driver) answerOf(s *step) goja.Value {
+	switch record := &s.Record; {
+	case record.Cancelled:
+		return d.helpers.NewCancelledError(record.Error)
+	case s.Throws():
+		err := d.helpers.NewError(record.Error)
+		s.run.failures[err] = s
+		return err
+	case record.Failed:
+		return goja.Null()
+	case s.Wait != nil && s.Wait.Event != "":
+		event := d.vm.NewObject()
+		check(errors.Join(event.Set("name", s.Wait.Event), event.Set("data", d.decode(s))))
+		return event
+	}
+	return d.decode(s)
+}
+
+// watchInstanceof warns of a test for the class that a step threw, made on the
+// plain Error that the memo gave in its place.
+func (d *driver) watchInstanceof() {
+	var tested *step
+	d.define(d.vm.GlobalObject(), instanceProbe, func(call goja.FunctionCall) goja.Value {
+		object, _ := call.Argument(0).(*goja.Object)
+		tested = d.scope.run.failures[object]
+		return call.Argument(0)
+	})
+	d.define(d.vm.GlobalObject(), classProbe, func(call goja.FunctionCall) goja.Value {
+		if class, ok := call.Argument(0).(*goja.Object); ok && tested != nil {
+			if name := class.Get("name"); name != nil && slices.Contains(d.thrownAs[tested.Key], name.String()) {
+				at := tested.Call
+				at.Line = cmp.Or(int(call.Argument(1).ToInteger()), at.Line)
+				d.engine.WarnErrorIdentity(&at, "instanceof "+name.String())
+			}
+		}
+		tested = nil
+		return call.Argument(0)
+	})
+}
+
+// decode returns a saved result as a copy that the run may change. Every run
+// replays every step, and copying is several times quicker than parsing.
+func (d *driver) decode(s *step) goja.Value {
+	original, ok := d.decoded[s.Key]
+	if !ok {
+		original = d.helpers.Decode(string(s.Record.Value))
+		d.decoded[s.Key] = original
+	}
+	return d.copyJSON(original)
+}
+
+func (h *host) copyJSON(v goja.Value) goja.Value {
+	object, ok := v.(*goja.Object)
+	if !ok {
+		return v
+	}
+	if object.ClassName() == "Array" {
+		items := make([]any, object.Get("length").ToInteger()) // as NewArray takes them
+		for i := range items {
+			items[i] = h.copyJSON(object.Get(strconv.Itoa(i)))
+		}
+		return h.vm.NewArray(items...)
+	}
+	copied := h.vm.NewObject()
+	for _, key := range object.Keys() { // defined, not set, because a key may be __proto__
+		check(copied.DefineDataProperty(key, h.copyJSON(object.Get(key)), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+	}
+	return copied
 }

@@ -2,10 +2,10 @@ package goja
 
 import (
 	"cmp"
-	"container/heap"
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/dop251/goja"
@@ -18,7 +18,7 @@ import (
 type timer struct {
 	task
 	callback  *goja.Object
-	id        int64
+	id        int
 	delay     time.Duration // 0 for setImmediate
 	repeats   bool
 	unref     bool          // it does not keep the program alive
@@ -33,10 +33,9 @@ type timer struct {
 type timers struct {
 	began      time.Time
 	now        time.Duration
-	live       map[int64]*timer
-	lastID     int64
-	holding    int // live timers that keep the program alive
-	timeouts   timerHeap
+	live       map[int]*timer
+	lastID     int
+	timeouts   []*timer // the earliest first
 	immediates []*timer
 	batch      []*timer // the rest of the current phase
 	checkPhase bool     // immediates come next
@@ -50,7 +49,7 @@ func (ts *timers) readClock() time.Duration {
 
 func (h *host) installTimers() {
 	ts := &h.timers
-	ts.live = map[int64]*timer{}
+	ts.live = map[int]*timer{}
 	h.vm.SetTimeSource(func() time.Time {
 		defer ts.readClock() // afterwards, so that the loop's clock is never behind what the program read
 		return h.opts.Now()
@@ -58,36 +57,31 @@ func (h *host) installTimers() {
 	h.define(h.node, "now", func(goja.FunctionCall) goja.Value {
 		return h.vm.ToValue(ts.readClock().Seconds() * 1000)
 	})
-	h.define(h.node, "startTimer", func(call goja.FunctionCall) goja.Value {
-		return h.vm.ToValue(h.startTimer(call.Argument(0).String(), call.Argument(1), call.Argument(2).ToFloat()))
+	h.provide(natives{
+		"startTimer": h.startTimer,
+		"stopTimer":  h.stopTimer,
+		"refTimer": func(id int, referenced bool) {
+			if t := ts.live[id]; t != nil {
+				t.unref = !referenced
+			}
+		},
 	})
-	h.define(h.node, "stopTimer", func(call goja.FunctionCall) goja.Value {
-		h.stopTimer(call.Argument(0).ToInteger())
-		return nil
-	})
-	h.define(h.node, "refTimer", func(call goja.FunctionCall) goja.Value {
-		if t := ts.live[call.Argument(0).ToInteger()]; t != nil {
-			ts.hold(t, call.Argument(1).ToBoolean())
+}
+
+// keepAlive reports whether any timer keeps the program alive.
+func (ts *timers) keepAlive() bool {
+	for _, t := range ts.live {
+		if !t.unref {
+			return true
 		}
-		return nil
-	})
-}
-
-func (ts *timers) hold(t *timer, hold bool) {
-	switch {
-	case hold && t.unref:
-		ts.holding++
-	case !hold && !t.unref:
-		ts.holding--
 	}
-	t.unref = !hold
+	return false
 }
 
-func (h *host) startTimer(kind string, fn goja.Value, millis float64) int64 {
+func (h *host) startTimer(kind string, fn *goja.Object, millis float64) int {
 	ts := &h.timers
 	ts.lastID++
-	t := &timer{callback: fn.ToObject(h.vm), id: ts.lastID, repeats: kind == "setInterval"}
-	t.task = task{queue: tracer.StateTimer, text: kind, line: h.line(), scope: h.scope, run: func() { h.call(fn) }}
+	t := &timer{task: *h.newTask(tracer.StateTimer, kind, fn), callback: fn, id: ts.lastID, repeats: kind == "setInterval"}
 	if kind != "setImmediate" {
 		if !(millis >= 0 && millis <= math.MaxInt32) {
 			millis = 0
@@ -96,7 +90,6 @@ func (h *host) startTimer(kind string, fn goja.Value, millis float64) int64 {
 		t.delay = time.Duration(max(1, millis)) * time.Millisecond // Node's least
 	}
 	ts.live[t.id] = t
-	ts.holding++
 	h.arm(t, time.Now())
 	return t.id
 }
@@ -109,11 +102,12 @@ func (h *host) arm(t *timer, from time.Time) {
 	if t.delay == 0 {
 		ts.immediates = append(ts.immediates, t)
 	} else {
-		heap.Push(&ts.timeouts, t)
+		at := sort.Search(len(ts.timeouts), func(i int) bool { return ts.timeouts[i].due > t.due })
+		ts.timeouts = slices.Insert(ts.timeouts, at, t)
 	}
 }
 
-func (h *host) stopTimer(id int64) {
+func (h *host) stopTimer(id int) {
 	t := h.timers.live[id]
 	if t == nil {
 		return
@@ -122,7 +116,6 @@ func (h *host) stopTimer(id int64) {
 		h.adoptJobs()
 		h.recordTask(tracer.TaskDrop, &t.task)
 	}
-	h.timers.hold(t, false)
 	delete(h.timers.live, id)
 	t.waiting, t.run, t.callback = false, nil, nil // it stays in its queue, and must hold nothing there
 }
@@ -137,15 +130,12 @@ func (h *host) stopTimers() {
 // Turn waits for the next macrotask, and runs it and its microtasks. It
 // reports false if no handle keeps the program alive.
 func (h *host) Turn() bool {
-	if h.crash != nil {
-		return false
-	}
-	if h.runCleanups() {
+	if h.crash == nil && h.runCleanups() {
 		return true
 	}
 	before := h.timers.now
 	t := h.timers.next()
-	if t == nil {
+	if t == nil || h.crash != nil {
 		return false
 	}
 	if r, own := h.scope.run, 0; r.Run != nil {
@@ -154,8 +144,13 @@ func (h *host) Turn() bool {
 		}
 		r.TimerFires(own, max(0, t.due-before), async.Place{Line: cmp.Or(r.awaits.latest, t.line)})
 	}
-	if !h.sleepUntil(t) {
-		return false
+	if wait := time.Until(t.notBefore); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-h.opts.Stop:
+			h.Halt(async.Stop(async.Place{Line: t.line}, t.text))
+			return false
+		}
 	}
 	began := time.Now()
 	t.waiting = false
@@ -178,7 +173,7 @@ func (ts *timers) next() *timer {
 				return t
 			}
 		}
-		if ts.holding == 0 {
+		if !ts.keepAlive() {
 			return nil
 		}
 		if ts.checkPhase {
@@ -192,7 +187,7 @@ func (ts *timers) next() *timer {
 
 func (ts *timers) takeDue() {
 	for len(ts.timeouts) > 0 && !ts.timeouts[0].waiting {
-		heap.Pop(&ts.timeouts)
+		shift(&ts.timeouts)
 	}
 	switch {
 	case len(ts.timeouts) == 0:
@@ -204,27 +199,6 @@ func (ts *timers) takeDue() {
 		ts.readClock()
 	}
 	for len(ts.timeouts) > 0 && ts.timeouts[0].due <= ts.now {
-		ts.batch = append(ts.batch, ts.timeouts[0])
-		heap.Pop(&ts.timeouts)
+		ts.batch = append(ts.batch, shift(&ts.timeouts))
 	}
-}
-
-// A timerHeap implements [heap.Interface], which is untyped.
-type timerHeap []*timer
-
-func (q timerHeap) Len() int      { return len(q) }
-func (q timerHeap) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q timerHeap) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(q[i].due, q[j].due), q[i].number-q[j].number) < 0
-}
-
-func (q *timerHeap) Push(t any) {
-	pushed, _ := t.(*timer)
-	*q = append(*q, pushed)
-}
-
-func (q *timerHeap) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = slices.Delete(*q, len(*q)-1, len(*q))
-	return last
 }

@@ -34,7 +34,12 @@ func (d *driver) tryEngine() (tracer.Outcome, error) {
 		return tracer.Stopped, err
 	}
 	t := &engineTrial{driver: d, plan: plan}
-	t.judge = trial.NewJudge(plan, d.emit, func() (line, _ int) { return d.line(), 0 })
+	record := func(e tracer.Event) {
+		if d.emit(e); e.Kind == tracer.Stop { // the engine has a bug
+			d.Halt(async.Crash{})
+		}
+	}
+	t.judge = trial.NewJudge(plan, record, func() (line, _ int) { return d.line(), 0 })
 	defer d.stopTimers()
 	if outcome, err := d.enter(t.drive); err != nil {
 		return outcome, err
@@ -59,8 +64,7 @@ func (t *engineTrial) drive() (tracer.Outcome, error) {
 	t.workflow = t.evaluate()
 	var ended *goja.Promise
 	t.guard(func() {
-		ended = asPromise(t.call(t.node.Get("tryEngine"), t.workflow, t.judgeObject(),
-			t.vm.ToValue(ids), t.vm.ToValue(t.plan.Starts()), t.vm.ToValue(t.plan.Catches())))
+		ended = asPromise(t.helpers.TryEngine(t.workflow, t.judgeNatives(), ids, t.plan.Starts(), t.plan.Catches()))
 	})
 	for t.Drain(); t.crash == nil && ended.State() == goja.PromiseStatePending; {
 		for _, call := range t.judge.Still() {
@@ -80,67 +84,36 @@ func (t *engineTrial) drive() (tracer.Outcome, error) {
 	return tracer.Completed, nil
 }
 
-// define gives the harness in node/trial.js a function that ends the program once the judge has found a bug in the engine.
-func (t *engineTrial) define(object *goja.Object, name string, fn native) {
-	t.host.define(object, name, func(call goja.FunctionCall) goja.Value {
-		result := fn(call)
-		if t.judge.Err() != nil {
-			t.Halt(async.Crash{})
-		}
-		return result
-	})
+func (t *engineTrial) judgeNatives() natives {
+	return natives{
+		"ask":      t.ask,
+		"load":     t.judge.Load,
+		"save":     t.judge.Save,
+		"pause":    func(run int) int64 { return t.judge.Pause(run).Milliseconds() },
+		"returned": t.judge.Return,
+		"ended":    t.judge.Ended,
+		"enter": func() int {
+			t.scope.run = newRun(t.judge.Enter())
+			return t.scope.run.number
+		},
+	}
 }
 
-// notify defines a function that returns nothing, and takes its arguments as text.
-func (t *engineTrial) notify(object *goja.Object, name string, fn func(first, second string)) {
-	t.define(object, name, func(call goja.FunctionCall) goja.Value {
-		fn(call.Argument(0).String(), call.Argument(1).String())
-		return nil
-	})
-}
-
-func (t *engineTrial) judgeObject() goja.Value {
-	number := func(call goja.FunctionCall, i int) int { return int(call.Argument(i).ToInteger()) }
-	judge := t.vm.NewObject()
-	t.define(judge, "enter", func(goja.FunctionCall) goja.Value {
-		run := t.judge.Enter()
-		t.scope.run = newRun(run)
-		return t.vm.ToValue(run)
-	})
-	t.define(judge, "ask", func(call goja.FunctionCall) goja.Value {
-		return t.callObject(number(call, 0), t.plan.Stages[number(call, 1)][number(call, 2)])
-	})
-	t.define(judge, "load", func(call goja.FunctionCall) goja.Value {
-		value, found := t.judge.Load(call.Argument(0).String())
-		return t.vm.NewArray(value, found)
-	})
-	t.define(judge, "pause", func(call goja.FunctionCall) goja.Value {
-		return t.vm.ToValue(t.judge.Pause(number(call, 0)).Milliseconds())
-	})
-	t.define(judge, "returned", func(call goja.FunctionCall) goja.Value {
-		t.judge.Return(number(call, 0))
-		return nil
-	})
-	t.notify(judge, "save", t.judge.Save)
-	t.notify(judge, "ended", func(_, _ string) { t.judge.Ended() })
-	return judge
-}
-
-func (t *engineTrial) callObject(run int, s trial.Step) goja.Value {
-	c, object := t.judge.Ask(run, s), t.vm.NewObject()
-	check(object.Set("value", s.Value))
-	t.define(object, "track", func(call goja.FunctionCall) goja.Value {
-		promise := call.Argument(0).ToObject(t.vm)
-		t.promises = append(t.promises, awaited{c, weak.Make(promise)})
-		runtime.AddCleanup(promise, func(r *tracer.Recorder) { c.Finalized(r) }, t.recorder)
-		return nil
-	})
-	t.notify(object, "began", func(_, _ string) { c.Began() })
-	t.notify(object, "ended", func(_, _ string) { c.Ended() })
-	t.notify(object, "answered", func(value, _ string) { c.Answered(value) })
-	t.notify(object, "threw", func(_, _ string) { c.Unwound(string(sim.Panic)) })
-	t.notify(object, "caught", func(thrown, _ string) { c.Caught("catch", "what was thrown ("+thrown+")") })
-	return object
+func (t *engineTrial) ask(run, stage, branch int) natives {
+	s := t.plan.Stages[stage][branch]
+	c := t.judge.Ask(run, s)
+	return natives{
+		"value":    s.Value,
+		"began":    c.Began,
+		"ended":    c.Ended,
+		"answered": c.Answered,
+		"threw":    func() { c.Unwound(string(sim.Panic)) },
+		"caught":   func(thrown string) { c.Caught("catch", "what was thrown ("+thrown+")") },
+		"track": func(promise *goja.Object) {
+			t.promises = append(t.promises, awaited{c, weak.Make(promise)})
+			runtime.AddCleanup(promise, c.Finalized, t.recorder)
+		},
+	}
 }
 
 // reportLeaks forces a collection, and reports what holds the workflow's surviving promises.

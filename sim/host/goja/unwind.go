@@ -27,8 +27,9 @@ func (p *program) functionName(frame goja.StackFrame) string {
 	if name := frame.FuncName(); name != "<anonymous>" {
 		return cmp.Or(p.written[name], name)
 	}
+	at := frame.Position()
 	for _, function := range slices.Backward(p.functions) {
-		if function.Has(frame.Position()) {
+		if function.Has(at) {
 			return function.Name
 		}
 	}
@@ -57,13 +58,7 @@ func (p *program) probeCalls(tree *js.Tree) {
 
 // probeTries makes each catch and finally report that it runs, and why.
 func probeTries(tree *js.Tree) {
-	var tries []*ast.TryStatement
-	js.Walk(tree.Program, func(node, _ ast.Node) {
-		if try, ok := node.(*ast.TryStatement); ok {
-			tries = append(tries, try)
-		}
-	})
-	for _, try := range tries {
+	for _, try := range js.All[*ast.TryStatement](tree.Program) {
 		try.Body = watched(try.Body)
 		if c := try.Catch; c != nil {
 			if try.Finally != nil {
@@ -124,7 +119,7 @@ func (in *inspector) unwound(e tracer.Event) {
 // stack of its last throw, which may be a probe's.
 func (h *host) thrownAt(thrown *goja.Exception) int {
 	line := h.lineOf(thrown.Stack())
-	if in := h.inspector; in != nil && in.thrown.again == line {
+	if in := h.inspector; in.thrown.again == line {
 		return cmp.Or(in.thrown.from, line)
 	}
 	return line

@@ -14,59 +14,33 @@ import (
 // weakRefs are what WeakRef and FinalizationRegistry need. goja's objects are
 // Go's, so it is Go's collector that decides.
 type weakRefs struct {
-	kept      []*goja.Object // a WeakRef keeps its target until the microtasks have drained
-	cleanups  map[int]*task
-	watched   int
-	collected *collectedIDs
-}
-
-// collectedIDs are all that Go's cleanups touch. They run on another goroutine,
-// and must not refer to the runtime, from which their object may be reachable.
-type collectedIDs struct {
-	mu  sync.Mutex
-	ids []int
-}
-
-func (c *collectedIDs) add(id int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.ids = append(c.ids, id)
-}
-
-func (c *collectedIDs) take() []int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	ids := c.ids
-	c.ids = nil
-	slices.Sort(ids)
-	return ids
+	kept     []*goja.Object // a WeakRef keeps its target until the microtasks have drained
+	cleanups map[int]*task
+	watched  int
+	// The IDs of the watched objects that are gone. It is all that Go's cleanups touch: they run on
+	// another goroutine, and must not refer to the runtime, from which their object may be reachable.
+	collected *sync.Map
 }
 
 func (h *host) installWeakRefs() {
-	w := &h.weak
-	w.cleanups, w.collected = map[int]*task{}, &collectedIDs{}
+	w, collected := &h.weak, &sync.Map{}
+	w.cleanups, w.collected = map[int]*task{}, collected
 	h.define(h.vm.GlobalObject(), "gc", func(goja.FunctionCall) goja.Value {
 		h.collect()
 		return nil
 	})
-	h.define(h.node, "weaken", func(call goja.FunctionCall) goja.Value {
-		return h.weaken(call.Argument(0).ToObject(h.vm))
-	})
-	h.define(h.node, "watch", func(call goja.FunctionCall) goja.Value {
-		callback := call.Argument(1)
-		w.watched++
-		w.cleanups[w.watched] = &task{
-			queue: tracer.StateTimer, text: "FinalizationRegistry callback", line: h.line(), scope: h.scope,
-			run: func() { h.call(callback) },
-		}
-		runtime.AddCleanup(call.Argument(0).ToObject(h.vm), w.collected.add, w.watched)
-		return h.vm.ToValue(w.watched)
-	})
-	h.define(h.node, "unwatch", func(call goja.FunctionCall) goja.Value {
-		id := int(call.Argument(0).ToInteger())
-		_, watched := w.cleanups[id]
-		delete(w.cleanups, id)
-		return h.vm.ToValue(watched)
+	h.provide(natives{
+		"weaken": h.weaken,
+		"watch": func(target *goja.Object, callback goja.Value) int {
+			w.watched++
+			w.cleanups[w.watched] = h.newTask(tracer.StateTimer, "FinalizationRegistry callback", callback)
+			runtime.AddCleanup(target, func(id int) { collected.Store(id, nil) }, w.watched)
+			return w.watched
+		},
+		"unwatch": func(id int) bool {
+			defer delete(w.cleanups, id)
+			return w.cleanups[id] != nil
+		},
 	})
 }
 
@@ -93,7 +67,12 @@ func (h *host) collect() {
 // runCleanups calls back for the objects that were collected, and reports
 // whether there were any. Node does so even when no handle is left.
 func (h *host) runCleanups() bool {
-	ids := h.weak.collected.take()
+	var ids []int
+	for id := range h.weak.collected.Range {
+		h.weak.collected.Delete(id)
+		ids = append(ids, id.(int))
+	}
+	slices.Sort(ids)
 	for _, id := range ids {
 		if t := h.weak.cleanups[id]; t != nil && h.crash == nil {
 			delete(h.weak.cleanups, id)

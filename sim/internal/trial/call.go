@@ -26,12 +26,9 @@ type Call struct {
 
 // Ask notes that a run is about to call the engine's step.
 func (j *Judge) Ask(run int, s Step) *Call {
-	c := &Call{judge: j, step: s, run: run}
-	j.observe(func(line, goroutine int) *tracer.Event {
-		c.line, c.goroutine, c.late = line, goroutine, j.lostBranch(run)
-		j.calls = append(j.calls, c)
-		return nil
-	})
+	defer j.lock()()
+	c := &Call{judge: j, step: s, run: run, line: j.line, goroutine: j.goroutine, late: j.lostBranch(run)}
+	j.calls = append(j.calls, c)
 	return c
 }
 
@@ -73,16 +70,15 @@ func (c *Call) interrupt(how string, line int) {
 }
 
 // stop notes that the call does not return, which is right only for a new step.
-func (c *Call) stop(how string, line int) *tracer.Event {
+func (c *Call) stop(how string, line int) {
 	if !c.recorded && c.judge.isSaved(c.step) {
-		return c.ignoredMemo(line, "stopped the run there")
+		c.ignoredMemo(line, "stopped the run there")
 	}
 	c.interrupt(how, line)
-	return nil
 }
 
 // ignoredMemo is the bug of treating a saved step as a new one.
-func (c *Call) ignoredMemo(line int, did string) *tracer.Event {
+func (c *Call) ignoredMemo(line int, did string) {
 	advice := "Look in the memo first, and return what it has."
 	switch key := c.judge.results[c.step].key; {
 	case c.asked != "" && c.asked != key:
@@ -92,83 +88,72 @@ func (c *Call) ignoredMemo(line int, did string) *tracer.Event {
 	case c.asked != "":
 		advice = "When the memo has the key, return what it holds."
 	}
-	return bugf(line, "The memo has %d for %v, and the engine %s. %s", c.step.Value, c.step, did, advice)
+	c.judge.failf(line, "The memo has %d for %v, and the engine %s. %s", c.step.Value, c.step, did, advice)
 }
 
 // Began notes that the step's function was called.
 func (c *Call) Began() {
 	j := c.judge
-	j.observe(func(line, goroutine int) *tracer.Event {
-		switch {
-		case j.isSaved(c.step):
-			return c.ignoredMemo(line, "ran it again")
-		case j.results[c.step] != nil:
-			return bugf(line, "Step %v ran a second time, because its result was never saved. Save it as soon as the function returns.", c.step)
-		case c.late:
-			return bugf(line, "Step %v ran after another branch of its run was stopped without a result. Don't accept steps from a run that is over.", c.step)
-		}
-		c.record(tracer.MemoMiss)
-		j.progressed, j.results[c.step] = true, &result{call: c}
-		e := c.event(tracer.StepRun, line)
-		e.Goroutine, e.Count = goroutine, 1
-		j.emit(e)
-		return nil
-	})
+	defer j.lock()()
+	switch {
+	case j.isSaved(c.step):
+		c.ignoredMemo(j.line, "ran it again")
+	case j.results[c.step] != nil:
+		j.failf(j.line, "Step %v ran a second time, because its result was never saved. Save it as soon as the function returns.", c.step)
+	case c.late:
+		j.failf(j.line, "Step %v ran after another branch of its run was stopped without a result. Don't accept steps from a run that is over.", c.step)
+	}
+	c.record(tracer.MemoMiss)
+	j.progressed, j.results[c.step] = true, &result{call: c}
+	e := c.event(tracer.StepRun, j.line)
+	e.Goroutine, e.Count = j.goroutine, 1
+	j.emit(e)
 }
 
 // Ended notes that the step's function is about to return. One that has parallel
 // steps beside it must first give them time to begin.
 func (c *Call) Ended() {
 	j := c.judge
-	j.observe(func(line, _ int) *tracer.Event {
-		stage := j.plan.Stages[slices.IndexFunc(j.plan.Stages, func(stage []Step) bool { return slices.Contains(stage, c.step) })]
-		for _, beside := range stage {
-			if j.results[beside] == nil {
-				return bugf(line, "Step %v finished before %v had started, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
-			}
+	defer j.lock()()
+	stage := j.plan.Stages[slices.IndexFunc(j.plan.Stages, func(stage []Step) bool { return slices.Contains(stage, c.step) })]
+	for _, beside := range stage {
+		if j.results[beside] == nil {
+			j.failf(j.line, "Step %v finished before %v had started, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
 		}
-		j.results[c.step].ended = true
-		return nil
-	})
+	}
+	j.results[c.step].ended = true
 }
 
 // Answered notes that the engine's step returned a value, given as text.
 func (c *Call) Answered(value string) {
 	j := c.judge
-	j.observe(func(int, int) *tracer.Event {
-		c.answered = true
-		switch first := j.plan.Stages[0][0]; {
-		case c.step.Repeat > 0 && value == strconv.Itoa(first.Value):
-			return bugf(c.line, "The workflow called %v a second time, and got %s, the first one's result. Add a count to the key, so that each call has its own.", first, value)
-		case j.results[c.step] == nil:
-			return bugf(c.line, "Step %v returned %s, and its function has never run. The workflow would continue with a made-up result.", c.step, value)
-		case value != strconv.Itoa(c.step.Value):
-			return bugf(c.line, "Step %v returned %s to the workflow, but its function returned %d.", c.step, value, c.step.Value)
-		case !j.isSaved(c.step):
-			return bugf(c.line, "Step %v returned a result that is not in the memo, so a crash would lose it. Save it first.", c.step)
-		case c.recorded && j.plan.level >= replays:
-			return bugf(c.line, "Run %d continued past the new step %v. A run must end there, and the next one get the result from the memo.", c.run, c.step)
-		}
-		c.record(tracer.MemoHit)
-		return nil
-	})
+	defer j.lock()()
+	c.answered = true
+	switch first := j.plan.Stages[0][0]; {
+	case c.step.Repeat > 0 && value == strconv.Itoa(first.Value):
+		j.failf(c.line, "The workflow called %v a second time, and got %s, the first one's result. Add a count to the key, so that each call has its own.", first, value)
+	case j.results[c.step] == nil:
+		j.failf(c.line, "Step %v returned %s, and its function has never run. The workflow would continue with a made-up result.", c.step, value)
+	case value != strconv.Itoa(c.step.Value):
+		j.failf(c.line, "Step %v returned %s to the workflow, but its function returned %d.", c.step, value, c.step.Value)
+	case !j.isSaved(c.step):
+		j.failf(c.line, "Step %v returned a result that is not in the memo, so a crash would lose it. Save it first.", c.step)
+	case c.recorded && j.plan.level >= replays:
+		j.failf(c.line, "Run %d continued past the new step %v. A run must end there, and the next one get the result from the memo.", c.run, c.step)
+	}
+	c.record(tracer.MemoHit)
 }
 
 // Unwound notes that the engine's step is unwinding the workflow, by "panic" or "goexit".
 func (c *Call) Unwound(how string) {
-	j := c.judge
-	j.observe(func(line, _ int) *tracer.Event {
-		c.unwound = true
-		if c.isOpen() {
-			return c.stop(how, line)
-		}
-		return nil
-	})
+	defer c.judge.lock()()
+	if c.unwound = true; c.isOpen() {
+		c.stop(how, c.judge.line)
+	}
 }
 
 // Caught notes that the workflow's own "recover" or "catch" caught what the step threw.
 func (c *Call) Caught(by, thrown string) {
-	c.judge.observe(func(line, _ int) *tracer.Event {
-		return bugf(cmp.Or(line, c.line), "The workflow's own %s caught %s at %v, and would continue with no result. Stop the run in a way that it can't catch.", by, thrown, c.step)
-	})
+	defer c.judge.lock()()
+	c.judge.failf(cmp.Or(c.judge.line, c.line), "The workflow's own %s caught %s at %v, and would continue with no result. Stop the run in a way that it can't catch.", by, thrown, c.step)
 }

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,11 +13,13 @@ import (
 // A Judge records what an engine does to the workflow and the memo. At the engine's
 // first bug it records a stop, whose text says what to fix, and then nothing more.
 type Judge struct {
-	plan  Plan
-	emit  func(tracer.Event)
-	where func() (line, goroutine int) // of the caller, in the engine's file
+	plan   Plan
+	record func(tracer.Event)
+	where  func() (line, goroutine int) // of the caller, in the engine's file
 
-	mu         sync.Mutex
+	mu              sync.Mutex
+	line, goroutine int // of the caller that holds mu
+
 	bug        error
 	failed     chan struct{}
 	runs       int
@@ -40,9 +41,9 @@ type result struct {
 }
 
 // NewJudge returns the judge of one trial.
-func NewJudge(plan Plan, emit func(tracer.Event), where func() (line, goroutine int)) *Judge {
+func NewJudge(plan Plan, record func(tracer.Event), where func() (line, goroutine int)) *Judge {
 	return &Judge{
-		plan: plan, emit: emit, where: where, failed: make(chan struct{}), progressed: true, pausedRun: tracer.NoRun,
+		plan: plan, record: record, where: where, failed: make(chan struct{}), progressed: true, pausedRun: tracer.NoRun,
 		results: map[Step]*result{}, memo: map[string]Step{},
 	}
 }
@@ -54,56 +55,57 @@ func (j *Judge) Err() error {
 	return j.bug
 }
 
-// observe runs look under the lock, unless the trial is over. What look returns is a bug.
-func (j *Judge) observe(look func(line, goroutine int) *tracer.Event) {
+// lock also notes where the caller is.
+func (j *Judge) lock() (unlock func()) {
 	line, goroutine := j.where()
 	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.bug != nil {
-		return
+	j.line, j.goroutine = line, goroutine
+	return j.mu.Unlock
+}
+
+func (j *Judge) emit(e tracer.Event) {
+	if j.bug == nil {
+		j.record(e)
 	}
-	if stop := look(line, goroutine); stop != nil {
-		stop.Kind, stop.Code, stop.Run = tracer.Stop, tracer.CodeEngine, j.runs-1
-		j.emit(*stop)
-		j.bug = errors.New(stop.Text)
+}
+
+// failf ends the trial, unless an earlier bug has.
+func (j *Judge) failf(line int, format string, a ...any) {
+	if j.bug == nil {
+		j.bug = fmt.Errorf(format, a...)
+		j.record(tracer.Event{Kind: tracer.Stop, Code: tracer.CodeEngine, Run: j.runs - 1, Line: line, Text: j.bug.Error()})
 		close(j.failed)
 	}
 }
 
-func bugf(line int, format string, a ...any) *tracer.Event {
-	return &tracer.Event{Line: line, Text: fmt.Sprintf(format, a...)}
-}
-
 // Enter notes that the workflow was called, and returns the number of the run.
 func (j *Judge) Enter() (run int) {
-	j.observe(func(line, goroutine int) *tracer.Event {
-		if bug := j.abandon(); bug != nil {
-			return bug
+	defer j.lock()()
+	for _, c := range j.calls {
+		if c.isOpen() { // the engine has moved on from it
+			c.stop(blocked, c.line)
 		}
-		switch {
-		case j.paused(): // an engine may replay instead of waiting
-			j.finished = false
-		case j.finished:
-			return bugf(line, "The workflow had returned, and the engine entered it again. The loop should end there.")
-		case !j.progressed:
-			return bugf(line, "The engine entered the workflow again with no step run since the last time, so it would loop forever. Run the new step first.")
-		}
-		run, j.runs, j.progressed = j.runs, j.runs+1, false
-		j.emit(tracer.Event{Kind: tracer.Enter, Run: run, Line: line, Goroutine: goroutine})
-		return nil
-	})
+	}
+	switch {
+	case j.paused(): // an engine may replay instead of waiting
+		j.finished = false
+	case j.finished:
+		j.failf(j.line, "The workflow had returned, and the engine entered it again. The loop should end there.")
+	case !j.progressed:
+		j.failf(j.line, "The engine entered the workflow again with no step run since the last time, so it would loop forever. Run the new step first.")
+	}
+	run, j.runs, j.progressed = j.runs, j.runs+1, false
+	j.emit(tracer.Event{Kind: tracer.Enter, Run: run, Line: j.line, Goroutine: j.goroutine})
 	return run
 }
 
 // Pause returns how long a run must wait for a timer after its last step. Only the first run to get there
 // waits, to catch an engine that assumes a run with no new step has finished. A newer run cancels the wait.
 func (j *Judge) Pause(run int) (wait time.Duration) {
-	j.observe(func(int, int) *tracer.Event {
-		if j.plan.level >= overlaps && j.pausedRun == tracer.NoRun && !j.lostBranch(run) {
-			j.pausedRun, wait = run, 100*time.Millisecond
-		}
-		return nil
-	})
+	defer j.lock()()
+	if j.plan.level >= overlaps && j.pausedRun == tracer.NoRun && !j.lostBranch(run) {
+		j.pausedRun, wait = run, 100*time.Millisecond
+	}
 	return wait
 }
 
@@ -112,13 +114,11 @@ func (j *Judge) paused() bool { return j.runs > 0 && j.pausedRun == j.runs-1 }
 
 // Return notes that a run reached the workflow's end.
 func (j *Judge) Return(run int) {
-	j.observe(func(line, goroutine int) *tracer.Event {
-		if !j.lostBranch(run) {
-			j.finished = true
-			j.emit(tracer.Event{Kind: tracer.Return, Run: run, Line: line, Goroutine: goroutine})
-		}
-		return nil
-	})
+	defer j.lock()()
+	if !j.lostBranch(run) {
+		j.finished = true
+		j.emit(tracer.Event{Kind: tracer.Return, Run: run, Line: j.line, Goroutine: j.goroutine})
+	}
 }
 
 // lostBranch reports whether a branch of the run was unwound, so that the rest of it continues without a result.
@@ -129,54 +129,37 @@ func (j *Judge) lostBranch(run int) bool {
 // Still notes that no code of the workflow can continue. It returns the calls that
 // this shows to be interrupted.
 func (j *Judge) Still() (stopped []*Call) {
-	j.observe(func(int, int) *tracer.Event {
-		for _, c := range j.calls {
-			if c.isOpen() && j.results[c.step] == nil {
-				c.interrupt(blocked, c.line)
-				stopped = append(stopped, c)
-			}
-		}
-		return nil
-	})
-	return stopped
-}
-
-// abandon notes that the engine has moved on from the calls that have not returned.
-func (j *Judge) abandon() *tracer.Event {
+	defer j.lock()()
 	for _, c := range j.calls {
-		if c.isOpen() {
-			if bug := c.stop(blocked, c.line); bug != nil {
-				return bug
-			}
+		if c.isOpen() && j.results[c.step] == nil {
+			c.interrupt(blocked, c.line)
+			stopped = append(stopped, c)
 		}
 	}
-	return nil
+	return stopped
 }
 
 // Ended notes that the engine returned.
 func (j *Judge) Ended() {
-	j.observe(func(int, int) *tracer.Event {
-		finished, entered := j.finished, j.runs > j.earlier
-		j.finished, j.progressed, j.earlier = false, true, j.runs
-		switch {
-		case finished:
-			return nil
-		case j.paused():
-			return bugf(0, "The engine returned while the workflow was still waiting for a timer. A run that finds no new step may not have finished. Keep going until the workflow returns.")
-		case !entered || len(j.calls) == 0:
-			return bugf(0, "The engine returned before the workflow had reached a step. Call the workflow, and wait for it.")
-		}
-		last := j.calls[len(j.calls)-1]
-		if !last.stopped {
-			return bugf(0, "The engine returned with the workflow still at %v. Wait for each run to return or stop, and enter again until one returns.", last.step)
-		}
-		return bugf(0, "The engine returned with the workflow stopped at %v. Enter it again, until it returns.", last.step)
-	})
+	defer j.lock()()
+	switch last := len(j.calls) - 1; {
+	case j.finished:
+	case j.paused():
+		j.failf(0, "The engine returned while the workflow was still waiting for a timer. A run that finds no new step may not have finished. Keep going until the workflow returns.")
+	case j.runs == j.earlier || last < 0:
+		j.failf(0, "The engine returned before the workflow had reached a step. Call the workflow, and wait for it.")
+	case j.calls[last].stopped:
+		j.failf(0, "The engine returned with the workflow stopped at %v. Enter it again, until it returns.", j.calls[last].step)
+	default:
+		j.failf(0, "The engine returned with the workflow still at %v. Wait for each run to return or stop, and enter again until one returns.", j.calls[last].step)
+	}
+	j.finished, j.progressed, j.earlier = false, true, j.runs
 }
 
 // Stuck notes that the engine neither returned nor can continue, for the reason given.
 func (j *Judge) Stuck(line int, why string) {
-	j.observe(func(int, int) *tracer.Event { return bugf(line, "%s", why) })
+	defer j.lock()()
+	j.failf(line, "%s", why)
 }
 
 // Left notes what outlived the engine, as "2 goroutines", and how to fix that.
@@ -189,52 +172,57 @@ func (j *Judge) Left(line int, what, remedy string) {
 func (j *Judge) isSaved(s Step) bool { return j.results[s] != nil && j.results[s].saved }
 
 // request counts the engine's calls to its services, to catch an endless loop that makes no others.
-func (j *Judge) request(line int) *tracer.Event {
+func (j *Judge) request() {
 	const most = 1000
 	if j.paused() {
-		return nil // an engine may poll while it waits
+		return // an engine may poll while it waits
 	}
 	if j.requests++; j.requests > most {
-		return bugf(line, "The engine keeps reaching this line without finishing, so it is in an endless loop.")
+		j.failf(j.line, "The engine keeps reaching this line without finishing, so it is in an endless loop.")
 	}
-	return nil
+}
+
+// settled counts a call of Settle, and returns the latest run, or [tracer.NoRun] if the trial is over.
+func (j *Judge) settled() (run int) {
+	defer j.lock()()
+	if j.request(); j.bug != nil {
+		return tracer.NoRun
+	}
+	return j.runs - 1
 }
 
 // Load returns what the engine saved under a key.
 func (j *Judge) Load(key string) (value int, found bool) {
-	j.observe(func(line, goroutine int) *tracer.Event {
-		for _, c := range slices.Backward(j.calls) {
-			if c.isOpen() && c.goroutine == goroutine {
-				c.asked, c.line = key, line
-				break
-			}
+	defer j.lock()()
+	for _, c := range slices.Backward(j.calls) {
+		if c.isOpen() && c.goroutine == j.goroutine {
+			c.asked, c.line = key, j.line
+			break
 		}
-		var s Step
-		s, found = j.memo[key]
-		value = s.Value
-		return j.request(line)
-	})
-	return value, found
+	}
+	j.request()
+	s, found := j.memo[key]
+	return s.Value, found
 }
 
 // Save keeps a value, given as text. The value identifies the step.
 func (j *Judge) Save(key, value string) {
-	j.observe(func(line, goroutine int) *tracer.Event {
-		for s, r := range j.results {
-			if !r.ended || strconv.Itoa(s.Value) != value {
-				continue
-			}
-			if other, taken := j.memo[key]; taken && other != s {
-				return bugf(line, "The result of %v was saved under the key %q, over that of %v. Each step needs a key of its own.", s, key, other)
-			}
-			if j.memo[key] = s; !r.saved {
-				r.saved, r.key = true, key
-				saved := r.call.event(tracer.MemoSave, line)
-				saved.Goroutine, saved.Value = goroutine, value
-				j.emit(saved)
-			}
-			return j.request(line)
+	defer j.lock()()
+	for s, r := range j.results {
+		if !r.ended || strconv.Itoa(s.Value) != value {
+			continue
 		}
-		return bugf(line, "The engine saved %s under the key %q, but no step has returned that. Save the function's result, once it has one.", value, key)
-	})
+		if other, taken := j.memo[key]; taken && other != s {
+			j.failf(j.line, "The result of %v was saved under the key %q, over that of %v. Each step needs a key of its own.", s, key, other)
+		}
+		if j.memo[key] = s; !r.saved {
+			r.saved, r.key = true, key
+			saved := r.call.event(tracer.MemoSave, j.line)
+			saved.Goroutine, saved.Value = j.goroutine, value
+			j.emit(saved)
+		}
+		j.request()
+		return
+	}
+	j.failf(j.line, "The engine saved %s under the key %q, but no step has returned that. Save the function's result, once it has one.", value, key)
 }
