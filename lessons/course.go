@@ -103,13 +103,17 @@ func (c *Course) Lesson(id string) (*Lesson, error) {
 	return find("lesson", id, c.Lessons, func(l *Lesson) string { return l.ID })
 }
 
-// Scenario returns the scenario with that run name.
-func (c *Course) Scenario(name string) (Scenario, error) {
-	var all []Scenario
+// Scenarios returns every lesson's scenarios, in order.
+func (c *Course) Scenarios() (all []Scenario) {
 	for _, l := range c.Lessons {
 		all = append(all, l.Scenarios...)
 	}
-	return find("scenario", name, all, func(s Scenario) string { return s.Name })
+	return all
+}
+
+// Scenario returns the scenario with that run name.
+func (c *Course) Scenario(name string) (Scenario, error) {
+	return find("scenario", name, c.Scenarios(), func(s Scenario) string { return s.Name })
 }
 
 // Exercises returns every lesson's exercises, in order.

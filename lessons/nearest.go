@@ -18,9 +18,9 @@ func (e *UnknownError) Error() string {
 	unknown := fmt.Sprintf("unknown %s %q", e.What, e.Name)
 	switch meant := near.Names(e.Name, e.Known); {
 	case len(meant) > 0:
-		return unknown + ": did you mean " + oneOf(meant) + "?"
+		return unknown + ": did you mean " + OneOf(meant) + "?"
 	case len(e.Known) > 0:
-		return unknown + ": expected " + oneOf(e.Known)
+		return unknown + ": expected " + OneOf(e.Known)
 	}
 	return unknown
 }
@@ -36,7 +36,8 @@ func find[T any](what, name string, all []T, nameOf func(T) string) (T, error) {
 	return none, &UnknownError{what, name, known}
 }
 
-func oneOf(names []string) string {
+// OneOf lists some names as alternatives: "a, b or c".
+func OneOf(names []string) string {
 	last := len(names) - 1
 	if last == 0 {
 		return names[0]

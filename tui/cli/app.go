@@ -3,44 +3,45 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
 
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
 	"reentry/lessons"
 	"reentry/lessons/progress"
-	"reentry/sim/lab"
+	"reentry/sim/verify"
+	"reentry/tui"
 	"reentry/tui/internal/flow/runner"
+	"reentry/tui/internal/output/plain"
+	"reentry/tui/internal/screen"
 	"reentry/tui/internal/view/text"
-	"reentry/tui/internal/view/theme"
 )
 
-// An app is what the commands share.
+// An app is what the commands share. Flags write straight to its fields.
 type app struct {
-	engine   fs.FS
 	version  string
 	home     string // empty if the user has none
 	accepted bool   // the command line was valid, and its command has started
+	writeErr error  // the first failure to write to standard output
+	scratch  string // a folder to remove at the end; may be empty
 
 	pack     string
+	agenda   string
 	link     string
 	language lessons.Language // that the command line names; may be empty
-	theme    theme.Theme      // zero to suit the terminal
-	ascii    bool
+	look     screen.Look
 	noMotion bool
 	plain    bool
-	limits   lab.Limits
 
-	input   json.RawMessage
-	inputs  []json.RawMessage // each one that was given, for verify
-	results map[string]json.RawMessage
-
-	runtime, function string
+	runner runner.Runner
+	search verify.Options // only those that the runner doesn't have
+	from   string         // the old code for verify: a file, a git revision or ""
 }
 
 var errNoHome = errors.New("there is no folder for your files: set REENTRY_HOME to one")
@@ -56,13 +57,6 @@ func findHome() string {
 	}
 	home, _ = filepath.Abs(home) // children run in other folders
 	return home
-}
-
-func (a *app) runner() runner.Runner {
-	return runner.Runner{
-		Lab: lab.Lab{Engine: a.engine, Home: a.home}, Limits: a.limits, Input: a.input, Results: a.results,
-		Runtime: a.runtime, Function: a.function,
-	}
 }
 
 // course loads the built-in course, or the one that --pack names, in the learner's language.
@@ -82,20 +76,23 @@ func (a *app) ownCourse() (*lessons.Course, error) {
 }
 
 // warn says that opening a pack runs its code, but only the first time.
-func (a *app) warn(c *lessons.Course) {
-	if a.needsWarning(c) {
-		complain(packWarning(c))
-		_ = progress.MarkWarned(a.home, c) // at worst the warning is repeated
-	}
-}
+func (a *app) warn(c *lessons.Course) { _ = a.warnAnd(c, func() error { return nil }) }
 
-// consent is warn for a command that takes over the screen, which would hide
-// the warning: it waits for an answer.
-func (a *app) consent(ctx context.Context, c *lessons.Course) error {
-	if !a.needsWarning(c) {
+// warnAnd is warn, but repeats the warning next time unless confirm succeeds.
+func (a *app) warnAnd(c *lessons.Course, confirm func() error) error {
+	if c == nil || c.Dir == "" || progress.Warned(a.home, c) {
 		return nil
 	}
-	complain(packWarning(c))
+	complain("Opening a pack runs its code with your permissions and no sandbox. This one is in " + text.Safe(c.Dir))
+	err := confirm()
+	if err == nil {
+		_ = progress.MarkWarned(a.home, c) // at worst the warning is repeated
+	}
+	return err
+}
+
+// askToOpen waits for an answer, because a command that takes over the screen would hide the warning.
+func askToOpen(ctx context.Context) error {
 	_, _ = fmt.Fprint(os.Stderr, "Open it? [Y/n] ")
 	agreed := make(chan bool, 1)
 	go func() {
@@ -112,12 +109,75 @@ func (a *app) consent(ctx context.Context, c *lessons.Course) error {
 			return errors.New("the pack was not opened")
 		}
 	}
-	_ = progress.MarkWarned(a.home, c) // at worst it is asked again
 	return nil
 }
 
-func (a *app) needsWarning(c *lessons.Course) bool { return c.Dir != "" && !progress.Warned(a.home, c) }
+func hasScreen() bool { return isScreen(os.Stdin) && isScreen(os.Stdout) }
 
-func packWarning(c *lessons.Course) string {
-	return "Opening a pack runs its code with your permissions and no sandbox. This one is in " + text.Safe(c.Dir)
+// onScreen gives the terminal to the app. Without a terminal, it suggests the
+// commands to run instead. The course is nil if none of its code will run.
+func (a *app) onScreen(ctx context.Context, c *lessons.Course, show func(tui.App) error, instead ...string) error {
+	if !hasScreen() {
+		message := "this needs a terminal. Without one, try:"
+		for _, command := range instead {
+			if message += "\n  reentry " + command; a.pack != "" {
+				message += " --pack " + shellWord(a.pack)
+			}
+		}
+		return errors.New(message)
+	}
+	if err := a.warnAnd(c, func() error { return askToOpen(ctx) }); err != nil {
+		return err
+	}
+	a.look.NoColor, a.look.Motion = os.Getenv("NO_COLOR") != "", !a.noMotion && os.Getenv("REENTRY_MOTION") != "0"
+	var exitMessages []string
+	err := show(tui.App{
+		Course: c, Runner: a.runner, Look: a.look,
+		Farewell: func(message string) { exitMessages = append(exitMessages, message) },
+	})
+	for _, message := range exitMessages {
+		complain(message)
+	}
+	return err
+}
+
+func (a *app) learn(cmd *cobra.Command, args []string) error {
+	c, err := a.ownCourse()
+	if err != nil {
+		return err
+	}
+	first, err := lessonNamed(cmd, c, args)
+	if err != nil {
+		return err
+	}
+	if a.plain {
+		a.warn(c)
+		width, _, _ := term.GetSize(os.Stdout.Fd()) // 0 through a pipe, which leaves prose unwrapped
+		console := plain.Console{
+			In: os.Stdin, Out: os.Stdout, Width: min(width, pageWidth), Echo: !term.IsTerminal(os.Stdin.Fd()), ASCII: a.look.ASCII,
+		}
+		return plain.Learn(cmd.Context(), console, c, first, a.runner)
+	}
+	return a.onScreen(cmd.Context(), c, func(ui tui.App) error { return ui.Learn(cmd.Context(), first) },
+		"--plain", "list", "run "+cmp.Or(first, c.Lessons[0]).ID)
+}
+
+// lessonNamed returns the lesson that the root command's arguments name, or
+// nil if there are none. A typo may have been meant as a command.
+func lessonNamed(root *cobra.Command, c *lessons.Course, args []string) (*lessons.Lesson, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	lesson, err := c.Lesson(args[0])
+	if unknown, ok := errors.AsType[*lessons.UnknownError](err); ok {
+		if isProgramFile(args[0]) {
+			return nil, usagef("%s is a file: open it with reentry play, or trace it with reentry run", args[0])
+		}
+		unknown.What, unknown.Known = "lesson or command", append(unknown.Known, commandNames(root)...)
+		return nil, unknown
+	}
+	if len(args) > 1 {
+		return nil, usagef("unexpected argument %q", args[1])
+	}
+	return lesson, err
 }

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tui/internal/output/browser/wasm"
-	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // The exit statuses.
@@ -38,8 +39,14 @@ func Main(engine, module fs.FS, version string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up
 
-	a := &app{engine: engine, version: versionOr(version), home: findHome()}
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		version = strings.Trim(info.Main.Version, "()")
+	}
+	a := &app{version: version, home: findHome()}
+	a.runner.Lab = lab.Lab{Engine: engine, Home: a.home}
 	cmd, err := a.rootCommand().ExecuteContextC(ctx)
+	_ = os.RemoveAll(a.scratch) // at worst it stays among the temporary files
+	err = cmp.Or(a.writeErr, err)
 	_, unknown := errors.AsType[*lessons.UnknownError](err)
 	switch {
 	case err == nil:
@@ -71,41 +78,32 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// complain writes to standard error. A message may quote anything, so it is made safe.
-func complain(message string) { _, _ = fmt.Fprintln(os.Stderr, safeLines(message)) }
-
-func safeLines(s string) string { return strings.Join(text.SafeLines(s), "\n") }
-
-// A printer writes results to standard output as safe text, and keeps the first error.
-type printer struct{ err error }
-
-func (p *printer) linef(format string, args ...any) {
-	if p.err == nil {
-		_, p.err = fmt.Println(safeLines(fmt.Sprintf(format, args...)))
-	}
-}
-
 // verdict returns the error of a command that has printed whether it passed.
-func (p *printer) verdict(passed bool) error {
-	if p.err == nil && !passed {
-		return errReported
+func verdict(passed bool) error {
+	if passed {
+		return nil
 	}
-	return p.err
+	return errReported
 }
 
-// noteAcceptance makes every command record that cobra accepted its arguments, so
-// that any earlier error is known to be a usage error.
-func (a *app) noteAcceptance(cmd *cobra.Command) {
+// prepare gives every command the arguments that its usage line shows. It also makes each
+// record that cobra accepted them, so that any earlier error is known to be a usage error.
+func (a *app) prepare(cmd *cobra.Command) {
 	run := cmd.RunE
 	if run == nil { // a group, for which cobra would print help and succeed
 		cmd.Args, run = cobra.ArbitraryArgs, needSubcommand
+	} else if cmd.Args == nil {
+		cmd.Args = argsOfUsage
+	}
+	if cmd.Use == cmd.Name() {
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		a.accepted = true
 		return run(cmd, args)
 	}
 	for _, sub := range cmd.Commands() {
-		a.noteAcceptance(sub)
+		a.prepare(sub)
 	}
 }
 
@@ -126,23 +124,80 @@ func commandNames(cmd *cobra.Command) []string {
 	return names
 }
 
-// takes checks the number of arguments, and says what was expected in the
-// words of the command's usage line.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > most {
-			return fmt.Errorf("unexpected argument %q", args[most])
-		}
-		if len(args) < least {
-			return fmt.Errorf("%s needs %s", cmd.Name(), strings.Fields(cmd.Use)[1+len(args)])
-		}
-		return nil
+func argsOfUsage(cmd *cobra.Command, args []string) error {
+	switch shown := strings.Fields(cmd.Use)[1:]; {
+	case len(args) > len(shown):
+		return fmt.Errorf("unexpected argument %q", args[len(shown)])
+	case len(args) < len(shown) && shown[len(args)][0] != '[':
+		return fmt.Errorf("%s needs %s", cmd.Name(), shown[len(args)])
 	}
+	return nil
 }
 
-func versionOr(version string) string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
-		return strings.Trim(info.Main.Version, "()")
+// withArgument adapts a command that takes one argument at most. It is "" if there is none.
+func withArgument(run func(ctx context.Context, arg string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), strings.Join(args, "")) }
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = "" // on Windows, a double click opens the course
+	root := &cobra.Command{
+		Use:   "reentry [LESSON]",
+		Short: "A course on how a workflow stops, remembers and resumes",
+		Long: `A course and playground on how a workflow runtime stops a function, remembers
+its steps and runs it again. Everything shown was observed in a real run.
+
+With no command, reentry opens the course where you left it, or at LESSON.`,
+		Example: `  reentry
+  reentry gc
+  reentry run replay --interrupt goexit`,
+		Version:           a.version,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: a.complete(lessonIDs),
+		RunE:              a.learn,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
-	return version
+	root.SetVersionTemplate("reentry {{.Version}}\n")
+	root.SetFlagErrorFunc(nearestFlag)
+	root.Flags().BoolVar(&a.plain, "plain", false, "show the course as plain text and prompts, for a screen reader")
+	a.addLanguageFlag(root, languageUsage)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.pack, "pack", "", "use the lesson pack in `DIR`, not the built-in course")
+	flags.Var(flagValue[theme.Theme]{&a.look.Chosen, theme.Named, theme.Theme.Name}, "theme", "use the color theme `NAME`: "+lessons.OneOf(theme.Names()))
+	flags.BoolVar(&a.look.ASCII, "ascii", false, "draw without Unicode")
+	flags.BoolVar(&a.noMotion, "no-motion", false, "turn animation off in the terminal")
+	_ = root.MarkPersistentFlagDirname("pack")
+	completeFlag(root, "theme", theme.Names()...)
+
+	root.AddCommand( // in the order of the help
+		a.listCommand(), a.runCommand(), a.verifyCommand(), a.viewCommand(), a.playCommand(), a.checkCommand(),
+		a.presentCommand(), a.exportCommand(), a.packCommand(), a.doctorCommand(), a.browserEngineCommand(), manCommand(),
+	)
+	root.InitDefaultCompletionCmd()
+	root.SetHelpCommand(helpCommand())
+	root.InitDefaultHelpCmd()
+	a.prepare(root)
+	return root
+}
+
+// helpCommand replaces cobra's, which succeeds for a command that does not exist.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "help [COMMAND]",
+		Short: "Show how to use a command",
+		Args:  cobra.ArbitraryArgs,
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			return commandNames(cmd.Root()), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, rest, _ := cmd.Root().Find(args) // it fails only if the root takes no arguments
+			if len(rest) > 0 {
+				return &lessons.UnknownError{What: "command", Name: rest[0], Known: commandNames(topic)}
+			}
+			topic.InitDefaultHelpFlag()
+			return topic.Help()
+		},
+	}
 }

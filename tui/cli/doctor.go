@@ -16,17 +16,15 @@ import (
 	"reentry/lessons/progress"
 	"reentry/sim/lab"
 	"reentry/tracer"
+	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/screen/play"
-	"reentry/tui/internal/view/text"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "doctor",
-		Short:             "Check what works on this machine, and show how to fix the rest",
-		Args:              takes(0, 0),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
+		Use:   "doctor",
+		Short: "Check what works on this machine, and show how to fix the rest",
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
 	}
 }
 
@@ -53,8 +51,7 @@ func (a *app) doctor(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var out printer
-	out.linef("reentry %s, built with %s for %s/%s\n", a.version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	a.linef("reentry %s, built with %s for %s/%s\n", a.version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	healthy := true
 	for _, check := range []struct {
 		name string
@@ -63,7 +60,9 @@ func (a *app) doctor(ctx context.Context) error {
 		{"terminal", checkTerminal},
 		{"progress", func() diagnosis { return a.checkHome(course) }},
 		{"lessons", func() diagnosis { return a.checkLessons(ctx, course) }},
-		{"JavaScript", func() diagnosis { return a.checkJavaScript(ctx) }},
+		{"JavaScript", func() diagnosis {
+			return a.probe(ctx, lab.Spec{Program: javaScriptProbe}, "Ran a workflow. Your .js files need nothing installed.")
+		}},
 		{"Node", func() diagnosis { return a.checkNode(ctx) }},
 		{"Go", func() diagnosis { return a.checkGo(ctx, course) }},
 		{"browser", a.checkBrowserEngine},
@@ -74,11 +73,9 @@ func (a *app) doctor(ctx context.Context) error {
 			return ctx.Err()
 		}
 		healthy = healthy && f.health != broken
-		for _, line := range text.Indent(fmt.Sprintf("%-6s%-12s", f.health, check.name), text.SafeLines(f.text)) {
-			out.linef("%s", line)
-		}
+		a.hang(fmt.Sprintf("%-6s%-12s", f.health, check.name), f.text)
 	}
-	return out.verdict(healthy)
+	return verdict(healthy)
 }
 
 func checkTerminal() diagnosis {
@@ -110,7 +107,7 @@ func (a *app) checkHome(course *lessons.Course) diagnosis {
 func (a *app) checkLessons(ctx context.Context, course *lessons.Course) diagnosis {
 	s, err := course.Scenario("replay")
 	if err == nil {
-		err = completes(a.runner().Run(ctx, s))
+		err = completes(a.runner.Run(ctx, s))
 	}
 	if err != nil {
 		return found(broken, "%v\nreentry must be allowed to start itself as a child process.", err)
@@ -131,28 +128,18 @@ func Workflow(ctx *sim.Context) error {
 `}
 )
 
-func (a *app) checkJavaScript(ctx context.Context) diagnosis {
-	if err := a.probe(ctx, javaScriptProbe); err != nil {
-		return found(broken, "%v", err)
-	}
-	return found(working, "Ran a workflow. Your .js files need nothing installed.")
-}
-
 func (a *app) checkNode(ctx context.Context) diagnosis {
 	version, err := lab.FindNode()
 	if err != nil {
 		return found(limited, "For Inngest functions and --runtime node, %v", err)
 	}
-	if err := completes(a.trace(ctx, lab.Spec{Program: javaScriptProbe, Runtime: lab.Node}, []lab.Action{{}})); err != nil {
-		return found(broken, "%v", err)
-	}
-	return found(working, "Ran a workflow in Node %s.", version)
+	return a.probe(ctx, lab.Spec{Program: javaScriptProbe, Runtime: lab.Node}, "Ran a workflow in Node %s.", version)
 }
 
 func (a *app) checkGo(ctx context.Context, course *lessons.Course) diagnosis {
-	version, err := a.runner().Lab.Toolchain(ctx)
+	version, err := a.runner.Lab.Toolchain(ctx)
 	if err == nil {
-		err = a.probe(ctx, goProbe)
+		err = completes(a.trace(ctx, lab.Spec{Program: goProbe}, []lab.Action{{}}))
 	}
 	if err != nil {
 		all := len(course.Exercises())
@@ -161,8 +148,12 @@ func (a *app) checkGo(ctx context.Context, course *lessons.Course) diagnosis {
 	return found(working, "Built and ran a workflow with %s.", version)
 }
 
-func (a *app) probe(ctx context.Context, p lab.Program) error {
-	return completes(a.trace(ctx, lab.Spec{Program: p}, []lab.Action{{}}))
+// probe runs a test workflow, and gives this text if it completes.
+func (a *app) probe(ctx context.Context, spec lab.Spec, format string, args ...any) diagnosis {
+	if err := completes(a.runner.Lab.Run(ctx, spec)); err != nil {
+		return found(broken, "%v", err)
+	}
+	return found(working, format, args...)
 }
 
 func completes(t *tracer.Trace, err error) error {
@@ -178,4 +169,15 @@ func checkEditor() diagnosis {
 		return found(limited, "Your editor can't be opened: %v. The playground has a built-in one.", err)
 	}
 	return found(working, "%s", strings.Join(editor.Args, " "))
+}
+
+func (a *app) checkBrowserEngine() diagnosis {
+	path, err := wasm.Path(a.home)
+	if err != nil {
+		return found(limited, "For exercises on the site and in the room, %v.", err)
+	}
+	if path == "" {
+		return found(limited, "The browser engine is not built yet. The first export --site or present --room builds it.")
+	}
+	return found(working, "The engine for the site and the room is in %s", path)
 }

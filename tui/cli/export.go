@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,9 @@ import (
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	var format, output, site, agenda string
+	var format, output, site string
 	cmd := &cobra.Command{
-		Use:   "export LESSON|TRACE",
+		Use:   "export [LESSON|TRACE]",
 		Short: "Turn a lesson or a saved trace into a file to hand out",
 		Long: `Turn a lesson, or a trace that reentry run --json saved, into an interactive page
 (html), an asciicast (cast), a handout (md) or Chrome trace JSON (perfetto).
@@ -37,52 +38,33 @@ course, or that agenda, as a website.`,
   reentry export order.jsonl --format perfetto -o order.json
   reentry export --agenda talk -o talk.md
   reentry export --site public`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if site != "" || agenda != "" {
-				return takes(0, 0)(cmd, args)
-			}
-			return takes(1, 1)(cmd, args)
-		},
 		ValidArgsFunction: a.completeOrFile(lessonIDs),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if site != "" && format+output != "" {
+		RunE: withArgument(func(ctx context.Context, name string) error {
+			switch whole := site != "" || a.agenda != ""; {
+			case whole && name != "":
+				return usagef("unexpected argument %q", name)
+			case !whole && name == "":
+				return usagef("export needs LESSON|TRACE")
+			case site == "":
+				return a.exportFile(ctx, name, format, output)
+			case format != "" || output != "":
 				return usagef("--site writes pages into %s, so it takes neither -o nor --format", site)
-			} else if site != "" {
-				return a.exportSite(cmd.Context(), site, agenda)
 			}
-			chosen, err := formatFor(format, output)
-			if err != nil {
-				return err
-			}
-			if agenda == "" && sameFile(args[0], output) {
-				return usagef("%s is the trace itself: give -o another name", output)
-			}
-			material, err := a.material(cmd.Context(), chosen, agenda, args)
-			if err != nil {
-				return err
-			}
-			data, err := chosen.Render(material)
-			if err != nil {
-				return err
-			}
-			return writeOutput(output, data)
-		},
+			return a.exportSite(ctx, site)
+		}),
 	}
-	cmd.Flags().StringVar(&format, "format", "", "`NAME` of the format: "+oneOf(formatNames())+"; by default the one that FILE's name ends in")
+	cmd.Flags().StringVar(&format, "format", "", "`NAME` of the format: "+lessons.OneOf(formatNames())+"; by default the one that FILE's name ends in")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, or with - to standard output")
 	cmd.Flags().StringVar(&site, "site", "", "write an index and a page for each lesson and exercise into `DIR`")
-	cmd.Flags().StringVar(&agenda, "agenda", "", "export the beats of the agenda `NAME`")
-	a.addLinkFlag(cmd)
-	a.addLanguageFlag(cmd, languageUsage)
+	a.addTalkFlags(cmd, "export the beats of the agenda `NAME`")
 	completeFlag(cmd, "format", formatNames()...)
 	_ = cmd.MarkFlagDirname("site") // it fails only for a flag that does not exist
-	a.completeAgenda(cmd)
 	return cmd
 }
 
 // exportSite writes nothing until every page is made, and none would replace a file of the user's.
-func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
-	talk, err := a.talk(agenda, nil)
+func (a *app) exportSite(ctx context.Context, dir string) error {
+	talk, err := a.talk()
 	if err != nil {
 		return err
 	}
@@ -94,7 +76,7 @@ func (a *app) exportSite(ctx context.Context, dir, agenda string) error {
 	if err := site.CheckFolder(dir); err != nil {
 		return err
 	}
-	if err := a.addEditors(ctx, site, talk.Course.Including(talk.Agenda)); err != nil {
+	if err := a.addEditors(ctx, site, talk.Course); err != nil {
 		return err
 	}
 	run, done := a.exportRunner("the lessons")
@@ -137,7 +119,7 @@ func (a *app) addEditors(ctx context.Context, site *export.Site, c *lessons.Cour
 // exportRunner shows progress until done is called. That lists the scenarios that need a missing program.
 func (a *app) exportRunner(what string) (run lessons.Runner, done func()) {
 	var lacks sync.Map // from each message to the name of a scenario
-	r, endWait := a.runner(), showWait("Running "+what)
+	r, endWait := a.runner, showWait("Running "+what)
 	r.Limits.Time = time.Minute // on a busy machine, a run of many processes can take longer than the default allows
 	run = func(ctx context.Context, s lessons.Scenario) (*tracer.Trace, error) {
 		trace, err := r.Run(ctx, s)
@@ -158,46 +140,47 @@ func formatNames() []string {
 	return each(export.Formats, func(f export.Format) string { return f.Name })
 }
 
-func formatFor(name, output string) (export.Format, error) {
-	if output == "" {
-		return export.Format{}, usagef("export needs -o FILE")
+func (a *app) exportFile(ctx context.Context, name, formatName, output string) error {
+	i := slices.IndexFunc(export.Formats, func(f export.Format) bool {
+		return strings.EqualFold(formatName, f.Name) || formatName == "" && strings.EqualFold(filepath.Ext(output), f.Extension)
+	})
+	switch {
+	case output == "":
+		return usagef("export needs -o FILE")
+	case i < 0 && formatName == "":
+		return usagef("export needs --format: %s", lessons.OneOf(formatNames()))
+	case i < 0:
+		return &lessons.UnknownError{What: "format", Name: formatName, Known: formatNames()}
+	case sameFile(name, output):
+		return usagef("%s is the trace itself: give -o another name", output)
 	}
-	for _, format := range export.Formats {
-		if strings.EqualFold(name, format.Name) || name == "" && strings.EqualFold(filepath.Ext(output), format.Extension) {
-			return format, nil
-		}
+	material, err := a.material(ctx, export.Formats[i], name)
+	if err != nil {
+		return err
 	}
-	if name == "" {
-		return export.Format{}, usagef("export needs --format: %s", oneOf(formatNames()))
+	data, err := export.Formats[i].Render(material)
+	if err != nil {
+		return err
 	}
-	return export.Format{}, &lessons.UnknownError{What: "format", Name: name, Known: formatNames()}
+	return writeOutput(output, data)
 }
 
-// material returns what to export. An argument is a lesson's ID if there is one, or else a trace file.
-func (a *app) material(ctx context.Context, format export.Format, agenda string, args []string) (*export.Material, error) {
-	c, err := a.course()
+// material returns what to export: the agenda, or the lesson with that name, or else a trace file.
+func (a *app) material(ctx context.Context, format export.Format, name string) (*export.Material, error) {
+	talk, err := a.talk()
 	if err != nil {
 		return nil, err
 	}
-	if c.Link = a.link; agenda != "" {
-		talk, err := c.Agenda(agenda)
-		if err != nil {
-			return nil, err
+	if lesson, unknown := talk.Course.Lesson(name); lesson != nil || a.agenda != "" {
+		a.warn(talk.Course)
+		run, done := a.exportRunner(cmp.Or(a.agenda, name))
+		defer done()
+		maker := export.Maker{Course: talk.Course, Run: run, Others: format.Compares}
+		if lesson != nil {
+			return maker.Lesson(ctx, lesson)
 		}
-		a.warn(c)
-		run, done := a.exportRunner(talk.Name)
-		defer done()
-		return export.Maker{Course: c, Run: run, Others: format.Compares}.Agenda(ctx, talk)
-	}
-	name := args[0]
-	lesson, unknown := c.Lesson(name)
-	switch {
-	case unknown == nil:
-		a.warn(c)
-		run, done := a.exportRunner(lesson.ID)
-		defer done()
-		return export.Maker{Course: c, Run: run, Others: format.Compares}.Lesson(ctx, lesson)
-	case !exists(name) && filepath.Ext(name) == "":
+		return maker.Agenda(ctx, talk.Agenda)
+	} else if !exists(name) && filepath.Ext(name) == "" {
 		return nil, unknown
 	}
 	t, err := readTrace(name)
@@ -243,4 +226,19 @@ func sameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+func (a *app) browserEngineCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "browser-engine",
+		Short:  "Print the browser engine, for a release archive",
+		Hidden: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			script, err := wasm.Script(cmd.Context(), a.home)
+			if err == nil {
+				_, err = os.Stdout.Write(script)
+			}
+			return err
+		},
+	}
 }

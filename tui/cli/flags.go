@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,14 +19,29 @@ import (
 
 // addLimitFlags gives the limits to a command that runs users' code.
 func (a *app) addLimitFlags(cmd *cobra.Command) {
-	a.limits = lab.DefaultLimits
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.Var(durationFlag(&a.limits.Time), "timeout", "stop after running for `DURATION`")
-	flags.Var(flagValue[int64]{&a.limits.Events, parseCount, formatCount}, "max-events", "stop after `N` events")
-	flags.Var(sizeFlag(&a.limits.Output), "max-output", "stop after printing `SIZE`")
-	flags.Var(sizeFlag(&a.limits.Result), "max-result", "stop if a step's result is larger than `SIZE`")
-	flags.Var(sizeFlag(&a.limits.Memory), "max-memory", "stop if memory use exceeds `SIZE`")
+	a.runner.Limits = lab.DefaultLimits
+	cmd.Flags().SortFlags = false
+	cmd.Flags().AddFlagSet(limitFlags(&a.runner.Limits))
+}
+
+func limitFlags(limits *lab.Limits) *pflag.FlagSet {
+	flags := &pflag.FlagSet{}
+	flags.Var(durationFlag(&limits.Time), "timeout", "stop after running for `DURATION`")
+	flags.Var(flagValue[int64]{&limits.Events, parseCount, formatCount}, "max-events", "stop after `N` events")
+	flags.Var(sizeFlag(&limits.Output), "max-output", "stop after printing `SIZE`")
+	flags.Var(sizeFlag(&limits.Result), "max-result", "stop if a step's result is larger than `SIZE`")
+	flags.Var(sizeFlag(&limits.Memory), "max-memory", "stop if memory use exceeds `SIZE`")
+	return flags
+}
+
+// nonEmpty refuses an empty value, which is probably an unset shell variable. Ignoring it would hide the mistake.
+func nonEmpty(value *string, refusal string) func(string) error {
+	return func(text string) error {
+		if *value = text; text == "" {
+			return errors.New(refusal)
+		}
+		return nil
+	}
 }
 
 // A flagValue is a flag of any type. Its usage text must name the value, in backquotes.
@@ -98,17 +115,6 @@ func (a *app) addLanguageFlag(cmd *cobra.Command, usage string) {
 
 const languageUsage = "show the code in `go|js` (default: the one that you last chose)"
 
-// A languageFlag is the language to do an exercise in, or "" if none was given.
-type languageFlag struct{ lessons.Language }
-
-// version returns an exercise in the language that was given.
-func (f *languageFlag) version(e *lessons.Exercise) (*lessons.Exercise, error) {
-	if version := e.In(f.Language); version != nil {
-		return version, nil
-	}
-	return nil, fmt.Errorf("%s is in %s only", e.ID, e.Language().Name())
-}
-
 // nearestFlag suggests the flags that are closest to an unknown one.
 func nearestFlag(cmd *cobra.Command, err error) error {
 	missing, ok := errors.AsType[*pflag.NotExistError](err)
@@ -120,7 +126,52 @@ func nearestFlag(cmd *cobra.Command, err error) error {
 	return unknown
 }
 
-func oneOf(names []string) string {
-	last := len(names) - 1
-	return strings.Join(names[:last], ", ") + " or " + names[last]
+// addValueFlags lets the user say where a workflow runs, and give it its input and its steps their results.
+func (a *app) addValueFlags(cmd *cobra.Command) {
+	cmd.Flags().Func("runtime", "run JavaScript in `NAME`: goja, or node, which is the default for Inngest functions", func(name string) error {
+		if a.runner.Runtime = strings.ToLower(name); a.runner.Runtime != lab.Goja && a.runner.Runtime != lab.Node {
+			return errors.New("want goja or node")
+		}
+		return nil
+	})
+	completeFlag(cmd, "runtime", lab.Goja, lab.Node)
+	cmd.Flags().StringVar(&a.runner.Function, "function", "", "pick the Inngest function with this `ID`")
+	cmd.Flags().Func("input", "give the workflow `JSON` as its input", func(value string) error {
+		if a.runner.Input = json.RawMessage(value); !json.Valid(a.runner.Input) {
+			return lab.ErrNotJSON
+		}
+		a.search.Inputs = append(a.search.Inputs, a.runner.Input)
+		return nil
+	})
+	a.runner.Results = map[string]json.RawMessage{}
+	cmd.Flags().Func("result", "use a value as a step's result, and don't call the step: `STEP=JSON`", func(value string) error {
+		step, result, err := lab.ParseResult(value)
+		a.runner.Results[step] = result
+		return err
+	})
+}
+
+// complete offers names from the course for a command's one argument.
+func (a *app) complete(names func(*lessons.Course) []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		c, err := a.course()
+		if err != nil || len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		other := func(name string) bool { return !strings.HasPrefix(name, prefix) }
+		return slices.DeleteFunc(names(c), other), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// completeOrFile is complete for an argument that may be a file instead.
+func (a *app) completeOrFile(names func(*lessons.Course) []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		found, _ := a.complete(names)(cmd, args, prefix)
+		return found, cobra.ShellCompDirectiveDefault
+	}
+}
+
+func completeFlag(cmd *cobra.Command, flag string, values ...string) {
+	// It fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -15,19 +15,20 @@ import (
 func (a *app) listCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:               "list",
-		Short:             "List the lessons, with their scenarios and exercises",
-		Args:              takes(0, 0),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Use:   "list",
+		Short: "List the lessons, with their scenarios and exercises",
 		RunE: func(*cobra.Command, []string) error {
 			c, err := a.course()
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				return listAsJSON(c)
+			if !asJSON {
+				a.list(c)
+				return nil
 			}
-			return list(c)
+			out := json.NewEncoder(os.Stdout)
+			out.SetIndent("", "  ")
+			return out.Encode(each(c.Lessons, entryFor))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
@@ -47,19 +48,12 @@ type listEntry struct {
 func entryFor(l *lessons.Lesson) listEntry {
 	return listEntry{
 		ID: l.ID, Title: text.Safe(l.Title), Core: l.Core, Minutes: l.Minutes,
-		Scenarios: each(l.Scenarios, func(s lessons.Scenario) string { return s.Name }),
+		Scenarios: each(l.Scenarios, scenarioName),
 		Exercises: each(l.Exercises, exerciseID), InJS: each(slices.DeleteFunc(slices.Clone(l.Exercises), needsGo), exerciseID),
 	}
 }
 
-func listAsJSON(c *lessons.Course) error {
-	out := json.NewEncoder(os.Stdout)
-	out.SetIndent("", "  ")
-	return out.Encode(each(c.Lessons, entryFor))
-}
-
-func list(c *lessons.Course) error {
-	var out printer
+func (a *app) list(c *lessons.Course) {
 	column := text.Widest(lessonIDs(c)) + 2
 	names := func(command string, names []string) {
 		if len(names) == 0 {
@@ -70,37 +64,36 @@ func list(c *lessons.Course) error {
 		indent := text.Width(line)
 		for i, name := range names {
 			if i > 0 && text.Width(line+" "+name) > pageWidth {
-				out.linef("%s", line)
+				a.linef("%s", line)
 				line = text.Spaces(indent)
 			}
 			line += " " + name
 		}
-		out.linef("%s", line)
+		a.linef("%s", line)
 	}
 	for i, part := range c.Parts {
 		if i > 0 {
-			out.linef("")
+			a.linef("")
 		}
-		out.linef("%s", part.Heading())
+		a.linef("%s", part.Heading())
 		for _, l := range part.Lessons {
 			entry := entryFor(l)
-			out.linef("  %s%s", text.Fit(l.ID, column), entry.Title)
+			a.linef("  %s%s", text.Fit(l.ID, column), entry.Title)
 			names("run:", entry.Scenarios)
 			names("check:", entry.Exercises)
 		}
 	}
 	if goOnly := needingGo(c); len(goOnly) < len(c.Exercises()) {
-		out.linef("\n%d of %s can be done in JavaScript, with no Go: --language js",
+		a.linef("\n%d of %s can be done in JavaScript, with no Go: --language js",
 			len(c.Exercises())-len(goOnly), timeline.Plural(len(c.Exercises()), "exercise"))
 		names("in Go:", goOnly)
 	}
 	if len(c.Agendas) > 0 {
-		out.linef("\nAgendas, for reentry present --agenda NAME")
+		a.linef("\nAgendas, for reentry present --agenda NAME")
 	}
 	for _, agenda := range c.Agendas {
-		out.linef("  %s%s, %s", text.Fit(agenda.Name, max(column, text.Width(agenda.Name)+1)), agenda.Title, timeline.Plural(agenda.Minutes, "minute"))
+		a.linef("  %s%s, %s", text.Fit(agenda.Name, max(column, text.Width(agenda.Name)+1)), agenda.Title, timeline.Plural(agenda.Minutes, "minute"))
 	}
-	return out.err
 }
 
 // needingGo returns the IDs of the exercises that cannot be done without the go tool.
@@ -110,5 +103,23 @@ func needingGo(c *lessons.Course) []string {
 
 func needsGo(e *lessons.Exercise) bool { return e.In(lessons.JavaScript) == nil }
 
-// pageWidth is where printed prose wraps.
-const pageWidth = 80
+// each returns the result of f for each item. It is never nil, so in JSON it is an array.
+func each[T, R any](items []T, f func(T) R) []R {
+	results := make([]R, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+func lessonIDs(c *lessons.Course) []string {
+	return each(c.Lessons, func(l *lessons.Lesson) string { return l.ID })
+}
+
+func scenarioName(s lessons.Scenario) string { return s.Name }
+
+func scenarioNames(c *lessons.Course) []string { return each(c.Scenarios(), scenarioName) }
+
+func exerciseIDs(c *lessons.Course) []string { return each(c.Exercises(), exerciseID) }
+
+func exerciseID(e *lessons.Exercise) string { return e.ID }

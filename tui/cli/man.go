@@ -13,7 +13,6 @@ func manCommand() *cobra.Command {
 		Use:    "man",
 		Short:  "Print the manual page, in roff",
 		Hidden: true,
-		Args:   takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var page manPage
 			page.write(cmd.Root())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,7 +16,7 @@ import (
 
 func (a *app) packCommand() *cobra.Command {
 	pack := &cobra.Command{Use: "pack", Short: "Create or check a pack of your own lessons"}
-	pack.AddCommand(packNewCommand(), a.packCheckCommand())
+	pack.AddCommand(a.packNewCommand(), a.packCheckCommand())
 	return pack
 }
 
@@ -23,23 +24,20 @@ func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellComp
 	return nil, cobra.ShellCompDirectiveFilterDirs
 }
 
-func packNewCommand() *cobra.Command {
+func (a *app) packNewCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "new DIR",
 		Short:             "Create a working pack, with a lesson and an exercise",
-		Args:              takes(1, 1),
 		ValidArgsFunction: completeFolder,
-		RunE: func(_ *cobra.Command, args []string) error {
-			dir := args[0]
+		RunE: withArgument(func(_ context.Context, dir string) error {
 			if err := lessons.Create(dir); err != nil {
 				return err
 			}
-			var out printer
-			out.linef("Made a pack in %s, with a lesson and an exercise.\n", dir)
-			out.linef("Open it:   reentry --pack %s", shellWord(dir))
-			out.linef("Check it:  reentry pack check %s", shellWord(dir))
-			return out.err
-		},
+			a.linef("Made a pack in %s, with a lesson and an exercise.\n", dir)
+			a.linef("Open it:   reentry --pack %s", shellWord(dir))
+			a.linef("Check it:  reentry pack check %s", shellWord(dir))
+			return nil
+		}),
 	}
 }
 
@@ -52,23 +50,17 @@ func (a *app) packCheckCommand() *cobra.Command {
 results contradict, with its file and line. With no DIR, check the built-in course.`,
 		Example: `  reentry pack check mypack
   reentry pack check mypack --lesson hello`,
-		Args:              takes(0, 1),
 		ValidArgsFunction: completeFolder,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				a.pack = args[0]
-			}
-			return a.checkPack(cmd.Context(), only)
-		},
+		RunE:              withArgument(func(ctx context.Context, dir string) error { return a.checkPack(ctx, cmp.Or(dir, a.pack), only) }),
 	}
 	cmd.Flags().StringSliceVar(&only, "lesson", nil, "run only the lesson `ID`; may be repeated")
 	a.addLimitFlags(cmd)
 	return cmd
 }
 
-func (a *app) checkPack(ctx context.Context, only []string) error {
+func (a *app) checkPack(ctx context.Context, dir string, only []string) error {
 	var inFiles, inRuns lessons.Problems
-	c, err := lessons.Load(a.pack, "")
+	c, err := lessons.Load(dir, "")
 	if err != nil && !errors.As(err, &inFiles) {
 		return err
 	}
@@ -81,27 +73,24 @@ func (a *app) checkPack(ctx context.Context, only []string) error {
 	}
 	a.warn(c)
 	checked := showWait("Checking " + timeline.Plural(len(c.Lessons), "lesson"))
-	err = lessons.Check(ctx, c, a.runner().Run, a.runner().Verify, tui.App{Course: c, Runner: a.runner()}.HiddenLines)
+	err = lessons.Check(ctx, c, a.runner.Run, a.runner.Verify, tui.App{Course: c, Runner: a.runner}.HiddenLines)
 	checked()
 	if err != nil && !errors.As(err, &inRuns) {
 		return err
 	}
 
-	var out printer
 	problems := slices.Concat(inFiles, inRuns, present.OverfullSlides(c))
 	for _, p := range problems {
-		out.linef("%s", p)
+		a.linef("%s", p)
 	}
-	for _, l := range c.Lessons {
-		for _, s := range l.Scenarios {
-			if lack := a.runner().Ready(s); lack != nil {
-				out.linef("%s is not checked. %s", s.Name, lack)
-			}
+	for _, s := range c.Scenarios() {
+		if lack := a.runner.Ready(s); lack != nil {
+			a.linef("%s is not checked. %s", s.Name, lack)
 		}
 	}
-	out.linef("%s in %s, %s and %s.", timeline.Plural(len(problems), "problem"), timeline.Plural(len(c.Lessons), "lesson"),
-		timeline.Plural(len(scenarioNames(c)), "scenario"), timeline.Plural(len(c.Exercises()), "exercise"))
-	return out.verdict(len(problems) == 0)
+	a.linef("%s in %s, %s and %s.", timeline.Plural(len(problems), "problem"), timeline.Plural(len(c.Lessons), "lesson"),
+		timeline.Plural(len(c.Scenarios()), "scenario"), timeline.Plural(len(c.Exercises()), "exercise"))
+	return verdict(len(problems) == 0)
 }
 
 // keepLessons narrows a course to the lessons with these IDs, if there are any.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -41,23 +42,27 @@ func (r *repository) files(options ...string) []string {
 	return strings.FieldsFunc(listed, func(c rune) bool { return c == 0 })
 }
 
-// programAt returns a program as it was at a revision. If it imports files, its Path
-// is in a scratch copy of the repository at that revision, which release removes.
-func programAt(ctx context.Context, program lab.Program, revision string) (_ lab.Program, release func(), _ error) {
-	repo, release := &repository{ctx: ctx, dir: filepath.Dir(program.Path)}, func() {}
-	program.Source = repo.git("", "show", "--end-of-options", revision+":./"+program.File)
+// oldProgram reads the file that --from names, or else the program's own file at that revision.
+// If that imports files, its Path is in a scratch copy of the repository at the revision.
+func (a *app) oldProgram(ctx context.Context, program lab.Program) (lab.Program, error) {
+	if exists(a.from) || isProgramFile(a.from) {
+		return lab.ReadProgram(a.from)
+	}
+	repo := &repository{ctx: ctx, dir: filepath.Dir(program.Path)}
+	program.Source = repo.git("", "show", "--end-of-options", a.from+":./"+program.File)
+	if repo.err != nil {
+		return program, fmt.Errorf("%q is not a file, and git can't find %s at that revision: %w", a.from, program.File, repo.err)
+	}
 	imports := strings.Contains(program.Source, "from") || strings.Contains(program.Source, "import") || strings.Contains(program.Source, "require")
-	if repo.err != nil || lab.Language(program.File) != "js" || !imports {
-		return program, release, repo.err
+	if lab.Language(program.File) != "js" || !imports {
+		return program, nil
 	}
-	scratch, err := os.MkdirTemp("", "reentry-old-")
-	if err != nil {
-		return program, release, err
+	if a.scratch, repo.err = os.MkdirTemp("", "reentry-old-"); repo.err == nil {
+		within := strings.TrimSuffix(repo.git("", "rev-parse", "--show-prefix"), "\n")
+		repo.dir = strings.TrimSuffix(repo.git("", "rev-parse", "--show-toplevel"), "\n")
+		program.Path = filepath.Join(repo.copyTo(a.scratch, a.from), within, program.File)
 	}
-	within := strings.TrimSuffix(repo.git("", "rev-parse", "--show-prefix"), "\n")
-	repo.dir = strings.TrimSuffix(repo.git("", "rev-parse", "--show-toplevel"), "\n")
-	program.Path = filepath.Join(repo.copyTo(scratch, revision), within, program.File)
-	return program, func() { _ = os.RemoveAll(scratch) }, repo.err
+	return program, repo.err
 }
 
 // copyTo writes out a revision's code, and links to the current files for everything else, such as node_modules.

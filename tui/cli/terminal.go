@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,31 +19,49 @@ import (
 // isScreen reports whether f is a terminal that can move its cursor.
 func isScreen(f *os.File) bool { return term.IsTerminal(f.Fd()) && os.Getenv("TERM") != "dumb" }
 
-// showWait counts the seconds of a long wait on standard error, if that is a
-// terminal, and erases the line when done is called. A quick wait shows nothing.
-func showWait(what string) (done func()) {
+// complain writes to standard error. A message may quote anything, so it is made safe.
+func complain(message string) { _, _ = fmt.Fprintln(os.Stderr, safeLines(message)) }
+
+func safeLines(s string) string { return strings.Join(text.SafeLines(s), "\n") }
+
+// linef writes a result to standard output, as safe text.
+func (a *app) linef(format string, args ...any) { a.println(safeLines(fmt.Sprintf(format, args...))) }
+
+// hang writes a message after a marker, with its later lines indented to match.
+func (a *app) hang(marker, message string) {
+	a.println(strings.Join(text.Indent(marker, text.SafeLines(message)), "\n"))
+}
+
+func (a *app) println(line string) {
+	if a.writeErr == nil {
+		_, a.writeErr = fmt.Println(line)
+	}
+}
+
+// pageWidth is where printed prose wraps.
+const pageWidth = 80
+
+func showWait(what string) (done func()) { return showProgress(func() string { return what }) }
+
+// showProgress describes a long wait on standard error, if that is a terminal, and
+// erases the line when done is called. A quick wait shows nothing.
+func showProgress(what func() string) (done func()) {
 	if !isScreen(os.Stderr) {
 		return func() {}
 	}
 	var showing sync.WaitGroup
 	over := make(chan struct{})
 	showing.Go(func() {
-		const wipe = "\r\x1b[K"
-		seconds := time.Tick(time.Second)
-		for n := 0; ; {
+		wipe, seconds := "", time.Tick(time.Second)
+		for n := 1; ; n++ {
 			select {
 			case <-seconds:
-				n++
-				line := fmt.Sprintf("%s... %d s", text.Safe(what), n)
+				wipe = "\r\x1b[K"
 				width, _, _ := term.GetSize(os.Stderr.Fd())
-				if width > 1 {
-					line = text.Truncate(line, width-1)
-				}
-				_, _ = fmt.Fprint(os.Stderr, wipe, line)
+				line := fmt.Sprintf("%s... %d s", text.Safe(what()), n)
+				_, _ = fmt.Fprint(os.Stderr, wipe, text.Truncate(line, cmp.Or(width, pageWidth)-1))
 			case <-over:
-				if n > 0 {
-					_, _ = fmt.Fprint(os.Stderr, wipe)
-				}
+				_, _ = fmt.Fprint(os.Stderr, wipe)
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
+	"reentry/tui"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
@@ -19,15 +21,14 @@ import (
 
 // A checker judges a learner's answers, and prints how they did.
 type checker struct {
-	printer
+	*app
 	desk practice.Desk
 
 	hint, solution, reset bool
-	language              languageFlag
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	var c checker
+	c := &checker{app: a}
 	cmd := &cobra.Command{
 		Use:   "check [EXERCISE]",
 		Short: "Check your answers to the exercises",
@@ -36,26 +37,8 @@ creates your file from the starter code and shows the task.
 
 With a lesson's ID, it checks that lesson's exercises. With no argument, it
 checks all of them. The exit status is 0 only if every one passes.`,
-		Args:              takes(0, 1),
 		ValidArgsFunction: a.complete(exerciseIDs),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			course, err := a.ownCourse()
-			if err != nil {
-				return err
-			}
-			a.warn(course)
-			c.language.Language = a.language
-			check, err := c.choose(cmd.Context(), course, strings.Join(args, ""))
-			if err != nil {
-				return err
-			}
-			if a.home == "" {
-				return errNoHome
-			}
-			c.desk = practice.Desk{Runner: a.runner(), Workspace: workspace.In(a.home, course), Progress: progress.Open(a.home, course)}
-			defer c.save()
-			return check()
-		},
+		RunE:              withArgument(c.check),
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&c.hint, "hint", false, "show the exercise's next hint")
@@ -74,41 +57,45 @@ func (c *checker) save() {
 	}
 }
 
-// choose returns a function that checks the named exercise or lesson, or all of them.
-func (c *checker) choose(ctx context.Context, course *lessons.Course, name string) (check func() error, err error) {
-	e, err := course.Exercise(name)
-	lesson, noLesson := course.Lesson(name)
-	if noLesson == nil && len(lesson.Exercises) == 1 {
-		e, err = lesson.Exercises[0], nil
+// check judges the named exercise, or those of the named lesson, or all of them.
+func (c *checker) check(ctx context.Context, name string) error {
+	course, err := c.ownCourse()
+	if err != nil {
+		return err
+	}
+	c.warn(course)
+	exercises := course.Exercises()
+	e, unknown := course.Exercise(name)
+	if lesson, err := course.Lesson(name); err == nil {
+		if exercises = lesson.Exercises; len(exercises) == 1 {
+			e = exercises[0]
+		}
+	} else if e == nil && name != "" {
+		return unknown
 	}
 	switch {
-	case err == nil:
-		return func() error { return c.one(ctx, e) }, nil
-	case name != "" && noLesson != nil:
-		return nil, err
-	case c.hint || c.solution || c.reset:
-		return nil, usagef("name one exercise: reentry list shows them")
-	case name != "":
-		return func() error { return c.all(ctx, lesson.Exercises) }, nil
+	case e == nil && (c.hint || c.solution || c.reset):
+		return usagef("name one exercise: reentry list shows them")
+	case c.home == "":
+		return errNoHome
 	}
-	return func() error { return c.all(ctx, course.Exercises()) }, nil
+	c.desk = practice.Desk{Runner: c.runner, Workspace: workspace.In(c.home, course), Progress: progress.Open(c.home, course)}
+	defer c.save()
+	if e == nil {
+		return c.all(ctx, exercises)
+	}
+	return c.one(ctx, e)
 }
 
 func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error {
-	if named := c.language.Language; named != "" {
-		exercises = slices.DeleteFunc(slices.Clone(exercises), func(e *lessons.Exercise) bool { return e.In(named) == nil })
+	if c.language != "" {
+		exercises = slices.DeleteFunc(slices.Clone(exercises), func(e *lessons.Exercise) bool { return e.In(c.language) == nil })
 	}
 	passed := 0
 	for _, listed := range exercises {
-		e, err := c.open(ctx, listed)
-		if err != nil {
-			return err
-		}
-		if !e.File.Exists() {
+		if e := c.open(ctx, listed); !e.File.Exists() {
 			c.verdictLine("to do", e)
-			continue
-		}
-		if ok, err := c.passesInAny(ctx, e); err != nil {
+		} else if ok, err := c.passesInAny(ctx, e); err != nil {
 			return err
 		} else if ok {
 			passed++
@@ -118,25 +105,29 @@ func (c *checker) all(ctx context.Context, exercises []*lessons.Exercise) error 
 	if passed < len(exercises) {
 		c.linef("reentry check EXERCISE shows a task, and reentry play EXERCISE opens it.")
 	}
-	return c.verdict(passed == len(exercises))
+	return verdict(passed == len(exercises))
 }
 
 // open returns the learner's work on an exercise, in the language that they named or that suits them.
-func (c *checker) open(ctx context.Context, e *lessons.Exercise) (*practice.Exercise, error) {
-	if c.language.Language == "" {
-		return c.desk.Open(c.desk.Choose(ctx, e)), nil
+func (c *checker) open(ctx context.Context, e *lessons.Exercise) *practice.Exercise {
+	if c.language == "" {
+		return c.desk.Open(c.desk.Choose(ctx, e))
 	}
-	version, err := c.language.version(e)
-	if err != nil {
-		return nil, err
+	return c.desk.Open(e.In(c.language))
+}
+
+// checkLanguage fails if the command line names a language that the exercise is not in.
+func (a *app) checkLanguage(e *lessons.Exercise) error {
+	if a.language != "" && e.In(a.language) == nil {
+		return fmt.Errorf("%s is in %s only", e.ID, e.Language().Name())
 	}
-	return c.desk.Open(version), nil
+	return nil
 }
 
 // passesInAny judges the learner's answer, and if that fails, their answer in the other language.
 func (c *checker) passesInAny(ctx context.Context, e *practice.Exercise) (bool, error) {
 	passed, err := c.judge(ctx, e)
-	if passed || err != nil || e.Twin == nil || c.language.Language != "" {
+	if passed || err != nil || e.Twin == nil || c.language != "" {
 		return passed, err
 	}
 	twin := c.desk.Open(e.Twin)
@@ -148,17 +139,17 @@ func (c *checker) passesInAny(ctx context.Context, e *practice.Exercise) (bool, 
 }
 
 func (c *checker) one(ctx context.Context, listed *lessons.Exercise) error {
-	e, err := c.open(ctx, listed)
-	if err != nil {
+	if err := c.checkLanguage(listed); err != nil {
 		return err
 	}
+	e := c.open(ctx, listed)
 	switch {
 	case c.hint:
 		c.showHints(e)
-		return c.err
+		return nil
 	case c.solution:
 		c.showSolution(e)
-		return c.err
+		return nil
 	case c.reset:
 		return c.restoreStarter(e.File)
 	}
@@ -180,7 +171,7 @@ func (c *checker) one(ctx context.Context, listed *lessons.Exercise) error {
 			c.linef("To do it in %s, add --language %s.", e.Twin.Language().Name(), e.Twin.Language())
 		}
 	}
-	return c.verdict(passed)
+	return verdict(passed)
 }
 
 func (c *checker) showNext(next practice.Next) {
@@ -216,7 +207,7 @@ func (c *checker) judge(ctx context.Context, e *practice.Exercise) (bool, error)
 	}
 	c.verdictLine("FAIL", e)
 	for _, sentence := range sentences {
-		c.linef("%s", strings.Join(text.Indent(text.Spaces(verdictWidth), text.SafeLines(sentence)), "\n"))
+		c.hang(text.Spaces(verdictWidth), sentence)
 	}
 	return false, nil
 }
@@ -250,15 +241,62 @@ func (c *checker) restoreStarter(file workspace.File) error {
 	if kept != "" {
 		c.linef("Your version is kept as %s", kept)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		c.linef("The starter is in %s", file.Path)
 	}
-	c.linef("The starter is in %s", file.Path)
-	return c.err
+	return err
 }
 
 func (c *checker) prose(source string) {
 	if source != "" {
 		c.linef("%s\n", strings.Join(markdown.Plain(source, pageWidth), "\n"))
 	}
+}
+
+func (a *app) playCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "play [FILE|EXERCISE]",
+		Short: "Edit a workflow beside its trace",
+		Long: `Open a Go or JavaScript file beside its trace, and run it again at every save,
+from this editor or any other. A file that doesn't exist yet is created from
+starter code. It runs in this folder, with your permissions and no sandbox.`,
+		Example: `  reentry play
+  reentry play order.go
+  reentry play gc/leak --language js`,
+		ValidArgsFunction: a.completeOrFile(exerciseIDs),
+		RunE:              withArgument(a.play),
+	}
+	a.addLanguageFlag(cmd, languageUsage)
+	a.addValueFlags(cmd)
+	a.addLimitFlags(cmd)
+	return cmd
+}
+
+func (a *app) play(ctx context.Context, name string) error {
+	if a.language != "" && isProgramFile(name) {
+		return usagef("--language is for an exercise or the starter: a file's name gives its language, as in reentry play order.js")
+	}
+	c, err := a.ownCourse()
+	if err != nil {
+		return err
+	}
+	e, unknown := c.Exercise(name)
+	switch {
+	case a.home == "" && !isProgramFile(name):
+		return errNoHome
+	case e == nil && name != "" && !isProgramFile(name) && !exists(name):
+		return unknown
+	case e == nil:
+		return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
+	case a.runner.Input != nil || len(a.runner.Results) > 0:
+		return usagef("an exercise is checked with its own input and steps, so it takes no --input or --result")
+	}
+	if err := a.checkLanguage(e); err != nil {
+		return err
+	}
+	instead := "check " + e.ID
+	if a.language != "" {
+		e, instead = e.In(a.language), instead+" --language "+string(a.language)
+	}
+	return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Exercise(ctx, e, a.language != "") }, instead)
 }
