@@ -7,13 +7,18 @@ package tui
 import (
 	"cmp"
 	"context"
+	"errors"
+	"path/filepath"
+	"strings"
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 	"reentry/tracer"
+	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/flow/watch"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/course"
 	"reentry/tui/internal/screen/lesson"
@@ -81,7 +86,8 @@ func (a App) study(ctx context.Context, open func(play.Env) ([]screen.Screen, er
 
 func (a App) env(work *screen.Work, store *progress.Store) play.Env {
 	return play.Env{
-		Work: work, Runner: a.Runner, Workspace: workspace.In(a.Runner.Lab.Home, a.Course), Progress: store, Farewell: a.Farewell,
+		Desk: practice.Desk{Runner: a.Runner, Workspace: workspace.In(a.Runner.Lab.Home, a.Course), Progress: store},
+		Work: work, Farewell: a.Farewell,
 		Lesson: func(l *lessons.Lesson) screen.Next { return screen.Pop(lesson.LeaveMsg{To: l}) },
 	}
 }
@@ -112,4 +118,26 @@ func (a App) courseScreens(playing play.Env, first *lessons.Lesson, reloader cou
 		screens = append(screens, lesson.New(env, a.Course, first))
 	}
 	return screens
+}
+
+// reloaderOf watches a pack until stop is called. The built-in course has no reloader.
+func reloaderOf(c *lessons.Course, language func() lessons.Language) (reloader course.Reloader, stop func()) {
+	if c.Dir == "" {
+		return nil, func() {}
+	}
+	watcher, err := watch.Tree(c.Dir)
+	if err != nil {
+		return func(context.Context) (lesson.ReloadMsg, error) { return lesson.ReloadMsg{}, err }, func() {}
+	}
+	reloader = func(ctx context.Context) (lesson.ReloadMsg, error) {
+		if err := watcher.Wait(ctx); err != nil {
+			return lesson.ReloadMsg{}, err
+		}
+		saved, err := lessons.Load(c.Dir, language())
+		if err != nil { // the folder's path would take up the line
+			err = errors.New(strings.ReplaceAll(err.Error(), c.Dir+string(filepath.Separator), ""))
+		}
+		return lesson.ReloadMsg{Course: saved, Err: err}, nil
+	}
+	return reloader, func() { _ = watcher.Close() }
 }

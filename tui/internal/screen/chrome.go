@@ -34,18 +34,18 @@ func Fact(c Canvas, label, value string) string {
 
 // Footer returns a screen's bottom line: the first of the enabled keys, as many
 // as fit, and then help and quit.
-func Footer(c Canvas, keys ...key.Binding) string {
-	right := Hints(c, c.Width, HelpKey, QuitKey) + " "
+func Footer(c Canvas, keys ...key.Binding) string { return FooterWith(c, keys, HelpKey, QuitKey) }
+
+// FooterWith is [Footer] with other keys at its end.
+func FooterWith(c Canvas, keys []key.Binding, last ...key.Binding) string {
+	right := Hints(c, c.Width, last...) + " "
 	return text.Spread(" "+Hints(c, c.Width-text.Width(right)-3, keys...), right, c.Width)
 }
 
 // Hints names the first of the enabled keys, as many as fit in width.
 func Hints(c Canvas, width int, keys ...key.Binding) string {
 	line, gap := "", ""
-	for _, binding := range keys {
-		if !binding.Enabled() {
-			continue
-		}
+	for _, binding := range Enabled(keys...) {
 		help := binding.Help()
 		longer := line + gap + c.Theme.Paint(theme.Key, help.Key) + " " + c.Theme.Paint(theme.Dim, help.Desc)
 		if text.Width(longer) > width {
@@ -54,12 +54,6 @@ func Hints(c Canvas, width int, keys ...key.Binding) string {
 		line, gap = longer, "  "
 	}
 	return line
-}
-
-// Short returns b with fewer words, for a footer.
-func Short(b key.Binding, does string) key.Binding {
-	b.SetHelp(b.Help().Key, does)
-	return b
 }
 
 // Page returns a whole screen: body between a header and a footer. The body has
@@ -76,6 +70,27 @@ func Body(c Canvas) Canvas { return c.Rows(c.Height - 2) }
 func Repaint(t theme.Theme, role theme.Role, lines []string) []string {
 	for i, line := range lines {
 		lines[i] = t.Paint(role, ansi.Strip(line))
+	}
+	return lines
+}
+
+// Row returns a line of a list in width cells, marked if the cursor is on it.
+func Row(t theme.Theme, line string, width int, selected bool) string {
+	if !selected {
+		return text.Fit("  "+line, width)
+	}
+	return t.Highlight(theme.Selection, text.Fit(t.Paint(theme.Accent, "▸ ")+line, width))
+}
+
+// Window returns the first of count rows to show in height, so that row at is
+// near the middle.
+func Window(at, count, height int) int { return max(min(at-height/2, count-height), 0) }
+
+// Prose returns any text as safe lines of at most width cells.
+func Prose(s string, width int) []string {
+	var lines []string
+	for _, line := range text.SafeLines(s) {
+		lines = append(lines, text.Wrap(line, width)...)
 	}
 	return lines
 }

@@ -3,8 +3,9 @@ package screen
 import (
 	"slices"
 
-	"charm.land/bubbles/v2/key"
+	"github.com/charmbracelet/x/ansi"
 
+	"reentry/tui/internal/view/glossary"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 )
@@ -39,7 +40,7 @@ func help(groups []KeyGroup) Screen {
 // lines lists a group's enabled keys under its title, down one column and then the next.
 func (g KeyGroup) lines(t theme.Theme, columns, width int) []string {
 	const labelWidth, columnWidth = 9, 38
-	enabled := slices.DeleteFunc(slices.Clone(g.Bindings), func(b key.Binding) bool { return !b.Enabled() })
+	enabled := Enabled(g.Bindings...)
 	rows := make([]string, (len(enabled)+columns-1)/columns)
 	for i, binding := range enabled {
 		entry := text.Fit(t.Paint(theme.Key, binding.Help().Key), labelWidth) + binding.Help().Desc
@@ -49,4 +50,24 @@ func (g KeyGroup) lines(t theme.Theme, columns, width int) []string {
 		rows[i%len(rows)] += entry
 	}
 	return append([]string{t.Paint(theme.Title, g.Title)}, rows...)
+}
+
+// TermsKey opens the glossary, on any screen.
+var TermsKey = Bind("t", "explain terms and symbols", "t")
+
+// terms returns the glossary, starting with what a frame shows.
+func terms(frame string) Screen {
+	found, others := glossary.Split(ansi.Strip(frame))
+	return NewReader("Terms", func(t theme.Theme, width int) []string {
+		const nameWidth, widest = 16, 100
+		section := func(title string, entries []glossary.Entry) []string {
+			lines := []string{t.Paint(theme.Title, title)}
+			for _, entry := range entries {
+				meaning := Prose(entry.Meaning, max(min(width, widest)-nameWidth, 1))
+				lines = append(lines, text.Indent(text.Fit(t.Paint(theme.Key, entry.Name), nameWidth), meaning)...)
+			}
+			return lines
+		}
+		return slices.Concat(section("On this screen", found), []string{""}, section("Other terms", others))
+	})
 }

@@ -22,8 +22,6 @@ type Look struct {
 // themeMsg is a choice from the menu of themes.
 type themeMsg struct{ chosen theme.Theme }
 
-func (l *Look) theme() theme.Theme { return l.palette().WithASCII(l.ASCII) }
-
 func (l *Look) palette() theme.Theme {
 	switch {
 	case l.NoColor || l.profile == colorprofile.ASCII:
@@ -36,15 +34,6 @@ func (l *Look) palette() theme.Theme {
 		return theme.Light
 	}
 	return theme.Dark
-}
-
-// detect asks the terminal for its background. Nothing waits for the answer,
-// since some terminals never give one.
-func (l *Look) detect() tea.Cmd {
-	if l.NoColor {
-		return nil
-	}
-	return tea.RequestBackgroundColor
 }
 
 func (l *Look) observe(msg tea.Msg) {
@@ -62,21 +51,14 @@ func (l *Look) menu() Screen {
 	if l.NoColor {
 		return Notice("Theme", "NO_COLOR is set, so themes are turned off. Unset it to choose one.")
 	}
-	var items []Item
-	for _, choice := range []struct {
-		theme theme.Theme
-		suits string
-	}{
-		{theme.Dark, "for a dark terminal"},
-		{theme.Light, "for a light terminal"},
-		{theme.Contrast, "for a projector"},
-		{theme.Basic, "the terminal's own colors"},
-		{theme.None, "no color"},
-	} {
-		items = append(items, Item{
-			Label: choice.theme.Name(), Detail: choice.suits,
-			Current: choice.theme == l.palette(), Answer: themeMsg{choice.theme},
-		})
+	item := func(t theme.Theme, suits string) Item {
+		return Item{Label: t.Name(), Detail: suits, Current: t == l.palette(), Answer: themeMsg{t}}
 	}
-	return NewMenu("Theme", items)
+	return NewMenu("Theme", []Item{
+		item(theme.Dark, "for a dark terminal"),
+		item(theme.Light, "for a light terminal"),
+		item(theme.Contrast, "for a projector"),
+		item(theme.Basic, "the terminal's own colors"),
+		item(theme.None, "no color"),
+	})
 }

@@ -4,7 +4,6 @@
 package screen
 
 import (
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/tui/internal/view/theme"
@@ -39,23 +38,6 @@ type Screen interface {
 	Keys() []KeyGroup
 }
 
-// A KeyGroup is one section of the help.
-type KeyGroup struct {
-	Title    string
-	Bindings []key.Binding
-}
-
-// Bind returns a binding of keys, which the help shows with a label and what they do.
-func Bind(label, does string, keys ...string) key.Binding {
-	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, does))
-}
-
-// When returns b, enabled only if ok.
-func When(ok bool, b key.Binding) key.Binding {
-	b.SetEnabled(ok)
-	return b
-}
-
 // An InputMsg reaches every screen just before a key, a click or the wheel does,
 // whichever screen that is for, so that any motion can end first.
 type InputMsg struct{}
@@ -63,9 +45,6 @@ type InputMsg struct{}
 // A Typist is a screen that takes text. While it is typing it gets every key
 // but ctrl+c.
 type Typist interface{ Typing() bool }
-
-// A Pointer is a screen that shows the terminal's cursor, unless it returns nil.
-type Pointer interface{ Cursor(c Canvas) *tea.Cursor }
 
 // A Closer is a screen with something to release when it leaves the stack.
 // Close must not block: [Work.Go] takes what is slow.
@@ -98,4 +77,25 @@ func Pop(answer tea.Msg) Next { return Next{pop: true, answer: answer} }
 func (n Next) And(cmd tea.Cmd) Next {
 	n.cmd = tea.Batch(n.cmd, cmd)
 	return n
+}
+
+// An Action is what a key or a choice from a menu does. It may return what
+// follows, a command to run, or a screen to open.
+type Action interface {
+	func() | func() Next | func() tea.Cmd | func() Screen
+}
+
+// Perform calls msg if it is an [Action], and ignores any other message.
+func Perform(msg tea.Msg) Next {
+	switch action := msg.(type) {
+	case func():
+		action()
+	case func() Next:
+		return action()
+	case func() tea.Cmd:
+		return Do(action())
+	case func() Screen:
+		return Push(action())
+	}
+	return Next{}
 }

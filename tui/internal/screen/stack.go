@@ -34,9 +34,13 @@ func NewStack(look Look, screens ...Screen) *Stack {
 	return &Stack{screens: screens, look: look}
 }
 
-// Init implements [tea.Model].
+// Init implements [tea.Model]. It asks the terminal for its background, and does
+// not wait for the answer, since some terminals never give one.
 func (s *Stack) Init() tea.Cmd {
-	cmds := []tea.Cmd{s.look.detect()}
+	var cmds []tea.Cmd
+	if !s.look.NoColor {
+		cmds = append(cmds, tea.RequestBackgroundColor)
+	}
 	for _, open := range s.screens {
 		cmds = append(cmds, open.Init())
 	}
@@ -57,9 +61,9 @@ func (s *Stack) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return s, tea.Batch(s.endMotion(), s.follow(s.press(msg)))
+		return s, tea.Batch(s.broadcast(InputMsg{}), s.follow(s.press(msg)))
 	case tea.MouseClickMsg, tea.MouseWheelMsg:
-		return s, tea.Batch(s.endMotion(), s.follow(s.top().Update(s.canvas(), msg)))
+		return s, tea.Batch(s.broadcast(InputMsg{}), s.follow(s.top().Update(s.canvas(), msg)))
 	case tea.MouseMsg, tea.PasteMsg:
 		return s, s.follow(s.top().Update(s.canvas(), msg))
 	case tea.WindowSizeMsg:
@@ -70,13 +74,6 @@ func (s *Stack) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return s, s.broadcast(msg)
 }
 
-func (s *Stack) endMotion() tea.Cmd {
-	if !s.look.Motion {
-		return nil
-	}
-	return s.broadcast(InputMsg{})
-}
-
 func (s *Stack) press(press tea.KeyPressMsg) Next {
 	top := s.top()
 	switch {
@@ -84,7 +81,11 @@ func (s *Stack) press(press tea.KeyPressMsg) Next {
 		return Do(tea.Quit)
 	case claims(top, press):
 	case key.Matches(press, QuitKey):
-		return s.quit()
+		if confirmer, ok := s.screens[0].(QuitConfirmer); ok {
+			title, message := confirmer.AskToQuit()
+			return Push(quitQuestion{Notice(title, message+"\n\nPress y to quit, or n to stay.")})
+		}
+		return Do(tea.Quit)
 	case key.Matches(press, BackKey) && len(s.screens) > 1:
 		return Pop(nil)
 	case key.Matches(press, HelpKey) && !isOverlay(top):
@@ -143,7 +144,7 @@ func (s *Stack) pop() {
 func (s *Stack) top() Screen { return s.screens[len(s.screens)-1] }
 
 func (s *Stack) canvas() Canvas {
-	return Canvas{Theme: s.look.theme(), Width: s.width, Height: s.height, Motion: s.look.Motion}
+	return Canvas{Theme: s.look.palette().WithASCII(s.look.ASCII), Width: s.width, Height: s.height, Motion: s.look.Motion}
 }
 
 // View implements [tea.Model]. The frame is exactly as large as the terminal,
@@ -155,9 +156,6 @@ func (s *Stack) View() tea.View {
 		return view
 	}
 	view.Content = c.Theme.Finish(strings.Join(draw(c, s.screens), "\n"))
-	if pointer, ok := s.top().(Pointer); ok {
-		view.Cursor = pointer.Cursor(c)
-	}
 	return view
 }
 
@@ -169,4 +167,30 @@ func draw(c Canvas, screens []Screen) []string {
 	}
 	box := text.Block(lines, min(text.Widest(lines), c.Width), min(len(lines), c.Height))
 	return text.Overlay(Repaint(c.Theme, theme.Border, draw(c, beneath)), box)
+}
+
+// A QuitConfirmer is a screen that a single key must not close. While it is the first of the
+// [Stack], q asks its question, whichever screen is on top.
+type QuitConfirmer interface {
+	AskToQuit() (title, message string)
+}
+
+var (
+	leaveKey = Bind("y", "quit", "y", "Y", "q")
+	stayKey  = Bind("n", "stay", "n", "N", "space", "pgdown", "pgup")
+)
+
+// A quitQuestion is the overlay that asks. The keys of a presentation remote close it.
+type quitQuestion struct{ *Reader }
+
+func (quitQuestion) Keys() []KeyGroup { return []KeyGroup{{Bindings: []key.Binding{leaveKey}}} }
+
+func (q quitQuestion) Update(c Canvas, msg tea.Msg) Next {
+	switch press, _ := msg.(tea.KeyPressMsg); {
+	case key.Matches(press, leaveKey):
+		return Do(tea.Quit)
+	case key.Matches(press, stayKey):
+		return Pop(nil)
+	}
+	return q.Reader.Update(c, msg)
 }

@@ -24,6 +24,7 @@ import (
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -188,4 +189,13 @@ func (e Execution) InProgram(event int) bool {
 	}
 	_, source := e.Timeline.At(event).Source()
 	return source == e.Program.Source
+}
+
+// Panes returns the panes to show beside the editor. The editor and the report replace the code and the warnings.
+func (s *Session) Panes(set *pane.Set) []pane.Name {
+	names := set.Defaults()
+	if s.Exercise != nil && len(s.Exercise.Panes) > 0 {
+		names = slices.Clone(s.Exercise.Panes)
+	}
+	return slices.DeleteFunc(names, func(name pane.Name) bool { return name == pane.Code || name == pane.Warnings })
 }

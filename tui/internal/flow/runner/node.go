@@ -37,6 +37,9 @@ func (r Runner) Ready(s lessons.Scenario) error {
 
 // projectOf returns the folder from which a scenario's package can be imported, or "".
 func (r Runner) projectOf(s lessons.Scenario) string {
+	if s.Package == "" {
+		return ""
+	}
 	current, _ := os.Getwd() // if this fails, only the workspace is searched
 	starts := []string{current}
 	if r.Lab.Home != "" {
@@ -58,17 +61,6 @@ func isInstalled(wanted, dir string) bool {
 	var manifest struct{ Version string }
 	data, err := os.ReadFile(filepath.Join(dir, "node_modules", wanted[:max(at, 0)], "package.json"))
 	return err == nil && json.Unmarshal(data, &manifest) == nil && strings.HasPrefix(manifest.Version, wanted[at+1:]+".")
-}
-
-// placed returns a scenario whose program is treated as if it were saved beside its package.
-func (r Runner) placed(s lessons.Scenario) lessons.Scenario {
-	if s.Package == "" {
-		return s
-	}
-	if dir := r.projectOf(s); dir != "" {
-		s.Program.OnDisk = filepath.Join(dir, s.Program.File)
-	}
-	return s
 }
 
 // Functions returns the IDs of a scenario's Inngest functions. It loads the file, and runs none of them.

@@ -5,9 +5,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
 
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/sim/verify"
 	"reentry/tracer"
 )
 
@@ -29,7 +33,10 @@ type Runner struct {
 
 // Spec returns what the lab is to open for a scenario.
 func (r Runner) Spec(s lessons.Scenario) lab.Spec {
-	spec := lab.Spec{Program: Program(r.placed(s).Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
+	if dir := r.projectOf(s); dir != "" { // the program is treated as if it were saved beside its package
+		s.Program.OnDisk = filepath.Join(dir, s.Program.File)
+	}
+	spec := lab.Spec{Program: Program(s.Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
 	spec.Stacks, spec.Lines, spec.Holders = true, s.Lines, !s.Lines // watching variables would itself keep them alive
 	if spec.Input, spec.Results = r.Input, r.Results; r.Input == nil && s.Input != "" {
 		spec.Input = json.RawMessage(s.Input)
@@ -90,4 +97,25 @@ func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, err
 		return nil, err
 	}
 	return r.Lab.Open(ctx, r.Spec(s))
+}
+
+// Verify is a [lessons.Verifier]. If a scenario deploys, some executions begin on the older code.
+func (r Runner) Verify(ctx context.Context, s lessons.Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
+	spec := r.Spec(s)
+	opts := verify.Options{Lab: r.Lab, Program: Program(s.Newest()), Limits: r.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results}
+	opts.SinglesOnly, opts.Runtime = true, spec.Runtime // combinations would make a verdict slow
+	if opts.Program != spec.Program {
+		opts.Old = &spec.Program
+	}
+	report, err := verify.Run(ctx, opts)
+	i := slices.IndexFunc(report.Findings, counts)
+	if err == nil && report.Coverage.Tried == 0 {
+		err = errors.New(report.Summary())
+	}
+	if err != nil || i < 0 {
+		return verify.Finding{}, nil, err
+	}
+	found := report.Findings[i]
+	shown, err := verify.Show(ctx, opts, found.Trial, found.Code)
+	return found, shown.Trace, err
 }

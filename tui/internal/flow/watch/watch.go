@@ -29,54 +29,44 @@ type Watcher struct {
 	matters   func(path string) bool
 }
 
-// File watches one file, which need not exist, and what it links to.
+// File watches the file at an absolute path, which need not exist, and what it links to.
 func File(path string) (*Watcher, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	return start(subscribeTo(path))
+	return Files(filepath.Dir(path), func() []string { return []string{path} })
 }
 
 // Files watches the absolute paths that list returns, and calls list again after each
 // change. A new file is detected if it is created in the folder beside, or in the
 // folder of a file that was listed before.
 func Files(beside string, list func() []string) (*Watcher, error) {
+	targets := map[string]string{} // a link's last target is kept, since an editor may be replacing it
 	return start(func(notify *fsnotify.Watcher) (func(string) bool, error) {
-		var each []func(string) bool
+		var watched []string
 		for _, path := range list() {
-			if matters, err := subscribeTo(path)(notify); err == nil {
-				each = append(each, matters)
-			} else if !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
+			if target, err := filepath.EvalSymlinks(path); err == nil {
+				targets[path] = target
+			}
+			for _, name := range []string{path, cmp.Or(targets[path], path)} {
+				dir, err := addFolder(notify, filepath.Dir(name))
+				if err != nil && !errors.Is(err, fs.ErrNotExist) {
+					return nil, err
+				}
+				watched = append(watched, filepath.Join(dir, filepath.Base(name)))
 			}
 		}
-		dir, err := filepath.EvalSymlinks(beside)
-		if err != nil {
-			return nil, err
-		}
+		_, err := addFolder(notify, beside)
 		return func(changed string) bool {
-			return slices.ContainsFunc(each, func(matters func(string) bool) bool { return matters(changed) })
-		}, notify.Add(dir)
+			return slices.ContainsFunc(watched, func(name string) bool { return strings.EqualFold(changed, name) })
+		}, err
 	})
 }
 
-func subscribeTo(path string) func(*fsnotify.Watcher) (func(string) bool, error) {
-	var target string
-	return func(notify *fsnotify.Watcher) (func(string) bool, error) {
-		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
-		if err != nil {
-			return nil, err
-		}
-		name := filepath.Join(dir, filepath.Base(path))
-		if resolved, err := filepath.EvalSymlinks(name); err == nil {
-			target = resolved // keep the old target otherwise: an editor may be replacing it
-		}
-		matters := func(changed string) bool {
-			return strings.EqualFold(changed, name) || strings.EqualFold(changed, target)
-		}
-		return matters, errors.Join(notify.Add(dir), notify.Add(filepath.Dir(cmp.Or(target, name))))
+// addFolder watches a folder, and returns the name that its events will have.
+func addFolder(notify *fsnotify.Watcher, dir string) (string, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", err
 	}
+	return dir, notify.Add(dir)
 }
 
 // Tree watches everything in a folder, including new files, except hidden files and

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sync/errgroup"
 
 	"reentry/lessons"
+	"reentry/sim/verify"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/align"
@@ -20,9 +21,8 @@ import (
 
 // A Pair is the screen on which two runs step together.
 type Pair struct {
-	work    *screen.Work
-	subject Subject
-	chosen  [2]int // among the subject's runs
+	Subject
+	chosen [2]int // among the subject's runs
 	// If set, it makes both runs, and there are no others to choose.
 	fixed func(context.Context) (*alignment, error)
 
@@ -45,22 +45,11 @@ type alignment struct {
 	found   string // the finding to show below the log
 }
 
-// sideMsg is a choice of another run for one side.
-type sideMsg struct{ side, run int }
-
-// onlyMsg is a choice from the menu of panes.
-type onlyMsg pane.Name
-
 var (
 	differenceKey = screen.Bind("d/D", "next or previous difference", "d", "D", "space", "backspace", "pgdown", "pgup")
 	sideKey       = screen.Bind("1/2", "change the left or right run", "1", "2")
 	onlyKey       = screen.Bind("v", "view one pane of each", "v")
 )
-
-// newPair returns the screen for two of a subject's runs.
-func newPair(work *screen.Work, s Subject, left, right int) *Pair {
-	return &Pair{work: work, subject: s, chosen: [2]int{left, right}}
-}
 
 // Init implements [screen.Screen].
 func (p *Pair) Init() tea.Cmd {
@@ -68,28 +57,22 @@ func (p *Pair) Init() tea.Cmd {
 	if p.fixed != nil {
 		return p.task.Start(p.work, p.fixed)
 	}
-	runs := [2]Run{p.subject.Runs[p.chosen[0]], p.subject.Runs[p.chosen[1]]}
-	return p.task.Start(p.work, func(ctx context.Context) (*alignment, error) { return runBoth(ctx, runs) })
+	chosen := p.chosen
+	return p.task.Start(p.work, func(ctx context.Context) (*alignment, error) { return p.runBoth(ctx, chosen) })
 }
 
-func runBoth(ctx context.Context, runs [2]Run) (*alignment, error) {
-	var (
-		sides   [2]*timeline.Timeline
-		errs    [2]error
-		running sync.WaitGroup
-	)
-	for side, run := range runs {
-		running.Go(func() {
-			var err error
-			if sides[side], err = run.timeline(ctx); errors.As(err, new(*lessons.LackError)) {
-				errs[side] = err
-			} else if err != nil {
-				errs[side] = fmt.Errorf("%s could not be run: %w", run.Label, err)
+func (s Subject) runBoth(ctx context.Context, chosen [2]int) (*alignment, error) {
+	var sides [2]*timeline.Timeline
+	var running errgroup.Group
+	for side, i := range chosen {
+		running.Go(func() (err error) {
+			if sides[side], err = s.execute(ctx, s.runs[i]); err != nil && !errors.As(err, new(*lessons.LackError)) {
+				return fmt.Errorf("%s could not be run: %w", s.runs[i].label, err)
 			}
+			return err
 		})
 	}
-	running.Wait()
-	if err := errors.Join(errs[:]...); err != nil {
+	if err := running.Wait(); err != nil {
 		return nil, err
 	}
 	return newAlignment(sides, align.Traces(sides[0].Trace(), sides[1].Trace())), nil
@@ -104,10 +87,17 @@ func newAlignment(sides [2]*timeline.Timeline, rows []align.Row) *alignment {
 func (p *Pair) Close() { p.task.Cancel() }
 
 // Keys implements [screen.Screen].
-func (p *Pair) Keys() []screen.KeyGroup {
-	return []screen.KeyGroup{{Title: "Compare", Bindings: []key.Binding{
-		stepper.EventKey, stepper.EndsKey, differenceKey, p.ifOtherRuns(sideKey), onlyKey, p.ifOtherRuns(MatrixKey),
-	}}}
+func (p *Pair) Keys() []screen.KeyGroup { return []screen.KeyGroup{p.keys(tea.KeyPressMsg{})} }
+
+func (p *Pair) keys(press tea.KeyPressMsg) screen.KeyGroup {
+	by, ready := stepper.Direction(press), p.both != nil
+	return screen.Group("Compare",
+		screen.On(screen.When(ready, stepper.EventKey), func() { p.seek(p.row + by) }),
+		screen.On(screen.When(ready, stepper.EndsKey), func() { p.seek(by * len(p.both.rows)) }),
+		screen.On(screen.When(ready, differenceKey), func() { p.seekDifference(by) }),
+		screen.On(p.ifOtherRuns(sideKey), func() screen.Screen { return p.sideMenu(press) }),
+		screen.On(screen.When(ready, onlyKey), p.paneMenu),
+		screen.On(p.ifOtherRuns(MatrixKey), func() screen.Next { return screen.Replace(p.Matrix()) }))
 }
 
 // ifOtherRuns enables a key only if the subject has other runs to choose from.
@@ -120,85 +110,101 @@ func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 			p.seek(p.both.opens)
 		}
 	}
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		return p.press(msg)
-	case tea.MouseMsg:
-		p.mouse(c, msg)
-	case sideMsg:
-		p.chosen[msg.side] = msg.run
-		return screen.Do(p.Init())
-	case onlyMsg:
-		p.only = pane.Name(msg)
+	if press, ok := msg.(tea.KeyPressMsg); ok && !key.Matches(press, screen.UpKey, screen.DownKey) {
+		return screen.Perform(screen.ActionFor(press, p.keys(press)))
 	}
-	return screen.Next{}
-}
-
-func (p *Pair) press(press tea.KeyPressMsg) screen.Next {
-	switch {
-	case key.Matches(press, p.ifOtherRuns(sideKey)):
-		side, _ := screen.Digit(press, len(p.chosen))
-		return screen.Push(p.sideMenu(side))
-	case key.Matches(press, p.ifOtherRuns(MatrixKey)):
-		return screen.Replace(NewMatrix(p.work, p.subject))
-	case p.both == nil:
-	case key.Matches(press, onlyKey):
-		return screen.Push(p.paneMenu())
-	case key.Matches(press, differenceKey):
-		p.seekDifference(slices.Contains([]string{"D", "backspace", "pgup"}, press.String()))
-	case key.Matches(press, screen.UpKey, screen.DownKey):
-		p.seek(screen.Move(press, p.row, len(p.both.rows), 1))
-	default:
-		row, _ := stepper.Step(press, p.row, len(p.both.rows))
-		p.seek(row)
+	if p.both != nil {
+		p.row = screen.Move(msg, p.row, len(p.both.rows), 1)
+		if mouse, ok := msg.(tea.MouseMsg); ok && mouse.Mouse().Button == tea.MouseLeft && mouse.Mouse().Y == c.Height-2 { // on the scrubber
+			p.seek((mouse.Mouse().X - 1) * (len(p.both.rows) - 1) / max(c.Width-3, 1))
+		}
 	}
-	return screen.Next{}
-}
-
-func (p *Pair) mouse(c screen.Canvas, msg tea.MouseMsg) {
-	if p.both == nil {
-		return
-	}
-	at, l := msg.Mouse(), p.arrange(c)
-	if wheel, ok := msg.(tea.MouseWheelMsg); ok {
-		p.seek(p.row + screen.Wheel(wheel))
-	} else if at.Button == tea.MouseLeft && at.Y == c.Height-2 {
-		p.seek((at.X - 1) * (len(p.both.rows) - 1) / max(c.Width-3, 1))
-	} else if _, ok := msg.(tea.MouseClickMsg); ok && l.logTop <= at.Y && at.Y < l.logTop+l.logRows {
-		p.seek(screen.Window(p.row, len(p.both.rows), l.logRows) + at.Y - l.logTop)
-	}
+	return screen.Perform(msg)
 }
 
 func (p *Pair) seek(row int) { p.row = max(min(row, len(p.both.rows)-1), 0) }
 
 // seekDifference goes to the start of the next or previous range of rows that differ, or to the end if there is none.
-func (p *Pair) seekDifference(backward bool) {
-	rows, by := p.both.rows, 1
-	if backward {
-		by = -1
-	}
-	row := p.row + by
+func (p *Pair) seekDifference(by int) {
+	rows, row := p.both.rows, p.row+by
 	for 0 < row && row < len(rows) && (!rows[row].Differs || rows[row-1].Differs) {
 		row += by
 	}
 	p.seek(row)
 }
 
-func (p *Pair) sideMenu(side int) screen.Screen {
+func (p *Pair) sideMenu(press tea.KeyPressMsg) screen.Screen {
+	side, _ := screen.Digit(press, len(p.chosen))
 	var items []screen.Item
-	for i, run := range p.subject.Runs {
-		items = append(items, screen.Item{Label: run.Label, Current: i == p.chosen[side], Answer: sideMsg{side, i}})
+	for i, r := range p.runs {
+		items = append(items, screen.Item{Label: r.label, Current: i == p.chosen[side], Answer: func() tea.Cmd {
+			p.chosen[side] = i
+			return p.Init()
+		}})
 	}
 	return screen.NewMenu([]string{"On the left", "On the right"}[side], items)
 }
 
 func (p *Pair) paneMenu() screen.Screen {
-	items := []screen.Item{{Label: "all that fit", Current: p.only == "", Answer: onlyMsg("")}}
+	items := []screen.Item{{Label: "all that fit", Current: p.only == "", Answer: func() { p.only = "" }}}
 	useful := slices.Concat(p.both.sets[0].Defaults(), p.both.sets[1].Defaults(), p.both.sets[0].Extras(), p.both.sets[1].Extras())
 	for _, name := range lessons.Panes() {
 		if slices.Contains(useful, name) {
-			items = append(items, screen.Item{Label: string(name), Current: name == p.only, Answer: onlyMsg(name)})
+			items = append(items, screen.Item{Label: string(name), Current: name == p.only, Answer: func() { p.only = name }})
 		}
 	}
 	return screen.NewMenu("View of each run", items)
+}
+
+// Trial returns the screen that shows a trial beside an uninterrupted run. If the finding
+// has a code, it opens at the first difference that it causes, preferring the finding's line.
+func Trial(work *screen.Work, label string, opts verify.Options, about verify.Finding) *Pair {
+	p := Subject{work: work, title: opts.Program.File, runs: []run{{label: label}, {label: "uninterrupted"}}}.pair(1)
+	p.fixed = func(ctx context.Context) (*alignment, error) {
+		shown, err := verify.Show(ctx, opts, about.Trial, about.Code)
+		if err != nil {
+			return nil, err
+		}
+		return alignShowing(shown, about), nil
+	}
+	return p
+}
+
+func alignShowing(shown verify.Showing, about verify.Finding) *alignment {
+	both := newAlignment([2]*timeline.Timeline{timeline.New(shown.Trace), timeline.New(shown.Reference)}, rowsOf(shown.Marks()))
+	both.ofTrial = true
+	i := slices.IndexFunc(shown.Findings, func(f verify.Finding) bool {
+		return f.Code == about.Code && f.File == about.File && f.Line == about.Line
+	})
+	if i < 0 {
+		i = slices.IndexFunc(shown.Findings, func(f verify.Finding) bool { return f.Code == about.Code })
+	}
+	if i < 0 {
+		if about.Code != "" {
+			both.found = fmt.Sprintf("%s could not be reproduced in %d tries.", about.Code, shown.Repeats)
+		}
+		return both
+	}
+	f := shown.Findings[i]
+	both.found = timeline.LineIn(f.File, f.Line) + ": " + f.Text
+	if len(shown.Findings) > 1 { // the first difference may belong to another finding
+		both.opens = max(both.first, slices.IndexFunc(both.rows, func(r align.Row) bool {
+			return r.Differs && r.Moved[0] && f.IsAt(shown.Trace.At(int(r.At[0])))
+		}))
+	}
+	return both
+}
+
+func rowsOf(marks [2][]verify.Mark) []align.Row {
+	var ids [2][]align.Mark
+	for side := range marks {
+		for _, mark := range marks[side] {
+			ids[side] = append(ids[side], align.Mark(mark.ID))
+		}
+	}
+	rows := align.Marks(ids)
+	for i, r := range rows {
+		rows[i].Differs = r.Moved[0] && marks[0][r.At[0]].Differs || r.Moved[1] && marks[1][r.At[1]].Differs
+	}
+	return rows
 }

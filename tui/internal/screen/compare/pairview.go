@@ -15,56 +15,50 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A pairLayout divides the height. From the top: the names of the runs, their
-// panes, the log of events in a box, a sentence, any finding and the scrubber.
-type pairLayout struct {
-	widths          [2]int
-	panes, log      int // heights
-	logTop, logRows int // of the log's content, on the screen
+// heights divides the room between the panes and the log of events. Above them are the
+// names of the runs, and below them a sentence, any finding and the scrubber.
+func (p *Pair) heights(c screen.Canvas) (panes, log int) {
+	room := max(screen.Body(c).Height-3-len(p.found(c)), 0)
+	if log = min(5, room); p.only == "" && !p.engines {
+		log = max(log, min(room*2/5, 18))
+	}
+	return room - log, log
 }
 
-func (p *Pair) arrange(c screen.Canvas) pairLayout {
-	room := max(screen.Body(c).Height-3-len(p.found(c)), 0)
-	l := pairLayout{widths: [2]int{c.Width / 2, c.Width - c.Width/2}, log: min(max(room*2/5, 5), 18, room)}
-	if p.only != "" || p.subject.Engines {
-		l.log = min(5, room)
-	}
-	l.panes = room - l.log
-	_, l.logRows = text.Inside(c.Width, l.log)
-	l.logTop = 2 + l.panes + (l.log-l.logRows)/2
-	return l
-}
+// half returns the width of one side.
+func half(c screen.Canvas, side int) int { return (c.Width + side) / 2 }
 
 // View implements [screen.Screen].
 func (p *Pair) View(c screen.Canvas) string {
-	l, position := p.arrange(c), c.Theme.Paint(theme.Running, "running…")
-	body := []string{p.name(c, 0, l.widths[0]) + p.name(c, 1, l.widths[1])}
+	position := c.Theme.Paint(theme.Running, "running…")
+	body := []string{p.name(c, 0) + p.name(c, 1)}
 	switch {
 	case p.err != nil:
 		position = ""
 		body = append(append(body, ""), text.Indent(" ", screen.Prose(p.err.Error(), max(c.Width-2, 1)))...)
 	case p.both != nil && len(p.both.rows) > 0:
+		panes, log := p.heights(c)
 		position = screen.Fact(c, "event", fmt.Sprintf("%d/%d", p.row+1, len(p.both.rows)))
 		body = slices.Concat(body,
-			text.Beside(p.panes(c, 0, l), p.panes(c, 1, l)),
-			p.log(c, l),
+			text.Beside(p.panes(c, 0, panes), p.panes(c, 1, panes)),
+			p.log(c, log),
 			[]string{" " + p.sentence(c.Theme)},
 			p.found(c),
 			[]string{" " + p.scrubber(c.Theme, c.Width-2)})
 	}
 	return screen.Page(c,
-		screen.Header(c, c.Theme.Paint(theme.Dim, "Compare ")+text.Safe(p.subject.Title), position),
+		screen.Header(c, c.Theme.Paint(theme.Dim, "Compare ")+text.Safe(p.title), position),
 		strings.Join(body, "\n"),
 		screen.Footer(c, screen.Short(stepper.EventKey, "event"), screen.Short(differenceKey, "difference"), screen.Short(onlyKey, "pane"),
 			screen.BackKey, p.ifOtherRuns(screen.Short(sideKey, "change")), p.ifOtherRuns(screen.Short(MatrixKey, "matrix"))))
 }
 
 // name draws a side's heading: its run and the outcome.
-func (p *Pair) name(c screen.Canvas, side, width int) string {
-	name := " " + c.Theme.Paint(theme.Title, text.Safe(p.subject.Runs[p.chosen[side]].Label))
+func (p *Pair) name(c screen.Canvas, side int) string {
+	name := " " + c.Theme.Paint(theme.Title, text.Safe(p.runs[p.chosen[side]].label))
 	if p.both != nil {
 		t := p.both.sides[side].Trace()
-		name += "  " + stepper.Outcome(c.Theme, t)
+		name += "  " + outcome(c.Theme, t)
 		if left := t.Summary.GoroutinesLeft; left > 0 {
 			name += c.Theme.Paint(theme.Leaked, fmt.Sprintf("  %d leaked", left))
 		}
@@ -72,52 +66,50 @@ func (p *Pair) name(c screen.Canvas, side, width int) string {
 			name += c.Theme.Paint(theme.Dim, "  "+whose+" collector")
 		}
 	}
-	return text.Fit(name, width)
+	return text.Fit(name, half(c, side))
 }
 
-func (p *Pair) panes(c screen.Canvas, side int, l pairLayout) []string {
-	if l.panes == 0 {
+func (p *Pair) panes(c screen.Canvas, side, height int) []string {
+	if height == 0 {
 		return nil
 	}
 	set, event := p.both.sets[side], int(p.both.rows[p.row].At[side])
-	width := l.widths[side]
 	draw := func(height int, names ...pane.Name) []string {
-		return text.Paint(c.Theme, set.Picture(set.Arrange(pane.Plan{Panes: names}, width, height), event, pane.View{}))
+		return text.Paint(c.Theme, set.Picture(set.Arrange(pane.Plan{Panes: names}, half(c, side), height), event, pane.View{}))
 	}
 	// The lanes have the same height on both sides. Below them, each side shows its own trace's panes.
 	const leastBelow = 6
-	lanes := max(p.both.sets[0].Height(pane.Runs, l.widths[0]), p.both.sets[1].Height(pane.Runs, l.widths[1]))
+	lanes := max(p.both.sets[0].Height(pane.Runs, half(c, 0)), p.both.sets[1].Height(pane.Runs, half(c, 1)))
 	if p.only == "" && p.both.ofTrial {
-		return draw(l.panes, p.both.relevantPanes()...)
+		return draw(height, p.both.relevantPanes()...)
 	}
-	if p.only != "" || l.panes-lanes < leastBelow {
-		return draw(l.panes, cmp.Or(p.only, pane.Runs))
+	if p.only != "" || height-lanes < leastBelow {
+		return draw(height, cmp.Or(p.only, pane.Runs))
 	}
 	others := slices.DeleteFunc(set.Defaults(), func(name pane.Name) bool { return name == pane.Runs })
-	if p.subject.Engines {
+	if p.engines {
 		others = []pane.Name{pane.Code}
 	}
-	return slices.Concat(draw(lanes, pane.Runs), draw(l.panes-lanes, others...))
+	return slices.Concat(draw(lanes, pane.Runs), draw(height-lanes, others...))
 }
 
 // log draws the rows around the current one, with a sign between the sides.
-func (p *Pair) log(c screen.Canvas, l pairLayout) []string {
-	columns, _ := text.Inside(c.Width, l.log)
-	half := max(l.widths[0]-5, 0)
-	first := screen.Window(p.row, len(p.both.rows), l.logRows)
+func (p *Pair) log(c screen.Canvas, height int) []string {
+	columns, rows := text.Inside(c.Width, height)
+	first := screen.Window(p.row, len(p.both.rows), rows)
 	var lines []string
-	for i := first; i < min(first+l.logRows, len(p.both.rows)); i++ {
+	for i := first; i < min(first+rows, len(p.both.rows)); i++ {
 		sign := c.Theme.Paint(theme.Border, "│")
 		if p.both.rows[i].Differs {
 			sign = c.Theme.Paint(theme.Warning, "≠")
 		}
-		line := text.Fit(p.logEntry(c.Theme, i, 0), half) + " " + sign + " " + p.logEntry(c.Theme, i, 1)
+		line := text.Fit(p.logEntry(c.Theme, i, 0), max(half(c, 0)-5, 0)) + " " + sign + " " + p.logEntry(c.Theme, i, 1)
 		if i == p.both.first {
 			line = text.Spread(line, c.Theme.Paint(theme.Warning, " ◀ first"), columns-2)
 		}
 		lines = append(lines, screen.Row(c.Theme, line, columns, i == p.row))
 	}
-	return text.Box{Title: "Events"}.Draw(c.Theme, lines, c.Width, l.log)
+	return text.Box{Title: "Events"}.Draw(c.Theme, lines, c.Width, height)
 }
 
 // logEntry describes one side's event in a row. Future events are dimmed.
@@ -186,4 +178,26 @@ func (p *Pair) scrubber(t theme.Theme, width int) string {
 		bar = text.Cut(bar, 0, first) + t.Paint(theme.Warning, "≠") + text.Cut(bar, first+1, width)
 	}
 	return bar
+}
+
+// relevantPanes returns the panes that show how a trial differed, the most useful first.
+func (a *alignment) relevantPanes() []pane.Name {
+	if r := a.rows[max(a.opens, 0)]; r.Moved[0] && a.sides[0].Trace().At(int(r.At[0])).Kind == tracer.Effect {
+		return []pane.Name{pane.World, pane.Code, pane.Runs, pane.Memo}
+	}
+	return []pane.Name{pane.Code, pane.Memo, pane.Runs}
+}
+
+// found draws a trial's finding, cut to a few rows.
+func (p *Pair) found(c screen.Canvas) []string {
+	if p.both == nil || p.both.found == "" {
+		return nil
+	}
+	lines := text.Hang(" "+c.Theme.Paint(theme.Bad, "✗")+" ", text.Safe(p.both.found), c.Width-1)
+	if most := c.Height / 6; len(lines) > most {
+		if lines = lines[:most]; most > 0 {
+			lines[most-1] = text.Truncate(lines[most-1], c.Width-3) + " …"
+		}
+	}
+	return lines
 }

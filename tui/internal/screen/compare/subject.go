@@ -13,57 +13,58 @@ import (
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
 
-// The keys that open a [Menu] and a [Matrix].
+// The keys that open a [Subject.Menu] and a [Subject.Matrix].
 var (
 	Key       = screen.Bind("c", "compare two runs", "c")
 	MatrixKey = screen.Bind("m", "matrix of interrupts", "m")
 )
 
-// A Run is one way to run a workflow.
-type Run struct {
-	Label string
-	Trace func(context.Context) (*tracer.Trace, error)
+// A run is one way to run a workflow.
+type run struct {
+	label    string
+	scenario lessons.Scenario
 }
 
 // A Subject is a workflow and the ways to run it.
 type Subject struct {
-	Title   string
-	Runs    []Run // at least one
-	Engines bool  // the runs differ in their engine, whose source then matters most
-	Current int   // the one on the screen beneath
+	work    *screen.Work
+	runner  lessons.Runner
+	title   string
+	runs    []run // at least one
+	engines bool  // the runs differ in their engine, whose source then matters most
+	current int   // the one on the screen beneath
 }
 
 // Interrupts returns the subject that runs a scenario under each of its interrupts.
-func Interrupts(title string, s lessons.Scenario, run lessons.Runner) Subject {
+func Interrupts(work *screen.Work, title string, s lessons.Scenario, r lessons.Runner) Subject {
+	subject := Subject{work: work, runner: r, title: title}
 	names, current := walk.Interrupts(s)
 	if len(names) == 0 {
-		return Subject{Title: title, Runs: []Run{runOf(language(s), s, run)}}
+		subject.Twin(s)
+		return subject
 	}
-	subject := Subject{Title: title, Current: slices.Index(names, current), Engines: lab.IsEngine(runner.Program(s.Program))}
-	for _, name := range names {
-		s.Interrupt = name
-		subject.Runs = append(subject.Runs, runOf(name, s, run))
+	subject.current, subject.engines = slices.Index(names, current), lab.IsEngine(runner.Program(s.Program))
+	for _, s.Interrupt = range names {
+		subject.runs = append(subject.runs, run{s.Interrupt, s})
 	}
 	return subject
 }
 
 // Twin adds the same workflow in the other language, or on another engine.
-func (s *Subject) Twin(twin lessons.Scenario, run lessons.Runner) {
-	s.Runs = append(s.Runs, runOf(language(twin), twin, run))
-}
+func (s *Subject) Twin(twin lessons.Scenario) { s.runs = append(s.runs, run{language(twin), twin}) }
 
 // Runtimes returns the screen that compares a run on goja with the same run in Node.
-func Runtimes(work *screen.Work, title string, onGoja, inNode lessons.Scenario, run lessons.Runner) *Pair {
-	return newPair(work, Subject{Title: title, Runs: []Run{runOf("goja", onGoja, run), runOf("Node", inNode, run)}}, 0, 1)
+func Runtimes(work *screen.Work, title string, onGoja, inNode lessons.Scenario, r lessons.Runner) *Pair {
+	return Subject{work: work, runner: r, title: title, runs: []run{{"goja", onGoja}, {"Node", inNode}}}.pair(1)
 }
 
-func runOf(label string, s lessons.Scenario, run lessons.Runner) Run {
-	s.Lines = false // watching variables would change what is compared
-	return Run{label, func(ctx context.Context) (*tracer.Trace, error) { return run(ctx, s) }}
-}
+// pair returns the screen for the current run and another.
+func (s Subject) pair(other int) *Pair { return &Pair{Subject: s, chosen: [2]int{s.current, other}} }
 
 func language(s lessons.Scenario) string {
 	switch {
@@ -75,8 +76,9 @@ func language(s lessons.Scenario) string {
 	return "Go"
 }
 
-func (r Run) timeline(ctx context.Context) (*timeline.Timeline, error) {
-	t, err := r.Trace(ctx)
+func (s Subject) execute(ctx context.Context, r run) (*timeline.Timeline, error) {
+	r.scenario.Lines = false // watching variables would change what is compared
+	t, err := s.runner(ctx, r.scenario)
 	if err != nil {
 		return nil, err
 	}
@@ -84,16 +86,30 @@ func (r Run) timeline(ctx context.Context) (*timeline.Timeline, error) {
 }
 
 // Menu asks which run to compare with the current one, and opens the pair.
-func Menu(work *screen.Work, s Subject) screen.Screen {
-	if len(s.Runs) < 2 {
+func (s Subject) Menu() screen.Screen {
+	if len(s.runs) < 2 {
 		return screen.Notice("Compare", "Nothing interrupts this program and it has no version in another language, so there is no other run to compare it with.")
 	}
 	var items []screen.Item
-	for i, other := range s.Runs {
-		if i != s.Current {
-			items = append(items, screen.Item{Label: other.Label, Open: func() screen.Screen { return newPair(work, s, s.Current, i) }})
+	for i, other := range s.runs {
+		if i != s.current {
+			items = append(items, screen.Item{Label: other.label, Answer: func() screen.Screen { return s.pair(i) }})
 		}
 	}
-	items = append(items, screen.Item{Label: "all of them", Detail: "in a matrix", Open: func() screen.Screen { return NewMatrix(work, s) }})
-	return screen.NewMenu("Compare "+s.Runs[s.Current].Label+" with", items)
+	items = append(items, screen.Item{Label: "all of them", Detail: "in a matrix", Answer: s.Matrix})
+	return screen.NewMenu("Compare "+s.runs[s.current].label+" with", items)
+}
+
+// outcome returns how a trace ends, in a sign and a word.
+func outcome(t theme.Theme, trace *tracer.Trace) string {
+	switch trace.Summary.Outcome {
+	case tracer.Completed:
+		return t.Paint(theme.Good, "✓ completed")
+	case tracer.Waiting:
+		return t.Paint(theme.Parked, "◷ waiting")
+	case "":
+		return t.Paint(theme.Warning, "⚠ cut off")
+	default:
+		return t.Paint(theme.Bad, "✗ "+text.Safe(string(trace.Summary.Outcome)))
+	}
 }

@@ -3,11 +3,11 @@
 package course
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
@@ -34,7 +34,6 @@ type Map struct {
 
 var (
 	openKey     = screen.Bind("enter", "open the lesson", "enter", "space", "right", "l")
-	aboutKey    = screen.Bind("A", "about the course", "A")
 	languageKey = screen.Bind("J", "switch between Go and JavaScript", "J")
 )
 
@@ -56,12 +55,14 @@ func (m *Map) Init() tea.Cmd {
 
 // Keys implements [screen.Screen].
 func (m *Map) Keys() []screen.KeyGroup {
-	return []screen.KeyGroup{
-		{Title: "Course", Bindings: []key.Binding{
-			openKey, languageKey, lesson.ExerciseKey, lesson.PlaygroundKey, aboutKey, screen.When(m.warning() != "", lesson.WhyKey),
-		}},
-		{Title: "Move", Bindings: screen.ListKeys()},
-	}
+	return []screen.KeyGroup{screen.Group("Course",
+		screen.On(openKey, m.lesson),
+		screen.On(languageKey, func() { m.switchTo(m.course.Language.Other()) }),
+		screen.On(lesson.ExerciseKey, func() screen.Screen { return lesson.Exercises(m.env, m.selected()) }),
+		screen.On(lesson.PlaygroundKey, m.playground),
+		screen.On(screen.Bind("A", "about the course", "A"), func() screen.Screen { return screen.NewReader(m.course.Title, m.about) }),
+		screen.On(screen.When(m.warning() != "", lesson.WhyKey), func() screen.Screen { return screen.Notice("Warning", m.warning()) }),
+	), {Title: "Move", Bindings: screen.ListKeys()}}
 }
 
 // Update implements [screen.Screen].
@@ -73,40 +74,29 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	if len(m.course.Lessons) == 0 {
 		return screen.Next{}
 	}
+	const page = 8
+	m.cursor = screen.Move(msg, m.cursor, len(m.course.Lessons), page)
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		switch {
-		case key.Matches(msg, openKey):
-			return m.open()
-		case key.Matches(msg, lesson.ExerciseKey):
-			return screen.Push(lesson.Exercises(m.env, m.selected()))
-		case key.Matches(msg, lesson.PlaygroundKey):
-			return screen.Push(m.env.Playground(walk.Visit{Scenario: m.selected().Scenarios[0], Early: walk.Early(m.course, m.selected(), m.env.Progress)}))
-		case key.Matches(msg, languageKey):
-			m.switchTo(m.course.Language.Other())
-		case key.Matches(msg, aboutKey):
-			return screen.Push(screen.NewReader(m.course.Title, m.about))
-		case key.Matches(msg, lesson.WhyKey) && m.warning() != "":
-			return screen.Push(screen.Notice("Warning", m.warning()))
-		}
+		return screen.Perform(screen.ActionFor(msg, m.Keys()...))
 	case lesson.LeaveMsg:
 		if to, err := m.course.Lesson(msg.To.ID); err == nil { // a reloaded pack may have lost it
 			return screen.Push(lesson.New(m.env, m.course, to))
 		}
 	case tea.MouseClickMsg:
-		if index, ok := m.arrange(c).lessonAt(msg.X, msg.Y); ok {
+		if index := m.arrange(c).lessonAt(msg.X, msg.Y); index >= 0 {
 			m.cursor = index
-			return m.open()
+			return screen.Push(m.lesson())
 		}
 	}
-	const page = 8
-	m.cursor = screen.Move(msg, m.cursor, len(m.course.Lessons), page)
-	return screen.Next{}
+	return screen.Perform(msg)
 }
 
 func (m *Map) selected() *lessons.Lesson { return m.course.Lessons[m.cursor] }
 
-func (m *Map) open() screen.Next { return screen.Push(m.lesson()) }
+func (m *Map) playground() screen.Screen {
+	return m.env.Playground(walk.Visit{Scenario: m.selected().Scenarios[0], Early: walk.Early(m.course, m.selected(), m.env.Progress)})
+}
 
 func (m *Map) lesson() screen.Screen { return lesson.New(m.env, m.course, m.selected()) }
 
@@ -146,9 +136,4 @@ func (m *Map) reload(result screen.Result[lesson.ReloadMsg]) screen.Next {
 	return screen.Do(m.Init(), func() tea.Msg { return saved })
 }
 
-func (m *Map) warning() string {
-	if m.problem != "" {
-		return m.problem
-	}
-	return m.env.Progress.Notice()
-}
+func (m *Map) warning() string { return cmp.Or(m.problem, m.env.Progress.Notice()) }

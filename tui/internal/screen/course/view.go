@@ -5,20 +5,25 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/lessons"
+	"reentry/sim/lab"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
+	"reentry/tui/internal/view/highlight"
+	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
 )
 
 // A layout is where the parts of the map go.
 type layout struct {
-	x, y          int // of the list's box, on the screen
-	width, height int // of the list's box
-	side          int // the width of the box beside it; 0 if there is no room
-	rows          []row
-	first         int // the first row in view
+	x, y          int   // of the list's box, on the screen
+	width, height int   // of the list's box
+	side          int   // the width of the box beside it; 0 if there is no room
+	rows          []row // those in view
+	more          bool  // some are below the view
 
 	above, below []string
 }
@@ -41,8 +46,9 @@ func (m *Map) arrange(c screen.Canvas) layout {
 
 	l.below = m.beneath(c, l)
 	room -= len(l.below)
-	if l.rows = m.rows(true); len(l.rows)+2 > room {
-		l.rows = m.rows(false)
+	columns, _ := text.Inside(l.width, room)
+	if l.rows = m.rows(c.Theme, columns, true); len(l.rows)+2 > room {
+		l.rows = m.rows(c.Theme, columns, false)
 	}
 	if banner := m.banner(c.Theme, l.width+l.side); len(banner)+len(l.rows)+2 <= room {
 		l.above = banner
@@ -51,18 +57,17 @@ func (m *Map) arrange(c screen.Canvas) layout {
 	l.y, l.height = 1+len(l.above), max(room, 0)
 
 	_, visible := text.Inside(l.width, l.height)
-	l.first = screen.Window(slices.Index(l.rows, row{lessonRow, m.cursor}), len(l.rows), visible)
+	l.rows = l.rows[screen.Window(slices.IndexFunc(l.rows, func(r row) bool { return r.lesson == m.cursor }), len(l.rows), visible):]
+	l.rows, l.more = l.rows[:min(visible, len(l.rows))], len(l.rows) > visible
 	return l
 }
 
-func (l layout) lessonAt(x, y int) (index int, ok bool) {
-	_, visible := text.Inside(l.width, l.height)
-	line := y - l.y - (l.height-visible)/2
-	if x < l.x || x >= l.x+l.width || line < 0 || line >= min(visible, len(l.rows)-l.first) {
-		return 0, false
+// lessonAt returns the index of the lesson that is drawn at a cell, or -1.
+func (l layout) lessonAt(x, y int) int {
+	if line := y - l.y - 1; l.x <= x && x < l.x+l.width && 0 <= line && line < len(l.rows) {
+		return l.rows[line].lesson
 	}
-	r := l.rows[l.first+line]
-	return r.index, r.kind == lessonRow || r.kind == summaryRow
+	return -1
 }
 
 // beneath returns the lines under the list: a warning, or else the summary that
@@ -71,15 +76,10 @@ func (m *Map) beneath(c screen.Canvas, l layout) []string {
 	const rows = 2
 	width := max(l.width+l.side-2, 1)
 	switch {
-	case c.Height < 12 && m.warning() == "":
-		return nil
 	case m.warning() != "":
 		lines := text.Block(text.Indent("⚠ ", screen.Prose(m.warning(), max(width-2, 1))), width, rows)
-		for i, line := range lines {
-			lines[i] = " " + c.Theme.Paint(theme.Warning, line)
-		}
-		return lines
-	case l.side > 0 || len(m.course.Lessons) == 0:
+		return text.Indent(" ", screen.Repaint(c.Theme, theme.Warning, lines))
+	case c.Height < 12 || l.side > 0 || len(m.course.Lessons) == 0:
 		return nil
 	}
 	summary := text.Block(screen.Prose(m.selected().Summary, width), width, rows)
@@ -89,36 +89,28 @@ func (m *Map) beneath(c screen.Canvas, l layout) []string {
 // View implements [screen.Screen].
 func (m *Map) View(c screen.Canvas) string {
 	l := m.arrange(c)
-	columns, visible := text.Inside(l.width, l.height)
 	var lines []string
-	for _, r := range l.rows[l.first:min(l.first+visible, len(l.rows))] {
-		lines = append(lines, m.draw(c.Theme, r, columns))
+	for _, r := range l.rows {
+		lines = append(lines, r.text)
 	}
 	box := text.Box{Title: "Lessons", Focused: true}
-	if l.first+visible < len(l.rows) {
+	if l.more {
 		box.Note = "↓ more"
 	}
 	boxes := box.Draw(c.Theme, lines, l.width, l.height)
 	if l.side > 0 && len(m.course.Lessons) > 0 {
 		boxes = text.Beside(boxes, m.detail(c.Theme, l.side, l.height))
 	}
-	body := slices.Concat(l.above, boxes, l.below)
-	for i, line := range body {
-		body[i] = text.Spaces(l.x) + line
-	}
+	body := text.Indent(text.Spaces(l.x), slices.Concat(l.above, boxes, l.below))
 	return screen.Page(c, m.header(c), strings.Join(body, "\n"), m.footer(c))
 }
 
 func (m *Map) header(c screen.Canvas) string {
-	label, counted, finished := "finished", m.course.Lessons, 0
+	label, counted := "finished", m.course.Lessons
 	if parts := m.course.Parts; len(parts) > 0 && parts[0].Core {
 		label, counted = "core path", parts[0].Lessons
 	}
-	for _, l := range counted {
-		if m.finished(l) {
-			finished++
-		}
-	}
+	finished := count(counted, m.finished)
 	return screen.Header(c, text.Safe(m.course.Title), screen.Fact(c, label, fmt.Sprintf("%d/%d", finished, len(counted))), m.course.Language.Name())
 }
 
@@ -136,4 +128,121 @@ func (m *Map) footer(c screen.Canvas) string {
 		screen.Short(openKey, open), screen.When(m.warning() != "", screen.Short(lesson.WhyKey, "warning")), screen.Bind("↑/↓", "choose", "up"),
 		screen.When(len(selected.Exercises) > 0, lesson.ExerciseKey),
 		screen.When(m.course.Bilingual(), screen.Short(languageKey, "switch to "+m.course.Language.Other().Name())), lesson.PlaygroundKey)
+}
+
+// A row is one line of the list.
+type row struct {
+	text   string
+	lesson int // its index in the course, or -1
+}
+
+func (m *Map) rows(t theme.Theme, width int, withSummaries bool) []row {
+	var rows []row
+	index := 0
+	for i, part := range m.course.Parts {
+		if i > 0 {
+			rows = append(rows, row{"", -1})
+		}
+		if title := text.Safe(part.Heading()); part.Title != "" {
+			rows = append(rows, row{t.Paint(theme.Title, title) + " " + t.Paint(theme.Border, text.Repeat("─", width-text.Width(title)-1)), -1})
+		}
+		for _, l := range part.Lessons {
+			rows = append(rows, row{screen.Row(t, m.lessonLine(t, index, width-2), width, index == m.cursor), index})
+			if withSummaries {
+				rows = append(rows, row{t.Paint(theme.Dim, text.Truncate(text.Spaces(8)+text.Safe(l.Summary), width)), index})
+			}
+			index++
+		}
+	}
+	return rows
+}
+
+func (m *Map) lessonLine(t theme.Theme, index, width int) string {
+	l := m.course.Lessons[index]
+	mark := t.Paint(theme.Dim, "○")
+	if m.finished(l) {
+		mark = t.Paint(theme.Good, "✓")
+	} else if m.env.Progress.Seen(l) > 0 {
+		mark = t.Paint(theme.Accent, "●")
+	}
+	left := mark + t.Paint(theme.Dim, fmt.Sprintf(" %2d  ", index+1)) + text.Safe(l.Title)
+	right := ""
+	if seen := m.env.Progress.Seen(l); 0 < seen && seen < len(l.Beats) {
+		right = " started  "
+	}
+	if l.Minutes > 0 {
+		right += fmt.Sprintf(" %2d min ", l.Minutes)
+	}
+	if width < 44 {
+		return left
+	}
+	return text.Spread(left, t.Paint(theme.Dim, right), width)
+}
+
+func (m *Map) finished(l *lessons.Lesson) bool { return m.env.Progress.Seen(l) == len(l.Beats) }
+
+func count[T any](all []T, counts func(T) bool) (n int) {
+	for _, each := range all {
+		if counts(each) {
+			n++
+		}
+	}
+	return n
+}
+
+// banner returns the first paragraph about the course, for a tall screen.
+func (m *Map) banner(t theme.Theme, width int) []string {
+	first, _, _ := strings.Cut(m.course.About, "\n\n")
+	if first == "" {
+		return nil
+	}
+	return slices.Concat([]string{""}, text.Indent("  ", markdown.Render(t, first, max(width-4, 1))), []string{""})
+}
+
+// about returns the full description of the course and its parts.
+func (m *Map) about(t theme.Theme, width int) []string {
+	width = min(width, 76)
+	lines := markdown.Render(t, m.course.About, width)
+	for _, part := range m.course.Parts {
+		if part.About != "" {
+			title := text.Wrap(t.Paint(theme.Title, text.Safe(part.Title)), width)
+			lines = slices.Concat(lines, []string{""}, title, markdown.Render(t, part.About, width))
+		}
+	}
+	legend := t.Paint(theme.Dim, "○ new  ● started  ✓ finished")
+	return slices.Concat(lines, []string{""}, text.Wrap(legend, width))
+}
+
+// status says how far the learner has come in a lesson.
+func (m *Map) status(l *lessons.Lesson) string {
+	status := fmt.Sprintf("%d%% read", 100*m.env.Progress.Seen(l)/len(l.Beats))
+	if len(l.Exercises) > 0 {
+		status += fmt.Sprintf(" · %d of %s passed", count(l.Exercises, m.env.Progress.Passed), timeline.Plural(len(l.Exercises), "exercise"))
+	}
+	return status
+}
+
+// detail returns the box about the selected lesson.
+func (m *Map) detail(t theme.Theme, width, height int) []string {
+	l := m.selected()
+	columns, _ := text.Inside(width, height)
+	columns = max(columns, 1)
+	lines := append(screen.Prose(l.Summary, columns), "", t.Paint(theme.Dim, m.status(l)))
+	if len(l.Exercises) > 0 {
+		lines = append(lines, "", t.Paint(theme.Title, "Exercises"))
+	}
+	for _, e := range l.Exercises {
+		mark, languages := t.Paint(theme.Dim, "○"), e.Language().Name()
+		if m.env.Progress.Passed(e) {
+			mark = t.Paint(theme.Good, "✓")
+		}
+		if e.Twin != nil {
+			languages += " or " + e.Twin.Language().Name()
+		}
+		lines = append(lines, text.Hang(mark+" ", text.Safe(e.Title)+t.Paint(theme.Dim, " ("+languages+")"), columns)...)
+	}
+	program := l.Beats[0].Scenario.Program
+	lines = append(lines, "", t.Paint(theme.Title, text.Safe(program.File)))
+	lines = append(lines, highlight.Lines(t, lab.Language(program.File), program.Source)...)
+	return text.Box{Title: text.Safe(l.Title), Note: "reentry " + text.Safe(l.ID)}.Draw(t, lines, width, height)
 }

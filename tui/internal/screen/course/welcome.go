@@ -76,9 +76,7 @@ func (w *welcome) View(c screen.Canvas) string {
 		lines = append(lines, "  "+screen.Row(t, t.Paint(theme.Key, lessons.Letter(i))+"  "+language.Name(), 20, i == w.cursor))
 	}
 	lines = append(lines, "", "  "+t.Paint(theme.Dim, "You can change this later, on the course map."))
-	for i, line := range lines {
-		lines[i] = text.Spaces(max(c.Width-welcomeWidth-4, 0)/2) + line
-	}
+	lines = text.Indent(text.Spaces(max(c.Width-welcomeWidth-4, 0)/2), lines)
 	return screen.Page(c, screen.Header(c, text.Safe(w.beneath.course.Title)), strings.Join(lines, "\n"),
 		screen.Footer(c, answerKey, screen.Bind("↑/↓", "choose", "up"), screen.Short(screen.ChooseKey, "start")))
 }

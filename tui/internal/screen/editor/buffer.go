@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,10 +11,6 @@ import (
 
 // A position is a row and a byte offset within it, both from 0.
 type position struct{ row, offset int }
-
-func (p position) compare(q position) int {
-	return cmp.Or(cmp.Compare(p.row, q.row), cmp.Compare(p.offset, q.offset))
-}
 
 // after returns where s ends if it starts at p.
 func (p position) after(s string) position {

@@ -2,8 +2,10 @@
 package editor
 
 import (
+	"cmp"
 	"strings"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/tui/internal/screen"
@@ -60,16 +62,20 @@ func (e *Editor) Cursor() (line, column int) {
 }
 
 // GoTo moves the cursor to a line and a byte in it, or as near as there is one.
-// Column 0 is the start of the line's code.
+// Column 0 is the start of the line's code. Line 0 leaves the cursor where it is.
 func (e *Editor) GoTo(line, column int) {
-	row := max(0, min(line, len(e.lines))-1)
+	if line <= 0 {
+		return
+	}
+	row := min(line, len(e.lines)) - 1
 	p := position{row, len(e.lines.indent(row))}
 	if column > 0 {
 		p.offset = min(column-1, len(e.lines[row]))
 	}
-	e.typing = false
 	e.moveTo(e.lines.at(row, e.lines.column(p)))
-	e.Reveal(line)
+	margin := min(2, (e.height-1)/2)
+	e.scrollTo(min(max(e.top, line+margin-e.height), line-1-margin))
+	e.typing, e.left = false, 0
 	e.follow()
 }
 
@@ -89,6 +95,7 @@ func (e *Editor) Update(msg tea.Msg) {
 		e.moveTo(e.lines.at(e.top+msg.Y, e.left+msg.X-e.gutterWidth()))
 		e.follow()
 	case tea.MouseWheelMsg:
+		const wheelRows = 3
 		e.scrollTo(e.top + wheelRows*screen.Wheel(msg))
 	}
 }
@@ -98,8 +105,104 @@ func (e *Editor) moveTo(p position) {
 }
 
 func (e *Editor) selection() (from, to position) {
-	if e.anchor.compare(e.cursor) < 0 {
+	if cmp.Or(e.anchor.row-e.cursor.row, e.anchor.offset-e.cursor.offset) < 0 {
 		return e.anchor, e.cursor
 	}
 	return e.cursor, e.anchor
+}
+
+var (
+	undoKey    = screen.Bind("ctrl+z", "undo", "ctrl+z")
+	redoKey    = screen.Bind("ctrl+y", "redo", "ctrl+y", "ctrl+shift+z")
+	cutKey     = screen.Bind("ctrl+k", "cut the line or selection", "ctrl+k", "ctrl+x")
+	pasteKey   = screen.Bind("ctrl+v", "paste what was cut", "ctrl+v", "ctrl+u")
+	outdentKey = screen.Bind("shift+tab", "indent less", "shift+tab")
+	wordKey    = screen.Bind("ctrl+w", "delete a word", "ctrl+w", "alt+backspace", "ctrl+backspace")
+)
+
+// Keys lists the keys that are worth a line of help.
+func Keys() []key.Binding {
+	return []key.Binding{undoKey, redoKey, cutKey, pasteKey, outdentKey, wordKey}
+}
+
+func (e *Editor) press(k tea.KeyPressMsg) {
+	typed := k.Text != "" && !k.Mod.Contains(tea.ModCtrl) && !k.Mod.Contains(tea.ModAlt)
+	e.typing = e.typing && typed
+	if typed {
+		e.typeText(k.Text)
+	} else if !e.move(k) {
+		e.command(k)
+	}
+	e.typing, e.cutting = typed, key.Matches(k, cutKey)
+}
+
+func (e *Editor) command(k tea.KeyPressMsg) {
+	switch name := k.String(); {
+	case name == "enter" || name == "shift+enter" || name == "ctrl+j":
+		e.breakLine()
+	case name == "backspace" || name == "shift+backspace" || name == "ctrl+h":
+		e.erase(e.lines.left(e.cursor))
+	case name == "delete" || name == "ctrl+d":
+		e.erase(e.lines.right(e.cursor))
+	case name == "tab":
+		e.indentMore()
+	case key.Matches(k, outdentKey):
+		e.indentLess()
+	case key.Matches(k, wordKey):
+		e.erase(e.lines.wordLeft(e.cursor))
+	case key.Matches(k, cutKey):
+		e.cut()
+	case key.Matches(k, pasteKey):
+		e.insert(e.clipboard)
+	case key.Matches(k, undoKey):
+		e.revert(&e.done, &e.undone)
+	case key.Matches(k, redoKey):
+		e.revert(&e.undone, &e.done)
+	}
+}
+
+// move reports whether k moves the cursor. With shift, it selects on the way.
+func (e *Editor) move(k tea.KeyPressMsg) bool {
+	anchor, selecting := e.anchor, k.Mod.Contains(tea.ModShift)
+	k.Mod &^= tea.ModShift
+	page := max(e.height-1, 1)
+	switch k.Keystroke() {
+	case "left":
+		e.moveTo(e.lines.left(e.cursor))
+	case "right":
+		e.moveTo(e.lines.right(e.cursor))
+	case "ctrl+left", "alt+left", "alt+b":
+		e.moveTo(e.lines.wordLeft(e.cursor))
+	case "ctrl+right", "alt+right", "alt+f":
+		e.moveTo(e.lines.wordRight(e.cursor))
+	case "home", "ctrl+a":
+		e.moveTo(e.lines.home(e.cursor))
+	case "end", "ctrl+e":
+		e.moveTo(e.lines.lineEnd(e.cursor.row))
+	case "ctrl+home":
+		e.moveTo(position{})
+	case "ctrl+end":
+		e.moveTo(e.lines.end())
+	case "up":
+		e.moveRows(-1)
+	case "down":
+		e.moveRows(1)
+	case "pgup":
+		e.scrollTo(e.top - page)
+		e.moveRows(-page)
+	case "pgdown":
+		e.scrollTo(e.top + page)
+		e.moveRows(page)
+	default:
+		return false
+	}
+	if selecting {
+		e.anchor = anchor
+	}
+	return true
+}
+
+func (e *Editor) moveRows(n int) {
+	e.cursor = e.lines.at(e.cursor.row+n, e.goal)
+	e.anchor = e.cursor
 }

@@ -29,21 +29,12 @@ var markLooks = [...]struct {
 	Warning: {"▲", theme.Warning}, Error: {"✗", theme.Bad},
 }
 
-const wheelRows = 3
-
 // SetSize gives the editor its room, in cells.
 func (e *Editor) SetSize(width, height int) {
 	if width != e.width || height != e.height {
 		e.width, e.height, e.left = width, height, 0
 		e.follow()
 	}
-}
-
-// Reveal scrolls a line into view, without moving the cursor.
-func (e *Editor) Reveal(line int) {
-	margin := min(2, (e.height-1)/2)
-	e.scrollTo(min(max(e.top, line+margin-e.height), line-1-margin))
-	e.left = 0
 }
 
 func (e *Editor) scrollTo(row int) { e.top = max(0, min(row, len(e.lines)-max(e.height, 1))) }
@@ -65,7 +56,7 @@ func (e *Editor) gutterWidth() int { return max(len(strconv.Itoa(len(e.lines))),
 // View returns exactly the lines and cells of [Editor.SetSize]. Marks are keyed
 // by line, and only a focused editor shows its cursor.
 func (e *Editor) View(t theme.Theme, marks map[int]Mark, focused bool) []string {
-	bottom := min(e.top+max(e.height, 0), len(e.lines))
+	bottom, room := min(e.top+max(e.height, 0), len(e.lines)), e.width-e.gutterWidth()
 	lines := highlight.Range(t, e.language, e.lines, e.top, bottom)
 	for i, code := range lines {
 		row := e.top + i
@@ -73,11 +64,10 @@ func (e *Editor) View(t theme.Theme, marks map[int]Mark, focused bool) []string 
 			code = e.paintCursor(t, row, code)
 		}
 		mark := marks[row+1]
-		line := e.gutter(t, row, mark, focused) + e.window(code)
+		lines[i] = e.gutter(t, row, mark, focused) + text.Fit(text.Cut(code, e.left, e.left+room+2), room)
 		if focused && row == e.cursor.row || !focused && mark == Current {
-			line = t.Highlight(theme.CurrentLine, line)
+			lines[i] = t.Highlight(theme.CurrentLine, lines[i])
 		}
-		lines[i] = line
 	}
 	return text.Block(lines, e.width, e.height)
 }
@@ -88,11 +78,6 @@ func (e *Editor) gutter(t theme.Theme, row int, mark Mark, focused bool) string 
 		look.role = theme.Text
 	}
 	return t.Paint(look.role, look.glyph+text.FitRight(strconv.Itoa(row+1), e.gutterWidth()-2)) + " "
-}
-
-func (e *Editor) window(code string) string {
-	room := e.width - e.gutterWidth()
-	return text.Fit(text.Cut(code, e.left, e.left+room+2), room)
 }
 
 func (e *Editor) paintCursor(t theme.Theme, row int, code string) string {

@@ -4,6 +4,7 @@ package lesson
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -47,7 +48,10 @@ type Screen struct {
 // New returns a lesson's screen, at the beat where the learner left it. One that
 // was finished starts over.
 func New(env Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
-	stage := newStage(env.Work, env.Runner, lesson)
+	stage := &Stage{
+		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
+		work: env.Work, runs: walk.NewRuns(env.Runner), pending: map[string]*pendingRun{},
+	}
 	s := &Screen{env: env, course: course, stage: stage, walk: stage.Walk}
 	stage.Narrate = s.narrate
 	for _, beat := range lesson.Beats {
@@ -76,23 +80,24 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	body, msg := screen.Body(c), screen.Shift(msg, 0, -1)
 	if result, ok := s.saving.Finished(msg); ok {
 		s.unsaved = result.Err != nil
-		return screen.Next{}
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return s.press(body, msg)
-	case tea.MouseClickMsg:
-		if option, ok := s.clicked(body, msg); ok {
-			return s.answer(option)
+		if action := screen.ActionFor(msg, s.keys(body, msg)...); action != nil {
+			return screen.Perform(action)
+		} else if key.Matches(msg, stepper.LinesKey) {
+			return screen.Do(s.stage.SwitchLines())
 		}
-	case stepper.InterruptMsg:
+	case tea.MouseClickMsg:
+		if option := s.optionAt(body, msg); option != walk.None {
+			return screen.Do(s.answer(option))
+		}
+	case live.InterruptMsg:
 		s.walk.Interrupt(msg.Name)
 		return screen.Do(s.stage.Show())
 	case live.ActionMsg:
 		s.walk.Act(msg.Text, msg.Restart)
 		return screen.Do(s.stage.Show())
-	case beatMsg:
-		return screen.Do(s.visit(int(msg)))
 	case LeaveMsg:
 		return s.leave(msg)
 	case ReloadMsg:
@@ -101,65 +106,80 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	return s.stage.Update(body, msg)
 }
 
-func (s *Screen) press(body screen.Canvas, press tea.KeyPressMsg) screen.Next {
+// The keys that the course map shares.
+var (
+	PlaygroundKey = screen.Bind("p", "playground", "p")
+	ExerciseKey   = screen.Bind("x", "exercises", "x")
+	WhyKey        = screen.Bind("!", "read the whole warning", "!")
+)
+
+var (
+	nextKey     = screen.Bind("space", "next beat (enter, pgdn)", "space", "enter", "pgdown")
+	previousKey = screen.Bind("bksp", "previous beat (pgup)", "backspace", "pgup")
+	pickKey     = screen.Bind("↑/↓", "pick an answer", "up", "down", "k", "j")
+)
+
+// AnswerKey returns the letters and digits that answer a page's question, if it asks one.
+func AnswerKey(page walk.Page) key.Binding {
+	if !page.Asking() {
+		return key.Binding{}
+	}
+	count := len(page.Question.Options)
+	return screen.Bind("a-"+lessons.Letter(count-1), "answer", strings.Split("abcdefghi"[:count]+"123456789"[:count], "")...)
+}
+
+// Keys implements [screen.Screen].
+func (s *Screen) Keys() []screen.KeyGroup {
+	groups := append(s.keys(screen.Canvas{}, tea.KeyPressMsg{}), s.stage.Stepper.Keys())
+	taken := AnswerKey(s.stage.Page()).Keys() // an open question takes its options' letters
+	for i := 1; i < len(groups); i++ {
+		groups[i].Bindings = slices.DeleteFunc(groups[i].Bindings, func(b key.Binding) bool { return slices.Contains(taken, b.Help().Key) })
+	}
+	return groups
+}
+
+func (s *Screen) keys(body screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
 	page := s.stage.Page()
-	if page.Asking() {
-		if option, ok := lessons.OptionNamed(press.Text, len(page.Question.Options)); ok {
+	return []screen.KeyGroup{screen.Group("Lesson",
+		screen.On(nextKey, func() screen.Next { return s.turn(body, 1) }),
+		screen.On(previousKey, func() screen.Next { return s.turn(body, -1) }),
+		screen.On(AnswerKey(page), func() tea.Cmd {
+			option, _ := lessons.OptionNamed(press.Text, len(page.Question.Options))
 			return s.answer(option)
-		}
-		if key.Matches(press, pickKey) && !s.stage.Stepper.Scrolling() {
-			s.pick(page.Question, press)
-			return screen.Next{}
-		}
-	}
-	switch {
-	case key.Matches(press, nextKey):
-		return s.forward(body)
-	case key.Matches(press, previousKey) && page.Fit == walk.Live:
-		return screen.Do(s.visit(s.walk.Index()))
-	case key.Matches(press, previousKey):
-		return screen.Do(s.visit(max(s.walk.Index()-1, 0)))
-	case key.Matches(press, beatKey):
-		return screen.Push(s.beatMenu())
-	case key.Matches(press, WhyKey) && s.broken != nil:
-		return screen.Push(screen.Notice("Not reloaded", s.broken.Error()))
-	case key.Matches(press, retryKey) && page.WhyNotRun() != "":
-		s.walk.Retry()
-		return screen.Do(s.stage.Show())
-	case key.Matches(press, stepper.InterruptKey):
-		return screen.Push(stepper.InterruptMenu(walk.Interrupts(page.Scenario)))
-	case key.Matches(press, stepper.LinesKey):
-		return screen.Do(s.stage.SwitchLines())
-	case key.Matches(press, compare.Key):
-		return screen.Push(compare.Menu(s.env.Work, s.subject()))
-	case key.Matches(press, compare.MatrixKey):
-		return screen.Push(compare.NewMatrix(s.env.Work, s.subject()))
-	case key.Matches(press, nodeKey):
-		return screen.Push(s.besideNode())
-	case key.Matches(press, live.Key):
-		return s.offerActions()
-	case key.Matches(press, PlaygroundKey):
-		return screen.Push(s.playground())
-	case key.Matches(press, ExerciseKey):
-		return screen.Push(Exercises(s.env, s.walk.Lesson()))
-	}
-	return s.stage.Update(body, press)
+		}),
+		screen.On(screen.Bind("B", "go to any beat", "B", "b"), s.beatMenu),
+		screen.On(screen.When(page.Asking() && !s.stage.Stepper.Scrolling(), pickKey), func() { s.pick(page.Question, press) }),
+		screen.On(screen.When(page.WhyNotRun() != "", screen.Bind("r", "try the run again", "r")), func() tea.Cmd {
+			s.walk.Retry()
+			return s.stage.Show()
+		}),
+		screen.On(PlaygroundKey, s.playground),
+		screen.On(ExerciseKey, func() screen.Screen { return Exercises(s.env, s.walk.Lesson()) }),
+		screen.On(screen.When(s.broken != nil, WhyKey), func() screen.Screen { return screen.Notice("Not reloaded", s.broken.Error()) }),
+	), screen.Group(screen.More,
+		screen.On(live.InterruptKey, func() screen.Screen { return live.InterruptMenu(walk.Interrupts(page.Scenario)) }),
+		screen.On(compare.Key, func() screen.Screen { return s.subject().Menu() }),
+		screen.On(compare.MatrixKey, func() screen.Screen { return s.subject().Matrix() }),
+		screen.On(screen.Bind("C", "compare Node with goja", "C"), s.besideNode),
+		screen.On(live.Key, s.actionMenu),
+	)}
 }
 
 func (s *Screen) playground() screen.Screen {
 	return s.env.Playground(s.walk.Visit(s.course, s.env.Progress))
 }
 
-func (s *Screen) forward(body screen.Canvas) screen.Next {
+// turn goes forward or back by a beat. From the learner's own run, either way leads back to the lesson's.
+func (s *Screen) turn(body screen.Canvas, by int) screen.Next {
 	switch {
 	case s.stage.Page().Fit == walk.Live:
-		return screen.Do(s.visit(s.walk.Index()))
-	case s.stage.Stepper.ReadOn(body):
+		by = 0
+	case by > 0 && s.stage.Stepper.ReadOn(body):
 		return screen.Next{}
-	case s.walk.Index() == len(s.walk.Lesson().Beats)-1:
+	case s.walk.Index()+by == len(s.walk.Lesson().Beats):
 		return screen.Push(s.endMenu())
 	}
-	return screen.Do(s.visit(s.walk.Index() + 1))
+	return screen.Do(s.visit(max(s.walk.Index()+by, 0)))
 }
 
 // visit shows a beat, and saves that the learner is there.
@@ -176,9 +196,9 @@ func (s *Screen) guess(option int) {
 	s.env.Progress.Predict(prediction, option)
 }
 
-func (s *Screen) answer(option int) screen.Next {
+func (s *Screen) answer(option int) tea.Cmd {
 	s.guess(option)
-	return screen.Do(s.visit(s.walk.Index() + 1))
+	return s.visit(s.walk.Index() + 1)
 }
 
 func (s *Screen) pick(q *walk.Question, press tea.KeyPressMsg) {
@@ -187,42 +207,16 @@ func (s *Screen) pick(q *walk.Question, press tea.KeyPressMsg) {
 	s.stage.Stepper.ReadToEnd()
 }
 
-func (s *Screen) clicked(body screen.Canvas, click tea.MouseClickMsg) (option int, ok bool) {
-	line, width, over := s.stage.Stepper.NarrationAt(body, click.X, click.Y)
-	if !over || !s.stage.Page().Asking() {
-		return 0, false
+// optionAt returns the option of an open question that is drawn where the mouse is, or [walk.None].
+func (s *Screen) optionAt(c screen.Canvas, click tea.MouseClickMsg) int {
+	line, width, over := s.stage.Stepper.NarrationAt(c, click.X, click.Y)
+	if line -= len(body(c.Theme, s.stage.Page(), max(width, 1))); !over || line < 0 {
+		return walk.None
 	}
-	return optionAt(body.Theme, s.stage.Page(), width, line)
-}
-
-func (s *Screen) subject() compare.Subject {
-	scenario := s.stage.Page().Scenario
-	subject := compare.Interrupts(s.walk.Lesson().Title, scenario, s.env.Runner.Run)
-	if twin, err := s.course.Scenario(scenario.Twin); err == nil {
-		subject.Twin(twin, s.env.Runner.Run)
-	}
-	return subject
-}
-
-func (s *Screen) besideNode() screen.Screen {
-	onGoja, inNode, ok := s.walk.OnBothRuntimes()
-	if !ok {
-		return screen.Notice("Node", walk.NoJavaScript)
-	}
-	return compare.Runtimes(s.env.Work, s.walk.Lesson().Title, onGoja, inNode, s.env.Runner.Run)
-}
-
-func (s *Screen) offerActions() screen.Next {
-	shown := s.stage.Page().Timeline
-	if shown == nil {
-		s.stage.Stepper.Remark("There is no run to act on yet.")
-		return screen.Next{}
-	}
-	known := live.Known{Traces: s.walk.Traces()}
-	for _, beat := range s.walk.Lesson().Beats {
-		known.Actions = slices.Concat(known.Actions, beat.Scenario.Actions)
-	}
-	return screen.Push(live.Menu(shown.Trace(), known))
+	return slices.IndexFunc(options(c.Theme, s.stage.Page(), width), func(block []string) bool {
+		line -= len(block)
+		return line < 0
+	})
 }
 
 func (s *Screen) reload(msg ReloadMsg) tea.Cmd {

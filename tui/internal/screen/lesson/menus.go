@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
+	tea "charm.land/bubbletea/v2"
+
 	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/compare"
+	"reentry/tui/internal/screen/live"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 )
-
-// beatMsg is a choice from the menu of beats.
-type beatMsg int
 
 // LeaveMsg is a choice to go to another lesson or, with none, to the map.
 type LeaveMsg struct{ To *lessons.Lesson }
@@ -20,7 +21,7 @@ type LeaveMsg struct{ To *lessons.Lesson }
 func (s *Screen) beatMenu() screen.Screen {
 	var items []screen.Item
 	for i, beat := range s.walk.Lesson().Beats {
-		item := screen.Item{Label: beat.Title, Detail: beat.Scenario.Name, Current: i == s.walk.Index(), Answer: beatMsg(i)}
+		item := screen.Item{Label: beat.Title, Detail: beat.Scenario.Name, Current: i == s.walk.Index(), Answer: func() tea.Cmd { return s.visit(i) }}
 		if beat.Reveal != nil {
 			item.Label = "The answer" // its title or its first words would give it away
 		} else if words := markdown.Plain(beat.Prose.Fill(nil), 0); item.Label == "" && len(words) > 0 {
@@ -48,8 +49,8 @@ func (s *Screen) endMenu() screen.Screen {
 	}
 	items = append(items,
 		screen.Item{Label: "Course map", Answer: LeaveMsg{}},
-		screen.Item{Label: "Playground", Detail: "change this code and run it", Open: s.playground},
-		screen.Item{Label: "Start over", Answer: beatMsg(0)})
+		screen.Item{Label: "Playground", Detail: "change this code and run it", Answer: s.playground},
+		screen.Item{Label: "Start over", Answer: func() tea.Cmd { return s.visit(0) }})
 
 	title := cmp.Or(ending, "End of the lesson")
 	if right, marked := s.walk.Score(); marked > 0 {
@@ -65,7 +66,7 @@ func (s *Screen) leave(msg LeaveMsg) screen.Next {
 	// The pack may have been reloaded while the menu was open.
 	to, err := s.course.Lesson(msg.To.ID)
 	if err != nil {
-		s.stage.Stepper.Remark(text.Safe(err.Error()))
+		s.stage.Stepper.Remark = text.Safe(err.Error())
 		return screen.Next{}
 	}
 	return screen.Replace(New(s.env, s.course, to))
@@ -85,11 +86,41 @@ func Exercises(env Env, lesson *lessons.Lesson) screen.Screen {
 func exerciseItems(env Env, lesson *lessons.Lesson) []screen.Item {
 	var items []screen.Item
 	for _, e := range lesson.Exercises {
-		item := screen.Item{Label: e.Title, Open: func() screen.Screen { return env.Exercise(e) }}
+		item := screen.Item{Label: e.Title, Answer: func() screen.Screen { return env.Exercise(e) }}
 		if env.Progress.Passed(e) {
 			item.Label += " ✓"
 		}
 		items = append(items, item)
 	}
 	return items
+}
+
+func (s *Screen) subject() compare.Subject {
+	scenario := s.stage.Page().Scenario
+	subject := compare.Interrupts(s.env.Work, s.walk.Lesson().Title, scenario, s.env.Runner.Run)
+	if twin, err := s.course.Scenario(scenario.Twin); err == nil {
+		subject.Twin(twin)
+	}
+	return subject
+}
+
+func (s *Screen) besideNode() screen.Screen {
+	onGoja, inNode, ok := s.walk.OnBothRuntimes()
+	if !ok {
+		return screen.Notice("Node", walk.NoJavaScript)
+	}
+	return compare.Runtimes(s.env.Work, s.walk.Lesson().Title, onGoja, inNode, s.env.Runner.Run)
+}
+
+func (s *Screen) actionMenu() screen.Screen {
+	shown := s.stage.Page().Timeline
+	if shown == nil {
+		s.stage.Stepper.Remark = "There is no run to act on yet."
+		return nil
+	}
+	var examples []lessons.Action
+	for _, beat := range s.walk.Lesson().Beats {
+		examples = append(examples, beat.Scenario.Actions...)
+	}
+	return live.Menu(shown.Trace(), examples, s.walk.Traces()...)
 }

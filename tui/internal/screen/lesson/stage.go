@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
-	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/stepper"
@@ -38,15 +37,6 @@ type Stage struct {
 type pendingRun struct {
 	scenario lessons.Scenario
 	screen.Task[*timeline.Timeline]
-}
-
-// newStage returns a stage for a lesson, which must be closed.
-func newStage(work *screen.Work, r runner.Runner, lesson *lessons.Lesson) *Stage {
-	return &Stage{
-		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
-		Narrate: Narration,
-		work:    work, runs: walk.NewRuns(r), pending: map[string]*pendingRun{},
-	}
 }
 
 // panes returns the panes that a page asks for. A run that the learner has acted
@@ -81,7 +71,7 @@ func (s *Stage) Show() tea.Cmd {
 	grows := s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions)
 	switch advances := s.Walk.Index() >= s.passed; {
 	case grows, advances && s.passed > 0 && s.page.Scenario.Key() == before.Key():
-		s.from = new(s.Stepper.Event())
+		s.from = new(s.Stepper.Event)
 	case advances:
 		s.from = new(-1)
 	default:
@@ -114,7 +104,7 @@ func (s *Stage) play() tea.Cmd {
 // SwitchLines shows the run with lines, or the one without again, from the same place.
 func (s *Stage) SwitchLines() tea.Cmd {
 	if s.left == nil && s.page.Timeline != nil {
-		s.left = new(s.Stepper.Timeline().At(s.Stepper.Event()))
+		s.left = new(s.Stepper.Timeline.At(s.Stepper.Event))
 	}
 	s.from = nil
 	s.Walk.SwitchLines()
@@ -128,7 +118,7 @@ func (s *Stage) SwitchLines() tea.Cmd {
 func (s *Stage) Refresh() {
 	if lesson := s.Walk.Lesson(); lesson != s.pinned {
 		s.pinned = lesson
-		s.Stepper.Pin(walk.Board(lesson))
+		s.Stepper.Board = walk.Board(lesson)
 	}
 	s.page = s.Walk.Page()
 	s.Stepper.Narrate(s.Narrate(s.page))
@@ -144,12 +134,12 @@ func (s *Stage) load() {
 	if t == nil {
 		t = walk.Unrun(s.page.Scenario)
 	}
-	if t != s.Stepper.Timeline() {
+	if t != s.Stepper.Timeline {
 		s.Stepper.Load(t)
 	}
 	s.Stepper.Seek(s.page.Event)
 	if s.Running() && !s.page.Asking() {
-		s.Stepper.Remark("Running " + s.page.Scenario.Name + "…")
+		s.Stepper.Remark = "Running " + s.page.Scenario.Name + "…"
 	}
 }
 

@@ -1,63 +1,23 @@
 package lesson
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
+	"github.com/charmbracelet/x/ansi"
 
 	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
-	"reentry/tui/internal/screen/compare"
 	"reentry/tui/internal/screen/live"
 	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 )
-
-// The keys that the course map shares.
-var (
-	PlaygroundKey = screen.Bind("p", "playground", "p")
-	ExerciseKey   = screen.Bind("x", "exercises", "x")
-	WhyKey        = screen.Bind("!", "read the whole warning", "!")
-)
-
-var (
-	nextKey     = screen.Bind("space", "next beat (enter, pgdn)", "space", "enter", "pgdown")
-	previousKey = screen.Bind("bksp", "previous beat (pgup)", "backspace", "pgup")
-	beatKey     = screen.Bind("B", "go to any beat", "B", "b")
-	pickKey     = screen.Bind("↑/↓", "pick an answer", "up", "down", "k", "j")
-	nodeKey     = screen.Bind("C", "compare Node with goja", "C")
-	retryKey    = screen.Bind("r", "try the run again", "r")
-)
-
-// AnswerKey returns the letters and digits that answer a page's question, if it asks one.
-func AnswerKey(page walk.Page) key.Binding {
-	if !page.Asking() {
-		return key.Binding{}
-	}
-	count := len(page.Question.Options)
-	return screen.Bind("a-"+lessons.Letter(count-1), "answer", strings.Split("abcdefghi"[:count]+"123456789"[:count], "")...)
-}
-
-// Keys implements [screen.Screen].
-func (s *Screen) Keys() []screen.KeyGroup {
-	page := s.stage.Page()
-	groups := append([]screen.KeyGroup{{Title: "Lesson", Bindings: []key.Binding{
-		nextKey, previousKey, beatKey, AnswerKey(page), screen.When(page.Asking(), pickKey), screen.When(page.WhyNotRun() != "", retryKey),
-		PlaygroundKey, ExerciseKey, screen.When(s.broken != nil, WhyKey),
-	}}, {Title: screen.More, Bindings: []key.Binding{
-		stepper.InterruptKey, compare.Key, compare.MatrixKey, nodeKey, live.Key,
-	}}}, s.stage.Stepper.Keys()...)
-	for _, more := range groups[1:] { // an open question takes its options' letters
-		for i, binding := range more.Bindings {
-			more.Bindings[i] = screen.When(binding.Enabled() && !slices.Contains(AnswerKey(page).Keys(), binding.Help().Key), binding)
-		}
-	}
-	return groups
-}
 
 // View implements [screen.Screen].
 func (s *Screen) View(c screen.Canvas) string {
@@ -115,10 +75,10 @@ func (s *Screen) hints(body screen.Canvas) []key.Binding {
 	case page.Asking():
 		next = "reveal"
 	}
-	hints := slices.DeleteFunc([]key.Binding{
+	hints := screen.Enabled(
 		AnswerKey(page), screen.Short(nextKey, next), s.stage.Stepper.UnhideHint(body),
 		screen.When(page.Fit == walk.Live, screen.Short(live.Key, "act")), screen.Short(previousKey, "back"),
-	}, func(b key.Binding) bool { return !b.Enabled() })
+	)
 	return append(hints[:2], screen.Short(screen.TermsKey, "terms"))
 }
 
@@ -127,4 +87,81 @@ func (s *Screen) narrate(p walk.Page) stepper.Narration {
 	n := Narration(p)
 	n.Note = fmt.Sprintf("beat %d/%d", s.walk.Index()+1, len(s.walk.Lesson().Beats))
 	return n
+}
+
+// Narration returns a page's text, formatted for the terminal.
+func Narration(p walk.Page) stepper.Narration {
+	content := func(t theme.Theme, width int) []string {
+		return append(body(t, p, width), slices.Concat(options(t, p, width)...)...)
+	}
+	title := text.Safe(cmp.Or(p.Narration().Title, "Lesson"))
+	return stepper.Narration{Title: title, Content: content, Event: p.Event, Line: p.Line, Engine: p.Engine, Asks: p.Asking()}
+}
+
+// body returns the narration without a question's options.
+func body(t theme.Theme, p walk.Page, width int) []string {
+	n := p.Narration()
+	var failure, verdict, actions []string
+	if n.Failure != "" {
+		failure = marked(t, theme.Bad, "✗ ", n.Failure+"\nPress r to try again.", width)
+	}
+	if p.Fit == walk.Lacks {
+		n.Caveat += " Then press r."
+	}
+	for _, v := range n.Verdict {
+		const unwrapped = 1000 // a width at which an option stays on one line
+		verdict = append(verdict, text.Wrap(t.Paint(v.Role, v.Sign+" "+v.Lead)+" "+markdown.Render(t, v.Option, unwrapped)[0], width)...)
+	}
+	prose := markdown.Render(t, n.Prose, width)
+	if n.Quoted { // so that it does not look like a description of this run
+		prose = nil
+		for _, line := range markdown.Render(t, n.Prose, max(width-2, 1)) {
+			prose = append(prose, t.Paint(theme.Dim, "┆ "+ansi.Strip(line)))
+		}
+	}
+	for _, action := range n.Actions {
+		actions = append(actions, t.Paint(theme.Code, text.Safe(action)))
+	}
+	return paragraphs(failure, marked(t, theme.Warning, "⚠ ", n.Caveat, width), append(verdict, prose...),
+		text.Wrap(strings.Join(actions, t.Paint(theme.Dim, " → ")), width), text.Wrap(n.Outcome, width))
+}
+
+// options returns the lines of each of a question's options.
+func options(t theme.Theme, p walk.Page, width int) (blocks [][]string) {
+	for i, option := range p.Narration().Options {
+		mark := t.Paint(theme.Dim, " ○ ")
+		if i == p.Question.Guess {
+			mark = t.Paint(theme.Accent, " ● ")
+		}
+		blocks = append(blocks, text.Indent(t.Paint(theme.Key, lessons.Letter(i))+mark, markdown.Render(t, option, max(width-4, 1))))
+		if i == p.Question.Guess {
+			for row, line := range blocks[i] {
+				blocks[i][row] = t.Highlight(theme.Selection, text.Fit(line, width))
+			}
+		}
+	}
+	return blocks
+}
+
+// marked returns a message in a role's style, after a sign.
+func marked(t theme.Theme, role theme.Role, sign, message string, width int) []string {
+	if message == "" {
+		return nil
+	}
+	return screen.Repaint(t, role, text.Indent(sign, screen.Prose(message, max(width-text.Width(sign), 1))))
+}
+
+// paragraphs joins the blocks that are not empty, with a blank line between.
+func paragraphs(blocks ...[]string) []string {
+	var lines []string
+	for _, block := range blocks {
+		if strings.Join(block, "") == "" {
+			continue
+		}
+		if len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, block...)
+	}
+	return lines
 }

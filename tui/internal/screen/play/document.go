@@ -49,13 +49,12 @@ func (d *document) onDisk() (*document, error) {
 }
 
 // load reads the file again.
-func (d *document) load() (changed bool, err error) {
+func (d *document) load() error {
 	now, err := d.onDisk()
-	if err != nil {
-		return false, err
+	if err == nil {
+		*d = *now
 	}
-	changed, *d = *now != *d, *now
-	return changed, nil
+	return err
 }
 
 // check says why a file with this text could not be opened again.
@@ -73,7 +72,7 @@ func (d *document) save(text string) error {
 	}
 	unlock, err := workspace.Lock(d.path)
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", d.path, cause(err))
+		return d.writeError(err)
 	}
 	defer unlock()
 	switch now, err := d.onDisk(); {
@@ -91,18 +90,18 @@ func (d *document) save(text string) error {
 	}
 	bytes := d.encode(text)
 	if err := workspace.Write(d.path, []byte(bytes)); err != nil {
-		return fmt.Errorf("writing %s: %w", d.path, cause(err))
+		return d.writeError(err)
 	}
 	d.bytes, d.exists = bytes, true
 	return nil
 }
 
-// cause leaves out the name of a temporary file, which means nothing to the learner.
-func cause(err error) error {
+// writeError leaves out the name of a temporary file, which means nothing to the learner.
+func (d *document) writeError(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
+		err = failed.Err
 	}
-	return err
+	return fmt.Errorf("writing %s: %w", d.path, err)
 }
 
 // keep writes a version of the file to a new one, beside it if it can, and

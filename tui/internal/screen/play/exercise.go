@@ -1,7 +1,6 @@
 package play
 
 import (
-	"fmt"
 	"slices"
 
 	"charm.land/bubbles/v2/key"
@@ -11,6 +10,7 @@ import (
 	"reentry/sim/lab"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/highlight"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
@@ -106,40 +106,48 @@ func (p *model) exerciseHints(at layout) []key.Binding {
 	if p.exercise.HasHint() && !p.session.Passes() {
 		help = screen.Short(hintKey, "hint")
 	}
-	hints := slices.DeleteFunc([]key.Binding{
+	hints := screen.Enabled(
 		screen.When(p.offersNext(), screen.Short(nextKey, "next")), editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")), help,
 		screen.When(at.task.height == 0, screen.Bind("pgup", "task", "pgup")),
 		screen.When(at.trace.height == 0 && p.hasTrace(), screen.Bind("tab", "trace", "tab")),
-	}, func(b key.Binding) bool { return !b.Enabled() })
+	)
 	return hints[:min(len(hints), 3)]
 }
 
-// study handles the keys that only an exercise has.
-func (p *model) study(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+// The keys of an exercise that its footer names.
+var (
+	hintKey     = screen.Bind("H", "next hint", "H")
+	solutionKey = screen.Bind("S", "show the solution", "S")
+	nextKey     = screen.Bind("space", "next exercise or lesson", "space")
+)
+
+func (p *model) exerciseKeys(c screen.Canvas, press tea.KeyPressMsg) screen.KeyGroup {
 	e := p.exercise
-	switch {
-	case key.Matches(press, solutionKey):
-		return screen.Push(screen.NewReader("A solution", e.solution))
-	case key.Matches(press, languageKey) && e.Twin == nil:
-		p.inform(fmt.Sprintf("This exercise is in %s only.", e.Language().Name()))
-	case key.Matches(press, languageKey):
-		return p.leave(func() screen.Next { return screen.Replace(Exercise(p.env, e.Twin)) })
-	case key.Matches(press, nextKey) && p.offersNext():
-		return p.leave(p.openNext)
-	case key.Matches(press, nextKey):
-	case key.Matches(press, readKey) && at.task.height == 0:
-		e.behind = false
-	case key.Matches(press, readKey):
-		page := max(at.task.height-3, 1)
-		e.scroll(at.task.on(c), screen.Move(press, page, 2*page+1, page)-page)
-	case !e.HasHint():
-		e.behind = false
-		p.inform("There are no more hints. S shows the solution.")
-	default:
-		e.behind = false
-		e.top = len(e.lines(c.Theme, max(p.arrange(c).task.width-4, 1))) + 1
-		e.TakeHint()
-		return screen.Do(p.saveProgress())
+	if e == nil {
+		return screen.KeyGroup{}
 	}
-	return stay()
+	openTwin := func() screen.Next { return screen.Replace(Exercise(p.env, e.Twin)) }
+	return screen.Group("Exercise",
+		screen.On(hintKey, func() tea.Cmd { return p.takeHint(c) }),
+		screen.On(solutionKey, func() screen.Screen { return screen.NewReader("A solution", e.solution) }),
+		screen.On(screen.When(e.Twin != nil, screen.Bind("J", "Go or JavaScript", "J")), func() screen.Next { return p.leave(openTwin) }),
+		screen.On(screen.When(p.offersNext(), nextKey), func() screen.Next { return p.leave(p.openNext) }),
+		screen.On(screen.Bind("pgup/dn", "scroll the task", "pgup", "pgdown"), func() {
+			if task := p.arrange(c).task; task.height > 0 {
+				e.scroll(task.on(c), stepper.Direction(press)*max(task.height-3, 1))
+			}
+			e.behind = false
+		}))
+}
+
+// takeHint adds a hint to the task, and scrolls to it.
+func (p *model) takeHint(c screen.Canvas) tea.Cmd {
+	e := p.exercise
+	if e.behind = false; !e.HasHint() {
+		p.inform("There are no more hints. S shows the solution.")
+		return nil
+	}
+	e.top = e.height(c.Theme, p.arrange(c).task.width) - 1
+	e.TakeHint()
+	return p.saveProgress()
 }

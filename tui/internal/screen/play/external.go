@@ -6,8 +6,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/sim/lab"
+	"reentry/tui/internal/flow/watch"
+	"reentry/tui/internal/screen"
 )
 
 // EditorCommand returns the command that opens absolute paths in the learner's own
@@ -54,4 +61,62 @@ func words(command string) ([]string, error) {
 		return nil, fmt.Errorf("the editor's command has an open quote or ends in a backslash: %s", command)
 	}
 	return all, nil
+}
+
+// editOutside hands the terminal to the learner's own editor.
+func (p *model) editOutside() screen.Next {
+	cmd, err := EditorCommand(p.doc.path)
+	if err != nil {
+		return p.complain(fmt.Errorf("%w. You can open %s in any editor, and save it", err, p.doc.path))
+	}
+	open := tea.ExecProcess(cmd, func(err error) tea.Msg { return editedMsg{cmd.Args[0], err} })
+	return p.whenSaved(func() screen.Next { return screen.Do(open) })
+}
+
+// editedMsg says that the learner's own editor has ended.
+type editedMsg struct {
+	program string
+	err     error
+}
+
+// watching is a watcher, and the task that waits for its next save.
+type watching struct {
+	screen.Task[struct{}]
+	watcher *watch.Watcher
+}
+
+func (w *watching) stop(work *screen.Work) {
+	w.Cancel()
+	if watcher := w.watcher; watcher != nil {
+		work.Go(func() { _ = watcher.Close() }) // nothing can be done about a failure
+	}
+	w.watcher = nil
+}
+
+// listen waits for the next save from any editor.
+func (p *model) listen() tea.Cmd {
+	if p.env.NoWatch || p.saves.Running() {
+		return nil
+	}
+	if p.saves.watcher == nil {
+		if p.saves.watcher, p.watchErr = watch.File(p.doc.path); p.watchErr != nil {
+			return nil
+		}
+	}
+	return p.start(&p.saves.Task, p.saves.watcher.Wait)
+}
+
+// watchImports waits for a save of any file that source imports, directly or not.
+func (p *model) watchImports(source string) tea.Cmd {
+	if p.imports.stop(p.env.Work); p.env.NoWatch || lab.Language(p.doc.path) != "js" {
+		return nil
+	}
+	program := lab.Program{File: p.doc.name(), Source: source, Path: p.doc.path}
+	watcher, err := watch.Files(filepath.Dir(p.doc.path), func() []string { return lab.Imports(program) })
+	if err != nil {
+		p.watchErr = err
+		return nil
+	}
+	p.imports.watcher = watcher
+	return p.start(&p.imports.Task, watcher.Wait)
 }

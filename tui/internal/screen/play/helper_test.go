@@ -15,7 +15,6 @@ import (
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
-	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/play/starter"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/testkit/harness"
@@ -43,10 +42,11 @@ func newLearner(t *testing.T) *learner {
 	must(t, err)
 	l := &learner{t: t, home: t.TempDir(), course: course}
 	l.env = Env{
-		Work: screen.NewWork(t.Context()), Runner: runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: harness.NewHome(t)}},
-		Workspace: workspace.In(l.home, course), Progress: progress.Open(l.home, course), NoWatch: true,
+		Work: screen.NewWork(t.Context()), NoWatch: true,
 		Farewell: func(line string) { l.farewells = append(l.farewells, line) },
 	}
+	l.env.Runner.Lab = lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: harness.NewHome(t)}
+	l.env.Workspace, l.env.Progress = workspace.In(l.home, course), progress.Open(l.home, course)
 	t.Cleanup(l.env.Work.Stop)
 	return l
 }

@@ -19,90 +19,79 @@ import (
 var (
 	saveKey     = screen.Bind("ctrl+s", "save and run", "ctrl+s")
 	stopKey     = screen.Bind("esc", "stop editing", "esc")
-	typedHelp   = screen.Bind("f1", "help", "f1")
 	editKey     = screen.Bind("enter", "edit", "enter")
 	externalKey = screen.Bind("e", "edit in $EDITOR", "e")
 	rerunKey    = screen.Bind("r", "run again", "r")
 	visitKey    = screen.Bind("ctrl+g", "go to the next problem", "ctrl+g")
-	reportKey   = screen.Bind("!", "full report, file's path", "!")
 	resetKey    = screen.Bind("R", "start over", "R")
-
-	hintKey     = screen.Bind("H", "next hint", "H")
-	solutionKey = screen.Bind("S", "show the solution", "S")
-	languageKey = screen.Bind("J", "Go or JavaScript", "J")
-	nextKey     = screen.Bind("space", "next exercise or lesson", "space")
-	readKey     = screen.Bind("pgup/dn", "scroll the task", "pgup", "pgdown")
+	functionKey = screen.Bind("F", "choose an Inngest function", "F")
 )
 
 // Keys implements [screen.Screen].
 func (p *model) Keys() []screen.KeyGroup {
+	groups := p.keys(screen.Canvas{}, tea.KeyPressMsg{})
 	if p.editing {
-		return []screen.KeyGroup{{Title: "Editor", Bindings: append([]key.Binding{saveKey, stopKey, visitKey}, editor.Keys()...)}}
+		return append(groups, screen.KeyGroup{Bindings: editor.Keys()})
 	}
-	asks := p.unsaved() // in which case this screen handles esc and q itself
-	groups := []screen.KeyGroup{{Title: "Playground", Bindings: []key.Binding{
-		editKey, externalKey, saveKey, rerunKey, visitKey, reportKey, screen.When(p.session.File != nil, resetKey),
-		screen.When(p.mayHaveFunctions(), functionKey), grid.Key,
-		screen.When(asks, screen.Bind("esc/q", "leave, asking to save", "esc", "q")),
-	}}}
-	if p.exercise != nil {
-		groups = append(groups, screen.KeyGroup{Title: "Exercise", Bindings: []key.Binding{hintKey, solutionKey, screen.When(p.exercise.Twin != nil, languageKey), screen.When(p.offersNext(), nextKey), readKey}})
+	return append(groups, p.stepper.Keys())
+}
+
+func (p *model) keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
+	save, visit := screen.On(saveKey, p.reloadAndSave), screen.On(visitKey, func() { p.visit() })
+	if p.editing {
+		return []screen.KeyGroup{screen.Group("Editor", save, screen.On(stopKey, func() { p.editing = false }), visit)}
 	}
-	exploring := screen.KeyGroup{Title: screen.More, Bindings: []key.Binding{stepper.InterruptKey, compare.Key, compare.MatrixKey, live.Key}}
-	return append(append(groups, exploring), p.stepper.Keys()...)
+	explore := func() screen.Screen { return p.explore(press) }
+	inNode := runner.Choices(p.session.Err) != nil || p.stepper.Timeline.InNode()
+	return []screen.KeyGroup{screen.Group("Playground",
+		screen.On(editKey, func() { p.editing = true }),
+		screen.On(externalKey, p.editOutside),
+		save,
+		screen.On(rerunKey, p.rerun),
+		visit,
+		screen.On(screen.Bind("!", "full report, file's path", "!"), p.fullReport),
+		screen.On(screen.When(p.session.File != nil, resetKey), p.resetMenu),
+		screen.On(screen.When(inNode, functionKey), p.listFunctions),
+		screen.On(grid.Key, func() screen.Next { return p.whenSaved(p.verify) }),
+		screen.On(screen.When(p.unsaved(), screen.Bind("esc/q", "leave, asking to save", "esc", "q")), func() screen.Next { return p.exit(press) }),
+	), p.exerciseKeys(c, press), screen.Group(screen.More,
+		screen.On(live.InterruptKey, func() screen.Screen { return live.InterruptMenu(p.session.Interrupts, p.session.InForce) }),
+		screen.On(compare.Key, explore),
+		screen.On(compare.MatrixKey, explore),
+		screen.On(live.Key, explore),
+	)}
 }
 
 func (p *model) press(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
-	switch {
-	case key.Matches(press, saveKey):
-		return p.reloadAndSave()
-	case !p.editing:
-		return p.command(c, at, press)
-	case key.Matches(press, stopKey):
-		p.editing = false
-	case key.Matches(press, visitKey):
-		p.visit()
-	default:
+	switch action := screen.ActionFor(press, p.keys(c, press)...); {
+	case action != nil:
+		return screen.Perform(action)
+	case p.editing:
 		p.edit(press)
+	case key.Matches(press, stepper.LinesKey):
+		p.session.FlipLines, p.switched = !p.session.FlipLines, true
+		return screen.Do(p.restart())
+	case p.exercise == nil || at.trace.height > 0:
+		return p.step(c, at, press)
+	case key.Matches(press, screen.UpKey, screen.DownKey):
+		p.exercise.scroll(at.task.on(c), stepper.Direction(press))
+	case p.hasTrace() && key.Matches(press, p.stepper.Keys().Bindings...): // the key uncovers the trace
+		p.exercise.behind = true
+		return p.step(c, p.arrange(c), press)
 	}
 	return stay()
 }
 
-func (p *model) command(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
+// exit handles q and esc while there are unsaved edits.
+func (p *model) exit(press tea.KeyPressMsg) screen.Next {
 	switch {
-	case key.Matches(press, editKey):
-		p.editing = true
-	case key.Matches(press, externalKey):
-		return p.editOutside()
-	case key.Matches(press, rerunKey):
-		return p.rerun()
-	case key.Matches(press, grid.Key):
-		return p.whenSaved(p.verify)
-	case key.Matches(press, functionKey) && p.mayHaveFunctions():
-		return screen.Do(p.listFunctions())
-	case key.Matches(press, visitKey):
-		p.visit()
-	case key.Matches(press, reportKey):
-		return screen.Push(p.fullReport())
-	case key.Matches(press, resetKey) && p.session.File != nil:
-		return screen.Push(p.resetMenu())
 	case key.Matches(press, screen.QuitKey):
 		return p.leave(func() screen.Next { return screen.Do(tea.Quit) })
-	case key.Matches(press, screen.BackKey) && p.unsaved() && !p.stepper.Zoomed():
-		return p.leave(func() screen.Next { return screen.Pop(nil) })
-	case key.Matches(press, stepper.InterruptKey):
-		return screen.Push(stepper.InterruptMenu(p.session.Interrupts, p.session.InForce))
-	case key.Matches(press, stepper.LinesKey):
-		p.session.FlipLines, p.switched = !p.session.FlipLines, true
-		return screen.Do(p.restart())
-	case key.Matches(press, compare.Key, compare.MatrixKey, live.Key):
-		return screen.Push(p.explore(press))
-	case p.exercise != nil && key.Matches(press, hintKey, solutionKey, languageKey, nextKey, readKey):
-		return p.study(c, at, press)
-	default:
-		return p.browse(c, at, press)
+	case p.stepper.Zoomed():
+		p.stepper.Zoom("")
+		return stay()
 	}
-	return stay()
+	return p.leave(func() screen.Next { return screen.Pop(nil) })
 }
 
 func (p *model) verify() screen.Next {
@@ -110,48 +99,33 @@ func (p *model) verify() screen.Next {
 	return screen.Push(p.grid)
 }
 
-// browse gives a key to the trace, which is revealed if the task covers it.
-func (p *model) browse(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
-	if p.exercise != nil && at.trace.height == 0 {
-		if key.Matches(press, screen.UpKey, screen.DownKey) {
-			p.exercise.scroll(at.task.on(c), screen.Move(press, 1, 3, 1)-1)
-			return stay()
-		}
-		if !p.hasTrace() {
-			return stay()
-		}
-		p.exercise.behind = slices.ContainsFunc(p.stepper.Keys(), func(g screen.KeyGroup) bool { return key.Matches(press, g.Bindings...) })
-		at = p.arrange(c)
-	}
-	return p.step(c, at, press)
-}
-
 // explore returns the screen for a key that needs a version that runs.
 func (p *model) explore(press tea.KeyPressMsg) screen.Screen {
 	shown := p.session.Shown
 	switch {
-	case p.executing.Running():
+	case p.running():
 		return screen.Notice("Not yet", "The file is still running. Try again when its trace appears.")
 	case p.session.Err != nil:
 		return screen.Notice("Nothing to run", "The file does not run as it is. Fix it and save, then try again.")
 	case key.Matches(press, live.Key):
-		return live.Menu(shown.Timeline.Trace(), live.Known{Actions: shown.Scenario.Actions})
+		return live.Menu(shown.Timeline.Trace(), shown.Scenario.Actions)
 	}
-	subject := compare.Interrupts(p.doc.name(), shown.Scenario, p.env.Runner.Run)
+	subject := compare.Interrupts(p.env.Work, p.doc.name(), shown.Scenario, p.env.Runner.Run)
 	if key.Matches(press, compare.Key) {
-		return compare.Menu(p.env.Work, subject)
+		return subject.Menu()
 	}
-	return compare.NewMatrix(p.env.Work, subject)
+	return subject.Matrix()
 }
 
-// hints returns the keys for the footer, the most useful first.
-func (p *model) hints(c screen.Canvas, at layout) []key.Binding {
+// footer names the keys, the most useful first.
+func (p *model) footer(c screen.Canvas, at layout) string {
 	problems := slices.ContainsFunc(p.findings(), func(f playground.Finding) bool { return f.Line > 0 })
+	visit := screen.When(problems, screen.Short(visitKey, "problem"))
 	if p.editing {
-		return append([]key.Binding{saveKey, stopKey, screen.When(problems, screen.Short(visitKey, "problem"))}, editor.Keys()[:1]...)
+		return screen.FooterWith(c, []key.Binding{saveKey, stopKey, visit, editor.Keys()[0]}, screen.Bind("f1", "help", "f1"))
 	}
 	if p.exercise != nil {
-		return p.exerciseHints(at)
+		return screen.Footer(c, p.exerciseHints(at)...)
 	}
 	hints := []key.Binding{
 		editKey, screen.When(p.unsaved(), screen.Short(saveKey, "save")),
@@ -161,10 +135,10 @@ func (p *model) hints(c screen.Canvas, at layout) []key.Binding {
 		hints = append(hints, p.stepper.Hints(at.trace.on(c))...)
 	}
 	workflow, several := p.session.InForce != "", len(p.session.Interrupts) > 1
-	return slices.Concat(hints, []key.Binding{
-		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(several, screen.Short(stepper.InterruptKey, "interrupt")),
+	return screen.Footer(c, slices.Concat(hints, []key.Binding{
+		screen.When(workflow, screen.Short(grid.Key, "verify")), screen.Short(externalKey, "$EDITOR"), screen.Short(stepper.LinesKey, "lines"), screen.When(several, screen.Short(live.InterruptKey, "interrupt")),
 		screen.When(several, screen.Short(compare.Key, "compare")), screen.When(several, screen.Short(compare.MatrixKey, "matrix")),
-		screen.When(workflow, screen.Short(live.Key, "act")), screen.When(problems, screen.Short(visitKey, "problem")),
+		screen.When(workflow, screen.Short(live.Key, "act")), visit,
 		rerunKey, screen.When(p.session.File != nil, resetKey),
-	}, p.stepper.MoreHints())
+	}, p.stepper.MoreHints())...)
 }

@@ -20,7 +20,7 @@ func TestOfSavesAtOneInstantOnlyTheFirstIsWritten(t *testing.T) {
 		for i := range results {
 			saved.Go(func() {
 				doc := &document{path: path}
-				_, err := doc.load()
+				err := doc.load()
 				loaded.Done()
 				loaded.Wait()
 				results[i] = errors.Join(err, doc.save(script(1+round*len(results)+i)))

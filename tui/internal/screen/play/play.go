@@ -9,25 +9,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"reentry/lessons"
-	"reentry/lessons/progress"
-	"reentry/lessons/workspace"
 	"reentry/sim/lab"
 	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/practice"
-	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/play/starter"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/editor"
+	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/timeline"
 )
 
 // Env is what the playground needs of the app around it.
 type Env struct {
-	Work      *screen.Work
-	Runner    runner.Runner
-	Workspace workspace.Workspace
-	Progress  *progress.Store
+	practice.Desk
+	Work *screen.Work
 	// Lesson leaves an exercise for the lesson that follows it.
 	Lesson func(*lessons.Lesson) screen.Next
 	// Farewell receives messages to print after the program exits.
@@ -62,7 +62,7 @@ func File(env Env, path string) (screen.Screen, error) {
 	if _, err = os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		err = doc.save(source)
 	} else {
-		_, err = doc.load()
+		err = doc.load()
 	}
 	if err != nil {
 		return nil, err
@@ -73,25 +73,19 @@ func File(env Env, path string) (screen.Screen, error) {
 // Copy opens the learner's own copy of a scenario's code, and runs it as the
 // scenario does.
 func Copy(env Env, v walk.Visit) screen.Screen {
-	return inWorkspace(env, playground.Copy(env.desk(), v))
-}
-
-func (env Env) desk() practice.Desk {
-	return practice.Desk{Runner: env.Runner, Workspace: env.Workspace, Progress: env.Progress}
+	return inWorkspace(env, playground.Copy(env.Desk, v))
 }
 
 // Resume opens an exercise in the language that suits the learner.
 func Resume(env Env, e *lessons.Exercise) screen.Screen {
-	return Exercise(env, env.desk().Choose(context.Background(), e))
+	return Exercise(env, env.Choose(context.Background(), e))
 }
 
 // Exercise opens the learner's answer to one version of an exercise.
 func Exercise(env Env, e *lessons.Exercise) screen.Screen {
-	p := inWorkspace(env, playground.Exercise(env.desk(), e))
+	p := inWorkspace(env, playground.Exercise(env.Desk, e))
 	p.exercise = &exercise{Exercise: p.session.Exercise}
-	if line := playground.MapLines(e.Starter.Source, p.editor.Text()).Follow(e.Line); line > 0 {
-		p.editor.GoTo(line, 0)
-	}
+	p.editor.GoTo(playground.MapLines(e.Starter.Source, p.editor.Text()).Follow(e.Line), 0)
 	return p
 }
 
@@ -101,7 +95,7 @@ func inWorkspace(env Env, session *playground.Session) *model {
 	doc, source := &document{path: file.Path}, file.Starter
 	err := file.Create()
 	if err == nil {
-		_, err = doc.load()
+		err = doc.load()
 	}
 	if err == nil {
 		source = doc.text()
@@ -111,6 +105,19 @@ func inWorkspace(env Env, session *playground.Session) *model {
 		p.inform("This is your code from the last exercise. R replaces it with ours.")
 	} else if source != file.Starter {
 		p.inform("This is your file as you left it. R starts over, and keeps a copy.")
+	}
+	return p
+}
+
+var entryPoint = regexp.MustCompile(`(?m)^(func (Workflow|Main)|(async )?function\*? workflow|\S.*\.createFunction)\(`)
+
+func newModel(env Env, session *playground.Session, doc *document, source string) *model {
+	p := &model{
+		env: env, session: session, doc: doc, editor: editor.New(lab.Language(doc.path), source),
+		stepper: stepper.New(timeline.New(nil)), visited: -1,
+	}
+	if at := entryPoint.FindStringIndex(source); at != nil {
+		p.editor.GoTo(strings.Count(source[:at[0]], "\n")+1, 0)
 	}
 	return p
 }

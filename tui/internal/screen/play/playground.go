@@ -3,9 +3,7 @@ package play
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -17,7 +15,6 @@ import (
 	"reentry/tui/internal/screen/live"
 	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/pane"
-	"reentry/tui/internal/view/timeline"
 )
 
 // A model is the playground's screen. Keys go either to its editor or to its trace.
@@ -38,7 +35,6 @@ type model struct {
 
 	grid     *grid.Screen // the last that was opened, or nil
 	stepper  *stepper.Stepper
-	set      *pane.Set // of the trace shown
 	panes    []pane.Name
 	switched bool // the next trace is the one shown, with lines turned on or off
 
@@ -48,19 +44,6 @@ type model struct {
 	preparing screen.Task[struct{}]
 	recording screen.Task[struct{}]
 	listing   screen.Task[[]string]
-}
-
-var entryPoint = regexp.MustCompile(`(?m)^(func (Workflow|Main)|(async )?function\*? workflow|\S.*\.createFunction)\(`)
-
-func newModel(env Env, session *playground.Session, doc *document, source string) *model {
-	p := &model{
-		env: env, session: session, doc: doc, editor: editor.New(lab.Language(doc.path), source),
-		stepper: stepper.New(timeline.New(nil)), visited: -1,
-	}
-	if at := entryPoint.FindStringIndex(source); at != nil {
-		p.editor.GoTo(strings.Count(source[:at[0]], "\n")+1, 0)
-	}
-	return p
 }
 
 // Init implements [screen.Screen].
@@ -113,9 +96,6 @@ func (p *model) Close() {
 // Update implements [screen.Screen].
 func (p *model) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	at := p.arrange(c)
-	if next, handled := p.finished(msg); handled {
-		return next
-	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		return p.press(c, at, msg)
@@ -124,12 +104,12 @@ func (p *model) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		p.edit(msg)
 	case tea.MouseMsg:
 		return p.mouse(c, at, msg)
-	case choice:
-		return msg()
 	case editedMsg:
-		p.complain(msg.err)
+		if msg.err != nil {
+			p.complain(fmt.Errorf("%s: %w", msg.program, msg.err))
+		}
 		return screen.Do(p.reload())
-	case stepper.InterruptMsg:
+	case live.InterruptMsg:
 		p.session.Interrupt = msg.Name
 		return screen.Do(p.restart())
 	case live.ActionMsg:
@@ -137,51 +117,18 @@ func (p *model) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 			return screen.Do(p.restart())
 		}
 		return screen.Do(p.resume())
-	default:
-		return p.step(c, at, msg)
 	}
-	return screen.Next{}
-}
-
-// finished handles msg if it is the result of a background task.
-func (p *model) finished(msg tea.Msg) (next screen.Next, handled bool) {
-	if result, ok := p.saves.Finished(msg); ok {
-		if p.watchErr = result.Err; p.watchErr != nil {
-			p.saves.stop(p.env.Work)
-			return screen.Do(p.reload()), true
-		}
-		return screen.Do(p.reload(), p.listen()), true
-	}
-	if result, ok := p.imports.Finished(msg); ok {
-		if result.Err != nil {
-			p.watchErr = result.Err
-			return next, true
-		}
-		return screen.Do(p.run(p.session.Latest.Program.Source)), true
-	}
-	if result, ok := p.listing.Finished(msg); ok {
-		p.complain(result.Err)
-		return p.offer(result.Value), true
-	}
-	// The session's own error is usually the same one.
-	if result, ok := p.preparing.Finished(msg); ok && p.session.Err == nil {
-		p.complain(result.Err)
-	}
-	if result, ok := p.recording.Finished(msg); ok && result.Err != nil {
-		p.inform(p.env.Progress.Notice())
-	}
-	return p.jobFinished(msg)
+	return p.background(c, at, msg)
 }
 
 // show displays the result of the last job.
 func (p *model) show() {
 	p.visited = -1
 	if t := p.session.Shown.Timeline; p.session.Err == nil {
-		left := p.stepper.Timeline().At(p.stepper.Event())
+		left := p.stepper.Timeline.At(p.stepper.Event)
 		p.stepper.Load(t)
-		p.stepper.Reported(p.exercise == nil) // an exercise's report has the verdict instead
-		p.set = pane.New(t)
-		if panes := p.session.Panes(p.set); !slices.Equal(panes, p.panes) { // setting them again would undo a zoom
+		p.stepper.Reported = p.exercise == nil                                        // an exercise's report has the verdict instead
+		if panes := p.session.Panes(p.stepper.Panes); !slices.Equal(panes, p.panes) { // setting them again would undo a zoom
 			p.panes = panes
 			p.stepper.Want(panes...)
 		}
@@ -209,14 +156,13 @@ func (p *model) edit(msg tea.Msg) {
 	}
 }
 
-// step passes a message to the stepper, and has the editor follow the event.
+// step passes a message to the stepper, which also performs the choices from menus,
+// and has the editor follow the event.
 func (p *model) step(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
-	before := p.stepper.Event()
+	before := p.stepper.Event
 	next := p.stepper.Update(at.trace.on(c), screen.Shift(msg, -at.trace.x, -at.trace.y))
-	if p.stepper.Event() != before && !p.editing {
-		if line := p.currentLine(); line > 0 {
-			p.editor.GoTo(line, 0)
-		}
+	if p.stepper.Event != before && !p.editing {
+		p.editor.GoTo(p.currentLine(), 0)
 	}
 	return next
 }
@@ -226,8 +172,6 @@ func (p *model) mouse(c screen.Canvas, at layout, msg tea.MouseMsg) screen.Next 
 	_, click := msg.(tea.MouseClickMsg)
 	wheel, turned := msg.(tea.MouseWheelMsg)
 	switch {
-	case !click && !turned:
-		return p.step(c, at, msg) // a drag of the scrubber continues wherever the mouse is
 	case at.editor.contains(point):
 		p.editing = p.editing || click
 		p.editor.Update(screen.Shift(msg, -at.editor.x-2, -at.editor.y-1))

@@ -36,10 +36,12 @@ func drawFinding(t theme.Theme, f playground.Finding, width int) []string {
 
 func (p *model) inform(message string) { p.notice = playground.Finding{Text: message} }
 
-func (p *model) complain(err error) {
+// complain reports any error, and stays on this screen.
+func (p *model) complain(err error) screen.Next {
 	if err != nil {
 		p.notice = playground.Finding{Level: playground.Error, Text: err.Error()}
 	}
+	return stay()
 }
 
 // findings returns the whole report, the most important entry first.
@@ -50,7 +52,7 @@ func (p *model) findings() (all []playground.Finding) {
 	if p.outside != nil {
 		all = append(all, playground.Finding{Level: playground.Warning, Label: "Changed outside", Text: "the trace is of that version, and your edits are still here. ctrl+s lets you choose."})
 	}
-	if p.executing.Running() && (p.ticks > 1 || p.session.Shown.Timeline == nil) {
+	if p.running() && (p.ticks > 1 || p.session.Shown.Timeline == nil) {
 		all = append(all, playground.Finding{Text: p.status()})
 	} else {
 		all = append(all, p.session.Report(p.editor.Text())...)

@@ -18,8 +18,8 @@ import (
 type jobs struct {
 	runs      *walk.Runs
 	executing screen.Task[playground.Execution]
-	settling  screen.Task[playground.Execution] // an answer's other cases, while its first trace is shown
-	built     *atomic.Bool                      // the executing job has finished building
+	settling  bool         // the job tries an answer's other cases, while its first trace is shown
+	built     *atomic.Bool // the executing job has finished building
 
 	tick  screen.Task[struct{}]
 	ticks int
@@ -44,8 +44,7 @@ func (p *model) restart() tea.Cmd {
 
 // resume performs the actions that were added since the last job, so that the trace grows.
 func (p *model) resume() tea.Cmd {
-	p.settling.Cancel()
-	p.began, p.ticks = time.Now(), 0
+	p.began, p.ticks, p.settling = time.Now(), 0, false
 	job := p.session.Run(p.runs)
 	runs, built, buildOnly := p.runs, p.built, p.session.Latest.Scenario
 	buildOnly.Actions = nil
@@ -76,41 +75,63 @@ func (p *model) start(task *screen.Task[struct{}], do func(context.Context) erro
 	return task.Start(p.env.Work, func(ctx context.Context) (struct{}, error) { return struct{}{}, do(ctx) })
 }
 
-// jobFinished handles msg if it is the result of a job or a tick.
-func (p *model) jobFinished(msg tea.Msg) (next screen.Next, handled bool) {
+// background handles the result of a background task, and passes any other message to the stepper.
+func (p *model) background(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
+	if result, ok := p.saves.Finished(msg); ok {
+		if p.watchErr = result.Err; p.watchErr != nil {
+			p.saves.stop(p.env.Work)
+			return screen.Do(p.reload())
+		}
+		return screen.Do(p.reload(), p.listen())
+	}
+	if result, ok := p.imports.Finished(msg); ok && result.Err != nil {
+		p.watchErr = result.Err
+	} else if ok {
+		return screen.Do(p.run(p.session.Latest.Program.Source))
+	}
+	if result, ok := p.listing.Finished(msg); ok {
+		p.complain(result.Err)
+		return p.offer(result.Value)
+	}
+	// The session's own error is usually the same one.
+	if result, ok := p.preparing.Finished(msg); ok && p.session.Err == nil {
+		p.complain(result.Err)
+	}
+	if result, ok := p.recording.Finished(msg); ok && result.Err != nil {
+		p.inform(p.env.Progress.Notice())
+	}
 	if _, ok := p.tick.Finished(msg); ok {
 		p.ticks++
-		return screen.Do(p.nextTick()), true
+		return screen.Do(p.nextTick())
 	}
-	if result, ok := p.settling.Finished(msg); ok {
-		// A pass or an error brings no new trace, and the learner may be stepping through this one.
-		if p.session.Record(result.Value, result.Err); result.Err == nil && !p.session.Passes() {
-			p.show()
-		}
-		return screen.Do(p.savePass()), true
+	if result, ok := p.executing.Finished(msg); ok {
+		return p.record(result.Value, result.Err)
 	}
-	result, ok := p.executing.Finished(msg)
-	if !ok {
-		return next, false
-	}
-	p.tick.Cancel()
-	if runner.Choices(p.session.Err) == nil { // otherwise they were offered already
-		next = p.offer(runner.Choices(result.Err))
-	}
-	p.session.Record(result.Value, result.Err)
-	p.show()
-	if job := p.session.Settle(); job != nil {
-		return next.And(p.settling.Start(p.env.Work, job)), true
-	}
-	return next.And(p.savePass()), true
+	return p.step(c, at, msg)
 }
 
-func (p *model) savePass() tea.Cmd {
-	if !p.session.Passes() {
-		return nil
+// record shows the result of a job, and starts the one that settles its verdict.
+func (p *model) record(e playground.Execution, err error) (next screen.Next) {
+	settled := p.settling
+	if runner.Choices(p.session.Err) == nil { // otherwise they were offered already
+		next = p.offer(runner.Choices(err))
 	}
-	return p.saveProgress()
+	p.tick.Cancel()
+	// Settling a pass or an error brings no new trace, and the learner may be stepping through this one.
+	if p.session.Record(e, err); !settled || err == nil && !p.session.Passes() {
+		p.show()
+	}
+	job := p.session.Settle()
+	if p.settling = job != nil; p.settling {
+		return next.And(p.executing.Start(p.env.Work, job))
+	} else if p.session.Passes() {
+		return next.And(p.saveProgress())
+	}
+	return next
 }
+
+// running reports whether the trace to show is still being recorded.
+func (p *model) running() bool { return p.executing.Running() && !p.settling }
 
 func (p *model) saveProgress() tea.Cmd {
 	store := p.env.Progress
@@ -130,9 +151,30 @@ func (j *jobs) status() string {
 
 func (p *model) stopJobs() {
 	p.executing.Cancel()
-	p.settling.Cancel()
 	p.tick.Cancel()
 	if runs := p.runs; runs != nil {
 		p.env.Work.Go(func() { _ = runs.Close() }) // at worst a temporary folder stays
 	}
+}
+
+// listFunctions loads the file again, because a save may have added functions.
+func (p *model) listFunctions() tea.Cmd {
+	r, s := p.env.Runner, p.session.Latest.Scenario
+	return p.listing.Start(p.env.Work, func(ctx context.Context) ([]string, error) { return r.Functions(ctx, s) })
+}
+
+// offer asks which function to run, unless the keys are going to the editor.
+func (p *model) offer(ids []string) screen.Next {
+	if len(ids) == 0 || p.editing {
+		return stay()
+	}
+	var items []screen.Item
+	for _, id := range ids {
+		choose := func() tea.Cmd {
+			p.session.Function, p.session.Actions, p.notice = id, nil, playground.Finding{}
+			return p.run(p.session.Latest.Program.Source)
+		}
+		items = append(items, screen.Item{Label: id, Current: id == p.session.Function, Answer: choose})
+	}
+	return screen.Push(screen.NewMenu("Which function of "+p.doc.name()+"?", items))
 }

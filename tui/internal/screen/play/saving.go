@@ -10,15 +10,8 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/tui/internal/flow/playground"
-	"reentry/tui/internal/flow/watch"
 	"reentry/tui/internal/screen"
 )
-
-// A choice is the answer to one of the playground's menus.
-type choice func() screen.Next
-
-// editedMsg says that the learner's own editor has ended.
-type editedMsg struct{ err error }
 
 // unsaved reports whether the editor holds anything that would be lost with it.
 func (p *model) unsaved() bool {
@@ -45,8 +38,7 @@ func (p *model) save(then func() screen.Next) screen.Next {
 	p.notice, p.outside = playground.Finding{}, nil
 	cmd := tea.Batch(p.run(p.editor.Text()), p.listen())
 	if err != nil {
-		p.complain(fmt.Errorf("not saved: %w", err))
-		return screen.Do(cmd)
+		return p.complain(fmt.Errorf("not saved: %w", err)).And(cmd)
 	}
 	return then().And(cmd)
 }
@@ -107,8 +99,8 @@ func (p *model) reload() tea.Cmd {
 
 func (p *model) conflictMenu() screen.Screen {
 	return screen.NewMenu(p.doc.name()+" was changed outside this editor", []screen.Item{
-		{Label: "Save my edits", Detail: "the other version is kept in a copy", Answer: choice(p.saveMine)},
-		{Label: "Load the other version", Detail: "my edits are kept in a copy", Answer: choice(p.loadTheirs)},
+		{Label: "Save my edits", Detail: "the other version is kept in a copy", Answer: p.saveMine},
+		{Label: "Load the other version", Detail: "my edits are kept in a copy", Answer: func() screen.Next { return p.replace("Loaded.", nil) }},
 	})
 }
 
@@ -119,8 +111,7 @@ func (p *model) saveMine() screen.Next {
 		kept, err = p.doc.keep(theirs.bytes)
 	}
 	if err != nil {
-		p.complain(err)
-		return stay()
+		return p.complain(err)
 	}
 	p.doc = theirs
 	return p.save(func() screen.Next {
@@ -129,59 +120,40 @@ func (p *model) saveMine() screen.Next {
 	})
 }
 
-func (p *model) loadTheirs() screen.Next {
-	kept, err := p.doc.keep(p.doc.encode(p.editor.Text()))
-	if err == nil {
-		err = p.adopt()
-	}
-	if p.complain(err); err != nil {
-		return stay()
-	}
-	p.inform(fmt.Sprintf("Loaded. Your edits are in %s.", p.beside(kept)))
-	return screen.Do(p.run(p.editor.Text()))
-}
-
-// adopt replaces the editor's text with the file's.
-func (p *model) adopt() error {
-	if _, err := p.doc.load(); err != nil {
-		return err
-	}
-	p.outside = nil
-	p.editor.SetText(p.doc.text())
-	return nil
-}
-
-func (p *model) resetMenu() screen.Screen {
-	return screen.NewMenu("Start over?", []screen.Item{
-		{Label: "Start over", Detail: "my version is kept in a copy", Answer: choice(p.reset)},
-		{Label: "Keep working"},
-	})
-}
-
-func (p *model) reset() screen.Next {
+// replace puts the file in the editor, after keeping any unsaved edits in a copy. Before it
+// reads the file it calls rewrite, which returns the copy that it made of the file, if any.
+func (p *model) replace(done string, rewrite func() (string, error)) screen.Next {
 	var edits, saved string
 	var err error
 	if p.unsaved() {
 		edits, err = p.doc.keep(p.doc.encode(p.editor.Text()))
 	}
-	if err == nil {
-		saved, err = p.session.Reset()
+	if err == nil && rewrite != nil {
+		saved, err = rewrite()
 	}
 	if err == nil {
-		err = p.adopt()
+		err = p.doc.load()
 	}
-	if p.complain(err); err != nil {
-		return stay()
+	if err != nil {
+		return p.complain(err)
 	}
-	message := "Started over."
 	if saved != "" {
-		message += fmt.Sprintf(" Your version is in %s.", p.beside(saved))
+		done += fmt.Sprintf(" Your version is in %s.", p.beside(saved))
 	}
 	if edits != "" {
-		message += fmt.Sprintf(" Your unsaved edits are in %s.", p.beside(edits))
+		done += fmt.Sprintf(" Your edits are in %s.", p.beside(edits))
 	}
-	p.inform(message)
+	p.inform(done)
+	p.outside = nil
+	p.editor.SetText(p.doc.text())
 	return screen.Do(p.run(p.editor.Text()), p.listen())
+}
+
+func (p *model) resetMenu() screen.Screen {
+	return screen.NewMenu("Start over?", []screen.Item{
+		{Label: "Start over", Detail: "my version is kept in a copy", Answer: func() screen.Next { return p.replace("Started over.", p.session.Reset) }},
+		{Label: "Keep working"},
+	})
 }
 
 // beside shortens the path of a copy that is in the file's own folder.
@@ -203,28 +175,10 @@ func (p *model) leave(exit func() screen.Next) screen.Next {
 		return exit()
 	}
 	return screen.Push(screen.NewMenu(p.doc.name()+" has unsaved edits", []screen.Item{
-		{Label: "Save and leave", Answer: choice(save)},
-		{Label: "Discard them and leave", Answer: choice(discard)},
+		{Label: "Save and leave", Answer: save},
+		{Label: "Discard them and leave", Answer: discard},
 		{Label: "Stay"},
 	}))
-}
-
-// editOutside hands the terminal to the learner's own editor.
-func (p *model) editOutside() screen.Next {
-	cmd, err := EditorCommand(p.doc.path)
-	if err != nil {
-		p.complain(fmt.Errorf("%w. You can open %s in any editor, and save it", err, p.doc.path))
-		return stay()
-	}
-	open := func() screen.Next {
-		return screen.Do(tea.ExecProcess(cmd, func(err error) tea.Msg {
-			if err != nil {
-				err = fmt.Errorf("%s: %w", cmd.Args[0], err)
-			}
-			return editedMsg{err}
-		}))
-	}
-	return p.whenSaved(open)
 }
 
 // whenSaved saves any edits, and then calls then.
@@ -233,46 +187,4 @@ func (p *model) whenSaved(then func() screen.Next) screen.Next {
 		return p.save(then)
 	}
 	return then()
-}
-
-// watching is a watcher, and the task that waits for its next save.
-type watching struct {
-	screen.Task[struct{}]
-	watcher *watch.Watcher
-}
-
-func (w *watching) stop(work *screen.Work) {
-	w.Cancel()
-	if watcher := w.watcher; watcher != nil {
-		work.Go(func() { _ = watcher.Close() }) // nothing can be done about a failure
-	}
-	w.watcher = nil
-}
-
-// listen waits for the next save from any editor.
-func (p *model) listen() tea.Cmd {
-	if p.env.NoWatch || p.saves.Running() {
-		return nil
-	}
-	if p.saves.watcher == nil {
-		if p.saves.watcher, p.watchErr = watch.File(p.doc.path); p.watchErr != nil {
-			return nil
-		}
-	}
-	return p.start(&p.saves.Task, p.saves.watcher.Wait)
-}
-
-// watchImports waits for a save of any file that source imports, directly or not.
-func (p *model) watchImports(source string) tea.Cmd {
-	if p.imports.stop(p.env.Work); p.env.NoWatch || lab.Language(p.doc.path) != "js" {
-		return nil
-	}
-	program := lab.Program{File: p.doc.name(), Source: source, Path: p.doc.path}
-	watcher, err := watch.Files(filepath.Dir(p.doc.path), func() []string { return lab.Imports(program) })
-	if err != nil {
-		p.watchErr = err
-		return nil
-	}
-	p.imports.watcher = watcher
-	return p.start(&p.imports.Task, watcher.Wait)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	tea "charm.land/bubbletea/v2"
 
 	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/screen"
@@ -16,6 +16,101 @@ import (
 	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
+
+// An area is a part of the screen. One with no height is not shown.
+type area struct{ x, y, width, height int }
+
+func (a area) contains(m tea.Mouse) bool {
+	return a.x <= m.X && m.X < a.x+a.width && a.y <= m.Y && m.Y < a.y+a.height
+}
+
+// on returns the canvas of the area.
+func (a area) on(c screen.Canvas) screen.Canvas {
+	c.Width, c.Height = a.width, a.height
+	return c
+}
+
+// cut takes rows off the top of a.
+func (a *area) cut(rows int) area {
+	top := *a
+	top.height = max(min(rows, a.height), 0)
+	a.y, a.height = a.y+top.height, a.height-top.height
+	return top
+}
+
+// A layout has the editor over its report, and the task over the trace. The
+// second pair is on the right of a wide screen, and else below.
+type layout struct {
+	suggestion, editor, report, task, trace area
+	wide                                    bool
+}
+
+const (
+	wideFrom   = 120 // columns
+	leastTrace = 8   // rows: three runs in their box, a sentence and the scrubber
+	leastTask  = 5
+)
+
+// arrange lays the screen out, and gives the editor its size.
+func (p *model) arrange(c screen.Canvas) layout {
+	rest := area{y: 1, width: c.Width, height: screen.Body(c).Height}
+	if p.stepper.Zoomed() && !p.editing {
+		return layout{trace: rest}
+	}
+	at := layout{suggestion: rest.cut(len(p.viewSuggestion(c)))}
+	switch {
+	case c.Width >= wideFrom:
+		left := rest
+		left.width = min(max(c.Width/2, 72), 100)
+		rest.x, rest.width, at.wide = left.width, c.Width-left.width, true
+		at.editor = left.cut(left.height - len(p.report(c.Theme, left.width, left.height/3)))
+		at.report = left
+	default:
+		report := len(p.report(c.Theme, c.Width, max(rest.height/5, 1)))
+		at.editor = rest.cut(rest.height - report - p.below(c, rest.height-report))
+		at.report = rest.cut(report)
+	}
+	at.task = rest.cut(p.taskRows(c, rest))
+	at.trace = rest
+	p.editor.SetSize(text.Inside(at.editor.width, at.editor.height))
+	return at
+}
+
+// below returns how many of the rows go under the editor of a narrow screen.
+// The focused part gets more.
+func (p *model) below(c screen.Canvas, rows int) int {
+	share := rows * 3 / 5
+	if p.editing {
+		share = rows * 2 / 5
+	}
+	if p.editing && share < leastTask {
+		return 0
+	}
+	if e := p.exercise; e != nil && !e.behind {
+		if task := e.height(c.Theme, c.Width); task+leastTrace > share || !p.hasTrace() {
+			return min(task, share)
+		}
+	}
+	return share
+}
+
+// taskRows shares an area between the task and the trace, or gives it to one.
+func (p *model) taskRows(c screen.Canvas, room area) int {
+	if p.exercise == nil {
+		return 0
+	}
+	wanted := p.exercise.height(c.Theme, room.width)
+	switch rows := min(wanted, room.height/2); {
+	case !p.hasTrace(): // the task gets all of it
+	case room.height-wanted >= leastTrace:
+		return wanted
+	case rows >= 2*leastTask:
+		return rows
+	case p.exercise.behind:
+		return 0
+	}
+	return room.height
+}
 
 // View implements [screen.Screen].
 func (p *model) View(c screen.Canvas) string {
@@ -38,7 +133,7 @@ func (p *model) View(c screen.Canvas) string {
 func (p *model) header(c screen.Canvas) string {
 	state := ""
 	switch {
-	case p.executing.Running():
+	case p.running():
 		state = c.Theme.Paint(theme.Running, "running"+text.Fit(strings.Repeat(".", 1+p.ticks%3), 3))
 	case p.session.Stale():
 		state = c.Theme.Paint(theme.Warning, "⚠ stale")
@@ -56,20 +151,12 @@ func (p *model) header(c screen.Canvas) string {
 		screen.Fact(c, "function", timeline.Excerpt(p.session.Function, 24)), p.stepper.Collector(c), state)
 }
 
-func (p *model) footer(c screen.Canvas, at layout) string {
-	if !p.editing {
-		return screen.Footer(c, p.hints(c, at)...)
-	}
-	help := screen.Hints(c, c.Width, typedHelp) + " "
-	return text.Spread(" "+screen.Hints(c, c.Width-text.Width(help)-3, p.hints(c, at)...), help, c.Width)
-}
-
 func (p *model) viewEditor(c screen.Canvas) []string {
 	if c.Height == 0 {
 		return nil
 	}
 	if p.inAnotherFile() {
-		return text.Paint(c.Theme, p.set.Draw(pane.Code, p.stepper.Event(), c.Width, c.Height, pane.View{}))
+		return text.Paint(c.Theme, p.stepper.Panes.Draw(pane.Code, p.stepper.Event, c.Width, c.Height, pane.View{}))
 	}
 	box := text.Box{Title: text.Safe(p.doc.name()), Note: "enter to edit", Focused: p.editing}
 	if path := text.Safe(p.doc.path); text.Width(path) < c.Width-20 {
@@ -88,7 +175,7 @@ func (p *model) viewEditor(c screen.Canvas) []string {
 // inAnotherFile reports whether an imported file replaces the editor, because the
 // current event is in it. The last event, where a trace opens, always shows the editor.
 func (p *model) inAnotherFile() bool {
-	t, event := p.stepper.Timeline(), p.stepper.Event()
+	t, event := p.stepper.Timeline, p.stepper.Event
 	return !p.editing && p.session.Err == nil && event < t.Len()-1 && t.At(event).Code().Imported != ""
 }
 
@@ -96,8 +183,8 @@ func (p *model) inAnotherFile() bool {
 // at it, and of the findings.
 func (p *model) marks() map[int]editor.Mark {
 	marks := map[int]editor.Mark{}
-	if shown := p.session.Shown; !p.session.Stale() && shown.InProgram(p.stepper.Event()) {
-		state, moved := shown.Timeline.At(p.stepper.Event()), playground.MapLines(shown.Program.Source, p.editor.Text())
+	if shown := p.session.Shown; !p.session.Stale() && shown.InProgram(p.stepper.Event) {
+		state, moved := shown.Timeline.At(p.stepper.Event), playground.MapLines(shown.Program.Source, p.editor.Text())
 		for line := 1; line <= strings.Count(shown.Program.Source, "\n")+1; line++ {
 			if parked, _ := state.ParkedOn("", line); parked > 0 {
 				marks[moved.Follow(line)] = editor.Parked
@@ -117,7 +204,7 @@ func (p *model) marks() map[int]editor.Mark {
 
 // currentLine returns the editor's line for the current event, or 0.
 func (p *model) currentLine() int {
-	shown, event := p.session.Shown, p.stepper.Event()
+	shown, event := p.session.Shown, p.stepper.Event
 	if !shown.InProgram(event) || shown.Timeline.At(event).Event.File != "" {
 		return 0
 	}
@@ -137,9 +224,7 @@ func (p *model) viewTrace(c screen.Canvas) []string {
 	if !p.session.Stale() {
 		return lines
 	}
-	for i, line := range lines {
-		lines[i] = c.Theme.Paint(theme.Dim, ansi.Strip(line))
-	}
+	screen.Repaint(c.Theme, theme.Dim, lines)
 	const label = " stale: from the last version that ran "
 	if room := c.Width - text.Width(label) - 2; room > 0 {
 		lines[0] = text.Cut(lines[0], 0, room) + c.Theme.Paint(theme.Warning, label) + text.Cut(lines[0], c.Width-2, c.Width)

@@ -3,9 +3,7 @@ package stepper
 import (
 	"errors"
 	"fmt"
-	"strings"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/tracer"
@@ -33,60 +31,53 @@ func (t target) missing() string {
 	return fmt.Sprintf("This trace has no %s event.", t.kind)
 }
 
-func (s *Stepper) jump(press tea.KeyPressMsg) screen.Next {
-	direction := timeline.Forward
-	if strings.ContainsAny(press.Text, "[WN") {
-		direction = timeline.Backward
+// search goes to the next target, and keeps it for findAgain.
+func (s *Stepper) search(t target) {
+	s.target = t
+	s.find(t, 1)
+}
+
+// findAgain repeats the last search, or returns the prompt for a first one.
+func (s *Stepper) findAgain(by int) screen.Screen {
+	if s.target == (target{}) {
+		return s.searchPrompt()
 	}
-	switch {
-	case key.Matches(press, runKey):
-		s.find(target{kind: tracer.Enter}, direction)
-	case key.Matches(press, warningKey):
-		s.find(target{kind: tracer.Warning}, direction)
-	case key.Matches(press, kindKey):
-		return s.chooseKind()
-	case key.Matches(press, searchKey), s.target == target{}:
-		return screen.Push(s.searchPrompt())
-	default:
-		s.find(s.target, direction)
-	}
-	return screen.Next{}
+	s.find(s.target, by)
+	return nil
 }
 
 // find goes to the nearest target in a direction, wrapping around at the ends.
-func (s *Stepper) find(t target, direction timeline.Direction) {
-	event, found := s.locate(t, s.event, direction)
-	if !found {
-		end := -1
-		if direction == timeline.Backward {
-			end = s.timeline.Len()
+func (s *Stepper) find(t target, by int) {
+	direction, end := timeline.Forward, -1
+	if by < 0 {
+		direction, end = timeline.Backward, s.Timeline.Len()
+	}
+	for _, from := range []int{s.Event, end} {
+		if event, found := s.locate(t, from, direction); found {
+			s.Seek(event)
+			return
 		}
-		event, found = s.locate(t, end, direction)
 	}
-	if !found {
-		s.remark = t.missing()
-		return
-	}
-	s.Seek(event)
+	s.Remark = t.missing()
 }
 
 func (s *Stepper) locate(t target, from int, direction timeline.Direction) (int, bool) {
 	if t.kind == "" {
-		return s.timeline.Search(from, direction, t.step)
+		return s.Timeline.Search(from, direction, t.step)
 	}
-	return s.timeline.Seek(from, direction, t.kind)
+	return s.Timeline.Seek(from, direction, t.kind)
 }
 
-func (s *Stepper) chooseKind() screen.Next {
+func (s *Stepper) kindMenu() screen.Screen {
 	var items []screen.Item
-	for _, kind := range s.timeline.Kinds() {
-		items = append(items, screen.Item{Label: string(kind), Current: kind == s.target.kind, Answer: target{kind: kind}})
+	for _, kind := range s.Timeline.Kinds() {
+		items = append(items, screen.Item{Label: string(kind), Current: kind == s.target.kind, Answer: func() { s.search(target{kind: kind}) }})
 	}
 	if len(items) == 0 {
-		s.remark = "There are no events yet."
-		return screen.Next{}
+		s.Remark = "There are no events yet."
+		return nil
 	}
-	return screen.Push(screen.NewMenu("Find the next", items))
+	return screen.NewMenu("Find the next", items)
 }
 
 func (s *Stepper) searchPrompt() screen.Screen {
@@ -95,9 +86,9 @@ func (s *Stepper) searchPrompt() screen.Screen {
 		if typed == "" {
 			return nil, nil
 		}
-		if _, found := s.timeline.Search(s.event, timeline.Forward, typed); !found {
+		if _, found := s.Timeline.Search(s.Event, timeline.Forward, typed); !found {
 			return nil, errors.New("no step has that in its ID")
 		}
-		return target{step: typed}, nil
+		return func() { s.search(target{step: typed}) }, nil
 	})
 }

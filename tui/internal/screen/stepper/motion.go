@@ -24,7 +24,7 @@ type frameMsg struct {
 
 // PlayFrom plays the events after an earlier one, up to the current one, within a time limit.
 func (s *Stepper) PlayFrom(event int, limit time.Duration) tea.Cmd {
-	a := &arrival{script: motion.Between(s.timeline, s.chosen(), event, s.event, limit), began: time.Now()}
+	a := &arrival{script: motion.Between(s.Timeline, s.chosen(), event, s.Event, limit), began: time.Now()}
 	first, moves := a.script.At(0)
 	if !moves {
 		return nil
@@ -53,5 +53,54 @@ func (s *Stepper) frame(c screen.Canvas) motion.Frame {
 	if s.arrival != nil && c.Motion {
 		return s.arrival.frame
 	}
-	return motion.Still(s.event)
+	return motion.Still(s.Event)
+}
+
+// A tickMsg moves autoplay on by some events.
+type tickMsg struct {
+	playing *time.Time
+	events  int
+}
+
+const (
+	usualPace        = 2 // events a second
+	slowest, fastest = -1, 14
+	shortestTick     = time.Second / 32
+)
+
+func (s *Stepper) perSecond() int { return usualPace << (s.faster - slowest) >> -slowest }
+
+func (s *Stepper) eventTime() time.Duration { return time.Second / time.Duration(s.perSecond()) }
+
+// nextTick skips events at a fast pace, since frames cannot come much faster.
+func (s *Stepper) nextTick() tea.Cmd {
+	wait := max(s.eventTime(), shortestTick)
+	tick := tickMsg{s.playing, int(wait / s.eventTime())}
+	return tea.Tick(wait, func(time.Time) tea.Msg { return tick })
+}
+
+func (s *Stepper) togglePlay() tea.Cmd {
+	if s.playing != nil || s.Timeline.Len() == 0 {
+		s.playing = nil
+		return nil
+	}
+	if s.Event == s.last() {
+		s.show(0)
+	}
+	s.playing = new(time.Now())
+	return s.nextTick()
+}
+
+func (s *Stepper) tick(msg tickMsg) tea.Cmd {
+	if msg.playing != s.playing {
+		return nil
+	}
+	if s.show(s.Event + msg.events); s.Event == s.last() {
+		s.playing = nil
+		return nil
+	}
+	if s.eventTime() < motion.EventTime { // too fast for a move to be seen
+		return s.nextTick()
+	}
+	return tea.Batch(s.PlayFrom(s.Event-1, motion.EventTime), s.nextTick())
 }

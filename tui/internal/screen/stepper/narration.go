@@ -37,8 +37,6 @@ func (n *Narration) lines(t theme.Theme, width int) []string {
 	return lines
 }
 
-func (n *Narration) height(t theme.Theme, width int) int { return len(n.lines(t, width)) }
-
 // Narrate shows n from its first line.
 func (s *Stepper) Narrate(n Narration) {
 	s.Amend(n)
@@ -53,7 +51,7 @@ func (s *Stepper) Amend(n Narration) {
 
 // activeNarration returns the narration if the stepper is at its event, or else an empty one.
 func (s *Stepper) activeNarration() Narration {
-	if s.narration == nil || s.narration.Event != s.event {
+	if s.narration == nil || s.narration.Event != s.Event {
 		return Narration{}
 	}
 	return *s.narration
@@ -73,7 +71,7 @@ func (s *Stepper) ReadOn(c screen.Canvas) bool {
 
 // inside returns the room for the narration's lines in its slot.
 func (s *Stepper) inside(slot pane.Slot) (columns, rows int) {
-	if s.board != nil {
+	if s.Board != nil {
 		return pane.ProseWidth(slot.W), slot.H - 1
 	}
 	return text.Inside(slot.W, slot.H)
@@ -82,7 +80,7 @@ func (s *Stepper) inside(slot pane.Slot) (columns, rows int) {
 // overflow returns how many lines of the narration have no room in its slot.
 func (s *Stepper) overflow(c screen.Canvas, slot pane.Slot) int {
 	columns, rows := s.inside(slot)
-	return max(s.narration.height(c.Theme, columns)-rows, 0)
+	return max(len(s.narration.lines(c.Theme, columns))-rows, 0)
 }
 
 func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) []text.Line {
@@ -96,7 +94,7 @@ func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) []text.Line {
 		box.Note = "↑ more  " + box.Note
 	}
 	lines := text.Verbatim(s.narration.lines(c.Theme, columns)[top:])
-	if s.board != nil {
+	if s.Board != nil {
 		return pane.Heading(box, lines, slot.W, slot.H)
 	}
 	return box.Frame(lines, slot.W, slot.H)

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/tui/internal/screen"
-	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
@@ -22,13 +21,16 @@ import (
 // A Stepper is a place in a trace, and a way of looking at it. It draws on
 // whatever canvas it is given, and takes the mouse relative to that.
 type Stepper struct {
-	timeline *timeline.Timeline
-	panes    *pane.Set
-	event    int
+	// Only the stepper's methods may change these.
+	Timeline *timeline.Timeline
+	Panes    *pane.Set
+	Event    int // -1 before the first
+
+	Board    *pane.Board // a lesson's fixed layout; nil fits the layout to the trace
+	Reported bool        // the outcome is elsewhere on the screen, so the sentence leaves it out
+	Remark   string      // a safe line that is shown instead of the sentence, until the next key or move
 
 	wanted    []pane.Name // nil leaves the choice to the trace
-	board     *pane.Board // a lesson's fixed layout; nil fits the layout to the trace
-	reported  bool        // the outcome is elsewhere on the screen
 	narration *Narration
 	focus     pane.Name
 	zoom      pane.Name
@@ -36,11 +38,10 @@ type Stepper struct {
 	toggled   map[pane.Name]bool // by a key: shown though not wanted, or the reverse
 	out       int                // engine frames that the user has moved out; see pane.Opening
 
-	player   player
-	arrival  *arrival // nil unless something moves
-	target   target   // what n and N look for
-	remark   string   // shown instead of the sentence, until the next key
-	dragging bool
+	playing *time.Time // when autoplay began, or nil; the address identifies its ticks
+	faster  int        // doublings of autoplay's usual pace
+	arrival *arrival   // nil unless something moves
+	target  target     // what n and N look for
 }
 
 // New returns a stepper at the first event.
@@ -52,31 +53,25 @@ func New(t *timeline.Timeline) *Stepper {
 
 // Load shows another trace, from the same event if it has that many.
 func (s *Stepper) Load(t *timeline.Timeline) {
-	s.timeline, s.panes = t, pane.New(t)
-	s.Seek(s.event)
+	s.Timeline, s.Panes = t, pane.New(t)
+	s.Seek(s.Event)
 }
-
-// Timeline returns the trace that is shown.
-func (s *Stepper) Timeline() *timeline.Timeline { return s.timeline }
-
-// Event returns the index of the current event, which is -1 before the first.
-func (s *Stepper) Event() int { return s.event }
 
 // Seek goes to an event, or as near as there is one, and stops autoplay.
 func (s *Stepper) Seek(event int) {
-	s.player.stop()
+	s.playing = nil
 	s.show(event)
 }
 
 func (s *Stepper) show(event int) {
-	s.event, s.remark, s.out, s.arrival = max(min(event, s.last()), -1), "", 0, nil
+	s.Event, s.Remark, s.out, s.arrival = max(min(event, s.last()), -1), "", 0, nil
 	// Panes follow the event again; the narration stays where it is being read.
 	read := s.scroll[pane.Narration]
 	clear(s.scroll)
 	s.scroll[pane.Narration] = read
 }
 
-func (s *Stepper) last() int { return s.timeline.Len() - 1 }
+func (s *Stepper) last() int { return s.Timeline.Len() - 1 }
 
 // Want chooses the panes, the most important first. With none, the stepper
 // shows every pane that has something to show.
@@ -85,44 +80,35 @@ func (s *Stepper) Want(panes ...pane.Name) {
 	clear(s.toggled)
 }
 
-// Pin keeps the narration and the panes in a lesson's places.
-func (s *Stepper) Pin(board *pane.Board) { s.board = board }
-
-// Reported says whether the screen shows the trace's outcome itself, so that the sentence need not.
-func (s *Stepper) Reported(reported bool) { s.reported = reported }
-
-// Remark shows a safe line in place of the event's sentence, until the next move.
-func (s *Stepper) Remark(line string) { s.remark = line }
-
 // Position says where the stepper is, for a header.
 func (s *Stepper) Position(c screen.Canvas) string {
-	if s.timeline.Len() == 0 {
+	if s.Timeline.Len() == 0 {
 		return ""
 	}
-	position := screen.Fact(c, "event", timeline.Number(s.frame(c).Event+1)+"/"+timeline.Number(s.timeline.Len()))
-	if s.board != nil && s.narration.Event == s.event {
+	position := screen.Fact(c, "event", timeline.Number(s.frame(c).Event+1)+"/"+timeline.Number(s.Timeline.Len()))
+	if s.Board != nil && s.narration.Event == s.Event {
 		position = "" // it matters only once the learner has left the beat's own event
 	}
-	if s.timeline.Trace().Summary.Outcome == "" {
+	if s.Timeline.Trace().Summary.Outcome == "" {
 		position = c.Theme.Paint(theme.Warning, "⚠ cut off") + "   " + position
 	}
-	if s.player.playing() {
-		position = c.Theme.Paint(theme.Accent, fmt.Sprintf("▶ %d/s", s.player.perSecond())) + "   " + position
+	if s.playing != nil {
+		position = c.Theme.Paint(theme.Accent, fmt.Sprintf("▶ %d/s", s.perSecond())) + "   " + position
 	}
 	return position
 }
 
 // Collector returns the fact for a header that says whose collector JavaScript has.
 func (s *Stepper) Collector(c screen.Canvas) string {
-	return screen.Fact(c, "collector", s.timeline.Collector())
+	return screen.Fact(c, "collector", s.Timeline.Collector())
 }
 
-// Update takes the keys of [Stepper.Keys], the mouse, and its own messages.
+// Update takes the keys of [Stepper.Keys], the mouse and its own messages, and performs any [screen.Action].
 func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		s.remark = ""
-		return s.press(c, msg)
+		s.Remark = ""
+		return screen.Perform(screen.ActionFor(msg, s.keys(c, msg)))
 	case tea.MouseMsg:
 		return s.mouse(c, msg)
 	case tickMsg:
@@ -131,75 +117,35 @@ func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		return screen.Do(s.nextFrame(c, msg))
 	case screen.InputMsg:
 		s.arrival = nil
-	case target:
-		s.target = msg
-		s.find(msg, timeline.Forward)
-	case zoomMsg:
-		s.zoom, s.focus = pane.Name(msg), pane.Name(msg)
-	case goroutineMsg:
-		return screen.Push(stackReader(timeline.Goroutine(msg)))
 	}
-	return screen.Next{}
-}
-
-func (s *Stepper) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
-	if event, moved := Step(press, s.event, s.timeline.Len()); moved {
-		from := s.event
-		if s.Seek(event); key.Matches(press, EventKey) {
-			return screen.Do(s.PlayFrom(from, motion.EventTime))
-		}
-		return screen.Next{}
-	}
-	switch {
-	case key.Matches(press, playKey):
-		return screen.Do(s.togglePlay())
-	case key.Matches(press, paceKey) && press.Text == "-":
-		s.player.faster = max(s.player.faster-1, slowest)
-	case key.Matches(press, paceKey):
-		s.player.faster = min(s.player.faster+1, fastest)
-	case key.Matches(press, jumpKeys...):
-		return s.jump(press)
-	case key.Matches(press, insideKeys...):
-		s.lookInside(press)
-	default:
-		return s.look(c, press)
-	}
-	return screen.Next{}
+	return screen.Perform(msg)
 }
 
 // View draws the panes, with the sentence and the scrubber beneath.
 func (s *Stepper) View(c screen.Canvas) string {
 	frame := s.frame(c)
 	parts := text.Paint(c.Theme, frame.Draw(s.layout(c).Compose(func(slot pane.Slot) []text.Line { return s.draw(c, slot) })))
-	if inner := max(c.Width-2, 0); !s.activeNarration().Asks || s.remark != "" {
+	if inner := max(c.Width-2, 0); !s.activeNarration().Asks || s.Remark != "" {
 		parts = append(parts, text.Indent(" ", s.sentence(c, inner))...)
 		if s.hasScrubber(c) {
-			parts = append(parts, " "+s.panes.Scrubber(frame.Event, inner).Paint(c.Theme))
+			parts = append(parts, " "+s.Panes.Scrubber(frame.Event, inner).Paint(c.Theme))
 		}
 	}
 	return strings.Join(parts, "\n")
 }
 
 // hasScrubber is false for a lesson on a small screen, whose code needs the row more.
-func (s *Stepper) hasScrubber(c screen.Canvas) bool { return s.board == nil || c.Height > 24 }
-
-// statusRows returns the room for the sentence and the scrubber.
-func (s *Stepper) statusRows(c screen.Canvas) int {
-	if !s.hasScrubber(c) {
-		return sentenceRows(c)
-	}
-	return sentenceRows(c) + 1
-}
+func (s *Stepper) hasScrubber(c screen.Canvas) bool { return s.Board == nil || c.Height > 24 }
 
 func (s *Stepper) sentence(c screen.Canvas, width int) []string {
 	rows := sentenceRows(c)
 	switch {
-	case s.remark != "":
-		return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.remark), width), width, rows)
-	case s.reported:
-		return text.Paint(c.Theme, s.panes.Sentence(s.frame(c).Event, width, rows))
+	case s.Remark != "":
+		return text.Block(text.Wrap(c.Theme.Highlight(theme.Strong, s.Remark), width), width, rows)
+	case s.Reported:
+		return text.Paint(c.Theme, s.Panes.Sentence(s.frame(c).Event, width, rows))
 	}
-	return text.Paint(c.Theme, s.panes.Status(s.frame(c).Event, width, rows))
+	return text.Paint(c.Theme, s.Panes.Status(s.frame(c).Event, width, rows))
 }
 
 // sentenceRows allows the sentence more lines where one is often too short.
@@ -216,10 +162,10 @@ func (s *Stepper) draw(c screen.Canvas, slot pane.Slot) []text.Line {
 		return s.drawNarration(c, slot)
 	}
 	event, view := s.frame(c).Event, s.viewOf(slot.Name)
-	if event != s.event {
+	if event != s.Event {
 		view = pane.View{Focus: view.Focus} // on the way, every pane follows the event
 	}
-	return s.panes.Draw(slot.Name, event, slot.W, slot.H, view)
+	return s.Panes.Draw(slot.Name, event, slot.W, slot.H, view)
 }
 
 func (s *Stepper) viewOf(name pane.Name) pane.View {
@@ -229,15 +175,23 @@ func (s *Stepper) viewOf(name pane.Name) pane.View {
 func (s *Stepper) layout(c screen.Canvas) pane.Layout { return s.arrange(c, s.zoom) }
 
 func (s *Stepper) arrange(c screen.Canvas, zoom pane.Name) pane.Layout {
-	plan, height := pane.Plan{Panes: s.chosen(), Zoom: zoom}, max(c.Height-s.statusRows(c), 0)
-	if s.board != nil && zoom == "" {
-		return s.board.Arrange(plan.Panes, c.Width, height)
+	plan, height := pane.Plan{Panes: s.chosen(), Zoom: zoom}, max(c.Height-sentenceRows(c), 0)
+	if s.hasScrubber(c) {
+		height = max(height-1, 0)
 	}
-	if s.narration == nil {
-		plan.Spare = s.panes.Extras()
+	if s.Board != nil && zoom == "" {
+		return s.Board.Arrange(plan.Panes, c.Width, height)
 	}
-	plan.Spare = slices.DeleteFunc(plan.Spare, func(name pane.Name) bool {
+	plan.Spare = slices.DeleteFunc(s.Panes.Extras(), func(name pane.Name) bool {
 		return s.toggled[name] || name == pane.Code && s.toggled[pane.Engine]
 	})
-	return s.panes.Arrange(plan, c.Width, height)
+	return s.Panes.Arrange(plan, c.Width, height)
+}
+
+// Switch shows another execution of the same scenario, at the event that best matches from.
+func (s *Stepper) Switch(t *timeline.Timeline, from timeline.State) {
+	s.Load(t)
+	if s.Seek(t.Counterpart(from)); t.HasLines() {
+		s.Remark = pane.SeparateExecution + " Press L to go back."
+	}
 }

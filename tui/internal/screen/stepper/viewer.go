@@ -20,7 +20,7 @@ type Viewer struct {
 // how the trace ends.
 func NewViewer(title string, t *timeline.Timeline) *Viewer {
 	v := &Viewer{title: text.Safe(title), stepper: New(t)}
-	v.stepper.Remark(t.Outcome())
+	v.stepper.Remark = t.Outcome()
 	return v
 }
 
@@ -29,9 +29,7 @@ func (*Viewer) Init() tea.Cmd { return nil }
 
 // Keys implements [screen.Screen].
 func (v *Viewer) Keys() []screen.KeyGroup {
-	groups := v.stepper.Keys()
-	groups[0].Title = "Trace"
-	return groups
+	return []screen.KeyGroup{{Title: "Trace", Bindings: v.stepper.Keys().Bindings}}
 }
 
 // Update implements [screen.Screen].
@@ -42,7 +40,7 @@ func (v *Viewer) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 // View implements [screen.Screen].
 func (v *Viewer) View(c screen.Canvas) string {
 	body := screen.Body(c)
-	interrupt := screen.Fact(c, "interrupt", v.stepper.Timeline().Trace().Header.Interrupt)
+	interrupt := screen.Fact(c, "interrupt", v.stepper.Timeline.Trace().Header.Interrupt)
 	return screen.Page(c,
 		screen.Header(c, v.title, interrupt, v.stepper.Collector(c), v.stepper.Position(c)),
 		v.stepper.View(body),

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -67,50 +68,52 @@ func (d *Driver) Press(names ...string) {
 }
 
 // Do presses each key and waits for the commands that it starts. It returns the screen.
-func (d *Driver) Do(names ...string) (screen string) {
+func (d *Driver) Do(names ...string) string {
 	d.t.Helper()
-	if len(names) == 0 {
-		return d.Screen()
-	}
 	for _, name := range names {
 		d.Press(name)
-		screen = d.Settle()
+		d.deliverUntil("an idle program", d.idle)
 	}
-	return screen
+	return d.Screen()
 }
 
 // Settle waits until no command is running, and returns the screen.
 func (d *Driver) Settle() string {
 	d.t.Helper()
-	return d.Until("an idle program", func(string) bool { return d.pending == 0 })
+	d.deliverUntil("an idle program", d.idle)
+	return d.Screen()
 }
+
+func (d *Driver) idle() bool { return d.pending == 0 }
 
 // WaitFor delivers messages until the screen shows text, and returns the screen.
-func (d *Driver) WaitFor(text string) string {
+func (d *Driver) WaitFor(text string) (screen string) {
 	d.t.Helper()
-	return d.Until(text, func(screen string) bool { return strings.Contains(screen, text) })
+	d.deliverUntil(text, func() bool {
+		screen = d.Screen()
+		return strings.Contains(screen, text)
+	})
+	return screen
 }
 
-// Until delivers messages until the screen meets a condition, and returns it.
-func (d *Driver) Until(what string, met func(screen string) bool) string {
+func (d *Driver) deliverUntil(what string, met func() bool) {
 	d.t.Helper()
-	deadline := time.After(timeout)
-	for {
-		screen := d.Screen()
-		if met(screen) {
-			return screen
-		}
-		if d.pending == 0 {
-			d.t.Fatalf("nothing more will happen, and the screen does not show %q:\n%s", what, screen)
+	for deadline := time.After(timeout); !met(); {
+		if d.idle() {
+			d.t.Fatalf("nothing more will happen, and the screen does not show %q:\n%s", what, d.Screen())
 		}
 		select {
 		case msg := <-d.results:
-			d.pending--
-			d.Send(msg)
+			d.deliver(msg)
 		case <-deadline:
-			d.t.Fatalf("the screen never showed %q:\n%s", what, screen)
+			d.t.Fatalf("the screen never showed %q:\n%s", what, d.Screen())
 		}
 	}
+}
+
+func (d *Driver) deliver(result tea.Msg) {
+	d.pending--
+	d.Send(result)
 }
 
 // Await delivers messages to a model until a channel has a value, and returns it.
@@ -121,8 +124,7 @@ func Await[T any](d *Driver, from <-chan T) T {
 		case value := <-from:
 			return value
 		case msg := <-d.results:
-			d.pending--
-			d.Send(msg)
+			d.deliver(msg)
 		case <-deadline:
 			d.t.Fatalf("the channel never had a value:\n%s", d.Screen())
 		}
@@ -174,4 +176,57 @@ func (d *Driver) Click(text string) {
 		}
 	}
 	d.t.Fatalf("there is no %q to click:\n%s", text, d.Screen())
+}
+
+// Monkey sends a seeded series of keys from a list, clicks, drags, wheel
+// events, pastes and sizes from 1x1 to 300x100. It fails the test at a frame that
+// is larger than the terminal. Commands deliver their results between moves.
+func (d *Driver) Monkey(seed uint64, moves int, keys []string) {
+	d.t.Helper()
+	random := rand.New(rand.NewPCG(seed, 0))
+	size := randomSize(random)
+	d.Send(size)
+	for move := range moves {
+		var msg tea.Msg
+		at := tea.Mouse{X: random.IntN(size.Width), Y: random.IntN(size.Height), Button: tea.MouseLeft}
+		switch n := random.IntN(40); {
+		case n < 6:
+			size = randomSize(random)
+			msg = size
+		case n < 10:
+			msg = tea.MouseClickMsg(at)
+		case n < 13:
+			at.Button = []tea.MouseButton{tea.MouseWheelUp, tea.MouseWheelDown}[random.IntN(2)]
+			msg = tea.MouseWheelMsg(at)
+		case n < 16:
+			msg = []tea.Msg{tea.MouseMotionMsg(at), tea.MouseReleaseMsg(at), tea.PasteMsg{Content: "界\t\x1b[2J\r\n"}}[n-13]
+		default:
+			msg = Key(keys[random.IntN(len(keys))])
+		}
+		d.Send(msg)
+		d.deliverReady()
+		lines := strings.Split(d.Frame(), "\n")
+		for _, line := range lines {
+			if len(lines) > size.Height || ansi.StringWidth(line) > size.Width || strings.Contains(line, "\x1b[2J") {
+				d.t.Fatalf("seed %d, move %d (%#v): a bad frame for %dx%d:\n%s", seed, move, msg, size.Width, size.Height, d.Screen())
+			}
+		}
+	}
+}
+
+// randomSize favors small sizes, where layouts break.
+func randomSize(random *rand.Rand) tea.WindowSizeMsg {
+	most := [][2]int{{6, 6}, {40, 12}, {100, 30}, {300, 100}}[random.IntN(4)]
+	return tea.WindowSizeMsg{Width: 1 + random.IntN(most[0]), Height: 1 + random.IntN(most[1])}
+}
+
+func (d *Driver) deliverReady() {
+	for {
+		select {
+		case msg := <-d.results:
+			d.deliver(msg)
+		default:
+			return
+		}
+	}
 }

@@ -20,19 +20,14 @@ const timeout = 90 * time.Second
 
 // What a terminal sends for the keys that have no letter.
 const (
-	Enter     = "\r"
-	Tab       = "\t"
-	Backspace = "\x7f"
-	Esc       = "\x1b[27u" // unlike a bare escape, it cannot merge with the next key
-	Up        = "\x1b[A"
-	Down      = "\x1b[B"
-	Right     = "\x1b[C"
-	Left      = "\x1b[D"
-	Home      = "\x1b[H"
-	End       = "\x1b[F"
-	PageUp    = "\x1b[5~"
-	PageDown  = "\x1b[6~"
-	CtrlC     = "\x03"
+	Enter    = "\r"
+	Esc      = "\x1b[27u" // unlike a bare escape, it cannot merge with the next key
+	Right    = "\x1b[C"
+	Left     = "\x1b[D"
+	End      = "\x1b[F"
+	PageUp   = "\x1b[5~"
+	PageDown = "\x1b[6~"
+	CtrlC    = "\x03"
 )
 
 // A Terminal is a program on a pseudo-terminal, with an emulator for a screen.

@@ -5,6 +5,8 @@ package harness
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"reentry/sim/testkit/testbin"
@@ -47,4 +49,27 @@ func WithGo(t testing.TB, args ...string) *exec.Cmd {
 	cmd := Command(t, args...)
 	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "REENTRY_HOME="+NewHome(t))
 	return cmd
+}
+
+// Golden compares a screen with testdata/NAME.golden. With UPDATE_GOLDEN set
+// in the environment, it writes that file instead.
+func Golden(t testing.TB, name, screen string) {
+	t.Helper()
+	var trimmed strings.Builder
+	for line := range strings.Lines(screen) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	got, path := trimmed.String(), filepath.Join("testdata", name+".golden")
+	if os.Getenv("UPDATE_GOLDEN") != "" {
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got != string(want) {
+		t.Errorf("%s differs; UPDATE_GOLDEN=1 rewrites it\ngot:\n%s\nwant:\n%s", path, got, want)
+	}
 }

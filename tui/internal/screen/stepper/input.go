@@ -1,0 +1,135 @@
+package stepper
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"reentry/tracer"
+	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/motion"
+	"reentry/tui/internal/view/pane"
+)
+
+// The keys that other screens share. The screen that owns the stepper handles LinesKey,
+// which switches to the line-by-line execution and back.
+var (
+	EventKey = screen.Bind("←/→", "one event (or h/l)", "left", "right", "h", "l")
+	EndsKey  = screen.Bind("home/end", "first or last event", "home", "end")
+	LinesKey = screen.Bind("L", "lines and variables", "L")
+)
+
+var (
+	playKey    = screen.Bind(".", "autoplay", ".")
+	runKey     = screen.Bind("]/[", "next or previous run", "]", "[")
+	warningKey = screen.Bind("w/W", "next or previous warning", "w", "W")
+	searchKey  = screen.Bind("/", "search for a step", "/")
+	framesKey  = screen.Bind("T", "the stack at this event", "T")
+	engineKey  = screen.Bind("E", "the engine's code", "E")
+	outKey     = screen.Bind("o/O", "its caller, or back in", "o", "O")
+	zoomKey    = screen.Bind("z", "zoom that pane", "z")
+	unzoomKey  = screen.Bind("esc", "leave the zoom", "esc")
+	paneKey    = screen.Bind("v", "view any pane", "v")
+)
+
+// Direction returns -1 for a key that goes backward, and 1 for any other.
+func Direction(press tea.KeyPressMsg) int {
+	if slices.Contains(strings.Fields("left h home up k pgup backspace shift+tab - [ D N O W"), press.String()) {
+		return -1
+	}
+	return 1
+}
+
+// Keys returns the stepper's part of the help.
+func (s *Stepper) Keys() screen.KeyGroup { return s.keys(screen.Canvas{}, tea.KeyPressMsg{}) }
+
+func (s *Stepper) keys(c screen.Canvas, press tea.KeyPressMsg) screen.KeyGroup {
+	by := Direction(press)
+	return screen.Group(screen.More,
+		screen.On(EventKey, func() tea.Cmd { return s.step(by) }),
+		screen.On(EndsKey, func() { s.Seek(max(by*s.last(), 0)) }),
+		screen.On(playKey, s.togglePlay),
+		screen.On(screen.Bind("+/-", "faster or slower", "+", "=", "-"), func() { s.faster = max(min(s.faster+by, fastest), slowest) }),
+		screen.On(runKey, func() { s.find(target{kind: tracer.Enter}, by) }),
+		screen.On(warningKey, func() { s.find(target{kind: tracer.Warning}, by) }),
+		screen.On(screen.Bind("f", "find a kind of event", "f"), s.kindMenu),
+		screen.On(searchKey, s.searchPrompt),
+		screen.On(screen.Bind("n/N", "next or previous match", "n", "N"), func() screen.Screen { return s.findAgain(by) }),
+		screen.On(LinesKey, func() { s.Remark = noLines }),
+		screen.On(framesKey, func() { s.toggle(pane.Stack) }),
+		screen.On(engineKey, func() { s.toggle(pane.Engine) }),
+		screen.On(outKey, func() { s.moveOut(by) }),
+		screen.On(screen.Bind("tab", "choose the next pane", "tab", "shift+tab"), func() { s.cycleFocus(c, by < 0) }),
+		screen.On(screen.Bind("↑/↓", "scroll that pane (or k/j)", "up", "down", "k", "j"), func() { s.scrollBy(c, s.focused(c), by) }),
+		screen.On(zoomKey, func() { s.toggleZoom(s.focused(c).Name) }),
+		screen.On(screen.When(s.Zoomed(), unzoomKey), func() { s.zoom = "" }),
+		screen.On(paneKey, func() screen.Screen { return s.paneMenu(c) }),
+		screen.On(screen.Bind("s", "read a goroutine's stack", "s"), s.goroutineMenu))
+}
+
+const noLines = "A saved trace can't be run again. To see lines and variables, record one with: reentry run --lines --json"
+
+func (s *Stepper) step(by int) tea.Cmd {
+	from := s.Event
+	s.Seek(from + by)
+	return s.PlayFrom(from, motion.EventTime)
+}
+
+// UnhideHint returns the key that shows the panes that are out of sight, if any are.
+func (s *Stepper) UnhideHint(c screen.Canvas) key.Binding {
+	if s.zoom != "" {
+		return screen.Short(unzoomKey, "unzoom")
+	}
+	hidden := len(s.layout(c).Hidden)
+	return screen.When(hidden > 0, screen.Short(paneKey, fmt.Sprintf("%d more", hidden)))
+}
+
+// Hints returns the keys that a footer should name.
+func (s *Stepper) Hints(c screen.Canvas) []key.Binding {
+	return []key.Binding{
+		s.UnhideHint(c),
+		screen.Short(EventKey, "event"),
+		screen.When(slices.Contains(s.chosen(), pane.Engine) && s.Timeline.HasEngine(), screen.Short(outKey, "frame")),
+	}
+}
+
+// MoreHints returns the keys for a footer that has room to spare.
+func (*Stepper) MoreHints() []key.Binding {
+	return []key.Binding{
+		screen.Short(framesKey, "stack"), screen.Short(engineKey, "engine"), playKey, screen.Short(runKey, "run"), screen.Short(warningKey, "warning"),
+		screen.Short(searchKey, "search"), screen.Short(zoomKey, "zoom"),
+	}
+}
+
+func (s *Stepper) mouse(c screen.Canvas, msg tea.MouseMsg) screen.Next {
+	at := msg.Mouse()
+	slot, overPane := s.layout(c).Hit(at.X, at.Y)
+	_, click := msg.(tea.MouseClickMsg)
+	_, drag := msg.(tea.MouseMotionMsg)
+	switch wheel, turned := msg.(tea.MouseWheelMsg); {
+	case turned && overPane:
+		s.scrollBy(c, slot, screen.Wheel(wheel))
+	case turned:
+		s.Seek(s.Event + screen.Wheel(wheel))
+	case click && overPane:
+		return s.click(slot, at.Y-slot.Y)
+	case (click || drag) && s.hasScrubber(c) && at.Y == c.Height-1 && at.X >= 0:
+		s.Seek(s.Panes.EventAt(at.X-1, max(c.Width-2, 0)))
+	}
+	return screen.Next{}
+}
+
+// click focuses a pane. On its title it zooms, and on a goroutine it opens that.
+func (s *Stepper) click(slot pane.Slot, row int) screen.Next {
+	if s.focus = slot.Name; row == 0 {
+		s.toggleZoom(slot.Name)
+	} else if slot.Name == pane.Goroutines {
+		if g, found := s.Panes.GoroutineAt(s.Event, slot.W, slot.H, s.viewOf(slot.Name), row); found {
+			return screen.Push(stackReader(g))
+		}
+	}
+	return screen.Next{}
+}
