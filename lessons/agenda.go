@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,9 +47,7 @@ func (l *loader) addAgenda(c *Course, b block, slides []Slide) {
 		case "slide":
 			words, minutes := cutMinutes(e.words())
 			slide, err := find("slide", strings.Join(words, " "), slides, func(s Slide) string { return s.Name })
-			if err != nil {
-				l.problems.addf(e.at, "%v", err)
-			}
+			l.failed(e.at, err)
 			slide.Before, slide.Minutes = len(agenda.Items), minutes
 			agenda.Slides = append(agenda.Slides, slide)
 			planned += minutes
@@ -87,7 +86,7 @@ func (l *loader) agendaItem(c *Course, e entry) (AgendaItem, bool) {
 	lesson, err := l.shownLesson(c, id)
 	if err != nil {
 		if !l.listed[id] { // else it has a problem of its own
-			l.problems.addf(e.at, "%v", err)
+			l.failed(e.at, err)
 		}
 		return AgendaItem{}, false
 	}
@@ -147,4 +146,108 @@ func (l *Lesson) choose(word string) []int {
 		}
 	}
 	return chosen
+}
+
+// A Slide is a page of a talk that has only text.
+type Slide struct {
+	Name, Title string
+	Text, Notes string // Markdown
+	Position    Position
+
+	// These are set in an agenda's copy.
+	Before  int // the index of the item that follows it, or the number of items
+	Minutes int // 0 if the agenda does not say
+}
+
+// SlidesBefore returns the slides that come directly before an item. Those that end the talk are before len(a.Items).
+func (a Agenda) SlidesBefore(item int) []Slide {
+	return slices.DeleteFunc(slices.Clone(a.Slides), func(s Slide) bool { return s.Before != item })
+}
+
+// slides reads the slide blocks, and the notes that follow them.
+func (l *loader) slides(blocks []block) (all []Slide) {
+	l.language = cmp.Or(l.chosen, Go)
+	text := func(p passage) string { return strings.TrimSpace(l.language.pick(p.text)) }
+	for i, b := range blocks {
+		switch {
+		case b.kind == "slide":
+			es := l.entries(b, "name", "title")
+			s := Slide{Name: l.name(es.required("name")), Title: l.language.pick(es.required("title").value), Text: text(b.prose), Position: b.at}
+			if slices.ContainsFunc(all, func(other Slide) bool { return other.Name == s.Name }) {
+				l.problems.addf(b.at, "there is already a slide named %s", s.Name)
+			}
+			all = append(all, s)
+		case b.kind == "notes" && blocks[i-1].kind == "slide": // the pack block is first
+			l.noProse(b)
+			all[len(all)-1].Notes = text(b.body)
+		case b.kind == "notes":
+			l.problems.addf(b.at, "a notes block follows a slide, and a slide has one")
+		}
+	}
+	return all
+}
+
+// builtinPrefix marks a built-in lesson in a pack's agenda.
+const builtinPrefix = "reentry/"
+
+// shownLesson returns the lesson that an agenda names: one of c's own, or a built-in one.
+func (l *loader) shownLesson(c *Course, name string) (*Lesson, error) {
+	id, borrowed := strings.CutPrefix(name, builtinPrefix)
+	if !borrowed || l.compiled {
+		return c.Lesson(id)
+	}
+	if l.library == nil {
+		library, err := loadBuiltin(loader{chosen: l.chosen, borrower: l.listed})
+		if err != nil {
+			return nil, err
+		}
+		l.library = library.Lessons
+		for _, lesson := range l.library {
+			lesson.Core = false // the pack has its own core path
+		}
+	}
+	return find("built-in lesson", id, l.library, func(lesson *Lesson) string { return lesson.Builtin })
+}
+
+// lend adapts a built-in lesson to the pack that may show it.
+func (lesson *Lesson) lend(id string) {
+	lesson.Builtin = id
+	if len(lesson.Exercises) > 0 {
+		for _, e := range lesson.Exercises[0].Versions() {
+			e.Continues = false // in the pack, an unrelated exercise may come before it
+		}
+	}
+	for _, b := range lesson.Beats {
+		if b.Ask != nil {
+			b.Ask.ID = builtinPrefix + b.Ask.ID
+		}
+	}
+}
+
+// Including returns the course with one more part, for the built-in lessons that these agendas show. Whatever
+// presents or exports an agenda can then look up its lessons, scenarios and exercises as it does the pack's own.
+func (c *Course) Including(agendas ...Agenda) *Course {
+	part := Part{Title: "From the reentry course"}
+	for _, a := range agendas {
+		for _, item := range a.Items {
+			if !slices.Contains(c.Lessons, item.Lesson) && !slices.Contains(part.Lessons, item.Lesson) {
+				part.Lessons = append(part.Lessons, item.Lesson)
+			}
+		}
+	}
+	if len(part.Lessons) == 0 {
+		return c
+	}
+	wider := *c
+	wider.Parts, wider.Lessons = append(slices.Clip(c.Parts), part), slices.Concat(c.Lessons, part.Lessons)
+	return &wider
+}
+
+// Play returns the arguments with which a learner opens an exercise, and whether they need the pack.
+func (c *Course) Play(e *Exercise) (arguments string, needsPack bool) {
+	id, _, _ := strings.Cut(e.ID, "/")
+	if l, err := c.Lesson(id); err == nil && l.Builtin != "" {
+		return "play " + l.Builtin + "/" + e.Name, false
+	}
+	return "play " + e.ID, c.Pack != ""
 }

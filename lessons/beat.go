@@ -32,8 +32,9 @@ type Beat struct {
 	Ask    *Prediction // Prose is its question
 	Reveal *Prediction // Prose explains its answer, and Scenario marks it
 
-	event  eventQuery
-	engine entry // text of the line at which the engine pane opens
+	where  entry        // its "at"
+	event  query.Events // what where says
+	engine entry        // text of the line at which the engine pane opens
 	expect []claim
 }
 
@@ -69,19 +70,13 @@ func (b Beat) Holds(t *tracer.Trace) bool {
 	return len(problems) == 0
 }
 
-type eventQuery struct {
-	query.Events
-	entry
-}
-
 // A claim is a condition, with the line that states it.
 type claim struct {
 	test query.Condition
 	entry
 }
 
-func (l *loader) claims(entries []entry) []claim {
-	var claims []claim
+func (l *loader) claims(entries []entry) (claims []claim) {
 	for _, e := range entries {
 		if c, ok := l.claim(e); ok {
 			claims = append(claims, c)
@@ -92,16 +87,13 @@ func (l *loader) claims(entries []entry) []claim {
 
 func (l *loader) claim(e entry) (claim, bool) {
 	test, err := query.ParseCondition(e.value)
-	if err != nil {
-		l.problems.addf(e.at, "%v", err)
-	}
-	return claim{test, e}, err == nil
+	return claim{test, e}, !l.failed(e.at, err)
 }
 
 // A script is what each beat inherits from those before it.
 type script struct {
 	previous Beat
-	actions  map[string][]Action // by scenario, all so far
+	done     map[string][]Action // by scenario, what the beats so far have added
 
 	// A beat's ID is the same in both languages, so it comes from where the beat is in the base language.
 	base      Language
@@ -137,10 +129,7 @@ var beatKeys = append(withPrefixes("title", "scenario", "do", "at", "panes", "co
 func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block, base Language) {
 	s := script{
 		previous: Beat{Scenario: lesson.Scenarios[0], Panes: []Pane{PaneCode, PaneRuns}},
-		actions:  map[string][]Action{}, ids: map[string]int{}, base: base, basePlace: place{scenario: lesson.ID},
-	}
-	for _, scenario := range lesson.Scenarios {
-		s.actions[scenario.Name] = scenario.Actions
+		done:     map[string][]Action{}, ids: map[string]int{}, base: base, basePlace: place{scenario: lesson.ID},
 	}
 	for _, b := range blocks {
 		switch b.kind {
@@ -169,7 +158,7 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 	beat := Beat{
 		Title: es.optional("title").value, Scenario: s.previous.Scenario, Do: l.actions(es, dir),
 		Panes: l.panes(es), Prose: l.prose(b.prose), expect: l.claims(es.all("expect")), Was: l.formerBeats(es),
-		engine: es.optional("engine"), Position: b.at,
+		where: es.optional("at"), engine: es.optional("engine"), Position: b.at,
 	}
 	if beat.Prose.source == "" {
 		l.problems.addf(b.at, "this %s block has no text after it", b.kind)
@@ -177,21 +166,20 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 	if len(beat.Panes) == 0 {
 		beat.Panes = s.previous.Panes
 	}
-	for _, label := range es.names("label") {
-		beat.Labels = append(beat.Labels, l.name(label))
-	}
+	beat.Labels = each(es.names("label"), l.name)
 	if named := l.scenarioNamed(lesson, es.optional("scenario")); named != nil {
 		beat.Scenario = *named
+		beat.Scenario.Actions = slices.Concat(named.Actions, s.done[named.Name])
 	}
-	name := beat.Scenario.Name
-	s.actions[name] = slices.Concat(s.actions[name], beat.Do)
-	beat.Scenario.Actions = s.actions[name]
+	s.done[beat.Scenario.Name] = append(s.done[beat.Scenario.Name], beat.Do...)
+	beat.Scenario.Actions = slices.Concat(beat.Scenario.Actions, beat.Do)
 	if len(beat.Do) > 0 {
 		beat.Scenario.at = es.all("do")[0].at
 	}
-	at := es.optional("at")
-	at.value = place{s.previous.Scenario.Name, s.previous.event.value}.next(lesson, es).at
-	beat.event = l.event(at)
+	beat.where.value = place{s.previous.Scenario.Name, s.previous.where.value}.next(lesson, es).at
+	if event, err := query.ParseEvents(beat.where.value); !l.failed(beat.where.at, err) {
+		beat.event = event
+	}
 	beat.Line = l.codeLine(es.optional("code"), beat.Scenario.Newest())
 
 	s.basePlace = s.basePlace.next(lesson, written.in(s.base))
@@ -210,15 +198,6 @@ func (l *loader) beat(lesson *Lesson, dir string, b block, s *script) Beat {
 	return beat
 }
 
-func (l *loader) event(e entry) eventQuery {
-	events, err := query.ParseEvents(e.value)
-	if err != nil {
-		l.problems.addf(e.at, "%v", err)
-		events = query.Events{}
-	}
-	return eventQuery{events, e}
-}
-
 // codeLine finds a line by its text, so that edits above it don't break a beat.
 func (l *loader) codeLine(e entry, p Program) int {
 	if e.value == "" || p.Source == "" {
@@ -231,15 +210,59 @@ func (l *loader) codeLine(e entry, p Program) int {
 	return line
 }
 
-func (l *loader) panes(es entries) []Pane {
-	var chosen []Pane
+func (l *loader) panes(es entries) (chosen []Pane) {
 	for _, e := range es.names("panes") {
-		pane, err := find("pane", e.value, panes, func(p Pane) string { return string(p) })
-		if err != nil {
-			l.problems.addf(e.at, "%v", err)
-		} else if !slices.Contains(chosen, pane) {
-			chosen = append(chosen, pane)
+		if !slices.Contains(panes, e.value) {
+			l.failed(e.at, &UnknownError{"pane", e.value, panes})
+		} else if !slices.Contains(chosen, e.value) {
+			chosen = append(chosen, e.value)
 		}
 	}
 	return chosen
+}
+
+// An EnginePlace is where the engine pane opens. The zero one follows the event's innermost frame.
+type EnginePlace struct {
+	Frame tracer.Frame // the one to show, of those of the beat's event
+	Line  int          // of that frame's file
+}
+
+// Engine finds the line of the engine that the beat names by its text, and the
+// nearest of an event's frames that is on or below it in the same file.
+func (b Beat) Engine(e tracer.Event, source func(file string) string) (place EnginePlace, found bool) {
+	if b.engine.value == "" {
+		return place, false
+	}
+	for _, f := range e.Frames() {
+		line := lineOf(source(f.File), b.engine.value)
+		if 0 < line && line <= f.Line && (!found || f.Line-line < place.Frame.Line-place.Line) {
+			place, found = EnginePlace{f, line}, true
+		}
+	}
+	return place, found
+}
+
+func (b Beat) checkEngine(t *tracer.Trace, problems *Problems) {
+	event, happened := b.Event(t)
+	if b.engine.value == "" || !happened {
+		return
+	}
+	sources := map[string]string{}
+	for _, e := range t.All() {
+		if e.Kind == tracer.Source {
+			sources[e.Text] = e.Value
+		}
+	}
+	if _, found := b.Engine(t.At(event), func(file string) string { return sources[file] }); !found {
+		problems.addf(b.engine.at, "no frame of this event is on or below a line of the engine that has %q", b.engine.value)
+	}
+}
+
+// lineOf returns the first line of source that has text, or 0.
+func lineOf(source, text string) int {
+	before, _, found := strings.Cut(source, text)
+	if !found {
+		return 0
+	}
+	return strings.Count(before, "\n") + 1
 }

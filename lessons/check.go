@@ -1,12 +1,15 @@
 package lessons
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"reentry/tracer"
 )
@@ -17,45 +20,26 @@ type Runner func(context.Context, Scenario) (*tracer.Trace, error)
 // An Inspector finds the problems in a lesson that this package can't see, such as those in its layout.
 type Inspector func(context.Context, *Lesson, Runner) Problems
 
-// Position returns where the exercise's block is.
-func (e *Exercise) Position() Position { return e.first.setting.at }
-
 // Check runs every distinct scenario and exercise of a course once, in both languages. It returns [Problems] if the runs
 // contradict anything that the course says, or the context's error. It skips a run that returns a
 // [*LackError].
 func Check(ctx context.Context, course *Course, run Runner, search Verifier, inspectors ...Inspector) error {
 	const maxParallel = 4
-	c := &checker{ctx: ctx, run: run, search: search, inspectors: inspectors, results: map[string]func() (*tracer.Trace, error){}}
+	c := &checker{ctx: ctx, run: run, search: search, inspectors: inspectors}
 	others, inOther := course.otherVersions()
-	var (
-		wg    sync.WaitGroup
-		slots = make(chan struct{}, min(maxParallel, runtime.GOMAXPROCS(0)))
-		found = make([]Problems, len(course.Lessons))
-	)
+	found := make([]Problems, len(course.Lessons))
+	var group errgroup.Group
+	group.SetLimit(min(maxParallel, runtime.GOMAXPROCS(0)))
 	for i, lesson := range course.Lessons {
-		slots <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-slots }()
-			c.lesson(lesson, &found[i])
+		group.Go(func() error {
+			found[i] = c.lesson(lesson)
 			if other := others[lesson.ID]; other != nil {
-				var more Problems
-				c.lesson(other, &more)
-				found[i] = append(found[i], more.onlyIn(other.language, found[i])...)
+				found[i] = append(found[i], c.lesson(other).onlyIn(other.language, found[i])...)
 			}
+			return ctx.Err()
 		})
 	}
-	wg.Wait()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	all := inOther
-	for _, at := range course.unlisted {
-		all.addf(at, "no part lists this lesson: add it to one, or begin its folder's name with _")
-	}
-	for _, problems := range found {
-		all = append(all, problems...)
-	}
-	return all.err()
+	return cmp.Or(group.Wait(), slices.Concat(inOther, course.unlisted, slices.Concat(found...)).err())
 }
 
 // otherVersions returns each lesson that the language changes, in the language that c does not have it in,
@@ -100,21 +84,13 @@ type checker struct {
 	run        Runner
 	search     Verifier
 	inspectors []Inspector
-
-	mu      sync.Mutex
-	results map[string]func() (*tracer.Trace, error) // by Scenario.Key
+	results    sync.Map // from Scenario.Key to a function that returns its trace
 }
 
 // once is a [Runner] that makes each distinct run once.
 func (c *checker) once(ctx context.Context, s Scenario) (*tracer.Trace, error) {
-	key := s.Key()
-	c.mu.Lock()
-	if c.results[key] == nil {
-		c.results[key] = sync.OnceValues(func() (*tracer.Trace, error) { return c.run(ctx, s) })
-	}
-	result := c.results[key]
-	c.mu.Unlock()
-	return result()
+	result, _ := c.results.LoadOrStore(s.Key(), sync.OnceValues(func() (*tracer.Trace, error) { return c.run(ctx, s) }))
+	return result.(func() (*tracer.Trace, error))()
 }
 
 // trace returns a scenario's trace, or nil once it has reported why there is none.
@@ -135,24 +111,25 @@ func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Tra
 	return t
 }
 
-func (c *checker) lesson(l *Lesson, problems *Problems) {
+func (c *checker) lesson(l *Lesson) (problems Problems) {
 	for _, s := range l.Scenarios {
-		c.checkScenario(l, s, problems, func(t *tracer.Trace) { checkClaims(s.expect, t, problems) })
+		c.checkScenario(l, s, &problems, func(t *tracer.Trace) { checkClaims(s.expect, t, &problems) })
 	}
 	for _, b := range l.Beats {
-		c.checkScenario(l, b.Scenario, problems, func(t *tracer.Trace) {
-			b.check(t, problems)
-			b.checkEngine(t, problems)
+		c.checkScenario(l, b.Scenario, &problems, func(t *tracer.Trace) {
+			b.check(t, &problems)
+			b.checkEngine(t, &problems)
 		})
 	}
 	for _, inspect := range c.inspectors {
-		*problems = append(*problems, inspect(c.ctx, l, c.once)...)
+		problems = append(problems, inspect(c.ctx, l, c.once)...)
 	}
 	for _, e := range l.Exercises {
 		for _, version := range e.Versions() {
-			c.exercise(version, problems)
+			c.exercise(version, &problems)
 		}
 	}
+	return problems
 }
 
 // checkScenario checks the claims about a scenario, and adds a likely cause to any problem.
@@ -178,7 +155,7 @@ func (c *checker) checkScenario(l *Lesson, s Scenario, problems *Problems, check
 
 func (b Beat) check(t *tracer.Trace, problems *Problems) {
 	if _, found := b.Event(t); !found {
-		problems.addf(b.event.at, "%q matches no event of %s", b.event.value, b.Scenario.Name)
+		problems.addf(b.where.at, "%q matches no event of %s", b.where.value, b.Scenario.Name)
 	}
 	checkClaims(b.expect, t, problems)
 	b.Prose.check(t, problems)
@@ -206,13 +183,13 @@ func (c *checker) verdict(e *Exercise, answer Program, what string, problems *Pr
 		v, err = e.Probe(c.ctx, v, answer, c.once, c.search)
 	}
 	if err != nil {
-		problems.addf(e.first.setting.at, "%s cannot be judged: %v", what, err)
+		problems.addf(e.Position(), "%s cannot be judged: %v", what, err)
 	}
 	return v
 }
 
 func (c *checker) exercise(e *Exercise, problems *Problems) {
-	at, which := e.first.setting.at, "the"
+	at, which := e.Position(), "the"
 	if e.Twin != nil {
 		which += " " + e.Language().Name()
 	}

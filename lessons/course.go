@@ -9,9 +9,12 @@
 package lessons
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"reentry/sim/lab/near"
 )
 
 // A Course is the built-in lessons, or a pack's.
@@ -28,8 +31,8 @@ type Course struct {
 	Language Language // the learner's; empty if they have not chosen
 	Link     string   // where a talk's audience can get the program; set by the caller, and may be empty
 
-	unlisted []Position // of lessons that are in no part
-	problems Problems   // found while loading
+	unlisted Problems // lessons that are in no part, which only Check reports
+	problems Problems // found while loading
 	reload   func(Language) (*Course, error)
 }
 
@@ -81,6 +84,15 @@ func (c *Course) putCoreFirst() {
 	}
 }
 
+// noteUntaught fills in each lesson's Untaught, once the lessons are in the order in which a learner takes them.
+func (c *Course) noteUntaught() {
+	untaught := slices.Concat(each(c.Lessons, func(l *Lesson) []string { return l.Teaches })...)
+	for _, l := range c.Lessons {
+		untaught = slices.DeleteFunc(slices.Clone(untaught), func(term string) bool { return slices.Contains(l.Teaches, term) })
+		l.Untaught = untaught
+	}
+}
+
 // After returns the lesson that follows l, or nil.
 func (c *Course) After(l *Lesson) *Lesson {
 	if next := slices.Index(c.Lessons, l) + 1; next < len(c.Lessons) {
@@ -117,8 +129,7 @@ func (c *Course) Scenario(name string) (Scenario, error) {
 }
 
 // Exercises returns every lesson's exercises, in order.
-func (c *Course) Exercises() []*Exercise {
-	var all []*Exercise
+func (c *Course) Exercises() (all []*Exercise) {
 	for _, l := range c.Lessons {
 		all = append(all, l.Exercises...)
 	}
@@ -163,13 +174,7 @@ func (p Problem) String() string { return p.Position.String() + ": " + p.Text }
 // Problems is the error of a course that does not load or does not check.
 type Problems []Problem
 
-func (ps Problems) Error() string {
-	lines := make([]string, len(ps))
-	for i, p := range ps {
-		lines[i] = p.String()
-	}
-	return strings.Join(lines, "\n")
-}
+func (ps Problems) Error() string { return strings.Join(each(ps, Problem.String), "\n") }
 
 func (ps *Problems) addf(at Position, format string, args ...any) {
 	if p := (Problem{at, fmt.Sprintf(format, args...)}); len(*ps) < maxProblems && !slices.Contains(*ps, p) {
@@ -182,11 +187,47 @@ func (ps Problems) err() error {
 	if len(ps) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(ps, func(a, b Problem) int {
-		if a.File != b.File {
-			return strings.Compare(a.File, b.File)
-		}
-		return a.Line - b.Line
-	})
+	slices.SortStableFunc(ps, func(a, b Problem) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	return ps
+}
+
+// An UnknownError is a name that was looked up and not found.
+type UnknownError struct {
+	What  string // "lesson", "pane" and so on
+	Name  string
+	Known []string
+}
+
+func (e *UnknownError) Error() string {
+	unknown := fmt.Sprintf("unknown %s %q", e.What, e.Name)
+	switch meant := near.Names(e.Name, e.Known); {
+	case len(meant) > 0:
+		return unknown + ": did you mean " + OneOf(meant) + "?"
+	case len(e.Known) > 0:
+		return unknown + ": expected " + OneOf(e.Known)
+	}
+	return unknown
+}
+
+func find[T any](what, name string, all []T, nameOf func(T) string) (none T, _ error) {
+	if i := slices.IndexFunc(all, func(item T) bool { return strings.EqualFold(nameOf(item), name) }); i >= 0 {
+		return all[i], nil
+	}
+	return none, &UnknownError{what, name, each(all, nameOf)}
+}
+
+func each[T, R any](items []T, f func(T) R) (results []R) {
+	for _, item := range items {
+		results = append(results, f(item))
+	}
+	return results
+}
+
+// OneOf lists some names as alternatives: "a, b or c".
+func OneOf(names []string) string {
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " or " + names[last]
 }

@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,9 @@ import (
 //go:embed _template
 var template embed.FS
 
+//go:embed _template/pack.md
+var manifestTemplate string
+
 // Create makes a working pack in dir, named after it. It overwrites nothing.
 func Create(dir string) error {
 	if err := create(dir); err != nil {
@@ -24,31 +28,21 @@ func Create(dir string) error {
 }
 
 func create(dir string) error {
-	files, err := fs.Sub(template, "_template")
-	if err != nil {
-		return err
-	}
-	top, err := fs.ReadDir(files, ".")
-	if err != nil {
-		return err
-	}
-	for _, entry := range top {
-		if _, err := os.Lstat(filepath.Join(dir, entry.Name())); err == nil {
-			return fmt.Errorf("it already has %s", entry.Name())
+	files, _ := fs.Sub(template, "_template") // these fail only for an invalid name
+	top, _ := fs.Glob(files, "*")
+	for _, name := range top {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return fmt.Errorf("it already has %s", name)
 		}
 	}
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
-	manifest, err := fs.ReadFile(files, manifestFile)
-	if err != nil {
-		return err
-	}
 	if err := os.CopyFS(absolute, files); err != nil {
 		return err
 	}
-	named := strings.Replace(string(manifest), "PACK-NAME", nameFrom(filepath.Base(absolute)), 1)
+	named := strings.Replace(manifestTemplate, "PACK-NAME", nameFrom(filepath.Base(absolute)), 1)
 	return os.WriteFile(filepath.Join(dir, manifestFile), []byte(named), 0o666)
 }
 
@@ -56,9 +50,6 @@ var wordsOfName = regexp.MustCompile(`[\p{L}\p{N}][\p{L}\p{M}\p{N}]*`)
 
 // nameFrom turns "My Talk (2)" into "my-talk-2".
 func nameFrom(folder string) string {
-	name := fmt.Sprintf("%.64s", strings.Join(wordsOfName.FindAllString(strings.ToLower(folder), -1), "-"))
-	if name == "" {
-		return "pack"
-	}
-	return name
+	words := wordsOfName.FindAllString(strings.ToLower(folder), -1)
+	return fmt.Sprintf("%.64s", cmp.Or(strings.Join(words, "-"), "pack"))
 }

@@ -67,7 +67,7 @@ func (l *loader) blocks(name string, from Position, kinds ...string) []block {
 		at := rest.position(info.Start - (len(source) - len(rest.text)))
 		if !slices.Contains(kinds, kind) {
 			if len(kind) > 2 && slices.ContainsFunc(kinds, func(k string) bool { return near.Distance(kind, k) == 1 }) {
-				l.problems.addf(at, "%v", &UnknownError{"block", kind, likeMarked(kind, kinds)})
+				l.failed(at, &UnknownError{"block", kind, likeMarked(kind, kinds)})
 			}
 			continue
 		}
@@ -89,6 +89,10 @@ func (l *loader) blocks(name string, from Position, kinds ...string) []block {
 	return all
 }
 
+func ofKind(blocks []block, kind string) []block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return b.kind != kind })
+}
+
 // opening returns the first block, which must be the only one of that kind.
 func (l *loader) opening(name string, blocks []block, kind string) (block, bool) {
 	if len(blocks) == 0 || blocks[0].kind != kind {
@@ -97,10 +101,8 @@ func (l *loader) opening(name string, blocks []block, kind string) (block, bool)
 		}
 		return block{}, false
 	}
-	for _, b := range blocks[1:] {
-		if b.kind == kind {
-			l.problems.addf(b.at, "a file has one %s block", kind)
-		}
+	for _, b := range ofKind(blocks[1:], kind) {
+		l.problems.addf(b.at, "a file has one %s block", kind)
 	}
 	return blocks[0], true
 }
@@ -143,7 +145,7 @@ func (l *loader) entries(b block, keys ...string) entries {
 		case !found:
 			l.problems.addf(at, "expected \"key: value\" in this %s block", b.kind)
 		case !slices.Contains(keys, key):
-			l.problems.addf(at, "%v", &UnknownError{"key", key, likeMarked(key, keys)})
+			l.failed(at, &UnknownError{"key", key, likeMarked(key, keys)})
 		case strings.TrimSpace(value) != "":
 			all.lines = append(all.lines, entry{key, strings.TrimSpace(value), at})
 		}
@@ -196,8 +198,7 @@ func (es entries) number(e entry) int {
 }
 
 // names returns each word given for a key, in lower case.
-func (es entries) names(key string) []entry {
-	var names []entry
+func (es entries) names(key string) (names []entry) {
 	for _, e := range es.all(key) {
 		for _, name := range e.words() {
 			names = append(names, entry{key, name, e.at})

@@ -1,11 +1,12 @@
 package lessons
 
 import (
-	"cmp"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	"reentry/lessons/internal/source"
 )
@@ -76,12 +77,13 @@ func (l *loader) addExercises(lesson *Lesson, dir string) {
 	}
 }
 
-var exerciseKeys = append([]string{"title", "code", "panes", "continues", "first", "expect", "keep", "verify", "tolerate"}, runKeys...)
+var exerciseKeys = withPrefixes(append([]string{"title", "code", "panes", "continues", "first", "expect", "keep", "verify", "tolerate"}, runKeys...)...)
+var exerciseBlocks = append(withPrefixes("case", "hint", "solution"), "exercise", "ending", "go task", "js task")
 
 // exercise returns nil if the exercise has any problem, because it could not judge fairly.
 func (l *loader) exercise(dir string) *Exercise {
 	name, before := path.Join(dir, "exercise.md"), len(l.problems)
-	blocks := l.blocks(name, l.position(dir, 0), append([]string{"exercise", "case", "hint", "solution", "ending"}, inEachLanguage("case", "task", "hint", "solution")...)...)
+	blocks := l.blocks(name, l.position(dir, 0), exerciseBlocks...)
 	head, ok := l.opening(name, blocks, "exercise")
 	if !ok {
 		return nil
@@ -89,7 +91,7 @@ func (l *loader) exercise(dir string) *Exercise {
 	for _, b := range blocks[1:] {
 		l.noProse(b)
 	}
-	es := l.entries(head, slices.Concat(exerciseKeys, inEachLanguage(exerciseKeys...))...)
+	es := l.entries(head, exerciseKeys...)
 	answers := l.answers(dir, head.at)
 	var versions []*Exercise
 	for _, language := range languages {
@@ -165,33 +167,28 @@ func (l *loader) answers(dir string, from Position) map[Language]*Exercise {
 	for _, starter := range l.programsIn(path.Join(dir, "starter"), from) {
 		versions[languageOf(starter.File)] = &Exercise{Starter: starter}
 	}
-	versionOf := func(p Program) *Exercise {
-		e := versions[languageOf(p.File)]
-		if e == nil && len(versions) > 0 {
-			l.problems.addf(from, "%s has no starter in its language", p.Path)
-		}
-		return cmp.Or(e, &Exercise{})
-	}
 	solutions := l.programsIn(path.Join(dir, "solution"), from)
-	for _, solution := range solutions {
-		versionOf(solution).Solution = solution
+	add := func(programs []Program, to func(*Exercise, Program)) {
+		for _, p := range programs {
+			if e := versions[languageOf(p.File)]; e != nil {
+				to(e, p)
+			} else if len(versions) > 0 {
+				l.problems.addf(from, "%s has no starter in its language", p.Path)
+			}
+		}
 	}
+	add(solutions, func(e *Exercise, p Program) { e.Solution = p })
 	for _, e := range versions {
 		if e.Solution.File == "" && len(solutions) > 0 {
 			l.problems.addf(from, "%s has no solution in its language", e.Starter.Path)
 		}
 	}
 	for _, folder := range l.list(dir) {
-		wrong, earlier := strings.HasPrefix(folder.Name(), "wrong"), strings.HasPrefix(folder.Name(), "starter-until-")
-		if !folder.IsDir() || !wrong && !earlier {
-			continue
-		}
-		for _, p := range l.programsIn(path.Join(dir, folder.Name()), from) {
-			if e := versionOf(p); wrong {
-				e.Wrong = append(e.Wrong, p)
-			} else {
-				e.earlier = append(e.earlier, p)
-			}
+		switch name := folder.Name(); {
+		case folder.IsDir() && strings.HasPrefix(name, "wrong"):
+			add(l.programsIn(path.Join(dir, name), from), func(e *Exercise, p Program) { e.Wrong = append(e.Wrong, p) })
+		case folder.IsDir() && strings.HasPrefix(name, "starter-until-"):
+			add(l.programsIn(path.Join(dir, name), from), func(e *Exercise, p Program) { e.earlier = append(e.earlier, p) })
 		}
 	}
 	return versions
@@ -199,21 +196,55 @@ func (l *loader) answers(dir string, from Position) map[Language]*Exercise {
 
 // programsIn reads a folder of an exercise: one program, or one in each language.
 func (l *loader) programsIn(dir string, from Position) []Program {
-	var names []string
-	for _, file := range l.list(dir) {
-		if languageOf(file.Name()) != "" {
-			names = append(names, file.Name())
-		}
-	}
+	names := slices.DeleteFunc(each(l.list(dir), fs.DirEntry.Name), func(name string) bool { return languageOf(name) == "" })
 	if len(names) != 1 && (len(names) != 2 || languageOf(names[0]) == languageOf(names[1])) {
 		l.problems.addf(from, "%s must hold one .go, .js or .ts file, and it has %d. Two must be one in Go and one in JavaScript", dir, len(names))
 		return nil
 	}
-	var programs []Program
-	for _, name := range names {
-		if p := l.program(dir, entry{value: name, at: from}); p.File != "" {
-			programs = append(programs, p)
+	programs := each(names, func(name string) Program { return l.program(dir, entry{value: name, at: from}) })
+	return slices.DeleteFunc(programs, func(p Program) bool { return p.File == "" })
+}
+
+// Position returns where the exercise's block is.
+func (e *Exercise) Position() Position { return e.first.setting.at }
+
+// A Portable holds the files of one version of an exercise, so that a program without the course can judge
+// answers to it. It has no wrong answers.
+type Portable struct {
+	ID, Dir string
+	Files   map[string]string // by their paths in the course
+}
+
+// Portable returns the files that this version of the exercise was read from.
+func (e *Exercise) Portable() Portable {
+	programs := append(e.starters(), e.written, e.Solution, e.first.setting.Program)
+	for _, c := range append([]testCase{e.first}, e.cases...) {
+		for _, action := range c.setting.Actions {
+			if action.Deploy != nil {
+				programs = append(programs, *action.Deploy)
+			}
 		}
 	}
-	return programs
+	files := map[string]string{}
+	for _, p := range programs {
+		if fs.ValidPath(p.Path) {
+			files[p.Path] = p.Source
+		}
+	}
+	return Portable{e.ID, path.Dir(e.written.Path), files}
+}
+
+// Exercise reads the exercise again.
+func (p Portable) Exercise() (*Exercise, error) {
+	files := fstest.MapFS{}
+	for name, text := range p.Files {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	l := loader{fsys: files, skipParsing: true, files: map[string]string{}}
+	e := l.exercise(p.Dir)
+	if e == nil {
+		return nil, l.problems.err()
+	}
+	e.ID, e.Name = p.ID, path.Base(p.ID)
+	return e, nil
 }

@@ -45,15 +45,9 @@ func languageOf(file string) Language {
 	return map[string]Language{".go": Go, ".js": JavaScript, ".ts": JavaScript}[strings.ToLower(path.Ext(file))]
 }
 
-// inEachLanguage returns the keys or kinds of block that are for one language: "js code".
-func inEachLanguage(names ...string) []string {
-	var marked []string
-	for _, name := range names {
-		for _, l := range languages {
-			marked = append(marked, l.mark(name))
-		}
-	}
-	return marked
+// withPrefixes returns some keys or kinds of block, and each of them for one language only: "js code".
+func withPrefixes(names ...string) []string {
+	return slices.Concat(names, each(names, Go.mark), each(names, JavaScript.mark))
 }
 
 // likeMarked returns the names to suggest for a typo. It includes names with a language prefix only if the
@@ -105,16 +99,10 @@ func (l Language) pick(text string) string {
 // baseLanguage returns the language that a lesson's shared keys are for. It is Go, unless a scenario
 // replaces its file for Go.
 func (l *loader) baseLanguage(blocks []block) Language {
-	for _, b := range blocks {
-		if b.kind != "scenario" {
-			continue
-		}
+	for _, b := range ofKind(blocks, "scenario") {
 		if es := l.entries(b, scenarioKeys...); len(es.all("file")) > 0 && len(es.all(Go.mark("file"))) > 0 {
 			return JavaScript
 		}
 	}
 	return Go
 }
-
-// withPrefixes returns the keys, and each of them for each language.
-func withPrefixes(keys ...string) []string { return slices.Concat(keys, inEachLanguage(keys...)) }

@@ -2,7 +2,9 @@ package lessons
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -27,6 +29,7 @@ var (
 	unclosedFigure = regexp.MustCompile(`\{\{\s*[A-Za-z]`)
 	terminalOnly   = regexp.MustCompile(`(?is)([ \t]*)\{\{\s*terminal:\s*(.*?)\s*\}\}`)
 	plainNumber    = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
+	punctuation    = regexp.MustCompile(`[^,[:^punct:]]`) // in ASCII, apart from the comma
 	backticks      = regexp.MustCompile("`+")
 )
 
@@ -46,8 +49,7 @@ func (l *loader) prose(p passage) Prose {
 	}
 	public := terminalOnly.ReplaceAllString(p.text, "")
 	p.text = terminalOnly.ReplaceAllString(p.text, "$1$2")
-	prose := Prose{source: trim(p.text), public: trim(public)}
-	prose.figures = map[string]figure{}
+	prose := Prose{source: trim(p.text), public: trim(public), figures: map[string]figure{}}
 	for _, s := range spans(p.text) {
 		if s.isBlock() {
 			continue
@@ -140,23 +142,13 @@ func escapeMarkdown(text string) string {
 	if plainNumber.MatchString(text) {
 		return text
 	}
-	var escaped strings.Builder
-	for _, r := range strings.TrimSpace(text) {
-		if r <= unicode.MaxASCII && r != ',' && (unicode.IsPunct(r) || unicode.IsSymbol(r)) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
+	return punctuation.ReplaceAllString(strings.TrimSpace(text), `\$0`)
 }
 
 // codeSpan fences code with more backticks than it holds, since a backslash
 // escapes nothing there.
 func codeSpan(code string) string {
-	longest := ""
-	for _, run := range backticks.FindAllString(code, -1) {
-		longest = max(longest, run)
-	}
+	longest := slices.Max(append(backticks.FindAllString(code, -1), ""))
 	if longest != "" || code == "" {
 		code = " " + code + " "
 	}
@@ -188,4 +180,30 @@ func spans(text string) []span {
 		}
 	}
 	return append(all, span{text[done:], "", done})
+}
+
+// CutSuggestion separates a beat's Markdown from its paragraph that begins "Try it".
+func CutSuggestion(prose string) (rest, suggestion string) {
+	paragraphs := strings.Split(strings.ReplaceAll(prose, "\r", ""), "\n\n")
+	for i, paragraph := range slices.Backward(paragraphs) {
+		if strings.HasPrefix(strings.ToLower(strings.TrimLeft(paragraph, "*_ \n")), "try it") {
+			return strings.Join(slices.Delete(paragraphs, i, i+1), "\n\n"), paragraph
+		}
+	}
+	return prose, ""
+}
+
+// ForAudience moves the beat's suggestion to the speaker's notes, since an audience has no playground.
+// A question is left whole, and so is a beat that has no other text.
+func (b Beat) ForAudience() Beat {
+	rest, suggestion := CutSuggestion(b.Prose.source)
+	if suggestion == "" || rest == "" || b.Ask != nil {
+		return b
+	}
+	notes := Prose{source: strings.TrimSpace(b.Notes.source + "\n\n" + suggestion), figures: map[string]figure{}}
+	maps.Copy(notes.figures, b.Notes.figures)
+	maps.Copy(notes.figures, b.Prose.figures)
+	b.Prose.source, b.Notes = rest, notes
+	b.Prose.public, _ = CutSuggestion(b.Prose.public)
+	return b
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reentry/lessons"
@@ -56,18 +57,14 @@ type Bookmark struct {
 	saving sync.Mutex // held for a whole Save, and guards saved
 	saved  []byte
 
-	mu    sync.Mutex
-	place TalkPlace
-	room  func() TalkRoom
+	place atomic.Pointer[TalkPlace]
+	room  atomic.Pointer[func() TalkRoom]
 }
 
 // OpenBookmark reads the place that dir keeps for an agenda, or with no name for
 // the whole course. A file that is missing or damaged gives the opening.
 func OpenBookmark(dir string, c *lessons.Course, agenda string) *Bookmark {
-	name := "course"
-	if c.Pack != "" {
-		name = "pack-" + c.Pack
-	}
+	name := storedName(c)
 	if agenda != "" {
 		name += "+" + agenda
 	}
@@ -79,7 +76,8 @@ func OpenBookmark(dir string, c *lessons.Course, agenda string) *Bookmark {
 	if b.newer = ours && r.Version > bookmarkStamp.Version; err != nil || !ours || b.newer {
 		r = bookmarkRecord{}
 	}
-	b.place, b.room = r.TalkPlace, func() TalkRoom { return r.Room }
+	b.Move(r.TalkPlace)
+	b.Track(func() TalkRoom { return r.Room })
 	b.saved = b.encode()
 	return b
 }
@@ -90,33 +88,16 @@ func (b *Bookmark) encode() []byte {
 }
 
 // Room returns the talk's room, which is zero if it has never had one.
-func (b *Bookmark) Room() TalkRoom {
-	b.mu.Lock()
-	room := b.room
-	b.mu.Unlock()
-	return room()
-}
+func (b *Bookmark) Room() TalkRoom { return (*b.room.Load())() }
 
 // Track makes each Save store what room returns at that time.
-func (b *Bookmark) Track(room func() TalkRoom) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.room = room
-}
+func (b *Bookmark) Track(room func() TalkRoom) { b.room.Store(&room) }
 
 // Place returns where the talk stands.
-func (b *Bookmark) Place() TalkPlace {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.place
-}
+func (b *Bookmark) Place() TalkPlace { return *b.place.Load() }
 
 // Move changes the place in memory.
-func (b *Bookmark) Move(to TalkPlace) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.place = to
-}
+func (b *Bookmark) Move(to TalkPlace) { b.place.Store(&to) }
 
 // Save writes the place and the room, if either has changed. It waits for the disk.
 func (b *Bookmark) Save() error {

@@ -25,7 +25,7 @@ func TestWhoeverFinishedALessonStillHas(t *testing.T) {
 	s, c := graduate(t)
 	guesses := 0
 	for _, l := range c.Lessons {
-		if _, released := s.now.Lessons[l.ID]; !released && l.ID != "finalizers" && l.ID != "pull" {
+		if _, released := s.now.Load().Lessons[l.ID]; !released && l.ID != "finalizers" && l.ID != "pull" {
 			if s.Seen(l) != 0 {
 				t.Errorf("%s is new, and has been begun", l.ID)
 			}
@@ -44,17 +44,17 @@ func TestWhoeverFinishedALessonStillHas(t *testing.T) {
 			}
 		}
 	}
-	if guesses != len(s.now.Predictions) {
-		t.Errorf("%d of %d guesses are found", guesses, len(s.now.Predictions))
+	if guesses != len(s.now.Load().Predictions) {
+		t.Errorf("%d of %d guesses are found", guesses, len(s.now.Load().Predictions))
 	}
 }
 
 func TestEveryStoredPlaceLeadsToItsBeat(t *testing.T) {
 	all, c := graduate(t)
-	for lesson, stored := range all.now.Lessons {
+	for lesson, stored := range all.now.Load().Lessons {
 		for index, id := range stored.Seen {
 			s := Open("", c)
-			s.now.Lesson, s.now.Lessons[lesson] = lesson, lessonRecord{Beat: id, Index: index}
+			s.now.Load().Lesson, s.now.Load().Lessons[lesson] = lesson, lessonRecord{Beat: id, Index: index}
 			if l := s.Last(c); !l.Beats[s.Place(l)].Is(id) {
 				t.Errorf("%s leads to %s", id, l.Beats[s.Place(l)].ID)
 			}
@@ -65,7 +65,7 @@ func TestEveryStoredPlaceLeadsToItsBeat(t *testing.T) {
 func TestAMovedBeatTakesItsProgressAlong(t *testing.T) {
 	_, c := graduate(t)
 	s, id := Open("", c), "beat references print text~idle #1"
-	s.now.Lesson, s.now.Lessons["references"] = "references", lessonRecord{Beat: id, Index: 5, Seen: []string{id}}
+	s.now.Load().Lesson, s.now.Load().Lessons["references"] = "references", lessonRecord{Beat: id, Index: 5, Seen: []string{id}}
 	l := s.Last(c)
 	if title := l.Beats[s.Place(l)].Title; l.ID != "finalizers" || !strings.HasPrefix(title, "When does the collector") || s.Seen(l) != 1 {
 		t.Errorf("they are at %q in %s, and have seen %d beats", title, l.ID, s.Seen(l))

@@ -6,6 +6,7 @@
 package progress
 
 import (
+	"path/filepath"
 	"slices"
 
 	"reentry/lessons"
@@ -23,42 +24,33 @@ func (s *Store) Visit(l *lessons.Lesson, beat int) {
 
 // Last returns the lesson of the last visited beat, or nil if the course no longer has it.
 func (s *Store) Last(c *lessons.Course) *lessons.Lesson {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	id := s.now.Lessons[s.now.Lesson].Beat
+	r := s.now.Load()
+	id := r.Lessons[r.Lesson].Beat
 	for _, l := range c.Lessons {
 		if slices.ContainsFunc(l.Beats, func(b lessons.Beat) bool { return b.Is(id) }) {
 			return l
 		}
 	}
-	if l, err := c.Lesson(s.now.Lesson); err == nil {
-		return l
-	}
-	return nil
+	l, _ := c.Lesson(r.Lesson)
+	return l
 }
 
 // Place returns the beat at which the learner left a lesson, or 0.
 func (s *Store) Place(l *lessons.Lesson) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if p, visited := s.now.Lessons[l.ID]; visited {
+	if p, visited := s.now.Load().Lessons[l.ID]; visited {
 		return l.Locate(p.Beat, p.Index)
 	}
 	// They may have stopped at a beat that has moved here from another lesson.
-	stoppedAt := func(former lessons.FormerBeat) bool { return s.now.Lessons[former.Lesson].Beat == former.ID }
+	stoppedAt := func(former lessons.FormerBeat) bool { return s.now.Load().Lessons[former.Lesson].Beat == former.ID }
 	return max(0, slices.IndexFunc(l.Beats, func(b lessons.Beat) bool { return slices.ContainsFunc(b.Was, stoppedAt) }))
 }
 
 // Seen returns how many of a lesson's present beats the learner has visited.
 func (s *Store) Seen(l *lessons.Lesson) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	sawFormer := func(former lessons.FormerBeat) bool {
-		return slices.Contains(s.now.Lessons[former.Lesson].Seen, former.ID)
-	}
-	seen := 0
+	stored, seen := s.now.Load().Lessons, 0
+	sawFormer := func(former lessons.FormerBeat) bool { return slices.Contains(stored[former.Lesson].Seen, former.ID) }
 	for _, b := range l.Beats {
-		if slices.Contains(s.now.Lessons[l.ID].Seen, b.ID) || slices.ContainsFunc(b.Was, sawFormer) {
+		if slices.Contains(stored[l.ID].Seen, b.ID) || slices.ContainsFunc(b.Was, sawFormer) {
 			seen++
 		}
 	}
@@ -74,9 +66,7 @@ func (s *Store) Predict(p *lessons.Prediction, option int) {
 // Predicted returns the option that the learner chose, if the prediction still offers it. Only a run can
 // say whether it was right.
 func (s *Store) Predicted(p *lessons.Prediction) (option int, ok bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	option = slices.IndexFunc(p.Options, func(o lessons.Option) bool { return o.Is(s.now.Predictions[p.ID]) })
+	option = slices.IndexFunc(p.Options, func(o lessons.Option) bool { return o.Is(s.now.Load().Predictions[p.ID]) })
 	return option, option >= 0
 }
 
@@ -86,11 +76,7 @@ func (s *Store) Pass(e *lessons.Exercise) {
 }
 
 // Passed reports whether an answer to the exercise has ever passed.
-func (s *Store) Passed(e *lessons.Exercise) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.now.Exercises[e.ID].Passed
-}
+func (s *Store) Passed(e *lessons.Exercise) bool { return s.now.Load().Exercises[e.ID].Passed }
 
 // ShowHints records that the learner has seen the exercise's first n hints.
 func (s *Store) ShowHints(e *lessons.Exercise, n int) {
@@ -99,9 +85,7 @@ func (s *Store) ShowHints(e *lessons.Exercise, n int) {
 
 // Hints returns how many of the exercise's hints the learner has seen.
 func (s *Store) Hints(e *lessons.Exercise) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return max(0, min(s.now.Exercises[e.ID].Hints, len(e.Hints)))
+	return max(0, min(s.now.Load().Exercises[e.ID].Hints, len(e.Hints)))
 }
 
 func (s *Store) changeExercise(id string, edit func(*exerciseRecord)) {
@@ -115,7 +99,7 @@ func (s *Store) changeExercise(id string, edit func(*exerciseRecord)) {
 // Warned reports whether the learner has been told that the pack in this
 // folder runs its code.
 func Warned(home string, pack *lessons.Course) bool {
-	return slices.Contains(open(home, warnedFile).now.Warned, pack.Dir)
+	return slices.Contains(open(home, warnedFile).now.Load().Warned, pack.Dir)
 }
 
 // MarkWarned records that they have been.
@@ -131,5 +115,44 @@ func with(set []string, member string) []string {
 	if slices.Contains(set, member) {
 		return set
 	}
-	return append(set, member)
+	return append(slices.Clip(set), member)
+}
+
+// The learner's language is the same in every course, so it has a file of its own.
+const learnerFile = "learner.json"
+
+// Language returns the language that the learner last chose, or "". It creates nothing.
+func Language(home string) lessons.Language {
+	r, err := read(filepath.Join(home, "progress", learnerFile))
+	if home == "" || err != nil {
+		return ""
+	}
+	language, _ := lessons.ParseLanguage(string(r.Language))
+	return language
+}
+
+// RememberLanguage stores the learner's language. If that fails, they are asked again.
+func RememberLanguage(home string, l lessons.Language) {
+	s := open(home, learnerFile)
+	s.change(func(r *record) { r.Language = l })
+	_ = s.Save()
+}
+
+// Language returns the language in which the learner is taking the course, or "".
+func (s *Store) Language() lessons.Language { return *s.language.Load() }
+
+// Switch returns the course in another language, and remembers the choice.
+func (s *Store) Switch(c *lessons.Course, l lessons.Language) (*lessons.Course, error) {
+	c, err := c.In(l)
+	if err != nil {
+		return nil, err
+	}
+	RememberLanguage(s.home, l)
+	s.language.Store(&l)
+	return c, nil
+}
+
+// Newcomer reports whether the learner has yet to open a lesson or work on an exercise.
+func (s *Store) Newcomer() bool {
+	return len(s.now.Load().Lessons) == 0 && len(s.now.Load().Exercises) == 0
 }

@@ -3,7 +3,6 @@
 package query
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,47 +26,34 @@ const maxWords = 200
 type words []word
 
 // parse reads the whole of text with rule.
-func parse[T any](text string, rule func(*words) (T, error)) (T, error) {
-	var none T
-	w, err := split(text)
-	if err != nil {
-		return none, err
+func parse[T any](text string, rule func(*words) (T, error)) (none T, _ error) {
+	var all words
+	for _, match := range wordPattern.FindAllStringSubmatch(text, maxWords+1) {
+		inner, ok := unquote(match[3])
+		if !ok {
+			return none, fmt.Errorf("bad quoting in %s", match[3])
+		}
+		all = append(all, word{field: fieldName(match[1]), operator: match[2], text: inner, quoted: inner != match[3]})
 	}
-	parsed, err := rule(&w)
-	if err == nil && len(w) > 0 {
-		return none, fmt.Errorf("unexpected %s", w.describe())
+	if len(all) > maxWords {
+		return none, fmt.Errorf("too long: the limit is %d words", maxWords)
+	}
+	parsed, err := rule(&all)
+	if err == nil && len(all) > 0 {
+		return none, fmt.Errorf("unexpected %s", all.describe())
 	}
 	return parsed, err
 }
 
-func split(text string) (words, error) {
-	var all words
-	for _, match := range wordPattern.FindAllStringSubmatch(text, maxWords+1) {
-		w := word{field: fieldName(match[1]), operator: match[2], text: match[3]}
-		if quote := w.text[0]; quote == '"' || quote == '\'' {
-			var err error
-			if w.text, err = unquote(w.text); err != nil {
-				return nil, fmt.Errorf("bad quoting in %s", match[3])
-			}
-			w.quoted = true
-		}
-		all = append(all, w)
+func unquote(text string) (inner string, ok bool) {
+	switch text[0] {
+	case '"':
+		inner, err := strconv.Unquote(text)
+		return inner, err == nil
+	case '\'':
+		return strings.CutSuffix(text[1:], "'")
 	}
-	if len(all) > maxWords {
-		return nil, fmt.Errorf("too long: the limit is %d words", maxWords)
-	}
-	return all, nil
-}
-
-func unquote(text string) (string, error) {
-	if text[0] == '"' {
-		return strconv.Unquote(text)
-	}
-	inner, closed := strings.CutSuffix(text[1:], "'")
-	if !closed {
-		return "", errors.New("no closing quote")
-	}
-	return inner, nil
+	return text, true
 }
 
 // keyword returns word i in lower case, or "" if it is quoted, a filter or not there.

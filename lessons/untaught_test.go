@@ -1,17 +1,20 @@
 package lessons
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestATermIsUntaughtUntilItsLessonOnTheLearnersPath(t *testing.T) {
-	c := Course{Lessons: []*Lesson{
+	written := []*Lesson{
 		{Core: true, Teaches: []string{"step"}}, {Teaches: []string{"process"}}, {Core: true, Teaches: []string{"park"}}, {},
-	}}
+	}
+	c := Course{Lessons: slices.Clone(written), Parts: []Part{{Lessons: slices.Clone(written)}}}
+	c.putCoreFirst()
 	c.noteUntaught()
-	for i, want := range []string{"process park", "", "process", ""} {
-		if got := strings.Join(c.Lessons[i].Untaught, " "); got != want {
+	for i, want := range []string{"park process", "", "process", ""} {
+		if got := strings.Join(written[i].Untaught, " "); got != want {
 			t.Errorf("lesson %d lacks %q, want %q", i+1, got, want)
 		}
 	}
