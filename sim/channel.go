@@ -13,8 +13,6 @@ type handover struct {
 	resume chan struct{} // closing it lets the workflow continue
 }
 
-func newYielding(ctx *Context) interrupter { return &yielding{blocking{ctx}, make(chan *handover)} }
-
 func (y *yielding) stop(steps []*task, held promises) {
 	resume := make(chan struct{})
 	y.ctx.driver.watch.blocked(steps)
@@ -61,10 +59,6 @@ func (y *yielding) poll() *handover {
 
 // resuming is [yielding] with a driver that does resume the workflow, so nothing is replayed.
 type resuming struct{ yielding }
-
-func newResuming(ctx *Context) interrupter {
-	return &resuming{yielding{blocking{ctx}, make(chan *handover)}}
-}
 
 func (r *resuming) drive() (finished bool) {
 	receive := r.receive

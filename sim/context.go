@@ -29,7 +29,7 @@ type Context struct {
 // enter begins a run, on a goroutine of its own.
 func (d *driver) enter(number int) *Context {
 	ctx := &Context{driver: d, run: d.engine.Enter(number), rootEnded: make(chan struct{}), unwound: map[int]*task{}}
-	ctx.interrupt, ctx.changed.L = d.newInterrupt(ctx), d.mu
+	ctx.interrupt, ctx.changed.L = interrupters[d.Interrupt](ctx), d.mu
 
 	d.census.GoRun(number, func(goroutine int) {
 		d.watch.entered(ctx, goroutine)

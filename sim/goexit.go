@@ -6,8 +6,6 @@ import "runtime"
 // returns nil, so the workflow can't swallow the interrupt.
 type exiting struct{ unwinding }
 
-func newExiting(ctx *Context) interrupter { return &exiting{unwinding{ctx: ctx}} }
-
 func (e *exiting) stop(steps []*task, _ promises) {
 	if e.execute(steps) {
 		runtime.Goexit()

@@ -21,12 +21,18 @@ const (
 	Goexit Interrupt = "goexit"
 )
 
+// interrupters has a constructor for each interrupt.
 var interrupters = map[Interrupt]func(*Context) interrupter{
-	Panic: newPanicking, Guarded: newGuarded, Goexit: newExiting, Channel: newYielding, Park: newParking,
+	Panic:   func(ctx *Context) interrupter { return &panicking{unwinding{ctx: ctx}} },
+	Guarded: func(ctx *Context) interrupter { return &guarded{panicking{unwinding{ctx: ctx}}} },
+	Goexit:  func(ctx *Context) interrupter { return &exiting{unwinding{ctx: ctx}} },
+	Channel: func(ctx *Context) interrupter { return &yielding{blocking{ctx}, make(chan *handover)} },
+	Park:    func(ctx *Context) interrupter { return &parking{blocking{ctx}, nil} },
 	// Two variations that lessons use.
-	"resume": newResuming, "select": newSelecting,
+	"resume": func(ctx *Context) interrupter { return &resuming{yielding{blocking{ctx}, make(chan *handover)}} },
+	"select": func(ctx *Context) interrupter { return &selecting{parking{blocking{ctx}, nil}} },
 	// The uninterrupted execution that verify compares a replay with.
-	"none": newStraight,
+	"none": func(ctx *Context) interrupter { return &straight{blocking{ctx}, nil} },
 }
 
 // An interrupter stops one run.

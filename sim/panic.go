@@ -10,8 +10,6 @@ import (
 // in the workflow can catch it first.
 type panicking struct{ unwinding }
 
-func newPanicking(ctx *Context) interrupter { return &panicking{unwinding{ctx: ctx}} }
-
 func (p *panicking) stop(steps []*task, _ promises) {
 	if p.execute(steps) {
 		panic(interruption{steps[0].Key.ID})
@@ -25,8 +23,6 @@ func (i interruption) Error() string { return fmt.Sprintf("sim: interrupted afte
 
 // guarded panics like [panicking], but doesn't trust a run that continues afterward.
 type guarded struct{ panicking }
-
-func newGuarded(ctx *Context) interrupter { return &guarded{panicking{unwinding{ctx: ctx}}} }
 
 // guard panics again if the goroutine that calls a step has swallowed an
 // interrupt. The code between the two steps has still run.

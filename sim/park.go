@@ -7,8 +7,6 @@ type parking struct {
 	found []*task
 }
 
-func newParking(ctx *Context) interrupter { return &parking{blocking: blocking{ctx}} }
-
 func (p *parking) stop(steps []*task, held promises) {
 	p.leaveForDriver(steps)
 	held.await(make(chan struct{}))
@@ -39,8 +37,6 @@ func (p *parking) drive() (finished bool) {
 // selecting parks without the promise. The collector then frees the promise, and
 // the goroutine still leaks.
 type selecting struct{ parking }
-
-func newSelecting(ctx *Context) interrupter { return &selecting{parking{blocking: blocking{ctx}}} }
 
 func (s *selecting) stop(steps []*task, _ promises) {
 	s.leaveForDriver(steps)

@@ -32,9 +32,9 @@ type Options struct {
 // With a Recorder and without Once, Run forces a garbage collection after the
 // workflow returns, and counts the goroutines that are left.
 func Run(workflow func(*Context) error, opts Options) error {
-	d, err := newDriver(workflow, opts)
-	if err != nil {
-		return err
+	d := newDriver(workflow, opts)
+	if interrupters[d.Interrupt] == nil {
+		return fmt.Errorf("sim: unknown interrupt %q", d.Interrupt)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -61,10 +61,9 @@ func Run(workflow func(*Context) error, opts Options) error {
 // A driver holds the state that lasts from one run to the next.
 type driver struct {
 	Options
-	workflow     func(*Context) error
-	newInterrupt func(*Context) interrupter
-	census       *census.Census
-	watch        *watch
+	workflow func(*Context) error
+	census   *census.Census
+	watch    *watch
 
 	// mu guards what follows, and every Context and interrupter. The driver's goroutine holds it
 	// except while it waits. Another goroutine takes it when it enters the engine.
@@ -74,15 +73,10 @@ type driver struct {
 	executing int // how many steps are running
 }
 
-func newDriver(workflow func(*Context) error, opts Options) (*driver, error) {
+func newDriver(workflow func(*Context) error, opts Options) *driver {
 	opts.Interrupt = cmp.Or(opts.Interrupt, Park)
-	if opts.Clock == nil {
-		opts.Clock = wallClock{}
-	}
-	d := &driver{Options: opts, workflow: workflow, newInterrupt: interrupters[opts.Interrupt], panics: map[Key]*stepPanic{}}
-	if d.newInterrupt == nil {
-		return nil, fmt.Errorf("sim: unknown interrupt %q", opts.Interrupt)
-	}
+	opts.Clock = cmp.Or[Clock](opts.Clock, wallClock{})
+	d := &driver{Options: opts, workflow: workflow, panics: map[Key]*stepPanic{}}
 	config := replay.Config{Memo: opts.Memo, Now: opts.Clock.Now, Inbox: opts.Inbox, World: opts.World, Fault: opts.Fault}
 	if opts.Recorder != nil {
 		config.Observe = opts.Recorder.Emit
@@ -93,5 +87,5 @@ func newDriver(workflow func(*Context) error, opts Options) (*driver, error) {
 	if share := d.watch.Effects; share != nil {
 		share(func(name, key string) { d.effect(d.census.Run(), name, key) })
 	}
-	return d, nil
+	return d
 }

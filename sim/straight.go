@@ -14,8 +14,6 @@ type straight struct {
 	found []handover
 }
 
-func newStraight(ctx *Context) interrupter { return &straight{blocking: blocking{ctx}} }
-
 func (s *straight) stop(steps []*task, held promises) {
 	resume := make(chan struct{})
 	s.ctx.driver.watch.blocked(steps)

@@ -141,10 +141,7 @@ func connectProcess() *Link {
 //
 // This relies on os.File allowing one read at a time. Without that, a workflow that reads would run into the time limit.
 func blockStdin() {
-	stdin, err := os.Stdin.SyscallConn()
-	if err != nil {
-		return
-	}
+	stdin, _ := os.Stdin.SyscallConn() // it fails only for a nil file
 	held := make(chan struct{})
 	go func() {
 		_ = stdin.Read(func(uintptr) bool { close(held); select {} })

@@ -13,13 +13,6 @@ import (
 	"reentry/tracer"
 )
 
-// The actions that a sealed job can't perform, as a [tracer.Blocked] event names them.
-const (
-	Connection = "connection"
-	Start      = "program"
-	Write      = "write"
-)
-
 // Offline reports whether requests to other machines are withheld.
 func Offline() bool {
 	job := Job()
@@ -46,7 +39,7 @@ func Blocked(kind tracer.State, target string) {
 
 // Refuse is like [Blocked] for a connection or a program, and returns the error that the workflow gets.
 func Refuse(kind tracer.State, target string) error {
-	if Blocked(kind, target); kind == Start {
+	if Blocked(kind, target); kind == tracer.StateProgram {
 		return fmt.Errorf("reentry did not start %s: verify starts no program without --allow-local", target)
 	}
 	return fmt.Errorf("reentry blocked a connection (%s): verify opens none without --allow-local", target)

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -155,7 +156,7 @@ func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 	switch {
 	case r.err != nil:
 	case isScripted && (c.Wait != nil || scripted.Cancelled || given):
-		r.follow(c, scripted, scripted)
+		r.finish(c, scripted, "")
 	case isScripted:
 		return max(scripted.At.Sub(r.config.Now()), 0), true
 	case c.cancellable:
@@ -174,13 +175,16 @@ func (r *Run) Begin(c *Call) (backoff time.Duration, execute bool) {
 	return 0, false
 }
 
-// finish saves the result or the failure of a call that has just ended.
-func (r *Run) finish(c *Call, record Record, code tracer.Code) {
-	if scripted, isScripted := r.scripted(c); isScripted {
-		r.follow(c, scripted, record)
-		return
+// finish saves the result or the failure of a call that has just ended. If a script has the call,
+// its record is saved instead, and an event says if the call's own was different.
+func (r *Run) finish(c *Call, own Record, code tracer.Code) {
+	record, isScripted := r.scripted(c)
+	if !isScripted {
+		record = own
+		record.At, record.Order = r.next()
+	} else if own.Failed != record.Failed || !own.Failed && !bytes.Equal(own.Value, record.Value) {
+		r.observe(c.resultEvent(tracer.Overruled, own))
 	}
-	record.At, record.Order = r.next()
 	r.advanced = true
 	r.saveResult(c, record, code)
 }

@@ -1,11 +1,8 @@
 package replay
 
 import (
-	"bytes"
 	"slices"
 	"time"
-
-	"reentry/tracer"
 )
 
 // Settings are what the lab and verify ask of an engine, beyond its public options.
@@ -62,13 +59,4 @@ func (r *Run) scripted(c *Call) (Record, bool) {
 	}
 	record, saved := r.settings.Script.Load(c.Key)
 	return record, saved && record.Until.IsZero()
-}
-
-// follow saves the script's record for a call, and reports if the call's own result was different.
-func (r *Run) follow(c *Call, scripted, own Record) {
-	if own.Failed != scripted.Failed || !own.Failed && !bytes.Equal(own.Value, scripted.Value) {
-		r.observe(c.resultEvent(tracer.Overruled, own))
-	}
-	r.advanced = true
-	r.saveResult(c, scripted, "")
 }

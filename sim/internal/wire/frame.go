@@ -75,45 +75,36 @@ type Splitter struct {
 }
 
 // Write implements [io.Writer].
-func (s *Splitter) Write(p []byte) (int, error) {
+func (s *Splitter) Write(p []byte) (_ int, err error) {
 	s.held = append(s.held, p...)
 	data := s.held
-	for len(data) > 0 {
-		used, err := s.next(data)
-		if err != nil {
-			return 0, err
+	for err == nil {
+		if text := s.outputBefore(data); text > 0 {
+			data, err = data[text:], s.Output(data[:text])
+			continue
 		}
-		if used == 0 {
+		if len(data) < headerSize {
 			break
 		}
-		data = data[used:]
+		header := binary.BigEndian.Uint16(data[len(s.Marker):])
+		end := headerSize + int(header&^moreFlag)
+		if len(data) < end {
+			break
+		}
+		if s.message, data = append(s.message, data[headerSize:end]...), data[end:]; header&moreFlag == 0 {
+			err = s.deliver()
+		}
 	}
 	s.held = append(s.held[:0], data...)
-	return len(p), nil
+	return len(p), err
 }
 
-// next handles the output or frame that data begins with, if it is all there.
-func (s *Splitter) next(data []byte) (used int, err error) {
-	if text := s.outputBefore(data); text > 0 {
-		return text, s.Output(data[:text])
-	}
-	if len(data) < headerSize {
-		return 0, nil
-	}
-	header := binary.BigEndian.Uint16(data[len(s.Marker):])
-	end := headerSize + int(header&^moreFlag)
-	if len(data) < end {
-		return 0, nil
-	}
-	s.message = append(s.message, data[headerSize:end]...)
-	if header&moreFlag != 0 {
-		return end, nil
-	}
+func (s *Splitter) deliver() error {
 	e, _, err := Cut(s.message)
 	if s.message = s.message[:0]; err != nil {
-		return 0, err
+		return err
 	}
-	return end, s.Message(e)
+	return s.Message(e)
 }
 
 func (s *Splitter) outputBefore(data []byte) int {

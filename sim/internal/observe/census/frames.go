@@ -216,10 +216,7 @@ func (c *Census) LineOf(pc uintptr) int {
 // PanicLine returns the line of the workflow's file that panicked, from a stack
 // that was read while its defers ran.
 func (c *Census) PanicLine(stack string) int {
-	if _, panicking, found := strings.Cut(stack, "\npanic("); found {
-		stack = panicking
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return tracer.Goroutine{Stack: stack}.Line(c.file)
+	return tracer.Goroutine{Stack: stack[max(strings.Index(stack, "\npanic("), 0):]}.Line(c.file)
 }

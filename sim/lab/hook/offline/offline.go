@@ -11,12 +11,13 @@ import (
 	"strings"
 
 	"reentry/sim/internal/child"
+	"reentry/tracer"
 )
 
 func init() {
 	transport, isDefault := http.DefaultTransport.(*http.Transport)
 	if child.Offline() && isDefault {
-		guard(transport, func(address string) { child.Blocked(child.Connection, address) })
+		guard(transport, func(address string) { child.Blocked(tracer.StateConnection, address) })
 	}
 }
 

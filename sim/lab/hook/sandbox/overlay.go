@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"reentry/sim/internal/child"
+	"reentry/tracer"
 )
 
 // The job sees the real files with its own changes laid over them. The changes are kept in the scratch
@@ -126,7 +127,7 @@ func (f file) reporter() func() {
 	if f.real == f.copy || f.current() == f.copy && exists(f.copy) || isTemp && !exists(filepath.Join(temp, top)) {
 		return func() {}
 	}
-	return func() { child.Blocked(child.Write, f.name) }
+	return func() { child.Blocked(tracer.StateWrite, f.name) }
 }
 
 // prepare copies the file to f.copy, creating its folder if the real folder exists.

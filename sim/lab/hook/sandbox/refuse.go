@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"reentry/sim/internal/child"
+	"reentry/tracer"
 )
 
 var isNetwork = regexp.MustCompile(`^((tcp|udp|ip)[46]?|unix(gram|packet)?|<nil>|)$`)
@@ -33,7 +34,7 @@ func Failing[Func any](name string, connect Func) Func {
 		for i := range signature.NumOut() - 1 {
 			results = append(results, reflect.Zero(signature.Out(i)))
 		}
-		return append(results, reflect.ValueOf(child.Refuse(child.Connection, target)))
+		return append(results, reflect.ValueOf(child.Refuse(tracer.StateConnection, target)))
 	}).Interface().(Func)
 }
 
@@ -53,7 +54,7 @@ func (c *Cmd) Start() error {
 	if len(c.Args) > 0 {
 		name = c.Args[0]
 	}
-	return child.Refuse(child.Start, name)
+	return child.Refuse(tracer.StateProgram, name)
 }
 
 func (c *Cmd) Run() error                         { return c.Start() }

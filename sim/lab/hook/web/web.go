@@ -15,6 +15,7 @@ import (
 
 	"reentry/sim/internal/child"
 	"reentry/sim/lab/hook/offline"
+	"reentry/tracer"
 )
 
 func init() {
@@ -77,7 +78,7 @@ type Dialer net.Dialer
 
 // Dial fails.
 func (*Dialer) Dial(_, address string) (net.Conn, error) {
-	return nil, child.Refuse(child.Connection, address)
+	return nil, child.Refuse(tracer.StateConnection, address)
 }
 
 // DialContext fails.
@@ -87,7 +88,7 @@ func (d *Dialer) DialContext(_ context.Context, network, address string) (net.Co
 
 // DialWithDialer replaces [tls.DialWithDialer] in a sealed job, and fails.
 func DialWithDialer(_ *Dialer, _, address string, _ *tls.Config) (*tls.Conn, error) {
-	return nil, child.Refuse(child.Connection, address)
+	return nil, child.Refuse(tracer.StateConnection, address)
 }
 
 var servers sync.Map // of each address to its *listener
