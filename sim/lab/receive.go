@@ -76,7 +76,7 @@ func (v *invocation) locate(stop tracer.Event) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if stop.Line != 0 {
-		v.stopReason.File, v.stopReason.Line, v.stopReason.Text = stop.File, stop.Line, v.stopReason.Text+", "+stop.Text
+		v.stopReason.File, v.stopReason.Line, v.stopReason.Text = stop.File, stop.Line, v.stopReason.Text+"; "+stop.Text
 	}
 	return errEnded
 }

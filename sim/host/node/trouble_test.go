@@ -52,7 +52,7 @@ func TestEachEndIsNamedAndLeavesNoNode(t *testing.T) {
 		"rejection":        {body: "Promise.reject(new Error('lost')); await step.run('a', () => 1)", says: "unhandled-rejection :3 unhandled rejection: Error: lost"},
 		"exit":             {body: "process.exit(0)", says: "exit :3 the program exited with status 0"},
 		"deadlock":         {body: "await step.run('a', () => new Promise(() => {}))", says: `deadlock :3 step "a" can never continue`},
-		"time":             {body: "for (let i = 0; ; i++);", limits: lab.Limits{Time: 4 * time.Second}, says: "time :3 it passed the time limit of 4s, running line 3"},
+		"time":             {body: "for (let i = 0; ; i++);", limits: lab.Limits{Time: 4 * time.Second}, says: "time :3 it passed the time limit of 4s; it was running line 3"},
 		"memory":           {body: "for (const kept = []; ; ) kept.push(Buffer.alloc(1e6, 1))", limits: lab.Limits{Memory: 300 << 20}, says: "it passed the memory limit"},
 		"output":           {body: "for (;;) process.stdout.write('x'.repeat(1000))", limits: lab.Limits{Output: 1000}, says: "output :3"},
 		"events":           {body: "for (;;) effect('e')", limits: lab.Limits{Events: 50}, says: "events :3"},

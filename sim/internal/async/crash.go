@@ -76,9 +76,9 @@ func Stop(at Place, timer string) Crash {
 	switch {
 	case at.Line == 0:
 	case timer == "":
-		c.Text = fmt.Sprintf("running %s", at)
+		c.Text = fmt.Sprintf("it was running %s", at)
 	default:
-		c.Text = fmt.Sprintf("waiting for %s from %s", timer, at)
+		c.Text = fmt.Sprintf("it was waiting for %s from %s", timer, at)
 	}
 	return c
 }
