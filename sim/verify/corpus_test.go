@@ -72,7 +72,9 @@ func TestEachBugIsOneFinding(t *testing.T) {
 			return opts
 		}
 		t.Run(path.Join(file.Name, file.runtime, "fixed"), func(t *testing.T) {
-			t.Parallel()
+			if t.Parallel(); file.runtime == lab.Node || lab.Language(file.Name) == "go" {
+				sweep.Only(t)
+			}
 			wantNoFinding(t, optionsOf("+>"))
 		})
 		t.Run(path.Join(file.Name, file.runtime, "buggy"), func(t *testing.T) {

@@ -22,7 +22,7 @@ type Coverage struct {
 	Ending  string    // how the workflow ended with no fault, unless it completed
 
 	singles      tally // schedules other than combinations
-	reached      map[place]bool
+	reached      map[site]bool
 	missed       []string // steps that were not reached again when their faults were to be injected
 	unconfirmed  []Finding
 	outlineError error
@@ -40,6 +40,16 @@ type tally struct{ planned, tried, failed, stillWaiting, stopped int }
 type Place struct {
 	File string // from the program's folder; empty for its own
 	Line int
+}
+
+func lineOf(e tracer.Event) Place { return Place{e.File, e.Line} }
+
+// String returns text such as "3", or "3 of mail.ts".
+func (at Place) String() string {
+	if at.File == "" {
+		return fmt.Sprint(at.Line)
+	}
+	return fmt.Sprint(at.Line, " of ", at.File)
 }
 
 // Blocked is something that the workflow was prevented from doing.
@@ -60,12 +70,6 @@ func addDistinct[T comparable](list []T, item T) []T {
 
 // Complete reports whether every step was reached and every single fault was tried.
 func (c Coverage) Complete() bool { return len(c.gaps()) == 0 }
-
-func (c *Coverage) plan(wave []schedule) {
-	if c.Planned += len(wave); wave[0].fault != Combined {
-		c.singles.planned += len(wave)
-	}
-}
 
 func (c *Coverage) count(s schedule, x *execution, err error) {
 	singles := &c.singles
@@ -94,6 +98,55 @@ func (c *Coverage) count(s schedule, x *execution, err error) {
 	}
 }
 
+// A usage is a step's ID and the line that called it.
+type usage struct {
+	id   string
+	line Place
+}
+
+// A site is where a step is in the source. Several can share a line.
+type site struct {
+	step *outline.Step
+	line Place // set if the outline has no such step
+}
+
+// stepsFor returns the steps in the source that a call may be.
+func (s *search) stepsFor(c *call) []*outline.Step {
+	steps, _ := s.found.get(usage{c.key.ID, c.line}, func() ([]*outline.Step, error) { return s.outline.Find(c.key.ID, c.line.File, c.line.Line), nil })
+	return steps
+}
+
+func (s *search) siteOf(c *call) site {
+	if steps := s.stepsFor(c); len(steps) > 0 {
+		return site{step: steps[0]}
+	}
+	return site{line: c.line}
+}
+
+// note adds what an execution reached to the coverage.
+func (s *search) note(x *execution) {
+	c := &s.coverage
+	for _, call := range x.calls {
+		c.reached[s.siteOf(call)] = true
+		for _, step := range s.stepsFor(call) {
+			c.reached[site{step: step}] = true
+		}
+		c.Events = addDistinct(c.Events, call.event)
+	}
+	for _, blocked := range x.blocked {
+		c.Blocked = addDistinct(c.Blocked, blocked)
+	}
+}
+
+func (s *search) unreached() (places []Place) {
+	for _, step := range s.outline.Steps {
+		if !s.coverage.reached[site{step: step}] {
+			places = append(places, Place{step.File, step.Line})
+		}
+	}
+	return places
+}
+
 func (c *Coverage) noteEnding(baseline *execution) {
 	switch cause := shorten(baseline.cause); {
 	case baseline.stillWaiting:
@@ -104,13 +157,4 @@ func (c *Coverage) noteEnding(baseline *execution) {
 	case baseline.outcome != tracer.Completed:
 		c.Ending = fmt.Sprintf("%s before any fault was injected (%s)", baseline.outcome, cause)
 	}
-}
-
-func (c *Coverage) unreachedIn(o *outline.Outline) (unreached []Place) {
-	for _, step := range o.Steps {
-		if !c.reached[place{step: step}] {
-			unreached = append(unreached, Place{step.File, step.Line})
-		}
-	}
-	return unreached
 }

@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,9 +101,13 @@ func TestAReplayThatHangsNamesItsVariable(t *testing.T) {
 
 func TestKillsAndFailuresComeBeforeClockMoves(t *testing.T) {
 	t.Parallel()
-	opts := optionsFor("w.js", `async function workflow(step) { await step.run("a", () => 1).catch(() => step.run("undo", () => 1)) }`)
+	opts := optionsFor("w.js", `async function workflow(step) { await step.run("given", () => 1); await step.run("a", () => 1).catch(() => step.run("undo", () => 1)) }`)
+	opts.Results = map[string]json.RawMessage{"given": []byte("3")}
 	lastFault, firstMove := 0, 1<<30
 	opts.Tried = func(cell verify.Cell) {
+		if cell.Fault == verify.Reordered {
+			t.Error("a given result counts as parallel to the next step")
+		}
 		if cell.Fault == verify.MovedClock {
 			firstMove = min(firstMove, cell.Number)
 		} else {

@@ -13,7 +13,8 @@ import (
 )
 
 // examineDeploy compares an execution that began on the old code with one that ran only on the new code.
-func (v *verifier) examineDeploy(ctx context.Context, x, fresh *execution) (found []Finding, _ error) {
+func (v *verifier) examineDeploy(ctx context.Context, x *execution) (found []Finding, _ error) {
+	fresh := v.baseline
 	for _, w := range x.warnings {
 		if w.Code == tracer.CodeOrphanedStep || w.Code == tracer.CodeChangedShape {
 			found = append(found, x.warned(w))
@@ -25,7 +26,9 @@ func (v *verifier) examineDeploy(ctx context.Context, x, fresh *execution) (foun
 			continue
 		}
 		if moved := movedTo(x, c, fresh); moved != nil {
-			return append(found, shifted(other, moved)), nil
+			text := fmt.Sprintf("After the deploy, this step gets a saved result that belongs to step %s, on line %s. "+
+				"Steps that share an ID are matched to saved results by their order. Give the new step an ID of its own.", quoteStep(moved.key), moved.line)
+			return append(found, newFinding(tracer.CodeReplayDiffers, other.line, text, cause{code: tracer.CodeReplayDiffers, step: c.key.ID})), nil
 		}
 		// In Go, decoding the result reports a changed shape. JavaScript reads undefined and continues.
 		change, gone := shapeChange(decoded(c.saved.Value), decoded(other.saved.Value))
@@ -33,7 +36,9 @@ func (v *verifier) examineDeploy(ctx context.Context, x, fresh *execution) (foun
 			continue
 		}
 		if reads, err := v.readsField(ctx, c, gone); err != nil || !reads {
-			return append(found, reshaped(other, change)), err
+			text := fmt.Sprintf("The saved result of step %s no longer fits the code: %s. A workflow that began on the old code behaves differently after the deploy. "+
+				"Keep accepting the old shape until all such workflows have finished.", quoteStep(c.key), change)
+			return append(found, newFinding(tracer.CodeChangedShape, other.line, text, cause{code: tracer.CodeChangedShape, step: c.key.ID})), err
 		}
 	}
 	return found, nil
@@ -47,11 +52,7 @@ func (v *verifier) readsField(ctx context.Context, old *call, field string) (boo
 	}
 	const suffix = "_renamed"
 	behavior := func(result string) (string, error) {
-		probe := verifier{search: &search{Options: v.Options, pool: v.pool}, input: v.input}
-		probe.Results = map[string]json.RawMessage{}
-		maps.Copy(probe.Results, v.Results)
-		probe.Results[old.name()] = json.RawMessage(result)
-		x, err := probe.drive(ctx, schedule{seed: v.Seed})
+		x, err := v.drive(ctx, schedule{seed: v.Seed, results: map[string]json.RawMessage{old.name(): json.RawMessage(result)}})
 		if err != nil {
 			return "", err
 		}

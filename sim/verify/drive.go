@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -18,104 +17,89 @@ import (
 // maxMoves ends an execution that would wait forever, such as one that polls.
 const maxMoves = 60
 
-// Spec returns the lab's specification for running a trial in processes of its own.
-func (o Options) Spec(t Trial) lab.Spec {
+// open begins a trial's session. The simulation has its pool, and any script or limit.
+func (v *verifier) open(ctx context.Context, t Trial, simulation lab.Simulation) (*lab.Session, error) {
+	simulation.Seed, simulation.Local, simulation.Online = t.Seed, v.Local, v.Online
 	spec := lab.Spec{
-		Program: o.Program, Interrupt: t.Interrupt, Limits: o.Limits, Input: t.Input, Results: o.Results,
-		Runtime: o.Runtime, Function: o.Function, Dir: o.Dir, Simulation: &lab.Simulation{Seed: t.Seed, Local: o.Local, Online: o.Online},
-	}
-	if t.Results != nil {
-		spec.Results = maps.Clone(t.Results)
-		maps.Copy(spec.Results, o.Results)
+		Program: v.Program, Interrupt: t.Interrupt, Limits: v.Limits, Input: v.input, Results: merged(v.Results, t.Results),
+		Runtime: v.Runtime, Function: v.Function, Dir: v.Dir, Simulation: &simulation,
 	}
 	if t.FromOld {
-		spec.Program = *o.Old
+		spec.Program = *v.Old
 	}
-	return spec
-}
-
-func (v *verifier) spec(t Trial, pool *lab.Pool) lab.Spec {
-	t.Input = v.input
-	spec := v.Spec(t)
-	spec.Simulation.Pool = pool
-	return spec
+	return v.Lab.Open(ctx, spec)
 }
 
 // drive executes the workflow under a schedule, choosing each action from the outcome of the last.
-func (v *verifier) drive(ctx context.Context, s schedule) (_ *execution, err error) {
+func (v *verifier) drive(ctx context.Context, s schedule) (*execution, error) {
 	trial := Trial{Interrupt: lab.NoInterrupt, FromOld: s.old, Seed: s.seed, Input: v.input, Results: s.results}
 	if s.interrupted {
 		trial.Interrupt = ""
 	}
-	pool := v.pool
+	simulation := lab.Simulation{Pool: v.pool, StallLimit: s.stallLimit}
 	if s.ownProcess {
-		pool = pool.Fresh()
+		simulation.Pool = v.pool.Fresh()
 	}
-	spec := v.spec(trial, pool)
-	spec.Simulation.StallLimit = s.stallLimit
-	session, err := v.Lab.Open(ctx, spec)
+	session, err := v.open(ctx, trial, simulation)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, session.Close()) }()
-
 	d := driver{verifier: v, schedule: s, session: session, answered: map[sim.Key]bool{}, sent: map[string]int{}}
 	first := slices.Clone(s.armed)
 	for _, event := range s.early {
 		first = append(first, d.send(event))
 	}
 	next, more := combine(first), true
-	for moves := 0; more && moves <= maxMoves; moves++ {
+	for ; more && len(trial.Actions) <= maxMoves; next, more = d.next() {
 		if err := session.Do(ctx, next); err != nil {
-			return nil, err
+			return nil, errors.Join(err, session.Close())
 		}
 		trial.Actions = append(trial.Actions, next)
-		next, more = d.next()
 	}
-	x := read(session.Trace(), trial)
-	x.script, x.stillWaiting = session.Script(), more
-	return x, nil
+	x := read(session, trial)
+	x.schedule, x.stillWaiting = s, more
+	return x, session.Close()
 }
 
 // repeat executes a trial's actions.
-func (v *verifier) repeat(ctx context.Context, t Trial, spec lab.Spec) (*execution, *tracer.Trace, error) {
-	session, err := v.Lab.Open(ctx, spec)
+func (v *verifier) repeat(ctx context.Context, t Trial, simulation lab.Simulation) (*execution, error) {
+	session, err := v.open(ctx, t, simulation)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	err = session.Finish(ctx, t.Actions...)
-	trace := session.Trace()
-	x := read(trace, t)
-	x.script = session.Script()
-	return x, trace, errors.Join(err, session.Close())
+	return read(session, t), errors.Join(err, session.Close())
 }
 
-// runReference executes the workflow with no interrupt, following the memo of x.
-// Of the faults that were injected into x, only the step failures are repeated.
-func (v *verifier) runReference(ctx context.Context, x *execution, pool *lab.Pool, seed uint64, skew time.Duration) (*execution, *tracer.Trace, error) {
-	t := Trial{Interrupt: lab.NoInterrupt, Seed: seed, Results: x.trial.Results, Actions: []lab.Action{combine(failuresOf(x.trial))}}
-	spec := v.spec(t, pool)
-	spec.Simulation.Script, spec.Simulation.Skew = x.script, skew
-	return v.repeat(ctx, t, spec)
-}
-
-func failuresOf(t Trial) (failures []lab.Action) {
-	for _, a := range t.Actions {
-		for _, part := range a.Parts() {
-			if part.Fails() {
-				failures = append(failures, part)
-			}
-		}
-	}
-	return failures
+// runReference executes the workflow with no interrupt, following the memo of x. Of the faults that were
+// injected into x, only the step failures are repeated. Each sample has another seed, and another time on the clock.
+func (v *verifier) runReference(ctx context.Context, x *execution, pool *lab.Pool, sample uint64) (*execution, error) {
+	const skew = 41*24*time.Hour + 5*time.Hour + 7*time.Minute + 11*time.Second
+	t := Trial{Interrupt: lab.NoInterrupt, Seed: x.trial.Seed + 1 + sample, Results: x.trial.Results, Actions: []lab.Action{combine(x.trial.failures())}}
+	return v.repeat(ctx, t, lab.Simulation{Pool: pool, Script: x.script, Skew: time.Duration(sample) * skew})
 }
 
 // reference is [verifier.runReference], cached for executions that saved the same results.
 func (v *verifier) reference(ctx context.Context, x *execution) (*execution, error) {
-	return v.references.get(fmt.Sprint(x.digest, failuresOf(x.trial), x.trial.Results), func() (*execution, error) {
-		reference, _, err := v.runReference(ctx, x, v.pool, x.trial.Seed+1, 0)
+	return v.references.get(fmt.Sprint(x.digest, x.trial.failures(), x.trial.Results), func() (*execution, error) {
+		reference, err := v.runReference(ctx, x, v.pool, 0)
+		if err == nil {
+			reference.trace = nil // to save memory
+		}
 		return reference, err
 	})
+}
+
+// Parts returns the trial's actions, with those that are done together taken apart.
+func (t Trial) Parts() (parts []lab.Action) {
+	for _, a := range t.Actions {
+		parts = append(parts, a.Parts()...)
+	}
+	return parts
+}
+
+func (t Trial) failures() []lab.Action {
+	return slices.DeleteFunc(t.Parts(), func(a lab.Action) bool { return !a.Fails() })
 }
 
 // combine returns one action that does them all.
@@ -140,7 +124,6 @@ type driver struct {
 	answered map[sim.Key]bool // waits whose event has been sent or withheld
 	sent     map[string]int   // by name
 	late     []lab.Action     // to follow the next move of the clock
-	killed   bool
 }
 
 func (d *driver) send(event string) lab.Action {
@@ -158,25 +141,25 @@ func advance(by time.Duration) lab.Action {
 
 // next returns the next action, or false if the execution is over.
 func (d *driver) next() (_ lab.Action, more bool) {
-	trace := d.session.Trace()
-	for d.killed = false; d.seen < trace.Len(); d.seen++ {
+	trace, killed := d.session.Trace(), false
+	for ; d.seen < trace.Len(); d.seen++ {
 		switch e := trace.At(d.seen); {
 		case e.Kind == tracer.Enter:
 			d.open = nil
 		case e.Kind == tracer.Wait && e.State == tracer.StateEvent:
 			d.open = append(d.open, e)
 		case e.Kind == tracer.Crash:
-			d.killed = e.Code == tracer.CodeKilled
+			killed = e.Code == tracer.CodeKilled
 		}
 	}
 	now, untilWakeUp := d.session.Clock()
 	switch outcome := trace.Summary.Outcome; {
-	case d.killed && d.deploy:
-		d.deploy = false
+	case killed && d.old:
+		d.old = false
 		return lab.Deploy(d.Program), true
-	case d.killed && d.downFor > 0:
+	case killed && d.downFor > 0:
 		return advance(d.downFor), true
-	case d.killed:
+	case killed:
 		return lab.Action{}, true
 	case len(d.late) > 0:
 		late := combine(d.late)
@@ -184,9 +167,9 @@ func (d *driver) next() (_ lab.Action, more bool) {
 		return late, true
 	case outcome == tracer.Waiting:
 		return d.wake(untilWakeUp), true
-	case d.reenterAt != nil && (outcome == tracer.Completed || outcome == tracer.Failed):
-		by := d.reenterAt(now).Sub(now)
-		if d.reenterAt = nil; by <= 0 {
+	case d.reenterAfter != nil && (outcome == tracer.Completed || outcome == tracer.Failed):
+		by := d.reenterAfter(now)
+		if d.reenterAfter = nil; by <= 0 {
 			return lab.Action{}, true
 		} else if outcome == tracer.Failed { // moving the clock does not enter a failed workflow
 			return advance(by).And(lab.Action{}), true

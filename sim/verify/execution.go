@@ -16,7 +16,9 @@ import (
 
 // An execution is the history of a workflow's steps and effects, read from its trace.
 type execution struct {
+	schedule    schedule // unless it repeats a trial
 	trial       Trial
+	trace       *tracer.Trace
 	script      lab.Script
 	digest      string // equal for executions that saved the same results, in the same order and at the same times
 	isGo        bool
@@ -27,7 +29,7 @@ type execution struct {
 	cause        string
 	crash        tracer.Code
 	limit        tracer.Code // the limit that stopped it
-	endLine      sourceLine
+	endLine      Place
 	entered      bool // the program loaded, and the workflow began
 	killed       bool
 	reentered    bool          // it was entered again after it had returned
@@ -37,9 +39,9 @@ type execution struct {
 
 	calls      []*call // each step once, in the order of first use
 	byKey      map[sim.Key]*call
-	lastRun    []stepRequest             // of the workflow, and of each function that it invoked
-	cameAfter  map[sourceLine]sourceLine // for a step's line, the line of the step before it
-	batches    [][]*call                 // parallel steps
+	lastRun    []stepRequest   // of the workflow, and of each function that it invoked
+	cameAfter  map[Place]Place // for a step's line, the line of the step before it
+	batches    [][]*call       // parallel steps
 	effects    []effect
 	warnings   []tracer.Event // since the last deploy
 	blocked    []Blocked
@@ -50,7 +52,7 @@ type execution struct {
 // A call is the history of one step.
 type call struct {
 	key            sim.Key
-	line           sourceLine
+	line           Place
 	source         string // the text of that line
 	isWait         bool
 	event          string // the event that it waits for
@@ -65,7 +67,7 @@ type call struct {
 // A stepRequest is one run's lookup of a step in the memo.
 type stepRequest struct {
 	key      sim.Key
-	line     sourceLine
+	line     Place
 	inBranch bool // it is in a parallel branch, so its order may vary
 	invoker  sim.Key
 }
@@ -79,9 +81,7 @@ type effect struct {
 func keyOf(e tracer.Event) sim.Key { return sim.Key{ID: e.Step, Repeat: e.Repeat} }
 
 // name returns the step's name in an action.
-func (c *call) name() string {
-	return fmt.Sprint(c.key.ID, "#", c.key.Repeat+1)
-}
+func (c *call) name() string { return fmt.Sprint(c.key.ID, "#", c.key.Repeat+1) }
 
 // actualOutcome returns what the step's function returned, even if a script replaced it.
 func (c *call) actualOutcome() *tracer.Event { return cmp.Or(c.overruled, c.saved) }
@@ -104,13 +104,13 @@ type traceReader struct {
 	inBranch   *tracer.Event // the run's first new step on another goroutine
 }
 
-func read(trace *tracer.Trace, trial Trial) *execution {
-	s := trace.Summary
+func read(session *lab.Session, trial Trial) *execution {
+	trace := session.Trace()
 	r := traceReader{
 		execution: &execution{
-			trial: trial, isGo: trace.Header.Language == "go", notWorkflow: trace.Header.Interrupt == "",
-			byKey: map[sim.Key]*call{}, cameAfter: map[sourceLine]sourceLine{},
-			outcome: s.Outcome, cause: s.Cause, result: s.Result,
+			trial: trial, trace: trace, script: session.Script(), isGo: trace.Header.Language == "go", notWorkflow: trace.Header.Interrupt == "",
+			byKey: map[sim.Key]*call{}, cameAfter: map[Place]Place{},
+			outcome: trace.Summary.Outcome, cause: trace.Summary.Cause, result: trace.Summary.Result,
 		},
 		sources: map[string][]string{"": linesOf(trace.Header.Source)},
 		parks:   trace.Header.Interrupt == "park", saves: sha256.New(), executing: map[*call]bool{},
@@ -138,7 +138,7 @@ func (r *traceReader) note(e tracer.Event) {
 		r.entered = true
 		r.root, r.invoker, r.inBranch, r.succeeded = e.Goroutine, keyOf(e), nil, false
 		r.lastRun = slices.DeleteFunc(r.lastRun, func(a stepRequest) bool { return a.invoker == r.invoker })
-		r.batch, r.endLine, r.reentered = nil, sourceLine{}, r.returned
+		r.batch, r.endLine, r.reentered = nil, Place{}, r.returned
 		clear(r.executing)
 	case tracer.MemoHit, tracer.MemoMiss:
 		r.noteLookup(e, r.callFor(e))
@@ -175,10 +175,8 @@ func (r *traceReader) note(e tracer.Event) {
 			done.attempt = c.attempts
 		}
 		r.effects = append(r.effects, done)
-	case tracer.Request:
-		r.blocked = append(r.blocked, Blocked{tracer.StateRequest, e.Text})
-	case tracer.Blocked:
-		r.blocked = append(r.blocked, Blocked{e.State, e.Text})
+	case tracer.Request, tracer.Blocked:
+		r.blocked = append(r.blocked, Blocked{cmp.Or(e.State, tracer.StateRequest), e.Text})
 	case tracer.Stop:
 		r.limit, r.endLine, r.finalGap = e.Code, lineOf(e), r.sinceProgress(e)
 	case tracer.Warning:
@@ -205,7 +203,7 @@ func (r *traceReader) sinceProgress(e tracer.Event) time.Duration {
 
 func (r *traceReader) noteLookup(e tracer.Event, c *call) {
 	if len(r.lastRun) == 0 {
-		r.cameAfter[lineOf(e)] = sourceLine{}
+		r.cameAfter[lineOf(e)] = Place{}
 	} else if _, known := r.cameAfter[lineOf(e)]; !known {
 		r.cameAfter[lineOf(e)] = r.lastRun[len(r.lastRun)-1].line
 	}

@@ -2,10 +2,13 @@ package verify
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"reentry/sim"
+	"reentry/sim/lab"
 	"reentry/tracer"
 )
 
@@ -27,13 +30,13 @@ type Finding struct {
 // A cause identifies a bug across schedules, by a line or by a step's ID.
 type cause struct {
 	code  tracer.Code // empty if findings of different codes can share it
-	line  sourceLine
+	line  Place
 	after bool // the bug is somewhere after the step on that line
 	step  string
 }
 
-func newFinding(code tracer.Code, line sourceLine, text string, causes ...cause) Finding {
-	return Finding{Code: code, File: line.file, Line: line.number, Text: text, causes: causes}
+func newFinding(code tracer.Code, line Place, text string, causes ...cause) Finding {
+	return Finding{Code: code, File: line.File, Line: line.Line, Text: text, causes: causes}
 }
 
 // Lesson returns the ID of the built-in lesson that teaches it.
@@ -45,21 +48,6 @@ func (f Finding) Lesson() string {
 		tracer.CodeRepeatedEffect: "durable", tracer.CodeCrash: "failures", tracer.CodeErrorIdentity: "failures", tracer.CodeRealTime: "waiting", tracer.CodeNestedStep: "ids",
 		tracer.CodeSharedID: "parallel", tracer.CodeUnawaitedStep: "parallel", tracer.CodeSwallowed: "panic", tracer.CodeLateStep: "goexit",
 	}[f.Code], "determinism")
-}
-
-// A sourceLine is a line of the program's own file, or of a file that it imports.
-type sourceLine struct {
-	file   string
-	number int
-}
-
-func lineOf(e tracer.Event) sourceLine { return sourceLine{e.File, e.Line} }
-
-func (s sourceLine) String() string {
-	if s.file == "" {
-		return fmt.Sprint(s.number)
-	}
-	return fmt.Sprint(s.number, " of ", s.file)
 }
 
 // IsAt reports whether an event is on the finding's line.
@@ -95,7 +83,7 @@ func (x *execution) warned(w tracer.Event) Finding {
 	line := lineOf(w)
 	f := newFinding(w.Code, line, w.Text, cause{code: w.Code, line: line})
 	if f.Line == 0 && len(x.lastRun) > 0 {
-		f.File, f.Line = x.lastRun[0].line.file, x.lastRun[0].line.number
+		f.File, f.Line = x.lastRun[0].line.File, x.lastRun[0].line.Line
 	}
 	switch w.Code {
 	case tracer.CodeNondeterminism:
@@ -114,7 +102,7 @@ func (x *execution) warned(w tracer.Event) Finding {
 // diverged returns a finding at steps[index], or after the last step if there is none. The two
 // sides of an if statement have different lines, so the step before is a cause too.
 func diverged(steps []stepRequest, index int, text string) Finding {
-	var line, before sourceLine
+	var line, before Place
 	if index > 0 {
 		line, before = steps[index-1].line, steps[index-1].line
 	}
@@ -124,7 +112,7 @@ func diverged(steps []stepRequest, index int, text string) Finding {
 	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line}, cause{line: before, after: true})
 }
 
-func differs(line sourceLine, text string) Finding {
+func differs(line Place, text string) Finding {
 	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line})
 }
 
@@ -137,7 +125,7 @@ func (v *verifier) withCause(f Finding, x *execution, in *call) Finding {
 	switch last := x.trial.Actions[len(x.trial.Actions)-1].Parts()[0]; {
 	case isLost:
 		f.Text += fmt.Sprintf(" The step on line %s sets the variable %s, but a replay skips finished steps, so the variable is not set again. "+
-			"Return the value from that step, and use the step's result.", sourceLine{lost.SetBy.File, lost.SetBy.Line}, lost.Name)
+			"Return the value from that step, and use the step's result.", Place{lost.SetBy.File, lost.SetBy.Line}, lost.Name)
 	case !x.killed && x.reentered && last.Advances():
 		f.Text += " Only the time had changed. Read the time inside a step, and use the step's result."
 	default:
@@ -145,18 +133,6 @@ func (v *verifier) withCause(f Finding, x *execution, in *call) Finding {
 			"in which steps finish. Get that value inside a step, and use the step's result."
 	}
 	return f
-}
-
-func shifted(successor, moved *call) Finding {
-	text := fmt.Sprintf("After the deploy, this step gets a saved result that belongs to step %s, on line %s. "+
-		"Steps that share an ID are matched to saved results by their order. Give the new step an ID of its own.", quoteStep(moved.key), moved.line)
-	return newFinding(tracer.CodeReplayDiffers, successor.line, text, cause{code: tracer.CodeReplayDiffers, step: successor.key.ID})
-}
-
-func reshaped(c *call, change string) Finding {
-	text := fmt.Sprintf("The saved result of step %s no longer fits the code: %s. A workflow that began on the old code behaves differently after the deploy. "+
-		"Keep accepting the old shape until all such workflows have finished.", quoteStep(c.key), change)
-	return newFinding(tracer.CodeChangedShape, c.line, text, cause{code: tracer.CodeChangedShape, step: c.key.ID})
 }
 
 func quoteStep(key sim.Key) string {
@@ -186,7 +162,7 @@ func oneForEachCause(candidates []Finding) (kept []Finding) {
 		return 2
 	}
 	slices.SortStableFunc(candidates, func(a, b Finding) int {
-		return cmp.Or(rank(a)-rank(b), size(a.Trial)-size(b.Trial), a.number-b.number)
+		return cmp.Or(rank(a)-rank(b), len(a.Trial.Parts())-len(b.Trial.Parts()), a.number-b.number)
 	})
 	known, hasDiverged := map[cause]bool{}, false
 	for _, f := range candidates {
@@ -210,9 +186,108 @@ func oneForEachCause(candidates []Finding) (kept []Finding) {
 	return kept
 }
 
-func size(t Trial) (parts int) {
-	for _, a := range t.Actions {
-		parts += len(a.Parts())
+// examine returns the bugs that an execution shows.
+func (v *verifier) examine(ctx context.Context, x *execution) (found []Finding, err error) {
+	defer func() {
+		for i := range found {
+			found[i].Trial = x.trial
+		}
+	}()
+	if x.trial.FromOld {
+		return v.examineDeploy(ctx, x)
 	}
-	return parts
+	found = append(repeatedEffects(x), warningsOf(x)...)
+	if slices.ContainsFunc(found, Finding.isDivergence) {
+		return found, nil
+	}
+	difference, err := v.firstDifference(ctx, x)
+	if found = append(found, difference...); err == nil && len(found) == 0 && x.crashesOnlyWithFault(v.baseline) {
+		found = append(found, crashed(x))
+	}
+	return found, err
+}
+
+// repeatedEffects finds each effect that happened more often in total than in any one
+// attempt of its step or, outside a step, in any one run.
+func repeatedEffects(x *execution) (found []Finding) {
+	for _, same := range groupBy(x.effects, func(e effect) [3]any { return [3]any{keyOf(e.Event), lineOf(e.Event), e.Text} }) {
+		most := 0
+		for _, inAttempt := range groupBy(same, func(e effect) int { return e.attempt }) {
+			most = max(most, len(inAttempt))
+		}
+		if done := slices.DeleteFunc(same, func(e effect) bool { return e.State != tracer.StateDone }); len(done) > most {
+			found = append(found, repeatedEffect(done[0].Event, done[most].Event, len(done)))
+		}
+	}
+	return found
+}
+
+// groupBy returns the effects that have the same key, in the order of each key's first use.
+func groupBy[K comparable](effects []effect, key func(effect) K) (groups [][]effect) {
+	indexes := map[K]int{}
+	for _, e := range effects {
+		i, known := indexes[key(e)]
+		if !known {
+			i, indexes[key(e)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], e)
+	}
+	return groups
+}
+
+// scheduleWarnings are caused by a schedule's faults, not by the workflow.
+var scheduleWarnings = []tracer.Code{
+	tracer.CodeUnreached, tracer.CodeMissedEvent, tracer.CodeLosingEvent, tracer.CodeUnheardEvent, tracer.CodeRefusedEvent,
+}
+
+// warningsOf returns the engine's warnings that show a bug. They are only reliable
+// when every step interrupts the workflow, so those of other executions are ignored.
+func warningsOf(x *execution) (found []Finding) {
+	unawaited := x.outcome != tracer.Completed // a workflow that fails may well leave steps behind
+	for _, w := range x.warnings {
+		switch {
+		case x.trial.Interrupt == lab.NoInterrupt, w.Code == tracer.CodeLeak:
+		case slices.Contains(scheduleWarnings, w.Code):
+		case w.Code == tracer.CodeUnawaitedStep && unawaited:
+		default:
+			unawaited = unawaited || w.Code == tracer.CodeUnawaitedStep // the steps after it are left for the same reason
+			found = append(found, x.warned(w))
+		}
+	}
+	// The engine still executes such a step, so it has no warning for it.
+	if e := x.unawaited; e != nil && !unawaited && len(x.failures()) == 0 {
+		found = append(found, x.warned(tracer.Event{Code: tracer.CodeUnawaitedStep, Step: e.Step, Repeat: e.Repeat, File: e.File, Line: e.Line, Text: fmt.Sprintf(
+			"The workflow returned without waiting for step %s. Wait for its goroutine or, if it is a race, use sim.Select.", quoteStep(keyOf(*e)))}))
+	}
+	return found
+}
+
+func (x *execution) lastLine() Place {
+	if x.endLine.Line == 0 && len(x.lastRun) > 0 {
+		return x.lastRun[len(x.lastRun)-1].line
+	}
+	return x.endLine
+}
+
+// missingValue matches the errors that V8 and goja throw where Go would panic on a nil pointer.
+// The engines give them no code, and a TypeError alone may be the user's own.
+var missingValue = regexp.MustCompile(`^Cannot (read|set|destructure) propert|^Cannot convert undefined| is not (a function|iterable|defined|object coercible)\b`)
+
+// crashesOnlyWithFault reports whether a fault caused a crash, as opposed to an error that the workflow returned.
+func (x *execution) crashesOnlyWithFault(baseline *execution) bool {
+	crashes := x.outcome == tracer.Crashed && x.crash != tracer.CodeKilled && x.crash != tracer.CodeUnsupported ||
+		x.outcome == tracer.Failed && missingValue.MatchString(x.cause) && !slices.ContainsFunc(x.failures(), func(c *call) bool { return c.saved.Text == x.cause })
+	return crashes && x.trial.Results == nil && (x.outcome != baseline.outcome || x.endLine != baseline.endLine)
+}
+
+func crashed(x *execution) Finding {
+	text := fmt.Sprintf("The workflow crashes here: %s. It does not crash when nothing interrupts it.", shorten(x.cause))
+	for _, c := range x.failures() {
+		text = fmt.Sprintf("When step %s fails, the workflow crashes: %s. Handle or return the step's error before you use its result.", quoteStep(c.key), shorten(x.cause))
+		if c.event != "" {
+			text = fmt.Sprintf("When the event %q does not arrive in time, the workflow crashes: %s. Check for a timeout before you use the event.", c.event, shorten(x.cause))
+		}
+	}
+	line := cmp.Or(x.lastLine(), Place{Line: 1})
+	return newFinding(tracer.CodeCrash, line, text, cause{code: tracer.CodeCrash, line: line})
 }

@@ -48,17 +48,17 @@ type schedule struct {
 	origin  *execution                 // an execution that reached that step
 	results map[string]json.RawMessage // fixed step results that lead to it again
 
-	interrupted bool                          // replay at every step, not only after a kill or a wait
-	ownProcess  bool                          // share no process, so that leaks are visible
-	old, deploy bool                          // begin on the old code, and deploy the new code at the first kill
-	armed       []lab.Action                  // done before the workflow starts
-	events      map[sim.Key]Fault             // the waits whose event is late or never arrives
-	otherEvents Fault                         // the fault for all other waits
-	early       []string                      // events to send before the workflow starts
-	downFor     time.Duration                 // how long a restart takes after a kill
-	reenterAt   func(now time.Time) time.Time // if set, when to enter the finished workflow once more
-	seed        uint64
-	stallLimit  time.Duration // see [lab.Simulation]
+	interrupted  bool                              // replay at every step, not only after a kill or a wait
+	ownProcess   bool                              // share no process, so that leaks are visible
+	old          bool                              // begin on the old code, and deploy the new code at the first kill
+	armed        []lab.Action                      // done before the workflow starts
+	events       map[sim.Key]Fault                 // the waits whose event is late or never arrives
+	otherEvents  Fault                             // the fault for all other waits
+	early        []string                          // events to send before the workflow starts
+	downFor      time.Duration                     // how long a restart takes after a kill
+	reenterAfter func(now time.Time) time.Duration // if set, when to enter the finished workflow once more
+	seed         uint64
+	stallLimit   time.Duration // see [lab.Simulation]
 }
 
 // with returns the schedule with one more fault. The planner writes the actions itself, so they always parse.
@@ -78,46 +78,39 @@ func action(text string) lab.Action {
 	return a
 }
 
-var killPoints = []struct {
-	fault Fault
-	word  string
-}{{KillBetween, "between"}, {KillAfter, "after"}, {KillBefore, "before"}}
+var killActions = map[Fault]string{KillBefore: "crash before ", KillBetween: "crash between ", KillAfter: "crash after "}
+
+func kill(fault Fault, step string) string { return killActions[fault] + lab.Word(step) }
 
 // A planner makes schedules from the executions seen so far.
 type planner struct {
+	*verifier
 	random  *rand.Rand
-	placeOf func(*call) place
-	planned map[place]bool // places whose steps already have schedules
-	all     []schedule     // the schedules with a fault at one step
+	planned map[site]bool // those whose steps already have schedules
+	all     []schedule    // the schedules with a fault at one step
 }
 
-func newPlanner(seed uint64, placeOf func(*call) place) *planner {
-	return &planner{random: rand.New(rand.NewPCG(seed, 0)), placeOf: placeOf, planned: map[place]bool{}}
+// newSteps returns the steps that no other execution has reached, such as those that undo
+// a failure. It compares sites in the source, because an ID may be different each time.
+func (p *planner) newSteps(x *execution) []*call {
+	return slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool { return p.planned[p.siteOf(c)] })
 }
 
-// hasNewSteps reports whether an execution reached steps that no other has, such as those that
-// undo a failure. It compares places in the source, because an ID may be different each time.
-func (p *planner) hasNewSteps(x *execution) bool {
-	return slices.ContainsFunc(x.calls, func(c *call) bool { return !p.planned[p.placeOf(c)] })
-}
-
-// singles returns a schedule for each fault that can be added to base, which produced x. Those most likely to
-// find a bug come first, in case the budget runs out. The clock moves are returned apart, to be tried last.
-func (p *planner) singles(base schedule, x *execution) (wave, clock []schedule) {
-	base.interrupted, base.ownProcess, base.reenterAt, base.target, base.origin = false, false, nil, nil, x
-	base.results = x.trial.Results
-	calls := slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool { return p.planned[p.placeOf(c)] })
+// singles returns a schedule for each fault that can be added to that of x. Those most likely to find
+// a bug come first, in case the budget runs out. The clock moves are returned apart, to be tried last.
+func (p *planner) singles(x *execution) (wave, clock []schedule) {
+	base, calls := x.schedule, p.newSteps(x)
+	base.interrupted, base.ownProcess, base.reenterAfter, base.target, base.origin = false, false, nil, nil, x
 	if len(calls) == 0 && len(p.all) > 0 {
 		return nil, nil
 	}
 	var perStep []schedule
-	for i, point := range killPoints {
+	for _, fault := range []Fault{KillBetween, KillAfter, KillBefore} {
 		for _, c := range calls {
 			at := base
 			at.target = &c.key
-			perStep = append(perStep, at.with(x.nameOf(c), point.fault, "crash "+point.word+" "+lab.Word(x.nameOf(c))))
-			if i == 0 {
-				p.planned[p.placeOf(c)] = true
+			if perStep = append(perStep, at.with(x.nameOf(c), fault, kill(fault, x.nameOf(c)))); fault == KillBetween {
+				p.planned[p.siteOf(c)] = true
 				perStep = append(perStep, faultsOf(at, x, c)...)
 			}
 		}
@@ -131,15 +124,17 @@ func (p *planner) singles(base schedule, x *execution) (wave, clock []schedule) 
 
 	replayed := base.with("", Replayed)
 	again := replayed
-	replayed.interrupted, again.reenterAt = true, func(now time.Time) time.Time { return now }
-	wave, clock = slices.Concat([]schedule{replayed, again}, perStep), clockMoves(base)
-	wave[0].ownProcess = true
+	replayed.interrupted, again.reenterAfter = true, func(time.Time) time.Duration { return 0 }
 	// Extra replays try other random numbers and map orders. Each run draws new ones, so a longer workflow needs fewer.
-	wave = append(wave, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(x.calls), 1)))...)
-	for _, schedules := range [][]schedule{wave, clock} {
-		for i := range schedules {
-			schedules[i].seed = p.seed()
-		}
+	wave = slices.Concat([]schedule{replayed, again}, perStep, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(x.calls), 1))))
+	wave[0].ownProcess = true
+	for i := range wave {
+		wave[i].seed = p.seed()
+	}
+	for i := range clockMoves(lab.SimulationStart) {
+		s := base.with("", MovedClock)
+		s.seed, s.reenterAfter = p.seed(), func(now time.Time) time.Duration { return clockMoves(now)[i] }
+		clock = append(clock, s)
 	}
 	return wave, clock
 }
@@ -153,7 +148,7 @@ func faultsOf(base schedule, x *execution, c *call) (faults []schedule) {
 		faults = []schedule{base.with(name, FailOnce, "fail "+word+" 1"), base.with(name, FailAlways, "fail "+word)}
 		faults[1].interrupted = x.isShort() // to see the warnings on the path that the failure leads to
 		if slices.ContainsFunc(x.effects, func(e effect) bool { return keyOf(e.Event) == c.key && e.Value != "" }) {
-			nextDay := base.with(name, KillBetween, "crash between "+word) // for a key that is made from the time
+			nextDay := base.with(name, KillBetween, kill(KillBetween, name)) // for a key that is made from the time
 			nextDay.downFor = 25*time.Hour + 61*time.Second
 			faults = append(faults, nextDay)
 		}
@@ -164,11 +159,10 @@ func faultsOf(base schedule, x *execution, c *call) (faults []schedule) {
 	}
 	for _, fault := range []Fault{EventEarly, EventLate, EventNever} {
 		s := base.with(name, fault)
-		s.events = map[sim.Key]Fault{c.key: fault}
-		if maps.Copy(s.events, base.events); fault == EventEarly {
+		s.events, s.interrupted = merged(map[sim.Key]Fault{c.key: fault}, base.events), x.isShort()
+		if fault == EventEarly {
 			s.early = slices.Concat(base.early, slices.Repeat([]string{c.event}, c.key.Repeat+1))
 		}
-		s.interrupted = x.isShort()
 		faults = append(faults, s)
 	}
 	return faults
@@ -204,27 +198,19 @@ func (p *planner) orders(base schedule, x *execution, batch []*call) (schedules 
 	return schedules
 }
 
-// clockMoves replay a finished memo at each hour, on each day of the week, and
-// just before and after the end of a month and of a year.
-func clockMoves(base schedule) (moves []schedule) {
-	add := func(at func(now time.Time) time.Time) {
-		s := base.with("", MovedClock)
-		s.reenterAt = at
-		moves = append(moves, s)
-	}
-	for hours := 1; hours < 24; hours++ {
-		add(func(now time.Time) time.Time {
-			return now.Add(time.Duration(hours)*time.Hour + time.Duration(hours*7%60)*(time.Minute+time.Second))
-		})
+// clockMoves returns how long it is from now to each other hour, to each other day of the
+// week, and to just before and after the end of a month and of a year.
+func clockMoves(now time.Time) (moves []time.Duration) {
+	for hours := time.Duration(1); hours < 24; hours++ {
+		moves = append(moves, hours*time.Hour+hours*7%60*(time.Minute+time.Second))
 	}
 	for days := 1; days < 7; days++ {
-		add(func(now time.Time) time.Time { return now.AddDate(0, 0, days) })
+		moves = append(moves, now.AddDate(0, 0, days).Sub(now))
 	}
 	for _, day := range []int{0, 1} { // day 0 is the last of the month before
-		add(func(now time.Time) time.Time { return time.Date(now.Year(), now.Month()+2, day, 12, 0, 0, 0, time.UTC) })
-		add(func(now time.Time) time.Time {
-			return time.Date(now.Year()+1, time.January, day, 12, 0, 0, 0, time.UTC)
-		})
+		moves = append(moves,
+			time.Date(now.Year(), now.Month()+2, day, 12, 0, 0, 0, time.UTC).Sub(now),
+			time.Date(now.Year()+1, time.January, day, 12, 0, 0, 0, time.UTC).Sub(now))
 	}
 	return moves
 }
@@ -232,18 +218,17 @@ func clockMoves(base schedule) (moves []schedule) {
 // explorations look for steps that no single fault reaches, by starting at other times or by sending no events.
 func explorations() []schedule {
 	wave := []schedule{{fault: EventNever, otherEvents: EventNever}}
-	for _, move := range clockMoves(schedule{}) {
-		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move.reenterAt(lab.SimulationStart).Sub(lab.SimulationStart))}})
+	for _, move := range clockMoves(lab.SimulationStart) {
+		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move)}})
 	}
 	return wave
 }
 
 // deploys kill the old code at every point, and continue with the new code.
 func deploys(old *execution) (wave []schedule) {
-	base := schedule{old: true, deploy: true}
-	for _, word := range []string{"after", "before", "between"} {
+	for _, point := range []Fault{KillAfter, KillBefore, KillBetween} {
 		for _, c := range old.calls {
-			wave = append(wave, base.with(old.nameOf(c), Deployed, fmt.Sprint("crash ", word, " ", lab.Word(old.nameOf(c)))))
+			wave = append(wave, schedule{old: true}.with(old.nameOf(c), Deployed, kill(point, old.nameOf(c))))
 		}
 	}
 	return wave

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,56 +15,53 @@ import (
 
 // tryFaults tries single faults, then single faults on each new path that a fault reveals,
 // then clock moves, and finally combinations.
-func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (deadline time.Time, err error) {
-	baseline, err := v.runBaseline(ctx, false)
-	if err != nil {
-		return deadline, err
+func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (err error) {
+	if v.baseline, err = v.runBaseline(ctx, false); err != nil {
+		return err
 	}
-	deadline = time.Now().Add(budget) // building is not counted
-	v.note(baseline)
-	if v.coverage.noteEnding(baseline); baseline.outcome == tracer.Stopped && baseline.warning(tracer.CodeNondeterminism) < 0 {
+	v.deadline = time.Now().Add(budget) // building is not counted
+	v.note(v.baseline)
+	v.coverage.noteEnding(v.baseline)
+	if x := v.baseline; x.outcome == tracer.Stopped && x.warning(tracer.CodeNondeterminism) < 0 {
 		// Every schedule would hit the same limit. Only check whether the replay after a wait is what hangs.
-		if slices.ContainsFunc(baseline.calls, func(c *call) bool { return c.isWait }) {
-			v.candidates, err = v.examine(ctx, baseline, baseline)
+		if slices.ContainsFunc(x.calls, func(c *call) bool { return c.isWait }) {
+			v.candidates, err = v.examine(ctx, x)
 		}
-		return deadline, err
+		return err
 	}
-	w := waves{verifier: v, planner: newPlanner(v.Seed, v.placeOf), baseline: baseline, deadline: deadline}
-	wave, clock := w.singles(schedule{}, baseline)
+	p := planner{verifier: v, random: rand.New(rand.NewPCG(v.Seed, 0)), planned: map[site]bool{}}
+	wave, clock := p.singles(v.baseline)
 	if v.Old != nil {
 		old, err := v.runBaseline(ctx, true)
-		if err == nil && old.outcome == tracer.Stopped {
-			err = fmt.Errorf("it was stopped before any fault was injected: %s", old.cause)
-		}
 		if err != nil {
-			return deadline, fmt.Errorf("cannot run the old code: %w", err)
+			return fmt.Errorf("cannot run the old code: %w", err)
 		}
 		wave = append(deploys(old), wave...)
 	}
-	ctx, w.halt = context.WithCancel(ctx)
-	defer w.halt()
+	ctx, v.halt = context.WithCancel(ctx)
+	defer v.halt()
 	for explored, combined := false, v.SinglesOnly; len(wave) > 0 && ctx.Err() == nil; {
-		leads := w.tryAll(ctx, wave)
+		leads := p.tryAll(ctx, wave)
 		wave = nil
 		for _, lead := range leads {
-			more, later := w.singles(lead.schedule, lead.execution)
+			more, later := p.singles(lead)
 			wave, clock = append(wave, more...), append(clock, later...)
 		}
-		if len(wave) == 0 && !explored && len(v.coverage.unreachedIn(v.outline)) > 0 {
+		switch {
+		case len(wave) > 0:
+		case !explored && len(v.unreached()) > 0:
 			wave, explored = explorations(), true
-		}
-		if len(wave) == 0 {
+		case len(clock) > 0:
 			wave, clock = clock, nil
-		}
-		if len(wave) == 0 && !combined {
-			wave, combined = w.combinations(), true
+		case !combined:
+			wave, combined = p.combinations(), true
 		}
 	}
-	return deadline, nil
+	return nil
 }
 
 func (v *verifier) runBaseline(ctx context.Context, old bool) (*execution, error) {
-	x, err := v.baselines.get(old, func() (*execution, error) { return v.drive(ctx, schedule{old: old, seed: v.Seed}) })
+	x, err := v.drive(ctx, schedule{old: old, seed: v.Seed})
 	switch {
 	case err != nil:
 		return nil, err
@@ -72,77 +69,65 @@ func (v *verifier) runBaseline(ctx context.Context, old bool) (*execution, error
 		return nil, ErrNoWorkflow
 	case !x.entered:
 		return nil, fmt.Errorf("it could not be loaded: %s", x.cause)
+	case old && x.outcome == tracer.Stopped:
+		return nil, fmt.Errorf("it was stopped before any fault was injected: %s", x.cause)
 	}
 	return x, nil
 }
 
-// waves runs the schedules of one input, in batches whose results decide the next batch.
-type waves struct {
-	*verifier
-	*planner
-	baseline *execution
-	deadline time.Time
-	halt     context.CancelFunc
-}
-
-type lead struct {
-	schedule  schedule
-	execution *execution
-}
-
-// tryAll tries a wave of schedules on every core, and returns those that led to new steps.
-func (w *waves) tryAll(ctx context.Context, wave []schedule) []lead {
-	first := w.coverage.Planned
-	w.coverage.plan(wave)
-	leads, next := make([]lead, len(wave)), make(chan int)
+// tryAll tries a wave of schedules on every core, and returns the executions that reached new steps.
+func (p *planner) tryAll(ctx context.Context, wave []schedule) []*execution {
+	first := p.coverage.Planned
+	if p.coverage.Planned += len(wave); wave[0].fault != Combined {
+		p.coverage.singles.planned += len(wave)
+	}
+	leads := make([]*execution, len(wave))
 	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) + 1 { // one extra, because each worker spends some time waiting for its child process
+	busy := make(chan struct{}, runtime.GOMAXPROCS(0)+1) // one extra, because each spends some time waiting for its child process
+	for i := 0; i < len(wave) && ctx.Err() == nil && time.Now().Before(p.deadline); i++ {
+		busy <- struct{}{}
 		workers.Go(func() {
-			for i := range next {
-				leads[i] = lead{wave[i], w.try(ctx, first+i, wave[i])}
+			if x := p.try(ctx, first+i, wave[i]); x != nil && len(p.newSteps(x)) > 0 {
+				leads[i] = x
 			}
+			<-busy
 		})
 	}
-	for i := 0; i < len(wave) && ctx.Err() == nil && time.Now().Before(w.deadline); i++ {
-		next <- i
-	}
-	close(next)
 	workers.Wait()
-	return slices.DeleteFunc(leads, func(l lead) bool { return l.execution == nil })
+	return slices.DeleteFunc(leads, func(x *execution) bool { return x == nil })
 }
 
-// try runs a schedule. It returns the execution if that reached new steps without diverging.
-func (w *waves) try(ctx context.Context, number int, s schedule) *execution {
-	x, err := w.inject(ctx, s)
+// try runs a schedule. It returns the execution unless that diverged or began on the old code.
+func (v *verifier) try(ctx context.Context, number int, s schedule) *execution {
+	x, err := v.inject(ctx, s)
 	var found []Finding
 	if err == nil {
-		found, err = w.examine(ctx, x, w.baseline)
+		found, err = v.examine(ctx, x)
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	if ctx.Err() != nil {
 		return nil
 	}
-	if w.coverage.count(s, x, err); err != nil {
+	if v.coverage.count(s, x, err); err != nil {
 		return nil
 	}
-	cell := Cell{Step: s.step, Fault: s.fault, Trial: x.trial, Number: number, Planned: w.coverage.Planned}
+	cell := Cell{Step: s.step, Fault: s.fault, Trial: x.trial, Number: number, Planned: v.coverage.Planned}
 	for _, f := range found {
 		f.number, f.byClock = number, s.fault == MovedClock
-		w.candidates, cell.Codes = append(w.candidates, f), append(cell.Codes, f.Code)
+		v.candidates, cell.Codes = append(v.candidates, f), append(cell.Codes, f.Code)
 		if f.hangs { // most other schedules would hang too
-			w.coverage.halted = true
-			w.halt()
+			v.coverage.halted = true
+			v.halt()
 		}
 	}
-	if w.Tried != nil {
-		w.Tried(cell)
+	if v.Tried != nil {
+		v.Tried(cell)
 	}
 	if s.old {
 		return nil
 	}
-	w.note(x)
-	if slices.ContainsFunc(found, Finding.isDivergence) || !w.hasNewSteps(x) {
+	if v.note(x); slices.ContainsFunc(found, Finding.isDivergence) {
 		return nil
 	}
 	return x
@@ -150,16 +135,14 @@ func (w *waves) try(ctx context.Context, number int, s schedule) *execution {
 
 // inject runs a schedule until it reaches its target step. If a random result led to that step
 // or made its ID, the earlier steps are given the results that they had in the origin.
-func (w *waves) inject(ctx context.Context, s schedule) (*execution, error) {
+func (v *verifier) inject(ctx context.Context, s schedule) (*execution, error) {
 	for {
-		x, err := w.driveWithStallLimit(ctx, s, w.baseline)
+		x, err := v.driveWithStallLimit(ctx, s)
 		if err != nil || !s.misses(x) {
 			return x, err
 		}
 		if c := s.firstChangedResult(x); c != nil {
-			results := map[string]json.RawMessage{c.name(): json.RawMessage(c.saved.Value)}
-			maps.Copy(results, s.results)
-			s.results = results
+			s.results = merged(s.results, map[string]json.RawMessage{c.name(): json.RawMessage(c.saved.Value)})
 		} else if s.seed != s.origin.trial.Seed {
 			s.seed = s.origin.trial.Seed
 		} else {
@@ -186,4 +169,27 @@ func (s schedule) firstChangedResult(x *execution) *call {
 // misses reports whether an execution never reached the step that its fault was meant for.
 func (s schedule) misses(x *execution) bool {
 	return s.target != nil && x.byKey[*s.target] == nil && x.outcome != tracer.Stopped
+}
+
+// minHang is how long a replay must make no progress to count as hung. The pause must
+// also be ten times as long as any pause of the uninterrupted run.
+const minHang = 2 * time.Second
+
+// driveWithStallLimit is [verifier.drive] for a schedule that may hang. It stops a stalled execution
+// early, then repeats it with a longer limit so that a slow one is not mistaken for a hang.
+func (v *verifier) driveWithStallLimit(ctx context.Context, s schedule) (*execution, error) {
+	s.stallLimit = max(minHang/4, 5*v.baseline.longestGap)
+	x, err := v.drive(ctx, s)
+	if err != nil || x.limit != tracer.CodeTime || x.finalGap < s.stallLimit {
+		return x, err
+	}
+	reference, err := v.reference(ctx, x)
+	if err != nil {
+		return nil, err
+	}
+	s.stallLimit, s.ownProcess = 0, true
+	if reference.outcome != tracer.Stopped {
+		s.stallLimit = max(minHang, 10*reference.longestGap, 10*v.baseline.longestGap)
+	}
+	return v.drive(ctx, s)
 }

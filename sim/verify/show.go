@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"reentry/sim"
 	"reentry/sim/lab"
 	"reentry/tracer"
 )
@@ -21,8 +22,6 @@ type Showing struct {
 	Reference *tracer.Trace
 	Findings  []Finding
 	Repeats   int
-
-	histories [2]*execution // of Trace and Reference
 }
 
 // Show runs a trial in processes of its own. If code is not empty, it repeats the trial until it finds that code.
@@ -34,99 +33,192 @@ func Show(ctx context.Context, opts Options, t Trial, code tracer.Code) (Showing
 	defer s.pool.Close()
 	v := &verifier{search: s, input: t.Input}
 	x, shown, err := v.show(ctx, t, func(f Finding) bool { return f.Code == code }, code != "")
+	if x != nil {
+		shown.Trace = x.trace
+	}
 	if err != nil {
 		return shown, err
 	}
-	shown.histories[0] = x
 	for _, f := range shown.Findings {
 		if x.warning(f.Code) < 0 {
 			shown.Trace.Append(tracer.Event{Kind: tracer.Warning, Run: tracer.NoRun, Code: f.Code, File: f.File, Line: f.Line, Text: f.Text, Micros: shown.Trace.At(shown.Trace.Len() - 1).Micros})
 		}
 	}
+	var reference *execution
 	if t.FromOld { // on the old code's memo, a reference run would diverge in the same way
-		alone, err := v.runBaseline(ctx, false)
-		if err == nil {
-			shown.histories[1], shown.Reference, err = v.repeat(ctx, alone.trial, v.spec(alone.trial, v.pool.Fresh()))
-		}
-		return shown, err
+		reference, err = v.repeat(ctx, v.baseline.trial, lab.Simulation{Pool: v.pool.Fresh()})
+	} else {
+		reference, err = v.runReference(ctx, x, v.pool.Fresh(), 0)
 	}
-	shown.histories[1], shown.Reference, err = v.runReference(ctx, x, v.pool.Fresh(), t.Seed+1, 0)
+	if err == nil {
+		shown.Reference = reference.trace
+	}
 	return shown, err
 }
 
 func (v *verifier) show(ctx context.Context, t Trial, wanted func(Finding) bool, repeat bool) (x *execution, shown Showing, err error) {
 	for shown.Repeats = 1; ; shown.Repeats++ {
 		v.references = memoized[string, *execution]{} // the reference run is random too
-		if x, shown.Trace, shown.Findings, err = v.runTrial(ctx, t, v.pool.Fresh()); err != nil {
-			return nil, shown, err
-		}
-		if !repeat || slices.ContainsFunc(shown.Findings, wanted) || shown.Repeats == maxRepeats[lab.Language(v.Program.File)] {
-			return x, shown, nil
+		x, shown.Findings, err = v.runTrial(ctx, t, v.pool.Fresh())
+		if err != nil || !repeat || slices.ContainsFunc(shown.Findings, wanted) || shown.Repeats == maxRepeats[lab.Language(v.Program.File)] {
+			return x, shown, err
 		}
 		t.Seed++
 	}
 }
 
-func (v *verifier) runTrial(ctx context.Context, t Trial, pool *lab.Pool) (*execution, *tracer.Trace, []Finding, error) {
-	x, trace, err := v.repeat(ctx, t, v.spec(t, pool))
-	if err != nil || x.notWorkflow {
-		return nil, trace, nil, cmp.Or(err, ErrNoWorkflow)
+func (v *verifier) runTrial(ctx context.Context, t Trial, pool *lab.Pool) (x *execution, found []Finding, err error) {
+	if x, err = v.repeat(ctx, t, lab.Simulation{Pool: pool}); err == nil && x.notWorkflow {
+		err = ErrNoWorkflow
 	}
-	fresh, err := v.runBaseline(ctx, false)
-	if err != nil {
-		return nil, trace, nil, err
+	if err == nil && v.baseline == nil { // only now, so that a trial with real effects comes first
+		v.baseline, err = v.runBaseline(ctx, false)
 	}
-	found, err := v.examine(ctx, x, fresh)
-	return x, trace, found, err
+	if err == nil {
+		found, err = v.examine(ctx, x)
+	}
+	return x, found, err
 }
 
 // confirm shrinks a finding's trial, and reports whether the finding is reproduced when processes are really killed.
-func (v *verifier) confirm(ctx context.Context, f Finding, deadline time.Time) (_ Finding, confirmed bool) {
-	if f.hangs {
-		return f, true
-	}
-	same := func(other Finding) bool { return other.Code == f.Code && other.sharesCauseWith(f) }
-	for _, t := range []Trial{v.shrink(ctx, f.Trial, same, deadline), f.Trial} {
+func (v *verifier) confirm(ctx context.Context, f *Finding) bool {
+	same := func(other Finding) bool { return other.Code == f.Code && other.sharesCauseWith(*f) }
+	for _, t := range []Trial{v.shrink(ctx, f.Trial, same), f.Trial} {
 		_, shown, err := v.show(ctx, t, same, true)
+		if err != nil {
+			return true
+		}
 		if i := slices.IndexFunc(shown.Findings, same); i >= 0 {
 			seen := shown.Findings[i]
 			f.Trial, f.Text, f.File, f.Line = seen.Trial, seen.Text, seen.File, seen.Line
-			return f, true
-		} else if err != nil {
-			return f, true
+			return true
 		}
 	}
-	return f, false
+	return false
 }
 
 // shrink removes each action that the finding does not need, starting from the last.
-func (v *verifier) shrink(ctx context.Context, t Trial, same func(Finding) bool, deadline time.Time) Trial {
-	shows := func(smaller Trial) bool {
-		if len(smaller.Actions) == 0 || time.Now().After(deadline) {
+func (v *verifier) shrink(ctx context.Context, t Trial, same func(Finding) bool) Trial {
+	// try replaces t with a simpler trial, if that has the finding too.
+	try := func(seed uint64, actions []lab.Action) bool {
+		if len(actions) == 0 || time.Now().After(v.deadline) {
 			return false
 		}
-		_, _, found, _ := v.runTrial(ctx, smaller, v.pool) // after an error there are no findings
-		return slices.ContainsFunc(found, same)
+		simpler := t
+		simpler.Seed, simpler.Actions = seed, actions
+		if _, found, err := v.runTrial(ctx, simpler, v.pool); err != nil || !slices.ContainsFunc(found, same) {
+			return false
+		}
+		t = simpler
+		return true
 	}
-	if unseeded := (Trial{t.Interrupt, t.FromOld, 0, t.Input, t.Results, t.Actions}); lab.Language(v.Program.File) == "go" || shows(unseeded) {
-		t = unseeded
+	if lab.Language(v.Program.File) == "go" || try(0, t.Actions) {
+		t.Seed = 0
 	}
 	for i := len(t.Actions) - 1; i >= 0; i-- {
-		if without := slices.Delete(slices.Clone(t.Actions), i, i+1); shows(t.withActions(without)) {
-			t.Actions = without
+		if try(t.Seed, slices.Delete(slices.Clone(t.Actions), i, i+1)) {
 			continue
 		}
 		for j := len(t.Actions[i].Parts()) - 1; j >= 0; j-- {
-			without, parts := slices.Clone(t.Actions), t.Actions[i].Parts()
-			if without[i] = combine(slices.Delete(parts, j, j+1)); shows(t.withActions(without)) {
-				t.Actions = without
-			}
+			without := slices.Clone(t.Actions)
+			without[i] = combine(slices.Delete(without[i].Parts(), j, j+1))
+			try(t.Seed, without)
 		}
 	}
 	return t
 }
 
-func (t Trial) withActions(actions []lab.Action) Trial {
-	t.Actions = actions
-	return t
+// A Mark says how an event compares with the other trace of a [Showing].
+type Mark struct {
+	ID      int  // equal for two events that should be shown side by side; 0 if it needs no partner
+	Differs bool // the other trace has nothing like it, and that matters
+}
+
+// An occurrence is what an event does, and how often the same happened before.
+type occurrence struct {
+	tracer.Event // only the fields that are compared
+	count        int
+}
+
+// landmarks are the kinds of event that keep two traces aligned. Any replay repeats the others.
+var landmarks = []tracer.Kind{tracer.MemoMiss, tracer.StepRun, tracer.StepFail, tracer.MemoSave, tracer.Effect, tracer.Return}
+
+// Marks compares the events of Trace and Reference. A correct workflow may be entered
+// again, run a step twice or finish its branches in another order, so those are not differences.
+func (s Showing) Marks() (marks [2][]Mark) {
+	traces, has := []*tracer.Trace{s.Trace, s.Reference}, [2]map[occurrence]bool{{}, {}}
+	var occurrences [2][]occurrence
+	for side, trace := range traces {
+		counts, saved := map[tracer.Event]int{}, map[sim.Key]string{}
+		for _, e := range trace.All() {
+			essence := s.essence(e, saved)
+			o := occurrence{essence, counts[essence]}
+			counts[essence]++
+			occurrences[side], has[side][o] = append(occurrences[side], o), true
+		}
+	}
+	ids := map[occurrence]int{}
+	for side, trace := range traces {
+		for i, e := range trace.All() {
+			o, other := occurrences[side][i], has[1-side]
+			mark := Mark{Differs: !other[o] && s.matters(e, o, other)}
+			if mark.Differs || other[o] && slices.Contains(landmarks, e.Kind) {
+				mark.ID = cmp.Or(ids[o], len(ids)+1)
+				ids[o] = mark.ID
+			}
+			if e.Kind == tracer.Deploy { // the old code is allowed to differ
+				for before := range marks[side] {
+					marks[side][before].Differs = false
+				}
+			}
+			marks[side] = append(marks[side], mark)
+		}
+	}
+	return marks
+}
+
+// essence keeps the fields of an event that should be the same in both traces. It notes each result in saved.
+func (s Showing) essence(e tracer.Event, saved map[sim.Key]string) tracer.Event {
+	kept := tracer.Event{Kind: e.Kind, Step: e.Step, Repeat: e.Repeat}
+	switch e.Kind {
+	case tracer.Effect: // the service does not know which step called it
+		if kept = (tracer.Event{Kind: e.Kind, State: e.State, Text: e.Text}); s.blames(e) {
+			kept.Value = e.Value
+		}
+	case tracer.MemoHit:
+		kept.Value = saved[keyOf(e)]
+	case tracer.MemoSave:
+		kept.Text, kept.Value, saved[keyOf(e)] = e.Text, e.Value, e.Value
+	case tracer.Return, tracer.Print:
+		kept.Text, kept.Value = e.Text, e.Value
+	case tracer.Warning, tracer.Crash:
+		kept.Code = e.Code
+	}
+	return kept
+}
+
+// matters reports whether an event that the other trace lacks is a real difference.
+func (s Showing) matters(e tracer.Event, o occurrence, other map[occurrence]bool) bool {
+	switch e.Kind {
+	case tracer.Effect:
+		return e.State == tracer.StateDone
+	case tracer.MemoMiss, tracer.Return:
+		return o.count == 0
+	case tracer.Overruled:
+		return s.blames(e)
+	case tracer.MemoHit:
+		o.Kind = tracer.MemoSave
+		return s.blames(e) && o.count == 0 && !other[o]
+	case tracer.Crash:
+		return e.Code != tracer.CodeKilled
+	case tracer.Warning:
+		return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Code == e.Code })
+	}
+	return false
+}
+
+// blames reports whether a finding says that the event's line produces different values.
+// On other lines values may differ, because a step may return the time or a random number.
+func (s Showing) blames(e tracer.Event) bool {
+	return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.IsAt(e) && f.Code != tracer.CodeRepeatedEffect })
 }

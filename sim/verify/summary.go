@@ -35,9 +35,9 @@ func (c Coverage) gaps() (gaps []string) {
 	}
 	schedules := func(n int) string { return counted(n, "schedule") }
 	left := c.singles.planned - c.singles.tried - c.singles.failed
-	if c.halted || c.interrupted {
-		add(c.halted, "The search stopped early because a replay hangs. Fix that, then verify again.")
-		add(c.interrupted, "The search was interrupted.")
+	add(c.halted, "The search stopped early because a replay hangs. Fix that, then verify again.")
+	add(c.interrupted, "The search was interrupted.")
+	if gaps != nil {
 		return gaps
 	}
 	add(c.Ending != "", "The workflow %s. Give it what it needs with --input, --result or --send.", c.Ending)
@@ -53,9 +53,16 @@ func (c Coverage) gaps() (gaps []string) {
 			"or reset any outside state that earlier schedules changed.", shorten(slices.Min(c.missed)))
 	}
 	for _, f := range c.unconfirmed {
-		add(true, "One schedule found %s on line %s, but it could not be reproduced: try another --seed.", f.Code, sourceLine{f.File, f.Line})
+		add(true, "One schedule found %s on line %s, but it could not be reproduced: try another --seed.", f.Code, Place{f.File, f.Line})
 	}
 	return gaps
+}
+
+// kinds are what the summary calls the faults.
+var kinds = map[Fault]string{
+	KillBefore: "kill", KillBetween: "kill", KillAfter: "kill", FailOnce: "failure", FailAlways: "failure",
+	EventEarly: "event timing", EventLate: "event timing", EventNever: "event timing",
+	Reordered: "order", Deployed: "deploy", Replayed: "replay", MovedClock: "clock move", Combined: "combination",
 }
 
 // String says how many steps were reached, and which schedules were tried.
@@ -64,7 +71,7 @@ func (c Coverage) String() string {
 	if len(c.Unreached) > 0 {
 		var lines []string
 		for _, at := range c.Unreached {
-			lines = append(lines, fmt.Sprint("line ", sourceLine{at.File, at.Line}))
+			lines = append(lines, "line "+at.String())
 		}
 		reached += fmt.Sprintf(" (not reached: %s)", strings.Join(slices.Compact(lines), ", "))
 	}
@@ -72,20 +79,10 @@ func (c Coverage) String() string {
 		return reached + ", and tried no schedule."
 	}
 	var covered []string
-	for _, group := range []struct {
-		name   string
-		faults []Fault
-	}{
-		{"kill", []Fault{KillBefore, KillBetween, KillAfter}}, {"failure", []Fault{FailOnce, FailAlways}},
-		{"event timing", []Fault{EventEarly, EventLate, EventNever}}, {"order", []Fault{Reordered}}, {"replay", []Fault{Replayed}},
-		{"clock move", []Fault{MovedClock}}, {"deploy", []Fault{Deployed}}, {"combination", []Fault{Combined}},
-	} {
-		tried := 0
-		for _, fault := range group.faults {
-			tried += c.ByFault[fault]
-		}
-		if tried > 0 {
-			covered = append(covered, counted(tried, group.name))
+	tried := 0
+	for i, fault := range Faults { // those of one kind are together
+		if tried += c.ByFault[fault]; tried > 0 && (i+1 == len(Faults) || kinds[Faults[i+1]] != kinds[fault]) {
+			covered, tried = append(covered, counted(tried, kinds[fault])), 0
 		}
 	}
 	untried := "other inputs, other combinations"
@@ -124,10 +121,10 @@ func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
 		}
 	}
 	for _, f := range c.unconfirmed {
-		notes = append(notes, fmt.Sprintf("Seen only once, on line %s: %s: %s", sourceLine{f.File, f.Line}, f.Code, f.Text))
+		notes = append(notes, fmt.Sprintf("Seen only once, on line %s: %s: %s", Place{f.File, f.Line}, f.Code, f.Text))
 	}
 	if c.sdkDependent > 0 {
-		notes = append(notes, fmt.Sprintf("The function depends on how the SDK replays it, for example by traceReader attempt. "+
+		notes = append(notes, fmt.Sprintf("The function depends on how the SDK replays it, for example by reading attempt. "+
 			"So in %s its effects and warnings were checked, but it could not be compared with an uninterrupted run.", counted(c.sdkDependent, "schedule")))
 	}
 	for _, event := range c.Events {

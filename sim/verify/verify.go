@@ -13,6 +13,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -77,7 +78,7 @@ type search struct {
 	Options
 	pool    *lab.Pool
 	outline *outline.Outline
-	sites   memoized[site, []*outline.Step]
+	found   memoized[usage, []*outline.Step]
 
 	mu       sync.Mutex
 	coverage Coverage
@@ -86,9 +87,11 @@ type search struct {
 // A verifier is the part of a search that tests one input.
 type verifier struct {
 	*search
-	input json.RawMessage
+	input    json.RawMessage
+	baseline *execution // of the new code
+	deadline time.Time
+	halt     context.CancelFunc
 
-	baselines  memoized[bool, *execution] // by whether they run the old code
 	references memoized[string, *execution]
 	stable     memoized[string, bool] // by difference, whether it was reproduced
 	candidates []Finding              // guarded by mu
@@ -98,16 +101,16 @@ func newSearch(opts Options) (*search, error) {
 	if lab.IsEngine(opts.Program) {
 		return nil, ErrNoWorkflow
 	}
-	s := &search{Options: opts, pool: lab.NewPool(), coverage: Coverage{ByFault: map[Fault]int{}, reached: map[place]bool{}}}
 	// A program that does not parse fails when it is run, with a better message.
-	if s.outline, s.coverage.outlineError = opts.Spec(Trial{}).Outline(); s.coverage.outlineError != nil {
-		s.outline = &outline.Outline{}
+	steps, err := lab.Spec{Program: opts.Program, Function: opts.Function}.Outline()
+	if err != nil {
+		steps = &outline.Outline{}
 	}
-	return s, nil
+	return &search{Options: opts, pool: lab.NewPool(), outline: steps, coverage: Coverage{ByFault: map[Fault]int{}, reached: map[site]bool{}, outlineError: err}}, nil
 }
 
 // Run searches the workflow for bugs. If ctx ends, it returns the findings so far along with the error.
-func Run(ctx context.Context, opts Options) (report Report, _ error) {
+func Run(ctx context.Context, opts Options) (Report, error) {
 	s, err := newSearch(opts)
 	if err != nil {
 		return Report{}, err
@@ -117,31 +120,28 @@ func Run(ctx context.Context, opts Options) (report Report, _ error) {
 	if len(inputs) == 0 {
 		inputs = []json.RawMessage{nil}
 	}
+	var findings []Finding
 	for i, input := range inputs {
 		v, share := &verifier{search: s, input: input}, budget/time.Duration(len(inputs)-i)
-		deadline, err := v.tryFaults(ctx, share)
-		if err != nil && ctx.Err() == nil {
+		if err := v.tryFaults(ctx, share); err != nil && ctx.Err() == nil {
 			return Report{}, err
 		}
-		budget += max(time.Until(deadline), 0) - share
-		earlier := report.Findings
+		budget += max(time.Until(v.deadline), 0) - share
+		earlier := findings
 		for _, f := range oneForEachCause(v.candidates) {
-			confirmed := !slices.ContainsFunc(earlier, f.sharesCauseWith)
-			if confirmed && ctx.Err() == nil {
-				if f, confirmed = v.confirm(ctx, f, deadline); !confirmed {
-					s.coverage.unconfirmed = append(s.coverage.unconfirmed, f)
-				}
-			}
-			if confirmed {
-				report.Findings = append(report.Findings, f)
+			switch {
+			case slices.ContainsFunc(earlier, f.sharesCauseWith):
+			case ctx.Err() != nil || f.hangs || v.confirm(ctx, &f):
+				findings = append(findings, f)
+			default:
+				s.coverage.unconfirmed = append(s.coverage.unconfirmed, f)
 			}
 		}
 	}
-	s.coverage.Unreached = s.coverage.unreachedIn(s.outline)
-	s.coverage.Steps = len(s.coverage.reached) + len(s.coverage.Unreached)
-	s.coverage.interrupted = ctx.Err() != nil
-	report.Coverage = s.coverage
-	return report, ctx.Err()
+	c := s.coverage
+	c.Unreached, c.interrupted = s.unreached(), ctx.Err() != nil
+	c.Steps = len(c.reached) + len(c.Unreached)
+	return Report{findings, c}, ctx.Err()
 }
 
 // memoized computes each value once.
@@ -150,4 +150,12 @@ type memoized[K comparable, V any] struct{ values sync.Map }
 func (m *memoized[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	once, _ := m.values.LoadOrStore(key, sync.OnceValues(compute))
 	return once.(func() (V, error))()
+}
+
+// merged returns a new map with the entries of both. The second wins.
+func merged[K comparable, V any](first, second map[K]V) map[K]V {
+	both := map[K]V{}
+	maps.Copy(both, first)
+	maps.Copy(both, second)
+	return both
 }

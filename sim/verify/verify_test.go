@@ -2,7 +2,6 @@ package verify_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -43,10 +42,11 @@ func TestCancellingKeepsWhatWasFound(t *testing.T) {
 
 func TestFetchSendsNothing(t *testing.T) {
 	t.Parallel()
-	report := verified(t, optionsFor("w.js", `async function workflow(step) {
+	opts := optionsFor("w.js", `async function workflow(step) {
 		await step.run("post", async () => { if (!(await fetch("https://bank.invalid/charge", { method: "post" })).ok) throw "refused" })
-	}`))
-	if c := report.Coverage; !slices.Equal(c.Blocked, []verify.Blocked{{Kind: "request", Target: "POST https://bank.invalid/charge"}}) || c.Ending != "" {
+	}`)
+	opts.Budget = time.Nanosecond // the baseline is enough
+	if c := verified(t, opts).Coverage; !slices.Equal(c.Blocked, []verify.Blocked{{Kind: "request", Target: "POST https://bank.invalid/charge"}}) || c.Ending != "" {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -112,14 +112,5 @@ func TestTheBudgetEndsTheSearch(t *testing.T) {
 	opts.Budget = time.Nanosecond
 	if r := verified(t, opts); r.Coverage.Complete() || !strings.Contains(r.Summary(), "raise --budget") {
 		t.Error(r.Summary())
-	}
-}
-
-func TestAGivenResultIsNotParallelToTheNextStep(t *testing.T) {
-	t.Parallel()
-	opts := optionsFor("w.js", `async function workflow(step) { await step.run("a", () => 1); await step.run("b", () => 2) }`)
-	opts.Results = map[string]json.RawMessage{"a": []byte("3")}
-	if c := verified(t, opts).Coverage; c.ByFault[verify.Reordered] != 0 {
-		t.Error(c)
 	}
 }

@@ -42,7 +42,7 @@ func (x *execution) setBatch(r *request, ops []op) {
 // batchState splits the batch into the steps that have ended and those that have not.
 func (x *execution) batchState() (ended, pending batch) {
 	for _, m := range x.state.Batch {
-		if record, saved := x.config.Memo.Load(m.Key); saved && record.Until.IsZero() {
+		if record, saved := x.memo.Load(m.Key); saved && record.Until.IsZero() {
 			ended = append(ended, m)
 		} else {
 			pending = append(pending, m)

@@ -29,9 +29,9 @@ func (s *Server) deliver(r *request, at tracer.Event) {
 // eventsSince returns the events from outside and those that functions sent, skipping
 // the given number of each. Each Value is a complete Inngest event.
 func (x *execution) eventsSince(outside, sent int) (signals []replay.Signal) {
-	for i, signal := range x.config.Inbox[outside:] {
+	for i, signal := range x.opts.Inbox[outside:] {
 		e := event{ID: fmt.Sprint("event-", outside+i+1), Name: signal.Name, Data: signal.Value, TS: signal.At.UnixMilli()}
-		if x.config.FillEventData && string(e.Data) == "true" { // it was sent with no data
+		if x.isSimulated() && string(e.Data) == "true" { // it was sent with no data, and should pass a match
 			e.Data = x.event.Data
 		}
 		signal.Value = encode(e.withDefaults())
@@ -77,15 +77,15 @@ func (x *execution) match(p *pause) {
 		}
 		x.note(p.call.Event(""), tracer.CodeUnmatched, fmt.Sprintf("The event %q does not end the wait at %q, since %s.", p.Event, p.call.Key.ID, why))
 	}
-	if p.seenSent = len(x.sent); p.SeenEvents < len(x.config.Inbox) {
-		p.SeenEvents = len(x.config.Inbox)
+	if p.seenSent = len(x.sent); p.SeenEvents < len(x.opts.Inbox) {
+		p.SeenEvents = len(x.opts.Inbox)
 		x.saveInternal(p.call.Key, p.call.Record.Until, p)
 	}
 }
 
 // checkWait aborts the function if a new wait's expression is invalid, and warns if its event was sent too early.
 func (x *execution) checkWait(p *pause, c *call) (valid bool) {
-	if _, err := x.compiled(p.If); err != nil {
+	if _, err := compile(p.If); err != nil {
 		x.abort(&c.Call, tracer.CodeBadExpression, "InvalidExpression", fmt.Sprintf("The expression of step %q does not compile: %v.", c.Key.ID, err),
 			"Write it in CEL, where event is the triggering event and async is the awaited event.")
 		return false
@@ -104,7 +104,7 @@ func (x *execution) checkWait(p *pause, c *call) (valid bool) {
 }
 
 func (x *execution) endedAWait(signal replay.Signal) bool {
-	for _, record := range x.config.Memo.All() {
+	for _, record := range x.memo.All() {
 		if bytes.Equal(record.Value, signal.Value) {
 			return true
 		}
@@ -122,7 +122,7 @@ func (x *execution) checkCancelled() bool {
 		cause = fmt.Sprintf("The event %q cancels the function, by its cancelOn.", by)
 	} else if soon := x.now().Add(1); x.capToDeadline(soon).Before(soon) {
 		cause = fmt.Sprintf("Inngest cancels the function, since its timeouts.finish of %s is over.", x.fn.Timeouts.Finish)
-	} else if x.state.Ended != "cancelled" && x.config.World.Cancelled.IsZero() {
+	} else if x.state.Ended != "cancelled" && x.opts.World.Cancelled.IsZero() {
 		return false
 	}
 	x.noteCancelOn(by, tracer.CodeCancelled, cause+" It is not entered again, so its catch and finally blocks do not run.")
@@ -133,12 +133,7 @@ func (x *execution) checkCancelled() bool {
 // cancelingEvent returns the name of an event that matches the function's cancelOn, or "".
 // It adds one note for each outside event that has the right name but does not match.
 func (x *execution) cancelingEvent() string {
-	for _, rule := range x.fn.Cancel {
-		if _, err := x.compiled(rule.If); err != nil {
-			x.host.Crash(tracer.CodeExpression, fmt.Sprintf("the expression in the cancelOn of %q is not CEL: %v", x.fn.ID, err), "", 0)
-		}
-	}
-	outside := len(x.config.Inbox) - x.state.SeenEvents
+	outside := len(x.opts.Inbox) - x.state.SeenEvents
 	for i, signal := range x.eventsSince(x.state.SeenEvents, 0) {
 		passes, why := x.passesCancelOn(signal)
 		if passes {
@@ -146,7 +141,7 @@ func (x *execution) cancelingEvent() string {
 		}
 		if why != "" && i < outside {
 			x.noteCancelOn(signal.Name, tracer.CodeUnmatched, fmt.Sprintf("The event %q does not cancel the function, since %s.", signal.Name, why))
-			x.state.SeenEvents = len(x.config.Inbox) - outside + i + 1
+			x.state.SeenEvents = len(x.opts.Inbox) - outside + i + 1
 			x.saveState()
 		}
 	}
@@ -176,22 +171,15 @@ func (x *execution) cancel() {
 	x.finish(ending{failure: newFailure("Error", replay.ErrCancelled.Error())}, "cancelled")
 }
 
-// withGivenEvents wraps a result given for a wait in an event, so that it becomes the event's data.
-func (s *Server) withGivenEvents(world replay.World) replay.World {
-	given := world.Given
-	if given == nil {
-		return world
+// given returns a step's given result. For a wait, that becomes the data of an event.
+func (s *Server) given(key replay.Key) (json.RawMessage, bool) {
+	value, has := s.opts.World.Given(key)
+	if !has || string(value) == "null" {
+		return value, has
 	}
-	world.Given = func(key replay.Key) (json.RawMessage, bool) {
-		value, has := given(key)
-		if !has || string(value) == "null" {
-			return value, has
-		}
-		var p pause
-		if record, _ := s.config.Memo.Load(key); json.Unmarshal(record.Value, &p) == nil && p.Event != "" {
-			value = encode(event{ID: "given", Name: p.Event, Data: value, TS: s.now().UnixMilli()}.withDefaults())
-		}
-		return value, true
+	var p pause
+	if record, _ := s.memo.Load(key); json.Unmarshal(record.Value, &p) == nil && p.Event != "" {
+		value = encode(event{ID: "given", Name: p.Event, Data: value, TS: s.now().UnixMilli()}.withDefaults())
 	}
-	return world
+	return value, true
 }

@@ -3,7 +3,6 @@ package inngest
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -33,7 +32,7 @@ func (x *execution) discover() {
 	for _, step := range planned {
 		requests = append(requests, x.send(step))
 	}
-	for _, group := range replay.InTurn(r.Run, requests, func(r *request) replay.Key { return planned[slices.Index(requests, r)].Key }) {
+	for _, group := range replay.InTurn(r.Run, requests, func(r *request) replay.Key { return r.step.Key }) {
 		x.execute(group...)
 	}
 }
@@ -52,7 +51,7 @@ func (x *execution) retryNext() {
 		}
 	}
 	if left := sooner.Sub(x.now()); sooner.Before(due) && left > 0 {
-		x.config.Clock.Sleep((left + time.Millisecond - 1).Truncate(time.Millisecond)) // rounded up, so that the wait is over
+		x.opts.Clock.Sleep((left + time.Millisecond - 1).Truncate(time.Millisecond)) // rounded up, so that the wait is over
 		return
 	}
 	x.sleepUntil(due)
@@ -62,27 +61,21 @@ func (x *execution) retryNext() {
 // execute runs the requests concurrently. It returns the steps that they planned but did not run.
 func (x *execution) execute(requests ...*request) (planned []*call) {
 	var running []*request
-	start := func(r *request) {
+	for _, r := range requests {
 		if r.release() {
 			running = append(running, r)
 		} else {
 			r.close()
 		}
 	}
-	for _, r := range requests {
-		start(r)
-	}
+	answered := func(r *request) bool { return r.response != nil }
 	for len(running) > 0 {
-		first := func() int {
-			return slices.IndexFunc(x.answered, func(r *request) bool { return slices.Contains(running, r) })
-		}
-		running[0].await(func() bool { return first() >= 0 })
-		r := x.answered[first()]
-		running = slices.DeleteFunc(running, func(other *request) bool { return other == r })
-		if planned = append(planned, x.handleResponse(r)...); r.continueAfterCheckpoint() {
-			start(r)
-		} else {
+		running[0].await(func() bool { return slices.ContainsFunc(running, answered) })
+		i := slices.IndexFunc(running, answered)
+		r := running[i]
+		if planned = append(planned, x.handleResponse(r)...); !r.continueAfterCheckpoint() || !r.release() {
 			r.close()
+			running = slices.Delete(running, i, i+1)
 		}
 	}
 	return planned
@@ -174,11 +167,7 @@ func (x *execution) handleResponse(r *request) (planned []*call) {
 			x.deliver(r, tracer.Event{Run: r.Number})
 			x.pause(r, r.parkedAt(o), o)
 		default:
-			var at replay.Call
-			if c := r.byHash[o.ID]; c != nil {
-				at = c.Call
-			}
-			x.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("step %q needs Inngest's %s, which is not simulated", o.DisplayName, o.Op), at.File, at.Line)
+			x.crash(tracer.CodeUnsupported, cmp.Or(r.byHash[o.ID], &call{}).Call, "step %q needs Inngest's %s, which is not simulated", o.DisplayName, o.Op)
 		}
 	}
 	x.deliver(r, tracer.Event{Run: r.Number})
@@ -219,4 +208,22 @@ func (x *execution) attempted(r *request, c *call, o op) {
 		x.notedCheckpoint = true
 		x.note(c.Event(""), tracer.CodeCheckpoint, "In production the SDK would checkpoint here: save the step and continue. To show the replay, the function is entered again after each step, as it is whenever a request ends.")
 	}
+}
+
+// continueAfterCheckpoint lets a request that has checkpointed run its next step. It reports
+// false if the request is over, or if the memo now has a result that the SDK lacks.
+func (r *request) continueAfterCheckpoint() bool {
+	x, c := r.execution, r.lastAttempted
+	if !r.response.Checkpoint || c == nil || !c.Finished() || c.Record.Failed {
+		return false
+	}
+	if x.resolvePauses(); x.end != nil {
+		return false
+	}
+	r.response, r.held, r.lastAttempted, x.dirty = nil, nil, nil, false
+	r.results++
+	x.emit(c.Event(tracer.Resume))
+	x.pending.Continue = &r.Number
+	r.await(r.stopped)
+	return true
 }

@@ -83,9 +83,9 @@ func (s *Server) markSDKDependent() {
 
 // open starts an execution, or resumes it from the memo.
 func (s *Server) open(fn Function, invoker replay.Key, prefix string, trigger event) *execution {
-	x := &execution{Server: s, fn: fn, invoker: invoker, prefix: prefix, event: trigger, state: loadState(s.config.Memo, prefix), dirty: true}
+	x := &execution{Server: s, fn: fn, invoker: invoker, prefix: prefix, event: trigger, state: loadState(s.memo, prefix), dirty: true}
 	if x.state.Began.IsZero() {
-		x.state.Began, x.state.SeenEvents = s.now(), len(s.config.Inbox)
+		x.state.Began, x.state.SeenEvents = s.now(), len(s.opts.Inbox)
 		if s.script != nil {
 			x.state.Began = cmp.Or(loadState(s.script, prefix).Began, x.state.Began)
 		}
@@ -165,8 +165,8 @@ func (x *execution) handleReturn(r *request, value json.RawMessage) {
 
 // handleThrow schedules another try after an error outside any step, or ends the execution.
 func (x *execution) handleThrow(r *request, thrown *failure) {
-	e := tracer.Event{Kind: tracer.Return, Run: r.Number, State: tracer.StateError, Text: thrown.Message}
-	e.File, e.Line = x.host.Locate(thrown.Stack)
+	at := x.host.Locate(thrown.Stack)
+	e := tracer.Event{Kind: tracer.Return, Run: r.Number, State: tracer.StateError, Text: thrown.Message, File: at.File, Line: at.Line}
 	attempt := x.failuresAt(r.results)
 	if backoff := r.response.backoff(attempt, x.now()); backoff != nil && attempt+1 < x.fn.attempts() {
 		e.Code = tracer.CodeRetried
@@ -198,14 +198,14 @@ func (x *execution) finish(end ending, how string) {
 
 // handleFailure starts the function's onFailure handler, unless it has none or an earlier process started it.
 func (x *execution) handleFailure(thrown *failure) {
-	handler, has := x.function(x.fn.Slug + "-failure")
+	handler, has := x.functions[x.fn.Slug+"-failure"]
 	invoker := x.keyOf("onFailure")
-	if !has || handler.Exported || loadState(x.config.Memo, prefixOf(invoker)).OnFailure != nil {
+	if !has || handler.Exported || loadState(x.memo, prefixOf(invoker)).OnFailure != nil {
 		return
 	}
-	failed := event{Name: failedEvent, Data: encode(map[string]json.RawMessage{
-		"error": thrown.raw, "result": thrown.raw, "event": encode(x.event), "events": encode([]event{x.event}),
-		"function_id": encode(x.fn.Slug), "run_id": encode(x.runID()), "_inngest": json.RawMessage(`{"status":"Failed"}`),
+	failed := event{Name: failedEvent, Data: encode(object{
+		"error": thrown.raw, "result": thrown.raw, "event": x.event, "events": []event{x.event},
+		"function_id": x.fn.Slug, "run_id": x.runID(), "_inngest": object{"status": "Failed"},
 	})}
 	h := x.open(handler, invoker, prefixOf(invoker), failed)
 	h.state.OnFailure = &start{handler.Slug, invoker, failed}
@@ -214,16 +214,15 @@ func (x *execution) handleFailure(thrown *failure) {
 
 // reopenOthers resumes each onFailure handler and invoked function that an earlier process left unfinished.
 func (s *Server) reopenOthers() {
-	for _, key := range sortedKeys(s.config.Memo) {
+	for _, key := range sortedKeys(s.memo) {
 		prefix, isState := strings.CutPrefix(key.ID, stateID)
 		if !isState {
 			continue
 		}
-		d := loadState(s.config.Memo, prefix)
-		if began := cmp.Or(d.OnFailure, d.Invoked); began != nil && d.Ended == "" {
-			if fn, has := s.function(began.Function); has {
-				s.open(fn, began.Invoker, prefix, began.Event)
-			}
+		d := loadState(s.memo, prefix)
+		began := cmp.Or(d.OnFailure, d.Invoked, &start{})
+		if fn, has := s.functions[began.Function]; has && d.Ended == "" {
+			s.open(fn, began.Invoker, prefix, began.Event)
 		}
 	}
 }

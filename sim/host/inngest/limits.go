@@ -35,8 +35,13 @@ func (x *execution) abort(at *replay.Call, code tracer.Code, name, message, advi
 	x.finish(ending{failure: newFailure(name, x.state.Aborted.Message)}, "returned")
 }
 
-// checkConfig warns of the function's options that are over a limit.
+// checkConfig rejects an invalid cancelOn, and warns of the function's options that are over a limit.
 func (x *execution) checkConfig() {
+	for _, rule := range x.fn.Cancel {
+		if _, err := compile(rule.If); err != nil {
+			x.crash(tracer.CodeExpression, replay.Call{}, "the expression in the cancelOn of %q is not CEL: %v", x.fn.ID, err)
+		}
+	}
 	warn := func(format string, limit int) {
 		x.Engine.Warn(&replay.Call{Run: tracer.NoRun}, tracer.CodePlatformLimit, fmt.Sprintf(format, x.fn.ID, limit))
 	}
@@ -140,7 +145,7 @@ func (x *execution) checkDuration(c *call, reported string) {
 		return
 	}
 	isMissing := strings.Contains(c.length, "undefined") || strings.Contains(c.length, "NaN")
-	if isMissing && x.config.FillEventData && x.config.World.Input == nil { // verify was given no event data to compute it from
+	if isMissing && x.isSimulated() && x.opts.World.Input == nil { // verify was given no event data to compute it from
 		return
 	}
 	format := `The SDK cannot parse the duration %.60q, so step %q does not wait at all. Use milliseconds, or one number with one unit, such as "90m".`

@@ -1,6 +1,7 @@
 package inngest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -62,7 +63,7 @@ func (x *execution) addPause(r *request, c *call, o op) bool {
 		Payload     *event
 	}
 	_ = json.Unmarshal(o.Opts, &opts) // a sleep has none
-	p := &pause{File: c.File, Line: c.Line, If: opts.If, Invokes: opts.FunctionID, Payload: opts.Payload, SeenEvents: len(x.config.Inbox), seenSent: len(x.sent)}
+	p := &pause{File: c.File, Line: c.Line, If: opts.If, Invokes: opts.FunctionID, Payload: opts.Payload, SeenEvents: len(x.opts.Inbox), seenSent: len(x.sent)}
 	if o.Op == "Sleep" {
 		opts.Timeout = o.Name
 	}
@@ -118,8 +119,8 @@ func (p *pause) attach(run *replay.Run, key replay.Key) {
 
 // reopenPauses resumes the pauses of an earlier process, which can end without any request.
 func (x *execution) reopenPauses() {
-	for _, key := range sortedKeys(x.config.Memo) {
-		record, _ := x.config.Memo.Load(key)
+	for _, key := range sortedKeys(x.memo) {
+		record, _ := x.memo.Load(key)
 		p := &pause{seenSent: len(x.sent)}
 		if _, ours := x.sdkID(key); ours && !record.Until.IsZero() && json.Unmarshal(record.Value, p) == nil {
 			p.attach(x.Engine.Enter(tracer.NoRun), key)
@@ -187,14 +188,11 @@ func (x *execution) dropFinished() {
 func (x *execution) invoke(p *pause) *ending {
 	child := x.invokedBy(p)
 	if child == nil {
-		fn, found := x.function(p.Invokes)
+		fn, found := x.functions[p.Invokes]
 		if !found {
 			return &ending{failure: newFailure("Error", fmt.Sprintf("could not find function with ID: %s", p.Invokes))}
 		}
-		var trigger event
-		if p.Payload != nil {
-			trigger = *p.Payload
-		}
+		trigger := *cmp.Or(p.Payload, &event{})
 		trigger.Name = invokedEvent
 		child = x.open(fn, p.call.Key, prefixOf(p.call.Key), trigger)
 		child.state.Invoked = &start{fn.Slug, p.call.Key, trigger}

@@ -3,6 +3,7 @@ package inngest_test
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -109,5 +110,15 @@ func TestAFunctionWithNoIDIsNotChosenSilently(t *testing.T) {
 	}
 	if fn, _, err := inngest.Choose(functions, "f.js", "shop"); err != nil || fn.Slug != "shop" {
 		t.Errorf("chose %+v: %v", fn, err)
+	}
+}
+
+func TestChooseSaysWhatIsMissing(t *testing.T) {
+	two := []inngest.Function{{ID: "a", Exported: true}, {ID: "b", Exported: true}, {ID: "c"}}
+	if _, choices, err := inngest.Choose(two, "f.js", "c"); !strings.Contains(fmt.Sprint(err), `no function with the ID "c"`) || !slices.Equal(choices, []string{"a", "b"}) {
+		t.Errorf("the choices are %q, and the error %v", choices, err)
+	}
+	if _, choices, err := inngest.Choose(nil, "f.js", ""); !strings.Contains(fmt.Sprint(err), "exports no Inngest function") || choices != nil {
+		t.Errorf("the choices are %q, and the error %v", choices, err)
 	}
 }

@@ -6,6 +6,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,6 +17,8 @@ import (
 
 	"reentry/sim/internal/replay"
 )
+
+type object = map[string]any // of JSON
 
 const defaultRetries = 4 // the server's; the spec and the SDK's types say 3
 
@@ -180,14 +186,14 @@ func hash(text string) string {
 func ulid(text string) string { return "01" + strings.ToUpper(hash(text)[:24]) }
 
 // memoized returns a finished step in the form that a request carries.
-func memoized(record replay.Record) map[string]json.RawMessage {
+func memoized(record replay.Record) object {
 	switch {
 	case record.Failed && record.Value != nil:
-		return map[string]json.RawMessage{"error": record.Value}
+		return object{"error": record.Value}
 	case record.Failed: // a wait that timed out
-		return map[string]json.RawMessage{"data": nil}
+		return object{"data": nil}
 	}
-	return map[string]json.RawMessage{"data": record.Value}
+	return object{"data": record.Value}
 }
 
 func (x *execution) keyOf(id string) replay.Key {
@@ -202,4 +208,59 @@ func (x *execution) sdkID(key replay.Key) (string, bool) {
 		id += ":" + strconv.Itoa(key.Repeat)
 	}
 	return strings.ReplaceAll(id, escaped, replay.Within), ours
+}
+
+// unwrapResult reads the op in which a checkpointing SDK gives the function's result.
+func (r *response) unwrapResult() {
+	var ops []op
+	if r.Status == http.StatusPartialContent && json.Unmarshal(r.Body, &ops) == nil && len(ops) == 1 && ops[0].Op == "RunComplete" {
+		r.Status, r.Body = http.StatusOK, ops[0].Data
+	}
+}
+
+// oldestMinor is the first release of version 3 that reports a step's failure as the step's own.
+const oldestMinor = 12
+
+// CheckVersion returns the SDK's major version, given a file of its package, or an error if it is unsupported.
+func CheckVersion(file string) (major string, _ error) {
+	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		var manifest struct{ Version string }
+		text, _ := os.ReadFile(filepath.Join(dir, "package.json")) // it may be further up
+		if json.Unmarshal(text, &manifest) != nil || manifest.Version == "" {
+			continue
+		}
+		var minor int
+		major, rest, _ := strings.Cut(manifest.Version, ".")
+		_, _ = fmt.Sscanf(rest, "%d", &minor) // one that can't be read counts as 0
+		if major != "4" && (major != "3" || minor < oldestMinor) {
+			return "", fmt.Errorf("the Inngest SDK in %s is version %s, and reentry works only with 3.%d to 4.x", dir, manifest.Version, oldestMinor)
+		}
+		return major, nil
+	}
+	return "", fmt.Errorf("cannot tell which version of the Inngest SDK %s belongs to: install it again", file)
+}
+
+// Choose returns the function with the given ID or, if id is empty, the file's only
+// exported function. If that is ambiguous or missing, it returns the IDs to choose from.
+func Choose(functions []Function, file, id string) (_ Function, choices []string, _ error) {
+	var only Function
+	for _, fn := range functions {
+		if !fn.Exported {
+			continue
+		}
+		if id != "" && (id == fn.ID || id == fn.Slug) {
+			return fn, nil, nil
+		}
+		only, choices = fn, append(choices, cmp.Or(fn.ID, fn.Slug)) // a function with no ID uses its app's
+	}
+	list := strings.Join(choices, ", ")
+	switch {
+	case len(choices) == 0:
+		return Function{}, nil, fmt.Errorf("%s exports no Inngest function: export what createFunction returns, by name, by default or in an array", file)
+	case id != "":
+		return Function{}, choices, fmt.Errorf("%s exports no function with the ID %q: choose from %s", file, id, list)
+	case len(choices) > 1:
+		return Function{}, choices, fmt.Errorf("%s exports %d functions: choose one with --function, from %s", file, len(choices), list)
+	}
+	return only, nil, nil
 }

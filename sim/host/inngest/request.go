@@ -1,10 +1,11 @@
 package inngest
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"slices"
 
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
 	"reentry/tracer"
 )
@@ -45,18 +46,20 @@ type ToolCall struct {
 	Run      int
 	ID, Tool string
 	Length   string
+	Promise  int
+	Origin   struct{ Stack string }
 }
 
 // Asked looks the step up, and returns an event that names it.
-func (s *Server) Asked(a ToolCall, file string, line int) tracer.Event {
-	r := s.requests[a.Run]
+func (s *Server) Asked(a ToolCall) tracer.Event {
+	r, at := s.requests[a.Run], s.host.Locate(a.Origin.Stack)
 	key := r.execution.keyOf(a.ID)
 	// The SDK numbers a repeat as "id:1", and passes over a number that another step has as its own ID.
 	for key.Repeat = r.repeats[a.ID]; r.byHash[r.execution.hashOf(key)] != nil; {
 		key.Repeat++
 	}
 	r.repeats[a.ID] = key.Repeat + 1
-	c := r.add(replay.Call{Key: key, File: file, Line: line})
+	c := r.add(replay.Call{Key: key, File: at.File, Line: at.Line})
 	c.tool, c.length = a.Tool, a.Length
 	r.Recall(&c.Call)
 	lookUp := c.Event(tracer.MemoMiss)
@@ -72,16 +75,23 @@ func (s *Server) Asked(a ToolCall, file string, line int) tracer.Event {
 	return e
 }
 
-// Lost warns that saving a step's result dropped or changed a value, such as "a BigInt".
-func (s *Server) Lost(run, index int, value string) {
-	if calls := s.requests[run].calls; index < len(calls) {
-		s.Engine.WarnNotPlain(&calls[index].Call, value)
+// A Loss is the runner's report that saving a step's result dropped or changed a value.
+type Loss struct {
+	Run, Index int
+	Lost       string // such as "a BigInt"
+}
+
+// Lost warns of a loss.
+func (s *Server) Lost(l Loss) {
+	if calls := s.requests[l.Run].calls; l.Index < len(calls) {
+		s.Engine.WarnNotPlain(&calls[l.Index].Call, l.Lost)
 	}
 }
 
 // Nested returns the error for a step that was called inside another, on which the SDK would wait forever.
-func (s *Server) Nested(a ToolCall, file string, line int) string {
-	return s.Engine.RefuseNested(&replay.Call{Key: s.requests[a.Run].execution.keyOf(a.ID), Run: a.Run, File: file, Line: line}).Error()
+func (s *Server) Nested(a ToolCall) string {
+	at := s.host.Locate(a.Origin.Stack)
+	return s.Engine.RefuseNested(&replay.Call{Key: s.requests[a.Run].execution.keyOf(a.ID), Run: a.Run, File: at.File, Line: at.Line}).Error()
 }
 
 func (r *request) add(c replay.Call) *call {
@@ -108,16 +118,20 @@ func (r *request) callFor(o op) *call {
 		key.Repeat = o.Userland.Index
 	}
 	if x.hashOf(key) != o.ID {
-		x.host.Crash(tracer.CodeUnsupported, fmt.Sprintf("the SDK reported the step %q, which the function was not seen to call", o.DisplayName), "", 0)
+		x.crash(tracer.CodeUnsupported, replay.Call{}, "the SDK reported the step %q, which the function was not seen to call", o.DisplayName)
 	}
 	x.markSDKDependent()
 	c := r.add(replay.Call{Key: key})
 	r.Recall(&c.Call)
 	miss := c.Event(tracer.MemoMiss)
-	miss.State = tracer.StateUnordered // it is message of only now
+	miss.State = tracer.StateUnordered // the server learns of it only now
 	x.emit(miss)
 	return c
 }
+
+// maxReentries is how many results a function is entered again for before the SDK may
+// checkpoint. Each re-entry replays all earlier steps, so the cost is quadratic.
+const maxReentries = 100
 
 // send makes a call request for one step or, if step is nil, to discover the next steps.
 // Except in a reference run, it waits until the function has stopped.
@@ -126,23 +140,29 @@ func (x *execution) send(step *call) *request {
 	r.step, r.byHash, r.repeats = step, map[string]*call{}, map[string]int{}
 	steps, stack := x.savedResults(r)
 	r.results, r.attempt = len(stack), x.failuresAt(len(stack))
-	stepID := "step"
+	stepID, uninterrupted := "step", x.opts.Interrupt == async.None
 	if step != nil {
 		stepID, r.attempt = x.hashOf(step.Key), step.Record.Attempts
 	}
-	r.checkpoints = step == nil && r.mayCheckpoint()
+	r.checkpoints = step == nil && x.fn.Checkpoints && !r.planning && r.attempt == 0 && (uninterrupted || r.results >= maxReentries)
 	x.requests = append(x.requests, r)
 	x.emit(tracer.Event{Kind: tracer.Enter, Run: r.Number, Step: x.invoker.ID, Repeat: x.invoker.Repeat})
-	type object = map[string]any // of JSON
+	ctx := object{
+		"run_id": x.runID(), "attempt": r.attempt, "max_attempts": x.fn.attempts(), "disable_immediate_execution": r.planning,
+		"use_api": false, "stack": object{"stack": stack, "current": len(stack)},
+	}
+	if r.checkpoints { // the SDK does so only if it has these IDs
+		ctx["fn_id"], ctx["qi_id"] = x.fn.Slug, x.runID()
+	}
+	if r.checkpoints && !uninterrupted && !x.notedCheckpointing {
+		x.notedCheckpointing = true
+		x.note(tracer.Event{Run: r.Number}, tracer.CodeCheckpointing, fmt.Sprintf(
+			"The function has saved %d steps. From here on the SDK checkpoints, as it does in production: "+
+				"it saves each step and continues without entering the function again.", r.results))
+	}
 	x.host.Call("inngest.send", object{
 		"run": r.Number, "function": x.label(), "slug": x.fn.Slug, "stepId": stepID, "straight": x.script != nil, "checkpoints": r.checkpoints,
-		"body": object{
-			"event": x.event, "events": []event{x.event}, "steps": steps, "version": -1, // the SDK chooses
-			"ctx": r.allowCheckpoints(object{
-				"run_id": x.runID(), "attempt": r.attempt, "max_attempts": x.fn.attempts(), "disable_immediate_execution": r.planning,
-				"use_api": false, "stack": object{"stack": stack, "current": len(stack)},
-			}),
-		},
+		"body": object{"event": x.event, "events": []event{x.event}, "steps": steps, "ctx": ctx, "version": -1}, // the SDK chooses the version
 	}, nil)
 	if x.script == nil {
 		r.resumesBatch = step == nil && x.blockedByBatch()
@@ -152,15 +172,10 @@ func (x *execution) send(step *call) *request {
 }
 
 // savedResults returns the execution's results by hash, and the hashes in the order of completion.
-func (x *execution) savedResults(r *request) (steps map[string]map[string]json.RawMessage, stack []string) {
-	memo := x.config.Memo
-	if x.script != nil {
-		memo = x.script
-	}
-	steps, stack = map[string]map[string]json.RawMessage{}, []string{}
+func (x *execution) savedResults(r *request) (steps object, stack []string) {
+	steps, stack, x.stateSize = object{}, []string{}, 0
 	records := map[string]replay.Record{}
-	x.stateSize = 0
-	for key, record := range memo.All() {
+	for key, record := range cmp.Or(x.script, x.memo).All() {
 		if id, ours := x.sdkID(key); ours && record.Until.IsZero() {
 			id = hash(id)
 			x.stateSize += len(record.Value)
@@ -171,6 +186,12 @@ func (x *execution) savedResults(r *request) (steps map[string]map[string]json.R
 	}
 	slices.SortFunc(stack, func(a, b string) int { return replay.Compare(records[a], records[b]) })
 	return steps, stack
+}
+
+// pendingOrders are sent with the next [Server.receive], which halves the round trips of a checkpoint.
+type pendingOrders struct {
+	Release  *order `json:"release,omitempty"`
+	Continue *int   `json:"carryOn,omitempty"`
 }
 
 // receive waits for the runner's next message about any request. It reports false if none can arrive.
@@ -191,8 +212,8 @@ func (s *Server) receive() bool {
 		}
 	}
 	if message.Response != nil {
-		message.Response.unwrapResult()
-		r.response, s.answered = message.Response, append(s.answered, r)
+		r.response = message.Response
+		r.response.unwrapResult()
 	}
 	return true
 }
@@ -200,9 +221,9 @@ func (s *Server) receive() bool {
 // deadlock ends the program, because a step or, if c is nil, the function itself is stuck.
 func (s *Server) deadlock(c *call) {
 	if c != nil {
-		s.host.Crash(tracer.CodeDeadlock, fmt.Sprintf("step %q is stuck: it waits for a promise that can never settle", c.Key.ID), c.File, c.Line)
+		s.host.Halt(async.Deadlock(fmt.Sprintf("step %q", c.Key.ID), async.Place{File: c.File, Line: c.Line}, nil))
 	}
-	s.host.Crash(tracer.CodeDeadlock, "the function is stuck: it waits for a promise that can never settle", "", 0)
+	s.host.Halt(async.Deadlock("the function", async.Place{}, nil))
 }
 
 // await receives messages until done, and reports a deadlock if they stop first.
@@ -241,9 +262,7 @@ func (r *request) park() {
 
 // close frees the request, here and in the runner.
 func (r *request) close() {
-	x := r.execution
-	x.host.Call("inngest.close", r.Number, nil)
-	x.answered = slices.DeleteFunc(x.answered, func(other *request) bool { return other == r })
+	r.execution.host.Call("inngest.close", r.Number, nil)
 	r.Close()
 	r.calls, r.byHash, r.repeats, r.response = nil, nil, nil, nil
 }

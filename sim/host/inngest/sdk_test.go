@@ -117,6 +117,7 @@ func TestALongChainCheckpoints(t *testing.T) {
 }
 
 func TestWhatSavingChanges(t *testing.T) {
+	t.Parallel()
 	const source = `import { Inngest, Middleware, StepError, NonRetriableError } from "inngest";
 		import { define } from "./client";
 		class Reviving extends Middleware.BaseMiddleware {
@@ -133,6 +134,7 @@ func TestWhatSavingChanges(t *testing.T) {
 			returning("map", { rows: [new Map()] }), returning("bigint", { n: 1n }), returning("nan", [NaN]),
 			returning("plain", { a: [1, "b", null], c: undefined }),
 			returning("revived", { at: new Date() }, reviving), returning("half-revived", { at: new Date(), tags: new Set() }, reviving),
+			define({ id: "wrapped" }, ({ step }) => step.ai.wrap("ask", () => effect("bill"))),
 			catching("class", (e) => e instanceof TypeError),
 			catching("still-true", (e) => e instanceof Error && e instanceof StepError),
 			catching("never-true", (e) => e instanceof NonRetriableError || new Error(e.message) instanceof TypeError),
@@ -149,4 +151,11 @@ func TestWhatSavingChanges(t *testing.T) {
 			t.Errorf("%s: want %q, got %v in %s", function, want, warnings, story(trace))
 		}
 	}
+	t.Run("a wrapped call is a step with its line and effects", func(t *testing.T) {
+		trace := run(t, lab.Spec{Program: program, Function: "wrapped", Simulation: &lab.Simulation{Pool: pool}})
+		effects, hits := eventsOf(trace, tracer.Effect), eventsOf(trace, tracer.MemoHit)
+		if len(effects) != 1 || effects[0].Step != "ask" || len(hits) != 1 || hits[0].Line != 17 {
+			t.Errorf("the effects are %+v, and the hits %+v", effects, hits)
+		}
+	})
 }

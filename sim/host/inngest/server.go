@@ -15,10 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"cel.dev/cel-go/cel"
-
-	"reentry/sim"
+	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
+	"reentry/sim/js"
 	"reentry/tracer"
 )
 
@@ -26,10 +25,9 @@ import (
 type Host interface {
 	// Call runs a handler in the runner. It reports false if the handler can never finish.
 	Call(op string, args, reply any) bool // both are sent as JSON
-	Locate(stack string) (file string, line int)
+	Locate(stack string) async.Place
 	Emit(tracer.Event)
-	// Crash does not return.
-	Crash(code tracer.Code, text, file string, line int)
+	Halt(async.Crash) // does not return
 }
 
 // A Memo can list its records, since each request carries all of a function's results.
@@ -38,53 +36,45 @@ type Memo interface {
 	All() iter.Seq2[replay.Key, replay.Record]
 }
 
-// A Config holds the inputs of a [Server].
-type Config struct {
-	Functions []Function
-	Memo      Memo
-	Clock     sim.Clock
-	Inbox     []replay.Signal
-	World     replay.World
-	Fault     func(replay.Key) error
-	// FillEventData gives an event that was sent with no data the trigger's, so that it passes a match.
-	FillEventData bool
-	// Uninterrupted lets the SDK checkpoint from the first step.
-	Uninterrupted bool
-}
-
 // A Server runs one function, and any that it starts, until they end or wait.
 type Server struct {
 	Engine *replay.Engine
 
-	host   Host
-	config Config
-	script Memo // nil except in a reference run
+	host      Host
+	opts      js.Options
+	functions map[string]Function // by slug
+	memo      Memo
+	script    Memo // nil except in a reference run
 
 	executions []*execution // the chosen function's is first
 	requests   []*request
-	answered   []*request      // in the order of their responses, until they are acted on
 	sent       []replay.Signal // by the functions, in this process
 	pending    pendingOrders
-	programs   map[string]cel.Program // by expression
-	progress   int                    // incremented whenever an execution has new work
+	progress   int // incremented whenever an execution has new work
 }
 
-// New returns a Server that has made no request.
-func New(host Host, config Config) *Server {
-	s := &Server{host: host, config: config, programs: map[string]cel.Program{}}
-	s.script, _ = replay.SettingsOf(config.Memo).Script.(Memo)
-	world := config.World
-	world.Cancelled = time.Time{} // Inngest cancels a function without entering it
-	s.Engine = replay.New(replay.Config{Memo: config.Memo, Now: config.Clock.Now, World: s.withGivenEvents(world), Fault: config.Fault, Observe: s.emit})
+// New returns a Server that has made no request. The options' memo must be a [Memo].
+func New(host Host, opts js.Options, functions []Function) *Server {
+	s := &Server{host: host, opts: opts, functions: map[string]Function{}, memo: opts.Memo.(Memo)}
+	s.script, _ = replay.SettingsOf(s.memo).Script.(Memo)
+	for _, fn := range functions {
+		s.functions[fn.Slug] = fn
+	}
+	opts.Inbox = nil                   // the server matches events itself
+	opts.World.Cancelled = time.Time{} // Inngest cancels a function without entering it
+	if opts.World.Given != nil {
+		opts.World.Given = s.given
+	}
+	s.Engine = async.NewEngine(opts.Options, s.emit)
 	return s
 }
 
-// Run returns the function's result, or the cause of any outcome but [tracer.Completed].
-func (s *Server) Run(fn Function) (_ tracer.Outcome, result json.RawMessage, _ error) {
+// Run takes a function as far as it goes. Its error is the cause of any outcome but [tracer.Completed].
+func (s *Server) Run(fn Function) (tracer.Outcome, error) {
 	if s.script != nil && loadState(s.script, "").SDKDependent {
-		return tracer.Stopped, nil, errors.New("it depends on how the SDK replays it, so it cannot run without interrupts")
+		return tracer.Stopped, errors.New("it depends on how the SDK replays it, so it cannot run without interrupts")
 	}
-	root := s.open(fn, replay.Key{}, "", fn.trigger(s.config.World.Input))
+	root := s.open(fn, replay.Key{}, "", fn.trigger(s.opts.World.Input))
 	s.reopenOthers()
 	for seen := -1; seen != s.progress; {
 		seen = s.progress
@@ -93,12 +83,15 @@ func (s *Server) Run(fn Function) (_ tracer.Outcome, result json.RawMessage, _ e
 		}
 	}
 	if slices.ContainsFunc(s.executions, func(x *execution) bool { return x.end == nil }) {
-		return tracer.Waiting, nil, s.waiting()
+		return tracer.Waiting, s.waiting()
 	}
 	if root.end.failure != nil {
-		return tracer.Failed, nil, errors.New(root.end.failure.Message)
+		return tracer.Failed, errors.New(root.end.failure.Message)
 	}
-	return tracer.Completed, root.end.value, nil
+	if root.end.value != nil && s.opts.Returned != nil {
+		s.opts.Returned(tracer.JSON(root.end.value))
+	}
+	return tracer.Completed, nil
 }
 
 // waiting reports each open pause in the trace, and returns the one that ends first.
@@ -125,21 +118,20 @@ func (s *Server) waiting() *replay.WaitingError {
 	return &first
 }
 
-func (s *Server) now() time.Time { return s.config.Clock.Now() }
+func (s *Server) now() time.Time { return s.opts.Clock.Now() }
 
 func (s *Server) sleepUntil(due time.Time) {
 	if left := due.Sub(s.now()).Round(time.Millisecond); left > 0 {
-		s.config.Clock.Sleep(left)
+		s.opts.Clock.Sleep(left)
 	}
 }
 
-func (s *Server) function(slug string) (Function, bool) {
-	for _, fn := range s.config.Functions {
-		if fn.Slug == slug {
-			return fn, true
-		}
-	}
-	return Function{}, false
+// isSimulated reports whether verify made up the events, which then have no data unless the user gave some.
+func (s *Server) isSimulated() bool { return s.opts.Random != nil }
+
+// crash ends the program. It does not return.
+func (s *Server) crash(code tracer.Code, at replay.Call, format string, args ...any) {
+	s.host.Halt(async.Crash{Code: code, Text: fmt.Sprintf(format, args...), At: async.Place{File: at.File, Line: at.Line}})
 }
 
 // emit adds an event to the trace, labeled with its function unless that is the chosen one.
@@ -158,8 +150,8 @@ func (s *Server) note(e tracer.Event, code tracer.Code, text string) {
 // saveInternal stores server state for a later process. A record with an
 // Until is not a result, so a trace never shows it.
 func (s *Server) saveInternal(key replay.Key, until time.Time, value any) { // as JSON
-	if err := s.config.Memo.Save(key, replay.Record{Until: until, Value: encode(value)}); err != nil {
-		s.host.Crash(tracer.CodeMemo, fmt.Sprintf("saving step %q: %v", key.ID, err), "", 0)
+	if err := s.memo.Save(key, replay.Record{Until: until, Value: encode(value)}); err != nil {
+		s.crash(tracer.CodeMemo, replay.Call{}, "saving step %q: %v", key.ID, err)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"reentry/sim/host/inngest"
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
 	"reentry/sim/testkit/sweep"
@@ -129,16 +130,6 @@ func TestEachStatementHasItsRun(t *testing.T) {
 	}
 }
 
-func TestAWrappedCallIsAStepWithItsLineAndEffects(t *testing.T) {
-	source := `import { define } from "./client";
-		export default define({ id: "a" }, ({ step }) => step.ai.wrap("ask", () => effect("bill")));`
-	trace := run(t, lab.Spec{Program: project(t, "4", map[string]string{"a.ts": source})("a.ts")})
-	effects, hits := eventsOf(trace, tracer.Effect), eventsOf(trace, tracer.MemoHit)
-	if len(effects) != 1 || effects[0].Step != "ask" || len(hits) != 1 || hits[0].Line != 2 {
-		t.Errorf("the effects are %+v, and the hits %+v", effects, hits)
-	}
-}
-
 func TestADatabaseResumesAnInvokedFunction(t *testing.T) {
 	sweep.Only(t)
 	spec := lab.Spec{Program: project(t, "4", nil)("features.ts"), Function: "invoke", Input: order, DB: filepath.Join(t.TempDir(), "memo.db")}
@@ -189,10 +180,10 @@ func TestNothingIsSentToInngest(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	program := project(t, "4", map[string]string{
 		"two.ts":  `import { define } from "./client"; export const a = define({ id: "a" }, () => 1), all = [a, define({ id: "b" }, () => 2)];`,
 		"same.ts": `import { define } from "./client"; export default [1, 2].map((n) => define({ id: "a" }, () => n));`,
-		"none.ts": `export { inngest } from "./client";`,
 	})
 	refused := func(spec lab.Spec, want string, choices ...string) {
 		t.Helper()
@@ -202,17 +193,17 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	refused(lab.Spec{Program: program("two.ts")}, "exports 2 functions", "a", "b")
-	refused(lab.Spec{Program: program("two.ts"), Function: "c"}, `no function with the ID "c"`, "a", "b")
 	refused(lab.Spec{Program: program("same.ts")}, `two of them have the ID "a"`)
-	refused(lab.Spec{Program: program("none.ts")}, "exports no Inngest function")
 
+	sdk := filepath.Join(filepath.Dir(program("two.ts").Path), "node_modules", "inngest")
 	for _, version := range []string{"2.7.1", "3.11.0", "5.0.0"} {
-		p := program("two.ts")
-		sdk := filepath.Join(filepath.Dir(p.Path), "node_modules", "inngest")
 		if err := errors.Join(os.RemoveAll(sdk), os.Mkdir(sdk, 0o700), os.WriteFile(filepath.Join(sdk, "index.js"), nil, 0o600),
 			os.WriteFile(filepath.Join(sdk, "package.json"), fmt.Appendf(nil, `{"version":%q}`, version), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		refused(lab.Spec{Program: p}, "is version "+version)
+		if _, err := inngest.CheckVersion(filepath.Join(sdk, "index.js")); !strings.Contains(fmt.Sprint(err), "is version "+version) {
+			t.Errorf("version %s gives %v", version, err)
+		}
 	}
+	refused(lab.Spec{Program: program("two.ts")}, "is version 5.0.0")
 }

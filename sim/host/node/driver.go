@@ -46,42 +46,38 @@ type result struct {
 func (h *host) driveWorkflow() (tracer.Outcome, error) {
 	d := &driver{host: h}
 	on(h, "ask", d.ask)
-	on(h, "took", func(promise int) { d.withStep(promise, d.run.Take) })
-	on(h, "unhandled", func(promise int) { d.withStep(promise, d.run.Unhandled) })
+	on(h, "unhandled", func(promise int) {
+		for _, s := range d.stepsOf(promise) {
+			d.run.Unhandled(s)
+		}
+	})
 	on(h, "attempted", func(m result) { d.run.Attempted(&d.steps[m.Promise].Step, m.Result) })
 	on(h, "returned", func(m result) {
-		m.At = d.locate(m.Stack).Place
+		m.At = d.Locate(m.Stack)
 		d.run.Return(m.Result)
 	})
 	on(h, "timer", d.timerFires)
 	on(h, "wokenFromOutside", func(struct{}) { d.run.AwaitsOutside() })
 	answer(h, "nested", func(m stepCall) string { return d.engine.RefuseNested(&d.newStep(m).Call).Error() })
-	h.divertSDK()
 	h.load()
 	scheduler := async.Scheduler{Options: h.opts.Options.Options, Host: d, Engine: h.engine, Hints: h.program.Hints, Returned: h.opts.Returned}
 	return scheduler.Execute()
 }
 
-func (d *driver) withStep(promise int, do func(*async.Step)) {
-	if s := d.steps[promise]; s != nil { // not so if the run was over when it was called
-		do(&s.Step)
-	}
-}
-
 func (d *driver) Enter(r *async.Run) {
 	d.run, d.steps = r, map[int]*step{}
-	d.call("enter", map[string]any{"run": r.Number, "input": string(d.opts.World.Input), "generator": d.opts.Interrupt == sim.Channel}, nil)
+	d.Call("enter", object{"run": r.Number, "input": string(d.opts.World.Input), "generator": d.opts.Interrupt == sim.Channel}, nil)
 }
 
 func (d *driver) Leave() {
-	d.call("leave", nil, nil)
+	d.Call("leave", nil, nil)
 	d.flushOutput()
 }
 
 func (d *driver) Drain() {
 	for again := true; again; again = len(d.toThrow) > 0 {
 		d.throwInterrupts()
-		d.call("drain", nil, nil)
+		d.Call("drain", nil, nil)
 	}
 }
 
@@ -89,12 +85,12 @@ func (d *driver) throwInterrupts() {
 	for len(d.toThrow) > 0 {
 		promises := d.toThrow
 		d.toThrow = nil
-		d.call("interrupt", promises, nil)
+		d.Call("interrupt", promises, nil)
 	}
 }
 
 func (d *driver) Turn() bool {
-	alive := d.call("turn", nil, nil)
+	alive := d.Call("turn", nil, nil)
 	if len(d.toThrow) > 0 {
 		d.Drain()
 	}
@@ -117,17 +113,17 @@ func (d *driver) Observe() async.Observation {
 			Stack string
 		}
 	}
-	d.call("observe", nil, &seen)
-	o := async.Observation{Unheard: d.stepsOf(seen.Unheard), Suspended: d.program.awaitsAt(seen.Suspended), Uncaught: seen.Uncaught}
+	d.Call("observe", nil, &seen)
+	o := async.Observation{Unheard: d.stepsOf(seen.Unheard...), Suspended: d.program.awaitsAt(seen.Suspended), Uncaught: seen.Uncaught}
 	for _, m := range seen.Unyielded {
 		o.Unyielded = append(o.Unyielded, &d.newStep(m).Step)
 	}
 	for _, c := range seen.Contests {
-		c.Steps = d.stepsOf(c.Promises)
+		c.Steps = d.stepsOf(c.Promises...)
 		o.Contests = append(o.Contests, c.Contest)
 	}
 	for _, t := range seen.Timers {
-		if at := d.locate(t.Stack); at.File == "" {
+		if at := d.Locate(t.Stack); at.File == "" {
 			t.Line = at.Line
 		}
 		o.Timers = append(o.Timers, t.Timer)
@@ -135,9 +131,12 @@ func (d *driver) Observe() async.Observation {
 	return o
 }
 
-func (d *driver) stepsOf(promises []int) (steps []*async.Step) {
+// stepsOf leaves out the steps that were called once the run was over.
+func (d *driver) stepsOf(promises ...int) (steps []*async.Step) {
 	for _, promise := range promises {
-		d.withStep(promise, func(s *async.Step) { steps = append(steps, s) })
+		if s := d.steps[promise]; s != nil {
+			steps = append(steps, &s.Step)
+		}
 	}
 	return steps
 }
@@ -149,7 +148,7 @@ func (d *driver) timerFires(m struct {
 	Stack     string
 }) {
 	var at async.Place
-	for _, frame := range d.locate(m.Stack).Frames {
+	for _, frame := range d.Locate(m.Stack).Frames {
 		if frame.State == "" {
 			at = async.Place{File: frame.File, Line: frame.Line}
 		}
@@ -178,28 +177,23 @@ func (d *driver) ask(m stepCall) {
 }
 
 func (s *step) Attempt() {
-	s.d.call("attempt", map[string]int{"promise": s.promise, "repeat": s.Key.Repeat}, nil)
+	s.d.Call("attempt", map[string]int{"promise": s.promise, "repeat": s.Key.Repeat}, nil)
 }
 
 func (s *step) Throw() { s.d.toThrow = append(s.d.toThrow, s.promise) }
 
 func (s *step) Settle() {
-	s.d.throwInterrupts()
-	switch record := s.Record; {
-	case record.Cancelled:
-		s.settle("cancelled", record.Error)
+	as, text := "value", string(s.Record.Value)
+	switch {
+	case s.Record.Cancelled:
+		as, text = "cancelled", s.Record.Error
 	case s.Throws():
-		s.settle("error", record.Error)
-	case !record.Failed && s.Wait != nil && s.Wait.Event != "":
-		s.settle("event", string(record.Value))
-	default:
-		s.settle("value", string(record.Value))
+		as, text = "error", s.Record.Error
+	case !s.Record.Failed && s.Wait != nil && s.Wait.Event != "":
+		as = "event"
 	}
-}
-
-// settle takes JSON or a message as text.
-func (s *step) settle(as, text string) {
-	s.d.call("settle", map[string]any{"promise": s.promise, "as": as, "text": text}, nil)
+	s.d.throwInterrupts()
+	s.d.Call("settle", object{"promise": s.promise, "as": as, "text": text}, nil)
 }
 
 func (s *step) EmitSuspended(e tracer.Event) {
@@ -209,5 +203,5 @@ func (s *step) EmitSuspended(e tracer.Event) {
 			frames[i].State = "yield"
 		}
 	}
-	s.d.from(frames, func() { s.d.emit(e) })
+	s.d.from(frames, func() { s.d.Emit(e) })
 }

@@ -46,9 +46,8 @@ func inNode(t testing.TB, files ...string) lab.Spec {
 	return lab.Spec{Program: program, Runtime: lab.Node, Dir: dir}
 }
 
-func traceOf(t testing.TB, spec lab.Spec, written ...string) *tracer.Trace {
+func actionsOf(t testing.TB, written ...string) (actions []lab.Action) {
 	t.Helper()
-	var actions []lab.Action
 	for _, text := range written {
 		action, err := lab.ParseAction(text)
 		if err != nil {
@@ -56,7 +55,12 @@ func traceOf(t testing.TB, spec lab.Spec, written ...string) *tracer.Trace {
 		}
 		actions = append(actions, action)
 	}
-	trace, err := testLab.Run(t.Context(), spec, actions...)
+	return actions
+}
+
+func traceOf(t testing.TB, spec lab.Spec, actions ...string) *tracer.Trace {
+	t.Helper()
+	trace, err := testLab.Run(t.Context(), spec, actionsOf(t, actions...)...)
 	if err == nil {
 		err = trace.Validate()
 	}

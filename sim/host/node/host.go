@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"reentry/sim/internal/async"
@@ -12,9 +11,10 @@ import (
 	"reentry/sim/internal/wire"
 	"reentry/sim/js"
 	"reentry/tracer"
+	"reentry/tracer/textfile"
 )
 
-// A host is one job of a process: what every driver needs of Node.
+// A host is one job of a process. It has what both [driver] and [inngest.Server] need of Node.
 type host struct {
 	process  *process
 	program  *program
@@ -23,11 +23,11 @@ type host struct {
 	handlers map[string]func(json.RawMessage) any
 
 	places     map[string]place
-	starts     map[replay.Key]async.Place
+	starts     map[replay.Key]async.Place // where each step begins; the zero key is for the workflow
 	sourced    map[string]bool
 	frames     []tracer.Frame // for the events that come next
 	framesLeft int
-	runs       int
+	lastRun    int
 	partLine   tracer.Event // output that has no newline yet
 	timers     map[int]tracer.Event
 	tracked    map[int]tracer.Event // promises that are not finalized
@@ -39,42 +39,22 @@ type host struct {
 	didSomething bool // it has printed, or queued a task
 }
 
-// An origin is the run and the step that code belongs to, and its stack.
-type origin struct {
-	Stack    string
-	Run      int
-	Step     string
-	Repeat   int
-	Function string
-}
-
-func (o origin) event(kind tracer.Kind) tracer.Event {
-	return tracer.Event{Kind: kind, Run: o.Run, Function: o.Function}
-}
-
-func (o origin) call(at place) *replay.Call {
-	return &replay.Call{Run: o.Run, Key: replay.Key{ID: o.Step, Repeat: o.Repeat}, File: at.File, Line: at.Line}
-}
+type object = map[string]any // of JSON
 
 func newHost(p *process, b *program, opts Options) *host {
 	h := &host{
 		process: p, program: b, opts: opts, handlers: map[string]func(json.RawMessage) any{},
-		starts: map[replay.Key]async.Place{},
+		lastRun: tracer.NoRun, starts: map[replay.Key]async.Place{},
 		places: map[string]place{}, sourced: map[string]bool{}, timers: map[int]tracer.Event{}, tracked: map[int]tracer.Event{},
 	}
 	if opts.Stacks {
 		h.framesLeft = wire.MostFramed
 	}
 	if b.interrupts() != nil {
-		h.engine = async.NewEngine(opts.Options.Options, h.emit)
+		h.engine = async.NewEngine(opts.Options.Options, h.Emit)
 	}
-	on(h, "print", h.print)
-	on(h, "task", h.task)
-	on(h, "errorIdentity", h.errorIdentity)
-	h.serveOutside()
+	h.serveReports()
 	h.serveEndings()
-	h.serveCollector()
-	h.serveLines()
 	return h
 }
 
@@ -101,22 +81,20 @@ func (h *host) decode(encoded json.RawMessage, into any) {
 	}
 }
 
-// call sends the runner an order, and handles its messages until it replies. Args and reply are
+// Call sends the runner an order, and handles its messages until it replies. Args and reply are
 // anything that JSON takes, or nil. It reports false if the event loop ran dry
 // first, and halts if Node ends.
-func (h *host) call(op string, args, reply any) bool {
-	h.process.busy.Store(true)
+func (h *host) Call(op string, args, reply any) bool {
 	h.send(op, args)
 	for {
 		m, output, ok := h.process.receive()
 		if len(output) > 0 {
-			h.write(tracer.Event{Run: h.runs - 1}, string(output))
+			h.write(tracer.Event{Run: h.lastRun}, string(output))
 		}
 		switch handle := h.handlers[m.Op]; {
 		case !ok:
 			h.Halt(h.ending())
 		case m.Op == "":
-			h.process.busy.Store(false)
 			h.decode(m.Args, reply)
 			return !m.Dry
 		case m.Asks:
@@ -145,47 +123,54 @@ func (h *host) begin() {
 	for h.opts.Random != nil && len(seed) < 4 {
 		seed = append(seed, uint32(h.opts.Random()*(1<<32)))
 	}
+	isFirst := !h.process.used.Swap(true)
 	dir, _ := os.Getwd() // if there is none, Node stays where it is
-	h.call("begin", map[string]any{
+	h.Call("begin", object{
 		"code": code, "isModule": h.program.IsModule, "entry": h.program.Entry, "dir": dir, "stepAPI": stepAPI, "seed": seed,
 		"offline": h.opts.Offline, "scratch": h.opts.Scratch, "stays": h.opts.Stays,
 		"collects": h.opts.Collects(), "holders": h.opts.Holders, "tasks": !h.opts.Brief,
 	}, nil)
-	if preloads := h.process.preloads; preloads != nil {
-		h.process.preloads = nil
-		h.call("preload", preloads, nil)
+	if isFirst && h.process.preloads != nil {
+		h.Call("preload", h.process.preloads, nil)
 	}
-	h.watchLines()
+	if h.opts.Lines {
+		h.Call("lines", object{"breakpoints": h.program.breakpoints, "most": wire.MostLined}, nil)
+	}
 }
 
-// load evaluates the program, once for all runs.
+// load evaluates the program, once for all runs. It first keeps each copy of Inngest's SDK from sending anything.
 func (h *host) load() {
-	if !h.call("load", nil, nil) {
+	if h.program.SDKs != nil {
+		h.Call("inngest.prepare", h.program.sdkCopies(), nil)
+	}
+	if !h.Call("load", nil, nil) {
 		h.deadlock("the top-level await")
 	}
 }
 
-// emit records e, after the text of any file that no earlier event has named.
-func (h *host) emit(e tracer.Event) {
+// Emit records e, after the text of any file that no earlier event has named.
+func (h *host) Emit(e tracer.Event) {
 	if len(h.frames) > 0 && h.framesLeft > 0 {
 		h.framesLeft--
 		e = wire.WithFrames(e, h.frames)
 	}
 	h.source(e.File)
-	h.noteStart(e)
 	for _, frame := range e.Frames() {
 		h.source(frame.File)
 	}
 	h.didSomething = h.didSomething || e.Kind == tracer.Print || e.Kind == tracer.TaskQueued
 	if e.Kind == tracer.Enter {
-		h.runs = e.Run + 1
+		h.lastRun = e.Run
+	}
+	if e.Line != 0 && (e.Kind == tracer.StepRun || e.Kind == tracer.Enter) {
+		h.starts[replay.Key{ID: e.Step, Repeat: e.Repeat}] = async.Place{File: e.File, Line: e.Line}
 	}
 	h.opts.Recorder.Relay(e)
 }
 
 func (h *host) EmitAt(at async.Place, e tracer.Event) {
 	e.File, e.Line = at.File, at.Line
-	h.from(at.Frames, func() { h.emit(e) })
+	h.from(at.Frames, func() { h.Emit(e) })
 }
 
 // from gives frames to the events of fn.
@@ -199,66 +184,6 @@ func (h *host) from(frames []tracer.Frame, fn func()) {
 func (h *host) source(file string) {
 	if file != "" && !h.sourced[file] {
 		h.sourced[file] = true
-		h.opts.Recorder.Relay(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: h.program.textOf(file)})
+		h.opts.Recorder.Relay(tracer.Event{Kind: tracer.Source, Run: tracer.NoRun, Text: file, Value: textfile.Clean(h.program.sourceMap.SourceContent(file))})
 	}
-}
-
-type textMessage struct {
-	origin
-	Text string
-}
-
-func (h *host) print(m textMessage) {
-	at, e := h.locate(m.Stack), m.event(tracer.Print)
-	e.File, e.Line = at.File, at.Line
-	h.from(at.Frames, func() { h.write(e, h.rewritten(m.Text)) })
-}
-
-// write records each line of output once it is complete.
-func (h *host) write(e tracer.Event, text string) {
-	const longest = 64 << 10 // so that output with no newline is counted too
-	e.Kind, text = tracer.Print, h.partLine.Text+text
-	for {
-		var complete bool
-		if e.Text, text, complete = strings.Cut(text, "\n"); !complete && len(e.Text) < longest {
-			h.partLine = e
-			return
-		}
-		h.emit(e)
-	}
-}
-
-func (h *host) flushOutput() {
-	if h.partLine.Text != "" {
-		h.emit(h.partLine)
-		h.partLine.Text = ""
-	}
-}
-
-type taskMessage struct {
-	origin
-	Kind   tracer.Kind
-	Number int
-	State  tracer.State
-	Text   string
-}
-
-// task records what happens to a timer or a microtask that the program has asked for.
-func (h *host) task(m taskMessage) {
-	e := h.timers[m.Number]
-	if m.Kind == tracer.TaskQueued {
-		at := h.locate(m.Stack)
-		e = m.event(m.Kind)
-		e.Count, e.State, e.Text, e.File, e.Line = m.Number, m.State, m.Text, at.File, at.Line
-		h.timers[m.Number] = e
-	} else {
-		delete(h.timers, m.Number)
-	}
-	e.Kind = m.Kind
-	h.emit(e)
-}
-
-// errorIdentity warns about an instanceof that tested a step's saved error for its original class.
-func (h *host) errorIdentity(m textMessage) {
-	h.engine.WarnErrorIdentity(m.call(h.locate(m.Stack)), "instanceof "+m.Text)
 }

@@ -1,7 +1,6 @@
 package node_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -78,7 +77,8 @@ func TestVerifyFindsADoubleChargeInAnImportedFile(t *testing.T) {
 			await step.run("reserve", () => post(event.data + "/reserve", { "Idempotency-Key": "order-1" }));
 			await step.run("charge", () => post(event.data + "/charge", {}));
 		}`, "api.ts", "\nexport const post = async (url, headers) => (await fetch(url, { method: 'POST', headers })).status")
-	report, err := verify.Run(t.Context(), verify.Options{Lab: testLab, Program: spec.Program, Runtime: lab.Node, Inputs: []json.RawMessage{fmt.Appendf(nil, "%q", server.URL)}})
+	trial := verify.Trial{Input: fmt.Appendf(nil, "%q", server.URL), Actions: actionsOf(t, "crash between reserve", "crash between charge", "run")}
+	report, err := verify.Show(t.Context(), verify.Options{Lab: testLab, Program: spec.Program, Runtime: lab.Node}, trial, "")
 	if err != nil || len(report.Findings) != 1 {
 		t.Fatal(err, report.Findings)
 	}
@@ -86,7 +86,7 @@ func TestVerifyFindsADoubleChargeInAnImportedFile(t *testing.T) {
 	same(t, fmt.Sprint(f.Code, " ", f.File, ":", f.Line, strings.Contains(f.Text, "/charge")), "repeated-effect api.ts:2 true")
 }
 
-func TestARehearsalHasItsOwnTimeAndChance(t *testing.T) {
+func TestASimulationHasItsOwnClockAndRandomNumbers(t *testing.T) {
 	t.Parallel()
 	spec := inNode(t, "w.js", `let entries = 0;
 		async function workflow(step) {

@@ -8,7 +8,9 @@ package node
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"reentry/sim/internal/async"
 	"reentry/sim/js"
@@ -31,6 +33,8 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return r.Text }
+
+func refuse(format string, args ...any) error { return &Refusal{Text: fmt.Sprintf(format, args...)} }
 
 // Inspect returns the interrupts that a program can run under in Node. It does not start Node.
 func Inspect(opts js.Options) (interrupts []string, err error) {
@@ -60,7 +64,7 @@ func Run(opts Options) (outcome tracer.Outcome, cause error) {
 	if err != nil {
 		return tracer.Crashed, err
 	}
-	if !p.canRun(b) {
+	if p.preloaded != nil && !slices.Equal(p.preloaded, b.installation()) {
 		p.end()
 		return Run(opts)
 	}
@@ -68,7 +72,7 @@ func Run(opts Options) (outcome tracer.Outcome, cause error) {
 		return tracer.Crashed, err
 	}
 	if opts.Function != "" && !b.isInngest() {
-		return tracer.Stopped, &Refusal{Text: fmt.Sprintf("%s has no Inngest function, so none is %q", opts.File, opts.Function)}
+		return tracer.Stopped, refuse("%s has no Inngest function, so none is %q", opts.File, opts.Function)
 	}
 	if err := p.greet(); err != nil {
 		return tracer.Stopped, err
@@ -82,12 +86,16 @@ func Run(opts Options) (outcome tracer.Outcome, cause error) {
 
 func (h *host) run() (outcome tracer.Outcome, cause error) {
 	defer func() {
-		if halted := recover(); halted != nil {
-			c, ok := halted.(*async.Crash)
-			if !ok {
-				panic(halted)
+		halted := recover()
+		if c, ok := halted.(*async.Crash); ok {
+			h.frames = nil
+			h.flushOutput()
+			if e, needed := h.program.NearMiss.Warning(h.entered, h.didSomething); needed && c.Clean {
+				h.Emit(e)
 			}
-			outcome, cause = h.report(c)
+			outcome, cause = c.Report(h.lastRun, h.EmitAt)
+		} else if halted != nil {
+			panic(halted)
 		}
 	}()
 	h.begin()
@@ -97,19 +105,57 @@ func (h *host) run() (outcome tracer.Outcome, cause error) {
 	case h.program.Interrupts != nil:
 		outcome, cause = h.driveWorkflow()
 	default:
-		return h.runScript()
+		h.Emit(tracer.Event{Kind: tracer.Enter})
+		h.Call("script", nil, nil) // Node ends by itself, which halts the host
 	}
-	if outcome != tracer.Crashed && outcome != tracer.Stopped {
+	if h.opts.Collects() && outcome != tracer.Crashed && outcome != tracer.Stopped {
 		h.collect()
 	}
-	h.call("end", nil, nil)
+	h.Call("end", nil, nil)
 	h.flushOutput()
 	return outcome, cause
 }
 
-// runScript lets Node end by itself, which halts the host.
-func (h *host) runScript() (tracer.Outcome, error) {
-	h.emit(tracer.Event{Kind: tracer.Enter})
-	h.call("script", nil, nil)
-	return tracer.Completed, nil
+// Halt unwinds the driver, up to [host.run].
+func (h *host) Halt(c async.Crash) { panic(&c) }
+
+// Crashed returns nil, because no caller is left after [host.Halt].
+func (h *host) Crashed() *async.Crash { return nil }
+
+func (h *host) deadlock(who string) { h.Halt(async.Deadlock(who, async.Place{}, nil)) }
+
+func (h *host) serveEndings() {
+	on(h, "crash", func(c async.Crash) {
+		h.process.end()
+		c.At, c.Stack = h.Locate(c.Stack), h.rewritten(c.Stack)
+		h.Halt(c)
+	})
+	on(h, "exit", func(m report) { h.exitAt = h.Locate(m.Stack) })
+	on(h, "unsettled", func(struct{}) { h.deadlock("the top-level await") })
+	on(h, "entered", func(struct{}) { h.entered = true })
+	on(h, "pending", func(awaits []int) { async.WarnOfPending(h.program.awaitsAt(awaits), h.Emit) })
+}
+
+// ending explains why Node's output has ended.
+func (h *host) ending() async.Crash {
+	<-h.process.exited
+	select {
+	case <-h.opts.Stop:
+		return h.stopped()
+	default:
+	}
+	state := h.process.cmd.ProcessState
+	if !state.Exited() {
+		return async.Crash{Code: tracer.CodeFatal, Text: "Node ended by " + state.String()}
+	}
+	return async.Exit(state.ExitCode(), h.exitAt, h.engine == nil)
+}
+
+// stopped finds what the program was doing. Node prints its stack if it was running.
+func (h *host) stopped() async.Crash {
+	if at := h.Locate(string(h.process.stderr.tail)); at.Line != 0 || len(h.timers) == 0 {
+		return async.Stop(at, "")
+	}
+	timer := h.timers[slices.Max(slices.Collect(maps.Keys(h.timers)))]
+	return async.Stop(async.Place{File: timer.File, Line: timer.Line}, timer.Text)
 }

@@ -2,6 +2,7 @@ package node
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -103,4 +104,12 @@ func (b *program) unprobed(line, column int) (_, _ int) {
 		}
 	}
 	return line, column
+}
+
+// isWritten distinguishes the user's statements from those that esbuild adds, which
+// have no mapping of their own.
+func (b *program) isWritten(s js.Statement) bool {
+	file, line, column := b.written(s.Line, s.Column)
+	_, lineBefore, columnBefore := b.written(s.Line, 0)
+	return line != 0 && filepath.Ext(file) != ".json" && (line != lineBefore || column != columnBefore)
 }

@@ -4,15 +4,19 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/rand"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/evanw/esbuild/pkg/api"
 
 	"reentry/sim/js"
 )
@@ -24,7 +28,7 @@ const Oldest = 20
 func Path() (string, error) {
 	path, err := exec.LookPath("node")
 	if err != nil {
-		return "", &Refusal{Text: fmt.Sprintf("this takes Node %d or later, and there is no node on the PATH. Install it from https://nodejs.org", Oldest)}
+		return "", refuse("this takes Node %d or later, and there is no node on the PATH. Install it from https://nodejs.org", Oldest)
 	}
 	return path, nil
 }
@@ -37,7 +41,7 @@ func Version() (string, error) {
 	}
 	out, err := exec.Command(path, "--version").Output()
 	if err != nil {
-		return "", &Refusal{Text: fmt.Sprintf("%s does not start: %v", path, err)}
+		return "", refuse("%s does not start: %v", path, err)
 	}
 	version := strings.TrimSpace(string(out))
 	return version, checkVersion(version)
@@ -46,7 +50,7 @@ func Version() (string, error) {
 func checkVersion(version string) error {
 	var major int
 	if _, _ = fmt.Sscanf(version, "v%d", &major); major < Oldest { // what is no version stays 0
-		return &Refusal{Text: fmt.Sprintf("this takes Node %d or later, and the node on the PATH is %q. Install a newer one from https://nodejs.org", Oldest, version)}
+		return refuse("this takes Node %d or later, and the node on the PATH is %q. Install a newer one from https://nodejs.org", Oldest, version)
 	}
 	return nil
 }
@@ -61,42 +65,13 @@ type process struct {
 	marker  []byte
 	version string        // empty until it is greeted
 	exited  chan struct{} // closed once it has
-	busy    atomic.Bool   // a call has not been answered
+	busy    atomic.Bool   // an order has not been answered
+	used    atomic.Bool   // it has been given a job
 	bundles map[[3]string]*program
 
 	seal      seal
-	preloads  []preload // that the first job is to load
-	preloaded []string  // the installation of the SDK that [Warm] has loaded
-}
-
-// keptProcess is the process of the last run that asked to keep one.
-var keptProcess atomic.Pointer[process]
-
-// Dismiss ends the Node that [Options.Stays] has kept, if there is one.
-func Dismiss() {
-	if p := keptProcess.Swap(nil); p != nil {
-		p.end()
-	}
-}
-
-func takeProcess(stays bool, s seal) (*process, error) {
-	if p := keptProcess.Load(); stays && p != nil {
-		if p.seal == s && p.finishAbandoned() && p.reset() {
-			return p, nil
-		}
-		Dismiss()
-	}
-	if p := warmed.Swap(nil); p != nil {
-		if p.seal == s && p.finishAbandoned() {
-			return p, nil
-		}
-		p.end()
-	}
-	p, err := start(s)
-	if stays {
-		keptProcess.Store(p) // at once, since a job that is abandoned never returns
-	}
-	return p, err
+	preloads  []module // that the first job is to load
+	preloaded []string // the installation of the SDK that [Warm] has loaded
 }
 
 func start(s seal) (*process, error) {
@@ -124,7 +99,7 @@ func start(s seal) (*process, error) {
 	}
 	if err != nil {
 		_ = out.Close()
-		return nil, &Refusal{Text: fmt.Sprintf("%s does not start: %v", path, err)}
+		return nil, refuse("%s does not start: %v", path, err)
 	}
 	go func() {
 		_ = p.cmd.Wait() // the result is in cmd.ProcessState
@@ -158,7 +133,7 @@ func (p *process) greet() error {
 				return err
 			}
 			p.end()
-			return &Refusal{Text: "Node does not start: " + strings.TrimSpace(p.stderr.String())}
+			return refuse("Node does not start: %s", bytes.TrimSpace(p.stderr.tail))
 		}
 		p.version, found = strings.CutPrefix(strings.TrimSpace(line), greeting)
 	}
@@ -189,6 +164,7 @@ type order struct {
 }
 
 func (p *process) send(o order) {
+	p.busy.Store(true)
 	_ = json.NewEncoder(p.in).Encode(o) // if it has died, its output ends
 }
 
@@ -200,38 +176,9 @@ func (p *process) receive() (m message, output []byte, ok bool) {
 	if !marked {
 		return message{Op: "output"}, output, err == nil
 	}
-	return m, output, json.Unmarshal(encoded, &m) == nil
-}
-
-// finishAbandoned waits until the process has finished an abandoned job's last order,
-// and reports whether it can take another job.
-func (p *process) finishAbandoned() bool {
-	const timeout = 100 * time.Millisecond // about what a new one costs
-	select {
-	case <-p.exited:
-		return false
-	default:
-	}
-	deadline := time.AfterFunc(timeout, p.kill)
-	for p.busy.Load() {
-		m, _, ok := p.receive()
-		switch {
-		case !ok:
-			return false
-		case m.Asks:
-			p.send(order{Abandoned: true})
-		case m.Op == "":
-			p.busy.Store(false)
-		}
-	}
-	return deadline.Stop()
-}
-
-// reset has the runner undo what the last job did to the process, and reports whether it could.
-func (p *process) reset() bool {
-	const timeout = 2 * time.Second // what that job left running may never yield
-	defer time.AfterFunc(timeout, p.kill).Stop()
-	return p.version == "" || string(p.do("reset", nil)) == "true"
+	err = json.Unmarshal(encoded, &m)
+	p.busy.Store(m.Op != "")
+	return m, output, err == nil
 }
 
 // stopOn interrupts Node when stop is closed, so that it prints its stack.
@@ -259,15 +206,11 @@ func (p *process) end() {
 // An errorStream keeps the end of what Node itself writes to stderr, such as a fatal error.
 type errorStream struct {
 	forwards atomic.Bool
-
-	mu   sync.Mutex
-	tail []byte
+	tail     []byte // may be read once the process has exited
 }
 
 func (s *errorStream) Write(text []byte) (int, error) {
 	const most = 16 << 10
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.tail = append(s.tail, text...)
 	if s.tail = s.tail[max(0, len(s.tail)-most):]; s.forwards.Load() {
 		_, _ = os.Stderr.Write(text) // there is nowhere to report a failure
@@ -275,8 +218,41 @@ func (s *errorStream) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (s *errorStream) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return string(s.tail)
-}
+//go:embed runner/*.js
+var runnerFiles embed.FS
+
+// bootstrap is all that fits on a command line. It says which Node this is, and
+// evaluates the runner, which comes on standard input between its length and the marker.
+const bootstrap = `((fs) => {
+  fs.writeSync(1, "\n` + greeting + `" + process.version + "\n");
+  const read = (size) => {
+    const bytes = Buffer.alloc(size);
+    for (let at = 0, got; at < size; at += got) if (!(got = fs.readSync(0, bytes, at, size - at))) process.exit(1);
+    return bytes.toString();
+  };
+  const runner = require("vm").compileFunction(read(Number(read(8))), ["marker", "require", "nativeImport"], { filename: "reentry:runner" });
+  runner(read(12), require, (url, isJSON) => import(url, isJSON ? { with: { type: "json" } } : undefined));
+})(require("fs"))`
+
+const greeting = "reentry runs on "
+
+// runnerCode is the files of runner/ as one script.
+var runnerCode = sync.OnceValue(func() []byte {
+	embedded := api.Plugin{Name: "embedded", Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: `^\./`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			return api.OnResolveResult{Path: path.Join("runner", args.Path), Namespace: "runner"}, nil
+		})
+		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "runner"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			text, err := runnerFiles.ReadFile(args.Path)
+			return api.OnLoadResult{Contents: new(string(text))}, err
+		})
+	}}
+	built := api.Build(api.BuildOptions{
+		Stdin: &api.StdinOptions{Contents: `import "./main.js"`}, Plugins: []api.Plugin{embedded},
+		Bundle: true, Format: api.FormatCommonJS, Platform: api.PlatformNode, Banner: map[string]string{"js": `"use strict";`},
+	})
+	if len(built.Errors) > 0 {
+		panic("the runner does not compile: " + built.Errors[0].Text)
+	}
+	return built.OutputFiles[0].Contents
+})

@@ -29,7 +29,7 @@ func sealFor(opts Options) seal {
 
 // apply changes the command that starts Node. It returns the modules that NODE_OPTIONS
 // would have loaded before the runner, which loads them itself once it guards the process.
-func (s seal) apply(cmd *exec.Cmd) (preloads []preload, err error) {
+func (s seal) apply(cmd *exec.Cmd) (preloads []module, err error) {
 	if s.writable == "" {
 		return nil, nil
 	}
@@ -56,12 +56,6 @@ func permissionFlag(version string) string {
 	return "--permission"
 }
 
-// A preload is the value of --require or --import.
-type preload struct {
-	Specifier string `json:"specifier"`
-	Required  bool   `json:"required"`
-}
-
 var (
 	writingVariable = regexp.MustCompile(`^NODE_(V8_COVERAGE|COMPILE_CACHE|REDIRECT_WARNINGS)=`)
 	nodeOption      = regexp.MustCompile(`(-[\w-]+)(?:(?:=|\s+)((?:"(?:\\.|[^"])*"|[^\s"-])(?:"(?:\\.|[^"])*"|[^\s"])*))?`)
@@ -70,11 +64,11 @@ var (
 	unquoted        = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `"`, "")
 )
 
-func splitNodeOptions(all string) (kept string, preloads []preload) {
+func splitNodeOptions(all string) (kept string, preloads []module) {
 	for _, option := range nodeOption.FindAllStringSubmatch(all, -1) {
 		switch name := option[1]; {
 		case name == "-r" || name == "--require" || name == "--import":
-			preloads = append(preloads, preload{unquoted.Replace(option[2]), name != "--import"})
+			preloads = append(preloads, module{unquoted.Replace(option[2]), name != "--import"})
 		case !unsealingOption.MatchString(name):
 			kept += " " + option[0]
 		}

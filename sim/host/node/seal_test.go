@@ -11,7 +11,6 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
-	"reentry/sim/verify"
 	"reentry/tracer"
 )
 
@@ -136,7 +135,7 @@ func TestNoStateSurvivesAJob(t *testing.T) {
 	}
 }
 
-func TestVerifyFindsAnEventSentOutsideAStep(t *testing.T) {
+func TestAnEventSentOutsideAStepIsAnEffectOfEachRun(t *testing.T) {
 	t.Parallel()
 	dir := sdktest.Project(t, "4", map[string]string{"f.ts": `import { Inngest } from "inngest";
 		const inngest = new Inngest({ id: "app" });
@@ -149,9 +148,6 @@ func TestVerifyFindsAnEventSentOutsideAStep(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := verify.Run(t.Context(), verify.Options{Lab: testLab, Program: program})
-	if err != nil || len(report.Findings) != 1 {
-		t.Fatal(err, report.Findings)
-	}
-	same(t, fmt.Sprint(report.Findings[0].Code, report.Findings[0].Line), "repeated-effect5")
+	effects := told(traceOf(t, lab.Spec{Program: program}), func(e tracer.Event) string { return stateAndText(e) + " " + e.Value }, tracer.Effect)
+	same(t, effects, "4 done inngest.send keyed order-1\n5 done inngest.send plain \n4 ignored inngest.send keyed order-1\n5 done inngest.send plain ")
 }

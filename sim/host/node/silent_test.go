@@ -39,16 +39,17 @@ func TestSecretsStayOutOfTheTraceAndInTheMemo(t *testing.T) {
 }
 
 func TestAMemoBelongsToOneFunction(t *testing.T) {
+	t.Parallel()
 	function := func(id string) string {
 		return fmt.Sprintf(`export const %s = inngest.createFunction({ id: %[1]q, triggers: [{ event: "a" }] }, ({ step }) => step.run("pay", () => %[1]q));`, id)
 	}
 	const head = `import { Inngest } from "inngest"; const inngest = new Inngest({ id: "shop" });`
 	dir := sdktest.Project(t, "4", map[string]string{"both.js": head + function("charge") + function("refund"), "one.js": head + function("refund")})
-	db := filepath.Join(dir, "t.db")
+	db, simulation := filepath.Join(dir, "t.db"), sealedInPool(t, lab.Spec{}).Simulation
 	run := func(file, id string) error {
 		program, err := lab.ReadProgram(filepath.Join(dir, file))
 		same(t, err, nil)
-		_, err = testLab.Run(t.Context(), lab.Spec{Program: program, Function: id, DB: db})
+		_, err = testLab.Run(t.Context(), lab.Spec{Program: program, Function: id, DB: db, Simulation: simulation})
 		return err
 	}
 	same(t, run("both.js", "charge"), nil)
@@ -69,6 +70,7 @@ func lastVars(trace *tracer.Trace) string {
 }
 
 func TestLookingAtAValueRunsNoCode(t *testing.T) {
+	t.Parallel()
 	spec := inNode(t, "w.js", `let reads = 0;
 class Cart extends Map { get size() { return reads++ } get [Symbol.toStringTag]() { reads++ } [Symbol.iterator]() { reads++ } }
 class Oops extends Error { get message() { reads++ } get name() { reads++ } static [Symbol.hasInstance]() { reads++ } }
@@ -93,6 +95,7 @@ export async function workflow() {
 }
 
 func TestALongProgramHasTheLinesOfAShortOne(t *testing.T) {
+	t.Parallel()
 	const program = `export async function workflow({ step }) {
   let n = 0, a;
   const pair = (x) => ({ x }), mixed = (x) => (x ?? 1) * 2, noted = () => (
@@ -134,6 +137,7 @@ func TestBadImportsNameTheirCause(t *testing.T) {
 }
 
 func TestLargeJSONAndAnAliasOfAPackage(t *testing.T) {
+	t.Parallel()
 	spec := inNode(t, "w.ts", `import all, { name } from "./a.json"; import list from "./b.json" with { type: "json" }; import where from "alias";
 console.log(name, all.pad.length, list.length, where)`,
 		"a.json", "\uFEFF"+`{"name": "é", "pad": "`+strings.Repeat("x", 40_000)+`"}`, "b.json", "["+strings.Repeat("1,", 20_000)+"1]",
@@ -143,6 +147,7 @@ console.log(name, all.pad.length, list.length, where)`,
 }
 
 func TestAProgramThatCompilesToNothingCompletes(t *testing.T) {
+	t.Parallel()
 	same(t, traceOf(t, inNode(t, "w.ts", `import "./a"`, "a.ts", "export type A = 1")).Summary.Outcome, tracer.Completed)
 }
 

@@ -11,7 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"reentry/sim"
+	"reentry/sim/host/node"
+	"reentry/sim/js"
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -58,7 +62,9 @@ func TestEachEndIsNamedAndLeavesNoNode(t *testing.T) {
 		"events":           {body: "for (;;) effect('e')", limits: lab.Limits{Events: 50}, says: "events :3"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			if t.Parallel(); test.limits.Time != 0 {
+				sweep.Only(t) // it spins until then
+			}
 			spec := inNode(t, "w.js", "import './h.js';\nexport async function workflow(step) {\n"+test.body+"\n}", "h.js", "console.log(process.pid);"+test.helper)
 			spec.Limits = test.limits
 			trace := traceOf(t, spec)
@@ -77,6 +83,19 @@ func TestEachEndIsNamedAndLeavesNoNode(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAStoppedProgramNamesItsLine(t *testing.T) {
+	t.Parallel()
+	stop, program := make(chan struct{}), inNode(t, "w.js", "function workflow() {\nfor (console.log('spins'); ; );\n}").Program
+	recorder := tracer.NewRecorder(func(e tracer.Event) {
+		if e.Kind == tracer.Print {
+			close(stop)
+		}
+	})
+	defer recorder.Close()
+	outcome, err := node.Run(node.Options{Options: js.Options{File: program.File, Source: program.Source, Stop: stop, Options: sim.Options{Recorder: recorder}}})
+	same(t, fmt.Sprint(outcome, ": ", err), "stopped: running line 2")
 }
 
 // isRunning does not count an orphan that has ended, and that nobody has waited for.

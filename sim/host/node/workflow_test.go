@@ -10,10 +10,11 @@ import (
 )
 
 func TestNodeRecordsWhatGojaDoes(t *testing.T) {
+	t.Parallel()
 	const throughWaits = `const all = await Promise.all([step.run("a", () => 1), step.run("b", async () => 2)]);
 		console.log(await Promise.race([step.sleep("s", "1h"), step.waitForEvent("w", { event: "w", timeout: "1d" })]));
 		return all;`
-	for name, test := range map[string]struct {
+	tests := map[string]struct {
 		body, interrupt, warns string
 		actions                []string
 	}{
@@ -37,15 +38,26 @@ func TestNodeRecordsWhatGojaDoes(t *testing.T) {
 			try { await step.run("a", () => { throw new Declined("no"); }); }
 			catch (e) { return [e instanceof Error, e instanceof RangeError, e instanceof Declined]; }`},
 		"unawaited": {warns: "unawaited-step", body: `[1].forEach(async () => { await step.run("a", () => 1); });`},
-	} {
+	}
+	// The cases are in one file, so that they share a process. A generator needs a file of its own.
+	source := "async function workflow({ event, step }) {\n"
+	for name, test := range tests {
+		if test.interrupt != "channel" {
+			source += fmt.Sprintf("if (event.data === %q) {\n%s\nreturn; }\n", name, test.body)
+		}
+	}
+	shared := inNode(t, "w.js", source+"}")
+	simulations := map[string]*lab.Simulation{}
+	for _, runtime := range runtimes {
+		simulations[runtime] = sealedInPool(t, shared).Simulation
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			head := "async function"
+			spec := shared
 			if test.interrupt == "channel" {
-				head = "function*"
+				spec = inNode(t, "w.js", "function* workflow(step) {\n"+test.body+"\n}")
 			}
-			spec := inNode(t, "w.js", head+" workflow(step) {\n"+test.body+"\n}")
-			spec.Interrupt = test.interrupt
+			spec.Interrupt, spec.Input, spec.Simulation = test.interrupt, fmt.Appendf(nil, "%q", name), simulations[lab.Node]
 			story := func(trace *tracer.Trace) string {
 				return told(trace, func(e tracer.Event) string {
 					return fmt.Sprint([]any{e.Kind, e.Run, e.Step, e.Line, e.State, e.Code, e.Value})
@@ -53,7 +65,7 @@ func TestNodeRecordsWhatGojaDoes(t *testing.T) {
 					tracer.Parked, tracer.Wait, tracer.Woke, tracer.Print, tracer.Effect, tracer.Warning, tracer.Return, tracer.Crash) + trace.Summary.Cause
 			}
 			inNode := traceOf(t, spec, test.actions...)
-			spec.Runtime = lab.Goja
+			spec.Runtime, spec.Simulation = lab.Goja, simulations[lab.Goja]
 			same(t, story(inNode), story(traceOf(t, spec, test.actions...)))
 			same(t, told(inNode, func(e tracer.Event) string { return string(e.Code) }, tracer.Warning), test.warns)
 			same(t, inNode.Header.Runtime+inNode.Header.Node[:1], "nodev")
@@ -64,7 +76,7 @@ func TestNodeRecordsWhatGojaDoes(t *testing.T) {
 func TestATimerOutsideAStepIsWaitedForAndWarnedOf(t *testing.T) {
 	t.Parallel()
 	trace := traceOf(t, inNode(t, "w.js", `async function workflow(step) {
-		await new Promise((resolve) => setTimeout(resolve, 1500));
+		await new Promise((resolve) => setTimeout(resolve, 500));
 	}`))
 	same(t, told(trace, func(e tracer.Event) string { return fmt.Sprint(e.Kind, e.Line, e.Code) }, tracer.TaskQueued, tracer.TaskRun, tracer.Warning),
 		"task_queued2\nwarning2real-time\ntask_run2")

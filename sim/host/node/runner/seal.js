@@ -70,10 +70,10 @@ onJob(() => {
   sealed = Boolean(job.scratch);
 });
 
-handle("preload", async (/** @type {{ specifier: string, required: boolean }[]} */ preloads) => {
+handle("preload", async (/** @type {{ path: string, required: boolean }[]} */ preloads) => {
   const parent = pathToFileURL(join(job.dir, "NODE_OPTIONS")).href;
   try {
-    for (const { specifier, required } of preloads) {
+    for (const { path: specifier, required } of preloads) {
       await (required ? createRequire(parent)(specifier) : nativeImport(await resolveImport(specifier, parent)));
     }
   } catch (thrown) {

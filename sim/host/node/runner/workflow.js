@@ -18,7 +18,6 @@ import { steps } from "./steps.js";
  * @typedef {object} Step
  * @property {Asked} asked
  * @property {(() => unknown) | undefined} fn
- * @property {number} place its index among the steps that its run asked for
  * @property {{ heard: boolean }} audience
  * @property {Promise<unknown>} promise
  * @property {(value: unknown) => void} resolve
@@ -30,11 +29,9 @@ import { steps } from "./steps.js";
  * @typedef {object} Run
  * @property {number} number
  * @property {Map<number, Step>} steps
- * @property {Set<number>} unsettled
  * @property {Set<Step["asked"]>} unyielded
  * @property {Step[]} interrupted
  * @property {Set<Promise<unknown>>} uncaught the promises that hold the interrupt, and have no handler
- * @property {boolean} returned
  * @property {{ result: unknown, entrants: unknown, lastTimer: number }[]} contests calls of Promise.race, any and all
  * @property {Map<unknown, number>} failures the number of a step's promise, by the error that it was rejected with
  */
@@ -47,16 +44,8 @@ let wake = () => {};
 /** Go is waiting for a task, and none of the run's own timers has fired. */
 let isTurning = false;
 
-/**
- * The steps that the latest run asked for, in order, each with what Go gave it. A run that
- * asks for the same steps gets the same results, so it need not wait for Go if only one step is pending.
- * @type {{ name: string, given?: Settlement }[]}
- */
-let cachedSteps = [];
-
 onJob(() => {
   run = undefined;
-  cachedSteps = [];
   isTurning = false;
 });
 
@@ -119,11 +108,7 @@ function promiseFor(asked, fn, number) {
   step.promise.catch(() => {}); // the workflow may await it later, or be interrupted first
   step.audience = audienceOf(step.promise);
   const promise = track(step.promise);
-  const name = `${asked.event}\n${asked.id}`;
-  step.place = run.steps.size;
-  if (cachedSteps[step.place]?.name !== name) cachedSteps.splice(step.place, Infinity, { name });
   run.steps.set(promise, step);
-  run.unsettled.add(promise);
   if (isTurning) tellSoon("wokenFromOutside");
   tellSoon("ask", { ...asked, promise });
   wake();
@@ -205,7 +190,6 @@ function returned(result, threw) {
   const ending = threw
     ? { message: steps.message(result), stack: stackOf(result), isInterrupt: isInterrupt(result) }
     : { json: steps.preview(result) };
-  if (run) run.returned = true;
   tellSoon("returned", { ...ending, threw });
 }
 
@@ -214,18 +198,16 @@ handle("enter", (/** @type {{ run: number, input: string, generator: boolean }} 
   run = {
     number,
     steps: new Map(),
-    unsettled: new Set(),
     unyielded: new Set(),
     interrupted: [],
     uncaught: new Set(),
-    returned: false,
     contests: [],
     failures: new Map(),
   };
   const { workflow } = program;
   const start = () => (generator ? iterate(number, input) : workflow?.(stepObject(input, (asked, fn) => promiseFor(asked, fn, number))));
   within({ run: number }, () => settle(start, returned));
-  return replayCachedSteps();
+  return microtasksDone();
 });
 
 handle("leave", () => void (run = undefined));
@@ -250,8 +232,6 @@ handle("attempt", (/** @type {{ promise: number, repeat: number }} */ { promise,
 function give(promise, { as, text }) {
   const step = run?.steps.get(promise);
   if (!run || !step) return;
-  run.unsettled.delete(promise);
-  if (as !== "interrupt") cachedSteps[step.place].given = { as, text };
   if (as === "value") step.resolve(steps.decode(text));
   else if (as === "event") step.resolve({ name: step.asked.event, data: steps.decode(text) });
   else {
@@ -269,26 +249,10 @@ function give(promise, { as, text }) {
   }
 }
 
-/**
- * After a rejection the loop has to turn, because only then does Node report it as unhandled.
- * @param {Settlement} settlement
- */
-const rejects = ({ as }) => as !== "value" && as !== "event";
-
-/** Lets the workflow continue while its only pending step has a cached result from the previous run. */
-async function replayCachedSteps() {
-  for (await microtasksDone(); run?.unsettled.size === 1 && run.interrupted.length === 0 && !run.returned; await microtasksDone()) {
-    const [promise] = run.unsettled;
-    const given = cachedSteps[run.steps.get(promise)?.place ?? -1]?.given;
-    if (!given || rejects(given)) return;
-    tellSoon("took", promise);
-    give(promise, given);
-  }
-}
-
+// After a rejection the loop has to turn, because only then does Node report it as unhandled.
 handle("settle", (/** @type {Settlement & { promise: number }} */ { promise, ...settlement }) => {
   give(promise, settlement);
-  return rejects(settlement) ? loopTurned() : replayCachedSteps();
+  return settlement.as === "value" || settlement.as === "event" ? microtasksDone() : loopTurned();
 });
 
 // All at once, because Node would report a branch as unhandled while the workflow still awaits another.

@@ -8,91 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"reentry/sim"
+	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
 	"reentry/tracer"
 )
-
-// examine returns the bugs that an execution shows.
-func (v *verifier) examine(ctx context.Context, x, baseline *execution) (found []Finding, err error) {
-	defer func() {
-		for i := range found {
-			found[i].Trial = x.trial
-		}
-	}()
-	if x.trial.FromOld {
-		return v.examineDeploy(ctx, x, baseline)
-	}
-	found = append(repeatedEffects(x), warningsOf(x)...)
-	if slices.ContainsFunc(found, Finding.isDivergence) {
-		return found, nil
-	}
-	difference, err := v.firstDifference(ctx, x)
-	if err != nil {
-		return nil, err
-	}
-	if found = append(found, difference...); len(found) == 0 && x.crashesOnlyWithFault(baseline) {
-		found = append(found, crashed(x))
-	}
-	return found, nil
-}
-
-// repeatedEffects finds each effect that happened more often in total than in any one
-// attempt of its step or, outside a step, in any one run.
-func repeatedEffects(x *execution) (found []Finding) {
-	type place struct {
-		step sim.Key
-		line sourceLine
-		name string
-	}
-	type attempt struct {
-		place
-		number int
-	}
-	done, calls, most := map[place][]effect{}, map[attempt]int{}, map[place]int{}
-	for _, e := range x.effects {
-		at := place{keyOf(e.Event), lineOf(e.Event), e.Text}
-		calls[attempt{at, e.attempt}]++
-		if most[at] = max(most[at], calls[attempt{at, e.attempt}]); e.State == tracer.StateDone {
-			done[at] = append(done[at], e)
-		}
-	}
-	for _, e := range x.effects {
-		at := place{keyOf(e.Event), lineOf(e.Event), e.Text}
-		if times := done[at]; len(times) > most[at] {
-			found = append(found, repeatedEffect(times[0].Event, times[most[at]].Event, len(times)))
-			delete(done, at)
-		}
-	}
-	return found
-}
-
-// scheduleWarnings are caused by a schedule's faults, not by the workflow.
-var scheduleWarnings = []tracer.Code{
-	tracer.CodeUnreached, tracer.CodeMissedEvent, tracer.CodeLosingEvent, tracer.CodeUnheardEvent, tracer.CodeRefusedEvent,
-}
-
-// warningsOf returns the engine's warnings that show a bug. They are only reliable
-// when every step interrupts the workflow, so those of other executions are ignored.
-func warningsOf(x *execution) (found []Finding) {
-	unawaited := x.outcome != tracer.Completed // a workflow that fails may well leave steps behind
-	for _, w := range x.warnings {
-		switch {
-		case x.trial.Interrupt == lab.NoInterrupt, w.Code == tracer.CodeLeak:
-		case slices.Contains(scheduleWarnings, w.Code):
-		case w.Code == tracer.CodeUnawaitedStep && unawaited:
-		default:
-			unawaited = unawaited || w.Code == tracer.CodeUnawaitedStep // the steps after it are left for the same reason
-			found = append(found, x.warned(w))
-		}
-	}
-	// The engine still executes such a step, so it has no warning for it.
-	if e := x.unawaited; e != nil && !unawaited && len(x.failures()) == 0 {
-		found = append(found, x.warned(tracer.Event{Code: tracer.CodeUnawaitedStep, Step: e.Step, Repeat: e.Repeat, File: e.File, Line: e.Line, Text: fmt.Sprintf(
-			"The workflow returned without waiting for step %s. Wait for its goroutine or, if it is a race, use sim.Select.", quoteStep(keyOf(*e)))}))
-	}
-	return found
-}
 
 // firstDifference compares an execution with its reference run, and returns at most one finding.
 func (v *verifier) firstDifference(ctx context.Context, x *execution) ([]Finding, error) {
@@ -103,8 +22,10 @@ func (v *verifier) firstDifference(ctx context.Context, x *execution) ([]Finding
 	switch {
 	case err != nil:
 		return nil, err
-	case x.hangsOnlyInReplay(reference):
-		return []Finding{v.withCause(hung(x), x, nil)}, nil
+	case x.limit == tracer.CodeTime && reference.outcome != tracer.Stopped && x.finalGap >= max(minHang, 10*reference.longestGap):
+		f := differs(x.lastLine(), fmt.Sprintf("A replay hangs here: it made no progress for %s, but an uninterrupted run does not hang.", x.finalGap.Round(time.Second)))
+		f.hangs = true
+		return []Finding{v.withCause(f, x, nil)}, nil
 	case x.outcome == tracer.Stopped, reference.outcome == tracer.Stopped:
 		x.uncompared = reference
 		return nil, nil
@@ -120,12 +41,8 @@ func (v *verifier) firstDifference(ctx context.Context, x *execution) ([]Finding
 		if v.readsLostVariable(d.in) {
 			what += d.observe(x)
 		}
-		stable, err := v.stable.get(what, func() (bool, error) { return v.isReproducible(ctx, x, d) })
-		if err != nil {
-			return nil, err
-		}
-		if stable {
-			return []Finding{v.withCause(d.finding, x, d.in)}, nil
+		if stable, err := v.stable.get(what, func() (bool, error) { return v.isReproducible(ctx, x, d) }); stable || err != nil {
+			return []Finding{v.withCause(d.finding, x, d.in)}, err
 		}
 	}
 	if f, differs := endingsDiffer(x, reference); differs {
@@ -171,8 +88,8 @@ func endingsDiffer(x, reference *execution) (_ Finding, differs bool) {
 		return Finding{}, false
 	}
 	f := diverged(x.lastRun, len(x.lastRun), fmt.Sprintf("In a replay the workflow %s, but in an uninterrupted run it %s.", ending(x), ending(reference)))
-	if x.endLine.number != 0 {
-		f.File, f.Line = x.endLine.file, x.endLine.number
+	if x.endLine.Line != 0 {
+		f.File, f.Line = x.endLine.File, x.endLine.Line
 	}
 	return f, true
 }
@@ -193,13 +110,8 @@ func (v *verifier) differencesInSteps(x, reference *execution) (found []differen
 		c, other := x.byKey[keyOf(e.Event)], reference.byKey[keyOf(e.Event)]
 		return e.Step == "" || c != nil && other != nil && c.saved != nil && other.saved != nil && other.actualOutcome().State == c.saved.State
 	}
-	var lines []sourceLine
-	for _, e := range slices.Concat(x.effects, reference.effects) {
-		if !slices.Contains(lines, lineOf(e.Event)) {
-			lines = append(lines, lineOf(e.Event))
-		}
-	}
-	for _, line := range lines {
+	for _, onLine := range groupBy(slices.Concat(x.effects, reference.effects), func(e effect) Place { return lineOf(e.Event) }) {
+		line := lineOf(onLine[0].Event)
 		effectsOf := func(x *execution) string {
 			var done []string
 			for _, e := range x.effects {
@@ -211,10 +123,8 @@ func (v *verifier) differencesInSteps(x, reference *execution) (found []differen
 			return cmp.Or(strings.Join(slices.Compact(done), ", "), "none")
 		}
 		if ours, theirs := effectsOf(x), effectsOf(reference); ours != theirs {
-			both := slices.Concat(x.effects, reference.effects)
-			first := both[slices.IndexFunc(both, func(e effect) bool { return lineOf(e.Event) == line })]
 			found = append(found, difference{fmt.Sprint("effect ", line), effectsOf, differs(line,
-				fmt.Sprintf("In a replay this line's effect is %s, but in an uninterrupted run it is %s.", shorten(ours), shorten(theirs))), x.byKey[keyOf(first.Event)]})
+				fmt.Sprintf("In a replay this line's effect is %s, but in an uninterrupted run it is %s.", shorten(ours), shorten(theirs))), x.byKey[keyOf(onLine[0].Event)]})
 		}
 	}
 	for _, c := range x.calls {
@@ -240,14 +150,14 @@ func (v *verifier) isReproducible(ctx context.Context, x *execution, d differenc
 	seen, readsLostVariable := map[string]bool{}, v.readsLostVariable(d.in)
 	if t := x.trial; readsLostVariable {
 		t.Seed++
-		again, _, err := v.repeat(ctx, t, v.spec(t, v.pool))
+		again, err := v.repeat(ctx, t, lab.Simulation{Pool: v.pool})
 		if err != nil {
 			return false, err
 		}
 		readsLostVariable = d.observe(again) == d.observe(x)
 	}
 	for i := range uint64(samples) {
-		reference, _, err := v.runReference(ctx, x, v.pool, x.trial.Seed+i+1, time.Duration(i)*(41*24*time.Hour+5*time.Hour+7*time.Minute+11*time.Second))
+		reference, err := v.runReference(ctx, x, v.pool, i)
 		if err != nil {
 			return false, err
 		}
@@ -259,7 +169,7 @@ func (v *verifier) isReproducible(ctx context.Context, x *execution, d differenc
 	for i := uint64(0); i < samples && differing < often; i++ {
 		t := x.trial
 		t.Seed += i
-		again, _, err := v.repeat(ctx, t, v.spec(t, v.pool))
+		again, err := v.repeat(ctx, t, lab.Simulation{Pool: v.pool})
 		if err != nil {
 			return false, err
 		}
@@ -275,4 +185,25 @@ func (v *verifier) isReproducible(ctx context.Context, x *execution, d differenc
 		}
 	}
 	return differing == often, nil
+}
+
+// lostVariable returns a variable that a step reads and that only another step's function sets, so a replay loses it.
+func (s *search) lostVariable(c *call) (outline.Lost, bool) {
+	if c == nil || s.siteOf(c).step == nil {
+		return outline.Lost{}, false
+	}
+	return s.outline.LostTo(s.siteOf(c).step)
+}
+
+func (s *search) readsLostVariable(c *call) bool {
+	_, reads := s.lostVariable(c)
+	return reads
+}
+
+// mustAgree reports whether a step must return the same result as in an uninterrupted run. In a later process it
+// need not if a repeated attempt may have changed a file, or if it uses an in-memory fake of a service.
+func (s *search) mustAgree(x *execution, c *call) bool {
+	step := s.siteOf(c).step
+	repeated := func(other *call) bool { return other.attempts > 1 }
+	return c.inFirstProcess || s.readsLostVariable(c) || step != nil && !s.outline.UsesService(step) && !slices.ContainsFunc(x.calls, repeated)
 }
