@@ -32,7 +32,7 @@ func TestASessionSurvivesTheLossOfItsBuild(t *testing.T) {
 	t.Parallel()
 	l := sharedLab()
 	l.Home = t.TempDir()
-	session, err := l.Open(t.Context(), lab.Spec{Program: order})
+	session, err := l.Open(t.Context(), order(lab.Spec{}))
 	if err != nil {
 		t.Fatal(err)
 	}

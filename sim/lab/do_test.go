@@ -10,7 +10,7 @@ import (
 	"reentry/tracer"
 )
 
-var paidOrder = workflowOf(`
+var paidOrder = shared(`
 	if paid, err := sim.Wait[bool](ctx, "paid", time.Hour); !paid {
 		return err
 	}
@@ -33,7 +33,7 @@ func TestAnActionStaysArmedUntilItsStepComesUp(t *testing.T) {
 	} {
 		t.Run(actions, func(t *testing.T) {
 			t.Parallel()
-			trace := runValid(t, lab.Spec{Program: paidOrder, Interrupt: "goexit", RealTime: true}, strings.Split(actions, "; ")...)
+			trace := runValid(t, paidOrder(lab.Spec{Interrupt: "goexit", RealTime: true}), strings.Split(actions, "; ")...)
 			if got := story(trace, tracer.Print, tracer.Crash, tracer.StepFail, tracer.Warning); got != want {
 				t.Errorf(" got %s\nwant %s", got, want)
 			}
@@ -44,7 +44,7 @@ func TestAnActionStaysArmedUntilItsStepComesUp(t *testing.T) {
 func TestAFailedWorkflowIsNotWoken(t *testing.T) {
 	t.Parallel()
 	runs := func(actions ...string) int {
-		trace := runValid(t, lab.Spec{Program: paidOrder}, append([]string{"run", "advance 2h"}, actions...)...)
+		trace := runValid(t, paidOrder(lab.Spec{}), append([]string{"run", "advance 2h"}, actions...)...)
 		if trace.Summary.Outcome != tracer.Failed {
 			t.Fatalf("%q gave %+v", actions, trace.Summary)
 		}
@@ -55,9 +55,10 @@ func TestAFailedWorkflowIsNotWoken(t *testing.T) {
 	}
 }
 
+var daily = shared(`for range 3 { sim.Sleep(ctx, "day", 24*time.Hour) }`)
+
 func TestTimePassesThroughEachWakeUp(t *testing.T) {
 	t.Parallel()
-	daily := workflowOf(`for range 3 { sim.Sleep(ctx, "day", 24*time.Hour) }`)
 	for actions, want := range map[string]string{
 		"run; advance 3d":         "clock woke:day",
 		"pass 3d":                 "clock woke:day clock woke:day clock woke:day",
@@ -65,7 +66,7 @@ func TestTimePassesThroughEachWakeUp(t *testing.T) {
 		"run; pass 36h; pass 12h": "clock woke:day clock clock woke:day",
 	} {
 		for _, ticks := range []bool{false, true} {
-			trace := runValid(t, lab.Spec{Program: daily, RealTime: ticks}, strings.Split(actions, "; ")...)
+			trace := runValid(t, daily(lab.Spec{RealTime: ticks}), strings.Split(actions, "; ")...)
 			if got := story(trace, tracer.Clock, tracer.Woke); got != want {
 				t.Errorf("%s, ticking %t: got %s", actions, ticks, got)
 			}
@@ -73,10 +74,11 @@ func TestTimePassesThroughEachWakeUp(t *testing.T) {
 	}
 }
 
+var lossy = shared(`for range 3 { sim.Step(ctx, "a", func() (struct{ n int }, error) { return struct{ n int }{1}, nil }) }`)
+
 func TestAWarningIsRecordedOnceUntilADeploy(t *testing.T) {
 	t.Parallel()
-	lossy := workflowOf(`for range 3 { sim.Step(ctx, "a", func() (struct{ n int }, error) { return struct{ n int }{1}, nil }) }`)
-	trace, err := sharedLab().Run(t.Context(), lab.Spec{Program: lossy, Durable: true}, actionOf(t, "crash after a#2"), lab.Deploy(lossy))
+	trace, err := sharedLab().Run(t.Context(), lossy(lab.Spec{Durable: true}), actionOf(t, "crash after a#2"), lab.Deploy(lossy(lab.Spec{}).Program))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +137,7 @@ func TestAnEventNeedsNoValue(t *testing.T) {
 
 func TestAttemptsAreKeptOverACrash(t *testing.T) {
 	t.Parallel()
-	spec := lab.Spec{Program: paidOrder, RealTime: true, DB: filepath.Join(t.TempDir(), "memo.db")}
+	spec := paidOrder(lab.Spec{RealTime: true, DB: filepath.Join(t.TempDir(), "memo.db")})
 	runValid(t, spec, "fail ship 2", "crash between ship", "send paid")
 	trace := runValid(t, spec, "fail ship")
 	if made := eventsOf(trace, tracer.StepRun); len(made) != 1 || made[0].Count != 3 || trace.Summary.Outcome != tracer.Failed {

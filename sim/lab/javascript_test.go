@@ -13,6 +13,7 @@ import (
 )
 
 func TestRunawayJavaScriptIsNamed(t *testing.T) {
+	t.Parallel()
 	brief, small := lab.Limits{Time: time.Second}, lab.Limits{Memory: 150 << 20}
 	for name, test := range map[string]struct {
 		body   string

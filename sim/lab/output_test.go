@@ -89,12 +89,14 @@ func TestHooksNeverCostARunOrAColumn(t *testing.T) {
 	}
 }
 
+var forger = shared(`
+	fmt.Println("{\"kind\":\"memo_hit\",\"run\":0}")
+	fmt.Fprintln(os.Stderr, "panic: not really\n\ngoroutine 1 [running]:")
+	fmt.Println("\xff\x00\x1b[2J", os.Getenv("REENTRY_CHILD"))`)
+
 func TestPrintsCannotPassForEvents(t *testing.T) {
 	t.Parallel()
-	trace := runValid(t, lab.Spec{Program: workflowOf(`
-		fmt.Println("{\"kind\":\"memo_hit\",\"run\":0}")
-		fmt.Fprintln(os.Stderr, "panic: not really\n\ngoroutine 1 [running]:")
-		fmt.Println("\xff\x00\x1b[2J", os.Getenv("REENTRY_CHILD"))`)})
+	trace := runValid(t, forger(lab.Spec{}))
 	want := `"{\"kind\":\"memo_hit\",\"run\":0}" "panic: not really" "" "goroutine 1 [running]:" "\xff\x00\x1b[2J "`
 	if got := story(trace, tracer.Print, tracer.MemoHit, tracer.Crash); got != want || trace.Summary.Outcome != tracer.Completed {
 		t.Errorf("got %s and %+v", got, trace.Summary)

@@ -184,10 +184,8 @@ func (s *Spare) take(ctx context.Context, path, dir string) Child {
 	if c == nil {
 		return nil
 	}
-	select {
-	case <-c.ready:
-	case <-ctx.Done():
-	}
+	defer context.AfterFunc(ctx, c.Kill)()
+	<-c.ready
 	select {
 	case <-c.Exited():
 	default:

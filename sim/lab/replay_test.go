@@ -10,28 +10,42 @@ import (
 )
 
 func TestNondeterminism(t *testing.T) {
+	t.Parallel()
 	const work = `, func() (int, error) { return 1, nil })`
-	for name, test := range map[string]struct {
-		program lab.Program
+	tests := map[string]struct {
+		body    string
 		outcome tracer.Outcome
 		says    string
 	}{
-		"map order": {workflowOf(`ids := map[int]bool{}; for i := range 20 { ids[i] = true }
-			for id := range ids { sim.Step(ctx, fmt.Sprint(id)` + work + ` } // here`), tracer.Completed, "where the run before asked for"},
-		"time in an ID": {workflowOf(`sim.Step(ctx, time.Now().String()` + work + ` // here`), tracer.Stopped, "where the run before asked for"},
-		"time in a branch's ID": {workflowOf(`var wg sync.WaitGroup; defer wg.Wait()
-			wg.Go(func() { sim.Step(ctx, time.Now().String()` + work + ` }) // here`), tracer.Stopped, "that no run has asked for"},
-		"a step that goes missing": {workflowOf(`if os.Mkdir("once", 0o700) == nil { sim.Step(ctx, "a"` + work + ` } // here`),
+		"map order": {`ids := map[int]bool{}; for i := range 20 { ids[i] = true }
+			for id := range ids { sim.Step(ctx, fmt.Sprint(id)` + work + ` } // here`, tracer.Completed, "where the run before asked for"},
+		"time in an ID": {`sim.Step(ctx, time.Now().String()` + work + ` // here`, tracer.Stopped, "where the run before asked for"},
+		"time in a branch's ID": {`var wg sync.WaitGroup; defer wg.Wait()
+			wg.Go(func() { sim.Step(ctx, time.Now().String()` + work + ` }) // here`, tracer.Stopped, "that no run has asked for"},
+		"a step that goes missing": {`if os.Mkdir("once", 0o700) == nil { sim.Step(ctx, "a"` + work + ` } // here`,
 			tracer.Completed, `returned where the run before asked for step "a"`},
-		"JavaScript": {lab.Program{File: "w.js", Source: "async function workflow(step) {\nawait step.run(String(Math.random()), () => 1) // here\n}"},
+		"JavaScript": {"async function workflow(step) {\nawait step.run(String(Math.random()), () => 1) // here\n}",
 			tracer.Stopped, "where the run before asked for"},
-		"parallel branches": {workflowOf(`var wg sync.WaitGroup; defer wg.Wait()
-			for i := range 8 { wg.Go(func() { for j := range 3 { sim.Step(ctx, fmt.Sprint(i, j)` + work + ` } }) }`), tracer.Completed, ""},
-		"a long loop": {workflowOf(`for range 80 { sim.Step(ctx, "a"` + work + ` }`), tracer.Completed, ""},
-	} {
+		"parallel branches": {`var wg sync.WaitGroup; defer wg.Wait()
+			for i := range 8 { wg.Go(func() { for j := range 3 { sim.Step(ctx, fmt.Sprint(i, j)` + work + ` } }) }`, tracer.Completed, ""},
+		"a long loop": {`for range 80 { sim.Step(ctx, "a"` + work + ` }`, tracer.Completed, ""},
+	}
+	bodies := map[string]string{}
+	for name, test := range tests {
+		if name != "JavaScript" {
+			bodies[name] = test.body
+		}
+	}
+	for name, test := range tests {
+		program := oneOf(bodies)
+		line := lineOf(program, "// "+name+".")
+		if name == "JavaScript" {
+			program = lab.Program{File: "w.js", Source: test.body}
+			line = markedLine(program)
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			trace := runValid(t, lab.Spec{Program: test.program})
+			trace := runValid(t, choosing(name, lab.Spec{Program: program}))
 			var found []tracer.Event
 			for _, warning := range eventsOf(trace, tracer.Warning) {
 				if warning.Code == "nondeterminism" {
@@ -41,7 +55,7 @@ func TestNondeterminism(t *testing.T) {
 			if trace.Summary.Outcome != test.outcome || trace.Summary.Runs > 100 || (test.says == "") != (len(found) == 0) {
 				t.Fatalf("got %+v and %+v", trace.Summary, found)
 			}
-			if test.says != "" && (len(found) != 1 || !strings.Contains(found[0].Text, test.says) || found[0].Line != markedLine(test.program)) {
+			if test.says != "" && (len(found) != 1 || !strings.Contains(found[0].Text, test.says) || found[0].Line != line) {
 				t.Errorf("got %+v", found)
 			}
 		})

@@ -6,13 +6,10 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,6 +22,7 @@ import (
 const firstStep = `sim.Step(ctx, "first", func() (int, error) { return 1, nil })` + "\n"
 
 func TestRunawayCodeIsNamed(t *testing.T) {
+	t.Parallel()
 	brief, small := lab.Limits{Time: time.Second}, lab.Limits{Memory: 100 << 20}
 	tests := map[string]struct {
 		body       string
@@ -50,23 +48,21 @@ func TestRunawayCodeIsNamed(t *testing.T) {
 		"branch panics":  {"fmt.Print(\"so far\"); go func() { panic(\"oh\") }() // here\nselect {}", lab.Limits{}, tracer.Crash, "panic", "panic: oh"},
 		"fatal error":    {"new(sync.Mutex).Unlock() // here", lab.Limits{}, tracer.Crash, "fatal", "unlock of unlocked mutex"},
 	}
-	// One program has every case, so that it is built once.
-	body := firstStep + "name, _ := sim.Input[string](ctx)\n"
-	for _, name := range slices.Sorted(maps.Keys(tests)) {
-		body += fmt.Sprintf("if name == %q {\n%s\n}\n", name, strings.ReplaceAll(tests[name].body, "// here", "// "+name+"."))
+	bodies := map[string]string{}
+	for name, test := range tests {
+		bodies[name] = firstStep + test.body
 	}
-	program := workflowOf(body)
+	program := oneOf(bodies)
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			trace := runValid(t, lab.Spec{Program: program, Limits: test.limits, Input: fmt.Appendf(nil, "%q", name)})
+			trace := runValid(t, choosing(name, lab.Spec{Program: program, Limits: test.limits}))
 			outcome := map[tracer.Kind]tracer.Outcome{tracer.Stop: tracer.Stopped, tracer.Crash: tracer.Crashed}[test.kind]
 			ends := eventsOf(trace, tracer.Stop, tracer.Crash)
 			if trace.Summary.Outcome != outcome || !strings.Contains(trace.Summary.Cause, test.says) || len(ends) != 1 || string(ends[0].Code) != test.code {
 				t.Fatalf("got %+v and %+v", trace.Summary, ends)
 			}
-			before, _, marked := strings.Cut(program.Source, "// "+name+".")
-			if line := strings.Count(before, "\n") + 1; marked && ends[0].Line != line {
+			if line := lineOf(program, "// "+name+"."); line != 0 && ends[0].Line != line {
 				t.Errorf("it names line %d, want %d", ends[0].Line, line)
 			}
 			if trace.Summary.MemoHits == 0 {
@@ -154,10 +150,11 @@ func TestKillingTheParentLeavesNoProcess(t *testing.T) {
 	}, func() { _, _ = host.Process.Kill(), host.Wait() })
 }
 
+var endless = shared(`for { sim.Step(ctx, "nap", func() (int, error) { time.Sleep(50 * time.Millisecond); return 1, nil }) }`)
+
 func TestTheTimeLimitSpansTheProcessesOfADurableWorkflow(t *testing.T) {
 	t.Parallel()
-	endless := workflowOf(`for { sim.Step(ctx, "nap", func() (int, error) { time.Sleep(50 * time.Millisecond); return 1, nil }) }`)
-	trace := runValid(t, lab.Spec{Program: endless, Durable: true, Limits: lab.Limits{Time: time.Second}})
+	trace := runValid(t, endless(lab.Spec{Durable: true, Limits: lab.Limits{Time: time.Second}}))
 	if stops := eventsOf(trace, tracer.Stop); len(stops) != 1 || stops[0].Code != "time" || trace.Summary.StepsRun > 21 {
 		t.Errorf("it stopped with %+v after %d steps", stops, trace.Summary.StepsRun)
 	}

@@ -2,6 +2,7 @@ package lab_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,6 +38,34 @@ func workflowOf(body string) lab.Program {
 	return fileOf("func Workflow(ctx *sim.Context) error {\n" + body + "\nreturn nil\n}\n")
 }
 
+// oneOf makes a workflow that runs the body that its input names, so that the bodies share one build.
+func oneOf(bodies map[string]string) lab.Program {
+	all := "name, _ := sim.Input[string](ctx)\n"
+	for _, name := range slices.Sorted(maps.Keys(bodies)) {
+		all += fmt.Sprintf("if name == %q {\n%s\n}\n", name, strings.ReplaceAll(bodies[name], "// here", "// "+name+"."))
+	}
+	return workflowOf(all)
+}
+
+// choosing returns the spec with the input that names a body of [oneOf].
+func choosing(name string, spec lab.Spec) lab.Spec {
+	spec.Input = fmt.Appendf(nil, "%q", name)
+	return spec
+}
+
+var sharedBodies = map[string]string{}
+
+// shared adds a body to the workflow that many tests run, and returns a function that makes a spec run it.
+// Call it only to initialize a package variable.
+func shared(body string) func(lab.Spec) lab.Spec {
+	name := fmt.Sprint(len(sharedBodies))
+	sharedBodies[name] = body
+	return func(spec lab.Spec) lab.Spec {
+		spec.Program = oneOf(sharedBodies)
+		return choosing(name, spec)
+	}
+}
+
 func fileOf(declarations string) lab.Program {
 	source := "package w\n"
 	for _, path := range []string{"bufio", "errors", "fmt", "log", "os", "os/exec", "strings", "sync", "time", "reentry/sim"} {
@@ -48,9 +77,12 @@ func fileOf(declarations string) lab.Program {
 }
 
 // markedLine returns the line that has the comment "// here".
-func markedLine(p lab.Program) int {
-	before, _, marked := strings.Cut(p.Source, "// here")
-	if !marked {
+func markedLine(p lab.Program) int { return lineOf(p, "// here") }
+
+// lineOf returns the line that has the text, or 0.
+func lineOf(p lab.Program, text string) int {
+	before, _, found := strings.Cut(p.Source, text)
+	if !found {
 		return 0
 	}
 	return strings.Count(before, "\n") + 1

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -53,6 +54,7 @@ func countingServer(t *testing.T) (address string, connections *atomic.Int32) {
 }
 
 func TestASealedProgramOpensNoConnection(t *testing.T) {
+	t.Parallel()
 	address, connections := countingServer(t)
 	source := strings.ReplaceAll(`package w
 import ("crypto/tls"; "fmt"; "io"; n "net"; "net/http"; "net/http/httptest"; "net/smtp"; "os/exec"; "reentry/sim")
@@ -124,6 +126,7 @@ func Workflow(ctx *sim.Context) error {
 }
 
 func TestASealedProgramWritesOnlyCopies(t *testing.T) {
+	t.Parallel()
 	project := t.TempDir()
 	for _, name := range []string{"log", "old", "in/a", "in/b"} {
 		path := filepath.Join(project, name)
@@ -174,20 +177,27 @@ func Workflow(ctx *sim.Context) error {
 }
 
 func TestWhatCannotBeBlockedIsRefused(t *testing.T) {
-	for _, test := range []struct{ imports, use, named string }{
-		{`"syscall"`, "syscall.Unlink", "syscall.Unlink"},
-		{`system "os"`, "system.OpenRoot", "os.OpenRoot"},
-		{`"os"`, "os.Stdout.Chmod", "os.Stdout.Chmod"},
-		{`"os"`, "map[any]int{&os.Process{}: 1}", "os.Process"},
-		{`"plugin"`, "plugin.Open", "plugin.Open"},
-		{"_ \"unsafe\"\n//go:linkname Main", "0", "go:linkname"},
-		{`"net"`, "new(net.Dialer).DialTCP", "DialTCP"}, // it compiles only without the guard
-		{"\n. \"os\"", "Remove", `dot import of "os"`},
-	} {
-		program := lab.Program{File: "w.go", Source: "package w; import " + test.imports + "\nvar _ = " + test.use + "\nfunc Main() {}"}
-		_, err := sharedLab().Open(t.Context(), lab.Spec{Program: program, Simulation: &lab.Simulation{}})
-		if text := fmt.Sprint(err); !strings.HasPrefix(text, "w.go:2:") || !strings.Contains(text, test.named) || !strings.Contains(text, "--allow-local") {
-			t.Errorf("%s gave %v", test.use, err)
+	t.Parallel()
+	// Each comment has what its line's problem must name.
+	for _, source := range []string{`package w
+import ("os"; system "os"; "plugin"; "syscall"; _ "unsafe")
+import . "os" // dot import of "os"
+var _ = Remove
+var _ = syscall.Unlink // syscall.Unlink
+var _ = system.OpenRoot // os.OpenRoot
+var _ = os.Stdout.Chmod // os.Stdout.Chmod
+var _ = map[any]int{&os.Process{}: 1} // os.Process
+var _ = plugin.Open // plugin.Open
+//go:linkname Main
+func Main() {}`, `package w; import "net"; func Main() {} /* it compiles only without the guard */
+var _ = new(net.Dialer).DialTCP // DialTCP`} {
+		_, err := sharedLab().Open(t.Context(), lab.Spec{Program: lab.Program{File: "w.go", Source: source}, Simulation: &lab.Simulation{}})
+		for i, line := range strings.Split(source, "\n") {
+			_, named, refused := strings.Cut(strings.TrimSuffix(line, " Main"), "//")
+			problem := fmt.Sprintf(`(?m)^w\.go:%d:.*%s.*--allow-local`, i+1, regexp.QuoteMeta(strings.TrimSpace(named)))
+			if regexp.MustCompile(problem).MatchString(fmt.Sprint(err)) != refused {
+				t.Errorf("%s gave %v", line, err)
+			}
 		}
 	}
 	misspelled := lab.Spec{Program: workflowOf(`os.Writefile("a")`), Simulation: &lab.Simulation{}}

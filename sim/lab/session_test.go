@@ -14,7 +14,7 @@ import (
 	"reentry/tracer"
 )
 
-var order = workflowOf(`
+var order = shared(`
 	if _, err := sim.Step(ctx, "charge", func() (int, error) { return fmt.Println("charged") }, sim.Retry(3, time.Hour)); err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func TestCrashPoints(t *testing.T) {
 		"between": `"charged" crash:charge "charged" memo_save:charge "shipped" memo_save:ship`,
 		"after":   `"charged" memo_save:charge crash:charge "shipped" memo_save:ship`,
 	} {
-		for _, spec := range []lab.Spec{{Program: order}, {Program: order, Durable: true, Interrupt: "goexit"}, {Program: orderInJS, Durable: true}} {
+		for _, spec := range []lab.Spec{order(lab.Spec{}), order(lab.Spec{Durable: true, Interrupt: "goexit"}), {Program: orderInJS, Durable: true}} {
 			t.Run(fmt.Sprint(point, spec.Program.File, spec.Durable), func(t *testing.T) {
 				t.Parallel()
 				trace := runValid(t, spec, "crash "+point+" charge", "run")
@@ -46,7 +46,7 @@ func TestCrashPoints(t *testing.T) {
 
 func TestEachDurableRunIsAProcess(t *testing.T) {
 	t.Parallel()
-	spec := lab.Spec{Program: order, DB: filepath.Join(t.TempDir(), "memo.db")}
+	spec := order(lab.Spec{DB: filepath.Join(t.TempDir(), "memo.db")})
 	processes := map[int]bool{}
 	for _, e := range eventsOf(runValid(t, spec), tracer.Enter, tracer.Exit) {
 		processes[e.Process] = true
@@ -62,24 +62,26 @@ func TestEachDurableRunIsAProcess(t *testing.T) {
 
 func TestFailAction(t *testing.T) {
 	t.Parallel()
-	retried := runValid(t, lab.Spec{Program: order, Durable: true}, "fail charge 2")
+	retried := runValid(t, order(lab.Spec{Durable: true}), "fail charge 2")
 	const retries = "step_fail:charge clock step_fail:charge clock "
 	if got := story(retried, tracer.StepFail, tracer.Clock, tracer.Print); got != retries+`"charged" "shipped"` {
 		t.Errorf("got %s", got)
 	}
-	failed := runValid(t, lab.Spec{Program: order}, "fail charge", "run")
+	failed := runValid(t, order(lab.Spec{}), "fail charge", "run")
 	if got := story(failed, tracer.StepFail, tracer.Clock, tracer.Print); got != retries+"step_fail:charge" ||
 		failed.Summary.Outcome != tracer.Failed || failed.Summary.Cause != "made to fail" || failed.Summary.GoroutinesLeft != 0 {
 		t.Errorf("got %s and %+v", got, failed.Summary)
 	}
 }
 
+var approval = shared(`
+	sim.Sleep(ctx, "cool-off", 72*time.Hour)
+	by, err := sim.Wait[string](ctx, "approval", time.Hour)
+	fmt.Println(by, err)`)
+
 func TestWaitsOutliveTheHost(t *testing.T) {
 	t.Parallel()
-	spec := lab.Spec{RealTime: true, DB: filepath.Join(t.TempDir(), "memo.db"), Program: workflowOf(`
-		sim.Sleep(ctx, "cool-off", 72*time.Hour)
-		by, err := sim.Wait[string](ctx, "approval", time.Hour)
-		fmt.Println(by, err)`)}
+	spec := approval(lab.Spec{RealTime: true, DB: filepath.Join(t.TempDir(), "memo.db")})
 	for _, step := range []struct{ action, cause, printed string }{
 		{"run", `sleeping in "cool-off"`, ""},
 		{`send approval "ops"`, `sleeping in "cool-off"`, ""},
@@ -94,9 +96,11 @@ func TestWaitsOutliveTheHost(t *testing.T) {
 	}
 }
 
+var slow = shared(`defer fmt.Println("tidied"); time.Sleep(time.Hour)`)
+
 func TestDeadlineKillsHalfWay(t *testing.T) {
 	t.Parallel()
-	trace := runValid(t, lab.Spec{Program: workflowOf(`defer fmt.Println("tidied"); time.Sleep(time.Hour)`)}, "deadline 20ms")
+	trace := runValid(t, slow(lab.Spec{}), "deadline 20ms")
 	if trace.Summary.Outcome != tracer.Crashed || trace.Summary.Cause != "killed at its deadline of 20ms" || story(trace, tracer.Print) != "" {
 		t.Errorf("got %+v", trace.Summary)
 	}
@@ -104,9 +108,9 @@ func TestDeadlineKillsHalfWay(t *testing.T) {
 
 func TestDeployKeepsTheMemo(t *testing.T) {
 	t.Parallel()
-	renamed := order
-	renamed.Source = strings.Replace(order.Source, `"ship"`, `"send"`, 1)
-	trace, err := sharedLab().Run(t.Context(), lab.Spec{Program: order, Interrupt: "goexit"}, lab.Action{}, lab.Deploy(renamed))
+	renamed := order(lab.Spec{}).Program
+	renamed.Source = strings.ReplaceAll(renamed.Source, `"ship"`, `"send"`)
+	trace, err := sharedLab().Run(t.Context(), order(lab.Spec{Interrupt: "goexit"}), lab.Action{}, lab.Deploy(renamed))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -122,23 +126,24 @@ func TestUnknownInterruptListsTheKnown(t *testing.T) {
 	}
 }
 
+var doubling = shared(`total := 0
+	for i := range 20 {
+		total, _ = sim.Step(ctx, fmt.Sprint("s", i), func() (int, error) {
+			effects, _ := os.OpenFile("effects", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+			fmt.Fprintf(effects, "s%d\n", i)
+			return 2*total + 1, effects.Close()
+		})
+	}
+	fmt.Println(total)`)
+
 // Each workflow is killed again and again: at the three points of a step, and
 // at moments that the timer picks.
 func TestAnyKillIsSurvived(t *testing.T) {
 	t.Parallel()
 	const steps = 20
-	program := workflowOf(`total := 0
-		for i := range 20 {
-			total, _ = sim.Step(ctx, fmt.Sprint("s", i), func() (int, error) {
-				effects, _ := os.OpenFile("effects", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-				fmt.Fprintf(effects, "s%d\n", i)
-				return 2*total + 1, effects.Close()
-			})
-		}
-		fmt.Println(total)`)
 	random := rand.New(rand.NewPCG(1, 2))
 	for killed := 0; killed < sweep.Of(8, sweep.ForRelease(40, 200)); {
-		spec := lab.Spec{Program: program, Dir: t.TempDir(), Interrupt: []string{"park", "panic", "channel", "goexit"}[random.IntN(4)]}
+		spec := doubling(lab.Spec{Dir: t.TempDir(), Interrupt: []string{"park", "panic", "channel", "goexit"}[random.IntN(4)]})
 		spec.DB = filepath.Join(spec.Dir, "memo.db")
 		for saved := 0; ; {
 			action := fmt.Sprintf("crash %s s%d", []string{"before", "between", "after"}[random.IntN(3)], saved+random.IntN(2))
@@ -176,7 +181,7 @@ func TestAnyKillIsSurvived(t *testing.T) {
 func TestAnActionOnAStepThatNeverComesIsWarnedOf(t *testing.T) {
 	t.Parallel()
 	for action, want := range map[string]string{"crash between chrage": "warning:chrage", "fail chrage": "warning:chrage", "fail charge 1": ""} {
-		if got := story(runValid(t, lab.Spec{Program: order, Interrupt: "goexit"}, action), tracer.Warning); got != want {
+		if got := story(runValid(t, order(lab.Spec{Interrupt: "goexit"}), action), tracer.Warning); got != want {
 			t.Errorf("%s gave %q, want %q", action, got, want)
 		}
 	}

@@ -14,7 +14,6 @@ import (
 const maxSource = 1 << 20
 
 var (
-	errEmpty    = errors.New("the file is empty")
 	errLanguage = errors.New("a program's name ends in .go, .js or .ts")
 	errTooLarge = fmt.Errorf("the file is larger than the limit of %d MB", maxSource>>20)
 )
@@ -58,7 +57,7 @@ func readSource(path, language string) ([]byte, error) {
 func CheckText(data []byte) error {
 	switch {
 	case len(data) == 0:
-		return errEmpty
+		return errors.New("the file is empty")
 	case len(data) > maxSource:
 		return errTooLarge
 	}

@@ -104,14 +104,6 @@ func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
 
 var usesHTTP = anyOf(`net/http(/.*)?`)
 
-// offlineImport keeps the default client on this machine, even in a program that is [Unguarded].
-func (f *File) offlineImport() string {
-	if f.imports(usesHTTP) {
-		return `import _ "reentry/sim/lab/hook/offline"`
-	}
-	return ""
-}
-
 // These lists say what a sealed program may use. Everything else is refused, including whatever a later Go
 // adds to a package that can reach outside the process.
 

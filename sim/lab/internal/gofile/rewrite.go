@@ -25,7 +25,6 @@ const generated = `//line %[1]s:1:1
 package main
 
 import %[2]s "reentry/sim/internal/child"
-%[4]s
 
 func main() { %[2]s.Serve(%[2]s.Program{%[3]s: %[3]s}) }
 `
@@ -45,13 +44,16 @@ func (f *File) AsMain(wanted Hooks) []Source {
 	if hookImport != "" {
 		imports = append(imports, hookImport)
 	}
+	if f.imports(usesHTTP) { // even if it is unguarded, its default client stays on this machine
+		imports = append(imports, `import _ "reentry/sim/lab/hook/offline"`)
+	}
 	for _, line := range imports {
 		edits = append(edits, inserting(f.tree.Name.End(), "; "+line))
 	}
 	edits = slices.Concat(edits, hooks, guards)
 	return []Source{
 		{ownName, "//line " + f.shownName() + ":1:1\n" + f.rewritten(edits)},
-		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name, f.offlineImport())},
+		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name)},
 	}
 }
 
