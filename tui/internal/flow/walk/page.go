@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -64,7 +65,7 @@ func (w *Walk) Page() Page {
 		Title: beat.Title, Prose: beat.Prose.Fill(own.trace()), Notes: beat.Notes.Fill(own.trace()),
 		publicProse: new(beat.Prose.Public().Fill(own.trace())),
 		Scenario:    scenario, Timeline: shown.timeline, Err: shown.err, Event: -1, Panes: beat.Panes,
-		Question: w.question(shown.trace()), Changed: w.changed(), Switched: w.flipped,
+		Question: w.question(beat, shown.trace()), Changed: w.changed(), Switched: w.flipped,
 	}
 	if lack, lacks := errors.AsType[*lessons.LackError](p.Err); lacks {
 		p.Fit, p.Caveat, p.Err, p.Panes, p.Line = Lacks, lack.Text, nil, []lessons.Pane{lessons.PaneCode}, beat.Line
@@ -79,13 +80,18 @@ func (w *Walk) Page() Page {
 		p.Event, holds = event, beat.Holds(t)
 	}
 	if w.onlySwitched() { // the text still fits if this run agrees with it and gives the same answer
-		agrees := beat.Reveal == nil || shown.trace() == nil || p.Question.Answer == w.question(own.trace()).Answer
+		agrees := beat.Reveal == nil || shown.trace() == nil || p.Question.Answer == w.question(beat, own.trace()).Answer
 		if holds = holds && agrees || beat.Ask != nil; holds && shown.trace() != nil && beat.Ask == nil {
 			p.Prose, p.publicProse = beat.Prose.Fill(shown.trace()), new(beat.Prose.Public().Fill(shown.trace()))
 		}
 	}
 	if p.Fit, p.Caveat = w.fit(holds); p.Fit == Fits {
-		p.Line, p.Engine = beat.Line, engineOpening(beat, p)
+		p.Line = beat.Line
+	}
+	if p.Fit == Fits && p.Timeline != nil {
+		at := p.Timeline.At(p.Event)
+		place, _ := beat.Engine(at.Event, p.Timeline.EngineSource)
+		p.Engine = pane.Opening{Out: max(slices.Index(at.EngineFrames(), place.Frame), 0), Line: place.Line}
 	}
 	return p
 }
@@ -108,15 +114,6 @@ func Unrun(s lessons.Scenario) *timeline.Timeline {
 	}})
 }
 
-func engineOpening(beat lessons.Beat, p Page) pane.Opening {
-	if p.Timeline == nil {
-		return pane.Opening{}
-	}
-	at := p.Timeline.At(p.Event)
-	place, _ := beat.Engine(at.Event, p.Timeline.EngineSource)
-	return pane.Opening{Out: max(slices.Index(at.EngineFrames(), place.Frame), 0), Line: place.Line}
-}
-
 func (w *Walk) fit(holds bool) (Fit, string) {
 	switch {
 	case w.live != nil:
@@ -137,16 +134,15 @@ func (w *Walk) fit(holds bool) (Fit, string) {
 	return Differs, fmt.Sprintf("What this beat describes under %s does not happen under %s.", own, w.interrupt)
 }
 
-func (w *Walk) question(t *tracer.Trace) *Question {
-	beat := w.Beat()
-	switch {
-	case beat.Ask != nil:
-		return &Question{Prediction: beat.Ask, Guess: w.guess(beat.Ask), Answer: None}
-	case beat.Reveal == nil:
+func (w *Walk) question(beat lessons.Beat, t *tracer.Trace) *Question {
+	q := &Question{Prediction: cmp.Or(beat.Ask, beat.Reveal), Revealed: beat.Ask == nil, Guess: None, Answer: None}
+	if q.Prediction == nil {
 		return nil
 	}
-	q := &Question{Prediction: beat.Reveal, Revealed: true, Guess: w.guess(beat.Reveal), Answer: None}
-	if t != nil {
+	if option, made := w.guesses[q.ID]; made && option < len(q.Options) {
+		q.Guess = option
+	}
+	if q.Revealed && t != nil {
 		if answer, ok := q.Prediction.Answer(t); ok {
 			q.Answer = answer
 		}
@@ -160,12 +156,8 @@ func (p Page) Asking() bool { return p.Question != nil && !p.Question.Revealed &
 // Score returns how many guesses were right, and how many a recorded run has answered.
 func (w *Walk) Score() (right, marked int) {
 	for i, beat := range w.lesson.Beats {
-		t := w.TraceOf(i)
-		if beat.Reveal == nil || t == nil || w.guess(beat.Reveal) == None {
-			continue
-		}
-		if answer, ok := beat.Reveal.Answer(t); ok {
-			if marked++; answer == w.guess(beat.Reveal) {
+		if q := w.question(beat, w.TraceOf(i)); q != nil && q.Guess != None && q.Answer != None {
+			if marked++; q.Guess == q.Answer {
 				right++
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,8 +17,6 @@ import (
 	"reentry/sim/lab"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/output/export"
-	"reentry/tui/internal/view/markdown"
-	"reentry/tui/internal/view/text"
 )
 
 // The files that every site with editors has.
@@ -47,14 +46,9 @@ func source(name string) string {
 }
 
 var layout = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("editor.html").Funcs(template.FuncMap{
-		"safe":     text.Safe,
-		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
-		"style":    func() template.CSS { return template.CSS(export.Style() + source("editor.css")) },
-		"script": func() template.JS { // a page in a folder may not import a module
-			return template.JS(export.ProgressScript() + source("engine.js") + source("saved.js") + "{" + source("editor.js") + "}")
-		},
-	}).ParseFS(web, "web/editor.html"))
+	// A page in a folder may not import a module.
+	script := export.ProgressScript() + source("engine.js") + source("saved.js") + "{" + source("editor.js") + "}"
+	return export.Templates(web, source("editor.css"), template.FuncMap{"script": func() template.JS { return template.JS(script) }})
 })
 
 type pageData struct {
@@ -81,7 +75,7 @@ func FileOf(e *lessons.Exercise) string {
 	if e = e.In(lessons.JavaScript); e == nil || !strings.EqualFold(path.Ext(e.Starter.File), ".js") {
 		return ""
 	}
-	if s := e.Scenario(e.Starter); s.Runtime == lab.Node {
+	if e.Scenario(e.Starter).Runtime == lab.Node {
 		return ""
 	}
 	return "exercise-" + strings.ReplaceAll(e.ID, "/", "-") + ".html"
@@ -94,17 +88,9 @@ func Pages(c *lessons.Course, exercises []*lessons.Exercise) ([]export.File, err
 		return nil, err
 	}
 	files := []export.File{{Name: PlaygroundFile, Data: playground}}
+	exercises = slices.DeleteFunc(slices.Clone(exercises), func(e *lessons.Exercise) bool { return FileOf(e) == "" })
 	for i, e := range exercises {
-		if FileOf(e) == "" {
-			continue
-		}
-		data := exercisePage(c, e.In(lessons.JavaScript))
-		for _, later := range exercises[i+1:] {
-			if data.Next.File == "" {
-				data.Next.Title, data.Next.File = later.Title, FileOf(later)
-			}
-		}
-		page, err := render(c, data)
+		page, err := Page(c, e, exercises[i+1:]...)
 		if err != nil {
 			return nil, err
 		}
@@ -113,7 +99,9 @@ func Pages(c *lessons.Course, exercises []*lessons.Exercise) ([]export.File, err
 	return files, nil
 }
 
-func exercisePage(c *lessons.Course, e *lessons.Exercise) pageData {
+// Page returns the page of an exercise that has a [FileOf]. It links to the first of the later ones, if any.
+func Page(c *lessons.Course, e *lessons.Exercise, later ...*lessons.Exercise) ([]byte, error) {
+	e = e.In(lessons.JavaScript)
 	s := setup{Place: e.ID, File: e.Starter.File, Starter: e.Starter.Source, Line: e.Line, Exercise: new(e.Portable())}
 	all := c.Exercises()
 	for i := 1; i < len(all) && e.Continues; i++ {
@@ -121,12 +109,16 @@ func exercisePage(c *lessons.Course, e *lessons.Exercise) pageData {
 			s.Continues = all[i-1].ID
 		}
 	}
-	return pageData{Title: e.Title, Exercise: e, Diff: (&practice.Exercise{Exercise: e}).Diff(), Setup: s}
+	data := pageData{Title: e.Title, Exercise: e, Diff: (&practice.Exercise{Exercise: e}).Diff(), Setup: s}
+	if len(later) > 0 {
+		data.Next.Title, data.Next.File = later[0].Title, FileOf(later[0])
+	}
+	return render(c, data)
 }
 
 func render(c *lessons.Course, data pageData) ([]byte, error) {
 	data.Lang, data.Pack, data.Actions, data.Setup.Worker = cmp.Or(c.Lang, "en"), c.Pack, lab.ActionSyntax, source("worker.js")
 	var out bytes.Buffer
-	err := layout().Execute(&out, data)
+	err := layout().ExecuteTemplate(&out, "editor.html", data)
 	return out.Bytes(), err
 }

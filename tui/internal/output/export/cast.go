@@ -30,14 +30,6 @@ const (
 	lookingPause = 3 * time.Second
 )
 
-type castHeader struct {
-	Version int               `json:"version"`
-	Width   int               `json:"width"`
-	Height  int               `json:"height"`
-	Title   string            `json:"title"`
-	Theme   map[string]string `json:"theme"`
-}
-
 // A castWriter builds an asciicast.
 type castWriter struct {
 	out    bytes.Buffer
@@ -47,13 +39,11 @@ type castWriter struct {
 
 func cast(m *Material) ([]byte, error) {
 	var f castWriter
-	if err := json.NewEncoder(&f.out).Encode(castHeader{2, castWidth, castHeight, m.title, castTheme(assets.Dark)}); err != nil {
-		return nil, err
-	}
+	f.writeHeader(m.title, assets.Dark)
 	f.write(ansi.HideCursor + ansi.EraseEntireScreen)
 	for i, b := range m.beats {
 		if !m.isLesson() {
-			for _, event := range b.stops(-1, b.Len()-1, mostCastEvents) {
+			for _, event := range b.stops(mostCastEvents) {
 				f.play(m, i, motion.Between(b.Timeline, b.panes, event-1, event, motion.EventTime))
 				frame, _ := m.frame(i, motion.Still(event), 0)
 				f.show(frame, eventPause)
@@ -135,13 +125,15 @@ func (m *Material) frame(index int, moment motion.Frame, page int) (lines []stri
 	return append([]string{header}, text.Paint(look, frame)...), pages
 }
 
-// castTheme gives a player the background that the colors were chosen for.
-func castTheme(p assets.Palette) map[string]string {
+// writeHeader gives a player the background that the colors were chosen for.
+func (f *castWriter) writeHeader(title string, p assets.Palette) {
 	var colors []string
 	for _, color := range []assets.Color{p.Background, p.Red, p.Green, p.Yellow, p.Blue, p.Purple, p.Cyan, p.Text} {
 		colors = append(colors, hex(color))
 	}
-	return map[string]string{"fg": hex(p.Text), "bg": hex(p.Background), "palette": strings.Join(colors, ":")}
+	quoted, _ := json.Marshal(title) // a string always encodes
+	fmt.Fprintf(&f.out, `{"version":2,"width":%d,"height":%d,"title":%s,"theme":{"bg":%q,"fg":%q,"palette":%q}}`+"\n",
+		castWidth, castHeight, quoted, hex(p.Background), hex(p.Text), strings.Join(colors, ":"))
 }
 
 func hex(color assets.Color) string { return fmt.Sprintf("#%06x", uint32(color)) }

@@ -24,17 +24,17 @@ import (
 
 // played is the part of a page's data that says what a comparison shows.
 type played struct {
-	Parts    []any // HTML, or a list of other parts
-	Pairings [][]int
-	Reels    []struct {
+	Parts []any // HTML, or a list of other parts
+	Reels []struct {
 		Events, Sentences, Narrow []int
 		Extras                    map[int][2]int
 	}
 	Beats []struct {
 		Takes []struct {
-			Label                string
-			Reel                 int
-			Narrations, Pairings []int
+			Label      string
+			Reel       int
+			Narrations []int
+			Pairings   [][]int
 		}
 	}
 }
@@ -113,7 +113,7 @@ func checkComparedFrames(t *testing.T, course *lessons.Course, l *lessons.Lesson
 				own, hasOwn := l.Beats[index].Event(runs[i].Trace())
 				other, hasOther := l.Beats[index].Event(runs[j].Trace())
 				for frame, event := range p.Reels[left.Reel].Events {
-					got, want := p.Pairings[left.Pairings[j]][frame], aligned[event+1]
+					got, want := left.Pairings[j][frame], aligned[event+1]
 					if hasOwn && hasOther && event < runs[i].Len()-1 && (event == own || event < own == (want > other)) {
 						want = other // neither side passes the beat's moment without the other
 					}

@@ -9,9 +9,9 @@ import (
 	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
-	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -90,13 +90,11 @@ func OfTrace(trace *tracer.Trace) *Material {
 	return &Material{title: r.name, summary: r.Outcome(), beats: []beat{only}}
 }
 
-// stops returns the events in a range, in order. If there are more than most, it
-// returns a sample of about that size.
-// It keeps both ends, where a workflow starts and where it
-// is collected, and the first warnings.
-func (r *recording) stops(from, to, most int) []int {
-	var events []int
-	span := to - from
+// stops returns the events in order, from before the first. If there are more than most, it
+// returns a sample of about that size. That keeps both ends, where a workflow starts
+// and where it is collected, and the first warnings.
+func (r *recording) stops(most int) (events []int) {
+	from, to, span := -1, r.Len()-1, r.Len()
 	if span < most {
 		for event := from; event <= to; event++ {
 			events = append(events, event)
@@ -128,13 +126,12 @@ func (r *recording) position(event int) string {
 	return position
 }
 
-// stacked draws panes one above another, each as tall as it wants to be.
-func (b beat) stacked(names []pane.Name, event, width int) (lines []text.Line) {
-	for _, name := range names {
-		lines = append(lines, b.set.Draw(name, event, width, b.set.Height(name, width), b.view(event))...)
+// wayTo returns what plays on the way to a beat: the events since the beat
+// before or, in another run, since the start.
+func (m *Material) wayTo(index int) motion.Script {
+	b, from := m.beats[index], -1
+	if index > 0 && m.beats[index-1].recording == b.recording {
+		from = m.beats[index-1].event
 	}
-	return lines
+	return motion.Between(b.Timeline, b.panes, from, b.event, motion.BeatTime)
 }
-
-// unstyled returns the text of a picture.
-func unstyled(picture []text.Line) []string { return text.Paint(theme.Theme{}, picture) }

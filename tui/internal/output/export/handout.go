@@ -9,6 +9,7 @@ import (
 	"reentry/tracer"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -19,13 +20,13 @@ const (
 
 // A sheet is a handout being written.
 type sheet struct {
-	blocks []string
-	listed string              // the source that the reader saw last
-	drawn  map[*recording]bool // the recordings whose Runs pane has been drawn
+	blocks  []string
+	listed  string // the source that the reader saw last
+	hasRuns bool   // a Runs pane has been drawn
 }
 
 func handout(m *Material) ([]byte, error) {
-	s := sheet{drawn: map[*recording]bool{}}
+	var s sheet
 	s.add("# "+literal(m.title), literal(m.summary))
 	if m.isLesson() {
 		s.lesson(m)
@@ -64,7 +65,7 @@ func (s *sheet) lesson(m *Material) {
 		s.code(m.beats[slices.IndexFunc(m.beats, func(b beat) bool { return !b.isSlide() })], -1)
 	}
 	for _, b := range m.beats {
-		if len(s.drawn) == 0 && b.End().Promises() > 0 {
+		if !s.hasRuns && b.End().Promises() > 0 {
 			s.add("## The runs of " + literal(b.name))
 			s.pictures(b, []pane.Name{pane.Runs}, b.Len()-1)
 		}
@@ -134,16 +135,18 @@ func (s *sheet) list(b beat, file, source string) {
 	s.add(literal(timeline.Excerpt(file, handoutWidth))+":", fenced(language, lines))
 }
 
-// pictures draws some panes. The code has a listing instead.
+// pictures draws some panes one above another, each as tall as it wants to be. The code has a listing instead.
 func (s *sheet) pictures(b beat, names []pane.Name, event int) {
-	names = slices.DeleteFunc(slices.Clone(names), func(name pane.Name) bool { return name == pane.Code })
-	if len(names) == 0 || event < 0 {
-		return
+	var lines []text.Line
+	for _, name := range names {
+		if name != pane.Code && event >= 0 {
+			lines = append(lines, b.set.Draw(name, event, handoutWidth, b.set.Height(name, handoutWidth), b.view(event))...)
+			s.hasRuns = s.hasRuns || name == pane.Runs
+		}
 	}
-	if slices.Contains(names, pane.Runs) {
-		s.drawn[b.recording] = true
+	if len(lines) > 0 {
+		s.add(fenced("text", text.Paint(theme.Theme{}, lines)))
 	}
-	s.add(fenced("text", unstyled(b.stacked(names, event, handoutWidth))))
 }
 
 var (

@@ -1,12 +1,12 @@
 package export_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 
-	"fmt"
 	"reentry/tracer"
 	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/testkit/browsertest"

@@ -6,9 +6,11 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"io/fs"
 	"regexp"
 	"strings"
 
+	"reentry/assets"
 	"reentry/lessons"
 	"reentry/tui/internal/view/glossary"
 	"reentry/tui/internal/view/markdown"
@@ -34,15 +36,21 @@ const printedRows = 50
 //go:embed web
 var web embed.FS
 
-// layouts is not a variable, so that the browser engine, which only draws panes, does not link templates.
-func layouts() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
+// Templates parses the pages in a web folder. They can call safe, markdown, style (which is [Style] and then css), and more.
+func Templates(folder fs.FS, css string, more template.FuncMap) *template.Template {
+	return template.Must(template.New("").Funcs(more).Funcs(template.FuncMap{
 		"safe":     text.Safe,
 		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
-		"glossary": glossary.All,
-		"style":    func() template.CSS { return template.CSS(Style() + source("page.css")) },
-		"script":   func(name string) template.JS { return template.JS(standalone(name)) },
-	}).ParseFS(web, "web/*.html"))
+		"style":    func() template.CSS { return template.CSS(Style() + css) },
+	}).ParseFS(folder, "web/*.html"))
+}
+
+// render parses the templates each time, so that the browser engine, which only draws panes, does not link them.
+func render(name string, data any) ([]byte, error) {
+	var out bytes.Buffer
+	funcs := template.FuncMap{"glossary": glossary.All, "script": standalone}
+	err := Templates(web, source("page.css"), funcs).ExecuteTemplate(&out, name, data)
+	return out.Bytes(), err
 }
 
 func source(name string) string {
@@ -54,8 +62,9 @@ var importLine = regexp.MustCompile(`(?m)^import .* from "\./(.+)";$`)
 
 // standalone returns a script with the modules that it imports in place of the
 // imports, since a page in a folder may not load one.
-func standalone(name string) string {
-	return importLine.ReplaceAllStringFunc(source(name), func(line string) string { return source(importLine.FindStringSubmatch(line)[1]) })
+func standalone(name string) template.JS {
+	module := func(line string) string { return source(importLine.FindStringSubmatch(line)[1]) }
+	return template.JS(importLine.ReplaceAllStringFunc(source(name), module))
 }
 
 // A head is what every page begins with.
@@ -100,31 +109,25 @@ func page(m *Material) ([]byte, error) { return linkedPage(m, links{}) }
 
 func linkedPage(m *Material, to links) ([]byte, error) {
 	data := pageData{Head: headOf(m.title, m.course), Summary: m.summary, Place: m.place, Player: newPlayer(m), Links: to}
-	drawn := newMarkup()
 	for i, b := range m.beats {
 		narration, event, rows := "", b.Len()-1, mostRows
 		if m.isLesson() {
 			narration, event, rows = b.narrations[0], b.event, printedRows
 		}
-		panes := drawn.html(drawn.panes(b, event, shape{true, rows}))
+		panes := b.html(event, shape{true, rows})
 		data.Sections = append(data.Sections, section{i + 1, b.chapter, b.asks(), template.HTML(narration), template.HTML(panes)})
 	}
 	if m.isLesson() {
 		data.Onward = to.practice + nextSteps(m.course, m.exercises)
 	}
-	var out bytes.Buffer
-	err := layouts().ExecuteTemplate(&out, "page.html", data)
-	return out.Bytes(), err
+	return render("page.html", data)
 }
 
 // nextSteps returns Markdown that says how to continue in a terminal.
 func nextSteps(c *lessons.Course, exercises []*lessons.Exercise) string {
-	command := "reentry"
+	command, advice := "reentry", "To change the code and run it, install `reentry`. "+Install(c)
 	if c.Pack != "" {
 		command += " --pack FOLDER"
-	}
-	advice := "To change the code and run it, install `reentry`. " + Install(c)
-	if c.Pack != "" {
 		advice += "\n\n`FOLDER` is your copy of this pack."
 	}
 	if len(exercises) == 0 {
@@ -139,4 +142,33 @@ func nextSteps(c *lessons.Course, exercises []*lessons.Exercise) string {
 		advice += fmt.Sprintf("\n- %s: `reentry %s`", literal(text.Safe(e.Title)), arguments)
 	}
 	return advice
+}
+
+// ProgressScript returns the module that keeps a reader's progress, for other pages of the same site.
+func ProgressScript() string { return source("progress.js") }
+
+type hue struct {
+	name  string
+	color assets.Color
+}
+
+func hues(p assets.Palette) []hue {
+	return []hue{
+		{"paper", p.Background}, {"line", p.CurrentLine}, {"chosen", p.Selection}, {"ink", p.Text}, {"dim", p.Dim}, {"edge", p.Border},
+		{"red", p.Red}, {"orange", p.Orange}, {"yellow", p.Yellow}, {"green", p.Green}, {"cyan", p.Cyan}, {"blue", p.Blue}, {"purple", p.Purple},
+	}
+}
+
+// Style returns the style sheet for a [Beat]. It follows the system's light or dark setting.
+func Style() string {
+	var dark, light, classes string
+	for i, h := range hues(assets.Dark) {
+		dark += fmt.Sprintf("--%s:%s;", h.name, hex(h.color))
+		light += fmt.Sprintf("--%s:%s;", h.name, hex(hues(assets.Light)[i].color))
+		classes += fmt.Sprintf(".%[1]s{color:var(--%[1]s)}.on-%[1]s{background:var(--%[1]s)}", h.name)
+	}
+	for _, width := range []int{narrowColumns, wideColumns} {
+		classes += fmt.Sprintf(".w%[1]d{width:%[1]dch}", width)
+	}
+	return ":root{" + dark + "}@media (prefers-color-scheme: light), print {:root{" + light + "}}" + classes + source("beat.css")
 }

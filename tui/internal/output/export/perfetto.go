@@ -57,151 +57,121 @@ func (r *recording) argsOf(event int, meaning string) *traceArgs {
 }
 
 func perfetto(m *Material) ([]byte, error) {
-	var done []*recording
-	events, tracks := []traceEvent{}, 0
+	t, drawn := tracker{events: []*traceEvent{}}, map[*recording]bool{}
 	for _, b := range m.beats {
-		if !b.isSlide() && !slices.Contains(done, b.recording) {
-			done = append(done, b.recording)
-			drawn := tracksOf(b.recording, len(done), tracks)
-			events, tracks = append(events, drawn.events...), drawn.tracks
+		if !b.isSlide() && !drawn[b.recording] {
+			drawn[b.recording] = true
+			t.draw(b.recording)
 		}
 	}
-	return json.Marshal(struct {
-		Events []traceEvent `json:"traceEvents"`
-	}{events})
+	return json.Marshal(map[string]any{"traceEvents": t.events})
 }
 
-// A track is a row in the viewer, on which slices may nest but not overlap.
-type track struct {
-	id   int
-	busy bool // a step is running on it
-}
-
-type attempt struct {
-	run int
-	key timeline.Key
-}
-
-// A slice is an event whose end is not known yet.
-type slice struct {
-	event int
-	track *track
-}
-
-// A tracker draws one recording as a process.
+// A tracker draws each recording as a process. Its rows are tracks, on which slices may nest but not overlap.
 type tracker struct {
-	*recording
-	events  []traceEvent
+	events  []*traceEvent
 	process int
+	tracks  int // in all processes, because a viewer treats each number as one thread
 	now     int
-	tracks  int
-	marks   int
-
-	outside  *track
-	branches map[int][]*track // of each run; the first has the run's own slice
-	runs     map[int]int      // where that slice is in events
-	running  map[attempt]slice
 }
 
-// tracksOf numbers its tracks after those of earlier recordings, because a viewer treats each number as one thread.
-func tracksOf(r *recording, process, earlier int) tracker {
-	t := tracker{recording: r, tracks: earlier, process: process, branches: map[int][]*track{}, runs: map[int]int{}, running: map[attempt]slice{}}
+// A runSlice is a run's slice, and the steps that are running in it. Parallel steps each get a track.
+type runSlice struct {
+	*traceEvent
+	branches int
+	free     []int // the tracks with no step running, in order
+	running  map[timeline.Key]*traceEvent
+}
+
+func (t *tracker) draw(r *recording) {
+	t.process, t.now = t.process+1, 0
 	t.add(traceEvent{Name: "process_name", Phase: "M", Args: &traceArgs{Name: r.name}})
-	t.outside = t.newTrack("between the runs")
-	for i := 0; i < r.Len(); {
+	outside, runs := t.newTrack("between the runs"), map[int]*runSlice{}
+	for i, marks := 0, 0; i < r.Len(); marks++ {
 		meaning, next := r.Passage(i, r.Len()-1)
 		e := r.Trace().At(i)
 		t.now = max(t.now, e.Micros) // a trace of several processes may have several clocks
-		if t.marks++; t.marks > mostMarks || len(t.runs) == mostTracks && e.Kind == tracer.Enter {
-			t.mark(t.outside, "cut short", "limit", &traceArgs{Meaning: "This leaves out the last " + timeline.Plural(r.Len()-i, "event") + "."})
+		if marks == mostMarks || len(runs) == mostTracks && e.Kind == tracer.Enter {
+			t.mark(outside, "cut short", "limit", &traceArgs{Meaning: "This leaves out the last " + timeline.Plural(r.Len()-i, "event") + "."})
 			break
 		}
-		t.note(i, e, next-i > 1, r.argsOf(i, meaning))
+		name, args := markName(e), r.argsOf(i, meaning)
+		if next-i > 1 {
+			name = meaning
+		}
+		switch run := runs[e.Run]; {
+		case e.Kind == tracer.Enter:
+			all := r.At(i).Runs()
+			name = all.At(all.Len() - 1).Name()
+			track := t.newTrack(name)
+			runs[e.Run] = &runSlice{t.begin(track, name, e.Kind, args), 1, []int{track}, map[timeline.Key]*traceEvent{}}
+		case run == nil || e.Kind == tracer.Finalized:
+			t.mark(outside, name, string(e.Kind), args)
+		default:
+			t.note(run, e, name, args)
+		}
 		i = next
 	}
-	t.mark(t.outside, cmp.Or(text.Safe(string(r.Trace().Summary.Outcome)), "cut off"), "outcome", &traceArgs{Meaning: r.Outcome()})
-	return t
+	t.mark(outside, cmp.Or(text.Safe(string(r.Trace().Summary.Outcome)), "cut off"), "outcome", &traceArgs{Meaning: r.Outcome()})
 }
 
-func (t *tracker) note(event int, e tracer.Event, flood bool, args *traceArgs) {
-	if e.Kind == tracer.Enter {
-		runs := t.At(event).Runs()
-		name := runs.At(runs.Len() - 1).Name()
-		t.branches[e.Run] = []*track{t.newTrack(name)}
-		t.runs[e.Run] = t.begin(t.branches[e.Run][0], name, e.Kind, args).event
-		return
+func markName(e tracer.Event) string {
+	switch {
+	case e.Kind == tracer.Effect || e.Kind == tracer.EffectLoad:
+		return string(e.Kind) + " " + timeline.Excerpt(e.Text+" "+string(e.State), 100)
+	case e.Step != "":
+		return string(e.Kind) + " " + timeline.KeyOf(e).String()
 	}
-	on, name := t.outside, string(e.Kind)
-	if run, begun := t.runs[e.Run]; begun && e.Kind != tracer.Finalized {
-		on = t.branches[e.Run][0]
-		t.extend(run)
-	}
-	if e.Kind == tracer.Effect || e.Kind == tracer.EffectLoad {
-		name += " " + timeline.Excerpt(e.Text+" "+string(e.State), 100)
-	} else if e.Step != "" {
-		name += " " + timeline.KeyOf(e).String()
-	}
-	if flood {
-		name = args.Meaning
-	}
-	step := attempt{e.Run, timeline.KeyOf(e)}
-	if s, runs := t.running[step]; runs && (e.Kind == tracer.MemoSave || e.Kind == tracer.StepFail) {
-		t.extend(s.event)
-		s.track.busy = false
-		delete(t.running, step)
-	}
-	if e.Kind == tracer.Crash || e.Kind == tracer.Stop {
-		t.endAttempts(e.Run)
-	}
-	if e.Kind == tracer.StepRun && on != t.outside {
-		t.running[step] = t.begin(t.freeBranch(e.Run), step.key.String(), e.Kind, args)
-		return
-	}
-	t.mark(on, name, string(e.Kind), args)
+	return string(e.Kind)
 }
 
-// endAttempts ends the steps that were running when a run died.
-func (t *tracker) endAttempts(run int) {
-	for step, s := range t.running {
-		if step.run == run {
-			t.extend(s.event)
-			delete(t.running, step)
+// note draws an event of a run, which may begin or end its steps.
+func (t *tracker) note(run *runSlice, e tracer.Event, name string, args *traceArgs) {
+	t.extend(run.traceEvent)
+	switch key := timeline.KeyOf(e); e.Kind {
+	case tracer.StepRun:
+		if len(run.free) == 0 {
+			run.branches++
+			run.free = append(run.free, t.newTrack(fmt.Sprintf("run %d, branch %d", e.Run, run.branches)))
 		}
+		run.running[key], run.free = t.begin(run.free[0], key.String(), e.Kind, args), run.free[1:]
+		return
+	case tracer.MemoSave, tracer.StepFail:
+		if step := run.running[key]; step != nil {
+			t.extend(step)
+			run.free = append(run.free, step.Track)
+			slices.Sort(run.free)
+			delete(run.running, key)
+		}
+	case tracer.Crash, tracer.Stop:
+		for _, step := range run.running {
+			t.extend(step)
+		}
+		clear(run.running)
 	}
+	t.mark(run.Track, name, string(e.Kind), args)
 }
 
-// freeBranch takes a track of a run that has no step running on it.
-func (t *tracker) freeBranch(run int) *track {
-	branches := t.branches[run]
-	i := slices.IndexFunc(branches, func(branch *track) bool { return !branch.busy })
-	if i < 0 {
-		i = len(branches)
-		t.branches[run] = append(branches, t.newTrack(fmt.Sprintf("run %d, branch %d", run, i+1)))
-	}
-	t.branches[run][i].busy = true
-	return t.branches[run][i]
-}
-
-func (t *tracker) newTrack(name string) *track {
+func (t *tracker) newTrack(name string) int {
 	t.tracks++
 	t.add(traceEvent{Name: "thread_name", Phase: "M", Track: t.tracks, Args: &traceArgs{Name: name}})
 	t.add(traceEvent{Name: "thread_sort_index", Phase: "M", Track: t.tracks, Args: &traceArgs{Order: t.tracks}})
-	return &track{id: t.tracks}
+	return t.tracks
 }
 
-func (t *tracker) add(e traceEvent) {
+func (t *tracker) add(e traceEvent) *traceEvent {
 	e.Process, e.Time = t.process, t.now
-	t.events = append(t.events, e)
+	t.events = append(t.events, &e)
+	return &e
 }
 
-func (t *tracker) mark(on *track, name, category string, args *traceArgs) {
-	t.add(traceEvent{Name: name, Category: category, Phase: "i", Scope: "t", Track: on.id, Args: args})
+func (t *tracker) mark(track int, name, category string, args *traceArgs) {
+	t.add(traceEvent{Name: name, Category: category, Phase: "i", Scope: "t", Track: track, Args: args})
 }
 
-func (t *tracker) begin(on *track, name string, kind tracer.Kind, args *traceArgs) slice {
-	t.add(traceEvent{Name: name, Category: string(kind), Phase: "X", Duration: new(int), Track: on.id, Args: args})
-	return slice{len(t.events) - 1, on}
+func (t *tracker) begin(track int, name string, kind tracer.Kind, args *traceArgs) *traceEvent {
+	return t.add(traceEvent{Name: name, Category: string(kind), Phase: "X", Duration: new(int), Track: track, Args: args})
 }
 
 // extend makes a slice last until now.
-func (t *tracker) extend(event int) { *t.events[event].Duration = t.now - t.events[event].Time }
+func (t *tracker) extend(slice *traceEvent) { *slice.Duration = t.now - slice.Time }

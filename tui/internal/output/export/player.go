@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/view/align"
 	"reentry/tui/internal/view/motion"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/timeline"
@@ -21,15 +22,12 @@ const (
 
 // A player is what the page's script draws from. web/player.js describes the fields.
 type player struct {
-	Parts    []part       `json:"parts"`
+	*markup
 	Reels    []reel       `json:"reels"`
-	Pairings [][]int      `json:"pairings"`
 	Beats    []playerBeat `json:"beats"`
 	MoveTime int64        `json:"moveTime"`
 
-	markup     *markup
-	reelIDs    map[string]int
-	pairingIDs map[pairKey]int
+	reelIDs map[string]int
 }
 
 // A reel is the frames of one recording, drawn with one set of panes.
@@ -70,7 +68,7 @@ type take struct {
 	Frame      int      `json:"frame"`
 	Steps      []step   `json:"steps"`
 	Own        []partID `json:"own"`
-	Pairings   []int    `json:"pairings"`
+	Pairings   [][]int  `json:"pairings"`
 	Spoils     []string `json:"spoils"`
 }
 
@@ -82,7 +80,7 @@ type step struct {
 }
 
 func newPlayer(m *Material) *player {
-	p := &player{Pairings: [][]int{}, MoveTime: motion.EventTime.Milliseconds(), markup: newMarkup(), reelIDs: map[string]int{}, pairingIDs: map[pairKey]int{}}
+	p := &player{MoveTime: motion.EventTime.Milliseconds(), markup: newMarkup(), reelIDs: map[string]int{}}
 	for index, b := range m.beats {
 		played := playerBeat{IDs: b.ids, Chapter: b.chapter, Answer: walk.None}
 		if q := b.question; q != nil && (b.asks() || m.beats[index-1].asks()) { // a question whose run is missing is not asked
@@ -109,7 +107,6 @@ func newPlayer(m *Material) *player {
 		played.Holds = holds(m.beats, index, p.Reels[played.Takes[0].Reel])
 		p.Beats = append(p.Beats, played)
 	}
-	p.Parts = p.markup.parts
 	return p
 }
 
@@ -156,7 +153,7 @@ func (p *player) traceTake(b beat) take {
 }
 
 func (p *player) lessonTake(b beat, way motion.Script) take {
-	events := append(b.stops(-1, b.Len()-1, mostBeatFrames), b.event)
+	events := append(b.stops(mostBeatFrames), b.event)
 	for _, s := range way {
 		if s.Move != nil { // any other step makes do with the nearest frame
 			events = append(events, s.Event)
@@ -173,10 +170,10 @@ func (p *player) lessonTake(b beat, way motion.Script) take {
 		t.Steps = append(t.Steps, step{p.Reels[t.Reel].frameBy(s.Event), s.Lasts.Milliseconds(), s.Move != nil})
 	}
 	for _, wide := range []bool{false, true} {
-		t.Own = append(t.Own, p.markup.panes(b, b.event, shape{wide, mostRows}))
+		t.Own = append(t.Own, p.panes(b, b.event, shape{wide, mostRows}))
 	}
 	for _, narration := range b.narrations {
-		t.Narrations = append(t.Narrations, p.markup.text(narration))
+		t.Narrations = append(t.Narrations, p.text(narration))
 	}
 	return t
 }
@@ -194,7 +191,7 @@ func (p *player) reel(b beat, events []int, leftOut string) int {
 			if event == b.Len()-1 {
 				rows = mostTraceEvents
 			}
-			ids = append(ids, p.markup.panes(b, event, shape{wide, rows}))
+			ids = append(ids, p.panes(b, event, shape{wide, rows}))
 		}
 		return ids
 	}
@@ -207,12 +204,60 @@ func (p *player) reel(b beat, events []int, leftOut string) int {
 	}
 	for _, event := range events {
 		r.Sentences = append(r.Sentences, p.sentence(b, event))
-		r.Moves = append(r.Moves, p.markup.move(motion.MoveAt(b.At(event))))
+		r.Moves = append(r.Moves, p.move(motion.MoveAt(b.At(event))))
 	}
 	p.reelIDs[key], p.Reels = len(p.Reels), append(p.Reels, r)
 	return len(p.Reels) - 1
 }
 
 func (p *player) sentence(b beat, event int) partID {
-	return p.markup.text(html.EscapeString(b.At(event).Sentence()))
+	return p.text(html.EscapeString(b.At(event).Sentence()))
+}
+
+// pair finds, for each frame of a's reel, the event of b to show beside it.
+// It adds the events that b's reel has no frame for to that reel's extras.
+func (p *player) pair(a, b beat, reelA, reelB int) (events []int) {
+	if reelA == reelB || a.narrations == nil { // a twin is only ever the second of a pair
+		return nil
+	}
+	partners, other := partners(a, b), p.Reels[reelB]
+	b.opens = pane.View{}
+	for _, event := range p.Reels[reelA].Events {
+		partner := partners[event+1]
+		events = append(events, partner)
+		if _, drawn := other.Extras[partner]; !drawn && !slices.Contains(other.Events, partner) {
+			other.Extras[partner] = [2]partID{p.panes(b, partner, shape{rows: mostRows}), p.sentence(b, partner)}
+		}
+	}
+	return events
+}
+
+// partners returns the event that b has reached before a's first event, and at each of them.
+// Where both runs have the moment that the beat is about, they reach it together: the last
+// finalizer of one is beside the last of the other, however many each has.
+func partners(a, b beat) []int {
+	partners := append([]int{-1}, align.Partners(a.Trace(), b.Trace())...)
+	if !a.found || !b.found {
+		return partners
+	}
+	for event := range a.Len() - 1 { // the two still end together
+		if event <= a.event {
+			partners[event+1] = min(partners[event+1], b.event)
+		}
+		if event >= a.event {
+			partners[event+1] = max(partners[event+1], b.event)
+		}
+	}
+	return partners
+}
+
+// spoiled returns the questions in some beats that are about the same code as a run, under the same interrupt.
+func spoiled(beats []beat, run *recording) []string {
+	questions, header := []string{}, run.Trace().Header
+	for _, b := range beats {
+		if own := b.Trace().Header; b.question != nil && own.Source == header.Source && own.Interrupt == header.Interrupt {
+			questions = append(questions, b.question.ID)
+		}
+	}
+	return slices.Compact(questions)
 }

@@ -25,7 +25,8 @@ const indexFile = "index.html"
 // A Site is an index, and a page for each lesson of an agenda.
 type Site struct {
 	course  *lessons.Course
-	agenda  lessons.Agenda // with each lesson once
+	agenda  lessons.Agenda
+	pages   []lessons.AgendaItem // each lesson once
 	editors Editors
 }
 
@@ -37,29 +38,19 @@ type File struct {
 
 // NewSite plans a site. A lesson that appears several times in the agenda gets one page, with all of those beats.
 func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
-	var items []lessons.AgendaItem
-	var slides []lessons.Slide
-	keepSlides := func(before int) {
-		for _, s := range agenda.SlidesBefore(before) {
-			s.Before = len(items)
-			slides = append(slides, s)
-		}
-	}
-	for n, item := range agenda.Items {
-		keepSlides(n)
-		if strings.EqualFold(fileOf(item.Lesson), indexFile) {
-			return nil, fmt.Errorf("the lesson %s would have the same file as the site's index: rename its folder", item.Lesson.ID)
-		}
-		i := slices.IndexFunc(items, func(earlier lessons.AgendaItem) bool { return earlier.Lesson == item.Lesson })
-		if i < 0 {
-			items = append(items, item)
+	s := &Site{course: c.Including(agenda), agenda: agenda}
+	for _, item := range agenda.Items {
+		if i := s.pageOf(item.Lesson); i < 0 {
+			s.pages = append(s.pages, item)
 		} else {
-			items[i].Beats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(items[i].Beats, item.Beats))))
+			s.pages[i].Beats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.pages[i].Beats, item.Beats))))
 		}
 	}
-	keepSlides(len(agenda.Items))
-	agenda.Items, agenda.Slides = items, slides
-	return &Site{course: c.Including(agenda), agenda: agenda}, nil
+	return s, s.checkNames()
+}
+
+func (s *Site) pageOf(l *lessons.Lesson) int {
+	return slices.IndexFunc(s.pages, func(page lessons.AgendaItem) bool { return page.Lesson == l })
 }
 
 func fileOf(l *lessons.Lesson) string { return l.ID + ".html" }
@@ -68,7 +59,7 @@ func linkTo(l *lessons.Lesson) *link { return &link{text.Safe(l.Title), url.Path
 
 // Pages runs the lessons, and returns their pages, the editors and then the index.
 func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
-	items := s.agenda.Items
+	items := s.pages
 	files := make([]File, len(items))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -119,29 +110,29 @@ type indexEntry struct {
 func (s *Site) index() ([]byte, error) {
 	data := indexData{Head: headOf(text.Safe(s.agenda.Title), s.course), About: s.course.About, Install: Install(s.course)}
 	data.Practice = s.editors.practice(s.Exercises())
-	last := -1
+	last, listed := -1, 0
 	addSlides := func(before int) {
 		for _, slide := range s.agenda.SlidesBefore(before) {
 			last, data.Parts = -1, append(data.Parts, indexPart{Part: lessons.Part{Title: slide.Title, About: slide.Text}})
 		}
 	}
 	for n, item := range s.agenda.Items {
-		addSlides(n)
+		if addSlides(n); s.pageOf(item.Lesson) < listed {
+			continue
+		}
 		part := slices.IndexFunc(s.course.Parts, func(p lessons.Part) bool { return slices.Contains(p.Lessons, item.Lesson) })
 		if part != last {
 			last, data.Parts = part, append(data.Parts, indexPart{Part: s.course.Parts[part]})
 		}
-		entry := indexEntry{Number: n + 1, Link: linkTo(item.Lesson), Lesson: item.Lesson}
-		for _, i := range item.Beats {
+		entry := indexEntry{Number: listed + 1, Link: linkTo(item.Lesson), Lesson: item.Lesson}
+		for _, i := range s.pages[listed].Beats {
 			entry.Beats = append(entry.Beats, beatIDs(item.Lesson, i))
 		}
 		entries := &data.Parts[len(data.Parts)-1].Entries
-		*entries = append(*entries, entry)
+		*entries, listed = append(*entries, entry), listed+1
 	}
 	addSlides(len(s.agenda.Items))
-	var out bytes.Buffer
-	err := layouts().ExecuteTemplate(&out, "index.html", data)
-	return out.Bytes(), err
+	return render("index.html", data)
 }
 
 // CheckFolder returns an error if writing the site into dir would replace anything
@@ -182,3 +173,59 @@ func isUnedited(file []byte) bool {
 
 // withLF undoes what a checkout on Windows does to a file.
 func withLF(file []byte) []byte { return bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")) }
+
+// Editors are the pages of a site on which a reader runs code, with the files that those load.
+type Editors struct {
+	Files      []File
+	Playground string                         // the name of its page
+	FileOf     func(*lessons.Exercise) string // "" for an exercise with no page
+}
+
+// Exercises returns those of the site's lessons, in order.
+func (s *Site) Exercises() (all []*lessons.Exercise) {
+	for _, item := range s.pages {
+		all = append(all, item.Lesson.Exercises...)
+	}
+	return all
+}
+
+// Add makes the editors part of the site, so that its other pages link to them.
+func (s *Site) Add(e Editors) error {
+	s.editors = e
+	return s.checkNames()
+}
+
+func (s *Site) checkNames() error {
+	names := s.fileNames()
+	for i, name := range names {
+		if slices.ContainsFunc(names[:i], func(other string) bool { return strings.EqualFold(name, other) }) {
+			return fmt.Errorf("two pages of the site would be named %s: rename the folder of that lesson or exercise", name)
+		}
+	}
+	return nil
+}
+
+func (s *Site) fileNames() []string {
+	names := []string{indexFile}
+	for _, item := range s.pages {
+		names = append(names, fileOf(item.Lesson))
+	}
+	for _, f := range s.editors.Files {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// practice returns Markdown that links to the pages of some exercises and to the playground, or "" if there are no editors.
+func (e Editors) practice(exercises []*lessons.Exercise) string {
+	if e.Playground == "" {
+		return ""
+	}
+	list := "**Practice in your browser**, in JavaScript:\n"
+	for _, exercise := range exercises {
+		if file := e.FileOf(exercise); file != "" {
+			list += fmt.Sprintf("\n- [%s](%s)", literal(text.Safe(exercise.In(lessons.JavaScript).Title)), url.PathEscape(file))
+		}
+	}
+	return list + fmt.Sprintf("\n- [The playground](%s), for a workflow of your own\n\n", e.Playground)
+}

@@ -2,16 +2,20 @@ package plain
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"reentry/lessons"
 	"reentry/tracer/textfile"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
 )
 
 // A Console is where the learner reads and types.
@@ -21,20 +25,15 @@ type Console struct {
 	Width int  // at which to wrap prose; 0 leaves each paragraph on one line
 	Echo  bool // print what is typed, because the input is not a terminal
 	ASCII bool
-}
 
-// A console is a Console in use. It keeps the first error in writing, for the
-// next prompt to return.
-type console struct {
-	Console
 	typed *bufio.Scanner
-	err   error
+	err   error // what has ended the session; nothing is written after it
 }
 
 // errQuit ends the course, when the learner quits or the input ends.
 var errQuit = errors.New("quit")
 
-func (c *console) write(s string) {
+func (c *Console) write(s string) {
 	if c.ASCII {
 		s = theme.ASCII(s)
 	}
@@ -44,7 +43,7 @@ func (c *console) write(s string) {
 }
 
 // lines writes lines that are already escaped.
-func (c *console) lines(lines ...string) {
+func (c *Console) lines(lines ...string) {
 	for _, line := range lines {
 		if c.Width > 0 && text.Width(line) > c.Width {
 			line = strings.Join(text.Wrap(line, c.Width), "\n")
@@ -54,7 +53,7 @@ func (c *console) lines(lines ...string) {
 }
 
 // paragraph writes escaped lines after a blank one, unless there are none.
-func (c *console) paragraph(lines ...string) {
+func (c *Console) paragraph(lines ...string) {
 	if len(lines) > 0 {
 		c.write("\n")
 		c.lines(lines...)
@@ -62,17 +61,17 @@ func (c *console) paragraph(lines ...string) {
 }
 
 // say escapes some text and writes it as a paragraph, unless it is empty.
-func (c *console) say(s string) {
+func (c *Console) say(s string) {
 	if s != "" {
 		c.paragraph(text.SafeLines(s)...)
 	}
 }
 
-func (c *console) sayf(format string, args ...any) { c.say(fmt.Sprintf(format, args...)) }
+func (c *Console) sayf(format string, args ...any) { c.say(fmt.Sprintf(format, args...)) }
 
-func (c *console) prose(source string) { c.paragraph(markdown.Plain(source, c.Width)...) }
+func (c *Console) prose(source string) { c.paragraph(markdown.Plain(source, c.Width)...) }
 
-func (c *console) code(file, source string) {
+func (c *Console) code(file, source string) {
 	lines := text.SafeLines(strings.TrimRight(source, "\r\n"))
 	c.sayf("The code, %s, has %d lines.", file, len(lines))
 	for i, line := range lines {
@@ -83,39 +82,92 @@ func (c *console) code(file, source string) {
 	c.lines("End of the code.")
 }
 
-// ask returns the next line that is typed.
-func (c *console) ask(ctx context.Context, prompt string) (string, error) {
+// ask returns the next line that is typed, unless the session ends.
+func (c *Console) ask(ctx context.Context, prompt string) string {
 	if c.write("\n" + prompt + " > "); c.err != nil {
-		return "", c.err
+		return ""
 	}
-	scanned := make(chan bool, 1)
-	go func() { scanned <- c.typed.Scan() }() // a read cannot be interrupted, only left behind
+	scanned := make(chan error, 1)
+	go func() { scanned <- c.scan() }() // a read cannot be interrupted, only left behind
+	var err error
 	select {
 	case <-ctx.Done():
+		err = ctx.Err()
+	case err = <-scanned:
+	}
+	if err != nil {
 		c.write("\n")
-		return "", ctx.Err()
-	case more := <-scanned:
-		if !more {
-			c.write("\n")
-			return "", c.ended()
-		}
+		c.end(err)
+		return ""
 	}
 	line := strings.TrimSpace(textfile.TrimMark(c.typed.Text()))
 	if c.Echo {
 		c.write(text.Safe(line) + "\n")
 	}
-	return line, nil
+	return line
 }
 
-func (c *console) ended() error {
-	switch err := c.typed.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
+func (c *Console) scan() error {
+	switch {
+	case c.typed.Scan():
+		return nil
+	case errors.Is(c.typed.Err(), bufio.ErrTooLong):
 		return fmt.Errorf("a line of input is longer than %d KB", bufio.MaxScanTokenSize>>10)
-	case err != nil:
-		return err
 	}
-	return errQuit
+	return cmp.Or(c.typed.Err(), errQuit)
 }
+
+func (c *Console) end(why error) { c.err = cmp.Or(c.err, why) }
 
 // path writes a file's path unwrapped, so that it can be copied.
-func (c *console) path(path string) { c.write(text.Safe(path) + "\n") }
+func (c *Console) path(path string) { c.write(text.Safe(path) + "\n") }
+
+// A command is one thing that can be typed, as its name or its first letter.
+type command struct {
+	name, argument, does string
+	do                   func(argument string)
+}
+
+// A menu is what can be typed at a prompt. The help is generated from it.
+type menu struct {
+	prompt   string
+	enter    command
+	other    func(typed string) bool // takes a number or a name, if it can; may be nil
+	options  int                     // of an open question, whose letters answer it
+	commands []command
+}
+
+// choose prompts once, and does what is typed.
+func (c *Console) choose(ctx context.Context, m menu) {
+	line := c.ask(ctx, m.prompt)
+	word, argument, _ := strings.Cut(line, " ")
+	word = strings.ToLower(word)
+	named := slices.IndexFunc(m.commands, func(c command) bool { return word == c.name || word == c.name[:1] })
+	switch {
+	case c.err != nil:
+	case line == "":
+		m.enter.do("")
+	case m.other != nil && m.other(line):
+	case named >= 0:
+		m.commands[named].do(strings.TrimSpace(argument))
+	case word == "q" || word == "quit":
+		c.end(errQuit)
+	case word == "?" || word == "help":
+		c.help(m)
+	default:
+		c.sayf("\"%s\" is not a choice here. Type ? for help.", timeline.Excerpt(line, 40))
+	}
+	c.end(ctx.Err())
+}
+
+func (c *Console) help(m menu) {
+	lines := []string{"Enter: " + m.enter.does + "."}
+	for _, command := range append(m.commands, command{name: "quit", does: "quit"}) {
+		typed := strings.TrimSpace(command.name + " " + command.argument)
+		if _, answers := lessons.OptionNamed(command.name[:1], m.options); !answers {
+			typed = command.name[:1] + " or " + typed
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s.", typed, command.does))
+	}
+	c.paragraph(lines...)
+}

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"reentry/lessons"
 	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/view/glossary"
+	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/pane"
+	"reentry/tui/internal/view/timeline"
 )
 
 // A lessonPrompt presents one lesson.
@@ -21,24 +25,18 @@ type lessonPrompt struct {
 	at     place
 	listed string // the source that was last read out
 	over   bool   // the last beat has been passed
-
-	left bool
-	next *lessons.Lesson // the lesson to open next; nil for the list
-	end  error           // what ends the whole session
+	left   bool   // for the list of lessons
 }
 
-// study goes through a lesson, and returns the one to open next.
-func (s *session) study(ctx context.Context, l *lessons.Lesson) (*lessons.Lesson, error) {
+// study goes through a lesson.
+func (s *session) study(ctx context.Context, l *lessons.Lesson) {
 	r := &lessonPrompt{session: s, walk: walk.New(l), runs: walk.NewRuns(s.desk.Runner)}
 	defer r.runs.Close() //nolint:errcheck // at worst a temporary folder stays
 	s.sayf("Lesson %d of %d: %s", s.number(l), len(s.course.Lessons), strings.TrimSpace(l.Title+"\n"+l.Summary))
 	r.visit(ctx, walk.Start(s.progress, l))
-	for !r.left && r.end == nil {
-		if err := s.choose(ctx, r.menu(ctx)); err != nil {
-			return nil, err
-		}
+	for s.next = nil; s.staying() && !r.left; {
+		s.choose(ctx, r.menu(ctx))
 	}
-	return r.next, r.end
 }
 
 func (r *lessonPrompt) menu(ctx context.Context) menu {
@@ -112,9 +110,9 @@ func (r *lessonPrompt) forward(ctx context.Context) {
 	switch {
 	case r.over && r.following() == nil:
 		r.say("That was the last lesson.")
-		r.end = errQuit
+		r.end(errQuit)
 	case r.over:
-		r.left, r.next = true, r.following()
+		r.next = r.following()
 	case r.walk.Index() == len(r.walk.Lesson().Beats)-1:
 		r.finish()
 	default:
@@ -192,9 +190,75 @@ func (r *lessonPrompt) exercises(ctx context.Context, typed string) {
 
 func (r *lessonPrompt) work(ctx context.Context, work *playground.Session) {
 	prompt := &playPrompt{session: r.session}
-	if r.end = prompt.run(ctx, work); prompt.next != nil {
-		r.left, r.next = true, prompt.next
-	} else if r.end == nil {
+	if prompt.run(ctx, work); r.staying() {
 		r.sayf("Back in the lesson, at beat %d of %d.", r.walk.Index()+1, len(r.walk.Lesson().Beats))
 	}
+}
+
+// readBeat reads out a beat. A question comes after what it is about, so that its
+// options are next to the prompt.
+func (r *lessonPrompt) readBeat(p walk.Page) {
+	r.say(strings.TrimSuffix(fmt.Sprintf("Beat %d of %d: %s", r.walk.Index()+1, len(r.walk.Lesson().Beats), p.Title), ": "))
+	if _, source := sourceOf(p); source != r.listed && slices.Contains(p.Panes, lessons.PaneCode) {
+		r.readCode(p)
+	}
+	n := p.Narration()
+	if n.Failure != "" {
+		r.sayf("%s\nType r to try again.", n.Failure)
+	}
+	r.say(n.Caveat)
+	if p.Asking() {
+		r.scene(p)
+	}
+	var verdict, options []string
+	for _, v := range n.Verdict {
+		verdict = append(verdict, v.Lead+" "+oneLine(v.Option))
+	}
+	for i, option := range n.Options {
+		options = append(options, fmt.Sprintf("%s. %s", lessons.Letter(i), oneLine(option)))
+	}
+	r.paragraph(verdict...)
+	r.prose(n.Prose)
+	r.paragraph(options...)
+	if r.say(n.Outcome); !p.Asking() && n.Outcome == "" {
+		r.scene(p)
+	}
+}
+
+func oneLine(source string) string { return strings.Join(markdown.Plain(source, 0), " ") }
+
+func sourceOf(p walk.Page) (file, source string) {
+	if p.Timeline == nil {
+		return p.Scenario.Program.File, p.Scenario.Program.Source
+	}
+	code := p.Timeline.At(p.Event).Code()
+	return code.File, code.Source
+}
+
+func (r *lessonPrompt) readCode(p walk.Page) {
+	file, source := sourceOf(p)
+	r.code(file, source)
+	r.listed = source
+}
+
+// scene says in words what the beat's panes would show.
+func (r *lessonPrompt) scene(p walk.Page) {
+	if p.Timeline == nil || p.Event < 0 || p.Event == 0 && p.Asking() {
+		return
+	}
+	r.paragraph(eventOf(p.Timeline, p.Event))
+	panes := pane.New(p.Timeline)
+	for _, name := range p.Panes {
+		r.lines(panes.DescribeView(name, p.Event, pane.View{Engine: p.Engine})...)
+	}
+}
+
+// narrate reads out a whole trace.
+func (c *Console) narrate(t *timeline.Timeline) {
+	if !c.hasRun(t) {
+		return
+	}
+	var story strings.Builder
+	_ = t.Narrate(&story) // writing to a Builder never fails
+	c.say(strings.TrimSpace(story.String()))
 }

@@ -4,7 +4,6 @@ package plain
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,62 +22,63 @@ import (
 
 // A session is one use of plain mode, from start to quit.
 type session struct {
-	*console
+	*Console
 	course   *lessons.Course
 	desk     practice.Desk
 	progress *progress.Store
-	noticed  string // the last notice shown about the progress file
+	noticed  string          // the last notice shown about the progress file
+	next     *lessons.Lesson // the lesson to open, once the prompts that are open have been left
 }
 
 // Learn goes through a course from a lesson or, if that is nil, from the list of
 // them. It returns when the learner quits, the course ends or the input does.
 func Learn(ctx context.Context, c Console, course *lessons.Course, first *lessons.Lesson, r runner.Runner) error {
-	s := &session{
-		console: &console{Console: c, typed: bufio.NewScanner(c.In)}, course: course, progress: progress.Open(r.Lab.Home, course),
-	}
+	c.typed = bufio.NewScanner(c.In)
+	s := &session{Console: &c, course: course, progress: progress.Open(r.Lab.Home, course), next: first}
 	s.desk = practice.Desk{Runner: r, Workspace: workspace.In(r.Lab.Home, course), Progress: s.progress}
 	s.lines(text.Safe(course.Title), "At any prompt, type ? for help or q to quit, and press Enter.")
-	var err error
 	if first == nil && s.progress.Newcomer() && course.Bilingual() {
-		first, err = s.welcome(ctx)
+		s.welcome(ctx)
 	}
-	for at := first; err == nil; {
-		if at == nil {
-			at, err = s.pick(ctx)
+	for s.err == nil {
+		if s.next == nil {
+			s.pick(ctx)
 		} else {
-			at, err = s.study(ctx, at)
+			s.study(ctx, s.next)
 		}
 	}
-	if errors.Is(err, errQuit) {
-		return s.err
+	if errors.Is(s.err, errQuit) {
+		return nil
 	}
-	return err
+	return s.err
 }
 
-// welcome asks a new learner for their language, and returns the lesson to start with.
-func (s *session) welcome(ctx context.Context) (first *lessons.Lesson, err error) {
+// staying reports whether the learner has neither quit nor chosen another lesson.
+func (s *session) staying() bool { return s.err == nil && s.next == nil }
+
+// welcome asks a new learner for their language, and chooses the first lesson.
+func (s *session) welcome(ctx context.Context) {
 	m := menu{
 		prompt: "a or b",
 		enter:  command{does: "choose Go", do: func(string) { s.chooseLanguage(lessons.Go) }},
 		other: func(typed string) bool {
+			language, err := lessons.ParseLanguage(typed)
 			if i, ok := lessons.OptionNamed(strings.ToLower(typed), 2); ok {
-				s.chooseLanguage([]lessons.Language{lessons.Go, lessons.JavaScript}[i])
-			} else if language, err := lessons.ParseLanguage(typed); err == nil {
-				s.chooseLanguage(language)
-			} else {
-				first = s.lessonNamed(typed)
-				return first != nil
+				language, err = []lessons.Language{lessons.Go, lessons.JavaScript}[i], nil
 			}
-			return true
+			if err == nil {
+				s.chooseLanguage(language)
+			}
+			return err == nil
 		},
 	}
 	if s.course.Language == "" {
 		s.paragraph(walk.LanguageQuestion, "a. Go", "b. JavaScript")
 	}
-	for s.course.Language == "" && first == nil && err == nil {
-		err = s.choose(ctx, m)
+	for s.course.Language == "" && s.staying() {
+		s.choose(ctx, m)
 	}
-	return cmp.Or(first, s.course.Lessons[0]), err
+	s.next = s.course.Lessons[0]
 }
 
 func (s *session) chooseLanguage(l lessons.Language) {
@@ -101,33 +101,27 @@ func (s *session) save() {
 }
 
 // pick lists the lessons, and asks for one.
-func (s *session) pick(ctx context.Context) (picked *lessons.Lesson, err error) {
+func (s *session) pick(ctx context.Context) {
 	s.list()
 	suggested := s.suggested()
 	m := menu{
 		prompt: fmt.Sprintf("A lesson's number or ID, or Enter for lesson %d", s.number(suggested)),
-		enter:  command{does: "open " + text.Safe(suggested.Title), do: func(string) { picked = s.suggested() }},
+		enter:  command{does: "open " + text.Safe(suggested.Title), do: func(string) { s.next = s.suggested() }},
 		other: func(typed string) bool {
-			picked = s.lessonNamed(typed)
-			return picked != nil
+			if i, ok := numbered(typed, len(s.course.Lessons)); ok {
+				typed = s.course.Lessons[i].ID
+			}
+			s.next, _ = s.course.Lesson(typed)
+			return s.next != nil
 		},
 		commands: []command{
 			{name: "lessons", does: "list the lessons again", do: func(string) { s.list() }},
 			{name: "switch", does: "switch between Go and JavaScript", do: func(string) { s.chooseLanguage(s.course.Language.Other()) }},
 		},
 	}
-	for picked == nil && err == nil {
-		err = s.choose(ctx, m)
+	for s.staying() {
+		s.choose(ctx, m)
 	}
-	return picked, err
-}
-
-func (s *session) lessonNamed(typed string) *lessons.Lesson {
-	if i, ok := numbered(typed, len(s.course.Lessons)); ok {
-		return s.course.Lessons[i]
-	}
-	named, _ := s.course.Lesson(typed)
-	return named
 }
 
 // numbered converts a typed number from 1 to count into an index.

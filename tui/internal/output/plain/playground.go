@@ -20,18 +20,16 @@ type playPrompt struct {
 	work *playground.Session
 	last place
 	left bool
-	next *lessons.Lesson // the lesson to open after leaving, if any
 }
 
-func (b *playPrompt) run(ctx context.Context, work *playground.Session) (err error) {
+func (b *playPrompt) run(ctx context.Context, work *playground.Session) {
 	if b.desk.Runner.Lab.Home == "" {
 		b.say("There is no folder for your files: set REENTRY_HOME to one.")
-		return nil
+		return
 	}
-	for b.open(work); b.work != nil && !b.left && err == nil; {
-		err = b.choose(ctx, b.menu(ctx))
+	for b.open(work); b.work != nil && !b.left && b.staying(); {
+		b.choose(ctx, b.menu(ctx))
 	}
-	return err
 }
 
 // open switches to a session, unless its file can't be created.
@@ -94,7 +92,7 @@ func (b *playPrompt) goTo(next practice.Next) {
 	case next.Exercise != nil:
 		b.open(playground.Exercise(b.desk, next.Exercise))
 	case next.Lesson != nil:
-		b.left, b.next = true, next.Lesson
+		b.next = next.Lesson
 	default:
 		b.prose(next.Ending)
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -65,19 +64,7 @@ func (r *Room) Extend(by time.Duration) {
 	defer r.mu.Unlock()
 	if b := r.boards[r.slide.Practice.ID]; b != nil {
 		b.ends = time.Now().Add(max(time.Until(b.ends), 0) + by)
-		r.counted.send()
 	}
-}
-
-// nextSecond fires when the countdown next changes, and never if none is running.
-func (r *Room) nextSecond() <-chan time.Time {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	b := r.boards[r.slide.Practice.ID]
-	if b == nil || time.Until(b.ends) < -time.Second { // the last tick may be late
-		return nil
-	}
-	return time.After(time.Until(b.ends) % time.Second)
 }
 
 // Board returns the state of the current slide's exercises.
@@ -113,26 +100,21 @@ func (r *Room) Board() (summary Board) {
 	return summary
 }
 
-func (r *Room) serveStatus(w http.ResponseWriter, request *http.Request) {
-	line := func(field string) string { return strings.Join(strings.Fields(request.PostFormValue(field)), " ") }
-	voter, status := voterOf(request), line("status")
-	sent := report{name: line("name"), failure: line("failure"), done: status == "done"}
-	if line("asking") == "true" {
+func (r *Room) takeStatus(voter string, field func(string) string) (status int, message string) {
+	state := field("status")
+	sent := report{name: field("name"), failure: field("failure"), done: state == "done"}
+	if field("asking") == "true" {
 		sent.asked = time.Now()
 	}
 	switch {
-	case voter == "":
-		http.Error(w, "The speaker can't see your status without a cookie. Allow cookies, and reload the page.", http.StatusForbidden)
-	case status != "working" && status != "done":
-		http.Error(w, "That is not a status.", http.StatusBadRequest)
+	case state != "working" && state != "done":
+		return http.StatusBadRequest, "That is not a status."
 	case utf8.RuneCountInString(sent.name) > maxName || utf8.RuneCountInString(sent.failure) > maxFailure:
-		http.Error(w, "The name or the failure is too long.", http.StatusBadRequest)
+		return http.StatusBadRequest, "The name or the failure is too long."
 	case sent.name == "" && !sent.asked.IsZero():
-		http.Error(w, "Type your name, so that the speaker can find you.", http.StatusBadRequest)
-	default:
-		code, message := r.report(voter, line("practice"), sent)
-		http.Error(w, message, code)
+		return http.StatusBadRequest, "Type your name, so that the speaker can find you."
 	}
+	return r.report(voter, field("practice"), sent)
 }
 
 func (r *Room) report(voter, practice string, sent report) (status int, message string) {
@@ -150,6 +132,5 @@ func (r *Room) report(voter, practice string, sent report) (status int, message 
 		sent.asked = before.asked // which is their place in the line
 	}
 	b.reports[voter] = sent
-	r.counted.send()
 	return http.StatusOK, "Your status is in."
 }

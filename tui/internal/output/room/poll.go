@@ -2,7 +2,6 @@ package room
 
 import (
 	"net/http"
-	"slices"
 	"strconv"
 
 	"reentry/lessons/progress"
@@ -27,89 +26,78 @@ func (t Tally) Total() (total int) {
 	return total
 }
 
-// Ballots are the votes on one question.
-type ballots struct {
-	progress.TalkVotes
-	tally Tally
-}
-
-func newBallots(options int) *ballots {
-	return &ballots{progress.TalkVotes{Options: options, ByVoter: map[string]int{}}, make(Tally, options)}
-}
-
-// show closes the vote at its reveal, because the audience then knows
-// the answer. If nobody voted, it was skipped by mistake, and opens again by itself.
-func (b *ballots) show(p Poll) { b.Closed = p.Revealed || b.Closed && len(b.ByVoter) > 0 }
-
-// ballots needs the lock.
-func (r *Room) ballots(p Poll) *ballots {
-	if b := r.polls[p.ID]; b == nil || b.Options != len(p.Options) {
-		r.polls[p.ID] = newBallots(len(p.Options))
+// votes returns those on a question. It needs the lock.
+func (r *Room) votes(p Poll) progress.TalkVotes {
+	if votes := r.polls[p.ID]; votes.ByVoter == nil || votes.Options != len(p.Options) {
+		r.polls[p.ID] = progress.TalkVotes{Options: len(p.Options), ByVoter: map[string]int{}}
 	}
 	return r.polls[p.ID]
+}
+
+// setClosed needs the lock.
+func (r *Room) setClosed(p Poll, closed bool) {
+	votes := r.votes(p)
+	votes.Closed = closed
+	r.polls[p.ID] = votes
+}
+
+func count(votes progress.TalkVotes) Tally {
+	tally := make(Tally, votes.Options)
+	for _, option := range votes.ByVoter {
+		if 0 <= option && option < len(tally) { // a saved room may be damaged
+			tally[option]++
+		}
+	}
+	return tally
 }
 
 // Tally returns the votes on a question so far.
 func (r *Room) Tally(p Poll) Tally {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.Clone(r.ballots(p).tally)
+	return count(r.votes(p))
 }
 
 // Closed reports whether a question takes no more votes.
 func (r *Room) Closed(p Poll) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.ballots(p).Closed
+	return r.votes(p).Closed
 }
 
 // Reopen lets the audience vote on a closed question. The votes so far still count.
 func (r *Room) Reopen(p Poll) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.ballots(p).Closed = false
+	r.setClosed(p, false)
 	r.moved.send()
-	r.counted.send()
 }
 
-func (r *Room) serveVote(w http.ResponseWriter, request *http.Request) {
-	voter := voterOf(request)
-	option, err := strconv.Atoi(request.PostFormValue("option"))
-	switch {
-	case voter == "":
-		http.Error(w, "Voting needs a cookie. Allow cookies, and reload the page.", http.StatusForbidden)
-	case err != nil:
-		http.Error(w, "That is not a vote.", http.StatusBadRequest)
-	default:
-		status, message := r.vote(voter, request.PostFormValue("poll"), option)
-		http.Error(w, message, status)
+func (r *Room) takeVote(voter string, field func(string) string) (status int, message string) {
+	option, err := strconv.Atoi(field("option"))
+	if err != nil {
+		return http.StatusBadRequest, "That is not a vote."
 	}
+	return r.vote(voter, field("poll"), option)
 }
 
 func (r *Room) vote(voter, poll string, option int) (status int, message string) {
-	const counted, tooLate = "Your vote is in.", "Your last vote came too late, and was not counted."
+	const counted = "Your vote is in."
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	b := r.polls[poll]
-	if b == nil {
-		return http.StatusConflict, tooLate
-	}
-	before, voted := b.ByVoter[voter]
+	votes := r.polls[poll]
+	before, voted := votes.ByVoter[voter]
 	switch {
 	case voted && before == option: // a retry of a vote that was counted is never late
 		return http.StatusOK, counted
-	case b.Closed:
-		return http.StatusConflict, tooLate
-	case option < 0 || option >= len(b.tally):
+	case votes.ByVoter == nil || votes.Closed:
+		return http.StatusConflict, "Your last vote came too late, and was not counted."
+	case option < 0 || option >= votes.Options:
 		return http.StatusBadRequest, "There is no such option."
-	case voted:
-		b.tally[before]--
-	case len(b.ByVoter) >= maxVoters:
+	case !voted && len(votes.ByVoter) >= maxVoters:
 		return http.StatusConflict, "This question has reached its limit of votes."
 	}
-	b.ByVoter[voter] = option
-	b.tally[option]++
-	r.counted.send()
+	votes.ByVoter[voter] = option
 	for follower, owner := range r.followers {
 		if owner == voter { // so that a browser's tabs agree
 			follower.send()

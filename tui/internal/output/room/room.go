@@ -7,13 +7,17 @@ package room
 
 import (
 	"context"
+	"crypto/rand"
 	"html/template"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,20 +38,17 @@ type Room struct {
 	secret  string
 	port    int
 	opened  time.Time
-	page    page
 	limiter *limiter
 	url     string
 	build   func() // starts to build the engine, once
 	stop    context.CancelFunc
 	server  *http.Server
 	done    sync.WaitGroup
-
 	moved   signal // there is a slide to render
-	counted signal // a tally, a board or the number of followers has changed
 
 	mu        sync.Mutex
 	slide     Slide
-	polls     map[string]*ballots
+	polls     map[string]progress.TalkVotes
 	boards    map[string]*board
 	files     map[string]func() (download, error) // by name
 	unready   error                               // why there is no engine to serve
@@ -63,15 +64,6 @@ func (s signal) send() {
 	case s <- struct{}{}:
 	default:
 	}
-}
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }
 
 // Open listens at HOST:PORT, HOST or :PORT, or with no address on the local
@@ -96,11 +88,11 @@ func Open(address string, last progress.TalkRoom, engine Builder) (*Room, error)
 func newRoom(last progress.TalkRoom, engine Builder) *Room {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Room{
-		secret: last.Secret, opened: time.Now(), page: newPage(), limiter: newLimiter(), stop: stop,
-		moved: make(signal, 1), counted: make(signal, 1),
-		polls: restore(last.Votes), boards: map[string]*board{}, followers: map[signal]string{},
+		secret: last.Secret, opened: time.Now(), limiter: newLimiter(), stop: stop, moved: make(signal, 1),
+		polls: map[string]progress.TalkVotes{}, boards: map[string]*board{}, followers: map[signal]string{},
 		files: map[string]func() (download, error){}, unready: ErrBuilding,
 	}
+	maps.Copy(r.polls, last.Votes)
 	r.build = sync.OnceFunc(func() { r.done.Go(func() { r.offerEngine(compress(engine(ctx))) }) })
 	r.server = &http.Server{
 		Handler: r.limiter.pace(r.routes()), ConnState: r.limiter.count, ConnContext: r.limiter.admit,
@@ -131,13 +123,14 @@ func (r *Room) Show(s Slide) {
 	defer r.mu.Unlock()
 	r.slide = s
 	if s.Poll.ID != "" {
-		r.ballots(s.Poll).show(s.Poll)
+		// A question that nobody voted on was skipped by mistake, and opens again by itself.
+		votes := r.votes(s.Poll)
+		r.setClosed(s.Poll, s.Poll.Revealed || votes.Closed && len(votes.ByVoter) > 0)
 	}
 	if s.Practice.ID != "" {
 		r.start(s.Practice)
 	}
 	r.moved.send()
-	r.counted.send()
 }
 
 // Followers returns how many browsers are showing the talk.
@@ -147,15 +140,49 @@ func (r *Room) Followers() int {
 	return len(r.followers)
 }
 
-// Changed waits until a tally, a board, its countdown or the number of followers may have changed.
-// However fast votes come, it returns at most five times a second.
-func (r *Room) Changed(ctx context.Context) error {
-	if pause(ctx, time.Second/5) {
-		select {
-		case <-r.counted:
-		case <-r.nextSecond():
-		case <-ctx.Done():
+const (
+	// resumeWithin is how long after a presenter starts the next one takes over its room.
+	resumeWithin = 12 * time.Hour
+	secretLength = 16 // 80 bits, which leaves the QR code small enough for 24 rows
+)
+
+var validSecret = regexp.MustCompile(`^[a-z2-7]{` + strconv.Itoa(secretLength) + `}$`)
+
+// resumable returns the last room, or a new one if that is old, missing or damaged.
+func resumable(last progress.TalkRoom) progress.TalkRoom {
+	if time.Since(last.Opened) < resumeWithin && validSecret.MatchString(last.Secret) {
+		return last
+	}
+	return progress.TalkRoom{Secret: strings.ToLower(rand.Text()[:secretLength])}
+}
+
+// listenAgain prefers the last port when any port will do, because phones are still trying that one.
+func listenAgain(address string, lastPort int) (net.Listener, error) {
+	if host, anyPort := strings.CutSuffix(address, ":0"); anyPort {
+		if listener, err := net.Listen("tcp", host+":"+strconv.Itoa(lastPort)); err == nil {
+			return listener, nil
 		}
 	}
-	return ctx.Err()
+	return net.Listen("tcp", address)
+}
+
+// State returns what [Open] needs to resume this room. It has no names or
+// statuses, which the browsers send again.
+func (r *Room) State() progress.TalkRoom {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	state := progress.TalkRoom{Opened: r.opened, Port: r.port, Secret: r.secret, Votes: map[string]progress.TalkVotes{}}
+	for id, votes := range r.polls {
+		votes.ByVoter = maps.Clone(votes.ByVoter)
+		state.Votes[id] = votes
+	}
+	return state
+}
+
+// StartOver forgets the votes, and keeps the address.
+func (r *Room) StartOver() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	clear(r.polls)
+	r.moved.send()
 }

@@ -26,8 +26,8 @@ const (
 
 // A view is a slide as it is sent, without what differs between phones.
 type view struct {
-	slide []byte // JSON; nil before the first
-	poll  Poll
+	slide []byte    // JSON; nil before the first
+	poll  pollState // zero without a question
 }
 
 func (s Slide) encode(unready error) []byte {
@@ -99,29 +99,31 @@ func (r *Room) render() []signal {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.view = view{encoded, s.Poll}
+	r.view = view{slide: encoded}
+	if poll := s.Poll; poll.ID != "" {
+		r.view.poll = pollState{ID: poll.ID, Open: !r.votes(poll).Closed && !poll.Revealed}
+		if poll.Revealed {
+			r.view.poll.Tally = count(r.votes(poll))
+		}
+		if poll.Revealed && poll.Answer >= 0 {
+			r.view.poll.Answer = &poll.Answer
+		}
+	}
 	return slices.Collect(maps.Keys(r.followers))
 }
 
 // viewFor returns all that a phone needs, so that it never matters what it missed.
-func (r *Room) viewFor(voter string) (slide []byte, s *pollState) {
+func (r *Room) viewFor(voter string) ([]byte, *pollState) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	poll := r.view.poll
 	if poll.ID == "" {
 		return r.view.slide, nil
 	}
-	b := r.ballots(poll)
-	s = &pollState{ID: poll.ID, Open: !b.Closed && !poll.Revealed}
-	if mine, voted := b.ByVoter[voter]; voted {
-		s.Mine = &mine
+	if mine, voted := r.polls[poll.ID].ByVoter[voter]; voted {
+		poll.Mine = &mine
 	}
-	if poll.Revealed {
-		if s.Tally = slices.Clone(b.tally); poll.Answer >= 0 {
-			s.Answer = &poll.Answer
-		}
-	}
-	return r.view.slide, s
+	return r.view.slide, &poll
 }
 
 func (r *Room) follow(voter string) (woken signal, leave func()) {
@@ -130,12 +132,10 @@ func (r *Room) follow(voter string) (woken signal, leave func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.followers[woken] = voter
-	r.counted.send()
 	return woken, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		delete(r.followers, woken)
-		r.counted.send()
 	}
 }
 
@@ -173,4 +173,13 @@ func (r *Room) serveStream(w http.ResponseWriter, request *http.Request) {
 			return
 		}
 	}
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }

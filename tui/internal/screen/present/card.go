@@ -44,7 +44,7 @@ func (p *Presenter) card() card {
 			{plain: "Then take every lesson at your own pace:", commands: p.command("", p.Course.Pack != "")},
 		}}
 	case textSlide:
-		return textCard(p.Agenda, s.text.Slide)
+		return textCard(p.Agenda, s.title, s.prose)
 	case practice:
 		var parts []part
 		for _, e := range s.section.lesson.Exercises {
@@ -56,7 +56,7 @@ func (p *Presenter) card() card {
 	if p.detour == nil {
 		label = fmt.Sprintf("%d of %d", s.section.number, len(p.Agenda.Items))
 	}
-	return card{label, cmp.Or(s.section.lesson.Title, s.section.lesson.ID), []part{{plain: s.section.lesson.Summary}}}
+	return card{label, cmp.Or(s.title, s.section.lesson.ID), []part{{plain: s.prose}}}
 }
 
 // command returns what the audience should type, in the folder that has their copy of the pack.
@@ -67,8 +67,8 @@ func (p *Presenter) command(arguments string, needsPack bool) []string {
 	return []string{"reentry " + strings.TrimSpace(arguments)}
 }
 
-func textCard(a lessons.Agenda, s lessons.Slide) card {
-	return card{a.Title, s.Title, []part{{markdown: s.Text}}}
+func textCard(a lessons.Agenda, title, text string) card {
+	return card{a.Title, title, []part{{markdown: text}}}
 }
 
 // OverfullSlides reports each text slide that would be cut off on the screen for which lessons are written.
@@ -77,7 +77,7 @@ func OverfullSlides(c *lessons.Course) (problems lessons.Problems) {
 	for _, a := range c.Agendas {
 		for _, s := range a.Slides {
 			p := lessons.Problem{Position: s.Position, Text: "this slide does not fit on a screen of 80x24: shorten it, or split it in two"}
-			if strings.Count(textCard(a, s).draw(body), "\n") >= body.Height && !slices.Contains(problems, p) {
+			if strings.Count(textCard(a, s.Title, s.Text).draw(body), "\n") >= body.Height && !slices.Contains(problems, p) {
 				problems = append(problems, p)
 			}
 		}

@@ -1,15 +1,17 @@
 package present
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"reentry/lessons"
+	"reentry/lessons/progress"
 )
 
 // A deck is the slides of a talk, and the current one.
 type deck struct {
-	agenda lessons.Agenda
 	slides []slide
 	at     int
 }
@@ -18,7 +20,12 @@ type slide struct {
 	kind    kind
 	section *section // nil for the opening, the closing and a text slide
 	beat    int
-	text    *textPage
+	name    string             // in the notes, and in the offer to resume
+	place   progress.TalkPlace // zero for the opening and the closing, which need no resuming
+	due     time.Duration      // when it or its lesson should be over; zero unless all before it have minutes
+
+	title        string
+	prose, notes string // Markdown; a beat has its own
 }
 
 type kind uint8
@@ -34,17 +41,9 @@ const (
 
 // A section is the slides of one lesson in the talk.
 type section struct {
-	lesson    *lessons.Lesson // with only the beats to show
-	full      *lessons.Lesson
-	exercises bool
-	number    int           // from 1
-	due       time.Duration // when it should be over; zero unless it and all before it have minutes
-}
-
-// A textPage is one showing of a text slide.
-type textPage struct {
-	lessons.Slide
-	due time.Duration // as for a section
+	item   lessons.AgendaItem
+	lesson *lessons.Lesson // with only the beats to show
+	number int             // from 1; zero on a detour
 }
 
 // Whole returns the agenda that shows all of a course.
@@ -57,59 +56,72 @@ func Whole(c *lessons.Course) lessons.Agenda {
 }
 
 func newDeck(agenda lessons.Agenda) *deck {
-	d := &deck{agenda: agenda, slides: []slide{{kind: opening}}}
+	notes := strings.TrimSpace(agenda.About + "\n\nThe timer starts when you leave this slide.")
+	d := &deck{slides: []slide{{kind: opening, name: "Opening", notes: notes}}}
 	var planned time.Duration
 	timed := true
 	plan := func(minutes int) time.Duration {
-		if planned += time.Duration(minutes) * time.Minute; !timed {
-			return 0
+		if planned += time.Duration(minutes) * time.Minute; !timed || minutes == 0 {
+			return 0 // a text slide with no minutes takes its time from the next lesson
 		}
 		return planned
 	}
 	addText := func(before int) {
 		for _, s := range agenda.SlidesBefore(before) {
-			page := &textPage{Slide: s}
-			if s.Minutes > 0 { // otherwise it takes its time from the next lesson
-				page.due = plan(s.Minutes)
-			}
-			d.slides = append(d.slides, slide{kind: textSlide, text: page})
+			d.add("slide/"+s.Name, plan(s.Minutes), slide{kind: textSlide, name: s.Title, title: s.Title, prose: s.Text, notes: s.Notes})
 		}
 	}
 	for i, item := range agenda.Items {
 		addText(i)
-		s := newSection(item)
 		timed = timed && item.Minutes > 0
-		s.number, s.due = i+1, plan(item.Minutes)
-		d.slides = append(d.slides, s.slides()...)
+		d.add(item.Lesson.ID, plan(item.Minutes), slidesOf(item, i+1)...)
 	}
 	addText(len(agenda.Items))
-	d.slides = append(d.slides, slide{kind: closing})
+	d.slides = append(d.slides, slide{kind: closing, name: "The end"})
 	return d
 }
 
 // newDetour returns a deck of one whole lesson, with no opening or closing.
-func newDetour(l *lessons.Lesson) *deck { return &deck{slides: newSection(l.Whole()).slides()} }
-
-func newSection(item lessons.AgendaItem) *section {
-	shown := *item.Lesson
-	shown.Beats = nil
-	for _, i := range item.Beats {
-		shown.Beats = append(shown.Beats, item.Lesson.Beats[i].ForAudience())
-	}
-	return &section{lesson: &shown, full: item.Lesson, exercises: item.Exercises}
+func newDetour(l *lessons.Lesson) *deck {
+	d := &deck{}
+	d.add(l.ID, 0, slidesOf(l.Whole(), 0)...)
+	return d
 }
 
-func (s *section) whole() bool { return len(s.lesson.Beats) == len(s.full.Beats) }
+// add appends one showing of a lesson or a text slide, whose places are saved under id.
+func (d *deck) add(id string, due time.Duration, slides ...slide) {
+	turn := 0
+	for _, earlier := range d.slides {
+		if earlier.place.Lesson == id {
+			turn = earlier.place.Turn + 1
+		}
+	}
+	for i, s := range slides {
+		s.due, s.place = due, progress.TalkPlace{Lesson: id, Turn: turn, Slide: i, Beat: s.place.Beat}
+		d.slides = append(d.slides, s)
+	}
+}
 
-func (s *section) slides() []slide {
-	slides := []slide{{kind: heading, section: s}}
-	for i := range s.lesson.Beats {
-		slides = append(slides, slide{kind: beatSlide, section: s, beat: i})
+func slidesOf(item lessons.AgendaItem, number int) []slide {
+	l := *item.Lesson
+	l.Beats = nil
+	s := &section{item, &l, number}
+	slides := []slide{{kind: heading, section: s, name: l.ID + ": " + l.Title, title: l.Title, prose: l.Summary}}
+	for i, index := range item.Beats {
+		l.Beats = append(l.Beats, item.Lesson.Beats[index].ForAudience())
+		name := fmt.Sprintf("%s: beat %d/%d", l.ID, i+1, len(item.Beats))
+		slides = append(slides, slide{kind: beatSlide, section: s, beat: i, name: name, place: progress.TalkPlace{Beat: l.Beats[i].ID}})
 	}
-	if s.exercises && len(s.lesson.Exercises) > 0 {
-		slides = append(slides, slide{kind: practice, section: s})
+	if !item.Exercises || len(l.Exercises) == 0 {
+		return slides
 	}
-	return slides
+	last := slide{kind: practice, section: s, beat: len(l.Beats) - 1, name: l.ID + ": exercises"}
+	for _, e := range l.Exercises {
+		last.prose += fmt.Sprintf("**%s**\n\n%s\n\n", e.Title, e.Task)
+		last.notes += e.Explanation + "\n\n"
+	}
+	last.notes += "Press x to do it with the audience."
+	return append(slides, last)
 }
 
 func (d *deck) slide() slide { return d.slides[d.at] }
@@ -118,5 +130,30 @@ func (d *deck) has(index int) bool { return 0 <= index && index < len(d.slides) 
 
 // find returns the first slide of a lesson, or -1.
 func (d *deck) find(l *lessons.Lesson) int {
-	return slices.IndexFunc(d.slides, func(s slide) bool { return s.section != nil && s.section.full == l })
+	return slices.IndexFunc(d.slides, func(s slide) bool { return s.section != nil && s.section.item.Lesson == l })
+}
+
+// locate returns the slide at a place, or the nearest in its lesson. It is not ok if that is gone.
+func (d *deck) locate(place progress.TalkPlace) (index int, ok bool) {
+	for i, s := range d.slides {
+		if place.Lesson != "" && s.place.Lesson == place.Lesson && s.place.Turn <= place.Turn && s.place.Slide <= place.Slide {
+			index, ok = i, true
+		}
+	}
+	if s := d.slides[index]; ok && s.section != nil && place.Beat != "" {
+		index += 1 + s.section.lesson.Locate(place.Beat, place.Slide-1) - s.place.Slide
+	}
+	return index, ok
+}
+
+// from moves a deck to the position of its previous version.
+func (d *deck) from(was *deck) *deck {
+	var found bool
+	if d.at, found = d.locate(was.slide().place); !found {
+		d.at = min(was.at, len(d.slides)-1)
+	}
+	if was.slide().kind == closing {
+		d.at = len(d.slides) - 1
+	}
+	return d
 }

@@ -38,7 +38,7 @@ func TestTheBuiltInTalksAreShortAndEndWithARecap(t *testing.T) {
 			if limit := limits[a.Name]; len(slides) > limit.slides || votes > limit.votes || exercises != limit.exercises {
 				t.Errorf("%s has %d slides, %d votes and %d exercise slides; the limits are %v", a.Name, len(slides), votes, exercises, limit)
 			}
-			if first, last := slides[1].starts(), slides[len(slides)-2].place(); first != "order" || last != "Recap" {
+			if first, last := slides[1].place.Lesson, slides[len(slides)-2].name; first != "order" || last != "Recap" {
 				t.Errorf("%s goes from %q to %q", a.Name, first, last)
 			}
 		}

@@ -1,70 +1,18 @@
 package present
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"fmt"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/screen/lesson"
 )
-
-// starts returns the name under which a place is saved, if s is a lesson's heading or a text slide.
-func (s slide) starts() string {
-	switch s.kind {
-	case heading:
-		return s.section.lesson.ID
-	case textSlide:
-		return "slide/" + s.text.Name
-	}
-	return ""
-}
-
-// headings returns the first slide of each showing of a lesson, or of a text slide.
-func (d *deck) headings(name string) (indexes []int) {
-	for i, s := range d.slides {
-		if name != "" && s.starts() == name {
-			indexes = append(indexes, i)
-		}
-	}
-	return indexes
-}
-
-// place identifies the current slide. It is zero for the opening and the closing, which need no resuming.
-func (d *deck) place() progress.TalkPlace {
-	s := d.slide()
-	if s.kind == textSlide {
-		return progress.TalkPlace{Lesson: s.starts(), Turn: slices.Index(d.headings(s.starts()), d.at)}
-	}
-	if s.section == nil {
-		return progress.TalkPlace{}
-	}
-	id, first := s.section.lesson.ID, slices.Index(d.slides, slide{kind: heading, section: s.section})
-	place := progress.TalkPlace{Lesson: id, Turn: slices.Index(d.headings(id), first), Slide: d.at - first}
-	if s.kind == beatSlide {
-		place.Beat = s.section.lesson.Beats[s.beat].ID
-	}
-	return place
-}
-
-// locate returns the slide at a place, or the nearest in its lesson. It is not ok if that is gone.
-func (d *deck) locate(place progress.TalkPlace) (index int, ok bool) {
-	turns := d.headings(place.Lesson)
-	if len(turns) == 0 {
-		return 0, false
-	}
-	first := turns[max(min(place.Turn, len(turns)-1), 0)]
-	section := d.slides[first].section
-	if section == nil {
-		return first, true
-	}
-	if place.Beat != "" {
-		return first + 1 + section.lesson.Locate(place.Beat, place.Slide-1), true
-	}
-	return first + max(min(place.Slide, len(section.slides())-1), 0), true
-}
 
 // Screens returns the presenter and, if the talk was not finished, a menu that offers to resume it.
 func (p *Presenter) Screens() []screen.Screen {
@@ -80,7 +28,7 @@ func (p *Presenter) Screens() []screen.Screen {
 		return []screen.Screen{p}
 	}
 	return []screen.Screen{p, resumeMenu{screen.NewMenu("This talk was not finished", []screen.Item{
-		{Label: "Resume it (pgdn)", Detail: in.slides[resume.slide].place(), Answer: resume},
+		{Label: "Resume it (pgdn)", Detail: in.slides[resume.slide].name, Answer: resume},
 		{Label: "Start over", Answer: startOverMsg{}},
 	})}}
 }
@@ -99,7 +47,7 @@ func (m resumeMenu) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 
 // mark saves the place whenever it changes, so that it survives a kill too.
 func (p *Presenter) mark() tea.Cmd {
-	place := p.talk.place()
+	place := p.talk.slide().place
 	if p.Bookmark == nil || place == p.marked {
 		return nil
 	}
@@ -119,11 +67,85 @@ func (p *Presenter) save() tea.Cmd {
 
 // AskToQuit implements [screen.QuitConfirmer].
 func (p *Presenter) AskToQuit() (title, message string) {
-	if message = "When you start it again, you can resume from here."; p.talk.place() == (progress.TalkPlace{}) {
+	if message = "When you start it again, you can resume from here."; p.talk.slide().place == (progress.TalkPlace{}) {
 		message = "When you start it again, it opens at the beginning."
 	}
 	if p.Room != nil {
 		message += "\nThe room closes. If you start again soon, phones rejoin by themselves."
 	}
 	return "Quit the talk?", message
+}
+
+// A jumpMsg is a choice of a slide of the talk, or else of a lesson for a detour.
+type jumpMsg struct {
+	slide  int
+	detour *lessons.Lesson
+}
+
+func (p *Presenter) jump(to jumpMsg) tea.Cmd {
+	if p.detour = nil; to.detour != nil {
+		p.detour = newDetour(to.detour)
+	}
+	return p.show(min(to.slide, len(p.deck().slides)-1)) // the pack may have been saved while the menu was open
+}
+
+// jumpMenu lists the talk's lessons, and then those that it leaves out or cuts short.
+func (p *Presenter) jumpMenu() screen.Screen {
+	var items []screen.Item
+	here, whole := p.deck().slide().section, map[*lessons.Lesson]bool{}
+	for i, s := range p.talk.slides {
+		switch s.kind {
+		case textSlide:
+			items = append(items, screen.Item{Label: s.title, Detail: "slide", Current: s == p.deck().slide(), Answer: jumpMsg{slide: i}})
+		case heading:
+			l := s.section.item.Lesson
+			whole[l] = whole[l] || len(s.section.item.Beats) == len(l.Beats)
+			items = append(items, screen.Item{Label: s.title, Detail: l.ID, Current: s.section == here, Answer: jumpMsg{slide: i}})
+		}
+	}
+	for _, l := range p.Course.Lessons {
+		if !whole[l] {
+			items = append(items, screen.Item{
+				Label: l.Title, Detail: fmt.Sprintf("detour: all of %s", l.ID),
+				Current: p.detour != nil && here.item.Lesson == l, Answer: jumpMsg{detour: l},
+			})
+		}
+	}
+	return screen.NewMenu("Go to a lesson", append(items, screen.Item{Label: "The opening slide", Answer: jumpMsg{}}))
+}
+
+func (p *Presenter) watch() tea.Cmd {
+	if p.Reloader == nil {
+		return nil
+	}
+	return p.reloading.Start(p.env.Work, p.Reloader)
+}
+
+func (p *Presenter) reloaded(saved screen.Result[lesson.ReloadMsg]) tea.Cmd {
+	switch p.broken = cmp.Or(saved.Err, saved.Value.Err); {
+	case saved.Err != nil: // the watch itself has failed
+		return nil
+	case p.broken != nil:
+		return p.watch()
+	}
+	return tea.Batch(p.reload(saved.Value.Course), p.watch())
+}
+
+// reload continues in an edited course, from the same slide or the nearest.
+func (p *Presenter) reload(c *lessons.Course) tea.Cmd {
+	agenda := Whole(c)
+	if name := p.Agenda.Name; name != "" {
+		if agenda, p.broken = c.Agenda(name); p.broken != nil {
+			return nil
+		}
+	}
+	c.Link = p.Course.Link
+	p.Course, p.Agenda, p.talk = c.Including(agenda), agenda, newDeck(agenda).from(p.talk)
+	if was := p.detour; was != nil {
+		p.detour = nil
+		if l, err := p.Course.Lesson(was.slide().section.lesson.ID); err == nil {
+			p.detour = newDetour(l).from(was)
+		}
+	}
+	return p.show(p.deck().at)
 }

@@ -3,6 +3,7 @@
 package present
 
 import (
+	"slices"
 	"time"
 
 	"charm.land/bubbles/v2/key"
@@ -10,11 +11,13 @@ import (
 
 	"reentry/lessons"
 	"reentry/lessons/progress"
+	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/course"
 	"reentry/tui/internal/screen/lesson"
 	"reentry/tui/internal/screen/present/cue"
+	"reentry/tui/internal/view/pane"
 )
 
 // A Talk is what to present.
@@ -45,7 +48,6 @@ type Presenter struct {
 	notes    *cue.Server // nil if there is no channel
 	requests screen.Task[cue.Request]
 	began    time.Time
-	moved    time.Time
 
 	marked    progress.TalkPlace
 	marking   screen.Task[struct{}]
@@ -78,7 +80,7 @@ func New(env lesson.Env, talk Talk, notes *cue.Server) *Presenter {
 // Init implements [screen.Screen].
 func (p *Presenter) Init() tea.Cmd {
 	defer p.publish()
-	return tea.Batch(p.show(p.deck().at), p.listen(), p.watch(), p.awaitVotes(), p.mark())
+	return tea.Batch(p.show(p.deck().at), p.listen(), p.watch(), p.pollRoom(), p.mark())
 }
 
 // Close implements [screen.Closer].
@@ -97,6 +99,9 @@ func (p *Presenter) deck() *deck {
 }
 
 func (p *Presenter) onBeat() bool { return p.deck().slide().kind == beatSlide }
+
+// page is the open lesson's, and so is only for a slide that has one.
+func (p *Presenter) page() walk.Page { return p.lesson.Stage().Page() }
 
 // staged reports whether a beat is on the screen.
 func (p *Presenter) staged() bool { return p.onBeat() && !p.inviting }
@@ -117,7 +122,7 @@ func (p *Presenter) update(c screen.Canvas, msg tea.Msg) screen.Next {
 	}
 	if counted, ok := p.counting.Finished(msg); ok && counted.Err == nil {
 		p.recount()
-		return screen.Do(p.awaitVotes(), p.save())
+		return screen.Do(p.pollRoom(), p.save())
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
@@ -146,14 +151,14 @@ func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 		p.inviting = !p.inviting
 	case p.inviting:
 	case key.Matches(press, p.reopenKey()):
-		p.Room.Reopen(p.poll(p.lesson.Stage().Page()))
+		p.Room.Reopen(p.poll(p.page()))
 		p.tallied = false
 		p.recount()
 	case key.Matches(press, p.extendKey()) && press.String() == "-":
 		p.Room.Extend(-time.Minute)
 	case key.Matches(press, p.extendKey()):
 		p.Room.Extend(time.Minute)
-	case p.onBeat() && key.Matches(press, lesson.AnswerKey(p.lesson.Stage().Page())):
+	case p.onBeat() && key.Matches(press, lesson.AnswerKey(p.page())):
 		return p.pass(c, press)
 	case key.Matches(press, p.whyKey()):
 		return screen.Push(screen.Notice("Not reloaded", p.broken.Error()))
@@ -175,7 +180,7 @@ func (p *Presenter) pass(c screen.Canvas, msg tea.Msg) screen.Next {
 	stage, d := p.lesson.Stage(), p.deck()
 	next := p.lesson.Update(c, msg)
 	if moved := stage.Walk.Index() - d.slide().beat; p.onBeat() && moved != 0 {
-		d.at, p.frame, p.tallied, p.moved = d.at+moved, 0, false, time.Now()
+		d.at, p.frame, p.tallied = d.at+moved, 0, false
 		p.recount()
 	}
 	return next
@@ -188,9 +193,8 @@ func (p *Presenter) turn(by int) tea.Cmd {
 		return nil
 	}
 	d := p.deck()
-	p.moved = time.Now()
 	if by > 0 && (d.slide().kind == opening || p.began.IsZero()) {
-		p.began = p.moved
+		p.began = time.Now()
 	}
 	switch {
 	case p.onBeat() && p.acted():
@@ -199,7 +203,11 @@ func (p *Presenter) turn(by int) tea.Cmd {
 		return nil
 	case d.has(d.at + by):
 		cmd := p.show(d.at + by)
-		p.enter(by)
+		if by > 0 {
+			p.showFrame(0)
+		} else {
+			p.showFrame(len(p.frames()) - 1)
+		}
 		return cmd
 	case p.detour != nil:
 		return p.jump(jumpMsg{slide: p.talk.at})
@@ -211,7 +219,7 @@ func (p *Presenter) turn(by int) tea.Cmd {
 // first run is made by the time it is wanted.
 func (p *Presenter) show(index int) tea.Cmd {
 	d := p.deck()
-	d.at, p.frame, p.tallied, p.moved = index, 0, false, time.Now()
+	d.at, p.frame, p.tallied = index, 0, false
 	s := d.slide()
 	if s.section != p.open {
 		p.Close()
@@ -224,9 +232,6 @@ func (p *Presenter) show(index int) tea.Cmd {
 		p.lesson.Stage().Narrate = p.narrate
 	}
 	stage := p.lesson.Stage()
-	if s.kind == practice {
-		s.beat = len(s.section.lesson.Beats) - 1
-	}
 	stage.Walk.Interrupt("") // an interrupt that was chosen for one beat must not carry over to the next
 	stage.Walk.Go(s.beat)
 	if s.kind != beatSlide {
@@ -234,3 +239,38 @@ func (p *Presenter) show(index int) tea.Cmd {
 	}
 	return stage.Show()
 }
+
+// frames returns the zooms in which a beat is shown. On a small screen a pane
+// with no room beside the text gets a frame of its own, so that a remote's keys miss
+// nothing. A question comes last, so that the next press reveals its answer.
+func (p *Presenter) frames() []pane.Name {
+	if !p.onBeat() {
+		return nil
+	}
+	stage, together := p.lesson.Stage(), []pane.Name{""}
+	if stage.Page().Asking() {
+		return slices.Concat(stage.Stepper.Crowded(p.body), together)
+	}
+	return slices.Concat(together, stage.Stepper.Crowded(p.body))
+}
+
+// turnWithin moves forward or back within the beat, and reports whether there was more of it.
+func (p *Presenter) turnWithin(by int) bool {
+	if by < 0 {
+		return p.turnTally(by) || p.showFrame(p.frame+by)
+	}
+	return p.lesson.Stage().Stepper.ReadOn(p.body) || p.showFrame(p.frame+by) || p.turnTally(by)
+}
+
+func (p *Presenter) showFrame(index int) bool {
+	frames := p.frames()
+	if index < 0 || index >= len(frames) {
+		return false
+	}
+	p.frame = index
+	p.lesson.Stage().Stepper.Zoom(frames[index])
+	return true
+}
+
+// acted reports whether the teacher has acted on the execution that is shown.
+func (p *Presenter) acted() bool { return p.page().Fit == walk.Live }

@@ -2,8 +2,12 @@ package present
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"charm.land/bubbles/v2/key"
+	"github.com/charmbracelet/x/ansi"
+	qrcode "github.com/skip2/go-qrcode"
 
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
@@ -31,18 +35,14 @@ func (p *Presenter) View(c screen.Canvas) string {
 }
 
 func (p *Presenter) header(c screen.Canvas) string {
-	s, stage := p.deck().slide(), p.lesson.Stage()
-	if stage.Running() {
-		return screen.Header(c, text.Safe(s.section.lesson.Title), c.Theme.Paint(theme.Running, "running…"), p.count(c))
+	status, count := p.lesson.Stage().Interrupt(c), fmt.Sprintf("%d/%d", p.talk.at+1, len(p.talk.slides))
+	if p.lesson.Stage().Running() {
+		status = c.Theme.Paint(theme.Running, "running…")
 	}
-	return screen.Header(c, text.Safe(s.section.lesson.Title), stage.Interrupt(c), p.count(c))
-}
-
-func (p *Presenter) count(c screen.Canvas) string {
 	if p.detour != nil {
-		return c.Theme.Paint(theme.Dim, "detour")
+		count = "detour"
 	}
-	return c.Theme.Paint(theme.Dim, fmt.Sprintf("%d/%d", p.talk.at+1, len(p.talk.slides)))
+	return screen.Header(c, text.Safe(p.open.lesson.Title), status, c.Theme.Paint(theme.Dim, count))
 }
 
 func (p *Presenter) hints() []key.Binding {
@@ -56,10 +56,95 @@ func (p *Presenter) hints() []key.Binding {
 		vote = screen.Short(p.extendKey(), "time")
 	case p.reopenKey().Enabled():
 		vote = p.reopenKey()
-	case kind == beatSlide && p.lesson.Stage().Page().Asking() && !p.unanswerable(p.lesson.Stage().Page()):
-		vote = screen.Short(lesson.AnswerKey(p.lesson.Stage().Page()), "enter the room's vote")
+	case kind == beatSlide && p.page().Asking() && p.poll(p.page()).ID != "":
+		vote = screen.Short(lesson.AnswerKey(p.page()), "enter the room's vote")
 	}
 	return []key.Binding{
 		next, vote, p.returnKey(), screen.Short(p.inviteKey(), "join"), screen.Short(jumpKey, "lessons"), screen.When(p.lesson != nil, lesson.PlaygroundKey),
 	}
+}
+
+var (
+	nextKey     = screen.Bind("pgdn", "next (space, enter)", "pgdown", "space", "enter")
+	previousKey = screen.Bind("pgup", "back (bksp)", "pgup", "backspace")
+	jumpKey     = screen.Bind("g", "go to any lesson", "g")
+
+	// On a beat the arrows step through its run.
+	rightKey = screen.Bind("→", "next", "right")
+	leftKey  = screen.Bind("←", "back", "left")
+)
+
+func (p *Presenter) inviteKey() key.Binding {
+	if p.inviting {
+		return screen.Bind("I", "back to the slide (esc)", "I", "esc")
+	}
+	return screen.When(p.Room != nil, screen.Bind("I", "invite the room to join", "I"))
+}
+
+func (p *Presenter) whyKey() key.Binding { return screen.When(p.broken != nil, lesson.WhyKey) }
+
+// returnKey leaves a detour, unless there is a zoom for it to leave first.
+func (p *Presenter) returnKey() key.Binding {
+	zoomed := p.onBeat() && p.lesson.Stage().Stepper.Zoomed()
+	return screen.When(p.detour != nil && !zoomed, screen.Bind("esc", "back to the talk", "esc"))
+}
+
+// cardKeys returns the lesson's keys that also work on its cards.
+func (p *Presenter) cardKeys() []key.Binding {
+	if p.lesson == nil {
+		return nil
+	}
+	return []key.Binding{lesson.PlaygroundKey, lesson.ExerciseKey}
+}
+
+// Keys implements [screen.Screen].
+func (p *Presenter) Keys() []screen.KeyGroup {
+	talk := screen.KeyGroup{Title: "Talk", Bindings: []key.Binding{nextKey, previousKey, jumpKey, p.returnKey(), p.inviteKey(), p.reopenKey(), p.extendKey(), p.whyKey()}}
+	if p.inviting {
+		return []screen.KeyGroup{{Title: talk.Title, Bindings: []key.Binding{screen.Short(nextKey, "to the slide"), p.inviteKey()}}}
+	}
+	if !p.onBeat() {
+		talk.Bindings = slices.Concat(talk.Bindings, []key.Binding{rightKey, leftKey}, p.cardKeys())
+		return []screen.KeyGroup{talk}
+	}
+	groups := p.lesson.Keys()
+	groups[0].Bindings = slices.DeleteFunc(groups[0].Bindings, func(b key.Binding) bool {
+		return slices.Contains(b.Keys(), "pgdown") || slices.Contains(b.Keys(), "pgup")
+	})
+	return append([]screen.KeyGroup{talk}, groups...)
+}
+
+// qrCode draws a code with its quiet border, two modules to a cell. It is black on
+// white whatever the theme, and with no color it is right on a dark terminal.
+func qrCode(t theme.Theme, code *qrcode.QRCode) []string {
+	colored := t.Name() != theme.None.Name()
+	lines := strings.Split(strings.TrimSuffix(code.ToSmallString(colored), "\n"), "\n")
+	if !colored {
+		return lines
+	}
+	const white, black = ansi.IndexedColor(231), ansi.IndexedColor(16) // which no color scheme changes
+	paper, ink := ansi.NewStyle().ForegroundColor(black).BackgroundColor(white).String(), ansi.NewStyle().BackgroundColor(black).String()
+	for i, line := range lines {
+		// A background fills its cell, where a font's block can leave a gap between rows.
+		lines[i] = paper + strings.ReplaceAll(line, "█", ink+" "+paper) + ansi.ResetStyle
+	}
+	return lines
+}
+
+// invitation returns the slide that tells the room how to join.
+func (p *Presenter) invitation(c screen.Canvas) string {
+	t, code := c.Theme, []string{""}
+	if encoded, err := qrcode.New(p.Room.URL(), qrcode.Low); err == nil && !t.IsASCII() {
+		code = qrCode(t, encoded)
+	}
+	address := text.Wrap(t.Paint(theme.Strong, text.Safe(p.Room.URL())), max(c.Width, 1))
+	lines := []string{t.Paint(theme.Title, "Follow and vote on your phone") + t.Paint(theme.Accent, fmt.Sprintf("   %d joined", p.Room.Followers()))}
+	if rows := len(lines) + len(code) + len(address); rows > c.Height || text.Widest(code) > c.Width { // part of a code is useless
+		code = []string{"", t.Paint(theme.Dim, fmt.Sprintf("The QR code needs a terminal of %dx%d.", text.Widest(code), rows+2)), ""}
+	}
+	lines = slices.Concat(lines, code, address)
+	for i, line := range lines {
+		lines[i] = text.Spaces((c.Width-text.Width(line))/2) + line
+	}
+	return strings.Repeat("\n", max(c.Height-len(lines), 0)/2) + strings.Join(lines, "\n")
 }

@@ -4,7 +4,10 @@ package wasm
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +15,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -43,16 +48,16 @@ func ScriptTo(ctx context.Context, home string, notices io.Writer) ([]byte, erro
 		return script, err
 	}
 	cached := m.cachePath(home)
-	unlock, err := lock(cached)
-	if err != nil {
-		return m.build(ctx, notices) // with nowhere to keep it, it is only slower
+	if home != "" && os.MkdirAll(filepath.Dir(cached), 0o700) == nil { // with nowhere to keep it, it is only slower
+		if unlock, err := lockedfile.MutexAt(cached + ".lock").Lock(); err == nil {
+			defer unlock()
+		}
 	}
-	defer unlock()
 	if script := m.read(cached); script != nil {
 		return script, nil // another process built it while this one waited
 	}
 	script, err := m.build(ctx, notices)
-	if err == nil {
+	if err == nil && home != "" {
 		keep(cached, script)
 	}
 	return script, err
@@ -104,16 +109,6 @@ func (m module) cachePath(home string) string {
 	return filepath.Join(home, "build", "browser", m.digest+".js")
 }
 
-func lock(path string) (unlock func(), _ error) {
-	if path == "" {
-		return nil, fs.ErrNotExist
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	return lockedfile.MutexAt(path + ".lock").Lock()
-}
-
 // keep caches a script, and removes the old ones of other versions. A failure costs only another build.
 func keep(path string, script []byte) {
 	others, _ := os.ReadDir(filepath.Dir(path))
@@ -123,4 +118,87 @@ func keep(path string, script []byte) {
 		}
 	}
 	_ = os.WriteFile(path, script, 0o600)
+}
+
+const mainPackage = "./tui/internal/output/browser/worker"
+
+// roots are the parts of the module that main.go embeds.
+var roots = []string{"go.mod", "go.sum", "assets/palettes.go", "lessons", "sim", "tracer", "tui/internal"}
+
+// A module is the source of the engine.
+type module struct {
+	files  map[string][]byte
+	digest string
+}
+
+func readModule(source fs.FS) (module, error) {
+	if source == nil {
+		return module{}, ErrUnavailable
+	}
+	m, hash := module{files: map[string][]byte{}}, sha256.New()
+	add := func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains([]string{"testdata", "testkit", "bench"}, entry.Name()):
+			return fs.SkipDir
+		case entry.IsDir() || strings.HasSuffix(path, "_test.go"):
+			return nil
+		}
+		m.files[path], err = fs.ReadFile(source, path)
+		_, _ = fmt.Fprintf(hash, "%q %d %s", path, len(m.files[path]), m.files[path]) // a hash never fails
+		return err
+	}
+	for _, root := range roots {
+		if err := fs.WalkDir(source, root, add); err != nil {
+			return m, err
+		}
+	}
+	m.digest = fmt.Sprintf("%.16x", hash.Sum(nil))
+	return m, nil
+}
+
+func (m module) build(ctx context.Context, notices io.Writer) ([]byte, error) {
+	_, _ = fmt.Fprintln(notices, "Building the browser engine. This is needed only once, and can take a minute or two.")
+	dir, err := os.MkdirTemp("", "reentry-engine-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	for name, text := range m.files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	// With -trimpath, Go's cache works from any folder, and a published site doesn't show the user's paths.
+	if _, err := runGo(ctx, dir, "build", "-trimpath", "-ldflags=-s -w", "-o", "engine.wasm", mainPackage); err != nil {
+		return nil, err
+	}
+	root, err := runGo(ctx, dir, "env", "GOROOT")
+	if err != nil {
+		return nil, err
+	}
+	loader, loaderErr := os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
+	binary, binaryErr := os.ReadFile(filepath.Join(dir, "engine.wasm"))
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, _ = zipper.Write(binary) // a buffer never fails
+	_ = zipper.Close()
+	engine, err := json.Marshal(map[string]any{"exec": string(loader), "wasm": zipped.Bytes()})
+	return fmt.Appendf(nil, "globalThis.reentryEngine = %s;\n%s", engine, m.lastLine()), errors.Join(loaderErr, binaryErr, err)
+}
+
+// runGo ignores the workspace, flags and target that the user has chosen for other work.
+func runGo(ctx context.Context, dir string, args ...string) (string, error) {
+	var complaints strings.Builder
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir, cmd.Stderr = dir, &complaints
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GO111MODULE=on", "GOWORK=off",
+		"GOFLAGS=-buildvcs=false", "GOTMPDIR="+dir)
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go could not build the browser engine (%w): %s", err, strings.TrimSpace(complaints.String()))
+	}
+	return strings.TrimSpace(string(output)), nil
 }

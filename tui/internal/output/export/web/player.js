@@ -25,7 +25,7 @@ import { drawPanes, roomy, scrollPage, windowBottom } from "./screen.js";
  * @property {number} frame the one that the beat is about
  * @property {import("./motion.js").Step[] | null} steps the way to that frame from the beat before
  * @property {number[] | null} own parts: that frame as the beat opens it, narrow and wide
- * @property {number[]} pairings with each of the beat's takes, or -1 with itself
+ * @property {(number[] | null)[]} pairings for each of the beat's other takes, its event beside each frame of this one
  * @property {string[] | null} spoils the later questions that it would answer
  */
 
@@ -41,10 +41,10 @@ import { drawPanes, roomy, scrollPage, windowBottom } from "./screen.js";
  */
 
 /**
- * A part is HTML, or other parts in a row. A pairing has, for each frame of one reel, the event of another.
- * @type {{parts: (string | number[])[], reels: Reel[], pairings: number[][], beats: Beat[], moveTime: number}}
+ * A part is HTML, or other parts in a row.
+ * @type {{parts: (string | number[])[], reels: Reel[], beats: Beat[], moveTime: number}}
  */
-const { parts, reels, pairings, beats, moveTime } = JSON.parse(byID("player").textContent ?? "");
+const { parts, reels, beats, moveTime } = JSON.parse(byID("player").textContent ?? "");
 const place = document.body.dataset.place ?? "";
 const isLesson = place !== "";
 const beatIDs = beats.map(({ ids }) => ids);
@@ -81,7 +81,7 @@ const take = () => switchable().find((t) => t.label === chosen.interrupt) ?? bea
 const rival = () => offered().find((t) => t !== take() && t.label === chosen.compare && t.label !== "");
 const endFrame = () => reels[take().reel].events.length - 1;
 /** @type {(from: Take, to: Take, at: number) => number} */
-const partner = (from, to, at) => pairings[from.pairings[beat().takes.indexOf(to)]]?.[at] ?? reels[from.reel].events[at];
+const partner = (from, to, at) => from.pairings[beat().takes.indexOf(to)]?.[at] ?? reels[from.reel].events[at];
 
 function lastFrame() {
   const hold = beat().holds.find(isOpen);

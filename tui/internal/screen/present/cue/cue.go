@@ -1,23 +1,26 @@
 // Package cue carries a presenter's place to the notes in another terminal.
 //
 // Each presenter listens on a Unix socket of its own, in a folder that only this
-// user can enter. A follower watches the folder and connects to every socket in
-// it, so either side may start, stop or be killed at any time. Messages are JSON
-// Lines: a [Cue] one way and a [Request] the other.
+// user can enter. A follower watches the folder and connects to the newest socket
+// that answers, so either side may start, stop or be killed at any time. Messages are
+// JSON Lines: a [Cue] one way and a [Request] the other.
 package cue
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
+	"net"
 	"os"
 	"path/filepath"
+	"strconv"
+	"sync"
 	"time"
 )
 
 // A Cue is a talk's current position. Its text is not safe for a terminal.
 type Cue struct {
-	Talk  string    `json:"talk"`
-	Moved time.Time `json:"moved"` // when the presenter came to this place
-
+	Talk   string `json:"talk"`
 	Place  string `json:"place"`
 	Prose  string `json:"prose"`  // Markdown: what the room is reading
 	Notes  string `json:"notes"`  // Markdown
@@ -73,4 +76,118 @@ func reach[T any](path string, open func(network, address string) (T, error)) (o
 		return opened, errors.New("REENTRY_HOME and the temporary folder both have paths too long for a socket")
 	}
 	return open("unix", address)
+}
+
+// receive passes on each message from a connection until that or ctx ends, and then closes it.
+func receive[T any](ctx context.Context, conn net.Conn, handle func(T)) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	for in := json.NewDecoder(conn); ; {
+		var message T
+		if in.Decode(&message) != nil {
+			return
+		}
+		handle(message)
+	}
+}
+
+// A Server is the presenter's end.
+type Server struct {
+	path     string
+	listener net.Listener
+	requests chan Request
+	stop     context.CancelFunc
+	serving  sync.WaitGroup
+
+	mu      sync.Mutex
+	cue     *Cue          // nil before the first
+	changed chan struct{} // closed and replaced when cue changes
+}
+
+// Serve opens a socket in dir, which must be absolute.
+func Serve(dir string) (*Server, error) {
+	if err := private(dir); err != nil {
+		return nil, err
+	}
+	// A follower removes a socket that refuses it, so this one is hidden until it listens.
+	name := strconv.FormatInt(time.Now().UnixNano(), 36) // so that the newest sorts last
+	hidden := filepath.Join(dir, "."+name)
+	listener, err := reach(hidden, net.Listen)
+	if err != nil {
+		return nil, err
+	}
+	listener.(*net.UnixListener).SetUnlinkOnClose(false)
+	path := filepath.Join(dir, name+suffix)
+	if err := os.Rename(hidden, path); err != nil {
+		return nil, errors.Join(err, listener.Close(), os.Remove(hidden))
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Server{path: path, listener: listener, requests: make(chan Request), stop: stop, changed: make(chan struct{})}
+	s.serving.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			s.serving.Go(func() { s.serve(ctx, conn) })
+		}
+	})
+	return s, nil
+}
+
+// Publish sends a cue to every follower, including later ones. It never waits for one.
+func (s *Server) Publish(c Cue) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cue != nil && *s.cue == c {
+		return
+	}
+	close(s.changed)
+	s.cue, s.changed = &c, make(chan struct{})
+}
+
+// Request waits for what a follower asks.
+func (s *Server) Request(ctx context.Context) (Request, error) {
+	select {
+	case r := <-s.requests:
+		return r, nil
+	case <-ctx.Done():
+		return Request{}, ctx.Err()
+	}
+}
+
+// Close disconnects, and removes the socket.
+func (s *Server) Close() {
+	_ = os.Remove(s.path) // a follower clears away what is left
+	_ = s.listener.Close()
+	s.stop()
+	s.serving.Wait()
+}
+
+func (s *Server) serve(ctx context.Context, conn net.Conn) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	s.serving.Go(func() {
+		defer hangUp()
+		receive(ctx, conn, func(r Request) {
+			select {
+			case s.requests <- r:
+			case <-ctx.Done():
+			}
+		})
+	})
+	for out := json.NewEncoder(conn); ; {
+		s.mu.Lock()
+		cue, changed := s.cue, s.changed
+		s.mu.Unlock()
+		if cue != nil && out.Encode(cue) != nil {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
 }

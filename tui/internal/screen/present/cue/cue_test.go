@@ -3,6 +3,7 @@ package cue
 import (
 	"context"
 	"encoding/json"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,7 +19,7 @@ func serve(t *testing.T, dir, place string) *Server {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.Close)
-	s.Publish(Cue{Place: place, Moved: time.Unix(0, 0)})
+	s.Publish(Cue{Place: place})
 	return s
 }
 
@@ -38,14 +39,14 @@ func patient(t *testing.T) context.Context {
 	return ctx
 }
 
-func await(t *testing.T, f *Follower, presenters int, place string) News {
+func await(t *testing.T, f *Follower, place string) News {
 	t.Helper()
 	for ctx := patient(t); ; {
 		news, err := f.Next(ctx)
 		if err != nil {
-			t.Fatalf("waiting for %d presenters at %q: %v", presenters, place, err)
+			t.Fatalf("waiting for a presenter at %q: %v", place, err)
 		}
-		if news.Presenters == presenters && news.Cue.Place == place {
+		if news.Cue.Place == place && (news.From == "") == (place == "") {
 			return news
 		}
 	}
@@ -59,14 +60,14 @@ func TestEitherSideMayStartFirstAndRestart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := follow(t, dir)
 			s := serve(t, dir, "one")
-			await(t, f, 1, "one")
+			await(t, f, "one")
 			s.Close()
-			await(t, f, 0, "")
+			await(t, f, "")
 			s = serve(t, dir, "two")
-			await(t, f, 1, "two")
+			await(t, f, "two")
 			f.Close()
 			s.Publish(Cue{Place: "three"})
-			await(t, follow(t, dir), 1, "three")
+			await(t, follow(t, dir), "three")
 			s.Close()
 			if left, _ := os.ReadDir(dir); len(left) > 0 {
 				t.Errorf("%s was left behind", left[0].Name())
@@ -75,18 +76,18 @@ func TestEitherSideMayStartFirstAndRestart(t *testing.T) {
 	}
 }
 
-func TestThePresenterThatMovedLastIsFollowedAndAsked(t *testing.T) {
+func TestTheNewestPresenterIsFollowedAndAsked(t *testing.T) {
 	dir := t.TempDir()
-	first, second, f := serve(t, dir, "a"), serve(t, dir, "b"), follow(t, dir)
-	second.Publish(Cue{Place: "second", Moved: time.Unix(1, 0)})
-	await(t, f, 2, "second")
-	first.Publish(Cue{Place: "first", Moved: time.Unix(2, 0)})
-	f.Ask(await(t, f, 2, "first").From, Request{Turn: -1})
-	if r, err := first.Request(patient(t)); err != nil || r.Turn != -1 {
+	serve(t, dir, "first")
+	f := follow(t, dir)
+	await(t, f, "first")
+	second := serve(t, dir, "second")
+	f.Ask(await(t, f, "second").From, Request{Turn: -1})
+	if r, err := second.Request(patient(t)); err != nil || r.Turn != -1 {
 		t.Fatalf("the presenter was asked %+v, %v", r, err)
 	}
-	first.Close()
-	await(t, f, 1, "second")
+	second.Close()
+	await(t, f, "first")
 }
 
 func TestAKilledPresentersSocketIsRemoved(t *testing.T) {
@@ -96,12 +97,12 @@ func TestAKilledPresentersSocketIsRemoved(t *testing.T) {
 	dir := t.TempDir()
 	killed := serve(t, dir, "gone")
 	_ = killed.listener.Close()
-	stale := filepath.Join(dir, "0"+suffix) // the first to be tried
+	stale := filepath.Join(dir, "z"+suffix) // the first to be tried
 	if err := os.Rename(killed.path, stale); err != nil {
 		t.Fatal(err)
 	}
 	serve(t, dir, "alive")
-	await(t, follow(t, dir), 1, "alive")
+	await(t, follow(t, dir), "alive")
 	if _, err := os.Lstat(stale); err == nil {
 		t.Error("the socket is still there")
 	}
@@ -124,14 +125,17 @@ func TestTheFolderIsClosedToOthers(t *testing.T) {
 func TestASuspendedFollowerDoesNotHoldUpTheTalk(t *testing.T) {
 	dir := t.TempDir()
 	s, f := serve(t, dir, "start"), follow(t, dir)
-	await(t, f, 1, "start")
-	f.mu.Lock()
+	await(t, f, "start")
+	suspended, err := reach(s.path, net.Dial) // which reads nothing
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer suspended.Close() //nolint:errcheck // nothing was written
 	for i := range 200 {
 		s.Publish(Cue{Prose: strings.Repeat("x", 1<<16), Due: time.Duration(i)})
 	}
 	s.Publish(Cue{Place: "end"})
-	f.mu.Unlock()
-	await(t, f, 1, "end")
+	await(t, f, "end")
 }
 
 func TestVersion1IsRead(t *testing.T) {
@@ -140,7 +144,7 @@ func TestVersion1IsRead(t *testing.T) {
 	var got Cue
 	err := json.Unmarshal([]byte(sample), &got)
 	began := time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)
-	want := Cue{"T", began.Add(245 * time.Second), "P", "R", "N", "A", "", "", "X", began, 10 * time.Minute, time.Minute}
+	want := Cue{"T", "P", "R", "N", "A", "", "", "X", began, 10 * time.Minute, time.Minute}
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v", got, err)
 	}
