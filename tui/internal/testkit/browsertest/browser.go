@@ -15,6 +15,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"reentry/sim/testkit/sweep"
 )
 
 // timeout is how long an action or a condition may take before a test fails.
@@ -41,6 +43,11 @@ func start(path string) (context.Context, error) {
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true),
 		chromedp.Flag("force-prefers-reduced-motion", true), // so that a test sees where a key leads, and not the way there
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))      // Chromium does not start as root without it
+	if !sweep.Whole() { // one process and no toolbar halve the cost, but a reader's browser has many processes
+		options = append(options, chromedp.Flag("kiosk", true), chromedp.Flag("in-process-gpu", true),
+			chromedp.Flag("renderer-process-limit", "1"), chromedp.Flag("disable-site-isolation-trials", true),
+			chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess,BackForwardCache,RenderDocument"))
+	}
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	browser, _ := chromedp.NewContext(allocator)
 	stop = func() {
@@ -78,7 +85,7 @@ func Open(t testing.TB, size Size, address string) *Tab {
 	} else if err != nil {
 		t.Fatalf("starting Chromium: %v", err)
 	}
-	ctx, closeTab := chromedp.NewContext(browser)
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(sweep.Whole()))
 	t.Cleanup(closeTab)
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("opening a tab: %v", err)
