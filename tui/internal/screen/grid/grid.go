@@ -37,7 +37,6 @@ type Screen struct {
 
 	*search
 	running screen.Task[verify.Report]
-	redraw  screen.Task[struct{}]
 }
 
 // A search is one verification of one version of the file.
@@ -76,29 +75,22 @@ func (g *Screen) Init() tea.Cmd {
 	wanted, stop := context.WithCancel(context.Background())
 	s := &search{opts: g.options(), stop: stop}
 	g.search, s.at.row = s, &s.Whole
-	opts := s.opts
-	opts.Tried = func(cell verify.Cell) {
+	s.opts.Tried = func(cell verify.Cell) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.fresh = append(s.fresh, cell)
 	}
-	return tea.Batch(g.scheduleRedraw(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(wanted, cancel)()
-		return verify.Run(ctx, opts)
+	return tea.Batch(s.fillSoon(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
+		context.AfterFunc(ctx, stop)
+		return verify.Run(wanted, s.opts)
 	}))
 }
 
-// scheduleRedraw updates the board after a short delay. A message for each schedule would draw thousands of frames.
-func (g *Screen) scheduleRedraw() tea.Cmd {
-	return g.redraw.Start(g.work, func(ctx context.Context) (struct{}, error) {
-		select {
-		case <-time.After(time.Second / 12):
-		case <-ctx.Done():
-		}
-		return struct{}{}, nil
-	})
+type fillMsg struct{ of *search }
+
+// fillSoon updates the board after a short delay. A message for each schedule would draw thousands of frames.
+func (s *search) fillSoon() tea.Cmd {
+	return tea.Tick(time.Second/12, func(time.Time) tea.Msg { return fillMsg{s} })
 }
 
 // Outdate ends the search, since the file has been saved again.
@@ -108,10 +100,7 @@ func (g *Screen) Outdate() {
 }
 
 // Close implements [screen.Closer].
-func (g *Screen) Close() {
-	g.running.Cancel()
-	g.redraw.Cancel()
-}
+func (g *Screen) Close() { g.running.Cancel() }
 
 // Keys implements [screen.Screen].
 func (g *Screen) Keys() []screen.KeyGroup {
@@ -123,12 +112,7 @@ func (g *Screen) Keys() []screen.KeyGroup {
 
 // Update implements [screen.Screen].
 func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if _, ok := g.redraw.Finished(msg); ok {
-		g.fill()
-		return screen.Do(g.scheduleRedraw())
-	}
 	if result, ok := g.running.Finished(msg); ok {
-		g.redraw.Cancel()
 		if g.stopped = errors.Is(result.Err, context.Canceled); g.stopped || result.Err == nil {
 			g.report = &result.Value
 		} else {
@@ -137,15 +121,23 @@ func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		g.fill()
 	}
 	switch msg := msg.(type) {
+	case fillMsg:
+		if msg.of == g.search && g.running.Running() {
+			g.fill()
+			return screen.Do(g.fillSoon())
+		}
 	case tea.KeyPressMsg:
 		return g.press(c, msg)
 	case tea.MouseWheelMsg:
 		g.moveVertically(msg, 1)
 	case tea.MouseClickMsg:
-		if at, ok := g.draw(c).positionAt(msg.X, msg.Y); ok && at == g.at {
-			return g.open()
-		} else if ok {
-			g.goTo(at)
+		for _, place := range g.draw(c).places {
+			if place.y == msg.Y-1 && place.x <= msg.X && msg.X < place.x+place.width { // the header is above the picture
+				if place.position == g.at {
+					return g.open()
+				}
+				g.goTo(place.position)
+			}
 		}
 	}
 	return screen.Next{}
@@ -154,27 +146,14 @@ func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 // fill adds the finished schedules to the board. Until the user moves the cursor, it stays on the first square with a finding.
 func (s *search) fill() {
 	s.mu.Lock()
-	fresh := s.fresh
-	s.fresh = nil
-	s.mu.Unlock()
-	for _, cell := range fresh {
+	defer s.mu.Unlock()
+	for _, cell := range s.fresh {
 		s.Add(cell)
 	}
-	if all := s.squares(); !s.moved && len(all) > 0 {
-		s.at = all[max(slices.IndexFunc(all, position.hasFinding), 0)]
+	s.fresh = nil
+	if all := s.Squares(); !s.moved && len(all) > 0 {
+		s.at = positionOf(all[max(slices.IndexFunc(all, hasFinding), 0)])
 	}
-}
-
-// squares returns the squares that have a schedule, in reading order.
-func (s *search) squares() (all []position) {
-	for _, r := range s.Rows() {
-		for _, fault := range verify.Faults {
-			if r.Squares[fault] != nil {
-				all = append(all, position{row: r, fault: fault})
-			}
-		}
-	}
-	return all
 }
 
 func (s *search) findings() []verify.Finding {
@@ -191,7 +170,9 @@ func (at position) square() *faults.Square {
 	return at.row.Squares[at.fault]
 }
 
-func (at position) hasFinding() bool { return at.square() != nil && at.square().Wrong > 0 }
+func positionOf(s *faults.Square) position { return position{row: s.Row, fault: s.Sample.Fault} }
+
+func hasFinding(s *faults.Square) bool { return s != nil && s.Wrong > 0 }
 
 func (s *search) goTo(at position) { s.at, s.moved = at, true }
 
@@ -210,10 +191,7 @@ func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
 	case key.Matches(press, focusKey) && len(g.findings()) > 0:
 		g.goTo(position{})
 	case key.Matches(press, acrossKey) && g.at.row != nil:
-		by := 1
-		if slices.Contains([]string{"left", "h"}, press.String()) {
-			by = -1
-		}
+		by := map[string]int{"left": -1, "h": -1, "right": 1, "l": 1}[press.String()]
 		g.enter(g.at.row, slices.Index(g.Faults(g.at.row), g.at.fault)+by)
 	case key.Matches(press, screen.ListKeys()...):
 		g.moveVertically(press, max(c.Height/3, 1))
@@ -244,14 +222,14 @@ func (s *search) moveVertically(msg tea.Msg, page int) {
 
 // nextWithFinding moves to the next square that has a finding, wrapping around at the ends.
 func (s *search) nextWithFinding(backward bool) {
-	all := s.squares()
+	all := s.Squares()
 	if backward {
 		slices.Reverse(all)
 	}
-	from := slices.Index(all, s.at) + 1
+	from := slices.Index(all, s.at.square()) + 1
 	all = slices.Concat(all[from:], all[:from])
-	if i := slices.IndexFunc(all, position.hasFinding); i >= 0 {
-		s.goTo(all[i])
+	if i := slices.IndexFunc(all, hasFinding); i >= 0 {
+		s.goTo(positionOf(all[i]))
 	}
 }
 
@@ -269,5 +247,5 @@ func (g *Screen) open() screen.Next {
 		about.Code = s.Sample.Codes[0]
 	}
 	g.moved = true
-	return screen.Push(compare.Trial(g.work, g.at.row.Label(g.at.fault), g.opts, about))
+	return screen.Push(compare.Trial(g.work, s.Label(), g.opts, about))
 }

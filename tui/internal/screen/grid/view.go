@@ -29,25 +29,15 @@ func (p *picture) mark(at position, x, width int) {
 	p.places = append(p.places, place{at, x, len(p.lines), width})
 }
 
-// frame adds another picture below, in a box.
-func (p *picture) frame(c screen.Canvas, box text.Box, inner picture) {
+// frame adds another picture below, in a box, from its line top on.
+func (p *picture) frame(c screen.Canvas, box text.Box, inner picture, top int) {
 	_, rows := text.Inside(c.Width, c.Height)
 	for _, at := range inner.places {
-		if 0 <= at.y && at.y < rows {
-			p.places = append(p.places, place{at.position, at.x + 2, at.y + len(p.lines) + 1, at.width})
+		if top <= at.y && at.y < top+rows {
+			p.places = append(p.places, place{at.position, at.x + 2, at.y - top + len(p.lines) + 1, at.width})
 		}
 	}
-	p.lines = append(p.lines, box.Draw(c.Theme, inner.lines, c.Width, c.Height)...)
-}
-
-// positionAt takes screen coordinates, which include the header above the picture.
-func (p picture) positionAt(x, y int) (position, bool) {
-	for _, at := range p.places {
-		if at.y == y-1 && at.x <= x && x < at.x+at.width {
-			return at.position, true
-		}
-	}
-	return position{}, false
+	p.lines = append(p.lines, box.Draw(c.Theme, inner.lines[top:], c.Width, c.Height)...)
 }
 
 // View implements [screen.Screen].
@@ -108,35 +98,24 @@ func (g *Screen) draw(c screen.Canvas) (p picture) {
 	room -= 1 + len(covered)
 	findings := g.drawFindings(t, columns)
 	steps := max(min(len(g.Steps), room-gridFrame-min(max(len(findings.lines)+2, minFindings), max(room/3, minFindings))), min(len(g.Steps), 3))
-	p.frame(c.Rows(steps+gridFrame), text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}, g.drawGrid(c, columns, steps))
+	p.frame(c.Rows(steps+gridFrame), text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}, g.drawGrid(c, columns, steps), 0)
 
 	below := c.Rows(room - steps - gridFrame)
 	_, rows := text.Inside(below.Width, below.Height)
-	box := text.Box{Title: "Findings", Focused: g.at.row == nil}
+	box, top := text.Box{Title: "Findings", Focused: g.at.row == nil}, 0
 	if found := len(g.findings()); found > 0 {
 		box.Detail = text.In(theme.Bad, fmt.Sprint(" ✗ ", found))
 	}
 	if len(findings.lines) > rows {
-		findings.scrollTo(g.at, rows)
 		box.Note = t.Paint(theme.Key, "!") + " more"
 	}
-	if g.at.row == nil {
+	if i := slices.IndexFunc(findings.places, func(at place) bool { return at.position == g.at }); i >= 0 {
+		top = max(min(findings.places[i].y, len(findings.lines)-rows), 0) // the chosen finding is first, unless that would leave rows empty
 		box.Note = strings.TrimSpace(fmt.Sprintf("%d of %d  %s", g.at.finding+1, len(g.findings()), box.Note))
 	}
-	p.frame(below, box, findings)
+	p.frame(below, box, findings, top)
 	p.lines = append(p.lines, covered...)
 	return p
-}
-
-// scrollTo scrolls a position to the top, unless that would leave rows empty.
-func (p *picture) scrollTo(at position, rows int) {
-	if i := slices.IndexFunc(p.places, func(pl place) bool { return pl.position == at }); i >= 0 {
-		top := min(p.places[i].y, len(p.lines)-rows)
-		p.lines = p.lines[top:]
-		for i := range p.places {
-			p.places[i].y -= top
-		}
-	}
 }
 
 func (s *search) legend(t theme.Theme, shown int) string {
@@ -158,10 +137,8 @@ func (s *search) firstStep(shown int) int {
 
 // heading splits a fault's name over two lines. Neighboring columns share the first.
 func heading(fault verify.Fault) (group, name string) {
-	if group, name, ok := strings.Cut(string(fault), " "); ok {
-		return group, name
-	}
-	return "", string(fault)
+	space := strings.Index(string(fault), " ")
+	return string(fault[:max(space, 0)]), string(fault[space+1:])
 }
 
 func (s *search) drawGrid(c screen.Canvas, width, shown int) (p picture) {
@@ -233,14 +210,19 @@ func (s *search) rowName(t theme.Theme, r *faults.Row, name string, width int) s
 	return text.Fit(t.Paint(role, text.Truncate(name, width-1)), width)
 }
 
+func look(s *faults.Square) (role theme.Role, sign string) {
+	switch {
+	case s == nil:
+		return theme.Border, "·"
+	case s.Wrong > 0:
+		return theme.Bad, "✗"
+	}
+	return theme.Saved, "○"
+}
+
 // sign draws a square in three cells. Brackets are the cursor, so that it needs no color.
 func (s *search) sign(t theme.Theme, at position) string {
-	sign := t.Paint(theme.Border, "·")
-	if at.hasFinding() {
-		sign = t.Paint(theme.Bad, "✗")
-	} else if at.square() != nil {
-		sign = t.Paint(theme.Saved, "○")
-	}
+	sign := t.Paint(look(at.square()))
 	if at != s.at {
 		return " " + sign + " "
 	}
@@ -273,24 +255,16 @@ func (s *search) explain(t theme.Theme) (string, verify.Trial) {
 	if square == nil {
 		return t.Paint(theme.Dim, "No such schedule has been run."), verify.Trial{}
 	}
-	role := theme.Saved
-	if square.Wrong > 0 {
-		role = theme.Bad
-	}
+	role, _ := look(square)
 	step := t.Paint(theme.Code, text.Truncate(text.Safe(s.at.row.Step), 20))
 	return strings.Replace(meanings[s.at.fault], "%s", step, 1) + ": " + t.Paint(role, text.Safe(square.Verdict())), square.Sample.Trial
 }
 
 func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
 	width = max(min(width, 110), 1)
-	quiet := func(remark string) {
-		for _, line := range screen.Prose(remark, width) {
-			p.lines = append(p.lines, t.Paint(theme.Dim, line))
-		}
-	}
+	dim := func(remark string) []string { return screen.Repaint(t, theme.Dim, screen.Prose(remark, width)) }
 	if s.report == nil {
-		quiet("They are listed when the search ends, one for each cause.")
-		return p
+		return picture{lines: dim("They are listed when the search ends, one for each cause.")}
 	}
 	for i, f := range s.report.Findings {
 		at, head := position{finding: i}, t.Paint(theme.Bad, timeline.LineIn(f.File, f.Line)+", "+text.Safe(string(f.Code)))
@@ -304,7 +278,7 @@ func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
 		p.lines = append(p.lines, "None in the schedules that were tried.")
 	}
 	for _, note := range faults.Notes(*s.report, s.opts) {
-		quiet(note)
+		p.lines = append(p.lines, dim(note)...)
 	}
 	return p
 }
