@@ -18,6 +18,7 @@ func resumable(t *testing.T, c *lessons.Course, dir string) *sitting {
 }
 
 func TestAPlaceSavedByTheFirstReleaseStillOpens(t *testing.T) {
+	t.Parallel()
 	for place, want := range map[string]string{
 		`"lesson":"durable","beat":"beat durable crash #1","slide":3`:          "The process is killed here", // no longer in the talk
 		`"lesson":"panic","beat":"beat panic print text~default #1","slide":3`: "Stopping with a panic",
@@ -34,6 +35,7 @@ func TestAPlaceSavedByTheFirstReleaseStillOpens(t *testing.T) {
 }
 
 func TestATalkMixesTextSlidesWithBuiltInLessons(t *testing.T) {
+	t.Parallel()
 	pack, dir := t.TempDir(), t.TempDir()
 	manifest := "```pack\nversion: 1\nname: mine\ntitle: Mine\n```\n" +
 		"```agenda\nname: talk\ntitle: My talk\nminutes: 5\nslide: hi\nshow: reentry/gc 1 exercises\nslide: hi\n```\n" +

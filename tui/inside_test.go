@@ -28,6 +28,7 @@ func (s *sitting) until(key, text string) {
 }
 
 func TestVariablesVanishAtTheInterruptAndFillAgainFromTheMemo(t *testing.T) {
+	t.Parallel()
 	s := view(t, "replay", "park", true)
 	s.until("right", "After the memo hit")
 	s.shows("+ in  = [1 2 3]", "◆ memo", "a separate execution")
@@ -41,6 +42,7 @@ func TestVariablesVanishAtTheInterruptAndFillAgainFromTheMemo(t *testing.T) {
 }
 
 func TestAPanicStopsAtTheRecoverAndGoexitClimbsPast(t *testing.T) {
+	t.Parallel()
 	for interrupt, want := range map[string]string{"panic": "■ load recover stops it", "goexit": "↑ load recover can't stop it"} {
 		s := view(t, "panic", interrupt, false)
 		s.Do("T")
@@ -52,6 +54,7 @@ func TestAPanicStopsAtTheRecoverAndGoexitClimbsPast(t *testing.T) {
 }
 
 func TestTheEngineTakesTheCodesPlaceAndGoesOutFrameByFrame(t *testing.T) {
+	t.Parallel()
 	s := view(t, "replay", "park", false)
 	s.until("right", "is parked on line")
 	s.Do("E")
@@ -69,6 +72,7 @@ func TestTheEngineTakesTheCodesPlaceAndGoesOutFrameByFrame(t *testing.T) {
 }
 
 func TestLinesAreAKeyAwayAndKeepThePlace(t *testing.T) {
+	t.Parallel()
 	s := learn(t, builtin(), "replay")
 	s.Do("L")
 	s.shows("a-d answer") // the prediction stays open
@@ -84,6 +88,7 @@ func TestLinesAreAKeyAwayAndKeepThePlace(t *testing.T) {
 }
 
 func TestAnEarlyPlaygroundKeepsTheSuggestionAndGivesNoCollectionAway(t *testing.T) {
+	t.Parallel()
 	s := newSitting(t, builtin(), harness.NewHome(t))
 	park := must(s.app.Course.Lesson("park"))
 	s.show(120, 36, s.app.courseScreens(s.env, park, nil)...).Settle()

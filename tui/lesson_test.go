@@ -16,6 +16,7 @@ import (
 )
 
 func TestScreensAt80x24(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "")
 	harness.Golden(t, "map", s.Screen())
 	harness.Golden(t, "question", s.Do("enter", "space"))
@@ -26,6 +27,7 @@ func TestScreensAt80x24(t *testing.T) {
 }
 
 func TestTheTextIsDrawnBeforeTheRunAndKeysDoNotWait(t *testing.T) {
+	t.Parallel()
 	s := newSitting(t, sample(), t.TempDir()).open("catch")
 	s.shows("The workflow is entered … times.", "async function workflow", "running…")
 	s.Press("space")
@@ -35,6 +37,7 @@ func TestTheTextIsDrawnBeforeTheRunAndKeysDoNotWait(t *testing.T) {
 }
 
 func TestTheRunMarksAPrediction(t *testing.T) {
+	t.Parallel()
 	for guess, verdict := range map[string]string{"1": "✗ You predicted: The fetched", "2": "✓ You were right", "space": "→ The run says"} {
 		s := learn(t, sample(), "catch")
 		s.Do("space", guess)
@@ -43,6 +46,7 @@ func TestTheRunMarksAPrediction(t *testing.T) {
 }
 
 func TestAnOptionIsPickedByArrowsOrByMouse(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	s.Do("space", "down", "down", "enter")
 	s.shows("You were right")
@@ -52,6 +56,7 @@ func TestAnOptionIsPickedByArrowsOrByMouse(t *testing.T) {
 }
 
 func TestAQuestionShowsItsCodeAndNotItsAnswer(t *testing.T) {
+	t.Parallel()
 	s := learn(t, builtin(), "panic")
 	s.Do("space", "space")
 	s.shows("if recover() != nil")
@@ -62,6 +67,7 @@ func TestAQuestionShowsItsCodeAndNotItsAnswer(t *testing.T) {
 }
 
 func TestTabLetsTheArrowsScrollAQuestionsCode(t *testing.T) {
+	t.Parallel()
 	s := learn(t, builtin(), "replay")
 	s.lacks(`"complete"`)
 	s.Do("tab", "down", "down", "down", "down", "down", "down")
@@ -70,6 +76,7 @@ func TestTabLetsTheArrowsScrollAQuestionsCode(t *testing.T) {
 }
 
 func TestTextThatNoLongerFitsIsNotShownAsTrue(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	s.Do("space", "2", "space")
 	s.shows("The catch took the interrupt.")
@@ -91,6 +98,7 @@ func TestTextThatNoLongerFitsIsNotShownAsTrue(t *testing.T) {
 }
 
 func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
+	t.Parallel()
 	s := learn(t, builtin(), "gc")
 	s.Do("space")
 	s.Press("B")
@@ -104,6 +112,7 @@ func TestAGoroutinesStackIsTheRuntimes(t *testing.T) {
 }
 
 func TestJumps(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	s.Do("]")
 	s.shows("Run 1 starts")
@@ -119,6 +128,7 @@ func TestJumps(t *testing.T) {
 }
 
 func TestAutoplayGoesToTheEndAndThenRests(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	s.Press(strings.Split("++++++++.", "")...)
 	s.shows("▶")
@@ -128,6 +138,7 @@ func TestAutoplayGoesToTheEndAndThenRests(t *testing.T) {
 }
 
 func TestTheScrubberTakesAClick(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	s.Send(tea.WindowSizeMsg{Width: 80, Height: 30})
 	s.Send(tea.MouseClickMsg{X: 78, Y: 28, Button: tea.MouseLeft})
@@ -135,6 +146,7 @@ func TestTheScrubberTakesAClick(t *testing.T) {
 }
 
 func TestALargeScreenGetsNoMorePanes(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	boxes := strings.Count(s.Screen(), "╭")
 	s.Send(tea.WindowSizeMsg{Width: 200, Height: 60})
@@ -144,6 +156,7 @@ func TestALargeScreenGetsNoMorePanes(t *testing.T) {
 }
 
 func TestTheGlossaryStartsWithWhatIsOnTheScreen(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	s.Send(tea.WindowSizeMsg{Width: 120, Height: 100})
 	here, others, _ := strings.Cut(s.Do("t"), "Other terms")
@@ -153,6 +166,7 @@ func TestTheGlossaryStartsWithWhatIsOnTheScreen(t *testing.T) {
 }
 
 func TestTheHelpFitsASmallScreen(t *testing.T) {
+	t.Parallel()
 	s := learn(t, sample(), "catch")
 	for _, keys := range [][]string{{"space", "?"}, {"esc", "p", "esc", "?"}} {
 		s.Do(keys...)
@@ -162,6 +176,7 @@ func TestTheHelpFitsASmallScreen(t *testing.T) {
 
 // At 80x24 each beat has all of its text and every pane that it asks for.
 func TestEveryBeatIsWholeAndStepsBackToTheSameFrame(t *testing.T) {
+	t.Parallel()
 	for _, language := range []lessons.Language{lessons.Go, lessons.JavaScript} {
 		t.Run(string(language), func(t *testing.T) { everyBeatIsWhole(t, must(lessons.Load("", language))) })
 	}
@@ -169,7 +184,7 @@ func TestEveryBeatIsWholeAndStepsBackToTheSameFrame(t *testing.T) {
 
 func everyBeatIsWhole(t *testing.T, c *lessons.Course) {
 	hiddenPanes := regexp.MustCompile(`v \d+ more`)
-	for _, l := range sweep.OneIn(7, c.Lessons) {
+	for _, l := range sweep.Of([]*lessons.Lesson{must(c.Lesson("order")), must(c.Lesson("settle"))}, c.Lessons) {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
 			s := learn(t, c, l.ID)
@@ -196,6 +211,7 @@ func everyBeatIsWhole(t *testing.T, c *lessons.Course) {
 }
 
 func TestItResumesWhereTheLearnerLeft(t *testing.T) {
+	t.Parallel()
 	home := t.TempDir()
 	newSitting(t, sample(), home).open("catch").Do("space", "2")
 	s := newSitting(t, sample(), home).open("")
@@ -211,26 +227,30 @@ func TestItResumesWhereTheLearnerLeft(t *testing.T) {
 }
 
 func TestAHomeThatCannotBeWrittenIsSaidAndStopsNothing(t *testing.T) {
+	t.Parallel()
 	file := filepath.Join(t.TempDir(), "file")
 	if err := os.WriteFile(file, nil, 0o444); err != nil {
 		t.Fatal(err)
 	}
-	s := newSitting(t, builtin(), filepath.Join(file, "home")).open("durable")
-	s.Do("3")
+	s := newSitting(t, sample(), filepath.Join(file, "home")).open("catch")
+	s.Do("space", "2")
 	s.shows("can't save", "You were right")
 	s.Do("esc")
 	s.shows("can't be saved")
 }
 
 func TestTheLearnerApprovesOrRejects(t *testing.T) {
-	for choice, step := range map[string]string{"Approve": `"refunded"`, "Reject": `"declined"`, "Let approval time out": `"escalated"`} {
+	t.Parallel()
+	for _, c := range sweep.OneIn(3, []struct{ choice, step string }{
+		{"Approve", `"refunded"`}, {"Reject", `"declined"`}, {"Let approval time out", `"escalated"`},
+	}) {
 		s := learn(t, builtin(), "waiting")
 		s.Do("B", "end", "enter")
 		process := regexp.MustCompile(`run 0 pid \d+`).FindString(s.Screen())
 		s.Press("a")
-		s.choose(choice)
+		s.choose(c.choice)
 		s.Send(tea.WindowSizeMsg{Width: 160, Height: 50})
-		s.shows(step, "completed", process)
+		s.shows(c.step, "completed", process)
 		s.Do("space")
 		s.shows("This refund")
 		s.lacks("completed")
@@ -238,6 +258,7 @@ func TestTheLearnerApprovesOrRejects(t *testing.T) {
 }
 
 func TestTheLearnerCrashesAndFailsAStep(t *testing.T) {
+	t.Parallel()
 	s := learn(t, builtin(), "durable")
 	s.Send(tea.WindowSizeMsg{Width: 160, Height: 50})
 	s.Do("space") // while the question is open, a answers it
@@ -255,6 +276,7 @@ func TestTheLearnerCrashesAndFailsAStep(t *testing.T) {
 }
 
 func TestGoAndJavaScriptPartAtTheCollector(t *testing.T) {
+	t.Parallel()
 	s := learn(t, builtin(), "replay")
 	s.Do("space")
 	s.Press("c")

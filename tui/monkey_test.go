@@ -18,6 +18,7 @@ var anyKey = strings.Fields(`space space enter backspace pgup pgdown esc esc tab
 	1 2 3 a b c d f g i m n p r s t v w x z H S ! ? / [ ] + -`)
 
 func TestRandomInputBreaksNoScreen(t *testing.T) {
+	t.Parallel()
 	c := sample()
 	lesson := func(id string, keys ...string) func(*testing.T) *sitting {
 		return func(t *testing.T) *sitting {

@@ -14,6 +14,7 @@ func learnInMotion(t *testing.T, id string) *sitting {
 }
 
 func TestAMotionEndsOnTheBeatAndStopsTicking(t *testing.T) {
+	t.Parallel()
 	want := learn(t, sample(), "catch").Do("space", "2")
 	s := learnInMotion(t, "catch")
 	s.Do("space")
@@ -27,6 +28,7 @@ func TestAMotionEndsOnTheBeatAndStopsTicking(t *testing.T) {
 }
 
 func TestAKeyEndsAMotionAndThenActs(t *testing.T) {
+	t.Parallel()
 	for _, key := range []string{"left", "backspace", "?", "F"} {
 		still, moving := learn(t, sample(), "catch"), learnInMotion(t, "catch")
 		still.Press("space", "2", key)

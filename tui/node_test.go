@@ -10,6 +10,7 @@ import (
 )
 
 func TestAKeyRunsALessonsJavaScriptInNode(t *testing.T) {
+	t.Parallel()
 	if !sdktest.HasNode() {
 		t.Skip("this needs Node")
 	}

@@ -83,6 +83,7 @@ func TestAPhoneRejoinsAndSaysWhatBecameOfItsVote(t *testing.T) {
 }
 
 func TestAQuestionThatCannotRunOffersNoVote(t *testing.T) {
+	t.Parallel()
 	pack := t.TempDir()
 	for name, content := range map[string]string{
 		"pack.md":         "```pack\nversion: 1\nname: mine\ntitle: Mine\n```\n\n```part\ntitle: One\nlessons: one\n```\n",

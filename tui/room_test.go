@@ -30,6 +30,7 @@ func openRoom(t testing.TB, env ...string) (*harness.Terminal, string) {
 func says(text string) string { return fmt.Sprintf("document.body.innerText.includes(%q)", text) }
 
 func TestAt80x24TheQRCodeIsWhole(t *testing.T) {
+	t.Parallel()
 	for _, colored := range []bool{true, false} {
 		term, address := openRoom(t, map[bool]string{true: "NO_COLOR=", false: "NO_COLOR=1"}[colored])
 		code := must(qrcode.New(address, qrcode.Low)).ToSmallString(colored)
@@ -50,6 +51,7 @@ func TestAt80x24TheQRCodeIsWhole(t *testing.T) {
 }
 
 func TestASmallScreenHasTheAddressAndNoQRCode(t *testing.T) {
+	t.Parallel()
 	term := harness.Start(t, harness.Command(t, "present", "gc", "--room", "--listen", "127.0.0.1:0"), 60, 18)
 	term.WaitFor("The QR code needs")
 	term.Until("the room's address", roomAddress.MatchString)
@@ -101,6 +103,7 @@ func TestABrowserFollowsVotesAndIsMarked(t *testing.T) {
 }
 
 func TestNeitherTheAnswerNorTheNotesReachAPhoneEarly(t *testing.T) {
+	t.Parallel()
 	home := "REENTRY_HOME=" + t.TempDir()
 	talk, address := openRoom(t, home)
 	notes := start(t, []string{home}, "present", "--notes")

@@ -23,6 +23,7 @@ func talk(t testing.TB, c *lessons.Course, agenda lessons.Agenda, width, height 
 }
 
 func TestTheAgendasFitTheirTime(t *testing.T) {
+	t.Parallel()
 	for name, minutes := range map[string]int{"lightning": 10, "talk": 30, "workshop": 120, "build": 120} {
 		agenda, planned := must(builtin().Agenda(name)), 0
 		for _, item := range agenda.Items {
@@ -38,6 +39,7 @@ func TestTheAgendasFitTheirTime(t *testing.T) {
 }
 
 func TestAt60x18ThePageKeysGoThroughAndBack(t *testing.T) {
+	t.Parallel()
 	c := builtin()
 	agenda, questions := must(c.Agenda("lightning")), 0
 	agenda.Items = sweep.OneIn(3, agenda.Items)
@@ -72,6 +74,7 @@ func TestAt60x18ThePageKeysGoThroughAndBack(t *testing.T) {
 }
 
 func TestAPaneWithNoRoomGetsAPageOfItsOwn(t *testing.T) {
+	t.Parallel()
 	c := builtin()
 	s := talk(t, c, present.Whole(c), 60, 14)
 	s.Press("g")
@@ -86,6 +89,7 @@ func TestAPaneWithNoRoomGetsAPageOfItsOwn(t *testing.T) {
 }
 
 func TestATalkLeavesForThePlaygroundAndChangesNothingOfTheTeachers(t *testing.T) {
+	t.Parallel()
 	c := sample()
 	s := talk(t, c, present.Whole(c), 80, 24)
 	beat := s.Do("pgdown", "pgdown", "pgdown", "2")
@@ -104,10 +108,16 @@ func TestATalkLeavesForThePlaygroundAndChangesNothingOfTheTeachers(t *testing.T)
 	}
 }
 
-func TestADetourReturnsToTheTalk(t *testing.T) {
+func TestLightningOpensWithWhyAFunctionIsStoppedAndADetourReturnsThere(t *testing.T) {
+	t.Parallel()
 	c := builtin()
 	s := talk(t, c, must(c.Agenda("lightning")), 80, 24)
-	place := s.Do("pgdown")
+	s.Do("pgdown", "pgdown")
+	s.shows(c.Lessons[0].Title, "crash")
+	s.until("pgdown", "How do you stop a function?")
+	s.shows("driver", "interrupt")
+
+	place := s.Screen()
 	s.Press("g")
 	s.choose("detour: all of iterator")
 	s.shows("A detour", "Stopping with an iterator")
@@ -117,6 +127,7 @@ func TestADetourReturnsToTheTalk(t *testing.T) {
 }
 
 func TestAnAsideUnderAnotherInterruptEndsWithItsBeat(t *testing.T) {
+	t.Parallel()
 	c := sample()
 	s := talk(t, c, present.Whole(c), 80, 24)
 	s.Do("pgdown", "pgdown")
@@ -128,6 +139,7 @@ func TestAnAsideUnderAnotherInterruptEndsWithItsBeat(t *testing.T) {
 }
 
 func TestAt60x18TheRoomSeesTheCodeBeforeItsQuestionAndEachStepsName(t *testing.T) {
+	t.Parallel()
 	c := builtin()
 	s := talk(t, c, must(c.Agenda("workshop")), 60, 18)
 	s.Do("pgdown", "pgdown")
@@ -139,6 +151,7 @@ func TestAt60x18TheRoomSeesTheCodeBeforeItsQuestionAndEachStepsName(t *testing.T
 }
 
 func TestTheNotesDoNotTurnAPageBehindThePlayground(t *testing.T) {
+	t.Parallel()
 	s, c := newSitting(t, sample(), t.TempDir()), sample()
 	server, follower := must(cue.Serve(s.app.cueFolder())), must(cue.Follow(s.app.cueFolder()))
 	t.Cleanup(server.Close)
@@ -165,6 +178,7 @@ func TestTheNotesDoNotTurnAPageBehindThePlayground(t *testing.T) {
 }
 
 func TestTheArrowsTurnATitleAndTheSlidesSayWhatToDo(t *testing.T) {
+	t.Parallel()
 	c := sample()
 	s := talk(t, c, present.Whole(c), 80, 24)
 	opening := s.Screen()
@@ -181,16 +195,8 @@ func TestTheArrowsTurnATitleAndTheSlidesSayWhatToDo(t *testing.T) {
 	s.shows("The end", "go install")
 }
 
-func TestLightningOpensWithWhyAFunctionIsStopped(t *testing.T) {
-	c := builtin()
-	s := talk(t, c, must(c.Agenda("lightning")), 80, 24)
-	s.Do("pgdown", "pgdown")
-	s.shows(c.Lessons[0].Title, "crash")
-	s.until("pgdown", "How do you stop a function?")
-	s.shows("driver", "interrupt")
-}
-
 func TestQAsksBeforeItEndsATalkFromAnyScreen(t *testing.T) {
+	t.Parallel()
 	c := sample()
 	s := talk(t, c, present.Whole(c), 80, 24)
 	for _, open := range []string{"pgdown", "g"} {
@@ -213,6 +219,7 @@ func TestQAsksBeforeItEndsATalkFromAnyScreen(t *testing.T) {
 }
 
 func TestATalkOffersThePlaceWhereItWas(t *testing.T) {
+	t.Parallel()
 	c, dir := sample(), t.TempDir()
 	begin := func(first *lessons.Lesson) *sitting {
 		s := newSitting(t, c, t.TempDir())

@@ -59,6 +59,7 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 }
 
 func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
+	t.Parallel()
 	// A frame reaches the terminal in pieces, so the whole one comes from the model.
 	want := learn(t, builtin(), "replay").Do("space", "space")
 	same := func(screen string) bool { return slices.Equal(strings.Fields(screen), strings.Fields(want)) }
@@ -73,6 +74,7 @@ func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
 }
 
 func TestOnATerminalEveryWayOutRestoresIt(t *testing.T) {
+	t.Parallel()
 	for name, leave := range map[string]func(*harness.Terminal){
 		"q":      func(term *harness.Terminal) { term.Press("q") },
 		"ctrl+c": func(term *harness.Terminal) { term.Press(harness.CtrlC) },
@@ -97,6 +99,7 @@ func TestOnATerminalEveryWayOutRestoresIt(t *testing.T) {
 }
 
 func TestOnATerminalNoColorAndASCIIAreKept(t *testing.T) {
+	t.Parallel()
 	term := start(t, []string{"NO_COLOR=1"}, "--ascii", "gc")
 	term.WaitFor("What happens to the parked")
 	term.Press("3")
@@ -107,6 +110,7 @@ func TestOnATerminalNoColorAndASCIIAreKept(t *testing.T) {
 }
 
 func TestOnATerminalASavedPackIsLoadedAgain(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata/pack")); err != nil {
 		t.Fatal(err)
@@ -166,6 +170,7 @@ func TestOnATerminalPageDownAloneGivesTheThirtyMinuteTalk(t *testing.T) {
 }
 
 func TestOnTwoTerminalsTheNotesFollow(t *testing.T) {
+	t.Parallel()
 	home := []string{"REENTRY_HOME=" + t.TempDir()}
 	notes := start(t, home, "present", "--notes")
 	notes.WaitFor("Waiting for a presenter")
@@ -190,6 +195,7 @@ func TestOnTwoTerminalsTheNotesFollow(t *testing.T) {
 }
 
 func TestOnATerminalATalkLoadsItsPackAgain(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "pack")
 	if err := os.CopyFS(dir, os.DirFS("testdata/pack")); err != nil {
 		t.Fatal(err)

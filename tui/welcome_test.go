@@ -16,6 +16,7 @@ func launch(t *testing.T, home string) *sitting {
 }
 
 func TestFirstLaunchAsksOnce(t *testing.T) {
+	t.Parallel()
 	home, first := t.TempDir(), builtin().Lessons[0]
 	s := launch(t, home)
 	s.shows("Which language", "a  Go", "b  JavaScript")
@@ -34,6 +35,7 @@ func TestFirstLaunchAsksOnce(t *testing.T) {
 }
 
 func TestLearnerWithProgressKeepsTheirPlace(t *testing.T) {
+	t.Parallel()
 	home := t.TempDir()
 	store := progress.Open(home, builtin())
 	store.Visit(must(builtin().Lesson("replay")), 2)
@@ -44,6 +46,7 @@ func TestLearnerWithProgressKeepsTheirPlace(t *testing.T) {
 }
 
 func TestHiddenLines(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"pack.md":       "~~~pack\nversion: 1\nname: p\ntitle: P\n~~~\n~~~part\ntitle: A\nlessons: one\n~~~\n",
