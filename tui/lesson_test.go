@@ -137,15 +137,7 @@ func TestAutoplayGoesToTheEndAndThenRests(t *testing.T) {
 	s.lacks("▶")
 }
 
-func TestTheScrubberTakesAClick(t *testing.T) {
-	t.Parallel()
-	s := learn(t, sample(), "catch")
-	s.Send(tea.WindowSizeMsg{Width: 80, Height: 30})
-	s.Send(tea.MouseClickMsg{X: 78, Y: 28, Button: tea.MouseLeft})
-	s.shows("Outcome: completed")
-}
-
-func TestALargeScreenGetsNoMorePanes(t *testing.T) {
+func TestALargerScreenHasTheSamePanesAScrubberAndAGlossary(t *testing.T) {
 	t.Parallel()
 	s := learn(t, sample(), "catch")
 	boxes := strings.Count(s.Screen(), "╭")
@@ -153,16 +145,17 @@ func TestALargeScreenGetsNoMorePanes(t *testing.T) {
 	if got := strings.Count(s.Screen(), "╭"); got != boxes {
 		t.Errorf("%d panes became %d:\n%s", boxes, got, s.Screen())
 	}
-}
 
-func TestTheGlossaryStartsWithWhatIsOnTheScreen(t *testing.T) {
-	t.Parallel()
-	s := learn(t, sample(), "catch")
 	s.Send(tea.WindowSizeMsg{Width: 120, Height: 100})
 	here, others, _ := strings.Cut(s.Do("t"), "Other terms")
 	if !strings.Contains(here, "version of throw") || !strings.Contains(others, "idempotency key") {
 		t.Errorf("want panic first, and keys later:\n%s", s.Screen())
 	}
+	s.Do("esc")
+
+	s.Send(tea.WindowSizeMsg{Width: 80, Height: 30})
+	s.Send(tea.MouseClickMsg{X: 78, Y: 28, Button: tea.MouseLeft})
+	s.shows("Outcome: completed")
 }
 
 func TestTheHelpFitsASmallScreen(t *testing.T) {

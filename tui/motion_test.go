@@ -3,6 +3,8 @@ package tui
 import (
 	"strings"
 	"testing"
+
+	"reentry/sim/testkit/sweep"
 )
 
 // learnInMotion opens a lesson with motion on, and waits until nothing moves.
@@ -29,7 +31,7 @@ func TestAMotionEndsOnTheBeatAndStopsTicking(t *testing.T) {
 
 func TestAKeyEndsAMotionAndThenActs(t *testing.T) {
 	t.Parallel()
-	for _, key := range []string{"left", "backspace", "?", "F"} {
+	for _, key := range sweep.OneIn(2, []string{"left", "backspace", "?", "F"}) {
 		still, moving := learn(t, sample(), "catch"), learnInMotion(t, "catch")
 		still.Press("space", "2", key)
 		moving.Press("space", "2", key)

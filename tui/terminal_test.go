@@ -59,6 +59,7 @@ func TestOnATerminalSpaceGoesThroughTheWholeCourse(t *testing.T) {
 }
 
 func TestOnATerminalOneEventForwardAndBackIsTheSameFrame(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	// A frame reaches the terminal in pieces, so the whole one comes from the model.
 	want := learn(t, builtin(), "replay").Do("space", "space")

@@ -32,6 +32,8 @@ type Stage struct {
 	from    *int            // the event to play from when the page's run arrives
 	pinned  *lessons.Lesson // the lesson whose layout the stepper has
 	left    *timeline.State // the position to restore when the run with (or without) lines arrives
+
+	interrupt, ownInterrupt string // the page's and the beat's; finding them compiles the program, which is too slow for each frame
 }
 
 type pendingRun struct {
@@ -121,6 +123,8 @@ func (s *Stage) Refresh() {
 		s.Stepper.Board = walk.Board(lesson)
 	}
 	s.page = s.Walk.Page()
+	_, s.interrupt = walk.Interrupts(s.page.Scenario)
+	_, s.ownInterrupt = walk.Interrupts(s.Walk.Beat().Scenario)
 	s.Stepper.Narrate(s.Narrate(s.page))
 }
 

@@ -54,8 +54,8 @@ func (s *Screen) header(c screen.Canvas) string {
 // Interrupt returns the fact for a header that names the interrupt. It is empty if
 // there is none or it has not been taught, unless the learner chose it.
 func (s *Stage) Interrupt(c screen.Canvas) string {
-	_, name := walk.Interrupts(s.page.Scenario)
-	if _, own := walk.Interrupts(s.Walk.Beat().Scenario); name != own {
+	name := s.interrupt
+	if name != s.ownInterrupt {
 		return c.Theme.Paint(theme.Dim, "interrupt ") + c.Theme.Paint(theme.Warning, text.Safe(name))
 	}
 	if untaught := s.Walk.Lesson().Untaught; name == "none" || slices.Contains(untaught, "interrupt") || slices.Contains(untaught, name) {
