@@ -67,8 +67,8 @@ type Tree struct {
 	IsModule bool             // it has types, imports or exports
 
 	Workflow     ast.Expression // the function to drive; nil in a script
-	WorkflowName string
-	NearMiss     *NearMiss // nil in a workflow, and in most scripts
+	workflowName string
+	nearMiss     *NearMiss
 
 	source    string
 	unmapped  *file.File          // gives positions in source

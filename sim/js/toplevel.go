@@ -9,7 +9,6 @@ import (
 
 	"github.com/dop251/goja/ast"
 
-	"reentry/sim"
 	"reentry/tracer"
 )
 
@@ -45,9 +44,6 @@ func (t *Tree) findDeclarations() {
 	}
 }
 
-// Variables returns the names that the top level declares.
-func (t *Tree) Variables() []string { return slices.Sorted(maps.Keys(t.declared)) }
-
 // findWorkflow looks for the function that the file exports as workflow, or
 // else calls so, or else exports by default. A file that mentions it elsewhere
 // has a driver of its own, and is a script.
@@ -58,16 +54,10 @@ func (t *Tree) findWorkflow() {
 		d = t.declared[alias.Name.String()]
 	}
 	if !isFunction(d.value) {
-		t.NearMiss = t.misdeclared()
+		t.nearMiss = t.misdeclared()
 	} else if mention := t.driveUnlessMentioned(d, exported.statement, byDefault.statement); mention != nil {
-		t.NearMiss = t.mentionedAt(d, t.Line(mention.Idx0()))
+		t.nearMiss = t.mentionedAt(d, t.Line(mention.Idx0()))
 	}
-}
-
-// FindEngine has a script's function engine driven in a workflow's place, and reports whether there is one.
-func (t *Tree) FindEngine() bool {
-	d := t.own["engine"]
-	return t.Workflow == nil && isFunction(d.value) && t.driveUnlessMentioned(d) == nil
 }
 
 // driveUnlessMentioned returns the first mention, or nil.
@@ -78,19 +68,8 @@ func (t *Tree) driveUnlessMentioned(d declaration, exports ...ast.Statement) ast
 			return mention
 		}
 	}
-	t.Workflow, t.WorkflowName, t.NearMiss = d.value, name, nil
+	t.Workflow, t.workflowName = d.value, name
 	return nil
-}
-
-// Interrupts returns those that the workflow can run under, the default first, or nil for a script.
-func (t *Tree) Interrupts() []string {
-	if t.Workflow == nil {
-		return nil
-	}
-	if fn, ok := t.Workflow.(*ast.FunctionLiteral); ok && fn.Generator {
-		return []string{string(sim.Channel)}
-	}
-	return []string{string(sim.Park), string(sim.Panic)}
 }
 
 // mainFunctions returns, with their names, the functions that the top level

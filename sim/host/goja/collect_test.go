@@ -1,10 +1,12 @@
 package goja_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
 
+	"reentry/sim/host/goja"
 	"reentry/sim/js"
 	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
@@ -13,7 +15,7 @@ import (
 func TestEveryPromiseIsCollected(t *testing.T) {
 	for _, d := range drives {
 		t.Run(d.interrupt, func(t *testing.T) {
-			for i := range sweep.ForRelease(3, 100) {
+			for i := range sweep.ForRelease(sweep.Of(1, 3), 100) {
 				r := runAndCollect(t, d.options(t)).completed(t)
 				byStep := map[string]int{}
 				for _, e := range r.events(tracer.Finalized) {
@@ -30,7 +32,7 @@ func TestEveryPromiseIsCollected(t *testing.T) {
 
 func TestAKeptPromisePinsItsRun(t *testing.T) {
 	source := fixture(t, "workflows/kept.js")
-	for range sweep.ForRelease(3, 20) {
+	for range sweep.ForRelease(sweep.Of(1, 3), 20) {
 		finalized := runAndCollect(t, js.Options{Source: source}).completed(t).describe(tracer.Finalized)
 		slices.Sort(finalized)
 		wantLines(t, finalized, "2 finalized :10 fetch", "2 finalized :12 process")
@@ -74,21 +76,23 @@ func TestAVeryLongProgramKeepsItsOrder(t *testing.T) {
 		log.push(await step.run({ id: await step.run("id", give("h")), retries: 1 }, give("h")));
 		try { await step.run("wrong", 1) } catch (e) { log.push(e.name) }
 		return log.join(" ")`
-	r := runAndCollect(t, js.Options{Source: "for (let i = 0; i < 100_000; i++) await null;\n" + inWorkflow(body)}).completed(t)
+	goja.LimitTracedTasks(t, 100)
+	r := runAndCollect(t, js.Options{Source: "for (let i = 0; i < 100; i++) await null;\n" + inWorkflow(body)}).completed(t)
 	wantLines(t, r.describe(tracer.Return, tracer.Warning), `9 return :0 "a microtask b then c caller d e f g h TypeError"`)
-	if r.Summary.Finalized != r.Summary.Promises {
+	if r.Summary.Finalized != r.Summary.Promises || len(r.events(tracer.TaskQueued)) != 100 {
 		t.Errorf("%+v", r.Summary)
 	}
 }
 
 func TestALongReplayLeavesNothingBehind(t *testing.T) {
+	steps := sweep.Of(50, 200)
 	r := runAndCollect(t, js.Options{Source: inWorkflow(
 		`let sum = 0;`,
-		`for (let i = 0; i < 200; i++) sum += await step.run("add", () => i);`,
+		fmt.Sprintf(`for (let i = 0; i < %d; i++) sum += await step.run("add", () => i);`, steps),
 		`return sum;`,
 	)}).completed(t)
-	const promises = 200*201/2 + 200
-	if got := r.only(t, tracer.Return).Value; got != "19900" || r.Summary.Promises != promises || r.Summary.Finalized != promises {
+	promises := steps*(steps+1)/2 + steps
+	if got := r.only(t, tracer.Return).Value; got != fmt.Sprint(steps*(steps-1)/2) || r.Summary.Promises != promises || r.Summary.Finalized != promises {
 		t.Errorf("returned %s, with %+v", got, r.Summary)
 	}
 }

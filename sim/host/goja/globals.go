@@ -1,12 +1,18 @@
 package goja
 
 import (
+	"cmp"
+	"crypto/rand"
 	"os"
 	"runtime"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja_nodejs/buffer"
+	nodeurl "github.com/dop251/goja_nodejs/url"
+	"github.com/nlnwa/whatwg-url/url"
 
 	"reentry/sim/internal/async"
 	"reentry/sim/js"
@@ -31,7 +37,7 @@ type helpers struct {
 	Encode                      func(goja.Value) map[string]string
 	Decode                      func(json string) goja.Value
 	ClassesOf                   func(goja.Value) []string
-	TryEngine                   func(engine goja.Value, judge natives, ids [][]string, starts int, catches bool) goja.Value
+	TryEngine                   func(engine goja.Value, judge natives, stages any, starts int, catches bool) goja.Value
 }
 
 // natives are values and Go functions for the files in node/. goja converts their arguments and results.
@@ -50,7 +56,7 @@ func (h *host) installGlobals() {
 		check(environment.Set(name, value))
 	}
 	h.provide(natives{
-		"file":        h.prog.file,
+		"file":        cmp.Or(h.opts.File, h.prog.entry),
 		"entry":       h.prog.entry,
 		"environment": environment,
 		"pid":         os.Getpid(),
@@ -58,7 +64,7 @@ func (h *host) installGlobals() {
 		"write":       h.write,
 		"unsupported": h.unsupported,
 		"needsNode":   h.needsNode,
-		"exit":        func(status int) { h.Halt(async.Exit(status, async.Place{Line: h.line()}, h.prog.interrupts == nil)) },
+		"exit":        func(status int) { h.Halt(async.Exit(status, async.Place{Line: h.line()}, h.prog.Interrupts == nil)) },
 		"lacks":       func(object *goja.Object, prefix, names string) { h.addFallback(object, prefix, names, nil) },
 		"promiseState": func(v goja.Value) any {
 			if promise := asPromise(v); promise != nil {
@@ -75,6 +81,7 @@ func (h *host) installGlobals() {
 	h.installMicrotasks()
 	h.installTimers()
 	h.installWeakRefs()
+	h.installWeb()
 	h.addFallback(h.vm.GlobalObject(), "", missingGlobals, lazyGlobals)
 	h.install("errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "lacking", "steps")
 }
@@ -111,4 +118,50 @@ func (h *host) flushOutput() {
 		h.emit(tracer.Event{Kind: tracer.Print, Run: h.scope.run.number, Text: h.partLine})
 		h.partLine = ""
 	}
+}
+
+// lazyGlobals has the file of node/ that provides each. It runs when one of them is first used.
+var lazyGlobals = map[string]string{
+	"crypto": "crypto", "structuredClone": "clone", "URL": "url", "URLSearchParams": "url",
+	"TextEncoder": "text", "TextDecoder": "text", "atob": "text", "btoa": "text",
+}
+
+// installWeb provides what the lazyGlobals are made from.
+func (h *host) installWeb() {
+	h.provide(natives{
+		"provided": h.vm.NewObject(),
+		"toText": func(bytes, encoding goja.Value) goja.Value {
+			return buffer.EncodeBytes(h.vm, buffer.Bytes(h.vm, bytes), encoding)
+		},
+		"isUTF8":      func(bytes goja.Value) bool { return utf8.Valid(buffer.Bytes(h.vm, bytes)) },
+		"randomBytes": h.randomBytes,
+		"toBytes": func(text, encoding goja.Value) goja.ArrayBuffer {
+			return h.vm.NewArrayBuffer(buffer.DecodeBytes(h.vm, text, encoding))
+		},
+		"urlModule": func() goja.Value {
+			module := h.vm.NewObject()
+			check(module.Set("exports", h.vm.NewObject()))
+			nodeurl.Require(h.vm, module)
+			return module.Get("exports")
+		},
+		// goja_nodejs has a URL too, but it drops a path's last slash, and so joins the wrong address to a base.
+		"parseURL": func(text, base string) any {
+			if parsed, err := url.ParseRef(base, text); err == nil {
+				return parsed
+			}
+			return nil
+		},
+	})
+}
+
+func (h *host) randomBytes(count int) goja.ArrayBuffer {
+	bytes := make([]byte, count)
+	if h.opts.Random == nil {
+		_, _ = rand.Read(bytes) // it never fails
+	} else {
+		for i := range bytes {
+			bytes[i] = byte(h.opts.Random() * 256)
+		}
+	}
+	return h.vm.NewArrayBuffer(bytes)
 }

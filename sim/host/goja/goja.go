@@ -29,7 +29,7 @@ func Inspect(opts js.Options) (interrupts []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return prog.interrupts, nil
+	return prog.Interrupts, nil
 }
 
 // Run runs a workflow or a script to its end. The error is the cause of any
@@ -41,14 +41,14 @@ func Run(opts js.Options) (tracer.Outcome, error) {
 	if err != nil {
 		return tracer.Crashed, err
 	}
-	if opts, err = opts.Resolved(prog.interrupts); err != nil {
+	if opts, err = opts.Resolved(prog.Interrupts); err != nil {
 		return tracer.Crashed, err
 	}
 	h := newHost(prog, opts)
 	if !opts.Brief {
 		h.ballast = make([]byte, ballast)
 	}
-	if prog.interrupts == nil {
+	if prog.Interrupts == nil {
 		return h.enter(h.runScript)
 	}
 	d := newDriver(h)
@@ -90,10 +90,7 @@ func compileOnce(opts js.Options) (*program, error) {
 func (h *host) runScript() (tracer.Outcome, error) {
 	h.scope.run = newRun(0)
 	h.emit(tracer.Event{Kind: tracer.Enter})
-	h.define(h.vm.GlobalObject(), enteredProbe, func(goja.FunctionCall) goja.Value {
-		h.entered = true
-		return nil
-	})
+	h.define(h.vm.GlobalObject(), enteredProbe, action(func() { h.entered = true }))
 	evaluation := asPromise(h.evaluate())
 	for alive := true; alive; alive = h.Turn() {
 		for h.Turn() {
@@ -119,7 +116,7 @@ func (h *host) evaluate() (evaluation goja.Value) {
 	h.guard(func() {
 		result, err := h.vm.RunProgram(h.prog.code)
 		check(err)
-		if h.prog.awaitsAtTop || h.prog.interrupts != nil {
+		if h.prog.awaitsAtTop || h.prog.Interrupts != nil {
 			evaluation = result
 		}
 	})

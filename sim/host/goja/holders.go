@@ -1,7 +1,6 @@
 package goja
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -57,14 +56,13 @@ type holder struct {
 
 // holders returns the program's roots: its variables, its globals and its timers.
 func (d *driver) holders() (roots []holder) {
-	for _, name := range d.prog.variables {
+	for _, name := range d.prog.Variables {
 		_ = d.vm.Try(func() { // it may not have been reached
 			if object, ok := d.vm.Get(name).(*goja.Object); ok {
-				roots = append(roots, holder{d.prog.written[name], object})
+				roots = append(roots, holder{d.prog.Names[name], object})
 			}
 		})
 	}
-	slices.SortFunc(roots, func(a, b holder) int { return cmp.Compare(a.name, b.name) })
 	for _, global := range d.properties(d.vm.GlobalObject()) {
 		if global.object != d.vm.GlobalObject() {
 			roots = append(roots, holder{"globalThis." + global.name, global.object})

@@ -1,6 +1,7 @@
 package goja_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,23 +12,31 @@ import (
 	"reentry/tracer"
 )
 
+// One program has all the cases, since most of the time goes to dumping the heap.
 func TestWhoHoldsWhom(t *testing.T) {
-	const hung = `promise "a"`
-	for name, test := range map[string]struct{ top, keeps, want string }{
-		"nobody":    {"", "", ""},
-		"a set":     {"const pending = new Set();", "pending.add(p)", "pending › Set › " + hung},
-		"a map":     {"const byID = new Map();", "byID.set(Math.random(), p)", "byID › Map › " + hung},
-		"a let":     {"let first;", "first ??= p", "first › " + hung},
-		"a global":  {"", "globalThis.first ??= p", "globalThis.first › " + hung},
-		"a field":   {"const app = { jobs: { open: [] } };", "app.jobs.open.push(p)", "app › .jobs › .open › Array › " + hung},
-		"a class":   {"class Pool { all = new Set() } const pool = new Pool();", "pool.all.add(p)", "pool › Pool › .all › Set › " + hung},
-		"a closure": {"const keep = (() => { const all = []; return (p) => all.push(p); })();", "keep(p)", "keep › closure › Array › " + hung},
-		"a timer":   {"", "setTimeout(() => p, 60000)", "setTimeout 60000 ms on line 3 › closure › " + hung},
-		"a handler": {"", "process.on('exit', () => p)", "closure › " + hung},
-	} {
-		paths := heldIn(t, test.top+"\nasync function workflow(step) {\nconst p = step.run('a', () => 1); "+test.keeps+"; await p }")
-		if test.want == "" && len(paths) > 0 || test.want != "" && (len(paths) == 0 || !strings.HasSuffix(paths[0], test.want)) {
-			t.Errorf("%s: got %q, want %q", name, paths, test.want)
+	cases := []struct{ id, top, keeps, want string }{
+		{"nobody", "", "", ""},
+		{"set", "const pending = new Set();", "pending.add(p)", "pending › Set"},
+		{"map", "const byID = new Map();", "byID.set(Math.random(), p)", "byID › Map"},
+		{"let", "let first;", "first ??= p", "first"},
+		{"global", "", "globalThis.kept ??= p", "globalThis.kept"},
+		{"field", "const app = { jobs: { open: [] } };", "app.jobs.open.push(p)", "app › .jobs › .open › Array"},
+		{"class", "class Pool { all = new Set() } const pool = new Pool();", "pool.all.add(p)", "pool › Pool › .all › Set"},
+		{"closure", "const keep = (() => { const all = []; return (p) => all.push(p); })();", "keep(p)", "keep › closure › Array"},
+		{"timer", "", "setTimeout(() => p, 60000)", "setTimeout 60000 ms on line 3 › closure"},
+		{"handler", "", "process.on('exit', () => p)", "closure"},
+	}
+	var top, branches string
+	for _, c := range cases {
+		top += c.top
+		branches += fmt.Sprintf("(async () => { const p = step.run(%q, () => 1); %s; await p })();", c.id, c.keeps)
+	}
+	paths := heldIn(t, top+"\nasync function workflow(step) {\n"+branches+" await step.run('last', () => 1) }")
+	for _, c := range cases {
+		promise := fmt.Sprintf(" › promise %q", c.id)
+		i := slices.IndexFunc(paths, func(path string) bool { return strings.HasSuffix(path, promise) })
+		if (i < 0) != (c.want == "") || i >= 0 && !strings.HasSuffix(paths[i], c.want+promise) {
+			t.Errorf("%s: want %q among %q", c.id, c.want, paths)
 		}
 	}
 }

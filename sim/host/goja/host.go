@@ -67,10 +67,7 @@ func newHost(prog *program, opts js.Options) *host {
 	h.scope.run = newRun(tracer.NoRun) // the top level of a workflow's file
 	h.timers.began = time.Now()
 	h.node = h.vm.NewObject()
-	h.callTried = h.callable(h.function(func(goja.FunctionCall) goja.Value {
-		h.tried()
-		return nil
-	}))
+	h.callTried = h.callable(h.function(action(func() { h.tried() })))
 	h.installInspector()
 	return h
 }
@@ -80,26 +77,25 @@ const trampolineName = js.LibraryPrefix + "main"
 // enter calls main from inside the runtime. goja drains its microtasks when
 // its call stack empties, so this leaves them to the host, if it can reach them.
 func (h *host) enter(main func() (tracer.Outcome, error)) (outcome tracer.Outcome, cause error) {
-	run := func(goja.FunctionCall) goja.Value {
+	run := func() {
 		h.installGlobals()
 		defer h.watchStop()()
 		outcome, cause = main()
 		h.flushOutput()
-		return nil
 	}
 	if h.micro.jobs = jobQueue(h.vm); h.micro.jobs == nil {
-		run(goja.FunctionCall{})
+		run()
 	} else {
 		h.guard(func() {
 			trampoline, err := h.vm.RunScript(trampolineName, "main => { main() }")
 			check(err)
-			h.call(trampoline, h.function(run))
+			h.call(trampoline, h.function(action(run)))
 		})
 	}
 	if h.crash == nil {
 		return outcome, cause
 	}
-	if e, needed := h.prog.nearMiss.Warning(h.entered, h.printed || h.tasks > 0); needed && h.crash.Clean {
+	if e, needed := h.prog.NearMiss.Warning(h.entered, h.printed || h.tasks > 0); needed && h.crash.Clean {
 		h.emit(e)
 	}
 	return h.crash.Report(h.crashedIn, h.EmitAt)
@@ -165,6 +161,14 @@ func (h *host) function(fn native) goja.Value {
 		}
 		return goja.Undefined()
 	})
+}
+
+// action returns a native that takes and returns nothing.
+func action(fn func()) native {
+	return func(goja.FunctionCall) goja.Value {
+		fn()
+		return nil
+	}
 }
 
 // define gives an object a method that, like a built-in, is not enumerable.

@@ -9,8 +9,8 @@ import (
 )
 
 // maxTracedTasks keeps a long replay within a trace's limits. Later tasks run
-// as usual, but have no events.
-const maxTracedTasks = 100_000
+// as usual, but have no events. It is a variable so that a test can lower it.
+var maxTracedTasks = 100_000
 
 // A task is a callback in one of the event loop's queues.
 type task struct {

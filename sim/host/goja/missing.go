@@ -44,7 +44,11 @@ func (h *host) addFallback(object *goja.Object, prefix, lacking string, lazy map
 func (b *fallback) Get(name string) goja.Value {
 	h := b.host
 	if file, ok := b.lazy[name]; ok {
-		return h.provided(file, name)
+		provided := h.node.Get("provided").ToObject(h.vm)
+		if provided.Get(name) == nil {
+			h.install(file)
+		}
+		return provided.Get(name)
 	}
 	if !slices.Contains(b.lacking, name) {
 		return nil

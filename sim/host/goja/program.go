@@ -1,7 +1,6 @@
 package goja
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 
+	"reentry/sim"
 	"reentry/sim/internal/async"
 	"reentry/sim/internal/trial"
 	"reentry/sim/js"
@@ -25,25 +25,24 @@ const (
 	instanceProbe = "%instance"
 	classProbe    = "%class"
 	enteredProbe  = "%entered" // a script has called its own workflow
+
+	// These follow calls and what unwinds them. None keeps a value.
+	asyncProbe   = "%async"   // an async function has begun
+	yieldProbe   = "%yield"   // takes the operand, and 1 if it is delegated to
+	threwProbe   = "%threw"   // takes what is on its way to a catch or a finally
+	catchProbe   = "%catch"   // a catch has begun
+	finallyProbe = "%finally" // a finally has begun
 )
 
 // A program is a compiled file. It evaluates to its workflow, if it has one.
 type program struct {
+	js.Facts
 	code         *goja.Program
-	file         string
-	entry        string   // the file's name in stacks
-	awaitsAtTop  bool     // it evaluates to a promise
-	interrupts   []string // nil in a script
-	variables    []string // of the top level
+	entry        string // the file's name in stacks
+	awaitsAtTop  bool   // it evaluates to a promise
 	awaits       []*awaitSite
-	finallies    js.Spans
+	statements   []statementSite // only with Options.Lines
 	featureTests featureTests
-	nearMiss     *js.NearMiss // nil in a workflow, and in most scripts
-	async.Hints
-
-	statements []statementSite   // only with Options.Lines
-	functions  []js.FunctionBody // each before those inside it
-	written    map[string]string // what the user calls each name in the code
 }
 
 // An awaitSite is one await in the source.
@@ -57,28 +56,26 @@ func compile(opts js.Options) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{
-		file: cmp.Or(opts.File, tree.Entry), entry: tree.Entry, awaitsAtTop: tree.Wrapped, interrupts: tree.Interrupts(),
-		variables: tree.Variables(), Hints: tree.Hints(), featureTests: findFeatureTests(tree), finallies: tree.Finallies(tree.Position),
-	}
-	p.functions, p.written = tree.Functions(tree.Position)
+	p := &program{Facts: tree.Facts(tree.Position), entry: tree.Entry, awaitsAtTop: tree.Wrapped, featureTests: findFeatureTests(tree)}
 	if opts.Lines {
 		p.probeStatements(tree) // first, since other probes move where a statement begins
 	}
-	p.instrument(tree)
-	if opts.Lines || opts.Stacks {
-		p.probeCalls(tree)
-	}
+	p.instrument(tree, opts.Lines || opts.Stacks)
 	if opts.Stacks {
 		probeTries(tree)
 	}
-	if tree.FindEngine() {
-		p.interrupts = []string{trial.Yours, trial.Sim}
+	if p.IsEngine {
+		p.Interrupts = []string{trial.Yours, trial.Sim}
 	}
 	if tree.Workflow != nil {
-		endWithWorkflow(tree)
-	} else if p.nearMiss = tree.NearMiss; p.nearMiss.Body() != nil {
-		js.Prepend(p.nearMiss.Body(), js.CallAt(enteredProbe, p.nearMiss.Body().Idx0()))
+		name := &ast.Identifier{Name: unistring.NewFromString(p.Workflow), Idx: tree.Workflow.Idx0()}
+		var last ast.Statement = &ast.ExpressionStatement{Expression: name}
+		if tree.Wrapped {
+			last = &ast.ReturnStatement{Return: name.Idx, Argument: name}
+		}
+		*tree.TopLevel = append(*tree.TopLevel, last)
+	} else if body := p.NearMiss.Body(); body != nil {
+		js.Prepend(body, js.CallAt(enteredProbe, body.Idx0()))
 	}
 	if p.code, err = goja.CompileAST(tree.Program, tree.IsModule); err != nil {
 		return nil, tree.Explain(err)
@@ -86,18 +83,8 @@ func compile(opts js.Options) (*program, error) {
 	return p, nil
 }
 
-func endWithWorkflow(t *js.Tree) {
-	at := t.Workflow.Idx0()
-	name := &ast.Identifier{Name: unistring.NewFromString(t.WorkflowName), Idx: at}
-	var last ast.Statement = &ast.ExpressionStatement{Expression: name}
-	if t.Wrapped {
-		last = &ast.ReturnStatement{Return: at, Argument: name}
-	}
-	body := t.TopLevel
-	*body = append(*body, last)
-}
-
-func (p *program) instrument(tree *js.Tree) {
+// instrument adds the probes that every run has and, with followCalls, those that find suspended callers.
+func (p *program) instrument(tree *js.Tree, followCalls bool) {
 	for i, await := range tree.Awaits() {
 		site, n := &awaitSite{Await: await.Await, text: "await"}, await.Node
 		if site.Line != 0 {
@@ -109,7 +96,7 @@ func (p *program) instrument(tree *js.Tree) {
 		placeEndlessLoop(node)
 		switch n := node.(type) {
 		case *ast.BinaryExpression:
-			if n.Operator == token.INSTANCEOF && tree.Workflow != nil {
+			if n.Operator == token.INSTANCEOF && p.Interrupts != nil {
 				at := n.Right.Idx0()
 				n.Left, n.Right = probe(instanceProbe, at, n.Left, 0), probe(classProbe, at, n.Right, tree.Line(at))
 			}
@@ -120,6 +107,17 @@ func (p *program) instrument(tree *js.Tree) {
 				n.Argument = &ast.Identifier{Name: "undefined", Idx: n.Yield}
 			}
 			n.Argument = probe(lineProbe, n.Yield, n.Argument, tree.Line(n.Yield))
+			if followCalls && slices.Contains(p.Interrupts, string(sim.Channel)) {
+				n.Argument = probe(yieldProbe, n.Yield, n.Argument, map[bool]int{true: 1}[n.Delegate])
+			}
+		case *ast.FunctionLiteral:
+			if followCalls && n.Async {
+				js.Prepend(n.Body, js.CallAt(asyncProbe, n.Body.Idx0()))
+			}
+		case *ast.ArrowFunctionLiteral:
+			if followCalls && n.Async {
+				js.Prepend(n.Body, js.CallAt(asyncProbe, n.Body.Idx0()))
+			}
 		}
 	})
 }
@@ -147,5 +145,29 @@ func probe(name unistring.String, at file.Idx, operand ast.Expression, number in
 
 // inFinally reports whether any of the frames is in cleanup code.
 func (p *program) inFinally(frames []goja.StackFrame) bool {
-	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool { return p.finallies.Has(frame.Position()) })
+	return slices.ContainsFunc(frames, func(frame goja.StackFrame) bool { return p.Finallies.Has(frame.Position()) })
+}
+
+// probeTries makes each catch and finally report that it runs, and why.
+func probeTries(tree *js.Tree) {
+	for _, try := range js.All[*ast.TryStatement](tree.Program) {
+		try.Body = watched(try.Body)
+		if c := try.Catch; c != nil {
+			if try.Finally != nil {
+				c.Body = watched(c.Body)
+			}
+			js.Prepend(c.Body, js.CallAt(catchProbe, c.Catch))
+		}
+		if try.Finally != nil {
+			js.Prepend(try.Finally, js.CallAt(finallyProbe, try.Finally.LeftBrace))
+		}
+	}
+}
+
+// watched returns `{ try body catch (e) { throw %threw(e) } }`.
+func watched(body *ast.BlockStatement) *ast.BlockStatement {
+	at := body.RightBrace
+	thrown := &ast.Identifier{Name: "%thrown", Idx: at}
+	again := &ast.ThrowStatement{Throw: at, Argument: js.CallAt(threwProbe, at, thrown)}
+	return js.BlockAt(at, &ast.TryStatement{Try: at, Body: body, Catch: &ast.CatchStatement{Catch: at, Parameter: thrown, Body: js.BlockAt(at, again)}})
 }

@@ -58,8 +58,8 @@ func (h *host) installInspector() {
 	}
 	in.values = newPreviewer(h)
 	for name, probe := range map[string]native{
-		statementProbe: in.statement, asyncProbe: in.began, yieldProbe: in.yielding,
-		threwProbe: in.threw, catchProbe: in.catching, finallyProbe: in.finalizing,
+		statementProbe: in.statement, asyncProbe: action(in.began), yieldProbe: in.yielding,
+		threwProbe: in.threw, catchProbe: action(in.catching), finallyProbe: action(in.finalizing),
 	} {
 		h.define(h.vm.GlobalObject(), name, probe)
 	}
@@ -154,13 +154,12 @@ func (in *inspector) current() *activation {
 	return in.innermost(len(in.stack()))
 }
 
-func (in *inspector) began(goja.FunctionCall) goja.Value {
+func (in *inspector) began() {
 	if in.active() {
 		depth := len(in.stack())
 		caller := in.innermost(depth - 1)
 		in.running = append(in.running, &activation{caller: caller, depth: depth})
 	}
-	return nil
 }
 
 // suspend notes that the running function has reached an await.
@@ -208,4 +207,62 @@ func (in *inspector) yielding(call goja.FunctionCall) goja.Value {
 		}
 	}
 	return operand
+}
+
+const topLevelName = "(top level)"
+
+func (p *program) functionName(frame goja.StackFrame) string {
+	if name := frame.FuncName(); name != "<anonymous>" {
+		return cmp.Or(p.Names[name], name)
+	}
+	at := frame.Position()
+	for _, function := range slices.Backward(p.Functions) {
+		if function.Has(at) {
+			return cmp.Or(function.Class, "(anonymous)")
+		}
+	}
+	return topLevelName
+}
+
+// A thrownValue is the last that left a try block.
+type thrownValue struct {
+	text        string // empty once a catch or a finally has begun
+	from, again int    // the lines where it was thrown, and thrown again by the probe
+}
+
+func (in *inspector) threw(call goja.FunctionCall) goja.Value {
+	if in.thrown = (thrownValue{from: in.lastLine, again: in.line()}); in.stacksLeft > 0 {
+		in.thrown.text = in.values.preview(call.Argument(0))
+	}
+	return call.Argument(0)
+}
+
+func (in *inspector) catching() {
+	in.unwound(tracer.Event{Kind: tracer.Recover, State: tracer.StatePanic, Value: in.thrown.text})
+	in.thrown = thrownValue{}
+}
+
+func (in *inspector) finalizing() {
+	e := tracer.Event{Kind: tracer.Defer, State: tracer.StateReturn}
+	if in.thrown.text != "" {
+		e.State, in.thrown.text = tracer.StatePanic, ""
+	}
+	in.unwound(e)
+}
+
+// unwound records e while events have frames, so that a loop around a try cannot fill a trace.
+func (in *inspector) unwound(e tracer.Event) {
+	if in.stacksLeft > 0 && in.line() != 0 {
+		in.emitHere(e)
+	}
+}
+
+// thrownAt returns the line of an exception. One that is no Error has only the
+// stack of its last throw, which may be a probe's.
+func (h *host) thrownAt(thrown *goja.Exception) int {
+	line := h.lineOf(thrown.Stack())
+	if in := h.inspector; in.thrown.again == line {
+		return cmp.Or(in.thrown.from, line)
+	}
+	return line
 }

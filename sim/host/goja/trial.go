@@ -54,17 +54,11 @@ func (d *driver) tryEngine() (tracer.Outcome, error) {
 }
 
 func (t *engineTrial) drive() (tracer.Outcome, error) {
-	ids := make([][]string, len(t.plan.Stages))
-	for i, stage := range t.plan.Stages {
-		for _, s := range stage {
-			ids[i] = append(ids[i], s.ID)
-		}
-	}
 	t.guard(func() { t.install("trial") })
 	t.workflow = t.evaluate()
 	var ended *goja.Promise
 	t.guard(func() {
-		ended = asPromise(t.helpers.TryEngine(t.workflow, t.judgeNatives(), ids, t.plan.Starts(), t.plan.Catches()))
+		ended = asPromise(t.helpers.TryEngine(t.workflow, t.judgeNatives(), t.plan.Stages, t.plan.Starts(), t.plan.Catches()))
 	})
 	for t.Drain(); t.crash == nil && ended.State() == goja.PromiseStatePending; {
 		for _, call := range t.judge.Still() {
@@ -99,10 +93,10 @@ func (t *engineTrial) judgeNatives() natives {
 	}
 }
 
-func (t *engineTrial) ask(run, stage, branch int) natives {
-	s := t.plan.Stages[stage][branch]
+func (t *engineTrial) ask(run int, s trial.Step) natives {
 	c := t.judge.Ask(run, s)
 	return natives{
+		"id":       s.ID,
 		"value":    s.Value,
 		"began":    c.Began,
 		"ended":    c.Ended,

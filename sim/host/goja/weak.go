@@ -25,10 +25,7 @@ type weakRefs struct {
 func (h *host) installWeakRefs() {
 	w, collected := &h.weak, &sync.Map{}
 	w.cleanups, w.collected = map[int]*task{}, collected
-	h.define(h.vm.GlobalObject(), "gc", func(goja.FunctionCall) goja.Value {
-		h.collect()
-		return nil
-	})
+	h.define(h.vm.GlobalObject(), "gc", action(h.collect))
 	h.provide(natives{
 		"weaken": h.weaken,
 		"watch": func(target *goja.Object, callback goja.Value) int {

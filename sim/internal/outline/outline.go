@@ -73,7 +73,7 @@ func (s *Source) Outline(roots ...Span) *Outline {
 
 // add adds a step. If its ID is a parameter of a helper function, each call of the helper counts as a step instead.
 func (o *Outline) add(s *Source, calls []Call, c Call, id Arg, helpers []*Decl) {
-	before := len(o.Steps)
+	viaHelper := false
 	for _, caller := range calls {
 		if id.Name == "" {
 			break
@@ -84,20 +84,14 @@ func (o *Outline) add(s *Source, calls []Call, c Call, id Arg, helpers []*Decl) 
 		}
 		if i := slices.Index(helper.Params, id.Name); i >= 0 && i < len(caller.Args) {
 			o.add(s, calls, caller, caller.Args[i], append(helpers, helper))
-			before = -1
+			viaHelper = true
 		}
 	}
-	if len(o.Steps) != before || slices.ContainsFunc(o.Steps, func(step *Step) bool { return step.span.From == id.End }) {
+	if viaHelper || slices.ContainsFunc(o.Steps, func(step *Step) bool { return step.span.From == id.End }) {
 		return
 	}
-	pattern := ".*"
-	if id.Parts != nil {
-		quoted := make([]string, len(id.Parts))
-		for i, part := range id.Parts {
-			quoted[i] = regexp.QuoteMeta(strings.ToValidUTF8(part, "\uFFFD"))
-		}
-		pattern = strings.Join(quoted, ".*")
-	}
+	const gap = "\x00"
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(strings.Join(id.parts(), gap), "\uFFFD")), gap, ".*")
 	// An invoked function's steps have the invoking step's name before theirs.
 	step := &Step{span: Span{id.End, c.To}, id: regexp.MustCompile(`(?s)(^|::)` + pattern + "$")}
 	step.File, step.Line, step.lastLine = c.Lines()

@@ -62,16 +62,17 @@ type Arg struct {
 	End   int      // what follows an ID in its call is the step's function
 }
 
+// parts treats an unknown argument as one that may be any text.
+func (a Arg) parts() []string {
+	if a.Parts == nil {
+		return []string{"", ""}
+	}
+	return a.Parts
+}
+
 // Joined returns the argument that is made by adding two strings.
 func Joined(a, b Arg) Arg {
-	unknown := []string{"", ""}
-	left, right := slices.Clone(a.Parts), b.Parts
-	if left == nil {
-		left = unknown
-	}
-	if right == nil {
-		right = unknown
-	}
+	left, right := a.parts(), b.parts()
 	return Arg{Parts: slices.Concat(left[:len(left)-1], []string{left[len(left)-1] + right[0]}, right[1:])}
 }
 

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -17,10 +18,11 @@ type Call struct {
 	judge                *Judge
 	step                 Step
 	run, line, goroutine int
-	asked                string // the key that the engine looked up for it
+	asked, key           string // the keys that the engine looked it up with, and saved it under
 
 	late                       bool // it was made by a run that had lost a branch
 	recorded                   bool // its hit or miss is in the trace
+	ended, saved               bool // of its function, and that function's result
 	answered, stopped, unwound bool
 }
 
@@ -72,23 +74,23 @@ func (c *Call) interrupt(how string, line int) {
 // stop notes that the call does not return, which is right only for a new step.
 func (c *Call) stop(how string, line int) {
 	if !c.recorded && c.judge.isSaved(c.step) {
-		c.ignoredMemo(line, "stopped the run there")
+		c.ignoredMemo(line, "The memo has %d for %v, and the engine stopped the run there. %s")
 	}
 	c.interrupt(how, line)
 }
 
-// ignoredMemo is the bug of treating a saved step as a new one.
-func (c *Call) ignoredMemo(line int, did string) {
+// ignoredMemo is the bug of treating a saved step as a new one. The template takes the result, the step and advice.
+func (c *Call) ignoredMemo(line int, template string) {
 	advice := "Look in the memo first, and return what it has."
-	switch key := c.judge.results[c.step].key; {
+	switch key := c.judge.ran[c.step].key; {
 	case c.asked != "" && c.asked != key:
-		advice = "It was saved as " + strconv.Quote(key) + " and looked up as " + strconv.Quote(c.asked) + ": every run must make the same keys."
+		advice = fmt.Sprintf("It was saved as %q and looked up as %q: every run must make the same keys.", key, c.asked)
 	case c.asked != "" && c.step.Value == 0:
 		advice = "That is a result too: check whether the key exists, and don't test its value."
 	case c.asked != "":
 		advice = "When the memo has the key, return what it holds."
 	}
-	c.judge.failf(line, "The memo has %d for %v, and the engine %s. %s", c.step.Value, c.step, did, advice)
+	c.judge.failf(line, template, c.step.Value, c.step, advice)
 }
 
 // Began notes that the step's function was called.
@@ -97,14 +99,14 @@ func (c *Call) Began() {
 	defer j.lock()()
 	switch {
 	case j.isSaved(c.step):
-		c.ignoredMemo(j.line, "ran it again")
-	case j.results[c.step] != nil:
+		c.ignoredMemo(j.line, "The memo has %d for %v, and the engine ran it again. %s")
+	case j.ran[c.step] != nil:
 		j.failf(j.line, "Step %v ran a second time, because its result was never saved. Save it as soon as the function returns.", c.step)
 	case c.late:
 		j.failf(j.line, "Step %v ran after another branch of its run was stopped without a result. Don't accept steps from a run that is over.", c.step)
 	}
 	c.record(tracer.MemoMiss)
-	j.progressed, j.results[c.step] = true, &result{call: c}
+	j.progressed, j.ran[c.step] = true, c
 	e := c.event(tracer.StepRun, j.line)
 	e.Goroutine, e.Count = j.goroutine, 1
 	j.emit(e)
@@ -117,11 +119,11 @@ func (c *Call) Ended() {
 	defer j.lock()()
 	stage := j.plan.Stages[slices.IndexFunc(j.plan.Stages, func(stage []Step) bool { return slices.Contains(stage, c.step) })]
 	for _, beside := range stage {
-		if j.results[beside] == nil {
+		if j.ran[beside] == nil {
 			j.failf(j.line, "Step %v finished before %v had started, though they are parallel. Find every new step of a run, start them all, and only then wait.", c.step, beside)
 		}
 	}
-	j.results[c.step].ended = true
+	c.ended = true
 }
 
 // Answered notes that the engine's step returned a value, given as text.
@@ -132,7 +134,7 @@ func (c *Call) Answered(value string) {
 	switch first := j.plan.Stages[0][0]; {
 	case c.step.Repeat > 0 && value == strconv.Itoa(first.Value):
 		j.failf(c.line, "The workflow called %v a second time, and got %s, the first one's result. Add a count to the key, so that each call has its own.", first, value)
-	case j.results[c.step] == nil:
+	case j.ran[c.step] == nil:
 		j.failf(c.line, "Step %v returned %s, and its function has never run. The workflow would continue with a made-up result.", c.step, value)
 	case value != strconv.Itoa(c.step.Value):
 		j.failf(c.line, "Step %v returned %s to the workflow, but its function returned %d.", c.step, value, c.step.Value)

@@ -28,23 +28,16 @@ type Judge struct {
 	finished   bool // a run has returned with every result, since the engine was called
 	pausedRun  int  // the one that waited for a timer, or [tracer.NoRun]
 	calls      []*Call
-	results    map[Step]*result // of the steps whose function was called
+	ran        map[Step]*Call // the call that ran each step's function
 	memo       map[string]Step
 	requests   int
-}
-
-// A result is how far a step has come.
-type result struct {
-	call         *Call
-	ended, saved bool
-	key          string
 }
 
 // NewJudge returns the judge of one trial.
 func NewJudge(plan Plan, record func(tracer.Event), where func() (line, goroutine int)) *Judge {
 	return &Judge{
 		plan: plan, record: record, where: where, failed: make(chan struct{}), progressed: true, pausedRun: tracer.NoRun,
-		results: map[Step]*result{}, memo: map[string]Step{},
+		ran: map[Step]*Call{}, memo: map[string]Step{},
 	}
 }
 
@@ -131,7 +124,7 @@ func (j *Judge) lostBranch(run int) bool {
 func (j *Judge) Still() (stopped []*Call) {
 	defer j.lock()()
 	for _, c := range j.calls {
-		if c.isOpen() && j.results[c.step] == nil {
+		if c.isOpen() && j.ran[c.step] == nil {
 			c.interrupt(blocked, c.line)
 			stopped = append(stopped, c)
 		}
@@ -169,7 +162,7 @@ func (j *Judge) Left(line int, what, remedy string) {
 	}
 }
 
-func (j *Judge) isSaved(s Step) bool { return j.results[s] != nil && j.results[s].saved }
+func (j *Judge) isSaved(s Step) bool { return j.ran[s] != nil && j.ran[s].saved }
 
 // request counts the engine's calls to its services, to catch an endless loop that makes no others.
 func (j *Judge) request() {
@@ -208,16 +201,16 @@ func (j *Judge) Load(key string) (value int, found bool) {
 // Save keeps a value, given as text. The value identifies the step.
 func (j *Judge) Save(key, value string) {
 	defer j.lock()()
-	for s, r := range j.results {
-		if !r.ended || strconv.Itoa(s.Value) != value {
+	for s, c := range j.ran {
+		if !c.ended || strconv.Itoa(s.Value) != value {
 			continue
 		}
 		if other, taken := j.memo[key]; taken && other != s {
 			j.failf(j.line, "The result of %v was saved under the key %q, over that of %v. Each step needs a key of its own.", s, key, other)
 		}
-		if j.memo[key] = s; !r.saved {
-			r.saved, r.key = true, key
-			saved := r.call.event(tracer.MemoSave, j.line)
+		if j.memo[key] = s; !c.saved {
+			c.saved, c.key = true, key
+			saved := c.event(tracer.MemoSave, j.line)
 			saved.Goroutine, saved.Value = j.goroutine, value
 			j.emit(saved)
 		}

@@ -7,8 +7,8 @@ declare const host: {
   needsNode(what: string): void;
   lacks(object: object, prefix: string, names: string): void;
   urlModule(): { URLSearchParams: typeof URLSearchParams };
-  parseURL(url: string, base: string): Record<string, string> | null;
-  changeURL(href: string, part: string, value: string): Record<string, string>;
+  /** The result has the methods of Go's url.Url, such as search and setSearch. */
+  parseURL(url: string, base: string): Record<string, (value?: string) => string> | null;
   toBytes(text: string, encoding: "utf8" | "base64"): ArrayBuffer;
   toText(bytes: Uint8Array, encoding: "utf8" | "base64" | "hex"): string;
   isUTF8(bytes: Uint8Array): boolean;
@@ -28,14 +28,14 @@ declare const host: {
     input: string,
   ): object;
   newCancelledError(message: string): Error;
-  tryEngine(engine: unknown, judge: Judge, stages: string[][], starts: number, catches: boolean): Promise<void>;
+  tryEngine(engine: unknown, judge: Judge, stages: object[][], starts: number, catches: boolean): Promise<void>;
   classesOf(thrown: unknown): string[];
 };
 
 /** What watches a learner's engine. Values are given to it as text. */
 interface Judge {
   enter(): number;
-  ask(run: number, stage: number, branch: number): JudgedCall;
+  ask(run: number, planned: object): JudgedCall;
   load(key: string): [value: number, found: boolean];
   save(key: string, value: string): void;
   pause(run: number): number;
@@ -45,6 +45,7 @@ interface Judge {
 
 /** One call of the engine's step. */
 interface JudgedCall {
+  id: string;
   value: number;
   track(promise: Promise<void>): void;
   began(): void;

@@ -5,11 +5,10 @@
 host.tryEngine = async (engine, judge, stages, starts, catches) => {
   /**
    * @param {Step} step
-   * @param {string} id
    * @param {JudgedCall} call
    * @param {boolean} parallel
    */
-  async function perform(step, id, call, parallel) {
+  async function perform(step, call, parallel) {
     const fn = async () => {
       call.began();
       if (parallel) await new Promise((resolve) => setTimeout(resolve, 1));
@@ -17,7 +16,7 @@ host.tryEngine = async (engine, judge, stages, starts, catches) => {
       return call.value;
     };
     try {
-      call.answered(host.inspect(await step(id, fn)));
+      call.answered(host.inspect(await step(call.id, fn)));
     } catch (thrown) {
       call.threw();
       if (catches) call.caught(thrown instanceof Error ? String(thrown) : host.inspect(thrown));
@@ -38,10 +37,10 @@ host.tryEngine = async (engine, judge, stages, starts, catches) => {
   async function workflow(step) {
     const run = judge.enter();
     endPause();
-    for (const [stage, ids] of stages.entries()) {
-      const branches = ids.map((id, branch) => {
-        const call = judge.ask(run, stage, branch);
-        const promise = perform(step, id, call, ids.length > 1);
+    for (const stage of stages) {
+      const branches = stage.map((planned) => {
+        const call = judge.ask(run, planned);
+        const promise = perform(step, call, stage.length > 1);
         call.track(promise);
         return promise;
       });

@@ -50,13 +50,13 @@ class URL {
 
   #fillParams() {
     for (const name of [...this.#params.keys()]) this.#params.delete(name);
-    new URLSearchParams(this.#parts.search).forEach((value, name) => this.#params.append(name, value));
+    new URLSearchParams(this.#parts.search()).forEach((value, name) => this.#params.append(name, value));
     this.#query = String(this.#params);
   }
 
   #current() {
     const query = String(this.#params);
-    if (query !== this.#query) this.#parts = host.changeURL(this.#parts.href, "search", (this.#query = query));
+    if (query !== this.#query) this.#parts.setSearch((this.#query = query));
     return this.#parts;
   }
 
@@ -66,11 +66,12 @@ class URL {
         enumerable: true,
         /** @this {URL} */
         get() {
-          return this.#current()[part];
+          return this.#current()[part]();
         },
         /** @this {URL} @param {unknown} value */
         set(value) {
-          this.#parts = part === "href" ? validPartsOf(value) : host.changeURL(this.#current().href, part, String(value));
+          if (part === "href") this.#parts = validPartsOf(value);
+          else this.#current()[`set${part[0].toUpperCase()}${part.slice(1)}`](String(value));
           this.#fillParams();
         },
       });
@@ -78,7 +79,7 @@ class URL {
   }
 
   get origin() {
-    return /^(https?|wss?|ftp):$/.test(this.#parts.protocol) ? `${this.#parts.protocol}//${this.#parts.host}` : "null";
+    return /^(https?|wss?|ftp):$/.test(this.#parts.protocol()) ? `${this.#parts.protocol()}//${this.#parts.host()}` : "null";
   }
 
   get searchParams() {
@@ -86,11 +87,11 @@ class URL {
   }
 
   toString() {
-    return this.#current().href;
+    return this.#current().href();
   }
 
   toJSON() {
-    return this.#current().href;
+    return this.#current().href();
   }
 }
 
