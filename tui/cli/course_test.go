@@ -9,10 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"reentry/lessons"
 	"reentry/lessons/workspace"
+	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
+	"reentry/tui"
+	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/testkit/harness"
 )
 
@@ -28,16 +32,28 @@ func builtin(t *testing.T) *lessons.Course {
 // Every beat, figure and answer key is borne out by a run, every starter and
 // wrong answer fails, and every solution passes.
 func TestTheCoursePassesItsOwnCheck(t *testing.T) {
+	sweep.Only(t)
 	for _, l := range builtin(t).Lessons {
-		if !sweep.Whole() && l.ID != "replay" { // it quotes the engine's source, so a change there breaks it first
-			continue
-		}
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
 			if out, err := harness.WithGo(t, "pack", "check", "--lesson", l.ID, "--timeout", "2m").CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, out)
 			}
 		})
+	}
+}
+
+// That lesson quotes the engine's source, so a change there breaks it first.
+func TestTheBeatsOfReplayAreTrue(t *testing.T) {
+	t.Parallel()
+	c := builtin(t)
+	if err := keepLessons(c, []string{"replay"}); err != nil {
+		t.Fatal(err)
+	}
+	c.Lessons[0].Exercises = nil // each answer in Go would need a build
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}, Limits: lab.Limits{Time: 2 * time.Minute}}
+	if err := lessons.Check(t.Context(), c, r.Run, r.Verify, tui.App{Course: c, Runner: r}.HiddenLines); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -94,6 +94,7 @@ func TestFiguresOfWhatTheCollectorFrees(t *testing.T) {
 }
 
 func TestOnlyAPanicIsSwallowed(t *testing.T) {
+	t.Parallel()
 	for interrupt, result := range map[string]string{"panic": "[0 0 0]", "channel": "[2 4 6]", "park": "[2 4 6]", "goexit": "[2 4 6]"} {
 		trace := traceOf(t, harness.Command(t, "run", "panic", "--interrupt", interrupt, "--json"))
 		prints, warnings := countsOf(trace, tracer.Print), countsOf(trace, tracer.Warning)
@@ -104,6 +105,7 @@ func TestOnlyAPanicIsSwallowed(t *testing.T) {
 }
 
 func TestOnlyUnwindingRunsADeferInEveryRun(t *testing.T) {
+	t.Parallel()
 	for interrupt, want := range map[string]int{"panic": 3, "channel": 1, "park": 1, "goexit": 3} {
 		trace := traceOf(t, harness.WithGo(t, "run", program(t, "deferred.go"), "--interrupt", interrupt, "--json"))
 		if got := countsOf(trace, tracer.Print)["deferred"]; got != want {

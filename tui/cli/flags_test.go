@@ -5,9 +5,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"reentry/sim/lab"
 )
 
 func TestSizes(t *testing.T) {
@@ -19,6 +22,14 @@ func TestSizes(t *testing.T) {
 		if got, err := parseSize(text); got != want || (err != nil) != (want == refused) {
 			t.Errorf("%q is %d, %v; want %d", text, got, err, want)
 		}
+	}
+}
+
+func TestEachLimitHasItsFlag(t *testing.T) {
+	var got lab.Limits
+	err := limitFlags(&got).Parse(strings.Fields("--timeout 300ms --max-events 5 --max-output 10 --max-result 3B --max-memory 60MB"))
+	if want := (lab.Limits{Time: 300 * time.Millisecond, Events: 5, Output: 10, Result: 3, Memory: 60 << 20}); err != nil || got != want {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 }
 

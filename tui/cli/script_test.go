@@ -20,7 +20,7 @@ import (
 
 // slowScripts are left out of the sample. They build, judge or verify many workflows,
 // and the packages that do that work have their own tests.
-var slowScripts = []string{"db", "export", "language", "lazy", "pack", "plain-verify", "revision", "silence"}
+var slowScripts = []string{"db", "editors", "export", "inputs", "language", "lazy", "pack", "plain-verify", "race", "revision", "silence"}
 
 // TestScripts runs the real binary. Each script starts in a folder of its own,
 // with a fresh $REENTRY_HOME. $BIN holds only reentry, and $PROGRAMS is
@@ -78,12 +78,14 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(before, args[1], args[2], 1)), 0o666))
 }
 
-// resave windows|utf16|cut FILE saves a file again: with CRLF and a byte-order
-// mark, in UTF-16, or without its last third.
+// resave crlf|windows|utf16|cut FILE saves a file again: with CRLF, with that and
+// a byte-order mark, in UTF-16, or without its last third.
 func resave(ts *testscript.TestScript, _ bool, args []string) {
 	text := ts.ReadFile(args[1])
 	var saved []byte
 	switch args[0] {
+	case "crlf":
+		saved = []byte(strings.ReplaceAll(text, "\n", "\r\n"))
 	case "windows":
 		saved = []byte("\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"))
 	case "utf16":

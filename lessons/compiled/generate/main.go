@@ -29,21 +29,8 @@ import (
 "reentry/sim/lab"
 )
 
-// Workflows are the files that define Workflow, by their path in the course.
-var Workflows = map[string]func(*sim.Context) error{
-%s}
-
-// Mains are the plain programs, which define Main.
-var Mains = map[string]func(){
-%s}
-
-// Registry has them all, with the copies that show each statement.
-var Registry = lab.Registry{Workflows: Workflows, Mains: Mains, Lines: &lab.Registry{
-Workflows: map[string]func(*sim.Context) error{
-%s},
-Mains: map[string]func(){
-%s},
-}}
+// Registry has every program, by its path in the course.
+var Registry = lab.Registry{%s, Lines: &lab.Registry{%s}}
 `
 
 func main() {
@@ -95,7 +82,10 @@ func generate(course fs.FS) (fstest.MapFS, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := format.Source(fmt.Appendf(nil, registryText, imports, workflows[copies], mains[copies], workflows[byLine], mains[byLine]))
+	fields := func(folder string) string {
+		return fmt.Sprintf("Workflows: map[string]func(*sim.Context) error{\n%s}, Mains: map[string]func(){\n%s}", workflows[folder], mains[folder])
+	}
+	text, err := format.Source(fmt.Appendf(nil, registryText, imports, fields(copies), fields(byLine)))
 	files[registry] = &fstest.MapFile{Data: text}
 	return files, err
 }
