@@ -13,7 +13,7 @@ import (
 func resumable(t *testing.T, c *lessons.Course, dir string) *sitting {
 	s, agenda := newSitting(t, c, t.TempDir()), must(c.Agenda("talk"))
 	talk := present.Talk{Course: c.Including(agenda), Agenda: agenda, Bookmark: progress.OpenBookmark(dir, c, "talk")}
-	s.show(80, 24, present.New(lessonEnv(s.env), talk, nil).Screens()...).Settle()
+	s.show(80, 24, present.New(s.env, talk, nil).Screens()...).Settle()
 	return s
 }
 

@@ -17,7 +17,6 @@ import (
 	"reentry/tracer"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/flow/runner"
-	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/flow/watch"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/course"
@@ -62,10 +61,9 @@ func (a App) Exercise(ctx context.Context, e *lessons.Exercise, chosen bool) err
 		open = play.Exercise
 	}
 	return a.study(ctx, func(env play.Env) ([]screen.Screen, error) {
-		inCourse := lessonEnv(env)
-		// No lesson or map is open beneath this exercise.
-		env.Lesson = func(l *lessons.Lesson) screen.Next { return screen.Replace(lesson.New(inCourse, a.Course, l)) }
-		return []screen.Screen{open(env, e)}, nil
+		alone := env // no lesson or map is open beneath this exercise
+		alone.Lesson = func(l *lessons.Lesson) screen.Next { return screen.Replace(lesson.New(env, a.Course, l)) }
+		return []screen.Screen{open(alone, e)}, nil
 	})
 }
 
@@ -92,27 +90,19 @@ func (a App) env(work *screen.Work, store *progress.Store) play.Env {
 	}
 }
 
-func lessonEnv(playing play.Env) lesson.Env {
-	return lesson.Env{
-		Work: playing.Work, Runner: playing.Runner, Progress: playing.Progress,
-		Playground: func(v walk.Visit) screen.Screen { return play.Copy(playing, v) },
-		Exercise:   func(e *lessons.Exercise) screen.Screen { return play.Resume(playing, e) },
-	}
-}
 
-func (a App) firstScreens(playing play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
+func (a App) firstScreens(env play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
 	switch {
-	case first != nil || !playing.Progress.Newcomer() || !a.Course.Bilingual():
-		return a.courseScreens(playing, first, reloader)
+	case first != nil || !env.Progress.Newcomer() || !a.Course.Bilingual():
+		return a.courseScreens(env, first, reloader)
 	case a.Course.Language != "":
-		return a.courseScreens(playing, a.Course.Lessons[0], reloader)
+		return a.courseScreens(env, a.Course.Lessons[0], reloader)
 	}
-	courseMap := course.New(lessonEnv(playing), a.Course, reloader)
+	courseMap := course.New(env, a.Course, reloader)
 	return []screen.Screen{courseMap, courseMap.Welcome()}
 }
 
-func (a App) courseScreens(playing play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
-	env := lessonEnv(playing)
+func (a App) courseScreens(env play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
 	screens := []screen.Screen{course.New(env, a.Course, reloader)}
 	if first != nil {
 		screens = append(screens, lesson.New(env, a.Course, first))

@@ -37,7 +37,7 @@ func (a App) Present(ctx context.Context, talk present.Talk) error {
 		a.Farewell("The talk ran without speaker notes: " + err.Error())
 	}
 	return screen.Run(ctx, a.Look, func(work *screen.Work) ([]screen.Screen, error) {
-		return present.New(lessonEnv(a.stageEnv(work)), talk, notes).Screens(), nil
+		return present.New(a.stageEnv(work), talk, notes).Screens(), nil
 	})
 }
 

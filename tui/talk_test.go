@@ -18,7 +18,7 @@ func talk(t testing.TB, c *lessons.Course, agenda lessons.Agenda, width, height 
 	s := newSitting(t, c, t.TempDir())
 	env := s.app.stageEnv(s.env.Work)
 	env.NoWatch = true
-	s.show(width, height, present.New(lessonEnv(env), present.Talk{Course: c, Agenda: agenda}, nil)).Settle()
+	s.show(width, height, present.New(env, present.Talk{Course: c, Agenda: agenda}, nil)).Settle()
 	return s
 }
 
@@ -156,7 +156,7 @@ func TestTheNotesDoNotTurnAPageBehindThePlayground(t *testing.T) {
 	server, follower := must(cue.Serve(s.app.cueFolder())), must(cue.Follow(s.app.cueFolder()))
 	t.Cleanup(server.Close)
 	t.Cleanup(follower.Close)
-	s.show(80, 24, present.New(lessonEnv(s.env), present.Talk{Course: c, Agenda: present.Whole(c), First: c.Lessons[0]}, server))
+	s.show(80, 24, present.New(s.env, present.Talk{Course: c, Agenda: present.Whole(c), First: c.Lessons[0]}, server))
 	s.Press("p")
 
 	var news cue.News
@@ -224,7 +224,7 @@ func TestATalkOffersThePlaceWhereItWas(t *testing.T) {
 	begin := func(first *lessons.Lesson) *sitting {
 		s := newSitting(t, c, t.TempDir())
 		talk := present.Talk{Course: c, Agenda: present.Whole(c), First: first, Bookmark: progress.OpenBookmark(dir, c, "")}
-		s.show(80, 24, present.New(lessonEnv(s.env), talk, nil).Screens()...).Settle()
+		s.show(80, 24, present.New(s.env, talk, nil).Screens()...).Settle()
 		return s
 	}
 	place := begin(nil).Do("pgdown", "pgdown", "pgdown")

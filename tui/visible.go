@@ -55,7 +55,7 @@ func (a App) HiddenLines(ctx context.Context, l *lessons.Lesson, run lessons.Run
 	env.Workspace, env.NoWatch, env.Farewell = workspace.In(scratch, a.Course), true, func(string) {}
 
 	for i, beat := range l.Beats {
-		s := lesson.New(lessonEnv(env), a.Course, l)
+		s := lesson.New(env, a.Course, l)
 		s.Stage().Walk.Go(i)
 		page := s.Stage().Walk.Run(ctx, func(ctx context.Context, s lessons.Scenario) (*timeline.Timeline, error) {
 			t, err := run(ctx, s)

@@ -88,11 +88,12 @@ func (s *Stack) press(press tea.KeyPressMsg) Next {
 		return Do(tea.Quit)
 	case key.Matches(press, BackKey) && len(s.screens) > 1:
 		return Pop(nil)
-	case key.Matches(press, HelpKey) && !isOverlay(top):
+	case isOverlay(top):
+	case key.Matches(press, HelpKey):
 		return Push(help(top.Keys()))
-	case key.Matches(press, TermsKey) && !isOverlay(top):
+	case key.Matches(press, TermsKey):
 		return Push(terms(top.View(s.canvas())))
-	case key.Matches(press, themeKey) && !isOverlay(top):
+	case key.Matches(press, themeKey):
 		return Push(s.look.menu())
 	}
 	return top.Update(s.canvas(), press)

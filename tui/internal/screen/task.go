@@ -12,8 +12,7 @@ type Work struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	mu      sync.Mutex // keeps begin and Stop from overlapping
-	running sync.WaitGroup
+	running sync.RWMutex // each task holds a read lock, so Stop can wait for all of them
 }
 
 // NewWork returns a Work that lasts until ctx ends or it is stopped.
@@ -25,25 +24,19 @@ func NewWork(ctx context.Context) *Work {
 // Stop cancels every task and waits for it, so that no child process or scratch
 // folder outlives the program.
 func (w *Work) Stop() {
-	w.mu.Lock()
 	w.cancel()
-	w.mu.Unlock()
-	w.running.Wait()
+	w.running.Lock()
+	defer w.running.Unlock()
 }
 
 // Go runs f in the background, and makes Stop wait for it. It is for cleaning
 // up, and must be called before Stop.
-func (w *Work) Go(f func()) { w.running.Go(f) }
-
-// begin reports whether a task may still start, and if so counts it.
-func (w *Work) begin() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.ctx.Err() != nil {
-		return false
-	}
-	w.running.Add(1)
-	return true
+func (w *Work) Go(f func()) {
+	w.running.RLock()
+	go func() {
+		defer w.running.RUnlock()
+		f()
+	}()
 }
 
 // A Task is a job that a screen runs in the background, of which only the
@@ -72,10 +65,11 @@ func (t *Task[T]) Start(w *Work, do func(context.Context) (T, error)) tea.Cmd {
 	t.current = started
 	return func() tea.Msg {
 		defer cancel()
-		if !w.begin() {
+		w.running.RLock()
+		defer w.running.RUnlock()
+		if w.ctx.Err() != nil {
 			return nil
 		}
-		defer w.running.Done()
 		value, err := do(ctx)
 		return resultMsg[T]{started, Result[T]{value, err}}
 	}

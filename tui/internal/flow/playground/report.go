@@ -119,7 +119,7 @@ func (s *Session) failures(source string) (all []Finding) {
 	}
 	moved := MapLines(s.failed, source)
 	for _, problem := range compile.Problems {
-		all = append(all, Finding{Level: Error, Line: moved.Follow(problem.Line), Column: problem.Column, Text: problem.Text})
+		all = append(all, Finding{Level: Error, Line: moved(problem.Line), Column: problem.Column, Text: problem.Text})
 	}
 	return all
 }
@@ -140,7 +140,7 @@ func (e Execution) warnings(source string) (all []Finding) {
 		if problem.File != "" {
 			f.Label = timeline.LineIn(problem.File, problem.Line) + ", " + f.Label
 		} else if e.InProgram(problem.Index) {
-			f.Line = moved.Follow(problem.Line)
+			f.Line = moved(problem.Line)
 		}
 		if !slices.Contains(all, f) {
 			all = append(all, f)
@@ -149,36 +149,24 @@ func (e Execution) warnings(source string) (all []Finding) {
 	return all
 }
 
-// A LineMap maps the lines of a text to an edited version of it, so that a
-// finding stays beside its code when lines are added above.
-type LineMap struct {
-	before, after int // how many lines each version has
-	head, tail    int // how many are equal at the start, and at the end
-}
-
-// MapLines compares two versions of a text.
-func MapLines(before, after string) LineMap {
+// MapLines compares two versions of a text, so that a finding stays beside its code when lines
+// are added above. The function returns where a line is now, or 0 if that is unknown.
+func MapLines(before, after string) func(line int) int {
 	old, now := strings.Split(before, "\n"), strings.Split(after, "\n")
-	m := LineMap{before: len(old), after: len(now)}
-	shorter := min(m.before, m.after)
-	for m.head < shorter && old[m.head] == now[m.head] {
-		m.head++
+	head, tail, shorter := 0, 0, min(len(old), len(now)) // head and tail count the equal lines at each end
+	for head < shorter && old[head] == now[head] {
+		head++
 	}
-	for m.head+m.tail < shorter && old[m.before-1-m.tail] == now[m.after-1-m.tail] {
-		m.tail++
+	for head+tail < shorter && old[len(old)-1-tail] == now[len(now)-1-tail] {
+		tail++
 	}
-	return m
-}
-
-// Follow returns where a line is now, or 0 if that is unknown.
-func (m LineMap) Follow(line int) int {
-	switch {
-	case line <= 0:
+	return func(line int) int {
+		switch {
+		case line <= head || len(old) == len(now):
+			return max(line, 0)
+		case line > len(old)-tail:
+			return line + len(now) - len(old)
+		}
 		return 0
-	case line <= m.head || m.before == m.after:
-		return line
-	case line > m.before-m.tail:
-		return line + m.after - m.before
 	}
-	return 0
 }

@@ -14,11 +14,6 @@ import (
 	"reentry/tui/internal/flow/walk"
 )
 
-func TestMain(m *testing.M) {
-	lab.Serve(lab.Registry{})
-	m.Run()
-}
-
 func TestAnAnswerIsJudgedOnlyByTheExercisesOwnScenario(t *testing.T) {
 	course, err := lessons.Builtin()
 	if err != nil {
@@ -29,7 +24,8 @@ func TestAnAnswerIsJudgedOnlyByTheExercisesOwnScenario(t *testing.T) {
 		t.Fatal(err)
 	}
 	e, home := listed.In(lessons.JavaScript), t.TempDir()
-	s := Exercise(practice.Desk{Workspace: workspace.In(home, course), Progress: progress.Open(home, course)}, e)
+	r := runner.Runner{Lab: lab.Lab{Executor: lab.InProcess{}}}
+	s := Exercise(practice.Desk{Runner: r, Workspace: workspace.In(home, course), Progress: progress.Open(home, course)}, e)
 	for _, step := range []struct {
 		source        string
 		flipLines     bool
@@ -43,7 +39,7 @@ func TestAnAnswerIsJudgedOnlyByTheExercisesOwnScenario(t *testing.T) {
 	} {
 		s.Load(s.File.Path, step.source)
 		s.FlipLines = step.flipLines
-		runs := walk.NewRuns(runner.Runner{})
+		runs := walk.NewRuns(r)
 		for job := s.Run(runs); job != nil; job = s.Settle() {
 			s.Record(job(t.Context()))
 		}

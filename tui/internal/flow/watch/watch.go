@@ -29,23 +29,18 @@ type Watcher struct {
 	matters   func(path string) bool
 }
 
-// File watches the file at an absolute path, which need not exist, and what it links to.
-func File(path string) (*Watcher, error) {
-	return Files(filepath.Dir(path), func() []string { return []string{path} })
-}
-
-// Files watches the absolute paths that list returns, and calls list again after each
-// change. A new file is detected if it is created in the folder beside, or in the
-// folder of a file that was listed before.
+// Files watches the absolute paths that list returns, which need not exist, and what they link to.
+// It calls list again after each change. A new file is detected if it is created in the folder
+// beside, or in the folder of a file that was listed before.
 func Files(beside string, list func() []string) (*Watcher, error) {
-	targets := map[string]string{} // a link's last target is kept, since an editor may be replacing it
 	return start(func(notify *fsnotify.Watcher) (func(string) bool, error) {
 		var watched []string
 		for _, path := range list() {
-			if target, err := filepath.EvalSymlinks(path); err == nil {
-				targets[path] = target
+			target, err := filepath.EvalSymlinks(path)
+			if missing, ok := errors.AsType[*fs.PathError](err); ok {
+				target = missing.Path // an editor may be replacing it
 			}
-			for _, name := range []string{path, cmp.Or(targets[path], path)} {
+			for _, name := range []string{path, cmp.Or(target, path)} {
 				dir, err := addFolder(notify, filepath.Dir(name))
 				if err != nil && !errors.Is(err, fs.ErrNotExist) {
 					return nil, err

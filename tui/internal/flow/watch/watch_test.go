@@ -26,6 +26,10 @@ func open(t *testing.T, watch func(string) (*Watcher, error), path string) *Watc
 	return w
 }
 
+func oneFile(path string) (*Watcher, error) {
+	return Files(filepath.Dir(path), func() []string { return []string{path} })
+}
+
 func wait(w *Watcher, patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
@@ -44,7 +48,7 @@ func sees(t *testing.T, w *Watcher, save ...error) {
 
 func TestEveryWayOfSavingIsSeenAgainAndAgain(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "工作 flow.go")
-	w := open(t, File, path)
+	w := open(t, oneFile, path)
 	for range 3 {
 		sees(t, w, write(path))
 		sees(t, w, write(path+".tmp"), os.Rename(path+".tmp", path))
@@ -60,7 +64,7 @@ func TestALinkIsFollowedWhereverItComesToPoint(t *testing.T) {
 	if err := os.Symlink(first, link); err != nil {
 		t.Skip("no symbolic links here:", err)
 	}
-	w := open(t, File, link)
+	w := open(t, oneFile, link)
 	sees(t, w, write(first))
 	sees(t, w, os.Remove(first))
 	sees(t, w, write(first))
@@ -79,7 +83,7 @@ func TestATreeTakesInNewFolders(t *testing.T) {
 
 func TestOtherFilesAreNoSave(t *testing.T) {
 	dir := t.TempDir()
-	file, tree := open(t, File, filepath.Join(dir, "a.go")), open(t, Tree, dir)
+	file, tree := open(t, oneFile, filepath.Join(dir, "a.go")), open(t, Tree, dir)
 	must(t, write(filepath.Join(dir, ".a.go.swp")), write(filepath.Join(dir, "a.go~")))
 	for _, w := range []*Watcher{file, tree} {
 		if err := wait(w, 10*quiet); !errors.Is(err, context.DeadlineExceeded) {

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -9,11 +8,6 @@ import (
 	"reentry/sim/verify"
 	"reentry/tracer"
 )
-
-func TestMain(m *testing.M) {
-	lab.Serve(lab.Registry{})
-	os.Exit(m.Run())
-}
 
 func TestATrialOpensAtItsBugAndNotAtItsReplay(t *testing.T) {
 	const before = `console.log("entered"); await step.run("id", () => Math.random()); `
@@ -34,7 +28,7 @@ func TestATrialOpensAtItsBugAndNotAtItsReplay(t *testing.T) {
 			program := func(body string) lab.Program {
 				return lab.Program{File: "a.js", Source: "async function workflow(step) { " + before + "\n" + body + "}"}
 			}
-			opts := verify.Options{Program: program(c.body), Old: new(program(c.old))}
+			opts := verify.Options{Lab: lab.Lab{Executor: lab.InProcess{}}, Program: program(c.body), Old: new(program(c.old))}
 			about := verify.Finding{Code: tracer.Code(c.code), Trial: verify.Trial{Interrupt: lab.NoInterrupt, FromOld: c.old != ""}}
 			for written := range strings.SplitSeq(c.actions, ";") {
 				action, err := lab.Deploy(opts.Program), error(nil)

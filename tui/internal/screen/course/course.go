@@ -7,13 +7,18 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
+	"reentry/tui/internal/screen/play"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // A Reloader waits until a pack is saved, and loads it again. An error
@@ -71,9 +76,6 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	if result, ok := m.reloading.Finished(msg); ok {
 		return m.reload(result)
 	}
-	if len(m.course.Lessons) == 0 {
-		return screen.Next{}
-	}
 	const page = 8
 	m.cursor = screen.Move(msg, m.cursor, len(m.course.Lessons), page)
 	switch msg := msg.(type) {
@@ -95,7 +97,7 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 func (m *Map) selected() *lessons.Lesson { return m.course.Lessons[m.cursor] }
 
 func (m *Map) playground() screen.Screen {
-	return m.env.Playground(walk.Visit{Scenario: m.selected().Scenarios[0], Early: walk.Early(m.course, m.selected(), m.env.Progress)})
+	return play.Copy(m.env, walk.Visit{Scenario: m.selected().Scenarios[0], Early: walk.Early(m.course, m.selected(), m.env.Progress)})
 }
 
 func (m *Map) lesson() screen.Screen { return lesson.New(m.env, m.course, m.selected()) }
@@ -110,8 +112,7 @@ func (m *Map) switchTo(l lessons.Language) {
 }
 
 func (m *Map) show(course *lessons.Course) {
-	m.course, m.problem = course, ""
-	m.cursor = max(min(m.cursor, len(m.course.Lessons)-1), 0)
+	m.course, m.problem, m.cursor = course, "", min(m.cursor, len(course.Lessons)-1)
 }
 
 // follow moves the cursor when the learner has moved to another lesson.
@@ -137,3 +138,70 @@ func (m *Map) reload(result screen.Result[lesson.ReloadMsg]) screen.Next {
 }
 
 func (m *Map) warning() string { return cmp.Or(m.problem, m.env.Progress.Notice()) }
+
+// A welcome asks a new learner for their language, and then opens the first lesson.
+type welcome struct {
+	beneath *Map
+	cursor  int
+}
+
+var (
+	choices   = []lessons.Language{lessons.Go, lessons.JavaScript}
+	answerKey = screen.Bind("a/b", "answer", "a", "b", "1", "2")
+)
+
+const welcomeWidth = 60
+
+// Welcome returns the screen of the first launch, to show over the map.
+func (m *Map) Welcome() screen.Screen { return &welcome{beneath: m} }
+
+func (w *welcome) Init() tea.Cmd { return nil }
+
+func (w *welcome) Keys() []screen.KeyGroup {
+	return []screen.KeyGroup{{Title: "Language", Bindings: []key.Binding{answerKey, screen.UpKey, screen.DownKey, screen.ChooseKey}}}
+}
+
+func (w *welcome) Update(c screen.Canvas, msg tea.Msg) screen.Next {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		if i, ok := lessons.OptionNamed(msg.Text, len(choices)); ok {
+			return w.choose(i)
+		} else if key.Matches(msg, screen.ChooseKey) {
+			return w.choose(w.cursor)
+		}
+	case tea.MouseClickMsg:
+		if i := msg.Y - 1 - len(w.question(c)); 0 <= i && i < len(choices) {
+			return w.choose(i)
+		}
+	}
+	w.cursor = screen.Move(msg, w.cursor, len(choices), 1)
+	return screen.Next{}
+}
+
+func (w *welcome) choose(i int) screen.Next {
+	if w.beneath.switchTo(choices[i]); w.beneath.problem != "" {
+		return screen.Pop(nil)
+	}
+	return screen.Replace(w.beneath.lesson())
+}
+
+// question returns the lines above the choices.
+func (w *welcome) question(c screen.Canvas) []string {
+	lines := slices.Concat(w.beneath.banner(c.Theme, min(c.Width, welcomeWidth+4)), []string{"  " + c.Theme.Paint(theme.Title, walk.LanguageQuestion), ""})
+	spare := screen.Body(c).Height - len(lines) - len(choices)
+	if spare < 0 {
+		return lines[len(lines)-2:]
+	}
+	return append(make([]string, spare/3), lines...)
+}
+
+func (w *welcome) View(c screen.Canvas) string {
+	t, lines := c.Theme, w.question(c)
+	for i, language := range choices {
+		lines = append(lines, "  "+screen.Row(t, t.Paint(theme.Key, lessons.Letter(i))+"  "+language.Name(), 20, i == w.cursor))
+	}
+	lines = append(lines, "", "  "+t.Paint(theme.Dim, "You can change this later, on the course map."))
+	lines = text.Indent(text.Spaces(max(c.Width-welcomeWidth-4, 0)/2), lines)
+	return screen.Page(c, screen.Header(c, text.Safe(w.beneath.course.Title)), strings.Join(lines, "\n"),
+		screen.Footer(c, answerKey, screen.Bind("↑/↓", "choose", "up"), screen.Short(screen.ChooseKey, "start")))
+}

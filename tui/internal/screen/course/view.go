@@ -79,7 +79,7 @@ func (m *Map) beneath(c screen.Canvas, l layout) []string {
 	case m.warning() != "":
 		lines := text.Block(text.Indent("⚠ ", screen.Prose(m.warning(), max(width-2, 1))), width, rows)
 		return text.Indent(" ", screen.Repaint(c.Theme, theme.Warning, lines))
-	case c.Height < 12 || l.side > 0 || len(m.course.Lessons) == 0:
+	case c.Height < 12 || l.side > 0:
 		return nil
 	}
 	summary := text.Block(screen.Prose(m.selected().Summary, width), width, rows)
@@ -98,7 +98,7 @@ func (m *Map) View(c screen.Canvas) string {
 		box.Note = "↓ more"
 	}
 	boxes := box.Draw(c.Theme, lines, l.width, l.height)
-	if l.side > 0 && len(m.course.Lessons) > 0 {
+	if l.side > 0 {
 		boxes = text.Beside(boxes, m.detail(c.Theme, l.side, l.height))
 	}
 	body := text.Indent(text.Spaces(l.x), slices.Concat(l.above, boxes, l.below))
@@ -115,9 +115,6 @@ func (m *Map) header(c screen.Canvas) string {
 }
 
 func (m *Map) footer(c screen.Canvas) string {
-	if len(m.course.Lessons) == 0 {
-		return screen.Footer(c)
-	}
 	selected, open := m.selected(), "start"
 	if walk.Start(m.env.Progress, selected) > 0 {
 		open = "resume"

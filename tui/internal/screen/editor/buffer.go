@@ -106,23 +106,19 @@ func (b buffer) left(p position) position {
 	}
 }
 
-func (b buffer) inWord(p position) bool {
-	r, _ := b.runeAt(p)
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
+func inWord(r rune) bool {
+	return r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 }
+
+func betweenWords(r rune) bool { return !inWord(r) }
 
 // wordRight returns the end of the next word, or of the line.
 func (b buffer) wordRight(p position) position {
 	if p == b.lineEnd(p.row) {
 		return b.right(p)
 	}
-	for p != b.lineEnd(p.row) && !b.inWord(p) {
-		p = b.right(p)
-	}
-	for b.inWord(p) {
-		p = b.right(p)
-	}
-	return p
+	rest := strings.TrimLeftFunc(strings.TrimLeftFunc(b[p.row][p.offset:], betweenWords), inWord)
+	return position{p.row, len(b[p.row]) - len(rest)}
 }
 
 // wordLeft returns the start of the word before, or of the line.
@@ -130,13 +126,7 @@ func (b buffer) wordLeft(p position) position {
 	if p.offset == 0 {
 		return b.left(p)
 	}
-	for p.offset > 0 && !b.inWord(b.left(p)) {
-		p = b.left(p)
-	}
-	for p.offset > 0 && b.inWord(b.left(p)) {
-		p = b.left(p)
-	}
-	return p
+	return position{p.row, len(strings.TrimRightFunc(strings.TrimRightFunc(b[p.row][:p.offset], betweenWords), inWord))}
 }
 
 // home returns where the line's code starts or, from there, the line's start.

@@ -142,15 +142,6 @@ func (e *Editor) cut() {
 	e.replace(from, to, "")
 }
 
-func (e *Editor) indentMore() {
-	unit := e.indentUnit()
-	if e.anchor == e.cursor {
-		e.insert(unit)
-		return
-	}
-	e.rewriteLines(func(line string) string { return unit + line })
-}
-
 func (e *Editor) indentLess() {
 	e.rewriteLines(func(line string) string {
 		for _, unit := range []string{e.indentUnit(), "\t", text.Spaces(text.TabWidth), " "} {

@@ -144,8 +144,11 @@ func (e *Editor) command(k tea.KeyPressMsg) {
 		e.erase(e.lines.left(e.cursor))
 	case name == "delete" || name == "ctrl+d":
 		e.erase(e.lines.right(e.cursor))
+	case name == "tab" && e.anchor == e.cursor:
+		e.insert(e.indentUnit())
 	case name == "tab":
-		e.indentMore()
+		unit := e.indentUnit()
+		e.rewriteLines(func(line string) string { return unit + line })
 	case key.Matches(k, outdentKey):
 		e.indentLess()
 	case key.Matches(k, wordKey):

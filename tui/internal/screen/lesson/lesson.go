@@ -10,23 +10,16 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
-	"reentry/lessons/progress"
-	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/compare"
 	"reentry/tui/internal/screen/live"
+	"reentry/tui/internal/screen/play"
 	"reentry/tui/internal/screen/stepper"
 )
 
-// Env is what a lesson needs of the app around it.
-type Env struct {
-	Work       *screen.Work
-	Runner     runner.Runner
-	Progress   *progress.Store
-	Playground func(walk.Visit) screen.Screen
-	Exercise   func(*lessons.Exercise) screen.Screen
-}
+// Env is what a lesson needs of the app around it, which is the same as its playground and exercises need.
+type Env = play.Env
 
 // A ReloadMsg says that a pack was saved. If Err is set, the old course stays.
 type ReloadMsg struct {
@@ -53,7 +46,7 @@ func New(env Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
 		work: env.Work, runs: walk.NewRuns(env.Runner), pending: map[string]*pendingRun{},
 	}
 	s := &Screen{env: env, course: course, stage: stage, walk: stage.Walk}
-	stage.Narrate = s.narrate
+	stage.Narrate, stage.Stepper.Board = s.narrate, walk.Board(lesson)
 	for _, beat := range lesson.Beats {
 		if beat.Ask == nil {
 			continue
@@ -166,7 +159,7 @@ func (s *Screen) keys(body screen.Canvas, press tea.KeyPressMsg) []screen.KeyGro
 }
 
 func (s *Screen) playground() screen.Screen {
-	return s.env.Playground(s.walk.Visit(s.course, s.env.Progress))
+	return play.Copy(s.env, s.walk.Visit(s.course, s.env.Progress))
 }
 
 // turn goes forward or back by a beat. From the learner's own run, either way leads back to the lesson's.
@@ -210,7 +203,7 @@ func (s *Screen) pick(q *walk.Question, press tea.KeyPressMsg) {
 // optionAt returns the option of an open question that is drawn where the mouse is, or [walk.None].
 func (s *Screen) optionAt(c screen.Canvas, click tea.MouseClickMsg) int {
 	line, width, over := s.stage.Stepper.NarrationAt(c, click.X, click.Y)
-	if line -= len(body(c.Theme, s.stage.Page(), max(width, 1))); !over || line < 0 {
+	if line -= len(body(c.Theme, s.stage.Page(), width)); !over || line < 0 {
 		return walk.None
 	}
 	return slices.IndexFunc(options(c.Theme, s.stage.Page(), width), func(block []string) bool {
@@ -227,7 +220,7 @@ func (s *Screen) reload(msg ReloadMsg) tea.Cmd {
 	if s.broken = err; err != nil {
 		return nil
 	}
-	s.course = msg.Course
+	s.course, s.stage.Stepper.Board = msg.Course, walk.Board(lesson)
 	s.walk.Reload(lesson)
 	return s.stage.Show()
 }

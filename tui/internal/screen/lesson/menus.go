@@ -11,6 +11,7 @@ import (
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/compare"
 	"reentry/tui/internal/screen/live"
+	"reentry/tui/internal/screen/play"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 )
@@ -78,7 +79,7 @@ func Exercises(env Env, lesson *lessons.Lesson) screen.Screen {
 	case 0:
 		return screen.Notice("Exercises", "This lesson has no exercise. Press p to change its code in the playground.")
 	case 1:
-		return env.Exercise(lesson.Exercises[0])
+		return play.Resume(env, lesson.Exercises[0])
 	}
 	return screen.NewMenu("Exercises", exerciseItems(env, lesson))
 }
@@ -86,7 +87,7 @@ func Exercises(env Env, lesson *lessons.Lesson) screen.Screen {
 func exerciseItems(env Env, lesson *lessons.Lesson) []screen.Item {
 	var items []screen.Item
 	for _, e := range lesson.Exercises {
-		item := screen.Item{Label: e.Title, Answer: func() screen.Screen { return env.Exercise(e) }}
+		item := screen.Item{Label: e.Title, Answer: func() screen.Screen { return play.Resume(env, e) }}
 		if env.Progress.Passed(e) {
 			item.Label += " ✓"
 		}

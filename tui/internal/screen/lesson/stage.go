@@ -30,7 +30,6 @@ type Stage struct {
 	page    walk.Page
 	passed  int             // the number of the beat that was last shown, from 1
 	from    *int            // the event to play from when the page's run arrives
-	pinned  *lessons.Lesson // the lesson whose layout the stepper has
 	left    *timeline.State // the position to restore when the run with (or without) lines arrives
 
 	interrupt, ownInterrupt string // the page's and the beat's; finding them compiles the program, which is too slow for each frame
@@ -118,10 +117,6 @@ func (s *Stage) SwitchLines() tea.Cmd {
 
 // Refresh draws the text again, and leaves the stepper at its event.
 func (s *Stage) Refresh() {
-	if lesson := s.Walk.Lesson(); lesson != s.pinned {
-		s.pinned = lesson
-		s.Stepper.Board = walk.Board(lesson)
-	}
 	s.page = s.Walk.Page()
 	_, s.interrupt = walk.Interrupts(s.page.Scenario)
 	_, s.ownInterrupt = walk.Interrupts(s.Walk.Beat().Scenario)

@@ -2,6 +2,7 @@ package play
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -79,44 +80,36 @@ type editedMsg struct {
 	err     error
 }
 
-// watching is a watcher, and the task that waits for its next save.
-type watching struct {
-	screen.Task[struct{}]
-	watcher *watch.Watcher
-}
-
-func (w *watching) stop(work *screen.Work) {
-	w.Cancel()
-	if watcher := w.watcher; watcher != nil {
-		work.Go(func() { _ = watcher.Close() }) // nothing can be done about a failure
-	}
-	w.watcher = nil
-}
-
-// listen waits for the next save from any editor.
+// listen waits for the next save from any editor. Call it before reading the file, so that no save is missed.
 func (p *model) listen() tea.Cmd {
-	if p.env.NoWatch || p.saves.Running() {
+	if p.saves.Running() {
 		return nil
 	}
-	if p.saves.watcher == nil {
-		if p.saves.watcher, p.watchErr = watch.File(p.doc.path); p.watchErr != nil {
-			return nil
-		}
-	}
-	return p.start(&p.saves.Task, p.saves.watcher.Wait)
+	path := p.doc.path
+	p.watchErr = nil
+	return p.watch(&p.saves, func() []string { return []string{path} })
 }
 
 // watchImports waits for a save of any file that source imports, directly or not.
 func (p *model) watchImports(source string) tea.Cmd {
-	if p.imports.stop(p.env.Work); p.env.NoWatch || lab.Language(p.doc.path) != "js" {
+	if lab.Language(p.doc.path) != "js" {
 		return nil
 	}
 	program := lab.Program{File: p.doc.name(), Source: source, Path: p.doc.path}
-	watcher, err := watch.Files(filepath.Dir(p.doc.path), func() []string { return lab.Imports(program) })
+	return p.watch(&p.imports, func() []string { return lab.Imports(program) })
+}
+
+func (p *model) watch(task *screen.Task[struct{}], files func() []string) tea.Cmd {
+	if task.Cancel(); p.env.NoWatch {
+		return nil
+	}
+	watcher, err := watch.Files(filepath.Dir(p.doc.path), files)
 	if err != nil {
 		p.watchErr = err
 		return nil
 	}
-	p.imports.watcher = watcher
-	return p.start(&p.imports.Task, watcher.Wait)
+	return p.start(task, func(ctx context.Context) error {
+		context.AfterFunc(ctx, func() { _ = watcher.Close() }) // closing is slow, and nothing can be done about a failure
+		return watcher.Wait(ctx)
+	})
 }

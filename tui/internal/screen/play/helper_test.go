@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
@@ -25,6 +26,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+var builtin = sync.OnceValues(lessons.Builtin)
+
 // A learner has a home, and opens the playground in it.
 type learner struct {
 	*harness.Driver
@@ -38,14 +41,14 @@ type learner struct {
 
 func newLearner(t *testing.T) *learner {
 	t.Helper()
-	course, err := lessons.Builtin()
+	course, err := builtin()
 	must(t, err)
 	l := &learner{t: t, home: t.TempDir(), course: course}
 	l.env = Env{
 		Work: screen.NewWork(t.Context()), NoWatch: true,
 		Farewell: func(line string) { l.farewells = append(l.farewells, line) },
 	}
-	l.env.Runner.Lab = lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: harness.NewHome(t)}
+	l.env.Runner.Lab = lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: harness.NewHome(t), Executor: lab.InProcess{}}
 	l.env.Workspace, l.env.Progress = workspace.In(l.home, course), progress.Open(l.home, course)
 	t.Cleanup(l.env.Work.Stop)
 	return l

@@ -77,12 +77,11 @@ func (p *model) start(task *screen.Task[struct{}], do func(context.Context) erro
 
 // background handles the result of a background task, and passes any other message to the stepper.
 func (p *model) background(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
-	if result, ok := p.saves.Finished(msg); ok {
-		if p.watchErr = result.Err; p.watchErr != nil {
-			p.saves.stop(p.env.Work)
-			return screen.Do(p.reload())
-		}
-		return screen.Do(p.reload(), p.listen())
+	if result, ok := p.saves.Finished(msg); ok && result.Err != nil {
+		p.watchErr = result.Err
+		return screen.Do(p.reload())
+	} else if ok {
+		return screen.Do(p.listen(), p.reload())
 	}
 	if result, ok := p.imports.Finished(msg); ok && result.Err != nil {
 		p.watchErr = result.Err

@@ -187,7 +187,7 @@ func (p *model) marks() map[int]editor.Mark {
 		state, moved := shown.Timeline.At(p.stepper.Event), playground.MapLines(shown.Program.Source, p.editor.Text())
 		for line := 1; line <= strings.Count(shown.Program.Source, "\n")+1; line++ {
 			if parked, _ := state.ParkedOn("", line); parked > 0 {
-				marks[moved.Follow(line)] = editor.Parked
+				marks[moved(line)] = editor.Parked
 			}
 		}
 		marks[p.currentLine()] = editor.Current
@@ -208,7 +208,7 @@ func (p *model) currentLine() int {
 	if !shown.InProgram(event) || shown.Timeline.At(event).Event.File != "" {
 		return 0
 	}
-	return playground.MapLines(shown.Program.Source, p.editor.Text()).Follow(shown.Timeline.At(event).Event.Line)
+	return playground.MapLines(shown.Program.Source, p.editor.Text())(shown.Timeline.At(event).Event.Line)
 }
 
 func (p *model) viewTrace(c screen.Canvas) []string {

@@ -9,7 +9,7 @@ import (
 	"reentry/tui/internal/view/theme"
 )
 
-// A Narration is text that is laid out among the panes.
+// A Narration is text that is shown above the panes of a [pane.Board].
 type Narration struct {
 	Title, Note string // safe; for the top and bottom borders
 	Content     screen.Content
@@ -19,22 +19,6 @@ type Narration struct {
 	Event, Line int
 	Engine      pane.Opening
 	Asks        bool
-
-	drawn map[rendering][]string // the layout tries several widths for each frame
-}
-
-type rendering struct {
-	theme theme.Theme
-	width int
-}
-
-func (n *Narration) lines(t theme.Theme, width int) []string {
-	lines, known := n.drawn[rendering{t, width}]
-	if !known {
-		lines = n.Content(t, max(width, 1))
-		n.drawn[rendering{t, width}] = lines
-	}
-	return lines
 }
 
 // Narrate shows n from its first line.
@@ -44,10 +28,7 @@ func (s *Stepper) Narrate(n Narration) {
 }
 
 // Amend shows n in place of the narration, scrolled as far as that was.
-func (s *Stepper) Amend(n Narration) {
-	n.drawn = map[rendering][]string{}
-	s.narration = &n
-}
+func (s *Stepper) Amend(n Narration) { s.narration = &n }
 
 // activeNarration returns the narration if the stepper is at its event, or else an empty one.
 func (s *Stepper) activeNarration() Narration {
@@ -64,40 +45,27 @@ func (s *Stepper) ReadOn(c screen.Canvas) bool {
 	if !shown || s.scroll[pane.Narration] >= s.overflow(c, slot) {
 		return false
 	}
-	_, rows := s.inside(slot)
-	s.scrollBy(c, slot, max(rows-1, 1))
+	s.scrollBy(c, slot, max(slot.H-2, 1))
 	return true
 }
 
-// inside returns the room for the narration's lines in its slot.
-func (s *Stepper) inside(slot pane.Slot) (columns, rows int) {
-	if s.Board != nil {
-		return pane.ProseWidth(slot.W), slot.H - 1
-	}
-	return text.Inside(slot.W, slot.H)
-}
+func proseWidth(slot pane.Slot) int { return max(pane.ProseWidth(slot.W), 1) }
 
-// overflow returns how many lines of the narration have no room in its slot.
+// overflow returns how many lines of the narration have no room in its slot, below its title.
 func (s *Stepper) overflow(c screen.Canvas, slot pane.Slot) int {
-	columns, rows := s.inside(slot)
-	return max(len(s.narration.lines(c.Theme, columns))-rows, 0)
+	return max(len(s.narration.Content(c.Theme, proseWidth(slot)))+1-slot.H, 0)
 }
 
 func (s *Stepper) drawNarration(c screen.Canvas, slot pane.Slot) []text.Line {
-	columns, _ := s.inside(slot)
-	overflow := s.overflow(c, slot)
-	top := min(s.scroll[pane.Narration], overflow)
+	lines := s.narration.Content(c.Theme, proseWidth(slot))
+	top := min(s.scroll[pane.Narration], max(len(lines)+1-slot.H, 0), len(lines))
 	box := text.Box{Title: s.narration.Title, Note: s.narration.Note, Focused: s.focus == pane.Narration}
-	if top < overflow {
+	if len(lines)-top >= slot.H {
 		box.Note = c.Theme.Paint(theme.Accent, "↓ more") + "  " + box.Note
 	} else if top > 0 {
 		box.Note = "↑ more  " + box.Note
 	}
-	lines := text.Verbatim(s.narration.lines(c.Theme, columns)[top:])
-	if s.Board != nil {
-		return pane.Heading(box, lines, slot.W, slot.H)
-	}
-	return box.Frame(lines, slot.W, slot.H)
+	return pane.Heading(box, text.Verbatim(lines[top:]), slot.W, slot.H)
 }
 
 // ReadToEnd shows the last lines of the narration.
@@ -107,10 +75,8 @@ func (s *Stepper) ReadToEnd() { s.scroll[pane.Narration] = math.MaxInt32 }
 // width to which it is wrapped.
 func (s *Stepper) NarrationAt(c screen.Canvas, x, y int) (line, width int, ok bool) {
 	slot, over := s.layout(c).Hit(x, y)
-	if !over || slot.Name != pane.Narration {
-		return 0, 0, false
+	if !over || slot.Name != pane.Narration || y == slot.Y {
+		return 0, 1, false
 	}
-	columns, rows := s.inside(slot)
-	row := y - slot.Y - (slot.H-rows+1)/2
-	return row + min(s.scroll[pane.Narration], s.overflow(c, slot)), max(columns, 1), 0 <= row && row < rows
+	return y - slot.Y - 1 + min(s.scroll[pane.Narration], s.overflow(c, slot)), proseWidth(slot), true
 }

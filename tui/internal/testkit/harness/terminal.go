@@ -58,16 +58,13 @@ func Start(t testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
 		t: t, cmd: cmd, pty: file, emulator: vt.NewEmulator(width, height),
 		changed: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
-	go term.forwardReplies()
+	go func() { // passes the emulator's replies to queries on to the program
+		_, _ = io.Copy(term.pty, term.emulator)
+		_, _ = io.Copy(io.Discard, term.emulator) // an unread reply would block the emulator
+	}()
 	go term.draw()
 	t.Cleanup(term.Close)
 	return term
-}
-
-// forwardReplies passes the emulator's replies to queries on to the program.
-func (term *Terminal) forwardReplies() {
-	_, _ = io.Copy(term.pty, term.emulator)
-	_, _ = io.Copy(io.Discard, term.emulator) // an unread reply would block the emulator
 }
 
 func (term *Terminal) draw() {
