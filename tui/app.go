@@ -90,7 +90,6 @@ func (a App) env(work *screen.Work, store *progress.Store) play.Env {
 	}
 }
 
-
 func (a App) firstScreens(env play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
 	switch {
 	case first != nil || !env.Progress.Newcomer() || !a.Course.Bilingual():

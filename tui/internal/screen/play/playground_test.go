@@ -171,6 +171,14 @@ func TestTheMatrixAndCompareRunTheLearnersCode(t *testing.T) {
 	l.Do("esc", "c", "enter", "end")
 	l.sees("myown")
 	l.lacks("enter to edit")
+	l.Do("home", "d")
+	l.sees("They first differ here")
+	l.Do("left")
+	l.sees("The same so far")
+	l.Do("v", "2")
+	l.lacks("─ Runs")
+	l.Do("2", "1")
+	l.matches(`park .* park `)
 }
 
 func TestTheCopyOfADeployIsOfTheNewCode(t *testing.T) {
