@@ -41,7 +41,7 @@ func (s Subject) Matrix() screen.Screen { return &matrix{s, make([]entry, len(s.
 
 // Init implements [screen.Screen].
 func (m *matrix) Init() tea.Cmd {
-	subject, cmds := m.Subject, []tea.Cmd{}
+	subject, cmds := m.Subject, []tea.Cmd{} // a copy, because the cursor moves while the runs are made
 	for i, r := range m.runs {
 		m.entries[i].Result = screen.Result[*summary]{}
 		cmds = append(cmds, m.entries[i].task.Start(m.work, func(ctx context.Context) (*summary, error) { return summarize(subject.execute(ctx, r)) }))
