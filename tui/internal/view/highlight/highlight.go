@@ -21,7 +21,15 @@ type syntax struct {
 }
 
 // The groups of a token. An unclosed one matches how a comment or a string opens, if it goes on in the next line.
-const comment, unclosedComment, quoted, unclosedString, number, name, regex = 1, 2, 3, 4, 5, 6, 7
+const (
+	comment = iota + 1
+	unclosedComment
+	quoted
+	unclosedString
+	number
+	name
+	regex
+)
 
 var tokenRoles = [...]theme.Role{
 	comment: theme.Comment, unclosedComment: theme.Comment, number: theme.Number,
@@ -30,9 +38,15 @@ var tokenRoles = [...]theme.Role{
 
 func newSyntax(backticks, extra string, names map[theme.Role]string) func() syntax {
 	return sync.OnceValue(func() syntax {
-		const comments, quotes = `(//.*|/\*.*?\*/)|(/\*).*`, `"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?`
-		pattern := comments + "|(" + quotes + "|" + backticks + ")|(`).*" + `|(\d(?:\.?\w)*)|([\pL_$][\pL\pM\d_$]*)` + extra
-		s := syntax{regexp.MustCompile(pattern), map[string]theme.Role{}}
+		groups := []string{
+			comment:         `(//.*|/\*.*?\*/)`,
+			unclosedComment: `(/\*).*`,
+			quoted:          `("(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|` + backticks + ")",
+			unclosedString:  "(`).*",
+			number:          `(\d(?:\.?\w)*)`,
+			name:            `([\pL_$][\pL\pM\d_$]*)`,
+		}
+		s := syntax{regexp.MustCompile(strings.Join(groups[comment:], "|") + extra), map[string]theme.Role{}}
 		for role, list := range names {
 			for word := range strings.FieldsSeq(list) {
 				s.names[word] = role

@@ -28,8 +28,8 @@ func (s *Set) wantCode() want {
 	w := want{width: across(34, min(l.typical, 84)+margin), weight: 2.5}
 	w.width.most = max(w.width.whole, min(l.widest, 100)+margin+boxWidth)
 	w.rows = func(width int) span {
-		rows := down(4, max(l.height(l.entry, l.exit, width-margin), min(len(l.lines), 8)), 30)
-		rows.most = max(rows.whole, l.height(0, len(l.lines), width-margin)+boxHeight)
+		rows := down(4, max(wrapped(l.widths[l.entry:l.exit], width-margin), min(len(l.lines), 8)), 30)
+		rows.most = max(rows.whole, wrapped(l.widths, width-margin)+boxHeight)
 		return rows
 	}
 	return w
@@ -200,9 +200,6 @@ func (s *Set) listing(language, source string) *listing {
 	s.sources[source] = l
 	return l
 }
-
-// height estimates how many rows some lines take at a width.
-func (l *listing) height(from, to, room int) int { return wrapped(l.widths[from:to], room) }
 
 // wrap lays the lines out for a width, unless they are already.
 func (l *listing) wrap(room int) {

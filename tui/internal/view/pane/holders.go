@@ -107,7 +107,7 @@ func (c scene) heldGraph(found timeline.Collection) []*vertex {
 				next = &vertex{label: bare(timeline.Excerpt(name, 32)), role: theme.Border}
 				switch {
 				case isPromise:
-					next.label = c.mark(e.Index, sign{"●", theme.Leaked}.with(promiseName(e)))
+					next.label = c.mark(e.Index, sign{"●", theme.Leaked}.with(timeline.KeyOf(e.Event).String()))
 					next.tag, next.role = fmt.Sprint("run ", e.Run), theme.Leaked
 				case depth == 0:
 					next.label, next.role, next.heavy = text.In(theme.Parked, next.label.String()), theme.Parked, true
@@ -128,7 +128,7 @@ func (c scene) unreachable(found timeline.Collection, width int) []text.Line {
 	lines := []text.Line{text.In(theme.Title, "Unreachable")}
 	for _, e := range promises {
 		mark := either(e.Index <= c.Index, signs[tracer.Finalized], livePromise)
-		lines = flow(lines, c.mark(e.Index, join(mark.with(promiseName(e)), dim(fmt.Sprint(" run ", e.Run)))), width)
+		lines = flow(lines, c.mark(e.Index, join(mark.with(timeline.KeyOf(e.Event).String()), dim(fmt.Sprint(" run ", e.Run)))), width)
 	}
 	if more := found.Unreachable.Len() - len(promises); more > 0 {
 		lines = append(lines, dim("and "+timeline.Number(more)+" more"))
@@ -162,8 +162,6 @@ func (c scene) sayHolders() []string {
 	unreachable := fmt.Sprintf("  Unreachable: %s, of which %s finalized so far.", timeline.Number(found.Unreachable.Len()), timeline.Number(found.FinalizedBy(c.Index)))
 	return slices.Concat(lines, []string{unreachable}, c.heapRemarks(found))
 }
-
-func promiseName(e timeline.Occurrence) string { return timeline.KeyOf(e.Event).String() }
 
 func first(list timeline.List[timeline.Occurrence]) []timeline.Occurrence {
 	return slices.Collect(list.Range(0, mostDrawn))

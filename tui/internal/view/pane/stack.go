@@ -28,8 +28,8 @@ func (s *Set) wantStack() want {
 	for e := range events.Range(0, mostMeasured) {
 		frames := e.Frames()
 		rows = max(rows, len(frames)+1)
-		for _, f := range frames {
-			cells = max(cells, text.Width(functionOf(f)+placeOf(f))+4)
+		for i, f := range frames {
+			cells = max(cells, text.Width(functionOf(f)+placeOf(timeline.Stack{Occurrence: e}, i))+4)
 		}
 	}
 	if s.end.Count(tracer.Defer)+s.end.Count(tracer.Recover) > 0 {
@@ -42,7 +42,13 @@ func (s *Set) wantStack() want {
 
 func functionOf(f tracer.Frame) string { return timeline.Excerpt(f.Func, 40) }
 
-func placeOf(f tracer.Frame) string {
+// placeOf returns the place of frame i. While a call runs its defer, the runtime still gives
+// the line that panicked, but the row is about the defer or the recover, so it has that line.
+func placeOf(stack timeline.Stack, i int) string {
+	f := stack.Frames()[i]
+	if i == stack.Reached && stack.Unwinding.Line > 0 {
+		f.Line = stack.Unwinding.Line
+	}
 	switch {
 	case f.Line <= 0 || timeline.Unwinds(f):
 		return ""
@@ -50,16 +56,6 @@ func placeOf(f tracer.Frame) string {
 		return fmt.Sprint("line ", f.Line)
 	}
 	return fmt.Sprintf("%s:%d", timeline.Excerpt(path.Base(f.File), 24), f.Line)
-}
-
-// placeIn returns the place of frame i. While a call runs its defer, the runtime still gives
-// the line that panicked, but the row is about the defer or the recover, so it has that line.
-func placeIn(stack timeline.Stack, i int) string {
-	f := stack.Frames()[i]
-	if i == stack.Reached && stack.Unwinding.Line > 0 {
-		f.Line = stack.Unwinding.Line
-	}
-	return placeOf(f)
 }
 
 func (c scene) stack() body {
@@ -113,7 +109,7 @@ func (c scene) frames(stack timeline.Stack) []text.Line {
 		} else if c.timeline.Owns(f) {
 			lead = text.In(mark.role, "• ")
 		}
-		row, place := join(lead, text.In(role, functionOf(f))), placeIn(stack, i)
+		row, place := join(lead, text.In(role, functionOf(f))), placeOf(stack, i)
 		if note != "" {
 			row = join(row, bare(" "), text.In(rail.role, note))
 		} else if f.State != "" {
@@ -184,7 +180,7 @@ func (c scene) sayStack() []string {
 			if note == "" && rail == passedThrough {
 				note = "unwound"
 			}
-			words := []string{functionOf(f), placeIn(stack, i), timeline.Excerpt(f.State, 12), note}
+			words := []string{functionOf(f), placeOf(stack, i), timeline.Excerpt(f.State, 12), note}
 			lines = append(lines, "  "+strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", "))
 		}
 	}

@@ -89,10 +89,7 @@ var World = define("world", kind{
 	},
 })
 
-var (
-	repeatedEffect = sign{"‼", theme.Bad}
-	ignoredEffect  = sign{"≡", theme.Dim}
-)
+var repeatedEffect = sign{"‼", theme.Bad}
 
 func (c scene) world() body {
 	ledger := c.Ledger()
@@ -107,7 +104,7 @@ func (c scene) world() body {
 	b.row = func(i int) text.Line {
 		e, mark := ledger.At(i), signs[tracer.Effect]
 		if e.Times == 0 {
-			mark = ignoredEffect
+			mark = sign{"≡", theme.Dim}
 		} else if e.Times > 1 {
 			mark = repeatedEffect
 		}

@@ -94,7 +94,6 @@ func mayBreak(before, after rune, wide bool) bool {
 }
 
 var styleSequence = regexp.MustCompile("\x1b[^m]*m")
-
 var indentation = regexp.MustCompile("^( |\x1b[^m]*m)*")
 
 // carryPaint closes the styles open at the end of each line, and opens them

@@ -191,13 +191,13 @@ type processEnd struct {
 }
 
 // endProcess notes that the process of the latest runs has ended.
-func (t *Timeline) endProcess(at int32) {
-	gone := latest(t.processEnds, never).promises
-	for i := len(t.runs) - 1; i >= 0 && t.runs[i].gone == never; i-- {
-		r := &t.runs[i]
+func (x *indexer) endProcess(at int32) {
+	gone := latest(x.processEnds, never).promises
+	for i := len(x.runs) - 1; i >= 0 && x.runs[i].gone == never; i-- {
+		r := &x.runs[i]
 		r.gone, gone = at, gone+max(len(r.calls)-len(r.finalized), 0)
 	}
-	t.processEnds = append(t.processEnds, processEnd{since{at}, gone})
+	x.processEnds = append(x.processEnds, processEnd{since{at}, gone})
 }
 
 // ProcessGone reports whether the run's process has ended.
