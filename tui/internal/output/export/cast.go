@@ -17,6 +17,7 @@ import (
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
 )
 
 const (
@@ -42,37 +43,32 @@ func cast(m *Material) ([]byte, error) {
 	f.writeHeader(m.title, assets.Dark)
 	f.write(ansi.HideCursor + ansi.EraseEntireScreen)
 	for i, b := range m.beats {
+		play := func(script motion.Script) {
+			began := f.clock
+			for moment, moves := script.At(0); moves; moment, moves = script.At(f.clock - began) {
+				frame, _ := m.frame(i, moment, 0)
+				f.show(frame, motion.FrameTime)
+			}
+		}
 		if !m.isLesson() {
 			for _, event := range b.stops(mostCastEvents) {
-				f.play(m, i, motion.Between(b.Timeline, b.panes, event-1, event, motion.EventTime))
+				play(motion.Between(b.Timeline, b.panes, event-1, event, motion.EventTime))
 				frame, _ := m.frame(i, motion.Still(event), 0)
 				f.show(frame, eventPause)
 			}
 			f.clock += lookingPause
 			continue
 		}
-		f.play(m, i, m.wayTo(i))
-		_, pages := m.frame(i, motion.Still(b.event), 0)
+		play(m.wayTo(i))
 		reading := time.Duration(len(strings.Fields(b.prose))) * wordPause
-		for page := range pages {
-			frame, _ := m.frame(i, motion.Still(b.event), page)
+		for page, pages := 0, 1; page < pages; page++ {
+			var frame []string
+			frame, pages = m.frame(i, motion.Still(b.event), page)
 			f.show(frame, lookingPause+reading/time.Duration(pages))
 		}
 	}
 	f.write(ansi.CursorPosition(1, castHeight) + ansi.ShowCursor)
 	return f.out.Bytes(), nil
-}
-
-// play shows the frames of a script, in a beat.
-func (f *castWriter) play(m *Material, index int, script motion.Script) {
-	for began := f.clock; ; {
-		moment, moves := script.At(f.clock - began)
-		if !moves {
-			return
-		}
-		frame, _ := m.frame(index, moment, 0)
-		f.show(frame, motion.FrameTime)
-	}
 }
 
 // show draws the rows of a frame that changed, and advances the clock.
@@ -137,3 +133,18 @@ func (f *castWriter) writeHeader(title string, p assets.Palette) {
 }
 
 func hex(color assets.Color) string { return fmt.Sprintf("#%06x", uint32(color)) }
+
+// position says where an event is, as the terminal's header does.
+func (r *recording) position(event int) string {
+	if r.Len() == 0 && r.Trace().Header.File == "" {
+		return "" // a text slide has nothing to run
+	}
+	if r.Len() == 0 {
+		return "not run"
+	}
+	position := fmt.Sprintf("event %s/%s", timeline.Number(event+1), timeline.Number(r.Len()))
+	if r.Trace().Summary.Outcome == "" {
+		return position + ", cut off"
+	}
+	return position
+}

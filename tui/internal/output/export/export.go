@@ -3,7 +3,6 @@
 package export
 
 import (
-	"fmt"
 	"slices"
 
 	"reentry/lessons"
@@ -109,21 +108,6 @@ func (r *recording) stops(most int) (events []int) {
 	}
 	slices.Sort(events)
 	return slices.Compact(events)
-}
-
-// position says where an event is, as the terminal's header does.
-func (r *recording) position(event int) string {
-	if r.Len() == 0 && r.Trace().Header.File == "" {
-		return "" // a text slide has nothing to run
-	}
-	if r.Len() == 0 {
-		return "not run"
-	}
-	position := fmt.Sprintf("event %s/%s", timeline.Number(event+1), timeline.Number(r.Len()))
-	if r.Trace().Summary.Outcome == "" {
-		return position + ", cut off"
-	}
-	return position
 }
 
 // wayTo returns what plays on the way to a beat: the events since the beat

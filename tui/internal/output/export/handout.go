@@ -80,7 +80,13 @@ func (s *sheet) trace(b beat) {
 	s.add("## The code")
 	s.code(b, -1)
 	s.code(b, last)
-	s.imports(b)
+	listed := map[string]bool{"": true}
+	for i, e := range b.Trace().All() { // the program's other files
+		if !listed[e.File] && e.Line > 0 {
+			listed[e.File] = true
+			s.list(b, b.At(i).Code().File, b.At(i).Code().Source)
+		}
+	}
 	s.add("## At the end")
 	s.pictures(b, slices.DeleteFunc(slices.Clone(b.panes), func(name pane.Name) bool { // nothing is running by then
 		return name == pane.Vars || name == pane.Engine
@@ -105,18 +111,6 @@ func (s *sheet) trace(b beat) {
 func (s *sheet) code(b beat, event int) {
 	file, source := b.At(event).Source()
 	s.list(b, file, source)
-}
-
-// imports lists each of the program's other files that an event is in.
-func (s *sheet) imports(b beat) {
-	listed := map[string]bool{"": true}
-	for i, e := range b.Trace().All() {
-		if !listed[e.File] && e.Line > 0 {
-			code := b.At(i).Code()
-			listed[e.File] = true
-			s.list(b, code.File, code.Source)
-		}
-	}
 }
 
 func (s *sheet) list(b beat, file, source string) {

@@ -66,18 +66,16 @@ func (k Maker) item(ctx context.Context, item lessons.AgendaItem) (*Material, er
 	t := recorder{k, walk.New(l), walk.Board(l), map[string]*recording{}}
 	for _, index := range item.Beats {
 		t.walk.Go(index)
-		b, p := t.visit(ctx, "")
-		if p.Err != nil {
-			return nil, fmt.Errorf("running %s: %w", p.Scenario.Name, p.Err)
+		b, fit, err := t.visit(ctx, "")
+		switch {
+		case err != nil || fit == walk.Lacks:
+		case fit != walk.Fits:
+			err = fmt.Errorf("beat %d of %s is not true of its run, and `reentry pack check` says why. %s", index+1, l.ID, b.Outcome())
+		case k.Others:
+			b.others, err = t.others(ctx, b)
 		}
-		if p.Fit != walk.Fits && p.Fit != walk.Lacks {
-			return nil, fmt.Errorf("beat %d of %s is not true of its run, and `reentry pack check` says why. %s", index+1, l.ID, p.Timeline.Outcome())
-		}
-		if k.Others && p.Fit == walk.Fits {
-			var err error
-			if b.others, err = t.others(ctx, b); err != nil {
-				return nil, err
-			}
+		if err != nil {
+			return nil, err
 		}
 		m.beats = append(m.beats, b)
 	}
@@ -96,7 +94,7 @@ func (t recorder) record(ctx context.Context, s lessons.Scenario) (*timeline.Tim
 	if t.recordings[s.Key()] == nil {
 		trace, err := t.Run(ctx, s)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("running %s: %w", s.Name, err)
 		}
 		t.recordings[s.Key()] = record(nameOf(s), timeline.New(trace).ForLesson(t.walk.Lesson().Untaught))
 	}
@@ -104,18 +102,18 @@ func (t recorder) record(ctx context.Context, s lessons.Scenario) (*timeline.Tim
 }
 
 // visit returns the current beat under an interrupt, or under its own.
-func (t recorder) visit(ctx context.Context, interrupt string) (beat, walk.Page) {
+func (t recorder) visit(ctx context.Context, interrupt string) (beat, walk.Fit, error) {
 	w := t.walk
 	w.Interrupt(interrupt)
 	p := w.Run(ctx, t.record)
+	if p.Err != nil {
+		return beat{}, p.Fit, p.Err
+	}
 	shown := t.recordings[p.Scenario.Key()]
 	if p.Fit == walk.Lacks {
 		shown, p.Question = record(nameOf(p.Scenario), walk.Unrun(p.Scenario)), nil
 	}
 	b := beatOf(p, shown)
-	if shown == nil { // it failed to start
-		return b, p
-	}
 	b.board = t.board
 	_, b.found = w.Beat().Event(shown.Trace())
 	b.ids, b.narrations = beatIDs(w.Lesson(), w.Index()), []string{narration(p)}
@@ -127,7 +125,7 @@ func (t recorder) visit(ctx context.Context, interrupt string) (beat, walk.Page)
 		}
 		w.Guess(q.Prediction, walk.None)
 	}
-	return b, p
+	return b, p.Fit, nil
 }
 
 // others returns what the terminal's lesson would switch a beat to, or compare it with.
@@ -138,9 +136,9 @@ func (t recorder) others(ctx context.Context, own beat) (others []beat, err erro
 		if name == own.label || !own.Knows("interrupt") {
 			continue
 		}
-		other, p := t.visit(ctx, name)
-		if p.Err != nil {
-			return nil, fmt.Errorf("running %s under %s: %w", scenario.Name, name, p.Err)
+		other, _, err := t.visit(ctx, name)
+		if err != nil {
+			return nil, fmt.Errorf("under %s: %w", name, err)
 		}
 		others = append(others, other)
 	}
@@ -151,7 +149,7 @@ func (t recorder) others(ctx context.Context, own beat) (others []beat, err erro
 	if _, err := t.record(ctx, twin); errors.As(err, new(*lessons.LackError)) {
 		return others, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("running %s: %w", twin.Name, err)
+		return nil, err
 	}
 	r := t.recordings[twin.Key()]
 	available := slices.Concat(r.set.Defaults(), r.set.Extras())

@@ -169,9 +169,7 @@ func (p *player) lessonTake(b beat, way motion.Script) take {
 	for _, s := range way {
 		t.Steps = append(t.Steps, step{p.Reels[t.Reel].frameBy(s.Event), s.Lasts.Milliseconds(), s.Move != nil})
 	}
-	for _, wide := range []bool{false, true} {
-		t.Own = append(t.Own, p.panes(b, b.event, shape{wide, mostRows}))
-	}
+	t.Own = []partID{p.panes(b, b.event, shape{false, mostRows}), p.panes(b, b.event, shape{true, mostRows})}
 	for _, narration := range b.narrations {
 		t.Narrations = append(t.Narrations, p.text(narration))
 	}
@@ -185,24 +183,19 @@ func (p *player) reel(b beat, events []int, leftOut string) int {
 		return id
 	}
 	b.opens = pane.View{}
-	pictures := func(wide bool) (ids []partID) {
-		for _, event := range events {
-			rows := min(max(mostReelRows/len(events), leastRows), mostRows)
-			if event == b.Len()-1 {
-				rows = mostTraceEvents
-			}
-			ids = append(ids, p.panes(b, event, shape{wide, rows}))
-		}
-		return ids
-	}
-	r := reel{Length: b.Len(), LeftOut: leftOut, Events: events, Narrow: pictures(false), Extras: map[int][2]partID{}}
+	r := reel{Length: b.Len(), LeftOut: leftOut, Events: events, Extras: map[int][2]partID{}}
 	if b.Len() > 0 {
 		r.Outcome = b.Outcome()
 	}
-	if len(events) <= mostWideFrames {
-		r.Wide = pictures(true)
-	}
 	for _, event := range events {
+		rows := min(max(mostReelRows/len(events), leastRows), mostRows)
+		if event == b.Len()-1 {
+			rows = mostTraceEvents
+		}
+		r.Narrow = append(r.Narrow, p.panes(b, event, shape{false, rows}))
+		if len(events) <= mostWideFrames {
+			r.Wide = append(r.Wide, p.panes(b, event, shape{true, rows}))
+		}
 		r.Sentences = append(r.Sentences, p.sentence(b, event))
 		r.Moves = append(r.Moves, p.move(motion.MoveAt(b.At(event))))
 	}

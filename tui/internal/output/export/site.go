@@ -46,7 +46,7 @@ func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
 			s.pages[i].Beats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.pages[i].Beats, item.Beats))))
 		}
 	}
-	return s, s.checkNames()
+	return s, s.Add(Editors{}) // which checks the names
 }
 
 func (s *Site) pageOf(l *lessons.Lesson) int {
@@ -192,10 +192,6 @@ func (s *Site) Exercises() (all []*lessons.Exercise) {
 // Add makes the editors part of the site, so that its other pages link to them.
 func (s *Site) Add(e Editors) error {
 	s.editors = e
-	return s.checkNames()
-}
-
-func (s *Site) checkNames() error {
 	names := s.fileNames()
 	for i, name := range names {
 		if slices.ContainsFunc(names[:i], func(other string) bool { return strings.EqualFold(name, other) }) {

@@ -22,187 +22,187 @@ type playPrompt struct {
 	left bool
 }
 
-func (b *playPrompt) run(ctx context.Context, work *playground.Session) {
-	if b.desk.Runner.Lab.Home == "" {
-		b.say("There is no folder for your files: set REENTRY_HOME to one.")
+func (p *playPrompt) run(ctx context.Context, work *playground.Session) {
+	if p.desk.Runner.Lab.Home == "" {
+		p.say("There is no folder for your files: set REENTRY_HOME to one.")
 		return
 	}
-	for b.open(work); b.work != nil && !b.left && b.staying(); {
-		b.choose(ctx, b.menu(ctx))
+	for p.open(work); p.work != nil && !p.left && p.staying(); {
+		p.choose(ctx, p.menu(ctx))
 	}
 }
 
 // open switches to a session, unless its file can't be created.
-func (b *playPrompt) open(work *playground.Session) {
-	if err := b.desk.Start(*work.File); err != nil {
-		b.sayf("Your file can't be created: %v", err)
+func (p *playPrompt) open(work *playground.Session) {
+	if err := p.desk.Start(*work.File); err != nil {
+		p.sayf("Your file can't be created: %v", err)
 		return
 	}
-	b.work, b.last = work, place{}
-	b.introduce()
+	p.work, p.last = work, place{}
+	p.introduce()
 }
 
-func (b *playPrompt) introduce() {
-	if e := b.work.Exercise; e != nil {
-		b.say(b.work.Title)
-		b.prose(e.Task)
+func (p *playPrompt) introduce() {
+	if e := p.work.Exercise; e != nil {
+		p.say(p.work.Title)
+		p.prose(e.Task)
 		if e.Twin != nil {
-			b.sayf("This is in %s. Type l to do it in %s.", e.Language().Name(), e.Twin.Language().Name())
+			p.sayf("This is in %s. Type l to do it in %s.", e.Language().Name(), e.Twin.Language().Name())
 		}
 	}
-	b.prose(b.work.Suggestion)
-	b.say("Change this file in your editor and save it, then press Enter here. Type c to read it, or t to verify it.")
-	b.path(b.work.File.Path)
+	p.prose(p.work.Suggestion)
+	p.say("Change this file in your editor and save it, then press Enter here. Type c to read it, or t to verify it.")
+	p.path(p.work.File.Path)
 }
 
-func (b *playPrompt) menu(ctx context.Context) menu {
+func (p *playPrompt) menu(ctx context.Context) menu {
 	m := menu{
 		prompt: "Enter to run your file, or b to go back",
-		enter:  command{does: "run your file", do: func(string) { b.report(ctx) }},
+		enter:  command{does: "run your file", do: func(string) { p.report(ctx) }},
 		commands: append([]command{
-			{"back", "", "go back to the lesson", func(string) { b.left = true }},
-			{"repeat", "", "read the task and the file's path again", func(string) { b.introduce() }},
-			{"code", "", "read your file", func(string) { b.readCode() }},
-			{"what", "", "read what happened in its last run", func(string) { b.narrate(b.last.run) }},
-			{"test", "", "verify your file: try every crash, failure and replay", func(string) { b.verify(ctx) }},
-			{"original", "", "restore the original, and keep a copy of yours", func(string) { b.reset() }},
-		}, b.inside(&b.last)...),
+			{"back", "", "go back to the lesson", func(string) { p.left = true }},
+			{"repeat", "", "read the task and the file's path again", func(string) { p.introduce() }},
+			{"code", "", "read your file", func(string) { p.readCode() }},
+			{"what", "", "read what happened in its last run", func(string) { p.narrate(p.last.run) }},
+			{"test", "", "verify your file: try every crash, failure and replay", func(string) { p.verify(ctx) }},
+			{"original", "", "restore the original, and keep a copy of yours", func(string) { p.reset() }},
+		}, p.inside(&p.last)...),
 	}
-	e := b.work.Exercise
+	e := p.work.Exercise
 	if e == nil {
-		m.commands = append(m.commands, command{"variables", "", switchesLines, func(string) { b.switchLines(ctx) }})
+		m.commands = append(m.commands, command{"variables", "", switchesLines, func(string) { p.switchLines(ctx) }})
 		return m
 	}
 	m.prompt = "Enter to check your file, h for a hint, or b to go back"
 	if next := e.Next(); e.Passed() && next.String() != "" {
 		m.prompt = fmt.Sprintf("n for %s, Enter to check your file, or b to go back", next)
-		m.commands = append([]command{{"next", "", "go to " + next.String(), func(string) { b.goTo(next) }}}, m.commands...)
+		m.commands = append([]command{{"next", "", "go to " + next.String(), func(string) { p.goTo(next) }}}, m.commands...)
 	}
 	m.commands = append(m.commands,
-		command{"hint", "", "read the next hint", func(string) { b.hint(e) }},
-		command{"solution", "", "read a solution", func(string) { b.solution(e) }})
+		command{"hint", "", "read the next hint", func(string) { p.hint(e) }},
+		command{"solution", "", "read a solution", func(string) { p.solution(e) }})
 	if e.Twin != nil {
-		m.commands = append(m.commands, command{"language", "", "do it in " + e.Twin.Language().Name(), func(string) { b.open(playground.Exercise(b.desk, e.Twin)) }})
+		m.commands = append(m.commands, command{"language", "", "do it in " + e.Twin.Language().Name(), func(string) { p.open(playground.Exercise(p.desk, e.Twin)) }})
 	}
 	return m
 }
 
-func (b *playPrompt) goTo(next practice.Next) {
+func (p *playPrompt) goTo(next practice.Next) {
 	switch {
 	case next.Exercise != nil:
-		b.open(playground.Exercise(b.desk, next.Exercise))
+		p.open(playground.Exercise(p.desk, next.Exercise))
 	case next.Lesson != nil:
-		b.next = next.Lesson
+		p.next = next.Lesson
 	default:
-		b.prose(next.Ending)
+		p.prose(next.Ending)
 	}
 }
 
 // load reads the learner's file into the session, or says why it can't.
-func (b *playPrompt) load() (lessons.Program, bool) {
-	program, err := lab.ReadProgram(b.work.File.Path)
+func (p *playPrompt) load() (lessons.Program, bool) {
+	program, err := lab.ReadProgram(p.work.File.Path)
 	if err != nil {
-		b.say(err.Error())
+		p.say(err.Error())
 	} else {
-		b.work.Load(program.Path, program.Source)
+		p.work.Load(program.Path, program.Source)
 	}
-	return b.work.Latest.Program, err == nil
+	return p.work.Latest.Program, err == nil
 }
 
-func (b *playPrompt) readCode() {
-	if program, ok := b.load(); ok {
-		b.code(program.File, program.Source)
+func (p *playPrompt) readCode() {
+	if program, ok := p.load(); ok {
+		p.code(program.File, program.Source)
 	}
 }
 
 // execute runs and judges the learner's file, or says why it did not run.
-func (b *playPrompt) execute(ctx context.Context) bool {
-	program, ok := b.load()
+func (p *playPrompt) execute(ctx context.Context) bool {
+	program, ok := p.load()
 	if !ok {
 		return false
 	}
-	b.sayf("Running %s.", program.File)
-	runs := walk.NewRuns(b.desk.Runner)
+	p.sayf("Running %s.", program.File)
+	runs := walk.NewRuns(p.desk.Runner)
 	defer runs.Close() //nolint:errcheck // at worst a temporary folder stays
-	for job := b.work.Run(runs); job != nil; job = b.work.Settle() {
-		b.work.Record(job(ctx))
+	for job := p.work.Run(runs); job != nil; job = p.work.Settle() {
+		p.work.Record(job(ctx))
 	}
-	if b.work.Err != nil {
-		b.sayf("It did not run: %v", b.work.Err)
+	if p.work.Err != nil {
+		p.sayf("It did not run: %v", p.work.Err)
 	}
-	return b.work.Err == nil
+	return p.work.Err == nil
 }
 
 // report executes the file, and reads out an exercise's verdict or else the whole trace.
-func (b *playPrompt) report(ctx context.Context) {
-	if !b.execute(ctx) {
+func (p *playPrompt) report(ctx context.Context) {
+	if !p.execute(ctx) {
 		return
 	}
-	if b.last = (place{b.work.Shown.Timeline, -1}); b.work.Exercise == nil {
-		b.narrate(b.last.run)
+	if p.last = (place{p.work.Shown.Timeline, -1}); p.work.Exercise == nil {
+		p.narrate(p.last.run)
 		return
 	}
-	b.save()
-	for _, f := range b.work.Report(b.work.Latest.Program.Source) {
+	p.save()
+	for _, f := range p.work.Report(p.work.Latest.Program.Source) {
 		if f.Line > 0 {
 			f.Text = fmt.Sprintf("%s (line %d)", f.Text, f.Line)
 		}
-		b.say(strings.TrimPrefix(f.Label+": "+f.Text, ": "))
+		p.say(strings.TrimPrefix(f.Label+": "+f.Text, ": "))
 	}
 }
 
-func (b *playPrompt) switchLines(ctx context.Context) {
-	if b.work.FlipLines = !b.work.FlipLines; b.execute(ctx) {
-		b.switchTo(&b.last, b.work.Shown.Timeline)
+func (p *playPrompt) switchLines(ctx context.Context) {
+	if p.work.FlipLines = !p.work.FlipLines; p.execute(ctx) {
+		p.switchTo(&p.last, p.work.Shown.Timeline)
 	}
 }
 
-func (b *playPrompt) verify(ctx context.Context) {
-	program, ok := b.load()
+func (p *playPrompt) verify(ctx context.Context) {
+	program, ok := p.load()
 	if !ok {
 		return
 	}
-	b.sayf("Verifying %s. %s", program.File, faults.Caution)
-	paragraphs, err := faults.Describe(ctx, b.work.VerifyOptions())
+	p.sayf("Verifying %s. %s", program.File, faults.Caution)
+	paragraphs, err := faults.Describe(ctx, p.work.VerifyOptions())
 	if err != nil {
-		b.sayf("It was not verified: %v", err)
+		p.sayf("It was not verified: %v", err)
 	}
-	b.say(strings.Join(paragraphs, "\n\n"))
+	p.say(strings.Join(paragraphs, "\n\n"))
 }
 
-func (b *playPrompt) hint(e *practice.Exercise) {
+func (p *playPrompt) hint(e *practice.Exercise) {
 	hints := e.TakeHint()
 	if len(hints) == 0 {
-		b.say("This exercise has no hints. Type s for a solution.")
+		p.say("This exercise has no hints. Type s for a solution.")
 	}
-	b.save()
+	p.save()
 	for _, hint := range hints {
-		b.prose(hint.Title + ":\n\n" + hint.Text)
+		p.prose(hint.Title + ":\n\n" + hint.Text)
 	}
 }
 
 // solution says the changes in words, since a screen reader may pass over a sign.
-func (b *playPrompt) solution(e *practice.Exercise) {
-	b.prose(e.Explanation)
-	b.code(e.Solution.File, e.Solution.Source)
-	b.say("What it changes in the starter:")
+func (p *playPrompt) solution(e *practice.Exercise) {
+	p.prose(e.Explanation)
+	p.code(e.Solution.File, e.Solution.Source)
+	p.say("What it changes in the starter:")
 	words := map[practice.Change]string{practice.Added: "Added", practice.Removed: "Removed"}
 	for _, line := range e.Diff() {
 		if code := strings.TrimSpace(line.Text); line.Change != practice.Kept && code != "" {
-			b.lines(fmt.Sprintf("%s, line %d: %s", words[line.Change], line.Number, text.Safe(code)))
+			p.lines(fmt.Sprintf("%s, line %d: %s", words[line.Change], line.Number, text.Safe(code)))
 		}
 	}
 }
 
-func (b *playPrompt) reset() {
-	kept, err := b.work.Reset()
+func (p *playPrompt) reset() {
+	kept, err := p.work.Reset()
 	if kept != "" {
-		b.say("Your version is kept as:")
-		b.path(kept)
+		p.say("Your version is kept as:")
+		p.path(kept)
 	}
 	if err != nil {
-		b.say(err.Error())
+		p.say(err.Error())
 		return
 	}
-	b.say("The original is back.")
+	p.say("The original is back.")
 }

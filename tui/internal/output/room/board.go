@@ -31,6 +31,7 @@ type Board struct {
 	Asking        []string // their names, the longest waiting first
 	Failure       string   // the most common one among those who are working
 	Failing       int      // how many have that one
+	Unready       error    // why browsers can't run exercises, which may be [ErrBuilding]
 }
 
 type board struct {
@@ -72,7 +73,7 @@ func (r *Room) Board() (summary Board) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	b := r.boards[r.slide.Practice.ID]
-	if b == nil {
+	if summary.Unready = r.unready; b == nil {
 		return summary
 	}
 	summary.Left = max(time.Until(b.ends)+time.Second-1, 0).Truncate(time.Second)

@@ -50,7 +50,7 @@ func TestTheBoardCountsEachBrowserOnceWithinItsLimits(t *testing.T) {
 	d.report(" ", "working", "", true, http.StatusBadRequest)
 	d.report("", "bored", "", false, http.StatusBadRequest)
 	got := r.Board()
-	if want := (Board{got.Left, 3, 1, []string{longName, "two lines"}, "It ran twice.", 2}); !reflect.DeepEqual(got, want) {
+	if want := (Board{got.Left, 3, 1, []string{longName, "two lines"}, "It ran twice.", 2, got.Unready}); !reflect.DeepEqual(got, want) {
 		t.Errorf("the board is %+v, want %+v", got, want)
 	}
 	for voter := range maxVoters {
@@ -118,7 +118,7 @@ func TestTheTalkGoesOnWhileTheEngineIsBuiltAndIfThatFails(t *testing.T) {
 	await := join(t, r).follow()
 	await("The editor is being prepared")
 	close(fail)
-	if await("can't run exercises"); !errors.Is(r.Unready(), failure) {
-		t.Errorf("the speaker is told %v", r.Unready())
+	if await("can't run exercises"); !errors.Is(r.Board().Unready, failure) {
+		t.Errorf("the speaker is told %v", r.Board().Unready)
 	}
 }

@@ -124,34 +124,34 @@ func perSecond(n rate.Limit) *rate.Limiter { return rate.NewLimiter(n, 10) }
 type ownLimiterKey struct{}
 
 // admit is called before the next connection is accepted, so waiting here paces them all.
-func (d *limiter) admit(ctx context.Context, _ net.Conn) context.Context {
-	_ = d.connections.Wait(ctx) // it fails only once the room is closed
+func (l *limiter) admit(ctx context.Context, _ net.Conn) context.Context {
+	_ = l.connections.Wait(ctx) // it fails only once the room is closed
 	return context.WithValue(ctx, ownLimiterKey{}, perSecond(ownRequestRate))
 }
 
 // count closes a connection that is one too many.
-func (d *limiter) count(c net.Conn, state http.ConnState) {
+func (l *limiter) count(c net.Conn, state http.ConnState) {
 	host, _, _ := net.SplitHostPort(c.RemoteAddr().String())
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	switch state {
 	case http.StateNew:
-		d.open++
-		if d.byHost[host]++; d.open > d.most || d.byHost[host] > d.mostPerAddress {
+		l.open++
+		if l.byHost[host]++; l.open > l.most || l.byHost[host] > l.mostPerAddress {
 			_ = c.Close()
 		}
 	case http.StateClosed:
-		d.open--
-		if d.byHost[host]--; d.byHost[host] == 0 {
-			delete(d.byHost, host)
+		l.open--
+		if l.byHost[host]--; l.byHost[host] == 0 {
+			delete(l.byHost, host)
 		}
 	}
 }
 
-func (d *limiter) pace(next http.Handler) http.Handler {
+func (l *limiter) pace(next http.Handler) http.Handler {
 	return http.MaxBytesHandler(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		ctx := request.Context()
-		if ctx.Value(ownLimiterKey{}).(*rate.Limiter).Wait(ctx) != nil || d.requests.Wait(ctx) != nil {
+		if ctx.Value(ownLimiterKey{}).(*rate.Limiter).Wait(ctx) != nil || l.requests.Wait(ctx) != nil {
 			http.Error(w, "The room has closed.", http.StatusServiceUnavailable)
 			return
 		}

@@ -93,7 +93,7 @@ func newRoom(last progress.TalkRoom, engine Builder) *Room {
 		files: map[string]func() (download, error){}, unready: ErrBuilding,
 	}
 	maps.Copy(r.polls, last.Votes)
-	r.build = sync.OnceFunc(func() { r.done.Go(func() { r.offerEngine(compress(engine(ctx))) }) })
+	r.build = sync.OnceFunc(func() { r.done.Go(func() { r.buildEngine(ctx, engine) }) })
 	r.server = &http.Server{
 		Handler: r.limiter.pace(r.routes()), ConnState: r.limiter.count, ConnContext: r.limiter.admit,
 		BaseContext: func(net.Listener) context.Context { return ctx },

@@ -130,18 +130,12 @@ type Builder func(context.Context) ([]byte, error)
 // BuildEngine starts that in the background, which otherwise waits for the first exercise slide.
 func (r *Room) BuildEngine() { r.build() }
 
-func (r *Room) offerEngine(engine download, err error) {
+func (r *Room) buildEngine(ctx context.Context, build Builder) {
+	engine, err := compress(build(ctx))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.unready, r.files[browser.EngineFile] = err, func() (download, error) { return engine, err }
 	r.moved.send()
-}
-
-// Unready returns why browsers can't run exercises, which may be [ErrBuilding], or nil if they can.
-func (r *Room) Unready() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.unready
 }
 
 func (r *Room) serveFile(w http.ResponseWriter, request *http.Request) {

@@ -180,7 +180,7 @@ func (p *Presenter) withBoard(k card) card {
 	}
 	b := p.Room.Board()
 	board := part{strong: countdown(b), plain: counts(b) + "\n"}
-	switch err := p.Room.Unready(); {
+	switch err := b.Unready; {
 	case err == nil:
 		board.plain += "It is open in your browser: " + p.Room.URL()
 	case errors.Is(err, room.ErrBuilding):
@@ -209,8 +209,8 @@ func (p *Presenter) boardForNotes() string {
 		return ""
 	}
 	var lines []string
+	b := p.Room.Board()
 	if p.practicing() {
-		b := p.Room.Board()
 		if lines = append(lines, countdown(b)+" · "+counts(b)); len(b.Asking) > 0 {
 			lines = append(lines, "Asking for help: "+strings.Join(b.Asking, ", "))
 		}
@@ -218,7 +218,7 @@ func (p *Presenter) boardForNotes() string {
 			lines = append(lines, fmt.Sprintf("Most common failure (%d of %d): %s", b.Failing, b.Working, b.Failure))
 		}
 	}
-	if err := p.Room.Unready(); err != nil && !errors.Is(err, room.ErrBuilding) {
+	if err := b.Unready; err != nil && !errors.Is(err, room.ErrBuilding) {
 		lines = append(lines, "⚠ Exercises can't run in a browser: "+err.Error())
 	}
 	return strings.Join(lines, "\n")
