@@ -147,34 +147,21 @@ func (v *verifier) differencesInSteps(x, reference *execution) (found []differen
 // lost variable, it is enough that two replays agree and that no reference run matches them.
 func (v *verifier) isReproducible(ctx context.Context, x *execution, d difference) (bool, error) {
 	const samples, often = 20, 6
-	seen, readsLostVariable := map[string]bool{}, v.readsLostVariable(d.in)
-	if t := x.trial; readsLostVariable {
-		t.Seed++
-		again, err := v.repeat(ctx, t, lab.Simulation{Pool: v.pool})
-		if err != nil {
-			return false, err
-		}
-		readsLostVariable = d.observe(again) == d.observe(x)
-	}
+	seen := map[string]bool{}
 	for i := range uint64(samples) {
 		reference, err := v.runReference(ctx, x, v.pool, i)
 		if err != nil {
 			return false, err
 		}
-		if seen[d.observe(reference)] = true; len(seen) > 1 && (!readsLostVariable || seen[d.observe(x)]) {
+		if seen[d.observe(reference)] = true; len(seen) > 1 && (!v.readsLostVariable(d.in) || seen[d.observe(x)]) {
 			return false, nil
 		}
 	}
 	differing := 0
-	for i := uint64(0); i < samples && differing < often; i++ {
-		t := x.trial
-		t.Seed += i
+	for t := x.trial; t.Seed-x.trial.Seed < samples && differing < often; t.Seed++ {
 		again, err := v.repeat(ctx, t, lab.Simulation{Pool: v.pool})
-		if err != nil {
+		if err != nil || len(seen) > 1 && d.observe(again) != d.observe(x) {
 			return false, err
-		}
-		if len(seen) > 1 && d.observe(again) != d.observe(x) {
-			return false, nil
 		}
 		reference, err := v.reference(ctx, again)
 		if err != nil {

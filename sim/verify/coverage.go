@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,7 +22,8 @@ type Coverage struct {
 	Events  []string  // the events that the workflow waited for
 	Ending  string    // how the workflow ended with no fault, unless it completed
 
-	singles      tally // schedules other than combinations
+	left, failed, stillWaiting, stopped int // schedules other than combinations
+
 	reached      map[site]bool
 	missed       []string // steps that were not reached again when their faults were to be injected
 	unconfirmed  []Finding
@@ -32,9 +34,6 @@ type Coverage struct {
 	halted      bool // by a replay that hangs
 	interrupted bool // by the user
 }
-
-// A tally counts schedules by their outcome.
-type tally struct{ planned, tried, failed, stillWaiting, stopped int }
 
 // A Place is a line of the program's own file, or of one that it imports.
 type Place struct {
@@ -72,27 +71,24 @@ func addDistinct[T comparable](list []T, item T) []T {
 func (c Coverage) Complete() bool { return len(c.gaps()) == 0 }
 
 func (c *Coverage) count(s schedule, x *execution, err error) {
-	singles := &c.singles
+	single := 1
 	if s.fault == Combined {
-		singles = &tally{}
+		single = 0
 	}
-	if err != nil {
-		if singles.failed++; c.firstError == nil {
-			c.firstError = err
-		}
+	if c.left -= single; err != nil {
+		c.failed, c.firstError = c.failed+single, cmp.Or(c.firstError, err)
 		return
 	}
 	c.Tried++
 	c.ByFault[s.fault]++
-	singles.tried++
 	switch {
 	case x.outcome == tracer.Stopped, x.uncompared != nil && x.uncompared.limit != "", x.crash == tracer.CodeUnsupported:
 		c.Stopped++
-		singles.stopped++
+		c.stopped += single
 	case x.uncompared != nil:
 		c.sdkDependent++
 	case x.stillWaiting:
-		singles.stillWaiting++
+		c.stillWaiting += single
 	case s.misses(x):
 		c.missed = append(c.missed, s.step)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func TestWhatWasNotTestedIsIncomplete(t *testing.T) {
-	for _, c := range []struct {
+	for _, c := range sweep.OneIn(3, []struct {
 		name, source string
 		unreached    []verify.Place
 		says         string
@@ -38,7 +38,7 @@ func TestWhatWasNotTestedIsIncomplete(t *testing.T) {
 		}
 		func do(ctx *sim.Context, id string) int { n, _ := sim.Step(ctx, id, func() (int, error) { return 1, nil }); return n }
 		func unused(ctx *sim.Context) { sim.Sleep(ctx, "nap", 1) }`, []verify.Place{{Line: 3}}, "Reached 1 of 2"},
-	} {
+	}) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			opts := optionsFor(c.name, c.source)

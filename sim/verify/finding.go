@@ -222,19 +222,6 @@ func repeatedEffects(x *execution) (found []Finding) {
 	return found
 }
 
-// groupBy returns the effects that have the same key, in the order of each key's first use.
-func groupBy[K comparable](effects []effect, key func(effect) K) (groups [][]effect) {
-	indexes := map[K]int{}
-	for _, e := range effects {
-		i, known := indexes[key(e)]
-		if !known {
-			i, indexes[key(e)], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], e)
-	}
-	return groups
-}
-
 // scheduleWarnings are caused by a schedule's faults, not by the workflow.
 var scheduleWarnings = []tracer.Code{
 	tracer.CodeUnreached, tracer.CodeMissedEvent, tracer.CodeLosingEvent, tracer.CodeUnheardEvent, tracer.CodeRefusedEvent,

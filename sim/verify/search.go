@@ -79,7 +79,7 @@ func (v *verifier) runBaseline(ctx context.Context, old bool) (*execution, error
 func (p *planner) tryAll(ctx context.Context, wave []schedule) []*execution {
 	first := p.coverage.Planned
 	if p.coverage.Planned += len(wave); wave[0].fault != Combined {
-		p.coverage.singles.planned += len(wave)
+		p.coverage.left += len(wave)
 	}
 	leads := make([]*execution, len(wave))
 	var workers sync.WaitGroup

@@ -34,7 +34,6 @@ func (c Coverage) gaps() (gaps []string) {
 		}
 	}
 	schedules := func(n int) string { return counted(n, "schedule") }
-	left := c.singles.planned - c.singles.tried - c.singles.failed
 	add(c.halted, "The search stopped early because a replay hangs. Fix that, then verify again.")
 	add(c.interrupted, "The search was interrupted.")
 	if gaps != nil {
@@ -43,11 +42,11 @@ func (c Coverage) gaps() (gaps []string) {
 	add(c.Ending != "", "The workflow %s. Give it what it needs with --input, --result or --send.", c.Ending)
 	add(c.Ending == "" && len(c.Unreached) > 0, "Some steps were never reached: use --input, --result or --send to lead the workflow to them.")
 	add(c.outlineError != nil, "The source could not be searched for steps (%v).", c.outlineError)
-	add(left > 0, "The budget ran out with %s left to try: raise --budget.", schedules(left))
-	add(c.singles.stopped > 0, "A limit or an unsupported call stopped %s: try a higher limit, such as --timeout.", schedules(c.singles.stopped))
-	add(c.Ending == "" && c.singles.stillWaiting > 0, "After %d sleeps and events, the workflow was still waiting in %s: end its loop with --result.",
-		maxMoves, schedules(c.singles.stillWaiting))
-	add(c.singles.failed > 0, "%s could not be run (%v).", schedules(c.singles.failed), c.firstError)
+	add(c.left > 0, "The budget ran out with %s left to try: raise --budget.", schedules(c.left))
+	add(c.stopped > 0, "A limit or an unsupported call stopped %s: try a higher limit, such as --timeout.", schedules(c.stopped))
+	add(c.Ending == "" && c.stillWaiting > 0, "After %d sleeps and events, the workflow was still waiting in %s: end its loop with --result.",
+		maxMoves, schedules(c.stillWaiting))
+	add(c.failed > 0, "%s could not be run (%v).", schedules(c.failed), c.firstError)
 	if len(c.missed) > 0 {
 		add(true, "Step %q was reached once but not again, so it was not tested with faults. Use --result to set the result of the step that leads to it, "+
 			"or reset any outside state that earlier schedules changed.", shorten(slices.Min(c.missed)))
@@ -92,34 +91,28 @@ func (c Coverage) String() string {
 	return fmt.Sprintf("%s. Tried %s: %s. Not tried: %s.", reached, counted(c.Tried, "schedule"), strings.Join(covered, ", "), untried)
 }
 
-var blockedNotes = []struct {
-	kind   tracer.State
-	format string
-}{
-	{tracer.StateRequest, "Blocked these requests, which got an empty success: %s. Give their steps real results with --result STEP=JSON, " +
-		"or use --allow-local or --allow-network."},
-	{tracer.StateConnection, "Blocked these connections: %s. Give their steps results with --result STEP=JSON, or use --allow-local or --allow-network."},
-	{tracer.StateProgram, "Blocked these programs from starting: %s. Give their steps results with --result STEP=JSON, or use --allow-local."},
-	{tracer.StateWrite, "Blocked changes to these files, and made them in a scratch folder instead: %s."},
+var blockedNotes = map[tracer.State]string{
+	tracer.StateRequest: "Blocked these requests, which got an empty success: %s. Give their steps real results with --result STEP=JSON, " +
+		"or use --allow-local or --allow-network.",
+	tracer.StateConnection: "Blocked these connections: %s. Give their steps results with --result STEP=JSON, or use --allow-local or --allow-network.",
+	tracer.StateProgram:    "Blocked these programs from starting: %s. Give their steps results with --result STEP=JSON, or use --allow-local.",
+	tracer.StateWrite:      "Blocked changes to these files, and made them in a scratch folder instead: %s.",
 }
 
 // Notes returns advice that is not a finding, given the search's [Options.Events].
 func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
-	for _, note := range blockedNotes {
+	for _, blocked := range groupBy(c.Blocked, func(b Blocked) tracer.State { return b.Kind }) {
 		var targets []string
-		for _, blocked := range c.Blocked {
-			if blocked.Kind == note.kind {
-				targets = append(targets, blocked.Target)
-			}
+		for _, b := range blocked {
+			targets = append(targets, b.Target)
 		}
 		const most = 8
 		if slices.Sort(targets); len(targets) > most {
 			targets = append(targets[:most], "and more")
 		}
-		if targets != nil {
-			notes = append(notes, fmt.Sprintf(note.format, strings.Join(targets, ", ")))
-		}
+		notes = append(notes, fmt.Sprintf(blockedNotes[blocked[0].Kind], strings.Join(targets, ", ")))
 	}
+	slices.Sort(notes)
 	for _, f := range c.unconfirmed {
 		notes = append(notes, fmt.Sprintf("Seen only once, on line %s: %s: %s", Place{f.File, f.Line}, f.Code, f.Text))
 	}

@@ -159,3 +159,16 @@ func merged[K comparable, V any](first, second map[K]V) map[K]V {
 	maps.Copy(both, second)
 	return both
 }
+
+// groupBy groups the items that have the same key, in the order of each key's first use.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	indexes := map[K]int{}
+	for _, item := range items {
+		i, known := indexes[key(item)]
+		if !known {
+			i, indexes[key(item)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}

@@ -3,6 +3,7 @@ package inngest
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -138,7 +139,10 @@ func (x *execution) handleResponse(r *request) (planned []*call) {
 	switch body := r.response.Body; {
 	case !x.withinStepLimit(r):
 	case r.response.Status == http.StatusPartialContent && json.Unmarshal(body, &ops) == nil:
-	case x.end != nil, !x.withinResponseLimit(r):
+	case x.end != nil:
+	case len(body) > maxResponseSize:
+		x.abort(&replay.Call{Run: r.Number}, tracer.CodePlatformLimit, "output_too_large",
+			fmt.Sprintf("The function's result has %d bytes, and the limit is %d.", len(body), maxResponseSize), "Store the data elsewhere, and return its ID.")
 	case r.response.Status == http.StatusOK:
 		x.deliver(r, tracer.Event{Run: r.Number})
 		x.handleReturn(r, body)
@@ -172,12 +176,6 @@ func (x *execution) handleResponse(r *request) (planned []*call) {
 	}
 	x.deliver(r, tracer.Event{Run: r.Number})
 	return planned
-}
-
-func (r *request) parkedAt(o op) *call {
-	c := r.callFor(o)
-	r.park()
-	return c
 }
 
 // attempted saves the outcome of an attempt, as the SDK reported it.

@@ -81,21 +81,6 @@ func (x *execution) withinSizeLimits(c *call, o op) bool {
 	return x.state.Aborted == nil
 }
 
-func (x *execution) withinResponseLimit(r *request) bool {
-	if size := len(r.response.Body); size > maxResponseSize {
-		x.abort(&replay.Call{Run: r.Number}, tracer.CodePlatformLimit, "output_too_large",
-			fmt.Sprintf("The function's result has %d bytes, and the limit is %d.", size, maxResponseSize), "Store the data elsewhere, and return its ID.")
-	}
-	return x.state.Aborted == nil
-}
-
-func (x *execution) withinWaitLimit(c *call, until time.Time) bool {
-	if until.Sub(x.now()) > maxWait {
-		x.abort(&c.Call, tracer.CodePlatformLimit, "InngestErrTimeoutTooLong", fmt.Sprintf("Step %q would wait for more than a year, which is the limit.", c.Key.ID), "Wait in several shorter steps.")
-	}
-	return x.state.Aborted == nil
-}
-
 // A SendRequest is a call of the event API.
 type SendRequest struct {
 	Run, Repeat int

@@ -72,22 +72,22 @@ func (x *execution) addPause(r *request, c *call, o op) bool {
 	if o.Op == "WaitForEvent" {
 		p.Event = o.Name
 	}
-	if p.Invokes == "" {
-		if !x.withinWaitLimit(c, until) || !x.checkWait(p, c) {
+	switch {
+	case p.Invokes == "" && until.Sub(x.now()) > maxWait:
+		x.abort(&c.Call, tracer.CodePlatformLimit, "InngestErrTimeoutTooLong", fmt.Sprintf("Step %q would wait for more than a year, which is the limit.", c.Key.ID), "Wait in several shorter steps.")
+		return false
+	case p.Invokes == "":
+		if !x.checkWait(p, c) {
 			return false
 		}
-	} else {
-		if !r.begin(c) {
-			return false
-		}
-		if r.fault != nil {
-			r.Attempted(&c.Call, nil, newFailure("Error", r.fault.Error()).replayError(nil))
-			x.markDirty()
-			return false
-		}
-		if opts.Timeout == "" {
-			until = until.Add(maxWait)
-		}
+	case !r.begin(c):
+		return false
+	case r.fault != nil:
+		r.Attempted(&c.Call, nil, newFailure("Error", r.fault.Error()).replayError(nil))
+		x.markDirty()
+		return false
+	case opts.Timeout == "":
+		until = until.Add(maxWait)
 	}
 	if until.Before(x.now()) {
 		until = x.now()

@@ -3,7 +3,6 @@ package inngest
 import (
 	"cmp"
 	"crypto/sha1"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -177,10 +176,7 @@ func endOf(text string, start time.Time) time.Time {
 // escaped replaces [replay.Within] in a user's step ID.
 const escaped = `:\:`
 
-func hash(text string) string {
-	sum := sha1.Sum([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
+func hash(text string) string { return fmt.Sprintf("%x", sha1.Sum([]byte(text))) }
 
 // ulid returns an ID that looks like a ULID and depends only on the text.
 func ulid(text string) string { return "01" + strings.ToUpper(hash(text)[:24]) }

@@ -107,9 +107,10 @@ func (x *execution) hashOf(key replay.Key) string {
 	return hash(id)
 }
 
-// callFor returns the call that an op reports. Middleware can add calls that the function did not make.
-func (r *request) callFor(o op) *call {
+// parkedAt parks the request, and returns the call that an op reports. Middleware can add calls that the function did not make.
+func (r *request) parkedAt(o op) *call {
 	if c := r.byHash[o.ID]; c != nil {
+		r.park()
 		return c
 	}
 	x := r.execution
@@ -126,6 +127,7 @@ func (r *request) callFor(o op) *call {
 	miss := c.Event(tracer.MemoMiss)
 	miss.State = tracer.StateUnordered // the server learns of it only now
 	x.emit(miss)
+	r.park()
 	return c
 }
 
