@@ -42,7 +42,7 @@ func TestCorrectWorkflowsHaveNoFinding(t *testing.T) {
 		t.Run(path.Join(file.Name, file.runtime), func(t *testing.T) {
 			t.Parallel()
 			opts := optionsFor(file.Name, string(file.Data))
-			opts.Runtime, opts.SinglesOnly = file.runtime, i%oneIn(100, 6) != 0
+			opts.Runtime, opts.SinglesOnly = file.runtime, !sweep.Whole() || i%oneIn(1, 6) != 0
 			wantNoFinding(t, opts)
 		})
 	}
