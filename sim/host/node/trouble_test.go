@@ -95,7 +95,7 @@ func TestAStoppedProgramNamesItsLine(t *testing.T) {
 	})
 	defer recorder.Close()
 	outcome, err := node.Run(node.Options{Options: js.Options{File: program.File, Source: program.Source, Stop: stop, Options: sim.Options{Recorder: recorder}}})
-	same(t, fmt.Sprint(outcome, ": ", err), "stopped: running line 2")
+	same(t, fmt.Sprint(outcome, ": ", err), "stopped: it was running line 2")
 }
 
 // isRunning does not count an orphan that has ended, and that nobody has waited for.
