@@ -52,14 +52,8 @@ var terminalKey = regexp.MustCompile(`\b[Pp]ress (<code>)?\w\b.{20}|\(<code>[px]
 var laptop, monitor = browsertest.Size{Name: "laptop", Width: 1366, Height: 700}, browsertest.Size{Name: "monitor", Width: 1920, Height: 1080}
 
 func TestTheCoursesSite(t *testing.T) {
+	sweep.Only(t)
 	course, run := builtin(t)
-	if !sweep.Whole() {
-		sample := *course
-		sample.Lessons = slices.DeleteFunc(slices.Clone(course.Lessons), func(l *lessons.Lesson) bool {
-			return l.ID != "gc" && l.ID != "order" // one with other runs to compare, and one with none
-		})
-		course = &sample
-	}
 	files := site(t, course, run, "")
 
 	t.Run("pages are small", func(t *testing.T) {
@@ -87,11 +81,9 @@ func TestTheCoursesSite(t *testing.T) {
 		})
 	}
 	t.Run("panes are the terminal's", func(t *testing.T) {
-		sweep.Only(t)
 		testPanes(t, course, run, files)
 	})
 	t.Run("a pane is text that scrolls", func(t *testing.T) {
-		sweep.Only(t) // the sample does not have this lesson
 		onPhoneAndDesktop(t, func(t *testing.T, size browsertest.Size) { testScrolling(read(t, size, files, "parallel.html#3")) })
 	})
 	t.Run("switch and compare", func(t *testing.T) {
