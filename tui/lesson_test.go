@@ -177,7 +177,7 @@ func TestEveryBeatIsWholeAndStepsBackToTheSameFrame(t *testing.T) {
 
 func everyBeatIsWhole(t *testing.T, c *lessons.Course) {
 	hiddenPanes := regexp.MustCompile(`v \d+ more`)
-	for _, l := range sweep.Of([]*lessons.Lesson{must(c.Lesson("order")), must(c.Lesson("settle"))}, c.Lessons) {
+	for _, l := range sweep.Of([]*lessons.Lesson{must(c.Lesson("settle"))}, c.Lessons) {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
 			s := learn(t, c, l.ID)

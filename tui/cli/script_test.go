@@ -20,7 +20,7 @@ import (
 
 // slowScripts are left out of the sample. They build, judge or verify many workflows,
 // and the packages that do that work have their own tests.
-var slowScripts = []string{"db", "editors", "export", "inputs", "language", "lazy", "pack", "plain-verify", "race", "revision", "silence"}
+var slowScripts = []string{"agenda", "site", "welcome", "db", "editors", "export", "inputs", "language", "lazy", "pack", "plain-verify", "race", "revision", "silence"}
 
 // TestScripts runs the real binary. Each script starts in a folder of its own,
 // with a fresh $REENTRY_HOME. $BIN holds only reentry, and $PROGRAMS is

@@ -12,6 +12,7 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sdktest"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -39,6 +40,7 @@ func TestSecretsStayOutOfTheTraceAndInTheMemo(t *testing.T) {
 }
 
 func TestAMemoBelongsToOneFunction(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	function := func(id string) string {
 		return fmt.Sprintf(`export const %s = inngest.createFunction({ id: %[1]q, triggers: [{ event: "a" }] }, ({ step }) => step.run("pay", () => %[1]q));`, id)
