@@ -13,7 +13,7 @@ import (
 
 // engine is the source that a learner's file is built against.
 //
-//go:embed sim/*.go sim/internal sim/memo sim/lab/hook tracer/*.go tracer/textfile
+//go:embed sim/*.go sim/internal sim/memo sim/mock/*.go sim/lab/hook tracer/*.go tracer/textfile
 var engine embed.FS
 
 // module is the source that the browser engine is built from, so that it matches this binary.

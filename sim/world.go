@@ -47,5 +47,5 @@ func (d *driver) effect(run int, name, key string) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.engine.Effect(&at, Entry{Name: name, Key: key})
+	d.engine.Effect(&at, Entry{Name: name, Key: key}, "")
 }

@@ -61,6 +61,22 @@ const (
 	StateWrite      State = "write"      // writing to a file
 )
 
+// These states say what kind of call a [Request] was. One that writes has [StateWrite].
+const (
+	StateRead  State = "read"  // it only reads
+	StateModel State = "model" // it asks a model
+)
+
+// These codes qualify an [Effect] or a [Request].
+const (
+	CodeRepeatable Code = "repeatable" // repeating the effect changes nothing more
+	CodeModel      Code = "model"      // repeating the effect only costs money
+	CodeFailed     Code = "failed"     // the request was made to fail
+	CodeChanged    Code = "changed"    // a step's write changed the answer to this read
+	CodeUndoes     Code = "undoes"     // this write, outside any step, replaced what a step had written
+	CodeSparse     Code = "sparse"     // the mock answer lacks something, or is empty
+)
+
 // These codes name the mistake that a [Warning] found in the workflow.
 const (
 	CodeSwallowed      Code = "swallowed"      // the workflow continued after its interrupt
@@ -97,6 +113,7 @@ const (
 const (
 	CodeRepeatedEffect Code = "repeated-effect" // an effect was performed more than once
 	CodeReplayDiffers  Code = "replay-differs"  // a replay behaved differently from an uninterrupted execution
+	CodeStaleRead      Code = "stale-read"      // something is read outside a step, and a step changes it
 	CodeCrash          Code = "crash"           // the workflow crashed
 )
 

@@ -42,8 +42,8 @@ const (
 	TaskRun    Kind = "task_run"    // that task began
 	TaskDrop   Kind = "task_drop"   // that task was canceled
 
-	Effect     Kind = "effect"      // the outside service Text was called with the key Value; State is "done" or "ignored"
-	Request    Kind = "request"     // the HTTP request Text was not sent, and got an empty success
+	Effect     Kind = "effect"      // the outside service Text was called with the key Value; State is "done" or "ignored"; Code may be "repeatable" or "model"
+	Request    Kind = "request"     // a mock took the call Text; State is "read" or "model", with the answer in Value, or "write", with what was sent
 	Blocked    Kind = "blocked"     // verify kept Text from happening; State is "connection", "program" or "write"
 	EffectLoad Kind = "effect_load" // like Effect, but it was done before the trace began
 

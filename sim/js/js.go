@@ -37,6 +37,7 @@ type Options struct {
 	Now      func() time.Time  // what Date reads; nil for real time
 	Random   func() float64    // the source for Math.random and crypto; nil for the system's
 	Offline  bool              // fetch sends nothing, and returns an empty success
+	Mocked   bool              // in Node, client packages are replaced by mocks
 	Returned func(tracer.JSON) // if set, it receives the workflow's whole result, unless that is undefined
 }
 

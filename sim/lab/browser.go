@@ -40,6 +40,6 @@ func (Lab) findBinary(context.Context, *executable, Spec) error { return errBrow
 func (*Session) makeScratch() error                             { return errBrowser }
 func startProcess(_, _ string) (Child, error)                   { return nil, errBrowser }
 func (*memo) open(string) error                                 { return errBrowser }
-func inspectForNode(Program) ([]string, error)                  { return nil, errBrowser }
+func inspectForNode(Program, bool) ([]string, error)            { return nil, errBrowser }
 func importsInngest(Program) bool                               { return false }
 func goInterrupts(Program) []string                             { return nil }

@@ -28,7 +28,7 @@ type executable struct {
 func (l Lab) prepare(ctx context.Context, p Program, interrupt string, spec Spec) (_ executable, err error) {
 	code := executable{Program: p.cleaned()}
 	var offered []string
-	if code.runtime, offered, err = inspect(code.Program, spec.Runtime); err != nil {
+	if code.runtime, offered, err = inspect(code.Program, spec.Runtime, spec.Simulation.sealed()); err != nil {
 		return code, err
 	}
 	if spec.Function != "" && code.runtime != Node {

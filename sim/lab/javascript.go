@@ -35,7 +35,7 @@ func (p Program) forJS() js.Options {
 }
 
 // inspect chooses the runtime for p, unless one was asked for, and returns the interrupts that p can use there.
-func inspect(p Program, asked string) (runtime string, interrupts []string, err error) {
+func inspect(p Program, asked string, mocked bool) (runtime string, interrupts []string, err error) {
 	if p.language() != "js" {
 		return "", goInterrupts(p), nil
 	}
@@ -59,7 +59,7 @@ func inspect(p Program, asked string) (runtime string, interrupts []string, err 
 		fallthrough
 	case Node:
 		runtime = Node
-		interrupts, err = inspectForNode(p)
+		interrupts, err = inspectForNode(p, mocked)
 	default:
 		return "", nil, fmt.Errorf("there is no runtime %q: choose %s or %s", asked, Goja, Node)
 	}
@@ -90,6 +90,7 @@ func optionsFor(link *child.Link, quit <-chan struct{}) js.Options {
 	}
 	if s := job.Simulation; s != nil {
 		options.Random, options.Offline = rand.New(rand.NewPCG(s.Seed[0], s.Seed[1])).Float64, s.Offline
+		options.Mocked = s.Scratch != ""
 	}
 	return options
 }

@@ -58,7 +58,11 @@ func FindNode() (version string, err error) {
 	return version, asRefusal(err)
 }
 
-func inspectForNode(p Program) ([]string, error) { return node.Inspect(p.forJS()) }
+func inspectForNode(p Program, mocked bool) ([]string, error) {
+	options := p.forJS()
+	options.Mocked = mocked
+	return node.Inspect(options)
+}
 
 // makeScratch creates a temporary working folder and memo file, if the spec needs them and names none.
 func (s *Session) makeScratch() (err error) {

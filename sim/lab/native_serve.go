@@ -56,6 +56,7 @@ func runJavaScript(link *child.Link) (tracer.Outcome, error) {
 	simulation := cmp.Or(job.Simulation, &wire.Simulation{})
 	outcome, err := node.Run(node.Options{
 		Options: options, Function: job.Function, Stays: simulation.Reuse, Scratch: simulation.Scratch,
+		Mocks: simulation.Mocks, SearchesMocks: simulation.Searches,
 		Started: func(version string, pid int) { link.Send(tracer.Event{Kind: wire.Node, Value: version, Count: pid}) },
 	})
 	if refusal, ok := errors.AsType[*node.Refusal](err); ok {

@@ -23,23 +23,24 @@ type Session struct {
 	closing context.Context
 	close   context.CancelFunc
 
-	acting      sync.Mutex // held by Do and Close; it guards what follows
-	code        executable
-	memo        memo
-	scratch     string
-	epoch       time.Time     // the simulated clock's start time; unused with the real clock
-	elapsed     time.Duration // time spent running in earlier children
-	lastExit    *tracer.Event // held back so that the trace can end with the workflow's result
-	wakeUp      time.Time     // when the first wait ends, while the workflow is waiting
-	signals     signalLog
-	traps       traps
-	turns       []string // the order in which parallel steps are to finish
-	invocations uint64
-	warned      map[warning]bool  // since the last deploy
-	sourced     map[string]bool   // the files named in stack frames, and whether each has its source event
-	imported    map[string]string // the text of each of the user's files that has a source event
-	checker     replay.Checker
-	function    string // the ID of the Inngest function that runs
+	acting        sync.Mutex // held by Do and Close; it guards what follows
+	code          executable
+	memo          memo
+	scratch       string
+	epoch         time.Time     // the simulated clock's start time; unused with the real clock
+	elapsed       time.Duration // time spent running in earlier children
+	lastExit      *tracer.Event // held back so that the trace can end with the workflow's result
+	wakeUp        time.Time     // when the first wait ends, while the workflow is waiting
+	signals       signalLog
+	traps         traps
+	turns         []string // the order in which parallel steps are to finish
+	invocations   uint64
+	warned        map[warning]bool  // since the last deploy
+	sourced       map[string]bool   // the files named in stack frames, and whether each has its source event
+	imported      map[string]string // the text of each of the user's files that has a source event
+	checker       replay.Checker
+	function      string // the ID of the Inngest function that runs
+	searchesMocks bool   // see [Lab.FindMocks]
 
 	mu      sync.Mutex
 	trace   tracer.Trace
@@ -64,6 +65,9 @@ func (l Lab) Run(ctx context.Context, spec Spec, actions ...Action) (*tracer.Tra
 // Open builds the program if it has to, and opens its memo. It runs nothing.
 // A program that does not compile gives a [*CompileError].
 func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
+	if spec, err = l.withMocks(ctx, spec); err != nil {
+		return nil, err
+	}
 	spec.Limits, spec.Durable = spec.Limits.orDefaults(), spec.Durable || spec.DB != ""
 	s := &Session{
 		lab: l, spec: spec, memo: memo{disk: noDisk{}}, signals: signalLog{waited: map[string]bool{}},

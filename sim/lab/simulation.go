@@ -1,9 +1,11 @@
 package lab
 
 import (
+	"encoding/json"
 	"time"
 
 	"reentry/sim/internal/wire"
+	"reentry/sim/mock"
 )
 
 // NoInterrupt runs a workflow straight through. Only a wait or a kill makes it replay.
@@ -23,6 +25,9 @@ type Simulation struct {
 	StallLimit time.Duration
 	Script     Script // if set, steps return its results
 	Pool       *Pool  // if set, builds and processes are shared with other sessions
+
+	Mocks      mock.World // what the outside world answers, unless Local or Online is set
+	FindsMocks bool       // replace Mocks with the first world that [Lab.FindMocks] returns
 }
 
 func (r *Simulation) sealed() bool { return r != nil && !r.Local && !r.Online }
@@ -65,7 +70,8 @@ func (s *Session) simulate(job *wire.Job) {
 		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Reuse: s.reusesProcesses(),
 	}
 	if r.sealed() {
-		job.Simulation.Scratch = s.scratch
+		job.Simulation.Scratch, job.Simulation.Searches = s.scratch, s.searchesMocks
+		job.Simulation.Mocks, _ = json.Marshal(r.Mocks) // its values were decoded from JSON
 	}
 	if r.Script.saves != nil {
 		job.Simulation.Scripted, job.History = true, r.Script.saves

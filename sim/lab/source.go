@@ -74,7 +74,7 @@ func Interrupts(p Program) []string {
 
 // Interrupts is like [Interrupts], in the spec's runtime. It returns compile errors only for JavaScript.
 func (s Spec) Interrupts() ([]string, error) {
-	_, interrupts, err := inspect(s.Program.cleaned(), s.Runtime)
+	_, interrupts, err := inspect(s.Program.cleaned(), s.Runtime, true)
 	return interrupts, err
 }
 

@@ -58,12 +58,15 @@ func (t traps) crashSteps() (steps []string) {
 
 // note updates each trap with an event from the child.
 func (t traps) note(e tracer.Event) {
+	if e.Kind == tracer.Request { // a mocked call can be made to fail too, by its name
+		e = tracer.Event{Kind: tracer.StepRun, Step: e.Text}
+	}
 	if e.Kind == tracer.StepRun {
 		wire.Fails(t.faults(), keyOf(e))
 	}
 	for _, trap := range t {
 		switch {
-		case e.Kind == tracer.MemoMiss, e.Kind == tracer.MemoHit && trap.given:
+		case e.Kind == tracer.MemoMiss, e.Kind == tracer.StepRun, e.Kind == tracer.MemoHit && trap.given:
 			trap.reached = trap.reached || trap.isFor(keyOf(e))
 		case e.Kind == tracer.MemoSave && trap.crash == "" && trap.isFor(keyOf(e)):
 			trap.fired = true

@@ -17,9 +17,9 @@ import (
 // maxMoves ends an execution that would wait forever, such as one that polls.
 const maxMoves = 60
 
-// open begins a trial's session. The simulation has its pool, and any script or limit.
-func (v *verifier) open(ctx context.Context, t Trial, simulation lab.Simulation) (*lab.Session, error) {
-	simulation.Seed, simulation.Local, simulation.Online = t.Seed, v.Local, v.Online
+// spec returns what to run for a trial. The simulation has its pool, and any script or limit.
+func (v *verifier) spec(t Trial, simulation lab.Simulation) lab.Spec {
+	simulation.Seed, simulation.Local, simulation.Online, simulation.Mocks = t.Seed, v.Local, v.Online, *v.mocks
 	spec := lab.Spec{
 		Program: v.Program, Interrupt: t.Interrupt, Limits: v.Limits, Input: v.input, Results: merged(v.Results, t.Results),
 		Runtime: v.Runtime, Function: v.Function, Dir: v.Dir, Simulation: &simulation,
@@ -27,12 +27,12 @@ func (v *verifier) open(ctx context.Context, t Trial, simulation lab.Simulation)
 	if t.FromOld {
 		spec.Program = *v.Old
 	}
-	return v.Lab.Open(ctx, spec)
+	return spec
 }
 
 // drive executes the workflow under a schedule, choosing each action from the outcome of the last.
 func (v *verifier) drive(ctx context.Context, s schedule) (*execution, error) {
-	trial := Trial{Interrupt: lab.NoInterrupt, FromOld: s.old, Seed: s.seed, Input: v.input, Results: s.results}
+	trial := Trial{Interrupt: lab.NoInterrupt, FromOld: s.old, Seed: s.seed, Input: v.input, Results: s.results, Mocks: v.mocks}
 	if s.interrupted {
 		trial.Interrupt = ""
 	}
@@ -40,7 +40,7 @@ func (v *verifier) drive(ctx context.Context, s schedule) (*execution, error) {
 	if s.ownProcess {
 		simulation.Pool = v.pool.Fresh()
 	}
-	session, err := v.open(ctx, trial, simulation)
+	session, err := v.Lab.Open(ctx, v.spec(trial, simulation))
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (v *verifier) drive(ctx context.Context, s schedule) (*execution, error) {
 
 // repeat executes a trial's actions.
 func (v *verifier) repeat(ctx context.Context, t Trial, simulation lab.Simulation) (*execution, error) {
-	session, err := v.open(ctx, t, simulation)
+	session, err := v.Lab.Open(ctx, v.spec(t, simulation))
 	if err != nil {
 		return nil, err
 	}

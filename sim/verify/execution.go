@@ -43,6 +43,7 @@ type execution struct {
 	cameAfter  map[Place]Place // for a step's line, the line of the step before it
 	batches    [][]*call       // parallel steps
 	effects    []effect
+	requests   []tracer.Event // the calls that a mock took
 	warnings   []tracer.Event // since the last deploy
 	blocked    []Blocked
 	uncompared *execution    // its reference, if a limit or the SDK prevented the comparison
@@ -175,8 +176,10 @@ func (r *traceReader) note(e tracer.Event) {
 			done.attempt = c.attempts
 		}
 		r.effects = append(r.effects, done)
-	case tracer.Request, tracer.Blocked:
-		r.blocked = append(r.blocked, Blocked{cmp.Or(e.State, tracer.StateRequest), e.Text})
+	case tracer.Request:
+		r.requests, r.blocked = append(r.requests, e), append(r.blocked, Blocked{tracer.StateRequest, e.Text})
+	case tracer.Blocked:
+		r.blocked = append(r.blocked, Blocked{e.State, e.Text})
 	case tracer.Stop:
 		r.limit, r.endLine, r.finalGap = e.Code, lineOf(e), r.sinceProgress(e)
 	case tracer.Warning:

@@ -59,7 +59,7 @@ func (f Finding) sharesCauseWith(other Finding) bool {
 
 // isDivergence reports whether the finding is about a replay that took another path.
 func (f Finding) isDivergence() bool {
-	return f.Code == tracer.CodeReplayDiffers || f.Code == tracer.CodeNondeterminism
+	return f.Code == tracer.CodeReplayDiffers || f.Code == tracer.CodeNondeterminism || f.Code == tracer.CodeStaleRead
 }
 
 func repeatedEffect(first, again tracer.Event, times int) Finding {
@@ -198,13 +198,16 @@ func (v *verifier) examine(ctx context.Context, x *execution) (found []Finding, 
 	}
 	found = append(repeatedEffects(x), warningsOf(x)...)
 	if slices.ContainsFunc(found, Finding.isDivergence) {
-		return found, nil
+		return v.withOutsideCalls(ctx, x, found)
 	}
 	difference, err := v.firstDifference(ctx, x)
-	if found = append(found, difference...); err == nil && len(found) == 0 && x.crashesOnlyWithFault(v.baseline) {
+	if found = append(found, difference...); err == nil && len(found) == 0 && x.crashesOnlyWithFault(v.baseline) && !v.hasSparseMocks(x) {
 		found = append(found, crashed(x))
 	}
-	return found, err
+	if err != nil {
+		return nil, err
+	}
+	return v.withOutsideCalls(ctx, x, found)
 }
 
 // repeatedEffects finds each effect that happened more often in total than in any one
@@ -215,7 +218,7 @@ func repeatedEffects(x *execution) (found []Finding) {
 		for _, inAttempt := range groupBy(same, func(e effect) int { return e.attempt }) {
 			most = max(most, len(inAttempt))
 		}
-		if done := slices.DeleteFunc(same, func(e effect) bool { return e.State != tracer.StateDone }); len(done) > most {
+		if done := slices.DeleteFunc(same, func(e effect) bool { return e.State != tracer.StateDone }); len(done) > most && done[0].Code == "" {
 			found = append(found, repeatedEffect(done[0].Event, done[most].Event, len(done)))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/lab"
+	"reentry/tracer"
 )
 
 // A Fault is a kind of trouble that a schedule injects.
@@ -85,15 +86,16 @@ func kill(fault Fault, step string) string { return killActions[fault] + lab.Wor
 // A planner makes schedules from the executions seen so far.
 type planner struct {
 	*verifier
-	random  *rand.Rand
-	planned map[site]bool // those whose steps already have schedules
-	all     []schedule    // the schedules with a fault at one step
+	random *rand.Rand
+	all    []schedule // the schedules with a fault at one step
 }
 
 // newSteps returns the steps that no other execution has reached, such as those that undo
 // a failure. It compares sites in the source, because an ID may be different each time.
 func (p *planner) newSteps(x *execution) []*call {
-	return slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool { return p.planned[p.siteOf(c)] })
+	return slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool {
+		return p.planned[p.siteOf(c)] && !slices.ContainsFunc(x.requestsIn(c.key), func(e tracer.Event) bool { return !p.planned[site{line: lineOf(e)}] })
+	})
 }
 
 // singles returns a schedule for each fault that can be added to that of x. Those most likely to find
@@ -112,8 +114,12 @@ func (p *planner) singles(x *execution) (wave, clock []schedule) {
 			if perStep = append(perStep, at.with(x.nameOf(c), fault, kill(fault, x.nameOf(c)))); fault == KillBetween {
 				p.planned[p.siteOf(c)] = true
 				perStep = append(perStep, faultsOf(at, x, c)...)
+				perStep = append(perStep, p.failedCalls(at, x, x.nameOf(c), c.key)...)
 			}
 		}
+	}
+	if len(x.calls) == 0 { // the whole function is retried, as a step would be
+		perStep = p.failedCalls(base, x, "", sim.Key{})
 	}
 	for _, batch := range x.batches {
 		if slices.ContainsFunc(batch, func(c *call) bool { return slices.Contains(calls, c) }) {

@@ -21,7 +21,9 @@ func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (err err
 	}
 	v.deadline = time.Now().Add(budget) // building is not counted
 	v.note(v.baseline)
-	v.coverage.noteEnding(v.baseline)
+	if !v.isExtra {
+		v.coverage.noteEnding(v.baseline)
+	}
 	if x := v.baseline; x.outcome == tracer.Stopped && x.warning(tracer.CodeNondeterminism) < 0 {
 		// Every schedule would hit the same limit. Only check whether the replay after a wait is what hangs.
 		if slices.ContainsFunc(x.calls, func(c *call) bool { return c.isWait }) {
@@ -29,7 +31,7 @@ func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (err err
 		}
 		return err
 	}
-	p := planner{verifier: v, random: rand.New(rand.NewPCG(v.Seed, 0)), planned: map[site]bool{}}
+	p := planner{verifier: v, random: rand.New(rand.NewPCG(v.Seed, 0))}
 	wave, clock := p.singles(v.baseline)
 	if v.Old != nil {
 		old, err := v.runBaseline(ctx, true)

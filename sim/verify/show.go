@@ -31,8 +31,12 @@ func Show(ctx context.Context, opts Options, t Trial, code tracer.Code) (Showing
 		return Showing{}, err
 	}
 	defer s.pool.Close()
-	v := &verifier{search: s, input: t.Input}
-	x, shown, err := v.show(ctx, t, func(f Finding) bool { return f.Code == code }, code != "")
+	wanted := func(f Finding) bool { return f.Code == code }
+	v, err := s.verifierOf(ctx, t, wanted, code != "")
+	if err != nil {
+		return Showing{}, err
+	}
+	x, shown, err := v.show(ctx, t, wanted, code != "")
 	if x != nil {
 		shown.Trace = x.trace
 	}

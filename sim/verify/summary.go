@@ -92,8 +92,7 @@ func (c Coverage) String() string {
 }
 
 var blockedNotes = map[tracer.State]string{
-	tracer.StateRequest: "Blocked these requests, which got an empty success: %s. Give their steps real results with --result STEP=JSON, " +
-		"or use --allow-local or --allow-network.",
+	tracer.StateRequest:    "Mocks answered these calls: %s.",
 	tracer.StateConnection: "Blocked these connections: %s. Give their steps results with --result STEP=JSON, or use --allow-local or --allow-network.",
 	tracer.StateProgram:    "Blocked these programs from starting: %s. Give their steps results with --result STEP=JSON, or use --allow-local.",
 	tracer.StateWrite:      "Blocked changes to these files, and made them in a scratch folder instead: %s.",

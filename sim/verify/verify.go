@@ -20,6 +20,7 @@ import (
 
 	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
+	"reentry/sim/mock"
 	"reentry/tracer"
 )
 
@@ -38,6 +39,7 @@ type Options struct {
 	Events            map[string][]json.RawMessage // the values to send for each name, in turn; the last repeats, and the default is true
 	Dir               string                       // the working folder; empty for a scratch one
 	Local, Online     bool                         // as [lab.Simulation] takes them
+	Mocks             mock.Worlds                  // for a function that has none here, they are searched for
 	Seed              uint64
 	Budget            time.Duration // zero for DefaultBudget
 	SinglesOnly       bool          // try no combinations of faults
@@ -52,6 +54,7 @@ type Trial struct {
 	Input     json.RawMessage
 	Results   map[string]json.RawMessage // added to Options.Results, to keep a random workflow on one path
 	Actions   []lab.Action
+	Mocks     *mock.World // nil for the first world that has the finding
 }
 
 // A Cell is the result of one schedule.
@@ -68,6 +71,7 @@ type Cell struct {
 type Report struct {
 	Findings []Finding
 	Coverage Coverage
+	Mocks    mock.Worlds // those that it used, with the one function that it verified
 }
 
 // ErrNoWorkflow is returned for a plain program, a script or an engine.
@@ -84,11 +88,14 @@ type search struct {
 	coverage Coverage
 }
 
-// A verifier is the part of a search that tests one input.
+// A verifier is the part of a search that tests one input in one mock world.
 type verifier struct {
 	*search
 	input    json.RawMessage
-	baseline *execution // of the new code
+	mocks    *mock.World
+	planned  map[site]bool // the steps and mocked calls that have schedules, in any world of this input
+	isExtra  bool          // it is not the first world of its input, so its workflow may well fail
+	baseline *execution    // of the new code
 	deadline time.Time
 	halt     context.CancelFunc
 
@@ -120,9 +127,18 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	if len(inputs) == 0 {
 		inputs = []json.RawMessage{nil}
 	}
+	var verifiers []*verifier
+	used := mock.Worlds{}
+	for _, input := range inputs {
+		more, err := s.verifiersFor(ctx, input, used)
+		if err != nil && ctx.Err() == nil {
+			return Report{}, err
+		}
+		verifiers = append(verifiers, more...)
+	}
 	var findings []Finding
-	for i, input := range inputs {
-		v, share := &verifier{search: s, input: input}, budget/time.Duration(len(inputs)-i)
+	for i, v := range verifiers {
+		share := budget / time.Duration(min(len(verifiers)-i, len(inputs)+1)) // an input's first world needs the most
 		if err := v.tryFaults(ctx, share); err != nil && ctx.Err() == nil {
 			return Report{}, err
 		}
@@ -141,7 +157,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	c := s.coverage
 	c.Unreached, c.interrupted = s.unreached(), ctx.Err() != nil
 	c.Steps = len(c.reached) + len(c.Unreached)
-	return Report{findings, c}, ctx.Err()
+	return Report{findings, c, used}, ctx.Err()
 }
 
 // memoized computes each value once.

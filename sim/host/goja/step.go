@@ -46,7 +46,7 @@ func (d *driver) installStepAPI() {
 			if s := d.scope.step; s != nil {
 				at.Key = s.Key
 			}
-			d.engine.Effect(&at, replay.Entry{Name: name, Key: key})
+			d.engine.Effect(&at, replay.Entry{Name: name, Key: key}, "")
 		},
 		"request": func(text string) {
 			d.emit(tracer.Event{Kind: tracer.Request, Run: d.scope.run.number, Line: d.line(), Text: text})

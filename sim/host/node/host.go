@@ -54,6 +54,7 @@ func newHost(p *process, b *program, opts Options) *host {
 		h.engine = async.NewEngine(opts.Options.Options, h.Emit)
 	}
 	h.serveReports()
+	h.serveMocks()
 	h.serveEndings()
 	return h
 }
@@ -127,7 +128,7 @@ func (h *host) begin() {
 	dir, _ := os.Getwd() // if there is none, Node stays where it is
 	h.Call("begin", object{
 		"code": code, "isModule": h.program.IsModule, "entry": h.program.Entry, "dir": dir, "stepAPI": stepAPI, "seed": seed,
-		"offline": h.opts.Offline, "scratch": h.opts.Scratch, "stays": h.opts.Stays,
+		"offline": h.opts.Offline, "scratch": h.opts.Scratch, "stays": h.opts.Stays, "mocks": h.opts.Mocks, "searches": h.opts.SearchesMocks,
 		"collects": h.opts.Collects(), "holders": h.opts.Holders, "tasks": !h.opts.Brief,
 	}, nil)
 	if isFirst && h.process.preloads != nil {

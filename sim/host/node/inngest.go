@@ -17,6 +17,9 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 		return tracer.Stopped, &Refusal{Text: err.Error(), Choices: choices}
 	}
 	h.Emit(tracer.Event{Kind: wire.Chosen, Text: fn.ID})
+	if h.opts.SearchesMocks {
+		return h.searchMocks(&fn)
+	}
 	server := inngest.New(h, h.opts.Options, functions)
 	h.engine = server.Engine
 	on(h, "inngest.asked", func(a inngest.ToolCall) {

@@ -7,6 +7,7 @@
 package node
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -20,10 +21,12 @@ import (
 // Options say what [Run] runs, and how.
 type Options struct {
 	js.Options
-	Function string                        // the ID of an Inngest function; empty if the file has one
-	Scratch  string                        // if set, the program is sealed, and writes only here. Runs that share a Node have it in the same parent
-	Stays    bool                          // Node is kept for the next Run, which must not overlap this one
-	Started  func(version string, pid int) // if set, it is called with the Node that runs the program
+	Function      string                        // the ID of an Inngest function; empty if the file has one
+	Scratch       string                        // if set, the program is sealed, and writes only here. Runs that share a Node have it in the same parent
+	Stays         bool                          // Node is kept for the next Run, which must not overlap this one
+	Mocks         json.RawMessage               // the mock.World that answers a sealed program
+	SearchesMocks bool                          // return the mock worlds that lead to the steps, instead of running the workflow
+	Started       func(version string, pid int) // if set, it is called with the Node that runs the program
 }
 
 // A Refusal says why a program was not run.
@@ -102,6 +105,9 @@ func (h *host) run() (outcome tracer.Outcome, cause error) {
 	switch {
 	case h.program.isInngest():
 		outcome, cause = h.driveInngest()
+	case h.opts.SearchesMocks:
+		h.load()
+		return h.searchMocks(nil)
 	case h.program.Interrupts != nil:
 		outcome, cause = h.driveWorkflow()
 	default:

@@ -19,6 +19,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"reentry/sim/js"
+	"reentry/sim/mock/script"
 )
 
 // Oldest is the oldest major version of Node that is supported.
@@ -239,12 +240,15 @@ const greeting = "reentry runs on "
 // runnerCode is the files of runner/ as one script.
 var runnerCode = sync.OnceValue(func() []byte {
 	embedded := api.Plugin{Name: "embedded", Setup: func(build api.PluginBuild) {
-		build.OnResolve(api.OnResolveOptions{Filter: `^\./`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+		build.OnResolve(api.OnResolveOptions{Filter: `^\.`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			if args.Namespace == "mock" || strings.Contains(args.Path, "/mock/") {
+				return api.OnResolveResult{Path: path.Base(args.Path), Namespace: "mock"}, nil
+			}
 			return api.OnResolveResult{Path: path.Join("runner", args.Path), Namespace: "runner"}, nil
 		})
-		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "runner"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
-			text, err := runnerFiles.ReadFile(args.Path)
-			return api.OnLoadResult{Contents: new(string(text))}, err
+		build.OnLoad(api.OnLoadOptions{Filter: ".*"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			text, err := map[string]embed.FS{"runner": runnerFiles, "mock": script.Files}[args.Namespace].ReadFile(args.Path)
+			return api.OnLoadResult{Contents: new(string(text)), Loader: api.LoaderDefault}, err
 		})
 	}}
 	built := api.Build(api.BuildOptions{

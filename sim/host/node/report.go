@@ -11,6 +11,7 @@ import (
 	"reentry/sim/internal/observe/heap"
 	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
+	"reentry/sim/mock"
 	"reentry/tracer"
 )
 
@@ -24,6 +25,9 @@ type report struct {
 
 	Text, Key string
 	State     tracer.State
+	Call      mock.Kind   // of an effect
+	Code      tracer.Code // of a request
+	Value     string
 	Kind      tracer.Kind // of a task's event
 	Number    int         // of a task
 	Statement int
@@ -45,15 +49,13 @@ func (h *host) serveReports() {
 		at := h.Locate(m.Stack)
 		h.from(at.Frames, func() { h.write(m.event(tracer.Print, at), h.rewritten(m.Text)) })
 	})
-	for _, kind := range []tracer.Kind{tracer.Request, tracer.Blocked} {
-		on(h, string(kind), func(m report) {
-			at := h.nearest(m)
-			h.EmitAt(at, m.event(kind, at))
-		})
-	}
+	on(h, "blocked", func(m report) {
+		at := h.nearest(m)
+		h.EmitAt(at, m.event(tracer.Blocked, at))
+	})
 	on(h, "effect", func(m report) {
 		if at := h.nearest(m); h.engine != nil {
-			h.from(at.Frames, func() { h.engine.Effect(m.call(at), replay.Entry{Name: m.Text, Key: m.Key}) })
+			h.from(at.Frames, func() { h.engine.Effect(m.call(at), replay.Entry{Name: m.Text, Key: m.Key}, m.Call.EffectCode()) })
 		}
 	})
 	on(h, "errorIdentity", func(m report) { h.engine.WarnErrorIdentity(m.call(h.Locate(m.Stack)), "instanceof "+m.Text) })

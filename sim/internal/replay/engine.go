@@ -83,9 +83,9 @@ func New(config Config) *Engine {
 func (e *Engine) Err() error { return e.err }
 
 // Effect performs an effect, unless the ledger already has its name and key.
-func (e *Engine) Effect(at *Call, entry Entry) {
+func (e *Engine) Effect(at *Call, entry Entry, code tracer.Code) {
 	event := at.Event(tracer.Effect)
-	event.Text, event.Value, event.State = entry.Name, entry.Key, tracer.StateDone
+	event.Text, event.Value, event.State, event.Code = entry.Name, entry.Key, tracer.StateDone, code
 	if entry.Key != "" && e.config.World.Ledger[entry] {
 		event.State = tracer.StateIgnored
 	}

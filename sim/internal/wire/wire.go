@@ -121,8 +121,10 @@ type Simulation struct {
 	// Scratch, if set, seals the job: nothing leaves its process, it starts no program, and what it writes goes
 	// into this folder, which lasts as long as its session. All jobs of a process have theirs in the same parent.
 	Scratch  string
-	Scripted bool // the saves in History are a script to follow, and not the memo
-	Reuse    bool // the process takes another job when this one ends
+	Mocks    json.RawMessage `json:",omitempty"` // the mock.World of a sealed job
+	Searches bool            // it runs no workflow, and returns the mock worlds that it finds
+	Scripted bool            // the saves in History are a script to follow, and not the memo
+	Reuse    bool            // the process takes another job when this one ends
 }
 
 // What the parent answers to a message that is [Job.Acknowledged].

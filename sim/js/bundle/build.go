@@ -16,13 +16,14 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"reentry/sim/mock/script"
 	"reentry/tracer/textfile"
 )
 
 // A builder takes the entry file from source, which may be unsaved, and the rest from disk.
 type builder struct {
-	entry, source   string
-	forGoja, onDisk bool
+	entry, source           string
+	forGoja, onDisk, mocked bool
 	// Each look-up reads its folder anew, so at first only the name of an installed package gets one.
 	looksUpAll bool
 	metPackage atomic.Bool // an import with no look-up led into a node_modules
@@ -43,6 +44,7 @@ func (b *builder) build(format api.Format, supported map[string]bool) api.BuildR
 			return b.resolve(build, args, format), nil
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "file"}, b.load)
+		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "mock"}, loadMock)
 	}}
 	options := api.BuildOptions{
 		EntryPoints: []string{"entry"}, Plugins: []api.Plugin{plugin}, AbsWorkingDir: filepath.Dir(b.entry), Outfile: "bundle.js",
@@ -76,6 +78,9 @@ func (b *builder) resolve(build api.PluginBuild, args api.OnResolveArgs, format 
 	}
 	if args.Kind == api.ResolveEntryPoint {
 		return api.OnResolveResult{Path: b.entry}
+	}
+	if script.Replaces(args.Path, b.mocked) {
+		return api.OnResolveResult{Path: args.Path, Namespace: "mock"}
 	}
 	if format == api.FormatCommonJS && args.Kind == api.ResolveJSImportStatement {
 		args.Kind = api.ResolveJSRequireCall
@@ -165,6 +170,13 @@ func (b *builder) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		}
 	}
 	return api.OnLoadResult{Contents: &source, Loader: cmp.Or(loader, api.LoaderJS), ResolveDir: filepath.Dir(args.Path)}, nil
+}
+
+// loadMock returns a module that gets its exports from the runner. Its source map is empty, since it is not the user's code.
+func loadMock(args api.OnLoadArgs) (api.OnLoadResult, error) {
+	const noMappings = `data:application/json,{"version":3,"sources":[""],"sourcesContent":[""],"mappings":"A"}`
+	source := fmt.Sprintf("module.exports = globalThis[Symbol.for(\"reentry.mock\")](%q);\n//# sourceMappingURL=%s", args.Path, noMappings)
+	return api.OnLoadResult{Contents: &source}, nil
 }
 
 // withOwnPath writes its own path into an imported file, which in a bundle would get the entry's.

@@ -79,6 +79,7 @@ func ForNode(opts js.Options) (*Node, error) {
 // Outline returns the steps that a program's workflow, or its Inngest function with
 // that ID, can reach. It runs nothing, and works for either host.
 func Outline(opts js.Options, function string) (*outline.Outline, error) {
+	opts.Mocked = true // a client package need not be installed
 	b := newBuilder(opts)
 	made, err := b.output(b.build(api.FormatESModule, olderSyntax))
 	if err != nil {
@@ -109,7 +110,7 @@ func newBuilder(opts js.Options) *builder {
 	if target, err := filepath.EvalSymlinks(entry); err == nil {
 		entry = target // as esbuild will name it, if an import leads back to it
 	}
-	return &builder{entry: entry, source: opts.Text(), onDisk: opts.Path != ""}
+	return &builder{entry: entry, source: opts.Text(), onDisk: opts.Path != "", mocked: opts.Mocked}
 }
 
 // These match a source map up to the line of its first mapping, and up to the end of its last.

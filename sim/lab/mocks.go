@@ -1,0 +1,62 @@
+package lab
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	"reentry/sim/mock"
+	"reentry/tracer"
+)
+
+// FindMocks searches for mock values that lead the spec's workflow to all of its steps, and returns them with
+// the ID of its Inngest function, if it is one. The first world reaches the most. The spec needs a simulation.
+// Only a sealed program in Node is searched: any other gets one empty world.
+func (l Lab) FindMocks(ctx context.Context, spec Spec) (function string, _ []mock.World, _ error) {
+	simulation := *spec.Simulation
+	simulation.FindsMocks, simulation.Mocks = false, mock.World{}
+	spec.Simulation, spec.DB, spec.Durable, spec.Lines, spec.Stacks, spec.Holders = &simulation, "", false, false, false, false
+	s, err := l.Open(ctx, spec)
+	if err != nil {
+		return "", nil, err
+	}
+	if s.code.runtime != Node || s.code.interrupt == "" || !simulation.sealed() {
+		return spec.Function, []mock.World{{}}, s.Close()
+	}
+	s.searchesMocks = true
+	if err := errors.Join(s.Finish(ctx, Action{}), s.Close()); err != nil {
+		return "", nil, err
+	}
+	worlds := []mock.World{{}} // a program that fails to load, or hangs, will do the same in its first run
+	if summary := s.trace.Summary; summary.Outcome == tracer.Completed {
+		if err := json.Unmarshal([]byte(summary.Result), &worlds); err != nil {
+			return "", nil, fmt.Errorf("reading the mock values: %w", err)
+		}
+	}
+	return s.function, worlds, nil
+}
+
+// withMocks returns the spec with the input and the results of its mock world.
+func (l Lab) withMocks(ctx context.Context, spec Spec) (Spec, error) {
+	if spec.Simulation == nil {
+		return spec, nil
+	}
+	simulation := *spec.Simulation
+	if simulation.FindsMocks {
+		_, worlds, err := l.FindMocks(ctx, spec)
+		if err != nil {
+			return spec, err
+		}
+		simulation.Mocks = worlds[0]
+	}
+	if simulation.Mocks.Input != nil { // it has the fields of the spec's own input too
+		spec.Input = simulation.Mocks.Input
+	}
+	results := map[string]json.RawMessage{}
+	maps.Copy(results, simulation.Mocks.Results)
+	maps.Copy(results, spec.Results)
+	spec.Simulation, spec.Results = &simulation, results
+	return spec, nil
+}

@@ -1,0 +1,71 @@
+// Package mock is the outside world under verify and --mock. It has the values that stand in for
+// that world, and the rules for which HTTP requests are safe to repeat. Package script has
+// the part that runs in Node, which finds the values and answers calls with them.
+package mock
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"reentry/tracer/textfile"
+)
+
+// A World is one set of mock values. Every schedule that uses it begins with the same ones.
+type World struct {
+	Input   json.RawMessage            `json:"input,omitempty"`   // event.data
+	User    json.RawMessage            `json:"user,omitempty"`    // event.user
+	Env     map[string]string          `json:"env,omitempty"`     // for variables that are not set
+	Answers map[string]json.RawMessage `json:"answers,omitempty"` // by the name of the call
+	Results map[string]json.RawMessage `json:"results,omitempty"` // of steps that invoke another app's function
+	Unique  map[string][][]string      `json:"unique,omitempty"`  // each table's unique keys
+}
+
+// Worlds holds each function's worlds, by its ID. A plain workflow's ID is empty.
+type Worlds map[string][]World
+
+// For returns a function's worlds, or nil. An empty ID stands for the only function. An input replaces theirs.
+func (w Worlds) For(function string, input json.RawMessage) (worlds []World) {
+	for id, all := range w {
+		if id == function || function == "" && len(w) == 1 {
+			worlds = slices.Clone(all)
+		}
+	}
+	for i := 0; i < len(worlds) && input != nil; i++ {
+		worlds[i].Input = input
+	}
+	return worlds
+}
+
+const version = 1
+
+type file struct {
+	Version   int    `json:"version"`
+	Functions Worlds `json:"functions"`
+}
+
+// ReadFile reads what [Worlds.Encode] wrote, which a person may have edited.
+func ReadFile(path string) (Worlds, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var f file
+	decoder := json.NewDecoder(bytes.NewReader(textfile.TrimMark(data)))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&f); err != nil {
+		return nil, fmt.Errorf("%s is not a file of mocks: %w", path, err)
+	}
+	if f.Version != version {
+		return nil, fmt.Errorf("%s has version %d, and this reentry reads mocks of version %d", path, f.Version, version)
+	}
+	return f.Functions, nil
+}
+
+// Encode returns the text of a file of mocks.
+func (w Worlds) Encode() []byte {
+	text, _ := json.MarshalIndent(file{version, w}, "", "  ") // its values were decoded from JSON
+	return append(text, '\n')
+}
