@@ -11,7 +11,10 @@ import (
 )
 
 func (h *host) serveMocks() {
-	answer(h, "classify", func(r struct{ Method, URL, Body string }) mock.Kind { return mock.Classify(r.Method, r.URL, r.Body) })
+	answer(h, "classify", func(r mock.Request) object {
+		kind, key := mock.Classify(r)
+		return object{"kind": kind, "key": key}
+	})
 	answer(h, "fails", func(name string) bool { return h.opts.Fault != nil && h.opts.Fault(replay.Key{ID: name}) != nil })
 	answer(h, "given", func(key replay.Key) string {
 		value, _ := h.opts.World.Given(key)
