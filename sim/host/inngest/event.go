@@ -32,7 +32,7 @@ func (x *execution) eventsSince(outside, sent int) (signals []replay.Signal) {
 	for i, signal := range x.opts.Inbox[outside:] {
 		e := event{ID: fmt.Sprint("event-", outside+i+1), Name: signal.Name, Data: signal.Value, TS: signal.At.UnixMilli()}
 		if x.isSimulated() && string(e.Data) == "true" { // it was sent with no data, and should pass a match
-			e.Data = x.event.Data
+			e.Data, e.User = x.event.Data, x.event.User
 		}
 		signal.Value = encode(e.withDefaults())
 		signals = append(signals, signal)
@@ -72,7 +72,7 @@ func (x *execution) match(p *pause) {
 		}
 		passes, why := x.passes(p.If, signal)
 		if passes {
-			p.call.Wait.Matched = &signal
+			signal.Value, p.call.Wait.Matched = p.result(signal.Value), &signal
 			return
 		}
 		x.note(p.call.Event(""), tracer.CodeUnmatched, fmt.Sprintf("The event %q does not end the wait at %q, since %s.", p.Event, p.call.Key.ID, why))
@@ -179,7 +179,7 @@ func (s *Server) given(key replay.Key) (json.RawMessage, bool) {
 	}
 	var p pause
 	if record, _ := s.memo.Load(key); json.Unmarshal(record.Value, &p) == nil && p.Event != "" {
-		value = encode(event{ID: "given", Name: p.Event, Data: value, TS: s.now().UnixMilli()}.withDefaults())
+		value = p.result(encode(event{ID: "given", Name: p.Event, Data: value, TS: s.now().UnixMilli()}.withDefaults()))
 	}
 	return value, true
 }

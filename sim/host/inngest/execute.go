@@ -31,7 +31,7 @@ func (x *execution) discover() {
 	// Each step has a request of its own. All are made before any step ends, as they would be on a server.
 	var requests []*request
 	for _, step := range planned {
-		requests = append(requests, x.send(step))
+		requests = append(requests, x.requestFor(step))
 	}
 	for _, group := range replay.InTurn(r.Run, requests, func(r *request) replay.Key { return r.step.Key }) {
 		x.execute(group...)
@@ -56,7 +56,7 @@ func (x *execution) retryNext() {
 		return
 	}
 	x.sleepUntil(due)
-	x.execute(x.send(x.retries.Next()))
+	x.execute(x.requestFor(x.retries.Next()))
 }
 
 // execute runs the requests concurrently. It returns the steps that they planned but did not run.
@@ -92,7 +92,9 @@ func (r *request) release() bool {
 	if !r.begin(c) {
 		return false
 	}
-	if r.checkpoints { // then no other request is in progress
+	if c.gateway != nil {
+		r.callGateway(c)
+	} else if r.checkpoints { // then no other request is in progress
 		r.execution.pending.Release = new(r.order(c))
 	} else {
 		r.execution.host.Call("inngest.release", r.order(c), nil)
@@ -163,11 +165,15 @@ func (x *execution) handleResponse(r *request) (planned []*call) {
 		switch o.Op {
 		case "StepPlanned":
 			planned = append(planned, r.parkedAt(o))
+		case "AIGateway", "Gateway":
+			if c := r.parkedAt(o); x.withinSizeLimits(c, o) {
+				c.gateway, planned = &gateway{o, r.Run}, append(planned, c)
+			}
 		case "StepRun", "Step", "StepError", "StepFailed":
 			if c := r.parkedAt(o); x.withinSizeLimits(c, o) {
 				x.attempted(r, c, o)
 			}
-		case "Sleep", "WaitForEvent", "InvokeFunction":
+		case "Sleep", "WaitForEvent", "WaitForSignal", "InvokeFunction":
 			x.deliver(r, tracer.Event{Run: r.Number})
 			x.pause(r, r.parkedAt(o), o)
 		default:

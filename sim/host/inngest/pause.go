@@ -16,6 +16,7 @@ type pause struct {
 	File       string `json:",omitempty"`
 	Line       int    `json:",omitempty"`
 	Event, If  string `json:",omitempty"`
+	IsSignal   bool   `json:",omitempty"`      // Event names a signal
 	SeenEvents int    `json:"Heard,omitempty"` // outside events that came before it, or did not match
 	Invokes    string `json:",omitempty"`
 	Payload    *event `json:",omitempty"`
@@ -49,6 +50,15 @@ func (x *execution) pause(r *request, c *call, o op) {
 	x.dropFinished()
 }
 
+// result returns what a wait gives the function when an event ends it.
+func (p *pause) result(whole json.RawMessage) json.RawMessage {
+	var e event
+	if !p.IsSignal || json.Unmarshal(whole, &e) != nil {
+		return whole
+	}
+	return encode(object{"signal": e.Name, "data": e.Data})
+}
+
 func (x *execution) pauseAt(key replay.Key) *pause {
 	if i := slices.IndexFunc(x.pauses, func(p *pause) bool { return p.call.Key == key }); i >= 0 {
 		return x.pauses[i]
@@ -69,7 +79,7 @@ func (x *execution) addPause(r *request, c *call, o op) bool {
 	}
 	x.checkDuration(c, opts.Timeout)
 	until := endOf(opts.Timeout, x.now())
-	if o.Op == "WaitForEvent" {
+	if p.IsSignal = o.Op == "WaitForSignal"; p.IsSignal || o.Op == "WaitForEvent" {
 		p.Event = o.Name
 	}
 	switch {
@@ -77,7 +87,7 @@ func (x *execution) addPause(r *request, c *call, o op) bool {
 		x.abort(&c.Call, tracer.CodePlatformLimit, "InngestErrTimeoutTooLong", fmt.Sprintf("Step %q would wait for more than a year, which is the limit.", c.Key.ID), "Wait in several shorter steps.")
 		return false
 	case p.Invokes == "":
-		if !x.checkWait(p, c) {
+		if !p.IsSignal && !x.checkWait(p, c) {
 			return false
 		}
 	case !r.begin(c):

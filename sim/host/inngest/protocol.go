@@ -74,8 +74,8 @@ const (
 )
 
 // trigger returns an event that fits the function's first trigger.
-func (fn Function) trigger(input json.RawMessage) event {
-	e := event{Name: invokedEvent, Data: input}
+func (fn Function) trigger(input, user json.RawMessage) event {
+	e := event{Name: invokedEvent, Data: input, User: user}
 	if len(fn.Triggers) > 0 {
 		first := fn.Triggers[0]
 		if e.Name = cmp.Or(first.Event, cronEvent); first.Cron != "" && input == nil {

@@ -65,7 +65,7 @@ func (x *execution) replayScripted(r *request, c *call) bool {
 		return true
 	}
 	scripted, finished := x.scripted(c)
-	if c.tool == "sleep" || c.tool == "sleepUntil" || c.tool == "waitForEvent" {
+	if c.tool == "sleep" || c.tool == "sleepUntil" || c.isWait() {
 		c.Wait = &replay.Wait{}
 	}
 	for again := true; again && r.begin(c); {

@@ -39,7 +39,10 @@ type call struct {
 	length    string // the duration or timeout, as the function wrote it
 	index     int    // in its request
 	attempted bool
+	gateway   *gateway // nil unless the server makes the step's request
 }
+
+func (c *call) isWait() bool { return c.tool == "waitForEvent" || c.tool == "waitForSignal" }
 
 // A ToolCall is the runner's report that a function has called a step tool.
 type ToolCall struct {
@@ -66,7 +69,7 @@ func (s *Server) Asked(a ToolCall) tracer.Event {
 	if c.Finished() {
 		lookUp.Kind = tracer.MemoHit
 	}
-	if c.tool == "waitForEvent" && c.Record.Failed {
+	if c.isWait() && c.Record.Failed {
 		lookUp.Code = tracer.CodeTimeout
 	}
 	s.emit(lookUp)

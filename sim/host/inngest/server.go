@@ -39,6 +39,7 @@ type Memo interface {
 // A Server runs one function, and any that it starts, until they end or wait.
 type Server struct {
 	Engine *replay.Engine
+	User   json.RawMessage // of the triggering event
 
 	host      Host
 	opts      js.Options
@@ -74,7 +75,7 @@ func (s *Server) Run(fn Function) (tracer.Outcome, error) {
 	if s.script != nil && loadState(s.script, "").SDKDependent {
 		return tracer.Stopped, errors.New("it depends on how the SDK replays it, so it cannot run without interrupts")
 	}
-	root := s.open(fn, replay.Key{}, "", fn.trigger(s.opts.World.Input))
+	root := s.open(fn, replay.Key{}, "", fn.trigger(s.opts.World.Input, s.User))
 	s.reopenOthers()
 	for seen := -1; seen != s.progress; {
 		seen = s.progress

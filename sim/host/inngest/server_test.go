@@ -68,7 +68,8 @@ func TestFeatures(t *testing.T) {
 		{function: "stuck", want: `| a (deadlock) → crashed`},
 		{function: "wrap", actions: "crash between ask; run", want: `| ask (killed) | ask | → completed "hi!"`},
 		{function: "send-signal", want: `| s | → completed "unheard"`},
-		{function: "signal", want: `| (unsupported) → crashed`},
+		{function: "signal", actions: `run; send s {"by":"Ada"}`, want: `| s=event | → completed {"data":{"by":"Ada"},"signal":"s"}`},
+		{function: "signal", actions: "run; advance 1h", want: `| +1h0m0s s=timeout | → completed null`},
 	}
 	onEachVersion(t, func(t *testing.T, version string) {
 		program, pool := project(t, version, nil)("features.ts"), lab.NewPool() // so that one Node does for most

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"encoding/json"
+
 	"reentry/sim/host/inngest"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
@@ -22,6 +24,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	}
 	server := inngest.New(h, h.opts.Options, functions)
 	h.engine = server.Engine
+	h.decode(h.opts.Mocks, &struct{ User *json.RawMessage }{&server.User})
 	on(h, "inngest.asked", func(a inngest.ToolCall) {
 		h.from(h.Locate(a.Origin.Stack).Frames, func() { h.track(a.Promise, server.Asked(a)) })
 	})

@@ -2,6 +2,7 @@
 // a function's handler or client, or a client's options, so this file uses the private fields
 // fn, onFailureFn, client, options and middleware. TestEachRelease checks them on each release.
 import { divert, synced } from "./inngest-api.js";
+import { acceptAnyEvent } from "./schemas.js";
 import { job } from "./scope.js";
 
 /**
@@ -124,6 +125,7 @@ export async function sync(exports, serve, major, watch) {
       const checkpoints = Boolean(asked ?? major !== "3");
       // Each step is saved at once, and real time never ends a request, so that a trace can be repeated.
       if (checkpoints) fn.opts = { ...opts, checkpointing: { bufferedSteps: 1, maxRuntime: 0, maxInterval: 0 } };
+      acceptAnyEvent(fn);
       endpoints.set(config.id, endpoint);
       functions.push({
         ...config,

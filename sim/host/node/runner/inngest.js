@@ -1,11 +1,13 @@
 // Carries the server's call requests to the SDK, and reports what the function does
 // with its step tools. The server itself is the Go package inngest.
 import { track } from "./collector.js";
+import { asResponse, fetchStep, gatewayOps, infer } from "./gateway.js";
 import { divertAll, divertClass } from "./inngest-api.js";
 import { address, listFunctions, requestTo, sync } from "./inngest-sdk.js";
 import { ask, handle, loopTurned, tellSoon } from "./link.js";
 import { firstLost, fragileParts, noteThrown } from "./mistakes.js";
 import { loadPackage, program, programName } from "./program.js";
+import { withoutSchema } from "./schemas.js";
 import { origin, scope, within } from "./scope.js";
 
 /**
@@ -40,6 +42,12 @@ const tools = {
   ai: ["wrap", "infer"],
   realtime: ["publish"],
 };
+
+/** Both step.fetch and the SDK's own fetch call this tool. */
+const fetchTool = Symbol.for("inngest.step.gateway");
+
+/** What the server does for a tool, which a reference run has to do itself. @type {Record<string, Function>} */
+const serversWork = { infer, fetch: fetchStep };
 
 /** @type {Map<number, Open>} */
 const requests = new Map();
@@ -137,7 +145,7 @@ function received(request, index, key, promise) {
  * @param {unknown} argument the tool's second
  */
 function lengthOf(tool, argument) {
-  if (!["sleep", "waitForEvent", "invoke"].includes(tool)) return undefined;
+  if (!["sleep", "waitForEvent", "waitForSignal", "invoke"].includes(tool)) return undefined;
   const length = tool === "sleep" ? argument : Object(argument).timeout;
   if (tool === "invoke" && length === undefined) return undefined;
   return length && typeof length === "object" ? undefined : String(length);
@@ -177,10 +185,12 @@ function watched(run, tool, original) {
     /** @type {Call} */
     const call = {};
     const index = request.calls.push(call) - 1;
+    if (rest.length > 0) rest[0] = withoutSchema(tool, rest[0]);
     const [work, ...input] = rest;
     let promise;
     if (request.straight) {
       if (typeof work === "function") call.work = () => work(...input);
+      else if (tool in serversWork) call.work = () => serversWork[tool](...rest);
       promise = new Promise((resolve, reject) => {
         call.give = (id) => original(typeof options === "string" ? id : { ...options, id }, ...rest).then(resolve, reject);
       });
@@ -197,7 +207,7 @@ function watched(run, tool, original) {
     // Every replay comes here for every step, and as a rule the caller is the user's own code.
     const near = origin(3);
     tellSoon("inngest.asked", { origin: near.stack.includes(programName) ? near : origin(), run, id, tool, length, promise: track(promise) });
-    return promise;
+    return tool === "fetch" ? promise.then(asResponse) : promise;
   };
 }
 
@@ -213,6 +223,7 @@ const watch = (handler) => async (context) => {
     const owner = group ? Reflect.get(step, group) : step;
     for (const tool of names) if (owner?.[tool]) owner[tool] = watched(run, tool, owner[tool]);
   }
+  if (fetchTool in step) step[fetchTool] = watched(run, "fetch", /** @type {Function} */ (step[fetchTool]));
   /** @param {Partial<Open>} fact */
   const note = (fact) => Object.assign(requests.get(run) ?? {}, fact);
   const counted = Object.defineProperty({ ...context }, "attempt", { get: () => (note({ usedCount: true }), attempt) });
@@ -281,6 +292,18 @@ handle("inngest.next", async (/** @type {{release?: Order, carryOn?: number}} */
 });
 
 handle("inngest.release", async (/** @type {Order} */ order) => callOf(order).release(order));
+
+/** @typedef {{order: Order, function: string, op: keyof gatewayOps, options: import("./gateway.js").GatewayOptions}} GatewayCall */
+
+handle("inngest.gateway", async (/** @type {GatewayCall} */ { order: { run, step, repeat, fault }, function: label, op, options }) => {
+  try {
+    if (fault) throw Object.assign(new Error(fault), { stack: "" });
+    return { op: "StepRun", data: await within({ run, step, repeat, function: label }, () => gatewayOps[op](options)) };
+  } catch (thrown) {
+    const { name, message, stack } = Object(thrown);
+    return { op: "StepError", error: { name, message, stack } };
+  }
+});
 
 handle("inngest.close", async (/** @type {number} */ run) => {
   requests.delete(run);
