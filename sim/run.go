@@ -84,8 +84,8 @@ func newDriver(workflow func(*Context) error, opts Options) *driver {
 	d.engine, d.watch = replay.New(config), newWatch(d)
 	d.census = census.New(d.watch.leakRecorder, census.FileOf(workflow))
 	d.mu = d.census.NewLock()
-	if share := d.watch.Effects; share != nil {
-		share(func(name, key string) { d.effect(d.census.Run(), name, key) })
+	if share := d.watch.Share; share != nil {
+		share(func(act func(*replay.Engine, *replay.Call)) { d.withEngine(d.census.Run(), act) })
 	}
 	return d
 }

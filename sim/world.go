@@ -36,9 +36,11 @@ func Input[T any](ctx *Context) (T, error) {
 // Effect stands for a call to an outside service, such as a charge or an email.
 // Call it inside a step. If the same name and key were used before, the effect is
 // ignored, as with an idempotency key. An effect with an empty key is never ignored.
-func Effect(ctx *Context, name, key string) { ctx.driver.effect(ctx.run.Number, name, key) }
+func Effect(ctx *Context, name, key string) {
+	ctx.driver.withEngine(ctx.run.Number, func(e *replay.Engine, at *replay.Call) { e.Effect(at, Entry{Name: name, Key: key}, "") })
+}
 
-func (d *driver) effect(run int, name, key string) {
+func (d *driver) withEngine(run int, act func(*replay.Engine, *replay.Call)) {
 	self := tracer.Self()
 	at := replay.Call{Run: run, Goroutine: self.ID}
 	at.Line, _ = d.census.Caller(self.ID)
@@ -47,5 +49,5 @@ func (d *driver) effect(run int, name, key string) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.engine.Effect(&at, Entry{Name: name, Key: key}, "")
+	act(d.engine, &at)
 }

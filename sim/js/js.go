@@ -15,6 +15,7 @@ import (
 
 	"reentry/sim"
 	"reentry/sim/internal/async"
+	"reentry/sim/mock"
 	"reentry/tracer"
 	"reentry/tracer/textfile"
 )
@@ -36,7 +37,8 @@ type Options struct {
 	Stop     <-chan struct{}   // once closed, the program ends as [tracer.Stopped], with its current line
 	Now      func() time.Time  // what Date reads; nil for real time
 	Random   func() float64    // the source for Math.random and crypto; nil for the system's
-	Offline  bool              // fetch sends nothing, and returns an empty success
+	Offline  bool              // fetch sends nothing
+	Service  *mock.Service     // what answers fetch on goja; nil unless it is offline
 	Mocked   bool              // in Node, client packages are replaced by mocks
 	Returned func(tracer.JSON) // if set, it receives the workflow's whole result, unless that is undefined
 }

@@ -13,6 +13,7 @@ import (
 	"reentry/sim/host/goja"
 	"reentry/sim/internal/child"
 	"reentry/sim/js"
+	"reentry/sim/mock"
 	"reentry/tracer"
 )
 
@@ -91,6 +92,9 @@ func optionsFor(link *child.Link, quit <-chan struct{}) js.Options {
 	if s := job.Simulation; s != nil {
 		options.Random, options.Offline = rand.New(rand.NewPCG(s.Seed[0], s.Seed[1])).Float64, s.Offline
 		options.Mocked = s.Scratch != ""
+		if s.Offline && job.Runtime != Node {
+			options.Service = mock.NewService(job, link.Send)
+		}
 	}
 	return options
 }

@@ -43,6 +43,8 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 			v.session.imported[e.Text], v.session.sourced[e.Text] = e.Value, true
 			err = v.observe(e)
 		}
+	case wire.Written:
+		v.session.written[e.Text] = e.Value
 	case wire.Result:
 		v.result = tracer.JSON(e.Value)
 	case wire.Done:

@@ -38,6 +38,7 @@ type Session struct {
 	warned        map[warning]bool  // since the last deploy
 	sourced       map[string]bool   // the files named in stack frames, and whether each has its source event
 	imported      map[string]string // the text of each of the user's files that has a source event
+	written       map[string]string // what the mocks of Go or goja hold
 	checker       replay.Checker
 	function      string // the ID of the Inngest function that runs
 	searchesMocks bool   // see [Lab.FindMocks]
@@ -72,6 +73,7 @@ func (l Lab) Open(ctx context.Context, spec Spec) (_ *Session, err error) {
 	s := &Session{
 		lab: l, spec: spec, memo: memo{disk: noDisk{}}, signals: signalLog{waited: map[string]bool{}},
 		traps: trapsFor(spec), warned: map[warning]bool{}, sourced: map[string]bool{}, imported: map[string]string{},
+		written: map[string]string{},
 	}
 	s.closing, s.close = context.WithCancel(context.Background())
 	defer func() {

@@ -67,7 +67,7 @@ func (s *Session) simulate(job *wire.Job) {
 	s.invocations++
 	job.Brief = r.Pool != nil && r.Pool.reuses
 	job.Simulation = &wire.Simulation{
-		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Reuse: s.reusesProcesses(),
+		Seed: [2]uint64{r.Seed, s.invocations}, Skew: r.Skew + s.elapsed, Offline: !r.Online, Reuse: s.reusesProcesses(), Written: s.written,
 	}
 	if r.sealed() {
 		job.Simulation.Scratch, job.Simulation.Searches = s.scratch, s.searchesMocks

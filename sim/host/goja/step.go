@@ -13,6 +13,7 @@ import (
 
 	"reentry/sim/internal/async"
 	"reentry/sim/internal/replay"
+	"reentry/sim/mock"
 	"reentry/tracer"
 )
 
@@ -40,23 +41,26 @@ type stepPromise struct {
 }
 
 func (d *driver) installStepAPI() {
+	here := func() *replay.Call {
+		at := &replay.Call{Run: d.scope.run.number, Line: d.line()}
+		if s := d.scope.step; s != nil {
+			at.Key = s.Key
+		}
+		return at
+	}
 	d.provide(natives{
-		"effect": func(name, key string) {
-			at := replay.Call{Run: d.scope.run.number, Line: d.line()}
-			if s := d.scope.step; s != nil {
-				at.Key = s.Key
-			}
-			d.engine.Effect(&at, replay.Entry{Name: name, Key: key}, "")
-		},
-		"request": func(text string) {
-			d.emit(tracer.Event{Kind: tracer.Request, Run: d.scope.run.number, Line: d.line(), Text: text})
+		"effect": func(name, key string) { d.engine.Effect(here(), replay.Entry{Name: name, Key: key}, "") },
+		"request": func(method, url, body string, headers map[string]string) []any {
+			event, response := d.opts.Service.Serve(d.engine, here(), mock.Request{Method: method, URL: url, Body: body, Headers: headers}, "{}")
+			d.emit(event)
+			return []any{response.Status, response.Body, response.Error}
 		},
 	})
 	d.install("workflow")
 	if d.opts.Random != nil {
 		d.vm.SetRandSource(d.opts.Random)
 	}
-	if d.opts.Offline {
+	if d.opts.Service != nil {
 		d.install("offline")
 	}
 }

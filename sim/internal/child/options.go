@@ -14,7 +14,7 @@ import (
 // Options turns the job into what an engine takes.
 func (l *Link) Options() sim.Options {
 	memo := parentMemo{MapMemo: sim.MapMemo{}, link: l, job: l.job, settings: replay.Settings{
-		Recovers: l.job.Stacks, Brief: l.job.Brief, Holders: l.job.Holders, Effects: func(do func(name, key string)) { doEffect.Store(&do) },
+		Recovers: l.job.Stacks, Brief: l.job.Brief, Holders: l.job.Holders, Share: func(with withEngine) { running.Store(&with) },
 	}}
 	world := sim.World{Input: l.job.Input, Cancelled: l.job.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
 	for rest := l.job.History; len(rest) > 0; {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"reentry/sim/internal/observe/census"
+	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
 	"reentry/tracer"
 )
@@ -27,10 +28,8 @@ func Scratch() string {
 	return Job().Simulation.Scratch
 }
 
-// Withheld reports an HTTP request that was not sent.
-func Withheld(request string) {
-	parent.Send(tracer.Event{Kind: tracer.Request, Run: tracer.NoRun, Line: callerLine(), Text: request})
-}
+// Report sends the parent an event of the calling goroutine.
+func Report(e tracer.Event) { parent.report(e) }
 
 // Blocked reports an action outside the process that was prevented.
 func Blocked(kind tracer.State, target string) {
@@ -45,13 +44,16 @@ func Refuse(kind tracer.State, target string) error {
 	return fmt.Errorf("reentry blocked a connection (%s): verify opens none without --allow-local", target)
 }
 
-// doEffect records an effect in the running engine. It is nil if there is none.
-var doEffect atomic.Pointer[func(name, key string)]
+type withEngine = func(act func(*replay.Engine, *replay.Call))
 
-// Effect records an effect of the calling goroutine, if a workflow is running.
-func Effect(name, key string) {
-	if do := doEffect.Load(); do != nil {
-		(*do)(name, key)
+var running atomic.Pointer[withEngine]
+
+// WithEngine calls act with the calling goroutine's place. Until a workflow runs, the engine records nothing.
+func WithEngine(act func(*replay.Engine, *replay.Call)) {
+	if with := running.Load(); with != nil {
+		(*with)(act)
+	} else {
+		act(replay.New(replay.Config{}), &replay.Call{Run: tracer.NoRun, Line: callerLine()})
 	}
 }
 

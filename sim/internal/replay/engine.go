@@ -82,8 +82,8 @@ func New(config Config) *Engine {
 // Err returns the error that kept a result from being saved. The host must then stop.
 func (e *Engine) Err() error { return e.err }
 
-// Effect performs an effect, unless the ledger already has its name and key.
-func (e *Engine) Effect(at *Call, entry Entry, code tracer.Code) {
+// Effect performs an effect, unless the ledger already has its name and key, and reports whether it did.
+func (e *Engine) Effect(at *Call, entry Entry, code tracer.Code) bool {
 	event := at.Event(tracer.Effect)
 	event.Text, event.Value, event.State, event.Code = entry.Name, entry.Key, tracer.StateDone, code
 	if entry.Key != "" && e.config.World.Ledger[entry] {
@@ -91,6 +91,7 @@ func (e *Engine) Effect(at *Call, entry Entry, code tracer.Code) {
 	}
 	e.config.World.Ledger[entry] = true
 	e.observe(event)
+	return event.State == tracer.StateDone
 }
 
 func (e *Engine) observe(event tracer.Event) {

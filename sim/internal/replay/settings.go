@@ -21,8 +21,8 @@ type Settings struct {
 	Recovers bool // record the engine's own recover, when a panic or a Goexit leaves the workflow
 	Brief    bool // don't track goroutines or promises, and don't force a collection
 	Holders  bool // after the forced collection, record what holds each remaining promise
-	// Effects receives a function that records an effect of the goroutine that calls it.
-	Effects func(effect func(name, key string))
+	// Share receives a function that calls act with the engine, and the place of the goroutine that calls it.
+	Share func(with func(act func(*Engine, *Call)))
 }
 
 // SettingsOf returns the Settings that a memo carries. Passing them with the memo

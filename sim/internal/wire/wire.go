@@ -61,6 +61,7 @@ const (
 	Node    tracer.Kind = "node"    // the program runs in the version Value of Node, whose process is Count
 	Chosen  tracer.Kind = "chosen"  // the Inngest function Text is about to run
 	Refused tracer.Kind = "refused" // the program was not run, for the reason Text; Value is the JSON of what there is to choose from
+	Written tracer.Kind = "written" // the mock at the address Text now holds Value; later jobs get it in [Simulation.Written]
 	Done    tracer.Kind = "done"    // State is the outcome, or empty if it needs another run; Text is the cause, and Value when it is to wake
 )
 
@@ -121,10 +122,11 @@ type Simulation struct {
 	// Scratch, if set, seals the job: nothing leaves its process, it starts no program, and what it writes goes
 	// into this folder, which lasts as long as its session. All jobs of a process have theirs in the same parent.
 	Scratch  string
-	Mocks    json.RawMessage `json:",omitempty"` // the mock.World of a sealed job
-	Searches bool            // it runs no workflow, and returns the mock worlds that it finds
-	Scripted bool            // the saves in History are a script to follow, and not the memo
-	Reuse    bool            // the process takes another job when this one ends
+	Mocks    json.RawMessage   `json:",omitempty"` // the mock.World of a sealed job
+	Written  map[string]string `json:",omitempty"` // by address, the last Value of each [Written] message
+	Searches bool              // it runs no workflow, and returns the mock worlds that it finds
+	Scripted bool              // the saves in History are a script to follow, and not the memo
+	Reuse    bool              // the process takes another job when this one ends
 }
 
 // What the parent answers to a message that is [Job.Acknowledged].

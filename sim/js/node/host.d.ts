@@ -2,7 +2,7 @@
 declare const host: {
   // From Go.
   effect(name: string, key: string): void;
-  request(line: string): void;
+  request(method: string, url: string, body: string, headers: Record<string, string>): [status: number, body: string, error: string];
   unsupported(text: string): void;
   needsNode(what: string): void;
   lacks(object: object, prefix: string, names: string): void;

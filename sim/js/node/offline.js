@@ -1,30 +1,28 @@
-// A fetch that sends nothing, for a workflow that is run hundreds of times.
-
-/** @typedef {Record<string, unknown> | Iterable<[string, unknown]>} HeaderList */
-
-/** @param {HeaderList} headers */
-function idempotencyKey(headers) {
-  const pairs = Symbol.iterator in headers ? [...headers] : Object.entries(headers);
-  return String(pairs.find(([name]) => name.toLowerCase() === "idempotency-key")?.[1] ?? "");
-}
+// A fetch that sends nothing, and is answered by mocks.
 
 /**
  * @param {unknown} url
- * @param {{ method?: string, headers?: HeaderList }} [options]
+ * @param {{ method?: string, body?: unknown, headers?: Record<string, unknown> | Iterable<[string, unknown]> }} [options]
  */
 async function fetch(url, options) {
-  const method = (options?.method ?? "GET").toUpperCase();
-  const name = `${method} ${String(url)}`;
-  if (!["GET", "HEAD", "OPTIONS"].includes(method)) host.effect(name, idempotencyKey(options?.headers ?? {}));
-  host.request(name);
+  const headers = options?.headers ?? {};
+  const pairs = Symbol.iterator in headers ? [...headers] : Object.entries(headers);
+  const [status, body, error] = host.request(
+    (options?.method ?? "GET").toUpperCase(),
+    String(url),
+    String(options?.body ?? ""),
+    Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), String(value)])),
+  );
+  if (error) throw new TypeError(error);
+  const isType = (/** @type {string} */ name) => name.toLowerCase() === "content-type";
   return {
-    ok: true,
-    status: 200,
-    statusText: "OK",
+    ok: status >= 200 && status < 300,
+    status,
+    statusText: status === 200 ? "OK" : "",
     url: String(url),
-    headers: { get: () => null, has: () => false },
-    text: async () => "",
-    json: async () => ({}),
+    headers: { get: (/** @type {string} */ name) => (isType(name) ? "application/json" : null), has: isType },
+    text: async () => body,
+    json: async () => JSON.parse(body),
   };
 }
 

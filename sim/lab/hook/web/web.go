@@ -1,20 +1,25 @@
 // Package web replaces the parts of net/http and net that open connections. It records each request that
-// writes as an effect, and keeps a sealed job's requests inside its process.
+// writes as an effect, and answers a sealed job's requests with mocks.
 package web
 
 import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 
 	"reentry/sim/internal/child"
+	"reentry/sim/internal/replay"
 	"reentry/sim/lab/hook/offline"
+	"reentry/sim/mock"
 	"reentry/tracer"
 )
 
@@ -41,24 +46,58 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		_ = cmp.Or[io.ReadCloser](request.Body, http.NoBody).Close() // err matters more
 		return nil, err
 	}
-	reads := method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
-	if isRedirect := request.Response != nil; !reads && !isRedirect {
-		child.Effect(method+" "+url.Scheme+"://"+url.Host+url.RequestURI(), request.Header.Get("Idempotency-Key"))
+	r := mock.Request{Method: method, URL: url.Scheme + "://" + url.Host + url.RequestURI(), Headers: map[string]string{}}
+	for name := range request.Header {
+		r.Headers[strings.ToLower(name)] = strings.Join(request.Header[name], ", ")
 	}
+	transport := t.real()
 	if server, found := servers.Load(url.Host); found {
-		return server.(*listener).transport.RoundTrip(request)
+		transport = server.(*listener).transport
+	} else if child.Scratch() != "" || child.Offline() && !offline.IsLoopback(url.Hostname()) {
+		r.Body = readBody(request.Body)
+		return mocked(request, r)
 	}
-	if child.Scratch() == "" && (!child.Offline() || offline.IsLoopback(url.Hostname())) {
-		return t.real().RoundTrip(request)
+	if request.GetBody != nil { // any other body can be read only once
+		body, _ := request.GetBody()
+		r.Body = readBody(body)
 	}
-	if request.Body != nil { // something may be waiting to write it
-		_, _ = io.Copy(io.Discard, request.Body)
-		_ = request.Body.Close()
+	if kind, key := mock.Classify(r); kind != mock.Read && request.Response == nil { // a redirect is no new effect
+		child.WithEngine(func(engine *replay.Engine, at *replay.Call) {
+			engine.Effect(at, replay.Entry{Name: method + " " + r.URL, Key: key}, kind.EffectCode())
+		})
 	}
-	child.Withheld(method + " " + url.Scheme + "://" + url.Host + url.Path)
+	return transport.RoundTrip(request)
+}
+
+// readBody returns the start of a body. It reads the rest too, since something may be waiting to write it.
+func readBody(body io.ReadCloser) string {
+	body = cmp.Or[io.ReadCloser](body, http.NoBody)
+	start, _ := io.ReadAll(io.LimitReader(body, 1<<20)) // a mock accepts a broken body
+	_, _ = io.Copy(io.Discard, body)
+	_ = body.Close()
+	return string(start)
+}
+
+var services sync.Map // of each job to its *mock.Service
+
+func mocked(request *http.Request, r mock.Request) (*http.Response, error) {
+	service, found := services.Load(child.Job())
+	if !found {
+		service, _ = services.LoadOrStore(child.Job(), mock.NewService(child.Job(), child.Report))
+	}
+	var event tracer.Event
+	var answer mock.Response
+	child.WithEngine(func(engine *replay.Engine, at *replay.Call) {
+		event, answer = service.(*mock.Service).Serve(engine, at, r, "null") // which decodes into any type
+		child.Report(event)
+	})
+	if answer.Error != "" {
+		return nil, errors.New(answer.Error)
+	}
 	return &http.Response{
-		Status: "200 OK", StatusCode: http.StatusOK, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: http.Header{}, Body: http.NoBody, Close: true, Request: request,
+		Status: fmt.Sprint(answer.Status, " ", http.StatusText(answer.Status)), StatusCode: answer.Status, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header: http.Header{"Content-Type": {"application/json"}}, Close: true, Request: request,
+		Body: io.NopCloser(strings.NewReader(answer.Body)), ContentLength: int64(len(answer.Body)),
 	}, nil
 }
 

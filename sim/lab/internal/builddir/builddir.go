@@ -135,13 +135,13 @@ func walkSource(module fs.FS, visit func(name string) error) error {
 				return err
 			case !entry.IsDir() && path.Ext(name) == ".go":
 				return visit(name)
-			case entry.IsDir() && name != root && (root == "sim" && !strings.HasPrefix(name+"/", "sim/internal/") || entry.Name() == "testdata"):
+			case entry.IsDir() && name != root && (root == "sim" && !strings.HasPrefix(name+"/", "sim/internal/") || root == "sim/mock" || entry.Name() == "testdata"):
 				return fs.SkipDir
 			}
 			return nil
 		})
 	}
-	return errors.Join(walk("sim"), walk("sim/memo"), walk("sim/lab/hook"), walk("tracer"))
+	return errors.Join(walk("sim"), walk("sim/memo"), walk("sim/mock"), walk("sim/lab/hook"), walk("tracer"))
 }
 
 func (e Engine) digest() string {
