@@ -24,8 +24,8 @@ type Beat struct {
 	Scenario Scenario
 	Do       []Action // what this beat adds
 
-	Panes []Pane // at least one, the most important first
-	Line  int    // where the code pane opens; 0 to follow the event
+	Panes []string // at least one, the most important first
+	Line  int      // where the code pane opens; 0 to follow the event
 	Prose Prose
 	Notes Prose // for the speaker
 
@@ -128,7 +128,7 @@ var beatKeys = append(withPrefixes("title", "scenario", "do", "at", "panes", "co
 
 func (l *loader) addBeats(lesson *Lesson, dir string, blocks []block, base Language) {
 	s := script{
-		previous: Beat{Scenario: lesson.Scenarios[0], Panes: []Pane{PaneCode, PaneRuns}},
+		previous: Beat{Scenario: lesson.Scenarios[0], Panes: []string{"code", "runs"}},
 		done:     map[string][]Action{}, ids: map[string]int{}, base: base, basePlace: place{scenario: lesson.ID},
 	}
 	for _, b := range blocks {
@@ -210,10 +210,10 @@ func (l *loader) codeLine(e entry, p Program) int {
 	return line
 }
 
-func (l *loader) panes(es entries) (chosen []Pane) {
+func (l *loader) panes(es entries) (chosen []string) {
 	for _, e := range es.names("panes") {
-		if !slices.Contains(panes, e.value) {
-			l.failed(e.at, &UnknownError{"pane", e.value, panes})
+		if !slices.Contains(Panes, e.value) {
+			l.failed(e.at, &UnknownError{"pane", e.value, Panes})
 		} else if !slices.Contains(chosen, e.value) {
 			chosen = append(chosen, e.value)
 		}

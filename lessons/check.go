@@ -95,7 +95,7 @@ func (c *checker) once(ctx context.Context, s Scenario) (*tracer.Trace, error) {
 
 // trace returns a scenario's trace, or nil once it has reported why there is none.
 func (c *checker) trace(s Scenario, what string, problems *Problems) *tracer.Trace {
-	if s.Program.Source == "" && s.Program.Path == "" || c.ctx.Err() != nil {
+	if s.Program.File == "" || c.ctx.Err() != nil {
 		return nil // the loader has reported it, or the check was canceled
 	}
 	t, err := c.once(c.ctx, s)
@@ -198,8 +198,8 @@ func (c *checker) exercise(e *Exercise, problems *Problems) {
 		problems.addf(at, "%s starter passes, so there is nothing to do", which)
 	}
 	for _, wrong := range e.Wrong {
-		if c.verdict(e, wrong, wrong.Path, problems).Passes() {
-			problems.addf(at, "the wrong answer %s passes", wrong.Path)
+		if c.verdict(e, wrong, wrong.InCourse, problems).Passes() {
+			problems.addf(at, "the wrong answer %s passes", wrong.InCourse)
 		}
 	}
 	solution := c.verdict(e, e.Solution, which+" solution", problems)

@@ -119,7 +119,7 @@ func TestAnAnswerIsDeployedOverOlderCode(t *testing.T) {
 	files := fault{exerciseFile, "outcome: completed", "first: ../../workflow.js\ndo: run\ndo: Deploy  Answer", ""}.apply(t)
 	e, answer := mustLoad(t, files).Exercises()[0], Program{Path: "mine.js", Source: "mine"}
 	s := e.Scenario(answer)
-	if s.Program.Path != "order/workflow.js" || *s.Actions[1].Deploy != answer {
+	if s.Program.InCourse != "order/workflow.js" || *s.Actions[1].Deploy != answer {
 		t.Errorf("got %+v", s)
 	}
 	if s.Key() == e.Scenario(e.Starter).Key() {

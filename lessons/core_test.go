@@ -3,7 +3,7 @@ package lessons
 import "testing"
 
 func TestCorePathTakesAtMost45Minutes(t *testing.T) {
-	c, err := Builtin()
+	c, err := Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}

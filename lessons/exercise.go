@@ -24,7 +24,7 @@ type Exercise struct {
 	Solution    Program
 	Wrong       []Program // tempting answers that must fail
 	Line        int       // where in the starter the work is, or 0 for the workflow
-	Panes       []Pane    // to show beside the editor; empty for all that have content
+	Panes       []string  // to show beside the editor; empty for all that have content
 	Continues   bool      // it starts from the learner's answer to the exercise before it
 	Ending      string    // Markdown that ends the course once this is passed; may be empty
 	Twin        *Exercise // the same exercise, under the same ID, in the other language; may be nil
@@ -96,7 +96,7 @@ func (l *loader) exercise(dir string) *Exercise {
 	var versions []*Exercise
 	for _, language := range languages {
 		if own := answers[language]; own != nil {
-			l.language, own.written = language, Program{Path: name, Source: l.files[name]}
+			l.language, own.written = language, Program{InCourse: name, Source: l.files[name]}
 			versions = append(versions, l.version(own, es.in(language), blocks, dir))
 		}
 	}
@@ -154,7 +154,7 @@ func (l *loader) kept(es entries, e *Exercise) (names []string) {
 		slices.Sort(declared)
 		for _, name := range own {
 			if !slices.Contains(declared, name) {
-				l.problems.addf(line.at, "in %s: %v", e.Starter.Path, &UnknownError{"declaration", name, slices.Compact(declared)})
+				l.problems.addf(line.at, "in %s: %v", e.Starter.InCourse, &UnknownError{"declaration", name, slices.Compact(declared)})
 			}
 		}
 	}
@@ -173,14 +173,14 @@ func (l *loader) answers(dir string, from Position) map[Language]*Exercise {
 			if e := versions[languageOf(p.File)]; e != nil {
 				to(e, p)
 			} else if len(versions) > 0 {
-				l.problems.addf(from, "%s has no starter in its language", p.Path)
+				l.problems.addf(from, "%s has no starter in its language", p.InCourse)
 			}
 		}
 	}
 	add(solutions, func(e *Exercise, p Program) { e.Solution = p })
 	for _, e := range versions {
 		if e.Solution.File == "" && len(solutions) > 0 {
-			l.problems.addf(from, "%s has no solution in its language", e.Starter.Path)
+			l.problems.addf(from, "%s has no solution in its language", e.Starter.InCourse)
 		}
 	}
 	for _, folder := range l.list(dir) {
@@ -227,11 +227,11 @@ func (e *Exercise) Portable() Portable {
 	}
 	files := map[string]string{}
 	for _, p := range programs {
-		if fs.ValidPath(p.Path) {
-			files[p.Path] = p.Source
+		if fs.ValidPath(p.InCourse) {
+			files[p.InCourse] = p.Source
 		}
 	}
-	return Portable{e.ID, path.Dir(e.written.Path), files}
+	return Portable{e.ID, path.Dir(e.written.InCourse), files}
 }
 
 // Exercise reads the exercise again.

@@ -48,7 +48,7 @@ func (e *Exercise) Scenario(answer Program) Scenario { return e.scenario(e.first
 // scenario gives each case a name of its own, so that two which do the same are still two runs.
 func (e *Exercise) scenario(c testCase, answer Program) Scenario {
 	s := c.setting
-	if s.Program.Path == "" {
+	if s.Program.File == "" {
 		s.Program = answer
 	}
 	s.Actions = slices.Clone(s.Actions)
@@ -258,7 +258,7 @@ func (l *loader) laterCase(e *Exercise, b block, head entries, dir string) testC
 		}
 	}
 	if !l.skipParsing && !slices.ContainsFunc(e.starters(), func(p Program) bool { _, fits := c.swapped(p); return fits }) {
-		l.problems.addf(b.at, "%s does not have the code that this case swaps", e.Starter.Path)
+		l.problems.addf(b.at, "%s does not have the code that this case swaps", e.Starter.InCourse)
 	}
 	for _, written := range es.all("differs") {
 		if figure, feedback, ok := l.feedback(written, "figure"); ok {

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"reentry/sim/lab"
 )
 
 // A Lesson is a walk, beat by beat, through one or more real runs.
@@ -80,14 +82,8 @@ func (l *loader) lesson(dir string, listed Position) *Lesson {
 
 func (l *Lesson) bilingual() bool { return prefixPattern.MatchString(l.source) }
 
-// A Program is one Go or JavaScript file of a course.
-type Program struct {
-	Path     string // within the course, with slashes: "panic/recover/workflow.go"
-	File     string // the last element of Path
-	Source   string
-	OnDisk   string // where a learner's own file is, for its imports
-	Compiled bool   // it is part of this binary, registered under Path, and needs no go tool
-}
+// A Program is one Go or JavaScript file: one of a course, or a learner's answer.
+type Program = lab.Program
 
 // An Action is one thing done to a workflow, after which it runs as far as it can.
 type Action struct {
@@ -272,7 +268,9 @@ func (l *loader) program(dir string, e entry) Program {
 	if languageOf(name) == "" {
 		l.problems.addf(e.at, "%s is not a .go, .js or .ts file", name)
 	}
-	// Whoever does an exercise in Go has the go tool.
-	compiled := l.compiled && path.Ext(name) == ".go" && !strings.Contains(name, "/exercises/")
-	return Program{Path: name, File: path.Base(name), Source: source, Compiled: compiled}
+	p := Program{InCourse: name, File: path.Base(name), Source: source}
+	if l.compiled && path.Ext(name) == ".go" && !strings.Contains(name, "/exercises/") { // whoever does an exercise in Go has the go tool
+		p.Builtin = name
+	}
+	return p
 }

@@ -27,12 +27,6 @@ const (
 //go:embed course
 var builtin embed.FS
 
-// Builtin returns the course that is compiled into the program.
-func Builtin() (*Course, error) { return Load("", "") }
-
-// Open loads the pack in dir, with each lesson in its base language.
-func Open(dir string) (*Course, error) { return Load(dir, "") }
-
 // Load returns the pack in dir, or with no dir the built-in course, for a learner of a language. With no
 // language, each lesson is in the one that its shared keys are for. It reads nothing outside dir, and runs no code.
 //

@@ -28,7 +28,7 @@ func outline(c *Course) string {
 	for _, l := range c.Lessons {
 		line("lesson", l.ID, "|", l.Title, "|", l.Summary)
 		for _, s := range l.Scenarios {
-			line("scenario", s.Name, s.Program.Path, len(s.Program.Source), s.Interrupt+"|"+s.Title, s.Durable, actions(s), s.Twin)
+			line("scenario", s.Name, s.Program.InCourse, len(s.Program.Source), s.Interrupt+"|"+s.Title, s.Durable, actions(s), s.Twin)
 		}
 		for _, beat := range l.Beats {
 			line(beat.ID, beat.Labels, beat.Panes, actions(beat.Scenario), beat.Title+"|"+beat.Prose.Fill(nil)+"|"+beat.Notes.Fill(nil))
@@ -62,7 +62,7 @@ show order [2 3] 0
 `
 
 func TestVersion1PackOpens(t *testing.T) {
-	c, err := Open("testdata/v1")
+	c, err := Load("testdata/v1", "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +126,7 @@ func TestLinksCannotLeadOutside(t *testing.T) {
 			if err := os.Symlink(outside, inside); err != nil {
 				t.Skip("no symbolic links here:", err)
 			}
-			_, err := Open(dir)
+			_, err := Load(dir, "")
 			wantProblem(t, err, "escapes")
 		})
 	}
@@ -137,21 +137,21 @@ func TestALinkToThePackItselfIsFollowed(t *testing.T) {
 	if err := os.Symlink(dir, link); err != nil {
 		t.Skip("no symbolic links here:", err)
 	}
-	direct, _ := Open(dir)
-	linked, err := Open(link)
+	direct, _ := Load(dir, "")
+	linked, err := Load(link, "")
 	if err != nil || linked.Dir != direct.Dir {
 		t.Errorf("got %q, %v; want %q", linked.Dir, err, direct.Dir)
 	}
 }
 
 func TestWhatIsNoPack(t *testing.T) {
-	_, err := Open(t.TempDir())
+	_, err := Load(t.TempDir(), "")
 	wantProblem(t, err, "is not a lesson pack: it has no pack.md")
-	_, err = Open(filepath.Join(t.TempDir(), "missing"))
+	_, err = Load(filepath.Join(t.TempDir(), "missing"), "")
 	wantProblem(t, err, "cannot open the pack")
-	_, err = Open(onDisk(t, fault{partFile, "lessons: order", "", ""}.apply(t)))
+	_, err = Load(onDisk(t, fault{partFile, "lessons: order", "", ""}.apply(t)), "")
 	wantProblem(t, err, `unknown lesson "order"`)
-	_, err = Open(onDisk(t, fstest.MapFS{manifestFile: sample(t)[manifestFile]}))
+	_, err = Load(onDisk(t, fstest.MapFS{manifestFile: sample(t)[manifestFile]}), "")
 	wantProblem(t, err, "the pack has no lessons")
 }
 
@@ -196,7 +196,7 @@ func TestCreate(t *testing.T) {
 		if err := Create(dir); err != nil {
 			t.Fatal(err)
 		}
-		if c, err := Open(dir); err != nil || c.Pack != name || len(c.Exercises()) != 1 {
+		if c, err := Load(dir, ""); err != nil || c.Pack != name || len(c.Exercises()) != 1 {
 			t.Errorf("in %s: %v; want a pack named %s, with an exercise", folder, err, name)
 		}
 	}

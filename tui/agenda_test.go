@@ -43,7 +43,7 @@ func TestATalkMixesTextSlidesWithBuiltInLessons(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(pack, "pack.md"), []byte(manifest), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	c := must(lessons.Open(pack))
+	c := must(lessons.Load(pack, ""))
 	c.Link = "https://example.org/get_it"
 	s := resumable(t, c, dir)
 	s.Do("pgdown")

@@ -156,7 +156,7 @@ func BenchmarkSaveToTrace(b *testing.B) {
 	}
 
 	module := b.TempDir()
-	write(filepath.Join(module, "go.mod"), fmt.Sprintf("module bare\ngo 1.26.0\nrequire reentry v0.0.0\nreplace reentry => %q\n", harness.Root(b)))
+	write(filepath.Join(module, "go.mod"), fmt.Sprintf("module bare\ngo 1.26.0\nrequire reentry v0.0.0\nreplace reentry => %q\n", testbin.Root()))
 	write(filepath.Join(module, "main.go"), "package main\nimport \"reentry/sim\"\nfunc main() { sim.Run(Workflow, sim.Options{}) }\n")
 	bare := func() time.Duration {
 		return timed(func() {

@@ -9,6 +9,7 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/sim/lab"
+	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/play"
@@ -28,10 +29,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-var builtin = sync.OnceValue(func() *lessons.Course { return must(lessons.Builtin()) })
+var builtin = sync.OnceValue(func() *lessons.Course { return must(lessons.Load("", "")) })
 
 // sample is a course of two short lessons.
-func sample() *lessons.Course { return must(lessons.Open("testdata/pack")) }
+func sample() *lessons.Course { return must(lessons.Load("testdata/pack", "")) }
 
 // A sitting is the app without a terminal. Its runs are made by the real binary.
 type sitting struct {
@@ -44,7 +45,7 @@ type sitting struct {
 func newSitting(t testing.TB, c *lessons.Course, home string) *sitting {
 	app := App{
 		Course: c, Farewell: func(string) {},
-		Runner: runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: home, Self: harness.Binary(t)}},
+		Runner: runner.Runner{Lab: lab.Lab{Engine: os.DirFS(testbin.Root()), Home: home, Self: harness.Binary(t)}},
 	}
 	env := app.env(screen.NewWork(t.Context()), progress.Open(home, c))
 	env.NoWatch = true

@@ -13,6 +13,7 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/sim/testkit/sweep"
+	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/testkit/browsertest"
 	"reentry/tui/internal/testkit/harness"
@@ -22,7 +23,7 @@ import (
 // presentPack presents a pack to a room on loopback, with no Go.
 func presentPack(t testing.TB, home, pack string, args ...string) *harness.Terminal {
 	pack = must(filepath.Abs(pack))
-	if err := progress.MarkWarned(home, must(lessons.Open(pack))); err != nil {
+	if err := progress.MarkWarned(home, must(lessons.Load(pack, ""))); err != nil {
 		t.Fatal(err)
 	}
 	return start(t, []string{"REENTRY_HOME=" + home}, append([]string{"present", "--pack", pack, "--room", "--listen", "127.0.0.1"}, args...)...)
@@ -135,9 +136,9 @@ func TestAnExerciseSlideShowsWhoIsStuck(t *testing.T) {
 
 // atExercise presents the sample pack as far as its exercise, with the real engine. That is built once for all tests.
 func atExercise(t testing.TB, home string) (talk *harness.Terminal, address string) {
-	wasm.Source = os.DirFS(harness.Root(t))
+	wasm.Source = os.DirFS(testbin.Root())
 	cache := filepath.Join(must(os.UserCacheDir()), "reentry-test")
-	must(wasm.Script(t.Context(), cache))
+	must(wasm.Script(t.Context(), cache, os.Stderr))
 	if err := os.Symlink(filepath.Join(cache, "build"), filepath.Join(home, "build")); err != nil {
 		t.Fatal(err)
 	}

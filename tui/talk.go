@@ -43,7 +43,7 @@ func (a App) Present(ctx context.Context, talk present.Talk) error {
 
 // OpenRoom opens a talk's room, with the address and the votes that it had before a restart.
 func (a App) OpenRoom(talk present.Talk, address string) (*room.Room, error) {
-	engine := func(ctx context.Context) ([]byte, error) { return wasm.ScriptTo(ctx, a.Runner.Lab.Home, io.Discard) }
+	engine := func(ctx context.Context) ([]byte, error) { return wasm.Script(ctx, a.Runner.Lab.Home, io.Discard) }
 	r, err := room.Open(address, a.bookmark(talk).Room(), engine)
 	if err == nil && talk.HasExercises() {
 		r.BuildEngine()

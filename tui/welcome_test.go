@@ -59,7 +59,7 @@ func TestHiddenLines(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	app := newSitting(t, must(lessons.Open(dir)), t.TempDir()).app
+	app := newSitting(t, must(lessons.Load(dir, "")), t.TempDir()).app
 	found := app.HiddenLines(t.Context(), app.Course.Lessons[0], app.Runner.Run)
 	if len(found) != 2 || !strings.HasPrefix(found[0].Text, "line 2 ") || !strings.HasPrefix(found[1].Text, "line 99 ") {
 		t.Errorf("got %v", found)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"reentry/lessons"
-	"reentry/lessons/internal/disk"
+	"reentry/lessons/disk"
 	"reentry/tracer/textfile"
 )
 

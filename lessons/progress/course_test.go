@@ -13,7 +13,7 @@ import (
 // and chose the first option of every prediction.
 func graduate(t *testing.T) (*Store, *lessons.Course) {
 	t.Helper()
-	c, err := lessons.Builtin()
+	c, err := lessons.Load("", "")
 	must(t, err)
 	home := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(home, "progress"), 0o777))

@@ -17,7 +17,7 @@ import (
 
 func sampleCourse(t *testing.T) *lessons.Course {
 	t.Helper()
-	c, err := lessons.Open("../testdata/v1")
+	c, err := lessons.Load("../testdata/v1", "")
 	must(t, err)
 	return c
 }

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 
 	"reentry/lessons"
-	"reentry/lessons/internal/disk"
+	"reentry/lessons/disk"
 	"reentry/tracer/textfile"
 )
 

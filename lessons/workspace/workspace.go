@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"reentry/lessons"
-	"reentry/lessons/internal/disk"
+	"reentry/lessons/disk"
 )
 
 // A Workspace is the learner's folder, as one course sees it.
@@ -70,7 +70,7 @@ func (w Workspace) Carry(e *lessons.Exercise, source string) error {
 	if f.Carried() == source {
 		return nil
 	}
-	return f.locked(func() error { return Write(f.carriedPath(), []byte(source)) })
+	return f.locked(func() error { return disk.Replace(f.carriedPath(), []byte(source)) })
 }
 
 func (w Workspace) file(kind, name string, starter lessons.Program) File {
@@ -150,7 +150,7 @@ func (f File) Create() error {
 		if !f.unstarted() {
 			return nil
 		}
-		return Write(f.Path, []byte(cmp.Or(f.Carried(), f.Starter)))
+		return disk.Replace(f.Path, []byte(cmp.Or(f.Carried(), f.Starter)))
 	})
 }
 
@@ -163,11 +163,11 @@ func (f File) Reset() (kept string, err error) {
 		case err != nil:
 			return err
 		case string(held) != f.Starter:
-			if kept, err = Keep(f.Path, held); err != nil {
+			if kept, err = disk.Keep(f.Path, "bak", held); err != nil {
 				return err
 			}
 		}
-		return Write(f.Path, []byte(f.Starter))
+		return disk.Replace(f.Path, []byte(f.Starter))
 	})
 	return kept, err
 }
@@ -183,13 +183,3 @@ func (f File) locked(change func() error) error {
 	}
 	return change()
 }
-
-// Write replaces the contents of any file, all at once or not at all.
-func Write(path string, data []byte) error { return disk.Replace(path, data) }
-
-// Lock keeps other processes from changing a file between a read and a [Write].
-func Lock(path string) (unlock func(), err error) { return disk.LockFile(path) }
-
-// Keep writes a version of a file beside it, under a new name that Go's tools ignore, and returns its
-// path.
-func Keep(path string, data []byte) (string, error) { return disk.Keep(path, "bak", data) }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"reentry/lessons"
+	"reentry/lessons/disk"
 )
 
 func must(t *testing.T, err error) {
@@ -48,7 +49,7 @@ func TestAnUpgradeKeepsTheLearnersWork(t *testing.T) {
 	f := w.Answer(exercise("workflow.go", "starter"))
 	must(t, f.Create())
 	wantContents(t, f.Path, "starter")
-	must(t, Write(f.Path, []byte("mine")))
+	must(t, disk.Replace(f.Path, []byte("mine")))
 	for _, name := range []string{"workflow.go", "renamed.go"} {
 		upgraded := w.Answer(exercise(name, "new starter"))
 		must(t, upgraded.Create())
@@ -65,7 +66,7 @@ func TestEachResetKeepsACopy(t *testing.T) {
 	}
 	copies := map[string]string{}
 	for _, work := range []string{"first try", "second try"} {
-		must(t, Write(f.Path, []byte(work)))
+		must(t, disk.Replace(f.Path, []byte(work)))
 		kept, err := f.Reset()
 		must(t, err)
 		copies[work] = kept
@@ -84,7 +85,7 @@ func TestWriteKeepsLinksAndPermissions(t *testing.T) {
 	target, link := filepath.Join(dir, "target.go"), filepath.Join(dir, "link.go")
 	must(t, os.WriteFile(target, []byte("old"), 0o600))
 	must(t, os.Symlink(target, link))
-	must(t, Write(link, []byte("new")))
+	must(t, disk.Replace(link, []byte("new")))
 	wantContents(t, target, "new")
 	if info, _ := os.Stat(target); info.Mode().Perm() != 0o600 {
 		t.Errorf("the mode is %v", info.Mode())
@@ -95,7 +96,7 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
 	folder := filepath.Join(dir, "folder")
 	must(t, os.Mkdir(folder, 0o777))
-	err := Write(folder, []byte("data"))
+	err := disk.Replace(folder, []byte("data"))
 	if left, _ := os.ReadDir(dir); err == nil || len(left) != 1 {
 		t.Errorf("got %v, and %v", err, left)
 	}

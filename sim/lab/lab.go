@@ -26,10 +26,11 @@ type Lab struct {
 
 // A Program is one Go or JavaScript file.
 type Program struct {
-	File    string // its name, whose extension gives the language
-	Source  string
-	Path    string // its location on disk, for its imports; empty if it has none
-	Builtin string // its key in the [Registry], if it is compiled in
+	File     string // its name, whose extension gives the language
+	Source   string
+	Path     string // its location on disk, for its imports; empty if it has none
+	InCourse string // its path within a course, such as "panic/workflow.go"; empty for a user's own file
+	Builtin  string // its key in the [Registry], if it is compiled in
 }
 
 // A Spec says what to run, and how.

@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"reentry/lessons"
+	"reentry/lessons/disk"
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
+	"reentry/sim/testkit/testbin"
 	"reentry/tui"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/testkit/harness"
@@ -22,7 +24,7 @@ import (
 
 func builtin(t *testing.T) *lessons.Course {
 	t.Helper()
-	c, err := lessons.Builtin()
+	c, err := lessons.Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +53,7 @@ func TestTheBeatsOfReplayAreTrue(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.Lessons[0].Exercises = nil // each answer in Go would need a build
-	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}, Limits: lab.Limits{Time: 2 * time.Minute}}
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(testbin.Root()), Self: harness.Binary(t)}, Limits: lab.Limits{Time: 2 * time.Minute}}
 	if err := lessons.Check(t.Context(), c, r.Run, r.Verify, tui.App{Course: c, Runner: r}.HiddenLines); err != nil {
 		t.Error(err)
 	}
@@ -108,7 +110,7 @@ func TestNoScenarioNeedsGo(t *testing.T) {
 	for _, l := range builtin(t).Lessons {
 		for _, s := range l.Scenarios {
 			for _, p := range []lessons.Program{s.Program, s.Newest()} {
-				if filepath.Ext(p.File) == ".go" && !p.Compiled {
+				if filepath.Ext(p.File) == ".go" && p.Builtin == "" {
 					t.Errorf("%s needs the go tool for %s", s.Name, p.Path)
 				}
 			}
@@ -162,7 +164,7 @@ func TestAnswersToAnEarlierStarterAreStillJudged(t *testing.T) {
 		}
 		source, err := os.ReadFile(answer)
 		file := workspace.In(home, course).Answer(e)
-		if err := errors.Join(err, file.Create(), workspace.Write(file.Path, source)); err != nil {
+		if err := errors.Join(err, file.Create(), disk.Replace(file.Path, source)); err != nil {
 			t.Fatal(err)
 		}
 		check := harness.WithGo(t, "check", e.ID, "--timeout", "2m")

@@ -47,7 +47,7 @@ func found(h health, format string, args ...any) diagnosis {
 }
 
 func (a *app) doctor(ctx context.Context) error {
-	course, err := lessons.Builtin()
+	course, err := lessons.Load("", "")
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reentry/lessons"
-	"reentry/lessons/workspace"
+	"reentry/lessons/disk"
 	"reentry/tracer"
 	"reentry/tui/internal/output/browser"
 	"reentry/tui/internal/output/browser/wasm"
@@ -101,7 +101,7 @@ func (a *app) exportSite(ctx context.Context, dir string) error {
 
 // addEditors leaves them out if there is no engine, since the lessons are still of use.
 func (a *app) addEditors(ctx context.Context, site *export.Site, c *lessons.Course) error {
-	engine, err := wasm.Script(ctx, a.home)
+	engine, err := wasm.Script(ctx, a.home, os.Stderr)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
@@ -215,7 +215,7 @@ func writeOutput(output string, data []byte) error {
 	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(output, data, 0o666) // a device or a pipe must not be replaced
 	}
-	err := workspace.Write(output, data)
+	err := disk.Replace(output, data)
 	if onPath, ok := errors.AsType[*fs.PathError](err); ok { // its path is a scratch file's
 		return fmt.Errorf("cannot write %s: %w", output, onPath.Err)
 	}
@@ -234,7 +234,7 @@ func (a *app) browserEngineCommand() *cobra.Command {
 		Short:  "Print the browser engine, for a release archive",
 		Hidden: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			script, err := wasm.Script(cmd.Context(), a.home)
+			script, err := wasm.Script(cmd.Context(), a.home, os.Stderr)
 			if err == nil {
 				_, err = os.Stdout.Write(script)
 			}

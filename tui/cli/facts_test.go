@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"reentry/sim/testkit/sweep"
+	"reentry/sim/testkit/testbin"
 	"reentry/tracer"
 	"reentry/tui/internal/testkit/harness"
 )
@@ -116,7 +117,7 @@ func TestOnlyUnwindingRunsADeferInEveryRun(t *testing.T) {
 
 func program(t testing.TB, name string) string {
 	t.Helper()
-	return filepath.Join(harness.Root(t), "tui", "cli", "testdata", "programs", name)
+	return filepath.Join(testbin.Root(), "tui", "cli", "testdata", "programs", name)
 }
 
 func checkParallel(t *testing.T, call *exec.Cmd, times int) {

@@ -7,6 +7,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/testkit/harness"
 )
@@ -14,11 +15,11 @@ import (
 // BenchmarkLookInside runs each lesson's main scenario as it is, as a lesson
 // runs it, and by line, and reports the two against the first.
 func BenchmarkLookInside(b *testing.B) {
-	course, err := lessons.Builtin()
+	course, err := lessons.Load("", "")
 	if err != nil {
 		b.Fatal(err)
 	}
-	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(b)), Self: harness.Binary(b)}}
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(testbin.Root()), Self: harness.Binary(b)}}
 	for _, lesson := range course.Lessons {
 		b.Run(lesson.ID, func(b *testing.B) {
 			scenario := lesson.Scenarios[0]

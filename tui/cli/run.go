@@ -169,7 +169,7 @@ func (a *app) runnable(name string) (lab.Spec, []lab.Action, error) {
 	}
 	program, err := lab.ReadProgram(name)
 	a.runner.InPlace = true
-	return a.runner.Spec(lessons.Scenario{Program: runner.Answer(program)}), []lab.Action{{}}, err
+	return a.runner.Spec(lessons.Scenario{Program: program}), []lab.Action{{}}, err
 }
 
 // trace performs the actions. With an error it returns the trace so far, if there is one.

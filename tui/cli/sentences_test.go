@@ -9,6 +9,7 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
+	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/testkit/harness"
 	"reentry/tui/internal/view/timeline"
@@ -16,11 +17,11 @@ import (
 
 func TestNoSentenceOfTheCourseHasAnEmptySlot(t *testing.T) {
 	emptySlot := regexp.MustCompile(`(?m)^.*(\w [,.]( |$)|\b(in|of|to|at|past|gets)  \w|%!).*$`)
-	course, err := lessons.Builtin()
+	course, err := lessons.Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t)), Self: harness.Binary(t)}}
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(testbin.Root()), Self: harness.Binary(t)}}
 	for _, lesson := range sweep.OneIn(5, course.Lessons) {
 		spec := r.Spec(lesson.Scenarios[0])
 		spec.Stacks = true

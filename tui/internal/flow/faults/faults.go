@@ -30,7 +30,7 @@ func Options(r runner.Runner, s lessons.Scenario) verify.Options {
 	}
 	for _, written := range s.Actions {
 		if written.Deploy != nil {
-			opts.Program, opts.Old = runner.Program(*written.Deploy), &spec.Program
+			opts.Program, opts.Old = *written.Deploy, &spec.Program
 		} else if action, err := lab.ParseAction(written.Text); err == nil { // the scenario's own run reports a bad one
 			if event, value := action.Sends(); event != "" && value != nil {
 				opts.Events[event] = append(opts.Events[event], value)

@@ -17,7 +17,6 @@ import (
 
 	"reentry/lessons"
 	"reentry/lessons/workspace"
-	"reentry/sim/lab"
 	"reentry/sim/verify"
 	"reentry/tracer"
 	"reentry/tui/internal/flow/faults"
@@ -100,7 +99,7 @@ func Exercise(d practice.Desk, e *lessons.Exercise) *Session {
 // Load sets the version of the file to run. An exercise is judged by its own
 // scenario, so there it also drops the learner's changes.
 func (s *Session) Load(path, source string) {
-	s.Latest.Program = runner.Answer(lab.Program{File: filepath.Base(path), Source: source, Path: path})
+	s.Latest.Program = lessons.Program{File: filepath.Base(path), Source: source, Path: path}
 	if s.Exercise != nil {
 		s.Interrupt, s.Actions, s.FlipLines = "", nil, false
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAnAnswerIsJudgedOnlyByTheExercisesOwnScenario(t *testing.T) {
-	course, err := lessons.Builtin()
+	course, err := lessons.Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -86,9 +86,9 @@ func (e *Exercise) Check(ctx context.Context) (verdict lessons.Verdict, invalid,
 	if invalid != nil {
 		return verdict, invalid, nil
 	}
-	verdict, err = e.Submit(ctx, runner.Answer(answer), e.desk.Runner.Run)
+	verdict, err = e.Submit(ctx, answer, e.desk.Runner.Run)
 	if err == nil {
-		verdict, err = e.Settle(ctx, verdict, runner.Answer(answer))
+		verdict, err = e.Settle(ctx, verdict, answer)
 	}
 	if _, ok := errors.AsType[*lab.CompileError](err); ok {
 		return verdict, err, nil

@@ -17,7 +17,7 @@ func TestADiffMarksALineThatIsAlsoElsewhere(t *testing.T) {
 }
 
 func TestEachDiffOfTheCourseHoldsBothItsFiles(t *testing.T) {
-	course, err := lessons.Builtin()
+	course, err := lessons.Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}

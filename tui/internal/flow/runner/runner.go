@@ -38,9 +38,9 @@ type Runner struct {
 // Spec returns what the lab is to open for a scenario.
 func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	if dir := r.projectOf(s); dir != "" { // the program is treated as if it were saved beside its package
-		s.Program.OnDisk = filepath.Join(dir, s.Program.File)
+		s.Program.Path = filepath.Join(dir, s.Program.File)
 	}
-	spec := lab.Spec{Program: Program(s.Program), Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
+	spec := lab.Spec{Program: s.Program, Interrupt: s.Interrupt, Durable: s.Durable, Limits: r.Limits}
 	spec.Stacks, spec.Lines, spec.Holders = true, s.Lines, !s.Lines // watching variables would itself keep them alive
 	if spec.Input, spec.Results = r.Input, r.Results; r.Input == nil && s.Input != "" {
 		spec.Input = json.RawMessage(s.Input)
@@ -55,27 +55,13 @@ func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	return spec
 }
 
-// Program returns a course's file as the lab takes it.
-func Program(p lessons.Program) lab.Program {
-	program := lab.Program{File: p.File, Source: p.Source, Path: p.OnDisk}
-	if p.Compiled {
-		program.Builtin = p.Path
-	}
-	return program
-}
-
-// Answer returns a learner's file as [lessons.Exercise.Scenario] takes it.
-func Answer(p lab.Program) lessons.Program {
-	return lessons.Program{Path: p.File, File: p.File, Source: p.Source, OnDisk: p.Path}
-}
-
 // Actions returns a scenario's or a beat's actions as the lab takes them.
 func Actions(written []lessons.Action) ([]lab.Action, error) {
 	actions := make([]lab.Action, len(written))
 	for i, action := range written {
 		var err error
 		if action.Deploy != nil {
-			actions[i] = lab.Deploy(Program(*action.Deploy))
+			actions[i] = lab.Deploy(*action.Deploy)
 		} else if actions[i], err = lab.ParseAction(action.Text); err != nil {
 			return nil, err
 		}
@@ -106,7 +92,7 @@ func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, err
 // Verify is a [lessons.Verifier]. If a scenario deploys, some executions begin on the older code.
 func (r Runner) Verify(ctx context.Context, s lessons.Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
 	spec := r.Spec(s)
-	opts := verify.Options{Lab: r.Lab, Program: Program(s.Newest()), Limits: r.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results}
+	opts := verify.Options{Lab: r.Lab, Program: s.Newest(), Limits: r.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results}
 	opts.SinglesOnly, opts.Runtime = true, spec.Runtime // combinations would make a verdict slow
 	if opts.Program != spec.Program {
 		opts.Old = &spec.Program

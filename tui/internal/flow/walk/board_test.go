@@ -10,7 +10,7 @@ import (
 )
 
 func TestPanesKeepTheirPlaceAndSizeThroughEveryLesson(t *testing.T) {
-	builtin, err := lessons.Builtin()
+	builtin, err := lessons.Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,13 +6,12 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
-	"reentry/tui/internal/flow/runner"
 )
 
 // Interrupts returns the interrupts that a scenario can run under, and the one that
 // it uses. A plain program has none.
 func Interrupts(s lessons.Scenario) (names []string, current string) {
-	names, _ = lab.Spec{Program: runner.Program(s.Program), Runtime: s.Runtime}.Interrupts() // a program that does not compile has none
+	names, _ = lab.Spec{Program: s.Program, Runtime: s.Runtime}.Interrupts() // a program that does not compile has none
 	switch {
 	case len(names) == 0:
 		return nil, ""
@@ -112,7 +111,7 @@ func (w *Walk) OnBothRuntimes() (onGoja, inNode lessons.Scenario, ok bool) {
 		}
 	}
 	for _, s := range append(nearest, w.lesson.Scenarios...) {
-		if lab.Language(s.Program.File) == "js" && s.Package == "" && !lab.IsEngine(runner.Program(s.Program)) {
+		if lab.Language(s.Program.File) == "js" && s.Package == "" && !lab.IsEngine(s.Program) {
 			s.Lines = false // watching variables would change what is compared
 			onGoja, inNode = s, s
 			onGoja.Runtime, inNode.Runtime = lab.Goja, lab.Node

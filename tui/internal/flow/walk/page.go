@@ -43,7 +43,7 @@ type Page struct {
 	Timeline *timeline.Timeline // nil until it is recorded, or if it Lacks or has an Err
 	Err      error
 	Event    int // the event to show; -1 without a trace
-	Panes    []lessons.Pane
+	Panes    []pane.Name
 	Line     int // where the code opens; 0 to follow the event
 	Engine   pane.Opening
 
@@ -69,7 +69,7 @@ func (w *Walk) Page() Page {
 		Question: w.question(beat, shown.trace()), Changed: w.changed(), Switched: w.flipped,
 	}
 	if lack, lacks := errors.AsType[*lessons.LackError](p.Err); lacks {
-		p.Fit, p.Caveat, p.Err, p.Panes, p.Line = Lacks, lack.Text, nil, []lessons.Pane{lessons.PaneCode}, beat.Line
+		p.Fit, p.Caveat, p.Err, p.Panes, p.Line = Lacks, lack.Text, nil, []pane.Name{pane.Code}, beat.Line
 		return p
 	}
 	holds := true
@@ -184,7 +184,7 @@ func (w *Walk) Visit(course *lessons.Course, p *progress.Store) Visit {
 func Early(course *lessons.Course, l *lessons.Lesson, p *progress.Store) bool {
 	first := slices.IndexFunc(course.Lessons, func(l *lessons.Lesson) bool {
 		return slices.ContainsFunc(l.Beats, func(b lessons.Beat) bool {
-			return slices.Contains(b.Panes, lessons.PanePromises) || slices.Contains(b.Panes, lessons.PaneHolders)
+			return slices.Contains(b.Panes, pane.Promises) || slices.Contains(b.Panes, pane.Holders)
 		})
 	})
 	own := slices.IndexFunc(course.Lessons, func(other *lessons.Lesson) bool { return other.ID == l.ID })

@@ -51,7 +51,7 @@ var course = sync.OnceValues(func() (*lessons.Course, error) { return lessons.Lo
 
 var engine = sync.OnceValues(func() ([]byte, error) {
 	cache, _ := os.UserCacheDir() // without it, the engine is kept in the current folder
-	return wasm.Script(context.Background(), filepath.Join(cache, "reentry-test"))
+	return wasm.Script(context.Background(), filepath.Join(cache, "reentry-test"), os.Stderr)
 })
 
 // folder writes a course's pages and the engine, and returns the folder.

@@ -18,11 +18,11 @@ import (
 	"reentry/sim/js"
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
+	"reentry/sim/testkit/testbin"
 	"reentry/tracer"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/testkit/browsertest"
-	"reentry/tui/internal/testkit/harness"
 	"reentry/tui/internal/testkit/tracetest"
 )
 
@@ -85,7 +85,7 @@ func pack(t *testing.T, files map[string]string) *lessons.Course {
 			t.Fatal(err)
 		}
 	}
-	course, err := lessons.Open(dir)
+	course, err := lessons.Load(dir, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,11 +110,11 @@ var runs sync.Map // of func() (*tracer.Trace, error), by Scenario.Key
 // builtin returns the course, and a runner that makes each run once for all tests.
 func builtin(t *testing.T) (*lessons.Course, lessons.Runner) {
 	t.Helper()
-	course, err := lessons.Builtin()
+	course, err := lessons.Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(harness.Root(t))}}
+	r := runner.Runner{Lab: lab.Lab{Engine: os.DirFS(testbin.Root())}}
 	return course, func(_ context.Context, s lessons.Scenario) (*tracer.Trace, error) {
 		once, _ := runs.LoadOrStore(s.Key(), sync.OnceValues(func() (*tracer.Trace, error) { return r.Run(context.Background(), s) }))
 		return once.(func() (*tracer.Trace, error))()

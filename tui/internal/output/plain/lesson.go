@@ -199,7 +199,7 @@ func (r *lessonPrompt) work(ctx context.Context, work *playground.Session) {
 // options are next to the prompt.
 func (r *lessonPrompt) readBeat(p walk.Page) {
 	r.say(strings.TrimSuffix(fmt.Sprintf("Beat %d of %d: %s", r.walk.Index()+1, len(r.walk.Lesson().Beats), p.Title), ": "))
-	if _, source := sourceOf(p); source != r.listed && slices.Contains(p.Panes, lessons.PaneCode) {
+	if _, source := sourceOf(p); source != r.listed && slices.Contains(p.Panes, pane.Code) {
 		r.readCode(p)
 	}
 	n := p.Narration()

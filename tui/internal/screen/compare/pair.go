@@ -148,7 +148,7 @@ func (p *Pair) sideMenu(press tea.KeyPressMsg) screen.Screen {
 func (p *Pair) paneMenu() screen.Screen {
 	items := []screen.Item{{Label: "all that fit", Current: p.only == "", Answer: func() { p.only = "" }}}
 	useful := slices.Concat(p.both.sets[0].Defaults(), p.both.sets[1].Defaults(), p.both.sets[0].Extras(), p.both.sets[1].Extras())
-	for _, name := range lessons.Panes() {
+	for _, name := range pane.Names() {
 		if slices.Contains(useful, name) {
 			items = append(items, screen.Item{Label: string(name), Current: name == p.only, Answer: func() { p.only = name }})
 		}

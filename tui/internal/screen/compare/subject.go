@@ -10,7 +10,6 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tracer"
-	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/view/text"
@@ -48,7 +47,7 @@ func Interrupts(work *screen.Work, title string, s lessons.Scenario, r lessons.R
 		subject.Twin(s)
 		return subject
 	}
-	subject.current, subject.engines = slices.Index(names, current), lab.IsEngine(runner.Program(s.Program))
+	subject.current, subject.engines = slices.Index(names, current), lab.IsEngine(s.Program)
 	for _, s.Interrupt = range names {
 		subject.runs = append(subject.runs, run{s.Interrupt, s})
 	}

@@ -27,7 +27,7 @@ type Reloader func(context.Context) (lesson.ReloadMsg, error)
 
 // A Map is the screen that a course opens with.
 type Map struct {
-	env    lesson.Env
+	env    play.Env
 	course *lessons.Course
 	cursor int // among the course's lessons
 
@@ -44,7 +44,7 @@ var (
 
 // New returns the map, with its cursor on the lesson last visited. The reloader
 // may be nil.
-func New(env lesson.Env, course *lessons.Course, reloader Reloader) *Map {
+func New(env play.Env, course *lessons.Course, reloader Reloader) *Map {
 	m := &Map{env: env, course: course, reloader: reloader}
 	m.follow()
 	return m

@@ -18,9 +18,6 @@ import (
 	"reentry/tui/internal/screen/stepper"
 )
 
-// Env is what a lesson needs of the app around it, which is the same as its playground and exercises need.
-type Env = play.Env
-
 // A ReloadMsg says that a pack was saved. If Err is set, the old course stays.
 type ReloadMsg struct {
 	Course *lessons.Course
@@ -29,7 +26,7 @@ type ReloadMsg struct {
 
 // A Screen shows one lesson of a course.
 type Screen struct {
-	env     Env
+	env     play.Env
 	course  *lessons.Course
 	stage   *Stage
 	walk    *walk.Walk
@@ -40,7 +37,7 @@ type Screen struct {
 
 // New returns a lesson's screen, at the beat where the learner left it. One that
 // was finished starts over.
-func New(env Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
+func New(env play.Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
 	stage := &Stage{
 		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
 		work: env.Work, runs: walk.NewRuns(env.Runner), pending: map[string]*pendingRun{},

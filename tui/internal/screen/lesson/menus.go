@@ -74,7 +74,7 @@ func (s *Screen) leave(msg LeaveMsg) screen.Next {
 }
 
 // Exercises returns a lesson's only exercise, or else a choice among them.
-func Exercises(env Env, lesson *lessons.Lesson) screen.Screen {
+func Exercises(env play.Env, lesson *lessons.Lesson) screen.Screen {
 	switch len(lesson.Exercises) {
 	case 0:
 		return screen.Notice("Exercises", "This lesson has no exercise. Press p to change its code in the playground.")
@@ -84,7 +84,7 @@ func Exercises(env Env, lesson *lessons.Lesson) screen.Screen {
 	return screen.NewMenu("Exercises", exerciseItems(env, lesson))
 }
 
-func exerciseItems(env Env, lesson *lessons.Lesson) []screen.Item {
+func exerciseItems(env play.Env, lesson *lessons.Lesson) []screen.Item {
 	var items []screen.Item
 	for _, e := range lesson.Exercises {
 		item := screen.Item{Label: e.Title, Answer: func() screen.Screen { return play.Resume(env, e) }}

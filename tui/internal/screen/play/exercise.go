@@ -6,13 +6,13 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/highlight"
 	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 )
@@ -82,7 +82,7 @@ func (e *exercise) solution(t theme.Theme, width int) []string {
 
 // hasTrace reports whether the screen has a trace beside the code. An exercise may not need one.
 func (p *model) hasTrace() bool {
-	return p.exercise == nil || !slices.Equal(p.exercise.Panes, []lessons.Pane{lessons.PaneCode})
+	return p.exercise == nil || !slices.Equal(p.exercise.Panes, []pane.Name{pane.Code})
 }
 
 func (p *model) offersNext() bool { return p.exercise.Passed() && p.exercise.Next() != practice.Next{} }

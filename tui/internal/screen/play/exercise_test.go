@@ -15,7 +15,7 @@ import (
 
 func scriptExercise(t *testing.T) *lessons.Exercise {
 	t.Helper()
-	course, err := lessons.Open(filepath.Join("testdata", "pack"))
+	course, err := lessons.Load(filepath.Join("testdata", "pack"), "")
 	must(t, err)
 	return course.Exercises()[0]
 }

@@ -16,6 +16,7 @@ import (
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
+	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/play/starter"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/testkit/harness"
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var builtin = sync.OnceValues(lessons.Builtin)
+var builtin = sync.OnceValues(func() (*lessons.Course, error) { return lessons.Load("", "") })
 
 // A learner has a home, and opens the playground in it.
 type learner struct {
@@ -48,7 +49,7 @@ func newLearner(t *testing.T) *learner {
 		Work: screen.NewWork(t.Context()), NoWatch: true,
 		Farewell: func(line string) { l.farewells = append(l.farewells, line) },
 	}
-	l.env.Runner.Lab = lab.Lab{Engine: os.DirFS(harness.Root(t)), Home: harness.NewHome(t), Executor: lab.InProcess{}}
+	l.env.Runner.Lab = lab.Lab{Engine: os.DirFS(testbin.Root()), Home: harness.NewHome(t), Executor: lab.InProcess{}}
 	l.env.Workspace, l.env.Progress = workspace.In(l.home, course), progress.Open(l.home, course)
 	t.Cleanup(l.env.Work.Stop)
 	return l

@@ -15,7 +15,6 @@ import (
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/play/starter"
 	"reentry/tui/internal/screen"
-	"reentry/tui/internal/testkit/harness"
 )
 
 func TestANewFileGetsAStarterThatRuns(t *testing.T) {
@@ -184,7 +183,7 @@ func TestTheMatrixAndCompareRunTheLearnersCode(t *testing.T) {
 func TestTheCopyOfADeployIsOfTheNewCode(t *testing.T) {
 	l := newLearner(t)
 	s := l.scenario("replay/js")
-	newer := lessons.Program{Path: "v2/new.js", File: "new.js", Source: starter.JS}
+	newer := lessons.Program{InCourse: "v2/new.js", File: "new.js", Source: starter.JS}
 	s.Actions = []lessons.Action{{Text: "crash after fetch"}, {Text: "deploy v2/new.js", Deploy: &newer}}
 	l.open(Copy(l.env, walk.Visit{Scenario: s}))
 	l.sees("new.js", "total 42")
@@ -217,7 +216,6 @@ func TestWhatAProgramSaysStaysText(t *testing.T) {
 func TestRandomInputBreaksNoFrame(t *testing.T) {
 	keys := strings.Fields("enter esc esc esc ctrl+s ctrl+g ctrl+z ctrl+k backspace tab space left right up down home end pgup pgdown " +
 		"r g ! R H S i c m a z v s L T E o w f . ? 1 2 3 界")
-	harness.Root(t)      // which needs the go tool, once
 	t.Setenv("PATH", "") // so that no build holds up the moves
 	for seed := range sweep.Of[uint64](3, 6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

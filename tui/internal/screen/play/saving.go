@@ -10,7 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"reentry/lessons/workspace"
+	"reentry/lessons/disk"
 	"reentry/sim/lab"
 	"reentry/tracer/textfile"
 	"reentry/tui/internal/flow/playground"
@@ -251,7 +251,7 @@ func (d *document) save(text string) error {
 	if err := d.check(text); err != nil {
 		return err
 	}
-	unlock, err := workspace.Lock(d.path)
+	unlock, err := disk.LockFile(d.path)
 	if err != nil {
 		return d.writeError(err)
 	}
@@ -270,7 +270,7 @@ func (d *document) save(text string) error {
 		return fmt.Errorf("%s is read-only", d.path)
 	}
 	bytes := d.encode(text)
-	if err := workspace.Write(d.path, []byte(bytes)); err != nil {
+	if err := disk.Replace(d.path, []byte(bytes)); err != nil {
 		return d.writeError(err)
 	}
 	d.bytes, d.exists = bytes, true
@@ -288,7 +288,7 @@ func (d *document) writeError(err error) error {
 // keep writes a version of the file to a new one, beside it if it can, and
 // returns where.
 func (d *document) keep(bytes string) (string, error) {
-	kept, err := workspace.Keep(d.path, []byte(bytes))
+	kept, err := disk.Keep(d.path, "bak", []byte(bytes))
 	if err == nil {
 		return kept, nil
 	}
@@ -296,5 +296,5 @@ func (d *document) keep(bytes string) (string, error) {
 	if noDir != nil {
 		return "", errors.Join(err, noDir)
 	}
-	return workspace.Keep(filepath.Join(dir, d.name()), []byte(bytes))
+	return disk.Keep(filepath.Join(dir, d.name()), "bak", []byte(bytes))
 }

@@ -16,6 +16,7 @@ import (
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/course"
 	"reentry/tui/internal/screen/lesson"
+	"reentry/tui/internal/screen/play"
 	"reentry/tui/internal/screen/present/cue"
 	"reentry/tui/internal/view/pane"
 )
@@ -36,7 +37,7 @@ type Talk struct {
 // own screen, so a teacher can do everything that a learner can.
 type Presenter struct {
 	Talk
-	env    lesson.Env
+	env    play.Env
 	talk   *deck
 	detour *deck // a lesson from outside the agenda, if one is open
 
@@ -61,7 +62,7 @@ type Presenter struct {
 }
 
 // New returns the screen for a talk. Notes may be nil.
-func New(env lesson.Env, talk Talk, notes *cue.Server) *Presenter {
+func New(env play.Env, talk Talk, notes *cue.Server) *Presenter {
 	p := &Presenter{Talk: talk, env: env, talk: newDeck(talk.Agenda), notes: notes, inviting: talk.Room != nil}
 	if at := p.talk.find(talk.First); at >= 0 {
 		p.talk.at = at

@@ -12,9 +12,6 @@ import (
 	"reentry/sim/testkit/testbin"
 )
 
-// Root returns the folder of the module.
-func Root(testing.TB) string { return testbin.Root() }
-
 // NewHome returns a new $REENTRY_HOME that shares its build folder with other tests.
 func NewHome(t testing.TB) string {
 	t.Helper()

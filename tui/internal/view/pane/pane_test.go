@@ -206,7 +206,7 @@ func TestTheWorldAndALostRaceInWords(t *testing.T) {
 }
 
 func TestLessonsCanAskForEveryPane(t *testing.T) {
-	if !slices.Equal(pane.Names(), lessons.Panes()) {
-		t.Errorf("the view draws %v, but lessons know %v", pane.Names(), lessons.Panes())
+	if !slices.Equal(pane.Names(), lessons.Panes) {
+		t.Errorf("the view draws %v, but lessons know %v", pane.Names(), lessons.Panes)
 	}
 }

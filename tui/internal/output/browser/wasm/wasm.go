@@ -33,13 +33,8 @@ const shippedName = "reentry-engine.js"
 var ErrUnavailable = errors.New("the browser engine needs Go, from https://go.dev/dl, or this release's " + shippedName + " beside the program")
 
 // Script returns the text of engine.js, which sets globalThis.reentryEngine to {exec, wasm}: the text of Go's
-// wasm_exec.js, and the gzipped module in base64. If it has to build the engine, it says so on standard error.
-func Script(ctx context.Context, home string) ([]byte, error) {
-	return ScriptTo(ctx, home, os.Stderr)
-}
-
-// ScriptTo is [Script] for a caller that has another use for the terminal. It announces a build to notices.
-func ScriptTo(ctx context.Context, home string, notices io.Writer) ([]byte, error) {
+// wasm_exec.js, and the gzipped module in base64. If it has to build the engine, it says so to notices.
+func Script(ctx context.Context, home string, notices io.Writer) ([]byte, error) {
 	m, err := readModule(Source)
 	if err != nil {
 		return nil, err

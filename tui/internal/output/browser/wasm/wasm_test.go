@@ -35,7 +35,7 @@ func TestTheEngineIsBuiltOnceAndMatchesItsSource(t *testing.T) {
 	var both errgroup.Group
 	for i := range scripts {
 		both.Go(func() (err error) {
-			scripts[i], err = Script(t.Context(), home)
+			scripts[i], err = Script(t.Context(), home, io.Discard)
 			return err
 		})
 	}
@@ -59,11 +59,11 @@ func TestTheEngineIsBuiltOnceAndMatchesItsSource(t *testing.T) {
 	}
 
 	t.Setenv("PATH", t.TempDir())
-	if cached, err := Script(t.Context(), home); !bytes.Equal(cached, scripts[0]) {
+	if cached, err := Script(t.Context(), home, io.Discard); !bytes.Equal(cached, scripts[0]) {
 		t.Errorf("the cached engine was not used: %v", err)
 	}
 	useWorker(t, `println("another worker")`)
-	if _, err := Script(t.Context(), home); !errors.Is(err, ErrUnavailable) {
+	if _, err := Script(t.Context(), home, io.Discard); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("for other source, got %v", err)
 	}
 	useWorker(t, `println("the first worker")`)
@@ -71,7 +71,7 @@ func TestTheEngineIsBuiltOnceAndMatchesItsSource(t *testing.T) {
 	if err := errors.Join(err, os.Truncate(cached, 1000)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Script(t.Context(), home); !errors.Is(err, ErrUnavailable) {
+	if _, err := Script(t.Context(), home, io.Discard); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("for a partial file, got %v", err)
 	}
 
@@ -81,14 +81,14 @@ func TestTheEngineIsBuiltOnceAndMatchesItsSource(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.Remove(shipped) })
-	if found, err := Script(t.Context(), ""); !bytes.Equal(found, scripts[0]) {
+	if found, err := Script(t.Context(), "", io.Discard); !bytes.Equal(found, scripts[0]) {
 		t.Errorf("the engine beside the program was not used: %v", err)
 	}
 }
 
 func TestAFailedBuildSaysWhy(t *testing.T) {
 	useWorker(t, "missing()")
-	if _, err := Script(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "undefined: missing") {
+	if _, err := Script(t.Context(), "", io.Discard); err == nil || !strings.Contains(err.Error(), "undefined: missing") {
 		t.Errorf("got %v", err)
 	}
 }
