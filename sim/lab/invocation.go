@@ -94,8 +94,8 @@ func (v *invocation) run(ctx context.Context) (_ tracer.Outcome, cause string, _
 	}
 	close(v.over)
 	watching.Wait()
-	if v.reused && (v.stopReason == nil || v.stopReason.Code == tracer.CodeKilled && v.deadline == 0) {
-		defer s.pool().keep(child, s.code.Program, v.leaked())
+	if v.reused && (v.stopReason == nil || v.stopReason.Code == tracer.CodeRefused || v.stopReason.Code == tracer.CodeKilled && v.deadline == 0) {
+		defer s.pool().keep(child, s.code.kind(), v.leaked())
 	} else {
 		child.Close()
 	}

@@ -60,3 +60,22 @@ func (l Lab) withMocks(ctx context.Context, spec Spec) (Spec, error) {
 	spec.Simulation, spec.Results = &simulation, results
 	return spec, nil
 }
+
+// Functions returns the IDs of the program's Inngest functions. It loads the file, and runs none of them.
+func (l Lab) Functions(ctx context.Context, spec Spec) ([]string, error) {
+	if spec.Function = "\x00"; spec.Simulation != nil { // no function has that ID, so the refusal lists them
+		simulation := *spec.Simulation
+		simulation.FindsMocks, spec.Simulation = false, &simulation
+	}
+	s, err := l.Open(ctx, spec)
+	if err == nil {
+		s.searchesMocks = true // for the variables that it reads as it loads
+		if err = errors.Join(s.Finish(ctx, Action{}), s.Close()); err == nil {
+			return nil, errors.New(s.Trace().Summary.Cause)
+		}
+	}
+	if refusal, ok := errors.AsType[*Refusal](err); ok && len(refusal.Choices) > 0 {
+		return refusal.Choices, nil
+	}
+	return nil, err
+}

@@ -19,12 +19,11 @@ type Pool struct {
 }
 
 type poolContents struct {
-	building sync.Mutex
-	built    map[poolKey]executable
+	built sync.Map // by poolKey, a func() (executable, error)
 
 	mu   sync.Mutex
-	idle map[Program][]*pooledChild
-	root string // holds the scratch folders of its sessions
+	idle map[Program][]*pooledChild // by [executable.kind]
+	root string                     // holds the scratch folders of its sessions
 }
 
 type pooledChild struct {
@@ -39,7 +38,7 @@ type poolKey struct {
 
 // NewPool returns an empty pool.
 func NewPool() *Pool {
-	return &Pool{&poolContents{built: map[poolKey]executable{}, idle: map[Program][]*pooledChild{}}, true}
+	return &Pool{&poolContents{idle: map[Program][]*pooledChild{}}, true}
 }
 
 // Fresh returns a view of the pool that shares builds but not processes, so a kill really ends a process.
@@ -73,16 +72,16 @@ func (s *Session) prepare(ctx context.Context, program Program, interrupt string
 	if p == nil {
 		return s.lab.prepare(ctx, program, interrupt, s.spec)
 	}
-	p.building.Lock()
-	defer p.building.Unlock()
-	if code, known := p.built[key]; known {
-		return code, nil
+	build, _ := p.built.LoadOrStore(key, sync.OnceValues(func() (executable, error) { return s.lab.prepare(ctx, program, interrupt, s.spec) }))
+	return build.(func() (executable, error))()
+}
+
+// kind is the same for programs that can share a process. Node resets itself for any program.
+func (e executable) kind() Program {
+	if e.runtime == Node {
+		return Program{File: Node}
 	}
-	code, err := s.lab.prepare(ctx, program, interrupt, s.spec)
-	if err == nil {
-		p.built[key] = code
-	}
-	return code, err
+	return e.Program
 }
 
 // start returns a child that is ready for a job.
@@ -93,7 +92,7 @@ func (s *Session) start(ctx context.Context) (Child, error) {
 		}
 	}
 	if s.reusesProcesses() {
-		if idle := s.pool().take(s.code.Program); idle != nil {
+		if idle := s.pool().take(s.code.kind()); idle != nil {
 			return idle, nil
 		}
 	}

@@ -34,8 +34,10 @@ func (v *invocation) receive(e tracer.Event) (err error) {
 		v.session.editTrace(func(t *tracer.Trace) { t.Header.Node = e.Value })
 	case wire.Refused:
 		refusal := &Refusal{Text: e.Text}
-		_ = json.Unmarshal([]byte(e.Value), &refusal.Choices) // the child wrote it
-		return v.refuse(refusal)
+		_ = json.Unmarshal([]byte(e.Value), &refusal.Choices)       // the child wrote it
+		if err := v.refuse(refusal); !v.session.reusesProcesses() { // the job ends by itself, and its Node is worth keeping
+			return err
+		}
 	case wire.Chosen:
 		err = v.checkFunction(e.Text)
 	case tracer.Source:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -13,37 +12,33 @@ import (
 	"reentry/tracer"
 )
 
-// tryFaults tries single faults, then single faults on each new path that a fault reveals,
-// then clock moves, and finally combinations.
-func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (err error) {
-	if v.baseline, err = v.runBaseline(ctx, false); err != nil {
-		return err
-	}
-	v.deadline = time.Now().Add(budget) // building is not counted
-	v.note(v.baseline)
-	if !v.isExtra {
-		v.coverage.noteEnding(v.baseline)
-	}
-	if x := v.baseline; x.outcome == tracer.Stopped && x.warning(tracer.CodeNondeterminism) < 0 {
+// trySingles tries single faults, then single faults on each new path that a fault reveals, and then clock moves.
+func (p *planner) trySingles(ctx context.Context) (err error) {
+	if x := p.baseline; x.outcome == tracer.Stopped && x.warning(tracer.CodeNondeterminism) < 0 {
 		// Every schedule would hit the same limit. Only check whether the replay after a wait is what hangs.
 		if slices.ContainsFunc(x.calls, func(c *call) bool { return c.isWait }) {
-			v.candidates, err = v.examine(ctx, x)
+			p.candidates, err = p.examine(ctx, x)
 		}
 		return err
 	}
-	p := planner{verifier: v, random: rand.New(rand.NewPCG(v.Seed, 0))}
-	wave, clock := p.singles(v.baseline)
-	if v.Old != nil {
-		old, err := v.runBaseline(ctx, true)
+	wave, clock := p.singles(p.baseline)
+	if p.Old != nil {
+		old, err := p.runBaseline(ctx, true)
 		if err != nil {
 			return fmt.Errorf("cannot run the old code: %w", err)
 		}
 		wave = append(deploys(old), wave...)
 	}
-	ctx, v.halt = context.WithCancel(ctx)
-	defer v.halt()
-	for explored, combined := false, v.SinglesOnly; len(wave) > 0 && ctx.Err() == nil; {
-		leads := p.tryAll(ctx, wave)
+	p.tryWaves(ctx, wave, clock, p.deadline)
+	return nil
+}
+
+// tryWaves tries a wave of schedules and all that it leads to, and leaves those that move the clock until last.
+func (p *planner) tryWaves(ctx context.Context, wave, clock []schedule, deadline time.Time) {
+	ctx, p.halt = context.WithCancel(ctx)
+	defer p.halt()
+	for len(wave) > 0 && ctx.Err() == nil && !p.coverage.halted {
+		leads := p.tryAll(ctx, wave, deadline)
 		wave = nil
 		for _, lead := range leads {
 			more, later := p.singles(lead)
@@ -51,15 +46,12 @@ func (v *verifier) tryFaults(ctx context.Context, budget time.Duration) (err err
 		}
 		switch {
 		case len(wave) > 0:
-		case !explored && len(v.unreached()) > 0:
-			wave, explored = explorations(), true
-		case len(clock) > 0:
+		case !p.explored && len(p.unreached()) > 0:
+			wave, p.explored = explorations(), true
+		default:
 			wave, clock = clock, nil
-		case !combined:
-			wave, combined = p.combinations(), true
 		}
 	}
-	return nil
 }
 
 func (v *verifier) runBaseline(ctx context.Context, old bool) (*execution, error) {
@@ -78,7 +70,7 @@ func (v *verifier) runBaseline(ctx context.Context, old bool) (*execution, error
 }
 
 // tryAll tries a wave of schedules on every core, and returns the executions that reached new steps.
-func (p *planner) tryAll(ctx context.Context, wave []schedule) []*execution {
+func (p *planner) tryAll(ctx context.Context, wave []schedule, deadline time.Time) []*execution {
 	first := p.coverage.Planned
 	if p.coverage.Planned += len(wave); wave[0].fault != Combined {
 		p.coverage.left += len(wave)
@@ -86,7 +78,7 @@ func (p *planner) tryAll(ctx context.Context, wave []schedule) []*execution {
 	leads := make([]*execution, len(wave))
 	var workers sync.WaitGroup
 	busy := make(chan struct{}, runtime.GOMAXPROCS(0)+1) // one extra, because each spends some time waiting for its child process
-	for i := 0; i < len(wave) && ctx.Err() == nil && time.Now().Before(p.deadline); i++ {
+	for i := 0; i < len(wave) && ctx.Err() == nil && time.Now().Before(deadline); i++ {
 		busy <- struct{}{}
 		workers.Go(func() {
 			if x := p.try(ctx, first+i, wave[i]); x != nil && len(p.newSteps(x)) > 0 {

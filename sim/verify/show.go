@@ -26,11 +26,11 @@ type Showing struct {
 
 // Show runs a trial in processes of its own. If code is not empty, it repeats the trial until it finds that code.
 func Show(ctx context.Context, opts Options, t Trial, code tracer.Code) (Showing, error) {
-	s, err := newSearch(opts)
-	if err != nil {
-		return Showing{}, err
-	}
+	s := newSearch(opts, lab.NewPool())
 	defer s.pool.Close()
+	if s.err != nil {
+		return Showing{}, s.err
+	}
 	wanted := func(f Finding) bool { return f.Code == code }
 	v, err := s.verifierOf(ctx, t, wanted, code != "")
 	if err != nil {

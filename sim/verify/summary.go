@@ -11,7 +11,12 @@ import (
 )
 
 // Summary returns a report's last line: what was found, what was tested and what was not.
-func (r Report) Summary() string {
+func (r Report) Summary() string { return r.verdict() + " " + r.Coverage.String() }
+
+// Brief is [Report.Summary] without the schedules.
+func (r Report) Brief() string { return r.Coverage.reach() + ". " + r.verdict() }
+
+func (r Report) verdict() string {
 	var parts []string
 	c := r.Coverage
 	if len(r.Findings) > 0 {
@@ -23,7 +28,7 @@ func (r Report) Summary() string {
 	} else if len(r.Findings) == 0 {
 		parts = append(parts, "No findings.")
 	}
-	return strings.Join(append(parts, c.String()), " ")
+	return strings.Join(parts, " ")
 }
 
 // gaps explains each thing that was not tested, and what to try.
@@ -64,8 +69,7 @@ var kinds = map[Fault]string{
 	Reordered: "order", Deployed: "deploy", Replayed: "replay", MovedClock: "clock move", Combined: "combination",
 }
 
-// String says how many steps were reached, and which schedules were tried.
-func (c Coverage) String() string {
+func (c Coverage) reach() string {
 	reached := fmt.Sprintf("Reached %d of %s", c.Steps-len(c.Unreached), counted(c.Steps, "step"))
 	if len(c.Unreached) > 0 {
 		var lines []string
@@ -74,6 +78,12 @@ func (c Coverage) String() string {
 		}
 		reached += fmt.Sprintf(" (not reached: %s)", strings.Join(slices.Compact(lines), ", "))
 	}
+	return reached
+}
+
+// String says how many steps were reached, and which schedules were tried.
+func (c Coverage) String() string {
+	reached := c.reach()
 	if c.Tried == 0 {
 		return reached + ", and tried no schedule."
 	}

@@ -14,6 +14,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -24,7 +25,7 @@ import (
 	"reentry/tracer"
 )
 
-// DefaultBudget is how long the search keeps starting new schedules.
+// DefaultBudget is how long single faults are tried for each workflow, and after which no combination starts.
 const DefaultBudget = 30 * time.Second
 
 // Options say what to verify.
@@ -84,6 +85,10 @@ type search struct {
 	outline *outline.Outline
 	found   memoized[usage, []*outline.Step]
 
+	planners []*planner // one for each input and mock world
+	report   Report
+	err      error
+
 	mu       sync.Mutex
 	coverage Coverage
 }
@@ -98,57 +103,113 @@ type verifier struct {
 	baseline *execution    // of the new code
 	deadline time.Time
 	halt     context.CancelFunc
+	explored bool // it has looked for the steps that no single fault reaches
 
 	references memoized[string, *execution]
 	stable     memoized[string, bool] // by difference, whether it was reproduced
 	candidates []Finding              // guarded by mu
 }
 
-func newSearch(opts Options) (*search, error) {
-	if lab.IsEngine(opts.Program) {
-		return nil, ErrNoWorkflow
-	}
+func newSearch(opts Options, pool *lab.Pool) *search {
+	s := &search{Options: opts, pool: pool, coverage: Coverage{ByFault: map[Fault]int{}, reached: map[site]bool{}}}
 	// A program that does not parse fails when it is run, with a better message.
-	steps, err := lab.Spec{Program: opts.Program, Function: opts.Function}.Outline()
-	if err != nil {
-		steps = &outline.Outline{}
+	if s.outline, s.coverage.outlineError = (lab.Spec{Program: opts.Program, Function: opts.Function}).Outline(); s.outline == nil {
+		s.outline = &outline.Outline{}
 	}
-	return &search{Options: opts, pool: lab.NewPool(), outline: steps, coverage: Coverage{ByFault: map[Fault]int{}, reached: map[site]bool{}, outlineError: err}}, nil
+	if opts.Function == "" && lab.IsEngine(opts.Program) {
+		s.err = ErrNoWorkflow
+	}
+	return s
 }
 
 // Run searches the workflow for bugs. If ctx ends, it returns the findings so far along with the error.
 func Run(ctx context.Context, opts Options) (Report, error) {
-	s, err := newSearch(opts)
-	if err != nil {
-		return Report{}, err
-	}
-	defer s.pool.Close()
-	inputs, budget := opts.Inputs, cmp.Or(opts.Budget, DefaultBudget)
-	if len(inputs) == 0 {
-		inputs = []json.RawMessage{nil}
-	}
-	var verifiers []*verifier
-	used := mock.Worlds{}
-	for _, input := range inputs {
-		more, err := s.verifiersFor(ctx, input, used)
-		if err != nil && ctx.Err() == nil {
-			return Report{}, err
+	pool := lab.NewPool()
+	defer pool.Close()
+	reports, errs := RunAll(ctx, pool, []Options{opts})
+	return reports[0], cmp.Or(ctx.Err(), errs[0])
+}
+
+// RunAll is [Run] for several workflows, which take turns on the cores. They share the budget of the first,
+// and no combination is tried until every workflow's single faults have been.
+func RunAll(ctx context.Context, pool *lab.Pool, all []Options) (reports []Report, errs []error) {
+	searches := make([]*search, len(all))
+	stage := func(do func(*search) error) {
+		var working sync.WaitGroup
+		for i, opts := range all {
+			working.Go(func() {
+				if searches[i] == nil {
+					searches[i] = newSearch(opts, pool)
+				}
+				if s := searches[i]; s.err == nil {
+					if err := do(s); ctx.Err() == nil {
+						s.err = err
+					}
+				}
+			})
 		}
-		verifiers = append(verifiers, more...)
+		working.Wait()
 	}
-	var findings []Finding
-	for i, v := range verifiers {
-		share := budget / time.Duration(min(len(verifiers)-i, len(inputs)+1)) // an input's first world needs the most
-		if err := v.tryFaults(ctx, share); err != nil && ctx.Err() == nil {
-			return Report{}, err
+	stage(func(s *search) error { return s.prepare(ctx) })
+	began, budget := time.Now(), all[0].Budget // building is not counted
+	stage(func(s *search) error {
+		for _, p := range s.planners {
+			p.deadline = began.Add(cmp.Or(budget, DefaultBudget*time.Duration(len(all))))
+			if err := p.trySingles(ctx); err != nil {
+				return err
+			}
 		}
-		budget += max(time.Until(v.deadline), 0) - share
-		earlier := findings
+		return nil
+	})
+	stage(func(s *search) error {
+		for _, p := range s.planners {
+			if !s.SinglesOnly {
+				p.tryWaves(ctx, p.combinations(), nil, began.Add(cmp.Or(budget, DefaultBudget)))
+			}
+		}
+		s.conclude(ctx)
+		return nil
+	})
+	for _, s := range searches {
+		reports, errs = append(reports, s.report), append(errs, s.err)
+	}
+	return reports, errs
+}
+
+// prepare finds the mock worlds of each input, and runs the baseline in each.
+func (s *search) prepare(ctx context.Context) error {
+	if len(s.Inputs) == 0 {
+		s.Inputs = []json.RawMessage{nil}
+	}
+	s.report.Mocks = mock.Worlds{}
+	for _, input := range s.Inputs {
+		verifiers, err := s.verifiersFor(ctx, input, s.report.Mocks)
+		if err != nil {
+			return err
+		}
+		for _, v := range verifiers {
+			if v.baseline, err = v.runBaseline(ctx, false); err != nil {
+				return err
+			}
+			if v.note(v.baseline); !v.isExtra {
+				v.coverage.noteEnding(v.baseline)
+			}
+			s.planners = append(s.planners, &planner{verifier: v, random: rand.New(rand.NewPCG(v.Seed, 0))})
+		}
+	}
+	return nil
+}
+
+// conclude confirms one finding for each cause, and completes the report.
+func (s *search) conclude(ctx context.Context) {
+	r := &s.report
+	for _, v := range s.planners {
+		earlier := r.Findings
 		for _, f := range oneForEachCause(v.candidates) {
 			switch {
 			case slices.ContainsFunc(earlier, f.sharesCauseWith):
 			case ctx.Err() != nil || f.hangs || v.confirm(ctx, &f):
-				findings = append(findings, f)
+				r.Findings = append(r.Findings, f)
 			default:
 				s.coverage.unconfirmed = append(s.coverage.unconfirmed, f)
 			}
@@ -157,7 +218,7 @@ func Run(ctx context.Context, opts Options) (Report, error) {
 	c := s.coverage
 	c.Unreached, c.interrupted = s.unreached(), ctx.Err() != nil
 	c.Steps = len(c.reached) + len(c.Unreached)
-	return Report{findings, c, used}, ctx.Err()
+	r.Coverage = c
 }
 
 // memoized computes each value once.

@@ -101,8 +101,8 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	}
 	var t *tracer.Trace
 	switch {
-	case o.verify == "" && (a.from != "" || a.search.Seed != 0 || a.search.Local || a.search.Online):
-		return usagef("--from, --seed, --allow-local and --allow-network need --verify")
+	case o.verify == "" && (a.from != "" || a.search.Dir != "" || a.search.Seed != 0 || a.search.Local || a.search.Online):
+		return usagef("--from, --dir, --seed, --allow-local and --allow-network need --verify")
 	case o.verify == "":
 		t, err = a.trace(ctx, spec, o.plan.actions)
 	case o.db != "" || o.lines || o.stacks || o.holders:

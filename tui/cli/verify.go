@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +20,6 @@ import (
 	"reentry/sim/lab"
 	"reentry/sim/verify"
 	"reentry/tracer"
-	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/timeline"
 )
 
@@ -29,23 +27,33 @@ import (
 type verification struct {
 	*app
 	json, allowIncomplete bool
-	file                  string
+	isProject             bool
+}
+
+// A target is one workflow to verify, or a file that could not be loaded.
+type target struct {
+	file string // as the user would name it
+	verify.Options
+	verify.Report
+	err error
 }
 
 func (a *app) verifyCommand() *cobra.Command {
 	v := &verification{app: a}
-	a.search.Budget, a.search.Events = verify.DefaultBudget, map[string][]json.RawMessage{}
+	a.search.Events = map[string][]json.RawMessage{}
 	cmd := &cobra.Command{
-		Use:   "verify FILE",
+		Use:   "verify FILE|DIR",
 		Short: "Look for what can go wrong in a workflow",
 		Long: `Look for what can go wrong in a workflow: kill it at every point, fail each step,
 withhold each event, move the clock, and compare each replay with an
 uninterrupted execution. Each finding comes with a command that shows it.
+Given a folder, it verifies every Inngest function in it.
 
 This executes your steps hundreds of times. Unless you allow it, they can't send
 requests, start programs or change your files. The exit status is 1 if there is
 a finding, and 3 if there is none but part of the workflow was not tested.`,
 		Example: `  reentry verify order.go
+  reentry verify .
   reentry verify order.ts --input '{"id": 7}' --send 'approval={"ok": true}'
   reentry verify order.go --from HEAD --json`,
 		RunE: withArgument(v.run),
@@ -54,7 +62,8 @@ a finding, and 3 if there is none but part of the workflow was not tested.`,
 	flags.BoolVar(&v.json, "json", false, "print the findings and a summary as JSON Lines")
 	flags.BoolVar(&v.allowIncomplete, "allow-incomplete", false, "exit with status 0, and not 3, if some of the workflow was not tested")
 	a.addTrialFlags(cmd)
-	flags.Var(durationFlag(&a.search.Budget), "budget", "start no new schedule after `DURATION`")
+	flags.Var(durationFlag(&a.search.Budget), "budget", "start no new schedule after `DURATION` (default 30s for each function)")
+	flags.Lookup("budget").DefValue = ""
 	flags.Func("send", "set an event's value, which is true by default: `NAME=JSON`; repeat it to send several in order", func(written string) error {
 		name, value, err := parseEvent(written)
 		a.search.Events[name] = append(a.search.Events[name], value)
@@ -65,99 +74,81 @@ a finding, and 3 if there is none but part of the workflow was not tested.`,
 	return cmd
 }
 
-func (v *verification) run(ctx context.Context, file string) error {
-	program, err := lab.ReadProgram(file)
+func (v *verification) run(ctx context.Context, path string) error {
+	pool := lab.NewPool()
+	defer pool.Close()
+	targets, unloaded, err := v.targetsIn(ctx, pool, path)
 	if err != nil {
 		return usageError{err}
 	}
-	opts, err := v.verifyOptions(ctx, program)
-	if err != nil {
-		return err
-	}
-	complain(fmt.Sprintf("Verifying %s. This executes its steps hundreds of times.", file))
-	done := countSchedules(&opts)
-	report, err := verify.Run(ctx, opts)
-	if done(); err != nil && ctx.Err() == nil {
-		if !errors.As(err, new(*lab.CompileError)) { // which names the file itself
-			err = fmt.Errorf("%s: %w", file, err)
+	if len(targets) > 0 {
+		if v.isProject {
+			complain(fmt.Sprintf("Verifying %s. This executes each step hundreds of times.", timeline.Plural(len(targets), "function")))
 		}
-		return usageError{err} // status 1 is for a finding
+		all := each(targets, func(t *target) verify.Options { return t.Options })
+		done := countSchedules(all)
+		reports, errs := verify.RunAll(ctx, pool, all)
+		done()
+		for i, t := range targets {
+			t.Report, t.err = reports[i], errs[i]
+		}
 	}
-	if v.file = file; v.json {
-		v.printJSON(report)
+	if !v.isProject && targets[0].err != nil {
+		return usageError{targets[0].failure()} // status 1 is for a finding
+	}
+	r := v.results(append(targets, unloaded...))
+	if v.json {
+		v.printJSON(r)
 	} else {
-		v.print(report)
+		v.print(r)
 	}
-	if err = errors.Join(err, verdict(len(report.Findings) == 0)); err == nil && !report.Coverage.Complete() && !v.allowIncomplete {
+	if err = errors.Join(ctx.Err(), verdict(r.Findings == 0)); err == nil && !r.Complete && !v.allowIncomplete {
 		return errIncomplete
 	}
 	return err
 }
 
-// countSchedules shows a search's progress on standard error, until done is called.
-func countSchedules(opts *verify.Options) (done func()) {
-	var tried, planned atomic.Int64
+func (v *verification) targetsIn(ctx context.Context, pool *lab.Pool, path string) (targets, unloaded []*target, err error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		v.isProject = true
+		return v.functionsIn(ctx, pool, path)
+	}
+	program, err := lab.ReadProgram(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	t := &target{file: path}
+	if t.Options, err = v.verifyOptions(ctx, program); err == nil {
+		complain(fmt.Sprintf("Verifying %s. This executes its steps hundreds of times.", path))
+	}
+	return []*target{t}, nil, err
+}
+
+// failure is the target's error, after the path of its file.
+func (t *target) failure() error {
+	if failed, ok := errors.AsType[*lab.CompileError](t.err); ok {
+		return &lab.CompileError{File: t.file, Problems: failed.Problems}
+	}
+	return fmt.Errorf("%s: %w", t.file, t.err)
+}
+
+// countSchedules shows the searches' progress on standard error, until done is called.
+func countSchedules(all []verify.Options) (done func()) {
+	var tried, planned, logged atomic.Int64
 	status := func() string { return fmt.Sprintf("%d of %d schedules", tried.Load(), planned.Load()) }
-	logged := time.Now()
-	opts.Tried = func(cell verify.Cell) {
-		tried.Add(1)
-		planned.Store(int64(cell.Planned))
-		if time.Since(logged) > 5*time.Second && !isScreen(os.Stderr) {
-			logged = time.Now()
-			complain(status())
+	began := time.Now()
+	for i := range all {
+		counted := 0
+		all[i].Tried = func(cell verify.Cell) {
+			tried.Add(1)
+			planned.Add(int64(cell.Planned - counted))
+			counted = cell.Planned
+			if period := int64(time.Since(began) / (5 * time.Second)); logged.Swap(period) < period && !isScreen(os.Stderr) {
+				complain(status())
+			}
 		}
 	}
 	return showProgress(status)
-}
-
-func (v *verification) print(r verify.Report) {
-	for _, f := range r.Findings {
-		path := v.file
-		if f.File != "" {
-			path = filepath.Join(filepath.Dir(v.file), f.File)
-		}
-		v.linef("%s:%d: %s: %s", text.Safe(path), f.Line, f.Code, text.Safe(f.Text))
-		v.linef("    Show it: reentry %s", strings.Join(each(v.reproduce(f), shellWord), " "))
-		v.linef("    Lesson:  reentry %s\n", f.Lesson())
-	}
-	for _, line := range append(r.Coverage.Notes(v.search.Events), r.Summary()) {
-		v.linef("%s", text.Safe(line))
-	}
-}
-
-func (v *verification) printJSON(r verify.Report) {
-	type finding struct {
-		Kind      string      `json:"kind"`
-		Code      tracer.Code `json:"code"`
-		File      string      `json:"file,omitempty"`
-		Line      int         `json:"line"`
-		Text      string      `json:"text"`
-		Lesson    string      `json:"lesson"`
-		Reproduce []string    `json:"reproduce"`
-	}
-	type place struct {
-		File string `json:"file"`
-		Line int    `json:"line"`
-	}
-	type summary struct {
-		Kind      string   `json:"kind"`
-		Schedules int      `json:"schedules"`
-		Findings  int      `json:"findings"`
-		Planned   int      `json:"planned"`
-		Complete  bool     `json:"complete"`
-		Stopped   int      `json:"stopped"`
-		Unreached []place  `json:"unreached"`
-		Notes     []string `json:"notes,omitempty"`
-		Text      string   `json:"text"`
-	}
-	for _, f := range r.Findings {
-		v.printJSONLine(finding{"finding", f.Code, f.File, f.Line, f.Text, f.Lesson(), v.reproduce(f)})
-	}
-	c, unreached := r.Coverage, []place{}
-	for _, step := range c.Unreached {
-		unreached = append(unreached, place{cmp.Or(step.File, filepath.Base(v.file)), step.Line})
-	}
-	v.printJSONLine(summary{"summary", c.Tried, len(r.Findings), c.Planned, c.Complete(), c.Stopped, unreached, c.Notes(v.search.Events), r.Summary()})
 }
 
 // JSON lets some control characters through to a terminal.
@@ -169,8 +160,8 @@ func (a *app) printJSONLine(value any) {
 }
 
 // reproduce returns the arguments that show a finding.
-func (v *verification) reproduce(f verify.Finding) []string {
-	t, file := f.Trial, v.file
+func (v *verification) reproduce(in *target, f verify.Finding) []string {
+	t, file := f.Trial, in.file
 	if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
@@ -182,7 +173,8 @@ func (v *verification) reproduce(f verify.Finding) []string {
 	}
 	flag("--from", v.from, t.FromOld)
 	flag("--runtime", v.runner.Runtime, v.runner.Runtime != "")
-	flag("--function", v.runner.Function, v.runner.Function != "")
+	flag("--function", in.Function, in.Function != "")
+	flag("--dir", in.Dir, in.Dir != ".")
 	flag("--interrupt", t.Interrupt, t.Interrupt != "")
 	flag("--seed", fmt.Sprint(t.Seed), t.Seed != 0)
 	flag("--input", string(t.Input), t.Input != nil)
@@ -221,6 +213,7 @@ func (a *app) addTrialFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Func("from", "start with the code in `OLD`, a file or a git revision, and then deploy this file",
 		nonEmpty(&a.from, "want a file or a git revision"))
+	flags.Func("dir", "use `DIR` as the workflow's working folder", nonEmpty(&a.search.Dir, "want a folder"))
 	flags.Uint64Var(&a.search.Seed, "seed", 0, "use the seed `N` for combinations of faults and for JavaScript's random numbers")
 	flags.BoolVar(&a.search.Local, "allow-local", false, "really send requests to this machine, write files and start programs")
 	flags.BoolVar(&a.search.Online, "allow-network", false, "like --allow-local, and also send requests to other machines")
@@ -228,8 +221,11 @@ func (a *app) addTrialFlags(cmd *cobra.Command) {
 
 func (a *app) verifyOptions(ctx context.Context, program lab.Program) (verify.Options, error) {
 	opts, r := a.search, a.runner
-	opts.Lab, opts.Program, opts.Dir = r.Lab, program, "."
+	opts.Lab, opts.Program, opts.Dir = r.Lab, program, cmp.Or(opts.Dir, ".")
 	opts.Limits, opts.Results, opts.Runtime, opts.Function = r.Limits, r.Results, r.Runtime, r.Function
+	if info, err := os.Stat(opts.Dir); err != nil || !info.IsDir() {
+		return opts, usagef("--dir: %s is not a folder", opts.Dir)
+	}
 	if a.from == "" {
 		return opts, nil
 	}

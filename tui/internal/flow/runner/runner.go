@@ -160,17 +160,11 @@ func isInstalled(wanted, dir string) bool {
 
 // Functions returns the IDs of a scenario's Inngest functions. It loads the file, and runs none of them.
 func (r Runner) Functions(ctx context.Context, s lessons.Scenario) ([]string, error) {
-	s.Function, s.Actions = "\x00", []lessons.Action{{Text: "run"}} // no function has that ID, so the lab lists them
-	t, err := r.Run(ctx, s)
-	if choices := Choices(err); choices != nil {
-		return choices, nil
-	}
-	if err == nil {
-		return nil, errors.New(t.Summary.Cause)
-	} else if errors.As(err, new(*lab.Refusal)) {
+	ids, err := r.Lab.Functions(ctx, r.Spec(s))
+	if errors.As(err, new(*lab.Refusal)) {
 		return nil, fmt.Errorf("%s has no Inngest functions to choose from", s.Program.File)
 	}
-	return nil, err
+	return ids, err
 }
 
 // Choices returns the functions to choose from, if that is why a run was refused.

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"reentry/sim/verify"
+	"reentry/tracer"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/timeline"
+)
+
+// Results are what verify prints. Their fields are the summary line of --json.
+type results struct {
+	Kind      string   `json:"kind"`
+	Functions *int     `json:"functions,omitempty"`
+	Schedules int      `json:"schedules"`
+	Findings  int      `json:"findings"`
+	Planned   int      `json:"planned"`
+	Complete  bool     `json:"complete"`
+	Stopped   int      `json:"stopped"`
+	Unreached []place  `json:"unreached"`
+	Rows      []row    `json:"results,omitempty"`
+	Notes     []string `json:"notes,omitempty"`
+	Text      string   `json:"text"`
+
+	findings []finding
+}
+
+type place struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line"`
+}
+
+type finding struct {
+	Kind     string      `json:"kind"`
+	Code     tracer.Code `json:"code"`
+	Function string      `json:"function,omitempty"`
+	place
+	Text      string   `json:"text"`
+	Lesson    string   `json:"lesson"`
+	Reproduce []string `json:"reproduce"`
+
+	path string // from the current folder
+}
+
+// A row is about one function of a project, or one file that could not be loaded.
+type row struct {
+	Function string `json:"function,omitempty"`
+	File     string `json:"file"`
+	Steps    int    `json:"steps"`
+	Reached  int    `json:"reached"`
+	Findings int    `json:"findings"`
+	Complete bool   `json:"complete"`
+	Text     string `json:"text"`
+}
+
+// pathOf returns the path from the current folder to a file that a report names.
+func (t *target) pathOf(file string) string {
+	if file == "" {
+		return t.file
+	}
+	return filepath.Join(filepath.Dir(t.file), file)
+}
+
+func (v *verification) results(targets []*target) results {
+	r := results{Kind: "summary", Complete: true, Unreached: []place{}}
+	for _, t := range targets {
+		c := t.Coverage
+		r.Schedules, r.Planned, r.Stopped = r.Schedules+c.Tried, r.Planned+c.Planned, r.Stopped+c.Stopped
+		r.Complete = r.Complete && t.err == nil && c.Complete()
+		for _, f := range t.Findings {
+			told := finding{"finding", f.Code, "", place{f.File, f.Line}, f.Text, f.Lesson(), v.reproduce(t, f), t.pathOf(f.File)}
+			if v.isProject {
+				told.Function, told.File = t.Function, told.path
+			}
+			sameBug := func(other finding) bool {
+				return other.place == told.place && other.Code == f.Code && other.Function != told.Function
+			}
+			if !slices.ContainsFunc(r.findings, sameBug) {
+				r.findings = append(r.findings, told)
+			}
+		}
+		for _, step := range c.Unreached {
+			file := cmp.Or(step.File, filepath.Base(t.file))
+			if v.isProject {
+				file = t.pathOf(file)
+			}
+			r.Unreached = append(r.Unreached, place{file, step.Line})
+		}
+	}
+	if r.Findings = len(r.findings); v.isProject {
+		r.describeProject(targets)
+	} else {
+		r.Notes, r.Text = targets[0].Coverage.Notes(v.search.Events), targets[0].Summary()
+	}
+	return r
+}
+
+// describeProject adds a row for each function, each note once, and a total.
+func (r *results) describeProject(targets []*target) {
+	var all verify.Coverage
+	var notes []string
+	functions, incomplete, about := 0, 0, map[string][]string{}
+	for _, t := range targets {
+		c := t.Coverage
+		added := row{t.Function, t.file, c.Steps, c.Steps - len(c.Unreached), len(t.Findings), t.err == nil && c.Complete(), t.Brief()}
+		if t.err != nil {
+			added.Text = "Could not be loaded: " + t.failure().Error()
+		}
+		if r.Rows = append(r.Rows, added); t.Function == "" {
+			continue
+		}
+		if functions++; !added.Complete {
+			incomplete++
+		}
+		all.Blocked = append(slices.DeleteFunc(all.Blocked, func(b verify.Blocked) bool { return slices.Contains(c.Blocked, b) }), c.Blocked...)
+		c.Blocked = nil
+		for _, note := range c.Notes(t.Events) {
+			if about[note] = append(about[note], t.Function); len(about[note]) == 1 {
+				notes = append(notes, note)
+			}
+		}
+	}
+	r.Notes = append(all.Notes(nil), each(notes, func(note string) string { return strings.Join(about[note], ", ") + ": " + note })...)
+	r.Functions, r.Text = &functions, fmt.Sprintf("%s in %s, after %s.", timeline.Plural(r.Findings, "finding"), timeline.Plural(functions, "function"), timeline.Plural(r.Schedules, "schedule"))
+	if incomplete > 0 {
+		r.Text += fmt.Sprintf(" Incomplete: %s.", timeline.Plural(incomplete, "function"))
+	}
+	if unloaded := len(targets) - functions; unloaded > 0 {
+		r.Text += fmt.Sprintf(" Not loaded: %s.", timeline.Plural(unloaded, "file"))
+	}
+}
+
+func (v *verification) print(r results) {
+	for _, f := range r.findings {
+		v.linef("%s:%d: %s: %s", text.Safe(f.path), f.Line, f.Code, text.Safe(f.Text))
+		v.linef("    Show it: reentry %s", strings.Join(each(f.Reproduce, shellWord), " "))
+		v.linef("    Lesson:  reentry %s\n", f.Lesson)
+	}
+	for _, note := range r.Notes {
+		v.linef("%s", text.Safe(note))
+	}
+	if len(r.Notes) > 0 && v.isProject {
+		v.println("")
+	}
+	for _, row := range r.Rows {
+		if row.Function != "" {
+			row.Text = fmt.Sprintf("%s (%s): %s", row.Function, row.File, row.Text)
+		}
+		v.linef("%s", text.Safe(row.Text))
+	}
+	v.linef("%s", text.Safe(r.Text))
+}
+
+func (v *verification) printJSON(r results) {
+	for _, f := range r.findings {
+		v.printJSONLine(f)
+	}
+	v.printJSONLine(r)
+}
