@@ -146,7 +146,7 @@ func (v *invocation) observe(e tracer.Event) error {
 		jump, _ := time.ParseDuration(e.Value) // the child wrote it
 		return v.checkSaved("", s.memo.advance(jump))
 	case tracer.Effect:
-		if e.State == tracer.StateDone {
+		if e.State == tracer.StateDone && (e.Code == "" || e.Value != "") { // a memo keeps no code, so a harmless repeat would load as a duplicate
 			if err := v.checkSaved(e.Step, s.memo.addEffect(e.Text, e.Value)); err != nil {
 				return err
 			}

@@ -120,10 +120,10 @@ func Classify(r Request) (_ Kind, key string) {
 		kind = cmp.Or(kindOfStatements(r.Body), kind)
 	}
 
-	named, _ := url.ParseQuery(query + "&" + r.Body) // a body that is no form gives no name that matters
-	if fields != nil {
-		named, _ = url.ParseQuery(query)
+	if !json.Valid([]byte(r.Body)) {
+		query += "&" + r.Body
 	}
+	named, _ := url.ParseQuery(query) // a body that is no form gives no name that matters
 	for name, value := range fields {
 		if text, isText := value.(string); isText {
 			named.Set(name, text)

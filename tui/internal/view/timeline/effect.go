@@ -7,10 +7,15 @@ import (
 )
 
 // An Effect is one call to an outside service. Its name is Text and its key Value.
+// A mocked read, and a mocked call that failed, are of kind [tracer.Request], and have no key.
 type Effect struct {
 	Occurrence
-	Times int // how often the world has now done it; 0 if it ignored this call
+	Times int          // how often the world has now done it; 0 if it did nothing
+	Mock  tracer.Event // its request, if a mock took it
 }
+
+// IsDuplicate reports whether it has been done before, and doing it again does harm.
+func (e Effect) IsDuplicate() bool { return e.Times > 1 && e.Code == "" }
 
 // Name returns the effect's name, with its key if it has one. It is safe.
 func (e Effect) Name() string {
@@ -20,7 +25,18 @@ func (e Effect) Name() string {
 
 // Verdict says in a few words how the world handled the call.
 func (e Effect) Verdict() string {
-	if few := []string{"ignored", "done", "done twice"}; e.Times < len(few) {
+	switch few := []string{"ignored", "done", "done twice"}; {
+	case e.Code == tracer.CodeFailed:
+		return "made to fail"
+	case e.Kind == tracer.Request:
+		return either(e.Code == tracer.CodeChanged, "changed", "read")
+	case e.Mock.Code == tracer.CodeUndoes:
+		return "undoes a step"
+	case e.Code == tracer.CodeModel && e.Times > 0:
+		return either(e.Times > 1, "asked again", "asked")
+	case e.Code == tracer.CodeRepeatable && e.Times > 1:
+		return "set again"
+	case e.Times < len(few):
 		return few[e.Times]
 	}
 	return fmt.Sprintf("done %s times", Number(e.Times))
@@ -29,19 +45,29 @@ func (e Effect) Verdict() string {
 // An effectRecord is an effect, with the totals of those up to it.
 type effectRecord struct {
 	since
-	times, repeated, ignored int
+	times, done, repeated, ignored int
+	request                        int32 // the event of the mock that took it, or never
 }
 
-// Ledger lists the effects so far, the oldest first.
+// Ledger lists the effects and the mocked calls so far, the oldest first.
 func (s State) Ledger() List[Effect] {
 	effects := happened(s.t.effects, s.Index)
-	return List[Effect]{len(effects), func(i int) Effect { return Effect{s.t.occurrence(effects[i].at), effects[i].times} }}
+	return List[Effect]{len(effects), func(i int) Effect {
+		e := Effect{Occurrence: s.t.occurrence(effects[i].at), Times: effects[i].times}
+		if effects[i].request != never {
+			e.Mock = s.t.trace.At(int(effects[i].request))
+		}
+		if e.Kind == tracer.Request {
+			e.Value = ""
+		}
+		return e
+	}}
 }
 
-// Effects counts those that were done so far, the repeats among them, and those ignored.
+// Effects counts those that were done so far, the duplicates among them, and those ignored.
 func (s State) Effects() (done, repeated, ignored int) {
 	totals := latest(s.t.effects, s.Index)
-	return s.Ledger().Len() - totals.ignored, totals.repeated, totals.ignored
+	return totals.done, totals.repeated, totals.ignored
 }
 
 // An effectID identifies an effect by its name and key. Each iteration of a loop of
@@ -67,22 +93,41 @@ type nthCall struct {
 }
 
 func (x *indexer) noteEffect(at int32, e *tracer.Event) {
-	switch e.Kind {
-	case tracer.Enter, tracer.StepRun:
+	if e.Kind == tracer.Enter || e.Kind == tracer.StepRun {
 		delete(x.effectCalls, KeyOf(*e))
-	case tracer.Effect, tracer.EffectLoad:
-		next := latest(x.effects, never)
-		if next.at, next.times = at, x.timesDone(e); next.times == 0 {
-			next.ignored++
-		} else if next.times > 1 {
-			next.repeated++
-		}
-		x.effects = append(x.effects, next)
 	}
+	isMock := e.Kind == tracer.Request && e.State != "" // one with no state was only withheld
+	if !isMock && e.Kind != tracer.Effect && e.Kind != tracer.EffectLoad {
+		return
+	}
+	next := latest(x.effects, never)
+	if isMock {
+		if x.mocked[KeyOf(*e)] = true; len(x.effects) > 0 && next.request == at {
+			return
+		}
+		next.at, next.request, next.times = at, at, 0
+		x.effects = append(x.effects, next)
+		return
+	}
+	if next.at, next.request = at, never; int(at)+1 < x.Len() && isMockOfEffect(x.trace.At(int(at)+1), e) {
+		next.request = at + 1
+	}
+	if next.times = x.timesDone(e, next.request != never || e.Code != ""); next.times == 0 {
+		next.ignored++
+	} else if next.done++; next.times > 1 && e.Code == "" {
+		next.repeated++
+	}
+	x.effects = append(x.effects, next)
 }
 
-// timesDone returns how often the world has done an effect, this call included.
-func (x *indexer) timesDone(e *tracer.Event) int {
+func isMockOfEffect(request tracer.Event, effect *tracer.Event) bool {
+	return request.Kind == tracer.Request && request.State != "" && request.State != tracer.StateRead &&
+		request.Code != tracer.CodeFailed && KeyOf(request) == KeyOf(*effect)
+}
+
+// timesDone returns how often the world has done an effect, this call included. Different
+// calls share a general name, such as prisma.user.create, so that alone makes no repeat.
+func (x *indexer) timesDone(e *tracer.Event, hasGeneralName bool) int {
 	where := site{name: e.Text, step: KeyOf(*e)}
 	if e.Step == "" {
 		where.file, where.line = e.File, e.Line
@@ -97,5 +142,5 @@ func (x *indexer) timesDone(e *tracer.Event) int {
 	id, call := effectID{e.Text, e.Value, e.Repeat}, nthCall{where, x.effectCalls[where.step][where]}
 	x.effectsDone[id]++
 	x.effectsDone[call]++
-	return max(x.effectsDone[id], x.effectsDone[call])
+	return max(either(hasGeneralName, 0, x.effectsDone[id]), x.effectsDone[call])
 }

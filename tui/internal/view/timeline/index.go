@@ -31,7 +31,7 @@ func New(trace *tracer.Trace) *Timeline {
 	t := &Timeline{
 		recorded: cmp.Or(trace, &tracer.Trace{}), engine: map[string]string{}, imports: map[string][]fileVersion{},
 		byKind: map[tracer.Kind]eventList{}, waiters: map[place]*queue{}, changedBy: map[int32]int32{},
-		shownAs: map[int32]tracer.Event{}, keyIDs: map[Key]int32{}, misses: map[callRef]*miss{},
+		shownAs: map[int32]tracer.Event{}, keyIDs: map[Key]int32{}, misses: map[callRef]*miss{}, mocked: map[Key]bool{},
 	}
 	x := &indexer{
 		Timeline: t, hadLine: true, moved: map[callRef]int32{}, opening: never,

@@ -35,6 +35,8 @@ var placeholders = map[string]func(State) string{
 	"function":  func(s State) string { return `"` + Excerpt(s.Event.Function, valueWidth) + `"` },
 	"event":     func(s State) string { return `"` + Excerpt(s.Event.Awaited(), valueWidth) + `"` },
 	"effect":    func(s State) string { return s.effect().Name() },
+	"call":      func(s State) string { return `"` + Excerpt(s.Event.Text, 2*valueWidth) + `"` },
+	"world":     func(s State) string { return either(s.effect().Mock.Kind != "", "mock world", "outside world") },
 	"line": func(s State) string {
 		return either(s.Event.Line > 0, LineIn(s.Event.File, s.Event.Line), "an unknown line")
 	},

@@ -204,9 +204,10 @@ func (s State) skipped() bool {
 
 // An Entry is a saved step.
 type Entry struct {
-	Key   Key
-	Saved Occurrence // a memo_save or a memo_load
-	Hits  int
+	Key    Key
+	Saved  Occurrence // a memo_save or a memo_load
+	Hits   int
+	Mocked bool // the step called a mock
 }
 
 // Memo lists the saved steps, the oldest first.
@@ -214,7 +215,7 @@ func (s State) Memo() List[Entry] {
 	t, now := s.t, s.Index
 	return List[Entry]{t.saves.upTo(now), func(i int) Entry {
 		saved := t.occurrence(t.saves[i])
-		return Entry{KeyOf(saved.Event), saved, t.keys[t.keyIDs[KeyOf(saved.Event)]].hits.upTo(now)}
+		return Entry{KeyOf(saved.Event), saved, t.keys[t.keyIDs[KeyOf(saved.Event)]].hits.upTo(now), t.mocked[KeyOf(saved.Event)]}
 	}}
 }
 

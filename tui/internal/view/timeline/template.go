@@ -59,10 +59,13 @@ var templates = map[situation]string{
 	{kind: tracer.TaskRun}:    "The event loop runs a $state: $name.",
 	{kind: tracer.TaskDrop}:   "A $state is canceled: $name.",
 
-	{kind: tracer.Effect}:                 "The outside world performs $effect.",
-	{tracer.Effect, tracer.StateIgnored}:  "The outside world ignores $effect, because it has seen that key before.",
+	{kind: tracer.Effect}:                 "The $world performs $effect.",
+	{tracer.Effect, tracer.StateIgnored}:  "The $world ignores $effect, because it has seen that key before.",
 	{kind: tracer.EffectLoad}:             "The database shows that the outside world has already performed $effect.",
 	{kind: tracer.Request}:                "The request $text is not sent. It gets an empty, successful response.",
+	{tracer.Request, tracer.StateRead}:    "The read $call gets the mock value $result.",
+	{tracer.Request, tracer.StateModel}:   "The call to the model, $call, gets the mock value $result.",
+	{tracer.Request, tracer.StateWrite}:   "The write $call sends $result to a mock, so nothing real is changed.",
 	{kind: tracer.Blocked}:                "The connection to $text is blocked, and the call fails.",
 	{tracer.Blocked, tracer.StateProgram}: "The program $text is not started, and the call fails.",
 	{tracer.Blocked, tracer.StateWrite}:   "The change to $text is made to a copy. The real file is not changed.",
@@ -125,6 +128,8 @@ func (s State) specialTemplate() string {
 		return "The memo saves $result for $step, from --result. The step's function is not called."
 	case kind == tracer.MemoSave && e.Code == tracer.CodeCancelled:
 		return "The memo records that $step was canceled."
+	case kind == tracer.MemoSave && s.t.mocked[KeyOf(e)]:
+		return "The memo saves $result for $step, which called a mock."
 	case kind == tracer.Interrupt && uninterrupted:
 		return "$Run waits for $step, as ordinary code would."
 	case kind == tracer.Interrupt && e.Step == "":
@@ -145,8 +150,16 @@ func (s State) specialTemplate() string {
 		return "The driver's own deferred call runs, and has no panic to stop."
 	case kind == tracer.GC && e.State == tracer.StateForced && e.Count > 1:
 		return "Another collection is forced, in case the last one made more objects unreachable."
-	case kind == tracer.Effect && s.effect().Times > 1:
-		return "The outside world performs $effect again. It has now happened $times times."
+	case kind == tracer.Effect:
+		return s.effectTemplate()
+	case kind == tracer.Request && e.Code == tracer.CodeFailed:
+		return "The mock makes the call $call fail."
+	case kind == tracer.Request && e.Code == tracer.CodeChanged:
+		return "The read $call now gets the mock value $result, because a step's write changed it."
+	case kind == tracer.Request && e.Code == tracer.CodeUndoes:
+		return "The write $call sends $result to a mock, and replaces what a step had written."
+	case kind == tracer.Request && e.State == tracer.StateWrite && e.Value == "":
+		return "The write $call goes to a mock, so nothing real is changed."
 	case kind == tracer.Wait && s.skipped():
 		return "The wait at $step is not over, but the run has continued without it."
 	case kind == tracer.Wait && e.State != tracer.StateSleep && e.Code == "" && e.Repeat == 0: // the step is named after its event
@@ -155,6 +168,20 @@ func (s State) specialTemplate() string {
 		return "The workflow waits at $step for the event $event."
 	case kind == tracer.Signal && e.Value == "":
 		return "The event $step is sent."
+	}
+	return ""
+}
+
+func (s State) effectTemplate() string {
+	switch e := s.effect(); {
+	case e.IsDuplicate():
+		return "The $world performs $effect again. It has now happened $times times."
+	case e.Times > 1 && e.Code == tracer.CodeModel:
+		return "The model is asked again with $effect. That changes nothing, but a real model charges for each call."
+	case e.Times > 1 && e.Mock.Code != tracer.CodeUndoes:
+		return "The $world performs $effect again. It is safe to repeat, because it only sets values."
+	case e.Times == 1 && e.Code == tracer.CodeModel:
+		return "A model is asked with $effect."
 	}
 	return ""
 }
