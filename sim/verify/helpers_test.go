@@ -57,7 +57,7 @@ func workflowsIn(t *testing.T, archive string, ofJS, ofGo int) (files []txtar.Fi
 func programOf(name, source string) lab.Program {
 	if lab.Language(name) == "go" {
 		head := "package w"
-		for _, imported := range strings.Fields("errors fmt io log maps math/rand/v2 net/http os slices strings sync time reentry/sim") {
+		for _, imported := range strings.Fields("errors fmt io log maps math/rand/v2 net/http os reflect runtime slices strings sync time reentry/sim") {
 			if regexp.MustCompile(`\b` + path.Base(strings.TrimSuffix(imported, "/v2")) + `\.[A-Z]`).MatchString(source) {
 				head += fmt.Sprintf("; import %q", imported)
 			}

@@ -72,7 +72,8 @@ func TestSchedulesLeaveNothingBehind(t *testing.T) {
 		_, err := sim.Step(ctx, "report", func() (bool, error) {
 			dir, _ := os.Getwd()
 			_, err := http.Post(%q, "", strings.NewReader(fmt.Sprint(os.Getpid(), " ", dir)))
-			if http.DefaultTransport.(*http.Transport).DialTLSContext == nil {
+			dial := reflect.ValueOf(http.DefaultTransport.(*http.Transport).DialContext).Pointer()
+			if !strings.Contains(runtime.FuncForPC(dial).Name(), "hook/offline.") {
 				panic("no guard")
 			}
 			return true, err

@@ -130,12 +130,15 @@ func (h *host) stopTimers() {
 // Turn waits for the next macrotask, and runs it and its microtasks. It
 // reports false if no handle keeps the program alive.
 func (h *host) Turn() bool {
-	if h.crash == nil && h.runCleanups() {
+	if h.crash != nil {
+		return false
+	}
+	if h.runCleanups() {
 		return true
 	}
 	before := h.timers.now
 	t := h.timers.next()
-	if t == nil || h.crash != nil {
+	if t == nil {
 		return false
 	}
 	if r, own := h.scope.run, 0; r.Run != nil {
