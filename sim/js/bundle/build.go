@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -51,6 +52,10 @@ func (b *builder) build(format api.Format, supported map[string]bool) api.BuildR
 		Bundle: true, Format: format, Platform: api.PlatformNode, MainFields: []string{"main"}, Conditions: []string{},
 		Target: api.ES2022, JSX: api.JSXAutomatic, Supported: supported, Metafile: true, Sourcemap: api.SourceMapExternal,
 		TreeShaking: api.TreeShakingFalse, IgnoreAnnotations: true, LegalComments: api.LegalCommentsNone,
+	}
+	if b.mocked && !b.forGoja { // the search for mock values can follow a copy of an object only through a helper function
+		options.Supported = map[string]bool{"object-rest-spread": false}
+		maps.Copy(options.Supported, supported)
 	}
 	if b.forGoja {
 		options.Platform, options.TsconfigRaw = api.PlatformNeutral, "{}"

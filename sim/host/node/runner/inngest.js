@@ -1,5 +1,6 @@
 // Carries the server's call requests to the SDK, and reports what the function does
 // with its step tools. The server itself is the Go package inngest.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { track } from "./collector.js";
 import { asResponse, fetchStep, gatewayOps, infer } from "./gateway.js";
 import { divertAll, divertClass } from "./inngest-api.js";
@@ -8,7 +9,7 @@ import { ask, handle, loopTurned, tellSoon } from "./link.js";
 import { firstLost, fragileParts, noteThrown } from "./mistakes.js";
 import { loadPackage, program, programName } from "./program.js";
 import { withoutSchema } from "./schemas.js";
-import { origin, scope, within } from "./scope.js";
+import { job, origin, scope, within } from "./scope.js";
 
 /**
  * @typedef {import("./inngest-sdk.js").Context} Context
@@ -44,7 +45,7 @@ const tools = {
 };
 
 /** Both step.fetch and the SDK's own fetch call this tool. */
-const fetchTool = Symbol.for("inngest.step.gateway");
+export const fetchTool = Symbol.for("inngest.step.gateway");
 
 /** What the server does for a tool, which a reference run has to do itself. @type {Record<string, Function>} */
 const serversWork = { infer, fetch: fetchStep };
@@ -217,6 +218,7 @@ function watched(run, tool, original) {
  * @returns {Handler}
  */
 const watch = (handler) => async (context) => {
+  if (job.searches) return takeOver ? takeOver(handler, context) : handler(context);
   const { run } = scope();
   const { step, attempt } = context;
   for (const [group, names] of Object.entries(tools)) {
@@ -233,6 +235,25 @@ const watch = (handler) => async (context) => {
     note({ returned: true });
   }
 };
+
+/** @type {((handler: Handler, context: Context) => Promise<never>) | undefined} */
+let takeOver;
+
+/**
+ * Has the SDK enter a function, and takes over just before its handler. It gives nothing if the SDK stops earlier.
+ * @param {string} slug
+ * @param {object} event
+ * @returns {Promise<{ handler: Function, context: Context, inContext: <T>(work: () => T) => T } | undefined>}
+ */
+export function enterOnce(slug, event) {
+  const ctx = { run_id: "mock", attempt: 0, use_api: false, disable_immediate_execution: false, stack: { stack: [], current: 0 } };
+  const body = JSON.stringify({ event, events: [event], steps: {}, version: -1, ctx });
+  const request = requestTo(`${address}?${new URLSearchParams({ fnId: slug, stepId: "step" })}`, "POST", body);
+  return new Promise((resolve) => {
+    takeOver = (handler, context) => new Promise(() => resolve({ handler, context, inContext: AsyncLocalStorage.snapshot() }));
+    within({ run: 0 }, async () => resolve(void (await endpoints.get(slug)?.(request))));
+  }).finally(() => (takeOver = undefined));
+}
 
 handle("inngest.prepare", async (/** @type {Copy[]} */ copies) => {
   requests.clear();

@@ -14,6 +14,6 @@ import "./holders.js";
 import "./lines.js";
 import "./workflow.js";
 import "./inngest.js";
-import "./mocks.js";
+import "./mock-search.js";
 
 serve();

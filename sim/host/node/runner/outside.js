@@ -1,7 +1,8 @@
 // Tells Go what the program does outside its process, and what it is kept from doing.
 
+import { reach } from "../../../mock/script/search.js";
 import { ask } from "./link.js";
-import { origin } from "./scope.js";
+import { job, origin } from "./scope.js";
 
 /** @typedef {ReturnType<typeof origin>} Origin */
 
@@ -13,8 +14,9 @@ export const caller = () => origin(100);
  * @param {unknown} key
  * @param {Origin} from
  */
-export function effect(text, key, from = caller()) {
-  ask("effect", { ...from, text, key: String(key ?? "") });
+export function effect(text, key, from = caller(), call = "write") {
+  if (!job.searches) ask("effect", { ...from, text, key: String(key ?? ""), call });
+  else reach(`write ${from.stack}`);
 }
 
 /**

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import vm from "node:vm";
+import { installProbes, withProbes } from "../../../mock/script/probes.js";
 import { suspendedIn } from "./awaits.js";
 import { crash } from "./endings.js";
 import { endWhenDry, handle, loopTurned, tell } from "./link.js";
@@ -54,7 +55,8 @@ async function linked(specifier) {
 
 onJob(() => Object.assign(program, { exports: {}, workflow: undefined }));
 
-async function evaluateModule() {
+/** @param {string} code */
+async function evaluateModule(code) {
   const { entry } = job;
   // For the CommonJS files in the bundle, and TypeScript that is compiled to that.
   for (const [name, value] of Object.entries({ require: createRequire(entry), __filename: entry, __dirname: dirname(entry) })) {
@@ -62,7 +64,7 @@ async function evaluateModule() {
   }
   const module = quietly(
     () =>
-      new vm.SourceTextModule(job.code, {
+      new vm.SourceTextModule(code, {
         identifier: programName,
         importModuleDynamically: linked,
         initializeImportMeta: (meta) => Object.assign(meta, { url: pathToFileURL(entry).href, filename: entry, dirname: dirname(entry) }),
@@ -73,7 +75,8 @@ async function evaluateModule() {
   program.exports = { ...module.namespace };
 }
 
-async function evaluateCommonJS() {
+/** @param {string} code */
+async function evaluateCommonJS(code) {
   const module = { exports: {}, filename: job.entry };
   const variables = {
     exports: module.exports,
@@ -82,7 +85,7 @@ async function evaluateCommonJS() {
     __filename: job.entry,
     __dirname: dirname(job.entry),
   };
-  const body = vm.compileFunction(job.code, Object.keys(variables), { filename: programName, importModuleDynamically: linked });
+  const body = vm.compileFunction(code, Object.keys(variables), { filename: programName, importModuleDynamically: linked });
   // Outside any microtask, as Node does it, so that process.nextTick callbacks run before promise callbacks.
   await new Promise((resolve, reject) =>
     setImmediate(() => {
@@ -98,7 +101,8 @@ async function evaluateCommonJS() {
 
 function evaluate() {
   rememberState();
-  return within(scope(), job.isModule ? evaluateModule : evaluateCommonJS);
+  if (job.searches) installProbes();
+  return within(scope(), () => (job.isModule ? evaluateModule : evaluateCommonJS)(job.searches ? withProbes(job.code) : job.code));
 }
 
 handle("load", () => evaluate().then(loopTurned, (thrown) => crash("exception", thrown)));

@@ -13,6 +13,8 @@ import { handle, latest, silenceWhen } from "./link.js";
  * @property {number[] | null} seed for Math.random
  * @property {boolean} offline
  * @property {string} scratch if not empty, the job is sealed, and writes only in this folder
+ * @property {import("../../../mock/script/calls.js").World} mocks of a sealed job
+ * @property {boolean} searches whether it searches for mock values, instead of running the workflow
  * @property {boolean} stays whether the process may get another job
  * @property {boolean} collects
  * @property {boolean} holders

@@ -3,7 +3,7 @@
 import { inspect } from "node:util";
 import vm from "node:vm";
 import { halt, isError } from "./endings.js";
-import { ask } from "./link.js";
+import { effect } from "./outside.js";
 import { job, onJob, origin, stackHere } from "./scope.js";
 
 /**
@@ -25,7 +25,7 @@ const host = {
   inspect,
   message: (/** @type {unknown} */ thrown) =>
     isError(thrown) ? String(thrown.message || thrown.name) : typeof thrown === "string" ? thrown : inspect(thrown),
-  effect: (/** @type {string} */ text, /** @type {string} */ key) => void ask("effect", { ...origin(), text, key }),
+  effect: (/** @type {string} */ text, /** @type {string} */ key) => effect(text, key, origin()),
   unsupported: (/** @type {string} */ text) => halt("unsupported", text, stackHere(8)),
   /** @type {(object: object, prefix: string, names: string) => void} */
   refuse(object, prefix, names) {

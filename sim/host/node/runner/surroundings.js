@@ -36,7 +36,7 @@ function output(fd) {
   const stream = new Writable({
     decodeStrings: false,
     write(text, _encoding, written) {
-      tell("print", { ...origin(), text: String(text) });
+      if (!job.searches) tell("print", { ...origin(), text: String(text) });
       written();
     },
   });

@@ -1,0 +1,67 @@
+// What a field probably holds, judging by its name. This only fills in what the code's use leaves open.
+
+/** Every mock ID is the same, so that the rows of different tables belong together. */
+export const mockID = "10000000-0000-4000-8000-000000000001";
+export const otherID = "20000000-0000-4000-8000-000000000002";
+
+/** @param {string} name in camel case or snake case */
+export const wordsOf = (name) => name.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase();
+
+/** @param {string} name */
+export const isID = (name) => /(^|_)(id|uuid)$/.test(wordsOf(name));
+
+/** @param {string} name */
+export const isTime = (name) =>
+  /(^|_)(at|on|date|time|timestamp|until|since|deadline|expires|expiry|created|updated|scheduled_for|period_(start|end))$|^last_.*(ed|sent|run|seen|login)$/.test(wordsOf(name));
+
+/** @param {string} name */
+export const isList = (name) => /[^su]s$|(^|_)(list|data|children|history)$/.test(wordsOf(name)) && !/(ss|is|ms|cents|days|hours|minutes|seconds|notes)$/i.test(name);
+
+/** @param {string} name */
+export const mayHoldJSON = (name) => /text|content|output|response|body|message|json|result/i.test(name);
+
+/** Fields that are absent when all is well, and when a list has no further page. */
+export const isUsuallyAbsent = (/** @type {string} */ name) =>
+  /^(err|errors?|error_(message|code|description)|refusal|(deleted|archived|cancell?ed|revoked|unsubscribed)(_at)?|cursor|next(_?(cursor|page|token|link|url|page_token|offset|continuation_token))?|has_?(more|next\w*)|is_truncated)$/.test(
+    wordsOf(name),
+  );
+
+/**
+ * @param {string} name
+ * @returns {"boolean" | "number" | "string"}
+ */
+export function kindFor(name) {
+  const words = wordsOf(name);
+  if (/^(is|has|can|should|allow|enable|auto|notify|include)_|(^|_)(ok|success|active|enabled|verified|approved|valid|done|exists)$/.test(words)) return "boolean";
+  const numeric =
+    /(^|_)(amount|count|total|price|cost|fee|balance|credits?|quantity|qty|score|rating|size|index|number|limit|duration|cents|days|hours?|minutes|seconds|ms|tokens|percent|percentage|rate|points|attempts?|retries|version|position|rank|age|year|width|height|lat|lng|sum|avg|min|max)$|^(num|total|amount|count|max|min)_|^expires_in$/;
+  return numeric.test(words) && !/phone/.test(words) ? "number" : "string";
+}
+
+/** @type {Record<string, string>} */
+export const formats = {
+  email: "mock@example.com",
+  url: "https://mock.invalid/mock",
+  uuid: mockID,
+  guid: mockID,
+  cuid: "cmock000000000000000000001",
+  cuid2: "cmock000000000000000000001",
+  ulid: "01MCK000000000000000000001",
+  date: "2026-01-01",
+  datetime: "2026-01-01T09:00:00.000Z",
+};
+
+/** @type {[RegExp, string][]} */
+const texts = [
+  [/(^|_)(id|uuid|ids)$/, mockID],
+  [/(^|_)emails?(_address)?$/, formats.email],
+  [/(^|_)(urls?|uri|link|href|endpoint|website)$/, formats.url],
+  [/(^|_)(time_?zone|tz)$/, "UTC"],
+  [/(^|_)currency(_code)?$/, "USD"],
+  [/(^|_)(locale|language)$/, "en-US"],
+  [/(^|_)country(_code)?$/, "US"],
+  [/phone/, "+15555550100"],
+];
+
+/** @param {string} name */
+export const textFor = (name) => texts.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ?? `mock-${name.replace(/\W/g, "") || "text"}`;

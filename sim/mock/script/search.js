@@ -1,0 +1,159 @@
+// Searches for the mock values that lead a function to all of its steps and writes. It changes one value at a
+// time, and goes on from each run that reaches something new. The result is a few worlds of plain JSON.
+
+import { beginRun, run } from "./learn.js";
+import { knowledge } from "./shape.js";
+
+/** @typedef {import("./shape.js").Choices} Choices */
+
+/**
+ * @typedef {object} Result
+ * @property {Choices} choices
+ * @property {Set<string>} features what it reached: steps, writes, branches and values
+ * @property {import("./shape.js").Shape[]} touched
+ * @property {"returned" | "threw" | "crashed" | "endless"} ending
+ */
+
+const mostRuns = 1200;
+/** A slow program ends the search early. Only then can two searches find different worlds. */
+const mostMilliseconds = 5000;
+const mostSteps = 150;
+const mostBranches = 200_000;
+const mostWorlds = { step: 12, write: 4 };
+
+let current = { features: new Set(), steps: 0, branches: 0, end: () => {} };
+
+/**
+ * Notes that the run has reached something, and ends a run that would go on forever.
+ * @param {string} feature begins with "step", "write" or "read" if it is one of those
+ */
+export function reach(feature) {
+  current.features.add(feature);
+  if (/^(step|write|read) /.test(feature) ? ++current.steps < mostSteps : ++current.branches < mostBranches) return;
+  current.end();
+  throw new Error("the search has ended this run");
+}
+
+/** @type {(features: Iterable<string>, kind: string) => number} */
+const count = (features, kind) => [...features].filter((feature) => feature.startsWith(`${kind} `)).length;
+
+/** @param {Iterable<string>} features */
+const worthOf = (features) => 10 * count(features, "step") + count(features, "write");
+
+/**
+ * @typedef {object} Subject
+ * @property {() => Promise<unknown>} start runs the function once
+ * @property {(choices: Choices, wanted: (shape: import("./shape.js").Shape) => boolean) => object} freeze
+ * @property {(shape: import("./shape.js").Shape) => boolean} isFault whether verify makes that choice itself, as it does a step's failure
+ * @property {(end: () => void) => () => void} watch calls end if the run is stuck, and returns a way to cancel that
+ */
+
+/** @type {(subject: Subject, choices: Choices) => Promise<Result>} */
+async function attempt(subject, choices) {
+  const mostRepeats = 12;
+  for (let repeats = 1; ; repeats++) {
+    const known = knowledge.size;
+    beginRun(choices);
+    let cancel = () => {};
+    /** @type {Result["ending"]} */
+    const ending = await new Promise((resolve) => {
+      current = { features: new Set(), steps: 0, branches: 0, end: () => resolve("endless") };
+      cancel = subject.watch(current.end);
+      subject.start().then(
+        () => resolve("returned"),
+        (error) => resolve(error instanceof TypeError ? "crashed" : "threw"),
+      );
+    });
+    cancel();
+    if (knowledge.size !== known && repeats < mostRepeats) continue;
+    const touched = [...run.touched].reverse();
+    return { choices, touched, ending, features: new Set([...current.features, ...touched.map((shape) => `value ${shape.number}`), ending]) };
+  }
+}
+
+/**
+ * The choices that differ from a run's in one value, those that it read last coming first.
+ * @param {Result} result
+ * @param {Map<string, number>} tries how often each change has been tried
+ * @returns {Generator<Choices>}
+ */
+function* neighbors({ choices, touched }, tries) {
+  // A package may refuse a proxy, so the values that are still unknown are first given their likely kinds.
+  const unknown = touched.filter((shape) => !shape.kind && JSON.stringify(shape.optionIn(choices)) === "{}");
+  if (unknown.length > 0) yield new Map([...choices, ...unknown.map((shape) => /** @type {const} */ ([shape, { kind: shape.likelyKind }]))]);
+  const options = touched.map((shape) => shape.options.filter((option) => JSON.stringify(option) !== JSON.stringify(shape.optionIn(choices))));
+  for (const [from, to] of [[0, 2], [2, Infinity]]) {
+    for (const [i, shape] of touched.entries()) {
+      for (const option of options[i].slice(from, to)) {
+        const change = `${shape.number} ${JSON.stringify(option)}`;
+        tries.set(change, (tries.get(change) ?? 0) + 1);
+        if (Number(tries.get(change)) <= 3) yield new Map(choices).set(shape, option);
+      }
+    }
+  }
+}
+
+/** @param {Subject} subject */
+async function explore(subject) {
+  const [began, seen, tries] = [performance.now(), new Set(), new Map()];
+  /** @type {{ result: Result, next?: Generator<Choices>, used: number }[]} */
+  const kept = [];
+  const priority = (/** @type {(typeof kept)[0]} */ { result, used }) => (result.features.size + worthOf(result.features)) / (1 + used / 20);
+  /** @type {Choices | undefined} */
+  let choices = new Map();
+  for (let runs = 0, best = 0; choices && runs < mostRuns && performance.now() - began < mostMilliseconds; runs++) {
+    const result = await attempt(subject, choices);
+    const worth = result.ending === "returned" ? worthOf(result.features) : 0;
+    if (worth > best || [...result.features].some((feature) => !seen.has(feature))) kept.push({ result, next: neighbors(result, tries), used: 0 });
+    result.features.forEach((feature) => seen.add(feature));
+    best = Math.max(best, worth);
+    choices = undefined;
+    for (const parent of kept.filter(({ next }) => next).sort((a, b) => priority(b) - priority(a))) {
+      parent.used++;
+      if ((choices = parent.next?.next().value)) break;
+      parent.next = undefined;
+    }
+  }
+  return kept.map(({ result }) => result.choices);
+}
+
+/**
+ * Returns the fewest worlds that reach all that the search did. The first is the best in which the function returns.
+ * @param {Subject} subject
+ */
+export async function search(subject) {
+  /** @type {Map<string, { choices: Choices, features: Set<string>, ending: Result["ending"] }>} */
+  const worlds = new Map();
+  // What was learned later may have changed an earlier run, so each is repeated.
+  for (const choices of await explore(subject)) {
+    const values = new Map([...choices].filter(([shape]) => !subject.isFault(shape)));
+    const name = JSON.stringify([...values].map(([shape, option]) => [shape.number, option]));
+    const world = worlds.get(name) ?? (await attempt(subject, values));
+    if (values.size < choices.size) (await attempt(subject, choices)).features.forEach((feature) => world.features.add(feature));
+    worlds.set(name, world);
+  }
+  const ranked = [...worlds.values()].map((world) => {
+    const fails = [...world.choices.values()].some((option) => /"\$(error|status)"/.test(JSON.stringify(option)));
+    return { ...world, flaw: ["returned", "threw", "crashed", "endless"].indexOf(world.ending) * 2 + Number(fails) };
+  });
+  ranked.sort((a, b) => a.flaw - b.flaw || worthOf(b.features) - worthOf(a.features) || a.choices.size - b.choices.size);
+  const chosen = ranked.splice(0, 1);
+  for (const covered = new Set(chosen[0].features); chosen.length < mostWorlds.step; ) {
+    const gain = (/** @type {(typeof ranked)[0]} */ { features, flaw }) => {
+      const added = [...features].filter((feature) => !covered.has(feature));
+      return flaw >= 6 ? 0 : (flaw === 0 && chosen.length < mostWorlds.write ? worthOf(added) : 10 * count(added, "step")) / (1 + flaw);
+    };
+    const next = ranked.reduce((best, world) => (gain(world) > gain(best) ? world : best), chosen[0]);
+    if (gain(next) === 0) break;
+    next.features.forEach((feature) => covered.add(feature));
+    chosen.push(next);
+  }
+  // A world also answers the calls that only a fault leads to, so it has the answers of every run that reached a new step or call.
+  const used = new Set();
+  for (const world of [...chosen, ...ranked]) {
+    const added = [...world.features].filter((feature) => !used.has(feature));
+    if (chosen.includes(world) || added.some((feature) => /^(step|write|read) /.test(feature))) added.forEach((feature) => used.add(feature));
+  }
+  const wanted = (/** @type {import("./shape.js").Shape} */ shape) => used.has(`value ${shape.number}`);
+  return chosen.map(({ choices }) => subject.freeze(choices, wanted));
+}

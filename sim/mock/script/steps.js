@@ -1,0 +1,77 @@
+// The step tools of a search. They save nothing and never stop the function, so a run costs only the function's own time.
+
+import { host } from "./calls.js";
+import { valueOf } from "./learn.js";
+import { reach } from "./search.js";
+import { Shape } from "./shape.js";
+
+/** A fault is present or absent, and verify injects it itself. */
+class Fault extends Shape {
+  get options() {
+    return [{ value: true }];
+  }
+}
+
+/**
+ * @param {object} surroundings
+ * @param {Shape} surroundings.data the trigger's, which verify also sends with each awaited event
+ * @param {(id: string) => string} surroundings.given the JSON of a result that the user gave, or ""
+ * @param {(options: any) => Promise<unknown>} surroundings.infer
+ * @param {(input: any, init: any) => Promise<unknown>} surroundings.fetch
+ * @param {(fn: any, event: object) => Promise<unknown> | undefined} surroundings.invoke returns nothing for a function of another app
+ */
+export function searchSteps({ data, given, infer, fetch, invoke }) {
+  /** @type {Map<string, Shape>} */
+  const faults = new Map();
+  /** The results of functions of other apps, by the step's ID. @type {Map<string, Shape>} */
+  const results = new Map();
+  /** @type {Map<string, string>} */
+  const givens = new Map();
+
+  /** @type {(work: (id: string, ...values: any[]) => unknown, fail?: (() => unknown) | null) => (options: any, ...values: any[]) => Promise<unknown>} */
+  const tool =
+    (work, fail = () => Promise.reject(new Error("made to fail"))) =>
+    async (options, ...values) => {
+      const [id, site] = [String(options?.id ?? options), host.site()];
+      reach(`step ${site}`);
+      if (!givens.has(id)) givens.set(id, given(id));
+      if (givens.get(id)) return JSON.parse(String(givens.get(id)));
+      if (!faults.has(site)) faults.set(site, new Fault("", true));
+      if (fail && valueOf(/** @type {Shape} */ (faults.get(site)))) return fail();
+      return (await host.inStep(id, () => work(id, ...values))) ?? null;
+    };
+
+  /** Gives the data the fields that a wait's condition asks for. @param {string} condition in CEL */
+  function satisfy(condition) {
+    for (const [, path, quoted, bare] of condition.matchAll(/(?:async|event)\.data\.([\w.]+)(?: *== *(?:["']([^"']*)["']|(true|false|[\d.]+)\b))?/g)) {
+      const field = path.split(".").reduce((shape, name) => (shape.learn("object"), shape.field(name)), data);
+      if (quoted ?? bare) field.compareWith(quoted ?? JSON.parse(bare), true);
+      if (!data.given) valueOf(field);
+    }
+  }
+
+  const pause = tool(() => null, null);
+  const step = {
+    run: tool((_, work, ...input) => work(...input)),
+    sleep: pause,
+    sleepUntil: pause,
+    sendSignal: pause,
+    waitForSignal: pause,
+    sendEvent: tool((_, events) => ({ ids: [events].flat().map(() => "sent") })),
+    waitForEvent: tool(
+      (_, options) => {
+        satisfy(options.if ?? (options.match ? `async.${options.match}` : ""));
+        return { name: options.event?.name ?? options.event, data: valueOf(data), user: {}, ts: Date.now() };
+      },
+      () => null,
+    ),
+    invoke: tool((id, options) => {
+      const ending = invoke(options.function, { name: "inngest/function.invoked", data: options.data ?? {}, user: options.user ?? {} });
+      if (!ending && !results.has(id)) results.set(id, new Shape("result"));
+      return ending ?? valueOf(/** @type {Shape} */ (results.get(id)));
+    }),
+    fetch: tool((_, input, init) => fetch(input, init)),
+  };
+  const groups = { ai: { wrap: step.run, infer: tool((_, options) => infer(options)) }, realtime: { publish: pause } };
+  return { step, groups, results, isFault: (/** @type {Shape} */ shape) => shape instanceof Fault };
+}
