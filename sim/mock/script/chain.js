@@ -1,5 +1,7 @@
 // A mocked package's exports are stand-ins, which record each property and call that leads from them.
 
+import { isProxy } from "./learn.js";
+
 /**
  * @typedef {object} Link
  * @property {string} name
@@ -16,7 +18,7 @@ export const chainOf = (value) => (typeof value === "function" ? value[chainKey]
 export const lastCall = (chain, names) => chain.findLast((link) => link.args && names.split(" ").includes(link.name));
 
 /** @param {any} value */
-export const isPlainObject = (value) => Object(value) === value && !chainOf(value) && value.constructor === Object;
+export const isPlainObject = (value) => Object(value) === value && !chainOf(value) && !isProxy(value) && value.constructor === Object;
 
 /** Returns the row with no undefined field, as a client would send it. @param {any} row */
 export const definedIn = (row) => Object.fromEntries(Object.entries(Object(row)).filter(([, value]) => value !== undefined));

@@ -57,7 +57,7 @@ function serviceName(chain) {
 
 /** @type {(value: any, name: string, depth?: number) => unknown} */
 function optionIn(value, name, depth = 0) {
-  const inner = chainOf(value)?.at(-1)?.args ?? (Array.isArray(value) || (isPlainObject(value) && !isProxy(value)) ? value : undefined);
+  const inner = chainOf(value)?.at(-1)?.args ?? (Array.isArray(value) || isPlainObject(value) ? value : undefined);
   if (!inner || depth > 3) return undefined;
   return Object.entries(inner).reduce((found, [key, field]) => found ?? (matches(name, key) ? field : optionIn(field, name, depth + 1)), /** @type {unknown} */ (undefined));
 }

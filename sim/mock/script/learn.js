@@ -1,6 +1,6 @@
 // The values of a search. One whose kind is unknown is a proxy, which learns it from how the code uses the value.
 
-import { isTime } from "./names.js";
+import { isList, isTime } from "./names.js";
 import { shapes } from "./shape.js";
 
 /** @typedef {import("./shape.js").Shape} Shape */
@@ -90,6 +90,8 @@ function kindWith(key) {
   return prototypes.find(([, prototype]) => key in prototype)?.[0];
 }
 
+const isAskedByPackage = () => /node_modules|reentry:program/.exec(String(new Error().stack))?.[0] === "node_modules";
+
 /** @type {(shape: Shape, key: string | symbol) => unknown} */
 function read(shape, key) {
   const forward = (/** @type {any} */ value) => (typeof value[key] === "function" ? value[key].bind(value) : value[key]);
@@ -101,6 +103,7 @@ function read(shape, key) {
     shape.hasLength = true;
     return forward(make(shape, shape.likelyKind === "array" ? "array" : "string"));
   }
+  if (key === Symbol.iterator && !shape.kind && !isList(shape.name) && isAskedByPackage()) return undefined; // as React asks any child
   const kind = isOpen ? kindWith(key) : undefined;
   if (kind) return (shape.learn(kind), forward(make(shape, kind)));
   if (typeof key === "symbol" || key in Object.prototype) return Reflect.get(Object.prototype, key);

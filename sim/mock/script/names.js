@@ -20,6 +20,9 @@ export const isList = (name) => /[^su]s$|(^|_)(list|data|children|history)$/.tes
 /** @param {string} name */
 export const mayHoldJSON = (name) => /text|content|output|response|body|message|json|result/i.test(name);
 
+/** A value that code tests for in order to give up, and so a poor default. @param {string} text */
+export const isSetback = (text) => /^(error|fail|cancel|reject|expired|deleted|invalid|unknown|none|disabled|inactive|archived)/i.test(text);
+
 /** Fields that are absent when all is well, and when a list has no further page. */
 export const isUsuallyAbsent = (/** @type {string} */ name) =>
   /^(err|errors?|error_(message|code|description)|refusal|(deleted|archived|cancell?ed|revoked|unsubscribed)(_at)?|cursor|next(_?(cursor|page|token|link|url|page_token|offset|continuation_token))?|has_?(more|next\w*)|is_truncated)$/.test(

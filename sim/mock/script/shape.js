@@ -1,6 +1,6 @@
 // What the search has learned about each mock value, and the values that it can try instead.
 
-import { isID, isList, isTime, isUsuallyAbsent, kindFor, mayHoldJSON, otherID, textFor } from "./names.js";
+import { isID, isList, isSetback, isTime, isUsuallyAbsent, kindFor, mayHoldJSON, otherID, textFor } from "./names.js";
 
 /** @typedef {"object" | "array" | "function" | "string" | "number" | "boolean" | "date" | "json"} Kind */
 
@@ -97,6 +97,7 @@ export class Shape {
     if (typeof literal === "number" && !forced) return (this.learn("number"), this.offer({ value: literal }));
     if (this.isFixed || literal === "" || this.literals[0] === literal) return;
     if (!forced && (this.literals.includes(literal) || this.literals.length >= mostLiterals)) return;
+    if (!forced && this.literals.length === 0 && isSetback(String(literal))) this.literals.push(textFor(this.name));
     this.literals[forced ? "unshift" : "push"](literal);
     knowledge.size++;
   }
@@ -141,8 +142,8 @@ export class Shape {
     if (this.given) return [];
     const kind = this.likelyKind;
     /** @type {unknown[]} */
-    const values = [...this.literals, kind === "boolean" ? false : kind === "array" ? [] : null];
-    if (this.literals.length > 0) values.push(textFor(this.name));
+    const values = this.literals.length > 0 ? [...new Set([...this.literals, textFor(this.name)])] : [];
+    values.push(kind === "boolean" ? false : kind === "array" ? [] : null);
     if (kind === "number") values.push(0, 100, 1_000_000, 2);
     if (kind === "date" || isTime(this.name)) values.push(...[240, -9600, 0, 24, 72, -25].map(hoursFromNow));
     if (isID(this.name)) values.push(otherID);
