@@ -82,8 +82,8 @@ func Workflow(ctx *sim.Context) error {
 	if got = strings.ReplaceAll(got, address, "HERE"); connections.Load() != 0 || got != `
 4 blocked connection HERE
 5 request read GET http://HERE/init null
+9 request write POST http://HERE/own?a=1 s
 9 effect done POST http://HERE/own?a=1 s
-9 request write POST http://HERE/own s
 10 blocked connection HERE
 11 blocked connection HERE
 12 blocked connection HERE
@@ -210,7 +210,7 @@ func TestAFetchThatWritesIsAnEffectOnGoja(t *testing.T) {
 	spec := lab.Spec{Simulation: &lab.Simulation{}, Program: lab.Program{File: "w.js", Source: `export default async (step) => {
 	await step.run("s", () => fetch("/a", { method: "post", headers: { "idempotency-Key": "k" } }).then(() => fetch("/b")).then(() => 1));
 }`}}
-	if got := outside(t, spec); got != "\n2 effect done POST /a s k\n2 request write POST /a s\n2 request read GET /b s {}\n" {
+	if got := outside(t, spec); got != "\n2 request write POST /a s\n2 effect done POST /a s k\n2 request read GET /b s {}\n" {
 		t.Errorf("the trace has %s", got)
 	}
 }

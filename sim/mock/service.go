@@ -41,16 +41,16 @@ func NewService(job *wire.Job, send func(tracer.Event)) *Service {
 	return s
 }
 
-// Serve answers a request, performs its effect, and returns its event. With no answer, the body is the given one.
-func (s *Service) Serve(engine *replay.Engine, at *replay.Call, r Request, empty string) (tracer.Event, Response) {
+// Serve answers a request, emits its event, and performs its effect. If there is no answer, empty is the body.
+func (s *Service) Serve(engine *replay.Engine, at *replay.Call, r Request, empty string, emit func(tracer.Event)) Response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	kind, key := Classify(r)
 	address, _, _ := strings.Cut(r.URL, "?")
-	e := at.Event(tracer.Request)
-	e.Text, e.State = r.Method+" "+address, cmp.Or(map[Kind]tracer.State{Read: tracer.StateRead, Model: tracer.StateModel}[kind], tracer.StateWrite)
+	e, entry := at.Event(tracer.Request), replay.Entry{Name: r.Method + " " + r.URL, Key: key}
+	e.Text, e.State = entry.Name, cmp.Or(map[Kind]tracer.State{Read: tracer.StateRead, Model: tracer.StateModel}[kind], tracer.StateWrite)
 
-	answer, given := s.answers[e.Text]
+	answer, given := s.answers[r.Method+" "+address]
 	response := Response{Status: 200, Body: compact(answer)}
 	_ = json.Unmarshal(answer, &response) // most answers have neither field
 	if !given {
@@ -64,13 +64,16 @@ func (s *Service) Serve(engine *replay.Engine, at *replay.Call, r Request, empty
 		e.Code, response.Body = tracer.CodeFailed, empty
 	case r.Method == "GET" && kind == Read:
 		e.Code = cmp.Or(s.read(r.URL, &response), e.Code)
-	case kind != Read && engine.Effect(at, replay.Entry{Name: r.Method + " " + r.URL, Key: key}, kind.EffectCode()):
+	case kind != Read && !engine.Ignores(entry):
 		e.Code = cmp.Or(s.write(r, at.Key.ID != ""), e.Code)
 	}
 	if e.Value = tracer.Preview([]byte(response.Body)); e.State == tracer.StateWrite {
 		e.Value = tracer.Preview([]byte(strings.TrimSpace(r.Body)))
 	}
-	return e, response
+	if emit(e); kind != Read && e.Code != tracer.CodeFailed {
+		engine.Effect(at, entry, kind.EffectCode())
+	}
+	return response
 }
 
 // A POST to such an address adds to a list, and does not change what is there.

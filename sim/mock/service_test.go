@@ -25,8 +25,8 @@ func TestWhatAServiceAnswers(t *testing.T) {
 		"an error":             {[]string{"POST /down"}, "request write failed; 200 null refused"},
 		"a refused write":      {[]string{"POST /full"}, "request write failed; 507 null"},
 		"a fault":              {[]string{"POST /pay"}, "request write failed; 200 null made to fail"},
-		"after a fault":        {[]string{"POST /pay", "POST /pay\n7"}, "effect done; request write 7; 200 {}"},
-		"a model":              {[]string{"POST /v1/responses"}, "effect done model; request model sparse null; 200 null"},
+		"after a fault":        {[]string{"POST /pay", "POST /pay\n7"}, "request write 7; effect done; 200 {}"},
+		"a model":              {[]string{"POST /v1/responses"}, "request model sparse null; effect done model; 200 null"},
 		"a read by POST":       {[]string{"POST /search"}, "request read sparse null; 200 null"},
 		"a step's write":       {[]string{inStep + mark, "GET /row"}, `request read changed {"id":1,"status":"done"}; 200 {"id":1,"status":"done"}`},
 		"the same value":       {[]string{inStep + "PUT /row\n" + `{"id":1}`, "GET /row"}, `request read {"id":1,"status":"new"}; 200 {"id":1,"status":"new"}`},
@@ -35,8 +35,8 @@ func TestWhatAServiceAnswers(t *testing.T) {
 		"a POST to a list":     {[]string{inStep + "POST /orders\n" + `{"a":1}`, "GET /orders"}, "request read sparse null; 200 null"},
 		"an array stays":       {[]string{inStep + "PUT /list\n" + `{"a":1}`, "GET /list"}, "request read [1]; 200 [1]"},
 		"another query":        {[]string{inStep + "PATCH /a?id=1\n" + `{"a":1}`, "GET /a?id=2"}, "request read sparse null; 200 null"},
-		"a write that undoes":  {[]string{inStep + mark, "PUT /row\n" + `{"status":1}`}, `effect done repeatable; request write undoes {"status":1}; 200 {}`},
-		"a key that's ignored": {[]string{"PUT /row\nidempotency-key: k", inStep + mark, "PUT /row\nidempotency-key: k\n" + `{"status":1}`}, `effect ignored repeatable k; request write {"status":1}; 200 {}`},
+		"a write that undoes":  {[]string{inStep + mark, "PUT /row\n" + `{"status":1}`}, `request write undoes {"status":1}; effect done repeatable; 200 {}`},
+		"a key that's ignored": {[]string{"PUT /row\nidempotency-key: k", inStep + mark, "PUT /row\nidempotency-key: k\n" + `{"status":1}`}, `request write {"status":1}; effect ignored repeatable k; 200 {}`},
 	} {
 		job := &wire.Job{Faults: []*wire.Fault{{Step: "POST /pay", Left: 1}}, Simulation: &wire.Simulation{Mocks: []byte(answers), Written: map[string]string{}}}
 		var got string
@@ -51,8 +51,7 @@ func TestWhatAServiceAnswers(t *testing.T) {
 			}
 			got = ""
 			// Each request has a new service, as if the process had been killed.
-			event, response := mock.NewService(job, func(e tracer.Event) { job.Simulation.Written[e.Text] = e.Value }).Serve(engine, at, request(text), "null")
-			note(event)
+			response := mock.NewService(job, func(e tracer.Event) { job.Simulation.Written[e.Text] = e.Value }).Serve(engine, at, request(text), "null", note)
 			got = strings.TrimSpace(got + fmt.Sprintln(response.Status, response.Body, response.Error))
 		}
 		if got != c.want {

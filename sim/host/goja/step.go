@@ -51,8 +51,7 @@ func (d *driver) installStepAPI() {
 	d.provide(natives{
 		"effect": func(name, key string) { d.engine.Effect(here(), replay.Entry{Name: name, Key: key}, "") },
 		"request": func(method, url, body string, headers map[string]string) []any {
-			event, response := d.opts.Service.Serve(d.engine, here(), mock.Request{Method: method, URL: url, Body: body, Headers: headers}, "{}")
-			d.emit(event)
+			response := d.opts.Service.Serve(d.engine, here(), mock.Request{Method: method, URL: url, Body: body, Headers: headers}, "{}", d.emit)
 			return []any{response.Status, response.Body, response.Error}
 		},
 	})

@@ -82,16 +82,18 @@ func New(config Config) *Engine {
 // Err returns the error that kept a result from being saved. The host must then stop.
 func (e *Engine) Err() error { return e.err }
 
-// Effect performs an effect, unless the ledger already has its name and key, and reports whether it did.
-func (e *Engine) Effect(at *Call, entry Entry, code tracer.Code) bool {
+// Ignores reports whether an effect has a key that has been used.
+func (e *Engine) Ignores(entry Entry) bool { return entry.Key != "" && e.config.World.Ledger[entry] }
+
+// Effect performs an effect, unless the ledger already has its name and key.
+func (e *Engine) Effect(at *Call, entry Entry, code tracer.Code) {
 	event := at.Event(tracer.Effect)
 	event.Text, event.Value, event.State, event.Code = entry.Name, entry.Key, tracer.StateDone, code
-	if entry.Key != "" && e.config.World.Ledger[entry] {
+	if e.Ignores(entry) {
 		event.State = tracer.StateIgnored
 	}
 	e.config.World.Ledger[entry] = true
 	e.observe(event)
-	return event.State == tracer.StateDone
 }
 
 func (e *Engine) observe(event tracer.Event) {

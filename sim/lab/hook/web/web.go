@@ -85,11 +85,9 @@ func mocked(request *http.Request, r mock.Request) (*http.Response, error) {
 	if !found {
 		service, _ = services.LoadOrStore(child.Job(), mock.NewService(child.Job(), child.Report))
 	}
-	var event tracer.Event
 	var answer mock.Response
 	child.WithEngine(func(engine *replay.Engine, at *replay.Call) {
-		event, answer = service.(*mock.Service).Serve(engine, at, r, "null") // which decodes into any type
-		child.Report(event)
+		answer = service.(*mock.Service).Serve(engine, at, r, "null", child.Report) // null decodes into any type
 	})
 	if answer.Error != "" {
 		return nil, errors.New(answer.Error)

@@ -48,7 +48,7 @@ func (c scene) world() body {
 		if row.Width()+when.Width()+values <= c.width {
 			row = join(row, when)
 		}
-		return c.markRow(e.Index == c.Index || c.Event.Kind == tracer.Request && e.Mock.Kind != "" && i == ledger.Len()-1, join(row, bare(mockValue(e))))
+		return c.markRow(e.Index == c.Index, join(row, bare(mockValue(e))))
 	}
 	return b
 }
@@ -62,7 +62,7 @@ func effectSign(e timeline.Effect) sign {
 	case e.Code == tracer.CodeChanged:
 		return signs[tracer.Warning]
 	case e.Kind == tracer.Request:
-		return sign{"«", theme.Dim}
+		return sign{either(e.State == tracer.StateWrite, "»", "«"), theme.Dim}
 	case e.Times == 0:
 		return sign{"≡", theme.Dim}
 	}

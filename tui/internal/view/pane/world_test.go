@@ -26,15 +26,17 @@ func TestMockedCallsInThePaneAndTheSentences(t *testing.T) {
 	}{
 		"a read that changes": {events{request(tracer.StateRead, "", "1"), request(tracer.StateRead, tracer.CodeChanged, "2")},
 			"« call read run 0 1 ▲ call changed run 0 2", `now gets the mock value 2, because a step's write changed it`},
-		"a write, once":     {events{plain, write}, "✓ call done run 0 7", `The write "call" sends 7 to a mock`},
-		"two in an attempt": {events{attempt, plain, write, plain, write}, "✓ call done run 0 7 ✓ call done run 0 7", "2 effects done."},
-		"a duplicate":       {events{attempt, plain, write, attempt, plain, write}, "✓ call done run 0 7 ‼ call done twice run 0 7", "2 effects done (1 repeated)"},
-		"a harmless repeat": {events{attempt, repeatable, write, attempt, repeatable, write}, "✓ call done run 0 7 ✓ call set again run 0 7", "2 effects done."},
+		"a write, once":     {events{write, plain}, "✓ call done run 0 7", `The write "call" sends 7 to a mock`},
+		"two in an attempt": {events{attempt, write, plain, write, plain}, "✓ call done run 0 7 ✓ call done run 0 7", "2 effects done."},
+		"a duplicate":       {events{attempt, write, plain, attempt, write, plain}, "✓ call done run 0 7 ‼ call done twice run 0 7", "2 effects done (1 repeated)"},
+		"a harmless repeat": {events{attempt, write, repeatable, attempt, write, repeatable}, "✓ call done run 0 7 ✓ call set again run 0 7", "2 effects done."},
 		"a real PUT":        {events{attempt, repeatable, attempt, repeatable}, "✓ call done run 0 ✓ call set again run 0", `The outside world performs "call" again. It is safe`},
-		"a model, twice":    {events{attempt, model, asks, attempt, model, asks}, "✓ call asked run 0 8 ✓ call asked again run 0 8", "2 effects done."},
+		"a model, twice":    {events{attempt, asks, model, attempt, asks, model}, "✓ call asked run 0 8 ✓ call asked again run 0 8", "2 effects done."},
 		"a failure":         {events{plain, request(tracer.StateWrite, tracer.CodeFailed, "7")}, "✓ call done run 0 ✗ call made to fail run 0 7", `makes the call "call" fail`},
+		"a transaction":     {events{write, write, plain, plain}, "✓ call done run 0 7 ✓ call done run 0 7", "2 effects done."},
+		"a rollback":        {events{attempt, write, attempt, write, plain}, "» call sent run 0 7 ✓ call done run 0 7", "1 effect done."},
 		"an old trace":      {events{plain, request("", "", ""), request("", "", "")}, "✓ call done run 0", "is not sent. It gets an empty, successful response"},
-		"a step's result":   {events{asks, {Kind: tracer.MemoSave, Step: "s", Value: "8"}}, "« call read run 0 8", `saves 8 for "s", which called a mock`},
+		"a step's result":   {events{asks, {Kind: tracer.MemoSave, Step: "s", Value: "8"}}, "« call asked run 0 8", `saves 8 for "s", which called a mock`},
 	} {
 		trace := &tracer.Trace{Header: tracer.Header{Language: "go", Interrupt: "park"}}
 		for _, e := range append(events{{Kind: tracer.Enter}}, c.events...) {

@@ -6,8 +6,8 @@ import (
 	"reentry/tracer"
 )
 
-// An Effect is one call to an outside service. Its name is Text and its key Value.
-// A mocked read, and a mocked call that failed, are of kind [tracer.Request], and have no key.
+// An Effect is one call to an outside service. Its name is Text and its key Value. A mocked
+// call that has had no effect, such as a read, is of kind [tracer.Request] and has no key.
 type Effect struct {
 	Occurrence
 	Times int          // how often the world has now done it; 0 if it did nothing
@@ -28,11 +28,13 @@ func (e Effect) Verdict() string {
 	switch few := []string{"ignored", "done", "done twice"}; {
 	case e.Code == tracer.CodeFailed:
 		return "made to fail"
-	case e.Kind == tracer.Request:
+	case e.State == tracer.StateRead:
 		return either(e.Code == tracer.CodeChanged, "changed", "read")
 	case e.Mock.Code == tracer.CodeUndoes:
 		return "undoes a step"
-	case e.Code == tracer.CodeModel && e.Times > 0:
+	case e.State == tracer.StateWrite: // it matched no row, or its transaction is not committed
+		return "sent"
+	case e.State == tracer.StateModel, e.Code == tracer.CodeModel && e.Times > 0:
 		return either(e.Times > 1, "asked again", "asked")
 	case e.Code == tracer.CodeRepeatable && e.Times > 1:
 		return "set again"
@@ -45,20 +47,26 @@ func (e Effect) Verdict() string {
 // An effectRecord is an effect, with the totals of those up to it.
 type effectRecord struct {
 	since
-	times, done, repeated, ignored int
-	request                        int32 // the event of the mock that took it, or never
+	times, repeated, ignored int
+	call                     int // its place in the ledger
+}
+
+// A callRecord begins with a mock's request or, if there is none, with an effect.
+type callRecord struct {
+	since
+	effect int // its place among the effects, or never
 }
 
 // Ledger lists the effects and the mocked calls so far, the oldest first.
 func (s State) Ledger() List[Effect] {
-	effects := happened(s.t.effects, s.Index)
-	return List[Effect]{len(effects), func(i int) Effect {
-		e := Effect{Occurrence: s.t.occurrence(effects[i].at), Times: effects[i].times}
-		if effects[i].request != never {
-			e.Mock = s.t.trace.At(int(effects[i].request))
-		}
+	calls, effects := happened(s.t.calls, s.Index), happened(s.t.effects, s.Index)
+	return List[Effect]{len(calls), func(i int) Effect {
+		e := Effect{Occurrence: s.t.occurrence(calls[i].at)}
 		if e.Kind == tracer.Request {
-			e.Value = ""
+			e.Mock, e.Value = e.Event, ""
+		}
+		if n := calls[i].effect; n < len(effects) {
+			e.Occurrence, e.Times = s.t.occurrence(effects[n].at), effects[n].times
 		}
 		return e
 	}}
@@ -67,7 +75,7 @@ func (s State) Ledger() List[Effect] {
 // Effects counts those that were done so far, the duplicates among them, and those ignored.
 func (s State) Effects() (done, repeated, ignored int) {
 	totals := latest(s.t.effects, s.Index)
-	return totals.done, totals.repeated, totals.ignored
+	return len(happened(s.t.effects, s.Index)) - totals.ignored, totals.repeated, totals.ignored
 }
 
 // An effectID identifies an effect by its name and key. Each iteration of a loop of
@@ -93,36 +101,29 @@ type nthCall struct {
 }
 
 func (x *indexer) noteEffect(at int32, e *tracer.Event) {
-	if e.Kind == tracer.Enter || e.Kind == tracer.StepRun {
-		delete(x.effectCalls, KeyOf(*e))
-	}
-	isMock := e.Kind == tracer.Request && e.State != "" // one with no state was only withheld
-	if !isMock && e.Kind != tracer.Effect && e.Kind != tracer.EffectLoad {
-		return
-	}
-	next := latest(x.effects, never)
-	if isMock {
-		if x.mocked[KeyOf(*e)] = true; len(x.effects) > 0 && next.request == at {
-			return
+	name := site{name: e.Text, step: KeyOf(*e)}
+	switch {
+	case e.Kind == tracer.Enter, e.Kind == tracer.StepRun:
+		delete(x.effectCalls, name.step)
+	case e.Kind == tracer.Request && e.State != "": // one with no state was only withheld
+		if e.State != tracer.StateRead && e.Code != tracer.CodeFailed {
+			x.sent[name] = append(x.sent[name], len(x.calls))
 		}
-		next.at, next.request, next.times = at, at, 0
-		x.effects = append(x.effects, next)
-		return
+		x.calls, x.mocked[name.step] = append(x.calls, callRecord{since{at}, never}), true
+	case e.Kind == tracer.Effect, e.Kind == tracer.EffectLoad:
+		next, sent := latest(x.effects, never), x.sent[name]
+		if len(sent) > 0 {
+			next.call, x.sent[name] = sent[len(sent)-1], sent[:len(sent)-1]
+		} else {
+			next.call, x.calls = len(x.calls), append(x.calls, callRecord{since: since{at}})
+		}
+		if next.at, next.times = at, x.timesDone(e, len(sent) > 0 || e.Code != ""); next.times == 0 {
+			next.ignored++
+		} else if next.times > 1 && e.Code == "" {
+			next.repeated++
+		}
+		x.calls[next.call].effect, x.effects = len(x.effects), append(x.effects, next)
 	}
-	if next.at, next.request = at, never; int(at)+1 < x.Len() && isMockOfEffect(x.trace.At(int(at)+1), e) {
-		next.request = at + 1
-	}
-	if next.times = x.timesDone(e, next.request != never || e.Code != ""); next.times == 0 {
-		next.ignored++
-	} else if next.done++; next.times > 1 && e.Code == "" {
-		next.repeated++
-	}
-	x.effects = append(x.effects, next)
-}
-
-func isMockOfEffect(request tracer.Event, effect *tracer.Event) bool {
-	return request.Kind == tracer.Request && request.State != "" && request.State != tracer.StateRead &&
-		request.Code != tracer.CodeFailed && KeyOf(request) == KeyOf(*effect)
 }
 
 // timesDone returns how often the world has done an effect, this call included. Different

@@ -22,6 +22,7 @@ type indexer struct {
 	tasks         map[int]func(int32) // by number, the function that takes each out of its queue
 	lastStatement map[thread]int32
 	effectCalls   map[Key]map[site]int // since the step's attempt began; under the zero Key, since the run did
+	sent          map[site][]int       // the mocked calls that have had no effect yet
 	effectsDone   map[any]int          // by effectID and by nthCall
 }
 
@@ -36,7 +37,7 @@ func New(trace *tracer.Trace) *Timeline {
 	x := &indexer{
 		Timeline: t, hadLine: true, moved: map[callRef]int32{}, opening: never,
 		alive: map[handle]int32{}, parkedIn: map[int]int{}, tasks: map[int]func(int32){},
-		lastStatement: map[thread]int32{}, effectCalls: map[Key]map[site]int{}, effectsDone: map[any]int{},
+		lastStatement: map[thread]int32{}, effectCalls: map[Key]map[site]int{}, effectsDone: map[any]int{}, sent: map[site][]int{},
 	}
 	t.prepare()
 	for i, e := range t.trace.All() {

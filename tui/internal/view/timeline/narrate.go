@@ -32,6 +32,11 @@ func (t *Timeline) Passage(from, to int) (line string, next int) {
 			break
 		}
 	}
+	if after := t.At(from + 1); from < to && after.Event.Kind == tracer.Effect && t.At(from).Event.Kind == tracer.Request {
+		if e := after.effect(); e.Mock.Kind != "" && e.Times == 1 && e.Value == "" { // the effect adds nothing to its request
+			return t.At(from).Sentence(), from + 2
+		}
+	}
 	if next-from <= mostUnfolded {
 		return t.At(from).Sentence(), from + 1
 	}

@@ -79,7 +79,7 @@ func (s State) isProgram() bool { return s.t.trace.Header.Interrupt == "" }
 
 func (s State) inRun() bool { return !s.isProgram() && s.Event.Run >= 0 }
 
-func (s State) effect() Effect { return s.Ledger().At(s.Ledger().Len() - 1) }
+func (s State) effect() Effect { return s.Ledger().At(latest(s.t.effects, s.Index).call) }
 
 // result describes what the event's step returned.
 func (s State) result() string {

@@ -177,11 +177,9 @@ func (s State) effectTemplate() string {
 	case e.IsDuplicate():
 		return "The $world performs $effect again. It has now happened $times times."
 	case e.Times > 1 && e.Code == tracer.CodeModel:
-		return "The model is asked again with $effect. That changes nothing, but a real model charges for each call."
+		return "The $world answers $effect again. That changes nothing, but a real model charges for each call."
 	case e.Times > 1 && e.Mock.Code != tracer.CodeUndoes:
 		return "The $world performs $effect again. It is safe to repeat, because it only sets values."
-	case e.Times == 1 && e.Code == tracer.CodeModel:
-		return "A model is asked with $effect."
 	}
 	return ""
 }

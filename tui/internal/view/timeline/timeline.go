@@ -50,6 +50,7 @@ type Timeline struct {
 	forLesson   bool                   // ForLesson made it
 	untaught    []string
 	effects     []effectRecord
+	calls       []callRecord
 	mocked      map[Key]bool // the steps that called a mock
 	queues      [2]queue
 	measures    []Measure
