@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,7 +15,21 @@ import (
 // FindMocks searches for mock values that lead the spec's workflow to all of its steps, and returns them with
 // the ID of its Inngest function, if it is one. The first world reaches the most. The spec needs a simulation.
 // Only a sealed program in Node is searched: any other gets one empty world.
-func (l Lab) FindMocks(ctx context.Context, spec Spec) (function string, _ []mock.World, _ error) {
+func (l Lab) FindMocks(ctx context.Context, spec Spec) (function string, worlds []mock.World, err error) {
+	saved := spec.Simulation.Saved
+	if function = spec.Function; len(saved[function]) == 0 { // with saved worlds, this only finds the function's ID
+		function, worlds, err = l.searchMocks(ctx, spec)
+	}
+	if saved == nil || err != nil {
+		return function, worlds, err
+	}
+	if worlds = saved.For(function, spec.Input); len(worlds) == 0 {
+		err = &Refusal{Text: fmt.Sprintf("the file of mocks has nothing for %q: add it with reentry verify --save-mocks", cmp.Or(function, spec.Program.File))}
+	}
+	return function, worlds, err
+}
+
+func (l Lab) searchMocks(ctx context.Context, spec Spec) (function string, _ []mock.World, _ error) {
 	simulation := *spec.Simulation
 	simulation.FindsMocks, simulation.Mocks = false, mock.World{}
 	spec.Simulation, spec.DB, spec.Durable, spec.Lines, spec.Stacks, spec.Holders = &simulation, "", false, false, false, false
@@ -23,7 +38,7 @@ func (l Lab) FindMocks(ctx context.Context, spec Spec) (function string, _ []moc
 		return "", nil, err
 	}
 	if s.code.runtime != Node || s.code.interrupt == "" || !simulation.sealed() {
-		return spec.Function, []mock.World{{}}, s.Close()
+		return spec.Function, []mock.World{{Input: spec.Input}}, s.Close()
 	}
 	s.searchesMocks = true
 	if err := errors.Join(s.Finish(ctx, Action{}), s.Close()); err != nil {

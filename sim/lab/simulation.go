@@ -26,8 +26,9 @@ type Simulation struct {
 	Script     Script // if set, steps return its results
 	Pool       *Pool  // if set, builds and processes are shared with other sessions
 
-	Mocks      mock.World // what the outside world answers, unless Local or Online is set
-	FindsMocks bool       // replace Mocks with the first world that [Lab.FindMocks] returns
+	Mocks      mock.World  // what the outside world answers, unless Local or Online is set
+	FindsMocks bool        // replace Mocks with the first world that [Lab.FindMocks] returns
+	Saved      mock.Worlds // if set, [Lab.FindMocks] returns these
 }
 
 func (r *Simulation) sealed() bool { return r != nil && !r.Local && !r.Online }

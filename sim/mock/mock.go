@@ -6,6 +6,7 @@ package mock
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -26,13 +27,9 @@ type World struct {
 // Worlds holds each function's worlds, by its ID. A plain workflow's ID is empty.
 type Worlds map[string][]World
 
-// For returns a function's worlds, or nil. An empty ID stands for the only function. An input replaces theirs.
-func (w Worlds) For(function string, input json.RawMessage) (worlds []World) {
-	for id, all := range w {
-		if id == function || function == "" && len(w) == 1 {
-			worlds = slices.Clone(all)
-		}
-	}
+// For returns a function's worlds, or nil. An input replaces theirs.
+func (w Worlds) For(function string, input json.RawMessage) []World {
+	worlds := slices.Clone(w[function])
 	for i := 0; i < len(worlds) && input != nil; i++ {
 		worlds[i].Input = input
 	}
@@ -55,8 +52,14 @@ func ReadFile(path string) (Worlds, error) {
 	var f file
 	decoder := json.NewDecoder(bytes.NewReader(textfile.TrimMark(data)))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&f); err != nil {
-		return nil, fmt.Errorf("%s is not a file of mocks: %w", path, err)
+	if err = decoder.Decode(&f); err == nil && (f.Version == 0 || f.Functions == nil || decoder.More()) {
+		err = errors.New(`want one object, with "version" and "functions"`)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		path = fmt.Sprint(path, ":", 1+bytes.Count(data[:syntax.Offset], []byte("\n")))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: not a valid file of mocks: %w", path, err)
 	}
 	if f.Version != version {
 		return nil, fmt.Errorf("%s has version %d, and this reentry reads mocks of version %d", path, f.Version, version)

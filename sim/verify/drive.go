@@ -20,6 +20,7 @@ const maxMoves = 60
 // spec returns what to run for a trial. The simulation has its pool, and any script or limit.
 func (v *verifier) spec(t Trial, simulation lab.Simulation) lab.Spec {
 	simulation.Seed, simulation.Local, simulation.Online, simulation.Mocks = t.Seed, v.Local, v.Online, *v.mocks
+	simulation.Saved = v.Mocks
 	spec := lab.Spec{
 		Program: v.Program, Interrupt: t.Interrupt, Limits: v.Limits, Input: v.input, Results: merged(v.Results, t.Results),
 		Runtime: v.Runtime, Function: v.Function, Dir: v.Dir, Simulation: &simulation,

@@ -40,7 +40,7 @@ type Options struct {
 	Events            map[string][]json.RawMessage // the values to send for each name, in turn; the last repeats, and the default is true
 	Dir               string                       // the working folder; empty for a scratch one
 	Local, Online     bool                         // as [lab.Simulation] takes them
-	Mocks             mock.Worlds                  // for a function that has none here, they are searched for
+	Mocks             mock.Worlds                  // nil to search for them
 	Seed              uint64
 	Budget            time.Duration // zero for DefaultBudget
 	SinglesOnly       bool          // try no combinations of faults

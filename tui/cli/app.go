@@ -42,6 +42,9 @@ type app struct {
 	runner runner.Runner
 	search verify.Options // only those that the runner doesn't have
 	from   string         // the old code for verify: a file, a git revision or ""
+
+	mocksFile string // that --mocks names
+	advice    string // to print after the command's error
 }
 
 var errNoHome = errors.New("there is no folder for your files: set REENTRY_HOME to one")

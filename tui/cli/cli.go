@@ -64,6 +64,9 @@ func Main(engine, module fs.FS, version string) int {
 	case !errors.Is(err, errReported):
 		complain("reentry: " + err.Error())
 	}
+	if a.advice != "" {
+		complain(a.advice)
+	}
 	return failure
 }
 

@@ -259,15 +259,18 @@ func (a *app) playCommand() *cobra.Command {
 		Short: "Edit a workflow beside its trace",
 		Long: `Open a Go or JavaScript file beside its trace, and run it again at every save,
 from this editor or any other. A file that doesn't exist yet is created from
-starter code. It runs in this folder, with your permissions and no sandbox.`,
+starter code. It runs in this folder, with your permissions and no sandbox,
+unless you add --mock.`,
 		Example: `  reentry play
   reentry play order.go
+  reentry play src/inngest/functions.ts --mock
   reentry play gc/leak --language js`,
 		ValidArgsFunction: a.completeOrFile(exerciseIDs),
 		RunE:              withArgument(a.play),
 	}
 	a.addLanguageFlag(cmd, languageUsage)
 	a.addValueFlags(cmd)
+	a.addMockFlags(cmd, true)
 	a.addLimitFlags(cmd)
 	return cmd
 }
@@ -288,8 +291,8 @@ func (a *app) play(ctx context.Context, name string) error {
 		return unknown
 	case e == nil:
 		return a.onScreen(ctx, c, func(ui tui.App) error { return ui.Play(ctx, name) }, "run "+shellWord(cmp.Or(name, "FILE")))
-	case a.runner.Input != nil || len(a.runner.Results) > 0:
-		return usagef("an exercise is checked with its own input and steps, so it takes no --input or --result")
+	case a.runner.Input != nil || len(a.runner.Results) > 0 || a.runner.Mocked:
+		return usagef("an exercise is checked with its own input and steps, so it takes no --input, --result or mocks")
 	}
 	if err := a.checkLanguage(e); err != nil {
 		return err

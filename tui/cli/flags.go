@@ -15,6 +15,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/sim/lab"
+	"reentry/sim/mock"
 )
 
 // addLimitFlags gives the limits to a command that runs users' code.
@@ -149,6 +150,31 @@ func (a *app) addValueFlags(cmd *cobra.Command) {
 		a.runner.Results[step] = result
 		return err
 	})
+}
+
+// addMockFlags adds --mocks and, for a command that is not always mocked, --mock.
+func (a *app) addMockFlags(cmd *cobra.Command, optional bool) {
+	if optional {
+		cmd.Flags().BoolFunc("mock", "answer the workflow's calls with mocks, as verify does, so that nothing is sent or written", valueless(func() error {
+			a.runner.Mocked = true
+			return nil
+		}))
+	}
+	cmd.Flags().Func("mocks", "use the mock values in `FILE`, which verify --save-mocks writes", func(path string) (err error) {
+		a.mocksFile, a.runner.Mocked = path, true
+		a.runner.Mocks, err = mock.ReadFile(path)
+		return err
+	})
+}
+
+// valueless refuses a value such as the one in --cancel=false.
+func valueless(set func() error) func(string) error {
+	return func(value string) error {
+		if value != "true" {
+			return errors.New("it takes no value")
+		}
+		return set()
+	}
 }
 
 // complete offers names from the course for a command's one argument.

@@ -109,7 +109,7 @@ func (r *results) describeProject(targets []*target) {
 		c := t.Coverage
 		added := row{t.Function, t.file, c.Steps, c.Steps - len(c.Unreached), len(t.Findings), t.err == nil && c.Complete(), t.Brief()}
 		if t.err != nil {
-			added.Text = "Could not be loaded: " + t.failure().Error()
+			added.Text = "Not verified: " + t.failure().Error()
 		}
 		if r.Rows = append(r.Rows, added); t.Function == "" {
 			continue

@@ -37,8 +37,8 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run SCENARIO|FILE",
 		Short: "Run a scenario, or a Go or JavaScript file, and print its trace",
 		Long: `Run a scenario, or a Go or JavaScript file, and print its trace. A file runs in
-this folder, with your permissions and no sandbox. The exit status is 0 only if
-it completes.
+this folder, with your permissions and no sandbox, unless you add --mock. The
+exit status is 0 only if it completes.
 
 You can repeat --send, --advance, --pass, --cancel and --do. They happen in the
 order given. An ACTION is one of:
@@ -67,6 +67,7 @@ replaces the first run, or the scenario's own actions.`,
 	flags.Func("db", "keep the memo in `FILE`, and resume from it", nonEmpty(&o.db, "want a file name"))
 	a.addLanguageFlag(cmd, "run a scenario as a learner of `go|js` sees it")
 	a.addValueFlags(cmd)
+	a.addMockFlags(cmd, true)
 	o.plan.addFlags(cmd)
 	flags.StringVar(&o.verify, "verify", "", "run it the way verify does, and add its findings; with =`CODE`, repeat until that finding appears")
 	flags.Lookup("verify").NoOptDefVal = anyFinding
@@ -103,8 +104,12 @@ func (a *app) run(ctx context.Context, name string, o runOptions) error {
 	switch {
 	case o.verify == "" && (a.from != "" || a.search.Dir != "" || a.search.Seed != 0 || a.search.Local || a.search.Online):
 		return usagef("--from, --dir, --seed, --allow-local and --allow-network need --verify")
+	case a.runner.Mocked && o.db != "":
+		return usagef("--db can't be used with mocks, because a later run would take their values for real ones")
 	case o.verify == "":
-		t, err = a.trace(ctx, spec, o.plan.actions)
+		if t, err = a.trace(ctx, spec, o.plan.actions); a.runner.NeedsMocks(spec.Program, t, err) {
+			a.advice = runner.MockAdvice
+		}
 	case o.db != "" || o.lines || o.stacks || o.holders:
 		return usagef("--verify can't be used with --db, --lines, --stacks or --holders")
 	default:
@@ -208,12 +213,7 @@ func (p *plan) addFlags(cmd *cobra.Command) {
 	})
 	flags.Func("advance", "move the clock forward by `DURATION`, such as 72h or 3d", p.adder("advance"))
 	flags.Func("pass", "let `DURATION` pass, and wake the workflow each time that it is due", p.adder("pass"))
-	flags.BoolFunc("cancel", "ask the workflow to stop", func(value string) error {
-		if value != "true" {
-			return errors.New("it takes no value")
-		}
-		return p.add("cancel")
-	})
+	flags.BoolFunc("cancel", "ask the workflow to stop", valueless(func() error { return p.add("cancel") }))
 	flags.Func("do", "do `ACTION`, such as \"crash after charge\"", func(value string) error {
 		p.replaces = p.replaces || len(p.actions) == 0
 		return p.add(value)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"reentry/sim/lab"
+	"reentry/sim/mock"
 	"reentry/sim/verify"
 	"reentry/tracer"
 	"reentry/tui/internal/view/timeline"
@@ -28,6 +30,7 @@ type verification struct {
 	*app
 	json, allowIncomplete bool
 	isProject             bool
+	saveTo                string // the file for the mocks
 }
 
 // A target is one workflow to verify, or a file that could not be loaded.
@@ -70,11 +73,17 @@ a finding, and 3 if there is none but part of the workflow was not tested.`,
 		return err
 	})
 	a.addValueFlags(cmd)
+	a.addMockFlags(cmd, false)
+	flags.Func("save-mocks", "write the input and the mock values to `FILE`, for you to edit", nonEmpty(&v.saveTo, "want a file name"))
 	a.addLimitFlags(cmd)
 	return cmd
 }
 
 func (v *verification) run(ctx context.Context, path string) error {
+	saved, err := v.savedMocks()
+	if err != nil {
+		return usagef("--save-mocks: %w", err)
+	}
 	pool := lab.NewPool()
 	defer pool.Close()
 	targets, unloaded, err := v.targetsIn(ctx, pool, path)
@@ -102,10 +111,42 @@ func (v *verification) run(ctx context.Context, path string) error {
 	} else {
 		v.print(r)
 	}
+	if v.saveTo != "" && ctx.Err() == nil {
+		if err := saveMocks(v.saveTo, saved, targets); err != nil {
+			return usagef("--save-mocks: %w", err)
+		}
+	}
 	if err = errors.Join(ctx.Err(), verdict(r.Findings == 0)); err == nil && !r.Complete && !v.allowIncomplete {
 		return errIncomplete
 	}
 	return err
+}
+
+// savedMocks returns what the file for --save-mocks holds, so that other functions keep their values.
+func (v *verification) savedMocks() (mock.Worlds, error) {
+	switch info, err := os.Stat(v.saveTo); {
+	case v.saveTo != "" && (v.search.Local || v.search.Online):
+		return nil, errNoMocks
+	case err == nil && info.Size() > 0:
+		return mock.ReadFile(v.saveTo)
+	}
+	_, err := os.Stat(filepath.Dir(v.saveTo))
+	return mock.Worlds{}, err
+}
+
+var errNoMocks = errors.New("there are no mocks with --allow-local or --allow-network")
+
+func saveMocks(path string, saved mock.Worlds, targets []*target) error {
+	files := map[string]string{}
+	for _, t := range targets {
+		for id, worlds := range t.Report.Mocks {
+			if files[id] != "" {
+				return fmt.Errorf("%s and %s both have a function with the ID %q: give each a file of mocks of its own", files[id], t.file, id)
+			}
+			saved[id], files[id] = worlds, t.file
+		}
+	}
+	return os.WriteFile(path, saved.Encode(), 0o666)
 }
 
 func (v *verification) targetsIn(ctx context.Context, pool *lab.Pool, path string) (targets, unloaded []*target, err error) {
@@ -175,6 +216,7 @@ func (v *verification) reproduce(in *target, f verify.Finding) []string {
 	flag("--runtime", v.runner.Runtime, v.runner.Runtime != "")
 	flag("--function", in.Function, in.Function != "")
 	flag("--dir", in.Dir, in.Dir != ".")
+	flag("--mocks", v.mocksFile, v.mocksFile != "")
 	flag("--interrupt", t.Interrupt, t.Interrupt != "")
 	flag("--seed", fmt.Sprint(t.Seed), t.Seed != 0)
 	flag("--input", string(t.Input), t.Input != nil)
@@ -223,6 +265,9 @@ func (a *app) verifyOptions(ctx context.Context, program lab.Program) (verify.Op
 	opts, r := a.search, a.runner
 	opts.Lab, opts.Program, opts.Dir = r.Lab, program, cmp.Or(opts.Dir, ".")
 	opts.Limits, opts.Results, opts.Runtime, opts.Function = r.Limits, r.Results, r.Runtime, r.Function
+	if opts.Mocks = r.Mocks; r.Mocked && (opts.Local || opts.Online) {
+		return opts, usageError{errNoMocks}
+	}
 	if info, err := os.Stat(opts.Dir); err != nil || !info.IsDir() {
 		return opts, usagef("--dir: %s is not a folder", opts.Dir)
 	}

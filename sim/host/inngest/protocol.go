@@ -38,7 +38,8 @@ type Function struct {
 	Timeouts struct{ Finish string }
 
 	ID          string `json:"shortID"`
-	Exported    bool
+	Exported    bool   // or passed to serve
+	OnlyServed  bool
 	Checkpoints bool
 	Middleware  bool // the user has added middleware
 }
@@ -239,7 +240,7 @@ func CheckVersion(file string) (major string, _ error) {
 // Choose returns the function with the given ID or, if id is empty, the file's only
 // exported function. If that is ambiguous or missing, it returns the IDs to choose from.
 func Choose(functions []Function, file, id string) (_ Function, choices []string, _ error) {
-	var only Function
+	var offered, named []Function
 	for _, fn := range functions {
 		if !fn.Exported {
 			continue
@@ -247,16 +248,20 @@ func Choose(functions []Function, file, id string) (_ Function, choices []string
 		if id != "" && (id == fn.ID || id == fn.Slug) {
 			return fn, nil, nil
 		}
-		only, choices = fn, append(choices, cmp.Or(fn.ID, fn.Slug)) // a function with no ID uses its app's
+		if offered, choices = append(offered, fn), append(choices, cmp.Or(fn.ID, fn.Slug)); !fn.OnlyServed { // a function with no ID uses its app's
+			named = append(named, fn)
+		}
 	}
 	list := strings.Join(choices, ", ")
 	switch {
 	case len(choices) == 0:
-		return Function{}, nil, fmt.Errorf("%s exports no Inngest function: export what createFunction returns, by name, by default or in an array", file)
+		return Function{}, nil, fmt.Errorf("%s exports no Inngest function: export what createFunction returns, by name, by default or in an array, or pass it to serve", file)
 	case id != "":
 		return Function{}, choices, fmt.Errorf("%s exports no function with the ID %q: choose from %s", file, id, list)
+	case len(named) == 1:
+		return named[0], nil, nil
 	case len(choices) > 1:
 		return Function{}, choices, fmt.Errorf("%s exports %d functions: choose one with --function, from %s", file, len(choices), list)
 	}
-	return only, nil, nil
+	return offered[0], nil, nil
 }

@@ -46,6 +46,7 @@ func (b *builder) build(format api.Format, supported map[string]bool) api.BuildR
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "file"}, b.load)
 		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "mock"}, loadMock)
+		build.OnLoad(api.OnLoadOptions{Filter: ".*", Namespace: "serve"}, loadMock)
 	}}
 	options := api.BuildOptions{
 		EntryPoints: []string{"entry"}, Plugins: []api.Plugin{plugin}, AbsWorkingDir: filepath.Dir(b.entry), Outfile: "bundle.js",
@@ -108,11 +109,15 @@ func (b *builder) resolve(build api.PluginBuild, args api.OnResolveArgs, format 
 	switch {
 	case !isPackage:
 		return api.OnResolveResult{}
+	case servingModule.MatchString(args.Path):
+		return api.OnResolveResult{Path: args.Path, Namespace: "serve"}
 	case required:
 		return api.OnResolveResult{Path: path, External: true}
 	}
 	return api.OnResolveResult{Path: fileURL(path), External: true}
 }
+
+var servingModule = regexp.MustCompile(`^inngest/(astro|bun|cloudflare|connect|deno/fresh|digitalocean|edge|express|fastify|h3|hono|koa|lambda|next|nitro|node|nuxt|redwood|remix|sveltekit)$`)
 
 type lookUp struct {
 	path, dir string
@@ -180,7 +185,7 @@ func (b *builder) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 // loadMock returns a module that gets its exports from the runner. Its source map is empty, since it is not the user's code.
 func loadMock(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	const noMappings = `data:application/json,{"version":3,"sources":[""],"sourcesContent":[""],"mappings":"A"}`
-	source := fmt.Sprintf("module.exports = globalThis[Symbol.for(\"reentry.mock\")](%q);\n//# sourceMappingURL=%s", args.Path, noMappings)
+	source := fmt.Sprintf("module.exports = globalThis[Symbol.for(%q)](%q);\n//# sourceMappingURL=%s", "reentry."+args.Namespace, args.Path, noMappings)
 	return api.OnLoadResult{Contents: &source}, nil
 }
 

@@ -3,6 +3,7 @@
 // fn, onFailureFn, client, options and middleware. TestEachRelease checks them on each release.
 import { divert, synced } from "./inngest-api.js";
 import { acceptAnyEvent } from "./schemas.js";
+import { takeServed } from "./inngest-serve.js";
 import { job } from "./scope.js";
 
 /**
@@ -79,14 +80,15 @@ function functionsIn(value, depth = 0) {
 }
 
 /**
- * Serves the exported functions, and all others of their clients, which they may invoke.
+ * Serves the functions that the file exports or serves, and all others of their clients, which they may invoke.
  * @param {unknown} exports
  * @param {Serve} serve
  * @param {string} major the SDK's version
  * @param {(handler: Handler) => Handler} watch
  */
 export async function sync(exports, serve, major, watch) {
-  const exported = new Set(functionsIn(exports));
+  const named = functionsIn(exports);
+  const exported = new Set([...named, ...takeServed().filter(isFunction)]);
   /** @type {Map<string, Endpoint>} */
   const endpoints = new Map();
   const functions = [];
@@ -131,6 +133,7 @@ export async function sync(exports, serve, major, watch) {
         ...config,
         shortID: config.id.slice(client.id.length + 1),
         exported: own !== undefined && exported.has(own),
+        onlyServed: !named.includes(fn),
         checkpoints,
         // An early client keeps no options, and its list begins with the SDK's logger.
         middleware: Boolean(opts.middleware?.length || (client.options ? options.middleware : (await client.middleware)?.slice(1))?.length),

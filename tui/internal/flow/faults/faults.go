@@ -26,7 +26,7 @@ func Options(r runner.Runner, s lessons.Scenario) verify.Options {
 	spec := r.Spec(s)
 	opts := verify.Options{
 		Lab: r.Lab, Program: spec.Program, Limits: spec.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results, Dir: spec.Dir,
-		Runtime: spec.Runtime, Function: spec.Function, Events: map[string][]json.RawMessage{},
+		Runtime: spec.Runtime, Function: spec.Function, Mocks: r.Mocks, Events: map[string][]json.RawMessage{},
 	}
 	for _, written := range s.Actions {
 		if written.Deploy != nil {

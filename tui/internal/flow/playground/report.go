@@ -54,6 +54,13 @@ func (f Finding) Lead() string {
 // Report returns the findings of the last job, the most important first. Their lines
 // refer to source, which is the file with any edits made since.
 func (s *Session) Report(source string) []Finding {
+	if s.needsMocks {
+		return slices.Insert(s.report(source), 1, Finding{Text: runner.MockAdvice})
+	}
+	return s.report(source)
+}
+
+func (s *Session) report(source string) []Finding {
 	switch {
 	case s.Err != nil:
 		return s.failures(source)

@@ -50,10 +50,11 @@ type Session struct {
 	Interrupts []string
 	InForce    string
 
-	runner   runner.Runner
-	scenario func(lessons.Program) lessons.Scenario
-	early    bool   // see [walk.Visit]
-	failed   string // the source that Err is about
+	runner     runner.Runner
+	scenario   func(lessons.Program) lessons.Scenario
+	early      bool   // see [walk.Visit]
+	needsMocks bool   // the last job failed for lack of a key or a service
+	failed     string // the source that Err is about
 }
 
 // An Action is something that the learner does to the workflow. See [walk.Acted].
@@ -75,7 +76,11 @@ type Job func(context.Context) (Execution, error)
 
 // New returns a session for a user's own file.
 func New(r runner.Runner) *Session {
-	return &Session{Title: "Playground", Function: r.Function, runner: r, scenario: func(p lessons.Program) lessons.Scenario {
+	title := "Playground"
+	if r.Mocked {
+		title = "Playground, with mocks"
+	}
+	return &Session{Title: title, Function: r.Function, runner: r, scenario: func(p lessons.Program) lessons.Scenario {
 		return lessons.Scenario{Program: p, Runtime: r.Runtime, Actions: []lessons.Action{{Text: "run"}}}
 	}}
 }
@@ -170,9 +175,14 @@ func (s *Session) Settle() Job {
 
 // Record takes the result of a job. After an error, the previous trace stays.
 func (s *Session) Record(e Execution, err error) {
+	var t *tracer.Trace
 	if s.Err, s.failed = err, s.Latest.Program.Source; err == nil {
 		s.Shown = e
 	}
+	if e.Timeline != nil {
+		t = e.Timeline.Recorded()
+	}
+	s.needsMocks = s.runner.NeedsMocks(s.Latest.Program, t, err)
 }
 
 // Stale reports whether the trace shown is from an older version of the file.

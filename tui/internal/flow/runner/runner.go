@@ -15,6 +15,7 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/workspace"
 	"reentry/sim/lab"
+	"reentry/sim/mock"
 	"reentry/sim/verify"
 	"reentry/tracer"
 )
@@ -29,6 +30,9 @@ type Runner struct {
 
 	Runtime, Function string     // as [lab.Spec] takes them
 	Spare             *lab.Spare // likewise; may be nil
+
+	Mocked bool        // the program is sealed, and mocks answer its calls
+	Mocks  mock.Worlds // nil to search for them
 
 	// InPlace is for a user's own file, which runs in the caller's folder with
 	// real time. Otherwise each execution has a temporary folder and a simulated clock.
@@ -51,6 +55,9 @@ func (r Runner) Spec(s lessons.Scenario) lab.Spec {
 	spec.Runtime, spec.Function = cmp.Or(r.Runtime, s.Runtime), cmp.Or(s.Function, r.Function)
 	if r.InPlace {
 		spec.Dir, spec.RealTime, spec.Spare = ".", true, r.Spare
+	}
+	if r.Mocked {
+		spec.Simulation = &lab.Simulation{FindsMocks: true, Saved: r.Mocks}
 	}
 	return spec
 }
