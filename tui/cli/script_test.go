@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"reentry/sim/testkit/sdktest"
 	"reentry/sim/testkit/sweep"
 	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/testkit/harness"
@@ -20,11 +21,11 @@ import (
 
 // slowScripts are left out of the sample. They build, judge or verify many workflows,
 // and the packages that do that work have their own tests.
-var slowScripts = []string{"agenda", "site", "welcome", "db", "editors", "export", "inputs", "language", "lazy", "pack", "plain-verify", "race", "revision", "silence"}
+var slowScripts = []string{"agenda", "site", "welcome", "db", "editors", "export", "inputs", "language", "lazy", "pack", "plain-verify", "race", "revision", "silence", "project", "serve", "mocks"}
 
 // TestScripts runs the real binary. Each script starts in a folder of its own,
-// with a fresh $REENTRY_HOME. $BIN holds only reentry, and $PROGRAMS is
-// testdata/programs.
+// with a fresh $REENTRY_HOME. $BIN holds only reentry, $PROGRAMS is
+// testdata/programs, and $SDK is Inngest's.
 func TestScripts(t *testing.T) {
 	bin := filepath.Dir(harness.Binary(t))
 	programs, err := filepath.Abs("testdata/programs")
@@ -35,6 +36,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	sdk := filepath.Join(sdktest.Dir(), "node_modules", "inngest4")
 	scripts, _ := filepath.Glob("testdata/script/*.txtar") // the pattern is valid
 	testscript.Run(t, testscript.Params{
 		Files: slices.DeleteFunc(scripts, func(path string) bool {
@@ -43,6 +45,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BIN", bin)
 			env.Setenv("PROGRAMS", programs)
+			env.Setenv("SDK", sdk)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			builds, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
 			env.Setenv("GOCACHE", builds)
@@ -52,7 +55,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("REENTRY_HOME", home)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace, "resave": resave},
+		Condition: func(name string) (bool, error) { return name == "inngest" && sdktest.HasNode() && exists(sdk), nil },
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace, "resave": resave},
 	})
 }
 

@@ -1,8 +1,11 @@
 package play
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"reentry/sim/lab"
@@ -69,4 +72,26 @@ export const order = app.createFunction({ id: "order", triggers: { event: "order
 	l.sees("function bill", "Result: 42")
 	l.Do("V")
 	l.sees("line 2 of lib/pay.ts, repeated-effect")
+}
+
+func TestAMockedPlaygroundSendsNothing(t *testing.T) {
+	sweep.Only(t) // it starts Node many times
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer server.Close()
+	dir := sdktest.Project(t, "4", map[string]string{"app.ts": `import { Inngest } from "inngest";
+export default new Inngest({ id: "shop" }).createFunction({ id: "mail", triggers: { event: "mail" } }, ({ step }) =>
+  step.run("send", () => fetch("` + server.URL + `/send", { method: "POST" }).then(() => 42)));
+`})
+	l := newLearner(t)
+	l.env.Runner.Mocked = true
+	l.openFile(filepath.Join(dir, "app.ts"))
+	l.sees("Playground, with mocks", "Result: 42")
+	l.Do("r")
+	l.sees("Result: 42")
+	l.Do("V")
+	l.sees("line 3, repeated-effect")
+	if n := requests.Load(); n != 0 {
+		t.Errorf("the server got %d requests", n)
+	}
 }
