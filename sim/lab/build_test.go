@@ -44,3 +44,16 @@ func TestASessionSurvivesTheLossOfItsBuild(t *testing.T) {
 		t.Errorf("got %v and %+v", err, session.Trace().Summary)
 	}
 }
+
+func TestASealedProgramNeverGetsAnUnguardedBuild(t *testing.T) {
+	sweep.Only(t) // it links net/http
+	t.Parallel()
+	spec := lab.Spec{Program: fileOf("import \"net/http\"\nvar _ = new(http.Transport).CancelRequest // which the guard lacks\nfunc Main() {}")}
+	if _, err := sharedLab().Run(t.Context(), spec); err != nil {
+		t.Fatal(err)
+	}
+	spec.Simulation = &lab.Simulation{}
+	if _, err := sharedLab().Run(t.Context(), spec); !strings.Contains(fmt.Sprint(err), "verify cannot block") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -56,7 +56,9 @@ func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (string, 
 		return "", fmt.Errorf("cannot set up a folder to build in: %w", err)
 	}
 
-	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, tool, file.AsMain(hooks))))
+	// A build that need not be sealed may have dropped its guard, so a sealed program must not share it.
+	mustKeepGuard := hooks.Guard == gofile.Sealed && !slices.Equal(file.AsMain(gofile.Hooks{Guard: hooks.Guard}), file.AsMain(gofile.Hooks{}))
+	key := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, tool, file.AsMain(hooks), mustKeepGuard)))
 	turn, _ := building.LoadOrStore(key, semaphore.NewWeighted(1))
 	if err := turn.(*semaphore.Weighted).Acquire(ctx, 1); err != nil {
 		return "", err
