@@ -65,7 +65,18 @@ func (r *Room) Extend(by time.Duration) {
 	defer r.mu.Unlock()
 	if b := r.boards[r.slide.Practice.ID]; b != nil {
 		b.ends = time.Now().Add(max(time.Until(b.ends), 0) + by)
+		r.changed.send()
 	}
+}
+
+// nextSecond fires when the countdown next changes, and never if none is running.
+func (r *Room) nextSecond() <-chan time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if b := r.boards[r.slide.Practice.ID]; b != nil && time.Since(b.ends) < time.Second { // the last tick may be late
+		return time.After(time.Until(b.ends) % time.Second)
+	}
+	return nil
 }
 
 // Board returns the state of the current slide's exercises.
@@ -133,5 +144,6 @@ func (r *Room) report(voter, practice string, sent report) (status int, message 
 		sent.asked = before.asked // which is their place in the line
 	}
 	b.reports[voter] = sent
+	r.changed.send()
 	return http.StatusOK, "Your status is in."
 }

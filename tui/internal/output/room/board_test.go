@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"reentry/lessons/progress"
@@ -121,4 +122,38 @@ func TestTheTalkGoesOnWhileTheEngineIsBuiltAndIfThatFails(t *testing.T) {
 	if await("can't run exercises"); !errors.Is(r.Board().Unready, failure) {
 		t.Errorf("the speaker is told %v", r.Board().Unready)
 	}
+}
+
+func TestThePresenterIsWokenOnlyByAChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRoom(resumable(progress.TalkRoom{}), engine)
+		defer r.Close()
+		wakes := func(what string, least, most int) {
+			t.Helper()
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			got := 0
+			for r.Changed(ctx) == nil {
+				got++
+			}
+			if got < least || got > most {
+				t.Errorf("%s woke it %d times in a minute", what, got)
+			}
+		}
+		r.Show(slide("a question", asked))
+		wakes("a slide", 1, 1)
+		wakes("nothing", 0, 0)
+		r.vote("voter", asked.ID, 0)
+		wakes("a vote", 1, 1)
+		_, leave := r.follow("voter")
+		wakes("a follower", 1, 1)
+		leave()
+		wakes("its leaving", 1, 1)
+		r.Show(exercises("one"))
+		wakes("a countdown", 59, 63)
+		r.Extend(-2 * time.Hour)
+		wakes("its end", 1, 1)
+		r.report("voter", "lesson", report{done: true})
+		wakes("a status", 1, 1)
+	})
 }

@@ -98,6 +98,7 @@ func (r *Room) vote(voter, poll string, option int) (status int, message string)
 		return http.StatusConflict, "This question has reached its limit of votes."
 	}
 	votes.ByVoter[voter] = option
+	r.changed.send()
 	for follower, owner := range r.followers {
 		if owner == voter { // so that a browser's tabs agree
 			follower.send()

@@ -45,6 +45,7 @@ type Room struct {
 	server  *http.Server
 	done    sync.WaitGroup
 	moved   signal // there is a slide to render
+	changed signal // there is something new for the presenter to show
 
 	mu        sync.Mutex
 	slide     Slide
@@ -88,7 +89,7 @@ func Open(address string, last progress.TalkRoom, engine Builder) (*Room, error)
 func newRoom(last progress.TalkRoom, engine Builder) *Room {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Room{
-		secret: last.Secret, opened: time.Now(), limiter: newLimiter(), stop: stop, moved: make(signal, 1),
+		secret: last.Secret, opened: time.Now(), limiter: newLimiter(), stop: stop, moved: make(signal, 1), changed: make(signal, 1),
 		polls: map[string]progress.TalkVotes{}, boards: map[string]*board{}, followers: map[signal]string{},
 		files: map[string]func() (download, error){}, unready: ErrBuilding,
 	}
@@ -138,6 +139,19 @@ func (r *Room) Followers() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return len(r.followers)
+}
+
+// Changed waits until a tally, a board, its countdown or the number of followers may have changed.
+// However fast votes come, it returns at most five times a second.
+func (r *Room) Changed(ctx context.Context) error {
+	if pause(ctx, time.Second/5) {
+		select {
+		case <-r.changed:
+		case <-r.nextSecond():
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
 }
 
 const (

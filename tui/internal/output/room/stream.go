@@ -74,6 +74,7 @@ func (r *Room) broadcast(ctx context.Context) {
 		case <-r.moved:
 		}
 		pause(ctx, debounce)
+		r.changed.send()
 		for i, follower := range r.render() {
 			follower.send()
 			if (i+1)%batch == 0 && !pause(ctx, time.Millisecond) {
@@ -132,10 +133,12 @@ func (r *Room) follow(voter string) (woken signal, leave func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.followers[woken] = voter
+	r.changed.send()
 	return woken, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		delete(r.followers, woken)
+		r.changed.send()
 	}
 }
 
