@@ -40,7 +40,9 @@ func Version() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	out, err := exec.Command(path, "--version").Output()
+	cmd := exec.Command(path, "--version")
+	cmd.Env = append(os.Environ(), "NODE_OPTIONS=") // a sealed process drops some that Node refuses
+	out, err := cmd.Output()
 	if err != nil {
 		return "", refuse("%s does not start: %v", path, err)
 	}

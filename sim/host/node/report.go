@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"reentry/sim/internal/async"
 	"reentry/sim/internal/observe/heap"
@@ -59,6 +60,7 @@ func (h *host) serveReports() {
 		}
 	})
 	on(h, "errorIdentity", func(m report) { h.engine.WarnErrorIdentity(m.call(h.Locate(m.Stack)), "instanceof "+m.Text) })
+	on(h, "skipped", func(ms time.Duration) { h.opts.Clock.Sleep(ms * time.Millisecond) })
 	on(h, "alive", func(report) {}) // a job that was killed gets no answer
 	on(h, "tooLong", func(report) { h.Emit(wire.TooLongForLines()) })
 	on(h, "line", h.statement)

@@ -59,8 +59,8 @@ func permissionFlag(version string) string {
 var (
 	writingVariable = regexp.MustCompile(`^NODE_(V8_COVERAGE|COMPILE_CACHE|REDIRECT_WARNINGS)=`)
 	nodeOption      = regexp.MustCompile(`(-[\w-]+)(?:(?:=|\s+)((?:"(?:\\.|[^"])*"|[^\s"-])(?:"(?:\\.|[^"])*"|[^\s"])*))?`)
-	// These widen the permission model, open a port or have Node itself write a file.
-	unsealingOption = regexp.MustCompile(`^--(allow|inspect|(experimental.)?permission|localstorage|redirect|(cpu|heap).prof|heapsnapshot|report|trace.event|tls.keylog)`)
+	// These widen the permission model, open a port, load real keys or have Node itself write a file.
+	unsealingOption = regexp.MustCompile(`^--(allow|env.file|inspect|(experimental.)?permission|localstorage|redirect|(cpu|heap).prof|heapsnapshot|report|trace.event|tls.keylog)`)
 	unquoted        = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `"`, "")
 )
 

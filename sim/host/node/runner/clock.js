@@ -4,9 +4,10 @@
 import { handle, latest, tell } from "./link.js";
 import { intercept } from "./outside.js";
 import { job, onJob, origin } from "./scope.js";
+import { clearSkippedTimers, noteClockRead, unreported } from "./skipping.js";
 
 const realNow = Date.now;
-Date.now = () => realNow() + latest.skew;
+Date.now = () => (noteClockRead(), realNow() + latest.skew + unreported);
 Date.prototype.constructor = new Proxy(Date, {
   construct: (date, values, kind) => Reflect.construct(date, values.length ? values : [date.now()], kind),
   apply: (date) => String(new date(date.now())),
@@ -14,14 +15,18 @@ Date.prototype.constructor = new Proxy(Date, {
 Reflect.set(globalThis, "Date", Date.prototype.constructor);
 
 const { random } = Math;
+let [a, b, c, counter] = [0, 0, 0, 0];
+
+/** It is one function for all jobs, since a package that stays loaded may hold on to it. */
+function seeded() {
+  const sum = (a + b + counter++) | 0;
+  [a, b, c] = [b ^ (b >>> 9), (c + (c << 3)) | 0, (((c << 21) | (c >>> 11)) + sum) | 0];
+  return (sum >>> 0) / 2 ** 32;
+}
+
 onJob(() => {
-  if (!job.seed) return void (Math.random = random);
-  let [a, b, c, counter] = job.seed;
-  Math.random = () => {
-    const sum = (a + b + counter++) | 0;
-    [a, b, c] = [b ^ (b >>> 9), (c + (c << 3)) | 0, (((c << 21) | (c >>> 11)) + sum) | 0];
-    return (sum >>> 0) / 2 ** 32;
-  };
+  Math.random = job.seed ? seeded : random;
+  if (job.seed) [a, b, c, counter] = job.seed;
 });
 
 /**
@@ -160,5 +165,6 @@ handle("end", () => clearAll(drop));
 export function clearTimers() {
   clearAll((handle) => timers.delete(handle));
   for (const clear of clearings.splice(0)) clear();
+  clearSkippedTimers();
   tasks = 0;
 }

@@ -126,6 +126,7 @@ const through = (redirect, style) => (method, self, values) => {
 };
 
 export function redirectFiles() {
+  intercept(process, "loadEnvFile", () => {}); // it reads the file without fs
   intercept(fs.realpathSync, "native", through(redirects.realpath, "sync"));
   intercept(fs.realpath, "native", through(redirects.realpath, "callback"));
   for (const [name, redirect] of Object.entries(redirects)) {

@@ -112,7 +112,13 @@ export const microtasksDone = () => new Promise((resolve) => nextTick(resolve));
 export const loopTurned = () => new Promise((resolve) => setImmediate(resolve));
 
 let replyIdle = () => {};
-const onDry = () => setImmediate(replyIdle);
+let findWork = () => false;
+const onDry = () => findWork() || setImmediate(replyIdle);
+
+/** @param {() => boolean} find is called when the event loop is empty, and reports whether it has given it more to do */
+export function whenDry(find) {
+  findWork = find;
+}
 
 /** Lets Node end when nothing keeps it alive, as a script expects. */
 export function endWhenDry() {

@@ -64,13 +64,19 @@ export function canonical(given, follows = true) {
 }
 
 /**
+ * Such a file has real keys, so a sealed job finds it empty.
+ * @param {Path} path
+ */
+const isDotenv = (path) => /[\\/]\.env[.-][^\\/]*$|\.env$/i.test(`/${path}`) && real.existsSync(path) && real.statSync(path).isFile();
+
+/**
  * Where a path is read from.
  * @param {Path} given
  */
 export function forReading(given, follows = true) {
-  if (!hasChanges) return given;
-  const path = canonical(given, follows);
-  return current(path) === path ? given : current(path);
+  const path = hasChanges ? canonical(given, follows) : undefined;
+  const found = path === undefined || current(path) === path ? given : current(path);
+  return isDotenv(found) ? devNull : found;
 }
 
 /**
@@ -101,8 +107,8 @@ export function copy(path, deep) {
   if (current(path) === path && real.existsSync(path)) {
     const stats = real.statSync(path);
     if (stats.isDirectory() && !real.lstatSync(path).isSymbolicLink()) real.mkdirSync(to);
-    else if (stats.isFile()) real.copyFileSync(path, to, fs.constants.COPYFILE_FICLONE);
-    else real.writeFileSync(to, ""); // a device, a pipe or a link to a folder
+    else if (stats.isFile() && !isDotenv(path)) real.copyFileSync(path, to, fs.constants.COPYFILE_FICLONE);
+    else real.writeFileSync(to, ""); // also a device, a pipe or a link to a folder
   }
   if (deep && real.existsSync(to) && real.statSync(to).isDirectory()) {
     for (const name of [...uncopied(path), ...real.readdirSync(to)]) copy(join(path, name), true);

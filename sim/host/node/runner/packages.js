@@ -1,6 +1,6 @@
 // In a process that takes many jobs, each job gets its own instance of every package, so that
-// their state ends with it. Only Inngest's SDK stays, since loading it takes longer than most jobs.
-// Node never forgets an ES module, so those are loaded here, in vm.
+// their state ends with it. Inngest's SDK and large packages stay, since loading them takes longer
+// than most jobs. Node never forgets an ES module, so those are loaded here, in vm.
 
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -8,36 +8,62 @@ import { dirname, join, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { types } from "node:util";
 import vm from "node:vm";
+import { large, packageOf } from "./large.js";
 import { job } from "./scope.js";
 import { quietly } from "./surroundings.js";
 
-/** The folders of the packages that stay. @type {Set<string>} */
+/** The folders of the SDK, which Node itself loads. @type {Set<string>} */
 const kept = new Set();
-/** The ES modules of this job, by URL. @type {Map<string, Promise<vm.Module>>} */
+/** The ES modules, by URL. @type {Map<string, Promise<vm.Module>>} */
 const modules = new Map();
+/** Those of them that this job has added. @type {Set<string>} */
+const passing = new Set();
+/** The files that each ES module imports. @type {Map<string, Set<string>>} */
+const imports = new Map();
 /** Settles once the imports so far are linked: vm cannot link two graphs that overlap at once. @type {Promise<unknown>} */
 let linking = Promise.resolve();
 
 /** @param {string} path of one of its files */
 export function keepPackage(path) {
-  kept.add(/^.*node_modules[\\/][^\\/]+[\\/]/.exec(path)?.[0] ?? path);
+  kept.add(packageOf(path));
 }
 
 /** @param {string} path */
-const isKept = (path) =>
+export const isKept = (path) =>
   path.endsWith(".node") || path.includes(`${sep}node_modules${sep}inngest${sep}`) || [...kept].some((folder) => path.startsWith(folder));
+
+/** @type {(path: string) => boolean} */
+const stays = (path) => large.has(packageOf(path)) || isKept(path);
+
+/** @type {(path: string) => string[]} */
+export const importsOf = (path) =>
+  [...(imports.get(path) ?? require.cache[path]?.children.map((child) => child.filename) ?? [])].filter((one) => one && !isKept(one));
 
 /**
  * Drops the packages that a job has loaded, and reports whether it could drop all.
- * @param {Set<string>} earlier the files that were loaded before any job's code ran
+ * @param {Set<string>} earlier the files that are known to stay, to which it adds
  */
 export function forgetPackages(earlier) {
-  modules.clear();
+  for (const url of passing) if (!url.startsWith("file:") || !stays(fileURLToPath(url))) modules.delete(url);
+  passing.clear();
   linking = Promise.resolve();
-  const added = Object.keys(require.cache).filter((path) => !earlier.has(path) && !isKept(path));
+  const added = Object.keys(require.cache).filter((path) => !earlier.has(path) && !(stays(path) && earlier.add(path)));
   const requiredESM = added.some((path) => types.isModuleNamespaceObject(require.cache[path]?.exports));
   for (const path of added) delete require.cache[path];
   return !requiredESM;
+}
+
+/**
+ * Drops the large packages too.
+ * @param {Set<string>} earlier as for forgetPackages
+ */
+export function forgetLargePackages(earlier) {
+  for (const path of Object.keys(require.cache).filter((path) => large.has(packageOf(path)))) {
+    delete require.cache[path];
+    earlier.delete(path);
+  }
+  large.clear();
+  modules.clear();
 }
 
 /** @type {((specifier: string, parent: string) => string) | undefined} */
@@ -80,6 +106,7 @@ async function create(url) {
     const exports = createRequire(path)(path);
     return exporting(types.isModuleNamespaceObject(exports) ? exports : { ...valuesOf(exports), default: exports });
   }
+  imports.set(path, new Set());
   const resolve = (/** @type {string} */ specifier) => resolver?.(specifier, url);
   /** @type {vm.SourceTextModuleOptions} */
   const options = {
@@ -117,7 +144,8 @@ function exporting(values) {
 /** @type {(specifier: string, parent: string) => Promise<vm.Module>} */
 async function moduleAt(specifier, parent) {
   const url = await resolveImport(specifier, parent);
-  const module = modules.get(url) ?? create(url);
+  if (url.startsWith("file:")) imports.get(fileURLToPath(parent))?.add(fileURLToPath(url));
+  const module = modules.get(url) ?? (passing.add(url), create(url));
   modules.set(url, module);
   return module;
 }

@@ -8,7 +8,8 @@ import { installProbes, withProbes } from "../../../mock/script/probes.js";
 import { suspendedIn } from "./awaits.js";
 import { crash } from "./endings.js";
 import { endWhenDry, handle, loopTurned, tell } from "./link.js";
-import { importPackage, keepPackage } from "./packages.js";
+import { dropLarge, importing, requiring } from "./keeping.js";
+import { keepPackage } from "./packages.js";
 import { rememberState } from "./reset.js";
 import { job, onJob, scope, within } from "./scope.js";
 import { lazily, quietly } from "./surroundings.js";
@@ -38,7 +39,7 @@ export async function loadPackage(path, required) {
  * @param {string} specifier
  */
 async function linked(specifier) {
-  const namespace = await importPackage(specifier);
+  const namespace = await importing(specifier);
   const common = Object(namespace.default);
   const names = new Set([...Object.keys(namespace), ...Object.keys(common)]);
   const unwraps = common.__esModule && "default" in common && !/\.mjs$/.test(job.entry);
@@ -59,7 +60,7 @@ onJob(() => Object.assign(program, { exports: {}, workflow: undefined }));
 async function evaluateModule(code) {
   const { entry } = job;
   // For the CommonJS files in the bundle, and TypeScript that is compiled to that.
-  for (const [name, value] of Object.entries({ require: createRequire(entry), __filename: entry, __dirname: dirname(entry) })) {
+  for (const [name, value] of Object.entries({ require: requiring(createRequire(entry)), __filename: entry, __dirname: dirname(entry) })) {
     if (job.code.includes(name)) lazily(globalThis, name, () => value);
   }
   const module = quietly(
@@ -80,7 +81,7 @@ async function evaluateCommonJS(code) {
   const module = { exports: {}, filename: job.entry };
   const variables = {
     exports: module.exports,
-    require: Object.assign(createRequire(job.entry), { main: module }),
+    require: requiring(Object.assign(createRequire(job.entry), { main: module })),
     module,
     __filename: job.entry,
     __dirname: dirname(job.entry),
@@ -102,7 +103,9 @@ async function evaluateCommonJS(code) {
 function evaluate() {
   rememberState();
   if (job.searches) installProbes();
-  return within(scope(), () => (job.isModule ? evaluateModule : evaluateCommonJS)(job.searches ? withProbes(job.code) : job.code));
+  const attempt = () => within(scope(), () => (job.isModule ? evaluateModule : evaluateCommonJS)(job.searches ? withProbes(job.code) : job.code));
+  // A package that stayed may refuse to have something defined twice.
+  return job.stays ? attempt().catch((thrown) => (dropLarge() ? attempt() : Promise.reject(thrown))) : attempt();
 }
 
 handle("load", () => evaluate().then(loopTurned, (thrown) => crash("exception", thrown)));

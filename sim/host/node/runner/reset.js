@@ -3,6 +3,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { syncBuiltinESMExports } from "node:module";
 import { clearTimers } from "./clock.js";
+import { large } from "./large.js";
 import { handle, loopTurned } from "./link.js";
 import { intercept } from "./outside.js";
 import { forgetPackages } from "./packages.js";
@@ -16,7 +17,9 @@ const patchedModules = "child_process crypto dns events fs fs/promises http http
 
 /** @typedef {Map<string | symbol, PropertyDescriptor>} Properties */
 
-/** @type {{ code: string, objects: Map<object, Properties>, env: NodeJS.ProcessEnv, listeners: [any, any][], files: Set<string> } | undefined} */
+/** @typedef {{ objects: Map<object, Properties>, env: NodeJS.ProcessEnv, listeners: [any, any][] }} State */
+
+/** @type {State & { code: string, files: Set<string> } | undefined} */
 let before;
 
 /** Each that is in use slows every promise down. @type {Set<AsyncLocalStorage<unknown>>} */
@@ -42,16 +45,50 @@ function sharedObjects() {
   return [...new Set(all)].filter((value) => Object(value) === value && isExtensible(value));
 }
 
+/** @type {(object: object) => Properties} */
+const propertiesOf = (object) => new Map(ownKeys(object).map((key) => [key, Object(getOwnPropertyDescriptor(object, key))]));
+
+/** @type {(objects: Iterable<object>) => State} */
+const stateOf = (objects) => ({
+  objects: new Map([...objects].map((object) => [object, propertiesOf(object)])),
+  env: { ...process.env },
+  listeners: listeners(),
+});
+
+/** @type {(now?: PropertyDescriptor, was?: PropertyDescriptor) => boolean} */
+const isSame = (now, was) => Boolean(now && was && is(now.value, was.value) && now.get === was.get && now.writable === was.writable);
+
 /** Notes the state to go back to, just before the program's code first runs. */
 export function rememberState() {
   if (!job.stays || before?.code === job.code) return;
   for (const name of before ? [] : ["run", "enterWith"]) {
     intercept(AsyncLocalStorage.prototype, name, (method, self, values) => (storages.add(self), Reflect.apply(method, self, values)));
   }
-  const properties = (/** @type {object} */ object) =>
-    new Map(ownKeys(object).map((key) => [key, Object(getOwnPropertyDescriptor(object, key))]));
-  const objects = new Map(sharedObjects().map((object) => [object, properties(object)]));
-  before = { code: job.code, objects, env: { ...process.env }, listeners: listeners(), files: new Set(Object.keys(require.cache)) };
+  before = { ...stateOf(sharedObjects()), code: job.code, files: new Set(Object.keys(require.cache)) };
+}
+
+export const lastingFiles = () => before?.files ?? new Set();
+
+/** Returns a function that lists the changes made from now on. Calling one of them makes it outlast every reset. */
+export function watchChanges() {
+  const lasting = /** @type {State} */ (before);
+  const was = stateOf(lasting.objects.keys());
+  return () => {
+    const now = stateOf(lasting.objects.keys());
+    /** @type {(() => unknown)[]} */
+    const changes = [];
+    for (const [object, properties] of now.objects) {
+      for (const [key, property] of properties) {
+        const old = was.objects.get(object)?.get(key);
+        if (!isSame(property, old) && !isNotOurs(object, key)) changes.push(() => lasting.objects.get(object)?.set(key, property));
+      }
+    }
+    for (const [name, value] of Object.entries(now.env)) if (value !== was.env[name]) changes.push(() => (lasting.env[name] = value));
+    for (const added of now.listeners) {
+      if (!was.listeners.some(([name, listener]) => name === added[0] && listener === added[1])) changes.push(() => lasting.listeners.push(added));
+    }
+    return changes;
+  };
 }
 
 /**
@@ -65,9 +102,7 @@ function restore(object, properties) {
     if (!properties.has(key) && !isNotOurs(object, key)) restored &&= deleteProperty(object, key) || set(object, key, undefined);
   }
   properties.forEach((was, key) => {
-    const now = getOwnPropertyDescriptor(object, key);
-    const same = now && is(now.value, was.value) && now.get === was.get && now.writable === was.writable;
-    if (!same && !isNotOurs(object, key)) restored &&= defineProperty(object, key, was);
+    if (!isSame(getOwnPropertyDescriptor(object, key), was) && !isNotOurs(object, key)) restored &&= defineProperty(object, key, was);
   });
   return restored;
 }
@@ -83,13 +118,14 @@ async function drained() {
   return false;
 }
 
-let firstSize = 0;
+let [firstSize, largeCount] = [0, 0];
 
 /** Node does not free every module of vm, so a process that loads packages again and again must end before the memory limit. */
 function hasGrown() {
-  const mostGrowth = 128 << 20;
-  firstSize ||= process.memoryUsage.rss();
-  return process.memoryUsage.rss() > firstSize + mostGrowth;
+  const [mostGrowth, mostSize] = [128 << 20, 640 << 20];
+  const size = process.memoryUsage.rss();
+  if (!firstSize || largeCount !== large.size) [firstSize, largeCount] = [size, large.size];
+  return size > Math.min(firstSize + mostGrowth, mostSize);
 }
 
 handle("reset", async () => {
