@@ -1,6 +1,7 @@
 // Stands in for the SDK's serve and connect, whatever the framework. It keeps the functions that they are given, and opens no port or connection.
 import { createRequire } from "node:module";
 import net from "node:net";
+import "./network.js"; // so that listen is intercepted here first
 import { intercept } from "./outside.js";
 import { job, onJob } from "./scope.js";
 
@@ -9,6 +10,11 @@ import { job, onJob } from "./scope.js";
 /** The functions that the program has served while it was loading. @type {unknown[]} */
 let served = [];
 let isLoading = true;
+
+let awaitsClose = () => {};
+
+/** Settles when the program waits for its connection to close, which is as far as it loads. */
+export const connected = () => new Promise((resolve) => (awaitsClose = () => resolve(undefined)));
 
 onJob(() => {
   served = [];
@@ -32,7 +38,8 @@ function serve({ functions = [], apps = [] }) {
 /** @param {Served} options */
 async function connect(options) {
   serve(options);
-  return { connectionId: "reentry", state: "ACTIVE", closed: new Promise(() => {}), close: async () => {} };
+  const connection = { connectionId: "reentry", state: "ACTIVE", close: async () => {} };
+  return Object.defineProperty(connection, "closed", { get: () => (awaitsClose(), new Promise(() => {})) });
 }
 
 /** @param {Served} options */

@@ -7,6 +7,7 @@ import vm from "node:vm";
 import { installProbes, withProbes } from "../../../mock/script/probes.js";
 import { suspendedIn } from "./awaits.js";
 import { crash } from "./endings.js";
+import { connected } from "./inngest-serve.js";
 import { endWhenDry, handle, loopTurned, tell } from "./link.js";
 import { dropLarge, importing, requiring } from "./keeping.js";
 import { keepPackage } from "./packages.js";
@@ -108,7 +109,7 @@ function evaluate() {
   return job.stays ? attempt().catch((thrown) => (dropLarge() ? attempt() : Promise.reject(thrown))) : attempt();
 }
 
-handle("load", () => evaluate().then(loopTurned, (thrown) => crash("exception", thrown)));
+handle("load", () => Promise.race([connected(), evaluate()]).then(loopTurned, (thrown) => crash("exception", thrown)));
 
 handle("script", () => {
   let evaluated = false;
