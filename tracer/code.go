@@ -158,6 +158,7 @@ const (
 	CodeCheckpointing Code = "checkpointing" // it lets the SDK checkpoint from here on
 	CodeSent          Code = "sent"          // it accepted an event, whose data is in Value
 	CodeUnmatched     Code = "unmatched"     // an event didn't match a wait's condition
+	CodeCancelsAll    Code = "cancels-all"   // it would cancel every run of the function for one event
 	CodeHeld          Code = "held"          // it holds back a finished step until others finish
 	CodeOutlived      Code = "outlived"      // an invoked function keeps running after its caller ended
 )

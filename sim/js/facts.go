@@ -25,6 +25,7 @@ type Facts struct {
 	Names     map[string]string // what the user calls each function and variable
 	Variables []string          // of the top level
 	Functions Spans             // their bodies, outer ones first
+	Helpers   Spans             // the outermost of those that call no step, and are neither the workflow nor in a createFunction
 	Finallies Spans             // the finally blocks, and the arguments of Promise's finally
 }
 
@@ -42,11 +43,18 @@ func (t *Tree) Facts(position func(file.Idx) file.Position) Facts {
 	f.Workflow, f.StepInTimer = t.workflowName, map[int]int{}
 
 	classOf := map[ast.Node]string{} // by method, of which only the constructor has no name
-	Walk(BlockAt(0, *t.TopLevel...), func(node, _ ast.Node) {
+	var inngestEnd file.Idx
+	Walk(BlockAt(0, *t.TopLevel...), func(node, outer ast.Node) {
 		var name *ast.Identifier
 		switch n := node.(type) {
 		case *ast.CallExpression:
 			f.RacesByHand = f.RacesByHand || methodCalled(n) == "withResolvers"
+			if methodCalled(n) == "createFunction" {
+				inngestEnd = n.Idx1()
+			}
+			if t.isStep(n) || n.Idx1() == inngestEnd {
+				f.Helpers = slices.DeleteFunc(f.Helpers, func(s Span) bool { return s.Has(position(n.Idx0())) })
+			}
 			if methodCalled(n) == "finally" {
 				f.Finallies = append(f.Finallies, Span{From: position(n.LeftParenthesis), To: position(n.RightParenthesis)})
 			} else if IsNamed(n.Callee, "setTimeout", "setInterval", "setImmediate") && find(n, t.isStep) != nil {
@@ -75,6 +83,9 @@ func (t *Tree) Facts(position func(file.Idx) file.Position) Facts {
 		}
 		if isFunction(node) { // a statement may begin where its function does, but not where that one's body does
 			f.Functions = append(f.Functions, Span{position(bodyOf(node).Idx0()), position(node.Idx1() - 1), classOf[node]})
+			if outer == nil && node != t.Workflow && node.Idx0() > inngestEnd {
+				f.Helpers = append(f.Helpers, f.Functions[len(f.Functions)-1])
+			}
 		}
 	})
 	return f

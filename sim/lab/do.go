@@ -174,3 +174,6 @@ func (s *Session) untilWakeUp() time.Duration {
 func (s *Session) now() time.Time { return wire.Now(s.epoch, s.memo.state.Ahead) }
 
 func (s *Session) outcome() tracer.Outcome { return s.trace.Summary.Outcome }
+
+// IsInngest reports whether the session has run an Inngest function.
+func (s *Session) IsInngest() bool { return s.function != "" }

@@ -123,7 +123,7 @@ var plants = map[string][]plant{
 		{"a random branch", jsStatement, `if (Math.random() < 0.3) await step.run("planted", () => 1); $0`},
 		{"a random ID", `step\.run\(("[^"]*")`, `step.run($1 + Math.random()`},
 		{"an outer write", jsStatement, `let set; await step.run("set", () => { set = 1; }); if (set) await step.run("planted", () => 1); $0`},
-		{"a Date", jsStatement, `(await step.run("planted", () => new Date())).getTime?.(); $0`},
+		{"a Date", jsStatement, `(await step.run("planted", () => new Date())).getTime(); $0`},
 		{"no await", `(?m)^( +)await (step\.run)`, `$1$2`},
 	},
 	"go": {

@@ -24,12 +24,17 @@ type Coverage struct {
 
 	left, failed, stillWaiting, stopped int // schedules other than combinations
 
-	reached      map[site]bool
-	missed       []string // steps that were not reached again when their faults were to be injected
-	unconfirmed  []Finding
-	outlineError error
-	firstError   error
-	sdkDependent int // schedules with no reference run, because they depend on how Inngest's SDK replays
+	reached       map[site]bool
+	missed        []string // steps that were not reached again when their faults were to be injected
+	unconfirmed   []Finding
+	accepted      []Finding // by a comment
+	advice        []string
+	costly, lossy []Place // calls to a model that were repeated; steps whose results JSON changed with no harm
+	mocked        bool    // some mock values were searched for, or given
+	isInngest     bool
+	outlineError  error
+	firstError    error
+	sdkDependent  int // schedules with no reference run, because they depend on how Inngest's SDK replays
 
 	halted      bool // by a replay that hangs
 	interrupted bool // by the user
@@ -131,6 +136,16 @@ func (s *search) note(x *execution) {
 	}
 	for _, blocked := range x.blocked {
 		c.Blocked = addDistinct(c.Blocked, blocked)
+	}
+	if w := x.trial.Mocks; x.schedule.fault == "" {
+		c.isInngest, c.mocked = x.isInngest, c.mocked || len(w.Answers)+len(w.Env)+len(w.Results) > 0 || x.trial.Input == nil && len(w.Input) > len("{}")
+		c.noteHazards(x)
+	}
+	for _, same := range x.repeats() {
+		// Any call is repeated by a kill inside its step, and nothing can prevent that.
+		if first := same[0]; first.Code == tracer.CodeModel && (first.Step == "" || !x.killed) {
+			c.costly = addDistinct(c.costly, lineOf(first.Event))
+		}
 	}
 }
 

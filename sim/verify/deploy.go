@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,10 +33,16 @@ func (v *verifier) examineDeploy(ctx context.Context, x *execution) (found []Fin
 		}
 		// In Go, decoding the result reports a changed shape. JavaScript reads undefined and continues.
 		change, gone := shapeChange(decoded(c.saved.Value), decoded(other.saved.Value))
-		if x.isGo || change == "" || !behavesDifferently(x, fresh) {
+		if x.isGo || !behavesDifferently(x, fresh) && (change != "" || !x.writesAfterDeploy()) {
 			continue
 		}
-		if reads, err := v.readsField(ctx, c, gone); err != nil || !reads {
+		if change == "" {
+			if field, err := v.neededField(ctx, x, c, other); err != nil || field != "" {
+				text := fmt.Sprintf("The new code reads the field %s from the result of step %s, but a workflow that began on the old code never saved it, and gets undefined. "+
+					"Give the field a default with ??, or get it in a new step.", shorten(field), quoteStep(c.key))
+				return append(found, newFinding(tracer.CodeChangedShape, other.line, text, cause{code: tracer.CodeChangedShape, step: c.key.ID})), err
+			}
+		} else if reads, err := v.readsField(ctx, c, gone); err != nil || !reads {
 			text := fmt.Sprintf("The saved result of step %s no longer fits the code: %s. A workflow that began on the old code behaves differently after the deploy. "+
 				"Keep accepting the old shape until all such workflows have finished.", quoteStep(c.key), change)
 			return append(found, newFinding(tracer.CodeChangedShape, other.line, text, cause{code: tracer.CodeChangedShape, step: c.key.ID})), err
@@ -50,29 +57,56 @@ func (v *verifier) readsField(ctx context.Context, old *call, field string) (boo
 	if field == "" {
 		return false, nil
 	}
-	const suffix = "_renamed"
-	behavior := func(result string) (string, error) {
-		x, err := v.drive(ctx, schedule{seed: v.Seed, results: map[string]json.RawMessage{old.name(): json.RawMessage(result)}})
-		if err != nil {
-			return "", err
-		}
-		done := []string{fmt.Sprint(x.outcome, x.result)}
-		for _, c := range x.calls {
-			if c.saved != nil {
-				done = append(done, fmt.Sprint(c.key, fingerprint(x, c)))
-			}
-		}
-		slices.Sort(done)
-		return strings.ReplaceAll(fmt.Sprint(done), suffix, ""), nil // passing the whole result on does not read the field
-	}
 	return v.stable.get("field of "+old.name()+old.saved.Value, func() (bool, error) {
-		with, err := behavior(old.saved.Value)
+		mask := regexp.MustCompile(renamed)
+		with, err := v.behaviorWith(ctx, old, old.saved.Value, mask)
 		if err != nil {
 			return false, err
 		}
-		without, err := behavior(strings.ReplaceAll(old.saved.Value, encoded(field)+":", encoded(field+suffix)+":"))
-		return with != without, err
+		without, err := v.behaviorWith(ctx, old, hide(old.saved.Value, field), mask)
+		return !maps.Equal(with, without), err
 	})
+}
+
+const renamed = "_renamed"
+
+// hide renames a field. It is not removed, because passing the whole result on does not count as reading it.
+func hide(result, field string) string {
+	return strings.ReplaceAll(result, encoded(field)+":", encoded(field+renamed)+":")
+}
+
+// neededField returns a field that only the new code's result has, and that the code reads with no default.
+func (v *verifier) neededField(ctx context.Context, x *execution, old, fresh *call) (string, error) {
+	code, result := fmt.Sprint(x.sources), fresh.saved.Value
+	for _, field := range addedFields(decoded(old.saved.Value), decoded(result)) {
+		if regexp.MustCompile(fmt.Sprintf(withDefault, regexp.QuoteMeta(field))).MatchString(code) {
+			continue
+		}
+		if needs, err := v.dependsOn(ctx, fresh, field, [2]string{result, hide(result, field)}, [2]string{result, result}); needs || err != nil {
+			return field, err
+		}
+	}
+	return "", nil
+}
+
+// withDefault matches JavaScript that provides for a missing field.
+const withDefault = `\b%[1]s\s*(\?\?|\|\|\s*["'\d[{]|[!=]==?\s*undefined|[!=]=\s*null)|["']%[1]s["'] in |[{,]\s*%[1]s\s*=[^=>]`
+
+func addedFields(old, fresh any) (added []string) {
+	oldList, _ := old.([]any)
+	if list, _ := fresh.([]any); len(list) > 0 && len(oldList) > 0 {
+		return addedFields(oldList[0], list[0])
+	}
+	oldFields, _ := old.(map[string]any)
+	fields, _ := fresh.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if value, had := oldFields[name]; !had {
+			added = append(added, name)
+		} else if value != nil {
+			added = append(added, addedFields(value, fields[name])...)
+		}
+	}
+	return added
 }
 
 // fingerprint identifies a step without its key: its source line, result, output and effects.
@@ -155,4 +189,9 @@ func behavesDifferently(x, fresh *execution) bool {
 			ours, theirs := fingerprint(x, c), fingerprint(fresh, other)
 			return !slices.Equal(ours[1:], theirs[1:])
 		})
+}
+
+// writesAfterDeploy reports whether the new code sent anything, which a missing field may have changed.
+func (x *execution) writesAfterDeploy() bool {
+	return slices.ContainsFunc(x.calls, func(c *call) bool { return !c.old && len(x.requestsIn(c.key)) > 0 })
 }

@@ -22,7 +22,9 @@ type execution struct {
 	script      lab.Script
 	digest      string // equal for executions that saved the same results, in the same order and at the same times
 	isGo        bool
+	isInngest   bool
 	notWorkflow bool
+	sources     map[string][]string // lines, by file
 
 	outcome      tracer.Outcome
 	result       tracer.JSON
@@ -91,7 +93,6 @@ func (c *call) actualOutcome() *tracer.Event { return cmp.Or(c.overruled, c.save
 type traceReader struct {
 	*execution
 	saves      hash.Hash
-	sources    map[string][]string // lines, by file
 	batch      []*call
 	executing  map[*call]bool
 	root       int     // the first goroutine of the current run
@@ -112,13 +113,13 @@ func read(session *lab.Session, trial Trial) *execution {
 			trial: trial, trace: trace, script: session.Script(), isGo: trace.Header.Language == "go", notWorkflow: trace.Header.Interrupt == "",
 			byKey: map[sim.Key]*call{}, cameAfter: map[Place]Place{},
 			outcome: trace.Summary.Outcome, cause: trace.Summary.Cause, result: trace.Summary.Result,
+			sources: map[string][]string{"": linesOf(trace.Header.Source)}, isInngest: session.IsInngest(),
 		},
-		sources: map[string][]string{"": linesOf(trace.Header.Source)},
-		parks:   trace.Header.Interrupt == "park", saves: sha256.New(), executing: map[*call]bool{},
+		parks: trace.Header.Interrupt == "park", saves: sha256.New(), executing: map[*call]bool{},
 	}
 	for _, e := range trace.All() {
 		r.note(e)
-		if r.parks && r.succeeded { // a goroutine may reach its step after the return
+		if r.isGo && r.parks && r.succeeded { // a goroutine may reach its step after the return
 			r.unawaited = cmp.Or(r.unawaited, r.inBranch)
 		}
 	}

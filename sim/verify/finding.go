@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"reentry/sim"
 	"reentry/sim/lab"
@@ -21,6 +22,7 @@ type Finding struct {
 	Trial Trial  // the smallest trial found that reproduces the bug
 
 	causes   []cause // two findings that share a cause are the same bug
+	explains []cause // a later finding with one of these causes is the same bug
 	number   int     // the number of the schedule that found it
 	byClock  bool    // that schedule only moved the clock
 	hangs    bool    // it was seen in a process of its own, and takes seconds to reproduce
@@ -33,6 +35,7 @@ type cause struct {
 	line  Place
 	after bool // the bug is somewhere after the step on that line
 	step  string
+	via   string // the calls that led to an effect in a helper function
 }
 
 func newFinding(code tracer.Code, line Place, text string, causes ...cause) Finding {
@@ -47,6 +50,7 @@ func (f Finding) Lesson() string {
 	return cmp.Or(map[tracer.Code]string{
 		tracer.CodeRepeatedEffect: "durable", tracer.CodeCrash: "failures", tracer.CodeErrorIdentity: "failures", tracer.CodeRealTime: "waiting", tracer.CodeNestedStep: "ids",
 		tracer.CodeSharedID: "parallel", tracer.CodeUnawaitedStep: "parallel", tracer.CodeSwallowed: "panic", tracer.CodeLateStep: "goexit",
+		tracer.CodeStaleRead: "determinism",
 	}[f.Code], "determinism")
 }
 
@@ -54,7 +58,7 @@ func (f Finding) Lesson() string {
 func (f Finding) IsAt(e tracer.Event) bool { return e.File == f.File && e.Line == f.Line }
 
 func (f Finding) sharesCauseWith(other Finding) bool {
-	return slices.ContainsFunc(f.causes, func(c cause) bool { return slices.Contains(other.causes, c) })
+	return slices.ContainsFunc(f.causes, func(c cause) bool { return slices.Contains(other.explains, c) || slices.Contains(other.causes, c) })
 }
 
 // isDivergence reports whether the finding is about a replay that took another path.
@@ -62,20 +66,51 @@ func (f Finding) isDivergence() bool {
 	return f.Code == tracer.CodeReplayDiffers || f.Code == tracer.CodeNondeterminism || f.Code == tracer.CodeStaleRead
 }
 
-func repeatedEffect(first, again tracer.Event, times int) Finding {
-	var text string
-	switch step := quoteStep(keyOf(first)); {
-	case first.Step == "":
-		text = fmt.Sprintf("The effect %q happened %d times. It is outside any step, so every replay repeats it. "+
-			"Move it into a step, and give it an idempotency key.", first.Text, times)
-	case first.Value == "":
-		text = fmt.Sprintf("The effect %q happened %d times. Step %s ran again because its result had not been saved, and the effect has no idempotency key. "+
-			"Give it a key that is the same on every attempt, such as the order's ID.", first.Text, times, step)
-	default:
-		text = fmt.Sprintf("The effect %q happened %d times. Step %s ran again, and the effect's idempotency key changed from %q to %q. "+
-			"Build the key from the workflow's input, or from an earlier step's result.", first.Text, times, step, shorten(first.Value), shorten(again.Value))
+var (
+	databaseCall = regexp.MustCompile(`^(prisma|drizzle|pg|postgres|neon|supabase|mongo\w*|mysql\w*)[. ]|/rest/v1/`)
+	insertCall   = regexp.MustCompile(`(?i)[. ](create|insert|save)|^POST `)
+)
+
+// remedyFor says how to make a call safe to repeat.
+func remedyFor(call string) string {
+	switch isQuery := databaseCall.MatchString(call); {
+	case isQuery && insertCall.MatchString(call):
+		return "Use an upsert, or give the row a unique key that is the same on every attempt."
+	case isQuery, strings.HasPrefix(call, "redis"):
+		return "Write a fixed value, or make the write depend on a condition that it ends."
+	case strings.HasPrefix(call, "nodemailer"):
+		return "SMTP has no idempotency key, so send the mail last in its step, or use a mail API that takes a key."
+	case strings.HasPrefix(call, "inngest.send"):
+		return "Use step.sendEvent, or give the event an id that is the same on every attempt."
 	}
-	return newFinding(tracer.CodeRepeatedEffect, lineOf(first), text, cause{line: lineOf(first)})
+	return "Give it an idempotency key that is the same on every attempt, such as the order's ID."
+}
+
+func (x *execution) repeatedEffect(first, again tracer.Event, times int) Finding {
+	what, step, remedy := fmt.Sprintf("The effect %q happened %d times.", first.Text, times), quoteStep(keyOf(first)), remedyFor(first.Text)
+	var why string
+	switch {
+	case first.Step == "" && x.isInngest && len(x.calls) == 0:
+		why = "The function has no steps, so a retry runs all of it again."
+	case first.Step == "" && strings.HasPrefix(first.Text, "inngest.send"):
+		why = "It is outside any step, so every replay repeats it."
+	case first.Step == "":
+		why = "It is outside any step, so every replay repeats it. Move it into a step."
+	case first.Value != "":
+		why = fmt.Sprintf("Step %s ran again, and the effect's idempotency key changed from %q to %q.", step, shorten(first.Value), shorten(again.Value))
+		remedy = "Build the key from the workflow's input, or from an earlier step's result."
+	case x.killed:
+		why = fmt.Sprintf("Step %s ran again because its result had not been saved.", step)
+	default:
+		why = fmt.Sprintf("Step %s failed after the effect, and ran again.", step)
+	}
+	line := lineOf(first)
+	f := newFinding(tracer.CodeRepeatedEffect, line, what+" "+why+" "+remedy, cause{line: line})
+	if helpers := first.Frames(); len(helpers) > 0 && (Place{helpers[0].File, helpers[0].Line}) != line { // they may make several effects
+		f.Text += fmt.Sprintf(" The call is made on line %s.", Place{helpers[0].File, helpers[0].Line})
+		f.explains, f.causes = f.causes, []cause{{code: f.Code, line: line, step: first.Text}, {code: f.Code, line: line, via: fmt.Sprint(helpers)}}
+	}
+	return f
 }
 
 // warned turns one of the engine's warnings into a finding.
@@ -91,6 +126,10 @@ func (x *execution) warned(w tracer.Event) Finding {
 	case tracer.CodeOrphanedStep, tracer.CodeChangedShape:
 		if x.trial.FromOld {
 			f.causes = []cause{{code: w.Code, step: w.Step}}
+		}
+	case tracer.CodeLossyResult:
+		if c := x.byKey[keyOf(w)]; !x.isGo && c != nil && c.saved != nil && savedDate.MatchString(c.saved.Value) {
+			f.Text += " A Date comes back as a string: pass it to new Date before you compare it or call its methods."
 		}
 	case tracer.CodeUnawaitedStep:
 		c := x.byKey[keyOf(w)]
@@ -167,7 +206,7 @@ func oneForEachCause(candidates []Finding) (kept []Finding) {
 	known, hasDiverged := map[cause]bool{}, false
 	for _, f := range candidates {
 		isNew := !slices.ContainsFunc(f.causes, func(c cause) bool { return known[c] })
-		for _, c := range f.causes {
+		for _, c := range slices.Concat(f.causes, f.explains) {
 			known[c] = true
 		}
 		// After one divergence, further differences depend only on where the replay was interrupted.
@@ -192,11 +231,20 @@ func (v *verifier) examine(ctx context.Context, x *execution) (found []Finding, 
 		for i := range found {
 			found[i].Trial = x.trial
 		}
+		found = v.unaccepted(x, found)
 	}()
 	if x.trial.FromOld {
 		return v.examineDeploy(ctx, x)
 	}
-	found = append(repeatedEffects(x), warningsOf(x)...)
+	if err := v.dropHarmlessLosses(ctx, x); err != nil {
+		return nil, err
+	}
+	for _, same := range x.repeats() {
+		if same[0].Code == "" {
+			found = append(found, x.repeatedEffect(same[0].Event, same[len(same)-1].Event, len(same)))
+		}
+	}
+	found = append(found, warningsOf(x)...)
 	if slices.ContainsFunc(found, Finding.isDivergence) {
 		return v.withOutsideCalls(ctx, x, found)
 	}
@@ -210,19 +258,19 @@ func (v *verifier) examine(ctx context.Context, x *execution) (found []Finding, 
 	return v.withOutsideCalls(ctx, x, found)
 }
 
-// repeatedEffects finds each effect that happened more often in total than in any one
+// repeats returns each effect that happened more often in total than in any one
 // attempt of its step or, outside a step, in any one run.
-func repeatedEffects(x *execution) (found []Finding) {
+func (x *execution) repeats() (repeated [][]effect) {
 	for _, same := range groupBy(x.effects, func(e effect) [3]any { return [3]any{keyOf(e.Event), lineOf(e.Event), e.Text} }) {
 		most := 0
 		for _, inAttempt := range groupBy(same, func(e effect) int { return e.attempt }) {
 			most = max(most, len(inAttempt))
 		}
-		if done := slices.DeleteFunc(same, func(e effect) bool { return e.State != tracer.StateDone }); len(done) > most && done[0].Code == "" {
-			found = append(found, repeatedEffect(done[0].Event, done[most].Event, len(done)))
+		if done := slices.DeleteFunc(same, func(e effect) bool { return e.State != tracer.StateDone }); len(done) > most {
+			repeated = append(repeated, done)
 		}
 	}
-	return found
+	return repeated
 }
 
 // scheduleWarnings are caused by a schedule's faults, not by the workflow.

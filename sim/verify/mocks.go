@@ -59,7 +59,7 @@ func (p *planner) failedCalls(base schedule, x *execution, name string, step sim
 			schedules = append(schedules, base.with(name, FailOnce, "fail "+lab.Word(e.Text)+" 1"))
 		}
 		tried[e.Text] = true
-		afterEffect = afterEffect || slices.ContainsFunc(x.effects, func(done effect) bool { return done.Text == e.Text && done.Code == "" })
+		afterEffect = afterEffect || slices.ContainsFunc(x.effects, func(done effect) bool { return done.Text == e.Text && done.Code != tracer.CodeRepeatable })
 	}
 	return schedules
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -44,15 +45,20 @@ func (c Coverage) gaps() (gaps []string) {
 	if gaps != nil {
 		return gaps
 	}
-	add(c.Ending != "", "The workflow %s. Give it what it needs with --input, --result or --send.", c.Ending)
-	add(c.Ending == "" && len(c.Unreached) > 0, "Some steps were never reached: use --input, --result or --send to lead the workflow to them.")
+	failed, unreached := "The workflow %s. Give it what it needs with --input, --result or --send.", "Some steps were never reached: use --input, --result or --send to lead the workflow to them."
+	if c.mocked {
+		failed = "The workflow %s. If a mock value is the cause, save them with --save-mocks FILE, edit it, and pass --mocks FILE."
+		unreached = "Some steps were never reached: save the mock values with --save-mocks FILE, edit it, and pass --mocks FILE."
+	}
+	add(c.Ending != "", failed, c.Ending)
+	add(c.Ending == "" && len(c.Unreached) > 0, unreached)
 	add(c.outlineError != nil, "The source could not be searched for steps (%v).", c.outlineError)
 	add(c.left > 0, "The budget ran out with %s left to try: raise --budget.", schedules(c.left))
 	add(c.stopped > 0, "A limit or an unsupported call stopped %s: try a higher limit, such as --timeout.", schedules(c.stopped))
 	add(c.Ending == "" && c.stillWaiting > 0, "After %d sleeps and events, the workflow was still waiting in %s: end its loop with --result.",
 		maxMoves, schedules(c.stillWaiting))
 	add(c.failed > 0, "%s could not be run (%v).", schedules(c.failed), c.firstError)
-	if len(c.missed) > 0 {
+	if len(c.missed) > 0 && len(c.accepted) == 0 {
 		add(true, "Step %q was reached once but not again, so it was not tested with faults. Use --result to set the result of the step that leads to it, "+
 			"or reset any outside state that earlier schedules changed.", shorten(slices.Min(c.missed)))
 	}
@@ -72,11 +78,7 @@ var kinds = map[Fault]string{
 func (c Coverage) reach() string {
 	reached := fmt.Sprintf("Reached %d of %s", c.Steps-len(c.Unreached), counted(c.Steps, "step"))
 	if len(c.Unreached) > 0 {
-		var lines []string
-		for _, at := range c.Unreached {
-			lines = append(lines, "line "+at.String())
-		}
-		reached += fmt.Sprintf(" (not reached: %s)", strings.Join(slices.Compact(lines), ", "))
+		reached += fmt.Sprintf(" (not reached: %s)", listLines(c.Unreached))
 	}
 	return reached
 }
@@ -110,6 +112,11 @@ var blockedNotes = map[tracer.State]string{
 
 // Notes returns advice that is not a finding, given the search's [Options.Events].
 func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
 	for _, blocked := range groupBy(c.Blocked, func(b Blocked) tracer.State { return b.Kind }) {
 		var targets []string
 		for _, b := range blocked {
@@ -119,27 +126,34 @@ func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
 		if slices.Sort(targets); len(targets) > most {
 			targets = append(targets[:most], "and more")
 		}
-		notes = append(notes, fmt.Sprintf(blockedNotes[blocked[0].Kind], strings.Join(targets, ", ")))
+		add(!c.mocked || blocked[0].Kind != tracer.StateRequest, blockedNotes[blocked[0].Kind], strings.Join(targets, ", "))
 	}
+	notes = append(notes, c.advice...)
 	slices.Sort(notes)
+	add(c.costly != nil, "A replay or a retry calls a model again, at extra cost (%s). Give each such call a step of its own.", listLines(c.costly))
+	add(c.lossy != nil, "JSON changes the results of some steps, though nothing was seen to depend on that (%s).", listLines(c.lossy))
+	add(c.mocked, "Mock values stood in for the outside world. --save-mocks FILE shows them.")
 	for _, f := range c.unconfirmed {
 		notes = append(notes, fmt.Sprintf("Seen only once, on line %s: %s: %s", Place{f.File, f.Line}, f.Code, f.Text))
 	}
-	if c.sdkDependent > 0 {
-		notes = append(notes, fmt.Sprintf("The function depends on how the SDK replays it, for example by reading attempt. "+
-			"So in %s its effects and warnings were checked, but it could not be compared with an uninterrupted run.", counted(c.sdkDependent, "schedule")))
-	}
+	add(c.sdkDependent > 0, "The function depends on how the SDK replays it, for example by reading attempt. "+
+		"So in %s its effects and warnings were checked, but it could not be compared with an uninterrupted run.", counted(c.sdkDependent, "schedule"))
 	for _, event := range c.Events {
-		if given[event] == nil {
-			notes = append(notes, fmt.Sprintf("The event %q was sent with the value true. Use --send to give it another value.", event))
-		}
+		add(given[event] == nil && !c.isInngest, "The event %q was sent with the value true. Use --send to give it another value.", event)
+		add(given[event] == nil && c.isInngest, "The event %q was sent with the trigger's data. Use --send to give it other data.", event)
 	}
 	for _, event := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(c.Events, event) {
-			notes = append(notes, fmt.Sprintf("Nothing waited for the event %q.", event))
-		}
+		add(!slices.Contains(c.Events, event), "Nothing waited for the event %q.", event)
 	}
 	return notes
+}
+
+func listLines(places []Place) string {
+	var lines []string
+	for _, at := range slices.SortedFunc(slices.Values(places), func(a, b Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }) {
+		lines = append(lines, "line "+at.String())
+	}
+	return strings.Join(slices.Compact(lines), ", ")
 }
 
 func counted(n int, noun string) string {

@@ -44,6 +44,7 @@ type Options struct {
 	Seed              uint64
 	Budget            time.Duration // zero for DefaultBudget
 	SinglesOnly       bool          // try no combinations of faults
+	Strict            bool          // for an exercise: no comment accepts a finding, and any result that JSON changes is one
 	Tried             func(Cell)    // if set, called as each schedule ends, never concurrently
 }
 
@@ -207,10 +208,10 @@ func (s *search) conclude(ctx context.Context) {
 		earlier := r.Findings
 		for _, f := range oneForEachCause(v.candidates) {
 			switch {
-			case slices.ContainsFunc(earlier, f.sharesCauseWith):
+			case slices.ContainsFunc(earlier, f.sharesCauseWith), s.coverage.accepts(f):
 			case ctx.Err() != nil || f.hangs || v.confirm(ctx, &f):
 				r.Findings = append(r.Findings, f)
-			default:
+			case !s.coverage.accepts(f): // confirming it may have found its comment
 				s.coverage.unconfirmed = append(s.coverage.unconfirmed, f)
 			}
 		}

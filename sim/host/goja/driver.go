@@ -113,7 +113,11 @@ func (d *driver) returned(r *run, value goja.Value, threw bool) {
 	switch {
 	case r.Over() || result.IsInterrupt: // another run will give the result
 	case threw:
-		result.Message = d.helpers.Message(value) + d.helpers.ImportedPlace(value)
+		// A step's error has a place only in a replay, which makes it anew.
+		result.Message = d.helpers.Message(value)
+		if object, _ := value.(*goja.Object); r.failures[object] == nil {
+			result.Message += d.helpers.ImportedPlace(value)
+		}
 		result.At.Line = cmp.Or(d.helpers.ErrorLine(value), d.lastLine)
 	default:
 		result.JSON = d.helpers.Preview(value)

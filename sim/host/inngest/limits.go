@@ -41,6 +41,9 @@ func (x *execution) checkConfig() {
 		if _, err := compile(rule.If); err != nil {
 			x.crash(tracer.CodeExpression, replay.Call{}, "the expression in the cancelOn of %q is not CEL: %v", x.fn.ID, err)
 		}
+		if rule.If == "" && x.isSimulated() && x.prefix == "" && x.event.Name != cronEvent {
+			x.noteCancelOn("", tracer.CodeCancelsAll, fmt.Sprintf("Any %q event cancels every run of the function. To cancel only one, give its cancelOn a match or an if.", rule.Event))
+		}
 	}
 	warn := func(format string, limit int) {
 		x.Engine.Warn(&replay.Call{Run: tracer.NoRun}, tracer.CodePlatformLimit, fmt.Sprintf(format, x.fn.ID, limit))

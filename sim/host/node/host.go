@@ -151,7 +151,7 @@ func (h *host) load() {
 
 // Emit records e, after the text of any file that no earlier event has named.
 func (h *host) Emit(e tracer.Event) {
-	if len(h.frames) > 0 && h.framesLeft > 0 {
+	if len(h.frames) > 0 && (h.framesLeft > 0 || e.Kind == tracer.Effect && h.opts.Random != nil) { // verify tells effects apart by them
 		h.framesLeft--
 		e = wire.WithFrames(e, h.frames)
 	}

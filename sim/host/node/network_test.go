@@ -83,7 +83,7 @@ func TestVerifyFindsADoubleChargeInAnImportedFile(t *testing.T) {
 		t.Fatal(err, report.Findings)
 	}
 	f := report.Findings[0]
-	same(t, fmt.Sprint(f.Code, " ", f.File, ":", f.Line, strings.Contains(f.Text, "/charge")), "repeated-effect api.ts:2 true")
+	same(t, fmt.Sprint(f.Code, " ", f.File, ":", f.Line, strings.Contains(f.Text, "/charge")), "repeated-effect :4 true")
 }
 
 func TestASimulationHasItsOwnClockAndRandomNumbers(t *testing.T) {

@@ -71,6 +71,7 @@ func (b *program) awaitsAt(indexes []int) (awaits []async.Await) {
 type place struct {
 	async.Place
 	inFinally bool
+	helpers   int // how many of the innermost frames are in helper functions
 }
 
 var (
@@ -96,6 +97,9 @@ func (h *host) locate(stack string) place {
 		}
 		if match[1] != "" {
 			frame.State = "await"
+		}
+		if at.helpers == len(at.Frames) && h.program.Helpers.Has(file.Position{Line: line, Column: column}) {
+			at.helpers++
 		}
 		at.Frames, at.inFinally = append(at.Frames, frame), at.inFinally || h.program.Finallies.Has(file.Position{Line: line, Column: column})
 	}

@@ -59,8 +59,15 @@ func (h *host) serveReports() {
 			h.from(at.Frames, func() { h.engine.Effect(m.call(at), replay.Entry{Name: m.Text, Key: m.Key}, m.Call.EffectCode()) })
 		}
 	})
-	on(h, "errorIdentity", func(m report) { h.engine.WarnErrorIdentity(m.call(h.Locate(m.Stack)), "instanceof "+m.Text) })
 	on(h, "skipped", func(ms time.Duration) { h.opts.Clock.Sleep(ms * time.Millisecond) })
+	on(h, "errorIdentity", func(m report) {
+		if at := m.call(h.Locate(m.Stack)); h.program.isInngest() {
+			h.engine.Warn(at, tracer.CodeErrorIdentity, fmt.Sprintf("instanceof %s does not find the error that step %q failed with, because Inngest throws a StepError in its place. "+
+				"Give the error a name and test that, or have the step return a value that says what happened.", m.Text, m.Step))
+		} else {
+			h.engine.WarnErrorIdentity(at, "instanceof "+m.Text)
+		}
+	})
 	on(h, "alive", func(report) {}) // a job that was killed gets no answer
 	on(h, "tooLong", func(report) { h.Emit(wire.TooLongForLines()) })
 	on(h, "line", h.statement)
@@ -68,14 +75,15 @@ func (h *host) serveReports() {
 	on(h, "finalized", h.finalized)
 }
 
-// nearest finds the user's line even for a package's callback, whose stack has none.
+// nearest places a call in the step's own function, and not in a helper or a package that other steps may share.
+// If the stack ends before that function, as after a callback, it returns where the step begins.
 func (h *host) nearest(m report) async.Place {
-	at := h.Locate(m.Stack)
-	if at.Line == 0 {
-		at = h.starts[m.key()]
-		at.Line = cmp.Or(at.Line, 1)
+	at, start := h.locate(m.Stack), h.starts[m.key()]
+	if at.helpers == len(at.Frames) && (m.Step != "" || at.Line == 0) {
+		return async.Place{File: start.File, Line: cmp.Or(start.Line, 1), Frames: at.Frames}
 	}
-	return at
+	own := at.Frames[min(at.helpers, len(at.Frames)-1)]
+	return async.Place{File: own.File, Line: own.Line, Frames: at.Frames}
 }
 
 // task records what happens to a timer or a microtask that the program has asked for.

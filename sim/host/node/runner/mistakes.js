@@ -2,7 +2,7 @@
 
 import { tell } from "./link.js";
 import { programName } from "./program.js";
-import { onJob, scope, stackHere } from "./scope.js";
+import { job, onJob, scope, stackHere } from "./scope.js";
 import { steps } from "./steps.js";
 
 /** @typedef {{key: string, parent?: Path}} Path */
@@ -60,6 +60,23 @@ export const savedErrors = new WeakMap();
 const isOrdinaryInstance = Function.prototype[Symbol.hasInstance];
 
 /**
+ * Reports whether the code around an `instanceof` also tests something that the saved error has kept.
+ * @param {Error} error
+ * @param {string} className
+ * @param {number} line in the bundle, where a condition takes one line
+ */
+function isTestedOtherwise(error, className, line) {
+  const lines = job.code.split("\n");
+  const nearby = lines.slice(Math.max(line - 4, 0), line + 3).join("\n");
+  const names = [JSON.stringify(error.name), ...(error.name === className ? [`${className}.name`] : [])];
+  const testsName = error.name !== "Error" && /\bname\b/.test(nearby) && names.some((name) => nearby.includes(name));
+  const alternatives = lines[line - 1].split("||");
+  const testsMessage = (/** @type {string} */ test) =>
+    /\.message\b/.test(test) && [...test.matchAll(/"([^"]+)"|\/([\w ]+)\//g)].some(([, text, words]) => error.message.includes(text ?? words));
+  return testsName || (alternatives.length > 1 && alternatives.some(testsMessage));
+}
+
+/**
  * Stands in for `instanceof`. Classes are compared by name, since each run may define its own.
  * @this {Function}
  * @param {unknown} value
@@ -71,8 +88,8 @@ function hasInstance(value) {
   const thrown = thrownBy.get(`${savedErrors.get(error) ?? error.stepId}\n${error.message}`);
   if (thrown?.classes.includes(this.name)) {
     const stack = stackHere(2);
-    const isUsersTest = stack.split("\n")[2]?.includes(programName);
-    if (isUsersTest) tell("errorIdentity", { ...scope(), step: thrown.step, repeat: thrown.repeat, stack, text: this.name });
+    const line = Number(stack.split("\n")[2]?.split(`${programName}:`)[1]?.split(":")[0]);
+    if (line && !isTestedOtherwise(error, this.name, line)) tell("errorIdentity", { ...scope(), step: thrown.step, repeat: thrown.repeat, stack, text: this.name });
   }
   return false;
 }

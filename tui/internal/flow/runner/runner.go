@@ -100,7 +100,7 @@ func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, err
 func (r Runner) Verify(ctx context.Context, s lessons.Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
 	spec := r.Spec(s)
 	opts := verify.Options{Lab: r.Lab, Program: s.Newest(), Limits: r.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results}
-	opts.SinglesOnly, opts.Runtime = true, spec.Runtime // combinations would make a verdict slow
+	opts.SinglesOnly, opts.Strict, opts.Runtime = true, true, spec.Runtime // combinations would make a verdict slow
 	if opts.Program != spec.Program {
 		opts.Old = &spec.Program
 	}

@@ -1,0 +1,30 @@
+package verify
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTheRemedyFitsTheCall(t *testing.T) {
+	for call, want := range map[string]string{
+		"prisma.user.create": "upsert", "pg insert users": "upsert", "supabase.users.insert": "upsert", "POST https://a.test/rest/v1/users": "upsert",
+		"prisma.account.update": "fixed value", "inngest.send user/made": "step.sendEvent", "nodemailer.sendMail": "SMTP",
+		"stripe.charges.create": "Give it an idempotency key", "resend.emails.send": "Give it an idempotency key", "POST https://a.test/mail": "Give it an idempotency key",
+	} {
+		if got := remedyFor(call); !strings.Contains(got, want) {
+			t.Errorf("%s: %s", call, got)
+		}
+	}
+}
+
+func TestAdviceNamesTheMocksOnlyIfSomeWereUsed(t *testing.T) {
+	for _, mocked := range []bool{true, false} {
+		for _, c := range []Coverage{{Ending: "failed"}, {Unreached: []Place{{Line: 3}}}} {
+			c.mocked, c.Blocked = mocked, []Blocked{{"request", "GET /a"}}
+			notes := c.Notes(nil)
+			if len(notes) != 1 || strings.Contains(notes[0], "--save-mocks") != mocked || strings.Contains(c.gaps()[0], "--mocks") != mocked {
+				t.Error(notes, c.gaps())
+			}
+		}
+	}
+}
