@@ -33,6 +33,7 @@ func (l Lab) searchMocks(ctx context.Context, spec Spec) (function string, _ []m
 	simulation := *spec.Simulation
 	simulation.FindsMocks, simulation.Mocks = false, mock.World{}
 	spec.Simulation, spec.DB, spec.Durable, spec.Lines, spec.Stacks, spec.Holders = &simulation, "", false, false, false, false
+	spec.Limits.Time = 6 * spec.Limits.orDefaults().Time // it makes hundreds of runs
 	s, err := l.Open(ctx, spec)
 	if err != nil {
 		return "", nil, err

@@ -1,8 +1,10 @@
 package node
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"math"
 
 	"reentry/sim/host/inngest"
 	"reentry/sim/internal/replay"
@@ -31,7 +33,11 @@ func (h *host) serveMocks() {
 // searchMocks returns the worlds that the runner finds for an Inngest function or, if fn is nil, for the workflow.
 func (h *host) searchMocks(fn *inngest.Function) (tracer.Outcome, error) {
 	var worlds json.RawMessage
-	if !h.Call("mocks.search", object{"function": fn, "input": h.opts.World.Input}, &worlds) {
+	steps := math.MaxInt32
+	if outline, err := h.program.Outline(cmp.Or(fn, &inngest.Function{}).ID); err == nil { // verify reports the error
+		steps = len(outline.Steps)
+	}
+	if !h.Call("mocks.search", object{"function": fn, "steps": steps, "input": h.opts.World.Input}, &worlds) {
 		return tracer.Failed, errors.New("the search for mock values is stuck")
 	}
 	h.opts.Returned(tracer.JSON(worlds))

@@ -107,13 +107,15 @@ function queryIn(entry, chain) {
   return kinds.map((kind) => calls.find((link) => roleOf(entry, link.name) === kind)).find(Boolean);
 }
 
-/** @type {(entry: Entry, chain: Link[], args: any[], isNew: boolean) => unknown} */
-function called(entry, before, args, isNew) {
+/** @type {(entry: Entry, chain: Link[], args: any[], isNew: boolean, earlier?: import("./calls.js").Origin) => unknown} */
+function called(entry, before, args, isNew, earlier) {
   const last = before.at(-1);
   const link = { name: last && !last.args ? last.name : "", args, isNew };
   const chain = [...(last?.args ? before : before.slice(0, -1)), link];
   const role = isNew ? undefined : roleOf(entry, entry.style ? link.name : serviceName(chain));
-  const from = host.origin();
+  // Reading the stack is slow, and a builder has many calls. Only the one that says what it does needs a place.
+  const needsPlace = !entry.style || entry.style === "sql" || role !== undefined;
+  const from = earlier && !needsPlace ? earlier : host.origin();
   if (role === "passes") return args[0];
   if (role === "connects") return Promise.resolve(standIn(entry, chain.slice(0, -1)));
   if (role === "local") return call(entry, chain, link, from);
@@ -168,7 +170,7 @@ function standIn(entry, chain, from) {
       return properties.get(key);
     },
     set: (_, key, value) => Boolean(properties.set(key, value)),
-    apply: (_, _self, args) => called(entry, chain, args, false),
+    apply: (_, _self, args) => called(entry, chain, args, false, from),
     construct: (_, args) => Object(called(entry, chain, args, true)),
   });
 }

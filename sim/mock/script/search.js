@@ -14,9 +14,10 @@ import { knowledge } from "./shape.js";
  * @property {"returned" | "threw" | "crashed" | "endless"} ending
  */
 
-const mostRuns = 1200;
+/** How many runs may reach no new step or write before the search ends, while a step is still missing and after that. */
+const patience = { missing: 1000, complete: 60 };
 /** A slow program ends the search early. Only then can two searches find different worlds. */
-const mostMilliseconds = 5000;
+const mostCPUMicroseconds = 6e6;
 const mostSteps = 150;
 const mostBranches = 200_000;
 const mostWorlds = { step: 12, write: 4 };
@@ -42,6 +43,7 @@ const worthOf = (features) => 10 * count(features, "step") + count(features, "wr
 
 /**
  * @typedef {object} Subject
+ * @property {number} steps how many its source has
  * @property {() => Promise<unknown>} start runs the function once
  * @property {(choices: Choices, wanted: (shape: import("./shape.js").Shape) => boolean) => object} freeze
  * @property {(shape: import("./shape.js").Shape) => boolean} isFault whether verify makes that choice itself, as it does a step's failure
@@ -95,17 +97,20 @@ function* neighbors({ choices, touched }, tries) {
 
 /** @param {Subject} subject */
 async function explore(subject) {
-  const [began, seen, tries] = [performance.now(), new Set(), new Map()];
+  const [began, seen, tries] = [process.cpuUsage(), new Set(), new Map()];
   /** @type {{ result: Result, next?: Generator<Choices>, used: number }[]} */
   const kept = [];
   const priority = (/** @type {(typeof kept)[0]} */ { result, used }) => (result.features.size + worthOf(result.features)) / (1 + used / 20);
   /** @type {Choices | undefined} */
   let choices = new Map();
-  for (let runs = 0, best = 0; choices && runs < mostRuns && performance.now() - began < mostMilliseconds; runs++) {
+  for (let left = 1, best = 0; choices && left > 0 && process.cpuUsage(began).user < mostCPUMicroseconds; left--) {
     const result = await attempt(subject, choices);
     const worth = result.ending === "returned" ? worthOf(result.features) : 0;
     if (worth > best || [...result.features].some((feature) => !seen.has(feature))) kept.push({ result, next: neighbors(result, tries), used: 0 });
+    const worthBefore = worthOf(seen);
     result.features.forEach((feature) => seen.add(feature));
+    const isComplete = count(seen, "step") >= subject.steps && seen.has("returned");
+    if (kept[0].result === result || worthOf(seen) > worthBefore || worth > best) left = patience[isComplete ? "complete" : "missing"];
     best = Math.max(best, worth);
     choices = undefined;
     for (const parent of kept.filter(({ next }) => next).sort((a, b) => priority(b) - priority(a))) {

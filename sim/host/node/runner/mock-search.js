@@ -68,7 +68,7 @@ const workflowStart = ({ step }, input) => async () => {
   for (let next = await result.next(); !next.done; ) next = await Promise.resolve(next.value).then(result.next.bind(result), result.throw.bind(result));
 };
 
-handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestStart>[0] | null, input: unknown }} */ { function: fn, input }) => {
+handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestStart>[0] | null, input: unknown, steps: number }} */ { function: fn, input, steps: stepCount }) => {
   const [data, user] = [new Shape("data"), new Shape("user")];
   if (input !== null) data.give(input);
   for (const shape of [data, user]) shape.learn("object");
@@ -90,6 +90,7 @@ handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestSt
       Object.assign(state, { memory: new Memory([]), transactions: new Map() });
       return start();
     },
+    steps: stepCount,
     isFault: tools.isFault,
     watch(end) {
       const stuckAfter = 1000;

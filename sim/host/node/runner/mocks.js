@@ -11,7 +11,7 @@ import { forgetShapes } from "../../../mock/script/shape.js";
 import { thaw } from "../../../mock/script/values.js";
 import { ask, tell } from "./link.js";
 import { caller, effect } from "./outside.js";
-import { job, onJob, scope, within } from "./scope.js";
+import { job, onJob, origin, scope, within } from "./scope.js";
 
 // These are the originals, which the overlay does not redirect.
 const files = { appendFileSync, existsSync, readFileSync };
@@ -21,8 +21,8 @@ const writesFile = () => join(job.scratch, ".reentry-writes");
 
 /** @type {typeof host} */
 const connection = {
-  origin: caller,
-  site: (from = caller()) => String(from.stack.match(/(?<=reentry:program:)\d+:\d+/g)?.slice(0, 3)),
+  origin: () => (job.searches ? origin(14) : caller()),
+  site: (from = origin(14)) => String(from.stack.match(/(?<=reentry:program:)\d+:\d+/g)?.slice(0, 3)),
   inStep: (step, work) => within({ ...scope(), step }, work),
   fails: (name) => Boolean(ask("fails", name)),
   effect: ({ name, key, from, kind }) => effect(name, key, /** @type {import("./outside.js").Origin} */ (from), kind),
