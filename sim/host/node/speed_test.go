@@ -15,7 +15,7 @@ var padding = "\n//" + strings.Repeat(" ", 100<<10)
 func TestLargePackagesStayLoaded(t *testing.T) {
 	t.Parallel()
 	const body = `export const workflow = async () => {
-		const found = [large.loads(), common.loads(), small.loads(), fake.loads(), [].patched, process.env.PATCHED, globalThis.own, globalThis.rows++, small.shared === common];
+		const found = [large.loads(), common.loads(), small.loads(), fake.loads(), [].patched, process.env.patched, globalThis.own, globalThis.rows++, small.shared === common];
 		globalThis.own = true;
 		return found.join();
 	}`
@@ -24,7 +24,7 @@ func TestLargePackagesStayLoaded(t *testing.T) {
 		"w.mjs", `import * as large from "large"; import common from "common"; import small from "small"; import fake from "db-mock";`+body,
 		"other.mjs", `const common = require("common"); export const workflow = async () => common.loads();`,
 		"node_modules/large/package.json", `{"type": "module"}`,
-		"node_modules/large/index.js", `export { loads } from "helper"; Array.prototype.patched = process.env.PATCHED = "yes";`+padding,
+		"node_modules/large/index.js", `export { loads } from "helper"; Array.prototype.patched = process.env.patched = "yes";`+padding,
 		"node_modules/helper/index.js", counter,
 		"node_modules/common/index.js", counter+padding,
 		"node_modules/small/index.js", counter+`exports.shared = require("common"); globalThis.rows ??= 0;`,
@@ -85,8 +85,8 @@ func TestASealedJobFindsDotenvEmpty(t *testing.T) {
 			process.loadEnvFile?.();
 			const before = [fs.readFileSync(".env"), await fs.promises.readFile(new URL(".env.local", import.meta.url)), await text(fs.createReadStream("in/.env.production"))];
 			fs.copyFileSync(".env", "copy"); fs.renameSync(".env.local", "moved");
-			return [...before, fs.readFileSync("copy"), fs.readFileSync("moved"), process.env.FROM_FILE, fs.existsSync(".env.test"), fs.readFileSync("env.txt")].join();
-		});`, ".env", "FROM_FILE=1", ".env.local", "FROM_FILE=2", "in/.env.production", "FROM_FILE=3", "env.txt", "other")
+			return [...before, fs.readFileSync("copy"), fs.readFileSync("moved"), process.env.fromFile, fs.existsSync(".env.test"), fs.readFileSync("env.txt")].join();
+		});`, ".env", "fromFile=1", ".env.local", "fromFile=2", "in/.env.production", "fromFile=3", "env.txt", "other")
 	t.Setenv("NODE_OPTIONS", "--env-file=.env")
 	same(t, traceOf(t, sealedInPool(t, spec)).Summary.Result, `",,,,,,false,other"`)
 }

@@ -56,7 +56,7 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
     sleep: pause,
     sleepUntil: pause,
     sendSignal: pause,
-    waitForSignal: pause,
+    waitForSignal: tool((_, { signal }) => ({ signal, data: valueOf(data) }), () => null),
     sendEvent: tool((_, events) => ({ ids: [events].flat().map(() => "sent") })),
     waitForEvent: tool(
       (_, options) => {

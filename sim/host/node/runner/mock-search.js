@@ -14,11 +14,11 @@ import { ask, handle } from "./link.js";
 import { invented } from "./mocks.js";
 import { program } from "./program.js";
 import { job, within } from "./scope.js";
+import { watchTry } from "./skipping.js";
 import { steps } from "./steps.js";
 
 /** @typedef {ReturnType<typeof searchSteps>} Tools */
 
-const { setTimeout, clearTimeout } = globalThis;
 const silent = new Proxy({}, { get: () => () => silent });
 
 // An invented value may well break code that nothing awaits.
@@ -92,11 +92,7 @@ handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestSt
     },
     steps: stepCount,
     isFault: tools.isFault,
-    watch(end) {
-      const stuckAfter = 1000;
-      const timer = setTimeout(end, stuckAfter);
-      return () => clearTimeout(timer);
-    },
+    watch: watchTry,
     freeze: (choices, wanted) => ({
       ...frozen(Object.entries({ input: data, user }).filter(([, shape]) => fn && shape.fields.size > 0), choices),
       env: invented,

@@ -117,16 +117,37 @@ function move(timer, isSet) {
 function jump(time) {
   skipped += time;
   gained += time;
-  if ((unreported += time) < leastReported) return;
+  if ((unreported += time) < leastReported || job.searches) return;
   tellSoon("skipped", unreported);
   latest.skew += unreported; // as Go's next message will have it
   unreported = 0;
 }
 
+/** @type {(() => void) | undefined} */
+let onStuck;
+
+/**
+ * Watches one try of the search for mock values, which begins with no timers and the job's own time.
+ * @param {() => void} end is called if the try waits for nothing, polls on and on, or takes too long
+ * @returns {() => void} stops watching
+ */
+export function watchTry(end) {
+  const mostRealTime = 1000;
+  restart();
+  onStuck = end;
+  const timer = setRealTimeout(end, mostRealTime).unref();
+  return () => {
+    onStuck = undefined;
+    clearRealTimeout(timer);
+  };
+}
+
 whenDry(() => {
+  const mostInATry = 500;
+  if (onStuck && (jumps >= mostInATry || !queue.some((timer) => timer.hasRef()))) return Boolean(setImmediate(onStuck));
   if (!queue.some((timer) => timer.hasRef())) return false;
   const [first] = queue;
-  if (++jumps > mostJumps || skipped + first.due - now > mostTime) return Boolean(fallback?.ref());
+  if (++jumps > mostJumps || skipped + first.due - now > mostTime) return Boolean(onStuck ? setImmediate(onStuck) : fallback?.ref());
   setImmediate(() => {
     if (queue[0] !== first) return;
     jump(first.due - now);
@@ -152,9 +173,14 @@ export function noteClockRead() {
   if (++reads > mostReads && reads % leastReported === 0 && jumps++ < mostJumps) jump(leastReported);
 }
 
-onJob(() => {
+function restart() {
   clearSkippedTimers();
   [jumps, skipped, unreported] = [0, 0, 0];
+}
+
+onJob(() => {
+  restart();
+  onStuck = undefined;
   if (skips()) replaceTheRest();
 });
 
