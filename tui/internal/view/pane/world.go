@@ -16,39 +16,61 @@ var World = define("world", kind{
 	say:        func(c scene) []string { return DescribeList("World", c.Ledger(), sayEffect) },
 	hasContent: func(s *Set) bool { return s.end.Ledger().Len() > 0 },
 	want: func(s *Set) want {
-		ledger := s.end.Ledger()
-		width := min(widest(ledger, effectLabel), 36) + widest(ledger, timeline.Effect.Verdict) + min(widest(ledger, mockValue), 34) + len("x     run 0")
-		return want{width: across(28, width), height: down(3, ledger.Len(), listRows), weight: 1.5}
+		w, n := s.measureWorld(), s.end.Ledger().Len()
+		rows := func(inside int) span { return down(3*w.linesEach(inside), n*w.linesEach(inside), listRows) }
+		return want{width: across(28, w.whole()), rows: rows, weight: 1.5}
 	},
 })
+
+// worldColumns has the width of each column. That of the values is 0 unless there are mocks.
+type worldColumns struct{ labels, verdicts, values int }
+
+func (s *Set) measureWorld() worldColumns {
+	all := s.end.Ledger()
+	return worldColumns{widest(all, effectLabel), widest(all, timeline.Effect.Verdict), widest(all, mockValue)}
+}
+
+func (w worldColumns) whole() int {
+	return min(w.labels, 36) + w.verdicts + min(w.values, 24) + len("x     run 0")
+}
+
+// linesEach returns how many lines a call takes. In a narrow pane its value has one of its own.
+func (w worldColumns) linesEach(width int) int {
+	return either(w.values > 0 && width < w.whole(), 2, 1)
+}
 
 var repeatedEffect = sign{"‼", theme.Bad}
 
 func (c scene) world() body {
-	ledger := c.Ledger()
-	b := body{title: "World", empty: "No effects on the outside world yet.", rows: ledger.Len(), follow: ledger.Len() - 1}
+	ledger, w := c.Ledger(), c.measureWorld()
+	each := w.linesEach(c.width)
+	b := body{title: either(w.values > 0, "Mock world", "World"), empty: "No effects on the outside world yet.", rows: each * ledger.Len(), follow: each*ledger.Len() - 1}
 	if _, repeated, ignored := c.Effects(); repeated > 0 {
 		b.detail = repeatedEffect.with(timeline.Number(repeated) + " repeated")
 	} else if ignored > 0 {
 		b.detail = dim(timeline.Number(ignored) + " ignored")
 	}
-	all := c.end.Ledger()
-	verdicts, values := widest(all, timeline.Effect.Verdict), widest(all, mockValue)
-	if values > 0 {
-		b.title = "Mock world"
+	labels := clamp(w.labels, 1, c.width-w.verdicts-len("x   "))
+	if each == 1 && w.values > 0 {
+		labels = min(labels, 36)
 	}
-	room := c.width - verdicts - len("x   ")
-	labels := clamp(widest(all, effectLabel), 1, room-min(values, room/2))
 	b.row = func(i int) text.Line {
-		e := ledger.At(i)
+		e := ledger.At(i / each)
 		mark := effectSign(e)
-		label := join(bare(timeline.Excerpt(effectName(e), labels)), dim(effectKey(e))).Fit(labels)
-		row := join(mark.bullet(), label, text.In(mark.role, "  "+text.Fit(e.Verdict(), verdicts)))
-		when := dim("  " + effectTime(e))
-		if row.Width()+when.Width()+values <= c.width {
+		key, when := dim(effectKey(e)), dim("  "+effectTime(e))
+		label := bare(timeline.Excerpt(effectLabel(e), labels))
+		if e.Mock.Kind == "" {
+			label = join(bare(timeline.Excerpt(e.Text, labels)), key)
+		} else {
+			when = join(when, bare(mockValue(e)), key)
+		}
+		row := join(mark.bullet(), label.Fit(labels), text.In(mark.role, "  "+text.Fit(e.Verdict(), w.verdicts)))
+		if i%each == 1 {
+			row = when
+		} else if each == 1 && (w.values > 0 || row.Width()+when.Width() <= c.width) {
 			row = join(row, when)
 		}
-		return c.markRow(e.Index == c.Index, join(row, bare(mockValue(e))))
+		return c.markRow(e.Index == c.Index, row)
 	}
 	return b
 }
@@ -76,13 +98,9 @@ func mockValue(e timeline.Effect) string {
 
 var origin = regexp.MustCompile(`https?://[^/]*/`)
 
-// effectName leaves out a mocked request's host, to make room for its value.
-func effectName(e timeline.Effect) string {
-	return either(e.Mock.Kind == "", e.Text, origin.ReplaceAllString(e.Text, "…/"))
-}
-
+// effectLabel leaves out a mocked call's host and key, to make room for its value.
 func effectLabel(e timeline.Effect) string {
-	return effectName(e) + either(e.Mock.Kind == "", effectKey(e), "")
+	return either(e.Mock.Kind == "", e.Text+effectKey(e), origin.ReplaceAllString(e.Text, "…/"))
 }
 
 func effectKey(e timeline.Effect) string {

@@ -57,3 +57,10 @@ func TestMockedCallsInThePaneAndTheSentences(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowWorldPaneStillShowsEachValue(t *testing.T) {
+	read := tracer.Event{Kind: tracer.Request, Text: "GET https://shop.example/rows/order-1", State: tracer.StateRead, Value: `{"status":"working"}`}
+	if drawn := drawnAt(36, pane.World, read); !strings.Contains(drawn, "/rows/order-1") || !strings.Contains(drawn, "run 0  "+read.Value) {
+		t.Errorf("it drew\n%s", drawn)
+	}
+}
