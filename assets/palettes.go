@@ -40,3 +40,11 @@ var Contrast = Palette{
 	Red: 0xff8787, Orange: 0xffaf5f, Yellow: 0xffff00, Green: 0x5fff87,
 	Cyan: 0x5fffff, Blue: 0x87d7ff, Purple: 0xffafff,
 }
+
+// Named returns the colors by the names that a page's style has for them.
+func (p Palette) Named() map[string]Color {
+	return map[string]Color{
+		"paper": p.Background, "line": p.CurrentLine, "chosen": p.Selection, "ink": p.Text, "dim": p.Dim, "edge": p.Border,
+		"red": p.Red, "orange": p.Orange, "yellow": p.Yellow, "green": p.Green, "cyan": p.Cyan, "blue": p.Blue, "purple": p.Purple,
+	}
+}

@@ -18,7 +18,6 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/disk"
 	"reentry/tracer"
-	"reentry/tui/internal/output/browser"
 	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/output/export"
 )
@@ -76,7 +75,11 @@ func (a *app) exportSite(ctx context.Context, dir string) error {
 	if err := site.CheckFolder(dir); err != nil {
 		return err
 	}
-	if err := a.addEditors(ctx, site, talk.Course); err != nil {
+	if engine, err := wasm.Script(ctx, a.home, os.Stderr); ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil { // the lessons are still of use
+		complain(fmt.Sprintf("The site is exported without editors for the exercises and the playground: %v.", err))
+	} else if err := site.AddEditors(engine); err != nil {
 		return err
 	}
 	run, done := a.exportRunner("the lessons")
@@ -97,23 +100,6 @@ func (a *app) exportSite(ctx context.Context, dir string) error {
 		}
 	}
 	return nil
-}
-
-// addEditors leaves them out if there is no engine, since the lessons are still of use.
-func (a *app) addEditors(ctx context.Context, site *export.Site, c *lessons.Course) error {
-	engine, err := wasm.Script(ctx, a.home, os.Stderr)
-	if ctx.Err() != nil {
-		return ctx.Err()
-	} else if err != nil {
-		complain(fmt.Sprintf("The site is exported without editors for the exercises and the playground: %v.", err))
-		return nil
-	}
-	files, err := browser.Pages(c, site.Exercises())
-	if err != nil {
-		return err
-	}
-	files = append(files, export.File{Name: browser.EngineFile, Data: engine})
-	return site.Add(export.Editors{Files: files, Playground: browser.PlaygroundFile, FileOf: browser.FileOf})
 }
 
 // exportRunner shows progress until done is called. That lists the scenarios that need a missing program.

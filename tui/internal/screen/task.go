@@ -3,6 +3,7 @@ package screen
 import (
 	"context"
 	"sync"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -73,6 +74,17 @@ func (t *Task[T]) Start(w *Work, do func(context.Context) (T, error)) tea.Cmd {
 		value, err := do(ctx)
 		return resultMsg[T]{started, Result[T]{value, err}}
 	}
+}
+
+// After starts a job that only lets time pass.
+func (t *Task[T]) After(w *Work, d time.Duration) tea.Cmd {
+	return t.Start(w, func(ctx context.Context) (none T, _ error) {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+		return none, ctx.Err()
+	})
 }
 
 // Finished reports whether msg is the result of the newest job, and returns it.

@@ -6,8 +6,9 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
-	"io/fs"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"reentry/assets"
@@ -36,20 +37,17 @@ const printedRows = 50
 //go:embed web
 var web embed.FS
 
-// Templates parses the pages in a web folder. They can call safe, markdown, style (which is [Style] and then css), and more.
-func Templates(folder fs.FS, css string, more template.FuncMap) *template.Template {
-	return template.Must(template.New("").Funcs(more).Funcs(template.FuncMap{
-		"safe":     text.Safe,
-		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
-		"style":    func() template.CSS { return template.CSS(Style() + css) },
-	}).ParseFS(folder, "web/*.html"))
-}
-
 // render parses the templates each time, so that the browser engine, which only draws panes, does not link them.
 func render(name string, data any) ([]byte, error) {
+	templates := template.Must(template.New("").Funcs(template.FuncMap{
+		"safe":     text.Safe,
+		"glossary": glossary.All,
+		"script":   standalone,
+		"markdown": func(source string) template.HTML { return template.HTML(markdown.HTML(source)) },
+		"style":    func(sheet string) template.CSS { return template.CSS(Style() + source(sheet)) },
+	}).ParseFS(web, "web/*.html"))
 	var out bytes.Buffer
-	funcs := template.FuncMap{"glossary": glossary.All, "script": standalone}
-	err := Templates(web, source("page.css"), funcs).ExecuteTemplate(&out, name, data)
+	err := templates.ExecuteTemplate(&out, name, data)
 	return out.Bytes(), err
 }
 
@@ -144,28 +142,13 @@ func nextSteps(c *lessons.Course, exercises []*lessons.Exercise) string {
 	return advice
 }
 
-// ProgressScript returns the module that keeps a reader's progress, for other pages of the same site.
-func ProgressScript() string { return source("progress.js") }
-
-type hue struct {
-	name  string
-	color assets.Color
-}
-
-func hues(p assets.Palette) []hue {
-	return []hue{
-		{"paper", p.Background}, {"line", p.CurrentLine}, {"chosen", p.Selection}, {"ink", p.Text}, {"dim", p.Dim}, {"edge", p.Border},
-		{"red", p.Red}, {"orange", p.Orange}, {"yellow", p.Yellow}, {"green", p.Green}, {"cyan", p.Cyan}, {"blue", p.Blue}, {"purple", p.Purple},
-	}
-}
-
 // Style returns the style sheet for a [Beat]. It follows the system's light or dark setting.
 func Style() string {
 	var dark, light, classes string
-	for i, h := range hues(assets.Dark) {
-		dark += fmt.Sprintf("--%s:%s;", h.name, hex(h.color))
-		light += fmt.Sprintf("--%s:%s;", h.name, hex(hues(assets.Light)[i].color))
-		classes += fmt.Sprintf(".%[1]s{color:var(--%[1]s)}.on-%[1]s{background:var(--%[1]s)}", h.name)
+	for _, name := range slices.Sorted(maps.Keys(assets.Dark.Named())) {
+		dark += fmt.Sprintf("--%s:%s;", name, hex(assets.Dark.Named()[name]))
+		light += fmt.Sprintf("--%s:%s;", name, hex(assets.Light.Named()[name]))
+		classes += fmt.Sprintf(".%[1]s{color:var(--%[1]s)}.on-%[1]s{background:var(--%[1]s)}", name)
 	}
 	for _, width := range []int{narrowColumns, wideColumns} {
 		classes += fmt.Sprintf(".w%[1]d{width:%[1]dch}", width)

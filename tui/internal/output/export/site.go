@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -27,7 +28,7 @@ type Site struct {
 	course  *lessons.Course
 	agenda  lessons.Agenda
 	pages   []lessons.AgendaItem // each lesson once
-	editors Editors
+	editors []File               // nil without an engine
 }
 
 // A File is a page of a site.
@@ -46,7 +47,7 @@ func NewSite(c *lessons.Course, agenda lessons.Agenda) (*Site, error) {
 			s.pages[i].Beats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.pages[i].Beats, item.Beats))))
 		}
 	}
-	return s, s.Add(Editors{}) // which checks the names
+	return s, s.checkNames()
 }
 
 func (s *Site) pageOf(l *lessons.Lesson) int {
@@ -69,7 +70,7 @@ func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 			if err != nil {
 				return err
 			}
-			to := links{Index: &link{text.Safe(s.agenda.Title), indexFile}, practice: s.editors.practice(m.exercises)}
+			to := links{Index: &link{text.Safe(s.agenda.Title), indexFile}, practice: s.practice(m.exercises)}
 			if i+1 < len(items) {
 				to.Next = linkTo(items[i+1].Lesson)
 			}
@@ -81,7 +82,7 @@ func (s *Site) Pages(ctx context.Context, run lessons.Runner) ([]File, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	for _, f := range s.editors.Files {
+	for _, f := range s.editors {
 		files = append(files, File{f.Name, withChecksum(f.Data)}) // to a script, that is a comment too
 	}
 	index, err := s.index()
@@ -109,7 +110,7 @@ type indexEntry struct {
 
 func (s *Site) index() ([]byte, error) {
 	data := indexData{Head: headOf(text.Safe(s.agenda.Title), s.course), About: s.course.About, Install: Install(s.course)}
-	data.Practice = s.editors.practice(s.Exercises())
+	data.Practice = s.practice(s.exercises())
 	last, listed := -1, 0
 	addSlides := func(before int) {
 		for _, slide := range s.agenda.SlidesBefore(before) {
@@ -174,24 +175,20 @@ func isUnedited(file []byte) bool {
 // withLF undoes what a checkout on Windows does to a file.
 func withLF(file []byte) []byte { return bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")) }
 
-// Editors are the pages of a site on which a reader runs code, with the files that those load.
-type Editors struct {
-	Files      []File
-	Playground string                         // the name of its page
-	FileOf     func(*lessons.Exercise) string // "" for an exercise with no page
-}
-
-// Exercises returns those of the site's lessons, in order.
-func (s *Site) Exercises() (all []*lessons.Exercise) {
+func (s *Site) exercises() (all []*lessons.Exercise) {
 	for _, item := range s.pages {
 		all = append(all, item.Lesson.Exercises...)
 	}
 	return all
 }
 
-// Add makes the editors part of the site, so that its other pages link to them.
-func (s *Site) Add(e Editors) error {
-	s.editors = e
+// AddEditors adds the pages on which a reader runs code, so that the other pages link to them.
+func (s *Site) AddEditors(engine []byte) (err error) {
+	s.editors, err = Editors(s.course, s.exercises(), engine)
+	return cmp.Or(err, s.checkNames())
+}
+
+func (s *Site) checkNames() error {
 	names := s.fileNames()
 	for i, name := range names {
 		if slices.ContainsFunc(names[:i], func(other string) bool { return strings.EqualFold(name, other) }) {
@@ -206,22 +203,22 @@ func (s *Site) fileNames() []string {
 	for _, item := range s.pages {
 		names = append(names, fileOf(item.Lesson))
 	}
-	for _, f := range s.editors.Files {
+	for _, f := range s.editors {
 		names = append(names, f.Name)
 	}
 	return names
 }
 
 // practice returns Markdown that links to the pages of some exercises and to the playground, or "" if there are no editors.
-func (e Editors) practice(exercises []*lessons.Exercise) string {
-	if e.Playground == "" {
+func (s *Site) practice(exercises []*lessons.Exercise) string {
+	if s.editors == nil {
 		return ""
 	}
 	list := "**Practice in your browser**, in JavaScript:\n"
 	for _, exercise := range exercises {
-		if file := e.FileOf(exercise); file != "" {
+		if file := EditorFile(exercise); file != "" {
 			list += fmt.Sprintf("\n- [%s](%s)", literal(text.Safe(exercise.In(lessons.JavaScript).Title)), url.PathEscape(file))
 		}
 	}
-	return list + fmt.Sprintf("\n- [The playground](%s), for a workflow of your own\n\n", e.Playground)
+	return list + fmt.Sprintf("\n- [The playground](%s), for a workflow of your own\n\n", PlaygroundFile)
 }

@@ -19,7 +19,6 @@ import (
 	"sync"
 	"time"
 
-	"reentry/tui/internal/output/browser"
 	"reentry/tui/internal/output/export"
 )
 
@@ -134,7 +133,7 @@ func (r *Room) buildEngine(ctx context.Context, build Builder) {
 	engine, err := compress(build(ctx))
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.unready, r.files[browser.EngineFile] = err, func() (download, error) { return engine, err }
+	r.unready, r.files[export.EngineFile] = err, func() (download, error) { return engine, err }
 	r.moved.send()
 }
 
@@ -159,7 +158,7 @@ func (r *Room) serveFile(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}
-	if header.Set("Content-Type", "text/html; charset=utf-8"); name == browser.EngineFile {
+	if header.Set("Content-Type", "text/html; charset=utf-8"); name == export.EngineFile {
 		header.Set("Content-Type", "text/javascript; charset=utf-8")
 	}
 	header.Set("Content-Security-Policy", "frame-ancestors 'self'") // the page has the rest of its policy

@@ -60,15 +60,7 @@ func (p *model) resume() tea.Cmd {
 }
 
 // nextTick redraws the screen shortly, to show that the job is still running.
-func (p *model) nextTick() tea.Cmd {
-	return p.start(&p.tick, func(ctx context.Context) error {
-		select {
-		case <-time.After(time.Second / 4):
-		case <-ctx.Done():
-		}
-		return nil
-	})
-}
+func (p *model) nextTick() tea.Cmd { return p.tick.After(p.env.Work, time.Second/4) }
 
 // start begins a task that returns only an error.
 func (p *model) start(task *screen.Task[struct{}], do func(context.Context) error) tea.Cmd {
@@ -99,7 +91,7 @@ func (p *model) background(c screen.Canvas, at layout, msg tea.Msg) screen.Next 
 	if result, ok := p.recording.Finished(msg); ok && result.Err != nil {
 		p.inform(p.env.Progress.Notice())
 	}
-	if _, ok := p.tick.Finished(msg); ok {
+	if ticked, ok := p.tick.Finished(msg); ok && ticked.Err == nil {
 		p.ticks++
 		return screen.Do(p.nextTick())
 	}

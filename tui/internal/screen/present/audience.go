@@ -14,7 +14,7 @@ import (
 
 	"reentry/lessons"
 	"reentry/tui/internal/flow/walk"
-	"reentry/tui/internal/output/browser"
+	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
@@ -66,7 +66,7 @@ func (p *Presenter) pollRoom() tea.Cmd {
 	if p.Room == nil {
 		return nil
 	}
-	return p.counting.Start(p.env.Work, wait(time.Second/5))
+	return p.counting.After(p.env.Work, time.Second/5)
 }
 
 // recount redraws the votes, and leaves the text where the speaker has scrolled it.
@@ -153,7 +153,7 @@ func (t Talk) HasExercises() bool {
 }
 
 func (s slide) inBrowser() bool {
-	return s.kind == practice && slices.ContainsFunc(s.section.lesson.Exercises, func(e *lessons.Exercise) bool { return browser.FileOf(e) != "" })
+	return s.kind == practice && slices.ContainsFunc(s.section.lesson.Exercises, func(e *lessons.Exercise) bool { return export.EditorFile(e) != "" })
 }
 
 // practice returns the slide's exercises for the audience's browsers.
@@ -164,8 +164,8 @@ func (p *Presenter) practice() room.Practice {
 	c, s := p.Course, p.deck().slide().section
 	var exercises []room.Exercise
 	for _, e := range s.lesson.Exercises {
-		page := func() ([]byte, error) { return browser.Page(c, e) }
-		if file := browser.FileOf(e); file != "" {
+		page := func() ([]byte, error) { return export.Editor(c, e) }
+		if file := export.EditorFile(e); file != "" {
 			exercises = append(exercises, room.Exercise{Title: e.Title, File: file, Page: page})
 		}
 	}

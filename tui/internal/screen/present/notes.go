@@ -2,7 +2,6 @@ package present
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,18 +97,7 @@ func (n *Notes) tick() tea.Cmd {
 		n.ticking.Cancel()
 		return nil
 	}
-	return n.ticking.Start(n.work, wait(time.Second-n.elapsed()%time.Second))
-}
-
-// wait returns a task that only lets time pass.
-func wait(d time.Duration) func(context.Context) (struct{}, error) {
-	return func(ctx context.Context) (struct{}, error) {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-		return struct{}{}, ctx.Err()
-	}
+	return n.ticking.After(n.work, time.Second-n.elapsed()%time.Second)
 }
 
 func (n *Notes) elapsed() time.Duration {

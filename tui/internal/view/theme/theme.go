@@ -135,11 +135,12 @@ func newTheme(s styles, styleOf func(look) string, special map[Role]string) Them
 }
 
 func trueColor(name string, p assets.Palette, backdrop string) Theme {
+	colors := p.Named()
 	return newTheme(styles{name: name, palette: p, backdrop: backdrop}, func(l look) string {
 		if l.hue == plain {
 			return sgr(l.attribute)
 		}
-		return sgr(l.attribute, rgb(foreground, l.hue.in(p)))
+		return sgr(l.attribute, rgb(foreground, colors[string(l.hue)]))
 	}, map[Role]string{CurrentLine: sgr(rgb(background, p.CurrentLine)), Selection: sgr(rgb(background, p.Selection))})
 }
 
@@ -255,13 +256,6 @@ var looks = [roles]look{
 	String: {green, ""}, Number: {orange, ""}, Comment: {dim, ""},
 
 	Solid: {plain, bold + ";" + reverse},
-}
-
-func (h hue) in(p assets.Palette) assets.Color {
-	return map[hue]assets.Color{
-		plain: p.Text, dim: p.Dim, border: p.Border, red: p.Red, orange: p.Orange,
-		yellow: p.Yellow, green: p.Green, cyan: p.Cyan, blue: p.Blue, purple: p.Purple,
-	}[h]
 }
 
 // basic is the look in a terminal's own colors. It keeps away from black,

@@ -3,7 +3,7 @@
 // Command worker is the engine of the exercise and playground pages, built for WebAssembly.
 //
 // The page starts one Web Worker, which holds the session, the judge and the panes. That starts
-// another for each child of the session, so that it can terminate one. web/worker.js starts both kinds.
+// another for each child of the session, so that it can terminate one. export/web/worker.js starts both kinds.
 package main
 
 import (

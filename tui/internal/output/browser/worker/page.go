@@ -28,7 +28,7 @@ import (
 // timeLimit is longer than the terminal's, so that a slow laptop does not fail a correct answer. The page has a Stop button.
 const timeLimit = 20 * time.Second
 
-// A request is a message from the page. web/editor.js describes the requests and the replies.
+// A request is a message from the page. export/web/editor.js describes the requests and the replies.
 type request struct {
 	Kind               string
 	Job                int

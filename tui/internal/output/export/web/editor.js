@@ -1,4 +1,4 @@
-import { byID, storageReady } from "../../export/web/progress.js";
+import { byID, storageReady } from "./progress.js";
 import { startEngine } from "./engine.js";
 import { itemKey, loadItem, saveItem } from "./saved.js";
 

@@ -1,4 +1,4 @@
-package browser_test
+package export_test
 
 import (
 	"context"
@@ -20,25 +20,16 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/progress"
 	"reentry/lessons/workspace"
-	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
 	"reentry/sim/testkit/testbin"
 	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/practice"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
-	"reentry/tui/internal/output/browser"
 	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/testkit/browsertest"
 )
-
-func TestMain(m *testing.M) {
-	lab.Serve(lab.Registry{})
-	wasm.Source = os.DirFS(testbin.Root())
-	defer browsertest.Close()
-	m.Run()
-}
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -47,64 +38,63 @@ func check(t testing.TB, err error) {
 	}
 }
 
-var course = sync.OnceValues(func() (*lessons.Course, error) { return lessons.Load("", lessons.JavaScript) })
+func inJavaScript(t testing.TB) *lessons.Course {
+	c, err := lessons.Load("", lessons.JavaScript)
+	check(t, err)
+	return c
+}
 
 var engine = sync.OnceValues(func() ([]byte, error) {
+	wasm.Source = os.DirFS(testbin.Root())
 	cache, _ := os.UserCacheDir() // without it, the engine is kept in the current folder
 	return wasm.Script(context.Background(), filepath.Join(cache, "reentry-test"), os.Stderr)
 })
 
-// folder writes a course's pages and the engine, and returns the folder.
-func folder(t testing.TB, c *lessons.Course) string {
+// editorsFolder writes a course's pages and the engine, and returns the folder.
+func editorsFolder(t testing.TB, c *lessons.Course) string {
 	t.Helper()
-	files, err := browser.Pages(c, c.Exercises())
-	check(t, err)
 	script, err := engine()
 	check(t, err)
+	files, err := export.Editors(c, c.Exercises(), script)
+	check(t, err)
 	dir := t.TempDir()
-	for _, f := range append(files, export.File{Name: browser.EngineFile, Data: script}) {
+	for _, f := range files {
 		check(t, os.WriteFile(filepath.Join(dir, f.Name), f.Data, 0o666))
 	}
 	return dir
 }
 
-// host serves a course's pages from a new origin, which has nothing in its storage.
-func host(t testing.TB, c *lessons.Course) string {
-	server := httptest.NewServer(http.FileServer(http.Dir(folder(t, c))))
+// hostEditors serves a course's pages from a new origin, which has nothing in its storage.
+func hostEditors(t testing.TB, c *lessons.Course) string {
+	server := httptest.NewServer(http.FileServer(http.Dir(editorsFolder(t, c))))
 	t.Cleanup(server.Close)
 	return server.URL + "/"
 }
 
-func builtin(t testing.TB) *lessons.Course {
-	c, err := course()
-	check(t, err)
-	return c
-}
-
-type page struct{ *browsertest.Tab }
+type editor struct{ *browsertest.Tab }
 
 const idle = `document.getElementById("report")?.ariaBusy === "false"`
 
-func open(t testing.TB, address string) page {
+func openEditor(t testing.TB, address string) editor {
 	t.Helper()
-	p := page{browsertest.Open(t, browsertest.Desktop, address)}
+	p := editor{browsertest.Open(t, browsertest.Desktop, address)}
 	p.Await(idle)
 	return p
 }
 
-func (p page) set(id, value string) {
+func (p editor) set(id, value string) {
 	quoted, _ := json.Marshal(value)
 	p.Text(fmt.Sprintf(`Object.assign(document.getElementById(%q), {value: %s}).dispatchEvent(new Event("input"))`, id, quoted))
 }
 
-func (p page) code() string { return p.Text(`document.getElementById("code").value`) }
+func (p editor) code() string { return p.Text(`document.getElementById("code").value`) }
 
-func (p page) press(button string) {
+func (p editor) press(button string) {
 	p.Text(fmt.Sprintf(`document.getElementById(%q).click()`, button))
 }
 
 // submit returns the report, with a line for each finding.
-func (p page) submit(button, source string) string {
+func (p editor) submit(button, source string) string {
 	p.set("code", source)
 	p.press(button)
 	p.Await(idle)
@@ -135,16 +125,16 @@ var varying = regexp.MustCompile(`[\d.]{6,}|time limit of .*`)
 
 func TestEveryAnswerGetsTheTerminalsVerdict(t *testing.T) {
 	sweep.Only(t) // it builds the engine
-	c := builtin(t)
-	dir := folder(t, c)
+	c := inJavaScript(t)
+	dir := editorsFolder(t, c)
 	desk := practice.Desk{Workspace: workspace.In(t.TempDir(), c), Progress: progress.Open("", c)}
 	for _, e := range c.Exercises() {
 		t.Run(e.ID, func(t *testing.T) {
-			if browser.FileOf(e) == "" {
+			if export.EditorFile(e) == "" {
 				t.Fatal("it has no page")
 			}
 			e := e.In(lessons.JavaScript)
-			p := open(t, "file://"+filepath.Join(dir, browser.FileOf(e)))
+			p := openEditor(t, "file://"+filepath.Join(dir, export.EditorFile(e)))
 			for _, answer := range slices.Concat([]lessons.Program{e.Starter}, e.Wrong, []lessons.Program{e.Solution}) {
 				s := playground.Exercise(desk, e)
 				inTerminal(t, s, e.Starter.File, answer.Source)
@@ -154,10 +144,10 @@ func TestEveryAnswerGetsTheTerminalsVerdict(t *testing.T) {
 				}
 				got := p.submit("run", answer.Source)
 				if passes := p.Text(`!document.getElementById("passed").hidden`) == "true"; passes != s.Passes() || passes != (answer == e.Solution) {
-					t.Errorf("%s passes: %t in the browser, and %t in the terminal", answer.Path, passes, s.Passes())
+					t.Errorf("%s passes: %t in the browser, and %t in the terminal", answer.InCourse, passes, s.Passes())
 				}
 				if want := strings.Join(want, "\n"); varying.ReplaceAllString(got, "") != varying.ReplaceAllString(want, "") {
-					t.Errorf("%s in the browser:\n%s\nand in the terminal:\n%s", answer.Path, got, want)
+					t.Errorf("%s in the browser:\n%s\nand in the terminal:\n%s", answer.InCourse, got, want)
 				}
 			}
 		})
@@ -171,7 +161,7 @@ const twoSteps = `export async function workflow(step) {
 
 func TestThePlayground(t *testing.T) {
 	sweep.Only(t) // it builds the engine
-	p := open(t, host(t, builtin(t))+browser.PlaygroundFile)
+	p := openEditor(t, hostEditors(t, inJavaScript(t))+export.PlaygroundFile)
 	panes := func() string { return p.Text(`document.getElementById("panes").textContent`) }
 
 	p.set("actions", "crash between charge; run")
@@ -203,13 +193,13 @@ func TestThePlayground(t *testing.T) {
 
 func TestTheLearnersWorkIsKept(t *testing.T) {
 	sweep.Only(t) // it builds the engine
-	c := builtin(t)
+	c := inJavaScript(t)
 	first, err := c.Exercise("build/1-memo")
 	check(t, err)
 	second, err := c.Exercise("build/2-loop")
 	check(t, err)
-	site := host(t, c)
-	p, other := open(t, site+browser.FileOf(first)), open(t, site+browser.FileOf(first))
+	site := hostEditors(t, c)
+	p, other := openEditor(t, site+export.EditorFile(first)), openEditor(t, site+export.EditorFile(first))
 	p.Text(`addEventListener("message", ({ data }) => { globalThis.told = JSON.stringify(data); })`)
 	p.submit("run", first.In(lessons.JavaScript).Starter.Source)
 	p.Await(`/"status":"working","failure":".+"/.test(globalThis.told)`)
@@ -229,12 +219,12 @@ func TestTheLearnersWorkIsKept(t *testing.T) {
 	}
 	p.press("undo")
 	contains(t, p.code(), mine)
-	contains(t, open(t, site+browser.FileOf(second)).code(), mine)
+	contains(t, openEditor(t, site+export.EditorFile(second)).code(), mine)
 }
 
 // BenchmarkRun compares the time from Run to the trace with the terminal's time from a save to the trace.
 func BenchmarkRun(b *testing.B) {
-	p := open(b, host(b, builtin(b))+browser.PlaygroundFile)
+	p := openEditor(b, hostEditors(b, inJavaScript(b))+export.PlaygroundFile)
 	source := p.code()
 	var inBrowser, native time.Duration
 	for b.Loop() {
