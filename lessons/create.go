@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"reentry/tracer/textfile"
 )
 
 // The underscore keeps the go tool from treating the template's programs as packages.
@@ -22,7 +24,7 @@ var manifestTemplate string
 // Create makes a working pack in dir, named after it. It overwrites nothing.
 func Create(dir string) error {
 	if err := create(dir); err != nil {
-		return fmt.Errorf("cannot make a pack in %s: %w", dir, cause(err))
+		return fmt.Errorf("cannot make a pack in %s: %w", dir, textfile.Cause(err))
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func Load(dir string, language Language) (*Course, error) {
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the pack %s: %w", dir, cause(err))
+		return nil, fmt.Errorf("cannot open the pack %s: %w", dir, textfile.Cause(err))
 	}
 	defer root.Close() //nolint:errcheck // it was only read
 	if _, err := root.Lstat(manifestFile); errors.Is(err, fs.ErrNotExist) {
@@ -115,7 +115,7 @@ func (l *loader) read(name string, from Position) (string, bool) {
 	}
 	text, err := l.readText(name)
 	if err != nil {
-		l.problems.addf(from, "cannot read %s: %v", name, cause(err))
+		l.problems.addf(from, "cannot read %s: %v", name, textfile.Cause(err))
 		return "", false
 	}
 	l.files[name] = text
@@ -150,17 +150,9 @@ func (l *loader) readText(name string) (string, error) {
 func (l *loader) list(dir string) []fs.DirEntry {
 	all, err := fs.ReadDir(l.fsys, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.problems.addf(l.position(dir, 0), "cannot read the folder: %v", cause(err))
+		l.problems.addf(l.position(dir, 0), "cannot read the folder: %v", textfile.Cause(err))
 	}
 	return slices.DeleteFunc(all, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") })
-}
-
-// cause drops the system call and the path from an error, for a message that names the file itself.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 const (

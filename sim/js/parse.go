@@ -17,6 +17,14 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 )
 
+// A Refusal is an error in how a program was asked to run, such as naming a function that it doesn't have.
+type Refusal struct {
+	Text    string
+	Choices []string // the functions to choose from, if one must be chosen
+}
+
+func (r *Refusal) Error() string { return r.Text }
+
 // A SyntaxError is the reason why a file cannot be loaded, and its position.
 type SyntaxError struct {
 	Line, Column int // from 1; 0 if the error is in an imported file, which Text then names

@@ -23,13 +23,8 @@ const (
 	Node = "node"
 )
 
-// A Refusal is an error in how a program was asked to run, such as naming a function that it doesn't have.
-type Refusal struct {
-	Text    string
-	Choices []string // the functions to choose from, if one must be chosen
-}
-
-func (r *Refusal) Error() string { return r.Text }
+// A Refusal is an error in how a program was asked to run.
+type Refusal = js.Refusal
 
 func (p Program) forJS() js.Options {
 	return js.Options{File: p.File, Source: p.Source, Path: p.Path, Bundler: bundler}

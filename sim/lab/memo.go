@@ -18,25 +18,16 @@ import (
 type memo struct {
 	disk    disk
 	history []byte // saves and effects, ready to hand to a child
-	state   memoState
-	opened  memoState      // as the file had it
+	state   wire.State
+	opened  wire.State     // as the file had it
 	loaded  []tracer.Event // what was in the file
-}
-
-// memoState is everything that a memo holds besides steps and effects.
-type memoState struct {
-	Ahead          time.Duration // how far the clock was moved
-	Inbox          []sim.Signal
-	Input          json.RawMessage
-	Cancelled      time.Time
-	File, Function string // the code that last saved a step
 }
 
 // A disk makes each change to a memo durable before it returns.
 type disk interface {
 	Save(sim.Key, sim.Record) error
 	AddEffect(sim.Entry) error
-	saveState(memoState) error
+	SaveState(wire.State) error
 	Close() error
 }
 
@@ -45,7 +36,7 @@ type noDisk struct{}
 
 func (noDisk) Save(sim.Key, sim.Record) error { return nil }
 func (noDisk) AddEffect(sim.Entry) error      { return nil }
-func (noDisk) saveState(memoState) error      { return nil }
+func (noDisk) SaveState(wire.State) error     { return nil }
 func (noDisk) Close() error                   { return nil }
 
 func savedEvent(kind tracer.Kind, key sim.Key, record sim.Record) tracer.Event {
@@ -84,7 +75,7 @@ func (m *memo) setInput(input json.RawMessage) error {
 	default:
 		return errors.New("its workflow began with no input: leave the input out to resume it, or use a new file")
 	}
-	return m.change(func(s *memoState) { s.Input = input })
+	return m.change(func(s *wire.State) { s.Input = input })
 }
 
 // sameJSON ignores spacing and the order of fields.
@@ -102,19 +93,19 @@ func (m *memo) advance(d time.Duration) error {
 	if m.state.Ahead+d < m.state.Ahead {
 		return errors.New("the clock cannot be moved by more than 292 years in all")
 	}
-	return m.change(func(s *memoState) { s.Ahead += d })
+	return m.change(func(s *wire.State) { s.Ahead += d })
 }
 
 func (m *memo) send(signal sim.Signal, limit int64) error {
 	if err := checkValue("the event's value", signal.Value, limit); err != nil {
 		return err
 	}
-	return m.change(func(s *memoState) { s.Inbox = append(slices.Clip(s.Inbox), signal) })
+	return m.change(func(s *wire.State) { s.Inbox = append(slices.Clip(s.Inbox), signal) })
 }
 
 // discard clears a signal. Its slot stays, because a running child refers to signals by index.
 func (m *memo) discard(i int) error {
-	return m.change(func(s *memoState) {
+	return m.change(func(s *wire.State) {
 		if s.Inbox = slices.Clone(s.Inbox); 0 <= i && i < len(s.Inbox) {
 			s.Inbox[i] = sim.Signal{At: s.Inbox[i].At}
 		}
@@ -123,7 +114,7 @@ func (m *memo) discard(i int) error {
 
 // cancel keeps the time of the first request, because a workflow is canceled only once.
 func (m *memo) cancel(at time.Time) error {
-	return m.change(func(s *memoState) {
+	return m.change(func(s *wire.State) {
 		if s.Cancelled.IsZero() {
 			s.Cancelled = at
 		}
@@ -131,12 +122,12 @@ func (m *memo) cancel(at time.Time) error {
 }
 
 // change edits the state, and saves it if that made a difference.
-func (m *memo) change(edit func(*memoState)) error {
+func (m *memo) change(edit func(*wire.State)) error {
 	state := m.state
 	if edit(&state); reflect.DeepEqual(state, m.state) {
 		return nil
 	}
-	if err := m.disk.saveState(state); err != nil {
+	if err := m.disk.SaveState(state); err != nil {
 		return err
 	}
 	m.state = state

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"reentry/sim/internal/wire"
 	"reentry/sim/lab/near"
 	"reentry/tracer"
 )
@@ -67,7 +68,7 @@ func (v *invocation) checkFunction(function string) error {
 		return nil
 	}
 	// Undo the events, clock moves and cancellation that were meant for the other function.
-	if err := v.checkSaved("", s.memo.change(func(state *memoState) { *state = s.memo.opened })); err != nil {
+	if err := v.checkSaved("", s.memo.change(func(state *wire.State) { *state = s.memo.opened })); err != nil {
 		return err
 	}
 	return v.refuse(&Refusal{Text: fmt.Sprintf(

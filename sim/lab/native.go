@@ -4,7 +4,6 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 
@@ -36,7 +35,7 @@ func (l Lab) findBinary(ctx context.Context, code *executable, spec Spec) (err e
 	}
 	if code.runtime == Node {
 		if _, err := node.Path(); err != nil {
-			return asRefusal(err)
+			return err
 		}
 	}
 	if code.path = l.Self; code.path == "" {
@@ -45,18 +44,8 @@ func (l Lab) findBinary(ctx context.Context, code *executable, spec Spec) (err e
 	return err
 }
 
-func asRefusal(err error) error {
-	if refusal, ok := errors.AsType[*node.Refusal](err); ok {
-		return (*Refusal)(refusal)
-	}
-	return err
-}
-
 // FindNode returns the version of the user's Node, or why it can't be used.
-func FindNode() (version string, err error) {
-	version, err = node.Version()
-	return version, asRefusal(err)
-}
+func FindNode() (version string, err error) { return node.Version() }
 
 func inspectForNode(p Program, mocked bool) ([]string, error) {
 	options := p.forJS()
@@ -111,7 +100,7 @@ func (m *memo) open(path string) error {
 	if err != nil {
 		return err
 	}
-	m.disk, m.state = memoFile{file}, memoState(file.State)
+	m.disk, m.state = file, file.State
 	m.opened = m.state
 	for _, step := range file.Steps {
 		m.history = wire.Append(m.history, wire.SaveMessage(step.Key, step.Record))
@@ -125,7 +114,3 @@ func (m *memo) open(path string) error {
 	}
 	return nil
 }
-
-type memoFile struct{ *store.Memo }
-
-func (f memoFile) saveState(s memoState) error { return f.SaveState(store.State(s)) }

@@ -59,7 +59,7 @@ func runJavaScript(link *child.Link) (tracer.Outcome, error) {
 		Mocks: simulation.Mocks, SearchesMocks: simulation.Searches,
 		Started: func(version string, pid int) { link.Send(tracer.Event{Kind: wire.Node, Value: version, Count: pid}) },
 	})
-	if refusal, ok := errors.AsType[*node.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		choices, _ := json.Marshal(refusal.Choices) // strings always encode
 		link.Send(tracer.Event{Kind: wire.Refused, Text: refusal.Text, Value: string(choices)})
 	}

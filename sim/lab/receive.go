@@ -96,7 +96,7 @@ func (v *invocation) save(message tracer.Event) error {
 	if finished && s.traps.crashes(beforeSave, key) {
 		return v.crashAt(call, fmt.Sprintf("killed between the effect of step %q and its save", key.ID))
 	}
-	owned := s.memo.change(func(state *memoState) { state.File, state.Function = s.code.Path, s.function })
+	owned := s.memo.change(func(state *wire.State) { state.File, state.Function = s.code.Path, s.function })
 	if err := v.checkSaved(key.ID, cmp.Or(owned, s.memo.save(key, record))); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package lab
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,11 +21,8 @@ var (
 func ReadProgram(path string) (Program, error) {
 	p := Program{File: filepath.Base(path)}
 	data, err := readSource(path, p.language())
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
 	if err != nil {
-		return Program{}, fmt.Errorf("%s: %w", path, err)
+		return Program{}, fmt.Errorf("%s: %w", path, textfile.Cause(err))
 	}
 	p.Source = string(data)
 	p.Path, err = filepath.Abs(path)

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"unicode/utf8"
 )
@@ -61,4 +62,12 @@ func Encode(text, saved string) string {
 		text = byteOrderMark + text
 	}
 	return text
+}
+
+// Cause drops the system call and the path from an error, for a message that names the file itself.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"reentry/lessons"
 	"reentry/lessons/disk"
 	"reentry/tracer"
+	"reentry/tracer/textfile"
 	"reentry/tui/internal/output/browser/wasm"
 	"reentry/tui/internal/output/export"
 )
@@ -201,11 +201,10 @@ func writeOutput(output string, data []byte) error {
 	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(output, data, 0o666) // a device or a pipe must not be replaced
 	}
-	err := disk.Replace(output, data)
-	if onPath, ok := errors.AsType[*fs.PathError](err); ok { // its path is a scratch file's
-		return fmt.Errorf("cannot write %s: %w", output, onPath.Err)
+	if err := disk.Replace(output, data); err != nil {
+		return fmt.Errorf("cannot write %s: %w", output, textfile.Cause(err))
 	}
-	return err
+	return nil
 }
 
 func sameFile(a, b string) bool {

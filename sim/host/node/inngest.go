@@ -5,6 +5,7 @@ import (
 
 	"reentry/sim/host/inngest"
 	"reentry/sim/internal/wire"
+	"reentry/sim/js"
 	"reentry/tracer"
 )
 
@@ -16,7 +17,7 @@ func (h *host) driveInngest() (tracer.Outcome, error) {
 	}
 	fn, choices, err := inngest.Choose(functions, h.opts.File, h.opts.Function)
 	if err != nil {
-		return tracer.Stopped, &Refusal{Text: err.Error(), Choices: choices}
+		return tracer.Stopped, &js.Refusal{Text: err.Error(), Choices: choices}
 	}
 	h.Emit(tracer.Event{Kind: wire.Chosen, Text: fn.ID})
 	if h.opts.SearchesMocks {

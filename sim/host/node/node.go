@@ -29,15 +29,7 @@ type Options struct {
 	Started       func(version string, pid int) // if set, it is called with the Node that runs the program
 }
 
-// A Refusal says why a program was not run.
-type Refusal struct {
-	Text    string
-	Choices []string // the functions to choose from, if that is what it takes
-}
-
-func (r *Refusal) Error() string { return r.Text }
-
-func refuse(format string, args ...any) error { return &Refusal{Text: fmt.Sprintf(format, args...)} }
+func refuse(format string, args ...any) error { return &js.Refusal{Text: fmt.Sprintf(format, args...)} }
 
 // Inspect returns the interrupts that a program can run under in Node. It does not start Node.
 func Inspect(opts js.Options) (interrupts []string, err error) {
@@ -49,7 +41,7 @@ func Inspect(opts js.Options) (interrupts []string, err error) {
 }
 
 // Run runs a workflow, an Inngest function or a script, as the goja host does. With a
-// [*Refusal] the outcome is [tracer.Stopped].
+// [*js.Refusal] the outcome is [tracer.Stopped].
 func Run(opts Options) (outcome tracer.Outcome, cause error) {
 	if opts.Scratch != "" { // Node's permissions go by real paths
 		if opts.Scratch, cause = filepath.EvalSymlinks(opts.Scratch); cause != nil {

@@ -25,7 +25,7 @@ import (
 // Oldest is the oldest major version of Node that is supported.
 const Oldest = 20
 
-// Path returns where Node is, or a [*Refusal].
+// Path returns where Node is, or a [*js.Refusal].
 func Path() (string, error) {
 	path, err := exec.LookPath("node")
 	if err != nil {
@@ -34,7 +34,7 @@ func Path() (string, error) {
 	return path, nil
 }
 
-// Version starts Node to ask for its version. Its error is a [*Refusal].
+// Version starts Node to ask for its version. Its error is a [*js.Refusal].
 func Version() (string, error) {
 	path, err := Path()
 	if err != nil {

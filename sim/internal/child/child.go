@@ -106,7 +106,7 @@ func (l *Link) runMain(main func()) {
 // runTrial generates the job's workflow, and passes it to try.
 func (l *Link) runTrial(try func(trial.Plan) error) (tracer.Outcome, error) {
 	l.delayGC()
-	plan, err := trial.Draw(l.job.Input, l.job.Seed)
+	plan, err := trial.Draw(l.job.State.Input, l.job.Seed)
 	if err == nil {
 		err = try(plan)
 	}

@@ -16,7 +16,7 @@ func (l *Link) Options() sim.Options {
 	memo := parentMemo{MapMemo: sim.MapMemo{}, link: l, job: l.job, settings: replay.Settings{
 		Recovers: l.job.Stacks, Brief: l.job.Brief, Holders: l.job.Holders, Share: func(with withEngine) { running.Store(&with) },
 	}}
-	world := sim.World{Input: l.job.Input, Cancelled: l.job.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
+	world := sim.World{Input: l.job.State.Input, Cancelled: l.job.State.Cancelled, Ledger: map[sim.Entry]bool{}, Given: l.job.Given}
 	for rest := l.job.History; len(rest) > 0; {
 		message, after, err := wire.Cut(rest)
 		if err != nil {
@@ -33,14 +33,14 @@ func (l *Link) Options() sim.Options {
 		memo.settings.Turn = l.job.Turn
 	}
 	clock := &movedClock{job: l.job, recorder: l.recorder, began: time.Now()}
-	clock.ahead.Store(int64(l.job.Ahead))
+	clock.ahead.Store(int64(l.job.State.Ahead))
 	l.clock.Store(clock)
 	if r := l.job.Simulation; r != nil && r.Scripted {
 		memo.settings.Script, memo.settings.Sleep, memo.MapMemo = memo.MapMemo, clock.Sleep, sim.MapMemo{}
 	}
 	return sim.Options{
 		Interrupt: sim.Interrupt(l.job.Interrupt), Memo: memo, Recorder: l.recorder,
-		Clock: clock, Inbox: l.job.Inbox, Once: l.job.Once, Fault: l.job.Fail, World: world,
+		Clock: clock, Inbox: l.job.State.Inbox, Once: l.job.Once, Fault: l.job.Fail, World: world,
 	}
 }
 

@@ -98,11 +98,8 @@ type Job struct {
 	Seed                   uint64 // of an engine's trial
 	Lines, Stacks, Holders bool
 	Recorded               int // how many events the trace has so far
-	Inbox                  []sim.Signal
-	Ahead                  time.Duration   // how far the clock has been moved
-	Epoch                  time.Time       // where a clock that does not tick began; zero for real time
-	Input                  json.RawMessage `json:",omitempty"`
-	Cancelled              time.Time
+	State                  State
+	Epoch                  time.Time                  // where a clock that does not tick began; zero for real time
 	Results                map[string]json.RawMessage // by one of the step's [Names]
 	Faults                 []*Fault
 	Crashes                []string    // the [Names] of the steps at which a crash is armed
@@ -112,6 +109,16 @@ type Job struct {
 	MaxStack               int
 
 	History []byte `json:"-"` // Save and effect_load messages, one after another
+}
+
+// State is what a memo holds besides its steps and effects.
+type State struct {
+	Ahead     time.Duration   // how far the clock was moved
+	Inbox     []sim.Signal    // the outside events, oldest first
+	Input     json.RawMessage `json:",omitempty"` // nil if the workflow was given none
+	Cancelled time.Time       // when it was asked to stop, if it was
+	File      string          // the code that last saved a step, if that is known
+	Function  string          // and its ID, if it is an Inngest function
 }
 
 // A Simulation makes a job repeatable, and keeps it from reaching the outside world.
@@ -162,7 +169,7 @@ func ReadJob(r *bufio.Reader) (*Job, error) {
 	return head.Job, err
 }
 
-// Now returns the time on the clock that [Job.Epoch] and [Job.Ahead] describe.
+// Now returns the time on the clock that [Job.Epoch] and [State.Ahead] describe.
 func Now(epoch time.Time, ahead time.Duration) time.Time {
 	if epoch.IsZero() {
 		epoch = time.Now()

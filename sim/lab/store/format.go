@@ -14,6 +14,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"reentry/sim"
+	"reentry/sim/internal/wire"
 )
 
 // The file has three buckets:
@@ -74,7 +75,7 @@ func putBuckets(tx *bbolt.Tx) error {
 		return err
 	}
 	_, err := tx.CreateBucket(stepsBucket)
-	return errors.Join(err, Contents{}.upgrade(tx), putState(tx, State{}))
+	return errors.Join(err, Contents{}.upgrade(tx), putState(tx, wire.State{}))
 }
 
 // upgrade brings the file that c was read from to this version.
@@ -97,7 +98,7 @@ func putStep(tx *bbolt.Tx, s Step) error {
 
 func serialKey(serial uint64) []byte { return binary.BigEndian.AppendUint64(nil, serial) }
 
-func putState(tx *bbolt.Tx, state State) error {
+func putState(tx *bbolt.Tx, state wire.State) error {
 	stored := storedState{File: []byte(state.File), Function: []byte(state.Function), Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled}
 	for _, s := range state.Inbox {
 		stored.Inbox = append(stored.Inbox, storedSignal{[]byte(s.Name), s.Value, s.At})
@@ -121,7 +122,7 @@ func readContents(tx *bbolt.Tx) (c Contents, err error) {
 		return c, damaged("its effects do not fit its version")
 	}
 	state, err := get[storedState](head, stateKey)
-	c.State = State{Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: string(state.File), Function: string(state.Function)}
+	c.State = wire.State{Ahead: state.Ahead, Input: state.Input, Cancelled: state.Cancelled, File: string(state.File), Function: string(state.Function)}
 	for _, s := range state.Inbox {
 		c.State.Inbox = append(c.State.Inbox, sim.Signal{Name: string(s.Name), Value: s.Value, At: s.At})
 	}

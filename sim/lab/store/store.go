@@ -3,7 +3,6 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +14,8 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"reentry/sim"
+	"reentry/sim/internal/wire"
+	"reentry/tracer/textfile"
 )
 
 // A Memo is an open memo file. It holds the file's lock until it is closed, and is for one goroutine at a
@@ -31,7 +32,7 @@ type Memo struct {
 type Contents struct {
 	Steps   []Step      // in the order in which they were last saved
 	Effects []sim.Entry // oldest first
-	State   State
+	State   wire.State
 	version int
 }
 
@@ -40,16 +41,6 @@ type Step struct {
 	Key    sim.Key
 	Record sim.Record
 	serial uint64 // from 1
-}
-
-// State is what must be saved about a workflow besides its steps.
-type State struct {
-	Ahead     time.Duration   // how far the clock was moved
-	Inbox     []sim.Signal    // sent, and not yet taken
-	Input     json.RawMessage // nil if it was given none
-	Cancelled time.Time       // when it was asked to stop, if it was
-	File      string          // the code that last saved a step, if that is known
-	Function  string          // and its ID, if it is an Inngest function
 }
 
 // Save adds a step, in place of any that has its key.
@@ -73,7 +64,7 @@ func (m *Memo) Save(key sim.Key, record sim.Record) error {
 }
 
 // SaveState replaces the state.
-func (m *Memo) SaveState(state State) error {
+func (m *Memo) SaveState(state wire.State) error {
 	return m.update(func(tx *bbolt.Tx) error { return putState(tx, state) })
 }
 
@@ -208,10 +199,8 @@ func fill(path string) (*Memo, error) {
 
 // cause drops the path, which the caller names, and rewords bbolt's errors.
 func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	} else if errors.Is(err, bolterrors.ErrTimeout) {
+	if errors.Is(err, bolterrors.ErrTimeout) {
 		return errors.New("another process is using it")
 	}
-	return err
+	return textfile.Cause(err)
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/wire"
 )
 
 type step struct {
@@ -29,7 +30,7 @@ var (
 		{sim.Key{ID: "charge"}, sim.Record{Failed: true, Error: "card declined"}},
 		{sim.Key{ID: "approval"}, sim.Record{Until: noon}},
 	}
-	sampleState = State{Ahead: 72 * time.Hour, Inbox: []sim.Signal{{Name: "approved", Value: json.RawMessage(`true`), At: noon}}}
+	sampleState = wire.State{Ahead: 72 * time.Hour, Inbox: []sim.Signal{{Name: "approved", Value: json.RawMessage(`true`), At: noon}}}
 )
 
 func must(t testing.TB, err error) {
@@ -139,7 +140,7 @@ func TestVersion2OpensAndIsWhatIsWritten(t *testing.T) {
 		{sim.Key{ID: "wait"}, sim.Record{Failed: true, Error: "stopped", At: noon, Order: 4, Cancelled: true}},
 		{sim.Key{ID: "refund"}, sim.Record{Until: noon, Attempts: 2, AfterCancel: true}},
 	}
-	state := State{Input: json.RawMessage(`{"id":7}`), Cancelled: noon}
+	state := wire.State{Input: json.RawMessage(`{"id":7}`), Cancelled: noon}
 	effects := []sim.Entry{{Name: "charge", Key: "\xff"}, {Name: "mail"}, {Name: "mail"}}
 	written := mustOpen(t, saved(t, steps))
 	must(t, written.SaveState(state))

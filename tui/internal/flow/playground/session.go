@@ -38,7 +38,7 @@ type Session struct {
 	// The learner's changes to the scenario. They apply from the next [Session.Run].
 	Interrupt string
 	Function  string
-	Actions   []Action
+	Actions   []walk.Action
 	FlipLines bool // record lines if the scenario does not, or the reverse
 
 	Latest Execution // the one that was last asked for; it has no results
@@ -55,12 +55,6 @@ type Session struct {
 	early      bool   // see [walk.Visit]
 	needsMocks bool   // the last job failed for lack of a key or a service
 	failed     string // the source that Err is about
-}
-
-// An Action is something that the learner does to the workflow. See [walk.Acted].
-type Action struct {
-	Text    string
-	Restart bool
 }
 
 // An Execution is one version of the file, executed in one scenario.
@@ -136,7 +130,7 @@ func (s *Session) Run(runs *walk.Runs) Job {
 	}
 	scenario.Lines = scenario.Lines != s.FlipLines
 	for _, action := range s.Actions {
-		scenario = walk.Acted(scenario, action.Text, action.Restart)
+		scenario = action.On(scenario)
 	}
 	s.Latest.Scenario = scenario
 	e, exercise, early := s.Latest, s.Exercise, s.early

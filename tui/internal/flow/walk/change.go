@@ -47,21 +47,23 @@ func Interrupted(s lessons.Scenario, interrupt string) lessons.Scenario {
 // reverse, until the walk leaves this beat.
 func (w *Walk) SwitchLines() { w.flipped = !w.flipped }
 
-// Act shows the run as [Acted] changes it, until the walk leaves this beat.
-func (w *Walk) Act(action string, restart bool) {
-	s := Acted(w.Scenario(), action, restart)
-	w.live = &s
+// An Action is something that the learner does to the workflow.
+type Action struct {
+	Text    string // as [lab.ParseAction] reads it
+	Restart bool   // it begins a new execution, with the newest code and an empty memo
 }
 
-// Acted returns a scenario with one more action. With restart, it is the first action
-// of a new execution, with the newest code and an empty memo.
-func Acted(s lessons.Scenario, action string, restart bool) lessons.Scenario {
-	if restart {
+// On returns a scenario with the action added.
+func (a Action) On(s lessons.Scenario) lessons.Scenario {
+	if a.Restart {
 		s.Program, s.Actions = s.Newest(), nil
 	}
-	s.Actions = append(slices.Clip(s.Actions), lessons.Action{Text: action})
+	s.Actions = append(slices.Clip(s.Actions), lessons.Action{Text: a.Text})
 	return s
 }
+
+// Act shows the run with one more action, until the walk leaves this beat.
+func (w *Walk) Act(a Action) { w.live = new(a.On(w.Scenario())) }
 
 // Editable returns the scenario whose program a learner would change, which is
 // the last to be deployed, and a function that puts their version in its place.

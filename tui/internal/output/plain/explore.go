@@ -95,7 +95,7 @@ func (r *lessonPrompt) act(ctx context.Context, typed string) {
 		return
 	}
 	resumable := shown != nil && slices.Contains([]tracer.Outcome{tracer.Crashed, tracer.Waiting}, shown.Trace().Summary.Outcome)
-	r.walk.Act(action.String(), !resumable)
+	r.walk.Act(walk.Action{Text: action.String(), Restart: !resumable})
 	if page := r.walk.Run(ctx, r.runs.Timeline); page.Timeline == nil {
 		r.say(page.WhyNotRun())
 	} else {

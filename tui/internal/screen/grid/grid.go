@@ -37,6 +37,7 @@ type Screen struct {
 
 	*search
 	running screen.Task[verify.Report]
+	filling screen.Task[struct{}]
 }
 
 // A search is one verification of one version of the file.
@@ -80,18 +81,14 @@ func (g *Screen) Init() tea.Cmd {
 		defer s.mu.Unlock()
 		s.fresh = append(s.fresh, cell)
 	}
-	return tea.Batch(s.fillSoon(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
+	return tea.Batch(g.fillSoon(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
 		context.AfterFunc(ctx, stop)
 		return verify.Run(wanted, s.opts)
 	}))
 }
 
-type fillMsg struct{ of *search }
-
 // fillSoon updates the board after a short delay. A message for each schedule would draw thousands of frames.
-func (s *search) fillSoon() tea.Cmd {
-	return tea.Tick(time.Second/12, func(time.Time) tea.Msg { return fillMsg{s} })
-}
+func (g *Screen) fillSoon() tea.Cmd { return g.filling.After(g.work, time.Second/12) }
 
 // Outdate ends the search, since the file has been saved again.
 func (g *Screen) Outdate() {
@@ -120,12 +117,11 @@ func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		}
 		g.fill()
 	}
+	if _, ok := g.filling.Finished(msg); ok && g.running.Running() {
+		g.fill()
+		return screen.Do(g.fillSoon())
+	}
 	switch msg := msg.(type) {
-	case fillMsg:
-		if msg.of == g.search && g.running.Running() {
-			g.fill()
-			return screen.Do(g.fillSoon())
-		}
 	case tea.KeyPressMsg:
 		return g.press(c, msg)
 	case tea.MouseWheelMsg:

@@ -85,8 +85,8 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	case live.InterruptMsg:
 		s.walk.Interrupt(msg.Name)
 		return screen.Do(s.stage.Show())
-	case live.ActionMsg:
-		s.walk.Act(msg.Text, msg.Restart)
+	case walk.Action:
+		s.walk.Act(msg)
 		return screen.Do(s.stage.Show())
 	case LeaveMsg:
 		return s.leave(msg)

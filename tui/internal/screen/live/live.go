@@ -1,6 +1,6 @@
 // Package live offers what a learner can do to a workflow: change its interrupt, crash
 // it, fail a step, move its clock or answer its wait. It only shows menus. The screen
-// below receives an [ActionMsg] or an [InterruptMsg], and makes the change.
+// below receives a [walk.Action] or an [InterruptMsg], and makes the change.
 package live
 
 import (
@@ -14,17 +14,12 @@ import (
 	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tracer"
+	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/screen"
 )
 
 // Key opens a [Menu].
 var Key = screen.Bind("a", "act on it: crash, fail, wait", "a")
-
-// An ActionMsg is a choice from a [Menu].
-type ActionMsg struct {
-	Text    string // as lab.ParseAction reads it
-	Restart bool   // start a new execution, because the one shown is already past that point
-}
 
 // Menu returns the menu of actions that are possible at the end of t. The examples show the
 // shape of its events, and the other executions may have reached later steps.
@@ -34,10 +29,10 @@ func Menu(t *tracer.Trace, examples []lessons.Action, others ...*tracer.Trace) s
 		return screen.Notice(title, "This is a plain program and not a workflow, so it has no step to crash or to fail.")
 	}
 	var items []screen.Item
-	cancel := screen.Item{Label: "Cancel it", Detail: "ask it to stop and clean up", Answer: ActionMsg{Text: "cancel"}}
+	cancel := screen.Item{Label: "Cancel it", Detail: "ask it to stop and clean up", Answer: walk.Action{Text: "cancel"}}
 	switch t.Summary.Outcome {
 	case tracer.Crashed:
-		items = []screen.Item{{Label: "Invoke it again", Detail: "with the memo as it is", Answer: ActionMsg{Text: "run"}}, cancel}
+		items = []screen.Item{{Label: "Invoke it again", Detail: "with the memo as it is", Answer: walk.Action{Text: "run"}}, cancel}
 	case tracer.Waiting:
 		items = append(waitItems(t, examples), cancel)
 	}
@@ -47,7 +42,7 @@ func Menu(t *tracer.Trace, examples []lessons.Action, others ...*tracer.Trace) s
 			screen.Item{Label: "Fail a step…", Detail: "once, or every time", Answer: func() screen.Screen { return failMenu(steps) }})
 	}
 	return screen.NewMenu(title, append(items,
-		screen.Item{Label: "Start again", Detail: "with an empty memo", Answer: ActionMsg{"run", true}},
+		screen.Item{Label: "Start again", Detail: "with an empty memo", Answer: walk.Action{Text: "run", Restart: true}},
 		screen.Item{Label: "Type an action…", Answer: func() screen.Screen { return prompt("Type an action", lab.ActionSyntax, "") }}))
 }
 
@@ -55,7 +50,7 @@ func Menu(t *tracer.Trace, examples []lessons.Action, others ...*tracer.Trace) s
 func prompt(title, hint, prefix string) screen.Screen {
 	return screen.NewPrompt(title, hint, func(typed string) (tea.Msg, error) {
 		action, err := lab.ParseAction(prefix + typed)
-		return ActionMsg{Text: action.String()}, err
+		return walk.Action{Text: action.String()}, err
 	})
 }
 
@@ -120,7 +115,7 @@ func (s step) item(label, detail, action string) screen.Item {
 	if !s.ahead {
 		detail += ", in a new execution"
 	}
-	return screen.Item{Label: label, Detail: detail, Answer: ActionMsg{action, !s.ahead}}
+	return screen.Item{Label: label, Detail: detail, Answer: walk.Action{Text: action, Restart: !s.ahead}}
 }
 
 func crashMenu(steps []step) screen.Screen {
@@ -185,7 +180,7 @@ func span(e tracer.Event) time.Duration {
 func waitItems(t *tracer.Trace, examples []lessons.Action) []screen.Item {
 	var items []screen.Item
 	offer := func(label, action string) {
-		items = append(items, screen.Item{Label: label, Detail: action, Answer: ActionMsg{Text: action}})
+		items = append(items, screen.Item{Label: label, Detail: action, Answer: walk.Action{Text: action}})
 	}
 	for _, w := range waitsOf(t) {
 		end := "Let " + w.name + " end"

@@ -223,8 +223,8 @@ func (p *model) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	case live.InterruptMsg:
 		p.session.Interrupt = msg.Name
 		return screen.Do(p.restart())
-	case live.ActionMsg:
-		if p.session.Actions = append(p.session.Actions, playground.Action(msg)); msg.Restart {
+	case walk.Action:
+		if p.session.Actions = append(p.session.Actions, msg); msg.Restart {
 			return screen.Do(p.restart())
 		}
 		return screen.Do(p.resume())

@@ -279,10 +279,7 @@ func (d *document) save(text string) error {
 
 // writeError leaves out the name of a temporary file, which means nothing to the learner.
 func (d *document) writeError(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
-	return fmt.Errorf("writing %s: %w", d.path, err)
+	return fmt.Errorf("writing %s: %w", d.path, textfile.Cause(err))
 }
 
 // keep writes a version of the file to a new one, beside it if it can, and

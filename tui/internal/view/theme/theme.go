@@ -23,7 +23,6 @@ type Theme struct {
 
 type styles struct {
 	name     string
-	palette  assets.Palette
 	opening  [roles]string
 	backdrop string // set if the theme brings its own background
 }
@@ -35,9 +34,9 @@ var (
 	Dark     = trueColor("dark", assets.Dark, "")
 	Light    = trueColor("light", assets.Light, "")
 	Contrast = trueColor("contrast", assets.Contrast, sgr(rgb(foreground, assets.Contrast.Text), rgb(background, assets.Contrast.Background)))
-	Basic    = newTheme(styles{name: "basic", palette: assets.Dark}, look.basic,
+	Basic    = newTheme(styles{name: "basic"}, look.basic,
 		map[Role]string{CurrentLine: sgr(bold), Selection: sgr(reverse)})
-	None = newTheme(styles{name: "none", palette: assets.Dark}, boldOrPlain,
+	None = newTheme(styles{name: "none"}, boldOrPlain,
 		map[Role]string{CurrentLine: sgr(bold), Selection: sgr(reverse), Badge: sgr(reverse), Solid: sgr(reverse)})
 
 	all = []Theme{Dark, Light, Contrast, Basic, None}
@@ -66,15 +65,6 @@ func (t Theme) Name() string {
 		return ""
 	}
 	return t.styles.name
-}
-
-// Palette returns the colors that the theme is made from or, if it has none
-// of its own, the dark ones. A page has to supply what a terminal would.
-func (t Theme) Palette() assets.Palette {
-	if t.styles == nil {
-		return assets.Dark
-	}
-	return t.styles.palette
 }
 
 // WithASCII returns the theme with the ASCII pass of [Theme.Finish] on or off.
@@ -136,7 +126,7 @@ func newTheme(s styles, styleOf func(look) string, special map[Role]string) Them
 
 func trueColor(name string, p assets.Palette, backdrop string) Theme {
 	colors := p.Named()
-	return newTheme(styles{name: name, palette: p, backdrop: backdrop}, func(l look) string {
+	return newTheme(styles{name: name, backdrop: backdrop}, func(l look) string {
 		if l.hue == plain {
 			return sgr(l.attribute)
 		}

@@ -1,6 +1,7 @@
 package theme
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"regexp"
@@ -27,19 +28,21 @@ func contrast(a, b assets.Color) float64 {
 	return max(luminance(a), luminance(b)) / min(luminance(a), luminance(b))
 }
 
+var palettes = map[Theme]assets.Palette{Dark: assets.Dark, Light: assets.Light, Contrast: assets.Contrast}
+
 func TestEveryRoleIsReadable(t *testing.T) {
 	const graphics, large, body, enhanced = 3, 3, 4.5, 7
 	for theme, least := range map[Theme]struct{ text, selected float64 }{
 		Dark: {body, large}, Light: {body, large}, Contrast: {enhanced, body},
 	} {
-		p := theme.Palette()
+		p := palettes[theme]
 		for role, look := range looks {
 			want := map[assets.Color]float64{p.Background: least.text, p.CurrentLine: least.text, p.Selection: least.selected}
 			if look.hue == border {
 				want = map[assets.Color]float64{p.Background: graphics}
 			}
 			for background, ratio := range want {
-				if got := contrast(look.hue.in(p), background); got < ratio {
+				if got := contrast(p.Named()[string(cmp.Or(look.hue, "ink"))], background); got < ratio {
 					t.Errorf("%s: role %d on %06x has contrast %.1f, want %.1f", theme.Name(), role, background, got, ratio)
 				}
 			}
@@ -49,10 +52,10 @@ func TestEveryRoleIsReadable(t *testing.T) {
 
 func TestColorsAreTheSameAmong256(t *testing.T) {
 	for _, theme := range []Theme{Dark, Light, Contrast} {
-		p := theme.Palette()
+		p := palettes[theme]
 		colors := []assets.Color{p.CurrentLine, p.Selection}
 		for _, look := range looks {
-			colors = append(colors, look.hue.in(p))
+			colors = append(colors, p.Named()[string(cmp.Or(look.hue, "ink"))])
 		}
 		for _, c := range colors {
 			r, g, b := c.RGB()

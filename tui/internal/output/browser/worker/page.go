@@ -114,7 +114,7 @@ func (p *page) load(r request) (ctx context.Context) {
 	s.Interrupt, s.Actions = r.Interrupt, nil
 	for _, written := range oneAction.FindAllString(r.Actions, -1) {
 		if action := strings.TrimSpace(written); action != "" {
-			s.Actions = append(s.Actions, playground.Action{Text: action, Restart: s.Actions == nil})
+			s.Actions = append(s.Actions, walk.Action{Text: action, Restart: s.Actions == nil})
 		}
 	}
 	return ctx
