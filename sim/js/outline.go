@@ -35,11 +35,14 @@ func (tree *Tree) Outline(function string) *outline.Outline {
 	if params := paramsOf(tree.Workflow); len(params) > 0 {
 		r.stepObjects[params[0]] = true
 	}
+	r.source.Place = r.place
 	Walk(tree.Program, r.visit)
 	if tree.Workflow != nil {
 		return r.source.Outline(spanOf(tree.Workflow))
 	}
-	return r.source.Outline(r.definitionsOf(function)...)
+	o := r.source.Outline(r.definitionsOf(function)...)
+	o.IsInngest = r.definitions != nil
+	return o
 }
 
 type outliner struct {
@@ -78,6 +81,7 @@ func (r *outliner) visit(node, function ast.Node) {
 		}
 	case *ast.AssignExpression:
 		r.use(n.Left, outline.Assigned)
+		r.source.Assignments = append(r.source.Assignments, spanOf(n))
 	case *ast.UnaryExpression:
 		if n.Operator == token.INCREMENT || n.Operator == token.DECREMENT || n.Operator == token.DELETE {
 			r.use(n.Operand, outline.Assigned)
@@ -86,6 +90,8 @@ func (r *outliner) visit(node, function ast.Node) {
 		r.source.Returns = append(r.source.Returns, spanOf(n))
 	case *ast.CallExpression:
 		r.call(n)
+	case *ast.NewExpression:
+		r.source.NoteCall("new "+dottedName(n.Callee), len(n.ArgumentList), spanOf(n))
 	case *ast.DotExpression:
 		if name := globalName(n); name != "" {
 			r.source.Decls = append(r.source.Decls, &outline.Decl{Name: name, Scope: outline.Span{To: int(r.tree.Idx1())}})
@@ -109,6 +115,17 @@ func globalName(e *ast.DotExpression) string {
 	return ""
 }
 
+// dottedName returns a name such as "Date.now". It leaves out any part that is not a name.
+func dottedName(e ast.Expression) string {
+	switch e := e.(type) {
+	case *ast.Identifier:
+		return e.Name.String()
+	case *ast.DotExpression:
+		return dottedName(e.Left) + "." + e.Identifier.Name.String()
+	}
+	return ""
+}
+
 func (r *outliner) mention(name string, node ast.Node) {
 	if use := r.uses[node]; use != notMentioned {
 		r.source.Mentions = append(r.source.Mentions, outline.Mention{Name: name, At: int(node.Idx0()), Use: use})
@@ -121,11 +138,13 @@ func (r *outliner) declare(name *ast.Identifier, value ast.Expression, function 
 		d.Scope = spanOf(function)
 	}
 	if value != nil {
-		d.Value = spanOf(value)
+		d.Value, d.IsFunc = spanOf(value), isFunction(value)
 	}
 	switch v := value.(type) {
 	case *ast.ClassLiteral:
-		r.classes[d.Name] = true
+		r.classes[d.Name], d.IsFunc = true, true
+	case *ast.ObjectLiteral:
+		d.IsFunc = slices.ContainsFunc(v.Value, func(p ast.Property) bool { return slices.ContainsFunc(children(p), isFunction) })
 	case *ast.NewExpression:
 		class, _ := v.Callee.(*ast.Identifier)
 		d.Foreign = class == nil || !r.classes[class.Name.String()] && !containerName.MatchString(class.Name.String())
@@ -161,11 +180,8 @@ func (r *outliner) use(e ast.Expression, use outline.Use) {
 }
 
 func (r *outliner) call(n *ast.CallExpression) {
-	c := outline.Call{Span: spanOf(n), Lines: func() (string, int, int) {
-		file, first := r.place(n.Idx0())
-		_, last := r.place(n.RightParenthesis)
-		return file, first, max(first, last)
-	}}
+	c := outline.Call{Span: spanOf(n)}
+	r.source.NoteCall(dottedName(n.Callee), len(n.ArgumentList), c.Span)
 	for _, arg := range n.ArgumentList {
 		said := r.arg(arg)
 		said.End = int(arg.Idx1())
@@ -244,16 +260,17 @@ func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {
 }
 
 // place returns a position as events give it.
-func (r *outliner) place(at file.Idx) (name string, line int) {
+func (r *outliner) place(offset int) (place outline.Place) {
+	at := file.Idx(offset)
 	if r.tree.sourceMap == nil {
-		return "", r.tree.Position(at).Line
+		return outline.Place{Line: r.tree.Position(at).Line}
 	}
 	inBundle := r.tree.codePosition(at)
-	name, _, line, _, _ = r.tree.sourceMap.Source(inBundle.Line, inBundle.Column-1)
+	place.File, _, place.Line, _, _ = r.tree.sourceMap.Source(inBundle.Line, inBundle.Column-1)
 	if r.tree.Position(at).Filename == r.tree.Entry {
-		name = ""
+		place.File = ""
 	}
-	return name, line
+	return place
 }
 
 // definitionsOf returns the calls of createFunction that may have made the function with an ID.

@@ -186,8 +186,5 @@ func (a Action) Sends() (event string, value json.RawMessage) { return a.event, 
 // Fails reports whether the action makes a step fail.
 func (a Action) Fails() bool { return a.failures != 0 }
 
-// Advances reports whether the action is an advance of the clock.
-func (a Action) Advances() bool { return a.advance != 0 }
-
 // Deploys reports whether the action replaces the workflow's code.
 func (a Action) Deploys() bool { return a.deploy != nil }

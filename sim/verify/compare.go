@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"reentry/sim"
 	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
 	"reentry/tracer"
@@ -29,23 +30,28 @@ func (v *verifier) firstDifference(ctx context.Context, x *execution) ([]Finding
 	case x.outcome == tracer.Stopped, reference.outcome == tracer.Stopped:
 		x.uncompared = reference
 		return nil, nil
+	case x.downtime && reference.outcome == tracer.Waiting && slices.ContainsFunc(reference.calls, x.skipped):
+		return nil, nil // the sleep may have been over before the restart, but the reference run is still in it
 	}
 	if f, differs := stepsDiffer(x, reference); differs {
 		return []Finding{v.withCause(f, x, nil)}, nil
 	}
 	if i := x.warning(tracer.CodeNondeterminism); i >= 0 {
-		return []Finding{x.warned(x.warnings[i])}, nil // the same steps, in another order
+		return []Finding{v.withCause(x.warned(x.warnings[i]), x, nil)}, nil // the same steps, in another order
+	}
+	if f, split := v.splitValue(x, reference); split {
+		return []Finding{f}, nil
 	}
 	for _, d := range v.differencesInSteps(x, reference) {
 		what := d.what
-		if v.readsLostVariable(d.in) {
+		if v.lostVariable(d.in) != nil {
 			what += d.observe(x)
 		}
 		if stable, err := v.stable.get(what, func() (bool, error) { return v.isReproducible(ctx, x, d) }); stable || err != nil {
 			return []Finding{v.withCause(d.finding, x, d.in)}, err
 		}
 	}
-	if f, differs := endingsDiffer(x, reference); differs {
+	if f, differs := endingsDiffer(x, reference); differs && !v.endingsMayDiffer(x, reference) {
 		return []Finding{v.withCause(f, x, nil)}, nil
 	}
 	return nil, nil
@@ -56,6 +62,9 @@ func stepsDiffer(x, reference *execution) (_ Finding, differs bool) {
 	failed := len(x.failures()) > 0 // then it may abandon its other branches at any point
 	notIn := func(other *execution) func(stepRequest) bool {
 		asked := other.lastKeys()
+		for _, sleep := range other.endedSleeps() {
+			asked[sleep] = true
+		}
 		return func(a stepRequest) bool { return !asked[a.key] && (!failed || !a.inBranch) }
 	}
 	extra, missing := slices.IndexFunc(x.lastRun, notIn(reference)), slices.IndexFunc(reference.lastRun, notIn(x))
@@ -71,6 +80,19 @@ func stepsDiffer(x, reference *execution) (_ Finding, differs bool) {
 			quoteStep(reference.lastRun[missing].key))), true
 	}
 	return Finding{}, false
+}
+
+// skipped reports whether a call is a sleep that the last run left out.
+func (x *execution) skipped(c *call) bool { return c.isSleep && !x.lastKeys()[c.key] }
+
+// endedSleeps returns the sleeps that an earlier run began, and that the last run left out. That is harmless.
+func (x *execution) endedSleeps() (keys []sim.Key) {
+	for _, c := range x.calls {
+		if x.skipped(c) && !c.until.After(x.now) {
+			keys = append(keys, c.key)
+		}
+	}
+	return keys
 }
 
 func endingsDiffer(x, reference *execution) (_ Finding, differs bool) {
@@ -153,7 +175,7 @@ func (v *verifier) isReproducible(ctx context.Context, x *execution, d differenc
 		if err != nil {
 			return false, err
 		}
-		if seen[d.observe(reference)] = true; len(seen) > 1 && (!v.readsLostVariable(d.in) || seen[d.observe(x)]) {
+		if seen[d.observe(reference)] = true; len(seen) > 1 && (v.lostVariable(d.in) == nil || seen[d.observe(x)]) {
 			return false, nil
 		}
 	}
@@ -175,22 +197,17 @@ func (v *verifier) isReproducible(ctx context.Context, x *execution, d differenc
 }
 
 // lostVariable returns a variable that a step reads and that only another step's function sets, so a replay loses it.
-func (s *search) lostVariable(c *call) (outline.Lost, bool) {
+func (s *search) lostVariable(c *call) *outline.Unsaved {
 	if c == nil || s.siteOf(c).step == nil {
-		return outline.Lost{}, false
+		return nil
 	}
 	return s.outline.LostTo(s.siteOf(c).step)
 }
 
-func (s *search) readsLostVariable(c *call) bool {
-	_, reads := s.lostVariable(c)
-	return reads
-}
-
 // mustAgree reports whether a step must return the same result as in an uninterrupted run. In a later process it
-// need not if a repeated attempt may have changed a file, or if it uses an in-memory fake of a service.
+// need not if time has passed, if a repeated attempt may have changed a file, or if it uses an in-memory fake of a service.
 func (s *search) mustAgree(x *execution, c *call) bool {
 	step := s.siteOf(c).step
 	repeated := func(other *call) bool { return other.attempts > 1 }
-	return c.inFirstProcess || s.readsLostVariable(c) || step != nil && !s.outline.UsesService(step) && !slices.ContainsFunc(x.calls, repeated)
+	return c.inFirstProcess || s.lostVariable(c) != nil || step != nil && !x.downtime && !s.outline.UsesService(step) && !slices.ContainsFunc(x.calls, repeated)
 }

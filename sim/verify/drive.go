@@ -68,8 +68,18 @@ func (v *verifier) repeat(ctx context.Context, t Trial, simulation lab.Simulatio
 	if err != nil {
 		return nil, err
 	}
-	err = session.Finish(ctx, t.Actions...)
+	rest := t.Actions
+	for ; v.outline.IsInngest && len(rest) > 0 && err == nil; rest = rest[1:] {
+		if !hasEnded(session.Trace()) { // a trial that was made simpler may end sooner
+			err = session.Do(ctx, rest[0])
+		}
+	}
+	err = cmp.Or(err, session.Finish(ctx, rest...))
 	return read(session, t), errors.Join(err, session.Close())
+}
+
+func hasEnded(trace *tracer.Trace) bool {
+	return trace.Summary.Outcome == tracer.Completed || trace.Summary.Outcome == tracer.Failed
 }
 
 // runReference executes the workflow with no interrupt, following the memo of x. Of the faults that were
@@ -77,12 +87,15 @@ func (v *verifier) repeat(ctx context.Context, t Trial, simulation lab.Simulatio
 func (v *verifier) runReference(ctx context.Context, x *execution, pool *lab.Pool, sample uint64) (*execution, error) {
 	const skew = 41*24*time.Hour + 5*time.Hour + 7*time.Minute + 11*time.Second
 	t := Trial{Interrupt: lab.NoInterrupt, Seed: x.trial.Seed + 1 + sample, Results: x.trial.Results, Actions: []lab.Action{combine(x.trial.failures())}}
+	for _, sleep := range x.endedSleeps() { // the script may not have its end
+		t.Results = merged(t.Results, map[string]json.RawMessage{x.byKey[sleep].name(): json.RawMessage("null")})
+	}
 	return v.repeat(ctx, t, lab.Simulation{Pool: pool, Script: x.script, Skew: time.Duration(sample) * skew})
 }
 
 // reference is [verifier.runReference], cached for executions that saved the same results.
 func (v *verifier) reference(ctx context.Context, x *execution) (*execution, error) {
-	return v.references.get(fmt.Sprint(x.digest, x.trial.failures(), x.trial.Results), func() (*execution, error) {
+	return v.references.get(fmt.Sprint(x.digest, x.trial.failures(), x.trial.Results, x.endedSleeps()), func() (*execution, error) {
 		reference, err := v.runReference(ctx, x, v.pool, 0)
 		if err == nil {
 			reference.trace = nil // to save memory
@@ -162,13 +175,14 @@ func (d *driver) next() (_ lab.Action, more bool) {
 		return advance(d.downFor), true
 	case killed:
 		return lab.Action{}, true
+	case hasEnded(trace) && d.outline.IsInngest: // Inngest never replays a function that has finished
 	case len(d.late) > 0:
 		late := combine(d.late)
 		d.late = nil
 		return late, true
 	case outcome == tracer.Waiting:
 		return d.wake(untilWakeUp), true
-	case d.reenterAfter != nil && (outcome == tracer.Completed || outcome == tracer.Failed):
+	case d.reenterAfter != nil && hasEnded(trace):
 		by := d.reenterAfter(now)
 		if d.reenterAfter = nil; by <= 0 {
 			return lab.Action{}, true

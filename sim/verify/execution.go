@@ -34,6 +34,8 @@ type execution struct {
 	endLine      Place
 	entered      bool // the program loaded, and the workflow began
 	killed       bool
+	now          time.Time     // on the engine's clock, at the end
+	downtime     bool          // time passed between a kill and the restart
 	reentered    bool          // it was entered again after it had returned
 	stillWaiting bool          // after [maxMoves] actions
 	longestGap   time.Duration // the longest time without progress in any run
@@ -54,17 +56,18 @@ type execution struct {
 
 // A call is the history of one step.
 type call struct {
-	key            sim.Key
-	line           Place
-	source         string // the text of that line
-	isWait         bool
-	event          string // the event that it waits for
-	attempts       int
-	saved          *tracer.Event
-	overruled      *tracer.Event // its function's outcome, if the script replaced that
-	prints         string
-	old            bool // it was saved before a deploy
-	inFirstProcess bool // it was saved before any kill
+	key             sim.Key
+	line            Place
+	source          string // the text of that line
+	isWait, isSleep bool
+	until           time.Time // when the wait was to end
+	event           string    // the event that it waits for
+	attempts        int
+	saved           *tracer.Event
+	overruled       *tracer.Event // its function's outcome, if the script replaced that
+	prints          string
+	old             bool // it was saved before a deploy
+	inFirstProcess  bool // it was saved before any kill
 }
 
 // A stepRequest is one run's lookup of a step in the memo.
@@ -98,7 +101,8 @@ type traceReader struct {
 	root       int     // the first goroutine of the current run
 	invoker    sim.Key // the step that invoked the current run's function
 	processes  int
-	progressed int // when the last progress was made, in microseconds
+	isDown     bool // it was killed, and has not been entered since
+	progressed int  // when the last progress was made, in microseconds
 	returned   bool
 	succeeded  bool          // the run returned without an error
 	moves      string        // of the clock, since the last save
@@ -117,6 +121,7 @@ func read(session *lab.Session, trial Trial) *execution {
 		},
 		parks: trace.Header.Interrupt == "park", saves: sha256.New(), executing: map[*call]bool{},
 	}
+	r.now, _ = session.Clock()
 	for _, e := range trace.All() {
 		r.note(e)
 		if r.isGo && r.parks && r.succeeded { // a goroutine may reach its step after the return
@@ -137,7 +142,7 @@ func (r *traceReader) note(e tracer.Event) {
 	c := r.byKey[keyOf(e)]
 	switch e.Kind {
 	case tracer.Enter:
-		r.entered = true
+		r.entered, r.isDown = true, false
 		r.root, r.invoker, r.inBranch, r.succeeded = e.Goroutine, keyOf(e), nil, false
 		r.lastRun = slices.DeleteFunc(r.lastRun, func(a stepRequest) bool { return a.invoker == r.invoker })
 		r.batch, r.endLine, r.reentered = nil, Place{}, r.returned
@@ -153,7 +158,9 @@ func (r *traceReader) note(e tracer.Event) {
 		if c = r.callFor(e); e.Kind == tracer.Wait && e.State == tracer.StateEvent {
 			c.event = e.Awaited()
 		}
-		c.isWait = true
+		if c.isWait, c.isSleep = true, c.isSleep || e.State == tracer.StateSleep; e.Kind == tracer.Wait {
+			c.until, _ = time.Parse(time.RFC3339, e.Text) // the engine wrote it
+		}
 	case tracer.Overruled:
 		c.overruled = new(e)
 	case tracer.MemoSave:
@@ -164,7 +171,7 @@ func (r *traceReader) note(e tracer.Event) {
 		_, _ = fmt.Fprintf(r.saves, "%s%q %d %q %q;", r.moves, e.Step, e.Repeat, e.Value, e.Text)
 		r.moves = ""
 	case tracer.Clock:
-		r.moves += e.Value + " "
+		r.moves, r.downtime = r.moves+e.Value+" ", r.downtime || r.isDown
 	case tracer.Print:
 		if len(r.executing) == 1 {
 			for c := range r.executing {
@@ -188,7 +195,8 @@ func (r *traceReader) note(e tracer.Event) {
 	case tracer.Return, tracer.Crash:
 		r.returned = e.Kind == tracer.Return && e.Code == "" && e.Function == ""
 		r.succeeded = r.returned && e.State != tracer.StateError
-		r.endLine, r.crash, r.killed = lineOf(e), e.Code, r.killed || e.Code == tracer.CodeKilled
+		r.endLine, r.crash, r.isDown = lineOf(e), e.Code, e.Code == tracer.CodeKilled
+		r.killed = r.killed || r.isDown
 	case tracer.Exit:
 		r.processes++
 	case tracer.Source:

@@ -122,7 +122,12 @@ func (x *execution) warned(w tracer.Event) Finding {
 	}
 	switch w.Code {
 	case tracer.CodeNondeterminism:
-		f.causes = []cause{{line: line}, {line: x.cameAfter[line], after: true}}
+		f.causes, f.Text = []cause{{line: line}, {line: x.cameAfter[line], after: true}}, "Each replay calls steps that no earlier run has called."
+		if w.Value != "" && w.Step != "" {
+			f.Text = fmt.Sprintf("A replay calls step %q where the run before it called %q.", shorten(w.Step), shorten(w.Value))
+		} else if w.Value != "" {
+			f.Text = fmt.Sprintf("A replay returns where the run before it called step %q.", shorten(w.Value))
+		}
 	case tracer.CodeOrphanedStep, tracer.CodeChangedShape:
 		if x.trial.FromOld {
 			f.causes = []cause{{code: w.Code, step: w.Step}}
@@ -153,25 +158,6 @@ func diverged(steps []stepRequest, index int, text string) Finding {
 
 func differs(line Place, text string) Finding {
 	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line})
-}
-
-// withCause adds the likely cause and its fix to a difference. The parameter in is the step whose function differed, or nil.
-func (v *verifier) withCause(f Finding, x *execution, in *call) Finding {
-	lost, isLost := v.lostVariable(in)
-	if !isLost {
-		lost, isLost = v.outline.LostToWorkflow()
-	}
-	switch last := x.trial.Actions[len(x.trial.Actions)-1].Parts()[0]; {
-	case isLost:
-		f.Text += fmt.Sprintf(" The step on line %s sets the variable %s, but a replay skips finished steps, so the variable is not set again. "+
-			"Return the value from that step, and use the step's result.", Place{lost.SetBy.File, lost.SetBy.Line}, lost.Name)
-	case !x.killed && x.reentered && last.Advances():
-		f.Text += " Only the time had changed. Read the time inside a step, and use the step's result."
-	default:
-		f.Text += " The workflow depends on a value that is not saved, such as the time, a random number, a global variable or the order " +
-			"in which steps finish. Get that value inside a step, and use the step's result."
-	}
-	return f
 }
 
 func quoteStep(key sim.Key) string {
@@ -244,7 +230,7 @@ func (v *verifier) examine(ctx context.Context, x *execution) (found []Finding, 
 			found = append(found, x.repeatedEffect(same[0].Event, same[len(same)-1].Event, len(same)))
 		}
 	}
-	found = append(found, warningsOf(x)...)
+	found = v.withCauses(append(found, warningsOf(x)...), x)
 	if slices.ContainsFunc(found, Finding.isDivergence) {
 		return v.withOutsideCalls(ctx, x, found)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reentry/sim"
+	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
 	"reentry/tracer"
 )
@@ -107,7 +108,16 @@ func (p *planner) singles(x *execution) (wave, clock []schedule) {
 		return nil, nil
 	}
 	var perStep []schedule
-	for _, fault := range []Fault{KillBetween, KillAfter, KillBefore} {
+	kills := []Fault{KillBetween, KillAfter, KillBefore}
+	if p.outline.IsInngest {
+		kills = kills[:2] // it is replayed before each step anyway
+		for _, loop := range groupBy(calls, p.siteOf) {
+			if len(loop) > 2 { // the first and the last pass stand for the others
+				calls = slices.DeleteFunc(calls, func(c *call) bool { return slices.Contains(loop[1:len(loop)-1], c) })
+			}
+		}
+	}
+	for _, fault := range kills {
 		for _, c := range calls {
 			at := base
 			at.target = &c.key
@@ -131,18 +141,47 @@ func (p *planner) singles(x *execution) (wave, clock []schedule) {
 	replayed := base.with("", Replayed)
 	again := replayed
 	replayed.interrupted, again.reenterAfter = true, func(time.Time) time.Duration { return 0 }
-	// Extra replays try other random numbers and map orders. Each run draws new ones, so a longer workflow needs fewer.
-	wave = slices.Concat([]schedule{replayed, again}, perStep, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(x.calls), 1))))
-	wave[0].ownProcess = true
-	for i := range wave {
-		wave[i].seed = p.seed()
+	wave = []schedule{replayed, again}
+	if p.outline.IsInngest {
+		wave = wave[:1]
 	}
-	for i := range clockMoves(lab.SimulationStart) {
-		s := base.with("", MovedClock)
-		s.seed, s.reenterAfter = p.seed(), func(now time.Time) time.Duration { return clockMoves(now)[i] }
-		clock = append(clock, s)
+	// Extra replays try other random numbers and map orders. Each run draws new ones, so a longer workflow needs fewer.
+	if wave = append(wave, perStep...); x.isGo || p.outline.Reads[outline.Random] && (len(calls) > 0 || len(p.unreached()) > 0) {
+		wave = append(wave, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(x.calls), 1)))...)
+	}
+	wave[0].ownProcess = len(calls) > 0
+	clock = p.clockSchedules(base, x, calls)
+	for _, schedules := range [][]schedule{wave, clock} {
+		for i := range schedules {
+			schedules[i].seed = p.seed()
+		}
 	}
 	return wave, clock
+}
+
+// clockSchedules replay the workflow at other times, given the steps of x that are new.
+func (p *planner) clockSchedules(base schedule, x *execution, calls []*call) (clock []schedule) {
+	restart := func(after *call, down time.Duration) {
+		s := base.with("", MovedClock, kill(KillAfter, x.nameOf(after)))
+		s.target, s.downFor = &after.key, down
+		clock = append(clock, s)
+	}
+	steers := false
+	for _, u := range p.unsaved(outline.Clock) {
+		steers = steers || u.Uses != nil
+		if users := p.usersOf(u, x); len(users) > 1 && slices.Contains(calls, users[len(users)-1]) {
+			restart(users[0], nextDay)
+		}
+	}
+	for i, move := range clockMoves(x.now) {
+		if s := base.with("", MovedClock); !p.outline.IsInngest {
+			s.reenterAfter = func(now time.Time) time.Duration { return clockMoves(now)[i] }
+			clock = append(clock, s)
+		} else if steers && len(calls) > 0 && i >= movesWithinDay { // the replay after the last step passes every branch
+			restart(x.calls[len(x.calls)-1], move)
+		}
+	}
+	return clock
 }
 
 func (p *planner) seed() uint64 { return p.random.Uint64N(1000) }
@@ -154,9 +193,9 @@ func faultsOf(base schedule, x *execution, c *call) (faults []schedule) {
 		faults = []schedule{base.with(name, FailOnce, "fail "+word+" 1"), base.with(name, FailAlways, "fail "+word)}
 		faults[1].interrupted = x.isShort() // to see the warnings on the path that the failure leads to
 		if slices.ContainsFunc(x.effects, func(e effect) bool { return keyOf(e.Event) == c.key && e.Value != "" }) {
-			nextDay := base.with(name, KillBetween, kill(KillBetween, name)) // for a key that is made from the time
-			nextDay.downFor = 25*time.Hour + 61*time.Second
-			faults = append(faults, nextDay)
+			later := base.with(name, KillBetween, kill(KillBetween, name)) // for a key that is made from the time
+			later.downFor = nextDay
+			faults = append(faults, later)
 		}
 		return faults
 	}
@@ -204,14 +243,19 @@ func (p *planner) orders(base schedule, x *execution, batch []*call) (schedules 
 	return schedules
 }
 
-// clockMoves returns how long it is from now to each other hour, to each other day of the
+const (
+	nextDay        = 25*time.Hour + 61*time.Second
+	movesWithinDay = 23 // the first of [clockMoves]
+)
+
+// clockMoves returns how long it is from now to each other hour, to various hours on each other day of the
 // week, and to just before and after the end of a month and of a year.
 func clockMoves(now time.Time) (moves []time.Duration) {
-	for hours := time.Duration(1); hours < 24; hours++ {
+	for hours := time.Duration(1); hours <= movesWithinDay; hours++ {
 		moves = append(moves, hours*time.Hour+hours*7%60*(time.Minute+time.Second))
 	}
 	for days := 1; days < 7; days++ {
-		moves = append(moves, now.AddDate(0, 0, days).Sub(now))
+		moves = append(moves, time.Date(now.Year(), now.Month(), now.Day()+days, 4*days-1, 0, 0, 0, time.UTC).Sub(now))
 	}
 	for _, day := range []int{0, 1} { // day 0 is the last of the month before
 		moves = append(moves,
@@ -222,10 +266,12 @@ func clockMoves(now time.Time) (moves []time.Duration) {
 }
 
 // explorations look for steps that no single fault reaches, by starting at other times or by sending no events.
-func explorations() []schedule {
+func (p *planner) explorations() []schedule {
 	wave := []schedule{{fault: EventNever, otherEvents: EventNever}}
-	for _, move := range clockMoves(lab.SimulationStart) {
-		wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move)}})
+	for i, move := range clockMoves(lab.SimulationStart) {
+		if !p.outline.IsInngest || !p.isExtra && (p.unsaved(outline.Clock) != nil || p.outline.Reads[outline.Clock] && i >= movesWithinDay) {
+			wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move)}})
+		}
 	}
 	return wave
 }
@@ -242,7 +288,10 @@ func deploys(old *execution) (wave []schedule) {
 
 // combinations returns random combinations of two or three single faults.
 func (p *planner) combinations() (wave []schedule) {
-	const most = 200
+	most := 200
+	if p.outline.IsInngest { // its schedules are slow, and a project has many functions
+		most = min(len(p.all)/2, 20)
+	}
 	seen := map[string]bool{}
 	for range min(len(p.all)*(len(p.all)-1)/2, 2*len(p.all), most) {
 		s := schedule{fault: Combined, seed: p.seed(), events: map[sim.Key]Fault{}}

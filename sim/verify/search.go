@@ -47,7 +47,7 @@ func (p *planner) tryWaves(ctx context.Context, wave, clock []schedule, deadline
 		switch {
 		case len(wave) > 0:
 		case !p.explored && len(p.unreached()) > 0:
-			wave, p.explored = explorations(), true
+			wave, p.explored = p.explorations(), true
 		default:
 			wave, clock = clock, nil
 		}

@@ -12,17 +12,19 @@ import (
 
 // An Outline is the places where a workflow can ask for a step, a sleep or a wait.
 type Outline struct {
-	Steps []*Step // in the order of the source
-
-	readOutside map[*Decl]bool // by the workflow, outside every step
+	Steps     []*Step       // in the order of the source
+	Unsaved   []*Unsaved    // those that are made outside steps or lost by a replay, and that are used
+	Reads     map[Kind]bool // what the workflow reads anywhere, even inside a step
+	IsInngest bool
 }
 
 // A Step is one such place.
 type Step struct {
-	File string // empty for the program's own
-	Line int
+	Place
+	ReadsClock bool // its function does, itself
 
-	span     Span // of its arguments after the ID
+	span     Span   // of its arguments after the ID
+	called   []Span // that span, and the functions that it calls
 	lastLine int
 	id       *regexp.Regexp
 	uses     map[*Decl]access
@@ -39,35 +41,29 @@ var Mutates = regexp.MustCompile(`(?i)^(set|add|put|push|unshift|pop|shift|splic
 
 // Outline returns the steps that can be reached from the roots.
 func (s *Source) Outline(roots ...Span) *Outline {
-	o, reached := &Outline{readOutside: map[*Decl]bool{}}, s.Reach(roots...)
+	o, reached := &Outline{Reads: map[Kind]bool{}}, s.Reach(roots...)
 	calls := slices.DeleteFunc(slices.Clone(s.Calls), func(c Call) bool { return !Within(reached, c.From) })
-	var spans []Span
+	var inSteps []Span
+	spans := slices.Clone(roots)
 	for _, c := range calls {
 		if c.Callee == "" {
 			o.add(s, calls, c, c.Args[0], nil)
-			spans = append(spans, c.Span)
+			spans, inSteps = append(spans, c.Span), append(inSteps, Span{c.Args[0].End, c.To})
 		}
 	}
 	slices.SortFunc(o.Steps, func(a, b *Step) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.span.From-b.span.From)
 	})
 	for _, step := range o.Steps {
-		spans = append(spans, step.span)
+		spans, inSteps = append(spans, step.span), append(inSteps, step.span)
 	}
 	hasNoStep := func(d *Decl) bool {
 		return !slices.ContainsFunc(spans, func(step Span) bool { return d.Value.Has(step.From) })
 	}
-	var inSteps []Span
 	for _, step := range o.Steps {
-		inSteps = append(inSteps, s.findUses(step, hasNoStep)...)
+		s.findUses(step, hasNoStep)
 	}
-	for _, span := range reached {
-		for _, m := range s.mentionsIn(span) {
-			if m.Use == Read && !Within(inSteps, m.At) {
-				o.readOutside[s.resolve(m.Name, m.At)] = true
-			}
-		}
-	}
+	flow{s, o, roots, reached, inSteps, hasNoStep}.findUnsaved()
 	return o
 }
 
@@ -94,14 +90,15 @@ func (o *Outline) add(s *Source, calls []Call, c Call, id Arg, helpers []*Decl) 
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(strings.Join(id.parts(), gap), "\uFFFD")), gap, ".*")
 	// An invoked function's steps have the invoking step's name before theirs.
 	step := &Step{span: Span{id.End, c.To}, id: regexp.MustCompile(`(?s)(^|::)` + pattern + "$")}
-	step.File, step.Line, step.lastLine = c.Lines()
+	step.Place = s.Place(c.From)
+	step.lastLine = max(step.Line, s.Place(c.To-1).Line)
 	o.Steps = append(o.Steps, step)
 }
 
-// findUses notes the outer variables that a step uses, and returns all the code that it may call.
-func (s *Source) findUses(step *Step, follows func(*Decl) bool) []Span {
+// findUses notes the outer variables that a step uses.
+func (s *Source) findUses(step *Step, follows func(*Decl) bool) {
 	code := s.reach([]Span{step.span}, follows)
-	step.uses = map[*Decl]access{}
+	step.uses, step.called = map[*Decl]access{}, s.reach([]Span{step.span}, func(d *Decl) bool { return d.IsFunc })
 	for i, span := range code {
 		for _, m := range s.mentionsIn(span) {
 			d := s.resolve(m.Name, m.At)
@@ -116,7 +113,6 @@ func (s *Source) findUses(step *Step, follows func(*Decl) bool) []Span {
 			step.uses[d] = a
 		}
 	}
-	return code
 }
 
 // Find returns the place of a step that a run called, or several if they cannot be told apart. A step
@@ -139,15 +135,9 @@ func (o *Outline) Find(id, file string, line int) (found []*Step) {
 	return found
 }
 
-// A Lost is a variable that a step's function sets. A replay skips that function, so the value is lost.
-type Lost struct {
-	Name  string
-	SetBy *Step
-}
-
-// LostTo returns a variable that another step sets and this one uses. It ignores
+// LostTo returns a variable that another step sets and this one uses, or nil. It ignores
 // variables that look like an in-memory fake of a service.
-func (o *Outline) LostTo(reader *Step) (Lost, bool) {
+func (o *Outline) LostTo(reader *Step) *Unsaved {
 	return o.lost(func(writer *Step, d *Decl) bool {
 		if writer == reader {
 			return false
@@ -161,26 +151,23 @@ func (o *Outline) LostTo(reader *Step) (Lost, bool) {
 
 // UsesService reports whether a step uses a variable that steps change, but no lost variable.
 func (o *Outline) UsesService(reader *Step) bool {
-	_, usesChanged := o.lost(func(_ *Step, d *Decl) bool { _, reads := reader.uses[d]; return reads })
-	_, isLost := o.LostTo(reader)
-	return usesChanged && !isLost
+	return o.lost(func(_ *Step, d *Decl) bool { _, reads := reader.uses[d]; return reads }) != nil && o.LostTo(reader) == nil
 }
 
-// LostToWorkflow returns a variable that a step sets, and that is read outside the steps.
-func (o *Outline) LostToWorkflow() (Lost, bool) {
-	return o.lost(func(_ *Step, d *Decl) bool { return o.readOutside[d] })
-}
-
-func (o *Outline) lost(matters func(writer *Step, d *Decl) bool) (lost Lost, found bool) {
+func (o *Outline) lost(matters func(writer *Step, d *Decl) bool) (found *Unsaved) {
 	for _, writer := range o.Steps {
 		for d, a := range writer.uses {
-			if name := cmp.Or(d.Written, d.Name); a.use > Read && matters(writer, d) && (!found || name < lost.Name) {
-				lost, found = Lost{name, writer}, true
+			if a.use > Read && matters(writer, d) && (found == nil || lost(writer, d).Variable < found.Variable) {
+				found = lost(writer, d)
 			}
 		}
-		if found {
+		if found != nil {
 			break
 		}
 	}
-	return lost, found
+	return found
+}
+
+func lost(writer *Step, d *Decl) *Unsaved {
+	return &Unsaved{Kind: SetByStep, Place: writer.Place, Variable: cmp.Or(d.Written, d.Name), Direct: writer.uses[d].direct}
 }

@@ -10,7 +10,19 @@ type Source struct {
 	Calls    []Call
 	Returns  []Span // the expressions that functions return
 
+	Assignments []Span    // each begins with the variable that it changes
+	Unsaved     []Unsaved // with only their kinds, spans and texts
+	Place       func(at int) Place
+
+	logs        []Span
 	declsByName map[string][]*Decl
+	mentionsOf  map[*Decl][]Mention
+}
+
+// A Place is a line of the user's source.
+type Place struct {
+	File string // empty for the program's own
+	Line int
 }
 
 // A Span is a range of positions in the program.
@@ -26,6 +38,7 @@ type Decl struct {
 	Value   Span     // of the function or the initial value
 	Scope   Span     // where the name can be used
 	Params  []string // of a function
+	IsFunc  bool     // its value is code that runs only when it is called
 	Foreign bool     // a package made its value, so a method such as insert changes something elsewhere
 }
 
@@ -52,7 +65,6 @@ type Call struct {
 	Span
 	Callee string // empty for a step function
 	Args   []Arg  // of a step function, only the ID
-	Lines  func() (file string, first, last int)
 }
 
 // An Arg is what the source says about an argument that may be a step's ID.
@@ -79,11 +91,15 @@ func Joined(a, b Arg) Arg {
 // resolve returns the innermost declaration of a name at a position, or nil.
 func (s *Source) resolve(name string, at int) (found *Decl) {
 	if s.declsByName == nil {
-		s.declsByName = map[string][]*Decl{}
+		s.declsByName, s.mentionsOf = map[string][]*Decl{}, map[*Decl][]Mention{}
 		for _, d := range s.Decls {
 			s.declsByName[d.Name] = append(s.declsByName[d.Name], d)
 		}
 		slices.SortStableFunc(s.Mentions, func(a, b Mention) int { return a.At - b.At })
+		for _, m := range s.Mentions {
+			d := s.resolve(m.Name, m.At)
+			s.mentionsOf[d] = append(s.mentionsOf[d], m)
+		}
 	}
 	for _, d := range s.declsByName[name] {
 		if d.Scope.Has(at) && (found == nil || d.Scope.From > found.Scope.From) {

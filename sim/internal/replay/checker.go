@@ -25,6 +25,7 @@ type Checker struct {
 	warned      map[int]bool   // the lines that already have a warning
 	byInvoker   map[Key]runLog // the last run of each function, by the step that invoked it
 
+	sleeps      map[string]bool // by ID
 	saved       map[Key]bool
 	unused      map[Key]bool // saved, and not yet hit
 	stalledRuns int          // runs in a row that saved a step and hit none of the unused
@@ -57,14 +58,15 @@ func (c *Checker) Stalled() bool { return c.stalledRuns > MaxStalledRuns }
 // ResetStallCount allows the workflow another [MaxStalledRuns] runs.
 func (c *Checker) ResetStallCount() { c.stalledRuns = 0 }
 
-// begin forgets everything but what is saved.
+// begin forgets everything but what is saved, and which steps are sleeps.
 func (c *Checker) begin(saved map[Key]bool) {
-	*c = Checker{saved: saved, inherited: maps.Clone(saved), unused: map[Key]bool{}, warned: map[int]bool{}, byInvoker: map[Key]runLog{}}
+	*c = Checker{sleeps: c.sleeps, saved: saved, inherited: maps.Clone(saved), unused: map[Key]bool{}, warned: map[int]bool{}, byInvoker: map[Key]runLog{}}
 }
 
 // Check takes the next event, and returns a warning if it shows a mistake.
 func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	if c.saved == nil {
+		c.sleeps = map[string]bool{}
 		c.begin(map[Key]bool{})
 	}
 	key := Key{ID: e.Step, Repeat: e.Repeat}
@@ -80,6 +82,8 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		// A blocked branch sends nothing to the first goroutine, but a branch that unwinds may send it zero values.
 		onlyBlocksBranch := e.Goroutine != c.now.root && (e.State == tracer.StatePark || e.State == tracer.StateChannel)
 		c.now.interrupted = c.now.interrupted || e.Run == c.now.run && !onlyBlocksBranch
+	case tracer.Wait:
+		c.sleeps[e.Step] = e.State == tracer.StateSleep
 	case tracer.Resume: // that goroutine no longer waits at the ID
 		delete(c.now.missedBy, e.Step)
 		c.ResetStallCount()
@@ -99,6 +103,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	case tracer.MemoSave:
 		return c.noteSave(e)
 	case tracer.Return:
+		c.skipSleeps(tracer.Event{})
 		if next := len(c.now.asked); !c.now.interrupted && e.Run == c.now.run && e.Code != tracer.CodeRetried && next < len(c.before.asked) {
 			was := c.before.asked[next]
 			e.Line, e.File = was.line, was.file
@@ -112,6 +117,7 @@ func (c *Checker) compare(e tracer.Event) *tracer.Event {
 	if c.now.interrupted || e.Run != c.now.run || e.Goroutine != c.now.root || e.State == tracer.StateUnordered {
 		return nil
 	}
+	c.skipSleeps(e)
 	at := len(c.now.asked)
 	c.now.asked = append(c.now.asked, request{e.Step, e.Line, e.File, c.now.branchHit})
 	if at >= len(c.before.asked) || c.before.asked[at].id == e.Step {
@@ -122,16 +128,27 @@ func (c *Checker) compare(e tracer.Event) *tracer.Event {
 	return c.differs(e, was, fmt.Sprintf("Run %d asked for step %q where the run before asked for %q.", e.Run, e.Step, was.id))
 }
 
+// skipSleeps forgets the sleeps that the run before had where this run has next, since code may skip a
+// sleep whose time has passed. On the same line, it is a sleep whose ID has changed.
+func (c *Checker) skipSleeps(next tracer.Event) {
+	for at := len(c.now.asked); at < len(c.before.asked); c.before.asked = slices.Delete(c.before.asked, at, at+1) {
+		if was := c.before.asked[at]; !c.sleeps[was.id] || was.id == next.Step || was.line == next.Line && was.file == next.File {
+			return
+		}
+	}
+}
+
+// differs returns a warning whose value is the ID that the run before asked for.
 func (c *Checker) differs(at tracer.Event, was request, what string) *tracer.Event {
 	advice := "Get the time and random values from a step, and sort a map's keys before you loop over them."
 	switch {
 	case c.now.root == 0: // JavaScript has no goroutines, and its maps keep their order
-		advice = "Get the time, random values and anything else that can change between runs from a step."
+		advice = "A value that it reads outside its steps has changed: get it from a step. reentry verify can name the value."
 	case was.afterBranch && c.now.branchHit:
 		advice = "If that depends on which goroutine answers first, each replay may have a different winner: use sim.Select. " +
 			"If not, get the time and random values from a step, and sort a map's keys before you loop over them."
 	}
-	return c.once(at, tracer.CodeNondeterminism, what+" "+advice)
+	return c.once(at, tracer.CodeNondeterminism, was.id, what+" "+advice)
 }
 
 // sharedID warns if two goroutines wait at the same ID at once. Which of them gets
@@ -144,7 +161,7 @@ func (c *Checker) sharedID(e tracer.Event) *tracer.Event {
 	if c.now.missedBy[e.Step] = e.Goroutine; !missed || other == e.Goroutine {
 		return nil
 	}
-	return c.once(e, tracer.CodeSharedID, fmt.Sprintf(
+	return c.once(e, tracer.CodeSharedID, "", fmt.Sprintf(
 		"Parallel branches use the same ID, %q, so a replay may hand each the other's result. Give each branch an ID of its own.", e.Step))
 }
 
@@ -161,22 +178,24 @@ func (c *Checker) noteSave(e tracer.Event) *tracer.Event {
 	return nil
 }
 
-func (c *Checker) once(at tracer.Event, code tracer.Code, text string) *tracer.Event {
+func (c *Checker) once(at tracer.Event, code tracer.Code, value, text string) *tracer.Event {
 	if c.warned[at.Line] {
 		return nil
 	}
 	c.warned[at.Line] = true
 	return &tracer.Event{
 		Kind: tracer.Warning, Code: code, Run: at.Run, Step: at.Step, Repeat: at.Repeat, Line: at.Line, File: at.File, Goroutine: at.Goroutine,
-		Text: text,
+		Value: value, Text: text,
 	}
 }
 
 // Ended notes that the workflow has completed or failed, and returns a warning if
 // it never asked for a result that earlier code saved.
 func (c *Checker) Ended() *tracer.Event {
-	// An invoked function that has ended is not entered again.
-	maps.DeleteFunc(c.inherited, func(key Key, _ bool) bool { return strings.Contains(key.ID, Within) })
+	// An invoked function that has ended is not entered again. A sleep may be skipped, unless another takes its place.
+	maps.DeleteFunc(c.inherited, func(key Key, _ bool) bool {
+		return strings.Contains(key.ID, Within) || c.sleeps[key.ID] && !c.sleeps[c.firstMiss.Step]
+	})
 	if len(c.inherited) == 0 {
 		return nil
 	}

@@ -53,7 +53,7 @@ func Parse(name, source string) (*File, []Problem) {
 		problems = append(problems, f.missingEntry())
 	}
 	// With no importer the type check fails, but it still distinguishes a package from a variable that shadows it.
-	f.names = &types.Info{Uses: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
+	f.names = &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
 	_, _ = (&types.Config{Error: func(error) {}}).Check("", f.positions, []*ast.File{f.tree}, f.names)
 	return f, problems
 }

@@ -3,6 +3,9 @@ package gofile
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +18,7 @@ var idArgument = map[string]int{"Step": 1, "Sleep": 1, "Wait": 1, "OnStep": 0, "
 // Outline returns the steps that the file's workflow can reach.
 func (f *File) Outline() *outline.Outline {
 	r := outliner{File: f, uses: map[*ast.Ident]outline.Use{}}
+	r.source.Place = func(at int) outline.Place { return outline.Place{Line: f.positions.Position(token.Pos(at)).Line} }
 	ast.PreorderStack(f.tree, nil, r.visit)
 	var roots []outline.Span
 	for _, d := range r.source.Decls {
@@ -55,7 +59,12 @@ func (r *outliner) visit(node ast.Node, above []ast.Node) bool {
 				r.declare(name, valueAt(n.Rhs, i), above)
 			} else {
 				r.use(left, outline.Assigned)
+				r.source.Assignments = append(r.source.Assignments, spanOf(n))
 			}
+		}
+	case *ast.RangeStmt:
+		if r.isMap(n.X) && !sortsNext.MatchString(r.File.source[r.positions.Position(n.End()).Offset:]) {
+			r.source.Unsaved = append(r.source.Unsaved, outline.Unsaved{Kind: outline.MapOrder, Span: spanOf(n), Text: types.ExprString(n.X)})
 		}
 	case *ast.IncDecStmt:
 		r.use(n.X, outline.Assigned)
@@ -74,6 +83,22 @@ func (r *outliner) visit(node ast.Node, above []ast.Node) bool {
 		}
 	}
 	return true
+}
+
+var (
+	sortsNext = regexp.MustCompile(`^\s*(sort\.|slices\.Sort)`)
+	makesMap  = regexp.MustCompile(`^(map\[|maps\.(All|Keys|Values)\(|sim\.\w+(\[map\[|\(.*\sfunc\(\) \(map\[))`)
+)
+
+// isMap reads the text too, because nothing that comes from a package has a type here.
+func (r *outliner) isMap(e ast.Expr) bool {
+	if t := r.names.TypeOf(e); t != nil && strings.HasPrefix(t.Underlying().String(), "map[") {
+		return true
+	}
+	hasMap := func(s outline.Span) bool {
+		return s.From > 0 && makesMap.MatchString(r.File.source[r.positions.Position(token.Pos(s.From)).Offset:])
+	}
+	return hasMap(spanOf(e)) || slices.ContainsFunc(r.source.Decls, func(d *outline.Decl) bool { return d.Name == types.ExprString(e) && hasMap(d.Value) })
 }
 
 func valueAt(values []ast.Expr, i int) ast.Node {
@@ -97,9 +122,9 @@ func (r *outliner) declare(name *ast.Ident, value ast.Node, above []ast.Node) {
 	var params []*ast.Field
 	switch v := value.(type) {
 	case *ast.FuncDecl:
-		params = v.Type.Params.List
+		params, d.IsFunc = v.Type.Params.List, true
 	case *ast.FuncLit:
-		params = v.Type.Params.List
+		params, d.IsFunc = v.Type.Params.List, true
 	case *ast.CallExpr:
 		d.Foreign = r.importedName(v.Fun) != ""
 	}
@@ -127,9 +152,7 @@ func (r *outliner) use(e ast.Expr, use outline.Use) {
 
 func (r *outliner) call(n *ast.CallExpr) {
 	c, callee := outline.Call{Span: spanOf(n)}, n.Fun
-	c.Lines = func() (string, int, int) {
-		return "", r.positions.Position(n.Pos()).Line, r.positions.Position(n.End()).Line
-	}
+	r.source.NoteCall(types.ExprString(callee), len(n.Args), c.Span)
 	if generic, ok := callee.(*ast.IndexExpr); ok {
 		callee = generic.X
 	}
