@@ -2,6 +2,7 @@ package present
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -61,12 +62,11 @@ func (p *Presenter) reopenKey() key.Binding {
 	return screen.When(p.staged() && p.closed(p.page()), screen.Bind("U", "reopen the vote", "U"))
 }
 
-// pollRoom redraws the votes, the board and its countdown five times a second, however fast they change.
-func (p *Presenter) pollRoom() tea.Cmd {
+func (p *Presenter) awaitRoom() tea.Cmd {
 	if p.Room == nil {
 		return nil
 	}
-	return p.counting.After(p.env.Work, time.Second/5)
+	return p.counting.Start(p.env.Work, func(ctx context.Context) (struct{}, error) { return struct{}{}, p.Room.Changed(ctx) })
 }
 
 // recount redraws the votes, and leaves the text where the speaker has scrolled it.

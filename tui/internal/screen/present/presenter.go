@@ -81,7 +81,7 @@ func New(env play.Env, talk Talk, notes *cue.Server) *Presenter {
 // Init implements [screen.Screen].
 func (p *Presenter) Init() tea.Cmd {
 	defer p.publish()
-	return tea.Batch(p.show(p.deck().at), p.listen(), p.watch(), p.pollRoom(), p.mark())
+	return tea.Batch(p.show(p.deck().at), p.listen(), p.watch(), p.awaitRoom(), p.mark())
 }
 
 // Close implements [screen.Closer].
@@ -123,7 +123,7 @@ func (p *Presenter) update(c screen.Canvas, msg tea.Msg) screen.Next {
 	}
 	if counted, ok := p.counting.Finished(msg); ok && counted.Err == nil {
 		p.recount()
-		return screen.Do(p.pollRoom(), p.save())
+		return screen.Do(p.awaitRoom(), p.save())
 	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
