@@ -15,7 +15,7 @@ export const isTime = (name) =>
   /(^|_)(at|on|date|time|timestamp|until|since|deadline|expires|expiry|created|updated|scheduled_for|period_(start|end))$|^last_.*(ed|sent|run|seen|login)$/.test(wordsOf(name));
 
 /** @param {string} name */
-export const isList = (name) => /[^su]s$|(^|_)(list|data|children|history)$/.test(wordsOf(name)) && !/(ss|is|ms|cents|days|hours|minutes|seconds|notes)$/i.test(name);
+export const isList = (name) => /[^su]s$|(^|_)(list|children|history)$/.test(wordsOf(name)) && !/(ss|is|ms|cents|days|hours|minutes|seconds|notes)$/i.test(name);
 
 /** @param {string} name */
 export const mayHoldJSON = (name) => /text|content|output|response|body|message|json|result/i.test(name);

@@ -11,7 +11,7 @@ import { knowledge } from "./shape.js";
  * @property {Choices} choices
  * @property {Set<string>} features what it reached: steps, writes, branches and values
  * @property {import("./shape.js").Shape[]} touched
- * @property {"returned" | "threw" | "crashed" | "endless"} ending
+ * @property {(typeof endings)[number]} ending
  */
 
 /** How many runs may reach no new step or write before the search ends, while a step is still missing and after that. */
@@ -21,6 +21,8 @@ const mostCPUMicroseconds = 6e6;
 const mostSteps = 150;
 const mostBranches = 200_000;
 const mostWorlds = { step: 12, write: 4 };
+
+const endings = /** @type {const} */ (["returned", "threw", "crashed", "endless"]);
 
 let current = { features: new Set(), steps: 0, branches: 0, end: () => {} };
 
@@ -95,22 +97,33 @@ function* neighbors({ choices, touched }, tries) {
   }
 }
 
+/** @param {Choices} choices */
+const hasFailure = (choices) => [...choices.values()].some((option) => /"\$(error|status)"/.test(JSON.stringify(option)));
+
+/** How far a run is from one that a world can be made of, from 0. @param {Pick<Result, "choices" | "ending">} result */
+const flawOf = ({ choices, ending }) => endings.indexOf(ending) * 2 + Number(hasFailure(choices));
+
 /** @param {Subject} subject */
 async function explore(subject) {
-  const [began, seen, tries] = [process.cpuUsage(), new Set(), new Map()];
+  const [began, tries] = [process.cpuUsage(), new Map()];
+  /** The least flaw with which each feature has been reached. @type {Map<string, number>} */
+  const seen = new Map();
   /** @type {{ result: Result, next?: Generator<Choices>, used: number }[]} */
   const kept = [];
-  const priority = (/** @type {(typeof kept)[0]} */ { result, used }) => (result.features.size + worthOf(result.features)) / (1 + used / 20);
+  const priority = (/** @type {(typeof kept)[0]} */ { result, used }) => (result.features.size + worthOf(result.features)) / (1 + used / 20 + flawOf(result) / 10);
   /** @type {Choices | undefined} */
   let choices = new Map();
-  for (let left = 1, best = 0; choices && left > 0 && process.cpuUsage(began).user < mostCPUMicroseconds; left--) {
+  for (let left = patience.missing, best = -1; choices && left > 0 && process.cpuUsage(began).user < mostCPUMicroseconds; left--) {
     const result = await attempt(subject, choices);
-    const worth = result.ending === "returned" ? worthOf(result.features) : 0;
-    if (worth > best || [...result.features].some((feature) => !seen.has(feature))) kept.push({ result, next: neighbors(result, tries), used: 0 });
-    const worthBefore = worthOf(seen);
-    result.features.forEach((feature) => seen.add(feature));
-    const isComplete = count(seen, "step") >= subject.steps && seen.has("returned");
-    if (kept[0].result === result || worthOf(seen) > worthBefore || worth > best) left = patience[isComplete ? "complete" : "missing"];
+    const flaw = flawOf(result) + ([...choices.keys()].some(subject.isFault) ? 0.5 : 0);
+    const worth = flaw === 0 ? worthOf(result.features) : -1;
+    const added = [...result.features].filter((feature) => flaw < (seen.get(feature) ?? Infinity));
+    if (worth > best || added.length > 0) kept.push({ result, next: neighbors(result, tries), used: 0 });
+    added.forEach((feature) => seen.set(feature, flaw));
+    if (worth > best || worthOf(added) > 0) {
+      const usable = [...seen.keys()].filter((feature) => Number(seen.get(feature)) < endings.indexOf("crashed") * 2);
+      left = patience[count(usable, "step") >= subject.steps && Math.max(best, worth) >= 0 ? "complete" : "missing"];
+    }
     best = Math.max(best, worth);
     choices = undefined;
     for (const parent of kept.filter(({ next }) => next).sort((a, b) => priority(b) - priority(a))) {
@@ -137,16 +150,13 @@ export async function search(subject) {
     if (values.size < choices.size) (await attempt(subject, choices)).features.forEach((feature) => world.features.add(feature));
     worlds.set(name, world);
   }
-  const ranked = [...worlds.values()].map((world) => {
-    const fails = [...world.choices.values()].some((option) => /"\$(error|status)"/.test(JSON.stringify(option)));
-    return { ...world, flaw: ["returned", "threw", "crashed", "endless"].indexOf(world.ending) * 2 + Number(fails) };
-  });
+  const ranked = [...worlds.values()].map((world) => ({ ...world, flaw: flawOf(world) }));
   ranked.sort((a, b) => a.flaw - b.flaw || worthOf(b.features) - worthOf(a.features) || a.choices.size - b.choices.size);
   const chosen = ranked.splice(0, 1);
   for (const covered = new Set(chosen[0].features); chosen.length < mostWorlds.step; ) {
-    const gain = (/** @type {(typeof ranked)[0]} */ { features, flaw }) => {
+    const gain = (/** @type {(typeof ranked)[0]} */ { features, flaw, ending }) => {
       const added = [...features].filter((feature) => !covered.has(feature));
-      return flaw >= 6 ? 0 : (flaw === 0 && chosen.length < mostWorlds.write ? worthOf(added) : 10 * count(added, "step")) / (1 + flaw);
+      return ending === "endless" ? 0 : (flaw === 0 && chosen.length < mostWorlds.write ? worthOf(added) : 10 * count(added, "step")) / (1 + flaw);
     };
     const next = ranked.reduce((best, world) => (gain(world) > gain(best) ? world : best), chosen[0]);
     if (gain(next) === 0) break;

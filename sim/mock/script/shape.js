@@ -56,7 +56,7 @@ export class Shape {
 
   /** An array's item, a function's result, or the value in JSON text. */
   get inner() {
-    return (this.#inner ??= new Shape(this.name, false));
+    return (this.#inner ??= new Shape(this.kind === "array" || isList(this.name) ? this.name.replace(/s$|^data$/, "") : this.name, false));
   }
 
   /** @param {string} name */
@@ -110,8 +110,9 @@ export class Shape {
   /** @returns {Kind} the kind that it is frozen as */
   get likelyKind() {
     if (this.kind) return this.kind;
-    if (this.hasLength) return isList(this.name) || this.name === "" ? "array" : "string";
-    return this.name === "" ? "object" : kindFor(this.name); // a whole answer has no name
+    if (this.name === "" || this.name === "data") return this.hasLength ? "array" : "object"; // a whole answer has no name
+    const kind = this.hasLength ? "string" : kindFor(this.name);
+    return kind === "string" && isList(this.name) && this.literals.length === 0 ? "array" : kind;
   }
 
   /** The value that it has if it is a string, a number, a boolean or a date. @param {Kind} kind */
@@ -149,7 +150,8 @@ export class Shape {
     if (isID(this.name)) values.push(otherID);
     if (textFor(this.name) === "UTC") values.push(...timeZones);
     /** @type {Option[]} */
-    const options = [this.#present, ...this.extras.values(), ...values.map((value) => ({ value }))];
+    const options = [this.#present, ...values.map((value) => ({ value }))];
+    options.splice(this.name === "" ? 2 : 1, 0, ...this.extras.values()); // a whole answer's are failures
     if (kind === "array") options.push({ kind, count: 2 });
     if (kind === "string" && mayHoldJSON(this.name)) options.push({ kind: "json" }, { kind: "json", count: 1 });
     if (!this.kind && kind === "string" && !isID(this.name)) options.push({ kind: "number" });
