@@ -31,10 +31,7 @@ const values = [
  * @param {string} schema the text of its schema, if the program has one
  */
 function valueFor(variable, schema) {
-  const [, literal, prefix, least] = ["(?:enum\\(\\[|literal\\()\\s*\"([^\"]*)", "startsWith\\(\"([^\"]*)", "(?:min|length)\\((\\d+)"].reduce(
-    (found, pattern) => [...found, RegExp(pattern).exec(schema)?.[1] ?? ""],
-    [""],
-  );
+  const [literal, prefix, least] = [/(?:enum\(\[|literal\()\s*"([^"]*)/, /startsWith\("([^"]*)/, /(?:min|length)\((\d+)/].map((pattern) => pattern.exec(schema)?.[1] ?? "");
   if (literal || /number\(|boolean\(/.test(schema)) return literal || least || "1";
   const byName = values.find(([pattern]) => pattern.test(variable))?.[1];
   const byFormat = /\burl\(/.test(schema) && !byName?.includes("://") ? "https://mock.invalid" : formats[/\b(email|uuid)\(/.exec(schema)?.[1] ?? ""];
@@ -56,9 +53,10 @@ export function mockEnvironment(code) {
   const byArgument = RegExp(`(?:env\\w*|required?\\w*)\\("(${name})"`, "gi");
   const inList = /"([A-Z][A-Z0-9_]*_(?:KEY|URL|URI|SECRET|TOKEN|ID|EMAIL|HOST|PASSWORD))"/g;
   for (const pattern of /process\.env\[[^"]/.test(code) ? [byArgument, inList] : []) for (const [, variable] of code.matchAll(pattern)) need(variable);
-  for (const [, variable, schema] of code.matchAll(RegExp(`\\b(${name}): (z\\d*\\..*)`, "g"))) {
+  for (const [, variable, schema] of code.matchAll(RegExp(`\\b(${name}): (z\\d*\\..*?)(?=, ${name}: |$)`, "gm"))) {
     if (/\.default\(/.test(schema)) schemas.delete(variable);
     else need(variable, schema);
   }
-  return Object.fromEntries([...schemas].flatMap(([variable, schema]) => (settings.test(variable) && !(schema && /^INNGEST|^SENTRY/.test(variable)) ? [] : [[variable, valueFor(variable, schema)]])));
+  const isNeeded = (/** @type {string[]} */ [variable, schema]) => !settings.test(variable) || (schema !== "" && !/optional\(/.test(schema));
+  return Object.fromEntries([...schemas].filter(isNeeded).map(([variable, schema]) => [variable, valueFor(variable, schema)]));
 }

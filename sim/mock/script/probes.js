@@ -15,7 +15,7 @@ const watchedMethods = ["includes", "has", "startsWith", "endsWith", "parse", "s
 export function withProbes(code) {
   run.methods = new Set(Array.from(code.matchAll(/\.([\w$]+)(?:\?\.)?\(/g), (match) => match[1]));
   const namesIn = (/** @type {RegExp} */ pattern) => Array.from(code.matchAll(pattern), (match) => match[1]);
-  const [namespaces, tables] = [namesIn(/^import (?:\w+, )?\* as (\w+)/gm), namesIn(/^(?:var|const) (\w+) = \{$/gm)];
+  const [namespaces, tables] = [namesIn(/^import (?:\w+, )?\* as (\w+)/gm), namesIn(/^(?:var|const) (\w+) = \{/gm)];
   const cases = (/** @type {number} */ at, /** @type {string} */ indent) =>
     Array.from(code.slice(at, code.indexOf(`\n${indent}}`, at)).matchAll(RegExp(`\n${indent}  case (${text}|\\d+|${path}):`, "g")), (match) => match[1]);
   let site = 0;

@@ -78,10 +78,10 @@ async function attempt(subject, choices) {
 /**
  * The choices that differ from a run's in one value, those that it read last coming first.
  * @param {Result} result
- * @param {Map<string, number>} tries how often each change has been tried
+ * @param {Map<string, number>} tries how often each change has been tried, after each ending
  * @returns {Generator<Choices>}
  */
-function* neighbors({ choices, touched }, tries) {
+function* neighbors({ choices, touched, ending }, tries) {
   // A package may refuse a proxy, so the values that are still unknown are first given their likely kinds.
   const unknown = touched.filter((shape) => !shape.kind && JSON.stringify(shape.optionIn(choices)) === "{}");
   if (unknown.length > 0) yield new Map([...choices, ...unknown.map((shape) => /** @type {const} */ ([shape, { kind: shape.likelyKind }]))]);
@@ -89,7 +89,7 @@ function* neighbors({ choices, touched }, tries) {
   for (const [from, to] of [[0, 2], [2, Infinity]]) {
     for (const [i, shape] of touched.entries()) {
       for (const option of options[i].slice(from, to)) {
-        const change = `${shape.number} ${JSON.stringify(option)}`;
+        const change = `${ending} ${shape.number} ${JSON.stringify(option)}`;
         tries.set(change, (tries.get(change) ?? 0) + 1);
         if (Number(tries.get(change)) <= 3) yield new Map(choices).set(shape, option);
       }
