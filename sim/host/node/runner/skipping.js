@@ -12,7 +12,7 @@ import { isStale, job, onJob, scope, storage } from "./scope.js";
 const { setTimeout: setRealTimeout, clearTimeout: clearRealTimeout, setImmediate } = timers;
 
 /** Beyond these a job waits in real time, so that an endless loop does not fill the trace. */
-const [mostJumps, mostTime] = [10_000, 24 * 60 * 60 * 1000];
+const [mostJumps, mostTime] = [5000, 24 * 60 * 60 * 1000];
 /** Shorter jumps are added up before the engine's clock follows. */
 const leastReported = 100;
 
@@ -143,7 +143,7 @@ export function watchTry(end) {
 }
 
 whenDry(() => {
-  const mostInATry = 500;
+  const mostInATry = 100;
   if (onStuck && (jumps >= mostInATry || !queue.some((timer) => timer.hasRef()))) return Boolean(setImmediate(onStuck));
   if (!queue.some((timer) => timer.hasRef())) return false;
   const [first] = queue;
