@@ -22,7 +22,7 @@ export function withProbes(code) {
   return code
     .replace(/^( *)switch \((.*)\) \{$/gm, (_, indent, value, at) => `${indent}switch ($mock.oneOf(${++site}, (${value}), [${cases(at, indent)}])) {`)
     .replace(/(^ *(?:\} else )?(?:if|while) \()/gm, (start) => `${start}$mock.at(${++site}), `)
-    .replace(/^ *for \(.*; (?=.*;.*\) \{$)/gm, (start) => `${start}$mock.at(${++site}), `)
+    .replace(/^ *for \(.*; (?=[^;\n].*;.*\) \{$)/gm, (start) => `${start}$mock.at(${++site}), `)
     .replace(RegExp(`typeof (${path})(?= [!=]==? (${text}))`, "g"), "$$mock.typeOf(() => $1, $2)")
     .replace(RegExp(` ([!=])==? (?!null\\b)(${text}|-?\\d[\\d.]*|${path})${endOfOperand}`, "g"), (_, sign, right) => ` instanceof $mock.is(${++site}, ${right}, ${sign === "="})`)
     .replace(/(?<![\w$.])(?:Array\.(isArray)|Object\.(entries|values|keys))\(/g, "$$mock.$1$2(")
