@@ -14,14 +14,14 @@ import (
 
 func TestRunawayJavaScriptIsNamed(t *testing.T) {
 	t.Parallel()
-	brief, small := lab.Limits{Time: time.Second}, lab.Limits{Memory: 150 << 20}
+	brief, small := lab.Limits{Time: time.Second / 2}, lab.Limits{Memory: 150 << 20}
 	for name, test := range map[string]struct {
 		body   string
 		limits lab.Limits
 		says   string
 	}{
-		"empty loop":       {"\nwhile (true) {}", brief, "time limit of 1s; it was running line 3"},
-		"loop in a step":   {"await step.run('a', () => {\nfor (;;) try {} catch {} })", brief, "time limit of 1s; it was running line 3"},
+		"empty loop":       {"\nwhile (true) {}", brief, "time limit of 500ms; it was running line 3"},
+		"loop in a step":   {"await step.run('a', () => {\nfor (;;) try {} catch {} })", brief, "time limit of 500ms; it was running line 3"},
 		"long timer":       {"\nawait new Promise((r) => setTimeout(r, 1e6))", brief, "waiting for setTimeout 1000000 ms from line 3"},
 		"memory":           {"const kept = []\nfor (;;) kept.push('x'.repeat(1e5))", small, "memory limit of 150 MB; it was running line 3"},
 		"memory in a step": {"await step.run('a', async () => { const kept = await []\nfor (;;) kept.push('x'.repeat(1e5)) })", small, "150 MB; it was running line 3"},

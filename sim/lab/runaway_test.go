@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 )
 
@@ -23,14 +24,14 @@ const firstStep = `sim.Step(ctx, "first", func() (int, error) { return 1, nil })
 
 func TestRunawayCodeIsNamed(t *testing.T) {
 	t.Parallel()
-	brief, small := lab.Limits{Time: time.Second}, lab.Limits{Memory: 100 << 20}
+	brief, small := lab.Limits{Time: time.Second / 2}, lab.Limits{Memory: 100 << 20}
 	tests := map[string]struct {
 		body       string
 		limits     lab.Limits
 		kind       tracer.Kind
 		code, says string
 	}{
-		"endless loop":       {"for {}", brief, tracer.Stop, "time", "time limit of 1s"},
+		"endless loop":       {"for {}", brief, tracer.Stop, "time", "time limit of 500ms"},
 		"long sleep":         {"time.Sleep(time.Hour) // here", brief, tracer.Stop, "time", "blocked at line"},
 		"flood":              {`for { fmt.Println(strings.Repeat("x", 999)) } // here`, lab.Limits{Output: 1 << 20}, tracer.Stop, "output", "limit of 1 MB"},
 		"flood on one line":  {`for { fmt.Print(strings.Repeat("步", 999)) }`, lab.Limits{Output: 1 << 20}, tracer.Stop, "output", "limit of 1 MB"},
@@ -39,7 +40,7 @@ func TestRunawayCodeIsNamed(t *testing.T) {
 		"endless allocation": {`var kept []string; for { kept = append(kept, strings.Repeat("x", 1<<20)) }`, small, tracer.Stop, "memory", "limit of 100 MB"},
 		"huge result": {`sim.Step(ctx, "big", func() (string, error) { return strings.Repeat("x", 5<<20), nil }) // here`,
 			lab.Limits{}, tracer.Stop, "result", `"big" has 5 MB, past the limit of 4 MB`},
-		"stack overflow": {"var f func(); f = func() { f() }; f() // here", lab.Limits{}, tracer.Crash, "stack-overflow", "stack overflow at line"},
+		"stack overflow": {"var f func(); f = func() { f() }; f() // here", sweep.Of(lab.Limits{Memory: 256 << 20}, lab.Limits{}), tracer.Crash, "stack-overflow", "stack overflow at line"},
 		"exit":           {"os.Exit(0)", lab.Limits{}, tracer.Crash, "exit", "status 0 before it returned, as os.Exit"},
 		"own kill":       {"self, _ := os.FindProcess(os.Getpid()); self.Kill(); time.Sleep(time.Hour)", lab.Limits{}, tracer.Crash, "killed", "killed"},
 		"deadlock":       {"<-make(chan int) // here", lab.Limits{}, tracer.Crash, "deadlock", "deadlock! Blocked at line"},

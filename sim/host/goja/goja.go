@@ -7,6 +7,7 @@ package goja
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/dop251/goja"
 
@@ -19,7 +20,8 @@ import (
 // ballast is never touched, so it takes no memory. It makes the collector wait
 // for about that much garbage: a short program is then collected only when it
 // asks, and a long replay is not collected thousands of times.
-const ballast = 32 << 20
+// Runs in one process share it, because making another clears its memory.
+var ballast atomic.Pointer[[32 << 20]byte]
 
 // Inspect compiles the program of opts and runs nothing. It returns the
 // interrupts that a workflow can run under, the default first, or nil for a
@@ -45,8 +47,8 @@ func Run(opts js.Options) (tracer.Outcome, error) {
 		return tracer.Crashed, err
 	}
 	h := newHost(prog, opts)
-	if !opts.Brief {
-		h.ballast = make([]byte, ballast)
+	if !opts.Brief && ballast.Load() == nil {
+		ballast.Store(new([32 << 20]byte))
 	}
 	if prog.Interrupts == nil {
 		return h.enter(h.runScript)
@@ -57,12 +59,19 @@ func Run(opts js.Options) (tracer.Outcome, error) {
 	}
 	outcome, err := d.enter(d.drive)
 	if d.opts.Collects() && outcome != tracer.Crashed {
-		h.ballast = nil // or the heap dump would include it
+		d.dropBallast()
 		d.collect()
 		d.reportHolders()
 	}
 	d.stopTimers() // only now, since a timer holds what its callback does
 	return outcome, err
+}
+
+// dropBallast keeps the ballast out of the heap dump, if there may be one. A collection must follow.
+func (h *host) dropBallast() {
+	if h.opts.Holders {
+		ballast.Store(nil)
+	}
 }
 
 // A process that serves one job after another compiles each file once.

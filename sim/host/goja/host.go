@@ -25,7 +25,6 @@ type host struct {
 	recorder  *tracer.Recorder
 	node      *goja.Object // what the files in node/ share with each other and with Go
 	helpers   helpers
-	ballast   []byte
 	inspector *inspector
 
 	scope      scope // whose code is running

@@ -121,7 +121,7 @@ func (t *engineTrial) reportLeaks() {
 	if len(t.tracked) == 0 {
 		return
 	}
-	if t.ballast = nil; t.opts.Holders {
+	if t.dropBallast(); t.opts.Holders {
 		t.reportHolders()
 	}
 	t.judge.Left(0, fmt.Sprint(len(t.tracked), " of the workflow's promises uncollected"),

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Guard says which of a program's outside actions go through package hook.
@@ -43,7 +44,7 @@ func (f *File) Unsealable() (problems []Problem) {
 			if outsideMembers.MatchString(name) && !isOwnMember(f.names.Uses[use.Sel]) {
 				refuse(use, types.ExprString(use))
 			}
-		case !harmlessPackages.MatchString(pkg) && !matches(p.allowed, name) && !matches(p.failing, name) && !matches(p.replaced, name):
+		case !harmlessPackages.MatchString(pkg) && !p.allowed.MatchString(name) && !p.failing.MatchString(name) && !p.replaced.MatchString(name):
 			refuse(use, path.Base(pkg)+"."+name)
 		}
 	}
@@ -55,8 +56,6 @@ func CannotBlock(what string) string {
 	return fmt.Sprintf("verify cannot block %s, so the file was not run: with --allow-local, "+
 		"its requests to this machine, file writes and programs really happen, in every schedule", what)
 }
-
-func matches(list *regexp.Regexp, name string) bool { return list != nil && list.MatchString(name) }
 
 // isOwnMember reports whether a field or method is certainly defined in the file.
 func isOwnMember(member types.Object) bool {
@@ -85,7 +84,7 @@ func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
 	for _, use := range nodes[*ast.SelectorExpr](f) {
 		pkg := f.packageOf(use)
 		p, name := policies[pkg], use.Sel.Name
-		switch found := matches(p.replaced, name); {
+		switch found := p.replaced.MatchString(name); {
 		case guard != Sealed && (pkg != httpPath || !found):
 		case found:
 			stillUsed := "\nvar _ = " // an unused import would not compile
@@ -94,7 +93,7 @@ func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
 			}
 			edits = append(edits, replacing(use.X, importing(f.unusedName(p.hook), p.hook)),
 				replacing(use.Sel, cmp.Or(renamed[pkg+"."+name], name)), inserting(f.tree.FileEnd, stillUsed+spell(use)+"\n"))
-		case matches(p.failing, name):
+		case p.failing.MatchString(name):
 			call := fmt.Sprintf("%s.Failing(%q, ", importing(f.unusedName(sandboxPackage), sandboxPackage), path.Base(pkg)+"."+name)
 			edits = append(edits, inserting(use.Pos(), call), inserting(use.End(), ")"))
 		}
@@ -107,13 +106,23 @@ var usesHTTP = anyOf(`net/http(/.*)?`)
 // These lists say what a sealed program may use. Everything else is refused, including whatever a later Go
 // adds to a package that can reach outside the process.
 
+// A list is a set of names. It is compiled on first use, since every child process would otherwise pay for it.
+type list func() *regexp.Regexp
+
+// MatchString reports whether the list has the name. A nil list has none.
+func (l list) MatchString(name string) bool { return l != nil && l().MatchString(name) }
+
 // anyOf matches the whole of any of the patterns, which spaces separate.
 func anyOf(patterns string) *regexp.Regexp {
 	return regexp.MustCompile(`^(` + strings.Join(strings.Fields(patterns), "|") + `)$`)
 }
 
+func listOf(patterns string) list {
+	return sync.OnceValue(func() *regexp.Regexp { return anyOf(patterns) })
+}
+
 // harmlessPackages write only to what they are handed, and open no connection of their own.
-var harmlessPackages = anyOf(`
+var harmlessPackages = listOf(`
 	(archive|compress|container|debug|encoding|hash|html|image|index|math|mime|regexp|sync|text|time|unicode)(/.*)?
 	bufio bytes cmp context database/sql(/driver)? embed errors expvar flag fmt io io/fs iter log log/slog maps path
 	reflect slices sort strconv strings structs unique weak os/signal os/user reentry/sim(/memo)? reentry/tracer
@@ -124,70 +133,70 @@ var harmlessPackages = anyOf(`
 
 // A policy says how to treat each name in a package that can reach outside the process.
 type policy struct {
-	allowed  *regexp.Regexp // used as they are
-	failing  *regexp.Regexp // functions that are made to return an error
-	replaced *regexp.Regexp // by what has the same name in the package hook
+	allowed  list // used as they are
+	failing  list // functions that are made to return an error
+	replaced list // by what has the same name in the package hook
 	hook     string
 }
 
 var policies = map[string]policy{
 	"os": {
-		allowed: anyOf(`Args Clearenv DevNull DirEntry Environ Err[A-Z].* Executable Exit Expand(Env)? File(Info|Mode)?
+		allowed: listOf(`Args Clearenv DevNull DirEntry Environ Err[A-Z].* Executable Exit Expand(Env)? File(Info|Mode)?
 			Get(egid|env|euid|gid|groups|pagesize|pid|ppid|uid|wd) Hostname Interrupt Is[A-Z].* Kill (Link|Path|(New)?Syscall)Error
 			LookupEnv Mode[A-Z].* O_[A-Z]+ Path(List)?Separator Pipe ProcessState Readlink SEEK_[A-Z]+ SameFile Setenv Signal
 			Std(err|in|out) TempDir Unsetenv User(Cache|Config|Home)Dir`),
-		hook: sandboxPackage, replaced: anyOf(`Chdir Chmod Chtimes Create CreateTemp DirFS Lstat Mkdir MkdirAll MkdirTemp Open
+		hook: sandboxPackage, replaced: listOf(`Chdir Chmod Chtimes Create CreateTemp DirFS Lstat Mkdir MkdirAll MkdirTemp Open
 			OpenFile ReadDir ReadFile Remove RemoveAll Rename Stat Truncate WriteFile`),
 	},
 	"io/ioutil": {
-		allowed: anyOf(`Discard NopCloser ReadAll`),
-		hook:    sandboxPackage, replaced: anyOf(`ReadDir ReadFile TempDir TempFile WriteFile`),
+		allowed: listOf(`Discard NopCloser ReadAll`),
+		hook:    sandboxPackage, replaced: listOf(`ReadDir ReadFile TempDir TempFile WriteFile`),
 	},
 	"path/filepath": {
-		allowed: anyOf(`Abs Base Clean Dir ErrBadPattern EvalSymlinks Ext (From|To)Slash HasPrefix IsAbs IsLocal Join Localize
+		allowed: listOf(`Abs Base Clean Dir ErrBadPattern EvalSymlinks Ext (From|To)Slash HasPrefix IsAbs IsLocal Join Localize
 			Match Rel (List)?Separator Skip(All|Dir) Split(List)? VolumeName WalkFunc`),
-		hook: sandboxPackage, replaced: anyOf(`Glob Walk WalkDir`),
+		hook: sandboxPackage, replaced: listOf(`Glob Walk WalkDir`),
 	},
-	"os/exec": {allowed: anyOf(`Err.* ExitError LookPath`), hook: sandboxPackage, replaced: anyOf(`Cmd Command CommandContext`)},
+	"os/exec": {allowed: listOf(`Err.* ExitError LookPath`), hook: sandboxPackage, replaced: listOf(`Cmd Command CommandContext`)},
 	"net": {
-		allowed: anyOf(`(IP|TCP|UDP|Unix)?(Addr|Conn|Listener) .*Error Err[A-Z].* (TCP|UDP)AddrFromAddrPort Buffers CIDRMask Flag.*
+		allowed: listOf(`(IP|TCP|UDP|Unix)?(Addr|Conn|Listener) .*Error Err[A-Z].* (TCP|UDP)AddrFromAddrPort Buffers CIDRMask Flag.*
 			HardwareAddr IP(Mask|Net|v[46].*)? Interface.* (Join|Split)HostPort KeepAliveConfig MX NS SRV PacketConn Parse.* Pipe`),
-		failing: anyOf(`Dial(IP|TCP|Timeout|UDP|Unix)? Listen(IP|MulticastUDP|Packet|TCP|UDP|Unix|Unixgram)? Lookup.* Resolve.*Addr`),
-		hook:    webPackage, replaced: anyOf(`Dialer`),
+		failing: listOf(`Dial(IP|TCP|Timeout|UDP|Unix)? Listen(IP|MulticastUDP|Packet|TCP|UDP|Unix|Unixgram)? Lookup.* Resolve.*Addr`),
+		hook:    webPackage, replaced: listOf(`Dialer`),
 	},
 	httpPath: {
-		allowed: anyOf(`AllowQuerySemicolons CanonicalHeaderKey Client ConnState Cookie(Jar)? Default.* DetectContentType Dir Err.* FS
+		allowed: listOf(`AllowQuerySemicolons CanonicalHeaderKey Client ConnState Cookie(Jar)? Default.* DetectContentType Dir Err.* FS
 			File.* Flusher Get Handle.* Head(er)? Hijacker HTTP2Config .*ContextKey MaxBytes.* Method.* NewFileTransport(FS)?
 			NewRequest(WithContext)? (New)?ResponseController (New)?ServeMux NoBody NotFound(Handler)? Parse.* Post(Form)?
 			Protocol.* Proxy.* Read(Request|Response) Redirect(Handler)? Request Response(Writer)? RoundTripper SameSite.*
 			Serve(Content|File|FileFS|TLS)? SetCookie Stat(e|us).* StripPrefix TimeFormat TimeoutHandler TrailerPrefix`),
-		failing: anyOf(`ListenAndServe(TLS)?`),
-		hook:    webPackage, replaced: anyOf(`Transport`),
+		failing: listOf(`ListenAndServe(TLS)?`),
+		hook:    webPackage, replaced: listOf(`Transport`),
 	},
 	"net/http/httptest": {
-		allowed: anyOf(`DefaultRemoteAddr NewRecorder NewRequest(WithContext)? ResponseRecorder Server`),
-		hook:    webPackage, replaced: anyOf(`NewServer`),
+		allowed: listOf(`DefaultRemoteAddr NewRecorder NewRequest(WithContext)? ResponseRecorder Server`),
+		hook:    webPackage, replaced: listOf(`NewServer`),
 	},
 	"crypto/tls": {
-		allowed: anyOf(`Certificate.* CipherSuite.* Client.* Config Conn ConnectionState Curve.* .*Error (Load)?X509KeyPair
+		allowed: listOf(`Certificate.* CipherSuite.* Client.* Config Conn ConnectionState Curve.* .*Error (Load)?X509KeyPair
 			NewLRUClientSessionCache NewListener .*ClientCert.* Renegotiat.* Server TLS_.* Version.* X25519.*`),
-		failing: anyOf(`Dial Listen`),
-		hook:    webPackage, replaced: anyOf(`DialWithDialer`),
+		failing: listOf(`Dial Listen`),
+		hook:    webPackage, replaced: listOf(`DialWithDialer`),
 	},
-	"net/smtp":        {allowed: anyOf(`.*Auth (New)?Client ServerInfo`), failing: anyOf(`Dial SendMail`)},
-	"net/rpc":         {allowed: anyOf(`Call (New)?(Client|Server).* Err.* Register.* Request Response Serve.*`), failing: anyOf(`Dial.*`)},
-	"net/rpc/jsonrpc": {allowed: anyOf(`New(Client|Server).* ServeConn`), failing: anyOf(`Dial`)},
-	"net/textproto":   {allowed: anyOf(`.*MIMEHeader.* (New)?(Conn|Reader|Writer) .*Error Trim.*`), failing: anyOf(`Dial`)},
-	"log/syslog":      {allowed: anyOf(`LOG_.* Priority Writer`), failing: anyOf(`Dial New NewLogger`)},
-	"syscall":         {allowed: anyOf(`(SIG|E|O_)[A-Z0-9]+ Errno Signal Get(pid|ppid|uid) Stat_t SysProcAttr WaitStatus`)},
-	"unsafe":          {allowed: anyOf(`Alignof Offsetof Sizeof`)},
+	"net/smtp":        {allowed: listOf(`.*Auth (New)?Client ServerInfo`), failing: listOf(`Dial SendMail`)},
+	"net/rpc":         {allowed: listOf(`Call (New)?(Client|Server).* Err.* Register.* Request Response Serve.*`), failing: listOf(`Dial.*`)},
+	"net/rpc/jsonrpc": {allowed: listOf(`New(Client|Server).* ServeConn`), failing: listOf(`Dial`)},
+	"net/textproto":   {allowed: listOf(`.*MIMEHeader.* (New)?(Conn|Reader|Writer) .*Error Trim.*`), failing: listOf(`Dial`)},
+	"log/syslog":      {allowed: listOf(`LOG_.* Priority Writer`), failing: listOf(`Dial New NewLogger`)},
+	"syscall":         {allowed: listOf(`(SIG|E|O_)[A-Z0-9]+ Errno Signal Get(pid|ppid|uid) Stat_t SysProcAttr WaitStatus`)},
+	"unsafe":          {allowed: listOf(`Alignof Offsetof Sizeof`)},
 }
 
 // outsideMembers are the fields and methods that lead outside from a value of an allowed type.
-var outsideMembers = anyOf(`Chmod Chown ListenAndServe(TLS)? Resolver`)
+var outsideMembers = listOf(`Chmod Chown ListenAndServe(TLS)? Resolver`)
 
 // renamed has the replacements whose names differ.
 var renamed = map[string]string{"io/ioutil.ReadDir": "ReadDirInfo", "io/ioutil.TempDir": "MkdirTemp", "io/ioutil.TempFile": "CreateTemp"}
 
 // replacedTypes are the replaced names that are types. The others are functions.
-var replacedTypes = anyOf(`Cmd Dialer Transport`)
+var replacedTypes = listOf(`Cmd Dialer Transport`)

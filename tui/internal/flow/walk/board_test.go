@@ -46,3 +46,9 @@ func checkBoard(t *testing.T, l *lessons.Lesson, width, height int) {
 		}
 	}
 }
+
+func TestLessonsCanAskForEveryPane(t *testing.T) {
+	if !slices.Equal(pane.Names(), lessons.Panes) {
+		t.Errorf("the view draws %v, but lessons know %v", pane.Names(), lessons.Panes)
+	}
+}

@@ -47,6 +47,7 @@ func sees(t *testing.T, w *Watcher, save ...error) {
 }
 
 func TestEveryWayOfSavingIsSeenAgainAndAgain(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "工作 flow.go")
 	w := open(t, oneFile, path)
 	for range 3 {
@@ -58,6 +59,7 @@ func TestEveryWayOfSavingIsSeenAgainAndAgain(t *testing.T) {
 }
 
 func TestALinkIsFollowedWhereverItComesToPoint(t *testing.T) {
+	t.Parallel()
 	link := filepath.Join(t.TempDir(), "link.go")
 	first, second := filepath.Join(t.TempDir(), "first.go"), filepath.Join(t.TempDir(), "second.go")
 	must(t, write(first), write(second))
@@ -73,6 +75,7 @@ func TestALinkIsFollowedWhereverItComesToPoint(t *testing.T) {
 }
 
 func TestATreeTakesInNewFolders(t *testing.T) {
+	t.Parallel()
 	root := t.TempDir()
 	w := open(t, Tree, root)
 	deep := filepath.Join(root, "lesson", "scenario")
@@ -82,6 +85,7 @@ func TestATreeTakesInNewFolders(t *testing.T) {
 }
 
 func TestOtherFilesAreNoSave(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	file, tree := open(t, oneFile, filepath.Join(dir, "a.go")), open(t, Tree, dir)
 	must(t, write(filepath.Join(dir, ".a.go.swp")), write(filepath.Join(dir, "a.go~")))
@@ -93,6 +97,7 @@ func TestOtherFilesAreNoSave(t *testing.T) {
 }
 
 func TestCloseEndsAWait(t *testing.T) {
+	t.Parallel()
 	w := open(t, Tree, t.TempDir())
 	go w.Close() //nolint:errcheck // checked by the cleanup
 	if err := wait(w, time.Minute); err == nil || errors.Is(err, context.DeadlineExceeded) {

@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"reentry/lessons"
 	"reentry/tracer"
 	"reentry/tui/internal/testkit/harness"
 	"reentry/tui/internal/testkit/tracetest"
@@ -202,11 +201,5 @@ func TestTheWorldAndALostRaceInWords(t *testing.T) {
 		if !strings.Contains(told, want) {
 			t.Errorf("it lacks %q:\n%s", want, told)
 		}
-	}
-}
-
-func TestLessonsCanAskForEveryPane(t *testing.T) {
-	if !slices.Equal(pane.Names(), lessons.Panes) {
-		t.Errorf("the view draws %v, but lessons know %v", pane.Names(), lessons.Panes)
 	}
 }

@@ -1,4 +1,4 @@
-package faults
+package playground
 
 import (
 	"strings"
@@ -6,15 +6,11 @@ import (
 
 	"reentry/sim/lab"
 	"reentry/sim/verify"
+	"reentry/tui/internal/flow/faults"
 )
 
-func TestMain(m *testing.M) {
-	lab.Serve(lab.Registry{})
-	m.Run()
-}
-
 func TestASearchIsDescribedInWords(t *testing.T) {
-	paragraphs, err := Describe(t.Context(), verify.Options{Program: lab.Program{File: "a.js", Source: `async function workflow(step) {
+	paragraphs, err := faults.Describe(t.Context(), verify.Options{Lab: lab.Lab{Executor: lab.InProcess{}}, Program: lab.Program{File: "a.js", Source: `async function workflow(step) {
   await step.run("charge", () => effect("charge"));
 }`}})
 	if err != nil {
