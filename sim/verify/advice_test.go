@@ -20,7 +20,9 @@ func TestTheRemedyFitsTheCall(t *testing.T) {
 func TestAdviceNamesTheMocksOnlyIfSomeWereUsed(t *testing.T) {
 	for _, mocked := range []bool{true, false} {
 		for _, c := range []Coverage{{Ending: "failed"}, {Unreached: []Place{{Line: 3}}}} {
-			c.mocked, c.Blocked = mocked, []Blocked{{"request", "GET /a"}}
+			if c.Blocked = []Blocked{{"request", "GET /a"}}; mocked {
+				c.Blocked = append(c.Blocked, mockValues)
+			}
 			notes := c.Notes(nil)
 			if len(notes) != 1 || strings.Contains(notes[0], "--save-mocks") != mocked || strings.Contains(c.gaps()[0], "--mocks") != mocked {
 				t.Error(notes, c.gaps())

@@ -30,7 +30,6 @@ type Coverage struct {
 	accepted      []Finding // by a comment
 	advice        []string
 	costly, lossy []Place // calls to a model that were repeated; steps whose results JSON changed with no harm
-	mocked        bool    // some mock values were searched for, or given
 	isInngest     bool
 	outlineError  error
 	firstError    error
@@ -61,6 +60,9 @@ type Blocked struct {
 	Kind   tracer.State // "request", or the State of a [tracer.Blocked] event
 	Target string
 }
+
+// mockValues is listed if some were searched for or given. It takes the place of the requests in the notes.
+var mockValues = Blocked{"values", "--save-mocks FILE"}
 
 const maxListed = 50
 
@@ -134,11 +136,13 @@ func (s *search) note(x *execution) {
 		}
 		c.Events = addDistinct(c.Events, call.event)
 	}
+	if w := x.trial.Mocks; len(w.Answers)+len(w.Env)+len(w.Results) > 0 || x.trial.Input == nil && len(w.Input) > len("{}") {
+		c.Blocked = addDistinct(c.Blocked, mockValues)
+	}
 	for _, blocked := range x.blocked {
 		c.Blocked = addDistinct(c.Blocked, blocked)
 	}
-	if w := x.trial.Mocks; x.schedule.fault == "" {
-		c.isInngest, c.mocked = x.isInngest, c.mocked || len(w.Answers)+len(w.Env)+len(w.Results) > 0 || x.trial.Input == nil && len(w.Input) > len("{}")
+	if c.isInngest = x.isInngest; x.schedule.fault == "" {
 		c.noteHazards(x)
 	}
 	for _, same := range x.repeats() {

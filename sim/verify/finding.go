@@ -67,7 +67,7 @@ func (f Finding) isDivergence() bool {
 }
 
 var (
-	databaseCall = regexp.MustCompile(`^(prisma|drizzle|pg|postgres|neon|supabase|mongo\w*|mysql\w*)[. ]|/rest/v1/`)
+	databaseCall = regexp.MustCompile(`^(prisma|drizzle|sql|pg|postgres|neon|supabase|mongo\w*|mysql\w*)[. ]|/rest/v1/`)
 	insertCall   = regexp.MustCompile(`(?i)[. ](create|insert|save)|^POST `)
 )
 
@@ -79,7 +79,7 @@ func remedyFor(call string) string {
 	case isQuery, strings.HasPrefix(call, "redis"):
 		return "Write a fixed value, or make the write depend on a condition that it ends."
 	case strings.HasPrefix(call, "nodemailer"):
-		return "SMTP has no idempotency key, so send the mail last in its step, or use a mail API that takes a key."
+		return "SMTP has no idempotency key. Use a mail API that takes one, or give each mail its own step and accept the rare repeat with reentry:ignore."
 	case strings.HasPrefix(call, "inngest.send"):
 		return "Use step.sendEvent, or give the event an id that is the same on every attempt."
 	}

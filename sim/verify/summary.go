@@ -46,7 +46,7 @@ func (c Coverage) gaps() (gaps []string) {
 		return gaps
 	}
 	failed, unreached := "The workflow %s. Give it what it needs with --input, --result or --send.", "Some steps were never reached: use --input, --result or --send to lead the workflow to them."
-	if c.mocked {
+	if slices.Contains(c.Blocked, mockValues) {
 		failed = "The workflow %s. If a mock value is the cause, save them with --save-mocks FILE, edit it, and pass --mocks FILE."
 		unreached = "Some steps were never reached: save the mock values with --save-mocks FILE, edit it, and pass --mocks FILE."
 	}
@@ -104,6 +104,7 @@ func (c Coverage) String() string {
 }
 
 var blockedNotes = map[tracer.State]string{
+	mockValues.Kind:        "Mock values stood in for the outside world. %s shows them.",
 	tracer.StateRequest:    "Mocks answered these calls: %s.",
 	tracer.StateConnection: "Blocked these connections: %s. Give their steps results with --result STEP=JSON, or use --allow-local or --allow-network.",
 	tracer.StateProgram:    "Blocked these programs from starting: %s. Give their steps results with --result STEP=JSON, or use --allow-local.",
@@ -126,13 +127,12 @@ func (c Coverage) Notes(given map[string][]json.RawMessage) (notes []string) {
 		if slices.Sort(targets); len(targets) > most {
 			targets = append(targets[:most], "and more")
 		}
-		add(!c.mocked || blocked[0].Kind != tracer.StateRequest, blockedNotes[blocked[0].Kind], strings.Join(targets, ", "))
+		add(!slices.Contains(c.Blocked, mockValues) || blocked[0].Kind != tracer.StateRequest, blockedNotes[blocked[0].Kind], strings.Join(targets, ", "))
 	}
 	notes = append(notes, c.advice...)
 	slices.Sort(notes)
 	add(c.costly != nil, "A replay or a retry calls a model again, at extra cost (%s). Give each such call a step of its own.", listLines(c.costly))
 	add(c.lossy != nil, "JSON changes the results of some steps, though nothing was seen to depend on that (%s).", listLines(c.lossy))
-	add(c.mocked, "Mock values stood in for the outside world. --save-mocks FILE shows them.")
 	for _, f := range c.unconfirmed {
 		notes = append(notes, fmt.Sprintf("Seen only once, on line %s: %s: %s", Place{f.File, f.Line}, f.Code, f.Text))
 	}
