@@ -23,7 +23,7 @@ const mostBody = 64 << 10;
  */
 function classify(request) {
   const headers = Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name, String(value)]));
-  return request.method === "GET" ? { kind: "read" } : Object(ask("classify", { ...request, body: request.body.slice(0, mostBody), headers }));
+  return Object(ask("classify", { ...request, body: request.body.slice(0, mostBody), headers }));
 }
 
 /**
