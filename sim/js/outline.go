@@ -40,9 +40,7 @@ func (tree *Tree) Outline(function string) *outline.Outline {
 	if tree.Workflow != nil {
 		return r.source.Outline(spanOf(tree.Workflow))
 	}
-	o := r.source.Outline(r.definitionsOf(function)...)
-	o.IsInngest = r.definitions != nil
-	return o
+	return r.source.Outline(r.definitionsOf(function)...)
 }
 
 type outliner struct {

@@ -10,13 +10,8 @@ import (
 	"reentry/tracer"
 )
 
-func (s *search) unsaved(kind outline.Kind) (found []*outline.Unsaved) {
-	for _, u := range s.outline.Unsaved {
-		if u.Kind == kind {
-			found = append(found, u)
-		}
-	}
-	return found
+func (s *search) unsaved(kind outline.Kind) []*outline.Unsaved {
+	return slices.DeleteFunc(slices.Clone(s.outline.Unsaved), func(u *outline.Unsaved) bool { return u.Kind != kind })
 }
 
 // usersOf returns the steps of an execution that use a value, and that ran.
@@ -102,7 +97,7 @@ func (v *verifier) withCauses(found []Finding, x *execution) []Finding {
 			if j := slices.IndexFunc(x.effects, func(e effect) bool {
 				return f.Code == tracer.CodeRepeatedEffect && f.IsAt(e.Event) && e.Value != "" && slices.Contains(v.usersOf(u, x), x.byKey[keyOf(e.Event)])
 			}); j >= 0 {
-				found[i] = differs(lineOf(x.effects[j].Event), fmt.Sprintf("In a replay step %q runs for another item than before.", shorten(x.effects[j].Step))).causedBy(u)
+				found[i] = differs(lineOf(x.effects[j].Event), fmt.Sprintf("In a replay step %q runs for a different item.", shorten(x.effects[j].Step))).causedBy(u)
 			}
 		}
 	}
@@ -123,7 +118,7 @@ func (v *verifier) endingsMayDiffer(x, reference *execution) bool {
 	isUsed := func(u *outline.Unsaved) bool { return u.Uses != nil }
 	return x.outcome == reference.outcome && !slices.ContainsFunc(v.unsaved(outline.SetByStep), func(u *outline.Unsaved) bool { return u.Direct }) &&
 		(timeless(x) == timeless(reference) || slices.ContainsFunc(v.unsaved(outline.Clock), isUsed) ||
-			v.outline.IsInngest && slices.ContainsFunc(v.unsaved(outline.Random), isUsed))
+			x.isInngest && slices.ContainsFunc(v.unsaved(outline.Random), isUsed))
 }
 
 // valuesOf returns the words, IDs and times that a step sent or returned or, for nil, that the workflow returned.
@@ -157,7 +152,7 @@ func (v *verifier) splitValue(x, reference *execution) (_ Finding, found bool) {
 				if !v.isSplit(u, x, reference, first, second) {
 					continue
 				} else if second == nil {
-					return differs(Place(u.Place), fmt.Sprintf("In a replay the workflow returns another value than step %s used, "+
+					return differs(Place(u.Place), fmt.Sprintf("In a replay the workflow returns a different value from the one that step %s used, "+
 						"but in an uninterrupted run they are the same.", quoteStep(first.key))).causedBy(u), true
 				}
 				return differs(Place(u.Place), fmt.Sprintf("In a replay steps %s and %s see different values, but in an uninterrupted run they see the same one.",

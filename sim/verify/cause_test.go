@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
 	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
 	"reentry/sim/testkit/sweep"
@@ -19,19 +17,14 @@ func TestAFindingNamesItsCause(t *testing.T) {
 			if t.Parallel(); lab.Language(file.Name) == "go" {
 				sweep.Only(t)
 			}
-			wantCause(t, file)
+			opts := optionsFor(file.Name, string(file.Data))
+			_, pattern, isBuggy := strings.Cut(string(file.Data), "// says ")
+			if !isBuggy {
+				wantNoFinding(t, opts)
+			} else if found := verified(t, opts).Findings; len(found) != 1 || !regexp.MustCompile(strings.TrimSpace(pattern)).MatchString(found[0].Text) {
+				t.Errorf("got %+v, want one that matches %s", found, pattern)
+			}
 		})
-	}
-}
-
-func wantCause(t *testing.T, file txtar.File) {
-	t.Helper()
-	opts := optionsFor(file.Name, string(file.Data))
-	_, pattern, isBuggy := strings.Cut(string(file.Data), "// says ")
-	if !isBuggy {
-		wantNoFinding(t, opts)
-	} else if found := verified(t, opts).Findings; len(found) != 1 || !regexp.MustCompile(strings.TrimSpace(pattern)).MatchString(found[0].Text) {
-		t.Errorf("got %+v, want one that matches %s", found, pattern)
 	}
 }
 

@@ -68,13 +68,12 @@ func (v *verifier) repeat(ctx context.Context, t Trial, simulation lab.Simulatio
 	if err != nil {
 		return nil, err
 	}
-	rest := t.Actions
-	for ; v.outline.IsInngest && len(rest) > 0 && err == nil; rest = rest[1:] {
-		if !hasEnded(session.Trace()) { // a trial that was made simpler may end sooner
-			err = session.Do(ctx, rest[0])
+	for _, a := range t.Actions {
+		if err == nil && (!session.IsInngest() || !hasEnded(session.Trace())) { // a trial that was made simpler may end sooner
+			err = session.Do(ctx, a)
 		}
 	}
-	err = cmp.Or(err, session.Finish(ctx, rest...))
+	err = cmp.Or(err, session.Finish(ctx))
 	return read(session, t), errors.Join(err, session.Close())
 }
 
@@ -175,7 +174,7 @@ func (d *driver) next() (_ lab.Action, more bool) {
 		return advance(d.downFor), true
 	case killed:
 		return lab.Action{}, true
-	case hasEnded(trace) && d.outline.IsInngest: // Inngest never replays a function that has finished
+	case hasEnded(trace) && d.session.IsInngest(): // Inngest never replays a function that has finished
 	case len(d.late) > 0:
 		late := combine(d.late)
 		d.late = nil

@@ -109,7 +109,7 @@ func (p *planner) singles(x *execution) (wave, clock []schedule) {
 	}
 	var perStep []schedule
 	kills := []Fault{KillBetween, KillAfter, KillBefore}
-	if p.outline.IsInngest {
+	if p.baseline.isInngest {
 		kills = kills[:2] // it is replayed before each step anyway
 		for _, loop := range groupBy(calls, p.siteOf) {
 			if len(loop) > 2 { // the first and the last pass stand for the others
@@ -142,7 +142,7 @@ func (p *planner) singles(x *execution) (wave, clock []schedule) {
 	again := replayed
 	replayed.interrupted, again.reenterAfter = true, func(time.Time) time.Duration { return 0 }
 	wave = []schedule{replayed, again}
-	if p.outline.IsInngest {
+	if p.baseline.isInngest {
 		wave = wave[:1]
 	}
 	// Extra replays try other random numbers and map orders. Each run draws new ones, so a longer workflow needs fewer.
@@ -174,7 +174,7 @@ func (p *planner) clockSchedules(base schedule, x *execution, calls []*call) (cl
 		}
 	}
 	for i, move := range clockMoves(x.now) {
-		if s := base.with("", MovedClock); !p.outline.IsInngest {
+		if s := base.with("", MovedClock); !p.baseline.isInngest {
 			s.reenterAfter = func(now time.Time) time.Duration { return clockMoves(now)[i] }
 			clock = append(clock, s)
 		} else if steers && len(calls) > 0 && i >= movesWithinDay { // the replay after the last step passes every branch
@@ -269,7 +269,7 @@ func clockMoves(now time.Time) (moves []time.Duration) {
 func (p *planner) explorations() []schedule {
 	wave := []schedule{{fault: EventNever, otherEvents: EventNever}}
 	for i, move := range clockMoves(lab.SimulationStart) {
-		if !p.outline.IsInngest || !p.isExtra && (p.unsaved(outline.Clock) != nil || p.outline.Reads[outline.Clock] && i >= movesWithinDay) {
+		if !p.baseline.isInngest || !p.isExtra && (len(p.unsaved(outline.Clock)) > 0 || p.outline.Reads[outline.Clock] && i >= movesWithinDay) {
 			wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move)}})
 		}
 	}
@@ -289,7 +289,7 @@ func deploys(old *execution) (wave []schedule) {
 // combinations returns random combinations of two or three single faults.
 func (p *planner) combinations() (wave []schedule) {
 	most := 200
-	if p.outline.IsInngest { // its schedules are slow, and a project has many functions
+	if p.baseline.isInngest { // its schedules are slow, and a project has many functions
 		most = min(len(p.all)/2, 20)
 	}
 	seen := map[string]bool{}

@@ -12,10 +12,9 @@ import (
 
 // An Outline is the places where a workflow can ask for a step, a sleep or a wait.
 type Outline struct {
-	Steps     []*Step       // in the order of the source
-	Unsaved   []*Unsaved    // those that are made outside steps or lost by a replay, and that are used
-	Reads     map[Kind]bool // what the workflow reads anywhere, even inside a step
-	IsInngest bool
+	Steps   []*Step       // in the order of the source
+	Unsaved []*Unsaved    // those that are made outside steps or lost by a replay, and that are used
+	Reads   map[Kind]bool // what the workflow reads anywhere, even inside a step
 }
 
 // A Step is one such place.

@@ -38,6 +38,7 @@ type runLog struct {
 	run, root   int
 	invoker     Key
 	asked       []request
+	skipped     request        // a sleep that the run before had just before this run's last request
 	missedBy    map[string]int // the goroutine that last missed each ID
 	branchHit   bool           // a result has gone to a goroutine other than the first
 	interrupted bool
@@ -84,6 +85,9 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 		c.now.interrupted = c.now.interrupted || e.Run == c.now.run && !onlyBlocksBranch
 	case tracer.Wait:
 		c.sleeps[e.Step] = e.State == tracer.StateSleep
+		if was := c.now.skipped; was.id != "" && was.line == e.Line && was.file == e.File { // it was not skipped: its ID changed
+			return c.differs(e, was, fmt.Sprintf(askedForOther, e.Run, e.Step, was.id))
+		}
 	case tracer.Resume: // that goroutine no longer waits at the ID
 		delete(c.now.missedBy, e.Step)
 		c.ResetStallCount()
@@ -103,7 +107,7 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	case tracer.MemoSave:
 		return c.noteSave(e)
 	case tracer.Return:
-		c.skipSleeps(tracer.Event{})
+		c.skipSleeps("")
 		if next := len(c.now.asked); !c.now.interrupted && e.Run == c.now.run && e.Code != tracer.CodeRetried && next < len(c.before.asked) {
 			was := c.before.asked[next]
 			e.Line, e.File = was.line, was.file
@@ -113,11 +117,13 @@ func (c *Checker) Check(e tracer.Event) (warning *tracer.Event) {
 	return nil
 }
 
+const askedForOther = "Run %d asked for step %q where the run before asked for %q."
+
 func (c *Checker) compare(e tracer.Event) *tracer.Event {
 	if c.now.interrupted || e.Run != c.now.run || e.Goroutine != c.now.root || e.State == tracer.StateUnordered {
 		return nil
 	}
-	c.skipSleeps(e)
+	c.skipSleeps(e.Step)
 	at := len(c.now.asked)
 	c.now.asked = append(c.now.asked, request{e.Step, e.Line, e.File, c.now.branchHit})
 	if at >= len(c.before.asked) || c.before.asked[at].id == e.Step {
@@ -125,16 +131,15 @@ func (c *Checker) compare(e tracer.Event) *tracer.Event {
 	}
 	was := c.before.asked[at]
 	c.before.asked = c.before.asked[:0] // the runs have diverged, so stop comparing them
-	return c.differs(e, was, fmt.Sprintf("Run %d asked for step %q where the run before asked for %q.", e.Run, e.Step, was.id))
+	return c.differs(e, was, fmt.Sprintf(askedForOther, e.Run, e.Step, was.id))
 }
 
-// skipSleeps forgets the sleeps that the run before had where this run has next, since code may skip a
-// sleep whose time has passed. On the same line, it is a sleep whose ID has changed.
-func (c *Checker) skipSleeps(next tracer.Event) {
-	for at := len(c.now.asked); at < len(c.before.asked); c.before.asked = slices.Delete(c.before.asked, at, at+1) {
-		if was := c.before.asked[at]; !c.sleeps[was.id] || was.id == next.Step || was.line == next.Line && was.file == next.File {
-			return
-		}
+// skipSleeps forgets the sleeps that the run before had in place of the next step. Code may skip a sleep whose time has passed.
+func (c *Checker) skipSleeps(next string) {
+	c.now.skipped = request{}
+	for at := len(c.now.asked); at < len(c.before.asked) && c.sleeps[c.before.asked[at].id] && c.before.asked[at].id != next; {
+		c.now.skipped = c.before.asked[at]
+		c.before.asked = slices.Delete(c.before.asked, at, at+1)
 	}
 }
 

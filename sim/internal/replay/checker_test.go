@@ -9,7 +9,7 @@ import (
 )
 
 // check gives a Checker runs such as "a b@2 !c": hits and, marked !, a miss that
-// is then saved. A step after @ is on a branch. "deploy" changes the code.
+// is then saved. A step after @ is on a branch, and one that begins with nap is a sleep. "deploy" changes the code.
 func check(runs ...string) (warnings string) {
 	var checker replay.Checker
 	note := func(warning *tracer.Event) {
@@ -30,8 +30,11 @@ func check(runs ...string) (warnings string) {
 			if missed {
 				kinds = []tracer.Kind{tracer.MemoMiss, tracer.Interrupt, tracer.MemoSave}
 			}
+			if missed && strings.HasPrefix(id, "nap") {
+				kinds = append(kinds, tracer.Wait)
+			}
 			for _, kind := range kinds {
-				note(checker.Check(tracer.Event{Kind: kind, Run: run, Step: id, Goroutine: 1 + len(branch), State: "park"}))
+				note(checker.Check(tracer.Event{Kind: kind, Run: run, Step: id, Goroutine: 1 + len(branch), State: map[bool]tracer.State{false: "park", true: tracer.StateSleep}[kind == tracer.Wait]}))
 			}
 		}
 	}
@@ -41,12 +44,15 @@ func check(runs ...string) (warnings string) {
 
 func TestChecker(t *testing.T) {
 	for name, test := range map[string]struct{ got, want string }{
-		"a replay":           {check("!a", "a !b", "a b"), ""},
-		"branches":           {check("!a@x !b@yy", "b@yy a@x !c", "a@x b@yy c"), ""},
-		"a hand-made race":   {check("!expire@x", "expire@x !paid@yy !cancel", "paid@yy expire@x !ship"), "use sim.Select"},
-		"a step added":       {check("!a", "deploy", "!new", "new a"), ""},
-		"a step renamed":     {check("!a", "deploy", "!b", "b"), `orphaned-step: The memo has a result for step "a" that this code never asked for. If "b"`},
-		"another step first": {check("!a", "!b"), `asked for step "b" where the run before asked for "a". Get the time`},
+		"a replay":             {check("!a", "a !b", "a b"), ""},
+		"branches":             {check("!a@x !b@yy", "b@yy a@x !c", "a@x b@yy c"), ""},
+		"a hand-made race":     {check("!expire@x", "expire@x !paid@yy !cancel", "paid@yy expire@x !ship"), "use sim.Select"},
+		"a sleep skipped":      {check("!a", "a !nap", "a !b", "deploy", "a b"), ""},
+		"a sleep's ID changes": {check("!nap1", "!nap2"), `asked for step "nap2"`},
+		"a sleep renamed":      {check("!nap", "deploy", "!nap2"), "orphaned-step"},
+		"a step added":         {check("!a", "deploy", "!new", "new a"), ""},
+		"a step renamed":       {check("!a", "deploy", "!b", "b"), `orphaned-step: The memo has a result for step "a" that this code never asked for. If "b"`},
+		"another step first":   {check("!a", "!b"), `asked for step "b" where the run before asked for "a". Get the time`},
 	} {
 		if !strings.Contains(test.got, test.want) || test.want == "" && test.got != "" {
 			t.Errorf("%s: got %q, want %q", name, test.got, test.want)
