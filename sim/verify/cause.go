@@ -50,6 +50,7 @@ func (v *verifier) distance(u *outline.Unsaved, f Finding, x *execution, in *cal
 	for _, use := range u.Uses {
 		switch lines := f.Line - use.Line; {
 		case in != nil && u.Kind != outline.MapOrder:
+		case use.File != f.File && u.Text == "" && !u.Direct: // most likely a helper's cache
 		case use.File != f.File:
 			distance = min(distance, otherFile)
 		case lines < 0:
@@ -116,6 +117,9 @@ var (
 func (v *verifier) endingsMayDiffer(x, reference *execution) bool {
 	timeless := func(x *execution) string { return timeText.ReplaceAllString(string(x.result)+x.cause, "") }
 	isUsed := func(u *outline.Unsaved) bool { return u.Uses != nil }
+	if x.outcome == tracer.Crashed && x.cause == v.baseline.cause { // it crashes without any fault, too
+		return true
+	}
 	return x.outcome == reference.outcome && !slices.ContainsFunc(v.unsaved(outline.SetByStep), func(u *outline.Unsaved) bool { return u.Direct }) &&
 		(timeless(x) == timeless(reference) || slices.ContainsFunc(v.unsaved(outline.Clock), isUsed) ||
 			x.isInngest && slices.ContainsFunc(v.unsaved(outline.Random), isUsed))
