@@ -116,12 +116,12 @@ func TestNoStateSurvivesAJob(t *testing.T) {
 	for name, leave := range map[string]string{"in the same process": "", "in another process": "Object.freeze(Math)"} {
 		spec := sealedInPool(t, inNode(t, "w.mjs", `import { count } from "modern"; import common from "common"; import os from "node:os";
 			export async function workflow({ step }) {
-				const found = [count(), common.count(), process.env.LEFT, globalThis[Symbol.for("left")], [].left, JSON.stringify.left, os.left, Object.isFrozen(Math),
+				const found = [count(), common.count(), process.env.left, globalThis[Symbol.for("left")], [].left, JSON.stringify.left, os.left, Object.isFrozen(Math),
 					process.listenerCount("left"), process.cwd().endsWith("node_modules")].join();
-				process.env.LEFT = globalThis[Symbol.for("left")] = Array.prototype.left = os.left = "left";
+				process.env.left = globalThis[Symbol.for("left")] = Array.prototype.left = os.left = "left";
 				JSON.stringify = Object.assign(JSON.stringify.bind(JSON), { left: true });
 				process.on("left", () => {}).chdir("node_modules");
-				common.later(() => (process.env.LEFT = "by a timer"));`+leave+`
+				common.later(() => (process.env.left = "by a timer"));`+leave+`
 				return [found, process.pid];
 			}`,
 			"node_modules/modern/package.json", `{"type": "module"}`,

@@ -21,13 +21,15 @@ func TestLargePackagesStayLoaded(t *testing.T) {
 	}`
 	const counter = `let n = 0; exports.loads = () => ++n;`
 	spec := sealedInPool(t, inNode(t,
-		"w.mjs", `import * as large from "large"; import common from "common"; import small from "small"; import fake from "db-mock";`+body,
+		"w.mjs", `import * as large from "facade"; import common from "common"; import small from "small"; import fake from "db-mock";`+body,
 		"other.mjs", `const common = require("common"); export const workflow = async () => common.loads();`,
+		"node_modules/facade/package.json", `{"type": "module"}`,
+		"node_modules/facade/index.js", `export * from "large"; globalThis.rows ??= 0;`,
 		"node_modules/large/package.json", `{"type": "module"}`,
 		"node_modules/large/index.js", `export { loads } from "helper"; Array.prototype.patched = process.env.patched = "yes";`+padding,
 		"node_modules/helper/index.js", counter,
 		"node_modules/common/index.js", counter+padding,
-		"node_modules/small/index.js", counter+`exports.shared = require("common"); globalThis.rows ??= 0;`,
+		"node_modules/small/index.js", counter+`exports.shared = require("common");`,
 		"node_modules/db-mock/index.js", counter+padding))
 	same(t, traceOf(t, spec).Summary.Result, `"1,1,1,1,yes,yes,,0,true"`)
 	same(t, traceOf(t, spec).Summary.Result, `"2,2,1,1,yes,yes,,0,true"`)

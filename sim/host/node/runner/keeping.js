@@ -3,7 +3,7 @@
 
 import { isBuiltin } from "node:module";
 import { fileURLToPath } from "node:url";
-import { large, largeAmong, packageOf } from "./large.js";
+import { isSetIn, large, largeAmong, packageOf, reach } from "./large.js";
 import { forgetLargePackages, importPackage, importsOf, isKept } from "./packages.js";
 import { lastingFiles, watchChanges } from "./reset.js";
 import { job, onJob } from "./scope.js";
@@ -33,9 +33,11 @@ function weigh(path) {
   return () => {
     const [staying, changes] = [largeAmong(path, importsOf), changesSince()];
     weighed.add(path);
-    if (changes.length > 0 && !staying.has(packageOf(path))) return; // they may be the state of a small package
     for (const folder of staying) large.add(folder);
-    for (const makeLasting of changes) makeLasting();
+    if (staying.size === 0 || changes.length === 0) return;
+    // A small package may have loaded the large ones, and its own changes are state that ends with the job.
+    const small = [...reach(path, importsOf)].filter((file) => !staying.has(packageOf(file)));
+    for (const [key, makeLasting] of changes) if (!isSetIn(small, key)) makeLasting();
   };
 }
 

@@ -1,12 +1,12 @@
 // Decides which packages are large enough to stay loaded from one job to the next. It goes by
 // their files and not by time, so that it decides the same on every machine.
 
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 
 /** A file weighs its bytes, and this for the work of finding and reading it. */
 const fileWeight = 4 << 10;
 /** A large package has this weight by itself, and the second with all that it imports. */
-const [leastOwn, leastInAll] = [24 << 10, 96 << 10];
+const [leastOwn, leastInAll] = [24 << 10, 64 << 10];
 
 /** These keep the program's data, or a registry of what it has defined, so they never stay. */
 const stateful = /node_modules[\\/][^\\/]*([\\/][^\\/]*)?(mock|fake|-mem\b|memfs|in-?memory|pglite|alasql|loki|nock|msw|mongoose|firebase|prom-client)[^\\/]*[\\/]$/;
@@ -18,10 +18,21 @@ export const large = new Set();
 export const packageOf = (path) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+[\\/]/.exec(path)?.[0] ?? path;
 
 /** @type {<T>(first: T, next: (from: T) => Iterable<T>) => Set<T>} */
-function reach(first, next) {
+export function reach(first, next) {
   const found = new Set([first]);
   for (const from of found) for (const to of next(from)) found.add(to);
   return found;
+}
+
+/**
+ * Whether one of the files seems to set a property, a variable or a listener of this name.
+ * @param {string[]} paths
+ * @param {string | symbol} key
+ */
+export function isSetIn(paths, key) {
+  const name = String(typeof key === "symbol" ? key.description : key).replace(/\W/g, "\\$&");
+  const setting = RegExp(`\\.${name}\\s*(\\?\\?|\\|\\|)?=[^=]|["'\`]${name}["'\`]`);
+  return paths.some((path) => setting.test(readFileSync(path, "utf8")));
 }
 
 /**

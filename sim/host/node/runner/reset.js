@@ -69,23 +69,23 @@ export function rememberState() {
 
 export const lastingFiles = () => before?.files ?? new Set();
 
-/** Returns a function that lists the changes made from now on. Calling one of them makes it outlast every reset. */
+/** Returns a function that lists the changes made from now on. Each has the name that changed, and a way to make it outlast every reset. */
 export function watchChanges() {
   const lasting = /** @type {State} */ (before);
   const was = stateOf(lasting.objects.keys());
   return () => {
     const now = stateOf(lasting.objects.keys());
-    /** @type {(() => unknown)[]} */
+    /** @type {[string | symbol, () => unknown][]} */
     const changes = [];
     for (const [object, properties] of now.objects) {
       for (const [key, property] of properties) {
         const old = was.objects.get(object)?.get(key);
-        if (!isSame(property, old) && !isNotOurs(object, key)) changes.push(() => lasting.objects.get(object)?.set(key, property));
+        if (!isSame(property, old) && !isNotOurs(object, key)) changes.push([key, () => lasting.objects.get(object)?.set(key, property)]);
       }
     }
-    for (const [name, value] of Object.entries(now.env)) if (value !== was.env[name]) changes.push(() => (lasting.env[name] = value));
+    for (const [name, value] of Object.entries(now.env)) if (value !== was.env[name]) changes.push([name, () => (lasting.env[name] = value)]);
     for (const added of now.listeners) {
-      if (!was.listeners.some(([name, listener]) => name === added[0] && listener === added[1])) changes.push(() => lasting.listeners.push(added));
+      if (!was.listeners.some(([name, listener]) => name === added[0] && listener === added[1])) changes.push([added[0], () => lasting.listeners.push(added)]);
     }
     return changes;
   };
