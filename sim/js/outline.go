@@ -49,6 +49,7 @@ type outliner struct {
 	uses        map[ast.Node]outline.Use // of names that are yet to be visited
 	stepObjects map[string]bool          // other names than step
 	classes     map[string]bool
+	lazyModule  ast.Node              // the function in which esbuild puts a file that is imported with import()
 	definitions []*ast.CallExpression // of Inngest functions
 }
 
@@ -78,6 +79,11 @@ func (r *outliner) visit(node, function ast.Node) {
 			}
 		}
 	case *ast.AssignExpression:
+		if name, isName := n.Left.(*ast.Identifier); isName && function != nil && function == r.lazyModule { // it was a declaration
+			r.source.Decls = slices.DeleteFunc(r.source.Decls, func(d *outline.Decl) bool { return d.Name == name.Name.String() && d.Scope.From == 0 })
+			r.declare(name, n.Right, nil)
+			break
+		}
 		r.use(n.Left, outline.Assigned)
 		r.source.Assignments = append(r.source.Assignments, spanOf(n))
 	case *ast.UnaryExpression:
@@ -187,7 +193,9 @@ func (r *outliner) call(n *ast.CallExpression) {
 	}
 	switch callee := n.Callee.(type) {
 	case *ast.Identifier:
-		c.Callee = callee.Name.String()
+		if c.Callee = callee.Name.String(); c.Callee == "__esm" {
+			r.lazyModule = find(n, isFunction)
+		}
 	case *ast.DotExpression:
 		switch method := callee.Identifier.Name.String(); {
 		case method == "createFunction" && len(c.Args) > 1:

@@ -2,6 +2,8 @@ package verify_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -60,5 +62,17 @@ func TestUnsavedValuesAreFollowed(t *testing.T) {
 		if got != want {
 			t.Errorf("%s\ngot %q, want %q", body, got, want)
 		}
+	}
+}
+
+func TestAFileThatAStepImportsLosesNoVariable(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "env.js"), []byte(`export const hint = ["set", "it"].join();`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	o, err := lab.Spec{Program: lab.Program{File: "w.js", Path: filepath.Join(dir, "w.js"), Source: `import { hint } from "./env.js";
+		export async function workflow(step) { await step.run("a", async () => (await import("./env.js")).hint); return hint }`}}.Outline()
+	if err != nil || len(o.Steps) != 1 || len(o.Unsaved) > 0 {
+		t.Errorf("got %+v and %v", o, err)
 	}
 }
