@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -47,7 +48,11 @@ func checkGo(p Program) (*gofile.File, error) {
 func (s Spec) Outline() (*outline.Outline, error) {
 	p := s.Program.cleaned()
 	if p.language() == "js" {
-		return bundle.Outline(p.forJS(), s.Function)
+		made, err := once(cmp.Or(s.Simulation, &Simulation{}).Pool, p, func() (js.Bundle, error) { return bundle.ForOutline(p.forJS()) })
+		if err != nil {
+			return nil, err
+		}
+		return made.Outline(s.Function)
 	}
 	file, err := checkGo(p)
 	if err != nil {

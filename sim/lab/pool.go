@@ -19,7 +19,7 @@ type Pool struct {
 }
 
 type poolContents struct {
-	built sync.Map // by poolKey, a func() (executable, error)
+	built sync.Map // see [once]
 
 	mu   sync.Mutex
 	idle map[Program][]*pooledChild // by [executable.kind]
@@ -68,12 +68,16 @@ func (p *Pool) folder() (_ string, err error) {
 
 // prepare returns the program ready to run, from the session's pool if it has one.
 func (s *Session) prepare(ctx context.Context, program Program, interrupt string) (executable, error) {
-	p, key := s.pool(), poolKey{program, interrupt, s.spec.Runtime}
+	return once(s.pool(), poolKey{program, interrupt, s.spec.Runtime}, func() (executable, error) { return s.lab.prepare(ctx, program, interrupt, s.spec) })
+}
+
+// once builds something only the first time that a pool, which may be nil, is asked for it.
+func once[K comparable, V any](p *Pool, key K, build func() (V, error)) (V, error) {
 	if p == nil {
-		return s.lab.prepare(ctx, program, interrupt, s.spec)
+		return build()
 	}
-	build, _ := p.built.LoadOrStore(key, sync.OnceValues(func() (executable, error) { return s.lab.prepare(ctx, program, interrupt, s.spec) }))
-	return build.(func() (executable, error))()
+	stored, _ := p.built.LoadOrStore(key, sync.OnceValues(build))
+	return stored.(func() (V, error))()
 }
 
 // kind is the same for programs that can share a process. Node resets itself for any program.

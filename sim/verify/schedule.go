@@ -149,7 +149,7 @@ func (p *planner) singles(x *execution) (wave, clock []schedule) {
 	if wave = append(wave, perStep...); x.isGo || p.outline.Reads[outline.Random] && (len(calls) > 0 || len(p.unreached()) > 0) {
 		wave = append(wave, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(x.calls), 1)))...)
 	}
-	wave[0].ownProcess = len(calls) > 0
+	wave[0].ownProcess = len(calls) > 0 && !p.baseline.isInngest // its SDK leaves every run behind, and is slow to load
 	clock = p.clockSchedules(base, x, calls)
 	for _, schedules := range [][]schedule{wave, clock} {
 		for i := range schedules {

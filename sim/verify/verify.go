@@ -114,7 +114,8 @@ type verifier struct {
 func newSearch(opts Options, pool *lab.Pool) *search {
 	s := &search{Options: opts, pool: pool, coverage: Coverage{ByFault: map[Fault]int{}, reached: map[site]bool{}}}
 	// A program that does not parse fails when it is run, with a better message.
-	if s.outline, s.coverage.outlineError = (lab.Spec{Program: opts.Program, Function: opts.Function}).Outline(); s.outline == nil {
+	spec := lab.Spec{Program: opts.Program, Function: opts.Function, Simulation: &lab.Simulation{Pool: pool}}
+	if s.outline, s.coverage.outlineError = spec.Outline(); s.outline == nil {
 		s.outline = &outline.Outline{}
 	}
 	if opts.Function == "" && lab.IsEngine(opts.Program) {

@@ -150,7 +150,7 @@ func (v *verification) functionsIn(ctx context.Context, pool *lab.Pool, dir stri
 func (e *entry) hidesFunctions(entries []*entry) bool {
 	imported := slices.DeleteFunc(slices.Clone(entries), func(other *entry) bool { return !e.leadsTo(other) })
 	if !e.defines && len(imported) > 0 {
-		return slices.ContainsFunc(imported, func(other *entry) bool { return other.err != nil })
+		return slices.ContainsFunc(imported, func(other *entry) bool { return errors.As(other.err, new(*lab.Refusal)) }) // it exports none
 	}
 	return !slices.ContainsFunc(entries, func(other *entry) bool { return other.err == nil && other.leadsTo(e) })
 }

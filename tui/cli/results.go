@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"reentry/sim/verify"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/timeline"
@@ -102,7 +101,6 @@ func (v *verification) results(targets []*target) results {
 
 // describeProject adds a row for each function, each note once, and a total.
 func (r *results) describeProject(targets []*target) {
-	var all verify.Coverage
 	var notes []string
 	functions, incomplete, about := 0, 0, map[string][]string{}
 	for _, t := range targets {
@@ -117,15 +115,19 @@ func (r *results) describeProject(targets []*target) {
 		if functions++; !added.Complete {
 			incomplete++
 		}
-		all.Blocked = append(slices.DeleteFunc(all.Blocked, func(b verify.Blocked) bool { return slices.Contains(c.Blocked, b) }), c.Blocked...)
-		c.Blocked = nil
 		for _, note := range c.Notes(t.Events) {
 			if about[note] = append(about[note], t.Function); len(about[note]) == 1 {
 				notes = append(notes, note)
 			}
 		}
 	}
-	r.Notes = append(all.Notes(nil), each(notes, func(note string) string { return strings.Join(about[note], ", ") + ": " + note })...)
+	for _, note := range notes {
+		who := strings.Join(about[note], ", ")
+		if len(about[note]) > 3 {
+			who = timeline.Plural(len(about[note]), "function")
+		}
+		r.Notes = append(r.Notes, who+": "+note)
+	}
 	r.Functions, r.Text = &functions, fmt.Sprintf("%s in %s, after %s.", timeline.Plural(r.Findings, "finding"), timeline.Plural(functions, "function"), timeline.Plural(r.Schedules, "schedule"))
 	if incomplete > 0 {
 		r.Text += fmt.Sprintf(" Incomplete: %s.", timeline.Plural(incomplete, "function"))

@@ -14,7 +14,6 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/evanw/esbuild/pkg/api"
 
-	"reentry/sim/internal/outline"
 	"reentry/sim/js"
 )
 
@@ -76,16 +75,11 @@ func ForNode(opts js.Options) (*Node, error) {
 	return &Node{made, survey, format == api.FormatESModule, b.entry, b.sdks}, nil
 }
 
-// Outline returns the steps that a program's workflow, or its Inngest function with
-// that ID, can reach. It runs nothing, and works for either host.
-func Outline(opts js.Options, function string) (*outline.Outline, error) {
+// ForOutline bundles a program for [js.Bundle.Outline], whichever host runs it.
+func ForOutline(opts js.Options) (js.Bundle, error) {
 	opts.Mocked = true // a client package need not be installed
 	b := newBuilder(opts)
-	made, err := b.output(b.build(api.FormatESModule, olderSyntax))
-	if err != nil {
-		return nil, err
-	}
-	return made.Outline(function)
+	return b.output(b.build(api.FormatESModule, olderSyntax))
 }
 
 // Imports is what a file imports, directly or not, as far as that can be followed.
