@@ -105,3 +105,31 @@ func TestMockDataPassesEventSchemas(t *testing.T) {
 		}
 	})
 }
+
+func TestAMockModelCallsEachToolOnce(t *testing.T) {
+	t.Parallel()
+	const source = `import { define } from "./client";
+		const schema = { properties: { n: { type: "integer", minimum: 3 }, of: { type: "array", items: { enum: ["a"] } } } };
+		const agents = () => ({
+			openai: [{ tools: [{ function: { name: "t", parameters: schema } }], messages: [] }, (r) => r.choices[0].message, (m) => m.tool_calls && JSON.parse(m.tool_calls[0].function.arguments)],
+			anthropic: [{ tools: [{ name: "t", input_schema: schema }], messages: [] }, (r) => r, (m) => m.content[0].input],
+			gemini: [{ tools: [{ functionDeclarations: [{ name: "t", parameters: schema }] }], contents: [] }, (r) => r.candidates[0].content, (m) => m.parts[0].functionCall?.args],
+		});
+		export default define({ id: "agent", retries: 0 }, async ({ step }) => {
+			const calls = [];
+			for (const [name, [body, messageOf, inputOf]] of Object.entries(agents())) {
+				for (let input = true; input; calls.push(input)) {
+					const message = messageOf(await step.ai.infer(name, { model: step.ai.models[name]({ model: "m", apiKey: "dummy" }), body }));
+					(body.messages ?? body.contents).push(message);
+					input = inputOf(message);
+					await new Promise((resolve) => setTimeout(resolve, 60000)); // in real time this would pass the limit
+				}
+			}
+			return calls;
+		});`
+	program := project(t, "4", map[string]string{"a.ts": source})("a.ts")
+	const call = `{"n":3,"of":["a"]},null`
+	if trace := run(t, lab.Spec{Program: program, Simulation: &lab.Simulation{}}); string(trace.Summary.Result) != "["+call+","+call+","+call+"]" {
+		t.Error(story(trace))
+	}
+}
