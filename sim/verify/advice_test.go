@@ -7,7 +7,7 @@ import (
 
 func TestTheRemedyFitsTheCall(t *testing.T) {
 	for call, want := range map[string]string{
-		"prisma.user.create": "upsert", "pg insert users": "upsert", "supabase.users.insert": "upsert", "POST https://a.test/rest/v1/users": "upsert",
+		"prisma.user.create": "upsert", "sql.insert users": "upsert", "pg insert users": "upsert", "supabase.users.insert": "upsert", "POST https://a.test/rest/v1/users": "upsert",
 		"prisma.account.update": "fixed value", "inngest.send user/made": "step.sendEvent", "nodemailer.sendMail": "SMTP",
 		"stripe.charges.create": "Give it an idempotency key", "resend.emails.send": "Give it an idempotency key", "POST https://a.test/mail": "Give it an idempotency key",
 	} {

@@ -23,7 +23,7 @@ func (v *verifier) firstDifference(ctx context.Context, x *execution) ([]Finding
 	switch {
 	case err != nil:
 		return nil, err
-	case x.limit == tracer.CodeTime && reference.outcome != tracer.Stopped && x.finalGap >= max(minHang, 10*reference.longestGap):
+	case x.limit == tracer.CodeTime && x.lastLine().Line != 0 && reference.outcome != tracer.Stopped && x.finalGap >= max(minHang, 10*reference.longestGap):
 		f := differs(x.lastLine(), fmt.Sprintf("A replay hangs here: it made no progress for %s, but an uninterrupted run does not hang.", x.finalGap.Round(time.Second)))
 		f.hangs = true
 		return []Finding{v.withCause(f, x, nil)}, nil
@@ -106,7 +106,8 @@ func endingsDiffer(x, reference *execution) (_ Finding, differs bool) {
 		}
 		return fmt.Sprintf("ends with the outcome %q", x.outcome)
 	}
-	if x.isUnfinished() || ending(x) == ending(reference) && x.result == reference.result {
+	// If it crashed inside a step, the reference run has no result for that step, and waits.
+	if x.isUnfinished() || x.outcome == tracer.Crashed && reference.isUnfinished() || ending(x) == ending(reference) && x.result == reference.result {
 		return Finding{}, false
 	}
 	f := diverged(x.lastRun, len(x.lastRun), fmt.Sprintf("In a replay the workflow %s, but in an uninterrupted run it %s.", ending(x), ending(reference)))

@@ -40,6 +40,7 @@ func TestWhatAnInngestFunctionIsTold(t *testing.T) {
 		"a model in its step":   {body: `await step.run("a", () => fetch("https://a.test/v1/chat/completions", { method: "POST" }).then(() => 1))`, omits: "cost"},
 		"a class":               {body: declined + " }", want: ":4 error-identity", says: "StepError"},
 		"a class or a name":     {body: declined + ` || e.name === "Declined" }`},
+		"a crash in a step":     {body: `await step.run("a", () => new Promise(() => void Promise.reject(new Error("lost"))))`},
 		"no steps":              {body: `await post("/a"); await keyed("/b")`, want: ":3 repeated-effect", says: "a retry runs all of it"},
 		"a compared date":       {body: `const { at } = await step.run("a", () => ({ at: new Date() })); return at > new Date(2e12)`, want: ":3 lossy-result"},
 		"a returned date":       {body: `return step.run("a", () => ({ at: new Date() }))`, omits: "JSON"},
