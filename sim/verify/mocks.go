@@ -24,6 +24,9 @@ func (s *search) verifiersFor(ctx context.Context, input json.RawMessage, used m
 	planned := map[site]bool{}
 	for i := range worlds {
 		verifiers = append(verifiers, &verifier{search: s, input: input, mocks: &worlds[i], planned: planned, isExtra: i > 0})
+		for step := range worlds[i].Results {
+			s.coverage.advice = addDistinct(s.coverage.advice, fmt.Sprintf("Step %q cannot succeed with mock values, so it was given a mock result, and its code was not fully tested.", shorten(step)))
+		}
 	}
 	return verifiers, err
 }
@@ -66,7 +69,7 @@ func (p *planner) failedCalls(base schedule, x *execution, name string, step sim
 
 // hasSparseMocks reports whether the workflow was given a mock value that is missing or empty, which may be why it crashed.
 func (v *verifier) hasSparseMocks(x *execution) bool {
-	return bytes.Contains(v.mocks.Input, []byte("null")) && !bytes.Contains(v.input, []byte("null")) ||
+	return bytes.Contains(v.mocks.Input, []byte("null")) && !bytes.Contains(v.input, []byte("null")) || len(v.mocks.Results) > 0 ||
 		slices.ContainsFunc(x.requests, func(e tracer.Event) bool { return e.Code == tracer.CodeSparse })
 }
 

@@ -37,7 +37,7 @@ export function kindFor(name) {
   const words = wordsOf(name);
   if (/^(is|has|can|should|allow|enable|auto|notify|include)_|(^|_)(ok|success|active|enabled|verified|approved|valid|done|exists)$/.test(words)) return "boolean";
   const numeric =
-    /(^|_)(amount|count|total|price|cost|fee|balance|credits?|quantity|qty|score|rating|size|index|number|limit|duration|cents|days|hours?|minutes|seconds|ms|tokens|percent|percentage|rate|points|attempts?|retries|version|position|rank|age|year|width|height|lat|lng|sum|avg|min|max)$|^(num|total|amount|count|max|min)_|^expires_in$/;
+    /(^|_)(amount|count|total|price|cost|fee|balance|credits?|quantity|qty|score|rating|size|index|number|limit|duration|cents|days|hours?|minutes|seconds|ms|tokens|percent|percentage|rate|points|attempts?|retries|version|position|rank|step|age|year|width|height|lat|lng|sum|avg|min|max)$|^(num|total|amount|count|max|min)_|^expires_in$/;
   return numeric.test(words) && !/phone/.test(words) ? "number" : "string";
 }
 

@@ -136,39 +136,55 @@ async function explore(subject) {
 }
 
 /**
+ * Drops each choice that a world doesn't need. The search keeps any that reached something new, however odd.
+ * @param {Subject} subject
+ * @param {Choices} choices may include a fault
+ */
+async function simplified(subject, choices) {
+  let best = await attempt(subject, choices);
+  const goals = [...best.features].filter((feature) => /^(step|write) /.test(feature));
+  for (const shape of [...choices.keys()].filter((shape) => !isFirm(shape, choices))) {
+    const fewer = await attempt(subject, new Map([...best.choices].filter(([other]) => other !== shape)));
+    if (flawOf(fewer) <= flawOf(best) && goals.every((goal) => fewer.features.has(goal))) best = fewer;
+  }
+  return best;
+}
+
+/** Whether a choice only gives a value the kind that it is frozen as anyway. @type {(shape: import("./shape.js").Shape, choices: Choices) => boolean} */
+const isFirm = (shape, choices) => JSON.stringify(choices.get(shape)) === JSON.stringify({ kind: shape.likelyKind });
+
+/**
  * Returns the fewest worlds that reach all that the search did. The first is the best in which the function returns.
  * @param {Subject} subject
  */
 export async function search(subject) {
-  /** @type {Map<string, { choices: Choices, features: Set<string>, ending: Result["ending"] }>} */
-  const worlds = new Map();
+  /** @type {Result[]} */
+  const results = [];
   // What was learned later may have changed an earlier run, so each is repeated.
-  for (const choices of await explore(subject)) {
-    const values = new Map([...choices].filter(([shape]) => !subject.isFault(shape)));
-    const name = JSON.stringify([...values].map(([shape, option]) => [shape.number, option]));
-    const world = worlds.get(name) ?? (await attempt(subject, values));
-    if (values.size < choices.size) (await attempt(subject, choices)).features.forEach((feature) => world.features.add(feature));
-    worlds.set(name, world);
-  }
-  const ranked = [...worlds.values()].map((world) => ({ ...world, flaw: flawOf(world) }));
-  ranked.sort((a, b) => a.flaw - b.flaw || worthOf(b.features) - worthOf(a.features) || a.choices.size - b.choices.size);
-  const chosen = ranked.splice(0, 1);
-  for (const covered = new Set(chosen[0].features); chosen.length < mostWorlds.step; ) {
-    const gain = (/** @type {(typeof ranked)[0]} */ { features, flaw, ending }) => {
-      const added = [...features].filter((feature) => !covered.has(feature));
-      return ending === "endless" ? 0 : (flaw === 0 && chosen.length < mostWorlds.write ? worthOf(added) : 10 * count(added, "step")) / (1 + flaw);
+  for (const choices of await explore(subject)) results.push(await attempt(subject, choices));
+  const isPlain = (/** @type {Result} */ { choices }) => ![...choices.keys()].some(subject.isFault);
+  results.sort((a, b) => flawOf(a) - flawOf(b) || Number(isPlain(b)) - Number(isPlain(a)) || worthOf(b.features) - worthOf(a.features) || a.choices.size - b.choices.size);
+
+  /** Each world's choices, by its JSON. Runs that differ only in a fault have the same world. @type {Map<string, Choices>} */
+  const worlds = new Map();
+  const covered = new Set();
+  /** @type {Result | undefined} */
+  let next = results.find((result) => isPlain(result) && flawOf(result) === 0) ?? results.find(isPlain);
+  for (; next && worlds.size < mostWorlds.step; ) {
+    const { choices, features } = await simplified(subject, next.choices);
+    worlds.set(JSON.stringify(subject.freeze(choices, () => true)), choices);
+    for (const feature of [...next.features, ...features]) covered.add(feature);
+    const gain = (/** @type {Result} */ result) => {
+      const added = [...result.features].filter((feature) => !covered.has(feature));
+      const worth = flawOf(result) === 0 && worlds.size < mostWorlds.write ? worthOf(added) : 10 * count(added, "step");
+      return result.ending === "endless" ? 0 : worth / (1 + flawOf(result));
     };
-    const next = ranked.reduce((best, world) => (gain(world) > gain(best) ? world : best), chosen[0]);
-    if (gain(next) === 0) break;
-    next.features.forEach((feature) => covered.add(feature));
-    chosen.push(next);
+    next = results.filter(gain).sort((a, b) => gain(b) - gain(a))[0];
   }
-  // A world also answers the calls that only a fault leads to, so it has the answers of every run that reached a new step or call.
-  const used = new Set();
-  for (const world of [...chosen, ...ranked]) {
-    const added = [...world.features].filter((feature) => !used.has(feature));
-    if (chosen.includes(world) || added.some((feature) => /^(step|write|read) /.test(feature))) added.forEach((feature) => used.add(feature));
+  // A world also answers the calls that only a fault leads to, so it has the answers of every run that made a new call.
+  for (const { features } of results) {
+    const added = [...features].filter((feature) => !covered.has(feature));
+    if (added.some((feature) => /^(write|read) /.test(feature))) added.forEach((feature) => covered.add(feature));
   }
-  const wanted = (/** @type {import("./shape.js").Shape} */ shape) => used.has(`value ${shape.number}`);
-  return chosen.map(({ choices }) => subject.freeze(choices, wanted));
+  return [...worlds.values()].map((choices) => subject.freeze(choices, (shape) => covered.has(`value ${shape.number}`)));
 }

@@ -86,6 +86,7 @@ func TestTheSearchReachesEveryStep(t *testing.T) {
 		{"dates", "check, later, remind"},
 		{"schema", "admin, guest"},
 		{"model", "ask, hide"},
+		{"sealed", "decrypt, use"},
 		{"statuses", "gone, look, there"},
 	}) {
 		worlds := a.worlds(c.function, "")

@@ -43,6 +43,7 @@ export class Shape {
   /** @type {Shape | undefined} */
   #inner;
   hasLength = false;
+  isItem = false;
 
   /**
    * @param {string} name
@@ -56,7 +57,8 @@ export class Shape {
 
   /** An array's item, a function's result, or the value in JSON text. */
   get inner() {
-    return (this.#inner ??= new Shape(this.kind === "array" || isList(this.name) ? this.name.replace(/s$|^data$/, "") : this.name, false));
+    const isItem = this.likelyKind === "array";
+    return (this.#inner ??= Object.assign(new Shape(isItem ? this.name.replace(/s$|^data$/, "") : this.name, false), { isItem }));
   }
 
   /** @param {string} name */
@@ -144,7 +146,7 @@ export class Shape {
     const kind = this.likelyKind;
     /** @type {unknown[]} */
     const values = this.literals.length > 0 ? [...new Set([...this.literals, textFor(this.name)])] : [];
-    values.push(kind === "boolean" ? false : kind === "array" ? [] : null);
+    if (!this.isItem) values.push(kind === "boolean" ? false : kind === "array" ? [] : null);
     if (kind === "number") values.push(0, 100, 1_000_000, 2);
     if (kind === "date" || isTime(this.name)) values.push(...[240, -9600, 0, 24, 72, -25].map(hoursFromNow));
     if (isID(this.name)) values.push(otherID);

@@ -12,6 +12,16 @@ class Fault extends Shape {
   }
 }
 
+/** Some steps can't succeed with any mock value, such as one that decrypts or starts a browser. Such a step gets a mock result instead. */
+class Bypass extends Shape {
+  result = new Shape("");
+  hasThrown = false;
+
+  get options() {
+    return this.hasThrown ? [{ value: { $error: "bypassed" } }] : []; // so it counts as a failure, and is the last resort
+  }
+}
+
 /**
  * @param {object} surroundings
  * @param {Shape} surroundings.data the trigger's, which verify also sends with each awaited event
@@ -23,8 +33,8 @@ class Fault extends Shape {
 export function searchSteps({ data, given, infer, fetch, invoke }) {
   /** @type {Map<string, Shape>} */
   const faults = new Map();
-  /** The results of functions of other apps, by the step's ID. @type {Map<string, Shape>} */
-  const results = new Map();
+  /** By the step's ID. @type {Map<string, Bypass>} */
+  const bypasses = new Map();
   /** @type {Map<string, string>} */
   const givens = new Map();
 
@@ -38,7 +48,16 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
       if (givens.get(id)) return JSON.parse(String(givens.get(id)));
       if (!faults.has(site)) faults.set(site, new Fault("", true));
       if (fail && valueOf(/** @type {Shape} */ (faults.get(site)))) return fail();
-      return (await host.inStep(id, () => work(id, ...values))) ?? null;
+      const bypass = bypasses.get(id) ?? new Bypass("", true);
+      bypasses.set(id, bypass);
+      if (valueOf(bypass)) return valueOf(bypass.result);
+      try {
+        return (await host.inStep(id, () => work(id, ...values))) ?? null;
+      } catch (thrown) {
+        bypass.hasThrown = true;
+        valueOf(bypass); // as the value that was read last, it is changed first
+        throw thrown;
+      }
     };
 
   /** Gives the data the fields that a wait's condition asks for. @param {string} condition in CEL */
@@ -67,11 +86,12 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
     ),
     invoke: tool((id, options) => {
       const ending = invoke(options.function, { name: "inngest/function.invoked", data: options.data ?? {}, user: options.user ?? {} });
-      if (!ending && !results.has(id)) results.set(id, new Shape("result"));
-      return ending ?? valueOf(/** @type {Shape} */ (results.get(id)));
+      return ending ?? Promise.reject(new Error(`step ${id} invokes a function of another app`));
     }),
     fetch: tool((_, input, init) => fetch(input, init)),
   };
   const groups = { ai: { wrap: step.run, infer: tool((_, options) => infer(options)) }, realtime: { publish: pause } };
+  /** The results that replace steps' functions. @param {import("./shape.js").Choices} choices */
+  const results = (choices) => [...bypasses].flatMap(([id, bypass]) => (choices.has(bypass) ? [/** @type {[string, Shape]} */ ([id, bypass.result])] : []));
   return { step, groups, results, isFault: (/** @type {Shape} */ shape) => shape instanceof Fault };
 }

@@ -97,7 +97,7 @@ handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestSt
       ...frozen(Object.entries({ input: data, user }).filter(([, shape]) => fn && shape.fields.size > 0), choices),
       env: invented,
       answers: frozen([...(state.shapes ?? [])].filter(([, shape]) => wanted(shape)), choices),
-      results: frozen([...tools.results].filter(([, shape]) => wanted(shape)), choices),
+      results: frozen(tools.results(choices), choices),
       unique: Object.fromEntries(Object.entries(unique).filter(([table]) => mentions(table))),
     }),
   });

@@ -1,4 +1,5 @@
 // Each function has steps that only particular values lead to.
+import { createDecipheriv } from "node:crypto";
 import { PrismaClient } from "@prisma/client";
 import { Inngest, NonRetriableError } from "inngest";
 import { z } from "zod";
@@ -71,6 +72,11 @@ export const model = define("model", async ({ step }) => {
 export const waits = define("waits", async ({ step }) => {
   const answer = await step.waitForEvent("answer", { event: "answered", timeout: "1d", if: 'async.data.kind == "final"' });
   if (answer?.data.decision === "approve") await step.run("approved", () => 1);
+});
+
+export const sealed = define("sealed", async ({ event, step }) => {
+  const session = await step.run("decrypt", () => createDecipheriv("aes-256-gcm", event.data.key, event.data.nonce).final());
+  if (session.isValid) await step.run("use", () => session.user.name);
 });
 
 export const statuses = define("statuses", async ({ step }) => {
