@@ -32,7 +32,7 @@ func TestLayout(t *testing.T) {
 		"markup":       {"a <b> <!-- c -->\n\n<!-- d -->\n\n<script>\ne\n</script>", 40, "a <b>\n\n<script>\ne\n</script>"},
 		"Chinese":      {"步骤只运行\n**一次**，然后保存。", 14, "步骤只运行一\n次，然后保存。"},
 		"CJK emphasis": {"这是**「一次」**的意思", 40, "这是「一次」的意思"},
-		"table":        {table, 24, "Name  What it does     N\n────────────────────────\npark  never resolves   3\n      the promise"},
+		"table":        {table, 35, "Name  What it does                N\n───────────────────────────────────\npark  never resolves the promise  3"},
 		"narrow table": {table, 18, "• Name: park\n  What it does:\n  never resolves\n  the promise\n  N: 3"},
 	} {
 		for _, source := range []string{c.source, strings.ReplaceAll(c.source, "\n", "\r\n")} {

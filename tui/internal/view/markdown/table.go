@@ -10,13 +10,7 @@ import (
 	"reentry/tui/internal/view/theme"
 )
 
-const (
-	columnGap      = 2
-	narrowestProse = 10 // a column squeezed further than this is no longer readable
-)
-
-// table draws columns if they fit, wrapping the widest, and otherwise lists
-// each row's cells under one another.
+// table draws columns if they fit, and otherwise lists each row's cells under one another.
 func (r renderer) table(table *gfm.Table, width int) []string {
 	var rows [][]string
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
@@ -26,56 +20,18 @@ func (r renderer) table(table *gfm.Table, width int) []string {
 		}
 		rows = append(rows, cells)
 	}
-	widths, fits := columnWidths(rows, width)
-	if r.linear || !fits {
+	var lines []string
+	for c, head := range rows[0] {
+		column := []string{r.theme.Highlight(theme.Title, head)}
+		for _, row := range rows[1:] {
+			column = append(column, row[c])
+		}
+		lines = text.Beside(lines, text.Indent(text.Spaces(2*min(c, 1)), column))
+	}
+	if r.linear || text.Widest(lines) > width {
 		return r.records(rows, width)
 	}
-	var lines []string
-	for i, row := range rows {
-		columns := make([][]string, len(row))
-		for c, cell := range row {
-			if i == 0 {
-				cell = r.theme.Highlight(theme.Title, cell)
-			}
-			for _, line := range text.Wrap(cell, widths[c]) {
-				columns[c] = append(columns[c], aligners[table.Alignments[c]](line, widths[c])+text.Spaces(columnGap))
-			}
-		}
-		lines = append(lines, text.Beside(columns...)...)
-		if i == 0 {
-			lines = append(lines, r.theme.Paint(theme.Border, text.Repeat("─", span(widths))))
-		}
-	}
-	return lines
-}
-
-func columnWidths(rows [][]string, width int) (widths []int, fits bool) {
-	widths = make([]int, len(rows[0]))
-	for _, row := range rows {
-		for c, cell := range row {
-			widths[c] = max(widths[c], min(text.Width(cell), width), 1)
-		}
-	}
-	for span(widths) > width {
-		widest := slices.Index(widths, slices.Max(widths))
-		if widths[widest] <= narrowestProse {
-			return nil, false
-		}
-		widths[widest]--
-	}
-	return widths, true
-}
-
-func span(widths []int) int {
-	total := columnGap * (len(widths) - 1)
-	for _, width := range widths {
-		total += width
-	}
-	return total
-}
-
-var aligners = map[gfm.Alignment]func(string, int) string{
-	gfm.AlignNone: text.Fit, gfm.AlignLeft: text.Fit, gfm.AlignRight: text.FitRight, gfm.AlignCenter: text.Center,
+	return slices.Insert(lines, 1, r.theme.Paint(theme.Border, text.Repeat("─", text.Widest(lines))))
 }
 
 func (r renderer) records(rows [][]string, width int) []string {

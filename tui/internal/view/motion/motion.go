@@ -69,7 +69,7 @@ func Between(t *timeline.Timeline, panes []pane.Name, from, to int, limit time.D
 
 // chooseMoves returns the events whose moves are shown. The most frequent kinds are thinned
 // out first, so that a thousand memo hits don't hide the one re-entry.
-func chooseMoves(t *timeline.Timeline, panes []pane.Name, from, to int) (chosen []int) {
+func chooseMoves(t *timeline.Timeline, panes []pane.Name, from, to int) []int {
 	var kinds []tracer.Kind
 	if slices.Contains(panes, pane.Promises) {
 		kinds = append(kinds, tracer.Finalized)
@@ -78,23 +78,20 @@ func chooseMoves(t *timeline.Timeline, panes []pane.Name, from, to int) (chosen 
 		kinds = append(kinds, tracer.Parked, tracer.MemoHit, tracer.Enter)
 	}
 	start, end := t.At(from), t.At(to)
-	found, quotas, total := make([][]int, len(kinds)), make([]int, len(kinds)), 0
+	found := make([][]int, len(kinds))
 	for i, kind := range kinds {
 		for _, n := range spread(start.Count(kind), end.Count(kind)-start.Count(kind), mostMoves) {
 			if event := end.Events(kind).At(n).Index; MoveAt(t.At(event)) != nil {
-				found[i], quotas[i], total = append(found[i], event), quotas[i]+1, total+1
+				found[i] = append(found[i], event)
 			}
 		}
 	}
-	for ; total > mostMoves; total-- {
-		quotas[slices.Index(quotas, slices.Max(quotas))]--
+	for len(slices.Concat(found...)) > mostMoves {
+		slices.SortStableFunc(found, func(a, b []int) int { return len(b) - len(a) })
+		middle := (len(found[0]) - 1) / 2
+		found[0] = slices.Delete(found[0], middle, middle+1)
 	}
-	for i, events := range found {
-		for _, n := range spread(0, len(events), quotas[i]) {
-			chosen = append(chosen, events[n])
-		}
-	}
-	return chosen
+	return slices.Concat(found...)
 }
 
 // spread picks at most most of the count numbers from first on, evenly, ending with the last.

@@ -58,18 +58,9 @@ func arrangements(names []Name) []node {
 	var all []node
 	for perRow := clamp(len(others), 1, 5); perRow > 0; perRow-- {
 		rest := tiles(others, perRow)
-		all = append(all,
-			column(code, runs, rest),
-			column(row(code, rest), runs),
-			column(row(rest, code), runs),
-			row(code, column(runs, rest)),
-			row(column(runs, rest), code),
-			column(code, row(runs, rest)),
-			column(rest, code, runs),
-		)
+		all = append(all, column(code, runs, rest), column(row(code, rest), runs), row(code, column(runs, rest)), column(code, row(runs, rest)))
 		for moved := 1; moved <= min(len(others)-1, 2); moved++ {
-			first, rest := column(others[:moved]...), tiles(others[moved:], perRow)
-			all = append(all, column(row(code, first), runs, rest), column(row(first, code), runs, rest))
+			all = append(all, column(row(code, column(others[:moved]...)), runs, tiles(others[moved:], perRow)))
 		}
 	}
 	return all
@@ -82,7 +73,7 @@ type arranger struct {
 }
 
 // solve places each pane in turn that still leaves room for those before it. If all
-// are placed and most of the area is empty, it adds spare panes that cut nothing off.
+// are placed, it adds spare panes that cut nothing off.
 func (a arranger) solve(plan Plan) (slots []Slot, hidden []Name) {
 	shown := slices.Clone(plan.Panes)
 	if slots = a.best(shown); slots == nil {
@@ -95,9 +86,11 @@ func (a arranger) solve(plan Plan) (slots []Slot, hidden []Name) {
 			}
 		}
 	}
-	cutOff := func(slot Slot) bool { return slot.W < a.Width(slot.Name) || slot.H < a.Height(slot.Name, slot.W) }
+	cutOff := func(slot Slot) bool {
+		return slot.W < a.Width(slot.Name) || slot.H < a.Height(slot.Name, slot.W)
+	}
 	for _, name := range plan.Spare {
-		if len(hidden) > 0 || slices.Contains(shown, name) || 5*a.area(shown) > 3*a.room.W*a.room.H {
+		if len(hidden) > 0 || slices.Contains(shown, name) {
 			continue
 		}
 		if more := a.best(append(shown, name)); more != nil && !slices.ContainsFunc(more, cutOff) {
@@ -107,19 +100,11 @@ func (a arranger) solve(plan Plan) (slots []Slot, hidden []Name) {
 	return slots, hidden
 }
 
-// area returns the cells that some panes need to show all their content.
-func (a arranger) area(names []Name) (cells int) {
-	for _, name := range names {
-		cells += a.Width(name) * a.Height(name, a.Width(name))
-	}
-	return cells
-}
-
 func (a arranger) best(names []Name) (best []Slot) {
 	const worthAChange = 0.05
 	bestScore := math.Inf(-1)
 	for _, n := range arrangements(names) {
-		if a.width(n).least > a.room.W || a.height(n, a.room.W).least > a.room.H {
+		if combine(a.widths(n), n.beside).least > a.room.W || combine(a.heights(n, a.room.W), !n.beside).least > a.room.H {
 			continue
 		}
 		slots := a.place(nil, n, a.room)
@@ -141,40 +126,30 @@ func (a arranger) score(slots []Slot) (total float64) {
 	return total
 }
 
-func (a arranger) width(n node) span {
-	if n.name == "" {
-		return combine(a.widths(n), n.beside)
+// widths returns what each of a node's children needs or, for a pane, what it does itself.
+func (a arranger) widths(n node) (spans []span) {
+	if n.name != "" {
+		width := a.want(n.name).width
+		width.least = either(n.name == a.first, min(width.least, a.room.W), width.least)
+		return []span{width}
 	}
-	width := a.want(n.name).width
-	if n.name == a.first {
-		width.least = min(width.least, a.room.W)
-	}
-	return width
-}
-
-func (a arranger) widths(n node) []span {
-	spans := make([]span, len(n.children))
-	for i, child := range n.children {
-		spans[i] = a.width(child)
+	for _, child := range n.children {
+		spans = append(spans, combine(a.widths(child), child.beside))
 	}
 	return spans
 }
 
-func (a arranger) height(n node, width int) span {
-	if n.name == "" {
-		return combine(a.heights(n, width), !n.beside)
+// heights is like widths, for a node that is given a width.
+func (a arranger) heights(n node, width int) (spans []span) {
+	if n.name != "" {
+		return []span{a.want(n.name).heightAt(width)}
 	}
-	return a.want(n.name).heightAt(width)
-}
-
-func (a arranger) heights(n node, width int) []span {
 	widths := slices.Repeat([]int{width}, len(n.children))
 	if n.beside {
 		widths = share(width, a.widths(n))
 	}
-	spans := make([]span, len(n.children))
 	for i, child := range n.children {
-		spans[i] = a.height(child, widths[i])
+		spans = append(spans, combine(a.heights(child, widths[i]), !child.beside))
 	}
 	return spans
 }
@@ -196,18 +171,14 @@ func (a arranger) place(slots []Slot, n node, area Slot) []Slot {
 		area.Name = n.name
 		return append(slots, area)
 	}
-	if n.beside {
-		for i, width := range share(area.W, a.widths(n)) {
-			area.W = width
-			slots = a.place(slots, n.children[i], area)
-			area.X += width
-		}
-		return slots
+	start, length, spans := &area.X, &area.W, a.widths(n)
+	if !n.beside {
+		start, length, spans = &area.Y, &area.H, a.heights(n, area.W)
 	}
-	for i, height := range share(area.H, a.heights(n, area.W)) {
-		area.H = height
+	for i, part := range share(*length, spans) {
+		*length = part
 		slots = a.place(slots, n.children[i], area)
-		area.Y += height
+		*start += part
 	}
 	return slots
 }
@@ -291,6 +262,14 @@ func widest[T any](list timeline.List[T], of func(T) string) int {
 	return slices.Max(append(widths(list, of), 0))
 }
 
+// tallest returns the most rows that a pane draws at a sample of some events.
+func (s *Set) tallest(draw func(scene) body, events timeline.List[timeline.Occurrence]) (rows int) {
+	for i := 0; i < events.Len(); i += 1 + events.Len()/mostWrapped {
+		rows = max(rows, draw(s.scene(events.At(i).Index, 60, listRows, View{})).rows)
+	}
+	return rows
+}
+
 // wrapping estimates the height of paragraphs from their lengths.
 func wrapping(least int, paragraphs []int) func(int) span {
 	const indent = 6
@@ -315,3 +294,6 @@ func (w want) heightAt(width int) span {
 
 // Height returns how tall a pane would be at a width, on a page that scrolls.
 func (s *Set) Height(name Name, width int) int { return s.want(name).heightAt(width).whole }
+
+// Width returns how wide a pane's box is when it shows its main content.
+func (s *Set) Width(name Name) int { return s.want(name).width.whole }

@@ -40,7 +40,7 @@ func (c scene) chart() body {
 	width, height := (c.width+2)/across-2, max(c.height/down, min(c.height, 6))
 	lines := make([]text.Line, down*height)
 	for i, m := range measures {
-		plotted := plot(graphOf(m), width, height)
+		plotted := plot(m, seriesSigns, width, height)
 		for row, part := range plotted[:min(len(plotted), height)] {
 			line := &lines[i/across*height+row]
 			*line = join(line.Fit(i%across*(width+2)), part.Truncate(width))
@@ -49,33 +49,18 @@ func (c scene) chart() body {
 	return b.lines(lines)
 }
 
-func graphOf(m timeline.Measure) graph {
-	g := graph{x: text.Safe(m.X), y: text.Safe(m.Y), low: timeline.Point{X: m.Min.X, Y: min(m.Min.Y, 0)}, high: m.Max}
-	for i, series := range m.Series {
-		if points := series.Points; len(points) > 0 {
-			label := text.Safe(series.Name) + " " + figure(points[len(points)-1].Y)
-			g.curves = append(g.curves, curve{seriesSigns[i%len(seriesSigns)], label, through(points)})
-		}
+// heightAt joins points with straight lines. It reports whether they reach as far as x.
+func heightAt(points []timeline.Point, x float64) (y float64, reached bool) {
+	i := sort.Search(len(points), func(i int) bool { return points[i].X >= x })
+	switch i {
+	case len(points):
+		return 0, false
+	case 0:
+		return points[0].Y, true
 	}
-	return g
+	from, to := points[i-1], points[i]
+	return from.Y + (to.Y-from.Y)*(x-from.X)/(to.X-from.X), true
 }
-
-// through joins points with straight lines.
-func through(points []timeline.Point) func(float64) (float64, bool) {
-	return func(x float64) (float64, bool) {
-		i := sort.Search(len(points), func(i int) bool { return points[i].X >= x })
-		switch {
-		case i == len(points):
-			return points[i-1].Y, false
-		case i == 0:
-			return points[0].Y, true
-		}
-		from, to := points[i-1], points[i]
-		return between(from.Y, to.Y, (x-from.X)/(to.X-from.X)), true
-	}
-}
-
-func between(from, to, part float64) float64 { return from + (to-from)*part }
 
 // sayChart gives the two ends of each curve.
 func (c scene) sayChart() []string {
@@ -106,45 +91,34 @@ const stepsWorthACurve = 8
 
 func (c scene) cost() body {
 	b := body{title: "Cost of replay", empty: "No step has run yet."}
-	steps, hits := c.Executed(), c.Count(tracer.MemoHit)
+	steps, allSteps := c.Executed(), float64(c.end.Executed())
 	if steps == 0 {
 		return b
 	}
-	allSteps := float64(c.end.Executed())
-	hitsAt := func(x float64) (float64, bool) {
-		whole, part := math.Modf(x)
-		return between(float64(c.HitsAfter(int(whole))), float64(c.HitsAfter(int(whole)+1)), part), x <= float64(steps)
+	var hits []timeline.Point
+	for i, points := 0, clamp(c.width, 1, steps); i <= points; i++ {
+		n := i * steps / points
+		hits = append(hits, timeline.Point{X: float64(n), Y: float64(c.HitsAfter(n))})
 	}
-	stepsAt := func(x float64) (float64, bool) { return x, x <= float64(steps) }
-	return b.lines(plot(graph{
-		x: "steps", high: timeline.Point{X: allSteps, Y: max(float64(c.end.Count(tracer.MemoHit)), allSteps)},
-		curves: []curve{
-			{signs[tracer.MemoHit], timeline.Plural(hits, "memo hit"), hitsAt},
-			{signs[tracer.MemoSave], timeline.Plural(steps, "step") + " run", stepsAt},
+	return b.lines(plot(timeline.Measure{
+		X: "steps", Max: timeline.Point{X: allSteps, Y: max(float64(c.end.Count(tracer.MemoHit)), allSteps)},
+		Series: []timeline.Series{
+			{Name: "memo hits", Points: hits},
+			{Name: "steps run", Points: []timeline.Point{{}, {X: float64(steps), Y: float64(steps)}}},
 		},
-	}, c.width, c.height))
+	}, []sign{signs[tracer.MemoHit], signs[tracer.MemoSave]}, c.width, c.height))
 }
 
-// A graph is curves over a pair of axes, which x and y name.
-type graph struct {
-	x, y      string
-	low, high timeline.Point
-	curves    []curve
-}
-
-type curve struct {
-	sign  sign // ends the line, and starts the label
-	label string
-	at    func(x float64) (y float64, reached bool)
-}
-
-// plot draws a legend, the curves, and the axis beneath them.
-func plot(g graph, width, height int) []text.Line {
-	legend := []text.Line{text.In(theme.Strong, g.y)}
-	for _, c := range g.curves {
-		legend = flow(legend, c.sign.with(c.label), width)
+// plot draws a legend, the curves, and the axis beneath them. Each series has its own mark.
+func plot(m timeline.Measure, marks []sign, width, height int) []text.Line {
+	legend := []text.Line{text.In(theme.Strong, text.Safe(m.Y))}
+	for i, series := range m.Series {
+		if n := len(series.Points); n > 0 {
+			legend = append(legend, marks[i].with(text.Safe(series.Name)+" "+figure(series.Points[n-1].Y)))
+		}
 	}
-	low, high := figure(g.low.Y), figure(g.high.Y)
+	legend, m.Min.Y = flow(legend, "  ", width), min(m.Min.Y, 0)
+	low, high := figure(m.Min.Y), figure(m.Max.Y)
 	scale := max(len(low), len(high))
 	columns, rows := width-scale-2, height-len(legend)-1
 	if columns < 2 || rows < 2 {
@@ -154,8 +128,8 @@ func plot(g graph, width, height int) []text.Line {
 	for row := range canvas {
 		canvas[row] = make([]sign, columns)
 	}
-	for _, c := range slices.Backward(g.curves) {
-		g.draw(canvas, c)
+	for i, series := range slices.Backward(m.Series) {
+		drawCurve(canvas, m, series.Points, marks[i])
 	}
 	lines := legend
 	for row, cells := range slices.Backward(canvas) {
@@ -163,22 +137,22 @@ func plot(g graph, width, height int) []text.Line {
 		axis := either(label == "", "│", "┤")
 		lines = append(lines, join(dim(text.FitRight(label, scale)), text.In(theme.Border, " "+axis), strokes(cells)))
 	}
-	return append(lines, dim(text.Spaces(scale+2)+text.Spread(figure(g.low.X), figure(g.high.X)+" "+g.x, columns)))
+	return append(lines, dim(text.Spaces(scale+2)+text.Spread(figure(m.Min.X), figure(m.Max.X)+" "+text.Safe(m.X), columns)))
 }
 
-// draw draws a curve on a canvas whose first row is the lowest.
-func (g graph) draw(canvas [][]sign, c curve) {
+// drawCurve draws on a canvas whose first row is the lowest, and ends the curve with its mark.
+func drawCurve(canvas [][]sign, m timeline.Measure, points []timeline.Point, mark sign) {
 	rows, columns := len(canvas), len(canvas[0])
-	stroke := func(row, column int, glyph string) { canvas[row][column] = sign{glyph, c.sign.role} }
+	stroke := func(row, column int, glyph string) { canvas[row][column] = sign{glyph, mark.role} }
 	last, end := -1, -1
 	for column := range columns {
-		y, reached := c.at(min(between(g.low.X, g.high.X, float64(column)/float64(columns-1)), g.high.X))
+		y, reached := heightAt(points, min(m.Min.X+(m.Max.X-m.Min.X)*(float64(column)/float64(columns-1)), m.Max.X))
 		if !reached {
 			break
 		}
 		row := 0
-		if span := g.high.Y - g.low.Y; span > 0 {
-			row = clamp(int(math.Round((y-g.low.Y)/span*float64(rows-1))), 0, rows-1)
+		if span := m.Max.Y - m.Min.Y; span > 0 {
+			row = clamp(int(math.Round((y-m.Min.Y)/span*float64(rows-1))), 0, rows-1)
 		}
 		if stroke(row, column, "─"); last >= 0 && row != last {
 			stroke(last, column, either(row > last, "╯", "╮"))
@@ -190,7 +164,7 @@ func (g graph) draw(canvas [][]sign, c curve) {
 		last, end = row, column
 	}
 	if end >= 0 {
-		stroke(last, end, c.sign.glyph)
+		stroke(last, end, mark.glyph)
 	}
 }
 

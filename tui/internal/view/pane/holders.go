@@ -128,8 +128,9 @@ func (c scene) unreachable(found timeline.Collection, width int) []text.Line {
 	lines := []text.Line{text.In(theme.Title, "Unreachable")}
 	for _, e := range promises {
 		mark := either(e.Index <= c.Index, signs[tracer.Finalized], livePromise)
-		lines = flow(lines, c.mark(e.Index, join(mark.with(timeline.KeyOf(e.Event).String()), dim(fmt.Sprint(" run ", e.Run)))), width)
+		lines = append(lines, c.mark(e.Index, join(mark.with(timeline.KeyOf(e.Event).String()), dim(fmt.Sprint(" run ", e.Run)))))
 	}
+	lines = flow(lines, "  ", width)
 	if more := found.Unreachable.Len() - len(promises); more > 0 {
 		lines = append(lines, dim("and "+timeline.Number(more)+" more"))
 	}

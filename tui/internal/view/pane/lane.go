@@ -3,7 +3,6 @@ package pane
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"reentry/tracer"
@@ -47,7 +46,7 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 	if g.from > 0 && stages > 0 {
 		main.put(text.In(theme.Border, "─"), g.fold(r, 0, min(g.from, stages)))
 	}
-	status, late := r.Status(), g.answeredLate(r)
+	late := g.answeredLate(r)
 	for stage := g.from; stage < min(g.to, stages); stage++ {
 		g.lineTo(main, g.columnOf(stage))
 		if late && stage == stages-1 {
@@ -60,20 +59,17 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 		g.lineTo(main, g.columnOf(g.to))
 		main.put(g.fold(r, g.to, stages))
 	}
-	if status.Cause.Kind == tracer.Return && stages <= g.to && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
-		g.lineTo(main, g.columnOf(g.to))
-	} else if !late {
-		main.put(bare(" "))
-	}
 	if !late {
-		main.put(g.mark(status.Changed, g.ending(status, g.width-main.column)))
-	}
-	if warning, warned := r.Warning(); warned {
-		badge := signs[tracer.Warning].with(timeline.Excerpt(string(warning.Code), g.width))
-		if main.column+1+badge.Width() > g.width {
-			badge = signs[tracer.Warning].with("")
+		if r.Status().Cause.Kind == tracer.Return && g.to == g.lanes.stages && g.columnOf(g.to) > main.column {
+			g.lineTo(main, g.columnOf(g.to))
+		} else {
+			main.put(bare(" "))
 		}
-		main.put(bare(" "), g.mark(warning.Index, badge))
+		stop, _ := g.stop(r, g.width-main.column)
+		main.put(stop)
+	}
+	if badge := g.badge(r, g.width-main.column-1); badge != nil {
+		main.put(bare(" "), badge)
 	}
 	rows := make([]text.Line, len(pens), len(pens)+1)
 	for i := range pens {
@@ -82,16 +78,35 @@ func (g grid) lane(r timeline.Run, current bool) []text.Line {
 	return append(rows, g.betweenRuns(r.Afterwards()))
 }
 
+// badge draws a run's warning, if it has one, with the code if there is room.
+func (g grid) badge(r timeline.Run, room int) text.Line {
+	warning, warned := r.Warning()
+	if !warned {
+		return nil
+	}
+	code := timeline.Excerpt(string(warning.Code), g.width)
+	return g.mark(warning.Index, signs[tracer.Warning].with(either(text.Width(code)+2 <= room, code, "")))
+}
+
+// stop draws how a run stopped. If steps were executed between that and its exit, the exit is drawn apart.
+func (g grid) stop(r timeline.Run, room int) (stop, exit text.Line) {
+	status := r.Status()
+	if g.answeredLate(r) && status.Exited && status.Changed > lastWorked(r) {
+		exit, status.Exited, status.Changed = g.mark(status.Changed, dim(exited)), false, status.Cause.Index
+	}
+	return g.mark(status.Changed, g.ending(status, room-exit.Width())), exit
+}
+
 // answeredLate reports whether a run's last stage is in view, and was executed after the run had stopped.
 func (g grid) answeredLate(r timeline.Run) bool {
 	last, stop := r.Stages()-1, r.Status().Cause
 	stopped := stop.Kind == tracer.Interrupt || stop.Kind == tracer.Parked
-	return stopped && g.from <= last && last < g.to && lastWorked(r, last) > stop.Index
+	return stopped && g.from <= last && last < g.to && lastWorked(r) > stop.Index
 }
 
-// lastWorked returns the latest event of a stage's steps after their miss or hit, or -1.
-func lastWorked(r timeline.Run, stage int) int {
-	latest := -1
+// lastWorked returns the latest event of the last stage's steps after their miss or hit, or -1.
+func lastWorked(r timeline.Run) int {
+	stage, latest := r.Stages()-1, -1
 	for branch := range min(r.Width(stage), mostBranches) {
 		if call := r.Call(stage, branch); call.Latest > call.Asked {
 			latest = max(latest, call.Latest)
@@ -102,24 +117,16 @@ func lastWorked(r timeline.Run, stage int) int {
 
 // stoppedFirst draws such a stage in the order of events: the miss, the stop, and then the steps' results.
 func (g grid) stoppedFirst(pens []pen, r timeline.Run) {
-	main, last, status := &pens[0], r.Stages()-1, r.Status()
-	room, shortestStop := g.width-main.column, len("# ")+len(g.parkedWords(g.waiting(), status, 0))
-	if _, warned := r.Warning(); warned {
-		room -= len(" !")
-	}
-	results := g.calls(r, last, max(room-shortestStop-1, narrowColumn-2))
-	room -= slices.MaxFunc(results, func(a, b text.Line) int { return a.Width() - b.Width() }).Width() + 1
-	var exit text.Line
-	if status.Exited && status.Changed > lastWorked(r, last) {
-		exit, status.Exited, status.Changed = g.mark(status.Changed, dim(exited)), false, status.Cause.Index
-		room -= exit.Width()
-	}
-	stop := g.ending(status, room)
-	if miss := signs[tracer.MemoMiss].with("miss "); miss.Width()+stop.Width() <= room {
+	main := &pens[0]
+	room, shortestStop := g.width-main.column-2*g.badge(r, 0).Width(), len("# ")+len(g.parkedWords(g.waiting(), r.Status(), 0))
+	results := g.calls(r, r.Stages()-1, max(room-shortestStop-1, narrowColumn-2))
+	room -= widthOf(results) + 1
+	stop, exit := g.stop(r, room)
+	if miss := signs[tracer.MemoMiss].with("miss "); join(miss, stop, exit).Width() <= room {
 		main.put(miss)
 	}
-	if exit == nil || shortestStop <= room { // if only one fits, show the exit
-		main.put(g.mark(status.Changed, stop), bare(" "))
+	if exit == nil || shortestStop+exit.Width() <= room { // if only one fits, show the exit
+		main.put(stop, bare(" "))
 	}
 	putBelow(pens, main.column, results)
 	main.put(exit)
@@ -158,10 +165,7 @@ func (g grid) stage(pens []pen, r timeline.Run, stage int, last bool) {
 // putBelow gives each pen its row, so that they all begin in one column.
 func putBelow(pens []pen, column int, rows []text.Line) {
 	for i, row := range rows {
-		if gap := column - pens[i].column; gap > 0 {
-			pens[i].put(text.In(theme.Border, text.Spaces(gap)))
-		}
-		pens[i].put(row)
+		pens[i].put(bare(text.Spaces(column-pens[i].column)), row)
 	}
 }
 
@@ -174,12 +178,7 @@ func (g grid) calls(r timeline.Run, stage, room int) []text.Line {
 	}
 	rows := make([]text.Line, min(branches, mostBranches))
 	for i := range rows {
-		fork, drawn := "├─", g.call(r.Call(stage, i), true, room-2)
-		if i == 0 {
-			fork = "┬─"
-		} else if i == len(rows)-1 {
-			fork = "╰─"
-		}
+		fork, drawn := either(i == 0, "┬─", either(i == len(rows)-1, "╰─", "├─")), g.call(r.Call(stage, i), true, room-2)
 		if i == mostBranches-1 && branches > mostBranches {
 			drawn = dim(text.Truncate(fmt.Sprintf("… %d more", branches-i), room-2))
 		}

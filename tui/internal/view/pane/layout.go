@@ -11,7 +11,7 @@ import (
 // A Plan is what to lay out.
 type Plan struct {
 	Panes []Name // the most important first; the last are hidden if there is no room
-	Spare []Name // added in this order, if the others leave most of the area empty
+	Spare []Name // added in this order, if there is room for all of every pane
 	Zoom  Name   // if set, this pane alone
 }
 

@@ -65,7 +65,6 @@ type scene struct {
 type body struct {
 	title  string
 	detail text.Line   // for the top border, after the title
-	brief  text.Line   // replaces the detail, if that does not fit
 	note   string      // for the bottom border
 	head   []text.Line // stays in place above the rows
 	empty  string      // shown when there are no rows
@@ -115,11 +114,8 @@ func (s *Set) Draw(name Name, event, width, height int, view View) []text.Line {
 		lines = append(lines, c.note(b.empty)...)
 	}
 	box := text.Box{Title: b.title, Note: b.note, Focused: view.Focus}
-	for _, detail := range []text.Line{b.detail, b.brief} {
-		if detail != nil && text.Width(b.title)+detail.Width()+8 <= width {
-			box.Detail = join(bare("  "), detail)
-			break
-		}
+	if b.detail != nil && c.fitsTitle(b.title, b.detail) {
+		box.Detail = join(bare("  "), b.detail)
 	}
 	if more := overflow(top, b.rows-top-room); more != "" && text.Width(b.note+more)+8 <= width {
 		box.Note = strings.TrimSpace(b.note + "  " + more)
@@ -129,15 +125,14 @@ func (s *Set) Draw(name Name, event, width, height int, view View) []text.Line {
 	return box.Frame(lines, width, height)
 }
 
+// fitsTitle reports whether the top border has room for a detail after a title.
+func (c scene) fitsTitle(title string, detail text.Line) bool {
+	return text.Width(title)+detail.Width()+4 <= c.width
+}
+
 // overflow counts the rows that are out of view.
-func overflow(above, below int) (note string) {
-	if above > 0 {
-		note = fmt.Sprintf("↑%d", above)
-	}
-	if below > 0 {
-		note += fmt.Sprintf(" ↓%d", below)
-	}
-	return strings.TrimSpace(note)
+func overflow(above, below int) string {
+	return strings.TrimSpace(either(above > 0, fmt.Sprint("↑", above), "") + either(below > 0, fmt.Sprint(" ↓", below), ""))
 }
 
 // ClampScroll limits a view's Scroll to how far the pane can move.
@@ -166,14 +161,14 @@ func joinWith(separator text.Line, parts []text.Line) (joined text.Line) {
 	return joined
 }
 
-// flow adds an item to the last line, or starts a new line if that would be wider than width.
-func flow(lines []text.Line, item text.Line, width int) []text.Line {
-	if last := &lines[len(lines)-1]; last.Width() == 0 {
-		*last = item
-	} else if last.Width()+2+item.Width() <= width {
-		*last = join(*last, bare("  "), item)
-	} else {
-		lines = append(lines, item)
+// flow puts as many items on each line as fit in a width. It skips the empty ones.
+func flow(items []text.Line, gap string, width int) (lines []text.Line) {
+	for _, item := range slices.DeleteFunc(items, func(item text.Line) bool { return item.Width() == 0 }) {
+		if last := len(lines) - 1; last >= 0 && lines[last].Width()+len(gap)+item.Width() <= width {
+			lines[last] = join(lines[last], bare(gap), item)
+		} else {
+			lines = append(lines, item)
+		}
 	}
 	return lines
 }
@@ -294,9 +289,6 @@ func (s *Set) Sheet(name Name, event, width, most int, view View) Sheet {
 	c := s.scene(event, width, s.Height(name, width), view)
 	b := c.body(name)
 	sheet := Sheet{Title: b.title, Detail: b.detail, Note: b.note, Head: b.head, Follow: clamp(b.follow, 0, b.rows-1)}
-	if b.brief != nil && text.Width(b.title)+b.detail.Width() > c.width {
-		sheet.Detail = b.brief
-	}
 	if b.rows == 0 {
 		sheet.Rows = c.note(b.empty)
 		return sheet
@@ -310,6 +302,3 @@ func (s *Set) Sheet(name Name, event, width, most int, view View) Sheet {
 	}
 	return sheet
 }
-
-// Width returns how wide a pane's box is when it shows its main content.
-func (s *Set) Width(name Name) int { return s.want(name).width.whole }

@@ -38,7 +38,8 @@ func (c scene) promises() body {
 	b.detail = dim(timeline.Number(made))
 	if gone := c.PromisesGone(); c.Count(tracer.GC) > 0 && made > gone {
 		share := timeline.Number(c.Count(tracer.Finalized)) + "/" + timeline.Number(made-gone)
-		b.detail, b.brief = text.In(theme.Finalized, share+" finalized"), signs[tracer.Finalized].with(share)
+		long := text.In(theme.Finalized, share+" finalized")
+		b.detail = either(c.fitsTitle(b.title, long), long, signs[tracer.Finalized].with(share))
 	}
 	b.note = c.promiseLegend()
 	b.rows, b.follow = runs.Len(), runs.Len()-1
@@ -60,10 +61,7 @@ func (c scene) promises() body {
 
 // withCollector adds the collector's name to a title, for JavaScript.
 func (c scene) withCollector(title string) string {
-	if !c.timeline.JavaScript() {
-		return title
-	}
-	return title + " (" + c.timeline.CollectorInFull() + ")"
+	return either(c.timeline.JavaScript(), title+" ("+c.timeline.CollectorInFull()+")", title)
 }
 
 // promiseLegend explains the signs. A narrow pane has room for two.
@@ -110,15 +108,10 @@ func (c scene) promiseBar(r timeline.Run, unfinalized sign, room, made, finalize
 
 func sayPromises(r timeline.Run) string {
 	made, finalized := r.Promises()
-	states := make([]string, min(made, mostItems))
+	states, unfinalized := make([]string, min(made, mostItems)), either(r.ProcessGone(), "%s freed when its process ended", "%s live")
 	for i := range states {
-		p, state := r.Promise(i), " live"
-		if p.Finalized {
-			state = " finalized"
-		} else if r.ProcessGone() {
-			state = " freed when its process ended"
-		}
-		states[i] = p.Key.String() + state
+		p := r.Promise(i)
+		states[i] = fmt.Sprintf(either(p.Finalized, "%s finalized", unfinalized), p.Key)
 	}
 	if made > mostItems && r.ProcessGone() {
 		return fmt.Sprintf("%s: %d finalized, %d freed when its process ended", r.Name(), finalized, made-finalized)

@@ -214,34 +214,42 @@ var endingPhrases = map[tracer.Kind]string{
 	tracer.Return: "returned", tracer.Crash: "crashed", tracer.Stop: "stopped",
 }
 
+// lastCalls returns the calls of a run's last few stages, and the first of those stages.
+func lastCalls(r timeline.Run, branches int) (calls []timeline.Call, first int) {
+	const mostStages = 6
+	first = max(r.Stages()-mostStages, 0)
+	for stage := first; stage < r.Stages(); stage++ {
+		for branch := range min(r.Width(stage), branches) {
+			calls = append(calls, r.Call(stage, branch))
+		}
+	}
+	return slices.DeleteFunc(calls, func(call timeline.Call) bool { return call.Status == "" }), first
+}
+
+// outlasts reports whether a run stopped between a call's miss and its latest event.
+func outlasts(call timeline.Call, stop timeline.Occurrence) bool {
+	return stop.Kind != "" && call.Asked < stop.Index && stop.Index < call.Latest
+}
+
 // sayRun lists what happened in a run, in order.
 func sayRun(r timeline.Run) string {
-	const mostStages = 6
 	var before, after []string // the run stopped
-	first, stop := max(r.Stages()-mostStages, 0), r.Status().Cause
+	calls, first := lastCalls(r, mostItems)
 	if hits, misses := r.Tally(0, first); first > 0 {
 		before = append(before, timeline.Plural(hits+misses, "earlier step"))
 	}
-	for stage := first; stage < r.Stages(); stage++ {
-		for branch := range min(r.Width(stage), mostItems) {
-			switch call := r.Call(stage, branch); {
-			case call.Skipped:
-				before = append(before, fmt.Sprintf("%s skipped", call.Key))
-			case stop.Kind != "" && call.Asked < stop.Index && stop.Index < call.Latest:
-				before = append(before, fmt.Sprintf(callPhrases[tracer.MemoMiss], call.Key))
-				after = append(after, "then "+fmt.Sprintf(callPhrases[call.Status], call.Key))
-			case call.Status != "":
-				before = append(before, fmt.Sprintf(callPhrases[call.Status], call.Key))
-			}
+	stop := r.Status().Cause
+	for _, call := range calls {
+		phrase := either(call.Skipped, "%s skipped", callPhrases[call.Status])
+		if !call.Skipped && outlasts(call, stop) {
+			phrase, after = callPhrases[tracer.MemoMiss], append(after, "then "+fmt.Sprintf(phrase, call.Key))
 		}
+		before = append(before, fmt.Sprintf(phrase, call.Key))
 	}
 	if warning, warned := r.Warning(); warned {
 		before = append(before, strings.ToLower(timeline.Headline(warning.Event)))
 	}
-	ending := endingPhrases[stop.Kind]
-	if stop.Kind == tracer.Return && stop.State == tracer.StateError {
-		ending = "returned an error"
-	}
+	ending := either(stop.Kind == tracer.Return && stop.State == tracer.StateError, "returned an error", endingPhrases[stop.Kind])
 	happened := strings.Join(append(append(before, ending), after...), ", ")
 	if r.Process != 0 {
 		return fmt.Sprintf("%s, in process %d: %s", r.Name(), r.Process, happened)
@@ -272,48 +280,16 @@ func (g grid) shortLanes(b body, focus int) body {
 }
 
 func (g grid) shortLane(r timeline.Run, brief bool) []text.Line {
-	const mostStages = 6
-	var parts []text.Line
-	room, first := g.width-g.label, max(r.Stages()-mostStages, 0)
-	if first > 0 {
-		parts = append(parts, g.fold(r, 0, first))
+	calls, first := lastCalls(r, mostBranches)
+	room := g.width - g.label
+	stop, exit := g.stop(r, min(room, endColumn))
+	before, after := []text.Line{g.fold(r, 0, first)}, []text.Line{stop}
+	for _, call := range calls {
+		sign, _, _ := g.callStatus(call)
+		name := either(brief && call.Status == tracer.MemoHit, "", text.Truncate(call.Key.String(), room-2))
+		side := either(outlasts(call, r.Status().Cause), &after, &before)
+		*side = append(*side, g.mark(call.Latest, sign.with(name)))
 	}
-	status, stopAt := r.Status(), -1
-	for stage := first; stage < r.Stages(); stage++ {
-		if stage == r.Stages()-1 && g.answeredLate(r) {
-			stopAt = len(parts)
-		}
-		for branch := range min(r.Width(stage), mostBranches) {
-			call := r.Call(stage, branch)
-			if call.Status == "" {
-				continue
-			}
-			sign, _, _ := g.callStatus(call)
-			name := either(brief && call.Status == tracer.MemoHit, "", text.Truncate(call.Key.String(), room-2))
-			parts = append(parts, g.mark(call.Latest, sign.with(name)))
-		}
-	}
-	if stopAt < 0 {
-		stopAt = len(parts)
-	} else if status.Exited && status.Changed > lastWorked(r, r.Stages()-1) {
-		parts = append(parts, g.mark(status.Changed, signs[tracer.Exited].with("exited")))
-		status.Exited, status.Changed = false, status.Cause.Index
-	}
-	if ending := g.ending(status, min(room, endColumn)); ending != nil {
-		parts = slices.Insert(parts, stopAt, g.mark(status.Changed, ending))
-	}
-	if warning, warned := r.Warning(); warned {
-		parts = append(parts, g.mark(warning.Index, signs[tracer.Warning].with("")))
-	}
-	rows := []text.Line{g.mark(r.Entered, g.labelOf(r, r.Number == g.Event.Run)).Truncate(g.label)}
-	for _, part := range parts {
-		if rows[len(rows)-1].Width()+part.Width() > g.width {
-			rows = append(rows, bare(text.Spaces(g.label)))
-		}
-		rows[len(rows)-1] = join(rows[len(rows)-1], part, bare(" "))
-	}
-	for i, row := range rows {
-		rows[i] = row.Cut(0, g.width)
-	}
-	return rows
+	parts := slices.Concat(before, after, []text.Line{exit.Cut(len(" "), room), g.badge(r, 0)})
+	return beside([]text.Line{g.mark(r.Entered, g.labelOf(r, r.Number == g.Event.Run))}, flow(parts, " ", room))
 }

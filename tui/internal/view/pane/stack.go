@@ -15,30 +15,15 @@ import (
 // Stack shows the frames of the code that made the event, and of what is parked. The
 // outermost frame is at the top, so a panic moves upward.
 var Stack = define("stack", kind{
-	draw: scene.stack, say: scene.sayStack, want: (*Set).wantStack, rank: 85, extra: true,
+	draw: scene.stack, say: scene.sayStack, rank: 85, extra: true,
 	hasContent: func(s *Set) bool { return s.end.Stacks().Len() > 0 },
+	want: func(s *Set) want {
+		return want{width: across(30, 44), height: down(5, s.tallest(scene.stack, s.end.Stacks()), listRows+2), weight: 2}
+	},
 })
 
 // mostParkedStacks is how many are drawn after the event's own.
 const mostParkedStacks = 3
-
-func (s *Set) wantStack() want {
-	const mostMeasured, noteWidth = 300, 18
-	rows, cells, events := 2, 0, s.end.Stacks()
-	for e := range events.Range(0, mostMeasured) {
-		frames := e.Frames()
-		rows = max(rows, len(frames)+1)
-		for i, f := range frames {
-			cells = max(cells, text.Width(functionOf(f)+placeOf(timeline.Stack{Occurrence: e}, i))+4)
-		}
-	}
-	if s.end.Count(tracer.Defer)+s.end.Count(tracer.Recover) > 0 {
-		cells += noteWidth / 2
-	}
-	height := down(5, rows+min(s.end.Count(tracer.Parked), 1), listRows+2)
-	height.most = max(height.most, rows*(1+min(s.end.Count(tracer.Parked), mostParkedStacks))+boxHeight)
-	return want{width: across(30, clamp(cells, 30, 52)), height: height, weight: 2}
-}
 
 func functionOf(f tracer.Frame) string { return timeline.Excerpt(f.Func, 40) }
 

@@ -13,29 +13,15 @@ import (
 
 // Vars shows the variables in scope, if the trace has line events.
 var Vars = define("vars", kind{
-	draw: scene.vars, say: scene.sayVars, want: (*Set).wantVars, rank: 5,
+	draw: scene.vars, say: scene.sayVars, rank: 5,
 	hasContent: func(s *Set) bool { return s.timeline.HasLines() },
+	want: func(s *Set) want {
+		return want{width: across(28, 40), height: down(3, max(s.tallest(scene.vars, s.end.Events(tracer.Line))+1, 3), listRows), weight: 2.5}
+	},
 })
 
 // SeparateExecution explains why line events need an execution of their own.
 const SeparateExecution = "This is a separate execution, because watching variables keeps them from being collected."
-
-func (s *Set) wantVars() want {
-	const mostMeasured = 200
-	rows, cells, lines := 3, 0, s.end.Events(tracer.Line)
-	for i := 0; i < lines.Len(); i += 1 + lines.Len()/mostMeasured {
-		scopes, _ := s.timeline.At(lines.At(i).Index).Scopes()
-		needed := 0
-		for _, scope := range unshadowed(scopes) {
-			needed += 1 + len(scope.Variables)
-			for _, v := range scope.Variables {
-				cells = max(cells, text.Width(timeline.Excerpt(v.Name+v.Value, 36)))
-			}
-		}
-		rows = max(rows, needed+1)
-	}
-	return want{width: across(28, max(cells+12, 34)), height: down(3, rows, listRows), weight: 2.5}
-}
 
 // unshadowed removes from each caller the variables that a callee captured, because the caller's
 // copy may be out of date. They are recognized by the name and value that the callee started with.
@@ -87,10 +73,7 @@ func (c scene) vars() body {
 }
 
 func (c scene) noVariables() string {
-	if c.Index < 0 || !c.hasSteps() {
-		return "None yet."
-	}
-	return "None: each run starts with no variables."
+	return either(c.Index < 0 || !c.hasSteps(), "None yet.", "None: each run starts with no variables.")
 }
 
 func lineOf(scope timeline.Scope) string {

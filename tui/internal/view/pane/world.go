@@ -16,58 +16,34 @@ var World = define("world", kind{
 	say:        func(c scene) []string { return DescribeList("World", c.Ledger(), sayEffect) },
 	hasContent: func(s *Set) bool { return s.end.Ledger().Len() > 0 },
 	want: func(s *Set) want {
-		w, n := s.measureWorld(), s.end.Ledger().Len()
-		rows := func(inside int) span { return down(3*w.linesEach(inside), n*w.linesEach(inside), listRows) }
-		return want{width: across(28, w.whole()), rows: rows, weight: 1.5}
+		all, each := s.end.Ledger(), s.linesPerCall()
+		width := min(widest(all, effectLabel), 36) + widest(all, verdictWords) + len("x     run 0")
+		return want{width: across(28, max(width, (each-1)*48)), height: down(3*each, all.Len()*each, listRows), weight: 1.5}
 	},
 })
 
-// worldColumns has the width of each column. That of the values is 0 unless there are mocks.
-type worldColumns struct{ labels, verdicts, values int }
-
-func (s *Set) measureWorld() worldColumns {
-	all := s.end.Ledger()
-	return worldColumns{widest(all, effectLabel), widest(all, timeline.Effect.Verdict), widest(all, mockValue)}
-}
-
-func (w worldColumns) whole() int {
-	return min(w.labels, 36) + w.verdicts + min(w.values, 24) + len("x     run 0")
-}
-
-// linesEach returns how many lines a call takes. In a narrow pane its value has one of its own.
-func (w worldColumns) linesEach(width int) int {
-	return either(w.values > 0 && width < w.whole(), 2, 1)
-}
+// linesPerCall leaves a line for what a mock answered or was sent.
+func (s *Set) linesPerCall() int { return either(s.timeline.HasMocks(), 2, 1) }
 
 var repeatedEffect = sign{"‼", theme.Bad}
 
 func (c scene) world() body {
-	ledger, w := c.Ledger(), c.measureWorld()
-	each := w.linesEach(c.width)
-	b := body{title: either(w.values > 0, "Mock world", "World"), empty: "No effects on the outside world yet.", rows: each * ledger.Len(), follow: each*ledger.Len() - 1}
+	ledger, each := c.Ledger(), c.linesPerCall()
+	b := body{title: either(c.timeline.HasMocks(), "Mock world", "World"), empty: "No effects on the outside world yet.", rows: each * ledger.Len(), follow: each*ledger.Len() - 1}
 	if _, repeated, ignored := c.Effects(); repeated > 0 {
 		b.detail = repeatedEffect.with(timeline.Number(repeated) + " repeated")
 	} else if ignored > 0 {
 		b.detail = dim(timeline.Number(ignored) + " ignored")
 	}
-	labels := clamp(w.labels, 1, c.width-w.verdicts-len("x   "))
-	if each == 1 && w.values > 0 {
-		labels = min(labels, 36)
-	}
+	verdicts := widest(c.end.Ledger(), verdictWords)
+	labels := clamp(widest(c.end.Ledger(), effectLabel), 1, c.width-verdicts-len("x   "))
 	b.row = func(i int) text.Line {
 		e := ledger.At(i / each)
-		mark := effectSign(e)
-		key, when := dim(effectKey(e)), dim("  "+effectTime(e))
-		label := bare(timeline.Excerpt(effectLabel(e), labels))
-		if e.Mock.Kind == "" {
-			label = join(bare(timeline.Excerpt(e.Text, labels)), key)
-		} else {
-			when = join(when, bare(mockValue(e)), key)
-		}
-		row := join(mark.bullet(), label.Fit(labels), text.In(mark.role, "  "+text.Fit(e.Verdict(), w.verdicts)))
-		if i%each == 1 {
-			row = when
-		} else if each == 1 && (w.values > 0 || row.Width()+when.Width() <= c.width) {
+		mark, words := verdict(e)
+		row := join(mark.bullet(), bare(text.Fit(effectLabel(e), labels)), text.In(mark.role, "  "+text.Fit(words, verdicts)))
+		if when := dim("  " + effectTime(e)); i%each == 1 {
+			row = join(when, bare("  "+timeline.Excerpt(e.Mock.Value, c.width)))
+		} else if each == 1 && row.Width()+when.Width() <= c.width {
 			row = join(row, when)
 		}
 		return c.markRow(e.Index == c.Index, row)
@@ -75,46 +51,44 @@ func (c scene) world() body {
 	return b
 }
 
-func effectSign(e timeline.Effect) sign {
-	switch {
-	case e.IsDuplicate(), e.Mock.Code == tracer.CodeUndoes:
-		return repeatedEffect
+// verdict says how the world handled a call.
+func verdict(e timeline.Effect) (mark sign, words string) {
+	switch isModel := e.Code == tracer.CodeModel; {
 	case e.Code == tracer.CodeFailed:
-		return signs[tracer.StepFail]
+		return signs[tracer.StepFail], "made to fail"
 	case e.Code == tracer.CodeChanged:
-		return signs[tracer.Warning]
+		return signs[tracer.Warning], "changed"
+	case e.Mock.Code == tracer.CodeUndoes:
+		return repeatedEffect, "undoes a step"
+	case e.State == tracer.StateWrite: // it matched no row, or its transaction is not committed
+		return signs[tracer.Request], "sent"
 	case e.Kind == tracer.Request:
-		return sign{either(e.State == tracer.StateWrite, "»", "«"), theme.Dim}
+		return sign{"«", theme.Dim}, either(e.State == tracer.StateModel, "asked", "read")
 	case e.Times == 0:
-		return sign{"≡", theme.Dim}
+		return sign{"≡", theme.Dim}, "ignored"
+	case e.Times == 1:
+		return signs[tracer.Effect], either(isModel, "asked", "done")
+	case e.Code != "":
+		return signs[tracer.Effect], either(isModel, "asked again", "set again")
 	}
-	return signs[tracer.Effect]
+	return repeatedEffect, either(e.Times == 2, "done twice", "done "+timeline.Number(e.Times)+" times")
 }
 
-// mockValue returns what a mock answered or was sent, with the space before it.
-func mockValue(e timeline.Effect) string {
-	return either(e.Mock.Kind == "", "", "  "+timeline.Excerpt(e.Mock.Value, longestText))
+func verdictWords(e timeline.Effect) string {
+	_, words := verdict(e)
+	return words
 }
 
 var origin = regexp.MustCompile(`https?://[^/]*/`)
 
-// effectLabel leaves out a mocked call's host and key, to make room for its value.
+// effectLabel has the name and the key. It leaves out a mocked call's host, to make room for its path.
 func effectLabel(e timeline.Effect) string {
-	return either(e.Mock.Kind == "", e.Text+effectKey(e), origin.ReplaceAllString(e.Text, "…/"))
-}
-
-func effectKey(e timeline.Effect) string {
-	if e.Value == "" {
-		return ""
-	}
-	return " [" + timeline.Excerpt(e.Value, 60) + "]"
+	name := timeline.Excerpt(either(e.Mock.Kind == "", e.Text, origin.ReplaceAllString(e.Text, "…/")), longestText)
+	return either(e.Value == "", name, name+" ["+timeline.Excerpt(e.Value, 60)+"]")
 }
 
 func effectTime(e timeline.Effect) string {
-	if e.Kind == tracer.EffectLoad || e.Run < 0 {
-		return "earlier"
-	}
-	return fmt.Sprint("run ", e.Run)
+	return either(e.Kind == tracer.EffectLoad || e.Run < 0, "earlier", fmt.Sprint("run ", e.Run))
 }
 
 func sayEffect(e timeline.Effect) string {
@@ -127,5 +101,5 @@ func sayEffect(e timeline.Effect) string {
 	case e.Mock.Kind != "":
 		template = "%s: %s, to a mock: %s, with the mock value %s"
 	}
-	return fmt.Sprintf(template, effectTime(e), e.Name(), e.Verdict(), timeline.Excerpt(e.Mock.Value, longestText))
+	return fmt.Sprintf(template, effectTime(e), e.Name(), verdictWords(e), timeline.Excerpt(e.Mock.Value, longestText))
 }

@@ -26,20 +26,11 @@ func FitLines(lines []Line, width, height int) []Line {
 	return block
 }
 
-// Beside joins blocks from left to right. Each is as wide as its first line,
-// and one that is shorter than the others is padded below.
-func Beside(blocks ...[]string) (joined []string) {
-	for _, block := range blocks {
-		joined = append(joined, make([]string, max(len(block)-len(joined), 0))...)
-	}
-	for _, block := range blocks {
-		for row := range joined {
-			if row < len(block) {
-				joined[row] += block[row]
-			} else if len(block) > 0 {
-				joined[row] += Spaces(Width(block[0]))
-			}
-		}
+// Beside puts two blocks side by side, aligned at the top.
+func Beside(left, right []string) []string {
+	joined := Block(left, Widest(left), max(len(left), len(right)))
+	for i, line := range Block(right, Widest(right), len(joined)) {
+		joined[i] += line
 	}
 	return joined
 }

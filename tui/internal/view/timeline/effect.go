@@ -14,68 +14,49 @@ type Effect struct {
 	Mock  tracer.Event // its request, if a mock took it
 }
 
-// IsDuplicate reports whether it has been done before, and doing it again does harm.
-func (e Effect) IsDuplicate() bool { return e.Times > 1 && e.Code == "" }
-
 // Name returns the effect's name, with its key if it has one. It is safe.
 func (e Effect) Name() string {
 	template := either(e.Value == "", `"%[1]s"`, `"%s" with the key "%s"`)
 	return fmt.Sprintf(template, Excerpt(e.Text, valueWidth), Excerpt(e.Value, valueWidth))
 }
 
-// Verdict says in a few words how the world handled the call.
-func (e Effect) Verdict() string {
-	switch few := []string{"ignored", "done", "done twice"}; {
-	case e.Code == tracer.CodeFailed:
-		return "made to fail"
-	case e.State == tracer.StateRead:
-		return either(e.Code == tracer.CodeChanged, "changed", "read")
-	case e.Mock.Code == tracer.CodeUndoes:
-		return "undoes a step"
-	case e.State == tracer.StateWrite: // it matched no row, or its transaction is not committed
-		return "sent"
-	case e.State == tracer.StateModel, e.Code == tracer.CodeModel && e.Times > 0:
-		return either(e.Times > 1, "asked again", "asked")
-	case e.Code == tracer.CodeRepeatable && e.Times > 1:
-		return "set again"
-	case e.Times < len(few):
-		return few[e.Times]
-	}
-	return fmt.Sprintf("done %s times", Number(e.Times))
-}
-
-// An effectRecord is an effect, with the totals of those up to it.
-type effectRecord struct {
-	since
-	times, repeated, ignored int
-	call                     int // its place in the ledger
-}
-
 // A callRecord begins with a mock's request or, if there is none, with an effect.
 type callRecord struct {
 	since
-	effect int // its place among the effects, or never
+	effect int32 // the index of that event, or never
+	times  int
 }
 
 // Ledger lists the effects and the mocked calls so far, the oldest first.
 func (s State) Ledger() List[Effect] {
-	calls, effects := happened(s.t.calls, s.Index), happened(s.t.effects, s.Index)
+	calls := happened(s.t.calls, s.Index)
 	return List[Effect]{len(calls), func(i int) Effect {
 		e := Effect{Occurrence: s.t.occurrence(calls[i].at)}
 		if e.Kind == tracer.Request {
 			e.Mock, e.Value = e.Event, ""
 		}
-		if n := calls[i].effect; n < len(effects) {
-			e.Occurrence, e.Times = s.t.occurrence(effects[n].at), effects[n].times
+		if int(calls[i].effect) <= s.Index {
+			e.Occurrence, e.Times = s.t.occurrence(calls[i].effect), calls[i].times
 		}
 		return e
 	}}
 }
 
+// effect returns the event's own effect, or else an empty one.
+func (s State) effect() Effect {
+	if place, isEffect := s.t.callOf[s.Index]; isEffect {
+		return s.Ledger().At(place)
+	}
+	return Effect{}
+}
+
+// HasMocks reports whether a mock takes any call in the trace.
+func (t *Timeline) HasMocks() bool { return len(t.mocked) > 0 }
+
 // Effects counts those that were done so far, the duplicates among them, and those ignored.
 func (s State) Effects() (done, repeated, ignored int) {
-	totals := latest(s.t.effects, s.Index)
-	return len(happened(s.t.effects, s.Index)) - totals.ignored, totals.repeated, totals.ignored
+	ignored = s.t.ignored.upTo(s.Index)
+	return s.Count(tracer.Effect) + s.Count(tracer.EffectLoad) - ignored, s.t.duplicates.upTo(s.Index), ignored
 }
 
 // An effectID identifies an effect by its name and key. Each iteration of a loop of
@@ -85,19 +66,14 @@ type effectID struct {
 	repeat    int
 }
 
-// A site is the place in a workflow that calls an effect.
+// A site is the place in a workflow that calls an effect. Making the nth call there
+// again, in another attempt or run, is a repeat even with a new key.
 type site struct {
 	name string
 	step Key
 	file string // only outside a step
 	line int    // likewise
-}
-
-// An nthCall is the nth call at a site within one attempt, or outside a step within
-// one run. Making that call again is a repeat, even with a new key.
-type nthCall struct {
-	site
-	nth int
+	nth  int
 }
 
 func (x *indexer) noteEffect(at int32, e *tracer.Event) {
@@ -109,20 +85,21 @@ func (x *indexer) noteEffect(at int32, e *tracer.Event) {
 		if e.State != tracer.StateRead && e.Code != tracer.CodeFailed {
 			x.sent[name] = append(x.sent[name], len(x.calls))
 		}
-		x.calls, x.mocked[name.step] = append(x.calls, callRecord{since{at}, never}), true
+		x.calls, x.mocked[name.step] = append(x.calls, callRecord{since: since{at}, effect: never}), true
 	case e.Kind == tracer.Effect, e.Kind == tracer.EffectLoad:
-		next, sent := latest(x.effects, never), x.sent[name]
+		place, sent := len(x.calls), x.sent[name]
 		if len(sent) > 0 {
-			next.call, x.sent[name] = sent[len(sent)-1], sent[:len(sent)-1]
+			place, x.sent[name] = sent[len(sent)-1], sent[:len(sent)-1]
 		} else {
-			next.call, x.calls = len(x.calls), append(x.calls, callRecord{since: since{at}})
+			x.calls = append(x.calls, callRecord{since: since{at}})
 		}
-		if next.at, next.times = at, x.timesDone(e, len(sent) > 0 || e.Code != ""); next.times == 0 {
-			next.ignored++
-		} else if next.times > 1 && e.Code == "" {
-			next.repeated++
+		times := x.timesDone(e, len(sent) > 0 || e.Code != "")
+		x.callOf[int(at)], x.calls[place].effect, x.calls[place].times = place, at, times
+		if times == 0 {
+			x.ignored = append(x.ignored, at)
+		} else if times > 1 && e.Code == "" {
+			x.duplicates = append(x.duplicates, at)
 		}
-		x.calls[next.call].effect, x.effects = len(x.effects), append(x.effects, next)
 	}
 }
 
@@ -140,8 +117,9 @@ func (x *indexer) timesDone(e *tracer.Event, hasGeneralName bool) int {
 	if e.State == tracer.StateIgnored {
 		return 0
 	}
-	id, call := effectID{e.Text, e.Value, e.Repeat}, nthCall{where, x.effectCalls[where.step][where]}
+	id := effectID{e.Text, e.Value, e.Repeat}
+	where.nth = x.effectCalls[where.step][where]
 	x.effectsDone[id]++
-	x.effectsDone[call]++
-	return max(either(hasGeneralName, 0, x.effectsDone[id]), x.effectsDone[call])
+	x.effectsDone[where]++
+	return max(either(hasGeneralName, 0, x.effectsDone[id]), x.effectsDone[where])
 }

@@ -23,7 +23,7 @@ type indexer struct {
 	lastStatement map[thread]int32
 	effectCalls   map[Key]map[site]int // since the step's attempt began; under the zero Key, since the run did
 	sent          map[site][]int       // the mocked calls that have had no effect yet
-	effectsDone   map[any]int          // by effectID and by nthCall
+	effectsDone   map[any]int          // by effectID and by site
 }
 
 // New indexes a trace, which must not be appended to afterwards. A nil trace is
@@ -31,7 +31,7 @@ type indexer struct {
 func New(trace *tracer.Trace) *Timeline {
 	t := &Timeline{
 		recorded: cmp.Or(trace, &tracer.Trace{}), engine: map[string]string{}, imports: map[string][]fileVersion{},
-		byKind: map[tracer.Kind]eventList{}, waiters: map[place]*queue{}, changedBy: map[int32]int32{},
+		byKind: map[tracer.Kind]eventList{}, waiters: map[place]*queue{}, changedBy: map[int32]int32{}, callOf: map[int]int{},
 		shownAs: map[int32]tracer.Event{}, keyIDs: map[Key]int32{}, misses: map[callRef]*miss{}, mocked: map[Key]bool{},
 	}
 	x := &indexer{

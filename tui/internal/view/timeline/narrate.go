@@ -32,10 +32,8 @@ func (t *Timeline) Passage(from, to int) (line string, next int) {
 			break
 		}
 	}
-	if after := t.At(from + 1); from < to && after.Event.Kind == tracer.Effect && t.At(from).Event.Kind == tracer.Request {
-		if e := after.effect(); e.Mock.Kind != "" && e.Times == 1 && e.Value == "" { // the effect adds nothing to its request
-			return t.At(from).Sentence(), from + 2
-		}
+	if e := t.At(from + 1).effect(); from < to && t.trace.At(from).Kind == tracer.Request && e.Mock.Kind != "" && e.Times == 1 && e.Value == "" {
+		return t.At(from).Sentence(), from + 2 // the effect adds nothing to its request
 	}
 	if next-from <= mostUnfolded {
 		return t.At(from).Sentence(), from + 1

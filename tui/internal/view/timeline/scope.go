@@ -51,6 +51,7 @@ type Scope struct {
 	Variables []Variable
 	Opening   tracer.Vars // the variables before the call's first statement
 	AfterHit  bool        // the statement before was answered from the memo
+	first     bool        // no statement was before it
 }
 
 // A Variable is one in a [Scope], with what the statement before did to it.
@@ -61,7 +62,7 @@ type Variable struct {
 }
 
 func (t *Timeline) scope(i int32) Scope {
-	found := Scope{Statement: t.statement(i), Opening: t.statement(t.statements[i].first).Vars()}
+	found := Scope{Statement: t.statement(i), Opening: t.statement(t.statements[i].first).Vars(), first: t.statements[i].first == i}
 	var before tracer.Vars
 	if previous := t.statements[i].previous; previous >= 0 {
 		e := t.statement(previous)
@@ -76,6 +77,14 @@ func (t *Timeline) scope(i int32) Scope {
 		found.Variables = append(found.Variables, variable)
 	}
 	return found
+}
+
+// ownScope returns the scope of a line event, and an empty one for any other event.
+func (s State) ownScope() Scope {
+	if s.Event.Kind != tracer.Line {
+		return Scope{}
+	}
+	return s.t.scope(int32(s.Count(tracer.Line) - 1))
 }
 
 // Scopes returns the call of the latest statement, and then its nearest callers.

@@ -79,8 +79,6 @@ func (s State) isProgram() bool { return s.t.trace.Header.Interrupt == "" }
 
 func (s State) inRun() bool { return !s.isProgram() && s.Event.Run >= 0 }
 
-func (s State) effect() Effect { return s.Ledger().At(latest(s.t.effects, s.Index).call) }
-
 // result describes what the event's step returned.
 func (s State) result() string {
 	saved := s.Event
@@ -106,7 +104,7 @@ func (s State) result() string {
 func (s State) changes() string {
 	const most = 3
 	var changes []string
-	for _, v := range s.t.scope(int32(s.Count(tracer.Line) - 1)).Variables {
+	for _, v := range s.ownScope().Variables {
 		if (v.New || v.Changed) && len(changes) < most {
 			changes = append(changes, Excerpt(v.Name, valueWidth)+" = "+Excerpt(v.Value, valueWidth))
 		}

@@ -108,108 +108,92 @@ func (s State) template() string {
 		"This version of reentry does not know this kind of event.")
 }
 
+// A rule gives events of a kind a template, if its condition holds.
+type rule struct {
+	kind     tracer.Kind
+	holds    bool
+	template string
+}
+
+// choose returns the template of the first rule for the event, or "".
+func (s State) choose(rules []rule) string {
+	for _, r := range rules {
+		if r.holds && r.kind == s.Event.Kind {
+			return r.template
+		}
+	}
+	return ""
+}
+
+// beginnerTemplate returns a sentence for an event whose usual one has an untaught term, or "".
+func (s State) beginnerTemplate() string {
+	e, knows, uninterrupted := s.Event, s.t.Knows, s.t.Uninterrupted()
+	knowsWhy := knows("interrupt") && (e.State != tracer.StatePark || knows("promise"))
+	asRun := e.Goroutine != 0 && (!knows("goroutine") || s.t.forLesson && uninterrupted)
+	asGoroutine := e.Goroutine != 0 && !knows("park")
+	return s.choose([]rule{
+		{tracer.Interrupt, !uninterrupted && e.Step != "" && !knowsWhy, "$Run stops at $step."},
+		{tracer.Parked, asRun, either(e.Line > 0, "$Run is waiting on $line.", "$Run is waiting.")},
+		{tracer.Parked, asGoroutine, either(e.Line > 0, "$Goroutine is waiting on $line.", "$Goroutine is waiting.")},
+		{tracer.Exited, !knows("goroutine"), "Code that $run started has ended."},
+		{tracer.GC, !knows("collector"), "The runtime looks for memory that is no longer used."},
+		{tracer.Finalized, !knows("promise", "finalizer"), "Memory that $run used for $step is freed."},
+		{tracer.Held, !knows("promise", "collector"), "Memory that $run used for $step is still in use."},
+		{tracer.Exit, !knows("process"), "The program ends: $state."},
+	})
+}
+
 // specialTemplate returns the sentence for an event that depends on more than its kind and state, or "".
 func (s State) specialTemplate() string {
-	e, uninterrupted := s.Event, s.t.Uninterrupted()
-	switch kind := e.Kind; {
-	case kind == tracer.Enter && s.isProgram():
-		return "The program starts."
-	case kind == tracer.Enter && e.Function != "":
-		return "$Run starts from the top of the function $function, for step $step."
-	case kind == tracer.Enter && e.Run == 0:
-		return "$Run starts from the top of the workflow."
-	case kind == tracer.MemoMiss && s.skipped():
-		return "Memo miss: nothing is saved for $step, and the run continues without it."
-	case kind == tracer.StepRun && e.Count > 1:
-		return "The function of step $step is called again: attempt $count."
-	case kind == tracer.StepFail && e.Value != "":
-		return "Attempt $count of $step fails: $error. The next attempt is in $duration."
-	case kind == tracer.MemoSave && e.Code == tracer.CodeGiven:
-		return "The memo saves $result for $step, from --result. The step's function is not called."
-	case kind == tracer.MemoSave && e.Code == tracer.CodeCancelled:
-		return "The memo records that $step was canceled."
-	case kind == tracer.MemoSave && s.t.mocked[KeyOf(e)]:
-		return "The memo saves $result for $step, which called a mock."
-	case kind == tracer.Interrupt && uninterrupted:
-		return "$Run waits for $step, as ordinary code would."
-	case kind == tracer.Interrupt && e.Step == "":
-		return "$Run is stopped by the $state interrupt."
-	case kind == tracer.Resume && uninterrupted:
-		return "$Run continues from $step, with no replay."
-	case kind == tracer.Return:
-		return s.returnTemplate()
-	case kind == tracer.Parked && e.Goroutine == 0:
-		return either(e.Line > 0, "$Run is suspended at the $state on $line.", "$Run is suspended, and waits to be resumed.")
-	case kind == tracer.Parked && e.Line <= 0:
-		return "$Goroutine is parked. The runtime's reason is: $state."
-	case kind == tracer.Line:
-		return s.lineTemplate()
-	case kind == tracer.Recover && e.Text == "" && e.State == tracer.StatePanic: // the engine's own recover names no function
-		return "The driver's recover stops the panic, and returns $value."
-	case (kind == tracer.Recover || kind == tracer.Defer) && e.Text == "":
-		return "The driver's own deferred call runs, and has no panic to stop."
-	case kind == tracer.GC && e.State == tracer.StateForced && e.Count > 1:
-		return "Another collection is forced, in case the last one made more objects unreachable."
-	case kind == tracer.Effect:
-		return s.effectTemplate()
-	case kind == tracer.Request && e.Code == tracer.CodeFailed:
-		return "The mock makes the call $call fail."
-	case kind == tracer.Request && e.Code == tracer.CodeChanged:
-		return "The read $call now gets the mock value $result, because a step's write changed it."
-	case kind == tracer.Request && e.Code == tracer.CodeUndoes:
-		return "The write $call sends $result to a mock, and replaces what a step had written."
-	case kind == tracer.Request && e.State == tracer.StateWrite && e.Value == "":
-		return "The write $call goes to a mock, so nothing real is changed."
-	case kind == tracer.Wait && s.skipped():
-		return "The wait at $step is not over, but the run has continued without it."
-	case kind == tracer.Wait && e.State != tracer.StateSleep && e.Code == "" && e.Repeat == 0: // the step is named after its event
-		return either(e.Value == "", "The workflow waits for the event $event.", "The workflow waits for the event $event, for up to $duration.")
-	case kind == tracer.Wait && e.State != tracer.StateSleep && e.Value == "":
-		return "The workflow waits at $step for the event $event."
-	case kind == tracer.Signal && e.Value == "":
-		return "The event $step is sent."
-	}
-	return ""
-}
+	e, effect, scope := s.Event, s.effect(), s.ownScope()
+	skipped := (e.Kind == tracer.MemoMiss || e.Kind == tracer.Wait) && s.skipped()
+	namedAfterEvent := e.State != tracer.StateSleep && e.Code == "" && e.Repeat == 0
+	return s.choose([]rule{
+		{tracer.Enter, s.isProgram(), "The program starts."},
+		{tracer.Enter, e.Function != "", "$Run starts from the top of the function $function, for step $step."},
+		{tracer.Enter, e.Run == 0, "$Run starts from the top of the workflow."},
+		{tracer.MemoMiss, skipped, "Memo miss: nothing is saved for $step, and the run continues without it."},
+		{tracer.StepRun, e.Count > 1, "The function of step $step is called again: attempt $count."},
+		{tracer.StepFail, e.Value != "", "Attempt $count of $step fails: $error. The next attempt is in $duration."},
+		{tracer.MemoSave, e.Code == tracer.CodeGiven, "The memo saves $result for $step, from --result. The step's function is not called."},
+		{tracer.MemoSave, e.Code == tracer.CodeCancelled, "The memo records that $step was canceled."},
+		{tracer.MemoSave, s.t.mocked[KeyOf(e)], "The memo saves $result for $step, which called a mock."},
 
-func (s State) effectTemplate() string {
-	switch e := s.effect(); {
-	case e.IsDuplicate():
-		return "The $world performs $effect again. It has now happened $times times."
-	case e.Times > 1 && e.Code == tracer.CodeModel:
-		return "The $world answers $effect again. That changes nothing, but a real model charges for each call."
-	case e.Times > 1 && e.Mock.Code != tracer.CodeUndoes:
-		return "The $world performs $effect again. It is safe to repeat, because it only sets values."
-	}
-	return ""
-}
+		{tracer.Interrupt, s.t.Uninterrupted(), "$Run waits for $step, as ordinary code would."},
+		{tracer.Interrupt, e.Step == "", "$Run is stopped by the $state interrupt."},
+		{tracer.Resume, s.t.Uninterrupted(), "$Run continues from $step, with no replay."},
+		{tracer.Parked, e.Goroutine == 0, either(e.Line > 0, "$Run is suspended at the $state on $line.", "$Run is suspended, and waits to be resumed.")},
+		{tracer.Parked, e.Line <= 0, "$Goroutine is parked. The runtime's reason is: $state."},
 
-func (s State) returnTemplate() string {
-	switch e := s.Event; {
-	case e.Code == tracer.CodeRetried:
-		return either(e.Line > 0, "$Run throws on $line: $error. Inngest will retry the function.", "$Run throws: $error. Inngest will retry the function.")
-	case e.State == tracer.StateError:
-		return either(e.Line > 0, "$Run returns an error on $line: $error.", "$Run returns an error: $error.")
-	case s.isProgram() && s.t.pending:
-		return "The program exits while it is still waiting, because nothing is left that could wake it."
-	case s.isProgram():
-		return "The program reaches its end."
-	case e.Function != "":
-		return either(e.Value == "", "$Run returns: the function $function is done.", "$Run returns $value: the function $function is done.")
-	case e.Value == "":
-		return "$Run returns: the workflow is done."
-	}
-	return ""
-}
+		{tracer.Return, e.Code == tracer.CodeRetried && e.Line > 0, "$Run throws on $line: $error. Inngest will retry the function."},
+		{tracer.Return, e.Code == tracer.CodeRetried, "$Run throws: $error. Inngest will retry the function."},
+		{tracer.Return, e.State == tracer.StateError, either(e.Line > 0, "$Run returns an error on $line: $error.", "$Run returns an error: $error.")},
+		{tracer.Return, s.isProgram() && s.t.pending, "The program exits while it is still waiting, because nothing is left that could wake it."},
+		{tracer.Return, s.isProgram(), "The program reaches its end."},
+		{tracer.Return, e.Function != "" && e.Value == "", "$Run returns: the function $function is done."},
+		{tracer.Return, e.Function != "", "$Run returns $value: the function $function is done."},
+		{tracer.Return, e.Value == "", "$Run returns: the workflow is done."},
 
-func (s State) lineTemplate() string {
-	switch latest := s.Count(tracer.Line) - 1; {
-	case s.changes() == "":
-		return "In $name, $line is next."
-	case s.t.statements[latest].previous < 0:
-		return "In $name, $line is next. The call starts with $changes."
-	case s.t.scope(int32(latest)).AfterHit:
-		return "In $name, $line is next. After the memo hit, $changes."
-	}
-	return ""
+		{tracer.Line, s.changes() == "", "In $name, $line is next."},
+		{tracer.Line, scope.first, "In $name, $line is next. The call starts with $changes."},
+		{tracer.Line, scope.AfterHit, "In $name, $line is next. After the memo hit, $changes."},
+		// The engine's own recover names no function.
+		{tracer.Recover, e.Text == "" && e.State == tracer.StatePanic, "The driver's recover stops the panic, and returns $value."},
+		{tracer.Recover, e.Text == "", "The driver's own deferred call runs, and has no panic to stop."},
+		{tracer.Defer, e.Text == "", "The driver's own deferred call runs, and has no panic to stop."},
+		{tracer.GC, e.State == tracer.StateForced && e.Count > 1, "Another collection is forced, in case the last one made more objects unreachable."},
+
+		{tracer.Effect, effect.Times > 1 && e.Code == "", "The $world performs $effect again. It has now happened $times times."},
+		{tracer.Effect, effect.Times > 1 && e.Code == tracer.CodeModel, "The $world answers $effect again. That changes nothing, but a real model charges for each call."},
+		{tracer.Effect, effect.Times > 1 && effect.Mock.Code != tracer.CodeUndoes, "The $world performs $effect again. It is safe to repeat, because it only sets values."},
+		{tracer.Request, e.Code == tracer.CodeFailed, "The mock makes the call $call fail."},
+		{tracer.Request, e.Code == tracer.CodeChanged, "The read $call now gets the mock value $result, because a step's write changed it."},
+		{tracer.Request, e.Code == tracer.CodeUndoes, "The write $call sends $result to a mock, and replaces what a step had written."},
+		{tracer.Request, e.State == tracer.StateWrite && e.Value == "", "The write $call goes to a mock, so nothing real is changed."},
+
+		{tracer.Wait, skipped, "The wait at $step is not over, but the run has continued without it."},
+		{tracer.Wait, namedAfterEvent, either(e.Value == "", "The workflow waits for the event $event.", "The workflow waits for the event $event, for up to $duration.")},
+		{tracer.Wait, e.State != tracer.StateSleep && e.Value == "", "The workflow waits at $step for the event $event."},
+		{tracer.Signal, e.Value == "", "The event $step is sent."},
+	})
 }

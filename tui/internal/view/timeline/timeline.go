@@ -39,21 +39,22 @@ type Timeline struct {
 	pending  bool      // a script ended while it still waited
 	lineless eventList // the first of each series of events that have no line
 
-	processEnds []processEnd
-	goroutines  []goroutine
-	waiters     map[place]*queue
-	parked      queue           // at all places together
-	changedBy   map[int32]int32 // the goroutine that an event changed
-	leaks       eventList
-	shownAs     map[int32]tracer.Event // events that are shown differently: see ForAuthor and showTimeoutAsNull
-	forAuthor   bool                   // ForAuthor made it
-	forLesson   bool                   // ForLesson made it
-	untaught    []string
-	effects     []effectRecord
-	calls       []callRecord
-	mocked      map[Key]bool // the steps that called a mock
-	queues      [2]queue
-	measures    []Measure
+	processEnds         []processEnd
+	goroutines          []goroutine
+	waiters             map[place]*queue
+	parked              queue           // at all places together
+	changedBy           map[int32]int32 // the goroutine that an event changed
+	leaks               eventList
+	shownAs             map[int32]tracer.Event // events that are shown differently: see ForAuthor and showTimeoutAsNull
+	forAuthor           bool                   // ForAuthor made it
+	forLesson           bool                   // ForLesson made it
+	untaught            []string
+	calls               []callRecord
+	callOf              map[int]int  // the place in calls of each effect, by its event
+	duplicates, ignored eventList    // of the effects
+	mocked              map[Key]bool // the steps that called a mock
+	queues              [2]queue
+	measures            []Measure
 }
 
 // never is the index of an event that does not happen.
