@@ -101,7 +101,7 @@ func (s *Service) write(r Request, inStep bool) (code tracer.Code) {
 
 func (s *Service) read(url string, response *Response) (code tracer.Code) {
 	stored, fields := s.row(url), map[string]json.RawMessage{}
-	if len(stored.Fields) == 0 || response.Status != 404 && json.Unmarshal([]byte(response.Body), &fields) != nil {
+	if len(stored.Fields) == 0 || response.Status != 404 && response.Body != "null" && json.Unmarshal([]byte(response.Body), &fields) != nil {
 		return ""
 	}
 	for name, value := range stored.ByStep {
@@ -109,12 +109,8 @@ func (s *Service) read(url string, response *Response) (code tracer.Code) {
 			code = tracer.CodeChanged
 		}
 	}
-	for name, value := range fields {
-		if stored.Fields[name] == nil {
-			stored.Fields[name] = value
-		}
-	}
-	response.Status, response.Body = 200, compact(stored.Fields)
+	maps.Copy(fields, stored.Fields)
+	response.Status, response.Body = 200, compact(fields)
 	return code
 }
 

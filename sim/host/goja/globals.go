@@ -22,9 +22,10 @@ import (
 // helpers are the functions that the files in node/ define for Go, each under its
 // field's name in lower camel case. They throw by panicking.
 type helpers struct {
-	Inspect, Describe, Message, ImportedPlace, Preview func(goja.Value) string
+	Inspect, Describe, Message, ImportedPlace, Preview, Glance func(goja.Value) string
 
-	ErrorLine                func(goja.Value) int // where an Error was made; 0 for another value
+	ErrorLine                func(goja.Value) int                           // where an Error was made; 0 for another value
+	OwnValue                 func(object goja.Value, key string) goja.Value // undefined if reading it would run code
 	Offer                    func(code string, thrown goja.Value) (handled bool)
 	Exiting                  func(status int)
 	BeforeExit, ExitNormally func()
@@ -56,16 +57,17 @@ func (h *host) installGlobals() {
 		check(environment.Set(name, value))
 	}
 	h.provide(natives{
-		"file":        cmp.Or(h.opts.File, h.prog.entry),
-		"entry":       h.prog.entry,
-		"environment": environment,
-		"pid":         os.Getpid(),
-		"platform":    strings.Replace(runtime.GOOS, "windows", "win32", 1),
-		"write":       h.write,
-		"unsupported": h.unsupported,
-		"needsNode":   h.needsNode,
-		"exit":        func(status int) { h.Halt(async.Exit(status, async.Place{Line: h.line()}, h.prog.Interrupts == nil)) },
-		"lacks":       func(object *goja.Object, prefix, names string) { h.addFallback(object, prefix, names, nil) },
+		"file":         cmp.Or(h.opts.File, h.prog.entry),
+		"entry":        h.prog.entry,
+		"environment":  environment,
+		"pid":          os.Getpid(),
+		"platform":     strings.Replace(runtime.GOOS, "windows", "win32", 1),
+		"write":        h.write,
+		"unsupported":  h.unsupported,
+		"builtInClass": builtInClass,
+		"needsNode":    h.needsNode,
+		"exit":         func(status int) { h.Halt(async.Exit(status, async.Place{Line: h.line()}, h.prog.Interrupts == nil)) },
+		"lacks":        func(object *goja.Object, prefix, names string) { h.addFallback(object, prefix, names, nil) },
 		"promiseState": func(v goja.Value) any {
 			if promise := asPromise(v); promise != nil {
 				return h.vm.NewArray(int(promise.State()), promise.Result())
@@ -84,6 +86,9 @@ func (h *host) installGlobals() {
 	h.installWeb()
 	h.addFallback(h.vm.GlobalObject(), "", missingGlobals, lazyGlobals)
 	h.install("errors", "layout", "inspect", "console", "process", "timers", "weak", "abort", "lacking", "steps")
+	if h.inspector.active() || h.opts.Holders {
+		h.install("glance")
+	}
 }
 
 // library has the compiled files of node/, by name.

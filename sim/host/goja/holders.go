@@ -102,10 +102,8 @@ func (n *naming) addRoots(holders []holder) (addresses []heap.Address) {
 }
 
 func (n *naming) addClass(name string, constructor goja.Value) {
-	if object, ok := constructor.(*goja.Object); ok {
-		if prototype, ok := n.inspector.values.own(object, "prototype").(*goja.Object); ok {
-			n.classes[heap.Of(prototype)] = name
-		}
+	if prototype, ok := n.helpers.OwnValue(constructor, "prototype").(*goja.Object); ok {
+		n.classes[heap.Of(prototype)] = name
 	}
 }
 
@@ -191,11 +189,11 @@ func (n *naming) propertyOnPath(of holder, rest []heap.Address) holder {
 
 // properties returns those of an object's own that hold objects.
 func (h *host) properties(object *goja.Object) (found []holder) {
-	if isProxy(object) { // its traps would run
+	if builtInClass(object) == "Proxy" { // its traps would run
 		return nil
 	}
 	for _, key := range object.Keys() {
-		if value, ok := h.inspector.values.own(object, key).(*goja.Object); ok {
+		if value, ok := h.helpers.OwnValue(object, key).(*goja.Object); ok {
 			found = append(found, holder{key, value})
 		}
 	}

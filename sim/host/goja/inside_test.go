@@ -45,7 +45,7 @@ func (r result) stacks(kinds ...tracer.Kind) (lines []string) {
 func TestVariablesFillAgainFromTheMemo(t *testing.T) {
 	source := inWorkflow("const a = await step.run('a', () => [1]);", "return a;")
 	wantLines(t, complete(t, js.Options{Source: source, Lines: true}).statements(),
-		"2 workflow/1", "2 fn/1 in a", "2 workflow/1", "3 workflow/1 a=[1]")
+		"2 workflow/1", "2 fn/1 in a", "2 workflow/1", "3 workflow/1 a=[ 1 ]")
 }
 
 func TestWhatIsInScope(t *testing.T) {
@@ -73,14 +73,14 @@ func TestWhatIsInScope(t *testing.T) {
 func TestShowingAValueRunsNoCode(t *testing.T) {
 	const prelude = "const ran = () => process.exit(1); Map.prototype.entries = Object.getOwnPropertyDescriptor = ran\n"
 	for source, want := range map[string]string{
-		`{ get a() { ran() }, toString: ran }`:                                   "{a: (getter), toString: function ran}",
+		`{ get a() { ran() }, toString: ran }`:                                   "{ a: [Getter], toString: [Function: ran] }",
 		`new Proxy({}, { ownKeys: ran, get: ran })`:                              "Proxy",
 		`Object.create(new Proxy({}, { getPrototypeOf: ran }))`:                  "{}",
-		`new Map([["a", new Set([1n, -0.5])]])`:                                  `Map {"a" => Set {1n, -0.5}}`,
-		`[new Promise(() => {}), Promise.resolve(null), new TypeError("no")]`:    "[Promise {pending}, Promise {null}, TypeError: no]",
-		`[new Date(0), Symbol("s"), new Uint8Array(9), new (class P { x = 1 })]`: "[1970-01-01T00:00:00.000Z, Symbol(s), Uint8Array, P {x: 1}]",
-		`(a => (a.push(a), a))([])`:                                              "[[[[…]]]]",
-		`Array(1000).fill(0)`:                                                    "[0, 0, 0, 0, 0, 0, 0, 0, … 992 more]",
+		`new Map([["a", new Set([1n, -0.5])]])`:                                  `Map(1) { 'a' => Set(2) { 1n, -0.5 } }`,
+		`[new Promise(() => {}), Promise.resolve(null), new TypeError("no")]`:    "[ Promise { <pending> }, Promise { null }, TypeError: no ]",
+		`[new Date(0), Symbol("s"), new Uint8Array(9), new (class P { x = 1 })]`: "[ 1970-01-01T00:00:00.000Z, Symbol(s), Uint8Array(9), P { x: 1 } ]",
+		`(a => (a.push(a), a))([])`:                                              "[ [ [ [Array] ] ] ]",
+		`Array(1000).fill(0)`:                                                    "[ 0, 0, 0, 0, 0, 0, 0, 0, ... 992 more ]",
 		`"é".repeat(1000)`:                                                       `"` + strings.Repeat("é", 78) + "…",
 	} {
 		lines := complete(t, js.Options{Source: prelude + "const v = " + source + "\n0", Lines: true}).statements()

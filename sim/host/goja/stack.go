@@ -15,7 +15,6 @@ import (
 // keeps none of the program's values, so it changes nothing that is collected.
 type inspector struct {
 	*host
-	values     previewer
 	linesLeft  int
 	tooDeep    bool // a line has been left out for that
 	stacksLeft int
@@ -53,10 +52,9 @@ func (h *host) installInspector() {
 	if h.opts.Lines {
 		in.linesLeft = wire.MostLined
 	}
-	if !in.active() && !h.opts.Holders {
+	if !in.active() {
 		return
 	}
-	in.values = newPreviewer(h)
 	for name, probe := range map[string]native{
 		statementProbe: in.statement, asyncProbe: action(in.began), yieldProbe: in.yielding,
 		threwProbe: in.threw, catchProbe: action(in.catching), finallyProbe: action(in.finalizing),
@@ -232,7 +230,7 @@ type thrownValue struct {
 
 func (in *inspector) threw(call goja.FunctionCall) goja.Value {
 	if in.thrown = (thrownValue{from: in.lastLine, again: in.line()}); in.stacksLeft > 0 {
-		in.thrown.text = in.values.preview(call.Argument(0))
+		in.thrown.text = in.helpers.Glance(call.Argument(0))
 	}
 	return call.Argument(0)
 }

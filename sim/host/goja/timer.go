@@ -54,10 +54,8 @@ func (h *host) installTimers() {
 		defer ts.readClock() // afterwards, so that the loop's clock is never behind what the program read
 		return h.opts.Now()
 	})
-	h.define(h.node, "now", func(goja.FunctionCall) goja.Value {
-		return h.vm.ToValue(ts.readClock().Seconds() * 1000)
-	})
 	h.provide(natives{
+		"now":        func() float64 { return ts.readClock().Seconds() * 1000 },
 		"startTimer": h.startTimer,
 		"stopTimer":  h.stopTimer,
 		"refTimer": func(id int, referenced bool) {

@@ -135,7 +135,7 @@ func (h *host) begin() {
 		h.Call("preload", h.process.preloads, nil)
 	}
 	if h.opts.Lines {
-		h.Call("lines", object{"breakpoints": h.program.breakpoints, "most": wire.MostLined}, nil)
+		h.Call("lines", object{"breakpoints": h.program.breakpoints, "most": wire.MostLined, "glance": js.Library("glance")}, nil)
 	}
 }
 

@@ -13,6 +13,12 @@ declare const host: {
   toText(bytes: Uint8Array, encoding: "utf8" | "base64" | "hex"): string;
   isUTF8(bytes: Uint8Array): boolean;
   randomBytes(count: number): ArrayBuffer;
+  /** The name of the built-in class that an object is made by, such as "Map" or "Proxy". It runs no code. */
+  builtInClass(object: object): string;
+  promiseState(promise: object): [pendingFulfilledOrRejected: 0 | 1 | 2, result: unknown];
+
+  // From Node, which has no promiseState.
+  insidePromise?(promise: object, showResult: (result: unknown) => string): string;
 
   // From the other files.
   inspect(value: unknown): string;
@@ -21,6 +27,8 @@ declare const host: {
 
   // For Go.
   provided: object;
+  glance(value: unknown): string;
+  ownValue(object: unknown, key: PropertyKey): unknown;
   runOptions(given: unknown, fn: unknown): { id: string; retries: number; backoff: number };
   newStepObject(
     run: (id: unknown, fn: unknown) => unknown,

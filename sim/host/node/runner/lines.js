@@ -1,15 +1,18 @@
 // Records each statement by a probe: the condition of a breakpoint that is never
 // taken or, in a long program, the same expression in its code.
 
-import { glance, own } from "./glance.js";
+import { loadGlance } from "./glance.js";
 import { handle, tell } from "./link.js";
 import { programName } from "./program.js";
 import { origin } from "./scope.js";
 
 /** @typedef {{ line: number, column: number, condition: string }} Breakpoint */
 
+/** @type {ReturnType<typeof loadGlance>} */
+let values;
+
 /** @param {unknown} value */
-const isStepObject = (value) => ["run", "sleep", "waitForEvent"].every((name) => own(value, name));
+const isStepObject = (value) => ["run", "sleep", "waitForEvent"].every((name) => values.ownValue(value, name));
 
 /**
  * @param {() => unknown} read
@@ -18,13 +21,14 @@ const isStepObject = (value) => ["run", "sleep", "waitForEvent"].every((name) =>
 function valueOf(read) {
   try {
     const value = read();
-    return isStepObject(value) ? null : glance(value);
+    return isStepObject(value) ? null : values.glance(value);
   } catch {
     return null; // it has no value yet, or V8 has not kept it for this function
   }
 }
 
-handle("lines", (/** @type {{ breakpoints: Breakpoint[], most: number }} */ { breakpoints, most }) => {
+handle("lines", (/** @type {{ breakpoints: Breakpoint[], most: number, glance: string }} */ { breakpoints, most, glance }) => {
+  values ??= loadGlance(glance);
   const session = new (require("node:inspector").Session)();
   session.connect();
   if (breakpoints.length) session.post("Debugger.enable");

@@ -1,10 +1,13 @@
 package export_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"reentry/tracer"
@@ -36,7 +39,11 @@ func TestAPageMovesUnlessTheReaderPrefersNot(t *testing.T) {
 		t.Errorf("%q moves for a reader who prefers reduced motion", move)
 	}
 	r.Press(kb.ArrowLeft)
-	r.AllowMotion()
+	r.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		features := []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "no-preference"}}
+		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+		return err
+	}))
 	if move := moveAfter("ArrowRight"); !strings.HasPrefix(move, "◆ [") {
 		t.Errorf("%q moves, want the saved value", move)
 	}

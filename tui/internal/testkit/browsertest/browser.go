@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"reentry/sim/testkit/sweep"
@@ -123,16 +122,6 @@ func (b *Tab) Click(selector string) {
 func (b *Tab) Press(keys string) {
 	b.t.Helper()
 	b.Do(chromedp.KeyEvent(keys))
-}
-
-// AllowMotion makes the tab one of a reader who does not prefer reduced motion.
-func (b *Tab) AllowMotion() {
-	b.t.Helper()
-	b.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		features := []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "no-preference"}}
-		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
-		return err
-	}))
 }
 
 // Text returns the value of a JavaScript expression, as a string.
