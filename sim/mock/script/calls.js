@@ -1,7 +1,7 @@
 // Answers one call to the outside world: from the shapes during a search, and otherwise from the frozen world.
 
 import { valueOf } from "./learn.js";
-import { Memory, withFields } from "./memory.js";
+import { accumulates, fixedBy, Memory, spelling, withFields } from "./memory.js";
 import { mockID } from "./names.js";
 import { reach } from "./search.js";
 import { Shape } from "./shape.js";
@@ -9,7 +9,7 @@ import { freeze, isSparse, shown, thaw } from "./values.js";
 
 /**
  * @typedef {import("./memory.js").Write} Write
- * @typedef {{ step?: string, stack: string }} Origin
+ * @typedef {{ run?: number, step?: string, repeat?: number, stack: string }} Origin
  * @typedef {{ env?: Record<string, string>, user?: unknown, answers?: Record<string, unknown>, unique?: Record<string, string[][]> }} World
  *
  * @typedef {object} Call
@@ -22,11 +22,18 @@ import { freeze, isSparse, shown, thaw } from "./values.js";
  * @property {unknown} [sent]
  * @property {string} [resource] if set, its writes are remembered, and change its reads
  * @property {Write["where"]} [where]
- * @property {Write["does"] | "upsert"} [does]
+ * @property {Write["does"]} [does]
  * @property {import("./memory.js").Row[]} [data]
+ * @property {import("./memory.js").Row} [update] what an upsert changes in a row that exists, if that is not its data
  * @property {string[][]} [unique] the table's unique keys, besides those that the world has
  * @property {boolean} [skipsConflicts]
+ * @property {boolean} [expectsConflicts] whether the program handles a taken key, so that a table with no known schema may have one
+ * @property {string} [subject] what it adds to, if it has no resource
+ * @property {string} [covers] a subject, or "*" for all, whose later writes in this step it makes safe to repeat
+ * @property {boolean} [isKey] whether its resource is a key of Redis, and not a table
  * @property {boolean} [isHTTP]
+ *
+ * @typedef {{ answer: any, count: number, isNew?: boolean, writes: Write[], code: string }} Result
  */
 
 /**
@@ -38,8 +45,11 @@ import { freeze, isSparse, shown, thaw } from "./values.js";
  */
 export const host = Object();
 
-/** The failure of a mocked call. The code is "conflict" for a unique key that is taken. */
+/** The failure of a mocked call. */
 export class MockError extends Error {
+  /** The unique key that is taken, if that is why. @type {string[] | undefined} */
+  takenKey;
+
   /** @param {string} message */
   constructor(message, code = "") {
     super(message);
@@ -75,64 +85,113 @@ function initialAnswer({ name, answerName = name, returns, isHTTP }) {
   return { answer: valueOf(shape), sparse: false };
 }
 
-/**
- * Applies a call to the remembered rows.
- * @param {Call & { resource: string }} call
- * @param {any} answer
- * @returns {{ answer: unknown, count: number, writes: Write[], code: string }}
- */
-function withMemory({ resource, where = [], does, data = [{}], returns, from, unique = [], skipsConflicts, isHTTP }, answer) {
-  const step = from.step ?? "";
-  const initial = Array.isArray(answer) ? answer : (returns === "count" ? answer > 0 : answer !== null) ? [returns === "count" ? {} : answer] : [];
-  const formed = (/** @type {any[]} */ rows) => (Array.isArray(answer) ? rows : returns === "count" ? answer + rows.length - initial.length : (rows[0] ?? null));
-  if (does === "insert" || does === "upsert") {
-    const keys = [["id"], ["_id"], ...unique, ...(state.world.unique?.[resource.toLowerCase()] ?? [])];
-    const all = data.map((row) => /** @type {Write} */ ({ resource, does: "insert", where: [], data: row, step }));
-    const fresh = all.filter((write) => !state.memory.conflicts(write, does === "upsert" || skipsConflicts ? [[]] : keys));
-    if (fresh.length < all.length && does === "insert" && !skipsConflicts) throw new MockError(`duplicate key value violates a unique constraint of ${resource}`, "conflict");
-    const updates = does === "upsert" ? all.map((write) => /** @type {Write} */ ({ ...write, does: "update", where })) : [];
-    const stored = does === "upsert" ? all : initial.length > 0 || !skipsConflicts ? fresh : [];
-    return { answer: formed(stored.map((write) => withFields(initial[0] ?? {}, write.data))), count: stored.length, writes: [...updates, ...fresh], code: "" };
-  }
-  const { rows, changed, inserted } = state.memory.read(resource, where, initial);
-  if (!does) return { answer: formed(rows), count: rows.length, writes: [], code: changed ? "changed" : inserted ? "sparse" : "" };
-  const write = { resource, does, where, data: data[0], step };
-  const code = step === "" && state.memory.undoes(write) ? "undoes" : "";
-  return { answer: isHTTP ? answer : formed(rows.map((row) => withFields(row, write.data))), count: rows.length, writes: rows.length > 0 || isHTTP ? [write] : [], code };
+/** @param {Origin} from */
+const stepOf = ({ step, repeat }) => (step ? `${step}#${repeat ?? 0}` : "");
+
+/** A transaction that an attempt leaves open is lost with its connection. @param {Origin} from */
+const connectionOf = (from) => `${from.run} ${stepOf(from)}`;
+
+/** @param {Call} call */
+const tableOf = ({ resource, isKey, isHTTP }) => (resource && !isKey && !isHTTP ? spelling(resource) : undefined);
+
+/** The sets of fields that no two of a table's rows may share. @type {(call: Call, row: object) => string[][]} */
+function uniqueKeysOf(call, row) {
+  if (call.does === "upsert" || call.skipsConflicts) return [[]]; // the program says that there is one
+  const declared = Object.entries(state.world.unique ?? {}).filter(([table]) => spelling(table) === tableOf(call));
+  const isKnown = call.unique !== undefined || declared.length > 0;
+  const guessed = call.expectsConflicts && !isKnown ? Object.keys(row).map((field) => [field]) : [];
+  return [["id"], ["_id"], ...(call.unique ?? []), ...declared.flatMap(([, keys]) => keys), ...guessed];
+}
+
+/** @type {(call: Call, write: Write, memory: Memory, initial: object[]) => Result} */
+function insertRows(call, write, memory, initial) {
+  const isUpsert = write.does === "upsert";
+  const all = (call.data ?? [{}]).map((row) => (isUpsert ? { ...write, created: row, data: call.update ?? row } : { ...write, data: row }));
+  const taken = all.map((one) => memory.takenKey(one, uniqueKeysOf(call, one.data)));
+  const takenKey = taken.find(Boolean);
+  if (takenKey && !isUpsert && !call.skipsConflicts) throw Object.assign(new MockError(`a unique key of ${call.resource} is taken`), { takenKey });
+  // With an empty answer, the rows were there before the schedule began.
+  const fresh = call.skipsConflicts && initial.length === 0 ? [] : all.filter((_, i) => !taken[i]);
+  const writes = isUpsert ? all : fresh;
+  const existing = isUpsert && takenKey ? memory.read(write, initial).rows[0] : undefined;
+  const rowAfter = (/** @type {Write} */ { data, created = data, where }) =>
+    existing ? withFields(existing, data) : withFields(initial[0] ?? {}, { ...fixedBy(where), ...created });
+  return { answer: writes.map(rowAfter), count: writes.length, isNew: fresh.length > 0, writes, code: "" };
+}
+
+/** Reads, updates or deletes the rows that pass a filter. @type {(call: Call, write: Write, memory: Memory, initial: object[]) => Result} */
+function filterRows(call, write, memory, initial) {
+  const { rows, changed, inserted } = memory.read(write, initial);
+  if (!call.does) return { answer: rows, count: rows.length, writes: [], code: changed ? "changed" : inserted ? "sparse" : "" };
+  const code = write.step === "" && memory.undoes(write) ? "undoes" : "";
+  // It is remembered even if its own answer has no row, since another call's answer may have one.
+  return { answer: rows.map((row) => withFields(row, write.data)), count: rows.length, writes: [write], code };
+}
+
+/** Applies a call to the remembered rows. @type {(call: Call, answer: any, memory: Memory) => Result} */
+function withMemory(call, answer, memory) {
+  const { resource = "", where = [], does = "update", data = [{}], returns, from } = call;
+  const attempt = `${from.run} ${state.memory.mark}`;
+  const write = { resource: tableOf(call) ?? resource, does, where, data: data[0] ?? {}, step: stepOf(from), attempt };
+  const single = returns === "count" ? (answer > 0 ? {} : null) : answer;
+  const initial = Array.isArray(answer) ? answer : single === null ? [] : [single];
+  const result = (does === "insert" || does === "upsert" ? insertRows : filterRows)(call, write, memory, initial);
+  if (call.isHTTP && call.does) return { ...result, answer };
+  if (returns === "count") return { ...result, answer: answer + result.count - initial.length };
+  return Array.isArray(answer) ? result : { ...result, answer: result.answer[0] ?? null };
 }
 
 /** @param {{ writes: Write[], effects: Call[] }} done */
 function commit({ writes, effects }) {
-  if (state.shapes) return;
-  if (writes.length > 0) host.remember(writes.map((write) => freeze(write, -3)));
+  if (state.shapes) return void state.memory.writes.push(...writes);
+  const frozen = writes.map((write) => freeze(write, -3));
+  state.memory.writes.push(...frozen.map(thaw));
+  if (writes.length > 0) host.remember(frozen);
   effects.forEach((call) => host.effect(call));
+}
+
+/** A call's kind, given what it changes and what its step has done before. @type {(call: Call) => Call["kind"]} */
+function kindOf(call) {
+  const { covered } = state.memory;
+  const [step, table] = [stepOf(call.from), tableOf(call)];
+  const changes = call.does === "update" || call.does === "upsert" ? (call.update ?? call.data?.[0]) : undefined;
+  const kind = !call.isHTTP && Object.values(changes ?? {}).some(accumulates) ? "write" : call.kind;
+  const subject = call.subject ?? table ?? call.resource;
+  const isCovered = covered.has(`${step} *`) || covered.has(`${step} ${subject}`);
+  // A step that deletes rows before it inserts them leaves the same rows each time.
+  if (call.covers || call.does === "delete") covered.add(`${step} ${call.covers ?? subject}`);
+  return kind === "write" && isCovered ? "repeatable" : kind;
 }
 
 /**
  * Returns a call's answer and how many rows it concerned, or throws a MockError.
- * @param {Call} call
- * @returns {{ answer: any, count: number }}
+ * @param {Call} given
+ * @returns {Result}
  */
-export function perform(call) {
-  const report = (/** @type {unknown} */ value, /** @type {string} */ code) => state.shapes || host.report(call, shown(value), code);
-  if (state.shapes) reach(`${call.kind === "read" || call.kind === "model" ? "read" : "write"} ${call.name.split("?")[0].replace(/\/.*/, "")} ${host.site(call.from)}`);
-  const { answer, sparse } = initialAnswer(call);
+export function perform(given) {
+  const call = { ...given, kind: kindOf(given) };
   const isWrite = call.kind === "write" || call.kind === "repeatable";
-  /** @type {ReturnType<typeof withMemory>} */
+  const report = (/** @type {unknown} */ value, /** @type {string} */ code) => state.shapes || host.report(call, shown(value), code);
+  if (state.shapes) reach(`${isWrite ? "write" : "read"} ${call.name.split("?")[0].replace(/\/.*/, "")} ${host.site(call.from)}`);
+  const { answer, sparse } = initialAnswer(call);
+  const transaction = tableOf(call) ? state.transactions.get(connectionOf(call.from)) : undefined;
+  const memory = transaction ? new Memory([...state.memory.writes, ...transaction.writes]) : state.memory;
+  /** @type {Result} */
   let result = { answer, count: answer === null ? 0 : 1, writes: [], code: "" };
   try {
-    if (!state.shapes && host.fails(call.name)) throw new MockError("made to fail");
+    if (!state.shapes && host.fails(call.name)) {
+      state.memory.mark = state.memory.writes.length;
+      throw new MockError("made to fail");
+    }
     if (answer?.$error !== undefined) throw new MockError(String(answer.$error));
-    if (call.resource && !answer?.$status) result = withMemory({ ...call, resource: call.resource }, answer);
+    if (call.resource && !answer?.$status) result = withMemory(call, answer, memory);
   } catch (error) {
     if (error instanceof MockError) report(isWrite ? call.sent : undefined, "failed");
     throw error;
   }
   report(isWrite ? call.sent : result.answer, result.code || (sparse ? "sparse" : ""));
-  state.memory.writes.push(...result.writes);
   const happened = call.kind !== "read" && !answer?.$status && (result.count > 0 || !call.resource || call.isHTTP);
   const done = { writes: result.writes, effects: happened ? [call] : [] };
-  const transaction = call.resource && !call.isHTTP ? state.transactions.get(call.from.step ?? "") : undefined;
   if (!transaction) commit(done);
   transaction?.writes.push(...done.writes);
   transaction?.effects.push(...done.effects);
@@ -141,17 +200,18 @@ export function perform(call) {
 
 /** Begins a transaction, which takes all that the current step writes to a database. It reports false inside another. */
 export function begin() {
-  const step = host.origin().step ?? "";
-  return !state.transactions.has(step) && Boolean(state.transactions.set(step, { writes: [], effects: [] }));
+  const connection = connectionOf(host.origin());
+  if (state.transactions.has(connection)) return false;
+  state.transactions.set(connection, { writes: [], effects: [] });
+  return true;
 }
 
 /** @param {boolean} commits */
 export function end(commits) {
-  const step = host.origin().step ?? "";
-  const transaction = state.transactions.get(step);
-  state.transactions.delete(step);
+  const connection = connectionOf(host.origin());
+  const transaction = state.transactions.get(connection);
+  state.transactions.delete(connection);
   if (transaction && commits) commit(transaction);
-  else state.memory.writes = state.memory.writes.filter((write) => !transaction?.writes.includes(write));
 }
 
 /** @param {() => unknown} work */

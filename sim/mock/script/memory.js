@@ -1,7 +1,8 @@
 // The writes of one schedule, and what they do to the rows that later calls get. A mock table is
 // small and all of its IDs are the same, so a write reaches a row unless their filters contradict each other.
 
-import { inherit, primitiveOf } from "./learn.js";
+import { chainOf } from "./chain.js";
+import { inherit, isProxy, primitiveOf } from "./learn.js";
 
 /**
  * @typedef {Record<string, any>} Row
@@ -9,29 +10,45 @@ import { inherit, primitiveOf } from "./learn.js";
  *
  * @typedef {object} Write
  * @property {string} resource a table, an address or a key
- * @property {"insert" | "update" | "delete"} does
+ * @property {"insert" | "update" | "upsert" | "delete"} does
  * @property {Condition[]} where
- * @property {Row} data a field may be `{ $add: 1 }`
+ * @property {Row} data a field may be `{ $add: 1 }`, `{ $push: item }` or `{ $unknown: true }`
+ * @property {Row} [created] the row that an upsert makes if it finds none
  * @property {string} step empty outside any step
+ * @property {string} attempt
+ *
+ * @typedef {{ base: Row, fields: Row, isNew: boolean }} Stored a mock row, and the fields that were written to it
  */
+
+/** One spelling for the names that a model, its table and a relation to it may have. @param {string} name */
+export const spelling = (name) => name.toLowerCase().replaceAll("_", "").replace(/(ies|y|s|(?<=s|x|ch)es?)$/, "");
+
+/** Whether a field's new value depends on its old one. @param {any} value */
+export const accumulates = (value) => value?.$add !== undefined || value?.$push !== undefined;
 
 /** @param {any} value */
 function comparable(value) {
-  const plain = primitiveOf(value);
+  const plain = primitiveOf(chainOf(value) ? value.valueOf() : value);
   const isTime = plain instanceof Date || (typeof plain === "string" && /^\d{4}-\d\d-\d\d/.test(plain));
   return isTime ? new Date(plain).getTime() : (plain ?? null);
 }
 
+/** Whether two values, or lists of them, share one. As in SQL, 1 is "1" and true. @type {(a: unknown, b: unknown) => boolean} */
+function overlap(a, b) {
+  const [left, right] = [a, b].map((value) => [value].flat().map(comparable));
+  return left.some((x) => right.some((y) => x === y || (Object(x) !== x && Object(y) !== y && x == y)));
+}
+
 /** @type {Record<string, (value: any, wanted: any) => boolean>} */
 const tests = {
-  eq: (value, wanted) => value === wanted,
-  ne: (value, wanted) => value !== wanted,
+  eq: overlap,
+  in: overlap,
+  ne: (value, wanted) => !overlap(value, wanted),
+  notIn: (value, wanted) => !overlap(value, wanted),
   lt: (value, wanted) => value !== null && value < wanted,
   lte: (value, wanted) => value !== null && value <= wanted,
   gt: (value, wanted) => value !== null && value > wanted,
   gte: (value, wanted) => value !== null && value >= wanted,
-  in: (value, wanted) => [wanted].flat().map(comparable).includes(value),
-  notIn: (value, wanted) => ![wanted].flat().map(comparable).includes(value),
 };
 
 /**
@@ -39,81 +56,131 @@ const tests = {
  * except among alternatives, where the row is taken to have matched the one whose field was written.
  * @type {(where: Condition[], fields: Row) => boolean}
  */
-export const passes = (where, fields) =>
+const passes = (where, fields) =>
   where.every((condition) => {
     if ("any" in condition) {
-      const written = condition.any.filter((all) => all.some((inner) => "any" in inner || Object.hasOwn(fields, inner.field)));
+      const written = condition.any.filter((all) => mentions(all, fields));
       return written.length === 0 || written.some((all) => passes(all, fields));
     }
     const { field, test, value } = condition;
-    return !Object.hasOwn(fields, field) || fields[field]?.$add !== undefined || (tests[test]?.(comparable(fields[field]), comparable(value)) ?? true);
+    if (!Object.hasOwn(fields, field) || fields[field]?.$add !== undefined) return true;
+    if (fields[field]?.$unknown) return test === "ne" && value === null; // it was most likely written in order to fail the test
+    return tests[test]?.(comparable(fields[field]?.$push ?? fields[field]), comparable(value)) ?? true;
   });
 
-/** The fields that a filter fixes. @param {Condition[]} where */
+/** @type {(where: Condition[], fields: Row) => boolean} */
+const mentions = (where, fields) => where.some((one) => ("any" in one ? mentions(one.any.flat(), fields) : Object.hasOwn(fields, one.field)));
+
+/** The fields that a filter fixes. @type {(where: Condition[]) => Row} */
 export const fixedBy = (where) =>
   Object.fromEntries(
     where.flatMap((condition) => {
       if ("any" in condition || !["eq", "in"].includes(condition.test) || !/^\w+$/.test(condition.field)) return [];
       const value = condition.test === "in" ? [condition.value].flat()[0] : condition.value;
-      return value === undefined ? [] : [[condition.field, value]];
+      return value === undefined || value instanceof RegExp ? [] : [[condition.field, value]];
     }),
   );
+
+/** @type {(old: () => any, given: any) => unknown} */
+function newValue(old, given) {
+  if (given?.$add !== undefined) return Number(old() ?? 0) + Number(given.$add);
+  if (given?.$push !== undefined) return [...(old() ?? []), given.$push];
+  return given?.$unknown ? (old() ?? "mock") : given;
+}
 
 /** @type {(row: any, fields: Row) => any} */
 export function withFields(row, fields) {
   if (Object(row) !== row || Array.isArray(row) || Object.keys(fields).length === 0) return row;
   const copy = inherit(Object.defineProperties({}, Object.getOwnPropertyDescriptors(row)), row);
-  for (const [name, given] of Object.entries(fields)) {
-    const value = given?.$add === undefined ? given : Number(row[name] ?? 0) + Number(given.$add);
+  for (const [path, given] of Object.entries(fields)) {
+    const [name, inner] = path.split(/\.(.+)/);
+    const value = inner ? withFields(copy[name] ?? {}, { [inner]: given }) : newValue(() => row[name], given);
     Object.defineProperty(copy, name, { value, enumerable: true, writable: true, configurable: true });
   }
   return copy;
 }
 
+/** Returns a row's written fields after an update. @type {(fields: Row, write: Write) => Row} */
+function updated(fields, { data, where }) {
+  const [before, after] = [{ ...fixedBy(where), ...fields }, { ...fields, ...data }];
+  for (const [name, value] of Object.entries(data)) {
+    if (value?.$add === undefined || before[name] === undefined) continue;
+    after[name] = before[name]?.$add === undefined ? Number(before[name]) + Number(value.$add) : { $add: before[name].$add + value.$add };
+  }
+  return after;
+}
+
+/** @param {Stored} row */
+function differs({ base, fields, isNew }) {
+  const known = Object.keys(Object(base));
+  return isNew || Object.keys(fields).some((name) => known.includes(name) && comparable(base[name]) !== comparable(fields[name]));
+}
+
 export class Memory {
+  /** What each step has done that makes its later writes safe to repeat. @type {Set<string>} */
+  covered = new Set();
+
   /** @param {Write[]} writes */
   constructor(writes) {
     this.writes = writes;
+    /** How many writes there were at the last kill or failed call. With the run's number, it tells attempts apart. */
+    this.mark = writes.length;
   }
 
   /**
    * Applies the writes so far to the rows that a filter had at the start.
-   * @param {string} resource
-   * @param {Condition[]} where
+   * @param {Pick<Write, "resource" | "where" | "step">} query
    * @param {Row[]} initial
    * @returns {{ rows: Row[], changed: boolean, inserted: boolean }} changed is set if a step's write made a difference
    */
-  read(resource, where, initial) {
+  read({ resource, where, step }, initial) {
     const identity = fixedBy(where);
-    let rows = initial.map((base) => ({ base, fields: /** @type {Row} */ ({}), isNew: false }));
-    let byStep = false;
-    for (const write of this.writes.filter((write) => write.resource === resource)) {
-      const reached = rows.filter((row) => passes(write.where, { ...identity, ...row.fields }));
-      if (write.does === "insert") rows.push({ base: initial[0] ?? {}, fields: { ...write.data }, isNew: true });
-      else if (write.does === "delete") rows = rows.filter((row) => !reached.includes(row));
-      else for (const row of reached) row.fields = { ...row.fields, ...write.data };
-      byStep ||= write.step !== "";
+    const writes = this.writes.filter((write) => write.resource === resource);
+    /** @type {Stored[]} */
+    let rows = initial.map((base) => ({ base, fields: {}, isNew: false }));
+    const add = (/** @type {Row} */ fields) => rows.push({ base: initial[0] ?? {}, fields, isNew: true });
+    for (const write of writes) {
+      const reached = write.does === "insert" ? [] : rows.filter((row) => passes(write.where, { ...identity, ...row.fields }));
+      if (write.does === "delete") rows = rows.filter((row) => !reached.includes(row));
+      else if (reached.length > 0) reached.forEach((row) => (row.fields = updated(row.fields, write)));
+      else if (write.does !== "update") add({ ...fixedBy(write.where), ...(write.created ?? write.data) });
+      else if (rows.length === 0 && mentions(where, write.data)) add({ ...fixedBy(write.where), ...write.data }); // it may pass the filter now
     }
-    rows = rows.filter((row) => passes(where, row.fields));
-    const differs = (/** @type {(typeof rows)[0]} */ { base, fields, isNew }) =>
-      isNew || Object.keys(fields).some((name) => Object.keys(Object(base)).includes(name) && comparable(base[name]) !== comparable(fields[name]));
+    const hasRelated = where.some((one) => "test" in one && one.test === "none" && this.#related(one.field, step).length > 0);
+    rows = rows.filter((row) => !hasRelated && passes(where, row.fields));
     return {
-      rows: rows.map(({ base, fields }) => withFields(base, { ...identity, ...fields })),
-      changed: byStep && (rows.length !== initial.length || rows.some(differs)),
+      rows: rows.map(({ base, fields }) => withFields(base, { ...this.#relations(base, step), ...identity, ...fields })),
+      changed: writes.some((write) => write.step !== "") && (rows.length !== initial.length || rows.some(differs)),
       inserted: initial.length === 0 && rows.length > 0,
     };
   }
 
+  /** The rows that a step has added to the table that a relation is named after. @type {(relation: string, step: string) => Row[]} */
+  #related(relation, step) {
+    const added = this.writes.filter((write) => write.step === step && ["insert", "upsert"].includes(write.does));
+    return added.filter((write) => write.resource === spelling(relation)).map((write) => write.created ?? write.data);
+  }
+
+  /** The empty relations of a row that the step has filled since. @type {(row: Row, step: string) => Row} */
+  #relations(row, step) {
+    const fields = isProxy(row) ? [] : Object.entries(Object(row));
+    const empty = fields.filter(([name, value]) => (value === null || value?.length === 0) && this.#related(name, step).length > 0);
+    return Object.fromEntries(empty.map(([name, value]) => [name, value ? this.#related(name, step) : this.#related(name, step)[0]]));
+  }
+
   /**
-   * Whether an earlier insert has the same value for one of the keys.
+   * Returns the unique key, if any, for which an earlier attempt of the step wrote the same values.
+   * Other rows don't count, since two mock IDs are equal where real ones would not be.
    * @param {Write} write
    * @param {string[][]} keys
    */
-  conflicts({ resource, data, step }, keys) {
-    const deleted = this.writes.findLastIndex((earlier) => earlier.resource === resource && earlier.does === "delete");
-    // Only the same step's rows count, since two mock IDs are equal where real ones would not be.
-    const earlier = this.writes.filter((other, i) => i > deleted && other.resource === resource && other.does === "insert" && other.step === step);
-    return keys.some((key) => earlier.some((other) => key.every((name) => data[name] !== undefined && comparable(data[name]) === comparable(other.data[name]))));
+  takenKey(write, keys) {
+    const writes = this.writes.filter(({ resource }) => resource === write.resource);
+    const kept = writes.slice(writes.findLastIndex(({ does }) => does === "delete") + 1);
+    const earlier = kept.filter(({ does, step, attempt }) => does !== "update" && step === write.step && attempt !== write.attempt);
+    /** @type {(write: Write, column: string) => unknown} */
+    const valueIn = ({ data, created = data }, column) => Object.entries(created).find(([name]) => spelling(name) === spelling(column))?.[1];
+    return keys.find((key) => earlier.some((other) => key.every((name) => valueIn(write, name) != null && overlap(valueIn(write, name), valueIn(other, name)))));
   }
 
   /** Whether an update replaces a value that a step wrote, other than a time. @param {Write} write */

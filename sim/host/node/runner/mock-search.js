@@ -77,7 +77,7 @@ handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestSt
   const given = (/** @type {string} */ id) => String(ask("given", { id }));
   const toolsWith = (/** @type {Parameters<typeof searchSteps>[0]["invoke"]} */ invoke) => (tools = searchSteps({ data, given, infer, fetch: fetchStep, invoke }));
   const start = fn ? await inngestStart(fn, data, user, toolsWith) : workflowStart(toolsWith(() => undefined), input);
-  const unique = /reentry\.mock/.test(job.code) ? uniqueKeys(job.dir) : {};
+  const unique = /reentry\.mock/.test(job.code) ? uniqueKeys(job.entry) : {};
   state.world = { unique };
   process.on("uncaughtException", () => {});
   for (const level of ["log", "info", "warn", "error", "debug"]) Reflect.set(console, level, () => {});

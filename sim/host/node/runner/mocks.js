@@ -31,7 +31,7 @@ const connection = {
 };
 Object.assign(host, connection);
 
-Reflect.set(globalThis, Symbol.for("reentry.mock"), (/** @type {string} */ specifier) => mockPackage(specifier, job.code));
+Reflect.set(globalThis, Symbol.for("reentry.mock"), (/** @type {string} */ specifier) => mockPackage(specifier, job));
 
 /** The variables that this job was given mock values for. @type {Record<string, string>} */
 export let invented = {};
