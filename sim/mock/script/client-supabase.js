@@ -38,7 +38,10 @@ export const supabase = {
     const service = chain.find((link) => /^(storage|auth|functions)$/.test(link.name))?.name;
     if (service) return { name: `${service}.${name}` };
     // Only its name tells what a database function does.
-    if (name === "rpc") return { name: `rpc.${args[0]}`, sent: args[1], ...(/^(in|de)crement/.test(args[0]) && { kind: "write", covers: undefined }) };
+    if (name === "rpc") {
+      const adds = /^(in|de)crement/.test(args[0]);
+      return { name: `rpc.${args[0]}`, sent: args[1], ...(adds && { kind: "write", covers: undefined }) };
+    }
     const table = lastCall(chain, "from")?.args?.[0];
     const one = lastCall(chain, "single maybeSingle");
     const { ignoreDuplicates, onConflict = "id", head } = Object(args[1]);

@@ -33,6 +33,7 @@ import table from "./packages.json" with { type: "json" };
  * @property {string} [begins] methods that begin a transaction, which one of the next two ends
  * @property {string} [commits]
  * @property {string} [rollsBack]
+ * @property {string} [wraps] functions that only call the function that they are given
  * @property {string} [passes] functions that return their first argument
  * @property {string} [key] the option that holds an idempotency key
  * @property {string} [pages] the field of a list's answer that `for await` goes through
@@ -76,7 +77,11 @@ function matches(pattern, name) {
 }
 
 const kinds = /** @type {const} */ (["repeatable", "write", "model", "read"]);
-const roles = /** @type {const} */ (["passes", "transactions", "begins", "commits", "rollsBack", "connects", "handles", "local", "streams", ...kinds]);
+/** The calls that give a promise of the connection that they were made on. */
+const connectionRoles = ["connects", "transactions", "begins", "commits", "rollsBack"];
+const roles = /** @type {const} */ ([
+  "passes", "wraps", "transactions", "begins", "commits", "rollsBack", "connects", "handles", "local", "streams", ...kinds,
+]);
 
 /**
  * What a method does: by its own package's row, or else by the first row, which has the usual verbs of services.
@@ -212,6 +217,7 @@ function called(client, before, args, isNew, earlier) {
   const from = earlier && !needsPlace ? earlier : host.origin();
   const [connection, work] = [standIn(client, chain.slice(0, -1)), functionIn(args)];
   if (role === "passes") return args[0];
+  if (role === "wraps") return work?.(connection);
   if (role === "local") return call(client, chain, link, from);
   const sent = () => delivered(client, new Promise((resolve) => resolve(call(client, chain, link, from))), args);
   if (role === "streams") return new PassThrough().resume().on("finish", sent);
@@ -223,7 +229,7 @@ function called(client, before, args, isNew, earlier) {
   }
   if (role === "transactions" || role === "begins") begin();
   if (role === "commits" || role === "rollsBack") end(role === "commits");
-  if (role && ["connects", "transactions", "begins", "commits", "rollsBack"].includes(role)) return delivered(client, Promise.resolve(connection), args);
+  if (connectionRoles.includes(role ?? "")) return delivered(client, Promise.resolve(connection), args);
   // A builder waits to be awaited. Any other call is sent at once, whether or not it is.
   const isEager = !client.style || client.style === "redis" || (client.style === "sql" && link.name !== "unsafe" && args.length > 0);
   return isEager && kinds.some((kind) => kind === role) ? sent() : standIn(client, chain, from);

@@ -180,7 +180,9 @@ export class Memory {
     const earlier = kept.filter(({ does, step, attempt }) => does !== "update" && step === write.step && attempt !== write.attempt);
     /** @type {(write: Write, column: string) => unknown} */
     const valueIn = ({ data, created = data }, column) => Object.entries(created).find(([name]) => spelling(name) === spelling(column))?.[1];
-    return keys.find((key) => earlier.some((other) => key.every((name) => valueIn(write, name) != null && overlap(valueIn(write, name), valueIn(other, name)))));
+    /** @type {(other: Write, column: string) => boolean} */
+    const shares = (other, column) => valueIn(write, column) != null && overlap(valueIn(write, column), valueIn(other, column));
+    return keys.find((key) => earlier.some((other) => key.every((column) => shares(other, column))));
   }
 
   /** Whether an update replaces a value that a step wrote, other than a time. @param {Write} write */

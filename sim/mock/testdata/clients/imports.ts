@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as aws from "@aws-sdk/client-s3";
 import { clerkClient } from "@clerk/nextjs/server";
+import * as Sentry from "@sentry/node";
 import { pgEnum, pgTable, text } from "drizzle-orm/pg-core";
 import { createInsertSchema } from "drizzle-zod";
 import nodemailer from "nodemailer";
@@ -52,6 +53,7 @@ export const fn = onOrder(async ({ step }) => {
   await step.run("values", async () => {
     assert.deepEqual(Object.values(Plan), ["FREE", "Team"]);
     assert.equal($Enums.Plan.Team, "Team");
+    assert.equal(Sentry.startSpan({}, () => 7), 7);
     assert.equal(Prisma.SortOrder.asc, "asc");
     assert.equal(new Prisma.Decimal("1.5").toNumber(), 1.5);
     assert.deepEqual([users.role.enumValues, users.size.enumValues], [["admin", "guest"], ["s", "m"]]);
