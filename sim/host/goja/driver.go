@@ -17,7 +17,7 @@ type driver struct {
 	engine   *replay.Engine
 	workflow goja.Value
 
-	decoded  map[replay.Key]goja.Value // saved results; the program gets copies of them
+	decoded  map[replay.Key]goja.Value // the saved results that are not objects
 	thrownAs map[replay.Key][]string   // the classes of what each step threw in this process
 	tracked  []tracked
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"runtime"
 	"slices"
-	"strconv"
 	"time"
 	"weak"
 
@@ -241,32 +240,14 @@ func (d *driver) watchInstanceof() {
 	})
 }
 
-// decode returns a saved result as a copy that the run may change. Every run
-// replays every step, and copying is several times quicker than parsing.
+// decode returns a saved result. Every run replays every step, so a result that no run can change is kept.
 func (d *driver) decode(s *step) goja.Value {
-	original, ok := d.decoded[s.Key]
-	if !ok {
-		original = d.helpers.Decode(string(s.Record.Value))
-		d.decoded[s.Key] = original
-	}
-	return d.copyJSON(original)
-}
-
-func (h *host) copyJSON(v goja.Value) goja.Value {
-	object, ok := v.(*goja.Object)
-	if !ok {
-		return v
-	}
-	if object.ClassName() == "Array" {
-		items := make([]any, object.Get("length").ToInteger()) // as NewArray takes them
-		for i := range items {
-			items[i] = h.copyJSON(object.Get(strconv.Itoa(i)))
+	value, kept := d.decoded[s.Key]
+	if !kept {
+		value = d.helpers.Decode(string(s.Record.Value))
+		if _, isObject := value.(*goja.Object); !isObject {
+			d.decoded[s.Key] = value
 		}
-		return h.vm.NewArray(items...)
 	}
-	copied := h.vm.NewObject()
-	for _, key := range object.Keys() { // defined, not set, because a key may be __proto__
-		check(copied.DefineDataProperty(key, h.copyJSON(object.Get(key)), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
-	}
-	return copied
+	return value
 }

@@ -40,21 +40,20 @@ func tiles(nodes []node, perRow int) node {
 
 // arrangements returns the ways to lay out some panes, the most familiar first.
 func arrangements(names []Name) []node {
-	main := map[Name]node{}
+	var code, runs node
 	var others []node
 	// All plans use one order, so that a pane stays where it was in the previous beat.
 	for _, name := range Names() {
-		if !slices.Contains(names, name) {
-			continue
-		} else if name == Code || name == Runs {
-			main[name] = node{name: name}
-		} else if name == Engine && !slices.Contains(names, Code) {
-			main[Code] = node{name: name}
-		} else {
+		switch {
+		case !slices.Contains(names, name):
+		case name == Runs:
+			runs.name = name
+		case code.name == "" && (name == Code || name == Engine):
+			code.name = name
+		default:
 			others = append(others, node{name: name})
 		}
 	}
-	code, runs := main[Code], main[Runs]
 	var all []node
 	for perRow := clamp(len(others), 1, 5); perRow > 0; perRow-- {
 		rest := tiles(others, perRow)

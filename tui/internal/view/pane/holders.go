@@ -12,14 +12,14 @@ import (
 )
 
 // Holders shows the paths from the collector's roots to the promises that survived,
-// beside the promises that no root reaches.
+// and the promises that no root reaches.
 var Holders = define("holders", kind{
 	draw: scene.holders, say: scene.sayHolders, rank: 75,
 	hasContent: func(s *Set) bool { return s.end.Count(tracer.Held)+s.end.Count(tracer.HeapSkipped) > 0 },
 	want: func(s *Set) want {
 		last := scene{Set: s, State: s.end}
 		found, _ := s.end.Collection()
-		whole, plain := last.heapPicture(found, asBox, true), last.heapPicture(found, asWords, false)
+		whole, plain := last.heapPicture(found, asBox), last.heapPicture(found, asWords)
 		rows := func(width int) span {
 			last.width, last.height = width, 2*listRows
 			return down(3, last.holders().rows, 2*listRows)
@@ -28,7 +28,7 @@ var Holders = define("holders", kind{
 	},
 })
 
-// mostDrawn is how many promises are drawn on each side.
+// mostDrawn is how many held promises are drawn, and how many unreachable ones.
 const mostDrawn = 24
 
 func (c scene) holders() body {
@@ -43,29 +43,25 @@ func (c scene) holders() body {
 		b.note = fmt.Sprintf("● live  ○ finalized by %s collector", c.timeline.Collector())
 	}
 
-	// The best picture that fits, or else the best that is not too wide.
-	var picture []text.Line
-	for _, form := range []vertexForm{asBox, asWords} {
-		for _, sideBySide := range []bool{true, false} {
-			drawn := c.heapPicture(found, form, sideBySide)
-			if widthOf(drawn) <= c.width && (picture == nil || len(picture) > c.height && len(drawn) < len(picture)) {
-				picture = drawn
-			}
-		}
+	unreachable := c.unreachable(found)
+	picture := c.heapPicture(found, asBox)
+	if widthOf(picture) > c.width || len(picture)+len(unreachable) > c.height {
+		picture = c.heapPicture(found, asWords)
 	}
-	if picture == nil {
+	if widthOf(picture) > c.width {
+		picture = nil
 		for _, e := range first(found.Held) {
 			picture = append(picture, c.mark(e.Index, bare(timeline.PathOf(e.Event))).Hang(signs[tracer.Held].bullet(), c.width)...)
 		}
-		picture = append(picture, c.unreachable(found, c.width)...)
 	}
+	picture = append(picture, unreachable...)
 	for _, remark := range c.heapRemarks(found) {
 		picture = append(picture, c.note(remark)...)
 	}
 	return b.lines(picture)
 }
 
-func (c scene) heapPicture(found timeline.Collection, form vertexForm, sideBySide bool) []text.Line {
+func (c scene) heapPicture(found timeline.Collection, form vertexForm) []text.Line {
 	held := []text.Line{join(text.In(theme.Title, "Roots"), dim(", and what they hold"))}
 	roots, widest := c.heldGraph(found), 0
 	for _, root := range roots {
@@ -78,12 +74,7 @@ func (c scene) heapPicture(found timeline.Collection, form vertexForm, sideBySid
 	if found.Held.Len() == 0 {
 		held = append(held, dim("No path leads to a promise."))
 	}
-	if !sideBySide {
-		return append(held, c.unreachable(found, max(widthOf(held), c.width))...)
-	}
-	loose := c.unreachable(found, 0)
-	divider := slices.Repeat([]text.Line{text.In(theme.Border, " ┆ ")}, max(len(held), len(loose)))
-	return beside(beside(held, divider), loose)
+	return held
 }
 
 // heldGraph merges the paths as far as they are the same.
@@ -123,18 +114,17 @@ func (c scene) heldGraph(found timeline.Collection) []*vertex {
 
 // unreachable lists the promises that no root reaches, as many to a row as fit.
 // Each keeps its place when it is finalized.
-func (c scene) unreachable(found timeline.Collection, width int) []text.Line {
+func (c scene) unreachable(found timeline.Collection) []text.Line {
 	promises := first(found.Unreachable)
 	lines := []text.Line{text.In(theme.Title, "Unreachable")}
 	for _, e := range promises {
 		mark := either(e.Index <= c.Index, signs[tracer.Finalized], livePromise)
 		lines = append(lines, c.mark(e.Index, join(mark.with(timeline.KeyOf(e.Event).String()), dim(fmt.Sprint(" run ", e.Run)))))
 	}
-	lines = flow(lines, "  ", width)
 	if more := found.Unreachable.Len() - len(promises); more > 0 {
 		lines = append(lines, dim("and "+timeline.Number(more)+" more"))
 	}
-	return lines
+	return flow(lines, "  ", c.width)
 }
 
 // heapRemarks says what the picture leaves out.

@@ -88,9 +88,9 @@ func (c scene) promisesOf(r timeline.Run, room int) text.Line {
 	}
 	parts, named := make([]text.Line, made), c.lanes.namedCalls <= room
 	for i := range parts {
-		p := r.Promise(i)
+		p := r.Nth(i)
 		part := either(p.Finalized, signs[tracer.Finalized], unfinalized).with(either(named, p.Key.String(), ""))
-		parts[i] = c.originIf(tracer.Finalized, p.Changed == c.Index, c.mark(p.Changed, part))
+		parts[i] = c.originIf(tracer.Finalized, p.Promised == c.Index, c.mark(p.Promised, part))
 	}
 	return joinWith(bare(either(named || 2*c.lanes.calls <= room, " ", "")), parts)
 }
@@ -110,7 +110,7 @@ func sayPromises(r timeline.Run) string {
 	made, finalized := r.Promises()
 	states, unfinalized := make([]string, min(made, mostItems)), either(r.ProcessGone(), "%s freed when its process ended", "%s live")
 	for i := range states {
-		p := r.Promise(i)
+		p := r.Nth(i)
 		states[i] = fmt.Sprintf(either(p.Finalized, "%s finalized", unfinalized), p.Key)
 	}
 	if made > mostItems && r.ProcessGone() {

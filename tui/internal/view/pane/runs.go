@@ -62,7 +62,7 @@ func measureLanes(t *timeline.Timeline) laneShape {
 		if made, _ := r.Promises(); made > shape.calls {
 			shape.calls, shape.namedCalls = made, -1
 			for call := range min(made, 100) { // more would not fit anywhere
-				shape.namedCalls += text.Width(r.Promise(call).Key.String()) + len("o  ")
+				shape.namedCalls += text.Width(r.Nth(call).Key.String()) + len("o  ")
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func (s *Set) GoroutineAt(event, width, height int, view View, row int) (timelin
 var Loop = define("loop", kind{
 	draw: scene.loop, rank: 80,
 	say: func(c scene) []string {
-		return []string{c.sayQueue("Microtasks", timeline.Microtasks), c.sayQueue("Timers", timeline.Timers)}
+		return []string{c.sayQueue("Microtasks", tracer.StateMicrotask), c.sayQueue("Timers", tracer.StateTimer)}
 	},
 	hasContent: func(s *Set) bool { return s.end.Count(tracer.TaskQueued) > 0 },
 	want:       func(*Set) want { return want{width: across(26, 34), height: down(4, 6, 6), weight: 1} },
@@ -88,8 +88,8 @@ func (c scene) loop() body {
 		return b
 	}
 	const heads = 3
-	microtasks, _ := c.Waiting(timeline.Microtasks, 0)
-	timers, _ := c.Waiting(timeline.Timers, 0)
+	microtasks, _ := c.Waiting(tracer.StateMicrotask, 0)
+	timers, _ := c.Waiting(tracer.StateTimer, 0)
 	room := max(c.height-heads, 2)
 	forTimers := min(timers, max(room/2, room-microtasks))
 
@@ -98,14 +98,14 @@ func (c scene) loop() body {
 		task := ran.At(ran.Len() - 1)
 		lines[0] = c.markRow(task.Index == c.Index, join(dim("Last run   "), c.task(task)))
 	}
-	lines = append(lines, c.queue("Microtasks", timeline.Microtasks, room-forTimers)...)
-	return b.lines(append(lines, c.queue("Timers", timeline.Timers, forTimers)...))
+	lines = append(lines, c.queue("Microtasks", tracer.StateMicrotask, room-forTimers)...)
+	return b.lines(append(lines, c.queue("Timers", tracer.StateTimer, forTimers)...))
 }
 
-func (c scene) queue(title string, which timeline.Queue, room int) []text.Line {
+func (c scene) queue(title string, which tracer.State, room int) []text.Line {
 	count, oldest := c.Waiting(which, room)
 	waiting := either(count > 0, text.In(theme.Parked, timeline.Number(count)+" waiting"), dim("none"))
-	dropped := c.Event.Kind == tracer.TaskDrop && (c.Event.State == tracer.StateTimer) == (which == timeline.Timers)
+	dropped := c.Event.Kind == tracer.TaskDrop && c.Event.State == which
 	lines := []text.Line{c.markRow(dropped, join(text.In(theme.Strong, fmt.Sprintf("%-11s", title)), waiting))}
 	for _, task := range oldest {
 		lines = append(lines, c.markRow(task.Index == c.Index, join(bare("  "), c.task(task))))
@@ -117,7 +117,7 @@ func (c scene) task(task timeline.Occurrence) text.Line {
 	return join(signOf(task.Event).bullet(), bare(timeline.Excerpt(task.Text, c.width)))
 }
 
-func (c scene) sayQueue(title string, which timeline.Queue) string {
+func (c scene) sayQueue(title string, which tracer.State) string {
 	count, oldest := c.Waiting(which, mostItems)
 	if count == 0 {
 		return title + ": none waiting."

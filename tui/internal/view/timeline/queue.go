@@ -6,15 +6,6 @@ import (
 	"reentry/tracer"
 )
 
-// A Queue is one of the two in JavaScript's event loop.
-type Queue int
-
-// The queues.
-const (
-	Microtasks Queue = iota
-	Timers
-)
-
 // A queue is things that each wait from one event until another: tasks, or parked goroutines.
 type queue struct {
 	joined eventList
@@ -43,9 +34,13 @@ func (s State) waiting(q *queue, few int) (count int, oldest []Occurrence) {
 	return count, oldest
 }
 
-// Waiting counts the tasks in a queue, and returns the oldest few of them.
-func (s State) Waiting(which Queue, few int) (count int, oldest []Occurrence) {
-	return s.waiting(&s.t.queues[which], few)
+// Waiting counts the timers or the microtasks that are queued, and returns the oldest few of them.
+func (s State) Waiting(which tracer.State, few int) (count int, oldest []Occurrence) {
+	return s.waiting(s.t.tasksOf(which), few)
+}
+
+func (t *Timeline) tasksOf(which tracer.State) *queue {
+	return either(which == tracer.StateTimer, &t.timers, &t.microtasks)
 }
 
 func (x *indexer) noteTask(at int32, e *tracer.Event) {
@@ -56,7 +51,7 @@ func (x *indexer) noteTask(at int32, e *tracer.Event) {
 			delete(x.tasks, e.Count)
 		}
 		if e.Kind == tracer.TaskQueued {
-			x.tasks[e.Count] = x.queues[either(e.State == tracer.StateTimer, Timers, Microtasks)].join(at)
+			x.tasks[e.Count] = x.tasksOf(e.State).join(at)
 		}
 	case tracer.Exit, tracer.Crash:
 		for _, leave := range x.tasks {

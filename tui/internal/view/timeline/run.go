@@ -74,30 +74,16 @@ type Call struct {
 	Latest int         // the index of its latest event
 	Status tracer.Kind // the kind of that event; empty for a branch that has not asked yet
 
-	Attempts int
-	Skipped  bool // the run has continued without it, as it does for the loser of a race
+	Attempts  int
+	Skipped   bool // the run has continued without it, as it does for the loser of a race
+	Finalized bool // its promise is
+	Promised  int  // the index of the event that made or finalized its promise
 }
 
 // Promises returns how many the run has made, one for each call, and how many
 // of them have been finalized.
 func (r Run) Promises() (made, finalized int) {
 	return len(happened(r.calls, r.now)), r.finalized.upTo(r.now)
-}
-
-// A Promise is what a call returned.
-type Promise struct {
-	Key       Key
-	Finalized bool
-	Changed   int // the index of the event that made or finalized it
-}
-
-// Promise returns the promise of the run's call i.
-func (r Run) Promise(i int) Promise {
-	c := r.calls[i]
-	if int(c.finalized) <= r.now {
-		return Promise{r.t.keys[c.key].Key, true, int(c.finalized)}
-	}
-	return Promise{r.t.keys[c.key].Key, false, int(c.at)}
 }
 
 // Stages returns how many stages the run has reached. A stage is one call, or
@@ -122,12 +108,17 @@ func (r Run) Width(stage int) int {
 
 // Call returns one branch of a stage.
 func (r Run) Call(stage, branch int) Call {
-	place := stage
-	if r.stages != nil {
-		place = int(r.stages[stage].calls[branch])
+	if r.stages == nil {
+		return r.Nth(stage)
 	}
+	return r.Nth(int(r.stages[stage].calls[branch]))
+}
+
+// Nth returns a call by its place in the run.
+func (r Run) Nth(place int) Call {
 	c := r.calls[place]
-	found := Call{Key: r.t.keys[c.key].Key, Asked: int(c.at), Latest: int(c.at)}
+	found := Call{Key: r.t.keys[c.key].Key, Asked: int(c.at), Latest: int(c.at), Finalized: int(c.finalized) <= r.now}
+	found.Promised = int(either(found.Finalized, c.finalized, c.at))
 	if at := strings.LastIndex(found.Key.ID, "::"); r.Function != "" && at >= 0 {
 		found.Key.ID = found.Key.ID[at+len("::"):] // as its own function writes it, without the steps that invoked that
 	}

@@ -53,7 +53,7 @@ type Timeline struct {
 	callOf              map[int]int  // the place in calls of each effect, by its event
 	duplicates, ignored eventList    // of the effects
 	mocked              map[Key]bool // the steps that called a mock
-	queues              [2]queue
+	timers, microtasks  queue
 	measures            []Measure
 }
 

@@ -73,8 +73,8 @@ func (r *replay) check(t *testing.T, s timeline.State, javaScript bool) {
 		}
 		same("calls in the stages", branches, made)
 	}
-	microtasks, _ := s.Waiting(timeline.Microtasks, 0)
-	timers, _ := s.Waiting(timeline.Timers, 0)
+	microtasks, _ := s.Waiting(tracer.StateMicrotask, 0)
+	timers, _ := s.Waiting(tracer.StateTimer, 0)
 	same("tasks waiting", microtasks+timers, len(r.tasks))
 	if !javaScript {
 		same("goroutines parked", s.Parked(), len(r.parked))
@@ -139,7 +139,7 @@ func TestAnOldTimerIsFoundBehindManyTasks(t *testing.T) {
 			trace.Append(tracer.Event{Kind: tracer.TaskRun, State: "timer", Count: task})
 		}
 	}
-	count, oldest := timeline.New(&trace).End().Waiting(timeline.Timers, 5)
+	count, oldest := timeline.New(&trace).End().Waiting(tracer.StateTimer, 5)
 	if count != 2 || len(oldest) != 2 || oldest[0].Count != 130 || oldest[1].Count != 499 {
 		t.Errorf("waiting: %d, %v; want timers 130 and 499", count, oldest)
 	}
