@@ -208,7 +208,7 @@ func (f Frame) Draw(picture []text.Line) []text.Line {
 	}
 	picture, edge := slices.Clone(picture), picture[to.row].Width()
 	put := func(x, y int, over text.Line) {
-		if 0 <= y && y < len(picture) && x < edge {
+		if 0 <= y && y < len(picture) && 0 <= x && x < edge {
 			line, over := picture[y], over.Cut(0, edge-x)
 			picture[y] = slices.Concat(line.Cut(0, x), over, line.Cut(x+over.Width(), line.Width()))
 		}
