@@ -4,4 +4,13 @@
 // each statement. Run go generate after changing one.
 package compiled
 
+import (
+	"reentry/lessons/compiled/course"
+	"reentry/lessons/compiled/lines"
+	"reentry/sim/lab"
+)
+
 //go:generate go run -ldflags=-s ./generate
+
+// Registry has every program.
+var Registry = lab.Registry{Programs: course.Programs, Lines: lines.Programs}

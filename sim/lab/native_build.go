@@ -109,14 +109,15 @@ func (g goTool) compileHooked(ctx context.Context, dir string, p Program, file *
 	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
 }
 
-// Instrument returns the source of a Go program as it must be compiled in for a [Registry], so that
-// its prints have their lines and its defers are recorded. Set lines for [Registry.Lines].
-func Instrument(p Program, lines bool) (string, error) {
+// Instrument returns the source of a Go program as it must be compiled in for a [Registry], so that its
+// prints have their lines and its defers are recorded, and the name of the function to register.
+func Instrument(p Program, lines bool) (source, entry string, err error) {
 	file, err := checkGo(p.cleaned())
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	return file.Observed(gofile.Hooks{Prints: true, Unwinding: true, Lines: lines})
+	source, err = file.Observed(gofile.Hooks{Prints: true, Unwinding: true, Lines: lines})
+	return source, gofile.Entry(p.Source), err
 }
 
 // The go tool's ./... skips a folder whose name begins with a dot.

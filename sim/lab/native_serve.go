@@ -22,9 +22,8 @@ import (
 
 // A Registry holds the programs that are compiled in, by [Program.Builtin].
 type Registry struct {
-	Workflows map[string]func(*sim.Context) error
-	Mains     map[string]func()
-	Lines     *Registry // the same programs, instrumented to record each line
+	Programs map[string]any // the Workflow or Main function of each
+	Lines    map[string]any // the same programs, instrumented to record each line
 }
 
 // Serve returns at once, unless this process is a session's child. In that case it
@@ -40,9 +39,11 @@ func Serve(r Registry) {
 	}
 	allowDeadlocks()
 	if job.Lines && r.Lines != nil {
-		r = *r.Lines
+		r.Programs = r.Lines
 	}
-	child.Serve(child.Program{Workflow: r.Workflows[job.Builtin], Main: r.Mains[job.Builtin], JavaScript: runJavaScript})
+	workflow, _ := r.Programs[job.Builtin].(func(*sim.Context) error)
+	main, _ := r.Programs[job.Builtin].(func())
+	child.Serve(child.Program{Workflow: workflow, Main: main, JavaScript: runJavaScript})
 }
 
 func runJavaScript(link *child.Link) (tracer.Outcome, error) {

@@ -20,10 +20,10 @@ var bundler js.Bundler = bundle.ForGoja
 func importsInngest(p Program) bool { return bundle.Follow(p.forJS()).Inngest }
 
 func goInterrupts(p Program) []string {
-	switch {
-	case gofile.IsPlain(p.Source):
+	switch gofile.Entry(p.Source) {
+	case gofile.PlainFunc:
 		return nil
-	case gofile.IsEngine(p.Source):
+	case gofile.EngineFunc:
 		return []string{trial.Yours, trial.Sim}
 	}
 	return []string{string(sim.Park), string(sim.Panic), string(sim.Channel), string(sim.Goexit), string(sim.Guarded)}

@@ -17,8 +17,8 @@ const (
 
 var signatures = map[string]string{
 	workflowFunc: "func Workflow(ctx *sim.Context) error",
-	plainFunc:    "func Main()",
-	engineFunc: "func Engine(workflow func(Step), host Host), with type Step = func(string, func() int) int " +
+	PlainFunc:    "func Main()",
+	EngineFunc: "func Engine(workflow func(Step), host Host), with type Step = func(string, func() int) int " +
 		"and type Host = interface{ Load(string) (int, bool); Save(string, int); Settle() }",
 }
 

@@ -24,8 +24,8 @@ type Problem struct {
 // The functions that can be run. If a file has several, the first in this list is run.
 const (
 	workflowFunc = "Workflow"
-	plainFunc    = "Main"
-	engineFunc   = "Engine"
+	PlainFunc    = "Main"
+	EngineFunc   = "Engine"
 )
 
 // A File is a program that parses and has a function to run.
@@ -58,22 +58,17 @@ func Parse(name, source string) (*File, []Problem) {
 	return f, problems
 }
 
-// IsPlain reports whether source has a Main and no Workflow, as far as it parses.
-func IsPlain(source string) bool { return entersAt(source, plainFunc) }
-
-// IsEngine reports whether source has only an Engine to run, as far as it parses.
-func IsEngine(source string) bool { return entersAt(source, engineFunc) }
-
-func entersAt(source, name string) bool {
+// Entry returns the name of the function that source has to run, as far as it parses, or "".
+func Entry(source string) string {
 	f, _ := parse("", source)
-	return f.entry != nil && f.entry.Name == name
+	return cmp.Or(f.entry, &ast.Ident{}).Name
 }
 
 func parse(name, source string) (*File, error) {
 	f := &File{name: name, source: source, positions: token.NewFileSet()}
 	var err error
 	f.tree, err = parser.ParseFile(f.positions, "", source, parser.ParseComments|parser.SkipObjectResolution)
-	f.entry = cmp.Or(f.declared(workflowFunc), f.declared(plainFunc), f.declared(engineFunc))
+	f.entry = cmp.Or(f.declared(workflowFunc), f.declared(PlainFunc), f.declared(EngineFunc))
 	return f, err
 }
 
@@ -143,7 +138,7 @@ func (f *File) importedName(expr ast.Expr) string {
 }
 
 // imports reports whether the file imports a package whose path matches.
-func (f *File) imports(paths *regexp.Regexp) bool {
+func (f *File) imports(paths list) bool {
 	return slices.ContainsFunc(f.tree.Imports, func(spec *ast.ImportSpec) bool { return paths.MatchString(importPath(spec)) })
 }
 
@@ -153,8 +148,8 @@ func (f *File) problemAt(node ast.Node, text string) Problem {
 }
 
 var (
-	makesConstant = anyOf(`errors\.New fmt\.Errorf regexp\.MustCompile`)
-	keepsState    = anyOf(`(os|io/ioutil|path/filepath|net|expvar|flag|syscall|database|plugin|unsafe)(/.*)?`)
+	makesConstant = listOf(`errors\.New fmt\.Errorf regexp\.MustCompile`)
+	keepsState    = listOf(`(os|io/ioutil|path/filepath|net|expvar|flag|syscall|database|plugin|unsafe)(/.*)?`)
 )
 
 // IsStateless reports whether a run of the program leaves no state in its process: it has no package variable

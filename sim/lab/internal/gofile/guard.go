@@ -66,15 +66,15 @@ func isOwnMember(member types.Object) bool {
 // isDotted reports whether spec is a dot import, whose names look like the file's own.
 func isDotted(spec *ast.ImportSpec) bool { return spec.Name != nil && spec.Name.Name == "." }
 
-// guardHooks returns the edits that put replacements in place of what reaches outside, and their imports.
-func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
+// guardHooks returns the edits that put replacements in place of what reaches outside.
+func (f *File) guardHooks(guard Guard) (edits []edit) {
 	hidesHTTP := func(spec *ast.ImportSpec) bool { return isDotted(spec) && importPath(spec) == httpPath }
 	if guard == Unguarded || slices.ContainsFunc(f.tree.Imports, hidesHTTP) {
-		return nil, nil
+		return nil
 	}
 	importing := func(name, pkg string) string {
-		if line := fmt.Sprintf(`import %s "reentry/sim/lab/hook/%s"`, name, pkg); !slices.Contains(imports, line) {
-			imports = append(imports, line)
+		if e := f.importing(name, "/"+pkg); !slices.Contains(edits, e) {
+			edits = append(edits, e)
 		}
 		return name
 	}
@@ -91,17 +91,18 @@ func (f *File) guardHooks(guard Guard) (edits []edit, imports []string) {
 			if replacedTypes.MatchString(name) {
 				stillUsed = "\nvar _ *"
 			}
-			edits = append(edits, replacing(use.X, importing(f.unusedName(p.hook), p.hook)),
+			hook := importing(f.unusedName(p.hook), p.hook)
+			edits = append(edits, replacing(use.X, hook),
 				replacing(use.Sel, cmp.Or(renamed[pkg+"."+name], name)), inserting(f.tree.FileEnd, stillUsed+spell(use)+"\n"))
 		case p.failing.MatchString(name):
 			call := fmt.Sprintf("%s.Failing(%q, ", importing(f.unusedName(sandboxPackage), sandboxPackage), path.Base(pkg)+"."+name)
 			edits = append(edits, inserting(use.Pos(), call), inserting(use.End(), ")"))
 		}
 	}
-	return edits, imports
+	return edits
 }
 
-var usesHTTP = anyOf(`net/http(/.*)?`)
+var usesHTTP = listOf(`net/http(/.*)?`)
 
 // These lists say what a sealed program may use. Everything else is refused, including whatever a later Go
 // adds to a package that can reach outside the process.
@@ -112,13 +113,11 @@ type list func() *regexp.Regexp
 // MatchString reports whether the list has the name. A nil list has none.
 func (l list) MatchString(name string) bool { return l != nil && l().MatchString(name) }
 
-// anyOf matches the whole of any of the patterns, which spaces separate.
-func anyOf(patterns string) *regexp.Regexp {
-	return regexp.MustCompile(`^(` + strings.Join(strings.Fields(patterns), "|") + `)$`)
-}
-
+// listOf matches the whole of any of the patterns, which spaces separate.
 func listOf(patterns string) list {
-	return sync.OnceValue(func() *regexp.Regexp { return anyOf(patterns) })
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(` + strings.Join(strings.Fields(patterns), "|") + `)$`)
+	})
 }
 
 // harmlessPackages write only to what they are handed, and open no connection of their own.

@@ -1,9 +1,13 @@
 package gofile
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/printer"
 	"go/token"
 	"regexp"
 	"slices"
@@ -39,22 +43,28 @@ func (f *File) AsMain(wanted Hooks) []Source {
 	if main := f.declared("main"); main != nil {
 		edits = append(edits, replacing(main, "_   "))
 	}
-	hooks, hookImport := f.hooks(wanted)
-	guards, imports := f.guardHooks(wanted.Guard)
-	if hookImport != "" {
-		imports = append(imports, hookImport)
-	}
 	if f.imports(usesHTTP) { // even if it is unguarded, its default client stays on this machine
-		imports = append(imports, `import _ "reentry/sim/lab/hook/offline"`)
+		edits = append(edits, f.importing("_", "/offline"))
 	}
-	for _, line := range imports {
-		edits = append(edits, inserting(f.tree.Name.End(), "; "+line))
-	}
-	edits = slices.Concat(edits, hooks, guards)
+	edits = slices.Concat(edits, f.hooks(wanted), f.guardHooks(wanted.Guard))
 	return []Source{
 		{ownName, "//line " + f.shownName() + ":1:1\n" + f.rewritten(edits)},
 		{generatedName, fmt.Sprintf(generated, generatedAs, f.unusedName("child"), f.entry.Name)},
 	}
+}
+
+// Observed returns the file with its calls to package hook, for a program that has it compiled in. Such a
+// copy is kept as source, so it is formatted, with //line comments that keep the number of each line.
+func (f *File) Observed(wanted Hooks) (string, error) {
+	positions := token.NewFileSet()
+	tree, err := parser.ParseFile(positions, f.shownName(), f.rewritten(f.hooks(wanted)), 0) // gofmt would move a //line in a doc comment
+	if err != nil {
+		return "", err
+	}
+	var numbered bytes.Buffer
+	err = (&printer.Config{Mode: printer.SourcePos}).Fprint(&numbered, positions, tree)
+	formatted, formatErr := format.Source(numbered.Bytes())
+	return string(formatted), cmp.Or(err, formatErr)
 }
 
 // shownName is the file's name, without what a //line comment or a stack dump would misread.
@@ -76,6 +86,11 @@ type edit struct {
 
 func replacing(node ast.Node, text string) edit { return edit{node.Pos(), node.End(), text} }
 func inserting(at token.Pos, text string) edit  { return edit{at, at, text} }
+
+// importing imports package hook, or the one at a path below it.
+func (f *File) importing(name, below string) edit {
+	return inserting(f.tree.Name.End(), fmt.Sprintf(`; import %s "reentry/sim/lab/hook%s"`, name, below))
+}
 
 // rewritten returns the file with the edits made.
 func (f *File) rewritten(edits []edit) string {
@@ -103,9 +118,8 @@ type Hooks struct {
 	Guard                    Guard
 }
 
-// hooks returns the edits that let the lab observe the program, and the import
-// that they need. Of two at one position, the outer comes first.
-func (f *File) hooks(wanted Hooks) (edits []edit, imports string) {
+// hooks returns the edits that let the lab observe the program. Of two at one position, the outer comes first.
+func (f *File) hooks(wanted Hooks) (edits []edit) {
 	hook := f.unusedName("hook")
 	if wanted.Lines {
 		edits = f.lineHooks(hook)
@@ -117,9 +131,9 @@ func (f *File) hooks(wanted Hooks) (edits []edit, imports string) {
 		edits = append(edits, f.unwindingHooks(hook)...)
 	}
 	if len(edits) > 0 {
-		imports = "import " + hook + ` "reentry/sim/lab/hook"`
+		edits = append(edits, f.importing(hook, ""))
 	}
-	return edits, imports
+	return edits
 }
 
 var (

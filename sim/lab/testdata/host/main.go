@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	lab.Serve(lab.Registry{Mains: map[string]func(){"stuck": func() { select {} }}})
+	lab.Serve(lab.Registry{Programs: map[string]any{"stuck": func() { select {} }}})
 	program, err := lab.ReadProgram(os.Args[1])
 	if err == nil {
 		l := lab.Lab{Engine: os.DirFS(os.Args[2]), Home: os.Args[3]}
