@@ -116,11 +116,8 @@ func (c *Course) Lesson(id string) (*Lesson, error) {
 }
 
 // Scenarios returns every lesson's scenarios, in order.
-func (c *Course) Scenarios() (all []Scenario) {
-	for _, l := range c.Lessons {
-		all = append(all, l.Scenarios...)
-	}
-	return all
+func (c *Course) Scenarios() []Scenario {
+	return slices.Concat(each(c.Lessons, func(l *Lesson) []Scenario { return l.Scenarios })...)
 }
 
 // Scenario returns the scenario with that run name.
@@ -129,11 +126,8 @@ func (c *Course) Scenario(name string) (Scenario, error) {
 }
 
 // Exercises returns every lesson's exercises, in order.
-func (c *Course) Exercises() (all []*Exercise) {
-	for _, l := range c.Lessons {
-		all = append(all, l.Exercises...)
-	}
-	return all
+func (c *Course) Exercises() []*Exercise {
+	return slices.Concat(each(c.Lessons, func(l *Lesson) []*Exercise { return l.Exercises })...)
 }
 
 // Exercise returns the exercise with that ID, or the only one with that name.

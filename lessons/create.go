@@ -18,9 +18,6 @@ import (
 //go:embed _template
 var template embed.FS
 
-//go:embed _template/pack.md
-var manifestTemplate string
-
 // Create makes a working pack in dir, named after it. It overwrites nothing.
 func Create(dir string) error {
 	if err := create(dir); err != nil {
@@ -44,7 +41,8 @@ func create(dir string) error {
 	if err := os.CopyFS(absolute, files); err != nil {
 		return err
 	}
-	named := strings.Replace(manifestTemplate, "PACK-NAME", nameFrom(filepath.Base(absolute)), 1)
+	manifest, _ := fs.ReadFile(files, manifestFile) // it is embedded
+	named := strings.Replace(string(manifest), "PACK-NAME", nameFrom(filepath.Base(absolute)), 1)
 	return os.WriteFile(filepath.Join(dir, manifestFile), []byte(named), 0o666)
 }
 

@@ -33,18 +33,6 @@ func (p passage) position(offset int) Position {
 	return Position{p.at.File, p.at.Line + strings.Count(p.text[:offset], "\n")}
 }
 
-// cut splits p after n lines.
-func (p passage) cut(n int) (head, tail passage) {
-	offset := 0
-	for line := range strings.Lines(p.text) {
-		if n--; n < 0 {
-			break
-		}
-		offset += len(line)
-	}
-	return passage{p.text[:offset], p.at}, passage{p.text[offset:], p.position(offset)}
-}
-
 // Prose is left to whoever draws it, so only the block structure is parsed here.
 var markdown = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
 
@@ -55,37 +43,34 @@ func (l *loader) blocks(name string, from Position, kinds ...string) []block {
 	if !ok {
 		return nil
 	}
+	lines := strings.SplitAfter(source, "\n")
+	between := func(from, to int) passage {
+		return passage{strings.Join(lines[from:to], ""), l.position(name, from+1)}
+	}
 	var all []block
-	rest := passage{source, l.position(name, 1)}
-	for node := markdown.Parse(text.NewReader([]byte(source))).FirstChild(); node != nil; node = node.NextSibling() {
+	end := len(lines) // of the prose, which runs to the next block
+	for node := markdown.Parse(text.NewReader([]byte(source))).LastChild(); node != nil; node = node.PreviousSibling() {
 		fence, ok := node.(*ast.FencedCodeBlock)
 		if !ok || fence.Info == nil {
 			continue
 		}
 		info := fence.Info.Segment
 		kind := strings.ToLower(strings.TrimSpace(source[info.Start:info.Stop]))
-		at := rest.position(info.Start - (len(source) - len(rest.text)))
-		if !slices.Contains(kinds, kind) {
+		opening := strings.Count(source[:info.Start], "\n")
+		closing, at := opening+1+fence.Lines().Len(), l.position(name, opening+1)
+		switch {
+		case !slices.Contains(kinds, kind):
 			if len(kind) > 2 && slices.ContainsFunc(kinds, func(k string) bool { return near.Distance(kind, k) == 1 }) {
 				l.failed(at, &UnknownError{"block", kind, likeMarked(kind, kinds)})
 			}
-			continue
-		}
-		before, fenced := rest.cut(at.Line - rest.at.Line)
-		if len(all) > 0 {
-			all[len(all)-1].prose = before
-		}
-		b := block{kind: kind, at: at}
-		_, fenced = fenced.cut(1)
-		b.body, fenced = fenced.cut(fence.Lines().Len())
-		if fenced.text == "" {
+		case closing >= len(lines) || lines[closing] == "":
 			l.problems.addf(at, "this %s block has no closing fence", kind)
-			b.body.text = ""
+			all, end = append(all, block{kind: kind, at: at}), opening
+		default:
+			all, end = append(all, block{kind, at, between(opening+1, closing), between(closing+1, end)}), opening
 		}
-		_, rest = fenced.cut(1)
-		b.prose = rest
-		all = append(all, b)
 	}
+	slices.Reverse(all)
 	return all
 }
 

@@ -127,11 +127,14 @@ func (e *Exercise) tryCase(ctx context.Context, c testCase, first *tracer.Trace,
 	return Verdict{Scenario: s, Trace: t, Case: c.title, Failures: failures, Begun: true}, nil
 }
 
+var engineBug, _ = query.ParseEvents("stop code=" + string(tracer.CodeEngine))
+
 // judge returns a plain-text sentence for each requirement that a run misses.
 func (c testCase) judge(t *tracer.Trace) (failures []string) {
+	_, failedTrial := engineBug.Find(t)
 	switch got := t.Summary; {
 	case got.Outcome == c.outcome, c.outcome == anyOutcome:
-	case got.Outcome == tracer.Stopped && failedTrial(t): // the trial has explained it
+	case got.Outcome == tracer.Stopped && failedTrial: // the trial has explained it
 		failures = append(failures, got.Cause)
 	case got.Cause == "":
 		failures = append(failures, fmt.Sprintf("The run should end as %s, and it ended as %s.", c.outcome, got.Outcome))
@@ -145,15 +148,6 @@ func (c testCase) judge(t *tracer.Trace) (failures []string) {
 		}
 	}
 	return failures
-}
-
-func failedTrial(t *tracer.Trace) bool {
-	for _, e := range t.All() {
-		if e.Kind == tracer.Stop && e.Code == tracer.CodeEngine {
-			return true
-		}
-	}
-	return false
 }
 
 // rewritten returns a sentence for each declaration that the answer had to keep, but changed.

@@ -134,11 +134,8 @@ func (f File) Carried() string {
 // unstarted reports whether the file is missing, or is an unedited starter from before an answer was carried to it.
 func (f File) unstarted() bool {
 	carried, err := os.Stat(f.carriedPath())
-	if err != nil || !carried.ModTime().After(f.Saved()) {
-		return !f.Exists()
-	}
-	held, err := os.ReadFile(f.Path)
-	return !f.Exists() || err == nil && string(held) == f.Starter
+	held, _ := os.ReadFile(f.Path)
+	return !f.Exists() || err == nil && carried.ModTime().After(f.Saved()) && string(held) == f.Starter
 }
 
 // Create writes the carried answer or else the starter, unless the learner has started the file.

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,11 +104,14 @@ func (s *Session) act(ctx context.Context, a Action) (err error) {
 		event.Kind, event.Value, err = tracer.Clock, a.advance.String(), s.memo.advance(a.advance)
 	case a.event != "":
 		event.Kind, event.Step, event.Value = tracer.Signal, a.event, tracer.Preview(a.payload)
-		err = s.memo.send(sim.Signal{Name: a.event, Value: a.payload, At: s.now()}, s.spec.Limits.Result)
+		if err = checkValue("the event's value", a.payload, s.spec.Limits.Result); err == nil {
+			signal := sim.Signal{Name: a.event, Value: a.payload, At: s.now()}
+			err = s.memo.change(func(state *wire.State) { state.Inbox = append(slices.Clip(state.Inbox), signal) })
+		}
 	case a.order != nil:
 		s.turns = a.order
-	case a.cancel:
-		event.Kind, err = tracer.Cancel, s.memo.cancel(s.now())
+	case a.cancel: // only the first request counts
+		event.Kind, err = tracer.Cancel, s.memo.change(func(state *wire.State) { state.Cancelled = cmp.Or(state.Cancelled, s.now()) })
 	}
 	if err != nil {
 		return err
@@ -153,8 +157,7 @@ func (s *Session) pass(ctx context.Context, d time.Duration) (err error) {
 		err = s.invoke(ctx, 0, used)
 	}
 	for err == nil && s.outcome() == tracer.Waiting && left() > 0 {
-		due := s.untilWakeUp()
-		jump := min(due, left())
+		jump := min(s.untilWakeUp(), left())
 		if err = s.act(ctx, Action{advance: jump}); err == nil && !s.now().Before(s.wakeUp) {
 			err = s.invoke(ctx, 0, used)
 		}

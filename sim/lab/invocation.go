@@ -115,7 +115,7 @@ func (v *invocation) job() *wire.Job {
 	job := &wire.Job{
 		Builtin: s.code.Builtin, Interrupt: s.code.interrupt, Once: s.spec.Durable, Seed: s.code.seed,
 		Lines: s.spec.Lines, Stacks: s.spec.Stacks, Holders: s.spec.Holders, Recorded: s.trace.Len(),
-		History: s.memo.history, State: s.memo.state, Epoch: s.epoch, Results: s.spec.Results, Faults: s.traps.faults(),
+		History: slices.Concat(s.memo.saves, s.memo.effects), State: s.memo.state, Epoch: s.epoch, Results: s.spec.Results, Faults: s.traps.faults(),
 		MaxResult: s.spec.Limits.Result,
 		MaxStack:  int(min(s.spec.Limits.Memory/16, 1<<30)), // so that a stack overflow happens before the memory limit
 	}

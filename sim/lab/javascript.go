@@ -36,7 +36,7 @@ func inspect(p Program, asked string, mocked bool) (runtime string, interrupts [
 		return "", goInterrupts(p), nil
 	}
 	if err := CheckText([]byte(p.Source)); err != nil {
-		return "", nil, &CompileError{File: p.File, Problems: []Problem{{Text: err.Error()}}}
+		return "", nil, p.compileError(Problem{Text: err.Error()})
 	}
 	if slices.Contains([]string{".jsx", ".tsx"}, strings.ToLower(filepath.Ext(p.File))) {
 		if asked = cmp.Or(asked, Node); asked == Goja {
@@ -60,7 +60,7 @@ func inspect(p Program, asked string, mocked bool) (runtime string, interrupts [
 		return "", nil, fmt.Errorf("there is no runtime %q: choose %s or %s", asked, Goja, Node)
 	}
 	if syntax, ok := errors.AsType[*js.SyntaxError](err); ok {
-		err = &CompileError{File: p.File, Problems: []Problem{{Line: syntax.Line, Column: syntax.Column, Text: syntax.Text}}}
+		err = p.compileError(Problem{syntax.Line, syntax.Column, syntax.Text})
 	}
 	return runtime, interrupts, err
 }

@@ -16,11 +16,11 @@ import (
 
 // A memo is what the parent keeps for a workflow between its children.
 type memo struct {
-	disk    disk
-	history []byte // saves and effects, ready to hand to a child
-	state   wire.State
-	opened  wire.State     // as the file had it
-	loaded  []tracer.Event // what was in the file
+	disk           disk
+	saves, effects []byte // as messages, ready to hand to a child
+	state          wire.State
+	opened         wire.State     // as the file had it
+	loaded         []tracer.Event // what was in the file
 }
 
 // A disk makes each change to a memo durable before it returns.
@@ -39,19 +39,11 @@ func (noDisk) AddEffect(sim.Entry) error      { return nil }
 func (noDisk) SaveState(wire.State) error     { return nil }
 func (noDisk) Close() error                   { return nil }
 
-func savedEvent(kind tracer.Kind, key sim.Key, record sim.Record) tracer.Event {
-	e := tracer.Event{Kind: kind, Run: tracer.NoRun, Step: key.ID, Repeat: key.Repeat, Value: tracer.Preview(record.Value)}
-	if record.Failed {
-		e.State, e.Text, e.Value = tracer.StateError, record.Error, ""
-	}
-	return e
-}
-
 func (m *memo) save(key sim.Key, record sim.Record) error {
 	if err := m.disk.Save(key, record); err != nil {
 		return err
 	}
-	m.history = wire.Append(m.history, wire.SaveMessage(key, record))
+	m.saves = wire.Append(m.saves, wire.SaveMessage(key, record))
 	return nil
 }
 
@@ -59,7 +51,7 @@ func (m *memo) addEffect(name, key string) error {
 	if err := m.disk.AddEffect(sim.Entry{Name: name, Key: key}); err != nil {
 		return err
 	}
-	m.history = wire.Append(m.history, tracer.Event{Kind: tracer.EffectLoad, Text: name, Value: key})
+	m.effects = wire.Append(m.effects, tracer.Event{Kind: tracer.EffectLoad, Text: name, Value: key})
 	return nil
 }
 
@@ -69,7 +61,7 @@ func (m *memo) setInput(input json.RawMessage) error {
 	switch old := m.state.Input; {
 	case input == nil, old != nil && sameJSON(old, input):
 		return nil
-	case len(m.history) == 0: // no step was saved with the old input
+	case len(m.saves)+len(m.effects) == 0: // no step was saved with the old input
 	case old != nil:
 		return fmt.Errorf("its workflow began with another input, %.200s: leave the input out to resume it, or use a new file", old)
 	default:
@@ -96,27 +88,11 @@ func (m *memo) advance(d time.Duration) error {
 	return m.change(func(s *wire.State) { s.Ahead += d })
 }
 
-func (m *memo) send(signal sim.Signal, limit int64) error {
-	if err := checkValue("the event's value", signal.Value, limit); err != nil {
-		return err
-	}
-	return m.change(func(s *wire.State) { s.Inbox = append(slices.Clip(s.Inbox), signal) })
-}
-
 // discard clears a signal. Its slot stays, because a running child refers to signals by index.
 func (m *memo) discard(i int) error {
 	return m.change(func(s *wire.State) {
 		if s.Inbox = slices.Clone(s.Inbox); 0 <= i && i < len(s.Inbox) {
 			s.Inbox[i] = sim.Signal{At: s.Inbox[i].At}
-		}
-	})
-}
-
-// cancel keeps the time of the first request, because a workflow is canceled only once.
-func (m *memo) cancel(at time.Time) error {
-	return m.change(func(s *wire.State) {
-		if s.Cancelled.IsZero() {
-			s.Cancelled = at
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"reentry/sim/host/node"
+	"reentry/sim/internal/replay"
 	"reentry/sim/internal/wire"
 	"reentry/sim/lab/internal/gofile"
 	"reentry/sim/lab/internal/process"
@@ -103,14 +104,14 @@ func (m *memo) open(path string) error {
 	m.disk, m.state = file, file.State
 	m.opened = m.state
 	for _, step := range file.Steps {
-		m.history = wire.Append(m.history, wire.SaveMessage(step.Key, step.Record))
+		m.saves = wire.Append(m.saves, wire.SaveMessage(step.Key, step.Record))
 		if step.Record.Until.IsZero() {
-			m.loaded = append(m.loaded, savedEvent(tracer.MemoLoad, step.Key, step.Record))
+			m.loaded = append(m.loaded, (&replay.Call{Key: step.Key, Run: tracer.NoRun}).ResultEvent(tracer.MemoLoad, step.Record))
 		}
 	}
 	for _, effect := range file.Effects {
 		loaded := tracer.Event{Kind: tracer.EffectLoad, Run: tracer.NoRun, Text: effect.Name, Value: effect.Key}
-		m.history, m.loaded = wire.Append(m.history, loaded), append(m.loaded, loaded)
+		m.effects, m.loaded = wire.Append(m.effects, loaded), append(m.loaded, loaded)
 	}
 	return nil
 }

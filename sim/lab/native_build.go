@@ -41,7 +41,7 @@ func (l Lab) build(ctx context.Context, p Program, hooks gofile.Hooks) (string, 
 	}
 	if problems := file.Unsealable(); len(problems) > 0 && hooks.Guard == gofile.Sealed {
 		_, err = l.build(ctx, p, gofile.Hooks{}) // a misspelled name is on no allow-list either
-		return "", cmp.Or(err, goError(p, problems...))
+		return "", cmp.Or(err, p.compileError(problems...))
 	}
 	tool, err := findGo(ctx)
 	if err != nil {
@@ -95,8 +95,8 @@ func (g goTool) compileHooked(ctx context.Context, dir string, p Program, file *
 			continue
 		}
 		if wanted.Guard == gofile.Sealed && hooks.Guard != gofile.Sealed { // it may call a method that a replacement type lacks
-			first := append(file.Explain(complaint), gofile.Problem{Text: "its guarded copy does not compile"})[0]
-			return goError(p, gofile.Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
+			first := append(file.Explain(complaint), Problem{Text: "its guarded copy does not compile"})[0]
+			return p.compileError(Problem{Line: first.Line, Text: gofile.CannotBlock("this use of the standard library (" + first.Text + ")")})
 		}
 		return nil
 	}
@@ -104,7 +104,7 @@ func (g goTool) compileHooked(ctx context.Context, dir string, p Program, file *
 		return fmt.Errorf("%s compiles, but the copy that shows its lines does not (%w): %s", p.File, err, output)
 	}
 	if problems := file.Explain(output); len(problems) > 0 {
-		return goError(p, problems...)
+		return p.compileError(problems...)
 	}
 	return fmt.Errorf("go could not build %s (%w): %s", p.File, err, output)
 }

@@ -35,11 +35,11 @@ func checkGo(p Program) (*gofile.File, error) {
 		return nil, fmt.Errorf("%s: %w", p.File, errLanguage)
 	}
 	if err := CheckText([]byte(strings.TrimRight(p.Source, " \t\n"))); err != nil {
-		return nil, goError(p, gofile.Problem{Text: err.Error()})
+		return nil, p.compileError(Problem{Text: err.Error()})
 	}
 	file, problems := gofile.Parse(p.File, p.Source)
 	if len(problems) > 0 {
-		return nil, goError(p, problems...)
+		return nil, p.compileError(problems...)
 	}
 	return file, nil
 }
@@ -67,12 +67,4 @@ func Imports(p Program) []string {
 		return nil
 	}
 	return bundle.Follow(p.forJS()).Files
-}
-
-func goError(p Program, problems ...gofile.Problem) error {
-	e := &CompileError{File: p.File}
-	for _, problem := range problems {
-		e.Problems = append(e.Problems, Problem(problem))
-	}
-	return e
 }

@@ -109,14 +109,13 @@ func (o *output) takeReport() string {
 	}
 	first := &o.lines[start]
 	at := openingIn(first.Text)
-	var report strings.Builder
-	report.WriteString(first.Text[at:])
+	report := []string{first.Text[at:]}
 	for _, line := range o.lines[start+1:] {
-		report.WriteString("\n" + line.Text)
+		report = append(report, line.Text)
 	}
 	if first.Text = first.Text[:at]; at > 0 {
 		start++
 	}
 	o.lines, o.text = o.lines[:start], nil
-	return report.String()
+	return strings.Join(report, "\n")
 }

@@ -101,9 +101,8 @@ func (v *invocation) save(message tracer.Event) error {
 		return err
 	}
 	if finished {
-		saved := savedEvent(tracer.MemoSave, key, record)
-		saved.Run, saved.Line, saved.File = v.lastRun, call.Line, call.File
-		v.unreported = append(v.unreported, saved)
+		at := replay.Call{Key: key, Run: v.lastRun, Line: call.Line, File: call.File}
+		v.unreported = append(v.unreported, at.ResultEvent(tracer.MemoSave, record))
 	}
 	return nil
 }

@@ -41,15 +41,7 @@ type Script struct{ saves []byte }
 func (s *Session) Script() Script {
 	s.acting.Lock()
 	defer s.acting.Unlock()
-	script := Script{saves: []byte{}}
-	for rest := s.memo.history; len(rest) > 0; {
-		message, after, _ := wire.Cut(rest) // the memo wrote it
-		if message.Kind == wire.Save {
-			script.saves = append(script.saves, rest[:len(rest)-len(after)]...)
-		}
-		rest = after
-	}
-	return script
+	return Script{saves: append([]byte{}, s.memo.saves...)}
 }
 
 // Clock returns the time on the engine's clock and, if the workflow is waiting, the time until it wakes

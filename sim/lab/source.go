@@ -100,10 +100,12 @@ type CompileError struct {
 }
 
 // A Problem is one error in a program's source.
-type Problem struct {
+type Problem = struct {
 	Line, Column int // from 1; 0 if unknown
 	Text         string
 }
+
+func (p Program) compileError(problems ...Problem) error { return &CompileError{p.File, problems} }
 
 // Error has a line for each problem, in the form that editors follow.
 func (e *CompileError) Error() string {

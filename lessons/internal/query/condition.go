@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -48,86 +49,64 @@ func (w *words) figure() (Figure, error) {
 	}
 	switch {
 	case w.take("count"):
-		return w.count()
+		w.take("of")
+		q, err := w.events()
+		return q.figure(textFields["step"], count), err
 	case w.take("printed"):
 		return w.printed()
 	case w.take("all"):
-		return w.list(func(values []string) string { return strings.Join(values, ", ") })
+		return w.fieldOf(func(values []string) (string, bool) { return strings.Join(values, ", "), true })
 	case w.take("distinct"):
-		return w.list(func(values []string) string {
+		return w.fieldOf(func(values []string) (string, bool) {
 			slices.Sort(values)
-			return strconv.Itoa(len(slices.Compact(values)))
+			return count(slices.Compact(values))
 		})
 	}
-	read, q, err := w.fieldOf()
-	return func(t *tracer.Trace) (string, bool) {
-		for _, e := range q.all(t) {
-			return read(e), true
-		}
-		return "", false
-	}, err
+	return w.fieldOf(func(values []string) (string, bool) { return first(values), len(values) > 0 })
 }
 
-func (w *words) fieldOf() (func(*tracer.Event) string, Events, error) {
-	if w.keyword(0) == "" || w.keyword(1) != "of" {
-		return nil, Events{}, fmt.Errorf(`expected a figure, such as runs, "count print" or "value of memo_save", and found %s`, w.describe())
-	}
-	read, err := field(fieldName((*w)[0].text))
-	if err != nil {
-		return nil, Events{}, err
-	}
-	*w = (*w)[2:]
-	q, err := w.events()
-	return read, q, err
-}
+// A combiner makes one figure of a field's value in each matching event.
+type combiner func(values []string) (text string, found bool)
 
-func (w *words) count() (Figure, error) {
-	w.take("of")
-	q, err := w.events()
-	return func(t *tracer.Trace) (string, bool) {
-		n := 0
-		for range q.all(t) {
-			n++
-		}
-		return strconv.Itoa(n), true
-	}, err
-}
+func count(values []string) (string, bool) { return strconv.Itoa(len(values)), true }
 
-// list reads a field from every matching event, and makes one value of them.
-func (w *words) list(combine func([]string) string) (Figure, error) {
-	read, q, err := w.fieldOf()
+func (q Events) figure(read func(*tracer.Event) string, combine combiner) Figure {
 	return func(t *tracer.Trace) (string, bool) {
 		var values []string
 		for _, e := range q.all(t) {
 			values = append(values, read(e))
 		}
-		return combine(values), true
-	}, err
+		return combine(values)
+	}
+}
+
+func (w *words) fieldOf(combine combiner) (Figure, error) {
+	if w.keyword(0) == "" || w.keyword(1) != "of" {
+		return nil, fmt.Errorf(`expected a figure, such as runs, "count print" or "value of memo_save", and found %s`, w.describe())
+	}
+	read, unknown := field(fieldName(w.next().text))
+	w.next()
+	q, err := w.events()
+	return q.figure(read, combine), cmp.Or(unknown, err)
 }
 
 // printed reads KEY from the last printed line that has KEY=VALUE in it.
-func (w *words) printed() (Figure, error) {
+func (w *words) printed() (_ Figure, err error) {
 	if w.keyword(0) == "" {
 		return nil, errors.New("printed needs the key of a printed key=value")
 	}
-	prefix := w.next().text + "="
-	q := Events{kind: tracer.Print}
+	prefix, q := w.next().text+"=", Events{kind: tracer.Print}
 	if w.take("in") {
-		var err error
-		if q, err = w.events(); err != nil {
-			return nil, err
-		}
+		q, err = w.events()
 	}
-	return func(t *tracer.Trace) (text string, found bool) {
-		for _, e := range q.all(t) {
-			for pair := range strings.FieldsSeq(e.Text) {
-				if rest, ok := strings.CutPrefix(pair, prefix); ok {
-					text, found = rest, true
-				}
+	return q.figure(textFields["text"], func(lines []string) (string, bool) {
+		for _, pair := range slices.Backward(strings.Fields(strings.Join(lines, " "))) {
+			if text, found := strings.CutPrefix(pair, prefix); found {
+				return text, true
 			}
 		}
-		return text, found
-	}, nil
+		return "", false
+	}), err
 }
 
 // A Condition says whether something is true of a run, and what it saw there.
@@ -169,30 +148,26 @@ func (w *words) clause() (Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.take("before") {
-		later, err := w.events()
-		return before(q, later), err
+	if !w.take("before") {
+		return func(t *tracer.Trace) (bool, string) {
+			if i, found := q.Find(t); found {
+				return true, fmt.Sprintf("event %d matches", i+1)
+			}
+			return false, noMatch
+		}, nil
 	}
+	later, err := w.events()
 	return func(t *tracer.Trace) (bool, string) {
-		if i, found := q.Find(t); found {
-			return true, fmt.Sprintf("event %d matches", i+1)
-		}
-		return false, noMatch
-	}, nil
-}
-
-const noMatch = "no event matches"
-
-func before(earlier, later Events) Condition {
-	return func(t *tracer.Trace) (bool, string) {
-		i, foundEarlier := earlier.Find(t)
+		i, foundEarlier := q.Find(t)
 		j, foundLater := later.Find(t)
 		if !foundEarlier || !foundLater {
 			return false, noMatch
 		}
 		return i < j, fmt.Sprintf("they are events %d and %d", i+1, j+1)
-	}
+	}, err
 }
+
+const noMatch = "no event matches"
 
 func isComparison(keyword string) bool { return orders[keyword] != nil || keyword == "contains" }
 

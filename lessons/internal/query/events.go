@@ -43,13 +43,17 @@ func (w *words) events() (Events, error) {
 		return Events{nth: last}, nil
 	}
 	q := Events{nth: w.ordinal()}
-	if !w.take("event") {
-		if q.kind = tracer.Kind(w.keyword(0)); !q.kind.Known() {
-			return q, w.noKind()
-		}
+	switch kind := tracer.Kind(w.keyword(0)); {
+	case w.take("event"):
+	case kind.Known():
+		q.kind = kind
 		w.next()
+	case summary[first(*w).field] != nil:
+		return q, fmt.Errorf("put spaces around the %s in %s", first(*w).operator, w.describe())
+	default:
+		return q, fmt.Errorf("expected a kind of event, such as enter, memo_hit or print, and found %s", w.describe())
 	}
-	for len(*w) > 0 && (*w)[0].field != "" {
+	for first(*w).field != "" {
 		test := w.next()
 		if q.kind == tracer.Warning && test.field == "code" && strings.HasSuffix(test.operator, "=") && !slices.Contains(warnings, test.text) {
 			return q, fmt.Errorf("no warning has the code %q: expected one of %s", test.text, strings.Join(warnings, ", "))
@@ -66,13 +70,6 @@ func (w *words) events() (Events, error) {
 		return q, err
 	}
 	return q, nil
-}
-
-func (w words) noKind() error {
-	if len(w) > 0 && summary[w[0].field] != nil {
-		return fmt.Errorf("put spaces around the %s in %s", w[0].operator, w.describe())
-	}
-	return fmt.Errorf("expected a kind of event, such as enter, memo_hit or print, and found %s", w.describe())
 }
 
 var ordinals = map[string]int{"first": 1, "second": 2, "third": 3, "last": last}
@@ -212,11 +209,8 @@ func fieldName(typed string) string {
 
 // value is an event's value, a JSON string being given without its quotes.
 func value(e *tracer.Event) string {
-	if strings.HasPrefix(e.Value, `"`) {
-		var text string
-		if json.Unmarshal([]byte(e.Value), &text) == nil {
-			return text
-		}
+	if text := ""; strings.HasPrefix(e.Value, `"`) && json.Unmarshal([]byte(e.Value), &text) == nil {
+		return text
 	}
 	return e.Value
 }
@@ -232,8 +226,7 @@ func field(name string) (func(*tracer.Event) string, error) {
 	if name, ok := strings.CutPrefix(name, varPrefix); ok && name != "" {
 		return variable(name), nil
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(numberFields)), maps.Keys(textFields))
-	names = append(names, varPrefix+"NAME")
+	names := slices.Concat(slices.Collect(maps.Keys(numberFields)), slices.Collect(maps.Keys(textFields)), []string{varPrefix + "NAME"})
 	slices.Sort(names)
 	return nil, fmt.Errorf("unknown field %q: an event has %s", name, strings.Join(names, ", "))
 }

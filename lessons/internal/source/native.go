@@ -5,9 +5,9 @@ package source
 import (
 	"go/ast"
 	"go/parser"
-	"go/scanner"
 	"go/token"
 	"path"
+	"reflect"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -31,7 +31,7 @@ func inGo(text string) map[string]string {
 	found := map[string]string{}
 	add := func(node ast.Node, names ...*ast.Ident) {
 		for _, name := range names {
-			found[name.Name] = goTokens(text[node.Pos()-file.FileStart : node.End()-file.FileStart])
+			found[name.Name] = shape(reflect.ValueOf(node))
 		}
 	}
 	ast.Inspect(file, func(node ast.Node) bool {
@@ -50,19 +50,4 @@ func inGo(text string) map[string]string {
 		return false
 	})
 	return found
-}
-
-// goTokens leaves out commas and semicolons, which come and go with line breaks.
-func goTokens(text string) string {
-	var (
-		s      scanner.Scanner
-		tokens strings.Builder
-	)
-	s.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
-	for _, kind, literal := s.Scan(); kind != token.EOF; _, kind, literal = s.Scan() {
-		if kind != token.COMMA && kind != token.SEMICOLON {
-			tokens.WriteString(kind.String() + " " + literal + " ")
-		}
-	}
-	return tokens.String()
 }

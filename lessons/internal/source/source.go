@@ -58,7 +58,7 @@ func inJavaScript(file, text string) map[string]string {
 	return found
 }
 
-// shape prints a JavaScript syntax tree without its positions and the source text that it quotes.
+// shape prints a Go or JavaScript syntax tree without its positions and the source text that it quotes.
 func shape(v reflect.Value) string {
 	var parts []string
 	switch v.Kind() {
@@ -71,7 +71,9 @@ func shape(v reflect.Value) string {
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			spelling := field.Type == reflect.TypeFor[string]() && (field.Name == "Source" || field.Name == "Literal")
-			if !spelling && field.Type != reflect.TypeFor[jsfile.Idx]() {
+			if field.Type.String() == "token.Pos" { // Go's tree shows some tokens, such as ..., only by a position
+				parts = append(parts, fmt.Sprint(value.IsZero()))
+			} else if !spelling && field.Type != reflect.TypeFor[jsfile.Idx]() {
 				parts = append(parts, shape(value))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"reentry/sim/internal/replay"
@@ -40,7 +41,8 @@ func (r *Run) Ask(s *Step) {
 	r.open[s] = true
 	switch {
 	case r.LookUp(s):
-		r.ready = replay.Enqueue(r.ready, s)
+		at := sort.Search(len(r.ready), func(i int) bool { return replay.Compare(r.ready[i].Record, s.Record) > 0 }) // after any that tie
+		r.ready = slices.Insert(r.ready, at, s)
 	case s.Wait != nil:
 		r.waits = append(r.waits, s)
 	default:

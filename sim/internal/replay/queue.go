@@ -12,15 +12,6 @@ import (
 // that it has ended.
 func Compare(a, b Record) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Order, b.Order)) }
 
-// Enqueue inserts a finished step into a queue that is sorted by [Compare].
-// In a tie, the step that was enqueued first stays first.
-func Enqueue[S interface{ record() Record }](ready []S, s S) []S {
-	at := sort.Search(len(ready), func(i int) bool { return Compare(ready[i].record(), s.record()) > 0 })
-	return slices.Insert(ready, at, s)
-}
-
-func (c *Call) record() Record { return c.Record }
-
 // Attempts is a queue of steps whose function is to be called, the earliest first.
 // It is for a host that has one thread for all of its steps.
 type Attempts[Step any] []Scheduled[Step]

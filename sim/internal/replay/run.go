@@ -183,7 +183,7 @@ func (r *Run) finish(c *Call, own Record, code tracer.Code) {
 		record = own
 		record.At, record.Order = r.next()
 	} else if own.Failed != record.Failed || !own.Failed && !bytes.Equal(own.Value, record.Value) {
-		r.observe(c.resultEvent(tracer.Overruled, own))
+		r.observe(c.ResultEvent(tracer.Overruled, own))
 	}
 	r.advanced = true
 	r.saveResult(c, record, code)
@@ -195,14 +195,14 @@ func (r *Run) saveResult(c *Call, record Record, code tracer.Code) bool {
 		return false
 	}
 	r.note(record)
-	event := c.resultEvent(tracer.MemoSave, record)
+	event := c.ResultEvent(tracer.MemoSave, record)
 	event.Code = code
 	r.observe(event)
 	return true
 }
 
-// resultEvent returns an event about the call that has the record's result or failure.
-func (c *Call) resultEvent(kind tracer.Kind, record Record) tracer.Event {
+// ResultEvent returns an event about the call that has the record's result or failure.
+func (c *Call) ResultEvent(kind tracer.Kind, record Record) tracer.Event {
 	event := c.Event(kind)
 	if event.Value = tracer.Preview(record.Value); record.Failed {
 		event.State, event.Text, event.Value = tracer.StateError, record.Error, ""

@@ -16,7 +16,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -114,34 +113,23 @@ func ReadEngine(module fs.FS) (Engine, error) {
 	if module == nil {
 		return nil, errors.New("this program does not carry the engine's source")
 	}
-	err := walkSource(module, func(name string) (err error) {
-		if !strings.HasSuffix(name, "_test.go") {
-			e[name], err = fs.ReadFile(module, name)
+	for _, name := range sourceIn(module) {
+		data, err := fs.ReadFile(module, name)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the engine's source: %w", err)
 		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the engine's source: %w", err)
+		e[name] = data
 	}
 	return e, nil
 }
 
-// walkSource visits the Go files of the engine's packages.
-func walkSource(module fs.FS, visit func(name string) error) error {
-	walk := func(root string) error {
-		return fs.WalkDir(module, root, func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return err
-			case !entry.IsDir() && path.Ext(name) == ".go":
-				return visit(name)
-			case entry.IsDir() && name != root && (root == "sim" && !strings.HasPrefix(name+"/", "sim/internal/") || root == "sim/mock" || entry.Name() == "testdata"):
-				return fs.SkipDir
-			}
-			return nil
-		})
+// sourceIn lists the Go files of the engine's packages.
+func sourceIn(module fs.FS) (names []string) {
+	for _, folder := range []string{"sim", "sim/internal/*", "sim/internal/*/*", "sim/memo", "sim/mock", "sim/lab/hook", "sim/lab/hook/*", "tracer", "tracer/textfile"} {
+		found, _ := fs.Glob(module, folder+"/*.go") // the pattern is valid
+		names = append(names, found...)
 	}
-	return errors.Join(walk("sim"), walk("sim/memo"), walk("sim/mock"), walk("sim/lab/hook"), walk("tracer"))
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
 }
 
 func (e Engine) digest() string {
@@ -160,12 +148,13 @@ func (e Engine) Mirror(dir string) error {
 			return err
 		}
 	}
-	return walkSource(os.DirFS(dir), func(name string) error {
-		if _, wanted := e[name]; wanted {
-			return nil
+	var err error
+	for _, name := range sourceIn(os.DirFS(dir)) {
+		if _, wanted := e[name]; !wanted {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
 		}
-		return os.RemoveAll(filepath.Join(dir, name))
-	})
+	}
+	return err
 }
 
 // WriteFile creates the file's folder and, unless the file already has this data, writes it atomically.

@@ -15,8 +15,8 @@ import (
 	"slices"
 )
 
-// A Problem is one error in the file.
-type Problem struct {
+// A Problem is one error in the file. It is the same type as lab.Problem.
+type Problem = struct {
 	Line, Column int // from 1; 0 where there is none
 	Text         string
 }

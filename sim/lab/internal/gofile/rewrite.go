@@ -62,7 +62,7 @@ func (f *File) Observed(wanted Hooks) (string, error) {
 		return "", err
 	}
 	var numbered bytes.Buffer
-	err = (&printer.Config{Mode: printer.SourcePos}).Fprint(&numbered, positions, tree)
+	err = (&printer.Config{Mode: printer.SourcePos, Tabwidth: 8}).Fprint(&numbered, positions, tree)
 	formatted, formatErr := format.Source(numbered.Bytes())
 	return string(formatted), cmp.Or(err, formatErr)
 }

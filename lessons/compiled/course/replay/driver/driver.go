@@ -39,8 +39,8 @@ func enter() {
 }
 
 type miss struct {
-	idstring
-	fnwork
+	id string
+	fn work
 }
 
 type work = func() []int

@@ -13,8 +13,8 @@ import (
 )
 
 type User struct {
-	IDany
-	planstring
+	ID   any
+	plan string
 }
 
 func load() (User, error) {

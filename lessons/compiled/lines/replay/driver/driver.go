@@ -65,8 +65,8 @@ func enter() {
 }
 
 type miss struct {
-	idstring
-	fnwork
+	id string
+	fn work
 }
 
 type work = func() []int
