@@ -41,3 +41,9 @@ func TestASwapIgnoresLayoutAndKeepsLineNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEllipsisChangesAGoDeclaration(t *testing.T) {
+	if Declarations("a.go", "package a\nvar x = f(y...)")["x"] == Declarations("a.go", "package a\nvar x = f(y)")["x"] {
+		t.Error("f(y...) and f(y) are taken to be the same")
+	}
+}
