@@ -20,6 +20,8 @@ type Finding struct {
 	Line  int
 	Text  string // what happened, and how to fix it
 	Trial Trial  // the smallest trial found that reproduces the bug
+	// Shared is set for an effect that a helper function makes with no key. Every step that calls the helper has the same bug.
+	Shared SharedCall
 
 	causes   []cause // two findings that share a cause are the same bug
 	explains []cause // a later finding with one of these causes is the same bug
@@ -27,6 +29,12 @@ type Finding struct {
 	byClock  bool    // that schedule only moved the clock
 	hangs    bool    // it was seen in a process of its own, and takes seconds to reproduce
 	lostRace bool    // it is about a Go step that was left behind, perhaps as the loser of a race
+}
+
+// A SharedCall is an effect, and the line of the helper function that makes it.
+type SharedCall struct {
+	Place
+	Effect string
 }
 
 // A cause identifies a bug across schedules, by a line or by a step's ID.
@@ -77,7 +85,7 @@ func remedyFor(call string) string {
 	case isQuery && insertCall.MatchString(call):
 		return "Use an upsert, or give the row a unique key that is the same on every attempt."
 	case isQuery, strings.HasPrefix(call, "redis"):
-		return "Write a fixed value, or make the write depend on a condition that it ends."
+		return "Write a fixed value instead of adding to one, or check in the same transaction whether the write was already made."
 	case strings.HasPrefix(call, "nodemailer"):
 		return "SMTP has no idempotency key. Use a mail API that takes one, or give each mail its own step and accept the rare repeat with reentry:ignore."
 	case strings.HasPrefix(call, "inngest.send"):
@@ -109,6 +117,9 @@ func (x *execution) repeatedEffect(first, again tracer.Event, times int) Finding
 	if helpers := first.Frames(); len(helpers) > 0 && (Place{helpers[0].File, helpers[0].Line}) != line { // they may make several effects
 		f.Text += fmt.Sprintf(" The call is made on line %s.", Place{helpers[0].File, helpers[0].Line})
 		f.explains, f.causes = f.causes, []cause{{code: f.Code, line: line, step: first.Text}, {code: f.Code, line: line, via: fmt.Sprint(helpers)}}
+		if first.Step != "" && first.Value == "" {
+			f.Shared = SharedCall{Place{helpers[0].File, helpers[0].Line}, first.Text}
+		}
 	}
 	return f
 }

@@ -36,7 +36,7 @@ func Show(ctx context.Context, opts Options, t Trial, code tracer.Code) (Showing
 	if err != nil {
 		return Showing{}, err
 	}
-	x, shown, err := v.show(ctx, t, wanted, code != "")
+	x, shown, err := v.show(ctx, t, v.pool.Fresh(), wanted, code != "")
 	if x != nil {
 		shown.Trace = x.trace
 	}
@@ -60,10 +60,10 @@ func Show(ctx context.Context, opts Options, t Trial, code tracer.Code) (Showing
 	return shown, err
 }
 
-func (v *verifier) show(ctx context.Context, t Trial, wanted func(Finding) bool, repeat bool) (x *execution, shown Showing, err error) {
+func (v *verifier) show(ctx context.Context, t Trial, pool *lab.Pool, wanted func(Finding) bool, repeat bool) (x *execution, shown Showing, err error) {
 	for shown.Repeats = 1; ; shown.Repeats++ {
 		v.references = memoized[string, *execution]{} // the reference run is random too
-		x, shown.Findings, err = v.runTrial(ctx, t, v.pool.Fresh())
+		x, shown.Findings, err = v.runTrial(ctx, t, pool)
 		if err != nil || !repeat || slices.ContainsFunc(shown.Findings, wanted) || shown.Repeats == maxRepeats[lab.Language(v.Program.File)] {
 			return x, shown, err
 		}
@@ -87,8 +87,12 @@ func (v *verifier) runTrial(ctx context.Context, t Trial, pool *lab.Pool) (x *ex
 // confirm shrinks a finding's trial, and reports whether the finding is reproduced when processes are really killed.
 func (v *verifier) confirm(ctx context.Context, f *Finding) bool {
 	same := func(other Finding) bool { return other.Code == f.Code && other.sharesCauseWith(*f) }
+	pool := v.pool.Fresh()
+	if f.Code == tracer.CodeRepeatedEffect && v.baseline.isInngest && !v.Local && !v.Online {
+		pool = v.pool // the mocks themselves saw both calls, and an app takes seconds to load
+	}
 	for _, t := range []Trial{v.shrink(ctx, f.Trial, same), f.Trial} {
-		_, shown, err := v.show(ctx, t, same, true)
+		_, shown, err := v.show(ctx, t, pool, same, true)
 		if err != nil {
 			return true
 		}

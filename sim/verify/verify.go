@@ -13,6 +13,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -204,17 +205,24 @@ func (s *search) prepare(ctx context.Context) error {
 
 // conclude confirms one finding for each cause, and completes the report.
 func (s *search) conclude(ctx context.Context) {
-	r := &s.report
+	r, others := &s.report, map[SharedCall][]Place{}
 	for _, v := range s.planners {
 		earlier := r.Findings
 		for _, f := range oneForEachCause(v.candidates) {
 			switch {
 			case slices.ContainsFunc(earlier, f.sharesCauseWith), s.coverage.accepts(f):
+			case f.Shared != SharedCall{} && slices.ContainsFunc(r.Findings, func(other Finding) bool { return other.Shared == f.Shared }):
+				others[f.Shared] = addDistinct(others[f.Shared], Place{f.File, f.Line})
 			case ctx.Err() != nil || f.hangs || v.confirm(ctx, &f):
 				r.Findings = append(r.Findings, f)
 			case !s.coverage.accepts(f): // confirming it may have found its comment
 				s.coverage.unconfirmed = append(s.coverage.unconfirmed, f)
 			}
+		}
+	}
+	for i, f := range r.Findings {
+		if others[f.Shared] != nil {
+			r.Findings[i].Text += fmt.Sprintf(" Other steps repeat it too (%s).", listLines(others[f.Shared]))
 		}
 	}
 	c := s.coverage

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"reentry/sim/verify"
 	"reentry/tracer"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/timeline"
@@ -43,7 +44,8 @@ type finding struct {
 	Lesson    string   `json:"lesson"`
 	Reproduce []string `json:"reproduce"`
 
-	path string // from the current folder
+	path   string // from the current folder
+	shared verify.SharedCall
 }
 
 // A row is about one function of a project, or one file that could not be loaded.
@@ -72,12 +74,13 @@ func (v *verification) results(targets []*target) results {
 		r.Schedules, r.Planned, r.Stopped = r.Schedules+c.Tried, r.Planned+c.Planned, r.Stopped+c.Stopped
 		r.Complete = r.Complete && t.err == nil && c.Complete()
 		for _, f := range t.Findings {
-			told := finding{"finding", f.Code, "", place{f.File, f.Line}, f.Text, f.Lesson(), v.reproduce(t, f), t.pathOf(f.File)}
+			told := finding{"finding", f.Code, "", place{f.File, f.Line}, f.Text, f.Lesson(), v.reproduce(t, f), t.pathOf(f.File), f.Shared}
+			told.shared.File = t.pathOf(f.Shared.File)
 			if v.isProject {
 				told.Function, told.File = t.Function, told.path
 			}
 			sameBug := func(other finding) bool {
-				return other.place == told.place && other.Code == f.Code && other.Function != told.Function
+				return other.Function != told.Function && (other.place == told.place && other.Code == f.Code || f.Shared.Effect != "" && other.shared == told.shared)
 			}
 			if !slices.ContainsFunc(r.findings, sameBug) {
 				r.findings = append(r.findings, told)

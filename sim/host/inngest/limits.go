@@ -133,7 +133,7 @@ func (x *execution) checkDuration(c *call, reported string) {
 		return
 	}
 	isMissing := strings.Contains(c.length, "undefined") || strings.Contains(c.length, "NaN")
-	if isMissing && x.isSimulated() && x.opts.World.Input == nil { // verify was given no event data to compute it from
+	if isMissing && x.isSimulated() && x.opts.World.Input == nil || x.opts.Mocked && (strings.Contains(c.length, "mock") || strings.Contains(c.length, "null")) { // an invented value caused it
 		return
 	}
 	format := `The SDK cannot parse the duration %.60q, so step %q does not wait at all. Use milliseconds, or one number with one unit, such as "90m".`

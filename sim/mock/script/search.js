@@ -15,7 +15,7 @@ import { knowledge } from "./shape.js";
  */
 
 /** How many runs may reach no new step or write before the search ends, while a step is still missing and after that. */
-const patience = { missing: 1000, complete: 60 };
+const patience = { missing: 1000, complete: 200 };
 /** A slow program ends the search early. Only then can two searches find different worlds. */
 const mostCPUMicroseconds = 6e6;
 const mostSteps = 150;

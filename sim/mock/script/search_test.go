@@ -42,6 +42,14 @@ func guarded(t *testing.T) app {
 	return newApp(t, "4", string(source))
 }
 
+func action(t *testing.T, text string) lab.Action {
+	a, err := lab.ParseAction(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
 func (a app) worlds(function, input string) []mock.World {
 	a.Helper()
 	if a.spec.Function = function; input != "" {
@@ -67,6 +75,9 @@ func (a app) saved(function string, worlds []mock.World, actions ...lab.Action) 
 			first = trace.Summary
 		}
 		for _, e := range trace.All() {
+			if e.Kind == tracer.Warning && e.Code == tracer.CodeBadDuration {
+				a.Errorf("%s: %s", function, e.Text)
+			}
 			if e.Kind == tracer.MemoSave && e.State != tracer.StateError {
 				steps = append(steps, e.Step)
 			}
@@ -83,14 +94,14 @@ func TestTheSearchReachesEveryStep(t *testing.T) {
 		{"literals", "large team, load, missing, other, overdue, trial"},
 		{"indirect", "receipt, sms"},
 		{"lists", "empty, page, sale"},
-		{"dates", "check, later, remind"},
+		{"dates", "check, later, remind, rest"},
 		{"schema", "admin, guest"},
 		{"model", "ask, hide"},
 		{"sealed", "decrypt, use"},
 		{"statuses", "gone, look, there"},
 	}) {
 		worlds := a.worlds(c.function, "")
-		steps, first := a.saved(c.function, worlds)
+		steps, first := a.saved(c.function, worlds, action(t, "pass 2h"))
 		steps = slices.DeleteFunc(steps, func(step string) bool { return step == "mail" || step == "now" }) // these share a place with another
 		if got := strings.Join(steps, ", "); got != c.want || first.Outcome != tracer.Completed {
 			t.Errorf("%s reached %s, and first %s %s, want %s\n%s", c.function, got, first.Outcome, first.Cause, c.want, mock.Worlds{"": worlds}.Encode())
@@ -102,11 +113,7 @@ func TestAnAwaitedEventPassesItsCondition(t *testing.T) {
 	sweep.Only(t)
 	t.Parallel()
 	a := guarded(t)
-	send, err := lab.ParseAction("send answered true")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if steps, _ := a.saved("waits", a.worlds("waits", ""), lab.Action{}, send); !slices.Contains(steps, "approved") {
+	if steps, _ := a.saved("waits", a.worlds("waits", ""), lab.Action{}, action(t, "send answered true")); !slices.Contains(steps, "approved") {
 		t.Errorf("it reached %q", steps)
 	}
 }

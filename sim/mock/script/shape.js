@@ -55,7 +55,7 @@ export class Shape {
     this.number = shapes.push(this) - 1;
   }
 
-  /** An array's item, a function's result, or the value in JSON text. */
+  /** An array's item, a function's result, or the value in JSON text. @returns {Shape} */
   get inner() {
     const isItem = this.likelyKind === "array";
     return (this.#inner ??= Object.assign(new Shape(isItem ? this.name.replace(/s$|^data$/, "") : this.name, false), { isItem }));
@@ -156,7 +156,7 @@ export class Shape {
     options.splice(this.name === "" ? 2 : 1, 0, ...this.extras.values()); // a whole answer's are failures
     if (kind === "array") options.push({ kind, count: 2 });
     if (kind === "string" && mayHoldJSON(this.name)) options.push({ kind: "json" }, { kind: "json", count: 1 });
-    if (!this.kind && kind === "string" && !isID(this.name)) options.push({ kind: "number" });
+    if (!this.kind && kind === "string" && !isID(this.name)) options.push({ kind: "number" }, { kind: "date" });
     return kind === "function" ? [] : options;
   }
 

@@ -1,7 +1,8 @@
 // The step tools of a search. They save nothing and never stop the function, so a run costs only the function's own time.
 
 import { host } from "./calls.js";
-import { valueOf } from "./learn.js";
+import { isProxy, shapeOf, valueOf } from "./learn.js";
+import { isTime } from "./names.js";
 import { reach } from "./search.js";
 import { Shape } from "./shape.js";
 
@@ -54,7 +55,7 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
       try {
         return (await host.inStep(id, () => work(id, ...values))) ?? null;
       } catch (thrown) {
-        bypass.hasThrown = true;
+        bypass.hasThrown = fail !== null;
         valueOf(bypass); // as the value that was read last, it is changed first
         throw thrown;
       }
@@ -69,11 +70,17 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
     }
   }
 
+  /** The search then looks for a value that fits. @type {(isValid: boolean, time: unknown) => void} */
+  function checkTime(isValid, time) {
+    if (isProxy(time)) shapeOf(time)?.learn(isTime(String(shapeOf(time)?.name)) ? "string" : "number");
+    else if (!isValid && /mock|NaN|null|Invalid/.test(`${time}`)) throw new TypeError(`${time} is not a time`);
+  }
+
   const pause = tool(() => null, null);
   const step = {
     run: tool((_, work, ...input) => work(...input)),
-    sleep: pause,
-    sleepUntil: pause,
+    sleep: tool((_, length) => checkTime(/^-?[\d.]+ *[a-z]*$/i.test(`${length}`) || (typeof length === "object" && !isProxy(length)), length), null),
+    sleepUntil: tool((_, time) => checkTime(!Number.isNaN(new Date(`${time}`).getTime()) || typeof time === "number", time), null),
     sendSignal: pause,
     waitForSignal: tool((_, { signal }) => ({ signal, data: valueOf(data) }), () => null),
     sendEvent: tool((_, events) => ({ ids: [events].flat().map(() => "sent") })),

@@ -46,11 +46,12 @@ export const lists = define("lists", async ({ step }) => {
   }
 });
 
-export const dates = define("dates", async ({ step }) => {
+export const dates = define("dates", async ({ event, step }) => {
   const isDue = await step.run("check", async () => {
     const plan = await db.plan.findFirst();
     return plan.renewsAt.getTime() > Date.now() && plan.price.toNumber() > 0;
   });
+  await step.sleep("rest", `${event.data.delayValue}h`);
   await step.run(isDue ? "later" : "now", () => 1);
   if (isDue) await step.run("remind", () => 1);
 });
