@@ -90,7 +90,7 @@ func (a App) env(work *screen.Work, store *progress.Store) play.Env {
 	}
 }
 
-func (a App) firstScreens(env play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
+func (a App) firstScreens(env play.Env, first *lessons.Lesson, reloader lesson.Reloader) []screen.Screen {
 	switch {
 	case first != nil || !env.Progress.Newcomer() || !a.Course.Bilingual():
 		return a.courseScreens(env, first, reloader)
@@ -101,7 +101,7 @@ func (a App) firstScreens(env play.Env, first *lessons.Lesson, reloader course.R
 	return []screen.Screen{courseMap, courseMap.Welcome()}
 }
 
-func (a App) courseScreens(env play.Env, first *lessons.Lesson, reloader course.Reloader) []screen.Screen {
+func (a App) courseScreens(env play.Env, first *lessons.Lesson, reloader lesson.Reloader) []screen.Screen {
 	screens := []screen.Screen{course.New(env, a.Course, reloader)}
 	if first != nil {
 		screens = append(screens, lesson.New(env, a.Course, first))
@@ -110,7 +110,7 @@ func (a App) courseScreens(env play.Env, first *lessons.Lesson, reloader course.
 }
 
 // reloaderOf watches a pack until stop is called. The built-in course has no reloader.
-func reloaderOf(c *lessons.Course, language func() lessons.Language) (reloader course.Reloader, stop func()) {
+func reloaderOf(c *lessons.Course, language func() lessons.Language) (reloader lesson.Reloader, stop func()) {
 	if c.Dir == "" {
 		return nil, func() {}
 	}

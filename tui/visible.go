@@ -20,7 +20,6 @@ import (
 	"reentry/tui/internal/screen/play"
 	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/theme"
-	"reentry/tui/internal/view/timeline"
 )
 
 var (
@@ -57,13 +56,7 @@ func (a App) HiddenLines(ctx context.Context, l *lessons.Lesson, run lessons.Run
 	for i, beat := range l.Beats {
 		s := lesson.New(env, a.Course, l)
 		s.Stage().Walk.Go(i)
-		page := s.Stage().Walk.Run(ctx, func(ctx context.Context, s lessons.Scenario) (*timeline.Timeline, error) {
-			t, err := run(ctx, s)
-			if err != nil {
-				return nil, err
-			}
-			return timeline.New(t), nil
-		})
+		page := s.Stage().Walk.Run(ctx, walk.Timelines(run))
 		if page.Timeline == nil || page.Fit != walk.Fits { // the other checks say why
 			s.Close()
 			continue

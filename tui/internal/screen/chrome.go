@@ -58,8 +58,8 @@ func Hints(c Canvas, width int, keys ...key.Binding) string {
 
 // Page returns a whole screen: body between a header and a footer. The body has
 // [Body] to draw on.
-func Page(c Canvas, header, body, footer string) string {
-	lines := text.Block(strings.Split(body, "\n"), c.Width, Body(c).Height)
+func Page(c Canvas, header string, body []string, footer string) string {
+	lines := text.Block(body, c.Width, Body(c).Height)
 	return strings.Join(slices.Concat([]string{header}, lines, []string{footer}), "\n")
 }
 
@@ -94,3 +94,6 @@ func Prose(s string, width int) []string {
 	}
 	return lines
 }
+
+// Paragraph returns any text as safe lines across the screen, with a margin.
+func Paragraph(c Canvas, s string) []string { return text.Indent(" ", Prose(s, max(c.Width-2, 1))) }

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
 	"reentry/tui/internal/view/theme"
@@ -19,9 +18,6 @@ type Look struct {
 	profile colorprofile.Profile
 }
 
-// themeMsg is a choice from the menu of themes.
-type themeMsg struct{ chosen theme.Theme }
-
 func (l *Look) palette() theme.Theme {
 	switch {
 	case l.NoColor || l.profile == colorprofile.ASCII:
@@ -36,23 +32,12 @@ func (l *Look) palette() theme.Theme {
 	return theme.Dark
 }
 
-func (l *Look) observe(msg tea.Msg) {
-	switch msg := msg.(type) {
-	case tea.BackgroundColorMsg:
-		l.light = !msg.IsDark()
-	case tea.ColorProfileMsg:
-		l.profile = msg.Profile
-	case themeMsg:
-		l.Chosen = msg.chosen
-	}
-}
-
 func (l *Look) menu() Screen {
 	if l.NoColor {
 		return Notice("Theme", "NO_COLOR is set, so themes are turned off. Unset it to choose one.")
 	}
 	item := func(t theme.Theme, suits string) Item {
-		return Item{Label: t.Name(), Detail: suits, Current: t == l.palette(), Answer: themeMsg{t}}
+		return Item{Label: t.Name(), Detail: suits, Current: t == l.palette(), Answer: func() { l.Chosen = t }}
 	}
 	return NewMenu("Theme", []Item{
 		item(theme.Dark, "for a dark terminal"),

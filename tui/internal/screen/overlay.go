@@ -17,11 +17,13 @@ import (
 
 // overlay is embedded in a screen whose view is a box, drawn over the middle of the
 // screen beneath it.
-type overlay struct{}
+type overlay struct{ Shortcuts []Command }
 
-func (overlay) Init() tea.Cmd    { return nil }
-func (overlay) Keys() []KeyGroup { return nil }
-func (overlay) overlays()        {}
+func (overlay) Init() tea.Cmd { return nil }
+func (o overlay) Keys(Canvas, tea.KeyPressMsg) []KeyGroup {
+	return []KeyGroup{Group("", o.Shortcuts...)}
+}
+func (overlay) overlays() {}
 
 func isOverlay(s Screen) bool {
 	_, is := s.(interface{ overlays() })
@@ -56,7 +58,7 @@ func (a area) draw(c Canvas, title, note string, lines []string) string {
 type Item struct {
 	Label, Detail string
 	Current       bool    // it is the current choice
-	Answer        tea.Msg // what the screen beneath is sent, usually an [Action] to perform
+	Answer        tea.Msg // an [Action], or a message for the screen beneath
 }
 
 // A Menu is an overlay that asks for one choice.

@@ -14,7 +14,7 @@ import (
 type Canvas struct {
 	Theme         theme.Theme
 	Width, Height int
-	Covered       bool // another screen is on top
+	Covered       bool // another screen is on top; only an Observer is told
 	Motion        bool // things may be animated
 }
 
@@ -26,16 +26,15 @@ func (c Canvas) Rows(height int) Canvas {
 
 // A Screen fills the terminal.
 //
-// Keys, the mouse and pastes reach only the top screen of the [Stack]. Every
-// other message reaches all of them, so that a covered screen still gets what
-// it asked for; a [Task] recognizes its own results.
+// Keys that have no [Command], the mouse and pastes reach only the top screen of the [Stack].
+// Every other message reaches all of them, so that a covered screen still gets what it asked for.
 type Screen interface {
 	Init() tea.Cmd
 	Update(c Canvas, msg tea.Msg) Next
 	View(c Canvas) string
-	// Keys makes the help. A key that is enabled here also wins over the
-	// stack's own meaning of it.
-	Keys() []KeyGroup
+	// Keys says what a press would do, and makes the help. A key that is enabled
+	// here also wins over the stack's own meaning of it.
+	Keys(c Canvas, press tea.KeyPressMsg) []KeyGroup
 }
 
 // An InputMsg reaches every screen just before a key, a click or the wheel does,
@@ -45,6 +44,15 @@ type InputMsg struct{}
 // A Typist is a screen that takes text. While it is typing it gets every key
 // but ctrl+c.
 type Typist interface{ Typing() bool }
+
+// An Observer is a screen that is called after every message, whichever screen or action handled it.
+type Observer interface{ Observe(c Canvas) tea.Cmd }
+
+// A QuitConfirmer is a screen that a single key must not close. While it is the first of the
+// [Stack], q asks its question, whichever screen is on top.
+type QuitConfirmer interface {
+	AskToQuit() (title, message string)
+}
 
 // A Closer is a screen with something to release when it leaves the stack.
 // Close must not block: [Work.Go] takes what is slow.
@@ -69,8 +77,8 @@ func Push(s Screen) Next { return Next{push: s} }
 // Replace closes the top screen and opens s in its place.
 func Replace(s Screen) Next { return Next{pop: true, push: s} }
 
-// Pop closes the top screen, and gives answer, unless it is nil, to the screen
-// beneath and no other. Closing the last screen ends the program.
+// Pop closes the top screen. It performs an answer that is an [Action], and gives any other
+// to the screen beneath. Closing the last screen ends the program.
 func Pop(answer tea.Msg) Next { return Next{pop: true, answer: answer} }
 
 // And returns n with one more command.
@@ -79,23 +87,25 @@ func (n Next) And(cmd tea.Cmd) Next {
 	return n
 }
 
-// An Action is what a key or a choice from a menu does. It may return what
+// An Action is what a key, a choice from a menu or the end of a [Task] does. It may return what
 // follows, a command to run, or a screen to open.
 type Action interface {
 	func() | func() Next | func() tea.Cmd | func() Screen
 }
 
-// Perform calls msg if it is an [Action], and ignores any other message.
-func Perform(msg tea.Msg) Next {
+// Perform calls msg if it is an [Action], and reports whether it was.
+func Perform(msg tea.Msg) (next Next, performed bool) {
 	switch action := msg.(type) {
 	case func():
 		action()
 	case func() Next:
-		return action()
+		next = action()
 	case func() tea.Cmd:
-		return Do(action())
+		next = Do(action())
 	case func() Screen:
-		return Push(action())
+		next = Push(action())
+	default:
+		return next, false
 	}
-	return Next{}
+	return next, true
 }

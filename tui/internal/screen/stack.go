@@ -59,38 +59,73 @@ func (s *Stack) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if len(s.screens) == 0 {
 		return s, nil
 	}
+	return s, tea.Batch(s.update(msg), s.observe())
+}
+
+func (s *Stack) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return s, tea.Batch(s.broadcast(InputMsg{}), s.follow(s.press(msg)))
+		return tea.Batch(s.broadcast(InputMsg{}), s.follow(s.press(msg)))
 	case tea.MouseClickMsg, tea.MouseWheelMsg:
-		return s, tea.Batch(s.broadcast(InputMsg{}), s.follow(s.top().Update(s.canvas(), msg)))
+		return tea.Batch(s.broadcast(InputMsg{}), s.deliver(msg))
 	case tea.MouseMsg, tea.PasteMsg:
-		return s, s.follow(s.top().Update(s.canvas(), msg))
+		return s.deliver(msg)
+	case *job:
+		if msg.task.current != msg {
+			return nil
+		}
+		msg.task.current = nil
+		return s.deliver(msg.result)
 	case tea.WindowSizeMsg:
 		s.width, s.height = msg.Width, msg.Height
-	default:
-		s.look.observe(msg)
+	case tea.BackgroundColorMsg:
+		s.look.light = !msg.IsDark()
+	case tea.ColorProfileMsg:
+		s.look.profile = msg.Profile
 	}
-	return s, s.broadcast(msg)
+	return s.broadcast(msg)
+}
+
+// deliver performs an [Action], and gives any other message to the top screen.
+func (s *Stack) deliver(msg tea.Msg) tea.Cmd {
+	next, performed := Perform(msg)
+	if !performed && msg != nil {
+		next = s.top().Update(s.canvas(), msg)
+	}
+	return s.follow(next)
+}
+
+func (s *Stack) observe() (cmd tea.Cmd) {
+	c := s.canvas()
+	for i, open := range s.screens {
+		if observer, ok := open.(Observer); ok {
+			c.Covered = i < len(s.screens)-1
+			cmd = tea.Batch(cmd, observer.Observe(c))
+		}
+	}
+	return cmd
 }
 
 func (s *Stack) press(press tea.KeyPressMsg) Next {
+	if key.Matches(press, interruptKey) {
+		return Do(tea.Quit)
+	}
 	top := s.top()
+	keys := top.Keys(s.canvas(), press)
+	if next, performed := Perform(ActionFor(press, keys...)); performed {
+		return next
+	}
+	typist, _ := top.(Typist)
 	switch {
-	case key.Matches(press, interruptKey):
-		return Do(tea.Quit)
-	case claims(top, press):
+	case typist != nil && typist.Typing() && press.Code != tea.KeyF1:
+	case slices.ContainsFunc(keys, func(g KeyGroup) bool { return key.Matches(press, g.Bindings...) }):
 	case key.Matches(press, QuitKey):
-		if confirmer, ok := s.screens[0].(QuitConfirmer); ok {
-			title, message := confirmer.AskToQuit()
-			return Push(quitQuestion{Notice(title, message+"\n\nPress y to quit, or n to stay.")})
-		}
-		return Do(tea.Quit)
+		return s.quit()
 	case key.Matches(press, BackKey) && len(s.screens) > 1:
 		return Pop(nil)
 	case isOverlay(top):
 	case key.Matches(press, HelpKey):
-		return Push(help(top.Keys()))
+		return Push(help(keys))
 	case key.Matches(press, TermsKey):
 		return Push(terms(top.View(s.canvas())))
 	case key.Matches(press, themeKey):
@@ -99,21 +134,27 @@ func (s *Stack) press(press tea.KeyPressMsg) Next {
 	return top.Update(s.canvas(), press)
 }
 
-func claims(s Screen, press tea.KeyPressMsg) bool {
-	if typist, ok := s.(Typist); ok && typist.Typing() && press.Code != tea.KeyF1 {
-		return true
+// quit ends the program, after asking if the first screen wants that. The keys of a presentation remote say no.
+func (s *Stack) quit() Next {
+	confirmer, asks := s.screens[0].(QuitConfirmer)
+	if !asks {
+		return Do(tea.Quit)
 	}
-	return slices.ContainsFunc(s.Keys(), func(g KeyGroup) bool { return key.Matches(press, g.Bindings...) })
+	title, message := confirmer.AskToQuit()
+	question := Notice(title, message+"\n\nPress y to quit, or n to stay.")
+	question.Shortcuts = []Command{
+		On(Bind("y", "quit", "y", "Y", "q"), func() tea.Cmd { return tea.Quit }),
+		On(Bind("n", "stay", "n", "N", "space", "pgdown", "pgup"), func() Next { return Pop(nil) }),
+	}
+	return Push(question)
 }
 
 func (s *Stack) broadcast(msg tea.Msg) tea.Cmd {
 	var cmds []tea.Cmd
-	beneath := s.canvas()
-	beneath.Covered = true
 	for _, covered := range s.screens[:len(s.screens)-1] {
-		cmds = append(cmds, covered.Update(beneath, msg).cmd)
+		cmds = append(cmds, covered.Update(s.canvas(), msg).cmd)
 	}
-	return tea.Batch(append(cmds, s.follow(s.top().Update(s.canvas(), msg)))...)
+	return tea.Batch(append(cmds, s.deliver(msg))...)
 }
 
 // follow does what the top screen asked for.
@@ -129,8 +170,7 @@ func (s *Stack) follow(next Next) tea.Cmd {
 		return tea.Batch(next.cmd, next.push.Init())
 	}
 	if next.answer != nil {
-		s.look.observe(next.answer)
-		return tea.Batch(next.cmd, s.follow(s.top().Update(s.canvas(), next.answer)))
+		return tea.Batch(next.cmd, s.deliver(next.answer))
 	}
 	return next.cmd
 }

@@ -32,7 +32,7 @@ func (*probe) Init() tea.Cmd { return nil }
 
 func (p *probe) Close() { p.closed = true }
 
-func (p *probe) Keys() []screen.KeyGroup {
+func (p *probe) Keys(screen.Canvas, tea.KeyPressMsg) []screen.KeyGroup {
 	return []screen.KeyGroup{{Title: "Probe", Bindings: p.claims}}
 }
 
@@ -152,28 +152,30 @@ func TestPromptKeepsWhatItRefuses(t *testing.T) {
 func TestOnlyTheNewestJobOfATaskCounts(t *testing.T) {
 	work := screen.NewWork(t.Context())
 	defer work.Stop()
-	var task screen.Task[string]
-	old := task.Start(work, func(ctx context.Context) (string, error) {
+	var task screen.Task
+	var got []string
+	d := drive(t, screen.Look{}, &probe{})
+	old := task.Start(work, func(ctx context.Context) tea.Msg {
 		<-ctx.Done()
-		return "old", nil
+		return func() { got = append(got, "old") }
 	})
-	newest := task.Start(work, func(context.Context) (string, error) { return "new", nil })
-	if _, ok := task.Finished(old()); ok || !task.Running() {
+	newest := task.Start(work, func(context.Context) tea.Msg { return func() { got = append(got, "new") } })
+	if d.Send(old()); got != nil || !task.Running() {
 		t.Error("the cancelled job's result was taken")
 	}
-	if result, ok := task.Finished(newest()); !ok || result.Value != "new" || task.Running() {
-		t.Errorf("got %q, %v; want the newest job's result", result.Value, ok)
+	if d.Send(newest()); !slices.Equal(got, []string{"new"}) || task.Running() {
+		t.Errorf("got %q; want the newest job's result", got)
 	}
 }
 
 func TestStopWaitsForTasks(t *testing.T) {
 	work, began, ended := screen.NewWork(t.Context()), make(chan struct{}), false
-	var task screen.Task[int]
-	go task.Start(work, func(ctx context.Context) (int, error) {
+	var task screen.Task
+	go task.Start(work, func(ctx context.Context) tea.Msg {
 		close(began)
 		<-ctx.Done()
 		ended = true
-		return 0, nil
+		return nil
 	})()
 	<-began
 	if work.Stop(); !ended {

@@ -42,66 +42,51 @@ func (w *Work) Go(f func()) {
 
 // A Task is a job that a screen runs in the background, of which only the
 // newest counts. The zero Task is idle.
-type Task[T any] struct{ current *job }
+type Task struct{ current *job }
 
-type job struct{ cancel context.CancelFunc }
-
-// A Result is what a [Task] returned.
-type Result[T any] struct {
-	Value T
-	Err   error
+type job struct {
+	task   *Task
+	cancel context.CancelFunc
+	result tea.Msg
 }
 
-type resultMsg[T any] struct {
-	job    *job
-	result Result[T]
-}
-
-// Start cancels the previous job, and returns the command that runs do. The
-// context ends when do returns.
-func (t *Task[T]) Start(w *Work, do func(context.Context) (T, error)) tea.Cmd {
+// Start cancels the previous job, and returns the command that runs do. The context ends when do
+// returns. Its result is usually an [Action], which the [Stack] performs unless the job was cancelled.
+func (t *Task) Start(w *Work, do func(context.Context) tea.Msg) tea.Cmd {
 	t.Cancel()
 	ctx, cancel := context.WithCancel(w.ctx)
-	started := &job{cancel}
+	started := &job{task: t, cancel: cancel}
 	t.current = started
 	return func() tea.Msg {
 		defer cancel()
 		w.running.RLock()
 		defer w.running.RUnlock()
-		if w.ctx.Err() != nil {
-			return nil
+		if w.ctx.Err() == nil {
+			started.result = do(ctx)
 		}
-		value, err := do(ctx)
-		return resultMsg[T]{started, Result[T]{value, err}}
+		if w.ctx.Err() != nil {
+			return nil // the program is ending
+		}
+		return started
 	}
 }
 
-// After starts a job that only lets time pass.
-func (t *Task[T]) After(w *Work, d time.Duration) tea.Cmd {
-	return t.Start(w, func(ctx context.Context) (none T, _ error) {
+// After starts a job that lets time pass, and then runs a command.
+func (t *Task) After(w *Work, d time.Duration, then func() tea.Cmd) tea.Cmd {
+	return t.Start(w, func(ctx context.Context) tea.Msg {
 		select {
 		case <-time.After(d):
 		case <-ctx.Done():
 		}
-		return none, ctx.Err()
+		return then
 	})
 }
 
-// Finished reports whether msg is the result of the newest job, and returns it.
-func (t *Task[T]) Finished(msg tea.Msg) (Result[T], bool) {
-	done, ok := msg.(resultMsg[T])
-	if !ok || done.job != t.current {
-		return Result[T]{}, false
-	}
-	t.current = nil
-	return done.result, true
-}
-
 // Running reports whether a result is still to come.
-func (t *Task[T]) Running() bool { return t.current != nil }
+func (t *Task) Running() bool { return t.current != nil }
 
 // Cancel ends the job, whose result is then ignored.
-func (t *Task[T]) Cancel() {
+func (t *Task) Cancel() {
 	if t.current != nil {
 		t.current.cancel()
 		t.current = nil

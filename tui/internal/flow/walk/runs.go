@@ -77,3 +77,14 @@ func (e *execution) close() (err error) {
 	e.session, e.done = nil, lessons.Scenario{}
 	return err
 }
+
+// Timelines adapts a runner that makes each run from its start, for [Walk.Run].
+func Timelines(run lessons.Runner) func(context.Context, lessons.Scenario) (*timeline.Timeline, error) {
+	return func(ctx context.Context, s lessons.Scenario) (*timeline.Timeline, error) {
+		t, err := run(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		return timeline.New(t), nil
+	}
+}

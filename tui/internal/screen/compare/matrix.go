@@ -27,8 +27,9 @@ type matrix struct {
 }
 
 type entry struct {
-	task screen.Task[*summary]
-	screen.Result[*summary]
+	task  screen.Task
+	found *summary // nil until the run is made
+	err   error
 }
 
 var (
@@ -43,8 +44,12 @@ func (s Subject) Matrix() screen.Screen { return &matrix{s, make([]entry, len(s.
 func (m *matrix) Init() tea.Cmd {
 	subject, cmds := m.Subject, []tea.Cmd{} // a copy, because the cursor moves while the runs are made
 	for i, r := range m.runs {
-		m.entries[i].Result = screen.Result[*summary]{}
-		cmds = append(cmds, m.entries[i].task.Start(m.work, func(ctx context.Context) (*summary, error) { return summarize(subject.execute(ctx, r)) }))
+		e := &m.entries[i]
+		e.found, e.err = nil, nil
+		cmds = append(cmds, e.task.Start(m.work, func(ctx context.Context) tea.Msg {
+			found, err := summarize(subject.execute(ctx, r))
+			return func() { e.found, e.err = found, err }
+		}))
 	}
 	return tea.Batch(cmds...)
 }
@@ -57,7 +62,7 @@ func (m *matrix) Close() {
 }
 
 // Keys implements [screen.Screen].
-func (m *matrix) Keys() []screen.KeyGroup {
+func (m *matrix) Keys(screen.Canvas, tea.KeyPressMsg) []screen.KeyGroup {
 	keys := screen.Group("Matrix", screen.On(openKey, m.open), screen.On(Key, m.Menu), screen.On(againKey, m.Init))
 	keys.Bindings = append([]key.Binding{screen.UpKey, screen.DownKey}, keys.Bindings...)
 	return []screen.KeyGroup{keys}
@@ -65,27 +70,19 @@ func (m *matrix) Keys() []screen.KeyGroup {
 
 // Update implements [screen.Screen].
 func (m *matrix) Update(_ screen.Canvas, msg tea.Msg) screen.Next {
-	for i := range m.entries {
-		if result, ok := m.entries[i].task.Finished(msg); ok {
-			m.entries[i].Result = result
-		}
-	}
 	m.current = screen.Move(msg, m.current, len(m.entries), len(m.entries))
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		return screen.Perform(screen.ActionFor(msg, m.Keys()...))
-	case tea.MouseClickMsg:
-		if row := msg.Y - firstRow; row == m.current {
+	if click, ok := msg.(tea.MouseClickMsg); ok {
+		if row := click.Y - firstRow; row == m.current {
 			return screen.Push(m.open())
 		} else if 0 <= row && row < len(m.entries) {
 			m.current = row
 		}
 	}
-	return screen.Perform(msg)
+	return screen.Next{}
 }
 
 func (m *matrix) open() screen.Screen {
-	if found := m.entries[m.current].Value; found != nil {
+	if found := m.entries[m.current].found; found != nil {
 		return stepper.NewViewer(m.title+": "+m.runs[m.current].label, found.timeline)
 	}
 	return nil
@@ -115,7 +112,7 @@ func summarize(t *timeline.Timeline, err error) (*summary, error) {
 		case e.Kind == tracer.Return, e.Kind == tracer.Exited && e.Goroutine == entered[e.Run], e.Kind == tracer.Interrupt && thrown:
 			unwound[e.Run] = true
 		case e.Kind == tracer.MemoSave && e.State != tracer.StateError:
-			f.saved = e.Value
+			f.saved = e.found
 		case e.Kind == tracer.Warning && e.Code == tracer.CodeSwallowed:
 			f.swallowed = true
 		case e.Kind == tracer.GC && e.State == tracer.StateForced:
@@ -149,7 +146,7 @@ func (m *matrix) View(c screen.Canvas) string {
 	}
 	return screen.Page(c,
 		screen.Header(c, c.Theme.Paint(theme.Dim, "Matrix ")+text.Safe(m.title), running),
-		strings.Join(body, "\n"),
+		body,
 		screen.Footer(c, screen.Bind("↑/↓", "choose", "up"), screen.Short(openKey, "open"), screen.Short(Key, "compare"),
 			screen.Short(againKey, "run again"), screen.BackKey))
 }
@@ -198,9 +195,9 @@ func columnWidths(rows [][]string, width int) []int {
 }
 
 func cells(t theme.Theme, e entry) []string {
-	f := e.Value
+	f := e.found
 	switch {
-	case e.Err != nil:
+	case e.err != nil:
 		return []string{t.Paint(theme.Bad, "✗ not run")}
 	case f == nil:
 		return []string{t.Paint(theme.Dim, "running…")}
@@ -235,16 +232,16 @@ func cells(t theme.Theme, e entry) []string {
 func (m *matrix) preview(c screen.Canvas) []string {
 	e := &m.entries[m.current]
 	switch {
-	case e.Err != nil:
-		return text.Indent(" ", screen.Prose(e.Err.Error(), max(c.Width-2, 1)))
-	case e.Value == nil || c.Height < 3:
+	case e.err != nil:
+		return screen.Paragraph(c, e.err.Error())
+	case e.found == nil || c.Height < 3:
 		return nil
 	}
-	set, plan := e.Value.panes, pane.Plan{Panes: []pane.Name{pane.Runs}}
+	set, plan := e.found.panes, pane.Plan{Panes: []pane.Name{pane.Runs}}
 	for _, name := range slices.Concat([]pane.Name{pane.Output, pane.Warnings}, set.Defaults()) {
 		if slices.Contains(set.Defaults(), name) && !slices.Contains(plan.Panes, name) {
 			plan.Panes = append(plan.Panes, name)
 		}
 	}
-	return text.Paint(c.Theme, set.Picture(set.Arrange(plan, c.Width, c.Height), e.Value.timeline.Len()-1, pane.View{}))
+	return text.Paint(c.Theme, set.Picture(set.Arrange(plan, c.Width, c.Height), e.found.timeline.Len()-1, pane.View{}))
 }

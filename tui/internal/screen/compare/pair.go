@@ -26,7 +26,7 @@ type Pair struct {
 	// If set, it makes both runs, and there are no others to choose.
 	fixed func(context.Context) (*alignment, error)
 
-	task screen.Task[*alignment]
+	task screen.Task
 	both *alignment // nil until the runs are made
 	err  error
 	row  int
@@ -54,11 +54,18 @@ var (
 // Init implements [screen.Screen].
 func (p *Pair) Init() tea.Cmd {
 	p.both, p.err = nil, nil
-	if p.fixed != nil {
-		return p.task.Start(p.work, p.fixed)
+	runBoth, chosen := p.fixed, p.chosen
+	if runBoth == nil {
+		runBoth = func(ctx context.Context) (*alignment, error) { return p.runBoth(ctx, chosen) }
 	}
-	chosen := p.chosen
-	return p.task.Start(p.work, func(ctx context.Context) (*alignment, error) { return p.runBoth(ctx, chosen) })
+	return p.task.Start(p.work, func(ctx context.Context) tea.Msg {
+		both, err := runBoth(ctx)
+		return func() {
+			if p.both, p.err = both, err; err == nil {
+				p.seek(both.opens)
+			}
+		}
+	})
 }
 
 func (s Subject) runBoth(ctx context.Context, chosen [2]int) (*alignment, error) {
@@ -87,17 +94,15 @@ func newAlignment(sides [2]*timeline.Timeline, rows []align.Row) *alignment {
 func (p *Pair) Close() { p.task.Cancel() }
 
 // Keys implements [screen.Screen].
-func (p *Pair) Keys() []screen.KeyGroup { return []screen.KeyGroup{p.keys(tea.KeyPressMsg{})} }
-
-func (p *Pair) keys(press tea.KeyPressMsg) screen.KeyGroup {
+func (p *Pair) Keys(_ screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
 	by, ready := stepper.Direction(press), p.both != nil
-	return screen.Group("Compare",
+	return []screen.KeyGroup{screen.Group("Compare",
 		screen.On(screen.When(ready, stepper.EventKey), func() { p.seek(p.row + by) }),
 		screen.On(screen.When(ready, stepper.EndsKey), func() { p.seek(by * len(p.both.rows)) }),
 		screen.On(screen.When(ready, differenceKey), func() { p.seekDifference(by) }),
 		screen.On(p.ifOtherRuns(sideKey), func() screen.Screen { return p.sideMenu(press) }),
 		screen.On(screen.When(ready, onlyKey), p.paneMenu),
-		screen.On(p.ifOtherRuns(MatrixKey), func() screen.Next { return screen.Replace(p.Matrix()) }))
+		screen.On(p.ifOtherRuns(MatrixKey), func() screen.Next { return screen.Replace(p.Matrix()) }))}
 }
 
 // ifOtherRuns enables a key only if the subject has other runs to choose from.
@@ -105,21 +110,13 @@ func (p *Pair) ifOtherRuns(b key.Binding) key.Binding { return screen.When(p.fix
 
 // Update implements [screen.Screen].
 func (p *Pair) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if result, ok := p.task.Finished(msg); ok {
-		if p.both, p.err = result.Value, result.Err; p.err == nil {
-			p.seek(p.both.opens)
-		}
-	}
-	if press, ok := msg.(tea.KeyPressMsg); ok && !key.Matches(press, screen.UpKey, screen.DownKey) {
-		return screen.Perform(screen.ActionFor(press, p.keys(press)))
-	}
 	if p.both != nil {
 		p.row = screen.Move(msg, p.row, len(p.both.rows), 1)
 		if mouse, ok := msg.(tea.MouseMsg); ok && mouse.Mouse().Button == tea.MouseLeft && mouse.Mouse().Y == c.Height-2 { // on the scrubber
 			p.seek((mouse.Mouse().X - 1) * (len(p.both.rows) - 1) / max(c.Width-3, 1))
 		}
 	}
-	return screen.Perform(msg)
+	return screen.Next{}
 }
 
 func (p *Pair) seek(row int) { p.row = max(min(row, len(p.both.rows)-1), 0) }

@@ -35,7 +35,7 @@ func (p *Pair) View(c screen.Canvas) string {
 	switch {
 	case p.err != nil:
 		position = ""
-		body = append(append(body, ""), text.Indent(" ", screen.Prose(p.err.Error(), max(c.Width-2, 1)))...)
+		body = append(append(body, ""), screen.Paragraph(c, p.err.Error())...)
 	case p.both != nil && len(p.both.rows) > 0:
 		panes, log := p.heights(c)
 		position = screen.Fact(c, "event", fmt.Sprintf("%d/%d", p.row+1, len(p.both.rows)))
@@ -48,7 +48,7 @@ func (p *Pair) View(c screen.Canvas) string {
 	}
 	return screen.Page(c,
 		screen.Header(c, c.Theme.Paint(theme.Dim, "Compare ")+text.Safe(p.title), position),
-		strings.Join(body, "\n"),
+		body,
 		screen.Footer(c, screen.Short(stepper.EventKey, "event"), screen.Short(differenceKey, "difference"), screen.Short(onlyKey, "pane"),
 			screen.BackKey, p.ifOtherRuns(screen.Short(sideKey, "change")), p.ifOtherRuns(screen.Short(MatrixKey, "matrix"))))
 }

@@ -77,11 +77,7 @@ func language(s lessons.Scenario) string {
 
 func (s Subject) execute(ctx context.Context, r run) (*timeline.Timeline, error) {
 	r.scenario.Lines = false // watching variables would change what is compared
-	t, err := s.runner(ctx, r.scenario)
-	if err != nil {
-		return nil, err
-	}
-	return timeline.New(t), nil
+	return walk.Timelines(s.runner)(ctx, r.scenario)
 }
 
 // Menu asks which run to compare with the current one, and opens the pair.

@@ -4,10 +4,8 @@ package course
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -21,20 +19,15 @@ import (
 	"reentry/tui/internal/view/theme"
 )
 
-// A Reloader waits until a pack is saved, and loads it again. An error
-// means that it has stopped watching.
-type Reloader func(context.Context) (lesson.ReloadMsg, error)
-
 // A Map is the screen that a course opens with.
 type Map struct {
 	env    play.Env
 	course *lessons.Course
 	cursor int // among the course's lessons
 
-	visited   string // the ID of the last lesson visited, which the cursor follows
-	reloader  Reloader
-	reloading screen.Task[lesson.ReloadMsg]
-	problem   string // why the saved pack could not be loaded
+	visited  string // the ID of the last lesson visited, which the cursor follows
+	reloader lesson.Reloader
+	problem  string // why the saved pack could not be loaded
 }
 
 var (
@@ -44,22 +37,17 @@ var (
 
 // New returns the map, with its cursor on the lesson last visited. The reloader
 // may be nil.
-func New(env play.Env, course *lessons.Course, reloader Reloader) *Map {
+func New(env play.Env, course *lessons.Course, reloader lesson.Reloader) *Map {
 	m := &Map{env: env, course: course, reloader: reloader}
 	m.follow()
 	return m
 }
 
 // Init implements [screen.Screen].
-func (m *Map) Init() tea.Cmd {
-	if m.reloader == nil {
-		return nil
-	}
-	return m.reloading.Start(m.env.Work, m.reloader)
-}
+func (m *Map) Init() tea.Cmd { return m.reloader.Watch(m.env.Work) }
 
 // Keys implements [screen.Screen].
-func (m *Map) Keys() []screen.KeyGroup {
+func (m *Map) Keys(screen.Canvas, tea.KeyPressMsg) []screen.KeyGroup {
 	return []screen.KeyGroup{screen.Group("Course",
 		screen.On(openKey, m.lesson),
 		screen.On(languageKey, func() { m.switchTo(m.course.Language.Other()) }),
@@ -73,14 +61,15 @@ func (m *Map) Keys() []screen.KeyGroup {
 // Update implements [screen.Screen].
 func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	m.follow()
-	if result, ok := m.reloading.Finished(msg); ok {
-		return m.reload(result)
-	}
 	const page = 8
 	m.cursor = screen.Move(msg, m.cursor, len(m.course.Lessons), page)
 	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		return screen.Perform(screen.ActionFor(msg, m.Keys()...))
+	case lesson.ReloadMsg:
+		if msg.Err != nil {
+			m.problem = "Not reloaded: " + msg.Err.Error()
+		} else {
+			m.show(msg.Course)
+		}
 	case lesson.LeaveMsg:
 		if to, err := m.course.Lesson(msg.To.ID); err == nil { // a reloaded pack may have lost it
 			return screen.Push(lesson.New(m.env, m.course, to))
@@ -91,7 +80,7 @@ func (m *Map) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 			return screen.Push(m.lesson())
 		}
 	}
-	return screen.Perform(msg)
+	return screen.Next{}
 }
 
 func (m *Map) selected() *lessons.Lesson { return m.course.Lessons[m.cursor] }
@@ -122,21 +111,6 @@ func (m *Map) follow() {
 	}
 }
 
-// reload switches to a saved pack, and notifies the screens above.
-func (m *Map) reload(result screen.Result[lesson.ReloadMsg]) screen.Next {
-	if result.Err != nil {
-		m.problem = "The pack is no longer watched: " + result.Err.Error()
-		return screen.Next{}
-	}
-	saved := result.Value
-	if saved.Err != nil {
-		m.problem = "Not reloaded: " + saved.Err.Error()
-	} else {
-		m.show(saved.Course)
-	}
-	return screen.Do(m.Init(), func() tea.Msg { return saved })
-}
-
 func (m *Map) warning() string { return cmp.Or(m.problem, m.env.Progress.Notice()) }
 
 // A welcome asks a new learner for their language, and then opens the first lesson.
@@ -157,7 +131,7 @@ func (m *Map) Welcome() screen.Screen { return &welcome{beneath: m} }
 
 func (w *welcome) Init() tea.Cmd { return nil }
 
-func (w *welcome) Keys() []screen.KeyGroup {
+func (w *welcome) Keys(screen.Canvas, tea.KeyPressMsg) []screen.KeyGroup {
 	return []screen.KeyGroup{{Title: "Language", Bindings: []key.Binding{answerKey, screen.UpKey, screen.DownKey, screen.ChooseKey}}}
 }
 
@@ -202,6 +176,6 @@ func (w *welcome) View(c screen.Canvas) string {
 	}
 	lines = append(lines, "", "  "+t.Paint(theme.Dim, "You can change this later, on the course map."))
 	lines = text.Indent(text.Spaces(max(c.Width-welcomeWidth-4, 0)/2), lines)
-	return screen.Page(c, screen.Header(c, text.Safe(w.beneath.course.Title)), strings.Join(lines, "\n"),
+	return screen.Page(c, screen.Header(c, text.Safe(w.beneath.course.Title)), lines,
 		screen.Footer(c, answerKey, screen.Bind("↑/↓", "choose", "up"), screen.Short(screen.ChooseKey, "start")))
 }

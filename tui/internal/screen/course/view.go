@@ -102,7 +102,7 @@ func (m *Map) View(c screen.Canvas) string {
 		boxes = text.Beside(boxes, m.detail(c.Theme, l.side, l.height))
 	}
 	body := text.Indent(text.Spaces(l.x), slices.Concat(l.above, boxes, l.below))
-	return screen.Page(c, m.header(c), strings.Join(body, "\n"), m.footer(c))
+	return screen.Page(c, m.header(c), body, m.footer(c))
 }
 
 func (m *Map) header(c screen.Canvas) string {

@@ -15,6 +15,7 @@ import (
 	"reentry/tui/internal/flow/faults"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/compare"
+	"reentry/tui/internal/screen/stepper"
 )
 
 // Key opens a [Screen].
@@ -36,8 +37,8 @@ type Screen struct {
 	options func() verify.Options // of the file as it is now
 
 	*search
-	running screen.Task[verify.Report]
-	filling screen.Task[struct{}]
+	running screen.Task
+	filling screen.Task
 }
 
 // A search is one verification of one version of the file.
@@ -81,14 +82,27 @@ func (g *Screen) Init() tea.Cmd {
 		defer s.mu.Unlock()
 		s.fresh = append(s.fresh, cell)
 	}
-	return tea.Batch(g.fillSoon(), g.running.Start(g.work, func(ctx context.Context) (verify.Report, error) {
+	return tea.Batch(g.fillSoon(), g.running.Start(g.work, func(ctx context.Context) tea.Msg {
 		context.AfterFunc(ctx, stop)
-		return verify.Run(wanted, s.opts)
+		report, err := verify.Run(wanted, s.opts)
+		return func() {
+			if s.stopped = errors.Is(err, context.Canceled); s.stopped || err == nil {
+				s.report, err = &report, nil
+			}
+			s.err = err
+			g.filling.Cancel()
+			s.fill()
+		}
 	}))
 }
 
 // fillSoon updates the board after a short delay. A message for each schedule would draw thousands of frames.
-func (g *Screen) fillSoon() tea.Cmd { return g.filling.After(g.work, time.Second/12) }
+func (g *Screen) fillSoon() tea.Cmd {
+	return g.filling.After(g.work, time.Second/12, func() tea.Cmd {
+		g.fill()
+		return g.fillSoon()
+	})
+}
 
 // Outdate ends the search, since the file has been saved again.
 func (g *Screen) Outdate() {
@@ -97,44 +111,30 @@ func (g *Screen) Outdate() {
 }
 
 // Close implements [screen.Closer].
-func (g *Screen) Close() { g.running.Cancel() }
+func (g *Screen) Close() {
+	g.running.Cancel()
+	g.filling.Cancel()
+}
 
 // Keys implements [screen.Screen].
-func (g *Screen) Keys() []screen.KeyGroup {
-	return []screen.KeyGroup{
-		{Title: "Verify", Bindings: []key.Binding{openKey, nextKey, focusKey, reportKey, screen.When(g.running.Running(), stopKey), againKey}},
-		{Title: "Grid", Bindings: append([]key.Binding{acrossKey}, screen.ListKeys()...)},
-	}
+func (g *Screen) Keys(_ screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
+	by := stepper.Direction(press)
+	return []screen.KeyGroup{screen.Group("Verify",
+		screen.On(openKey, g.open),
+		screen.On(nextKey, func() { g.nextWithFinding(by < 0) }),
+		screen.On(focusKey, g.switchFocus),
+		screen.On(screen.When(g.report != nil, reportKey), func() screen.Screen { return screen.NewReader("Report", g.wholeReport) }),
+		screen.On(screen.When(g.running.Running(), stopKey), func() { g.stop() }),
+		screen.On(againKey, g.Init),
+		screen.On(screen.When(g.at.row != nil, acrossKey), func() { g.enter(g.at.row, slices.Index(g.Faults(g.at.row), g.at.fault)+by) }),
+	), {Bindings: screen.ListKeys()}}
 }
 
 // Update implements [screen.Screen].
 func (g *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if result, ok := g.running.Finished(msg); ok {
-		if g.stopped = errors.Is(result.Err, context.Canceled); g.stopped || result.Err == nil {
-			g.report = &result.Value
-		} else {
-			g.err = result.Err
-		}
-		g.fill()
-	}
-	if _, ok := g.filling.Finished(msg); ok && g.running.Running() {
-		g.fill()
-		return screen.Do(g.fillSoon())
-	}
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		return g.press(c, msg)
-	case tea.MouseWheelMsg:
-		g.moveVertically(msg, 1)
-	case tea.MouseClickMsg:
-		for _, place := range g.draw(c).places {
-			if place.y == msg.Y-1 && place.x <= msg.X && msg.X < place.x+place.width { // the header is above the picture
-				if place.position == g.at {
-					return g.open()
-				}
-				g.goTo(place.position)
-			}
-		}
+	press, _ := msg.(tea.KeyPressMsg)
+	if _, turned := msg.(tea.MouseWheelMsg); turned || key.Matches(press, screen.ListKeys()...) {
+		g.moveVertically(msg, max(c.Height/3, 1))
 	}
 	return screen.Next{}
 }
@@ -172,27 +172,12 @@ func hasFinding(s *faults.Square) bool { return s != nil && s.Wrong > 0 }
 
 func (s *search) goTo(at position) { s.at, s.moved = at, true }
 
-func (g *Screen) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
-	switch {
-	case key.Matches(press, openKey):
-		return g.open()
-	case key.Matches(press, againKey):
-		return screen.Do(g.Init())
-	case key.Matches(press, stopKey):
-		g.stop()
-	case key.Matches(press, reportKey) && g.report != nil:
-		return screen.Push(screen.NewReader("Report", g.wholeReport))
-	case key.Matches(press, focusKey) && g.at.row == nil, key.Matches(press, nextKey):
-		g.nextWithFinding(press.Text == "N")
-	case key.Matches(press, focusKey) && len(g.findings()) > 0:
-		g.goTo(position{})
-	case key.Matches(press, acrossKey) && g.at.row != nil:
-		by := map[string]int{"left": -1, "h": -1, "right": 1, "l": 1}[press.String()]
-		g.enter(g.at.row, slices.Index(g.Faults(g.at.row), g.at.fault)+by)
-	case key.Matches(press, screen.ListKeys()...):
-		g.moveVertically(press, max(c.Height/3, 1))
+func (s *search) switchFocus() {
+	if s.at.row == nil {
+		s.nextWithFinding(false)
+	} else if len(s.findings()) > 0 {
+		s.goTo(position{})
 	}
-	return screen.Next{}
 }
 
 // enter moves to a column of a row, or to the nearest one that exists.
@@ -229,19 +214,19 @@ func (s *search) nextWithFinding(backward bool) {
 	}
 }
 
-func (g *Screen) open() screen.Next {
+func (g *Screen) open() screen.Screen {
 	if g.at.row == nil {
 		f := g.findings()[g.at.finding]
-		return screen.Push(compare.Trial(g.work, string(f.Code), g.opts, f))
+		return compare.Trial(g.work, string(f.Code), g.opts, f)
 	}
 	s := g.at.square()
 	if s == nil {
-		return screen.Next{}
+		return nil
 	}
 	about := verify.Finding{Trial: s.Sample.Trial}
 	if s.Wrong > 0 {
 		about.Code = s.Sample.Codes[0]
 	}
 	g.moved = true
-	return screen.Push(compare.Trial(g.work, s.Label(), g.opts, about))
+	return compare.Trial(g.work, s.Label(), g.opts, about)
 }

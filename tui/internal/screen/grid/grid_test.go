@@ -61,7 +61,7 @@ func TestFiveHundredStepsScrollInASCII(t *testing.T) {
 			t.Fatalf("after %s the screen lacks %q:\n%s", move.key, move.shows, frame)
 		}
 	}
-	d.Click("clock moved")
+	d.Do("down", "right")
 	d.WaitFor("replayed at another time")
 }
 

@@ -13,33 +13,6 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A picture is lines of text, and where each position is drawn on them.
-type picture struct {
-	lines  []string
-	places []place
-}
-
-type place struct {
-	position
-	x, y, width int
-}
-
-// mark records a position on the line that will be added next.
-func (p *picture) mark(at position, x, width int) {
-	p.places = append(p.places, place{at, x, len(p.lines), width})
-}
-
-// frame adds another picture below, in a box, from its line top on.
-func (p *picture) frame(c screen.Canvas, box text.Box, inner picture, top int) {
-	_, rows := text.Inside(c.Width, c.Height)
-	for _, at := range inner.places {
-		if top <= at.y && at.y < top+rows {
-			p.places = append(p.places, place{at.position, at.x + 2, at.y - top + len(p.lines) + 1, at.width})
-		}
-	}
-	p.lines = append(p.lines, box.Draw(c.Theme, inner.lines[top:], c.Width, c.Height)...)
-}
-
 // View implements [screen.Screen].
 func (g *Screen) View(c screen.Canvas) string {
 	running, found := g.running.Running(), len(g.findings()) > 0
@@ -51,7 +24,7 @@ func (g *Screen) View(c screen.Canvas) string {
 	if g.at.row == nil {
 		turn = "grid"
 	}
-	return screen.Page(c, screen.Header(c, title, g.state(c.Theme)), strings.Join(g.draw(c).lines, "\n"), screen.Footer(c,
+	return screen.Page(c, screen.Header(c, title, g.state(c.Theme)), g.draw(c), screen.Footer(c,
 		screen.When(g.Tried > 0, screen.Short(openKey, "open")), screen.When(running, screen.Short(stopKey, "stop")),
 		screen.When(found, screen.Short(nextKey, "next ✗")), screen.When(found, screen.Short(focusKey, turn)),
 		screen.When(!running, screen.Short(againKey, "again")), screen.BackKey, screen.When(g.report != nil, screen.Short(reportKey, "report"))))
@@ -77,45 +50,41 @@ func (g *Screen) state(t theme.Theme) string {
 }
 
 // draw lays out the body: a caution, the grid, the findings, and what was covered.
-func (g *Screen) draw(c screen.Canvas) (p picture) {
+func (g *Screen) draw(c screen.Canvas) []string {
 	t, room := c.Theme, screen.Body(c).Height
-	prose := func(s string) []string { return text.Indent(" ", screen.Prose(s, max(c.Width-2, 1))) }
-	p.lines = []string{" " + t.Paint(theme.Dim, faults.Caution+" They send and write nothing.")}
-	if g.outdated {
-		p.lines[0] = " " + t.Paint(theme.Warning, "The file was saved, so this search is of an older version. r verifies it again.")
-	}
 	if g.err != nil {
-		p.lines = slices.Concat([]string{"", " " + t.Paint(theme.Bad, "✗ Not verified"), ""}, prose(g.err.Error()))
-		return p
+		return slices.Concat([]string{"", " " + t.Paint(theme.Bad, "✗ Not verified"), ""}, screen.Paragraph(c, g.err.Error()))
+	}
+	caution := t.Paint(theme.Dim, faults.Caution+" They send and write nothing.")
+	if g.outdated {
+		caution = t.Paint(theme.Warning, "The file was saved, so this search is of an older version. r verifies it again.")
 	}
 	var covered []string
 	if g.report != nil {
-		covered = prose(g.report.Summary())
+		covered = screen.Paragraph(c, g.report.Summary())
 	}
 	columns, _ := text.Inside(c.Width, room)
-	const minFindings = 7                                 // rows
-	gridFrame := 2 + len(g.drawGrid(c, columns, 0).lines) // all its rows but the steps'
+	const minFindings = 7                           // rows
+	gridFrame := 2 + len(g.drawGrid(c, columns, 0)) // all its rows but the steps'
 	room -= 1 + len(covered)
-	findings := g.drawFindings(t, columns)
-	steps := max(min(len(g.Steps), room-gridFrame-min(max(len(findings.lines)+2, minFindings), max(room/3, minFindings))), min(len(g.Steps), 3))
-	p.frame(c.Rows(steps+gridFrame), text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}, g.drawGrid(c, columns, steps), 0)
+	findings, chosen := g.drawFindings(t, columns)
+	steps := max(min(len(g.Steps), room-gridFrame-min(max(len(findings)+2, minFindings), max(room/3, minFindings))), min(len(g.Steps), 3))
+	grid := text.Box{Title: "Steps against faults", Note: g.legend(t, steps), Focused: g.at.row != nil}.Draw(t, g.drawGrid(c, columns, steps), c.Width, steps+gridFrame)
 
-	below := c.Rows(room - steps - gridFrame)
-	_, rows := text.Inside(below.Width, below.Height)
-	box, top := text.Box{Title: "Findings", Focused: g.at.row == nil}, 0
+	below := max(room-steps-gridFrame, 0)
+	_, rows := text.Inside(c.Width, below)
+	box := text.Box{Title: "Findings", Focused: g.at.row == nil}
 	if found := len(g.findings()); found > 0 {
 		box.Detail = text.In(theme.Bad, fmt.Sprint(" ✗ ", found))
 	}
-	if len(findings.lines) > rows {
+	if len(findings) > rows {
 		box.Note = t.Paint(theme.Key, "!") + " more"
 	}
-	if i := slices.IndexFunc(findings.places, func(at place) bool { return at.position == g.at }); i >= 0 {
-		top = max(min(findings.places[i].y, len(findings.lines)-rows), 0) // the chosen finding is first, unless that would leave rows empty
+	if box.Focused {
 		box.Note = strings.TrimSpace(fmt.Sprintf("%d of %d  %s", g.at.finding+1, len(g.findings()), box.Note))
 	}
-	p.frame(below, box, findings, top)
-	p.lines = append(p.lines, covered...)
-	return p
+	top := max(min(chosen, len(findings)-rows), 0) // the chosen finding is first, unless that would leave rows empty
+	return slices.Concat([]string{" " + caution}, grid, box.Draw(t, findings[top:], c.Width, below), covered)
 }
 
 func (s *search) legend(t theme.Theme, shown int) string {
@@ -141,7 +110,7 @@ func heading(fault verify.Fault) (group, name string) {
 	return string(fault[:max(space, 0)]), string(fault[space+1:])
 }
 
-func (s *search) drawGrid(c screen.Canvas, width, shown int) (p picture) {
+func (s *search) drawGrid(c screen.Canvas, width, shown int) (lines []string) {
 	const wholeName, roomy = "whole run", 30
 	t, kinds, spare := c.Theme, s.Faults(nil), width
 	widths := make([]int, len(kinds))
@@ -166,29 +135,26 @@ func (s *search) drawGrid(c screen.Canvas, width, shown int) (p picture) {
 			groups, span = groups+brace(t, group, span), 0
 		}
 	}
-	p.lines = []string{groups, t.Paint(theme.Dim, heads)}
+	lines = []string{groups, t.Paint(theme.Dim, heads)}
 
 	for _, r := range s.Steps[s.firstStep(shown):][:shown] {
 		line := s.rowName(t, r, text.Safe(r.Step), names)
 		for i, fault := range kinds {
-			p.mark(position{row: r, fault: fault}, text.Width(line), widths[i])
 			line += text.Center(s.sign(t, position{row: r, fault: fault}), widths[i])
 		}
-		p.lines = append(p.lines, line)
+		lines = append(lines, line)
 	}
 	line := s.rowName(t, &s.Whole, wholeName, names)
 	for _, fault := range s.Faults(&s.Whole) {
 		at := position{row: &s.Whole, fault: fault}
-		square := s.sign(t, at) + t.Paint(theme.Dim, fmt.Sprintf("%s (%d)  ", fault, at.square().Tried))
-		p.mark(at, text.Width(line), text.Width(square))
-		line += square
+		line += s.sign(t, at) + t.Paint(theme.Dim, fmt.Sprintf("%s (%d)  ", fault, at.square().Tried))
 	}
-	if p.lines = append(p.lines, strings.TrimRight(line, " ")); c.Height >= roomy {
-		p.lines = append(p.lines, t.Paint(theme.Border, text.Repeat("┄", width)))
+	if lines = append(lines, strings.TrimRight(line, " ")); c.Height >= roomy {
+		lines = append(lines, t.Paint(theme.Border, text.Repeat("┄", width)))
 	}
 	what, trial := s.explain(t)
-	p.lines = append(p.lines, what, t.Paint(theme.Dim, text.Safe(faults.Actions(trial))))
-	return p
+	lines = append(lines, what, t.Paint(theme.Dim, text.Safe(faults.Actions(trial))))
+	return lines
 }
 
 // brace sets a group's name over its columns.
@@ -260,29 +226,31 @@ func (s *search) explain(t theme.Theme) (string, verify.Trial) {
 	return strings.Replace(meanings[s.at.fault], "%s", step, 1) + ": " + t.Paint(role, text.Safe(square.Verdict())), square.Sample.Trial
 }
 
-func (s *search) drawFindings(t theme.Theme, width int) (p picture) {
+// drawFindings also returns the line where the chosen finding starts.
+func (s *search) drawFindings(t theme.Theme, width int) (lines []string, chosen int) {
 	width = max(min(width, 110), 1)
 	dim := func(remark string) []string { return screen.Repaint(t, theme.Dim, screen.Prose(remark, width)) }
 	if s.report == nil {
-		return picture{lines: dim("They are listed when the search ends, one for each cause.")}
+		return dim("They are listed when the search ends, one for each cause."), 0
 	}
 	for i, f := range s.report.Findings {
 		at, head := position{finding: i}, t.Paint(theme.Bad, timeline.LineIn(f.File, f.Line)+", "+text.Safe(string(f.Code)))
 		head = text.Spread(head, t.Paint(theme.Dim, "lesson: ")+f.Lesson(), width-2)
-		for _, line := range append([]string{screen.Row(t, head, width, at == s.at)}, text.Hang("  ", text.Safe(f.Text), width)...) {
-			p.mark(at, 0, width)
-			p.lines = append(p.lines, line)
+		if at == s.at {
+			chosen = len(lines)
 		}
+		lines = slices.Concat(lines, []string{screen.Row(t, head, width, at == s.at)}, text.Hang("  ", text.Safe(f.Text), width))
 	}
 	if len(s.report.Findings) == 0 {
-		p.lines = append(p.lines, "None in the schedules that were tried.")
+		lines = append(lines, "None in the schedules that were tried.")
 	}
 	for _, note := range faults.Notes(*s.report, s.opts) {
-		p.lines = append(p.lines, dim(note)...)
+		lines = append(lines, dim(note)...)
 	}
-	return p
+	return lines, chosen
 }
 
 func (s *search) wholeReport(t theme.Theme, width int) []string {
-	return slices.Concat(s.drawFindings(t, width).lines, []string{""}, screen.Prose(s.report.Summary(), max(min(width, 110), 1)))
+	findings, _ := s.drawFindings(t, width)
+	return slices.Concat(findings, []string{""}, screen.Prose(s.report.Summary(), max(min(width, 110), 1)))
 }

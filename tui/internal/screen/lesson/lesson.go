@@ -3,6 +3,7 @@ package lesson
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,13 +25,32 @@ type ReloadMsg struct {
 	Err    error
 }
 
+// A Reloader waits until a pack is saved, and loads it again. An error means that it has stopped watching.
+type Reloader func(context.Context) (ReloadMsg, error)
+
+// Watch sends every screen a [ReloadMsg] for each save. A nil Reloader sends none.
+func (r Reloader) Watch(work *screen.Work) tea.Cmd {
+	if r == nil {
+		return nil
+	}
+	return new(screen.Task).Start(work, func(ctx context.Context) tea.Msg {
+		saved, err := r(ctx)
+		tell := func() tea.Msg { return saved }
+		if err != nil {
+			saved.Err = fmt.Errorf("the pack is no longer watched: %w", err)
+			return func() tea.Cmd { return tell }
+		}
+		return func() tea.Cmd { return tea.Batch(tell, r.Watch(work)) }
+	})
+}
+
 // A Screen shows one lesson of a course.
 type Screen struct {
 	env     play.Env
 	course  *lessons.Course
 	stage   *Stage
 	walk    *walk.Walk
-	saving  screen.Task[struct{}]
+	saving  screen.Task
 	unsaved bool  // the last save of progress failed
 	broken  error // why the pack, as last saved, does not load
 }
@@ -40,10 +60,10 @@ type Screen struct {
 func New(env play.Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
 	stage := &Stage{
 		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
-		work: env.Work, runs: walk.NewRuns(env.Runner), pending: map[string]*pendingRun{},
+		work: env.Work, runs: walk.NewRuns(env.Runner), pending: map[string]*screen.Task{},
 	}
 	s := &Screen{env: env, course: course, stage: stage, walk: stage.Walk}
-	stage.Narrate, stage.Stepper.Board = s.narrate, walk.Board(lesson)
+	stage.Narrate, stage.Stepper.Board, stage.Stepper.SwitchLines = s.narrate, walk.Board(lesson), stage.switchLines
 	for _, beat := range lesson.Beats {
 		if beat.Ask == nil {
 			continue
@@ -68,16 +88,7 @@ func (s *Screen) Close() { s.stage.Close() }
 // Update implements [screen.Screen].
 func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	body, msg := screen.Body(c), screen.Shift(msg, 0, -1)
-	if result, ok := s.saving.Finished(msg); ok {
-		s.unsaved = result.Err != nil
-	}
 	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		if action := screen.ActionFor(msg, s.keys(body, msg)...); action != nil {
-			return screen.Perform(action)
-		} else if key.Matches(msg, stepper.LinesKey) {
-			return screen.Do(s.stage.SwitchLines())
-		}
 	case tea.MouseClickMsg:
 		if option := s.optionAt(body, msg); option != walk.None {
 			return screen.Do(s.answer(option))
@@ -93,7 +104,7 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	case ReloadMsg:
 		return screen.Do(s.reload(msg))
 	}
-	return s.stage.Update(body, msg)
+	return s.stage.Stepper.Update(body, msg)
 }
 
 // The keys that the course map shares.
@@ -119,18 +130,9 @@ func AnswerKey(page walk.Page) key.Binding {
 }
 
 // Keys implements [screen.Screen].
-func (s *Screen) Keys() []screen.KeyGroup {
-	groups := append(s.keys(screen.Canvas{}, tea.KeyPressMsg{}), s.stage.Stepper.Keys())
-	taken := AnswerKey(s.stage.Page()).Keys() // an open question takes its options' letters
-	for i := 1; i < len(groups); i++ {
-		groups[i].Bindings = slices.DeleteFunc(groups[i].Bindings, func(b key.Binding) bool { return slices.Contains(taken, b.Help().Key) })
-	}
-	return groups
-}
-
-func (s *Screen) keys(body screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
-	page := s.stage.Page()
-	return []screen.KeyGroup{screen.Group("Lesson",
+func (s *Screen) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
+	body, page := screen.Body(c), s.stage.Page()
+	groups := []screen.KeyGroup{screen.Group("Lesson",
 		screen.On(nextKey, func() screen.Next { return s.turn(body, 1) }),
 		screen.On(previousKey, func() screen.Next { return s.turn(body, -1) }),
 		screen.On(AnswerKey(page), func() tea.Cmd {
@@ -143,8 +145,8 @@ func (s *Screen) keys(body screen.Canvas, press tea.KeyPressMsg) []screen.KeyGro
 			s.walk.Retry()
 			return s.stage.Show()
 		}),
-		screen.On(PlaygroundKey, s.playground),
-		screen.On(ExerciseKey, func() screen.Screen { return Exercises(s.env, s.walk.Lesson()) }),
+		screen.On(PlaygroundKey, s.Playground),
+		screen.On(ExerciseKey, s.Exercises),
 		screen.On(screen.When(s.broken != nil, WhyKey), func() screen.Screen { return screen.Notice("Not reloaded", s.broken.Error()) }),
 	), screen.Group(screen.More,
 		screen.On(live.InterruptKey, func() screen.Screen { return live.InterruptMenu(walk.Interrupts(page.Scenario)) }),
@@ -152,10 +154,19 @@ func (s *Screen) keys(body screen.Canvas, press tea.KeyPressMsg) []screen.KeyGro
 		screen.On(compare.MatrixKey, func() screen.Screen { return s.subject().Matrix() }),
 		screen.On(screen.Bind("C", "compare Node with goja", "C"), s.besideNode),
 		screen.On(live.Key, s.actionMenu),
-	)}
+	), s.stage.Stepper.Keys(body, press)}
+	taken := AnswerKey(page).Keys() // an open question takes its options' letters
+	for i := 1; i < len(groups); i++ {
+		groups[i].Bindings = slices.DeleteFunc(groups[i].Bindings, func(b key.Binding) bool { return slices.Contains(taken, b.Help().Key) })
+	}
+	return groups
 }
 
-func (s *Screen) playground() screen.Screen {
+// Exercises returns the screen for the lesson's exercises.
+func (s *Screen) Exercises() screen.Screen { return Exercises(s.env, s.walk.Lesson()) }
+
+// Playground returns the screen for the learner's copy of this beat's code.
+func (s *Screen) Playground() screen.Screen {
 	return play.Copy(s.env, s.walk.Visit(s.course, s.env.Progress))
 }
 
@@ -176,8 +187,10 @@ func (s *Screen) turn(body screen.Canvas, by int) screen.Next {
 func (s *Screen) visit(beat int) tea.Cmd {
 	s.walk.Go(beat)
 	s.env.Progress.Visit(s.walk.Lesson(), s.walk.Index())
-	save := s.saving.Start(s.env.Work, func(context.Context) (struct{}, error) { return struct{}{}, s.env.Progress.Save() })
-	return tea.Batch(s.stage.Show(), save)
+	return tea.Batch(s.stage.Show(), s.saving.Start(s.env.Work, func(context.Context) tea.Msg {
+		err := s.env.Progress.Save()
+		return func() { s.unsaved = err != nil }
+	}))
 }
 
 func (s *Screen) guess(option int) {

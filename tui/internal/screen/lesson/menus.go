@@ -50,7 +50,7 @@ func (s *Screen) endMenu() screen.Screen {
 	}
 	items = append(items,
 		screen.Item{Label: "Course map", Answer: LeaveMsg{}},
-		screen.Item{Label: "Playground", Detail: "change this code and run it", Answer: s.playground},
+		screen.Item{Label: "Playground", Detail: "change this code and run it", Answer: s.Playground},
 		screen.Item{Label: "Start over", Answer: func() tea.Cmd { return s.visit(0) }})
 
 	title := cmp.Or(ending, "End of the lesson")

@@ -26,18 +26,13 @@ type Stage struct {
 
 	work    *screen.Work
 	runs    *walk.Runs
-	pending map[string]*pendingRun // by Scenario.Key
+	pending map[string]*screen.Task // by Scenario.Key
 	page    walk.Page
 	passed  int             // the number of the beat that was last shown, from 1
 	from    *int            // the event to play from when the page's run arrives
 	left    *timeline.State // the position to restore when the run with (or without) lines arrives
 
 	interrupt, ownInterrupt string // the page's and the beat's; finding them compiles the program, which is too slow for each frame
-}
-
-type pendingRun struct {
-	scenario lessons.Scenario
-	screen.Task[*timeline.Timeline]
 }
 
 // panes returns the panes that a page asks for. A run that the learner has acted
@@ -102,8 +97,8 @@ func (s *Stage) play() tea.Cmd {
 	return s.Stepper.PlayFrom(*from, motion.BeatTime)
 }
 
-// SwitchLines shows the run with lines, or the one without again, from the same place.
-func (s *Stage) SwitchLines() tea.Cmd {
+// switchLines shows the run with lines, or the one without again, from the same place.
+func (s *Stage) switchLines() tea.Cmd {
 	if s.left == nil && s.page.Timeline != nil {
 		s.left = new(s.Stepper.Timeline.At(s.Stepper.Event))
 	}
@@ -161,29 +156,18 @@ func (s *Stage) start() tea.Cmd {
 		if s.pending[scenario.Key()] != nil {
 			continue
 		}
-		r := &pendingRun{scenario: scenario}
-		s.pending[scenario.Key()] = r
-		cmds = append(cmds, r.Start(s.work, func(ctx context.Context) (*timeline.Timeline, error) {
-			return s.runs.Timeline(ctx, scenario)
+		s.pending[scenario.Key()] = new(screen.Task)
+		cmds = append(cmds, s.pending[scenario.Key()].Start(s.work, func(ctx context.Context) tea.Msg {
+			t, err := s.runs.Timeline(ctx, scenario)
+			return func() tea.Cmd { return s.record(scenario, t, err) }
 		}))
 	}
 	return tea.Batch(cmds...)
 }
 
-// Update takes the results of runs, and passes other messages to the stepper.
-func (s *Stage) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	for key, r := range s.pending {
-		if result, ok := r.Finished(msg); ok {
-			delete(s.pending, key)
-			s.record(r.scenario, result)
-			return screen.Do(s.play(), s.start())
-		}
-	}
-	return s.Stepper.Update(c, msg)
-}
-
-func (s *Stage) record(scenario lessons.Scenario, result screen.Result[*timeline.Timeline]) {
-	s.Walk.Record(scenario, result.Value, result.Err)
+func (s *Stage) record(scenario lessons.Scenario, t *timeline.Timeline, err error) tea.Cmd {
+	delete(s.pending, scenario.Key())
+	s.Walk.Record(scenario, t, err)
 	switch scenario.Key() {
 	case s.page.Scenario.Key():
 		if s.Refresh(); s.page.Fit == walk.Lacks {
@@ -193,6 +177,7 @@ func (s *Stage) record(scenario lessons.Scenario, result screen.Result[*timeline
 	case s.Walk.Beat().Scenario.Key():
 		s.Refresh()
 	}
+	return tea.Batch(s.play(), s.start())
 }
 
 // Close ends the stage's runs, without waiting for them.

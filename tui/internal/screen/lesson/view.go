@@ -24,16 +24,16 @@ func (s *Screen) View(c screen.Canvas) string {
 	body := screen.Body(c)
 	footer := screen.Footer(c, s.hints(body)...)
 	if s.broken != nil {
-		footer = Complaint(c, "Not reloaded: "+s.broken.Error())
+		footer = NotReloaded(c, s.broken)
 	}
 	return screen.Page(c, s.header(c), s.stage.Stepper.View(body), footer)
 }
 
-// Complaint returns the first line of a message, as a warning that fills a row.
-func Complaint(c screen.Canvas, message string) string {
-	first, _, _ := strings.Cut(message, "\n")
+// NotReloaded returns the first line of why a pack did not load, as a warning that fills a row.
+func NotReloaded(c screen.Canvas, why error) string {
+	first, _, _ := strings.Cut(why.Error(), "\n")
 	more := " " + screen.Hints(c, c.Width, screen.Short(WhyKey, "more")) + " "
-	return text.Spread(c.Theme.Paint(theme.Warning, " ⚠ "+text.Safe(first)), more, c.Width)
+	return text.Spread(c.Theme.Paint(theme.Warning, " ⚠ Not reloaded: "+text.Safe(first)), more, c.Width)
 }
 
 func (s *Screen) header(c screen.Canvas) string {

@@ -62,11 +62,23 @@ func (p *Presenter) reopenKey() key.Binding {
 	return screen.When(p.staged() && p.closed(p.page()), screen.Bind("U", "reopen the vote", "U"))
 }
 
+func (p *Presenter) reopen() {
+	p.Room.Reopen(p.poll(p.page()))
+	p.tallied = false
+	p.recount()
+}
+
 func (p *Presenter) awaitRoom() tea.Cmd {
 	if p.Room == nil {
 		return nil
 	}
-	return p.counting.Start(p.env.Work, func(ctx context.Context) (struct{}, error) { return struct{}{}, p.Room.Changed(ctx) })
+	return new(screen.Task).Start(p.env.Work, func(ctx context.Context) tea.Msg {
+		_ = p.Room.Changed(ctx) // it fails only when the program ends
+		return func() tea.Cmd {
+			p.recount()
+			return tea.Batch(p.awaitRoom(), p.save())
+		}
+	})
 }
 
 // recount redraws the votes, and leaves the text where the speaker has scrolled it.

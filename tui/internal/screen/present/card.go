@@ -77,7 +77,7 @@ func OverfullSlides(c *lessons.Course) (problems lessons.Problems) {
 	for _, a := range c.Agendas {
 		for _, s := range a.Slides {
 			p := lessons.Problem{Position: s.Position, Text: "this slide does not fit on a screen of 80x24: shorten it, or split it in two"}
-			if strings.Count(textCard(a, s.Title, s.Text).draw(body), "\n") >= body.Height && !slices.Contains(problems, p) {
+			if len(textCard(a, s.Title, s.Text).draw(body)) > body.Height && !slices.Contains(problems, p) {
 				problems = append(problems, p)
 			}
 		}
@@ -86,7 +86,7 @@ func OverfullSlides(c *lessons.Course) (problems lessons.Problems) {
 }
 
 // draw puts the card in the middle of the canvas, and leaves out the parts that don't fit.
-func (k card) draw(c screen.Canvas) string {
+func (k card) draw(c screen.Canvas) []string {
 	t, width := c.Theme, max(min(c.Width-6, readable), min(c.Width, 10))
 	lines := []string{t.Paint(theme.Accent, text.Truncate(text.Safe(k.label), width)), ""}
 	lines = append(lines, screen.Repaint(t, theme.Title, screen.Prose(k.title, width))...)
@@ -97,7 +97,7 @@ func (k card) draw(c screen.Canvas) string {
 		}
 	}
 	above := make([]string, max(c.Height-len(lines), 0)*2/5)
-	return strings.Join(append(above, text.Indent(text.Spaces((c.Width-text.Widest(lines))/2), lines)...), "\n")
+	return append(above, text.Indent(text.Spaces((c.Width-text.Widest(lines))/2), lines)...)
 }
 
 func (p part) draw(t theme.Theme, width int) (lines []string) {

@@ -2,9 +2,9 @@ package present
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"charm.land/bubbles/v2/key"
@@ -26,8 +26,7 @@ type Notes struct {
 	err    error
 	scroll int
 
-	receiving screen.Task[cue.News]
-	ticking   screen.Task[struct{}]
+	ticking screen.Task
 }
 
 var (
@@ -41,37 +40,33 @@ func NewNotes(work *screen.Work, follower *cue.Follower) *Notes {
 }
 
 // Init implements [screen.Screen].
-func (n *Notes) Init() tea.Cmd { return n.receiving.Start(n.work, n.follower.Next) }
+func (n *Notes) Init() tea.Cmd {
+	return new(screen.Task).Start(n.work, func(ctx context.Context) tea.Msg {
+		news, err := n.follower.Next(ctx)
+		return func() tea.Cmd {
+			if n.err = err; err != nil {
+				return nil
+			}
+			n.receive(news)
+			return tea.Batch(n.Init(), n.tick())
+		}
+	})
+}
 
 // Keys implements [screen.Screen].
-func (*Notes) Keys() []screen.KeyGroup {
-	return []screen.KeyGroup{{Title: "Notes", Bindings: []key.Binding{nextKey, previousKey, scrollKey, timerKey}}}
+func (n *Notes) Keys(screen.Canvas, tea.KeyPressMsg) []screen.KeyGroup {
+	ask := func(r cue.Request) func() { return func() { n.follower.Ask(n.news.From, r) } }
+	return []screen.KeyGroup{screen.Group("Notes",
+		screen.On(nextKey, ask(cue.Request{Turn: 1})),
+		screen.On(previousKey, ask(cue.Request{Turn: -1})),
+		screen.On(timerKey, ask(cue.Request{Began: time.Now()})),
+	), {Bindings: []key.Binding{scrollKey}}}
 }
 
 // Update implements [screen.Screen].
 func (n *Notes) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if received, ok := n.receiving.Finished(msg); ok {
-		if n.err = received.Err; n.err != nil {
-			return screen.Next{}
-		}
-		n.receive(received.Value)
-		return screen.Do(n.Init(), n.tick())
-	}
-	if ticked, ok := n.ticking.Finished(msg); ok && ticked.Err == nil {
-		return screen.Do(n.tick())
-	}
-	press, _ := msg.(tea.KeyPressMsg)
-	switch {
-	case key.Matches(press, nextKey):
-		n.follower.Ask(n.news.From, cue.Request{Turn: 1})
-	case key.Matches(press, previousKey):
-		n.follower.Ask(n.news.From, cue.Request{Turn: -1})
-	case key.Matches(press, timerKey):
-		n.follower.Ask(n.news.From, cue.Request{Began: time.Now()})
-	default:
-		body := screen.Body(c)
-		n.scroll = screen.Move(msg, n.scroll, len(n.lines(body))-body.Height+1, body.Height)
-	}
+	body := screen.Body(c)
+	n.scroll = screen.Move(msg, n.scroll, len(n.lines(body))-body.Height+1, body.Height)
 	return screen.Next{}
 }
 
@@ -97,7 +92,7 @@ func (n *Notes) tick() tea.Cmd {
 		n.ticking.Cancel()
 		return nil
 	}
-	return n.ticking.After(n.work, time.Second-n.elapsed()%time.Second)
+	return n.ticking.After(n.work, time.Second-n.elapsed()%time.Second, n.tick)
 }
 
 func (n *Notes) elapsed() time.Duration {
@@ -115,7 +110,7 @@ func (n *Notes) View(c screen.Canvas) string {
 	top := min(n.scroll, hidden)
 	return screen.Page(c,
 		screen.Header(c, text.Safe(cmp.Or(n.news.Cue.Place, "Speaker notes")), n.pace(c.Theme), n.timer(c.Theme)),
-		strings.Join(lines[top:], "\n"),
+		lines[top:],
 		screen.Footer(c, screen.When(top < hidden, screen.Short(scrollKey, "more")), screen.Short(nextKey, "next"), screen.Short(previousKey, "back"), timerKey))
 }
 

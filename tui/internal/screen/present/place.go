@@ -1,11 +1,9 @@
 package present
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
@@ -19,30 +17,25 @@ func (p *Presenter) Screens() []screen.Screen {
 	if p.Bookmark == nil || p.First != nil {
 		return []screen.Screen{p}
 	}
-	place, in, resume := p.Bookmark.Place(), p.talk, jumpMsg{}
+	place, in := p.Bookmark.Place(), p.talk
+	var detour *lessons.Lesson
 	if l, err := p.Course.Lesson(place.Lesson); err == nil && in.find(l) < 0 { // the agenda has dropped it
-		in, resume.detour = newDetour(l), l
+		in, detour = newDetour(l), l
 	}
-	var ok bool
-	if resume.slide, ok = in.locate(place); !ok {
+	index, ok := in.locate(place)
+	if !ok {
 		return []screen.Screen{p}
 	}
-	return []screen.Screen{p, resumeMenu{screen.NewMenu("This talk was not finished", []screen.Item{
-		{Label: "Resume it (pgdn)", Detail: in.slides[resume.slide].name, Answer: resume},
-		{Label: "Start over", Answer: startOverMsg{}},
-	})}}
-}
-
-type startOverMsg struct{}
-
-// A resumeMenu takes a clicker's forward key as its choice.
-type resumeMenu struct{ *screen.Menu }
-
-func (m resumeMenu) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if press, ok := msg.(tea.KeyPressMsg); ok && key.Matches(press, nextKey, rightKey) {
-		msg = tea.KeyPressMsg{Code: tea.KeyEnter}
+	resume, startOver := p.jumper(detour, index), func() {}
+	if p.Room != nil {
+		startOver = p.Room.StartOver
 	}
-	return m.Menu.Update(c, msg)
+	menu := screen.NewMenu("This talk was not finished", []screen.Item{
+		{Label: "Resume it (pgdn)", Detail: in.slides[index].name, Answer: resume},
+		{Label: "Start over", Answer: startOver},
+	})
+	menu.Shortcuts = []screen.Command{screen.On(screen.Bind("pgdn", "resume", "pgdown", "right"), func() screen.Next { return screen.Pop(resume) })}
+	return []screen.Screen{p, menu}
 }
 
 // mark saves the place whenever it changes, so that it survives a kill too.
@@ -62,7 +55,10 @@ func (p *Presenter) save() tea.Cmd {
 		return nil
 	}
 	// The audience should not see a failure. The bookmark's owner saves it again at the end, and reports one.
-	return p.marking.Start(p.env.Work, func(context.Context) (struct{}, error) { return struct{}{}, p.Bookmark.Save() })
+	return new(screen.Task).Start(p.env.Work, func(context.Context) tea.Msg {
+		_ = p.Bookmark.Save()
+		return nil
+	})
 }
 
 // AskToQuit implements [screen.QuitConfirmer].
@@ -76,17 +72,14 @@ func (p *Presenter) AskToQuit() (title, message string) {
 	return "Quit the talk?", message
 }
 
-// A jumpMsg is a choice of a slide of the talk, or else of a lesson for a detour.
-type jumpMsg struct {
-	slide  int
-	detour *lessons.Lesson
-}
-
-func (p *Presenter) jump(to jumpMsg) tea.Cmd {
-	if p.detour = nil; to.detour != nil {
-		p.detour = newDetour(to.detour)
+// jumper returns the action that goes to a slide of a detour or, if that is nil, of the talk.
+func (p *Presenter) jumper(detour *lessons.Lesson, index int) func() tea.Cmd {
+	return func() tea.Cmd {
+		if p.detour = nil; detour != nil {
+			p.detour = newDetour(detour)
+		}
+		return p.show(min(index, len(p.deck().slides)-1)) // the pack may have been saved while the menu was open
 	}
-	return p.show(min(to.slide, len(p.deck().slides)-1)) // the pack may have been saved while the menu was open
 }
 
 // jumpMenu lists the talk's lessons, and then those that it leaves out or cuts short.
@@ -96,44 +89,30 @@ func (p *Presenter) jumpMenu() screen.Screen {
 	for i, s := range p.talk.slides {
 		switch s.kind {
 		case textSlide:
-			items = append(items, screen.Item{Label: s.title, Detail: "slide", Current: s == p.deck().slide(), Answer: jumpMsg{slide: i}})
+			items = append(items, screen.Item{Label: s.title, Detail: "slide", Current: s == p.deck().slide(), Answer: p.jumper(nil, i)})
 		case heading:
 			l := s.section.item.Lesson
 			whole[l] = whole[l] || len(s.section.item.Beats) == len(l.Beats)
-			items = append(items, screen.Item{Label: s.title, Detail: l.ID, Current: s.section == here, Answer: jumpMsg{slide: i}})
+			items = append(items, screen.Item{Label: s.title, Detail: l.ID, Current: s.section == here, Answer: p.jumper(nil, i)})
 		}
 	}
 	for _, l := range p.Course.Lessons {
 		if !whole[l] {
 			items = append(items, screen.Item{
 				Label: l.Title, Detail: fmt.Sprintf("detour: all of %s", l.ID),
-				Current: p.detour != nil && here.item.Lesson == l, Answer: jumpMsg{detour: l},
+				Current: p.detour != nil && here.item.Lesson == l, Answer: p.jumper(l, 0),
 			})
 		}
 	}
-	return screen.NewMenu("Go to a lesson", append(items, screen.Item{Label: "The opening slide", Answer: jumpMsg{}}))
-}
-
-func (p *Presenter) watch() tea.Cmd {
-	if p.Reloader == nil {
-		return nil
-	}
-	return p.reloading.Start(p.env.Work, p.Reloader)
-}
-
-func (p *Presenter) reloaded(saved screen.Result[lesson.ReloadMsg]) tea.Cmd {
-	switch p.broken = cmp.Or(saved.Err, saved.Value.Err); {
-	case saved.Err != nil: // the watch itself has failed
-		return nil
-	case p.broken != nil:
-		return p.watch()
-	}
-	return tea.Batch(p.reload(saved.Value.Course), p.watch())
+	return screen.NewMenu("Go to a lesson", append(items, screen.Item{Label: "The opening slide", Answer: p.jumper(nil, 0)}))
 }
 
 // reload continues in an edited course, from the same slide or the nearest.
-func (p *Presenter) reload(c *lessons.Course) tea.Cmd {
-	agenda := Whole(c)
+func (p *Presenter) reload(saved lesson.ReloadMsg) tea.Cmd {
+	if p.broken = saved.Err; p.broken != nil {
+		return nil
+	}
+	c, agenda := saved.Course, Whole(saved.Course)
 	if name := p.Agenda.Name; name != "" {
 		if agenda, p.broken = c.Agenda(name); p.broken != nil {
 			return nil

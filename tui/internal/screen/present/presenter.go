@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"reentry/lessons"
@@ -14,7 +13,6 @@ import (
 	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/output/room"
 	"reentry/tui/internal/screen"
-	"reentry/tui/internal/screen/course"
 	"reentry/tui/internal/screen/lesson"
 	"reentry/tui/internal/screen/play"
 	"reentry/tui/internal/screen/present/cue"
@@ -29,7 +27,7 @@ type Talk struct {
 
 	// Each of these may be nil.
 	Bookmark *progress.Bookmark
-	Reloader course.Reloader
+	Reloader lesson.Reloader
 	Room     *room.Room
 }
 
@@ -46,19 +44,15 @@ type Presenter struct {
 	frame  int            // which of the beat's frames is shown
 	body   screen.Canvas
 
-	notes    *cue.Server // nil if there is no channel
-	requests screen.Task[cue.Request]
-	began    time.Time
+	notes *cue.Server // nil if there is no channel
+	began time.Time
 
-	marked    progress.TalkPlace
-	marking   screen.Task[struct{}]
-	reloading screen.Task[lesson.ReloadMsg]
-	broken    error // why the saved pack could not be loaded
+	marked progress.TalkPlace
+	broken error // why the saved pack could not be loaded
 
 	inviting     bool // the room's address covers the slide
 	tallied      bool // the current question shows its votes by option
 	sentToPhones phoneState
-	counting     screen.Task[struct{}]
 }
 
 // New returns the screen for a talk. Notes may be nil.
@@ -80,8 +74,7 @@ func New(env play.Env, talk Talk, notes *cue.Server) *Presenter {
 
 // Init implements [screen.Screen].
 func (p *Presenter) Init() tea.Cmd {
-	defer p.publish()
-	return tea.Batch(p.show(p.deck().at), p.listen(), p.watch(), p.awaitRoom(), p.mark())
+	return tea.Batch(p.show(p.deck().at), p.listen(), p.Reloader.Watch(p.env.Work), p.awaitRoom())
 }
 
 // Close implements [screen.Closer].
@@ -109,82 +102,28 @@ func (p *Presenter) staged() bool { return p.onBeat() && !p.inviting }
 
 // Update implements [screen.Screen].
 func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	p.body = screen.Body(c)
-	defer p.publish()
-	return p.update(c, msg).And(p.mark())
-}
-
-func (p *Presenter) update(c screen.Canvas, msg tea.Msg) screen.Next {
-	if request, ok := p.requests.Finished(msg); ok {
-		return p.handleRequest(c, request)
+	if saved, ok := msg.(lesson.ReloadMsg); ok {
+		return screen.Do(p.reload(saved))
 	}
-	if saved, ok := p.reloading.Finished(msg); ok {
-		return screen.Do(p.reloaded(saved))
-	}
-	if counted, ok := p.counting.Finished(msg); ok && counted.Err == nil {
-		p.recount()
-		return screen.Do(p.awaitRoom(), p.save())
-	}
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		return p.press(c, msg)
-	case jumpMsg:
-		return screen.Do(p.jump(msg))
-	case startOverMsg:
-		if p.Room != nil {
-			p.Room.StartOver()
-		}
-	case tea.MouseMsg:
-		if !p.staged() {
-			return screen.Next{}
-		}
-	}
-	return p.pass(c, msg)
-}
-
-func (p *Presenter) press(c screen.Canvas, press tea.KeyPressMsg) screen.Next {
-	switch {
-	case key.Matches(press, nextKey, screen.When(!p.staged(), rightKey)):
-		return screen.Do(p.turn(1))
-	case key.Matches(press, previousKey, screen.When(!p.staged(), leftKey)):
-		return screen.Do(p.turn(-1))
-	case key.Matches(press, p.inviteKey()):
-		p.inviting = !p.inviting
-	case p.inviting:
-	case key.Matches(press, p.reopenKey()):
-		p.Room.Reopen(p.poll(p.page()))
-		p.tallied = false
-		p.recount()
-	case key.Matches(press, p.extendKey()) && press.String() == "-":
-		p.Room.Extend(-time.Minute)
-	case key.Matches(press, p.extendKey()):
-		p.Room.Extend(time.Minute)
-	case p.onBeat() && key.Matches(press, lesson.AnswerKey(p.page())):
-		return p.pass(c, press)
-	case key.Matches(press, p.whyKey()):
-		return screen.Push(screen.Notice("Not reloaded", p.broken.Error()))
-	case key.Matches(press, jumpKey):
-		return screen.Push(p.jumpMenu())
-	case key.Matches(press, p.returnKey()):
-		return screen.Do(p.jump(jumpMsg{slide: p.talk.at}))
-	case p.onBeat(), key.Matches(press, p.cardKeys()...):
-		return p.pass(c, press)
-	}
-	return screen.Next{}
-}
-
-// pass gives a message to the lesson, and keeps up if that goes to another beat.
-func (p *Presenter) pass(c screen.Canvas, msg tea.Msg) screen.Next {
-	if p.lesson == nil {
+	if _, mouse := msg.(tea.MouseMsg); p.lesson == nil || mouse && !p.staged() {
 		return screen.Next{}
 	}
-	stage, d := p.lesson.Stage(), p.deck()
-	next := p.lesson.Update(c, msg)
-	if moved := stage.Walk.Index() - d.slide().beat; p.onBeat() && moved != 0 {
-		d.at, p.frame, p.tallied = d.at+moved, 0, false
+	return p.lesson.Update(c, msg)
+}
+
+// Observe implements [screen.Observer]. It keeps up if the lesson has gone to
+// another beat, and sends the position to the phones, the notes and the bookmark.
+func (p *Presenter) Observe(c screen.Canvas) tea.Cmd {
+	p.body = screen.Body(c)
+	if d := p.deck(); p.onBeat() && p.lesson.Stage().Walk.Index() != d.slide().beat {
+		d.at, p.frame, p.tallied = d.at+p.lesson.Stage().Walk.Index()-d.slide().beat, 0, false
 		p.recount()
 	}
-	return next
+	p.updatePhones()
+	if p.notes != nil {
+		p.notes.Publish(p.cue())
+	}
+	return p.mark()
 }
 
 // turn moves one page forward or back.
@@ -211,7 +150,7 @@ func (p *Presenter) turn(by int) tea.Cmd {
 		}
 		return cmd
 	case p.detour != nil:
-		return p.jump(jumpMsg{slide: p.talk.at})
+		return p.jumper(nil, p.talk.at)()
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package present
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"html/template"
 	"strings"
@@ -22,28 +23,16 @@ func (p *Presenter) listen() tea.Cmd {
 	if p.notes == nil {
 		return nil
 	}
-	return p.requests.Start(p.env.Work, p.notes.Request)
-}
-
-func (p *Presenter) handleRequest(c screen.Canvas, request screen.Result[cue.Request]) screen.Next {
-	if request.Err != nil {
-		return screen.Next{}
-	}
-	if began := request.Value.Began; !began.IsZero() {
-		p.began = began
-	}
-	if by := request.Value.Turn; (by == 1 || by == -1) && !c.Covered {
-		return screen.Do(p.turn(by), p.listen())
-	}
-	return screen.Do(p.listen())
-}
-
-// publish sends the talk's position to the phones and the notes.
-func (p *Presenter) publish() {
-	p.updatePhones()
-	if p.notes != nil {
-		p.notes.Publish(p.cue())
-	}
+	return new(screen.Task).Start(p.env.Work, func(ctx context.Context) tea.Msg {
+		request, _ := p.notes.Request(ctx) // it fails only when the program ends
+		return func() tea.Cmd {
+			p.began = cmp.Or(request.Began, p.began)
+			if by := request.Turn; (by == 1 || by == -1) && !p.body.Covered {
+				return tea.Batch(p.turn(by), p.listen())
+			}
+			return p.listen()
+		}
+	})
 }
 
 func (p *Presenter) cue() cue.Cue {

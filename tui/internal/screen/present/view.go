@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	qrcode "github.com/skip2/go-qrcode"
 
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
+	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 )
@@ -23,7 +26,7 @@ func (p *Presenter) View(c screen.Canvas) string {
 	body := screen.Body(c)
 	footer := screen.Footer(c, p.hints()...)
 	if p.broken != nil {
-		footer = lesson.Complaint(c, "Not reloaded: "+p.broken.Error())
+		footer = lesson.NotReloaded(c, p.broken)
 	}
 	switch {
 	case p.inviting:
@@ -81,37 +84,40 @@ func (p *Presenter) inviteKey() key.Binding {
 	return screen.When(p.Room != nil, screen.Bind("I", "invite the room to join", "I"))
 }
 
-func (p *Presenter) whyKey() key.Binding { return screen.When(p.broken != nil, lesson.WhyKey) }
-
 // returnKey leaves a detour, unless there is a zoom for it to leave first.
 func (p *Presenter) returnKey() key.Binding {
 	zoomed := p.onBeat() && p.lesson.Stage().Stepper.Zoomed()
 	return screen.When(p.detour != nil && !zoomed, screen.Bind("esc", "back to the talk", "esc"))
 }
 
-// cardKeys returns the lesson's keys that also work on its cards.
-func (p *Presenter) cardKeys() []key.Binding {
-	if p.lesson == nil {
-		return nil
-	}
-	return []key.Binding{lesson.PlaygroundKey, lesson.ExerciseKey}
-}
-
 // Keys implements [screen.Screen].
-func (p *Presenter) Keys() []screen.KeyGroup {
-	talk := screen.KeyGroup{Title: "Talk", Bindings: []key.Binding{nextKey, previousKey, jumpKey, p.returnKey(), p.inviteKey(), p.reopenKey(), p.extendKey(), p.whyKey()}}
+func (p *Presenter) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
+	forward, back := func() tea.Cmd { return p.turn(1) }, func() tea.Cmd { return p.turn(-1) }
+	invite := screen.On(p.inviteKey(), func() { p.inviting = !p.inviting })
 	if p.inviting {
-		return []screen.KeyGroup{{Title: talk.Title, Bindings: []key.Binding{screen.Short(nextKey, "to the slide"), p.inviteKey()}}}
+		return []screen.KeyGroup{screen.Group("Talk",
+			screen.On(screen.Bind("pgdn", "to the slide", slices.Concat(nextKey.Keys(), previousKey.Keys(), rightKey.Keys(), leftKey.Keys())...), forward), invite)}
 	}
-	if !p.onBeat() {
-		talk.Bindings = slices.Concat(talk.Bindings, []key.Binding{rightKey, leftKey}, p.cardKeys())
-		return []screen.KeyGroup{talk}
+	answers := p.onBeat() && key.Matches(press, lesson.AnswerKey(p.page()))
+	onCard := !p.onBeat() && p.lesson != nil
+	groups := []screen.KeyGroup{screen.Group("Talk",
+		screen.On(nextKey, forward),
+		screen.On(previousKey, back),
+		screen.On(screen.When(!answers, jumpKey), p.jumpMenu),
+		screen.On(p.returnKey(), p.jumper(nil, p.talk.at)),
+		invite,
+		screen.On(p.reopenKey(), p.reopen),
+		screen.On(p.extendKey(), func() { p.Room.Extend(time.Duration(stepper.Direction(press)) * time.Minute) }),
+		screen.On(screen.When(p.broken != nil, lesson.WhyKey), func() screen.Screen { return screen.Notice("Not reloaded", p.broken.Error()) }),
+		screen.On(screen.When(!p.onBeat(), rightKey), forward),
+		screen.On(screen.When(!p.onBeat(), leftKey), back),
+		screen.On(screen.When(onCard, lesson.PlaygroundKey), p.lesson.Playground),
+		screen.On(screen.When(onCard, lesson.ExerciseKey), p.lesson.Exercises))}
+	if p.onBeat() {
+		groups = append(groups, p.lesson.Keys(c, press)...)
+		groups[1].Bindings = groups[1].Bindings[2:] // the talk has its own keys to turn the page
 	}
-	groups := p.lesson.Keys()
-	groups[0].Bindings = slices.DeleteFunc(groups[0].Bindings, func(b key.Binding) bool {
-		return slices.Contains(b.Keys(), "pgdown") || slices.Contains(b.Keys(), "pgup")
-	})
-	return append([]screen.KeyGroup{talk}, groups...)
+	return groups
 }
 
 // qrCode draws a code with its quiet border, two modules to a cell. It is black on
@@ -132,7 +138,7 @@ func qrCode(t theme.Theme, code *qrcode.QRCode) []string {
 }
 
 // invitation returns the slide that tells the room how to join.
-func (p *Presenter) invitation(c screen.Canvas) string {
+func (p *Presenter) invitation(c screen.Canvas) []string {
 	t, code := c.Theme, []string{""}
 	if encoded, err := qrcode.New(p.Room.URL(), qrcode.Low); err == nil && !t.IsASCII() {
 		code = qrCode(t, encoded)
@@ -146,5 +152,5 @@ func (p *Presenter) invitation(c screen.Canvas) string {
 	for i, line := range lines {
 		lines[i] = text.Spaces((c.Width-text.Width(line))/2) + line
 	}
-	return strings.Repeat("\n", max(c.Height-len(lines), 0)/2) + strings.Join(lines, "\n")
+	return append(make([]string, max(c.Height-len(lines), 0)/2), lines...)
 }

@@ -17,8 +17,7 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// The keys that other screens share. The screen that owns the stepper handles LinesKey,
-// which switches to the line-by-line execution and back.
+// The keys that other screens share.
 var (
 	EventKey = screen.Bind("←/→", "one event (or h/l)", "left", "right", "h", "l")
 	EndsKey  = screen.Bind("home/end", "first or last event", "home", "end")
@@ -46,10 +45,8 @@ func Direction(press tea.KeyPressMsg) int {
 	return 1
 }
 
-// Keys returns the stepper's part of the help.
-func (s *Stepper) Keys() screen.KeyGroup { return s.keys(screen.Canvas{}, tea.KeyPressMsg{}) }
-
-func (s *Stepper) keys(c screen.Canvas, press tea.KeyPressMsg) screen.KeyGroup {
+// Keys returns the stepper's commands.
+func (s *Stepper) Keys(c screen.Canvas, press tea.KeyPressMsg) screen.KeyGroup {
 	by := Direction(press)
 	return screen.Group(screen.More,
 		screen.On(EventKey, func() tea.Cmd { return s.step(by) }),
@@ -61,7 +58,7 @@ func (s *Stepper) keys(c screen.Canvas, press tea.KeyPressMsg) screen.KeyGroup {
 		screen.On(screen.Bind("f", "find a kind of event", "f"), s.kindMenu),
 		screen.On(searchKey, s.searchPrompt),
 		screen.On(screen.Bind("n/N", "next or previous match", "n", "N"), func() screen.Screen { return s.findAgain(by) }),
-		screen.On(LinesKey, func() { s.Remark = noLines }),
+		screen.On(LinesKey, s.SwitchLines),
 		screen.On(framesKey, func() { s.toggle(pane.Stack) }),
 		screen.On(engineKey, func() { s.toggle(pane.Engine) }),
 		screen.On(outKey, func() { s.moveOut(by) }),
@@ -72,8 +69,6 @@ func (s *Stepper) keys(c screen.Canvas, press tea.KeyPressMsg) screen.KeyGroup {
 		screen.On(paneKey, func() screen.Screen { return s.paneMenu(c) }),
 		screen.On(screen.Bind("s", "read a goroutine's stack", "s"), s.goroutineMenu))
 }
-
-const noLines = "A saved trace can't be run again. To see lines and variables, record one with: reentry run --lines --json"
 
 func (s *Stepper) step(by int) tea.Cmd {
 	from := s.Event
@@ -143,6 +138,13 @@ type target struct {
 	step string
 }
 
+func (t target) locate(in *timeline.Timeline, from int, direction timeline.Direction) (int, bool) {
+	if t.kind == "" {
+		return in.Search(from, direction, t.step)
+	}
+	return in.Seek(from, direction, t.kind)
+}
+
 // missing says that the trace has no such event.
 func (t target) missing() string {
 	switch t.kind {
@@ -178,19 +180,12 @@ func (s *Stepper) find(t target, by int) {
 		direction, end = timeline.Backward, s.Timeline.Len()
 	}
 	for _, from := range []int{s.Event, end} {
-		if event, found := s.locate(t, from, direction); found {
+		if event, found := t.locate(s.Timeline, from, direction); found {
 			s.Seek(event)
 			return
 		}
 	}
 	s.Remark = t.missing()
-}
-
-func (s *Stepper) locate(t target, from int, direction timeline.Direction) (int, bool) {
-	if t.kind == "" {
-		return s.Timeline.Search(from, direction, t.step)
-	}
-	return s.Timeline.Seek(from, direction, t.kind)
 }
 
 func (s *Stepper) kindMenu() screen.Screen {

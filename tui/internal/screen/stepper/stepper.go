@@ -6,7 +6,6 @@ package stepper
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -29,6 +28,8 @@ type Stepper struct {
 	Board    *pane.Board // a lesson's fixed layout; nil fits the layout to the trace
 	Reported bool        // the outcome is elsewhere on the screen, so the sentence leaves it out
 	Remark   string      // a safe line that is shown instead of the sentence, until the next key or move
+
+	SwitchLines func() tea.Cmd // goes to the line-by-line execution, or back
 
 	wanted    []pane.Name // nil leaves the choice to the trace
 	narration *Narration
@@ -98,17 +99,9 @@ func (s *Stepper) Position(c screen.Canvas) string {
 	return position
 }
 
-// Collector returns the fact for a header that says whose collector JavaScript has.
-func (s *Stepper) Collector(c screen.Canvas) string {
-	return screen.Fact(c, "collector", s.Timeline.Collector())
-}
-
-// Update takes the keys of [Stepper.Keys], the mouse and its own messages, and performs any [screen.Action].
+// Update takes the mouse and its own messages.
 func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		s.Remark = ""
-		return screen.Perform(screen.ActionFor(msg, s.keys(c, msg)))
 	case tea.MouseMsg:
 		return s.mouse(c, msg)
 	case tickMsg:
@@ -116,13 +109,13 @@ func (s *Stepper) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 	case frameMsg:
 		return screen.Do(s.nextFrame(c, msg))
 	case screen.InputMsg:
-		s.arrival = nil
+		s.arrival, s.Remark = nil, ""
 	}
-	return screen.Perform(msg)
+	return screen.Next{}
 }
 
 // View draws the panes, with the sentence and the scrubber beneath.
-func (s *Stepper) View(c screen.Canvas) string {
+func (s *Stepper) View(c screen.Canvas) []string {
 	frame := s.frame(c)
 	parts := text.Paint(c.Theme, frame.Draw(s.layout(c).Compose(func(slot pane.Slot) []text.Line { return s.draw(c, slot) })))
 	if inner := max(c.Width-2, 0); !s.activeNarration().Asks || s.Remark != "" {
@@ -131,7 +124,7 @@ func (s *Stepper) View(c screen.Canvas) string {
 			parts = append(parts, " "+s.Panes.Scrubber(frame.Event, inner).Paint(c.Theme))
 		}
 	}
-	return strings.Join(parts, "\n")
+	return parts
 }
 
 // hasScrubber is false for a lesson on a small screen, whose code needs the row more.
@@ -207,6 +200,10 @@ type Viewer struct {
 func NewViewer(title string, t *timeline.Timeline) *Viewer {
 	v := &Viewer{title: text.Safe(title), stepper: New(t)}
 	v.stepper.Remark = t.Outcome()
+	v.stepper.SwitchLines = func() tea.Cmd {
+		v.stepper.Remark = "A saved trace can't be run again. To see lines and variables, record one with: reentry run --lines --json"
+		return nil
+	}
 	return v
 }
 
@@ -214,8 +211,10 @@ func NewViewer(title string, t *timeline.Timeline) *Viewer {
 func (*Viewer) Init() tea.Cmd { return nil }
 
 // Keys implements [screen.Screen].
-func (v *Viewer) Keys() []screen.KeyGroup {
-	return []screen.KeyGroup{{Title: "Trace", Bindings: v.stepper.Keys().Bindings}}
+func (v *Viewer) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
+	keys := v.stepper.Keys(screen.Body(c), press)
+	keys.Title = "Trace"
+	return []screen.KeyGroup{keys}
 }
 
 // Update implements [screen.Screen].
@@ -228,7 +227,7 @@ func (v *Viewer) View(c screen.Canvas) string {
 	body := screen.Body(c)
 	interrupt := screen.Fact(c, "interrupt", v.stepper.Timeline.Trace().Header.Interrupt)
 	return screen.Page(c,
-		screen.Header(c, v.title, interrupt, v.stepper.Collector(c), v.stepper.Position(c)),
+		screen.Header(c, v.title, interrupt, screen.Fact(c, "collector", v.stepper.Timeline.Collector()), v.stepper.Position(c)),
 		v.stepper.View(body),
 		screen.Footer(c, slices.Concat(v.stepper.Hints(body), v.stepper.MoreHints())...))
 }
