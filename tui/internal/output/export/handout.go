@@ -27,7 +27,7 @@ type sheet struct {
 
 func handout(m *Material) ([]byte, error) {
 	var s sheet
-	s.add("# "+literal(m.title), literal(m.summary))
+	s.add("# "+Literal(m.title), Literal(m.summary))
 	if m.isLesson() {
 		s.lesson(m)
 	} else {
@@ -48,11 +48,11 @@ func (s *sheet) lesson(m *Material) {
 	level := "## "
 	for _, b := range m.beats {
 		if b.chapter != "" {
-			s.add("## " + literal(b.chapter))
+			s.add("## " + Literal(b.chapter))
 			level = "### "
 		}
 		if b.title != "" && !b.isSlide() { // a text slide is its own chapter
-			s.add(level + literal(b.title))
+			s.add(level + Literal(b.title))
 		}
 		if slices.Contains(b.panes, pane.Code) {
 			s.code(b, b.event)
@@ -66,7 +66,7 @@ func (s *sheet) lesson(m *Material) {
 	}
 	for _, b := range m.beats {
 		if !s.hasRuns && b.End().Promises() > 0 {
-			s.add("## The runs of " + literal(b.name))
+			s.add("## The runs of " + Literal(b.name))
 			s.pictures(b, []pane.Name{pane.Runs}, b.Len()-1)
 		}
 	}
@@ -126,7 +126,7 @@ func (s *sheet) list(b beat, file, source string) {
 	for i, line := range lines { // the text refers to lines by number
 		lines[i] = strings.TrimRight(fmt.Sprintf("%2d  %s", i+1, line), " ")
 	}
-	s.add(literal(timeline.Excerpt(file, handoutWidth))+":", fenced(language, lines))
+	s.add(Literal(timeline.Excerpt(file, handoutWidth))+":", fenced(language, lines))
 }
 
 // pictures draws some panes one above another, each as tall as it wants to be. The code has a listing instead.
@@ -160,7 +160,7 @@ func fenced(language string, lines []string) string {
 	return fence + language + "\n" + content + "\n" + fence
 }
 
-// literal escapes a line of text, so that Markdown shows it unchanged.
-func literal(line string) string {
+// Literal escapes a line of text, so that Markdown shows it unchanged.
+func Literal(line string) string {
 	return listStart.ReplaceAllString(special.ReplaceAllString(strings.TrimSpace(line), `\$0`), `$1\$2`)
 }

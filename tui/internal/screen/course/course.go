@@ -131,22 +131,18 @@ func (m *Map) Welcome() screen.Screen { return &welcome{beneath: m} }
 
 func (w *welcome) Init() tea.Cmd { return nil }
 
-func (w *welcome) Keys(screen.Canvas, tea.KeyPressMsg) []screen.KeyGroup {
-	return []screen.KeyGroup{{Title: "Language", Bindings: []key.Binding{answerKey, screen.UpKey, screen.DownKey, screen.ChooseKey}}}
+func (w *welcome) Keys(_ screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
+	named, _ := lessons.OptionNamed(press.Text, len(choices))
+	return []screen.KeyGroup{screen.Group("Language",
+		screen.On(answerKey, func() screen.Next { return w.choose(named) }),
+		screen.On(screen.ChooseKey, func() screen.Next { return w.choose(w.cursor) }),
+	), {Bindings: []key.Binding{screen.UpKey, screen.DownKey}}}
 }
 
 func (w *welcome) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		if i, ok := lessons.OptionNamed(msg.Text, len(choices)); ok {
-			return w.choose(i)
-		} else if key.Matches(msg, screen.ChooseKey) {
-			return w.choose(w.cursor)
-		}
-	case tea.MouseClickMsg:
-		if i := msg.Y - 1 - len(w.question(c)); 0 <= i && i < len(choices) {
-			return w.choose(i)
-		}
+	click, clicked := msg.(tea.MouseClickMsg)
+	if i := click.Y - 1 - len(w.question(c)); clicked && 0 <= i && i < len(choices) {
+		return w.choose(i)
 	}
 	w.cursor = screen.Move(msg, w.cursor, len(choices), 1)
 	return screen.Next{}

@@ -3,12 +3,17 @@ package editor
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"reentry/tui/internal/screen"
+	"reentry/tui/internal/view/highlight"
+	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/theme"
 )
 
 // An Editor holds a text, a cursor and the history of changes. Lines and
@@ -164,39 +169,31 @@ func (e *Editor) command(k tea.KeyPressMsg) {
 	}
 }
 
+// moves says where a key takes the cursor.
+var moves = map[string]func(buffer, position) position{
+	"left": buffer.left, "right": buffer.right,
+	"ctrl+left": buffer.wordLeft, "alt+left": buffer.wordLeft, "alt+b": buffer.wordLeft,
+	"ctrl+right": buffer.wordRight, "alt+right": buffer.wordRight, "alt+f": buffer.wordRight,
+	"home": buffer.home, "ctrl+a": buffer.home,
+	"end": buffer.endOf, "ctrl+e": buffer.endOf,
+	"ctrl+home": func(buffer, position) position { return position{} },
+	"ctrl+end":  func(b buffer, _ position) position { return b.end() },
+}
+
 // move reports whether k moves the cursor. With shift, it selects on the way.
 func (e *Editor) move(k tea.KeyPressMsg) bool {
 	anchor, selecting := e.anchor, k.Mod.Contains(tea.ModShift)
 	k.Mod &^= tea.ModShift
-	page := max(e.height-1, 1)
-	switch k.Keystroke() {
-	case "left":
-		e.moveTo(e.lines.left(e.cursor))
-	case "right":
-		e.moveTo(e.lines.right(e.cursor))
-	case "ctrl+left", "alt+left", "alt+b":
-		e.moveTo(e.lines.wordLeft(e.cursor))
-	case "ctrl+right", "alt+right", "alt+f":
-		e.moveTo(e.lines.wordRight(e.cursor))
-	case "home", "ctrl+a":
-		e.moveTo(e.lines.home(e.cursor))
-	case "end", "ctrl+e":
-		e.moveTo(e.lines.lineEnd(e.cursor.row))
-	case "ctrl+home":
-		e.moveTo(position{})
-	case "ctrl+end":
-		e.moveTo(e.lines.end())
-	case "up":
-		e.moveRows(-1)
-	case "down":
-		e.moveRows(1)
-	case "pgup":
-		e.scrollTo(e.top - page)
-		e.moveRows(-page)
-	case "pgdown":
-		e.scrollTo(e.top + page)
-		e.moveRows(page)
-	default:
+	name, page := k.Keystroke(), max(e.height-1, 1)
+	if to := moves[name]; to != nil {
+		e.moveTo(to(e.lines, e.cursor))
+	} else if rows := map[string]int{"up": -1, "down": 1, "pgup": -page, "pgdown": page}[name]; rows != 0 {
+		if strings.HasPrefix(name, "pg") {
+			e.scrollTo(e.top + rows)
+		}
+		e.cursor = e.lines.at(e.cursor.row+rows, e.goal)
+		e.anchor = e.cursor
+	} else {
 		return false
 	}
 	if selecting {
@@ -205,7 +202,99 @@ func (e *Editor) move(k tea.KeyPressMsg) bool {
 	return true
 }
 
-func (e *Editor) moveRows(n int) {
-	e.cursor = e.lines.at(e.cursor.row+n, e.goal)
-	e.anchor = e.cursor
+// A Mark flags a line in the gutter.
+type Mark uint8
+
+// The marks, in increasing order of urgency.
+const (
+	Parked Mark = iota + 1
+	Current
+	Warning
+	Error
+)
+
+var markLooks = [...]struct {
+	glyph string
+	role  theme.Role
+}{
+	0: {" ", theme.Dim}, Parked: {"■", theme.Parked}, Current: {"▶", theme.Accent},
+	Warning: {"▲", theme.Warning}, Error: {"✗", theme.Bad},
+}
+
+// SetSize gives the editor its room, in cells.
+func (e *Editor) SetSize(width, height int) {
+	if width != e.width || height != e.height {
+		e.width, e.height, e.left = width, height, 0
+		e.follow()
+	}
+}
+
+func (e *Editor) scrollTo(row int) { e.top = max(0, min(row, len(e.lines)-max(e.height, 1))) }
+
+// follow scrolls no further than it takes to show the cursor and the cell after
+// it, which a wide character or the sign of a longer line needs.
+func (e *Editor) follow() {
+	e.scrollTo(min(max(e.top, e.cursor.row+1-e.height), e.cursor.row))
+	column, room := e.lines.column(e.cursor), e.width-e.gutterWidth()
+	if column+2 <= room {
+		e.left = 0
+		return
+	}
+	e.left = min(max(e.left, column+2-room), column)
+}
+
+func (e *Editor) gutterWidth() int { return max(len(strconv.Itoa(len(e.lines))), 2) + 2 }
+
+// View returns exactly the lines and cells of [Editor.SetSize]. Marks are keyed
+// by line, and only a focused editor shows its cursor.
+func (e *Editor) View(t theme.Theme, marks map[int]Mark, focused bool) []string {
+	bottom, room := min(e.top+max(e.height, 0), len(e.lines)), e.width-e.gutterWidth()
+	lines := highlight.Range(t, e.language, e.lines, e.top, bottom)
+	for i, code := range lines {
+		row := e.top + i
+		if focused {
+			code = e.paintCursor(t, row, code)
+		}
+		mark := marks[row+1]
+		lines[i] = e.gutter(t, row, mark, focused) + text.Fit(text.Cut(code, e.left, e.left+room+2), room)
+		if focused && row == e.cursor.row || !focused && mark == Current {
+			lines[i] = t.Highlight(theme.CurrentLine, lines[i])
+		}
+	}
+	return text.Block(lines, e.width, e.height)
+}
+
+func (e *Editor) gutter(t theme.Theme, row int, mark Mark, focused bool) string {
+	look := markLooks[mark]
+	if mark == 0 && focused && row == e.cursor.row {
+		look.role = theme.Text
+	}
+	return t.Paint(look.role, look.glyph+text.FitRight(strconv.Itoa(row+1), e.gutterWidth()-2)) + " "
+}
+
+func (e *Editor) paintCursor(t theme.Theme, row int, code string) string {
+	if from, to := e.selection(); from != to && from.row <= row && row <= to.row {
+		start, end := 0, text.Width(code)+1
+		if row == from.row {
+			start = e.lines.column(from)
+		}
+		if row == to.row {
+			end = e.lines.column(to)
+		}
+		code = repaint(code, start, end, func(s string) string { return t.Highlight(theme.Selection, s) })
+	}
+	if row != e.cursor.row {
+		return code
+	}
+	r, _ := e.lines.runeAt(e.cursor)
+	start := e.lines.column(e.cursor)
+	end := start + max(text.Width(string(r)), 1)
+	return repaint(code, start, end, func(s string) string { return t.Paint(theme.Badge, ansi.Strip(s)) })
+}
+
+func repaint(code string, from, to int, paint func(string) string) string {
+	if from >= to {
+		return code
+	}
+	return text.Cut(code, 0, from) + paint(text.Fit(text.Cut(code, from, to), to-from)) + text.Cut(code, to, text.Width(code))
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"html/template"
 	"slices"
 	"strings"
 	"time"
@@ -191,16 +192,13 @@ func (p *Presenter) withBoard(k card) card {
 		return k
 	}
 	b := p.Room.Board()
-	board := part{strong: countdown(b), plain: counts(b) + "\n"}
-	switch err := b.Unready; {
-	case err == nil:
-		board.plain += "It is open in your browser: " + p.Room.URL()
-	case errors.Is(err, room.ErrBuilding):
-		board.plain += "The editor is being prepared, and will open in your browser."
-	default:
-		board.plain += "This room can't run exercises in a browser. The notes say why."
+	where := "It is open in your browser: " + literal(p.Room.URL())
+	if errors.Is(b.Unready, room.ErrBuilding) {
+		where = "The editor is being prepared, and will open in your browser."
+	} else if b.Unready != nil {
+		where = "This room can't run exercises in a browser. The notes say why."
 	}
-	k.parts = slices.Insert(k.parts, 0, board)
+	k.parts = slices.Insert(k.parts, 0, "**"+countdown(b)+"**"+lineBreak+counts(b)+lineBreak+where)
 	return k
 }
 
@@ -234,4 +232,43 @@ func (p *Presenter) boardForNotes() string {
 		lines = append(lines, "⚠ Exercises can't run in a browser: "+err.Error())
 	}
 	return strings.Join(lines, "\n")
+}
+
+// A phoneState is everything that decides what the phones show.
+type phoneState struct {
+	deck     *deck
+	at       int
+	timeline *timeline.Timeline
+	prose    string
+	fit      walk.Fit
+	poll     string
+}
+
+// updatePhones sends the current slide to the phones.
+func (p *Presenter) updatePhones() {
+	if p.Room == nil {
+		return
+	}
+	now, slide := phoneState{deck: p.deck(), at: p.deck().at}, room.Slide{}
+	if p.onBeat() {
+		page := p.page()
+		if page.Changed && page.Question != nil && !page.Question.Revealed {
+			return // another run of the question may show its answer, and the vote is open
+		}
+		poll := p.poll(page)
+		now.timeline, now.prose, now.fit, now.poll = page.Timeline, page.Prose, page.Fit, poll.ID
+		page.Notes = ""
+		if page.Question != nil {
+			q := *page.Question
+			q.Guess, page.Question = walk.None, &q // the speaker's guess is not the audience's
+		}
+		slide = room.Slide{Title: p.open.lesson.Title, Poll: poll, HTML: func() template.HTML { return export.Beat(page) }}
+	} else {
+		card := p.card()
+		slide = room.Slide{Title: card.title, HTML: card.html, Practice: p.practice()}
+	}
+	if now != p.sentToPhones {
+		p.sentToPhones, slide.Lang = now, p.Course.Lang
+		p.Room.Show(slide)
+	}
 }

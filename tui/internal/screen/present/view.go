@@ -1,7 +1,11 @@
 package present
 
 import (
+	"cmp"
 	"fmt"
+	"html"
+	"html/template"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,9 +15,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	qrcode "github.com/skip2/go-qrcode"
 
+	"reentry/lessons"
+	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
 	"reentry/tui/internal/screen/stepper"
+	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
 )
@@ -153,4 +160,90 @@ func (p *Presenter) invitation(c screen.Canvas) []string {
 		lines[i] = text.Spaces((c.Width-text.Width(line))/2) + line
 	}
 	return append(make([]string, max(c.Height-len(lines), 0)/2), lines...)
+}
+
+// A card is a slide with only text.
+type card struct {
+	label, title string
+	parts        []string // Markdown, in order of importance
+}
+
+func (p *Presenter) card() card {
+	s := p.deck().slide()
+	switch s.kind {
+	case opening:
+		contents := ""
+		for _, item := range p.Agenda.Items {
+			contents += "1. " + literal(item.Lesson.Title) + "\n"
+		}
+		return card{"reentry", p.Agenda.Title, []string{p.Course.About, contents}}
+	case closing:
+		return card{"The end", p.Agenda.Title, []string{
+			"**To install it**" + lineBreak + export.Install(p.Course),
+			"Then take every lesson at your own pace:" + p.command("", p.Course.Pack != ""),
+		}}
+	case textSlide:
+		return card{p.Agenda.Title, s.title, []string{s.prose}}
+	case practice:
+		var parts []string
+		for _, e := range s.section.lesson.Exercises {
+			parts = append(parts, "**"+literal(e.Title)+"**"+p.command(p.Course.Play(e)))
+		}
+		return card{s.section.lesson.Title, "Your turn", append(parts, s.section.lesson.Exercises[0].Task)}
+	}
+	label := "A detour"
+	if p.detour == nil {
+		label = fmt.Sprintf("%d of %d", s.section.number, len(p.Agenda.Items))
+	}
+	return card{label, cmp.Or(s.title, s.section.lesson.ID), []string{literal(s.prose)}}
+}
+
+const lineBreak = "  \n" // in Markdown
+
+func literal(s string) string { return export.Literal(text.Safe(s)) }
+
+// command returns a line with what the audience should type, in the folder that has their copy of the pack.
+func (p *Presenter) command(arguments string, needsPack bool) string {
+	if needsPack && p.Course.Dir != "" {
+		arguments += " --pack " + filepath.Base(p.Course.Dir)
+	}
+	return fmt.Sprintf("%s$ `` reentry %s ``", lineBreak, text.Safe(strings.TrimSpace(arguments)))
+}
+
+// OverfullSlides reports each text slide that would be cut off on the screen for which lessons are written.
+func OverfullSlides(c *lessons.Course) (problems lessons.Problems) {
+	body := screen.Body(screen.Canvas{Width: 80, Height: 24})
+	for _, a := range c.Agendas {
+		for _, s := range a.Slides {
+			p := lessons.Problem{Position: s.Position, Text: "this slide does not fit on a screen of 80x24: shorten it, or split it in two"}
+			if len(card{a.Title, s.Title, []string{s.Text}}.draw(body)) > body.Height && !slices.Contains(problems, p) {
+				problems = append(problems, p)
+			}
+		}
+	}
+	return problems
+}
+
+// draw puts the card in the middle of the canvas, and leaves out the parts that don't fit.
+func (k card) draw(c screen.Canvas) []string {
+	t, width := c.Theme, max(min(c.Width-6, readable), min(c.Width, 10))
+	lines := []string{t.Paint(theme.Accent, text.Truncate(text.Safe(k.label), width)), ""}
+	lines = append(lines, screen.Repaint(t, theme.Title, screen.Prose(k.title, width))...)
+	lines = append(lines, t.Paint(theme.Accent, text.Repeat("━", text.Widest(lines[2:]))))
+	for i, each := range k.parts {
+		if part := markdown.Render(t, each, width); len(part) > 0 && (i == 0 || len(lines)+1+len(part) <= c.Height) {
+			lines = slices.Concat(lines, []string{""}, part)
+		}
+	}
+	above := make([]string, max(c.Height-len(lines), 0)*2/5)
+	return append(above, text.Indent(text.Spaces((c.Width-text.Widest(lines))/2), lines)...)
+}
+
+// html returns the card for a phone, whose page has the title already.
+func (k card) html() template.HTML {
+	content := "<h2>" + html.EscapeString(text.Safe(k.label)) + "</h2>"
+	for _, part := range k.parts {
+		content += markdown.HTML(part)
+	}
+	return template.HTML(content)
 }
