@@ -88,11 +88,7 @@ func Window(at, count, height int) int { return max(min(at-height/2, count-heigh
 
 // Prose returns any text as safe lines of at most width cells.
 func Prose(s string, width int) []string {
-	var lines []string
-	for _, line := range text.SafeLines(s) {
-		lines = append(lines, text.Wrap(line, width)...)
-	}
-	return lines
+	return text.Wrap(strings.Join(text.SafeLines(s), "\n"), width)
 }
 
 // Paragraph returns any text as safe lines across the screen, with a margin.

@@ -211,11 +211,10 @@ type Reader struct {
 	top     int
 }
 
-var closeKey = Bind("enter", "close", "enter", "?")
-
 // NewReader returns an overlay that shows content.
 func NewReader(title string, content Content) *Reader {
-	return &Reader{title: text.Safe(title), content: content}
+	closes := On(Bind("enter", "close", "enter", "?"), func() Next { return Pop(nil) })
+	return &Reader{overlay: overlay{[]Command{closes}}, title: text.Safe(title), content: content}
 }
 
 // Notice returns an overlay that shows a message, which need not be safe.
@@ -226,7 +225,7 @@ func Notice(title, message string) *Reader {
 // Update implements [Screen].
 func (r *Reader) Update(c Canvas, msg tea.Msg) Next {
 	lines, box := r.place(c)
-	if press, _ := msg.(tea.KeyPressMsg); key.Matches(press, closeKey) || box.clickedOutside(msg) {
+	if box.clickedOutside(msg) {
 		return Pop(nil)
 	}
 	r.top = Move(msg, r.top, len(lines)-box.rows+1, box.rows)

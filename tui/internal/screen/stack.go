@@ -148,10 +148,9 @@ func (s *Stack) quit() Next {
 	}
 	title, message := confirmer.AskToQuit()
 	question := Notice(title, message+"\n\nPress y to quit, or n to stay.")
-	question.Shortcuts = []Command{
+	question.Shortcuts = append(question.Shortcuts,
 		On(Bind("y", "quit", "y", "Y", "q"), func() tea.Cmd { return tea.Quit }),
-		On(Bind("n", "stay", "n", "N", "space", "pgdown", "pgup"), func() Next { return Pop(nil) }),
-	}
+		On(Bind("n", "stay", "n", "N", "space", "pgdown", "pgup"), func() Next { return Pop(nil) }))
 	return Push(question)
 }
 

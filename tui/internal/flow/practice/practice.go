@@ -68,15 +68,12 @@ func (d Desk) Choose(ctx context.Context, e *lessons.Exercise) *lessons.Exercise
 		return inJS.Exercise
 	case inGo.File.Carried() != "" && inJS.File.Carried() == "":
 		return inGo.Exercise
-	case cmp.Or(d.Progress.Language(), latest.Language()) == lessons.Go && d.hasGo(ctx):
-		return inGo.Exercise
+	case cmp.Or(d.Progress.Language(), latest.Language()) == lessons.Go:
+		if _, err := d.Runner.Lab.Toolchain(ctx); err == nil {
+			return inGo.Exercise
+		}
 	}
 	return inJS.Exercise
-}
-
-func (d Desk) hasGo(ctx context.Context) bool {
-	_, err := d.Runner.Lab.Toolchain(ctx)
-	return err == nil
 }
 
 // Check judges the learner's file as it is on disk. If the file cannot be read or does

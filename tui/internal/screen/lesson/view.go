@@ -22,16 +22,15 @@ import (
 // View implements [screen.Screen].
 func (s *Screen) View(c screen.Canvas) string {
 	body := screen.Body(c)
-	footer := screen.Footer(c, s.hints(body)...)
-	if s.broken != nil {
-		footer = NotReloaded(c, s.broken)
-	}
-	return screen.Page(c, s.header(c), s.stage.Stepper.View(body), footer)
+	return screen.Page(c, s.header(c), s.stage.Stepper.View(body), Footer(c, s.broken, s.hints(body)))
 }
 
-// NotReloaded returns the first line of why a pack did not load, as a warning that fills a row.
-func NotReloaded(c screen.Canvas, why error) string {
-	first, _, _ := strings.Cut(why.Error(), "\n")
+// Footer names some keys or, if the saved pack did not load, has the first line of why.
+func Footer(c screen.Canvas, broken error, keys []key.Binding) string {
+	if broken == nil {
+		return screen.Footer(c, keys...)
+	}
+	first, _, _ := strings.Cut(broken.Error(), "\n")
 	more := " " + screen.Hints(c, c.Width, screen.Short(WhyKey, "more")) + " "
 	return text.Spread(c.Theme.Paint(theme.Warning, " ⚠ Not reloaded: "+text.Safe(first)), more, c.Width)
 }

@@ -30,11 +30,7 @@ const readable = 76
 
 // View implements [screen.Screen].
 func (p *Presenter) View(c screen.Canvas) string {
-	body := screen.Body(c)
-	footer := screen.Footer(c, p.hints()...)
-	if p.broken != nil {
-		footer = lesson.NotReloaded(c, p.broken)
-	}
+	body, footer := screen.Body(c), lesson.Footer(c, p.broken, p.hints())
 	switch {
 	case p.inviting:
 		return screen.Page(c, "", p.invitation(body), screen.Footer(c, screen.Short(nextKey, "to the talk"), screen.Short(p.inviteKey(), "shows this again")))
