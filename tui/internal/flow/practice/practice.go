@@ -213,29 +213,19 @@ func (e *Exercise) Diff() []Line { return diff(e.Starter.Source, e.Solution.Sour
 
 func diff(before, after string) []Line {
 	before, after = strings.TrimRight(before, "\n")+"\n", strings.TrimRight(after, "\n")+"\n"
-	var (
-		lines                     []Line
-		offset, inBefore, inAfter int
-	)
-	add := func(change Change, text string) {
-		for line := range strings.Lines(text) {
-			if change != Added {
-				inBefore++
+	unified, _ := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), len(before)) // its own edits always apply
+	var lines []Line
+	seen := map[Change]int{}
+	for _, hunk := range unified.Hunks {
+		for _, line := range hunk.Lines {
+			change := map[udiff.OpKind]Change{udiff.Equal: Kept, udiff.Delete: Removed, udiff.Insert: Added}[line.Kind]
+			seen[change]++
+			number := seen[Kept] + seen[Added]
+			if change == Removed {
+				number = seen[Kept] + seen[Removed]
 			}
-			number := inBefore
-			if change != Removed {
-				inAfter++
-				number = inAfter
-			}
-			lines = append(lines, Line{change, number, strings.TrimSuffix(line, "\n")})
+			lines = append(lines, Line{change, number, strings.TrimSuffix(line.Content, "\n")})
 		}
 	}
-	for _, edit := range udiff.Lines(before, after) {
-		add(Kept, before[offset:edit.Start])
-		add(Removed, before[edit.Start:edit.End])
-		add(Added, edit.New)
-		offset = edit.End
-	}
-	add(Kept, before[offset:])
 	return lines
 }

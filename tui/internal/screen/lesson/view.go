@@ -2,11 +2,13 @@ package lesson
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"reentry/lessons"
@@ -15,9 +17,185 @@ import (
 	"reentry/tui/internal/screen/live"
 	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/markdown"
+	"reentry/tui/internal/view/motion"
+	"reentry/tui/internal/view/pane"
 	"reentry/tui/internal/view/text"
 	"reentry/tui/internal/view/theme"
+	"reentry/tui/internal/view/timeline"
 )
+
+// A Stage shows a walk on a stepper, and makes its runs in the background. After
+// a change to the Walk, call [Stage.Show].
+type Stage struct {
+	Walk    *walk.Walk
+	Stepper *stepper.Stepper
+
+	// Narrate says how a page's text is shown. It may be replaced.
+	Narrate func(walk.Page) stepper.Narration
+
+	work    *screen.Work
+	runs    *walk.Runs
+	pending map[string]*screen.Task // by Scenario.Key
+	page    walk.Page
+	passed  int             // the number of the beat that was last shown, from 1
+	from    *int            // the event to play from when the page's run arrives
+	left    *timeline.State // the position to restore when the run with (or without) lines arrives
+
+	interrupt, ownInterrupt string // the page's and the beat's; finding them compiles the program, which is too slow for each frame
+}
+
+// panes returns the panes that a page asks for. A run that the learner has acted
+// on gets the panes that show the result.
+func panes(p walk.Page) []pane.Name {
+	if p.Scenario.Lines && p.Switched {
+		return slices.Concat([]pane.Name{pane.Code, pane.Vars}, slices.DeleteFunc(slices.Clone(p.Panes), func(name pane.Name) bool {
+			return name == pane.Code || name == pane.Vars || name == pane.Holders
+		}))
+	}
+	if p.Fit == walk.Live {
+		if p.Timeline != nil && p.Timeline.End().Ledger().Len() > 0 {
+			return []pane.Name{pane.Runs, pane.World, pane.Output, pane.Memo, pane.Code}
+		}
+		return []pane.Name{pane.Runs, pane.Output, pane.Memo, pane.Code}
+	}
+	return p.Panes
+}
+
+// Page returns what is shown.
+func (s *Stage) Page() walk.Page { return s.page }
+
+// Running reports whether the run to show is still in progress.
+func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.WhyNotRun() == "" }
+
+// Show draws the walk's beat at once, and starts the runs that it lacks.
+func (s *Stage) Show() tea.Cmd {
+	before := s.page.Scenario
+	s.left = nil
+	s.Refresh()
+	s.Stepper.Want(panes(s.page)...)
+	grows := s.page.Scenario.Name == before.Name && len(s.page.Scenario.Actions) > len(before.Actions)
+	switch advances := s.Walk.Index() >= s.passed; {
+	case grows, advances && s.passed > 0 && s.page.Scenario.Key() == before.Key():
+		s.from = new(s.Stepper.Event)
+	case advances:
+		s.from = new(-1)
+	default:
+		s.from = nil
+	}
+	s.passed = s.Walk.Index() + 1
+	if !grows || !s.Running() { // a trace that is about to grow stays up, so that the panes don't blink
+		s.load()
+	}
+	return tea.Batch(s.play(), s.start())
+}
+
+// Prepare is [Stage.Show] for a stage that is not on the screen yet. The next Show plays from the start.
+func (s *Stage) Prepare() tea.Cmd {
+	s.passed = len(s.Walk.Lesson().Beats)
+	defer func() { s.passed = 0 }()
+	return s.Show()
+}
+
+// play plays the way to the page's event, once, as soon as its run is there.
+func (s *Stage) play() tea.Cmd {
+	from := s.from
+	if from == nil || s.Running() {
+		return nil
+	}
+	s.from = nil
+	return s.Stepper.PlayFrom(*from, motion.BeatTime)
+}
+
+// switchLines shows the run with lines, or the one without again, from the same place.
+func (s *Stage) switchLines() tea.Cmd {
+	if s.left == nil && s.page.Timeline != nil {
+		s.left = new(s.Stepper.Timeline.At(s.Stepper.Event))
+	}
+	s.from = nil
+	s.Walk.SwitchLines()
+	s.Refresh()
+	s.Stepper.Want(panes(s.page)...)
+	s.load()
+	return s.start()
+}
+
+// Refresh draws the text again, and leaves the stepper at its event.
+func (s *Stage) Refresh() {
+	s.page = s.Walk.Page()
+	_, s.interrupt = walk.Interrupts(s.page.Scenario)
+	_, s.ownInterrupt = walk.Interrupts(s.Walk.Beat().Scenario)
+	s.Stepper.Narrate(s.Narrate(s.page))
+}
+
+func (s *Stage) load() {
+	t := s.page.Timeline
+	if t != nil && s.left != nil {
+		s.Stepper.Switch(t, *s.left)
+		s.left = nil
+		return
+	}
+	if t == nil {
+		t = walk.Unrun(s.page.Scenario)
+	}
+	if t != s.Stepper.Timeline {
+		s.Stepper.Load(t)
+	}
+	s.Stepper.Seek(s.page.Event)
+	if s.Running() && !s.page.Asking() {
+		s.Stepper.Remark = "Running " + s.page.Scenario.Name + "…"
+	}
+}
+
+// start begins the runs that the page lacks or, if it has them all, the next one.
+// It cancels the runs that are no longer needed.
+func (s *Stage) start() tea.Cmd {
+	wanted := s.Walk.Missing()
+	ahead, isAhead := s.Walk.Ahead()
+	if isAhead && (len(wanted) == 0 || s.pending[ahead.Key()] != nil) {
+		wanted = append(wanted, ahead)
+	}
+	for key, r := range s.pending {
+		if !slices.ContainsFunc(wanted, func(w lessons.Scenario) bool { return w.Key() == key }) {
+			r.Cancel()
+			delete(s.pending, key)
+		}
+	}
+	var cmds []tea.Cmd
+	for _, scenario := range wanted {
+		if s.pending[scenario.Key()] != nil {
+			continue
+		}
+		s.pending[scenario.Key()] = new(screen.Task)
+		cmds = append(cmds, s.pending[scenario.Key()].Start(s.work, func(ctx context.Context) tea.Msg {
+			t, err := s.runs.Timeline(ctx, scenario)
+			return func() tea.Cmd { return s.record(scenario, t, err) }
+		}))
+	}
+	return tea.Batch(cmds...)
+}
+
+func (s *Stage) record(scenario lessons.Scenario, t *timeline.Timeline, err error) tea.Cmd {
+	delete(s.pending, scenario.Key())
+	s.Walk.Record(scenario, t, err)
+	switch scenario.Key() {
+	case s.page.Scenario.Key():
+		if s.Refresh(); s.page.Fit == walk.Lacks {
+			s.Stepper.Want(panes(s.page)...)
+		}
+		s.load()
+	case s.Walk.Beat().Scenario.Key():
+		s.Refresh()
+	}
+	return tea.Batch(s.play(), s.start())
+}
+
+// Close ends the stage's runs, without waiting for them.
+func (s *Stage) Close() {
+	for _, r := range s.pending {
+		r.Cancel()
+	}
+	s.work.Go(func() { _ = s.runs.Close() }) // at worst a temporary folder stays, and no screen is left to report it
+}
 
 // View implements [screen.Screen].
 func (s *Screen) View(c screen.Canvas) string {
