@@ -28,18 +28,15 @@ var (
 )
 
 // Keys implements [screen.Screen].
-func (p *model) Keys() []screen.KeyGroup {
-	groups := p.keys(screen.Canvas{}, tea.KeyPressMsg{})
-	if p.editing {
-		return append(groups, screen.KeyGroup{Bindings: editor.Keys()})
-	}
-	return append(groups, p.stepper.Keys())
-}
-
-func (p *model) keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
+func (p *model) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
 	save, visit := screen.On(saveKey, p.reloadAndSave), screen.On(visitKey, func() { p.visit() })
 	if p.editing {
-		return []screen.KeyGroup{screen.Group("Editor", save, screen.On(stopKey, func() { p.editing = false }), visit)}
+		return []screen.KeyGroup{screen.Group("Editor", save, screen.On(stopKey, func() { p.editing = false }), visit), {Bindings: editor.Keys()}}
+	}
+	trace := p.arrange(c).trace
+	steps := p.stepper.Keys(trace.on(c), press)
+	if p.exercise != nil && trace.height == 0 {
+		steps = screen.KeyGroup{Title: steps.Title, Bindings: steps.Bindings} // see press
 	}
 	explore := func() screen.Screen { return p.explore(press) }
 	inNode := runner.Choices(p.session.Err) != nil || p.stepper.Timeline.InNode()
@@ -59,27 +56,29 @@ func (p *model) keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
 		screen.On(compare.Key, explore),
 		screen.On(compare.MatrixKey, explore),
 		screen.On(live.Key, explore),
-	)}
+	), steps}
 }
 
-func (p *model) press(c screen.Canvas, at layout, press tea.KeyPressMsg) screen.Next {
-	switch action := screen.ActionFor(press, p.keys(c, press)...); {
-	case action != nil:
-		return screen.Perform(action)
+// press handles the keys that have no command: those of the editor, and those of a trace that is behind the task.
+func (p *model) press(c screen.Canvas, press tea.KeyPressMsg) (next screen.Next) {
+	switch {
 	case p.editing:
 		p.edit(press)
+	case p.exercise == nil:
 	case key.Matches(press, stepper.LinesKey):
-		p.session.FlipLines, p.switched = !p.session.FlipLines, true
-		return screen.Do(p.restart())
-	case p.exercise == nil || at.trace.height > 0:
-		return p.step(c, at, press)
+		return screen.Do(p.switchLines())
 	case key.Matches(press, screen.UpKey, screen.DownKey):
-		p.exercise.scroll(at.task.on(c), stepper.Direction(press))
-	case p.hasTrace() && key.Matches(press, p.stepper.Keys().Bindings...): // the key uncovers the trace
+		p.exercise.scroll(p.arrange(c).task.on(c), stepper.Direction(press))
+	case p.hasTrace() && key.Matches(press, p.stepper.Keys(c, press).Bindings...): // the key uncovers the trace
 		p.exercise.behind = true
-		return p.step(c, p.arrange(c), press)
+		next, _ = screen.Perform(screen.ActionFor(press, p.stepper.Keys(p.arrange(c).trace.on(c), press)))
 	}
-	return stay()
+	return next
+}
+
+func (p *model) switchLines() tea.Cmd {
+	p.session.FlipLines, p.switched = !p.session.FlipLines, true
+	return p.restart()
 }
 
 // exit handles q and esc while there are unsaved edits.

@@ -122,6 +122,7 @@ func newModel(env Env, session *playground.Session, doc *document, source string
 		env: env, session: session, doc: doc, editor: editor.New(lab.Language(doc.path), source),
 		stepper: stepper.New(timeline.New(nil)), visited: -1,
 	}
+	p.stepper.SwitchLines, p.followed = p.switchLines, p.stepper.Event
 	if at := entryPoint.FindStringIndex(source); at != nil {
 		p.editor.GoTo(strings.Count(source[:at[0]], "\n")+1, 0)
 	}
@@ -137,24 +138,25 @@ type model struct {
 
 	editor   *editor.Editor
 	editing  bool
-	doc      *document             // what the editor's text was loaded from
-	outside  *document             // a later version, saved by another editor while this one had unsaved edits
-	saves    screen.Task[struct{}] // of the file
-	imports  screen.Task[struct{}] // of the files that it imports
-	watchErr error                 // why saves from other editors are not detected
-	left     bool                  // the learner chose to discard unsaved edits
+	doc      *document   // what the editor's text was loaded from
+	outside  *document   // a later version, saved by another editor while this one had unsaved edits
+	saves    screen.Task // of the file
+	imports  screen.Task // of the files that it imports
+	watchErr error       // why saves from other editors are not detected
+	left     bool        // the learner chose to discard unsaved edits
 
 	grid     *grid.Screen // the last that was opened, or nil
 	stepper  *stepper.Stepper
 	panes    []pane.Name
+	followed int  // the event that the editor's cursor last moved to
+	covered  bool // another screen is on top
 	switched bool // the next trace is the one shown, with lines turned on or off
 
 	notice  playground.Finding // about the file; it lasts until the next edit or save
 	visited int                // the finding that the cursor was last sent to, or -1
 
-	preparing screen.Task[struct{}]
-	recording screen.Task[struct{}]
-	listing   screen.Task[[]string]
+	preparing screen.Task
+	listing   screen.Task
 }
 
 // Init implements [screen.Screen].
@@ -169,16 +171,20 @@ func (p *model) prepare() tea.Cmd {
 		return nil
 	}
 	env, spec := p.env, p.env.Runner.Spec(p.session.Latest.Scenario)
-	return p.start(&p.preparing, func(ctx context.Context) error {
-		if err := env.Runner.Lab.Module(env.Workspace.Root); err != nil || spec.Program.Builtin == "" {
-			return err
+	return p.preparing.Start(env.Work, func(ctx context.Context) tea.Msg {
+		err := env.Runner.Lab.Module(env.Workspace.Root)
+		if err == nil && spec.Program.Builtin != "" {
+			spec.Program.Builtin = ""
+			var session *lab.Session
+			if session, err = env.Runner.Lab.Open(ctx, spec); err == nil {
+				err = session.Close()
+			}
 		}
-		spec.Program.Builtin = ""
-		session, err := env.Runner.Lab.Open(ctx, spec)
-		if err != nil {
-			return err
+		return func() {
+			if p.session.Err == nil { // otherwise that is usually the same error
+				p.complain(err)
+			}
 		}
-		return session.Close()
 	})
 }
 
@@ -206,15 +212,14 @@ func (p *model) Close() {
 
 // Update implements [screen.Screen].
 func (p *model) Update(c screen.Canvas, msg tea.Msg) screen.Next {
-	at := p.arrange(c)
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return p.press(c, at, msg)
+		return p.press(c, msg)
 	case tea.PasteMsg:
 		p.editing = true
 		p.edit(msg)
 	case tea.MouseMsg:
-		return p.mouse(c, at, msg)
+		return p.mouse(c, p.arrange(c), msg)
 	case editedMsg:
 		if msg.err != nil {
 			p.complain(fmt.Errorf("%s: %w", msg.program, msg.err))
@@ -229,7 +234,16 @@ func (p *model) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 		}
 		return screen.Do(p.resume())
 	}
-	return p.background(c, at, msg)
+	return p.stepper.Update(c, msg)
+}
+
+// Observe implements [screen.Observer]. It has the editor follow the event.
+func (p *model) Observe(c screen.Canvas) tea.Cmd {
+	if p.stepper.Event != p.followed && !p.editing {
+		p.editor.GoTo(p.currentLine(), 0)
+	}
+	p.followed, p.covered = p.stepper.Event, c.Covered
+	return nil
 }
 
 // show displays the result of the last job.
@@ -247,7 +261,7 @@ func (p *model) show() {
 			p.stepper.Switch(t, left)
 		}
 	}
-	p.switched = false
+	p.switched, p.followed = false, p.stepper.Event
 	// In an unedited starter the cursor stays at the task, even if a warning points elsewhere.
 	if untouched := p.exercise != nil && p.editor.Text() == p.exercise.Starter.Source; !p.editing && !untouched {
 		p.visit()
@@ -267,17 +281,6 @@ func (p *model) edit(msg tea.Msg) {
 	}
 }
 
-// step passes a message to the stepper, which also performs the choices from menus,
-// and has the editor follow the event.
-func (p *model) step(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
-	before := p.stepper.Event
-	next := p.stepper.Update(at.trace.on(c), screen.Shift(msg, -at.trace.x, -at.trace.y))
-	if p.stepper.Event != before && !p.editing {
-		p.editor.GoTo(p.currentLine(), 0)
-	}
-	return next
-}
-
 func (p *model) mouse(c screen.Canvas, at layout, msg tea.MouseMsg) screen.Next {
 	point := msg.Mouse()
 	_, click := msg.(tea.MouseClickMsg)
@@ -292,7 +295,7 @@ func (p *model) mouse(c screen.Canvas, at layout, msg tea.MouseMsg) screen.Next 
 		p.editing = p.visit() || p.editing
 	case at.trace.contains(point):
 		p.editing = p.editing && !click
-		return p.step(c, at, msg)
+		return p.stepper.Update(at.trace.on(c), screen.Shift(msg, -at.trace.x, -at.trace.y))
 	}
 	return screen.Next{}
 }

@@ -1,27 +1,36 @@
 package play
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"reentry/sim/lab"
 	"reentry/tui/internal/flow/playground"
 	"reentry/tui/internal/flow/runner"
 	"reentry/tui/internal/flow/walk"
+	"reentry/tui/internal/flow/watch"
 	"reentry/tui/internal/screen"
 )
 
 // jobs runs the session's jobs in the background.
 type jobs struct {
 	runs      *walk.Runs
-	executing screen.Task[playground.Execution]
+	executing screen.Task
 	settling  bool         // the job tries an answer's other cases, while its first trace is shown
 	built     *atomic.Bool // the executing job has finished building
 
-	tick  screen.Task[struct{}]
+	tick  screen.Task
 	ticks int
 	began time.Time
 }
@@ -48,7 +57,7 @@ func (p *model) resume() tea.Cmd {
 	job := p.session.Run(p.runs)
 	runs, built, buildOnly := p.runs, p.built, p.session.Latest.Scenario
 	buildOnly.Actions = nil
-	return tea.Batch(p.nextTick(), p.executing.Start(p.env.Work, func(ctx context.Context) (playground.Execution, error) {
+	return tea.Batch(p.nextTick(), p.execute(func(ctx context.Context) (playground.Execution, error) {
 		if !built.Load() {
 			if _, err := runs.Timeline(ctx, buildOnly); err != nil {
 				return playground.Execution{}, err
@@ -60,45 +69,18 @@ func (p *model) resume() tea.Cmd {
 }
 
 // nextTick redraws the screen shortly, to show that the job is still running.
-func (p *model) nextTick() tea.Cmd { return p.tick.After(p.env.Work, time.Second/4) }
-
-// start begins a task that returns only an error.
-func (p *model) start(task *screen.Task[struct{}], do func(context.Context) error) tea.Cmd {
-	return task.Start(p.env.Work, func(ctx context.Context) (struct{}, error) { return struct{}{}, do(ctx) })
+func (p *model) nextTick() tea.Cmd {
+	return p.tick.After(p.env.Work, time.Second/4, func() tea.Cmd {
+		p.ticks++
+		return p.nextTick()
+	})
 }
 
-// background handles the result of a background task, and passes any other message to the stepper.
-func (p *model) background(c screen.Canvas, at layout, msg tea.Msg) screen.Next {
-	if result, ok := p.saves.Finished(msg); ok && result.Err != nil {
-		p.watchErr = result.Err
-		return screen.Do(p.reload())
-	} else if ok {
-		return screen.Do(p.listen(), p.reload())
-	}
-	if result, ok := p.imports.Finished(msg); ok && result.Err != nil {
-		p.watchErr = result.Err
-	} else if ok {
-		return screen.Do(p.run(p.session.Latest.Program.Source))
-	}
-	if result, ok := p.listing.Finished(msg); ok {
-		p.complain(result.Err)
-		return p.offer(result.Value)
-	}
-	// The session's own error is usually the same one.
-	if result, ok := p.preparing.Finished(msg); ok && p.session.Err == nil {
-		p.complain(result.Err)
-	}
-	if result, ok := p.recording.Finished(msg); ok && result.Err != nil {
-		p.inform(p.env.Progress.Notice())
-	}
-	if ticked, ok := p.tick.Finished(msg); ok && ticked.Err == nil {
-		p.ticks++
-		return screen.Do(p.nextTick())
-	}
-	if result, ok := p.executing.Finished(msg); ok {
-		return p.record(result.Value, result.Err)
-	}
-	return p.step(c, at, msg)
+func (p *model) execute(job playground.Job) tea.Cmd {
+	return p.executing.Start(p.env.Work, func(ctx context.Context) tea.Msg {
+		e, err := job(ctx)
+		return func() screen.Next { return p.record(e, err) }
+	})
 }
 
 // record shows the result of a job, and starts the one that settles its verdict.
@@ -114,7 +96,7 @@ func (p *model) record(e playground.Execution, err error) (next screen.Next) {
 	}
 	job := p.session.Settle()
 	if p.settling = job != nil; p.settling {
-		return next.And(p.executing.Start(p.env.Work, job))
+		return next.And(p.execute(job))
 	} else if p.session.Passes() {
 		return next.And(p.saveProgress())
 	}
@@ -125,8 +107,12 @@ func (p *model) record(e playground.Execution, err error) (next screen.Next) {
 func (p *model) running() bool { return p.executing.Running() && !p.settling }
 
 func (p *model) saveProgress() tea.Cmd {
-	store := p.env.Progress
-	return p.start(&p.recording, func(context.Context) error { return store.Save() })
+	return new(screen.Task).Start(p.env.Work, func(context.Context) tea.Msg {
+		if p.env.Progress.Save() != nil {
+			return func() { p.inform(p.env.Progress.Notice()) }
+		}
+		return nil
+	})
 }
 
 func (j *jobs) status() string {
@@ -151,12 +137,18 @@ func (p *model) stopJobs() {
 // listFunctions loads the file again, because a save may have added functions.
 func (p *model) listFunctions() tea.Cmd {
 	r, s := p.env.Runner, p.session.Latest.Scenario
-	return p.listing.Start(p.env.Work, func(ctx context.Context) ([]string, error) { return r.Functions(ctx, s) })
+	return p.listing.Start(p.env.Work, func(ctx context.Context) tea.Msg {
+		ids, err := r.Functions(ctx, s)
+		return func() screen.Next {
+			p.complain(err)
+			return p.offer(ids)
+		}
+	})
 }
 
-// offer asks which function to run, unless the keys are going to the editor.
+// offer asks which function to run, unless the keys are going to the editor or another screen.
 func (p *model) offer(ids []string) screen.Next {
-	if len(ids) == 0 || p.editing {
+	if len(ids) == 0 || p.editing || p.covered {
 		return stay()
 	}
 	var items []screen.Item
@@ -168,4 +160,92 @@ func (p *model) offer(ids []string) screen.Next {
 		items = append(items, screen.Item{Label: id, Current: id == p.session.Function, Answer: choose})
 	}
 	return screen.Push(screen.NewMenu("Which function of "+p.doc.name()+"?", items))
+}
+
+// EditorCommand returns the command that opens absolute paths in the learner's own
+// editor. It uses no shell, so each path is one argument, whatever it contains.
+func EditorCommand(paths ...string) (*exec.Cmd, error) {
+	setting := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")))
+	if setting == "" {
+		return nil, errors.New("neither $VISUAL nor $EDITOR is set")
+	}
+	call, err := words(setting)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(call[0], append(call[1:], paths...)...)
+	return cmd, cmd.Err
+}
+
+var (
+	// Only a backslash before a space is an escape, since Windows paths are made of them.
+	quoted = regexp.MustCompile(`"([^"]*)"|'([^']*)'|\\(\s)`)
+	word   = regexp.MustCompile(`(?:` + quoted.String() + `|[^\s"'])+`)
+)
+
+// words splits a command at the spaces that are not quoted or escaped.
+func words(command string) (all []string, _ error) {
+	if strings.TrimSpace(word.ReplaceAllString(command, "")) != "" {
+		return nil, fmt.Errorf("the editor's command has an open quote: %s", command)
+	}
+	for _, each := range word.FindAllString(command, -1) {
+		all = append(all, quoted.ReplaceAllString(each, "$1$2$3"))
+	}
+	return all, nil
+}
+
+// editOutside hands the terminal to the learner's own editor.
+func (p *model) editOutside() screen.Next {
+	cmd, err := EditorCommand(p.doc.path)
+	if err != nil {
+		return p.complain(fmt.Errorf("%w. You can open %s in any editor, and save it", err, p.doc.path))
+	}
+	open := tea.ExecProcess(cmd, func(err error) tea.Msg { return editedMsg{cmd.Args[0], err} })
+	return p.whenSaved(func() screen.Next { return screen.Do(open) })
+}
+
+// editedMsg says that the learner's own editor has ended.
+type editedMsg struct {
+	program string
+	err     error
+}
+
+// listen waits for the next save from any editor. Call it before reading the file, so that no save is missed.
+func (p *model) listen() tea.Cmd {
+	if p.saves.Running() {
+		return nil
+	}
+	path := p.doc.path
+	p.watchErr = nil
+	return p.watch(&p.saves, func() []string { return []string{path} }, func() tea.Cmd { return tea.Batch(p.listen(), p.reload()) })
+}
+
+// watchImports waits for a save of any file that source imports, directly or not.
+func (p *model) watchImports(source string) tea.Cmd {
+	if lab.Language(p.doc.path) != "js" {
+		return nil
+	}
+	program := lab.Program{File: p.doc.name(), Source: source, Path: p.doc.path}
+	return p.watch(&p.imports, func() []string { return lab.Imports(program) }, func() tea.Cmd { return p.run(p.session.Latest.Program.Source) })
+}
+
+func (p *model) watch(task *screen.Task, files func() []string, saved func() tea.Cmd) tea.Cmd {
+	if task.Cancel(); p.env.NoWatch {
+		return nil
+	}
+	watcher, err := watch.Files(filepath.Dir(p.doc.path), files)
+	if err != nil {
+		p.watchErr = err
+		return nil
+	}
+	return task.Start(p.env.Work, func(ctx context.Context) tea.Msg {
+		context.AfterFunc(ctx, func() { _ = watcher.Close() }) // closing is slow, and nothing can be done about a failure
+		if err := watcher.Wait(ctx); err != nil {
+			return func() tea.Cmd {
+				p.watchErr = err
+				return p.reload()
+			}
+		}
+		return saved
+	})
 }
