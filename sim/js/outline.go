@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -13,10 +14,11 @@ import (
 )
 
 var (
-	stepMethod     = regexp.MustCompile(`^(run|sleep|sleepUntil|waitForEvent|sendEvent|invoke|waitForSignal|sendSignal|infer|wrap|publish)$`)
-	onlyStepMethod = regexp.MustCompile(`^(sleepUntil|waitForEvent|sendEvent|waitForSignal)$`)
-	stepObjectName = regexp.MustCompile(`^step\d*$`) // esbuild numbers a name that two files have
-	containerName  = regexp.MustCompile(`^(Map|Set|WeakMap|Array)$`)
+	stepMethod      = regexp.MustCompile(`^(run|sleep|sleepUntil|waitForEvent|sendEvent|invoke|waitForSignal|sendSignal|infer|wrap|publish)$`)
+	onlyStepMethod  = regexp.MustCompile(`^(sleepUntil|waitForEvent|sendEvent|waitForSignal)$`)
+	stepObjectName  = regexp.MustCompile(`^step\d*$`) // esbuild numbers a name that two files have
+	containerName   = regexp.MustCompile(`^(Map|Set|WeakMap|Array)$`)
+	processVariable = regexp.MustCompile(`^(globalThis|global|process\.env)\.[^.]+$`)
 )
 
 // Outline returns the steps that a bundle's workflow can reach or, if it has
@@ -32,7 +34,7 @@ func (b Bundle) Outline(function string) (*outline.Outline, error) {
 // Outline is like [Bundle.Outline], for a file that is already parsed.
 func (tree *Tree) Outline(function string) *outline.Outline {
 	r := outliner{tree: tree, uses: map[ast.Node]outline.Use{}, stepObjects: map[string]bool{}, classes: map[string]bool{}}
-	if params := paramsOf(tree.Workflow); len(params) > 0 {
+	if params := paramsOf(tree.Workflow); len(params) > 0 && params[0] != "" {
 		r.stepObjects[params[0]] = true
 	}
 	r.source.Place = r.place
@@ -97,7 +99,8 @@ func (r *outliner) visit(node, function ast.Node) {
 	case *ast.NewExpression:
 		r.source.NoteCall("new "+dottedName(n.Callee), len(n.ArgumentList), spanOf(n))
 	case *ast.DotExpression:
-		if name := globalName(n); name != "" {
+		if name := dottedName(n); processVariable.MatchString(name) {
+			name = strings.Replace(name, "global.", "globalThis.", 1)
 			r.source.Decls = append(r.source.Decls, &outline.Decl{Name: name, Scope: outline.Span{To: int(r.tree.Idx1())}})
 			r.mention(name, n)
 		}
@@ -106,17 +109,6 @@ func (r *outliner) visit(node, function ast.Node) {
 	case *ast.Identifier:
 		r.mention(n.Name.String(), n)
 	}
-}
-
-// globalName returns a name such as "process.env.TOKEN" for what acts as a variable of the process.
-func globalName(e *ast.DotExpression) string {
-	if IsNamed(e.Left, "globalThis", "global") {
-		return "globalThis." + e.Identifier.Name.String()
-	}
-	if env, ok := e.Left.(*ast.DotExpression); ok && IsNamed(env.Left, "process") && env.Identifier.Name == "env" {
-		return "process.env." + e.Identifier.Name.String()
-	}
-	return ""
 }
 
 // dottedName returns a name such as "Date.now". It leaves out any part that is not a name.
@@ -220,21 +212,9 @@ func (r *outliner) isStep(callee *ast.DotExpression, args []ast.Expression) bool
 	if len(args) < 2 || !stepMethod.MatchString(method) {
 		return false
 	}
-	for object := callee.Left; ; {
-		switch o := object.(type) {
-		case *ast.Identifier:
-			if stepObjectName.MatchString(o.Name.String()) || r.stepObjects[o.Name.String()] {
-				return true
-			}
-		case *ast.DotExpression:
-			if o.Identifier.Name == "step" {
-				return true
-			}
-			object = o.Left
-			continue
-		}
-		return r.arg(args[0]).Parts != nil && (onlyStepMethod.MatchString(method) || method == "run" && isFunction(args[1]))
-	}
+	object := strings.Split(dottedName(callee.Left), ".")
+	return stepObjectName.MatchString(object[0]) || r.stepObjects[object[0]] || slices.Contains(object, "step") ||
+		r.arg(args[0]).Parts != nil && (onlyStepMethod.MatchString(method) || method == "run" && isFunction(args[1]))
 }
 
 func (r *outliner) arg(e ast.Expression) (arg outline.Arg) {

@@ -20,13 +20,19 @@ func TestTheRemedyFitsTheCall(t *testing.T) {
 func TestAdviceNamesTheMocksOnlyIfSomeWereUsed(t *testing.T) {
 	for _, mocked := range []bool{true, false} {
 		for _, c := range []Coverage{{Ending: "failed"}, {Unreached: []Place{{Line: 3}}}} {
-			if c.Blocked = []Blocked{{"request", "GET /a"}}; mocked {
-				c.Blocked = append(c.Blocked, mockValues)
-			}
-			notes := c.Notes(nil)
+			c.usedMocks = mocked
+			s := search{coverage: c, notes: map[string][]string{mockedNote: {"GET /a"}}}
+			notes := s.finalNotes(nil)
 			if len(notes) != 1 || strings.Contains(notes[0], "--save-mocks") != mocked || strings.Contains(c.gaps()[0], "--mocks") != mocked {
 				t.Error(notes, c.gaps())
 			}
 		}
+	}
+}
+
+func TestNoNoteCallsALossHarmlessBesideAFindingOfOne(t *testing.T) {
+	s := search{notes: map[string][]string{lossyNote: {"line 2"}}}
+	if alone, beside := s.finalNotes(nil), s.finalNotes([]Finding{{Code: "lossy-result"}}); len(alone) != 1 || len(beside) != 0 {
+		t.Error(alone, beside)
 	}
 }

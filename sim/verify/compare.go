@@ -14,51 +14,49 @@ import (
 	"reentry/tracer"
 )
 
-// firstDifference compares an execution with its reference run, and returns at most one finding.
-func (v *verifier) firstDifference(ctx context.Context, x *execution) ([]Finding, error) {
+// firstDifference compares an execution with its reference run. The finding has no code if they agree.
+func (v *verifier) firstDifference(ctx context.Context, x *execution) (none Finding, _ error) {
 	if x.outcome == tracer.Stopped && x.limit != tracer.CodeTime {
-		return nil, nil
+		return none, nil
 	}
 	reference, err := v.reference(ctx, x)
 	switch {
 	case err != nil:
-		return nil, err
+		return none, err
 	case x.limit == tracer.CodeTime && x.lastLine().Line != 0 && reference.outcome != tracer.Stopped && x.finalGap >= max(minHang, 10*reference.longestGap):
-		f := differs(x.lastLine(), fmt.Sprintf("A replay hangs here: it made no progress for %s, but an uninterrupted run does not hang.", x.finalGap.Round(time.Second)))
+		f := differs(x.lastLine(), "A replay hangs here: it made no progress for %s, but an uninterrupted run does not hang.", x.finalGap.Round(time.Second))
 		f.hangs = true
-		return []Finding{v.withCause(f, x, nil)}, nil
+		return f, nil
 	case x.outcome == tracer.Stopped, reference.outcome == tracer.Stopped:
 		x.uncompared = reference
-		return nil, nil
+		return none, nil
 	case x.downtime && reference.outcome == tracer.Waiting && slices.ContainsFunc(reference.calls, x.skipped):
-		return nil, nil // the sleep may have been over before the restart, but the reference run is still in it
+		return none, nil // the sleep may have been over before the restart, but the reference run is still in it
 	}
-	if f, differs := stepsDiffer(x, reference); differs {
-		return []Finding{v.withCause(f, x, nil)}, nil
+	if f := stepsDiffer(x, reference); f.Code != "" {
+		return f, nil
 	}
 	if i := x.warning(tracer.CodeNondeterminism); i >= 0 {
-		return []Finding{v.withCause(x.warned(x.warnings[i]), x, nil)}, nil // the same steps, in another order
+		return x.warned(x.warnings[i]), nil // the same steps, in another order
 	}
-	if f, split := v.splitValue(x, reference); split {
-		return []Finding{f}, nil
+	if f := v.splitValue(x, reference); f.Code != "" {
+		return f, nil
 	}
 	for _, d := range v.differencesInSteps(x, reference) {
 		what := d.what
-		if v.lostVariable(d.in) != nil {
+		if v.stepOf(d.in).Lost != nil {
 			what += d.observe(x)
 		}
 		if stable, err := v.stable.get(what, func() (bool, error) { return v.isReproducible(ctx, x, d) }); stable || err != nil {
-			return []Finding{v.withCause(d.finding, x, d.in)}, err
+			d.finding.in = d.in
+			return d.finding, err
 		}
 	}
-	if f, differs := endingsDiffer(x, reference); differs && !v.endingsMayDiffer(x, reference) {
-		return []Finding{v.withCause(f, x, nil)}, nil
-	}
-	return nil, nil
+	return v.endingsDiffer(x, reference), nil
 }
 
 // stepsDiffer compares which steps were called. It ignores their order, which varies in parallel branches.
-func stepsDiffer(x, reference *execution) (_ Finding, differs bool) {
+func stepsDiffer(x, reference *execution) Finding {
 	failed := len(x.failures()) > 0 // then it may abandon its other branches at any point
 	notIn := func(other *execution) func(stepRequest) bool {
 		asked := other.lastKeys()
@@ -70,16 +68,16 @@ func stepsDiffer(x, reference *execution) (_ Finding, differs bool) {
 	extra, missing := slices.IndexFunc(x.lastRun, notIn(reference)), slices.IndexFunc(reference.lastRun, notIn(x))
 	switch {
 	case extra >= 0 && missing >= 0:
-		return diverged(x.lastRun, extra, fmt.Sprintf("In a replay the workflow calls step %s, but in an uninterrupted run it calls %s.",
-			quoteStep(x.lastRun[extra].key), quoteStep(reference.lastRun[missing].key))), true
+		return diverged(x.lastRun, extra, "In a replay the workflow calls step %s, but in an uninterrupted run it calls %s.",
+			quoteStep(x.lastRun[extra].key), quoteStep(reference.lastRun[missing].key))
 	case extra >= 0:
-		return diverged(x.lastRun, extra, fmt.Sprintf("In a replay the workflow calls step %s, but in an uninterrupted run it does not.",
-			quoteStep(x.lastRun[extra].key))), true
+		return diverged(x.lastRun, extra, "In a replay the workflow calls step %s, but in an uninterrupted run it does not.",
+			quoteStep(x.lastRun[extra].key))
 	case missing >= 0 && !x.isUnfinished(): // an unfinished one may still reach it
-		return diverged(reference.lastRun, missing, fmt.Sprintf("In a replay the workflow ends without calling step %s, but an uninterrupted run calls it.",
-			quoteStep(reference.lastRun[missing].key))), true
+		return diverged(reference.lastRun, missing, "In a replay the workflow ends without calling step %s, but an uninterrupted run calls it.",
+			quoteStep(reference.lastRun[missing].key))
 	}
-	return Finding{}, false
+	return Finding{}
 }
 
 // skipped reports whether a call is a sleep that the last run left out.
@@ -95,7 +93,8 @@ func (x *execution) endedSleeps() (keys []sim.Key) {
 	return keys
 }
 
-func endingsDiffer(x, reference *execution) (_ Finding, differs bool) {
+// endingsDiffer allows two executions to end with a different time, duration or unused ID.
+func (v *verifier) endingsDiffer(x, reference *execution) Finding {
 	failures := len(x.failures())
 	ending := func(x *execution) string {
 		switch {
@@ -106,15 +105,21 @@ func endingsDiffer(x, reference *execution) (_ Finding, differs bool) {
 		}
 		return fmt.Sprintf("ends with the outcome %q", x.outcome)
 	}
-	// If it crashed inside a step, the reference run has no result for that step, and waits.
-	if x.isUnfinished() || x.outcome == tracer.Crashed && reference.isUnfinished() || ending(x) == ending(reference) && x.result == reference.result {
-		return Finding{}, false
+	timeless := func(x *execution) string { return timeText.ReplaceAllString(string(x.result)+x.cause, "") }
+	losesVariable := slices.ContainsFunc(v.unsaved(outline.SetByStep), func(u *outline.Unsaved) bool { return u.Direct })
+	switch {
+	case x.isUnfinished(), ending(x) == ending(reference) && x.result == reference.result:
+	case x.outcome == tracer.Crashed && reference.isUnfinished(): // it crashed inside a step, so the reference run has no result for that
+	case x.outcome == tracer.Crashed && x.cause == v.baseline.cause: // it crashes without any fault, too
+	case x.outcome == reference.outcome && !losesVariable && (timeless(x) == timeless(reference) || v.uses(outline.Clock) || x.isInngest && v.uses(outline.Random)):
+	default:
+		f := diverged(x.lastRun, len(x.lastRun), "In a replay the workflow %s, but in an uninterrupted run it %s.", ending(x), ending(reference))
+		if x.endLine.Line != 0 {
+			f.File, f.Line = x.endLine.File, x.endLine.Line
+		}
+		return f
 	}
-	f := diverged(x.lastRun, len(x.lastRun), fmt.Sprintf("In a replay the workflow %s, but in an uninterrupted run it %s.", ending(x), ending(reference)))
-	if x.endLine.Line != 0 {
-		f.File, f.Line = x.endLine.File, x.endLine.Line
-	}
-	return f, true
+	return Finding{}
 }
 
 // A difference is a mismatch in what a step's function did. It may be harmless,
@@ -147,7 +152,7 @@ func (v *verifier) differencesInSteps(x, reference *execution) (found []differen
 		}
 		if ours, theirs := effectsOf(x), effectsOf(reference); ours != theirs {
 			found = append(found, difference{fmt.Sprint("effect ", line), effectsOf, differs(line,
-				fmt.Sprintf("In a replay this line's effect is %s, but in an uninterrupted run it is %s.", shorten(ours), shorten(theirs))), x.byKey[keyOf(onLine[0].Event)]})
+				"In a replay this line's effect is %s, but in an uninterrupted run it is %s.", shorten(ours), shorten(theirs)), x.byKey[keyOf(onLine[0].Event)]})
 		}
 	}
 	for _, c := range x.calls {
@@ -159,7 +164,7 @@ func (v *verifier) differencesInSteps(x, reference *execution) (found []differen
 				return ""
 			}
 			found = append(found, difference{fmt.Sprint("result ", c.line), resultOf, differs(c.line,
-				fmt.Sprintf("In a replay step %s returns %s, but in an uninterrupted run it returns %s.", quoteStep(c.key), shorten(resultOf(x)), shorten(resultOf(reference)))), c})
+				"In a replay step %s returns %s, but in an uninterrupted run it returns %s.", quoteStep(c.key), shorten(resultOf(x)), shorten(resultOf(reference))), c})
 		}
 	}
 	return found
@@ -176,7 +181,7 @@ func (v *verifier) isReproducible(ctx context.Context, x *execution, d differenc
 		if err != nil {
 			return false, err
 		}
-		if seen[d.observe(reference)] = true; len(seen) > 1 && (v.lostVariable(d.in) == nil || seen[d.observe(x)]) {
+		if seen[d.observe(reference)] = true; len(seen) > 1 && (v.stepOf(d.in).Lost == nil || seen[d.observe(x)]) {
 			return false, nil
 		}
 	}
@@ -197,18 +202,10 @@ func (v *verifier) isReproducible(ctx context.Context, x *execution, d differenc
 	return differing == often, nil
 }
 
-// lostVariable returns a variable that a step reads and that only another step's function sets, so a replay loses it.
-func (s *search) lostVariable(c *call) *outline.Unsaved {
-	if c == nil || s.siteOf(c).step == nil {
-		return nil
-	}
-	return s.outline.LostTo(s.siteOf(c).step)
-}
-
 // mustAgree reports whether a step must return the same result as in an uninterrupted run. In a later process it
 // need not if time has passed, if a repeated attempt may have changed a file, or if it uses an in-memory fake of a service.
 func (s *search) mustAgree(x *execution, c *call) bool {
 	step := s.siteOf(c).step
 	repeated := func(other *call) bool { return other.attempts > 1 }
-	return c.inFirstProcess || s.lostVariable(c) != nil || step != nil && !x.downtime && !s.outline.UsesService(step) && !slices.ContainsFunc(x.calls, repeated)
+	return c.inFirstProcess || s.stepOf(c).Lost != nil || step != nil && !x.downtime && !step.UsesService && !slices.ContainsFunc(x.calls, repeated)
 }

@@ -31,83 +31,52 @@ func (v *verifier) examineDeploy(ctx context.Context, x *execution) (found []Fin
 				"Steps that share an ID are matched to saved results by their order. Give the new step an ID of its own.", quoteStep(moved.key), moved.line)
 			return append(found, newFinding(tracer.CodeReplayDiffers, other.line, text, cause{code: tracer.CodeReplayDiffers, step: c.key.ID})), nil
 		}
-		// In Go, decoding the result reports a changed shape. JavaScript reads undefined and continues.
-		change, gone := shapeChange(decoded(c.saved.Value), decoded(other.saved.Value))
-		if x.isGo || !behavesDifferently(x, fresh) && (change != "" || !x.writesAfterDeploy()) {
-			continue
-		}
-		if change == "" {
-			if field, err := v.neededField(ctx, x, c, other); err != nil || field != "" {
-				text := fmt.Sprintf("The new code reads the field %s from the result of step %s, but a workflow that began on the old code never saved it, and gets undefined. "+
-					"Give the field a default with ??, or get it in a new step.", shorten(field), quoteStep(c.key))
-				return append(found, newFinding(tracer.CodeChangedShape, other.line, text, cause{code: tracer.CodeChangedShape, step: c.key.ID})), err
-			}
-		} else if reads, err := v.readsField(ctx, c, gone); err != nil || !reads {
-			text := fmt.Sprintf("The saved result of step %s no longer fits the code: %s. A workflow that began on the old code behaves differently after the deploy. "+
-				"Keep accepting the old shape until all such workflows have finished.", quoteStep(c.key), change)
+		if text, err := v.misfit(ctx, x, c, other); text != "" || err != nil {
 			return append(found, newFinding(tracer.CodeChangedShape, other.line, text, cause{code: tracer.CodeChangedShape, step: c.key.ID})), err
 		}
 	}
 	return found, nil
 }
 
-// readsField reports whether the new code reads a field that only the old code's result has.
-// If so it handles the old shape, and behaves differently only because the value differs.
-func (v *verifier) readsField(ctx context.Context, old *call, field string) (bool, error) {
-	if field == "" {
-		return false, nil
+// misfit says how an old step's saved result no longer fits the new code, or returns "".
+// In Go, decoding the result reports that. JavaScript reads undefined and continues.
+func (v *verifier) misfit(ctx context.Context, x *execution, old, fresh *call) (string, error) {
+	change, gone, added := shapeChange(decoded(old.saved.Value), decoded(fresh.saved.Value))
+	sends := func(c *call) bool { return !c.old && len(x.requestsIn(c.key)) > 0 } // a missing field may have changed what
+	if x.isGo || !behavesDifferently(x, v.baseline) && (change != "" || !slices.ContainsFunc(x.calls, sends)) {
+		return "", nil
 	}
-	return v.stable.get("field of "+old.name()+old.saved.Value, func() (bool, error) {
-		mask := regexp.MustCompile(renamed)
-		with, err := v.behaviorWith(ctx, old, old.saved.Value, mask)
-		if err != nil {
-			return false, err
+	reads := func(c *call, field string, mask *regexp.Regexp) (bool, error) {
+		// The field is renamed and not removed, because passing the whole result on does not count as reading it.
+		result := c.saved.Value
+		hidden := strings.ReplaceAll(result, encoded(field)+":", encoded(field+renamed)+":")
+		return v.dependsOn(ctx, c, field+result, mask, [2]string{result, hidden}, [2]string{result, result})
+	}
+	if gone != "" { // code that reads the old field handles the old shape, and differs only because the value does
+		if handles, err := reads(old, gone, renamedOnly); handles || err != nil {
+			return "", err
 		}
-		without, err := v.behaviorWith(ctx, old, hide(old.saved.Value, field), mask)
-		return !maps.Equal(with, without), err
-	})
-}
-
-const renamed = "_renamed"
-
-// hide renames a field. It is not removed, because passing the whole result on does not count as reading it.
-func hide(result, field string) string {
-	return strings.ReplaceAll(result, encoded(field)+":", encoded(field+renamed)+":")
-}
-
-// neededField returns a field that only the new code's result has, and that the code reads with no default.
-func (v *verifier) neededField(ctx context.Context, x *execution, old, fresh *call) (string, error) {
-	code, result := fmt.Sprint(x.sources), fresh.saved.Value
-	for _, field := range addedFields(decoded(old.saved.Value), decoded(result)) {
-		if regexp.MustCompile(fmt.Sprintf(withDefault, regexp.QuoteMeta(field))).MatchString(code) {
+	}
+	if change != "" {
+		return fmt.Sprintf("The saved result of step %s no longer fits the code: %s. A workflow that began on the old code behaves differently after the deploy. "+
+			"Keep accepting the old shape until all such workflows have finished.", quoteStep(old.key), change), nil
+	}
+	for _, field := range added {
+		if regexp.MustCompile(fmt.Sprintf(withDefault, regexp.QuoteMeta(field))).MatchString(fmt.Sprint(x.sources)) {
 			continue
 		}
-		if needs, err := v.dependsOn(ctx, fresh, field, [2]string{result, hide(result, field)}, [2]string{result, result}); needs || err != nil {
-			return field, err
+		if needs, err := reads(fresh, field, renamedOrDigits); needs || err != nil {
+			return fmt.Sprintf("The new code reads the field %s from the result of step %s, but a workflow that began on the old code never saved it, and gets undefined. "+
+				"Give the field a default with ??, or get it in a new step.", shorten(field), quoteStep(old.key)), err
 		}
 	}
 	return "", nil
 }
 
+const renamed = "_renamed"
+
 // withDefault matches JavaScript that provides for a missing field.
 const withDefault = `\b%[1]s\s*(\?\?|\|\|\s*["'\d[{]|[!=]==?\s*undefined|[!=]=\s*null)|["']%[1]s["'] in |[{,]\s*%[1]s\s*=[^=>]`
-
-func addedFields(old, fresh any) (added []string) {
-	oldList, _ := old.([]any)
-	if list, _ := fresh.([]any); len(list) > 0 && len(oldList) > 0 {
-		return addedFields(oldList[0], list[0])
-	}
-	oldFields, _ := old.(map[string]any)
-	fields, _ := fresh.(map[string]any)
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if value, had := oldFields[name]; !had {
-			added = append(added, name)
-		} else if value != nil {
-			added = append(added, addedFields(value, fields[name])...)
-		}
-	}
-	return added
-}
 
 // fingerprint identifies a step without its key: its source line, result, output and effects.
 func fingerprint(x *execution, c *call) [4]string {
@@ -145,32 +114,34 @@ func decoded(text string) (value any) { // any JSON at all
 }
 
 // shapeChange describes how a value's type changed, or how one of its fields was renamed or changed type.
-// For a renamed field it also returns the old name.
-func shapeChange(old, fresh any) (change, gone string) {
-	switch {
-	case old == nil, fresh == nil:
-		return "", ""
-	case reflect.TypeOf(old) != reflect.TypeOf(fresh):
-		return fmt.Sprintf("it has %s where the new code returns %s", shorten(encoded(old)), shorten(encoded(fresh))), ""
+// For a renamed field it also returns the old name. With no such change, it returns the fields that were added.
+func shapeChange(old, fresh any) (change, gone string, added []string) {
+	if old != nil && fresh != nil && reflect.TypeOf(old) != reflect.TypeOf(fresh) {
+		return fmt.Sprintf("it has %s where the new code returns %s", shorten(encoded(old)), shorten(encoded(fresh))), "", nil
 	}
-	if list, ok := old.([]any); ok && len(list) > 0 && len(fresh.([]any)) > 0 {
-		return shapeChange(list[0], fresh.([]any)[0])
+	oldList, _ := old.([]any)
+	if list, _ := fresh.([]any); len(list) > 0 && len(oldList) > 0 {
+		return shapeChange(oldList[0], list[0])
 	}
 	oldFields, _ := old.(map[string]any)
 	freshFields, _ := fresh.(map[string]any)
 	for _, name := range slices.Sorted(maps.Keys(oldFields)) {
 		if value, kept := freshFields[name]; !kept {
 			gone = name
-		} else if change, inner := shapeChange(oldFields[name], value); change != "" {
-			return "in its field " + name + ", " + change, inner
+		} else if change, inner, more := shapeChange(oldFields[name], value); change != "" {
+			return "in its field " + name + ", " + change, inner, nil
+		} else if oldFields[name] != nil {
+			added = append(added, more...)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(freshFields)) {
 		if _, had := oldFields[name]; !had && gone != "" {
-			return fmt.Sprintf("it has the field %s where the new code returns %s", gone, name), gone
+			return fmt.Sprintf("it has the field %s where the new code returns %s", gone, name), gone, nil
+		} else if !had {
+			added = append(added, name)
 		}
 	}
-	return "", ""
+	return "", "", added
 }
 
 func encoded(value any) string {
@@ -189,9 +160,4 @@ func behavesDifferently(x, fresh *execution) bool {
 			ours, theirs := fingerprint(x, c), fingerprint(fresh, other)
 			return !slices.Equal(ours[1:], theirs[1:])
 		})
-}
-
-// writesAfterDeploy reports whether the new code sent anything, which a missing field may have changed.
-func (x *execution) writesAfterDeploy() bool {
-	return slices.ContainsFunc(x.calls, func(c *call) bool { return !c.old && len(x.requestsIn(c.key)) > 0 })
 }

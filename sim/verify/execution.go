@@ -49,9 +49,8 @@ type execution struct {
 	effects    []effect
 	requests   []tracer.Event // the calls that a mock took
 	warnings   []tracer.Event // since the last deploy
-	blocked    []Blocked
-	uncompared *execution    // its reference, if a limit or the SDK prevented the comparison
-	unawaited  *tracer.Event // a step that the workflow returned without waiting for
+	uncompared *execution     // its reference, if a limit or the SDK prevented the comparison
+	unawaited  *tracer.Event  // a step that the workflow returned without waiting for
 }
 
 // A call is the history of one step.
@@ -185,9 +184,7 @@ func (r *traceReader) note(e tracer.Event) {
 		}
 		r.effects = append(r.effects, done)
 	case tracer.Request:
-		r.requests, r.blocked = append(r.requests, e), append(r.blocked, Blocked{tracer.StateRequest, e.Text})
-	case tracer.Blocked:
-		r.blocked = append(r.blocked, Blocked{e.State, e.Text})
+		r.requests = append(r.requests, e)
 	case tracer.Stop:
 		r.limit, r.endLine, r.finalGap = e.Code, lineOf(e), r.sinceProgress(e)
 	case tracer.Warning:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"reentry/sim"
+	"reentry/sim/internal/outline"
 	"reentry/sim/lab"
 	"reentry/tracer"
 )
@@ -23,12 +24,14 @@ type Finding struct {
 	// Shared is set for an effect that a helper function makes with no key. Every step that calls the helper has the same bug.
 	Shared SharedCall
 
-	causes   []cause // two findings that share a cause are the same bug
-	explains []cause // a later finding with one of these causes is the same bug
-	number   int     // the number of the schedule that found it
-	byClock  bool    // that schedule only moved the clock
-	hangs    bool    // it was seen in a process of its own, and takes seconds to reproduce
-	lostRace bool    // it is about a Go step that was left behind, perhaps as the loser of a race
+	causes   []cause          // two findings that share a cause are the same bug
+	explains []cause          // a later finding with one of these causes is the same bug
+	in       *call            // the step whose function behaved differently, if any
+	unsaved  *outline.Unsaved // the value that causes a divergence, if that is known already
+	number   int              // the number of the schedule that found it
+	byClock  bool             // that schedule only moved the clock
+	hangs    bool             // it was seen in a process of its own, and takes seconds to reproduce
+	lostRace bool             // it is about a Go step that was left behind, perhaps as the loser of a race
 }
 
 // A SharedCall is an effect, and the line of the helper function that makes it.
@@ -61,6 +64,8 @@ func (f Finding) Lesson() string {
 		tracer.CodeStaleRead: "determinism",
 	}[f.Code], "determinism")
 }
+
+func (f Finding) place() Place { return Place{File: f.File, Line: f.Line} }
 
 // IsAt reports whether an event is on the finding's line.
 func (f Finding) IsAt(e tracer.Event) bool { return e.File == f.File && e.Line == f.Line }
@@ -114,11 +119,12 @@ func (x *execution) repeatedEffect(first, again tracer.Event, times int) Finding
 	}
 	line := lineOf(first)
 	f := newFinding(tracer.CodeRepeatedEffect, line, what+" "+why+" "+remedy, cause{line: line})
-	if helpers := first.Frames(); len(helpers) > 0 && (Place{helpers[0].File, helpers[0].Line}) != line { // they may make several effects
-		f.Text += fmt.Sprintf(" The call is made on line %s.", Place{helpers[0].File, helpers[0].Line})
+	if helpers := first.Frames(); len(helpers) > 0 && (helpers[0].File != line.File || helpers[0].Line != line.Line) { // they may make several effects
+		inHelper := Place{File: helpers[0].File, Line: helpers[0].Line}
+		f.Text += fmt.Sprintf(" The call is made on line %s.", inHelper)
 		f.explains, f.causes = f.causes, []cause{{code: f.Code, line: line, step: first.Text}, {code: f.Code, line: line, via: fmt.Sprint(helpers)}}
 		if first.Step != "" && first.Value == "" {
-			f.Shared = SharedCall{Place{helpers[0].File, helpers[0].Line}, first.Text}
+			f.Shared = SharedCall{inHelper, first.Text}
 		}
 	}
 	return f
@@ -156,7 +162,7 @@ func (x *execution) warned(w tracer.Event) Finding {
 
 // diverged returns a finding at steps[index], or after the last step if there is none. The two
 // sides of an if statement have different lines, so the step before is a cause too.
-func diverged(steps []stepRequest, index int, text string) Finding {
+func diverged(steps []stepRequest, index int, format string, args ...any) Finding {
 	var line, before Place
 	if index > 0 {
 		line, before = steps[index-1].line, steps[index-1].line
@@ -164,11 +170,11 @@ func diverged(steps []stepRequest, index int, text string) Finding {
 	if index < len(steps) {
 		line = steps[index].line
 	}
-	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line}, cause{line: before, after: true})
+	return newFinding(tracer.CodeReplayDiffers, line, fmt.Sprintf(format, args...), cause{line: line}, cause{line: before, after: true})
 }
 
-func differs(line Place, text string) Finding {
-	return newFinding(tracer.CodeReplayDiffers, line, text, cause{line: line})
+func differs(line Place, format string, args ...any) Finding {
+	return newFinding(tracer.CodeReplayDiffers, line, fmt.Sprintf(format, args...), cause{line: line})
 }
 
 func quoteStep(key sim.Key) string {
@@ -238,19 +244,23 @@ func (v *verifier) examine(ctx context.Context, x *execution) (found []Finding, 
 	}
 	for _, same := range x.repeats() {
 		if same[0].Code == "" {
-			found = append(found, x.repeatedEffect(same[0].Event, same[len(same)-1].Event, len(same)))
+			found = append(found, v.asMapOrder(x.repeatedEffect(same[0].Event, same[len(same)-1].Event, len(same)), x, same[0]))
 		}
 	}
-	found = v.withCauses(append(found, warningsOf(x)...), x)
-	if slices.ContainsFunc(found, Finding.isDivergence) {
-		return v.withOutsideCalls(ctx, x, found)
+	if found = append(found, warningsOf(x)...); !slices.ContainsFunc(found, Finding.isDivergence) {
+		if difference, err := v.firstDifference(ctx, x); err != nil {
+			return nil, err
+		} else if difference.Code != "" {
+			found = append(found, difference)
+		}
 	}
-	difference, err := v.firstDifference(ctx, x)
-	if found = append(found, difference...); err == nil && len(found) == 0 && x.crashesOnlyWithFault(v.baseline) && !v.hasSparseMocks(x) {
+	if len(found) == 0 && x.crashesOnlyWithFault(v.baseline) && !v.hasSparseMocks(x) {
 		found = append(found, crashed(x))
 	}
-	if err != nil {
-		return nil, err
+	for i, f := range found {
+		if f.isDivergence() {
+			found[i] = v.withCause(f, x)
+		}
 	}
 	return v.withOutsideCalls(ctx, x, found)
 }

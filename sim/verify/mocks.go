@@ -13,40 +13,25 @@ import (
 	"reentry/tracer"
 )
 
-// verifiersFor returns a verifier for each mock world of an input, and adds the worlds to used.
-func (s *search) verifiersFor(ctx context.Context, input json.RawMessage, used mock.Worlds) (verifiers []*verifier, err error) {
+// verifiersFor returns a verifier for each mock world of an input.
+func (s *search) verifiersFor(ctx context.Context, input json.RawMessage) (verifiers []*verifier, err error) {
+	if s.Function == "" && lab.IsEngine(s.Program) {
+		return nil, ErrNoWorkflow
+	}
 	function, worlds := s.Function, s.Mocks.For(s.Function, input)
 	if len(worlds) == 0 {
 		searcher := verifier{search: s, input: input, mocks: &mock.World{}}
 		function, worlds, err = s.Lab.FindMocks(ctx, searcher.spec(Trial{}, lab.Simulation{Pool: s.pool}))
 	}
-	used[function] = append(used[function], worlds...)
+	s.used[function] = append(s.used[function], worlds...)
 	planned := map[site]bool{}
 	for i := range worlds {
 		verifiers = append(verifiers, &verifier{search: s, input: input, mocks: &worlds[i], planned: planned, isExtra: i > 0})
 		for step := range worlds[i].Results {
-			s.coverage.advice = addDistinct(s.coverage.advice, fmt.Sprintf("Step %q cannot succeed with mock values, so it was given a mock result, and its code was not fully tested.", shorten(step)))
+			s.advise("Step %q cannot succeed with mock values, so it was given a mock result, and its code was not fully tested.", shorten(step))
 		}
 	}
 	return verifiers, err
-}
-
-// verifierOf returns the verifier for a trial's world. For a trial that has none, it
-// is the first world or, if needed is set, the first that has the wanted finding.
-func (s *search) verifierOf(ctx context.Context, t Trial, wanted func(Finding) bool, needed bool) (*verifier, error) {
-	if t.Mocks != nil {
-		return &verifier{search: s, input: t.Input, mocks: t.Mocks}, nil
-	}
-	verifiers, err := s.verifiersFor(ctx, t.Input, mock.Worlds{})
-	if err != nil {
-		return nil, err
-	}
-	for i := 0; needed && len(verifiers) > 1 && i < len(verifiers); i++ {
-		if _, found, _ := verifiers[i].runTrial(ctx, t, s.pool); slices.ContainsFunc(found, wanted) { // showing it reports any error
-			return verifiers[i], nil
-		}
-	}
-	return verifiers[0], nil
 }
 
 // requestsIn returns the mocked calls of a step or, for the zero key, those outside any step.
@@ -55,10 +40,10 @@ func (x *execution) requestsIn(step sim.Key) []tracer.Event {
 }
 
 // failedCalls returns schedules in which a step fails halfway: each fails one call that comes after an effect.
-func (p *planner) failedCalls(base schedule, x *execution, name string, step sim.Key) (schedules []schedule) {
+func (v *verifier) failedCalls(base schedule, x *execution, name string, step sim.Key) (schedules []schedule) {
 	afterEffect, tried := false, map[string]bool{}
 	for _, e := range x.requestsIn(step) {
-		if p.planned[site{line: lineOf(e)}] = true; afterEffect && !tried[e.Text] {
+		if v.planned[site{line: lineOf(e)}] = true; afterEffect && !tried[e.Text] {
 			schedules = append(schedules, base.with(name, FailOnce, "fail "+lab.Word(e.Text)+" 1"))
 		}
 		tried[e.Text] = true

@@ -20,7 +20,7 @@ func told(r verify.Report) string {
 	return strings.Join(all, ", ")
 }
 
-func notesOf(r verify.Report) string { return strings.Join(r.Coverage.Notes(nil), "\n") }
+func notesOf(r verify.Report) string { return strings.Join(r.Notes, "\n") }
 
 func TestACommentAcceptsAFinding(t *testing.T) {
 	const charge, found = `await step.run("a", () => effect("charge"));`, ":3 repeated-effect"

@@ -30,23 +30,23 @@ func (v *verifier) behaviorWith(ctx context.Context, given *call, result string,
 			add(c.key.ID, "saved ", c.saved.Value)
 		}
 	}
-	for _, e := range x.effects {
-		add(e.Step, e.Text, e.Value)
-	}
-	for _, e := range x.requests {
-		add(e.Step, e.Text, e.Value)
+	for _, e := range x.trace.All() {
+		if e.Kind == tracer.Effect || e.Kind == tracer.Request {
+			add(e.Step, e.Text, e.Value)
+		}
 	}
 	return done, nil
 }
 
-var renamedOrDigits = regexp.MustCompile(renamed + `|\d`) // times vary from one execution to the next
+// Masks for [verifier.behaviorWith]. Digits vary from one execution to the next, if they are times.
+var renamedOnly, renamedOrDigits = regexp.MustCompile(renamed), regexp.MustCompile(renamed + `|\d`)
 
 // dependsOn reports whether some step, or the ending, differs between two results of a step but not between two controls.
-func (v *verifier) dependsOn(ctx context.Context, c *call, what string, results, controls [2]string) (bool, error) {
+func (v *verifier) dependsOn(ctx context.Context, c *call, what string, mask *regexp.Regexp, results, controls [2]string) (bool, error) {
 	return v.stable.get(fmt.Sprint(what, " in the result of ", c.line), func() (_ bool, err error) {
 		var seen [4]map[string]string
 		for i, result := range append(results[:], controls[:]...) {
-			if seen[i], err = v.behaviorWith(ctx, c, result, renamedOrDigits); err != nil || i == 1 && maps.Equal(seen[0], seen[1]) {
+			if seen[i], err = v.behaviorWith(ctx, c, result, mask); err != nil || i == 1 && maps.Equal(seen[0], seen[1]) {
 				return false, err
 			}
 		}
@@ -83,7 +83,7 @@ func (v *verifier) needsLost(ctx context.Context, x *execution, c *call) (bool, 
 		return false, nil
 	}
 	with := func(date string) string { return savedDate.ReplaceAllString(saved, date) }
-	return v.dependsOn(ctx, c, "the dates", [2]string{with("1000000000000"), with("4000000000000")},
+	return v.dependsOn(ctx, c, "the dates", renamedOrDigits, [2]string{with("1000000000000"), with("4000000000000")},
 		[2]string{with(`"2001-09-09T01:46:40.000Z"`), with(`"2096-10-02T07:06:40.000Z"`)})
 }
 
@@ -94,13 +94,14 @@ func (v *verifier) dropHarmlessLosses(ctx context.Context, x *execution) error {
 		if w.Code != tracer.CodeLossyResult || x.isGo || v.Strict || x.trial.Interrupt == lab.NoInterrupt {
 			continue
 		}
-		needs, err := v.needsLost(ctx, x, x.byKey[keyOf(w)])
+		c := x.byKey[keyOf(w)]
+		needs, err := v.needsLost(ctx, x, c)
 		if err != nil {
 			return err
 		}
-		if c := x.byKey[keyOf(w)]; !needs && c != nil && c.saved != nil && !savedDate.MatchString(c.saved.Value) {
+		if !needs && c != nil && c.saved != nil && !savedDate.MatchString(c.saved.Value) {
 			v.mu.Lock()
-			v.coverage.lossy = addDistinct(v.coverage.lossy, c.line) // a Date keeps all of its value, but a Map does not
+			v.list(lossyNote, "line "+c.line.String()) // a Date keeps all of its value, but a Map does not
 			v.mu.Unlock()
 		}
 		if !needs || found {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -84,34 +83,27 @@ var killActions = map[Fault]string{KillBefore: "crash before ", KillBetween: "cr
 
 func kill(fault Fault, step string) string { return killActions[fault] + lab.Word(step) }
 
-// A planner makes schedules from the executions seen so far.
-type planner struct {
-	*verifier
-	random *rand.Rand
-	all    []schedule // the schedules with a fault at one step
-}
-
 // newSteps returns the steps that no other execution has reached, such as those that undo
 // a failure. It compares sites in the source, because an ID may be different each time.
-func (p *planner) newSteps(x *execution) []*call {
+func (v *verifier) newSteps(x *execution) []*call {
 	return slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool {
-		return p.planned[p.siteOf(c)] && !slices.ContainsFunc(x.requestsIn(c.key), func(e tracer.Event) bool { return !p.planned[site{line: lineOf(e)}] })
+		return v.planned[v.siteOf(c)] && !slices.ContainsFunc(x.requestsIn(c.key), func(e tracer.Event) bool { return !v.planned[site{line: lineOf(e)}] })
 	})
 }
 
 // singles returns a schedule for each fault that can be added to that of x. Those most likely to find
 // a bug come first, in case the budget runs out. The clock moves are returned apart, to be tried last.
-func (p *planner) singles(x *execution) (wave, clock []schedule) {
-	base, calls := x.schedule, p.newSteps(x)
+func (v *verifier) singles(x *execution) (wave, clock []schedule) {
+	base, calls := x.schedule, v.newSteps(x)
 	base.interrupted, base.ownProcess, base.reenterAfter, base.target, base.origin = false, false, nil, nil, x
-	if len(calls) == 0 && len(p.all) > 0 {
+	if len(calls) == 0 && len(v.perStep) > 0 {
 		return nil, nil
 	}
 	var perStep []schedule
 	kills := []Fault{KillBetween, KillAfter, KillBefore}
-	if p.baseline.isInngest {
+	if v.baseline.isInngest {
 		kills = kills[:2] // it is replayed before each step anyway
-		for _, loop := range groupBy(calls, p.siteOf) {
+		for _, loop := range groupBy(calls, v.siteOf) {
 			if len(loop) > 2 { // the first and the last pass stand for the others
 				calls = slices.DeleteFunc(calls, func(c *call) bool { return slices.Contains(loop[1:len(loop)-1], c) })
 			}
@@ -122,69 +114,67 @@ func (p *planner) singles(x *execution) (wave, clock []schedule) {
 			at := base
 			at.target = &c.key
 			if perStep = append(perStep, at.with(x.nameOf(c), fault, kill(fault, x.nameOf(c)))); fault == KillBetween {
-				p.planned[p.siteOf(c)] = true
+				v.planned[v.siteOf(c)] = true
 				perStep = append(perStep, faultsOf(at, x, c)...)
-				perStep = append(perStep, p.failedCalls(at, x, x.nameOf(c), c.key)...)
+				perStep = append(perStep, v.failedCalls(at, x, x.nameOf(c), c.key)...)
 			}
 		}
 	}
 	if len(x.calls) == 0 { // the whole function is retried, as a step would be
-		perStep = p.failedCalls(base, x, "", sim.Key{})
+		perStep = v.failedCalls(base, x, "", sim.Key{})
 	}
 	for _, batch := range x.batches {
 		if slices.ContainsFunc(batch, func(c *call) bool { return slices.Contains(calls, c) }) {
-			perStep = append(perStep, p.orders(base, x, batch)...)
+			perStep = append(perStep, v.orders(base, x, batch)...)
 		}
 	}
-	p.all = append(p.all, perStep...)
+	v.perStep = append(v.perStep, perStep...)
 
 	replayed := base.with("", Replayed)
 	again := replayed
 	replayed.interrupted, again.reenterAfter = true, func(time.Time) time.Duration { return 0 }
 	wave = []schedule{replayed, again}
-	if p.baseline.isInngest {
+	if v.baseline.isInngest {
 		wave = wave[:1]
 	}
 	// Extra replays try other random numbers and map orders. Each run draws new ones, so a longer workflow needs fewer.
-	if wave = append(wave, perStep...); x.isGo || p.outline.Reads[outline.Random] && (len(calls) > 0 || len(p.unreached()) > 0) {
+	if wave = append(wave, perStep...); x.isGo || v.outline.Reads[outline.Random] && (len(calls) > 0 || len(v.unreached()) > 0) {
 		wave = append(wave, slices.Repeat([]schedule{replayed}, min(7, 35/max(len(x.calls), 1)))...)
 	}
-	wave[0].ownProcess = len(calls) > 0 && !p.baseline.isInngest // its SDK leaves every run behind, and is slow to load
-	clock = p.clockSchedules(base, x, calls)
+	wave[0].ownProcess = len(calls) > 0 && !v.baseline.isInngest // its SDK leaves every run behind, and is slow to load
+	clock = v.clockSchedules(base, x, calls)
 	for _, schedules := range [][]schedule{wave, clock} {
 		for i := range schedules {
-			schedules[i].seed = p.seed()
+			schedules[i].seed = v.seed()
 		}
 	}
 	return wave, clock
 }
 
 // clockSchedules replay the workflow at other times, given the steps of x that are new.
-func (p *planner) clockSchedules(base schedule, x *execution, calls []*call) (clock []schedule) {
+func (v *verifier) clockSchedules(base schedule, x *execution, calls []*call) (clock []schedule) {
 	restart := func(after *call, down time.Duration) {
 		s := base.with("", MovedClock, kill(KillAfter, x.nameOf(after)))
 		s.target, s.downFor = &after.key, down
 		clock = append(clock, s)
 	}
-	steers := false
-	for _, u := range p.unsaved(outline.Clock) {
-		steers = steers || u.Uses != nil
-		if users := p.usersOf(u, x); len(users) > 1 && slices.Contains(calls, users[len(users)-1]) {
+	for _, u := range v.unsaved(outline.Clock) {
+		if users := v.usersOf(u, x); len(users) > 1 && slices.Contains(calls, users[len(users)-1]) {
 			restart(users[0], nextDay)
 		}
 	}
 	for i, move := range clockMoves(x.now) {
-		if s := base.with("", MovedClock); !p.baseline.isInngest {
+		if s := base.with("", MovedClock); !v.baseline.isInngest {
 			s.reenterAfter = func(now time.Time) time.Duration { return clockMoves(now)[i] }
 			clock = append(clock, s)
-		} else if steers && len(calls) > 0 && i >= movesWithinDay { // the replay after the last step passes every branch
+		} else if v.uses(outline.Clock) && len(calls) > 0 && i >= movesWithinDay { // the replay after the last step passes every branch
 			restart(x.calls[len(x.calls)-1], move)
 		}
 	}
 	return clock
 }
 
-func (p *planner) seed() uint64 { return p.random.Uint64N(1000) }
+func (v *verifier) seed() uint64 { return v.random.Uint64N(1000) }
 
 func faultsOf(base schedule, x *execution, c *call) (faults []schedule) {
 	name := x.nameOf(c)
@@ -214,7 +204,7 @@ func faultsOf(base schedule, x *execution, c *call) (faults []schedule) {
 }
 
 // orders returns schedules that finish parallel steps in different orders: sorted, reversed, and a few random ones.
-func (p *planner) orders(base schedule, x *execution, batch []*call) (schedules []schedule) {
+func (v *verifier) orders(base schedule, x *execution, batch []*call) (schedules []schedule) {
 	const most = 6
 	var names []string
 	for _, c := range batch {
@@ -228,7 +218,7 @@ func (p *planner) orders(base schedule, x *execution, batch []*call) (schedules 
 		if try == 1 {
 			slices.Reverse(names)
 		} else if try > 1 {
-			p.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+			v.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		}
 		words := "order"
 		for _, name := range names {
@@ -266,10 +256,10 @@ func clockMoves(now time.Time) (moves []time.Duration) {
 }
 
 // explorations look for steps that no single fault reaches, by starting at other times or by sending no events.
-func (p *planner) explorations() []schedule {
+func (v *verifier) explorations() []schedule {
 	wave := []schedule{{fault: EventNever, otherEvents: EventNever}}
 	for i, move := range clockMoves(lab.SimulationStart) {
-		if !p.baseline.isInngest || !p.isExtra && (len(p.unsaved(outline.Clock)) > 0 || p.outline.Reads[outline.Clock] && i >= movesWithinDay) {
+		if !v.baseline.isInngest || !v.isExtra && (len(v.unsaved(outline.Clock)) > 0 || v.outline.Reads[outline.Clock] && i >= movesWithinDay) {
 			wave = append(wave, schedule{fault: MovedClock, armed: []lab.Action{advance(move)}})
 		}
 	}
@@ -287,16 +277,16 @@ func deploys(old *execution) (wave []schedule) {
 }
 
 // combinations returns random combinations of two or three single faults.
-func (p *planner) combinations() (wave []schedule) {
+func (v *verifier) combinations() (wave []schedule) {
 	most := 200
-	if p.baseline.isInngest { // its schedules are slow, and a project has many functions
-		most = min(len(p.all)/2, 20)
+	if v.baseline.isInngest { // its schedules are slow, and a project has many functions
+		most = min(len(v.perStep)/2, 20)
 	}
 	seen := map[string]bool{}
-	for range min(len(p.all)*(len(p.all)-1)/2, 2*len(p.all), most) {
-		s := schedule{fault: Combined, seed: p.seed(), events: map[sim.Key]Fault{}}
-		for range 2 + p.random.IntN(2) {
-			single := p.all[p.random.IntN(len(p.all))]
+	for range min(len(v.perStep)*(len(v.perStep)-1)/2, 2*len(v.perStep), most) {
+		s := schedule{fault: Combined, seed: v.seed(), events: map[sim.Key]Fault{}}
+		for range 2 + v.random.IntN(2) {
+			single := v.perStep[v.random.IntN(len(v.perStep))]
 			for _, a := range single.armed {
 				if !slices.ContainsFunc(s.armed, func(b lab.Action) bool { return a.String() == b.String() }) {
 					s.armed = append(s.armed, a)

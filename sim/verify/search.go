@@ -13,41 +13,42 @@ import (
 )
 
 // trySingles tries single faults, then single faults on each new path that a fault reveals, and then clock moves.
-func (p *planner) trySingles(ctx context.Context) (err error) {
-	if x := p.baseline; x.outcome == tracer.Stopped && x.warning(tracer.CodeNondeterminism) < 0 {
+func (v *verifier) trySingles(ctx context.Context, deadline time.Time) (err error) {
+	v.deadline = deadline
+	if x := v.baseline; x.outcome == tracer.Stopped && x.warning(tracer.CodeNondeterminism) < 0 {
 		// Every schedule would hit the same limit. Only check whether the replay after a wait is what hangs.
 		if slices.ContainsFunc(x.calls, func(c *call) bool { return c.isWait }) {
-			p.candidates, err = p.examine(ctx, x)
+			v.candidates, err = v.examine(ctx, x)
 		}
 		return err
 	}
-	wave, clock := p.singles(p.baseline)
-	if p.Old != nil {
-		old, err := p.runBaseline(ctx, true)
+	wave, clock := v.singles(v.baseline)
+	if v.Old != nil {
+		old, err := v.runBaseline(ctx, true)
 		if err != nil {
 			return fmt.Errorf("cannot run the old code: %w", err)
 		}
 		wave = append(deploys(old), wave...)
 	}
-	p.tryWaves(ctx, wave, clock, p.deadline)
+	v.tryWaves(ctx, wave, clock, v.deadline)
 	return nil
 }
 
 // tryWaves tries a wave of schedules and all that it leads to, and leaves those that move the clock until last.
-func (p *planner) tryWaves(ctx context.Context, wave, clock []schedule, deadline time.Time) {
-	ctx, p.halt = context.WithCancel(ctx)
-	defer p.halt()
-	for len(wave) > 0 && ctx.Err() == nil && !p.coverage.halted {
-		leads := p.tryAll(ctx, wave, deadline)
+func (v *verifier) tryWaves(ctx context.Context, wave, clock []schedule, deadline time.Time) {
+	ctx, v.halt = context.WithCancel(ctx)
+	defer v.halt()
+	for len(wave) > 0 && ctx.Err() == nil && !v.coverage.halted {
+		leads := v.tryAll(ctx, wave, deadline)
 		wave = nil
 		for _, lead := range leads {
-			more, later := p.singles(lead)
+			more, later := v.singles(lead)
 			wave, clock = append(wave, more...), append(clock, later...)
 		}
 		switch {
 		case len(wave) > 0:
-		case !p.explored && len(p.unreached()) > 0:
-			wave, p.explored = p.explorations(), true
+		case !v.explored && len(v.unreached()) > 0:
+			wave, v.explored = v.explorations(), true
 		default:
 			wave, clock = clock, nil
 		}
@@ -70,10 +71,10 @@ func (v *verifier) runBaseline(ctx context.Context, old bool) (*execution, error
 }
 
 // tryAll tries a wave of schedules on every core, and returns the executions that reached new steps.
-func (p *planner) tryAll(ctx context.Context, wave []schedule, deadline time.Time) []*execution {
-	first := p.coverage.Planned
-	if p.coverage.Planned += len(wave); wave[0].fault != Combined {
-		p.coverage.left += len(wave)
+func (v *verifier) tryAll(ctx context.Context, wave []schedule, deadline time.Time) []*execution {
+	first := v.coverage.Planned
+	if v.coverage.Planned += len(wave); wave[0].fault != Combined {
+		v.coverage.left += len(wave)
 	}
 	leads := make([]*execution, len(wave))
 	var workers sync.WaitGroup
@@ -81,7 +82,7 @@ func (p *planner) tryAll(ctx context.Context, wave []schedule, deadline time.Tim
 	for i := 0; i < len(wave) && ctx.Err() == nil && time.Now().Before(deadline); i++ {
 		busy <- struct{}{}
 		workers.Go(func() {
-			if x := p.try(ctx, first+i, wave[i]); x != nil && len(p.newSteps(x)) > 0 {
+			if x := v.try(ctx, first+i, wave[i]); x != nil && len(v.newSteps(x)) > 0 {
 				leads[i] = x
 			}
 			<-busy
@@ -103,7 +104,7 @@ func (v *verifier) try(ctx context.Context, number int, s schedule) *execution {
 	if ctx.Err() != nil {
 		return nil
 	}
-	if v.coverage.count(s, x, err); err != nil {
+	if v.count(s, x, err); err != nil {
 		return nil
 	}
 	cell := Cell{Step: s.step, Fault: s.fault, Trial: x.trial, Number: number, Planned: v.coverage.Planned}

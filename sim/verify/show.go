@@ -28,13 +28,15 @@ type Showing struct {
 func Show(ctx context.Context, opts Options, t Trial, code tracer.Code) (Showing, error) {
 	s := newSearch(opts, lab.NewPool())
 	defer s.pool.Close()
-	if s.err != nil {
-		return Showing{}, s.err
+	worlds, err := []*verifier{{search: s, input: t.Input, mocks: t.Mocks}}, error(nil)
+	if t.Mocks == nil {
+		if worlds, err = s.verifiersFor(ctx, t.Input); err != nil {
+			return Showing{}, err
+		}
 	}
-	wanted := func(f Finding) bool { return f.Code == code }
-	v, err := s.verifierOf(ctx, t, wanted, code != "")
-	if err != nil {
-		return Showing{}, err
+	v, wanted := worlds[0], func(f Finding) bool { return f.Code == code }
+	if code != "" && len(worlds) > 1 {
+		v = worlds[max(0, slices.IndexFunc(worlds, func(v *verifier) bool { return v.has(ctx, t, wanted) }))]
 	}
 	x, shown, err := v.show(ctx, t, v.pool.Fresh(), wanted, code != "")
 	if x != nil {
@@ -84,6 +86,12 @@ func (v *verifier) runTrial(ctx context.Context, t Trial, pool *lab.Pool) (x *ex
 	return x, found, err
 }
 
+// has reports whether a trial has a finding. It ignores any error, which showing the trial reports.
+func (v *verifier) has(ctx context.Context, t Trial, wanted func(Finding) bool) bool {
+	_, found, _ := v.runTrial(ctx, t, v.pool)
+	return slices.ContainsFunc(found, wanted)
+}
+
 // confirm shrinks a finding's trial, and reports whether the finding is reproduced when processes are really killed.
 func (v *verifier) confirm(ctx context.Context, f *Finding) bool {
 	same := func(other Finding) bool { return other.Code == f.Code && other.sharesCauseWith(*f) }
@@ -109,12 +117,8 @@ func (v *verifier) confirm(ctx context.Context, f *Finding) bool {
 func (v *verifier) shrink(ctx context.Context, t Trial, same func(Finding) bool) Trial {
 	// try replaces t with a simpler trial, if that has the finding too.
 	try := func(seed uint64, actions []lab.Action) bool {
-		if len(actions) == 0 || time.Now().After(v.deadline) {
-			return false
-		}
 		simpler := t
-		simpler.Seed, simpler.Actions = seed, actions
-		if _, found, err := v.runTrial(ctx, simpler, v.pool); err != nil || !slices.ContainsFunc(found, same) {
+		if simpler.Seed, simpler.Actions = seed, actions; len(actions) == 0 || time.Now().After(v.deadline) || !v.has(ctx, simpler, same) {
 			return false
 		}
 		t = simpler

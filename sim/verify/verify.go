@@ -73,8 +73,10 @@ type Cell struct {
 // A Report holds the findings of a search, and what it covered.
 type Report struct {
 	Findings []Finding
+	Notes    []string // advice that is not a finding
 	Coverage Coverage
 	Mocks    mock.Worlds // those that it used, with the one function that it verified
+	Err      error       // why the workflow could not be verified
 }
 
 // ErrNoWorkflow is returned for a plain program, a script or an engine.
@@ -83,16 +85,17 @@ var ErrNoWorkflow = errors.New("it defines no workflow, so there is nothing to v
 // A search is one call of [Run] or [Show].
 type search struct {
 	Options
-	pool    *lab.Pool
-	outline *outline.Outline
-	found   memoized[usage, []*outline.Step]
-
-	planners []*planner // one for each input and mock world
-	report   Report
-	err      error
+	pool      *lab.Pool
+	outline   *outline.Outline
+	found     memoized[stepRequest, []*outline.Step]
+	verifiers []*verifier // one for each input and mock world
+	used      mock.Worlds
 
 	mu       sync.Mutex
 	coverage Coverage
+	reached  map[site]bool
+	notes    map[string][]string // each is a sentence, or a template with the items to list in it
+	awaited  map[string]bool     // by the event's name
 }
 
 // A verifier is the part of a search that tests one input in one mock world.
@@ -103,6 +106,8 @@ type verifier struct {
 	planned  map[site]bool // the steps and mocked calls that have schedules, in any world of this input
 	isExtra  bool          // it is not the first world of its input, so its workflow may well fail
 	baseline *execution    // of the new code
+	random   *rand.Rand
+	perStep  []schedule // those planned so far that have a fault at one step
 	deadline time.Time
 	halt     context.CancelFunc
 	explored bool // it has looked for the steps that no single fault reaches
@@ -113,14 +118,12 @@ type verifier struct {
 }
 
 func newSearch(opts Options, pool *lab.Pool) *search {
-	s := &search{Options: opts, pool: pool, coverage: Coverage{ByFault: map[Fault]int{}, reached: map[site]bool{}}}
+	s := &search{Options: opts, pool: pool, used: mock.Worlds{}, coverage: Coverage{ByFault: map[Fault]int{}}}
+	s.reached, s.notes, s.awaited = map[site]bool{}, map[string][]string{}, map[string]bool{}
 	// A program that does not parse fails when it is run, with a better message.
 	spec := lab.Spec{Program: opts.Program, Function: opts.Function, Simulation: &lab.Simulation{Pool: pool}}
 	if s.outline, s.coverage.outlineError = spec.Outline(); s.outline == nil {
 		s.outline = &outline.Outline{}
-	}
-	if opts.Function == "" && lab.IsEngine(opts.Program) {
-		s.err = ErrNoWorkflow
 	}
 	return s
 }
@@ -129,54 +132,40 @@ func newSearch(opts Options, pool *lab.Pool) *search {
 func Run(ctx context.Context, opts Options) (Report, error) {
 	pool := lab.NewPool()
 	defer pool.Close()
-	reports, errs := RunAll(ctx, pool, []Options{opts})
-	return reports[0], cmp.Or(ctx.Err(), errs[0])
+	report := RunAll(ctx, pool, []Options{opts})[0]
+	return report, cmp.Or(ctx.Err(), report.Err)
 }
 
-// RunAll is [Run] for several workflows, which take turns on the cores. They share the budget of the first,
+// RunAll is [Run] for several workflows, which take turns on the cores. They share one budget,
 // and no combination is tried until every workflow's single faults have been.
-func RunAll(ctx context.Context, pool *lab.Pool, all []Options) (reports []Report, errs []error) {
-	searches := make([]*search, len(all))
-	stage := func(do func(*search) error) {
-		var working sync.WaitGroup
-		for i, opts := range all {
-			working.Go(func() {
-				if searches[i] == nil {
-					searches[i] = newSearch(opts, pool)
-				}
-				if s := searches[i]; s.err == nil {
-					if err := do(s); ctx.Err() == nil {
-						s.err = err
-					}
-				}
-			})
-		}
-		working.Wait()
-	}
-	stage(func(s *search) error { return s.prepare(ctx) })
-	began, budget := time.Now(), all[0].Budget // building is not counted
-	stage(func(s *search) error {
-		for _, p := range s.planners {
-			p.deadline = began.Add(cmp.Or(budget, DefaultBudget*time.Duration(len(all))))
-			if err := p.trySingles(ctx); err != nil {
-				return err
+func RunAll(ctx context.Context, pool *lab.Pool, all []Options) []Report {
+	var preparing, tryingSingles, searching sync.WaitGroup
+	preparing.Add(len(all))
+	tryingSingles.Add(len(all))
+	reports := make([]Report, len(all))
+	for i, opts := range all {
+		searching.Go(func() {
+			s := newSearch(opts, pool)
+			err := s.prepare(ctx)
+			preparing.Done()
+			preparing.Wait() // building is not counted
+			began := time.Now()
+			for j := 0; j < len(s.verifiers) && err == nil; j++ {
+				err = s.verifiers[j].trySingles(ctx, began.Add(cmp.Or(s.Budget, DefaultBudget*time.Duration(len(all)))))
 			}
-		}
-		return nil
-	})
-	stage(func(s *search) error {
-		for _, p := range s.planners {
-			if !s.SinglesOnly {
-				p.tryWaves(ctx, p.combinations(), nil, began.Add(cmp.Or(budget, DefaultBudget)))
+			if tryingSingles.Done(); err != nil && ctx.Err() == nil {
+				reports[i].Err = err
+				return
 			}
-		}
-		s.conclude(ctx)
-		return nil
-	})
-	for _, s := range searches {
-		reports, errs = append(reports, s.report), append(errs, s.err)
+			tryingSingles.Wait()
+			for j := 0; j < len(s.verifiers) && !s.SinglesOnly; j++ {
+				s.verifiers[j].tryWaves(ctx, s.verifiers[j].combinations(), nil, began.Add(cmp.Or(s.Budget, DefaultBudget)))
+			}
+			reports[i] = s.conclude(ctx)
+		})
 	}
-	return reports, errs
+	searching.Wait()
+	return reports
 }
 
 // prepare finds the mock worlds of each input, and runs the baseline in each.
@@ -184,9 +173,8 @@ func (s *search) prepare(ctx context.Context) error {
 	if len(s.Inputs) == 0 {
 		s.Inputs = []json.RawMessage{nil}
 	}
-	s.report.Mocks = mock.Worlds{}
 	for _, input := range s.Inputs {
-		verifiers, err := s.verifiersFor(ctx, input, s.report.Mocks)
+		verifiers, err := s.verifiersFor(ctx, input)
 		if err != nil {
 			return err
 		}
@@ -197,26 +185,27 @@ func (s *search) prepare(ctx context.Context) error {
 			if v.note(v.baseline); !v.isExtra {
 				v.coverage.noteEnding(v.baseline)
 			}
-			s.planners = append(s.planners, &planner{verifier: v, random: rand.New(rand.NewPCG(v.Seed, 0))})
+			v.random, s.verifiers = rand.New(rand.NewPCG(v.Seed, 0)), append(s.verifiers, v)
 		}
 	}
 	return nil
 }
 
 // conclude confirms one finding for each cause, and completes the report.
-func (s *search) conclude(ctx context.Context) {
-	r, others := &s.report, map[SharedCall][]Place{}
-	for _, v := range s.planners {
+func (s *search) conclude(ctx context.Context) (r Report) {
+	others := map[SharedCall][]Place{}
+	for _, v := range s.verifiers {
 		earlier := r.Findings
 		for _, f := range oneForEachCause(v.candidates) {
 			switch {
 			case slices.ContainsFunc(earlier, f.sharesCauseWith), s.coverage.accepts(f):
 			case f.Shared != SharedCall{} && slices.ContainsFunc(r.Findings, func(other Finding) bool { return other.Shared == f.Shared }):
-				others[f.Shared] = addDistinct(others[f.Shared], Place{f.File, f.Line})
+				others[f.Shared] = append(others[f.Shared], f.place())
 			case ctx.Err() != nil || f.hangs || v.confirm(ctx, &f):
 				r.Findings = append(r.Findings, f)
 			case !s.coverage.accepts(f): // confirming it may have found its comment
 				s.coverage.unconfirmed = append(s.coverage.unconfirmed, f)
+				s.advise("Seen only once, on line %s: %s: %s", f.place(), f.Code, f.Text)
 			}
 		}
 	}
@@ -225,10 +214,10 @@ func (s *search) conclude(ctx context.Context) {
 			r.Findings[i].Text += fmt.Sprintf(" Other steps repeat it too (%s).", listLines(others[f.Shared]))
 		}
 	}
-	c := s.coverage
-	c.Unreached, c.interrupted = s.unreached(), ctx.Err() != nil
-	c.Steps = len(c.reached) + len(c.Unreached)
-	r.Coverage = c
+	r.Coverage, r.Notes, r.Mocks = s.coverage, s.finalNotes(r.Findings), s.used
+	r.Coverage.Unreached, r.Coverage.interrupted = s.unreached(), ctx.Err() != nil
+	r.Coverage.Steps = len(s.reached) + len(r.Coverage.Unreached)
+	return r
 }
 
 // memoized computes each value once.

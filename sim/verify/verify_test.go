@@ -46,8 +46,8 @@ func TestFetchSendsNothing(t *testing.T) {
 		await step.run("post", async () => { if (!(await fetch("https://bank.invalid/charge", { method: "post" })).ok) throw "refused" })
 	}`)
 	opts.Budget = time.Nanosecond // the baseline is enough
-	if c := verified(t, opts).Coverage; !slices.Equal(c.Blocked, []verify.Blocked{{Kind: "request", Target: "POST https://bank.invalid/charge"}}) || c.Ending != "" {
-		t.Errorf("got %+v", c)
+	if r := verified(t, opts); !slices.Equal(r.Notes, []string{"Mocks answered these calls: POST https://bank.invalid/charge."}) || r.Coverage.Ending != "" {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"reentry/sim/js"
 	"reentry/sim/js/bundle"
 	"reentry/sim/lab"
+	"reentry/sim/verify"
 )
 
 var (
@@ -43,7 +44,7 @@ func entriesIn(ctx context.Context, dir string) (entries []*entry, err error) {
 		ignored = nil // the user asked for this folder
 	}
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
-		e := &entry{target: target{file: filepath.Join(dir, name), err: err}}
+		e := &entry{target: target{file: filepath.Join(dir, name), Report: verify.Report{Err: err}}}
 		isCompiled := func(source string) bool {
 			return compiledName.MatchString(name) && exists(compiledName.ReplaceAllString(e.file, source))
 		}
@@ -70,8 +71,8 @@ func (e *entry) read() bool {
 	if e.defines, e.serves = definesFunction.Match(source), servesFunctions.Match(source); err == nil && !e.defines && !e.serves {
 		return false
 	}
-	if e.Program, e.err = lab.ReadProgram(e.file); e.err != nil {
-		e.err = errors.Unwrap(e.err) // without the path
+	if e.Program, e.Err = lab.ReadProgram(e.file); e.Err != nil {
+		e.Err = errors.Unwrap(e.Err) // without the path
 		return true
 	}
 	imports := bundle.Follow(js.Options{File: e.Program.File, Source: e.Program.Source, Path: e.Program.Path})
@@ -111,16 +112,16 @@ func (v *verification) functionsIn(ctx context.Context, pool *lab.Pool, dir stri
 	var listing sync.WaitGroup
 	for _, e := range entries {
 		opts.Program, opts.Runtime, opts.Dir = e.Program, lab.Node, cmp.Or(v.search.Dir, packageOf(e.file, e.Program.Path))
-		if e.Options = opts; e.err == nil {
+		if e.Options = opts; e.Err == nil {
 			simulation := &lab.Simulation{Pool: pool, Local: e.Local, Online: e.Online}
 			spec := lab.Spec{Program: e.Program, Runtime: lab.Node, Dir: e.Dir, Limits: e.Limits, Simulation: simulation}
-			listing.Go(func() { e.functions, e.err = e.Lab.Functions(ctx, spec) })
+			listing.Go(func() { e.functions, e.Err = e.Lab.Functions(ctx, spec) })
 		}
 	}
 	listing.Wait()
 	var known []string
 	for i, e := range entries {
-		if e.Function = ""; e.err != nil && e.hidesFunctions(entries) {
+		if e.Function = ""; e.Err != nil && e.hidesFunctions(entries) {
 			unloaded = append(unloaded, &e.target)
 		}
 		for _, id := range e.functions {
@@ -150,7 +151,7 @@ func (v *verification) functionsIn(ctx context.Context, pool *lab.Pool, dir stri
 func (e *entry) hidesFunctions(entries []*entry) bool {
 	imported := slices.DeleteFunc(slices.Clone(entries), func(other *entry) bool { return !e.leadsTo(other) })
 	if !e.defines && len(imported) > 0 {
-		return slices.ContainsFunc(imported, func(other *entry) bool { return errors.As(other.err, new(*lab.Refusal)) }) // it exports none
+		return slices.ContainsFunc(imported, func(other *entry) bool { return errors.As(other.Err, new(*lab.Refusal)) }) // it exports none
 	}
-	return !slices.ContainsFunc(entries, func(other *entry) bool { return other.err == nil && other.leadsTo(e) })
+	return !slices.ContainsFunc(entries, func(other *entry) bool { return other.Err == nil && other.leadsTo(e) })
 }

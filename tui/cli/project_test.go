@@ -50,7 +50,7 @@ func TestAProjectsReportSaysEachThingOnce(t *testing.T) {
 	function := func(id, file, helper string) *target {
 		return &target{file: filepath.FromSlash(file), Options: verify.Options{Function: id, Dir: "."}, Report: verify.Report{
 			Findings: []verify.Finding{{Code: tracer.CodeRepeatedEffect, File: helper, Line: 2}, {Code: tracer.CodeCrash, Line: 2}},
-			Coverage: verify.Coverage{Events: []string{"paid"}, Blocked: []verify.Blocked{{Kind: tracer.StateProgram, Target: "ffmpeg"}}},
+			Notes:    []string{"Blocked ffmpeg.", `The event "paid" was sent.`},
 		}}
 	}
 	v := verification{app: &app{}, isProject: true}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,31 +16,26 @@ import (
 
 // Results are what verify prints. Their fields are the summary line of --json.
 type results struct {
-	Kind      string   `json:"kind"`
-	Functions *int     `json:"functions,omitempty"`
-	Schedules int      `json:"schedules"`
-	Findings  int      `json:"findings"`
-	Planned   int      `json:"planned"`
-	Complete  bool     `json:"complete"`
-	Stopped   int      `json:"stopped"`
-	Unreached []place  `json:"unreached"`
-	Rows      []row    `json:"results,omitempty"`
-	Notes     []string `json:"notes,omitempty"`
-	Text      string   `json:"text"`
+	Kind      string         `json:"kind"`
+	Functions *int           `json:"functions,omitempty"`
+	Schedules int            `json:"schedules"`
+	Findings  int            `json:"findings"`
+	Planned   int            `json:"planned"`
+	Complete  bool           `json:"complete"`
+	Stopped   int            `json:"stopped"`
+	Unreached []verify.Place `json:"unreached"`
+	Rows      []row          `json:"results,omitempty"`
+	Notes     []string       `json:"notes,omitempty"`
+	Text      string         `json:"text"`
 
 	findings []finding
-}
-
-type place struct {
-	File string `json:"file,omitempty"`
-	Line int    `json:"line"`
 }
 
 type finding struct {
 	Kind     string      `json:"kind"`
 	Code     tracer.Code `json:"code"`
 	Function string      `json:"function,omitempty"`
-	place
+	verify.Place
 	Text      string   `json:"text"`
 	Lesson    string   `json:"lesson"`
 	Reproduce []string `json:"reproduce"`
@@ -68,48 +64,46 @@ func (t *target) pathOf(file string) string {
 }
 
 func (v *verification) results(targets []*target) results {
-	r := results{Kind: "summary", Complete: true, Unreached: []place{}}
+	r := results{Kind: "summary", Complete: true, Unreached: []verify.Place{}}
 	for _, t := range targets {
 		c := t.Coverage
 		r.Schedules, r.Planned, r.Stopped = r.Schedules+c.Tried, r.Planned+c.Planned, r.Stopped+c.Stopped
-		r.Complete = r.Complete && t.err == nil && c.Complete()
+		r.Complete = r.Complete && t.Err == nil && c.Complete()
 		for _, f := range t.Findings {
-			told := finding{"finding", f.Code, "", place{f.File, f.Line}, f.Text, f.Lesson(), v.reproduce(t, f), t.pathOf(f.File), f.Shared}
+			told := finding{"finding", f.Code, "", verify.Place{File: f.File, Line: f.Line}, f.Text, f.Lesson(), v.reproduce(t, f), t.pathOf(f.File), f.Shared}
 			told.shared.File = t.pathOf(f.Shared.File)
 			if v.isProject {
 				told.Function, told.File = t.Function, told.path
 			}
 			sameBug := func(other finding) bool {
-				return other.Function != told.Function && (other.place == told.place && other.Code == f.Code || f.Shared.Effect != "" && other.shared == told.shared)
+				return other.Function != told.Function && (other.Place == told.Place && other.Code == f.Code || f.Shared.Effect != "" && other.shared == told.shared)
 			}
 			if !slices.ContainsFunc(r.findings, sameBug) {
 				r.findings = append(r.findings, told)
 			}
 		}
 		for _, step := range c.Unreached {
-			file := cmp.Or(step.File, filepath.Base(t.file))
-			if v.isProject {
-				file = t.pathOf(file)
+			if step.File = cmp.Or(step.File, filepath.Base(t.file)); v.isProject {
+				step.File = t.pathOf(step.File)
 			}
-			r.Unreached = append(r.Unreached, place{file, step.Line})
+			r.Unreached = append(r.Unreached, step)
 		}
 	}
 	if r.Findings = len(r.findings); v.isProject {
 		r.describeProject(targets)
 	} else {
-		r.Notes, r.Text = targets[0].Coverage.Notes(v.search.Events), targets[0].Summary()
+		r.Notes, r.Text = targets[0].Notes, targets[0].Summary()
 	}
 	return r
 }
 
 // describeProject adds a row for each function, each note once, and a total.
 func (r *results) describeProject(targets []*target) {
-	var notes []string
 	functions, incomplete, about := 0, 0, map[string][]string{}
 	for _, t := range targets {
 		c := t.Coverage
-		added := row{t.Function, t.file, c.Steps, c.Steps - len(c.Unreached), len(t.Findings), t.err == nil && c.Complete(), t.Brief()}
-		if t.err != nil {
+		added := row{t.Function, t.file, c.Steps, c.Steps - len(c.Unreached), len(t.Findings), t.Err == nil && c.Complete(), t.Brief()}
+		if t.Err != nil {
 			added.Text = "Not verified: " + t.failure().Error()
 		}
 		if r.Rows = append(r.Rows, added); t.Function == "" {
@@ -118,13 +112,11 @@ func (r *results) describeProject(targets []*target) {
 		if functions++; !added.Complete {
 			incomplete++
 		}
-		for _, note := range c.Notes(t.Events) {
-			if about[note] = append(about[note], t.Function); len(about[note]) == 1 {
-				notes = append(notes, note)
-			}
+		for _, note := range t.Notes {
+			about[note] = append(about[note], t.Function)
 		}
 	}
-	for _, note := range notes {
+	for _, note := range slices.Sorted(maps.Keys(about)) {
 		who := strings.Join(about[note], ", ")
 		if len(about[note]) > 3 {
 			who = timeline.Plural(len(about[note]), "function")
@@ -141,6 +133,13 @@ func (r *results) describeProject(targets []*target) {
 }
 
 func (v *verification) print(r results) {
+	if v.json {
+		for _, f := range r.findings {
+			v.printJSONLine(f)
+		}
+		v.printJSONLine(r)
+		return
+	}
 	for _, f := range r.findings {
 		v.linef("%s:%d: %s: %s", text.Safe(f.path), f.Line, f.Code, text.Safe(f.Text))
 		v.linef("    Show it: reentry %s", strings.Join(each(f.Reproduce, shellWord), " "))
@@ -159,11 +158,4 @@ func (v *verification) print(r results) {
 		v.linef("%s", text.Safe(row.Text))
 	}
 	v.linef("%s", text.Safe(r.Text))
-}
-
-func (v *verification) printJSON(r results) {
-	for _, f := range r.findings {
-		v.printJSONLine(f)
-	}
-	v.printJSONLine(r)
 }

@@ -38,7 +38,6 @@ type target struct {
 	file string // as the user would name it
 	verify.Options
 	verify.Report
-	err error
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -90,27 +89,16 @@ func (v *verification) run(ctx context.Context, path string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if len(targets) > 0 {
-		if v.isProject {
-			complain(fmt.Sprintf("Verifying %s. This executes each step hundreds of times.", timeline.Plural(len(targets), "function")))
-		}
-		all := each(targets, func(t *target) verify.Options { return t.Options })
-		done := countSchedules(all)
-		reports, errs := verify.RunAll(ctx, pool, all)
-		done()
-		for i, t := range targets {
-			t.Report, t.err = reports[i], errs[i]
-		}
+	all := each(targets, func(t *target) verify.Options { return t.Options })
+	done := countSchedules(all)
+	for i, report := range verify.RunAll(ctx, pool, all) {
+		targets[i].Report = report
 	}
-	if !v.isProject && targets[0].err != nil {
+	if done(); !v.isProject && targets[0].Err != nil {
 		return usageError{targets[0].failure()} // status 1 is for a finding
 	}
 	r := v.results(append(targets, unloaded...))
-	if v.json {
-		v.printJSON(r)
-	} else {
-		v.print(r)
-	}
+	v.print(r)
 	if v.saveTo != "" && ctx.Err() == nil {
 		if err := saveMocks(v.saveTo, saved, targets); err != nil {
 			return usagef("--save-mocks: %w", err)
@@ -152,7 +140,10 @@ func saveMocks(path string, saved mock.Worlds, targets []*target) error {
 func (v *verification) targetsIn(ctx context.Context, pool *lab.Pool, path string) (targets, unloaded []*target, err error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		v.isProject = true
-		return v.functionsIn(ctx, pool, path)
+		if targets, unloaded, err = v.functionsIn(ctx, pool, path); err == nil && len(targets) > 0 {
+			complain(fmt.Sprintf("Verifying %s. This executes each step hundreds of times.", timeline.Plural(len(targets), "function")))
+		}
+		return targets, unloaded, err
 	}
 	program, err := lab.ReadProgram(path)
 	if err != nil {
@@ -167,10 +158,10 @@ func (v *verification) targetsIn(ctx context.Context, pool *lab.Pool, path strin
 
 // failure is the target's error, after the path of its file.
 func (t *target) failure() error {
-	if failed, ok := errors.AsType[*lab.CompileError](t.err); ok {
+	if failed, ok := errors.AsType[*lab.CompileError](t.Err); ok {
 		return &lab.CompileError{File: t.file, Problems: failed.Problems}
 	}
-	return fmt.Errorf("%s: %w", t.file, t.err)
+	return fmt.Errorf("%s: %w", t.file, t.Err)
 }
 
 // countSchedules shows the searches' progress on standard error, until done is called.

@@ -20,7 +20,9 @@ type Outline struct {
 // A Step is one such place.
 type Step struct {
 	Place
-	ReadsClock bool // its function does, itself
+	ReadsClock  bool     // its function does, itself
+	Lost        *Unsaved // a variable that it uses and another step sets, so a replay loses it
+	UsesService bool     // it uses a variable that steps change, and that looks like an in-memory fake of a service
 
 	span     Span   // of its arguments after the ID
 	called   []Span // that span, and the functions that it calls
@@ -61,6 +63,9 @@ func (s *Source) Outline(roots ...Span) *Outline {
 	}
 	for _, step := range o.Steps {
 		s.findUses(step, hasNoStep)
+	}
+	for _, step := range o.Steps {
+		o.findLost(step)
 	}
 	flow{s, o, roots, reached, inSteps, hasNoStep}.findUnsaved()
 	return o
@@ -134,37 +139,19 @@ func (o *Outline) Find(id, file string, line int) (found []*Step) {
 	return found
 }
 
-// LostTo returns a variable that another step sets and this one uses, or nil. It ignores
-// variables that look like an in-memory fake of a service.
-func (o *Outline) LostTo(reader *Step) *Unsaved {
-	return o.lost(func(writer *Step, d *Decl) bool {
-		if writer == reader {
-			return false
-		}
-		read, reads := reader.uses[d]
-		written := writer.uses[d]
-		isService := read.use > Read && !read.direct || written.returned && written.use != Assigned
-		return reads && !isService
-	})
-}
-
-// UsesService reports whether a step uses a variable that steps change, but no lost variable.
-func (o *Outline) UsesService(reader *Step) bool {
-	return o.lost(func(_ *Step, d *Decl) bool { _, reads := reader.uses[d]; return reads }) != nil && o.LostTo(reader) == nil
-}
-
-func (o *Outline) lost(matters func(writer *Step, d *Decl) bool) (found *Unsaved) {
+// findLost sorts the variables that a step uses and that steps change.
+func (o *Outline) findLost(reader *Step) {
 	for _, writer := range o.Steps {
-		for d, a := range writer.uses {
-			if a.use > Read && matters(writer, d) && (found == nil || lost(writer, d).Variable < found.Variable) {
-				found = lost(writer, d)
+		for d, written := range writer.uses {
+			switch read, reads := reader.uses[d]; {
+			case !reads || written.use == Read:
+			case writer == reader, read.use > Read && !read.direct, written.returned && written.use != Assigned:
+				reader.UsesService = true
+			case reader.Lost == nil || reader.Lost.Place == writer.Place && lost(writer, d).Variable < reader.Lost.Variable:
+				reader.Lost = lost(writer, d)
 			}
 		}
-		if found != nil {
-			break
-		}
 	}
-	return found
 }
 
 func lost(writer *Step, d *Decl) *Unsaved {

@@ -1,6 +1,9 @@
 package outline
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Source is what a language's parser says about a program. Positions are
 // offsets of any kind, as long as they are in the order of the text.
@@ -19,10 +22,18 @@ type Source struct {
 	mentionsOf  map[*Decl][]Mention
 }
 
-// A Place is a line of the user's source.
+// A Place is a line of the program's own file, or of one that it imports.
 type Place struct {
-	File string // empty for the program's own
-	Line int
+	File string `json:"file,omitempty"` // from the program's folder; empty for its own
+	Line int    `json:"line"`
+}
+
+// String returns text such as "3", or "3 of mail.ts".
+func (at Place) String() string {
+	if at.File == "" {
+		return fmt.Sprint(at.Line)
+	}
+	return fmt.Sprint(at.Line, " of ", at.File)
 }
 
 // A Span is a range of positions in the program.

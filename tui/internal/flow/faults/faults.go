@@ -65,12 +65,12 @@ func Describe(ctx context.Context, opts verify.Options) ([]string, error) {
 	if wrong != nil {
 		paragraphs = append(paragraphs, "Where it went wrong:\n"+strings.Join(wrong, "\n"))
 	}
-	return append(append(paragraphs, Notes(report, opts)...), report.Summary()), nil
+	return append(append(paragraphs, Notes(report)...), report.Summary()), nil
 }
 
 // Notes says what a search left out.
-func Notes(report verify.Report, opts verify.Options) []string {
-	all := report.Coverage.Notes(opts.Events)
+func Notes(report verify.Report) []string {
+	all := slices.Clip(report.Notes)
 	if len(all) > 0 || !report.Coverage.Complete() {
 		all = append(all, "To change what is tested, use the command reentry verify, which takes flags.")
 	}

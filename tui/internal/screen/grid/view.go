@@ -244,7 +244,7 @@ func (s *search) drawFindings(t theme.Theme, width int) (lines []string, chosen 
 	if len(s.report.Findings) == 0 {
 		lines = append(lines, "None in the schedules that were tried.")
 	}
-	for _, note := range faults.Notes(*s.report, s.opts) {
+	for _, note := range faults.Notes(*s.report) {
 		lines = append(lines, dim(note)...)
 	}
 	return lines, chosen
