@@ -55,13 +55,13 @@ func (a App) HiddenLines(ctx context.Context, l *lessons.Lesson, run lessons.Run
 
 	for i, beat := range l.Beats {
 		s := lesson.New(env, a.Course, l)
-		s.Stage().Walk.Go(i)
-		page := s.Stage().Walk.Run(ctx, walk.Timelines(run))
+		s.Walk.Go(i)
+		page := s.Walk.Run(ctx, walk.Timelines(run))
 		if page.Timeline == nil || page.Fit != walk.Fits { // the other checks say why
 			s.Close()
 			continue
 		}
-		s.Stage().Show()
+		s.Show()
 		lines := mentionedLines(strings.Join(append(page.Narration().Options, page.Prose), "\n"))
 		if page.Line > 0 && slices.Contains(page.Panes, pane.Code) {
 			lines = append(lines, page.Line)

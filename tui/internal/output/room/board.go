@@ -47,7 +47,7 @@ type report struct {
 
 // start offers a slide's pages, and starts its countdown unless that is running. It needs the lock.
 func (r *Room) start(p Practice) {
-	r.build()
+	r.BuildEngine()
 	if r.boards[p.ID] == nil {
 		r.boards[p.ID] = &board{reports: map[string]report{}}
 	}

@@ -35,12 +35,13 @@ type Slide struct {
 
 // A Room is the audience of one talk.
 type Room struct {
+	BuildEngine func() // starts that in the background, once; otherwise it waits for the first exercise slide
+
 	secret  string
 	port    int
 	opened  time.Time
 	limiter *limiter
 	url     string
-	build   func() // starts to build the engine, once
 	stop    context.CancelFunc
 	server  *http.Server
 	done    sync.WaitGroup
@@ -94,7 +95,7 @@ func newRoom(last progress.TalkRoom, engine Builder) *Room {
 		files: map[string]func() (download, error){}, unready: ErrBuilding,
 	}
 	maps.Copy(r.polls, last.Votes)
-	r.build = sync.OnceFunc(func() { r.done.Go(func() { r.buildEngine(ctx, engine) }) })
+	r.BuildEngine = sync.OnceFunc(func() { r.done.Go(func() { r.buildEngine(ctx, engine) }) })
 	r.server = &http.Server{
 		Handler: r.limiter.pace(r.routes()), ConnState: r.limiter.count, ConnContext: r.limiter.admit,
 		BaseContext: func(net.Listener) context.Context { return ctx },

@@ -130,9 +130,6 @@ func compress(content []byte, err error) (download, error) {
 // A Builder returns the engine, which is the script that exercise pages load.
 type Builder func(context.Context) ([]byte, error)
 
-// BuildEngine starts that in the background, which otherwise waits for the first exercise slide.
-func (r *Room) BuildEngine() { r.build() }
-
 func (r *Room) buildEngine(ctx context.Context, build Builder) {
 	engine, err := compress(build(ctx))
 	r.mu.Lock()

@@ -178,15 +178,6 @@ func (m *Map) lessonLine(t theme.Theme, index, width int) string {
 
 func (m *Map) finished(l *lessons.Lesson) bool { return m.env.Progress.Seen(l) == len(l.Beats) }
 
-func count[T any](all []T, counts func(T) bool) (n int) {
-	for _, each := range all {
-		if counts(each) {
-			n++
-		}
-	}
-	return n
-}
-
 // banner returns the first paragraph about the course, for a tall screen.
 func (m *Map) banner(t theme.Theme, width int) []string {
 	first, _, _ := strings.Cut(m.course.About, "\n\n")
@@ -228,4 +219,8 @@ func (m *Map) detail(t theme.Theme, width, height int) []string {
 	lines = append(lines, "", t.Paint(theme.Title, text.Safe(program.File)))
 	lines = append(lines, highlight.Lines(t, lab.Language(program.File), program.Source)...)
 	return text.Box{Title: text.Safe(l.Title), Note: "reentry " + text.Safe(l.ID)}.Draw(t, lines, width, height)
+}
+
+func count[T any](all []T, counts func(T) bool) int {
+	return len(all) - len(slices.DeleteFunc(slices.Clone(all), counts))
 }

@@ -116,19 +116,23 @@ func (e *Editor) selection() (from, to position) {
 	return e.cursor, e.anchor
 }
 
-var (
-	undoKey    = screen.Bind("ctrl+z", "undo", "ctrl+z")
-	redoKey    = screen.Bind("ctrl+y", "redo", "ctrl+y", "ctrl+shift+z")
-	cutKey     = screen.Bind("ctrl+k", "cut the line or selection", "ctrl+k", "ctrl+x")
-	pasteKey   = screen.Bind("ctrl+v", "paste what was cut", "ctrl+v", "ctrl+u")
-	outdentKey = screen.Bind("shift+tab", "indent less", "shift+tab")
-	wordKey    = screen.Bind("ctrl+w", "delete a word", "ctrl+w", "alt+backspace", "ctrl+backspace")
-)
+var cutKey = screen.Bind("ctrl+k", "cut the line or selection", "ctrl+k", "ctrl+x")
+
+// UndoKey is the editor's key that a footer has room for.
+var UndoKey = screen.Bind("ctrl+z", "undo", "ctrl+z")
+
+func (e *Editor) commands() screen.KeyGroup {
+	return screen.Group("",
+		screen.On(UndoKey, func() { e.revert(&e.done, &e.undone) }),
+		screen.On(screen.Bind("ctrl+y", "redo", "ctrl+y", "ctrl+shift+z"), func() { e.revert(&e.undone, &e.done) }),
+		screen.On(cutKey, e.cut),
+		screen.On(screen.Bind("ctrl+v", "paste what was cut", "ctrl+v", "ctrl+u"), func() { e.insert(e.clipboard) }),
+		screen.On(screen.Bind("shift+tab", "indent less", "shift+tab"), e.indentLess),
+		screen.On(screen.Bind("ctrl+w", "delete a word", "ctrl+w", "alt+backspace", "ctrl+backspace"), func() { e.erase(e.lines.wordLeft(e.cursor)) }))
+}
 
 // Keys lists the keys that are worth a line of help.
-func Keys() []key.Binding {
-	return []key.Binding{undoKey, redoKey, cutKey, pasteKey, outdentKey, wordKey}
-}
+func (e *Editor) Keys() []key.Binding { return e.commands().Bindings }
 
 func (e *Editor) press(k tea.KeyPressMsg) {
 	typed := k.Text != "" && !k.Mod.Contains(tea.ModCtrl) && !k.Mod.Contains(tea.ModAlt)
@@ -154,18 +158,8 @@ func (e *Editor) command(k tea.KeyPressMsg) {
 	case name == "tab":
 		unit := e.indentUnit()
 		e.rewriteLines(func(line string) string { return unit + line })
-	case key.Matches(k, outdentKey):
-		e.indentLess()
-	case key.Matches(k, wordKey):
-		e.erase(e.lines.wordLeft(e.cursor))
-	case key.Matches(k, cutKey):
-		e.cut()
-	case key.Matches(k, pasteKey):
-		e.insert(e.clipboard)
-	case key.Matches(k, undoKey):
-		e.revert(&e.done, &e.undone)
-	case key.Matches(k, redoKey):
-		e.revert(&e.undone, &e.done)
+	default:
+		screen.Perform(screen.ActionFor(k, e.commands()))
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/view/markdown"
 	"reentry/tui/internal/view/text"
+	"reentry/tui/internal/view/timeline"
 )
 
 // A ReloadMsg says that a pack was saved. If Err is set, the old course stays.
@@ -47,12 +48,26 @@ func (r Reloader) Watch(work *screen.Work) tea.Cmd {
 	})
 }
 
-// A Screen shows one lesson of a course.
+// A Screen shows a walk through one lesson on a stepper, and makes its runs in the
+// background. After a change to the Walk, call [Screen.Show].
 type Screen struct {
+	Walk    *walk.Walk
+	Stepper *stepper.Stepper
+
+	// Narrate says how a page's text is shown. It may be replaced.
+	Narrate func(walk.Page) stepper.Narration
+
 	env     play.Env
 	course  *lessons.Course
-	stage   *Stage
-	walk    *walk.Walk
+	runs    *walk.Runs
+	pending map[string]*screen.Task // by Scenario.Key
+	page    walk.Page
+	passed  int             // the number of the beat that was last shown, from 1
+	from    *int            // the event to play from when the page's run arrives
+	left    *timeline.State // the position to restore when the run with (or without) lines arrives
+
+	interrupt, ownInterrupt string // the page's and the beat's; finding them compiles the program, which is too slow for each frame
+
 	saving  screen.Task
 	unsaved bool  // the last save of progress failed
 	broken  error // why the pack, as last saved, does not load
@@ -61,32 +76,33 @@ type Screen struct {
 // New returns a lesson's screen, at the beat where the learner left it. One that
 // was finished starts over.
 func New(env play.Env, course *lessons.Course, lesson *lessons.Lesson) *Screen {
-	stage := &Stage{
+	s := &Screen{
 		Walk: walk.New(lesson), Stepper: stepper.New(walk.Unrun(lesson.Beats[0].Scenario)),
-		work: env.Work, runs: walk.NewRuns(env.Runner), pending: map[string]*screen.Task{},
+		env: env, course: course, runs: walk.NewRuns(env.Runner), pending: map[string]*screen.Task{},
 	}
-	s := &Screen{env: env, course: course, stage: stage, walk: stage.Walk}
-	stage.Narrate, stage.Stepper.Board, stage.Stepper.SwitchLines = s.narrate, walk.Board(lesson), stage.switchLines
+	s.Narrate, s.Stepper.Board, s.Stepper.SwitchLines = s.narrate, walk.Board(lesson), s.switchLines
 	for _, beat := range lesson.Beats {
 		if beat.Ask == nil {
 			continue
 		}
 		if option, ok := env.Progress.Predicted(beat.Ask); ok {
-			s.walk.Guess(beat.Ask, option)
+			s.Walk.Guess(beat.Ask, option)
 		}
 	}
-	s.walk.Go(walk.Start(env.Progress, lesson))
+	s.Walk.Go(walk.Start(env.Progress, lesson))
 	return s
 }
 
-// Stage returns the stage, for a presenter that shows it in its own way.
-func (s *Screen) Stage() *Stage { return s.stage }
-
 // Init implements [screen.Screen].
-func (s *Screen) Init() tea.Cmd { return s.visit(s.walk.Index()) }
+func (s *Screen) Init() tea.Cmd { return s.visit(s.Walk.Index()) }
 
-// Close implements [screen.Closer].
-func (s *Screen) Close() { s.stage.Close() }
+// Close implements [screen.Closer]. It ends the runs, without waiting for them.
+func (s *Screen) Close() {
+	for _, r := range s.pending {
+		r.Cancel()
+	}
+	s.env.Work.Go(func() { _ = s.runs.Close() }) // at worst a temporary folder stays, and no screen is left to report it
+}
 
 // Update implements [screen.Screen].
 func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
@@ -97,17 +113,17 @@ func (s *Screen) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 			return screen.Do(s.answer(option))
 		}
 	case live.InterruptMsg:
-		s.walk.Interrupt(msg.Name)
-		return screen.Do(s.stage.Show())
+		s.Walk.Interrupt(msg.Name)
+		return screen.Do(s.Show())
 	case walk.Action:
-		s.walk.Act(msg)
-		return screen.Do(s.stage.Show())
+		s.Walk.Act(msg)
+		return screen.Do(s.Show())
 	case LeaveMsg:
 		return s.leave(msg)
 	case ReloadMsg:
 		return screen.Do(s.reload(msg))
 	}
-	return s.stage.Stepper.Update(body, msg)
+	return s.Stepper.Update(body, msg)
 }
 
 // The keys that the course map shares.
@@ -134,7 +150,7 @@ func AnswerKey(page walk.Page) key.Binding {
 
 // Keys implements [screen.Screen].
 func (s *Screen) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
-	body, page := screen.Body(c), s.stage.Page()
+	body, page := screen.Body(c), s.page
 	groups := []screen.KeyGroup{screen.Group("Lesson",
 		screen.On(nextKey, func() screen.Next { return s.turn(body, 1) }),
 		screen.On(previousKey, func() screen.Next { return s.turn(body, -1) }),
@@ -143,10 +159,10 @@ func (s *Screen) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup 
 			return s.answer(option)
 		}),
 		screen.On(screen.Bind("B", "go to any beat", "B", "b"), s.beatMenu),
-		screen.On(screen.When(page.Asking() && !s.stage.Stepper.Scrolling(), pickKey), func() { s.pick(page.Question, press) }),
+		screen.On(screen.When(page.Asking() && !s.Stepper.Scrolling(), pickKey), func() { s.pick(page.Question, press) }),
 		screen.On(screen.When(page.WhyNotRun() != "", screen.Bind("r", "try the run again", "r")), func() tea.Cmd {
-			s.walk.Retry()
-			return s.stage.Show()
+			s.Walk.Retry()
+			return s.Show()
 		}),
 		screen.On(PlaygroundKey, s.Playground),
 		screen.On(ExerciseKey, s.Exercises),
@@ -157,7 +173,7 @@ func (s *Screen) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup 
 		screen.On(compare.MatrixKey, func() screen.Screen { return s.subject().Matrix() }),
 		screen.On(screen.Bind("C", "compare Node with goja", "C"), s.besideNode),
 		screen.On(live.Key, s.actionMenu),
-	), s.stage.Stepper.Keys(body, press)}
+	), s.Stepper.Keys(body, press)}
 	taken := AnswerKey(page).Keys() // an open question takes its options' letters
 	for i := 1; i < len(groups); i++ {
 		groups[i].Bindings = slices.DeleteFunc(groups[i].Bindings, func(b key.Binding) bool { return slices.Contains(taken, b.Help().Key) })
@@ -166,60 +182,59 @@ func (s *Screen) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup 
 }
 
 // Exercises returns the screen for the lesson's exercises.
-func (s *Screen) Exercises() screen.Screen { return Exercises(s.env, s.walk.Lesson()) }
+func (s *Screen) Exercises() screen.Screen { return Exercises(s.env, s.Walk.Lesson()) }
 
 // Playground returns the screen for the learner's copy of this beat's code.
 func (s *Screen) Playground() screen.Screen {
-	return play.Copy(s.env, s.walk.Visit(s.course, s.env.Progress))
+	return play.Copy(s.env, s.Walk.Visit(s.course, s.env.Progress))
 }
 
 // turn goes forward or back by a beat. From the learner's own run, either way leads back to the lesson's.
 func (s *Screen) turn(body screen.Canvas, by int) screen.Next {
 	switch {
-	case s.stage.Page().Fit == walk.Live:
+	case s.page.Fit == walk.Live:
 		by = 0
-	case by > 0 && s.stage.Stepper.ReadOn(body):
+	case by > 0 && s.Stepper.ReadOn(body):
 		return screen.Next{}
-	case s.walk.Index()+by == len(s.walk.Lesson().Beats):
+	case s.Walk.Index()+by == len(s.Walk.Lesson().Beats):
 		return screen.Push(s.endMenu())
 	}
-	return screen.Do(s.visit(max(s.walk.Index()+by, 0)))
+	return screen.Do(s.visit(max(s.Walk.Index()+by, 0)))
 }
 
 // visit shows a beat, and saves that the learner is there.
 func (s *Screen) visit(beat int) tea.Cmd {
-	s.walk.Go(beat)
-	s.env.Progress.Visit(s.walk.Lesson(), s.walk.Index())
-	return tea.Batch(s.stage.Show(), s.saving.Start(s.env.Work, func(context.Context) tea.Msg {
+	s.Walk.Go(beat)
+	s.env.Progress.Visit(s.Walk.Lesson(), s.Walk.Index())
+	return tea.Batch(s.Show(), s.saving.Start(s.env.Work, func(context.Context) tea.Msg {
 		err := s.env.Progress.Save()
 		return func() { s.unsaved = err != nil }
 	}))
 }
 
 func (s *Screen) guess(option int) {
-	prediction := s.stage.Page().Question.Prediction
-	s.walk.Guess(prediction, option)
-	s.env.Progress.Predict(prediction, option)
+	s.Walk.Guess(s.page.Question.Prediction, option)
+	s.env.Progress.Predict(s.page.Question.Prediction, option)
 }
 
 func (s *Screen) answer(option int) tea.Cmd {
 	s.guess(option)
-	return s.visit(s.walk.Index() + 1)
+	return s.visit(s.Walk.Index() + 1)
 }
 
 func (s *Screen) pick(q *walk.Question, press tea.KeyPressMsg) {
 	s.guess(screen.Move(press, q.Guess, len(q.Options), 1))
-	s.stage.Refresh()
-	s.stage.Stepper.ReadToEnd()
+	s.Refresh()
+	s.Stepper.ReadToEnd()
 }
 
 // optionAt returns the option of an open question that is drawn where the mouse is, or [walk.None].
 func (s *Screen) optionAt(c screen.Canvas, click tea.MouseClickMsg) int {
-	line, width, over := s.stage.Stepper.NarrationAt(c, click.X, click.Y)
-	if line -= len(body(c.Theme, s.stage.Page(), width)); !over || line < 0 {
+	line, width, over := s.Stepper.NarrationAt(c, click.X, click.Y)
+	if line -= len(body(c.Theme, s.page, width)); !over || line < 0 {
 		return walk.None
 	}
-	return slices.IndexFunc(options(c.Theme, s.stage.Page(), width), func(block []string) bool {
+	return slices.IndexFunc(options(c.Theme, s.page, width), func(block []string) bool {
 		line -= len(block)
 		return line < 0
 	})
@@ -229,13 +244,13 @@ func (s *Screen) reload(msg ReloadMsg) tea.Cmd {
 	if s.broken = msg.Err; msg.Err != nil {
 		return nil
 	}
-	lesson, err := msg.Course.Lesson(s.walk.Lesson().ID)
+	lesson, err := msg.Course.Lesson(s.Walk.Lesson().ID)
 	if s.broken = err; err != nil {
 		return nil
 	}
-	s.course, s.stage.Stepper.Board = msg.Course, walk.Board(lesson)
-	s.walk.Reload(lesson)
-	return s.stage.Show()
+	s.course, s.Stepper.Board = msg.Course, walk.Board(lesson)
+	s.Walk.Reload(lesson)
+	return s.Show()
 }
 
 // LeaveMsg is a choice to go to another lesson.
@@ -243,8 +258,8 @@ type LeaveMsg struct{ To *lessons.Lesson }
 
 func (s *Screen) beatMenu() screen.Screen {
 	var items []screen.Item
-	for i, beat := range s.walk.Lesson().Beats {
-		item := screen.Item{Label: beat.Title, Detail: beat.Scenario.Name, Current: i == s.walk.Index(), Answer: func() tea.Cmd { return s.visit(i) }}
+	for i, beat := range s.Walk.Lesson().Beats {
+		item := screen.Item{Label: beat.Title, Detail: beat.Scenario.Name, Current: i == s.Walk.Index(), Answer: func() tea.Cmd { return s.visit(i) }}
 		if beat.Reveal != nil {
 			item.Label = "The answer" // its title or its first words would give it away
 		} else if words := markdown.Plain(beat.Prose.Fill(nil), 0); item.Label == "" && len(words) > 0 {
@@ -257,7 +272,7 @@ func (s *Screen) beatMenu() screen.Screen {
 
 // endMenu offers what to do after a lesson's last beat.
 func (s *Screen) endMenu() screen.Screen {
-	lesson := s.walk.Lesson()
+	lesson := s.Walk.Lesson()
 	var items []screen.Item
 	ending, next := walk.CoreEnding(s.course, lesson, s.env.Progress), "Next lesson"
 	if ending != "" {
@@ -276,7 +291,7 @@ func (s *Screen) endMenu() screen.Screen {
 		screen.Item{Label: "Start over", Answer: func() tea.Cmd { return s.visit(0) }})
 
 	title := cmp.Or(ending, "End of the lesson")
-	if right, marked := s.walk.Score(); marked > 0 {
+	if right, marked := s.Walk.Score(); marked > 0 {
 		title = fmt.Sprintf("%s: you predicted %d of %d", title, right, marked)
 	}
 	return screen.NewMenu(title, items)
@@ -286,7 +301,7 @@ func (s *Screen) leave(msg LeaveMsg) screen.Next {
 	// The pack may have been reloaded while the menu was open.
 	to, err := s.course.Lesson(msg.To.ID)
 	if err != nil {
-		s.stage.Stepper.Remark = text.Safe(err.Error())
+		s.Stepper.Remark = text.Safe(err.Error())
 		return screen.Next{}
 	}
 	return screen.Replace(New(s.env, s.course, to))
@@ -316,8 +331,8 @@ func exerciseItems(env play.Env, lesson *lessons.Lesson) []screen.Item {
 }
 
 func (s *Screen) subject() compare.Subject {
-	scenario := s.stage.Page().Scenario
-	subject := compare.Interrupts(s.env.Work, s.walk.Lesson().Title, scenario, s.env.Runner.Run)
+	scenario := s.page.Scenario
+	subject := compare.Interrupts(s.env.Work, s.Walk.Lesson().Title, scenario, s.env.Runner.Run)
 	if twin, err := s.course.Scenario(scenario.Twin); err == nil {
 		subject.Twin(twin)
 	}
@@ -325,22 +340,22 @@ func (s *Screen) subject() compare.Subject {
 }
 
 func (s *Screen) besideNode() screen.Screen {
-	onGoja, inNode, ok := s.walk.OnBothRuntimes()
+	onGoja, inNode, ok := s.Walk.OnBothRuntimes()
 	if !ok {
 		return screen.Notice("Node", walk.NoJavaScript)
 	}
-	return compare.Runtimes(s.env.Work, s.walk.Lesson().Title, onGoja, inNode, s.env.Runner.Run)
+	return compare.Runtimes(s.env.Work, s.Walk.Lesson().Title, onGoja, inNode, s.env.Runner.Run)
 }
 
 func (s *Screen) actionMenu() screen.Screen {
-	shown := s.stage.Page().Timeline
+	shown := s.page.Timeline
 	if shown == nil {
-		s.stage.Stepper.Remark = "There is no run to act on yet."
+		s.Stepper.Remark = "There is no run to act on yet."
 		return nil
 	}
 	var examples []lessons.Action
-	for _, beat := range s.walk.Lesson().Beats {
+	for _, beat := range s.Walk.Lesson().Beats {
 		examples = append(examples, beat.Scenario.Actions...)
 	}
-	return live.Menu(shown.Trace(), examples, s.walk.Traces()...)
+	return live.Menu(shown.Trace(), examples, s.Walk.Traces()...)
 }

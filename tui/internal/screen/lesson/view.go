@@ -24,26 +24,6 @@ import (
 	"reentry/tui/internal/view/timeline"
 )
 
-// A Stage shows a walk on a stepper, and makes its runs in the background. After
-// a change to the Walk, call [Stage.Show].
-type Stage struct {
-	Walk    *walk.Walk
-	Stepper *stepper.Stepper
-
-	// Narrate says how a page's text is shown. It may be replaced.
-	Narrate func(walk.Page) stepper.Narration
-
-	work    *screen.Work
-	runs    *walk.Runs
-	pending map[string]*screen.Task // by Scenario.Key
-	page    walk.Page
-	passed  int             // the number of the beat that was last shown, from 1
-	from    *int            // the event to play from when the page's run arrives
-	left    *timeline.State // the position to restore when the run with (or without) lines arrives
-
-	interrupt, ownInterrupt string // the page's and the beat's; finding them compiles the program, which is too slow for each frame
-}
-
 // panes returns the panes that a page asks for. A run that the learner has acted
 // on gets the panes that show the result.
 func panes(p walk.Page) []pane.Name {
@@ -62,13 +42,13 @@ func panes(p walk.Page) []pane.Name {
 }
 
 // Page returns what is shown.
-func (s *Stage) Page() walk.Page { return s.page }
+func (s *Screen) Page() walk.Page { return s.page }
 
 // Running reports whether the run to show is still in progress.
-func (s *Stage) Running() bool { return s.page.Timeline == nil && s.page.WhyNotRun() == "" }
+func (s *Screen) Running() bool { return s.page.Timeline == nil && s.page.WhyNotRun() == "" }
 
 // Show draws the walk's beat at once, and starts the runs that it lacks.
-func (s *Stage) Show() tea.Cmd {
+func (s *Screen) Show() tea.Cmd {
 	before := s.page.Scenario
 	s.left = nil
 	s.Refresh()
@@ -89,15 +69,15 @@ func (s *Stage) Show() tea.Cmd {
 	return tea.Batch(s.play(), s.start())
 }
 
-// Prepare is [Stage.Show] for a stage that is not on the screen yet. The next Show plays from the start.
-func (s *Stage) Prepare() tea.Cmd {
+// Prepare is [Screen.Show] for a lesson that is not on the screen yet. The next Show plays from the start.
+func (s *Screen) Prepare() tea.Cmd {
 	s.passed = len(s.Walk.Lesson().Beats)
 	defer func() { s.passed = 0 }()
 	return s.Show()
 }
 
 // play plays the way to the page's event, once, as soon as its run is there.
-func (s *Stage) play() tea.Cmd {
+func (s *Screen) play() tea.Cmd {
 	from := s.from
 	if from == nil || s.Running() {
 		return nil
@@ -107,7 +87,7 @@ func (s *Stage) play() tea.Cmd {
 }
 
 // switchLines shows the run with lines, or the one without again, from the same place.
-func (s *Stage) switchLines() tea.Cmd {
+func (s *Screen) switchLines() tea.Cmd {
 	if s.left == nil && s.page.Timeline != nil {
 		s.left = new(s.Stepper.Timeline.At(s.Stepper.Event))
 	}
@@ -120,14 +100,14 @@ func (s *Stage) switchLines() tea.Cmd {
 }
 
 // Refresh draws the text again, and leaves the stepper at its event.
-func (s *Stage) Refresh() {
+func (s *Screen) Refresh() {
 	s.page = s.Walk.Page()
 	_, s.interrupt = walk.Interrupts(s.page.Scenario)
 	_, s.ownInterrupt = walk.Interrupts(s.Walk.Beat().Scenario)
 	s.Stepper.Narrate(s.Narrate(s.page))
 }
 
-func (s *Stage) load() {
+func (s *Screen) load() {
 	t := s.page.Timeline
 	if t != nil && s.left != nil {
 		s.Stepper.Switch(t, *s.left)
@@ -148,7 +128,7 @@ func (s *Stage) load() {
 
 // start begins the runs that the page lacks or, if it has them all, the next one.
 // It cancels the runs that are no longer needed.
-func (s *Stage) start() tea.Cmd {
+func (s *Screen) start() tea.Cmd {
 	wanted := s.Walk.Missing()
 	ahead, isAhead := s.Walk.Ahead()
 	if isAhead && (len(wanted) == 0 || s.pending[ahead.Key()] != nil) {
@@ -166,7 +146,7 @@ func (s *Stage) start() tea.Cmd {
 			continue
 		}
 		s.pending[scenario.Key()] = new(screen.Task)
-		cmds = append(cmds, s.pending[scenario.Key()].Start(s.work, func(ctx context.Context) tea.Msg {
+		cmds = append(cmds, s.pending[scenario.Key()].Start(s.env.Work, func(ctx context.Context) tea.Msg {
 			t, err := s.runs.Timeline(ctx, scenario)
 			return func() tea.Cmd { return s.record(scenario, t, err) }
 		}))
@@ -174,7 +154,7 @@ func (s *Stage) start() tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-func (s *Stage) record(scenario lessons.Scenario, t *timeline.Timeline, err error) tea.Cmd {
+func (s *Screen) record(scenario lessons.Scenario, t *timeline.Timeline, err error) tea.Cmd {
 	delete(s.pending, scenario.Key())
 	s.Walk.Record(scenario, t, err)
 	switch scenario.Key() {
@@ -189,18 +169,10 @@ func (s *Stage) record(scenario lessons.Scenario, t *timeline.Timeline, err erro
 	return tea.Batch(s.play(), s.start())
 }
 
-// Close ends the stage's runs, without waiting for them.
-func (s *Stage) Close() {
-	for _, r := range s.pending {
-		r.Cancel()
-	}
-	s.work.Go(func() { _ = s.runs.Close() }) // at worst a temporary folder stays, and no screen is left to report it
-}
-
 // View implements [screen.Screen].
 func (s *Screen) View(c screen.Canvas) string {
 	body := screen.Body(c)
-	return screen.Page(c, s.header(c), s.stage.Stepper.View(body), Footer(c, s.broken, s.hints(body)))
+	return screen.Page(c, s.header(c), s.Stepper.View(body), Footer(c, s.broken, s.hints(body)))
 }
 
 // Footer names some keys or, if the saved pack did not load, has the first line of why.
@@ -214,10 +186,10 @@ func Footer(c screen.Canvas, broken error, keys []key.Binding) string {
 }
 
 func (s *Screen) header(c screen.Canvas) string {
-	lesson := s.walk.Lesson()
+	lesson := s.Walk.Lesson()
 	number := fmt.Sprintf("%d/%d ", slices.Index(s.course.Lessons, lesson)+1, len(s.course.Lessons))
-	position := s.stage.Stepper.Position(c)
-	if s.stage.Running() {
+	position := s.Stepper.Position(c)
+	if s.Running() {
 		position = c.Theme.Paint(theme.Running, "running…")
 	}
 	unsaved := ""
@@ -225,12 +197,12 @@ func (s *Screen) header(c screen.Canvas) string {
 		unsaved = c.Theme.Paint(theme.Warning, "⚠ can't save")
 	}
 	return screen.Header(c, c.Theme.Paint(theme.Dim, number)+text.Safe(lesson.Title),
-		s.stage.Interrupt(c), position, unsaved)
+		s.Interrupt(c), position, unsaved)
 }
 
 // Interrupt returns the fact for a header that names the interrupt. It is empty if
 // there is none or it has not been taught, unless the learner chose it.
-func (s *Stage) Interrupt(c screen.Canvas) string {
+func (s *Screen) Interrupt(c screen.Canvas) string {
 	name := s.interrupt
 	if name != s.ownInterrupt {
 		return c.Theme.Paint(theme.Dim, "interrupt ") + c.Theme.Paint(theme.Warning, text.Safe(name))
@@ -243,7 +215,7 @@ func (s *Stage) Interrupt(c screen.Canvas) string {
 
 // hints returns the two keys that matter most now, and the glossary's. With help and quit, that makes five.
 func (s *Screen) hints(body screen.Canvas) []key.Binding {
-	page, next := s.stage.Page(), "next"
+	page, next := s.page, "next"
 	switch {
 	case page.Fit == walk.Live:
 		next = "back to the lesson"
@@ -253,7 +225,7 @@ func (s *Screen) hints(body screen.Canvas) []key.Binding {
 		next = "reveal"
 	}
 	hints := screen.Enabled(
-		AnswerKey(page), screen.Short(nextKey, next), s.stage.Stepper.UnhideHint(body),
+		AnswerKey(page), screen.Short(nextKey, next), s.Stepper.UnhideHint(body),
 		screen.When(page.Fit == walk.Live, screen.Short(live.Key, "act")), screen.Short(previousKey, "back"),
 	)
 	return append(hints[:2], screen.Short(screen.TermsKey, "terms"))
@@ -262,7 +234,7 @@ func (s *Screen) hints(body screen.Canvas) []key.Binding {
 // narrate adds the place in the lesson to a page's narration.
 func (s *Screen) narrate(p walk.Page) stepper.Narration {
 	n := Narration(p)
-	n.Note = fmt.Sprintf("beat %d/%d", s.walk.Index()+1, len(s.walk.Lesson().Beats))
+	n.Note = fmt.Sprintf("beat %d/%d", s.Walk.Index()+1, len(s.Walk.Lesson().Beats))
 	return n
 }
 

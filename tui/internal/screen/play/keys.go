@@ -31,7 +31,7 @@ var (
 func (p *model) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGroup {
 	save, visit := screen.On(saveKey, p.reloadAndSave), screen.On(visitKey, func() { p.visit() })
 	if p.editing {
-		return []screen.KeyGroup{screen.Group("Editor", save, screen.On(stopKey, func() { p.editing = false }), visit), {Bindings: editor.Keys()}}
+		return []screen.KeyGroup{screen.Group("Editor", save, screen.On(stopKey, func() { p.editing = false }), visit), {Bindings: p.editor.Keys()}}
 	}
 	trace := p.arrange(c).trace
 	steps := p.stepper.Keys(trace.on(c), press)
@@ -121,7 +121,7 @@ func (p *model) footer(c screen.Canvas, at layout) string {
 	problems := slices.ContainsFunc(p.findings(), func(f playground.Finding) bool { return f.Line > 0 })
 	visit := screen.When(problems, screen.Short(visitKey, "problem"))
 	if p.editing {
-		return screen.FooterWith(c, []key.Binding{saveKey, stopKey, visit, editor.Keys()[0]}, screen.Bind("f1", "help", "f1"))
+		return screen.FooterWith(c, []key.Binding{saveKey, stopKey, visit, editor.UndoKey}, screen.Bind("f1", "help", "f1"))
 	}
 	if p.exercise != nil {
 		return screen.Footer(c, p.exerciseHints(at)...)

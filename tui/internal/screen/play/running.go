@@ -85,13 +85,12 @@ func (p *model) execute(job playground.Job) tea.Cmd {
 
 // record shows the result of a job, and starts the one that settles its verdict.
 func (p *model) record(e playground.Execution, err error) (next screen.Next) {
-	settled := p.settling
 	if runner.Choices(p.session.Err) == nil { // otherwise they were offered already
 		next = p.offer(runner.Choices(err))
 	}
 	p.tick.Cancel()
 	// Settling a pass or an error brings no new trace, and the learner may be stepping through this one.
-	if p.session.Record(e, err); !settled || err == nil && !p.session.Passes() {
+	if p.session.Record(e, err); !p.settling || err == nil && !p.session.Passes() {
 		p.show()
 	}
 	job := p.session.Settle()

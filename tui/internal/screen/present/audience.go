@@ -27,7 +27,7 @@ import (
 
 // poll returns the poll of a page that asks or reveals a question, if a run can answer that.
 func (p *Presenter) poll(page walk.Page) room.Poll {
-	q, w := page.Question, p.lesson.Stage().Walk
+	q, w := page.Question, p.lesson.Walk
 	if q == nil || w.Failed(w.Index()) || !q.Revealed && w.Failed(w.Index()+1) {
 		return room.Poll{}
 	}
@@ -85,7 +85,7 @@ func (p *Presenter) awaitRoom() tea.Cmd {
 // recount redraws the votes, and leaves the text where the speaker has scrolled it.
 func (p *Presenter) recount() {
 	if p.onBeat() && p.page().Question != nil {
-		p.lesson.Stage().Stepper.Amend(p.narrate(p.page()))
+		p.lesson.Stepper.Amend(p.narrate(p.page()))
 	}
 }
 
@@ -97,7 +97,7 @@ func (p *Presenter) turnTally(by int) bool {
 	}
 	p.tallied = !p.tallied
 	p.recount()
-	p.lesson.Stage().Stepper.ReadToEnd()
+	p.lesson.Stepper.ReadToEnd()
 	return true
 }
 

@@ -91,7 +91,6 @@ func (n *Notes) receive(news cue.News) {
 // tick redraws the screen at the timer's next second.
 func (n *Notes) tick() tea.Cmd {
 	if n.news.Cue.Began.IsZero() {
-		n.ticking.Cancel()
 		return nil
 	}
 	return n.ticking.After(n.work, time.Second-n.elapsed()%time.Second, n.tick)
@@ -218,7 +217,7 @@ func (p *Presenter) cue() cue.Cue {
 
 // answer returns the option that the question's execution confirms, once that has finished.
 func (p *Presenter) answer() string {
-	w := p.lesson.Stage().Walk
+	w := p.lesson.Walk
 	if ask, t := w.Beat().Ask, w.TraceOf(w.Index()+1); ask != nil && t != nil {
 		if option, ok := ask.Answer(t); ok {
 			return fmt.Sprintf("option %s, %s", lessons.Letter(option), ask.Options[option].Text)
@@ -253,7 +252,7 @@ func (p *Presenter) upNext() string {
 		return "The lesson's exercises."
 	case beatSlide:
 		beat := s.section.lesson.Beats[s.beat]
-		s.title, s.prose = beat.Title, beat.Prose.Fill(p.lesson.Stage().Walk.TraceOf(s.beat))
+		s.title, s.prose = beat.Title, beat.Prose.Fill(p.lesson.Walk.TraceOf(s.beat))
 		if beat.Ask != nil {
 			s.title = "A question"
 		} else if beat.Reveal != nil {

@@ -95,7 +95,7 @@ func (p *Presenter) deck() *deck {
 func (p *Presenter) onBeat() bool { return p.deck().slide().kind == beatSlide }
 
 // page is the open lesson's, and so is only for a slide that has one.
-func (p *Presenter) page() walk.Page { return p.lesson.Stage().Page() }
+func (p *Presenter) page() walk.Page { return p.lesson.Page() }
 
 // staged reports whether a beat is on the screen.
 func (p *Presenter) staged() bool { return p.onBeat() && !p.inviting }
@@ -115,8 +115,8 @@ func (p *Presenter) Update(c screen.Canvas, msg tea.Msg) screen.Next {
 // another beat, and sends the position to the phones, the notes and the bookmark.
 func (p *Presenter) Observe(c screen.Canvas) tea.Cmd {
 	p.body = screen.Body(c)
-	if d := p.deck(); p.onBeat() && p.lesson.Stage().Walk.Index() != d.slide().beat {
-		d.at, p.frame, p.tallied = d.at+p.lesson.Stage().Walk.Index()-d.slide().beat, 0, false
+	if d := p.deck(); p.onBeat() && p.lesson.Walk.Index() != d.slide().beat {
+		d.at, p.frame, p.tallied = d.at+p.lesson.Walk.Index()-d.slide().beat, 0, false
 		p.recount()
 	}
 	p.updatePhones()
@@ -137,7 +137,7 @@ func (p *Presenter) turn(by int) tea.Cmd {
 		p.began = time.Now()
 	}
 	switch {
-	case p.onBeat() && p.acted():
+	case p.onBeat() && p.page().Fit == walk.Live:
 		return p.show(d.at)
 	case p.onBeat() && p.turnWithin(by):
 		return nil
@@ -169,15 +169,14 @@ func (p *Presenter) show(index int) tea.Cmd {
 	}
 	if p.lesson == nil {
 		p.open, p.lesson = s.section, lesson.New(p.env, p.Course, s.section.lesson)
-		p.lesson.Stage().Narrate = p.narrate
+		p.lesson.Narrate = p.narrate
 	}
-	stage := p.lesson.Stage()
-	stage.Walk.Interrupt("") // an interrupt that was chosen for one beat must not carry over to the next
-	stage.Walk.Go(s.beat)
+	p.lesson.Walk.Interrupt("") // an interrupt that was chosen for one beat must not carry over to the next
+	p.lesson.Walk.Go(s.beat)
 	if s.kind != beatSlide {
-		return stage.Prepare()
+		return p.lesson.Prepare()
 	}
-	return stage.Show()
+	return p.lesson.Show()
 }
 
 // frames returns the zooms in which a beat is shown. On a small screen a pane
@@ -187,11 +186,11 @@ func (p *Presenter) frames() []pane.Name {
 	if !p.onBeat() {
 		return nil
 	}
-	stage, together := p.lesson.Stage(), []pane.Name{""}
-	if stage.Page().Asking() {
-		return slices.Concat(stage.Stepper.Crowded(p.body), together)
+	together := []pane.Name{""}
+	if p.lesson.Page().Asking() {
+		return slices.Concat(p.lesson.Stepper.Crowded(p.body), together)
 	}
-	return slices.Concat(together, stage.Stepper.Crowded(p.body))
+	return slices.Concat(together, p.lesson.Stepper.Crowded(p.body))
 }
 
 // turnWithin moves forward or back within the beat, and reports whether there was more of it.
@@ -199,7 +198,7 @@ func (p *Presenter) turnWithin(by int) bool {
 	if by < 0 {
 		return p.turnTally(by) || p.showFrame(p.frame+by)
 	}
-	return p.lesson.Stage().Stepper.ReadOn(p.body) || p.showFrame(p.frame+by) || p.turnTally(by)
+	return p.lesson.Stepper.ReadOn(p.body) || p.showFrame(p.frame+by) || p.turnTally(by)
 }
 
 func (p *Presenter) showFrame(index int) bool {
@@ -208,9 +207,6 @@ func (p *Presenter) showFrame(index int) bool {
 		return false
 	}
 	p.frame = index
-	p.lesson.Stage().Stepper.Zoom(frames[index])
+	p.lesson.Stepper.Zoom(frames[index])
 	return true
 }
-
-// acted reports whether the teacher has acted on the execution that is shown.
-func (p *Presenter) acted() bool { return p.page().Fit == walk.Live }

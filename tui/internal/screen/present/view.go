@@ -16,6 +16,7 @@ import (
 	qrcode "github.com/skip2/go-qrcode"
 
 	"reentry/lessons"
+	"reentry/tui/internal/flow/walk"
 	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/screen"
 	"reentry/tui/internal/screen/lesson"
@@ -37,12 +38,12 @@ func (p *Presenter) View(c screen.Canvas) string {
 	case !p.onBeat():
 		return screen.Page(c, "", p.withBoard(p.card()).draw(body), footer)
 	}
-	return screen.Page(c, p.header(c), p.lesson.Stage().Stepper.View(body), footer)
+	return screen.Page(c, p.header(c), p.lesson.Stepper.View(body), footer)
 }
 
 func (p *Presenter) header(c screen.Canvas) string {
-	status, count := p.lesson.Stage().Interrupt(c), fmt.Sprintf("%d/%d", p.talk.at+1, len(p.talk.slides))
-	if p.lesson.Stage().Running() {
+	status, count := p.lesson.Interrupt(c), fmt.Sprintf("%d/%d", p.talk.at+1, len(p.talk.slides))
+	if p.lesson.Running() {
 		status = c.Theme.Paint(theme.Running, "running…")
 	}
 	if p.detour != nil {
@@ -56,7 +57,7 @@ func (p *Presenter) hints() []key.Binding {
 	switch kind := p.deck().slide().kind; {
 	case kind == closing:
 		next = screen.Short(previousKey, "back")
-	case kind == beatSlide && p.acted():
+	case kind == beatSlide && p.page().Fit == walk.Live:
 		next = screen.Short(nextKey, "back to the lesson")
 	case p.practicing():
 		vote = screen.Short(p.extendKey(), "time")
@@ -89,7 +90,7 @@ func (p *Presenter) inviteKey() key.Binding {
 
 // returnKey leaves a detour, unless there is a zoom for it to leave first.
 func (p *Presenter) returnKey() key.Binding {
-	zoomed := p.onBeat() && p.lesson.Stage().Stepper.Zoomed()
+	zoomed := p.onBeat() && p.lesson.Stepper.Zoomed()
 	return screen.When(p.detour != nil && !zoomed, screen.Bind("esc", "back to the talk", "esc"))
 }
 
