@@ -52,7 +52,9 @@ func (p *Presenter) tally(page walk.Page) room.Tally {
 }
 
 // hasVotes reports whether the beat asks a question on which someone has voted.
-func (p *Presenter) hasVotes() bool { return p.page().Asking() && p.tally(p.page()).Total() > 0 }
+func (p *Presenter) hasVotes() bool {
+	return p.lesson.Page().Asking() && p.tally(p.lesson.Page()).Total() > 0
+}
 
 // closed reports whether a page asks a question on which the room can no longer vote.
 func (p *Presenter) closed(page walk.Page) bool {
@@ -60,11 +62,11 @@ func (p *Presenter) closed(page walk.Page) bool {
 }
 
 func (p *Presenter) reopenKey() key.Binding {
-	return screen.When(p.staged() && p.closed(p.page()), screen.Bind("U", "reopen the vote", "U"))
+	return screen.When(p.staged() && p.closed(p.lesson.Page()), screen.Bind("U", "reopen the vote", "U"))
 }
 
 func (p *Presenter) reopen() {
-	p.Room.Reopen(p.poll(p.page()))
+	p.Room.Reopen(p.poll(p.lesson.Page()))
 	p.tallied = false
 	p.recount()
 }
@@ -84,8 +86,8 @@ func (p *Presenter) awaitRoom() tea.Cmd {
 
 // recount redraws the votes, and leaves the text where the speaker has scrolled it.
 func (p *Presenter) recount() {
-	if p.onBeat() && p.page().Question != nil {
-		p.lesson.Stepper.Amend(p.narrate(p.page()))
+	if p.onBeat() && p.lesson.Page().Question != nil {
+		p.lesson.Stepper.Amend(p.narrate(p.lesson.Page()))
 	}
 }
 
@@ -251,7 +253,7 @@ func (p *Presenter) updatePhones() {
 	}
 	now, slide := phoneState{deck: p.deck(), at: p.deck().at}, room.Slide{}
 	if p.onBeat() {
-		page := p.page()
+		page := p.lesson.Page()
 		if page.Changed && page.Question != nil && !page.Question.Revealed {
 			return // another run of the question may show its answer, and the vote is open
 		}

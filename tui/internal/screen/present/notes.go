@@ -208,7 +208,7 @@ func (p *Presenter) cue() cue.Cue {
 		Began: p.began, Length: time.Duration(p.Agenda.Minutes) * time.Minute, Due: s.due,
 	}
 	if p.onBeat() {
-		page := p.page()
+		page := p.lesson.Page()
 		c.Prose, c.Notes = page.Prose, strings.TrimSpace(page.Caveat+"\n\n"+page.Notes)
 		c.Answer, c.Tally = p.answer(), p.tallyForNotes(page)
 	}

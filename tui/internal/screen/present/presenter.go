@@ -94,9 +94,6 @@ func (p *Presenter) deck() *deck {
 
 func (p *Presenter) onBeat() bool { return p.deck().slide().kind == beatSlide }
 
-// page is the open lesson's, and so is only for a slide that has one.
-func (p *Presenter) page() walk.Page { return p.lesson.Page() }
-
 // staged reports whether a beat is on the screen.
 func (p *Presenter) staged() bool { return p.onBeat() && !p.inviting }
 
@@ -137,7 +134,7 @@ func (p *Presenter) turn(by int) tea.Cmd {
 		p.began = time.Now()
 	}
 	switch {
-	case p.onBeat() && p.page().Fit == walk.Live:
+	case p.onBeat() && p.lesson.Page().Fit == walk.Live:
 		return p.show(d.at)
 	case p.onBeat() && p.turnWithin(by):
 		return nil

@@ -57,14 +57,14 @@ func (p *Presenter) hints() []key.Binding {
 	switch kind := p.deck().slide().kind; {
 	case kind == closing:
 		next = screen.Short(previousKey, "back")
-	case kind == beatSlide && p.page().Fit == walk.Live:
+	case kind == beatSlide && p.lesson.Page().Fit == walk.Live:
 		next = screen.Short(nextKey, "back to the lesson")
 	case p.practicing():
 		vote = screen.Short(p.extendKey(), "time")
 	case p.reopenKey().Enabled():
 		vote = p.reopenKey()
-	case kind == beatSlide && p.page().Asking() && p.poll(p.page()).ID != "":
-		vote = screen.Short(lesson.AnswerKey(p.page()), "enter the room's vote")
+	case kind == beatSlide && p.lesson.Page().Asking() && p.poll(p.lesson.Page()).ID != "":
+		vote = screen.Short(lesson.AnswerKey(p.lesson.Page()), "enter the room's vote")
 	}
 	return []key.Binding{
 		next, vote, p.returnKey(), screen.Short(p.inviteKey(), "join"), screen.Short(jumpKey, "lessons"), screen.When(p.lesson != nil, lesson.PlaygroundKey),
@@ -102,7 +102,7 @@ func (p *Presenter) Keys(c screen.Canvas, press tea.KeyPressMsg) []screen.KeyGro
 		return []screen.KeyGroup{screen.Group("Talk",
 			screen.On(screen.Bind("pgdn", "to the slide", slices.Concat(nextKey.Keys(), previousKey.Keys(), rightKey.Keys(), leftKey.Keys())...), forward), invite)}
 	}
-	answers := p.onBeat() && key.Matches(press, lesson.AnswerKey(p.page()))
+	answers := p.onBeat() && key.Matches(press, lesson.AnswerKey(p.lesson.Page()))
 	onCard := !p.onBeat() && p.lesson != nil
 	groups := []screen.KeyGroup{screen.Group("Talk",
 		screen.On(nextKey, forward),
