@@ -53,6 +53,7 @@ func (m *Map) Keys(screen.Canvas, tea.KeyPressMsg) []screen.KeyGroup {
 		screen.On(languageKey, func() { m.switchTo(m.course.Language.Other()) }),
 		screen.On(lesson.ExerciseKey, func() screen.Screen { return lesson.Exercises(m.env, m.selected()) }),
 		screen.On(lesson.PlaygroundKey, m.playground),
+		screen.On(screen.Bind("A", "about the course", "A"), func() screen.Screen { return screen.NewReader(m.course.Title, m.about) }),
 		screen.On(screen.When(m.warning() != "", lesson.WhyKey), func() screen.Screen { return screen.Notice("Warning", m.warning()) }),
 	), {Title: "Move", Bindings: screen.ListKeys()}}
 }

@@ -187,6 +187,20 @@ func (m *Map) banner(t theme.Theme, width int) []string {
 	return slices.Concat([]string{""}, text.Indent("  ", markdown.Render(t, first, max(width-4, 1))), []string{""})
 }
 
+// about returns the full description of the course and its parts.
+func (m *Map) about(t theme.Theme, width int) []string {
+	width = min(width, 76)
+	lines := markdown.Render(t, m.course.About, width)
+	for _, part := range m.course.Parts {
+		if part.About != "" {
+			title := text.Wrap(t.Paint(theme.Title, text.Safe(part.Title)), width)
+			lines = slices.Concat(lines, []string{""}, title, markdown.Render(t, part.About, width))
+		}
+	}
+	legend := t.Paint(theme.Dim, "○ new  ● started  ✓ finished")
+	return slices.Concat(lines, []string{""}, text.Wrap(legend, width))
+}
+
 // status says how far the learner has come in a lesson.
 func (m *Map) status(l *lessons.Lesson) string {
 	status := fmt.Sprintf("%d%% read", 100*m.env.Progress.Seen(l)/len(l.Beats))

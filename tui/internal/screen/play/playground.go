@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -134,7 +136,14 @@ type model struct {
 	env      Env
 	session  *playground.Session
 	exercise *exercise // nil outside an exercise
-	jobs
+
+	runs      *walk.Runs
+	executing screen.Task
+	settling  bool         // the job tries an answer's other cases, while its first trace is shown
+	built     *atomic.Bool // the executing job has finished building
+	tick      screen.Task
+	ticks     int
+	began     time.Time
 
 	editor   *editor.Editor
 	editing  bool

@@ -23,18 +23,6 @@ import (
 	"reentry/tui/internal/screen"
 )
 
-// jobs runs the session's jobs in the background.
-type jobs struct {
-	runs      *walk.Runs
-	executing screen.Task
-	settling  bool         // the job tries an answer's other cases, while its first trace is shown
-	built     *atomic.Bool // the executing job has finished building
-
-	tick  screen.Task
-	ticks int
-	began time.Time
-}
-
 // run executes a new version of the file.
 func (p *model) run(source string) tea.Cmd {
 	if p.grid != nil {
@@ -114,10 +102,10 @@ func (p *model) saveProgress() tea.Cmd {
 	})
 }
 
-func (j *jobs) status() string {
-	elapsed := time.Since(j.began).Truncate(time.Second)
+func (p *model) status() string {
+	elapsed := time.Since(p.began).Truncate(time.Second)
 	switch {
-	case j.built.Load():
+	case p.built.Load():
 		return fmt.Sprintf("Running… %v", elapsed)
 	case elapsed < 2*time.Second:
 		return "Building…"
