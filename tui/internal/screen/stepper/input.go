@@ -139,13 +139,6 @@ type target struct {
 	step string
 }
 
-func (t target) locate(in *timeline.Timeline, from int, direction timeline.Direction) (int, bool) {
-	if t.kind == "" {
-		return in.Search(from, direction, t.step)
-	}
-	return in.Seek(from, direction, t.kind)
-}
-
 // missing says that the trace has no such event.
 func (t target) missing() string {
 	switch t.kind {
@@ -180,8 +173,12 @@ func (s *Stepper) find(t target, by int) {
 	if by < 0 {
 		direction, end = timeline.Backward, s.Timeline.Len()
 	}
+	locate := func(from int) (int, bool) { return s.Timeline.Seek(from, direction, t.kind) }
+	if t.kind == "" {
+		locate = func(from int) (int, bool) { return s.Timeline.Search(from, direction, t.step) }
+	}
 	for _, from := range []int{s.Event, end} {
-		if event, found := t.locate(s.Timeline, from, direction); found {
+		if event, found := locate(from); found {
 			s.Seek(event)
 			return
 		}
