@@ -18,11 +18,8 @@ func (s *search) verifiersFor(ctx context.Context, input json.RawMessage) (verif
 	if s.Function == "" && lab.IsEngine(s.Program) {
 		return nil, ErrNoWorkflow
 	}
-	function, worlds := s.Function, s.Mocks.For(s.Function, input)
-	if len(worlds) == 0 {
-		searcher := verifier{search: s, input: input, mocks: &mock.World{}}
-		function, worlds, err = s.Lab.FindMocks(ctx, searcher.spec(Trial{}, lab.Simulation{Pool: s.pool}))
-	}
+	searcher := verifier{search: s, input: input, mocks: &mock.World{}}
+	function, worlds, err := s.Lab.FindMocks(ctx, searcher.spec(Trial{}, lab.Simulation{Pool: s.pool}))
 	s.used[function] = append(s.used[function], worlds...)
 	planned := map[site]bool{}
 	for i := range worlds {

@@ -57,10 +57,7 @@ type row struct {
 
 // pathOf returns the path from the current folder to a file that a report names.
 func (t *target) pathOf(file string) string {
-	if file == "" {
-		return t.file
-	}
-	return filepath.Join(filepath.Dir(t.file), file)
+	return filepath.Join(filepath.Dir(t.file), cmp.Or(file, filepath.Base(t.file)))
 }
 
 func (v *verification) results(targets []*target) results {

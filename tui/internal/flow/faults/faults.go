@@ -5,7 +5,6 @@ package faults
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,21 +19,13 @@ import (
 // Caution is shown when a search begins.
 const Caution = "This executes its steps hundreds of times."
 
-// Options returns the search for a scenario's code, with its input and its events'
-// values. If the scenario deploys, the last code is verified, and runs in flight begin on the first.
+// Options is [runner.Runner.VerifyOptions], with the values of the events that the scenario sends.
 func Options(r runner.Runner, s lessons.Scenario) verify.Options {
-	spec := r.Spec(s)
-	opts := verify.Options{
-		Lab: r.Lab, Program: spec.Program, Limits: spec.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results, Dir: spec.Dir,
-		Runtime: spec.Runtime, Function: spec.Function, Mocks: r.Mocks, Events: map[string][]json.RawMessage{},
-	}
+	opts := r.VerifyOptions(s)
 	for _, written := range s.Actions {
-		if written.Deploy != nil {
-			opts.Program, opts.Old = *written.Deploy, &spec.Program
-		} else if action, err := lab.ParseAction(written.Text); err == nil { // the scenario's own run reports a bad one
-			if event, value := action.Sends(); event != "" && value != nil {
-				opts.Events[event] = append(opts.Events[event], value)
-			}
+		action, err := lab.ParseAction(written.Text) // the scenario's own run reports a bad one
+		if event, value := action.Sends(); err == nil && event != "" && value != nil {
+			opts.Events[event] = append(opts.Events[event], value)
 		}
 	}
 	return opts

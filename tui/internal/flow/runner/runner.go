@@ -97,14 +97,24 @@ func (r Runner) Open(ctx context.Context, s lessons.Scenario) (*lab.Session, err
 	return r.Lab.Open(ctx, r.Spec(s))
 }
 
-// Verify is a [lessons.Verifier]. If a scenario deploys, some executions begin on the older code.
-func (r Runner) Verify(ctx context.Context, s lessons.Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
+// VerifyOptions returns the search for a scenario's code. If the scenario
+// deploys, the last code is verified, and some executions begin on the first.
+func (r Runner) VerifyOptions(s lessons.Scenario) verify.Options {
 	spec := r.Spec(s)
-	opts := verify.Options{Lab: r.Lab, Program: s.Newest(), Limits: r.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results}
-	opts.SinglesOnly, opts.Strict, opts.Runtime = true, true, spec.Runtime // combinations would make a verdict slow
-	if opts.Program != spec.Program {
-		opts.Old = &spec.Program
+	opts := verify.Options{
+		Lab: r.Lab, Program: spec.Program, Limits: spec.Limits, Inputs: []json.RawMessage{spec.Input}, Results: spec.Results, Dir: spec.Dir,
+		Runtime: spec.Runtime, Function: spec.Function, Mocks: r.Mocks, Events: map[string][]json.RawMessage{},
 	}
+	if s.Newest() != s.Program {
+		opts.Program, opts.Old = s.Newest(), &spec.Program
+	}
+	return opts
+}
+
+// Verify is a [lessons.Verifier].
+func (r Runner) Verify(ctx context.Context, s lessons.Scenario, counts func(verify.Finding) bool) (verify.Finding, *tracer.Trace, error) {
+	opts := r.VerifyOptions(s)
+	opts.SinglesOnly, opts.Strict = true, true // combinations would make a verdict slow
 	report, err := verify.Run(ctx, opts)
 	i := slices.IndexFunc(report.Findings, counts)
 	if err == nil && report.Coverage.Tried == 0 {

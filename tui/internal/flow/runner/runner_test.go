@@ -1,8 +1,12 @@
 package runner
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
+	"testing/fstest"
 
+	"reentry/lessons"
 	"reentry/sim/lab"
 	"reentry/tracer"
 )
@@ -29,5 +33,17 @@ func TestMocksAreSuggestedOnlyWhenSomethingOutsideIsMissing(t *testing.T) {
 		if (Runner{InPlace: true, Mocked: true}).NeedsMocks(program, trace, nil) {
 			t.Errorf("%q: suggested although it is mocked", cause)
 		}
+	}
+}
+
+func TestAScenarioWithAPackageIsVerifiedBesideItWithNoDeploy(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, fstest.MapFS{"node_modules/p/package.json": {Data: []byte(`{"version": "4.0.0"}`)}}); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	opts := Runner{}.VerifyOptions(lessons.Scenario{Program: lessons.Program{File: "w.js"}, Package: "p@4"})
+	if opts.Old != nil || opts.Program.Path != filepath.Join(dir, "w.js") {
+		t.Errorf("got %+v", opts)
 	}
 }
