@@ -20,7 +20,7 @@ type World struct {
 	User    json.RawMessage            `json:"user,omitempty"`    // event.user
 	Env     map[string]string          `json:"env,omitempty"`     // for variables that are not set
 	Answers map[string]json.RawMessage `json:"answers,omitempty"` // by the name of the call
-	Results map[string]json.RawMessage `json:"results,omitempty"` // of steps that cannot succeed with mock values
+	Results map[string]json.RawMessage `json:"results,omitempty"` // of steps that the function cannot get past otherwise
 	Unique  map[string][][]string      `json:"unique,omitempty"`  // each table's unique keys
 }
 

@@ -25,7 +25,7 @@ func (s *search) verifiersFor(ctx context.Context, input json.RawMessage) (verif
 	for i := range worlds {
 		verifiers = append(verifiers, &verifier{search: s, input: input, mocks: &worlds[i], planned: planned, isExtra: i > 0})
 		for step := range worlds[i].Results {
-			s.advise("Step %q cannot succeed with mock values, so it was given a mock result, and its code was not fully tested.", shorten(step))
+			s.advise("Step %q was given a mock result in some schedules, since the function could not get past it with mock values.", shorten(step))
 		}
 	}
 	return verifiers, err

@@ -4,18 +4,27 @@
 export const mockID = "10000000-0000-4000-8000-000000000001";
 export const otherID = "20000000-0000-4000-8000-000000000002";
 
-/** @param {string} name in camel case or snake case */
-export const wordsOf = (name) => name.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase();
+/**
+ * A search asks about the same few names many thousands of times.
+ * @template T
+ * @param {(name: string) => T} judge
+ * @returns {(name: string) => T}
+ */
+function remembered(judge) {
+  const answers = new Map();
+  return (name) => (answers.has(name) ? answers : answers.set(name, judge(name))).get(name);
+}
 
-/** @param {string} name */
-export const isID = (name) => /(^|_)(id|uuid)$/.test(wordsOf(name));
+/** Takes camel case or snake case. */
+export const wordsOf = remembered((name) => name.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase());
 
-/** @param {string} name */
-export const isTime = (name) =>
-  /(^|_)(at|on|date|time|timestamp|until|since|deadline|expires|expiry|created|updated|scheduled_for|period_(start|end))$|^last_.*(ed|sent|run|seen|login)$/.test(wordsOf(name));
+export const isID = remembered((name) => /(^|_)(id|uuid)$/.test(wordsOf(name)));
 
-/** @param {string} name */
-export const isList = (name) => /[^su]s$|(^|_)(list|children|history)$/.test(wordsOf(name)) && !/(ss|is|ms|cents|days|hours|minutes|seconds|notes)$/i.test(name);
+export const isTime = remembered((name) =>
+  /(^|_)(at|on|date|time|timestamp|until|since|deadline|expires|expiry|created|updated|scheduled_for|period_(start|end))$|^last_.*(ed|sent|run|seen|login)$/.test(wordsOf(name)),
+);
+
+export const isList = remembered((name) => /[^su]s$|(^|_)(list|children|history)$/.test(wordsOf(name)) && !/(ss|is|ms|cents|days|hours|minutes|seconds|notes)$/i.test(name));
 
 /** @param {string} name */
 export const mayHoldJSON = (name) => /text|content|output|response|body|message|json|result/i.test(name);
@@ -29,17 +38,14 @@ export const isUsuallyAbsent = (/** @type {string} */ name) =>
     wordsOf(name),
   );
 
-/**
- * @param {string} name
- * @returns {"boolean" | "number" | "string"}
- */
-export function kindFor(name) {
+/** @type {(name: string) => "boolean" | "number" | "string"} */
+export const kindFor = remembered((name) => {
   const words = wordsOf(name);
   if (/^(is|has|can|should|allow|enable|auto|notify|include)_|(^|_)(ok|success|active|enabled|verified|approved|valid|done|exists)$/.test(words)) return "boolean";
   const numeric =
     /(^|_)(amount|count|total|price|cost|fee|balance|credits?|quantity|qty|score|rating|size|index|number|limit|duration|cents|days|hours?|minutes|seconds|ms|tokens|percent|percentage|rate|points|attempts?|retries|version|position|rank|step|age|year|width|height|lat|lng|sum|avg|min|max)$|^(num|total|amount|count|max|min)_|^expires_in$/;
   return numeric.test(words) && !/phone/.test(words) ? "number" : "string";
-}
+});
 
 /** @type {Record<string, string>} */
 export const formats = {
@@ -66,5 +72,4 @@ const texts = [
   [/phone/, "+15555550100"],
 ];
 
-/** @param {string} name */
-export const textFor = (name) => texts.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ?? `mock-${name.replace(/\W/g, "") || "text"}`;
+export const textFor = remembered((name) => texts.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ?? `mock-${name.replace(/\W/g, "") || "text"}`);

@@ -14,8 +14,8 @@ import { knowledge } from "./shape.js";
  * @property {(typeof endings)[number]} ending
  */
 
-/** How many runs may reach no new step or write before the search ends, while a step is still missing and after that. */
-const patience = { missing: 1000, complete: 200 };
+/** How much work may reach no new step or write before the search ends, while a step is missing and after that. A small run is 1. */
+const patience = { missing: 1500, complete: 250 };
 /** A slow program ends the search early. Only then can two searches find different worlds. */
 const mostCPUMicroseconds = 6e6;
 const mostSteps = 150;
@@ -24,7 +24,9 @@ const mostWorlds = { step: 12, write: 4 };
 
 const endings = /** @type {const} */ (["returned", "threw", "crashed", "endless"]);
 
-let current = { features: new Set(), steps: 0, branches: 0, end: () => {} };
+const isCall = /^(step|write|read) /;
+
+let current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end: () => {} };
 
 /**
  * Notes that the run has reached something, and ends a run that would go on forever.
@@ -32,10 +34,17 @@ let current = { features: new Set(), steps: 0, branches: 0, end: () => {} };
  */
 export function reach(feature) {
   current.features.add(feature);
-  if (/^(step|write|read) /.test(feature) ? ++current.steps < mostSteps : ++current.branches < mostBranches) return;
+  if (isCall.test(feature) ? ++current.steps < mostSteps : ++current.branches < mostBranches) return;
   current.end();
   throw new Error("the search has ended this run");
 }
+
+/**
+ * Returns how often this run has now used something.
+ * @param {string} name
+ * @returns {number}
+ */
+export const countUse = (name) => current.uses.set(name, (current.uses.get(name) ?? 0) + 1).get(name);
 
 /** @type {(features: Iterable<string>, kind: string) => number} */
 const count = (features, kind) => [...features].filter((feature) => feature.startsWith(`${kind} `)).length;
@@ -61,7 +70,7 @@ async function attempt(subject, choices) {
     let cancel = () => {};
     /** @type {Result["ending"]} */
     const ending = await new Promise((resolve) => {
-      current = { features: new Set(), steps: 0, branches: 0, end: () => resolve("endless") };
+      current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end: () => resolve("endless") };
       cancel = subject.watch(current.end);
       subject.start().then(
         () => resolve("returned"),
@@ -98,7 +107,7 @@ function* neighbors({ choices, touched, ending }, tries) {
 }
 
 /** @param {Choices} choices */
-const hasFailure = (choices) => [...choices.values()].some((option) => /"\$(error|status)"/.test(JSON.stringify(option)));
+export const hasFailure = (choices) => [...choices.values()].some((option) => /"\$(error|status)"/.test(JSON.stringify(option)));
 
 /** How far a run is from one that a world can be made of, from 0. @param {Pick<Result, "choices" | "ending">} result */
 const flawOf = ({ choices, ending }) => endings.indexOf(ending) * 2 + Number(hasFailure(choices));
@@ -108,17 +117,20 @@ async function explore(subject) {
   const [began, tries] = [process.cpuUsage(), new Map()];
   /** The least flaw with which each feature has been reached. @type {Map<string, number>} */
   const seen = new Map();
-  /** @type {{ result: Result, next?: Generator<Choices>, used: number }[]} */
+  /** @type {{ result: Result, next?: Generator<Choices>, reach: number, cost: number }[]} */
   const kept = [];
-  const priority = (/** @type {(typeof kept)[0]} */ { result, used }) => (result.features.size + worthOf(result.features)) / (1 + used / 20 + flawOf(result) / 10);
+  const priority = (/** @type {(typeof kept)[0]} */ { reach, cost }) => reach / cost;
   /** @type {Choices | undefined} */
   let choices = new Map();
-  for (let left = patience.missing, best = -1; choices && left > 0 && process.cpuUsage(began).user < mostCPUMicroseconds; left--) {
+  for (let left = patience.missing, best = -1; choices && left > 0 && process.cpuUsage(began).user < mostCPUMicroseconds; ) {
     const result = await attempt(subject, choices);
+    left -= 1 + current.steps / 10 + (current.branches + result.touched.length) / 200;
     const flaw = flawOf(result) + ([...choices.keys()].some(subject.isFault) ? 0.5 : 0);
     const worth = flaw === 0 ? worthOf(result.features) : -1;
     const added = [...result.features].filter((feature) => flaw < (seen.get(feature) ?? Infinity));
-    if (worth > best || added.length > 0) kept.push({ result, next: neighbors(result, tries), used: 0 });
+    if (worth > best || added.length > 0) {
+      kept.push({ result, next: neighbors(result, tries), reach: result.features.size + worthOf(result.features), cost: 1 + flaw / 10 });
+    }
     added.forEach((feature) => seen.set(feature, flaw));
     if (worth > best || worthOf(added) > 0) {
       const usable = [...seen.keys()].filter((feature) => Number(seen.get(feature)) < endings.indexOf("crashed") * 2);
@@ -127,7 +139,7 @@ async function explore(subject) {
     best = Math.max(best, worth);
     choices = undefined;
     for (const parent of kept.filter(({ next }) => next).sort((a, b) => priority(b) - priority(a))) {
-      parent.used++;
+      parent.cost += 1 / 20; // so that the others get their turn
       if ((choices = parent.next?.next().value)) break;
       parent.next = undefined;
     }

@@ -90,7 +90,7 @@ func (a app) saved(function string, worlds []mock.World, actions ...lab.Action) 
 func TestTheSearchReachesEveryStep(t *testing.T) {
 	t.Parallel()
 	a := guarded(t)
-	for _, c := range sweep.OneIn(8, []struct{ function, want string }{
+	for _, c := range sweep.OneIn(10, []struct{ function, want string }{
 		{"literals", "large team, load, missing, other, overdue, trial"},
 		{"indirect", "receipt, sms"},
 		{"lists", "empty, page, sale"},
@@ -98,6 +98,7 @@ func TestTheSearchReachesEveryStep(t *testing.T) {
 		{"schema", "admin, guest"},
 		{"model", "ask, hide"},
 		{"sealed", "decrypt, use"},
+		{"polls", "finish, poll, wait"},
 		{"statuses", "gone, look, there"},
 	}) {
 		worlds := a.worlds(c.function, "")

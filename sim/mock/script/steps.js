@@ -1,9 +1,9 @@
 // The step tools of a search. They save nothing and never stop the function, so a run costs only the function's own time.
 
 import { host } from "./calls.js";
-import { isProxy, shapeOf, valueOf } from "./learn.js";
+import { isProxy, run, shapeOf, valueOf } from "./learn.js";
 import { isTime } from "./names.js";
-import { reach } from "./search.js";
+import { countUse, hasFailure, reach } from "./search.js";
 import { Shape } from "./shape.js";
 
 /** A fault is present or absent, and verify injects it itself. */
@@ -13,13 +13,16 @@ class Fault extends Shape {
   }
 }
 
-/** Some steps can't succeed with any mock value, such as one that decrypts or starts a browser. Such a step gets a mock result instead. */
+/**
+ * Some steps can't succeed with any mock value, such as one that decrypts or starts a browser, and some
+ * loops end only when a step's result changes. Such a step gets a mock result instead of being run.
+ */
 class Bypass extends Shape {
   result = new Shape("");
-  hasThrown = false;
+  isNeeded = false;
 
   get options() {
-    return this.hasThrown ? [{ value: { $error: "bypassed" } }] : []; // so it counts as a failure, and is the last resort
+    return this.isNeeded ? [{ value: { $error: "bypassed" } }] : []; // so it counts as a failure, and is the last resort
   }
 }
 
@@ -36,6 +39,9 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
   const faults = new Map();
   /** By the step's ID. @type {Map<string, Bypass>} */
   const bypasses = new Map();
+  /** For each place in a loop, the step of its second pass. @type {Map<string, Bypass>} */
+  const secondPasses = new Map();
+  const endlessPasses = 12;
   /** @type {Map<string, string>} */
   const givens = new Map();
 
@@ -49,14 +55,18 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
       if (givens.get(id)) return JSON.parse(String(givens.get(id)));
       if (!faults.has(site)) faults.set(site, new Fault("", true));
       if (fail && valueOf(/** @type {Shape} */ (faults.get(site)))) return fail();
-      const bypass = bypasses.get(id) ?? new Bypass("", true);
-      bypasses.set(id, bypass);
-      if (valueOf(bypass)) return valueOf(bypass.result);
+      const [repeat, pass] = [countUse(`id ${id}`), countUse(`site ${site}`)];
+      const name = repeat > 1 ? `${id}#${repeat}` : id;
+      const bypass = bypasses.get(name) ?? new Bypass("", true);
+      bypasses.set(name, bypass);
+      if (fail && pass === 2) secondPasses.set(site, bypass);
+      if (pass === endlessPasses) (secondPasses.get(site) ?? bypass).isNeeded = Boolean(fail);
+      if (fail && pass <= 2 && valueOf(bypass)) return valueOf(bypass.result);
       try {
         return (await host.inStep(id, () => work(id, ...values))) ?? null;
       } catch (thrown) {
-        bypass.hasThrown = fail !== null;
-        valueOf(bypass); // as the value that was read last, it is changed first
+        bypass.isNeeded ||= pass === 1 && !hasFailure(run.choices);
+        if (pass === 1) valueOf(bypass); // as the value that was read last, it is changed first
         throw thrown;
       }
     };

@@ -80,6 +80,11 @@ export const sealed = define("sealed", async ({ event, step }) => {
   if (session.isValid) await step.run("use", () => session.user.name);
 });
 
+export const polls = define("polls", async ({ step }) => {
+  while ((await step.run("poll", () => get("/job"))).state !== "done") await step.sleep("wait", "1m");
+  await step.run("finish", () => 1);
+});
+
 export const statuses = define("statuses", async ({ step }) => {
   const status = await step.run("look", async () => (await fetch("https://api.example.com/page")).status);
   if (status === 404) {
