@@ -46,13 +46,14 @@ func (tree *Tree) Outline(function string) *outline.Outline {
 }
 
 type outliner struct {
-	tree        *Tree
-	source      outline.Source
-	uses        map[ast.Node]outline.Use // of names that are yet to be visited
-	stepObjects map[string]bool          // other names than step
-	classes     map[string]bool
-	lazyModule  ast.Node              // the function in which esbuild puts a file that is imported with import()
-	definitions []*ast.CallExpression // of Inngest functions
+	tree         *Tree
+	source       outline.Source
+	uses         map[ast.Node]outline.Use // of names that are yet to be visited
+	stepObjects  map[string]bool          // other names than step
+	classes      map[string]bool
+	lazyModule   ast.Node              // the function in which esbuild puts a file that is imported with import()
+	definitions  []*ast.CallExpression // of Inngest functions
+	factoryCalls []*ast.CallExpression // calls with a function, which may pass it on to createFunction
 }
 
 const notMentioned = outline.Read - 1
@@ -187,6 +188,8 @@ func (r *outliner) call(n *ast.CallExpression) {
 	case *ast.Identifier:
 		if c.Callee = callee.Name.String(); c.Callee == "__esm" {
 			r.lazyModule = find(n, isFunction)
+		} else if len(c.Args) > 1 && slices.ContainsFunc(n.ArgumentList[1:], func(arg ast.Expression) bool { return isFunction(arg) }) {
+			r.factoryCalls = append(r.factoryCalls, n)
 		}
 	case *ast.DotExpression:
 		switch method := callee.Identifier.Name.String(); {
@@ -281,6 +284,11 @@ func (r *outliner) definitionsOf(id string) []outline.Span {
 			mentioning = append(mentioning, spanOf(call))
 		case len(exported) == 0 || outline.Within(exported, int(call.Idx0())):
 			unknown = append(unknown, spanOf(call))
+		}
+	}
+	for _, call := range r.factoryCalls {
+		if slices.Equal(r.arg(call.ArgumentList[0]).Parts, []string{id}) {
+			mentioning = append(mentioning, spanOf(call))
 		}
 	}
 	for _, spans := range [][]outline.Span{named, mentioning} {

@@ -9,6 +9,8 @@ import { shapes } from "./shape.js";
 export const run = {
   /** @type {import("./shape.js").Choices} */
   choices: new Map(),
+  /** Whether a value of unknown kind is a proxy. */
+  learns: true,
   /** The shapes that it read, the latest last. @type {Set<Shape>} */
   touched: new Set(),
   /** @type {Map<Shape, unknown>} */
@@ -20,7 +22,7 @@ export const run = {
 };
 
 /** @param {typeof run.choices} choices */
-export const beginRun = (choices) => Object.assign(run, { choices, touched: new Set(), values: new Map(), sources: new Map() });
+export const beginRun = (choices, learns = true) => Object.assign(run, { choices, learns, touched: new Set(), values: new Map(), sources: new Map() });
 
 const shapeKey = Symbol("shape");
 
@@ -42,7 +44,7 @@ export function valueOf(shape) {
   run.touched.add(shape);
   if (!run.values.has(shape)) {
     let option = shape.optionIn(run.choices);
-    if ("kind" in option && !option.kind) option = shape.literals.length > 0 ? { value: shape.literals[0] } : { kind: shape.kind };
+    if ("kind" in option && !option.kind) option = shape.literals.length > 0 ? { value: shape.literals[0] } : { kind: run.learns ? shape.kind : shape.likelyKind };
     run.values.set(shape, "value" in option ? fixed(shape, option.value) : make(shape, option.kind, option.count));
   }
   const value = run.values.get(shape);

@@ -26,7 +26,9 @@ const endings = /** @type {const} */ (["returned", "threw", "crashed", "endless"
 
 const isCall = /^(step|write|read) /;
 
-let current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end: () => {} };
+let current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end: (/** @type {Result["ending"]} */ _) => {} };
+/** How much all runs have cost, in a measure that is the same on any machine. */
+let work = 0;
 
 /**
  * Notes that the run has reached something, and ends a run that would go on forever.
@@ -35,7 +37,7 @@ let current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end
 export function reach(feature) {
   current.features.add(feature);
   if (isCall.test(feature) ? ++current.steps < mostSteps : ++current.branches < mostBranches) return;
-  current.end();
+  current.end("endless");
   throw new Error("the search has ended this run");
 }
 
@@ -58,29 +60,54 @@ const worthOf = (features) => 10 * count(features, "step") + count(features, "wr
  * @property {() => Promise<unknown>} start runs the function once
  * @property {(choices: Choices, wanted: (shape: import("./shape.js").Shape) => boolean) => object} freeze
  * @property {(shape: import("./shape.js").Shape) => boolean} isFault whether verify makes that choice itself, as it does a step's failure
+ * @property {() => Promise<void>} turn waits for a turn of the event loop
+ * @property {() => void} ended is called after each run
  * @property {(end: () => void) => () => void} watch calls end if the run is stuck, and returns a way to cancel that
  */
 
-/** @type {(subject: Subject, choices: Choices) => Promise<Result>} */
-async function attempt(subject, choices) {
+/**
+ * Runs the function once.
+ * @param {Subject} subject
+ * @param {Choices} choices
+ * @param {boolean} [learns] whether a value of unknown kind is a proxy. Otherwise it is what it would be frozen as.
+ * @returns {Promise<Result>}
+ */
+async function attempt(subject, choices, learns = false) {
+  beginRun(choices, learns);
+  /** @type {Result["ending"]} */
+  let ending = "returned";
+  let cancel = () => {};
+  await new Promise((resolve) => {
+    const end = (/** @type {Result["ending"]} */ how) => resolve((ending = ending === "endless" ? ending : how));
+    current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end };
+    cancel = subject.watch(() => end("endless"));
+    subject.start().then(resolve, (error) => end(error instanceof TypeError ? "crashed" : "threw"));
+  });
+  cancel();
+  await subject.turn(); // only then does Node report a rejection as unhandled
+  subject.ended();
+  const touched = [...run.touched].reverse();
+  work += 1 + current.steps / 10 + (current.branches + touched.length) / 200;
+  const values = touched.flatMap((shape) => [`value ${shape.number}`, ...((run.values.get(shape) ?? null) === null ? [] : [`present ${shape.number}`])]);
+  return { choices, touched, ending, features: new Set([...current.features, ...values, ending]) };
+}
+
+/** Ends the run as the real process would, for an error that nothing handles. */
+export function crashRun() {
+  current.end("crashed");
+}
+
+/**
+ * Runs the function with proxies until they have learned all that they can, and then without.
+ * @type {(subject: Subject, choices: Choices) => Promise<Result>}
+ */
+async function study(subject, choices) {
   const mostRepeats = 12;
   for (let repeats = 1; ; repeats++) {
     const known = knowledge.size;
-    beginRun(choices);
-    let cancel = () => {};
-    /** @type {Result["ending"]} */
-    const ending = await new Promise((resolve) => {
-      current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end: () => resolve("endless") };
-      cancel = subject.watch(current.end);
-      subject.start().then(
-        () => resolve("returned"),
-        (error) => resolve(error instanceof TypeError ? "crashed" : "threw"),
-      );
-    });
-    cancel();
-    if (knowledge.size !== known && repeats < mostRepeats) continue;
-    const touched = [...run.touched].reverse();
-    return { choices, touched, ending, features: new Set([...current.features, ...touched.map((shape) => `value ${shape.number}`), ending]) };
+    await attempt(subject, choices, true);
+    const result = await attempt(subject, choices);
+    if (knowledge.size === known || repeats === mostRepeats) return result;
   }
 }
 
@@ -91,9 +118,6 @@ async function attempt(subject, choices) {
  * @returns {Generator<Choices>}
  */
 function* neighbors({ choices, touched, ending }, tries) {
-  // A package may refuse a proxy, so the values that are still unknown are first given their likely kinds.
-  const unknown = touched.filter((shape) => !shape.kind && JSON.stringify(shape.optionIn(choices)) === "{}");
-  if (unknown.length > 0) yield new Map([...choices, ...unknown.map((shape) => /** @type {const} */ ([shape, { kind: shape.likelyKind }]))]);
   const options = touched.map((shape) => shape.options.filter((option) => JSON.stringify(option) !== JSON.stringify(shape.optionIn(choices))));
   for (const [from, to] of [[0, 2], [2, Infinity]]) {
     for (const [i, shape] of touched.entries()) {
@@ -122,19 +146,21 @@ async function explore(subject) {
   const priority = (/** @type {(typeof kept)[0]} */ { reach, cost }) => reach / cost;
   /** @type {Choices | undefined} */
   let choices = new Map();
-  for (let left = patience.missing, best = -1; choices && left > 0 && process.cpuUsage(began).user < mostCPUMicroseconds; ) {
-    const result = await attempt(subject, choices);
-    left -= 1 + current.steps / 10 + (current.branches + result.touched.length) / 200;
-    const flaw = flawOf(result) + ([...choices.keys()].some(subject.isFault) ? 0.5 : 0);
+  for (let limit = work + patience.missing, best = -1; choices && work < limit && process.cpuUsage(began).user < mostCPUMicroseconds; ) {
+    const flawed = [...choices.keys()].some(subject.isFault) ? 0.5 : 0;
+    const addedBy = (/** @type {Result} */ result) => [...result.features].filter((feature) => flawOf(result) + flawed < (seen.get(feature) ?? Infinity));
+    const known = knowledge.size;
+    let result = await attempt(subject, choices);
+    if (addedBy(result).length > 0 || knowledge.size > known) result = await study(subject, choices);
+    const [flaw, added] = [flawOf(result) + flawed, addedBy(result)];
     const worth = flaw === 0 ? worthOf(result.features) : -1;
-    const added = [...result.features].filter((feature) => flaw < (seen.get(feature) ?? Infinity));
     if (worth > best || added.length > 0) {
       kept.push({ result, next: neighbors(result, tries), reach: result.features.size + worthOf(result.features), cost: 1 + flaw / 10 });
     }
     added.forEach((feature) => seen.set(feature, flaw));
     if (worth > best || worthOf(added) > 0) {
       const usable = [...seen.keys()].filter((feature) => Number(seen.get(feature)) < endings.indexOf("crashed") * 2);
-      left = patience[count(usable, "step") >= subject.steps && Math.max(best, worth) >= 0 ? "complete" : "missing"];
+      limit = work + patience[count(usable, "step") >= Math.max(subject.steps, count(seen.keys(), "step")) && Math.max(best, worth) >= 0 ? "complete" : "missing"];
     }
     best = Math.max(best, worth);
     choices = undefined;
@@ -155,15 +181,12 @@ async function explore(subject) {
 async function simplified(subject, choices) {
   let best = await attempt(subject, choices);
   const goals = [...best.features].filter((feature) => /^(step|write) /.test(feature));
-  for (const shape of [...choices.keys()].filter((shape) => !isFirm(shape, choices))) {
+  for (const shape of choices.keys()) {
     const fewer = await attempt(subject, new Map([...best.choices].filter(([other]) => other !== shape)));
     if (flawOf(fewer) <= flawOf(best) && goals.every((goal) => fewer.features.has(goal))) best = fewer;
   }
   return best;
 }
-
-/** Whether a choice only gives a value the kind that it is frozen as anyway. @type {(shape: import("./shape.js").Shape, choices: Choices) => boolean} */
-const isFirm = (shape, choices) => JSON.stringify(choices.get(shape)) === JSON.stringify({ kind: shape.likelyKind });
 
 /**
  * Returns the fewest worlds that reach all that the search did. The first is the best in which the function returns.

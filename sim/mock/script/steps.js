@@ -42,6 +42,8 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
   /** For each place in a loop, the step of its second pass. @type {Map<string, Bypass>} */
   const secondPasses = new Map();
   const endlessPasses = 12;
+  /** The steps of this run that have thrown, or not returned. @type {Set<Bypass>} */
+  const unfinished = new Set();
   /** @type {Map<string, string>} */
   const givens = new Map();
 
@@ -62,13 +64,10 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
       if (fail && pass === 2) secondPasses.set(site, bypass);
       if (pass === endlessPasses) (secondPasses.get(site) ?? bypass).isNeeded = Boolean(fail);
       if (fail && pass <= 2 && valueOf(bypass)) return valueOf(bypass.result);
-      try {
-        return (await host.inStep(id, () => work(id, ...values))) ?? null;
-      } catch (thrown) {
-        bypass.isNeeded ||= pass === 1 && !hasFailure(run.choices);
-        if (pass === 1) valueOf(bypass); // as the value that was read last, it is changed first
-        throw thrown;
-      }
+      if (fail && pass === 1) unfinished.add(bypass);
+      const result = await host.inStep(id, () => work(id, ...values));
+      unfinished.delete(bypass);
+      return result ?? null;
     };
 
   /** Gives the data the fields that a wait's condition asks for. @param {string} condition in CEL */
@@ -110,5 +109,12 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
   const groups = { ai: { wrap: step.run, infer: tool((_, options) => infer(options)) }, realtime: { publish: pause } };
   /** The results that replace steps' functions. @param {import("./shape.js").Choices} choices */
   const results = (choices) => [...bypasses].flatMap(([id, bypass]) => (choices.has(bypass) ? [/** @type {[string, Shape]} */ ([id, bypass.result])] : []));
-  return { step, groups, results, isFault: (/** @type {Shape} */ shape) => shape instanceof Fault };
+  function ended() {
+    for (const bypass of run.learns || hasFailure(run.choices) ? [] : unfinished) {
+      bypass.isNeeded = true;
+      valueOf(bypass); // as the value that was read last, it is changed first
+    }
+    unfinished.clear();
+  }
+  return { step, groups, results, ended, isFault: (/** @type {Shape} */ shape) => shape instanceof Fault };
 }

@@ -3,14 +3,14 @@
 import { state } from "../../../mock/script/calls.js";
 import { valueOf } from "../../../mock/script/learn.js";
 import { Memory } from "../../../mock/script/memory.js";
-import { search } from "../../../mock/script/search.js";
+import { crashRun, search } from "../../../mock/script/search.js";
 import { Shape } from "../../../mock/script/shape.js";
 import { searchSteps } from "../../../mock/script/steps.js";
 import { uniqueKeys } from "../../../mock/script/unique.js";
 import { rejectionTakers } from "./endings.js";
 import { fetchStep, infer } from "./gateway.js";
 import { enterOnce, fetchTool } from "./inngest.js";
-import { ask, handle } from "./link.js";
+import { ask, handle, loopTurned } from "./link.js";
 import { invented } from "./mocks.js";
 import { program } from "./program.js";
 import { job, within } from "./scope.js";
@@ -22,7 +22,7 @@ import { steps } from "./steps.js";
 const silent = new Proxy({}, { get: () => () => silent });
 
 // An invented value may well break code that nothing awaits.
-rejectionTakers.push(() => job.searches);
+rejectionTakers.push(() => job.searches && (crashRun(), true));
 
 /**
  * Has the SDK enter a function, so that its middleware has run, and returns a way to call its handler again and again.
@@ -79,7 +79,7 @@ handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestSt
   const start = fn ? await inngestStart(fn, data, user, toolsWith) : workflowStart(toolsWith(() => undefined), input);
   const unique = /reentry\.mock/.test(job.code) ? uniqueKeys(job.entry) : {};
   state.world = { unique };
-  process.on("uncaughtException", () => {});
+  process.on("uncaughtException", crashRun);
   for (const level of ["log", "info", "warn", "error", "debug"]) Reflect.set(console, level, () => {});
 
   /** @type {(shapes: Iterable<[string, Shape]>, choices: import("../../../mock/script/shape.js").Choices) => object} */
@@ -91,6 +91,8 @@ handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestSt
       return start();
     },
     steps: stepCount,
+    turn: loopTurned,
+    ended: () => tools.ended(),
     isFault: tools.isFault,
     watch: watchTry,
     freeze: (choices, wanted) => ({

@@ -11,8 +11,7 @@ import { forgetShapes } from "../../../mock/script/shape.js";
 import { thaw } from "../../../mock/script/values.js";
 import { ask, tell } from "./link.js";
 import { caller, effect } from "./outside.js";
-import { programName } from "./program.js";
-import { job, onJob, scope, stackHere, within } from "./scope.js";
+import { job, onJob, scope, within } from "./scope.js";
 
 // These are the originals, which the overlay does not redirect.
 const files = { appendFileSync, existsSync, readFileSync };
@@ -20,19 +19,10 @@ const files = { appendFileSync, existsSync, readFileSync };
 /** The writes outlast a kill, and end with the schedule. */
 const writesFile = () => join(job.scratch, ".reentry-writes");
 
-/** The nearest positions in the program, which tell one call from another. This is much quicker than formatting a stack. */
-function positionsHere() {
-  const { prepareStackTrace } = Error;
-  Error.prepareStackTrace = (_, frames) => frames.flatMap((frame) => (frame.getFileName() === programName ? frame.getPosition() : [])).slice(0, 3).join();
-  const positions = stackHere(12);
-  Error.prepareStackTrace = prepareStackTrace;
-  return positions;
-}
-
 /** @type {typeof host} */
 const connection = {
-  origin: () => (job.searches ? { ...scope(), stack: positionsHere() } : caller()),
-  site: (from) => from?.stack ?? positionsHere(),
+  origin: caller,
+  site: (from = caller()) => from.stack,
   inStep: (step, work) => within({ ...scope(), step }, work),
   fails: (name) => Boolean(ask("fails", name)),
   effect: ({ name, key, from, kind }) => effect(name, key, /** @type {import("./outside.js").Origin} */ (from), kind),

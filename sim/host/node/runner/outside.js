@@ -2,12 +2,21 @@
 
 import { reach } from "../../../mock/script/search.js";
 import { ask } from "./link.js";
-import { job, origin } from "./scope.js";
+import { job, origin, scope, stackHere } from "./scope.js";
 
 /** @typedef {ReturnType<typeof origin>} Origin */
 
-/** The stack is deep enough to reach the user's code from inside a package. */
-export const caller = () => origin(100);
+/** The nearest positions in the program, which tell one call from another. This is much quicker than formatting a stack. */
+function positionsHere() {
+  const { prepareStackTrace } = Error;
+  Error.prepareStackTrace = (_, frames) => frames.flatMap((frame) => (frame.getFileName() === "reentry:program" ? frame.getPosition() : [])).slice(0, 3).join();
+  const positions = stackHere(16);
+  Error.prepareStackTrace = prepareStackTrace;
+  return positions;
+}
+
+/** The stack is deep enough to reach the user's code from inside a package. A search for mock values needs less. */
+export const caller = () => (job.searches ? { ...scope(), stack: positionsHere() } : origin(100));
 
 /**
  * @param {string} text
