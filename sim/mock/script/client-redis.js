@@ -18,7 +18,7 @@ function readString(name, args) {
   if (name === "del" || name === "unlink") return { does: "delete", wrap: found };
   if (/^(in|de)cr(by)?$/.test(name)) {
     const amount = Number(args[0] ?? 1) * (name.startsWith("incr") ? 1 : -1);
-    return { does: "upsert", data: [{ value: amount }], update: { value: { $add: amount } }, wrap: value };
+    return { does: "update", data: [{ value: { $add: amount } }], wrap: (row) => row?.value ?? amount };
   }
   if (!/^(set|p?setex|setnx)$/.test(name)) return undefined;
   return { does: isNew ? "insert" : "upsert", skipsConflicts: isNew, data, wrap: name === "setnx" ? found : (_, count) => (count ? "OK" : null) };

@@ -15,7 +15,7 @@ import { knowledge } from "./shape.js";
  */
 
 /** How much work may reach no new step or write before the search ends, while a step is missing and after that. A small run is 1. */
-const patience = { missing: 1500, complete: 250 };
+const patience = { missing: 3000, complete: 250 };
 /** A slow program ends the search early. Only then can two searches find different worlds. */
 const mostCPUMicroseconds = 6e6;
 const mostSteps = 150;
@@ -119,9 +119,11 @@ async function study(subject, choices) {
  */
 function* neighbors({ choices, touched, ending }, tries) {
   const options = touched.map((shape) => shape.options.filter((option) => JSON.stringify(option) !== JSON.stringify(shape.optionIn(choices))));
-  for (const [from, to] of [[0, 2], [2, Infinity]]) {
+  // A value that the code compares with literals is the likeliest to lead somewhere. Then comes each value's likeliest change.
+  for (const round of [0, 1, 2]) {
     for (const [i, shape] of touched.entries()) {
-      for (const option of options[i].slice(from, to)) {
+      const bounds = [0, shape.literals.length, shape.literals.length + 1, Infinity];
+      for (const option of options[i].slice(bounds[round], bounds[round + 1])) {
         const change = `${ending} ${shape.number} ${JSON.stringify(option)}`;
         tries.set(change, (tries.get(change) ?? 0) + 1);
         if (Number(tries.get(change)) <= 3) yield new Map(choices).set(shape, option);
