@@ -54,6 +54,11 @@ func (b *builder) build(format api.Format, supported map[string]bool) api.BuildR
 		Target: api.ES2022, JSX: api.JSXAutomatic, Supported: supported, Metafile: true, Sourcemap: api.SourceMapExternal,
 		TreeShaking: api.TreeShakingFalse, IgnoreAnnotations: true, LegalComments: api.LegalCommentsNone,
 	}
+	if options.Loader = map[string]api.Loader{}; !b.forGoja { // a web framework lets any file import these
+		for extension := range strings.FieldsSeq(".css .scss .png .jpg .jpeg .gif .svg .webp .ico .woff .woff2 .ttf") {
+			options.Loader[extension] = api.LoaderEmpty
+		}
+	}
 	if b.mocked && !b.forGoja { // the search for mock values can follow a copy of an object only through a helper function
 		options.Supported = map[string]bool{"object-rest-spread": false}
 		maps.Copy(options.Supported, supported)

@@ -34,6 +34,7 @@ import table from "./packages.json" with { type: "json" };
  * @property {string} [commits]
  * @property {string} [rollsBack]
  * @property {string} [wraps] functions that only call the function that they are given
+ * @property {string} [ignores] functions that do nothing here
  * @property {string} [passes] functions that return their first argument
  * @property {string} [key] the option that holds an idempotency key
  * @property {string} [pages] the field of a list's answer that `for await` goes through
@@ -80,7 +81,7 @@ const kinds = /** @type {const} */ (["repeatable", "write", "model", "read"]);
 /** The calls that give a promise of the connection that they were made on. */
 const connectionRoles = ["connects", "transactions", "begins", "commits", "rollsBack"];
 const roles = /** @type {const} */ ([
-  "passes", "wraps", "transactions", "begins", "commits", "rollsBack", "connects", "handles", "local", "streams", ...kinds,
+  "ignores", "passes", "wraps", "transactions", "begins", "commits", "rollsBack", "connects", "handles", "local", "streams", ...kinds,
 ]);
 
 /**
@@ -216,6 +217,7 @@ function called(client, before, args, isNew, earlier) {
   const needsPlace = !client.style || client.style === "sql" || role !== undefined;
   const from = earlier && !needsPlace ? earlier : host.origin();
   const [connection, work] = [standIn(client, chain.slice(0, -1)), functionIn(args)];
+  if (role === "ignores") return undefined;
   if (role === "passes") return args[0];
   if (role === "wraps") return work?.(connection);
   if (role === "local") return call(client, chain, link, from);

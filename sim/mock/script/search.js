@@ -191,7 +191,8 @@ async function simplified(subject, choices) {
 }
 
 /**
- * Returns the fewest worlds that reach all that the search did. The first is the best in which the function returns.
+ * Returns the fewest worlds that reach all that the search did. The first has no mock failure,
+ * and the function returns in it if it can.
  * @param {Subject} subject
  */
 export async function search(subject) {
@@ -206,7 +207,7 @@ export async function search(subject) {
   const worlds = new Map();
   const covered = new Set();
   /** @type {Result | undefined} */
-  let next = results.find((result) => isPlain(result) && flawOf(result) === 0) ?? results.find(isPlain);
+  let next = results.find((result) => isPlain(result) && !hasFailure(result.choices));
   for (; next && worlds.size < mostWorlds.step; ) {
     const { choices, features } = await simplified(subject, next.choices);
     worlds.set(JSON.stringify(subject.freeze(choices, () => true)), choices);

@@ -2,6 +2,7 @@ package script_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -103,8 +104,8 @@ func TestTheSearchReachesEveryStep(t *testing.T) {
 	}) {
 		worlds := a.worlds(c.function, "")
 		steps, first := a.saved(c.function, worlds, action(t, "pass 2h"))
-		steps = slices.DeleteFunc(steps, func(step string) bool { return step == "mail" || step == "now" }) // these share a place with another
-		if got := strings.Join(steps, ", "); got != c.want || first.Outcome != tracer.Completed {
+		steps = slices.DeleteFunc(steps, func(step string) bool { return step == "mail" || step == "now" })                   // these share a place with another
+		if got := strings.Join(steps, ", "); got != c.want || first.Outcome == tracer.Completed == (c.function == "sealed") { // no step is bypassed in the first world
 			t.Errorf("%s reached %s, and first %s %s, want %s\n%s", c.function, got, first.Outcome, first.Cause, c.want, mock.Worlds{"": worlds}.Encode())
 		}
 	}
@@ -154,5 +155,31 @@ export default new Inngest({ id: "app" }).createFunction({ id: "f" }, { event: "
 	}
 	if saved := (mock.Worlds{"f": worlds}).Encode(); strings.Contains(string(saved), token) {
 		t.Errorf("the mocks have the token: %s", saved)
+	}
+}
+
+func TestWhatOnlyAFrameworkCanLoadIsNoObstacle(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	a := newApp(t, "4", `import "server-only";
+import "./mail.css";
+import logo from "./logo.png";
+import { revalidateTag } from "next/cache";
+import { cache } from "react";
+import sharp from "sharp";
+import { Inngest } from "inngest";
+export default new Inngest({ id: "app" }).createFunction({ id: "f", triggers: [{ event: "e" }] }, async ({ step }) => [
+	await step.run("resize", async () => (await sharp(logo).resize(10).metadata()).width > 0),
+	await step.run("revalidate", () => revalidateTag("users")),
+	cache(() => 2)(),
+]);`)
+	for name, text := range map[string]string{"mail.css": "p {}", "logo.png": "\x89PNG", "node_modules/react/index.js": `exports.version = "18";`} {
+		path := filepath.Join(a.spec.Dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, first := a.saved("", a.worlds("", "")); first.Result != `[true,null,2]` {
+		t.Errorf("it returned %s %s", first.Result, first.Cause)
 	}
 }

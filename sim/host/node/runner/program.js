@@ -40,7 +40,10 @@ export async function loadPackage(path, required) {
  * @param {string} specifier
  */
 async function linked(specifier) {
-  const namespace = await importing(specifier);
+  const loaded = await importing(specifier);
+  // Next.js has its own React, with a function that version 18 lacks.
+  /** @type {Record<string, unknown>} */
+  const namespace = specifier.endsWith("/node_modules/react/index.js") ? { cache: (/** @type {Function} */ work) => work, ...loaded } : loaded;
   const common = Object(namespace.default);
   const names = new Set([...Object.keys(namespace), ...Object.keys(common)]);
   const unwraps = common.__esModule && "default" in common && !/\.mjs$/.test(job.entry);
