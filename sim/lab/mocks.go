@@ -47,7 +47,7 @@ func (l Lab) searchMocks(ctx context.Context, spec Spec) (function string, _ []m
 	}
 	worlds := []mock.World{{}} // a program that fails to load, or hangs, will do the same in its first run
 	if summary := s.trace.Summary; summary.Outcome == tracer.Completed {
-		if err := json.Unmarshal([]byte(summary.Result), &worlds); err != nil {
+		if err := json.Unmarshal([]byte(s.hiddenResult(summary.Result)), &worlds); err != nil {
 			return "", nil, fmt.Errorf("reading the mock values: %w", err)
 		}
 	}

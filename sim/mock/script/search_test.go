@@ -145,7 +145,8 @@ func TestARealVariableIsKeptAndNotSaved(t *testing.T) {
 	const token = "real0token0of0this0machine"
 	t.Setenv("HOOK_TOKEN", token)
 	a := newApp(t, "3", `import { Inngest } from "inngest";
-export default new Inngest({ id: "app" }).createFunction({ id: "f" }, { event: "e" }, ({ step }) => step.run("post", async () => {
+export default new Inngest({ id: "app" }).createFunction({ id: "f" }, { event: "e" }, ({ event, step }) => step.run("post", async () => {
+	if (event.data.token === process.env.HOOK_TOKEN) console.log("it is signed");
 	await fetch("https://chat.example.com/hooks/" + process.env.HOOK_TOKEN, { method: "POST" });
 	return [process.env.HOOK_TOKEN.length, process.env.MISSING_URL, process.env.REGION ?? "default", process.env.DRY_RUN ?? null];
 }));`)
