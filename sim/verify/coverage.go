@@ -141,6 +141,7 @@ func (r Report) verdict() string {
 	c := r.Coverage
 	if len(r.Findings) > 0 {
 		parts = append(parts, counted(len(r.Findings), "finding")+".")
+		c.missed = nil // as a rule the bug that was found is the reason
 	}
 	if gaps := c.gaps(); len(gaps) > 0 {
 		parts = append(append(parts, "Incomplete."), gaps...)

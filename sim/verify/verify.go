@@ -210,7 +210,6 @@ func (s *search) conclude(ctx context.Context) (r Report) {
 		}
 	}
 	for i, f := range r.Findings {
-		s.coverage.missed = nil // as a rule the bug that was found is the reason
 		if others[f.Shared] != nil {
 			r.Findings[i].Text += fmt.Sprintf(" Other steps repeat it too (%s).", listLines(others[f.Shared]))
 		}

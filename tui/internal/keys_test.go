@@ -17,13 +17,13 @@ func TestALetterHasOneMeaningOnEveryScreen(t *testing.T) {
 	binding, letter := regexp.MustCompile(`Bind\("[^"]*", "([^"]*)"((?:, "[^"]*")+)\)`), regexp.MustCompile(`"([a-zA-Z])"`)
 	bound, screens := map[string][]string{}, os.DirFS("screen")
 	err := fs.WalkDir(screens, ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || name == "quit.go" { // it asks for y or n
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			return err
 		}
 		source, err := fs.ReadFile(screens, name)
 		for _, b := range binding.FindAllStringSubmatch(string(source), -1) {
 			for _, key := range letter.FindAllStringSubmatch(b[2], -1) {
-				if b[1] != "answer" { // an open question takes its options' letters
+				if b[1] != "answer" && b[1] != "stay" { // an open question takes its options' letters, and the one about quitting takes n
 					bound[key[1]] = append(bound[key[1]], b[1])
 				}
 			}

@@ -50,7 +50,7 @@ func TestFunctionsEndAsOnTheRealServer(t *testing.T) {
 		{function: "bare-field", actions: "run; run", want: `(bad-expression) → failed InvalidExpression`},
 		{function: "impatient", actions: "pass 2h", want: `call +1m0s (outlived) +59m0s call::nap=sleep call::late → completed "InngestInvokeTimeoutError"`},
 		{function: "impatient", actions: "run; advance 2h", want: `call +2h0m0s call::nap=sleep call::late → completed "InngestInvokeTimeoutError"`},
-		{function: "cancelled-caller", actions: "run; send shop/void {}; pass 1h", want: `call (cancelled) (outlived) +1h0m0s (cancelled) call::nap=sleep call::late → failed the workflow was cancelled`},
+		{function: "cancelled-caller", actions: "run; send shop/void {}; pass 1h", want: `(cancels-all) call (cancels-all) (cancelled) (outlived) +1h0m0s (cancels-all) (cancelled) call::nap=sleep call::late → failed the workflow was cancelled`},
 		{function: "finish", actions: "pass 2m", want: `+1m0s (cancelled) → failed`},
 		{function: "user", want: `→ completed {}`},
 		{function: "own-ids", want: `a a a:1 b:1 b b → completed [0,1,2,3,4,5]`},
@@ -82,7 +82,9 @@ func TestFunctionsEndAsOnTheRealServer(t *testing.T) {
 			if version[0] == '3' {
 				c.want = cmp.Or(c.on3, c.want)
 			}
-			words := slices.DeleteFunc(strings.Fields(story(trace(c.function, c.input, c.actions))), func(word string) bool { return word[0] == '|' })
+			words := slices.DeleteFunc(strings.Fields(story(trace(c.function, c.input, c.actions))), func(word string) bool {
+				return word[0] == '|' || c.function == "big-event" && word[0] == '+' // the SDK sends again after random delays
+			})
 			if got := strings.Join(words, " "); !strings.HasPrefix(got, c.want) {
 				t.Errorf("%s %s, %s:\n got %.300s\nwant %s", c.function, c.input, c.actions, got, c.want)
 			}

@@ -53,9 +53,9 @@ func TestNothingLeavesASealedProcess(t *testing.T) {
 	trace := traceOf(t, spec)
 	same(t, string(trace.Summary.Result), `"200,200,200`+strings.Repeat(",true", 11)+`"`)
 	same(t, strings.ReplaceAll(told(trace, stateAndText, tracer.Request, tracer.Blocked, tracer.Print), server.Addr().String(), "SERVER"), `1 connection own.sock
-4  POST http://SERVER/
-5  PUT http://SERVER/
-6  GET https://SERVER/a?b
+4 write POST http://SERVER/
+5 write PUT http://SERVER/
+6 read GET https://SERVER/a?b
 7 connection SERVER
 8 connection SERVER
 9 connection SERVER

@@ -87,7 +87,8 @@ func TestEachEndIsNamedAndLeavesNoNode(t *testing.T) {
 
 func TestAStoppedProgramNamesItsLine(t *testing.T) {
 	t.Parallel()
-	stop, program := make(chan struct{}), inNode(t, "w.js", "function workflow() {\nfor (console.log('spins'); ; );\n}").Program
+	// The signal may arrive during the print. Node shows ten frames, and a print through a stream takes that many.
+	stop, program := make(chan struct{}), inNode(t, "w.js", "import {writeSync} from 'node:fs'; export function workflow() {\nfor (writeSync(1, 'spins\\n'); ; );\n}").Program
 	recorder := tracer.NewRecorder(func(e tracer.Event) {
 		if e.Kind == tracer.Print {
 			close(stop)
