@@ -5,7 +5,7 @@ import { accumulates, fixedBy, Memory, spelling, withFields } from "./memory.js"
 import { mockID } from "./names.js";
 import { reach } from "./search.js";
 import { Shape } from "./shape.js";
-import { freeze, isSparse, shown, thaw } from "./values.js";
+import { freeze, isSparse, mostDepth, shown, thaw } from "./values.js";
 
 /**
  * @typedef {import("./memory.js").Write} Write
@@ -14,7 +14,7 @@ import { freeze, isSparse, shown, thaw } from "./values.js";
  *
  * @typedef {object} Call
  * @property {string} name as the trace shows it
- * @property {string} [answerName] its name in a file of mocks, if that is another
+ * @property {string} [answerName] its name in a file of mocks, if that differs
  * @property {"read" | "write" | "repeatable" | "model"} kind
  * @property {Origin} from
  * @property {"row" | "rows" | "count" | "text" | "none"} [returns] if it is known
@@ -67,7 +67,7 @@ export const state = {
   transactions: new Map(),
 };
 
-/** Returns the call's answer before any write, and whether it has gaps. @param {Call} call */
+/** Returns the call's answer before any write, and whether any of it is null or empty. @param {Call} call */
 function initialAnswer({ name, answerName = name, returns, isHTTP }) {
   if (!state.shapes) {
     const frozen = state.world.answers?.[answerName];
@@ -76,7 +76,8 @@ function initialAnswer({ name, answerName = name, returns, isHTTP }) {
   }
   let shape = state.shapes.get(answerName);
   if (!shape) {
-    state.shapes.set(answerName, (shape = new Shape(returns === "text" ? "text" : "")));
+    shape = new Shape(returns === "text" ? "text" : "");
+    state.shapes.set(answerName, shape);
     if (returns) shape.learn(/** @type {const} */ ({ rows: "array", count: "number", text: "string", row: "object", none: "object" })[returns]);
     if (returns === "rows") shape.inner.learn("object");
     shape.offer({ value: { $error: "the mock call failed" } });
@@ -141,10 +142,13 @@ function withMemory(call, answer, memory) {
   return Array.isArray(answer) ? result : { ...result, answer: result.answer[0] ?? null };
 }
 
+/** A write holds the program's values up to three levels down. */
+const mostWriteDepth = mostDepth + 3;
+
 /** @param {{ writes: Write[], effects: Call[] }} done */
 function commit({ writes, effects }) {
   if (state.shapes) return void state.memory.writes.push(...writes);
-  const frozen = writes.map((write) => freeze(write, -3));
+  const frozen = writes.map((write) => freeze(write, mostWriteDepth));
   state.memory.writes.push(...frozen.map(thaw));
   if (writes.length > 0) host.remember(frozen);
   effects.forEach((call) => host.effect(call));
@@ -171,8 +175,12 @@ function kindOf(call) {
 export function perform(given) {
   const call = { ...given, kind: kindOf(given) };
   const isWrite = call.kind === "write" || call.kind === "repeatable";
-  const report = (/** @type {unknown} */ value, /** @type {string} */ code) => state.shapes || host.report(call, shown(value), code);
-  if (state.shapes) reach(`${isWrite ? "write" : "read"} ${call.name.split("?")[0].replace(/\/.*/, "")} ${host.site(call.from)}`);
+  /** @type {(value: unknown, code: string) => void} */
+  const report = (value, code) => {
+    if (!state.shapes) host.report(call, shown(value), code);
+  };
+  const [service] = call.name.split(/[?/]/); // a URL may differ from run to run
+  if (state.shapes) reach(isWrite ? "write" : "read", `${service} ${host.site(call.from)}`);
   const { answer, sparse } = initialAnswer(call);
   const transaction = tableOf(call) ? state.transactions.get(connectionOf(call.from)) : undefined;
   const memory = transaction ? new Memory([...state.memory.writes, ...transaction.writes]) : state.memory;
@@ -190,7 +198,8 @@ export function perform(given) {
     throw error;
   }
   report(isWrite ? call.sent : result.answer, result.code || (sparse ? "sparse" : ""));
-  const happened = call.kind !== "read" && !answer?.$status && (result.count > 0 || !call.resource || call.isHTTP);
+  const isRefused = answer?.$status >= 400;
+  const happened = call.kind !== "read" && !isRefused && (result.count > 0 || !call.resource || call.isHTTP);
   const done = { writes: result.writes, effects: happened ? [call] : [] };
   if (!transaction) commit(done);
   transaction?.writes.push(...done.writes);
@@ -198,7 +207,7 @@ export function perform(given) {
   return result;
 }
 
-/** Begins a transaction, which takes all that the current step writes to a database. It reports false inside another. */
+/** Begins a transaction, which holds back the current step's database writes. It returns false if one is already open. */
 export function begin() {
   const connection = connectionOf(host.origin());
   if (state.transactions.has(connection)) return false;

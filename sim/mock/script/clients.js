@@ -253,7 +253,7 @@ function property(client, chain, key, from) {
   if (key === Symbol.toPrimitive || key === "toJSON" || key === "valueOf") return number;
   if (key === "toString" || key === "toHexString") return primitive;
   if (key === "toNumber") return () => Number(primitive());
-  if (typeof key === "symbol") return undefined;
+  if (typeof key === "symbol") return Reflect.get(Object.prototype, key); // the search's probes call methods by symbol
   if (key === "call" || key === "apply" || key === "bind") return Function.prototype[key];
   if (key === "$$typeof" || key === "_def" || key === "__esModule") return undefined;
   if (last && !client.style && /^[A-Z][A-Z\d_]+$/.test(key) && !/^[A-Z]+\d$/.test(key)) return key; // a value of an enum

@@ -1,11 +1,14 @@
 // Mock values for the environment variables that a program reads.
 
-import { formats } from "./names.js";
+import { anyOf, formats } from "./names.js";
 
 const name = "[A-Z][A-Z0-9_]+";
 
 /** These change how Node, a framework or a logger behaves, or turn something off. */
-const settings = /^(NODE|NEXT_(RUNTIME|PHASE)|VERCEL|NETLIFY|INNGEST|OTEL|SENTRY|LOG|HTTPS?_PROXY|TZ$|CI$|HOME$|PATH$|PORT$)|(^|_)(DEBUG|SKIP|DISABLED?|DRY_RUN|MOCK|TEST|VITEST|JEST)(_|$)/;
+const settings = anyOf(
+  /^(NODE|NEXT_(RUNTIME|PHASE)|VERCEL|NETLIFY|INNGEST|OTEL|SENTRY|LOG|HTTPS?_PROXY|TZ$|CI$|HOME$|PATH$|PORT$)/,
+  /(^|_)(DEBUG|SKIP|DISABLED?|DRY_RUN|MOCK|TEST|VITEST|JEST)(_|$)/,
+);
 
 /** @type {[RegExp, string][]} */
 const values = [
@@ -31,31 +34,46 @@ const values = [
  * @param {string} schema the text of its schema, if the program has one
  */
 function valueFor(variable, schema) {
-  const [literal, prefix, least] = [/(?:enum\(\[|literal\()\s*"([^"]*)/, /startsWith\("([^"]*)/, /(?:min|length)\((\d+)/].map((pattern) => pattern.exec(schema)?.[1] ?? "");
+  const inSchema = (/** @type {RegExp} */ pattern) => pattern.exec(schema)?.[1] ?? "";
+  const literal = inSchema(/(?:enum\(\[|literal\()\s*"([^"]*)/);
+  const prefix = inSchema(/startsWith\("([^"]*)/);
+  const least = inSchema(/(?:min|length)\((\d+)/);
   if (literal || /number\(|boolean\(/.test(schema)) return literal || least || "1";
   const byName = values.find(([pattern]) => pattern.test(variable))?.[1];
-  const byFormat = /\burl\(/.test(schema) && !byName?.includes("://") ? "https://mock.invalid" : formats[/\b(email|uuid)\(/.exec(schema)?.[1] ?? ""];
+  const byFormat = /\burl\(/.test(schema) && !byName?.includes("://") ? "https://mock.invalid" : formats[inSchema(/\b(email|uuid)\(/)];
   const value = byFormat ?? byName ?? "mock";
   return (value.startsWith(prefix) ? value : prefix + value).padEnd(Number(least), "0");
 }
 
+/** `env.NAME` or `env["NAME"]`, and then any default or comparison, which lets the code do without it. */
+const property = RegExp(`env\\d*(?:\\??\\.|\\[")(${name})\\b(?:"\\])?(?:\\??\\.trim\\(\\))?( (?:\\|\\||\\?\\?) (?:"[^"]|\\d)| [!=]==? ")?`, "gi");
+const destructuring = /\{([^{}]*)\} = process\.env\b/g;
+/** Where a name is written when the code reads `process.env[variable]`: as a helper's argument, or in a list. */
+const indirectNames = [
+  RegExp(`(?:env\\w*|required?\\w*)\\("(${name})"`, "gi"),
+  /"([A-Z][A-Z0-9_]*_(?:KEY|URL|URI|SECRET|TOKEN|ID|EMAIL|HOST|PASSWORD))"/g,
+];
+
+/** The variables that the code reads with no default of its own. @param {string} code */
+function* variablesIn(code) {
+  for (const [, variable, hasDefault] of code.matchAll(property)) {
+    if (variable === variable.toUpperCase() && (!hasDefault || /ENABLE/.test(variable))) yield variable;
+  }
+  for (const [, names] of code.matchAll(destructuring)) yield* names.match(RegExp(`\\b${name}\\b(?! =)`, "g")) ?? [];
+  if (!/process\.env\[[^"]/.test(code)) return;
+  for (const pattern of indirectNames) for (const [, variable] of code.matchAll(pattern)) yield variable;
+}
+
 /**
- * Returns a value for each variable that the code reads without a default of its own.
+ * Returns a value for each variable that the code reads, or has a Zod schema for, without a default of its own.
  * @param {string} code
  */
 export function mockEnvironment(code) {
-  /** @type {Map<string, string>} */
-  const schemas = new Map();
-  const need = (/** @type {string} */ variable, schema = "") => schemas.set(variable, schemas.get(variable) || schema);
-  const uses = RegExp(`env\\d*(?:\\??\\.|\\[")(${name})\\b(?:"\\])?(?:\\??\\.trim\\(\\))?( (?:\\|\\||\\?\\?) (?:"[^"]|\\d)| [!=]==? ")?`, "gi");
-  for (const [, variable, hasDefault] of code.matchAll(uses)) if (variable === variable.toUpperCase() && (!hasDefault || /ENABLE/.test(variable))) need(variable);
-  for (const [, names] of code.matchAll(/\{([^{}]*)\} = process\.env\b/g)) for (const [variable] of names.matchAll(RegExp(`\\b${name}\\b(?! =)`, "g"))) need(variable);
-  const byArgument = RegExp(`(?:env\\w*|required?\\w*)\\("(${name})"`, "gi");
-  const inList = /"([A-Z][A-Z0-9_]*_(?:KEY|URL|URI|SECRET|TOKEN|ID|EMAIL|HOST|PASSWORD))"/g;
-  for (const pattern of /process\.env\[[^"]/.test(code) ? [byArgument, inList] : []) for (const [, variable] of code.matchAll(pattern)) need(variable);
+  /** The text of each variable's schema, or "". */
+  const schemas = new Map(Array.from(variablesIn(code), (variable) => [variable, ""]));
   for (const [, variable, schema] of code.matchAll(RegExp(`\\b(${name}): (z\\d*\\..*?)(?=, ${name}: |$)`, "gm"))) {
     if (/\.default\(/.test(schema)) schemas.delete(variable);
-    else need(variable, schema);
+    else if (!schemas.get(variable)) schemas.set(variable, schema);
   }
   const isNeeded = (/** @type {string[]} */ [variable, schema]) => !settings.test(variable) || (schema !== "" && !/optional\(/.test(schema));
   return Object.fromEntries([...schemas].filter(isNeeded).map(([variable, schema]) => [variable, valueFor(variable, schema)]));

@@ -20,15 +20,16 @@ function parsed(text) {
  */
 export function answerRequest({ method, url, body }, known) {
   const resource = url.split("?")[0];
-  // A long part of a path is an ID or a secret, and may be another in each schedule.
+  // A long part of a path is an ID or a secret, and may differ in each schedule.
   const answerName = `${method} ${resource.replace(/(?<=\w\/(?:.*\/)?)(?=[^/]*\d)[^/]{13,}/g, "*")}`;
   const sent = body ? parsed(body) : undefined;
   /** @type {import("./calls.js").Call} */
   const call = { ...known, name: `${method} ${url}`, answerName, sent, isHTTP: true };
   const isModel = known.kind === "model" && modelReply(url, sent, "") !== undefined;
+  const setsFields = known.kind !== "read" && method !== "DELETE" && sent?.constructor === Object;
   if (isModel) call.returns = "text";
   else if (method === "GET") call.resource = resource;
-  else if (known.kind !== "read" && method !== "DELETE" && sent?.constructor === Object) Object.assign(call, { resource, does: "update", data: [sent] });
+  else if (setsFields) Object.assign(call, { resource, does: "update", data: [sent] });
   const { answer } = perform(call);
   if (answer?.$status) return { status: answer.$status, answer: {} };
   return { status: 200, answer: isModel ? modelReply(url, sent, answer) : answer };

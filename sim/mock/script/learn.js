@@ -22,7 +22,9 @@ export const run = {
 };
 
 /** @param {typeof run.choices} choices */
-export const beginRun = (choices, learns = true) => Object.assign(run, { choices, learns, touched: new Set(), values: new Map(), sources: new Map() });
+export function beginRun(choices, learns = true) {
+  Object.assign(run, { choices, learns, touched: new Set(), values: new Map(), sources: new Map() });
+}
 
 const shapeKey = Symbol("shape");
 
@@ -44,7 +46,9 @@ export function valueOf(shape) {
   run.touched.add(shape);
   if (!run.values.has(shape)) {
     let option = shape.optionIn(run.choices);
-    if ("kind" in option && !option.kind) option = shape.literals.length > 0 ? { value: shape.literals[0] } : { kind: run.learns ? shape.kind : shape.likelyKind };
+    if ("kind" in option && !option.kind) {
+      option = shape.literals.length > 0 ? { value: shape.literals[0] } : { kind: run.learns ? shape.kind : shape.likelyKind };
+    }
     run.values.set(shape, "value" in option ? fixed(shape, option.value) : make(shape, option.kind, option.count));
   }
   const value = run.values.get(shape);
@@ -78,6 +82,7 @@ export function primitiveOf(value) {
   return !shape || ["object", "array", "function"].includes(shape.likelyKind) ? value : (shape.literals[0] ?? shape.primitive(shape.likelyKind));
 }
 
+/** What both strings and arrays have. */
 const sequenceKeys = ["length", "slice", "includes", "indexOf", "lastIndexOf", "concat", "at"];
 /** Names of built-in methods that are common as fields. */
 const fieldNames = ["link", "search", "sub", "small", "big", "bold", "anchor", "fixed", "values", "keys", "entries", "repeat"];
@@ -88,26 +93,31 @@ const probedKeys = /^(then|catch|finally|nodeType|inspect|prototype|\$.*|_[a-z_]
 function kindWith(key) {
   if (key === Symbol.iterator || (typeof key === "string" && /^\d+$/.test(key))) return "array";
   if (typeof key === "symbol" || fieldNames.includes(key) || key in Object.prototype || !run.methods.has(key)) return undefined;
-  const prototypes = /** @type {const} */ ([["array", Array.prototype], ["string", String.prototype], ["date", Date.prototype], ["number", Number.prototype]]);
-  return prototypes.find(([, prototype]) => key in prototype)?.[0];
+  if (key in Array.prototype) return "array";
+  if (key in String.prototype) return "string";
+  if (key in Date.prototype) return "date";
+  return key in Number.prototype ? "number" : undefined;
 }
 
 const isAskedByPackage = () => /node_modules|reentry:program/.exec(String(new Error().stack))?.[0] === "node_modules";
 
-/** @type {(shape: Shape, key: string | symbol) => unknown} */
+/** Returns a proxy's property, and learns from it. @type {(shape: Shape, key: string | symbol) => unknown} */
 function read(shape, key) {
   const forward = (/** @type {any} */ value) => (typeof value[key] === "function" ? value[key].bind(value) : value[key]);
-  const isOpen = !["object", "function"].includes(String(shape.kind));
+  const mayBePrimitiveOrArray = !["object", "function"].includes(String(shape.kind));
   if (key === "toJSON") return () => tokenFor(shape);
   if (key === Symbol.toPrimitive) return (/** @type {string} */ hint) => converted(shape, hint);
   if (key === "toString" || key === "toLocaleString") return () => String(converted(shape, "string"));
-  if (isOpen && typeof key === "string" && sequenceKeys.includes(key)) {
+  if (mayBePrimitiveOrArray && typeof key === "string" && sequenceKeys.includes(key)) {
     shape.hasLength = true;
     return forward(make(shape, shape.likelyKind === "array" ? "array" : "string"));
   }
   if (key === Symbol.iterator && !shape.kind && !isList(shape.name) && isAskedByPackage()) return undefined; // as React asks any child
-  const kind = isOpen ? kindWith(key) : undefined;
-  if (kind) return (shape.learn(kind), forward(make(shape, kind)));
+  const kind = mayBePrimitiveOrArray ? kindWith(key) : undefined;
+  if (kind) {
+    shape.learn(kind);
+    return forward(make(shape, kind));
+  }
   if (typeof key === "symbol" || key in Object.prototype) return Reflect.get(Object.prototype, key);
   if (probedKeys.test(key)) return undefined;
   shape.learn("object");
@@ -130,14 +140,19 @@ function proxyFor(shape) {
   const isCallable = shape.kind === "function" || (!shape.kind && run.methods.has(shape.name));
   /** @type {Record<string | symbol, unknown>} */
   const assigned = Object.create(null);
-  const has = (/** @type {string | symbol} */ key) => typeof key === "string" && (key in assigned || (!probedKeys.test(key) && read(shape, key) !== undefined));
+  /** @type {(key: string | symbol) => boolean} */
+  const has = (key) => typeof key === "string" && (key in assigned || (!probedKeys.test(key) && read(shape, key) !== undefined));
   return new Proxy(isCallable ? () => {} : {}, {
     get: (_, key) => (key === shapeKey ? shape : key in assigned ? assigned[key] : read(shape, key)),
     set: (_, key, value) => Reflect.set(assigned, key, value),
     has: (_, key) => has(key),
     ownKeys: () => [...new Set([...shape.fields.keys(), ...Object.keys(assigned)])],
-    getOwnPropertyDescriptor: (_, key) => (has(key) ? { enumerable: true, configurable: true, writable: true, value: assigned[key] ?? read(shape, key) } : undefined),
-    apply: () => (shape.learn("function"), valueOf(shape.inner)),
+    getOwnPropertyDescriptor: (_, key) =>
+      has(key) ? { enumerable: true, configurable: true, writable: true, value: assigned[key] ?? read(shape, key) } : undefined,
+    apply() {
+      shape.learn("function");
+      return valueOf(shape.inner);
+    },
   });
 }
 
@@ -150,5 +165,6 @@ function proxyFor(shape) {
 export function inherit(copy, original) {
   if (!isProxy(original)) return copy;
   shapeOf(original)?.learn("object");
-  return Object.setPrototypeOf(copy, new Proxy({}, { get: (_, key) => (key === "toJSON" ? undefined : original[key]), has: (_, key) => key in original }));
+  const fallback = new Proxy({}, { get: (_, key) => (key === "toJSON" ? undefined : original[key]), has: (_, key) => key in original });
+  return Object.setPrototypeOf(copy, fallback);
 }

@@ -26,10 +26,12 @@ export const spelling = (name) => name.toLowerCase().replaceAll("_", "").replace
 /** Whether a field's new value depends on its old one. @param {any} value */
 export const accumulates = (value) => value?.$add !== undefined || value?.$push !== undefined;
 
-/** @param {any} value */
+const isoTime = /^\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+(Z|[+-][\d:]+)?)?$/;
+
+/** A time becomes a number. Text that only begins with a date, as a key may, stays text. @param {any} value */
 function comparable(value) {
   const plain = primitiveOf(chainOf(value) ? value.valueOf() : value);
-  const isTime = plain instanceof Date || (typeof plain === "string" && /^\d{4}-\d\d-\d\d/.test(plain));
+  const isTime = plain instanceof Date || (typeof plain === "string" && isoTime.test(plain) && !Number.isNaN(Date.parse(plain)));
   return isTime ? new Date(plain).getTime() : (plain ?? null);
 }
 
@@ -188,7 +190,9 @@ export class Memory {
   /** Whether an update replaces a value that a step wrote, other than a time. @param {Write} write */
   undoes({ resource, where, data }) {
     return Object.entries(data).some(([name, value]) => {
-      const last = this.writes.findLast((other) => other.resource === resource && Object.hasOwn(other.data, name) && passes(other.where, fixedBy(where)));
+      const last = this.writes.findLast(
+        (other) => other.resource === resource && Object.hasOwn(other.data, name) && passes(other.where, fixedBy(where)),
+      );
       const isState = ["string", "boolean"].includes(typeof comparable(value));
       return isState && last !== undefined && last.step !== "" && last.does === "update" && comparable(last.data[name]) !== comparable(value);
     });

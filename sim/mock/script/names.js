@@ -12,19 +12,31 @@ export const otherID = "20000000-0000-4000-8000-000000000002";
  */
 function remembered(judge) {
   const answers = new Map();
-  return (name) => (answers.has(name) ? answers : answers.set(name, judge(name))).get(name);
+  return (name) => {
+    if (!answers.has(name)) answers.set(name, judge(name));
+    return answers.get(name);
+  };
 }
 
-/** Takes camel case or snake case. */
+/** Turns camel case into snake case. */
 export const wordsOf = remembered((name) => name.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase());
 
 export const isID = remembered((name) => /(^|_)(id|uuid)$/.test(wordsOf(name)));
 
-export const isTime = remembered((name) =>
-  /(^|_)(at|on|date|time|timestamp|until|since|deadline|expires|expiry|created|updated|scheduled_for|period_(start|end))$|^last_.*(ed|sent|run|seen|login)$/.test(wordsOf(name)),
+/** Returns a pattern that matches what any of these does. @param {RegExp[]} patterns */
+export const anyOf = (...patterns) => RegExp(patterns.map(({ source }) => source).join("|"));
+
+const timeNames = anyOf(
+  /(^|_)(at|on|date|time|timestamp|until|since|deadline|expires|expiry|created|updated|scheduled_for|period_(start|end))$/,
+  /^last_.*(ed|sent|run|seen|login)$/,
 );
 
-export const isList = remembered((name) => /[^su]s$|(^|_)(list|children|history)$/.test(wordsOf(name)) && !/(ss|is|ms|cents|days|hours|minutes|seconds|notes)$/i.test(name));
+export const isTime = remembered((name) => timeNames.test(wordsOf(name)));
+
+const listNames = /[^su]s$|(^|_)(list|children|history)$/;
+const falsePlurals = /(ss|is|ms|cents|days|hours|minutes|seconds|notes)$/i;
+
+export const isList = remembered((name) => listNames.test(wordsOf(name)) && !falsePlurals.test(name));
 
 /** @param {string} name */
 export const mayHoldJSON = (name) => /text|content|output|response|body|message|json|result/i.test(name);
@@ -33,21 +45,35 @@ export const mayHoldJSON = (name) => /text|content|output|response|body|message|
 export const isSetback = (text) => /^(error|fail|cancel|reject|expired|deleted|invalid|unknown|none|disabled|inactive|archived)/i.test(text);
 
 /** Fields that are absent when all is well, and when a list has no further page. */
-export const isUsuallyAbsent = (/** @type {string} */ name) =>
-  /^(err|errors?|error_(message|code|description)|refusal|(deleted|archived|cancell?ed|revoked|unsubscribed)(_at)?|cursor|next(_?(cursor|page|token|link|url|page_token|offset|continuation_token))?|has_?(more|next\w*)|is_truncated)$/.test(
-    wordsOf(name),
-  );
+const absentNames = anyOf(
+  /^(err|errors?|error_(message|code|description)|refusal)$/,
+  /^(deleted|archived|cancell?ed|revoked|unsubscribed)(_at)?$/,
+  /^(cursor|next(_?(cursor|page|token|link|url|page_token|offset|continuation_token))?|has_?(more|next\w*)|is_truncated)$/,
+);
+
+/** @param {string} name */
+export const isUsuallyAbsent = (name) => absentNames.test(wordsOf(name));
+
+const booleanNames = anyOf(
+  /^(is|has|can|should|allow|enable|auto|notify|include)_/,
+  /(^|_)(ok|success|active|enabled|verified|approved|valid|done|exists)$/,
+);
+
+const numberNames = anyOf(
+  /(^|_)(amount|count|total|price|cost|fee|balance|credits?|quantity|qty|score|rating|size|index|number|limit)$/,
+  /(^|_)(duration|cents|days|hours?|minutes|seconds|ms|tokens|percent|percentage|rate|points|attempts?|retries)$/,
+  /(^|_)(version|position|rank|step|age|year|width|height|lat|lng|sum|avg|min|max)$/,
+  /^(num|total|amount|count|max|min)_|^expires_in$/,
+);
 
 /** @type {(name: string) => "boolean" | "number" | "string"} */
 export const kindFor = remembered((name) => {
   const words = wordsOf(name);
-  if (/^(is|has|can|should|allow|enable|auto|notify|include)_|(^|_)(ok|success|active|enabled|verified|approved|valid|done|exists)$/.test(words)) return "boolean";
-  const numeric =
-    /(^|_)(amount|count|total|price|cost|fee|balance|credits?|quantity|qty|score|rating|size|index|number|limit|duration|cents|days|hours?|minutes|seconds|ms|tokens|percent|percentage|rate|points|attempts?|retries|version|position|rank|step|age|year|width|height|lat|lng|sum|avg|min|max)$|^(num|total|amount|count|max|min)_|^expires_in$/;
-  return numeric.test(words) && !/phone/.test(words) ? "number" : "string";
+  if (booleanNames.test(words)) return "boolean";
+  return numberNames.test(words) && !/phone/.test(words) ? "number" : "string";
 });
 
-/** @type {Record<string, string>} */
+/** A valid string for each of Zod's formats. @type {Record<string, string>} */
 export const formats = {
   email: "mock@example.com",
   url: "https://mock.invalid/mock",
@@ -72,4 +98,7 @@ const texts = [
   [/phone/, "+15555550100"],
 ];
 
-export const textFor = remembered((name) => texts.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ?? `mock-${name.replace(/\W/g, "") || "text"}`);
+export const textFor = remembered((name) => {
+  const known = texts.find(([pattern]) => pattern.test(wordsOf(name)));
+  return known?.[1] ?? `mock-${name.replace(/\W/g, "") || "text"}`;
+});

@@ -1,8 +1,8 @@
 // A proxy cannot see a comparison or a branch, so the search runs a copy of the program with probes in it.
-// The program is esbuild's output, whose layout is regular enough for patterns. A pattern that
-// matches inside a string only changes that string, and only during the search.
+// The program is esbuild's output, whose layout is regular enough for patterns.
 
 import { inherit, isProxy, primitiveOf, revive, run, shapeOf, valueOf } from "./learn.js";
+import { maskText } from "./masking.js";
 import { formats } from "./names.js";
 import { reach } from "./search.js";
 
@@ -10,34 +10,95 @@ const text = String.raw`"(?:[^"\\\n]|\\.)*"`;
 const path = String.raw`[A-Za-z_$][\w$]*(?:\??\.[\w$]+)*`;
 const endOfOperand = String.raw`(?=[),;\]}\n]| (?:&&|\|\||\?|:|\}))`;
 const watchedMethods = ["includes", "has", "startsWith", "endsWith", "parse", "safeParse", "parseAsync", "safeParseAsync"];
+const primitiveTypes = ["string", "number", "boolean"];
+
+/** @type {(code: string, pattern: RegExp) => string[]} */
+const namesIn = (code, pattern) => Array.from(code.matchAll(pattern), (match) => match[1]);
+
+/** Numbers the places that have a probe. */
+let site = 0;
+
+/** `switch (x)` compares x with each case. A case is a function, since it may throw unless those before it fail. @param {string} code */
+const probeSwitches = (code) =>
+  code.replace(/^( *)switch \((.*)\) \{$/gm, (_, indent, value, at) => {
+    const body = code.slice(at, code.indexOf(`\n${indent}}`, at));
+    const cases = namesIn(body, RegExp(`\n${indent}  case (${text}|\\d+|${path}):`, "g")).map((label) => `() => ${label}`);
+    return `${indent}switch ($mock.switchOn(${++site}, (${value}), [${cases}])) {`;
+  });
+
+/** The condition of each `if`, `while` and `for` notes that it was reached. @param {string} code */
+const probeConditions = (code) =>
+  code.replace(/^ *(?:\} else )?(?:if|while) \(|^ *for \(.*; (?=[^;\n].*;.*\) \{$)/gm, (start) => `${start}$mock.at(${++site}), `);
 
 /** @param {string} code */
-export function withProbes(code) {
-  run.methods = new Set(Array.from(code.matchAll(/\.([\w$]+)(?:\?\.)?\(/g), (match) => match[1]));
-  const namesIn = (/** @type {RegExp} */ pattern) => Array.from(code.matchAll(pattern), (match) => match[1]);
-  const [namespaces, tables] = [namesIn(/^import (?:\w+, )?\* as (\w+)/gm), namesIn(/^(?:var|const) (\w+) = \{/gm)];
-  const cases = (/** @type {number} */ at, /** @type {string} */ indent) =>
-    Array.from(code.slice(at, code.indexOf(`\n${indent}}`, at)).matchAll(RegExp(`\n${indent}  case (${text}|\\d+|${path}):`, "g")), (match) => match[1]);
-  let site = 0;
-  return code
-    .replace(/^( *)switch \((.*)\) \{$/gm, (_, indent, value, at) => `${indent}switch ($mock.oneOf(${++site}, (${value}), [${cases(at, indent)}])) {`)
-    .replace(/(^ *(?:\} else )?(?:if|while) \()/gm, (start) => `${start}$mock.at(${++site}), `)
-    .replace(/^ *for \(.*; (?=[^;\n].*;.*\) \{$)/gm, (start) => `${start}$mock.at(${++site}), `)
-    .replace(RegExp(`typeof (${path})(?= [!=]==? (${text}))`, "g"), "$$mock.typeOf(() => $1, $2)")
-    .replace(RegExp(` ([!=])==? (?!null\\b)(${text}|-?\\d[\\d.]*|${path})${endOfOperand}`, "g"), (_, sign, right) => ` instanceof $mock.is(${++site}, ${right}, ${sign === "="})`)
-    .replace(/(?<![\w$.])(?:Array\.(isArray)|Object\.(entries|values|keys))\(/g, "$$mock.$1$2(")
-    .replace(RegExp(`(?<![\\w$.])(\\w+)\\[(${path})\\]`, "g"), (all, table, key) => (tables.includes(table) ? `${table}[$mock.oneOf(${++site}, ${key}, Object.keys(${table}))]` : all))
-    .replace(RegExp(`(\\w*)(\\?)?\\.(${watchedMethods.join("|")})\\(`, "g"), (all, owner, optional, method) =>
-      namespaces.includes(owner) ? all : `${owner}${optional ? "?." : ""}[$mock.methods.${method}](`,
-    )
-    .replace("var __spreadValues = (a, b) => {", "$& $$mock.inherit(a, b);")
-    .replace(/var __objRest = \(source, exclude\) => \{\s*var target = \{\};/, "$& $$mock.inherit(target, source);");
+const probeTypeof = (code) => code.replace(RegExp(`typeof (${path})(?= [!=]==? (${text}))`, "g"), "$$mock.typeOf(() => $1, $2)");
+
+/** `a === b` becomes `a instanceof $mock.is(b)`, which sees a without having to find where it begins. @param {string} code */
+const probeComparisons = (code) =>
+  code.replace(
+    RegExp(` ([!=]==?) (?!null\\b)(${text}|-?\\d[\\d.]*|${path})${endOfOperand}`, "g"),
+    (_, operator, right) => ` instanceof $mock.is(${++site}, "${operator}", ${right})`,
+  );
+
+/** @param {string} code */
+const probeBuiltIns = (code) => code.replace(/(?<![\w$.])(?:Array\.(isArray)|Object\.(entries|values|keys))\(/g, "$$mock.$1$2(");
+
+/** `table[key]` compares key with each key of a top-level object. @param {string} code */
+function probeLookups(code) {
+  const tables = namesIn(code, /^(?:var|const) (\w+) = \{/gm);
+  return code.replace(RegExp(`(?<![\\w$.])(\\w+)\\[(${path})\\]`, "g"), (all, table, key) =>
+    tables.includes(table) ? `${table}[$mock.oneOf(${++site}, ${key}, Object.keys(${table}))]` : all,
+  );
 }
 
-/** @type {(value: unknown, other: unknown) => void} */
+/** `a.has(b)` calls a method of Object.prototype instead, which watches the call and then makes it. @param {string} code */
+function probeMethods(code) {
+  // A module's namespace has no prototype, and `super.has` would lead back to the caller.
+  const skipped = ["super", ...namesIn(code, /^import (?:\w+, )?\* as (\w+)/gm), ...namesIn(code, /\b(\w+) = await import\(/g)];
+  const call = RegExp(`(import\\(${text}\\)\\)|\\b\\w+)?(\\?)?(?<!\\.)\\.(${watchedMethods.join("|")})\\(`, "g");
+  return code.replace(call, (all, owner = "", optional, method) =>
+    skipped.includes(owner) || owner.startsWith("import(") ? all : `${owner}${optional ? "?." : ""}[$mock.methods.${method}](`,
+  );
+}
+
+/** esbuild's helpers for `{ ...a }` make copies, which learn fields for the original. @param {string} code */
+const probeCopies = (code) =>
+  code
+    .replace("var __spreadValues = (a, b) => {", "$& $$mock.inherit(a, b);")
+    .replace(/var __objRest = \(source, exclude\) => \{\s*var target = \{\};/, "$& $$mock.inherit(target, source);");
+
+const passes = [probeSwitches, probeConditions, probeTypeof, probeComparisons, probeBuiltIns, probeLookups, probeMethods, probeCopies];
+
+/**
+ * Compiles a copy of the program with probes. If a kind of probe makes the syntax invalid, the copy has all the other kinds.
+ * @template T
+ * @param {string} code
+ * @param {(code: string) => T} compile
+ */
+export function compileWithProbes(code, compile) {
+  site = 0;
+  run.methods = new Set(namesIn(code, /\.([\w$]+)(?:\?\.)?\(/g));
+  const { masked, unmask } = maskText(code);
+  try {
+    return compile(unmask(passes.reduce((probed, pass) => pass(probed), masked)));
+  } catch {
+    let best = { probed: masked, compiled: compile(code) }; // this throws if the error is the program's own
+    for (const pass of passes) {
+      const probed = pass(best.probed);
+      try {
+        best = { probed, compiled: compile(unmask(probed)) };
+      } catch {
+        // The search goes on without this kind.
+      }
+    }
+    return best.compiled;
+  }
+}
+
+/** Makes the other operand an option of a mock value. @type {(value: unknown, other: unknown) => void} */
 function compare(value, other) {
   const [shape, literal] = [shapeOf(value), primitiveOf(other)];
-  if (!shape || !["string", "number", "boolean"].includes(typeof literal)) return;
+  if (!shape || !primitiveTypes.includes(typeof literal)) return;
   if (shapeOf(other)) shape.offer({ value: literal });
   else shape.compareWith(literal);
 }
@@ -52,20 +113,51 @@ function satisfy(issue, value) {
   for (const key of issue.path ?? []) {
     const parent = shape;
     value = value?.[key];
-    shape = isProxy(value) ? shapeOf(value) : Array.isArray(parent && run.values.get(parent)) ? parent?.inner : (parent?.fields.get(key) ?? shapeOf(value));
+    if (isProxy(value)) shape = shapeOf(value);
+    else if (parent && Array.isArray(run.values.get(parent))) shape = parent.inner;
+    else shape = parent?.fields.get(key) ?? shapeOf(value);
   }
-  const alternative = issue.unionErrors?.[0].issues ?? issue.errors?.[0];
-  if (alternative) return alternative.forEach((/** @type {any} */ inner) => satisfy({ ...inner, path: inner.path.slice(issue.unionErrors ? issue.path.length : 0) }, value));
-  if (!shape) return;
+  const firstOfUnion = issue.unionErrors?.[0].issues ?? issue.errors?.[0];
+  if (firstOfUnion) {
+    const walked = issue.unionErrors ? issue.path.length : 0; // Zod 3 repeats the union's own path
+    for (const inner of firstOfUnion) satisfy({ ...inner, path: inner.path.slice(walked) }, value);
+  } else if (shape) {
+    adjust(shape, issue, value);
+  }
+}
+
+/** The kinds that Zod has other names for. @type {Record<string, import("./shape.js").Kind>} */
+const zodKinds = { integer: "number", int: "number", float: "number", record: "object", tuple: "array" };
+
+/** Changes the shape of the value that an issue is about. @type {(shape: import("./shape.js").Shape, issue: any, value: unknown) => void} */
+function adjust(shape, issue, value) {
   shape.absent = false;
-  const literals = issue.options ?? issue.values ?? (issue.code === "invalid_literal" ? [issue.expected] : String(issue.expected).match(/(?<=^'|\| ')[^']*/g));
-  const kind = { integer: "number", int: "number", float: "number", record: "object", tuple: "array" }[String(issue.expected)] ?? issue.expected;
+  const expected = issue.code === "invalid_literal" ? [issue.expected] : String(issue.expected).match(/(?<=^'|\| ')[^']*/g); // as in 'a' | 'b'
+  const literals = issue.options ?? issue.values ?? expected;
+  const kind = zodKinds[issue.expected] ?? issue.expected;
+  const formatted = formats[issue.validation ?? issue.format];
   const bound = Number(issue.minimum ?? issue.maximum);
-  if (literals) literals.toReversed().forEach((/** @type {unknown} */ literal) => shape.literals.includes(literal) || shape.compareWith(literal, true));
-  else if (["string", "number", "boolean", "date", "array", "object"].includes(kind)) shape.learn(kind, true);
-  else if (formats[issue.validation ?? issue.format]) shape.compareWith(formats[issue.validation ?? issue.format], true);
-  else if (typeof value === "string" && bound) shape.compareWith(value.padEnd(bound, "x").slice(0, bound), true);
-  else if (typeof value === "number" && Number.isFinite(bound)) shape.compareWith(issue.inclusive ? bound : bound + (value > bound ? -1 : 1), true);
+  if (literals) {
+    for (const literal of literals.toReversed()) if (!shape.literals.includes(literal)) shape.compareWith(literal, true);
+  } else if ([...primitiveTypes, "date", "array", "object"].includes(kind)) {
+    shape.learn(kind, true);
+  } else if (formatted) {
+    shape.compareWith(formatted, true);
+  } else if (typeof value === "string" && bound) {
+    shape.compareWith(value.padEnd(bound, "x").slice(0, bound), true);
+  } else if (typeof value === "number" && Number.isFinite(bound)) {
+    const inward = value > bound ? -1 : 1;
+    shape.compareWith(issue.inclusive ? bound : bound + inward, true);
+  }
+}
+
+/** @param {() => unknown} label */
+function caseValue(label) {
+  try {
+    return label();
+  } catch {
+    return undefined;
+  }
 }
 
 /** @type {(owner: any, method: string, argument: unknown) => void} */
@@ -97,6 +189,7 @@ export function installProbes() {
     Object.defineProperty(Object.prototype, symbol, { value: watched, configurable: true });
   }
 
+  // A mock string that the program parses is JSON text, and what it holds is a mock value too.
   const { parse } = JSON;
   JSON.parse = (given, reviver) => {
     const source = String(given);
@@ -107,7 +200,7 @@ export function installProbes() {
     return valueOf(shape.inner);
   };
 
-  /** @type {(list: (value: any) => unknown) => (value: unknown) => unknown} */
+  /** An object whose fields are listed gets at least one. @type {(list: (value: any) => unknown) => (value: unknown) => unknown} */
   const listing = (list) => (value) => {
     const shape = isProxy(value) ? shapeOf(value) : undefined;
     shape?.learn("object");
@@ -121,23 +214,26 @@ export function installProbes() {
     entries: listing(Object.entries),
     values: listing(Object.values),
     keys: listing(Object.keys),
-    at: (/** @type {number} */ site) => reach(`at ${site}`),
-    /** @type {(site: number, right: unknown, isEqual: boolean) => object} */
-    is: (site, right, isEqual) => ({
+    at: (/** @type {number} */ site) => reach("branch", `${site}`),
+    /** @type {(site: number, operator: string, right: unknown) => object} */
+    is: (site, operator, right) => ({
       [Symbol.hasInstance](/** @type {unknown} */ left) {
         compare(left, right);
         compare(right, left);
-        const same = primitiveOf(left) === primitiveOf(right);
-        reach(`${same} ${site}`);
-        return same === isEqual;
+        const isLoose = operator === "==" || operator === "!=";
+        const same = isLoose ? primitiveOf(left) == primitiveOf(right) : primitiveOf(left) === primitiveOf(right);
+        reach("branch", `${site} ${same}`);
+        return operator.startsWith("!") ? !same : same;
       },
     }),
     /** @type {(site: number, value: unknown, literals: unknown[]) => unknown} */
     oneOf(site, value, literals) {
       for (const literal of literals) compare(value, literal);
-      reach(`case ${literals.indexOf(primitiveOf(value))} ${site}`);
+      reach("branch", `${site} ${literals.indexOf(primitiveOf(value))}`);
       return primitiveOf(value);
     },
+    /** @type {(site: number, value: unknown, labels: (() => unknown)[]) => unknown} */
+    switchOn: (site, value, labels) => $mock.oneOf(site, value, labels.map(caseValue)),
     /** @type {(get: () => unknown, type: any) => string} */
     typeOf(get, type) {
       let value;
@@ -146,8 +242,8 @@ export function installProbes() {
       } catch (error) {
         if (!(error instanceof ReferenceError)) throw error;
       }
-      if (["string", "number", "boolean", "object"].includes(type)) shapeOf(value)?.offer({ kind: type });
-      if (isProxy(value) && ["string", "number", "boolean"].includes(type)) shapeOf(value)?.learn(type);
+      if ([...primitiveTypes, "object"].includes(type)) shapeOf(value)?.offer({ kind: type });
+      if (isProxy(value) && primitiveTypes.includes(type)) shapeOf(value)?.learn(type);
       return isProxy(value) && type === "object" ? type : typeof primitiveOf(value);
     },
     isArray(/** @type {unknown} */ value) {

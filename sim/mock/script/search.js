@@ -7,36 +7,70 @@ import { knowledge } from "./shape.js";
 /** @typedef {import("./shape.js").Choices} Choices */
 
 /**
+ * A feature is one thing that a run reached, written as its kind, a space, and which one it is. The kinds are
+ * a step, a call that writes or reads, a branch of the code, a value that was used, a value that was not null, and how the run ended.
+ * @typedef {"step" | "write" | "read" | "branch" | "value" | "present" | "ending"} FeatureKind
+ */
+
+/**
  * @typedef {object} Result
  * @property {Choices} choices
- * @property {Set<string>} features what it reached: steps, writes, branches and values
- * @property {import("./shape.js").Shape[]} touched
- * @property {(typeof endings)[number]} ending
+ * @property {Set<string>} features
+ * @property {import("./shape.js").Shape[]} touched the values that it read, the latest first
+ * @property {keyof typeof endingFlaws} ending
  */
 
 /** How much work may reach no new step or write before the search ends, while a step is missing and after that. A small run is 1. */
 const patience = { missing: 3000, complete: 250 };
 /** A slow program ends the search early. Only then can two searches find different worlds. */
 const mostCPUMicroseconds = 6e6;
-const mostSteps = 150;
+/** A run that goes past either of these is taken to be endless. A step counts as a call. */
+const mostCalls = 150;
 const mostBranches = 200_000;
+/** Up to how many worlds another is added for a new step, and for a new write. */
 const mostWorlds = { step: 12, write: 4 };
+const mostTriesOfAChange = 3;
+/** A write is worth 1. */
+const stepWorth = 10;
 
-const endings = /** @type {const} */ (["returned", "threw", "crashed", "endless"]);
+/** A run's flaw says how poor a world it would make, from 0. It is the sum of its ending's flaw and those of its choices. */
+const endingFlaws = { returned: 0, threw: 2, crashed: 4, endless: 6 };
+const choiceFlaws = { mockFailure: 1, fault: 0.5 };
 
-const isCall = /^(step|write|read) /;
+/** @type {(kind: FeatureKind, which: string | number) => string} */
+const feature = (kind, which) => `${kind} ${which}`;
 
-let current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end: (/** @type {Result["ending"]} */ _) => {} };
+/** @type {(features: Iterable<string>, ...kinds: FeatureKind[]) => string[]} */
+const ofKind = (features, ...kinds) => [...features].filter((one) => kinds.some((kind) => one.startsWith(`${kind} `)));
+
+/** @param {Iterable<string>} features */
+const stepCount = (features) => ofKind(features, "step").length;
+
+/** @param {Iterable<string>} features */
+const worthOf = (features) => stepWorth * stepCount(features) + ofKind(features, "write").length;
+
+/** @param {(how: Result["ending"]) => void} end */
+const newProgress = (end) => ({ features: new Set(), uses: new Map(), calls: 0, branches: 0, end });
+
+/** What the latest run has done. There is none while the program loads. @type {ReturnType<typeof newProgress> | undefined} */
+let current;
 /** How much all runs have cost, in a measure that is the same on any machine. */
 let work = 0;
 
+export function forgetSearch() {
+  current = undefined;
+  work = 0;
+}
+
 /**
  * Notes that the run has reached something, and ends a run that would go on forever.
- * @param {string} feature begins with "step", "write" or "read" if it is one of those
+ * @param {"step" | "write" | "read" | "branch"} kind
+ * @param {string} which
  */
-export function reach(feature) {
-  current.features.add(feature);
-  if (isCall.test(feature) ? ++current.steps < mostSteps : ++current.branches < mostBranches) return;
+export function reach(kind, which) {
+  if (!current) return;
+  current.features.add(feature(kind, which));
+  if (kind === "branch" ? ++current.branches < mostBranches : ++current.calls < mostCalls) return;
   current.end("endless");
   throw new Error("the search has ended this run");
 }
@@ -46,13 +80,11 @@ export function reach(feature) {
  * @param {string} name
  * @returns {number}
  */
-export const countUse = (name) => current.uses.set(name, (current.uses.get(name) ?? 0) + 1).get(name);
-
-/** @type {(features: Iterable<string>, kind: string) => number} */
-const count = (features, kind) => [...features].filter((feature) => feature.startsWith(`${kind} `)).length;
-
-/** @param {Iterable<string>} features */
-const worthOf = (features) => 10 * count(features, "step") + count(features, "write");
+export function countUse(name) {
+  const uses = (current?.uses.get(name) ?? 0) + 1;
+  current?.uses.set(name, uses);
+  return uses;
+}
 
 /**
  * @typedef {object} Subject
@@ -76,25 +108,33 @@ async function attempt(subject, choices, learns = false) {
   beginRun(choices, learns);
   /** @type {Result["ending"]} */
   let ending = "returned";
-  let cancel = () => {};
-  await new Promise((resolve) => {
-    const end = (/** @type {Result["ending"]} */ how) => resolve((ending = ending === "endless" ? ending : how));
-    current = { features: new Set(), uses: new Map(), steps: 0, branches: 0, end };
-    cancel = subject.watch(() => end("endless"));
-    subject.start().then(resolve, (error) => end(error instanceof TypeError ? "crashed" : "threw"));
+  let finish = () => {};
+  const finished = new Promise((resolve) => (finish = () => resolve(undefined)));
+  const progress = newProgress((how) => {
+    if (ending !== "endless") ending = how;
+    finish();
   });
-  cancel();
+  current = progress;
+  const stopWatching = subject.watch(() => progress.end("endless"));
+  subject.start().then(finish, (error) => progress.end(error instanceof TypeError ? "crashed" : "threw"));
+  await finished;
+  stopWatching();
   await subject.turn(); // only then does Node report a rejection as unhandled
   subject.ended();
+
   const touched = [...run.touched].reverse();
-  work += 1 + current.steps / 10 + (current.branches + touched.length) / 200;
-  const values = touched.flatMap((shape) => [`value ${shape.number}`, ...((run.values.get(shape) ?? null) === null ? [] : [`present ${shape.number}`])]);
-  return { choices, touched, ending, features: new Set([...current.features, ...values, ending]) };
+  work += 1 + progress.calls / 10 + (progress.branches + touched.length) / 200;
+  const features = new Set([...progress.features, feature("ending", ending)]);
+  for (const shape of touched) {
+    features.add(feature("value", shape.number));
+    if (run.values.get(shape) != null) features.add(feature("present", shape.number));
+  }
+  return { choices, touched, ending, features };
 }
 
 /** Ends the run as the real process would, for an error that nothing handles. */
 export function crashRun() {
-  current.end("crashed");
+  current?.end("crashed");
 }
 
 /**
@@ -119,14 +159,15 @@ async function study(subject, choices) {
  */
 function* neighbors({ choices, touched, ending }, tries) {
   const options = touched.map((shape) => shape.options.filter((option) => JSON.stringify(option) !== JSON.stringify(shape.optionIn(choices))));
-  // A value that the code compares with literals is the likeliest to lead somewhere. Then comes each value's likeliest change.
+  // A value that the code compares with literals is the likeliest to lead somewhere. Then comes each value's likeliest
+  // other change, and then the rest.
   for (const round of [0, 1, 2]) {
     for (const [i, shape] of touched.entries()) {
       const bounds = [0, shape.literals.length, shape.literals.length + 1, Infinity];
       for (const option of options[i].slice(bounds[round], bounds[round + 1])) {
         const change = `${ending} ${shape.number} ${JSON.stringify(option)}`;
         tries.set(change, (tries.get(change) ?? 0) + 1);
-        if (Number(tries.get(change)) <= 3) yield new Map(choices).set(shape, option);
+        if (Number(tries.get(change)) <= mostTriesOfAChange) yield new Map(choices).set(shape, option);
       }
     }
   }
@@ -135,44 +176,77 @@ function* neighbors({ choices, touched, ending }, tries) {
 /** @param {Choices} choices */
 export const hasFailure = (choices) => [...choices.values()].some((option) => /"\$(error|status)"/.test(JSON.stringify(option)));
 
-/** How far a run is from one that a world can be made of, from 0. @param {Pick<Result, "choices" | "ending">} result */
-const flawOf = ({ choices, ending }) => endings.indexOf(ending) * 2 + Number(hasFailure(choices));
+/** A run's flaw, leaving out any fault. @param {Result} result */
+const flawOf = ({ choices, ending }) => endingFlaws[ending] + (hasFailure(choices) ? choiceFlaws.mockFailure : 0);
 
-/** @param {Subject} subject */
+/** @type {(subject: Subject, choices: Choices) => boolean} */
+const hasFault = (subject, choices) => [...choices.keys()].some(subject.isFault);
+
+/**
+ * A run that the search goes on from. The one with the most promise for its cost comes first.
+ * @typedef {{ choices: Choices, untried?: Generator<Choices>, promise: number, cost: number }} Parent
+ */
+
+/** Returns the next choices to try, if any are left. @param {Parent[]} parents */
+function nextChoices(parents) {
+  const inOrder = parents.filter(({ untried }) => untried).sort((a, b) => b.promise / b.cost - a.promise / a.cost);
+  for (const parent of inOrder) {
+    parent.cost += 1 / 20; // so that the others get their turn
+    /** @type {Choices | undefined} */
+    const choices = parent.untried?.next().value;
+    if (choices) return choices;
+    parent.untried = undefined;
+  }
+  return undefined;
+}
+
+/**
+ * Whether runs that didn't crash have reached every step that the source has, and every step that any run reached.
+ * @param {Subject} subject
+ * @param {Map<string, number>} leastFlaws
+ */
+function reachesEveryStep(subject, leastFlaws) {
+  const usable = [...leastFlaws].filter(([, flaw]) => flaw < endingFlaws.crashed).map(([reached]) => reached);
+  return stepCount(usable) >= Math.max(subject.steps, stepCount(leastFlaws.keys()));
+}
+
+/** Returns the choices of each run that reached something new. @param {Subject} subject */
 async function explore(subject) {
-  const [began, tries] = [process.cpuUsage(), new Map()];
+  const began = process.cpuUsage();
+  const tries = new Map();
   /** The least flaw with which each feature has been reached. @type {Map<string, number>} */
-  const seen = new Map();
-  /** @type {{ result: Result, next?: Generator<Choices>, reach: number, cost: number }[]} */
-  const kept = [];
-  const priority = (/** @type {(typeof kept)[0]} */ { reach, cost }) => reach / cost;
+  const leastFlaws = new Map();
+  const fullFlawOf = (/** @type {Result} */ result) => flawOf(result) + (hasFault(subject, result.choices) ? choiceFlaws.fault : 0);
+  /** The features that a run is the first to reach, or reaches with less flaw. @param {Result} result */
+  function addedBy(result) {
+    const flaw = fullFlawOf(result);
+    return [...result.features].filter((reached) => flaw < (leastFlaws.get(reached) ?? Infinity));
+  }
+  /** @type {Parent[]} */
+  const parents = [];
+  /** The greatest worth of a run with no flaw, or -1 until there is one. */
+  let bestWorth = -1;
+  let workLimit = work + patience.missing;
   /** @type {Choices | undefined} */
   let choices = new Map();
-  for (let limit = work + patience.missing, best = -1; choices && work < limit && process.cpuUsage(began).user < mostCPUMicroseconds; ) {
-    const flawed = [...choices.keys()].some(subject.isFault) ? 0.5 : 0;
-    const addedBy = (/** @type {Result} */ result) => [...result.features].filter((feature) => flawOf(result) + flawed < (seen.get(feature) ?? Infinity));
+  while (choices && work < workLimit && process.cpuUsage(began).user < mostCPUMicroseconds) {
     const known = knowledge.size;
     let result = await attempt(subject, choices);
     if (addedBy(result).length > 0 || knowledge.size > known) result = await study(subject, choices);
-    const [flaw, added] = [flawOf(result) + flawed, addedBy(result)];
-    const worth = flaw === 0 ? worthOf(result.features) : -1;
-    if (worth > best || added.length > 0) {
-      kept.push({ result, next: neighbors(result, tries), reach: result.features.size + worthOf(result.features), cost: 1 + flaw / 10 });
+    const [flaw, added, worth] = [fullFlawOf(result), addedBy(result), worthOf(result.features)];
+    const isBest = flaw === 0 && worth > bestWorth;
+    if (isBest) bestWorth = worth;
+    if (isBest || added.length > 0) {
+      parents.push({ choices, untried: neighbors(result, tries), promise: result.features.size + worth, cost: 1 + flaw / 10 });
     }
-    added.forEach((feature) => seen.set(feature, flaw));
-    if (worth > best || worthOf(added) > 0) {
-      const usable = [...seen.keys()].filter((feature) => Number(seen.get(feature)) < endings.indexOf("crashed") * 2);
-      limit = work + patience[count(usable, "step") >= Math.max(subject.steps, count(seen.keys(), "step")) && Math.max(best, worth) >= 0 ? "complete" : "missing"];
+    for (const reached of added) leastFlaws.set(reached, flaw);
+    if (isBest || worthOf(added) > 0) {
+      const isComplete = bestWorth >= 0 && reachesEveryStep(subject, leastFlaws);
+      workLimit = work + (isComplete ? patience.complete : patience.missing);
     }
-    best = Math.max(best, worth);
-    choices = undefined;
-    for (const parent of kept.filter(({ next }) => next).sort((a, b) => priority(b) - priority(a))) {
-      parent.cost += 1 / 20; // so that the others get their turn
-      if ((choices = parent.next?.next().value)) break;
-      parent.next = undefined;
-    }
+    choices = nextChoices(parents);
   }
-  return kept.map(({ result }) => result.choices);
+  return parents.map((parent) => parent.choices);
 }
 
 /**
@@ -182,7 +256,7 @@ async function explore(subject) {
  */
 async function simplified(subject, choices) {
   let best = await attempt(subject, choices);
-  const goals = [...best.features].filter((feature) => /^(step|write) /.test(feature));
+  const goals = ofKind(best.features, "step", "write");
   for (const shape of choices.keys()) {
     const fewer = await attempt(subject, new Map([...best.choices].filter(([other]) => other !== shape)));
     if (flawOf(fewer) <= flawOf(best) && goals.every((goal) => fewer.features.has(goal))) best = fewer;
@@ -200,29 +274,33 @@ export async function search(subject) {
   const results = [];
   // What was learned later may have changed an earlier run, so each is repeated.
   for (const choices of await explore(subject)) results.push(await attempt(subject, choices));
-  const isPlain = (/** @type {Result} */ { choices }) => ![...choices.keys()].some(subject.isFault);
-  results.sort((a, b) => flawOf(a) - flawOf(b) || Number(isPlain(b)) - Number(isPlain(a)) || worthOf(b.features) - worthOf(a.features) || a.choices.size - b.choices.size);
+  const faults = (/** @type {Result} */ { choices }) => Number(hasFault(subject, choices));
+  results.sort(
+    (a, b) => flawOf(a) - flawOf(b) || faults(a) - faults(b) || worthOf(b.features) - worthOf(a.features) || a.choices.size - b.choices.size,
+  );
 
   /** Each world's choices, by its JSON. Runs that differ only in a fault have the same world. @type {Map<string, Choices>} */
   const worlds = new Map();
   const covered = new Set();
-  /** @type {Result | undefined} */
-  let next = results.find((result) => isPlain(result) && !hasFailure(result.choices));
-  for (; next && worlds.size < mostWorlds.step; ) {
+  const uncovered = (/** @type {Result} */ { features }) => [...features].filter((reached) => !covered.has(reached));
+  /** What a world that is made of a run would add. @param {Result} result */
+  function gain(result) {
+    if (result.ending === "endless") return 0;
+    const countsWrites = flawOf(result) === 0 && worlds.size < mostWorlds.write;
+    const worth = countsWrites ? worthOf(uncovered(result)) : stepWorth * stepCount(uncovered(result));
+    return worth / (1 + flawOf(result));
+  }
+  let next = results.find((result) => !hasFault(subject, result.choices) && !hasFailure(result.choices));
+  while (next && worlds.size < mostWorlds.step) {
     const { choices, features } = await simplified(subject, next.choices);
     worlds.set(JSON.stringify(subject.freeze(choices, () => true)), choices);
-    for (const feature of [...next.features, ...features]) covered.add(feature);
-    const gain = (/** @type {Result} */ result) => {
-      const added = [...result.features].filter((feature) => !covered.has(feature));
-      const worth = flawOf(result) === 0 && worlds.size < mostWorlds.write ? worthOf(added) : 10 * count(added, "step");
-      return result.ending === "endless" ? 0 : worth / (1 + flawOf(result));
-    };
+    for (const reached of [...next.features, ...features]) covered.add(reached);
     next = results.filter(gain).sort((a, b) => gain(b) - gain(a))[0];
   }
   // A world also answers the calls that only a fault leads to, so it has the answers of every run that made a new call.
-  for (const { features } of results) {
-    const added = [...features].filter((feature) => !covered.has(feature));
-    if (added.some((feature) => /^(write|read) /.test(feature))) added.forEach((feature) => covered.add(feature));
+  for (const result of results) {
+    const added = uncovered(result);
+    if (ofKind(added, "write", "read").length > 0) added.forEach((reached) => covered.add(reached));
   }
-  return [...worlds.values()].map((choices) => subject.freeze(choices, (shape) => covered.has(`value ${shape.number}`)));
+  return [...worlds.values()].map((choices) => subject.freeze(choices, (shape) => covered.has(feature("value", shape.number))));
 }

@@ -184,3 +184,99 @@ export default new Inngest({ id: "app" }).createFunction({ id: "f", triggers: [{
 		t.Errorf("it returned %s %s", first.Result, first.Cause)
 	}
 }
+
+// program returns an app with one function, whose body is given.
+func program(t *testing.T, top, body string) app {
+	return newApp(t, "4", `import { Inngest } from "inngest";
+`+top+`
+export default new Inngest({ id: "app" }).createFunction({ id: "f", triggers: [{ event: "e" }] }, async ({ event, step }) => {
+`+body+`
+});`)
+}
+
+func TestProbesKeepTheMeaningOfAProgram(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	for _, c := range []struct{ name, top, isTrue string }{
+		{"spread call", `const parse = (text) => [text];`, `[...parse("a")].length`},
+		{"super", `class Names extends Set { has(name) { return super.has(name.trim()); } }`, `new Names(["a"]).has(" a")`},
+		{"dynamic import", ``, `(await import("node:path")).parse("a.txt").ext`},
+		{"mocked client", `import OpenAI from "openai";`, `await new OpenAI().responses.parse({ input: "a" })`},
+		{"loose equality", `const isOK = (status) => status == 200;`, `isOK("200")`},
+		{"lazy case", `function f(user) { switch (true) { case !user: return 1; case user.isAdmin: return 0; } }`, `f(null)`},
+		{"text", "const texts = [`(a != 1) ${`b.has(${1})`}`, '(a != 1)', /a.has(b)/.source];", `texts.join().length < 36`},
+		{"long start", `let sum = 0; for (let i = 0; i < 300000; i++) { sum += i; }`, `sum`},
+		{"invalid probe", `function f(text) { return / [.has(]/.test(text); }`, `f(" h")`}, // it is taken for a division
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			a := program(t, c.top, `if (!(`+c.isTrue+`)) return;
+if (event.data.plan === "team") await step.run("team", () => 1);`)
+			if steps, first := a.saved("", a.worlds("", "")); !slices.Contains(steps, "team") {
+				t.Errorf("it reached %q, and %s %s", steps, first.Outcome, first.Cause)
+			}
+		})
+	}
+}
+
+func TestAnEndlessSearchDoesNotAffectTheNext(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	a := program(t, `if (Math.random() > 2) throw new Error("never");`, `if (event.data.plan === "team") await step.run("team", () => 1);
+let turns = 0;
+while (turns >= 0) turns++;`)
+	for range 2 {
+		if worlds := a.worlds("", ""); !strings.Contains(string(worlds[0].Input), "team") {
+			t.Errorf("the input is %s", worlds[0].Input)
+		}
+	}
+}
+
+func TestAWorldsVariableEndsWithItsJob(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	a := program(t, "", `return process.env.MOCK_TEST_MODE ?? "unset";`)
+	for i, want := range []string{"set", "unset", "unset"} {
+		var world mock.World
+		if i == 0 {
+			world.Env = map[string]string{"MOCK_TEST_MODE": "set"}
+		}
+		if _, first := a.saved("", []mock.World{world}); string(first.Result) != `"`+want+`"` {
+			t.Errorf("job %d returned %s %s, want %s", i, first.Result, first.Cause, want)
+		}
+	}
+}
+
+func TestAMockResponseIsLikeARealOne(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	a := program(t, "", `const url = "https://api.example.com/a";
+const [put, head] = [await fetch(url, { method: "PUT" }), await fetch(url, { method: "HEAD" })];
+const aborted = await fetch(new Request(url, { signal: AbortSignal.abort() })).catch((error) => error.name);
+return [put.status, await put.text(), await head.text(), aborted];`)
+	a.spec.Simulation.Mocks.Answers = map[string]json.RawMessage{"PUT https://api.example.com/a": json.RawMessage(`{"$status": 204}`)}
+	trace, err := a.lab.Run(t.Context(), a.spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := trace.Summary; got.Result != `[204,"","","AbortError"]` {
+		t.Errorf("it returned %s %s", got.Result, got.Cause)
+	}
+	hasEffect := false
+	for _, e := range trace.All() {
+		hasEffect = hasEffect || e.Kind == tracer.Effect
+	}
+	if !hasEffect {
+		t.Error("the PUT succeeded, but is no effect")
+	}
+}
+
+func TestAKeyThatBeginsWithADateEqualsItself(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	a := program(t, `import { PrismaClient } from "@prisma/client";`, `const db = new PrismaClient(), key = "2026-01-01:digest";
+await db.sent.create({ data: { key } });
+return (await db.sent.findMany({ where: { key } })).length;`)
+	if _, first := a.saved("", []mock.World{{}}); first.Result != "1" {
+		t.Errorf("it found %s rows %s", first.Result, first.Cause)
+	}
+}

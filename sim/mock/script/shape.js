@@ -19,6 +19,11 @@ const mostLiterals = 12;
 /** The simulation starts on the hour, so the result is the same in every search. */
 const hoursFromNow = (/** @type {number} */ hours) => new Date((Math.floor(Date.now() / hour) + hours) * hour).toISOString();
 
+/** In hours from now. A time is 10 days away by default, and the search also tries the others. */
+const usualHours = 240;
+const otherHours = [usualHours, -400 * 24, 0, 24, 72, -25];
+const otherNumbers = [0, 100, 1_000_000, 2];
+
 const timeZones = Array.from({ length: 24 }, (_, i) => `Etc/GMT${i < 12 ? "-" : "+"}${Math.abs(i - 12)}`);
 
 /** @type {Shape[]} */
@@ -42,6 +47,7 @@ export class Shape {
   given;
   /** @type {Shape | undefined} */
   #inner;
+  /** Whether the code uses something that both strings and arrays have. */
   hasLength = false;
   isItem = false;
 
@@ -96,7 +102,10 @@ export class Shape {
   /** @param {unknown} literal becomes the default if it is the first, or forced */
   compareWith(literal, forced = false) {
     if (typeof literal === "boolean") return this.learn("boolean");
-    if (typeof literal === "number" && !forced) return (this.learn("number"), this.offer({ value: literal }));
+    if (typeof literal === "number" && !forced) {
+      this.learn("number");
+      return this.offer({ value: literal });
+    }
     if (this.isFixed || literal === "" || this.literals[0] === literal) return;
     if (!forced && (this.literals.includes(literal) || this.literals.length >= mostLiterals)) return;
     if (!forced && this.literals.length === 0 && isSetback(String(literal))) this.literals.push(textFor(this.name));
@@ -122,7 +131,7 @@ export class Shape {
     if (kind === "number") return 1;
     if (kind === "boolean") return true;
     if (kind !== "date" && !isTime(this.name)) return textFor(this.name);
-    return hoursFromNow(/expir|until|scheduled|_end|deadline/i.test(this.name) ? 240 : -240);
+    return hoursFromNow(/expir|until|scheduled|_end|deadline/i.test(this.name) ? usualHours : -usualHours);
   }
 
   /**
@@ -147,13 +156,13 @@ export class Shape {
     /** @type {unknown[]} */
     const values = this.literals.length > 0 ? [...new Set([...this.literals, textFor(this.name)])] : [];
     if (!this.isItem) values.push(kind === "boolean" ? false : kind === "array" ? [] : null);
-    if (kind === "number") values.push(0, 100, 1_000_000, 2);
-    if (kind === "date" || isTime(this.name)) values.push(...[240, -9600, 0, 24, 72, -25].map(hoursFromNow));
+    if (kind === "number") values.push(...otherNumbers);
+    if (kind === "date" || isTime(this.name)) values.push(...otherHours.map(hoursFromNow));
     if (isID(this.name)) values.push(otherID);
     if (textFor(this.name) === "UTC") values.push(...timeZones);
     /** @type {Option[]} */
     const options = [this.#present, ...values.map((value) => ({ value }))];
-    options.splice(this.name === "" ? 2 : 1, 0, ...this.extras.values()); // a whole answer's are failures
+    options.splice(this.name === "" ? 2 : 1, 0, ...this.extras.values()); // a whole answer's extras are failures, so null comes first
     if (kind === "array") options.push({ kind, count: 2 });
     if (kind === "string" && mayHoldJSON(this.name)) options.push({ kind: "json" }, { kind: "json", count: 1 });
     if (!this.kind && kind === "string" && !isID(this.name)) options.push({ kind: "number" }, { kind: "date" });

@@ -6,7 +6,7 @@ import { isTime } from "./names.js";
 import { countUse, hasFailure, reach } from "./search.js";
 import { Shape } from "./shape.js";
 
-/** A fault is present or absent, and verify injects it itself. */
+/** Whether a step fails, or a wait times out. It is no part of a world, since verify injects it itself. */
 class Fault extends Shape {
   get options() {
     return [{ value: true }];
@@ -35,24 +35,30 @@ class Bypass extends Shape {
  * @param {(fn: any, event: object) => Promise<unknown> | undefined} surroundings.invoke returns nothing for a function of another app
  */
 export function searchSteps({ data, given, infer, fetch, invoke }) {
-  /** @type {Map<string, Shape>} */
+  /** By the step's place in the code. @type {Map<string, Shape>} */
   const faults = new Map();
   /** By the step's ID. @type {Map<string, Bypass>} */
   const bypasses = new Map();
   /** For each place in a loop, the step of its second pass. @type {Map<string, Bypass>} */
   const secondPasses = new Map();
+  /** A loop with this many passes is taken to be waiting for a result to change. */
   const endlessPasses = 12;
   /** The steps of this run that have thrown, or not returned. @type {Set<Bypass>} */
   const unfinished = new Set();
-  /** @type {Map<string, string>} */
+  /** The results that the user gave, by the step's ID. @type {Map<string, string>} */
   const givens = new Map();
 
-  /** @type {(work: (id: string, ...values: any[]) => unknown, fail?: (() => unknown) | null) => (options: any, ...values: any[]) => Promise<unknown>} */
+  /**
+   * Makes a step tool.
+   * @param {(id: string, ...values: any[]) => unknown} work
+   * @param {(() => unknown) | null} fail what the step does under a fault, or null if it can't fail
+   * @returns {(options: any, ...values: any[]) => Promise<unknown>}
+   */
   const tool =
     (work, fail = () => Promise.reject(new Error("made to fail"))) =>
     async (options, ...values) => {
       const [id, site] = [String(options?.id ?? options), host.site()];
-      reach(`step ${site}`);
+      reach("step", site);
       if (!givens.has(id)) givens.set(id, given(id));
       if (givens.get(id)) return JSON.parse(String(givens.get(id)));
       if (!faults.has(site)) faults.set(site, new Fault("", true));
@@ -72,14 +78,22 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
 
   /** Gives the data the fields that a wait's condition asks for. @param {string} condition in CEL */
   function satisfy(condition) {
-    for (const [, path, quoted, bare] of condition.matchAll(/(?:async|event)\.data\.([\w.]+)(?: *== *(?:["']([^"']*)["']|(true|false|[\d.]+)\b))?/g)) {
-      const field = path.split(".").reduce((shape, name) => (shape.learn("object"), shape.field(name)), data);
+    const fieldTests = /(?:async|event)\.data\.([\w.]+)(?: *== *(?:["']([^"']*)["']|(true|false|[\d.]+)\b))?/g;
+    for (const [, path, quoted, bare] of condition.matchAll(fieldTests)) {
+      let field = data;
+      for (const name of path.split(".")) {
+        field.learn("object");
+        field = field.field(name);
+      }
       if (quoted ?? bare) field.compareWith(quoted ?? JSON.parse(bare), true);
       if (!data.given) valueOf(field);
     }
   }
 
-  /** The search then looks for a value that fits. @type {(isValid: boolean, time: unknown) => void} */
+  /**
+   * Crashes the run if a mock value made a time invalid, so that the search looks for another.
+   * @type {(isValid: boolean, time: unknown) => void}
+   */
   function checkTime(isValid, time) {
     if (isProxy(time)) shapeOf(time)?.learn(isTime(String(shapeOf(time)?.name)) ? "string" : "number");
     else if (!isValid && /mock|NaN|null|Invalid/.test(`${time}`)) throw new TypeError(`${time} is not a time`);
@@ -108,7 +122,10 @@ export function searchSteps({ data, given, infer, fetch, invoke }) {
   };
   const groups = { ai: { wrap: step.run, infer: tool((_, options) => infer(options)) }, realtime: { publish: pause } };
   /** The results that replace steps' functions. @param {import("./shape.js").Choices} choices */
-  const results = (choices) => [...bypasses].flatMap(([id, bypass]) => (choices.has(bypass) ? [/** @type {[string, Shape]} */ ([id, bypass.result])] : []));
+  const results = (choices) =>
+    [...bypasses].filter(([, bypass]) => choices.has(bypass)).map(([id, bypass]) => /** @type {[string, Shape]} */ ([id, bypass.result]));
+
+  /** Lets the search bypass each step that did not finish, although no mock had failed. */
   function ended() {
     for (const bypass of run.learns || hasFailure(run.choices) ? [] : unfinished) {
       bypass.isNeeded = true;

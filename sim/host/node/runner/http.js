@@ -46,6 +46,17 @@ function mocked(request, from) {
   return { status, answer, body: typeof answer === "string" ? answer : JSON.stringify(answer) };
 }
 
+const statusesWithNoBody = [204, 205, 304];
+
+/** @type {(reply: ReturnType<typeof mocked>, method: string, url: URL) => Response} */
+function responseFor({ status, answer, body }, method, url) {
+  const hasBody = method !== "HEAD" && !statusesWithNoBody.includes(status);
+  const headers = { "content-type": "application/json" };
+  const response = new Response(hasBody ? body : null, { status, statusText: http.STATUS_CODES[status], headers });
+  // json returns the answer itself, since JSON text can't hold its dates, methods or proxies.
+  return Object.defineProperties(response, { url: { value: url.href }, json: { value: async () => answer, writable: true, configurable: true } });
+}
+
 const { fetch } = globalThis;
 
 globalThis.fetch = async (/** @type {string | URL | Request} */ resource, /** @type {RequestInit=} */ options) => {
@@ -64,7 +75,7 @@ globalThis.fetch = async (/** @type {string | URL | Request} */ resource, /** @t
   };
   let reply = { status: 200, body: "", answer: /** @type {unknown} */ ({}) };
   if (job.scratch) {
-    options?.signal?.throwIfAborted();
+    (options?.signal ?? given?.signal)?.throwIfAborted();
     try {
       reply = mocked(request, from);
     } catch (cause) {
@@ -75,8 +86,7 @@ globalThis.fetch = async (/** @type {string | URL | Request} */ resource, /** @t
     if (!isBarred(url.hostname)) return fetch(resource, options);
     tell("request", { ...from, text: `${request.method} ${request.url}` });
   }
-  const response = new Response(reply.body, { status: reply.status, statusText: http.STATUS_CODES[reply.status], headers: { "content-type": "application/json" } });
-  return Object.defineProperties(response, { url: { value: url.href }, json: { value: async () => reply.answer } });
+  return responseFor(reply, request.method, url);
 };
 
 /**

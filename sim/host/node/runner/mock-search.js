@@ -19,10 +19,14 @@ import { steps } from "./steps.js";
 
 /** @typedef {ReturnType<typeof searchSteps>} Tools */
 
+/** A logger whose methods do nothing. */
 const silent = new Proxy({}, { get: () => () => silent });
 
 // An invented value may well break code that nothing awaits.
-rejectionTakers.push(() => job.searches && (crashRun(), true));
+rejectionTakers.push(() => {
+  if (job.searches) crashRun();
+  return job.searches;
+});
 
 /**
  * Has the SDK enter a function, so that its middleware has run, and returns a way to call its handler again and again.
@@ -37,7 +41,8 @@ async function handlerOf(slug, name, { step, groups }) {
   // In place, since the step that a file or AgentKit imports leads to the same object.
   Object.assign(context.step, { ...step, fetch: Reflect.get(context.step, "fetch"), [fetchTool]: step.fetch });
   for (const [group, members] of Object.entries(groups)) Object.assign(Reflect.get(context.step, group) ?? {}, members);
-  return (/** @type {any} */ event, more = {}, own = handler) => inContext(async () => own({ ...context, logger: silent, event, events: [event], ...more }));
+  return (/** @type {any} */ event, more = {}, own = handler) =>
+    inContext(async () => own({ ...context, logger: silent, event, events: [event], ...more }));
 }
 
 /**
@@ -62,20 +67,25 @@ async function inngestStart(fn, data, user, toolsWith) {
 
 /** @type {(tools: Tools, input: unknown) => () => Promise<unknown>} */
 const workflowStart = ({ step }, input) => async () => {
-  const wait = (/** @type {string} */ id, /** @type {number} */ _, /** @type {string} */ event) => (event ? step.waitForEvent(id, { event }) : step.sleep(id));
+  /** @type {(id: string, duration: number, event: string) => Promise<unknown>} */
+  const wait = (id, _, event) => (event ? step.waitForEvent(id, { event }) : step.sleep(id));
   const result = within({ run: 0 }, () => program.workflow?.(steps.newStepObject(step.run, wait, input === null ? "" : JSON.stringify(input))));
   if (!result?.next) return result;
-  for (let next = await result.next(); !next.done; ) next = await Promise.resolve(next.value).then(result.next.bind(result), result.throw.bind(result));
+  let next = await result.next(); // a generator gets back what each promise that it yields settles to
+  while (!next.done) next = await Promise.resolve(next.value).then(result.next.bind(result), result.throw.bind(result));
 };
 
-handle("mocks.search", async (/** @type {{ function: Parameters<typeof inngestStart>[0] | null, input: unknown, steps: number }} */ { function: fn, input, steps: stepCount }) => {
+/** @typedef {{ function: Parameters<typeof inngestStart>[0] | null, input: unknown, steps: number }} SearchRequest */
+
+handle("mocks.search", async (/** @type {SearchRequest} */ { function: fn, input, steps: stepCount }) => {
   const [data, user] = [new Shape("data"), new Shape("user")];
   if (input !== null) data.give(input);
   for (const shape of [data, user]) shape.learn("object");
   /** @type {Tools} */
   let tools = Object();
   const given = (/** @type {string} */ id) => String(ask("given", { id }));
-  const toolsWith = (/** @type {Parameters<typeof searchSteps>[0]["invoke"]} */ invoke) => (tools = searchSteps({ data, given, infer, fetch: fetchStep, invoke }));
+  /** @param {Parameters<typeof searchSteps>[0]["invoke"]} invoke */
+  const toolsWith = (invoke) => (tools = searchSteps({ data, given, infer, fetch: fetchStep, invoke }));
   const start = fn ? await inngestStart(fn, data, user, toolsWith) : workflowStart(toolsWith(() => undefined), input);
   const unique = /reentry\.mock/.test(job.code) ? uniqueKeys(job.entry) : {};
   state.world = { unique };

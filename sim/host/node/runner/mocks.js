@@ -7,6 +7,7 @@ import { mockPackage } from "../../../mock/script/clients.js";
 import { mockEnvironment } from "../../../mock/script/env.js";
 import { beginRun } from "../../../mock/script/learn.js";
 import { Memory } from "../../../mock/script/memory.js";
+import { forgetSearch } from "../../../mock/script/search.js";
 import { forgetShapes } from "../../../mock/script/shape.js";
 import { thaw } from "../../../mock/script/values.js";
 import { ask, tell } from "./link.js";
@@ -35,6 +36,8 @@ Reflect.set(globalThis, Symbol.for("reentry.mock"), (/** @type {string} */ speci
 
 /** The variables that this job was given mock values for. @type {Record<string, string>} */
 export let invented = {};
+/** Those of all jobs, since a reset puts back the variables of the first. @type {Set<string>} */
+const everInvented = new Set();
 let needed = { code: "", values: {} };
 const realVariables = new Set(Object.keys(process.env));
 
@@ -44,10 +47,12 @@ onJob(() => {
   const memory = new Memory(lines.map((line) => thaw(JSON.parse(line))));
   Object.assign(state, { world: job.mocks, memory, transactions: new Map(), shapes: job.searches ? new Map() : undefined });
   forgetShapes();
+  forgetSearch();
   beginRun(new Map());
 
   if (needed.code !== job.code) needed = { code: job.code, values: mockEnvironment(job.code) };
-  for (const name of Object.keys(invented)) delete process.env[name];
+  for (const name of everInvented) delete process.env[name];
   invented = Object.fromEntries(Object.entries({ ...needed.values, ...job.mocks.env }).filter(([name]) => !realVariables.has(name)));
+  for (const name of Object.keys(invented)) everInvented.add(name);
   Object.assign(process.env, invented);
 });

@@ -9,7 +9,10 @@ import { job, origin, scope, stackHere } from "./scope.js";
 /** The nearest positions in the program, which tell one call from another. This is much quicker than formatting a stack. */
 function positionsHere() {
   const { prepareStackTrace } = Error;
-  Error.prepareStackTrace = (_, frames) => frames.flatMap((frame) => (frame.getFileName() === "reentry:program" ? frame.getPosition() : [])).slice(0, 3).join();
+  Error.prepareStackTrace = (_, frames) => {
+    const inProgram = frames.filter((frame) => frame.getFileName() === "reentry:program");
+    return inProgram.slice(0, 3).map((frame) => frame.getPosition()).join();
+  };
   const positions = stackHere(16);
   Error.prepareStackTrace = prepareStackTrace;
   return positions;
@@ -25,7 +28,7 @@ export const caller = () => (job.searches ? { ...scope(), stack: positionsHere()
  */
 export function effect(text, key, from = caller(), call = "write") {
   if (!job.searches) ask("effect", { ...from, text, key: String(key ?? ""), call });
-  else reach(`write ${from.stack}`);
+  else reach("write", from.stack);
 }
 
 /**

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import vm from "node:vm";
-import { installProbes, withProbes } from "../../../mock/script/probes.js";
+import { compileWithProbes, installProbes } from "../../../mock/script/probes.js";
 import { suspendedIn } from "./awaits.js";
 import { crash } from "./endings.js";
 import { connected } from "./inngest-serve.js";
@@ -60,28 +60,28 @@ async function linked(specifier) {
 
 onJob(() => Object.assign(program, { exports: {}, workflow: undefined }));
 
-/** @param {string} code */
-async function evaluateModule(code) {
+/** @type {<T>(compile: (code: string) => T) => T} */
+const compileJob = (compile) => (job.searches ? compileWithProbes(job.code, compile) : compile(job.code));
+
+async function evaluateModule() {
   const { entry } = job;
   // For the CommonJS files in the bundle, and TypeScript that is compiled to that.
   for (const [name, value] of Object.entries({ require: requiring(createRequire(entry)), __filename: entry, __dirname: dirname(entry) })) {
     if (job.code.includes(name)) lazily(globalThis, name, () => value);
   }
-  const module = quietly(
-    () =>
-      new vm.SourceTextModule(code, {
-        identifier: programName,
-        importModuleDynamically: linked,
-        initializeImportMeta: (meta) => Object.assign(meta, { url: pathToFileURL(entry).href, filename: entry, dirname: dirname(entry) }),
-      }),
-  );
+  /** @type {vm.SourceTextModuleOptions} */
+  const options = {
+    identifier: programName,
+    importModuleDynamically: linked,
+    initializeImportMeta: (meta) => Object.assign(meta, { url: pathToFileURL(entry).href, filename: entry, dirname: dirname(entry) }),
+  };
+  const module = compileJob((code) => quietly(() => new vm.SourceTextModule(code, options)));
   await module.link(linked);
   await module.evaluate();
   program.exports = { ...module.namespace };
 }
 
-/** @param {string} code */
-async function evaluateCommonJS(code) {
+async function evaluateCommonJS() {
   const module = { exports: {}, filename: job.entry };
   const variables = {
     exports: module.exports,
@@ -90,7 +90,7 @@ async function evaluateCommonJS(code) {
     __filename: job.entry,
     __dirname: dirname(job.entry),
   };
-  const body = vm.compileFunction(code, Object.keys(variables), { filename: programName, importModuleDynamically: linked });
+  const body = compileJob((code) => vm.compileFunction(code, Object.keys(variables), { filename: programName, importModuleDynamically: linked }));
   // Outside any microtask, as Node does it, so that process.nextTick callbacks run before promise callbacks.
   await new Promise((resolve, reject) =>
     setImmediate(() => {
@@ -107,7 +107,7 @@ async function evaluateCommonJS(code) {
 function evaluate() {
   rememberState();
   if (job.searches) installProbes();
-  const attempt = () => within(scope(), () => (job.isModule ? evaluateModule : evaluateCommonJS)(job.searches ? withProbes(job.code) : job.code));
+  const attempt = () => within(scope(), job.isModule ? evaluateModule : evaluateCommonJS);
   // A package that stayed may refuse to have something defined twice.
   return job.stays ? attempt().catch((thrown) => (dropLarge() ? attempt() : Promise.reject(thrown))) : attempt();
 }
