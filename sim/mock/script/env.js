@@ -6,7 +6,7 @@ const name = "[A-Z][A-Z0-9_]+";
 
 /** These change how Node, a framework or a logger behaves, or turn something off. */
 const settings = anyOf(
-  /^(NODE|NEXT_(RUNTIME|PHASE)|VERCEL|NETLIFY|INNGEST|OTEL|SENTRY|LOG|HTTPS?_PROXY|TZ$|CI$|HOME$|PATH$|PORT$)/,
+  /^(NODE|NEXT_(RUNTIME|PHASE)|VERCEL|NETLIFY|INNGEST|OTEL|SENTRY|LOG(GER|GING|LEVEL)?|HTTPS?_PROXY|TZ$|CI$|HOME$|PATH$|PORT$)(_|$)/,
   /(^|_)(DEBUG|SKIP|DISABLED?|DRY_RUN|MOCK|TEST|VITEST|JEST)(_|$)/,
 );
 

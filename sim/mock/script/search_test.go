@@ -280,3 +280,12 @@ return (await db.sent.findMany({ where: { key } })).length;`)
 		t.Errorf("it found %s rows %s", first.Result, first.Cause)
 	}
 }
+
+func TestAVariableThatOnlyBeginsLikeASettingGetsAValue(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	a := program(t, "", `return [process.env.LOGIN_URL, process.env.NODEMAILER_USER, process.env.LOG_LEVEL];`)
+	if _, first := a.saved("", a.worlds("", "")); first.Result != `["https://mock.invalid","mock",null]` {
+		t.Errorf("it returned %s %s", first.Result, first.Cause)
+	}
+}
