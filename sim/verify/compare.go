@@ -138,12 +138,16 @@ func (v *verifier) differencesInSteps(x, reference *execution) (found []differen
 		c, other := x.byKey[keyOf(e.Event)], reference.byKey[keyOf(e.Event)]
 		return e.Step == "" || c != nil && other != nil && c.saved != nil && other.saved != nil && other.actualOutcome().State == c.saved.State
 	}
+	// A retry may take another branch, as when it updates the row that its first attempt inserted.
+	onlyInRetry := func(e effect) bool {
+		return e.Step != "" && e.attempt > 1 && !slices.ContainsFunc(reference.effects, func(other effect) bool { return other.Text == e.Text })
+	}
 	for _, onLine := range groupBy(slices.Concat(x.effects, reference.effects), func(e effect) Place { return lineOf(e.Event) }) {
 		line := lineOf(onLine[0].Event)
 		effectsOf := func(x *execution) string {
 			var done []string
 			for _, e := range x.effects {
-				if lineOf(e.Event) == line && comparable(e) {
+				if lineOf(e.Event) == line && comparable(e) && !onlyInRetry(e) {
 					done = append(done, fmt.Sprintf("%q with the key %q", e.Text, e.Value))
 				}
 			}
