@@ -29,6 +29,16 @@ const values = [
   [/SECRET$/, "mock-secret-that-is-long-enough-for-any-check"],
 ];
 
+/** Whether a value matches the schema's `regex(/…/)`, if it has one. @type {(value: string, schema: string) => boolean} */
+function matchesSchema(value, schema) {
+  const [, source = "", flags] = /\bregex\(\/(.*?)\/([a-z]*)[,)]/.exec(schema) ?? [];
+  try {
+    return RegExp(source, flags).test(value);
+  } catch {
+    return true; // it was cut at the wrong place
+  }
+}
+
 /**
  * @param {string} variable
  * @param {string} schema the text of its schema, if the program has one
@@ -41,7 +51,8 @@ function valueFor(variable, schema) {
   if (literal || /number\(|boolean\(/.test(schema)) return literal || least || "1";
   const byName = values.find(([pattern]) => pattern.test(variable))?.[1];
   const byFormat = /\burl\(/.test(schema) && !byName?.includes("://") ? "https://mock.invalid" : formats[inSchema(/\b(email|uuid)\(/)];
-  const value = byFormat ?? byName ?? "mock";
+  const usual = byFormat ?? byName ?? "mock";
+  const value = [usual, ...values.map(([, other]) => other)].find((one) => matchesSchema(one, schema)) ?? usual;
   return (value.startsWith(prefix) ? value : prefix + value).padEnd(Number(least), "0");
 }
 

@@ -289,3 +289,15 @@ func TestAVariableThatOnlyBeginsLikeASettingGetsAValue(t *testing.T) {
 		t.Errorf("it returned %s %s", first.Result, first.Cause)
 	}
 }
+
+func TestAVariableMatchesThePatternInItsSchema(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	a := program(t, `import { z } from "zod";
+const env = z.object({
+  SMS_FROM: z.string().regex(/^\+\d{10,15}$/),
+}).parse(process.env);`, `return env.SMS_FROM;`)
+	if _, first := a.saved("", a.worlds("", "")); first.Result != `"+15555550100"` {
+		t.Errorf("it returned %s %s", first.Result, first.Cause)
+	}
+}

@@ -122,7 +122,7 @@ let [firstSize, largeCount] = [0, 0];
 
 /** Node does not free every module of vm, so a process that loads packages again and again must end before the memory limit. */
 function hasGrown() {
-  const [mostGrowth, mostSize] = [128 << 20, 640 << 20];
+  const [mostGrowth, mostSize] = [320 << 20, 640 << 20];
   const size = process.memoryUsage.rss();
   if (!firstSize || largeCount !== large.size) [firstSize, largeCount] = [size, large.size];
   return size > Math.min(firstSize + mostGrowth, mostSize);
