@@ -22,6 +22,7 @@ import { freeze, isSparse, mostDepth, shown, thaw } from "./values.js";
  * @property {unknown} [sent]
  * @property {string} [resource] if set, its writes are remembered, and change its reads
  * @property {Write["where"]} [where]
+ * @property {string} [descending] the field that it sorts by, largest first
  * @property {Write["does"]} [does]
  * @property {import("./memory.js").Row[]} [data]
  * @property {import("./memory.js").Row} [update] what an upsert changes in a row that exists, if that is not its data
@@ -122,7 +123,7 @@ function insertRows(call, write, memory, initial) {
 
 /** Reads, updates or deletes the rows that pass a filter. @type {(call: Call, write: Write, memory: Memory, initial: object[]) => Result} */
 function filterRows(call, write, memory, initial) {
-  const { rows, changed, inserted } = memory.read(write, initial);
+  const { rows, changed, inserted } = memory.read(write, initial, call.descending);
   if (!call.does) return { answer: rows, count: rows.length, writes: [], code: changed ? "changed" : inserted ? "sparse" : "" };
   const code = write.step === "" && memory.undoes(write) ? "undoes" : "";
   // It is remembered even if its own answer has no row, since another call's answer may have one.
@@ -133,7 +134,7 @@ function filterRows(call, write, memory, initial) {
 function withMemory(call, answer, memory) {
   const { resource = "", where = [], does = "update", data = [{}], returns, from } = call;
   const attempt = `${from.run} ${state.memory.mark}`;
-  const write = { resource: tableOf(call) ?? resource, does, where, data: data[0] ?? {}, step: stepOf(from), attempt };
+  const write = { resource: tableOf(call) ?? resource, does, where, data: data[0] ?? {}, step: stepOf(from), attempt, at: Date.now() };
   const single = returns === "count" ? (answer > 0 ? {} : null) : answer;
   const initial = Array.isArray(answer) ? answer : single === null ? [] : [single];
   const result = (does === "insert" || does === "upsert" ? insertRows : filterRows)(call, write, memory, initial);

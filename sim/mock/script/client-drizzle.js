@@ -36,6 +36,13 @@ function readWhere(filter, root) {
   return columnOf(args[0]) && !value?.$unknown ? [condition(columnOf(args[0]), name, value)] : [];
 }
 
+/** @type {(order: unknown, root: unknown) => string | undefined} */
+function descendingColumn(order, root) {
+  if (!chainOf(order) && typeof order === "function") return descendingColumn(order(root, root), root);
+  const last = chainOf(Array.isArray(order) ? order[0] : order)?.at(-1);
+  return last?.name === "desc" ? columnOf(last.args?.[0]) : undefined;
+}
+
 /** @param {Table} table */
 function uniqueKeys({ columns, extras }) {
   const isKey = (/** @type {unknown} */ value) => chainOf(value)?.some(({ name }) => /^(unique|uniqueIndex|primaryKey)$/.test(name));
@@ -89,6 +96,7 @@ export const drizzle = {
       answerName: lastCall(chain, "get") ? `${name}.get` : name,
       resource,
       where: upsert ? byKey(data[0] ?? {}, [upsert.target].flat().map(columnOf)) : readWhere(filter, root),
+      descending: descendingColumn(isRelational ? method.args[0]?.orderBy : argument("orderBy"), root),
       does: upsert ? "upsert" : doesBy(verb ?? ""),
       data,
       update: upsert && rowOf(upsert.set),

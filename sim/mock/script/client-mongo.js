@@ -2,7 +2,7 @@
 
 import { host, MockError } from "./calls.js";
 import { chainOf, definedIn, isPlainObject, lastCall } from "./chain.js";
-import { conditions, doesBy, mapped } from "./databases.js";
+import { conditions, descendingIn, doesBy, mapped } from "./databases.js";
 import { withFields } from "./memory.js";
 import { mockID } from "./names.js";
 
@@ -87,6 +87,7 @@ export const mongo = {
       answerName: `${resource}.${name}${name === "create" && isMany ? ".many" : ""}`,
       resource: /^(aggregate|distinct|bulk)/.test(name) ? undefined : resource,
       where: hasFilter ? conditions(name.includes("ById") ? { _id: args[0] } : args[0]) : [],
+      descending: descendingIn(lastCall(chain, "sort")?.args?.[0]),
       does,
       data: does === "insert" ? [args[0]].flat().map(definedIn) : [{ ...args[1]?.$setOnInsert, ...changes }],
       update: changes,

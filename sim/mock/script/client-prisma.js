@@ -3,7 +3,7 @@
 import { MockError } from "./calls.js";
 import { definedIn, isPlainObject } from "./chain.js";
 import { readStatement } from "./client-sql.js";
-import { conditions, doesBy, mapped } from "./databases.js";
+import { conditions, descendingIn, doesBy, mapped } from "./databases.js";
 import { prismaEnums } from "./unique.js";
 
 const relationWrites = /^(create|createMany|connect|connectOrCreate|disconnect|upsert|update|updateMany|delete|deleteMany)$/;
@@ -29,11 +29,12 @@ export const prisma = {
     const { name, args } = method;
     if (name.startsWith("$")) return readStatement(args, (rows, count) => (name.startsWith("$execute") ? count : rows));
     const model = chain[chain.indexOf(method) - 1]?.name;
-    const { where, data, create, update, skipDuplicates } = Object(args[0]);
+    const { where, data, create, update, skipDuplicates, orderBy } = Object(args[0]);
     return {
       name: `${model}.${name}`,
       resource: /^aggregate|^groupBy$/.test(name) ? undefined : model,
       where: conditions(where),
+      descending: descendingIn(orderBy),
       does: doesBy(name),
       data: [data ?? create ?? {}].flat().map(rowOf),
       update: update && rowOf(update),

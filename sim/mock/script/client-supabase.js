@@ -45,12 +45,14 @@ export const supabase = {
     const table = lastCall(chain, "from")?.args?.[0];
     const one = lastCall(chain, "single maybeSingle");
     const { ignoreDuplicates, onConflict = "id", head } = Object(args[1]);
+    const [sortedBy, order] = chain.find((link) => link.name === "order")?.args ?? [];
     const data = [name === "select" || name === "delete" ? {} : args[0]].flat().map(definedIn);
     return {
       name: `${table}.${name}`,
       answerName: `${table}.${name}${one ? ".single" : ""}`,
       resource: table,
       where: name === "upsert" ? byKey(data[0] ?? {}, onConflict.split(/, */)) : chain.flatMap(readFilter),
+      descending: order?.ascending === false ? sortedBy : undefined,
       does: ignoreDuplicates ? "insert" : doesBy(name),
       skipsConflicts: ignoreDuplicates,
       data,

@@ -62,3 +62,9 @@ const verbs = /** @type {const} */ ([
 
 /** @param {string} method */
 export const doesBy = (method) => verbs.find(([, pattern]) => pattern.test(method))?.[0];
+
+/** The first field of an order such as `{ createdAt: "desc" }` or `{ createdAt: -1 }`, if it is descending. @param {unknown} order */
+export function descendingIn(order) {
+  const [field, direction] = Object.entries(Object([order].flat()[0]))[0] ?? [];
+  return direction === "desc" || direction === -1 ? field : undefined;
+}

@@ -16,6 +16,7 @@ import { inherit, isProxy, primitiveOf } from "./learn.js";
  * @property {Row} [created] the row that an upsert makes if it finds none
  * @property {string} step empty outside any step
  * @property {string} attempt
+ * @property {number} at its time
  *
  * @typedef {{ base: Row, fields: Row, isNew: boolean }} Stored a mock row, and the fields that were written to it
  */
@@ -118,6 +119,13 @@ function differs({ base, fields, isNew }) {
   return isNew || Object.keys(fields).some((name) => known.includes(name) && comparable(base[name]) !== comparable(fields[name]));
 }
 
+/** A new row's time, for a field that the database would fill in, such as "created_at". @type {(base: Row, field: string, at: number) => Row} */
+function timeOfWrite(base, field, at) {
+  if (!field || isProxy(base)) return {};
+  if (base[field] instanceof Date) return { [field]: new Date(at) };
+  return typeof base[field] === "string" && isoTime.test(base[field]) ? { [field]: new Date(at).toISOString() } : {};
+}
+
 export class Memory {
   /** What each step has done that makes its later writes safe to repeat. @type {Set<string>} */
   covered = new Set();
@@ -133,15 +141,18 @@ export class Memory {
    * Applies the writes so far to the rows that a filter had at the start.
    * @param {Pick<Write, "resource" | "where" | "step">} query
    * @param {Row[]} initial
+   * @param {string} descending the field that the rows are sorted by, largest first, which puts new rows in front
    * @returns {{ rows: Row[], changed: boolean, inserted: boolean }} changed is set if a step's write made a difference
    */
-  read({ resource, where, step }, initial) {
+  read({ resource, where, step }, initial, descending = "") {
     const identity = fixedBy(where);
     const writes = this.writes.filter((write) => write.resource === resource);
     /** @type {Stored[]} */
     let rows = initial.map((base) => ({ base, fields: {}, isNew: false }));
-    const add = (/** @type {Row} */ fields) => rows.push({ base: initial[0] ?? {}, fields, isNew: true });
+    const base = initial[0] ?? {};
     for (const write of writes) {
+      const add = (/** @type {Row} */ fields) =>
+        rows.splice(descending ? 0 : rows.length, 0, { base, fields: { ...timeOfWrite(base, descending, write.at), ...fields }, isNew: true });
       const reached = write.does === "insert" ? [] : rows.filter((row) => passes(write.where, { ...identity, ...row.fields }));
       if (write.does === "delete") rows = rows.filter((row) => !reached.includes(row));
       else if (reached.length > 0) reached.forEach((row) => (row.fields = updated(row.fields, write)));

@@ -301,3 +301,29 @@ const env = z.object({
 		t.Errorf("it returned %s %s", first.Result, first.Cause)
 	}
 }
+
+func TestANewRowIsTheLatest(t *testing.T) {
+	sweep.Only(t)
+	t.Parallel()
+	for name, c := range map[string]struct{ top, insert, latest string }{
+		"supabase": {`import { createClient } from "@supabase/supabase-js"; const db = createClient("https://a.invalid", "key");`,
+			`db.from("fees").insert({ cents: 1 })`, `(await db.from("fees").select().order("at", { ascending: false }).limit(1)).data[0]`},
+		"prisma": {`import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();`,
+			`db.fee.create({ data: { cents: 1 } })`, `await db.fee.findFirst({ orderBy: { at: "desc" } })`},
+		"pg": {`import { Pool } from "pg"; const db = new Pool();`,
+			`db.query("insert into fees (cents) values (1)")`, `(await db.query("select at from fees order by at desc limit 1")).rows[0]`},
+		"mongodb": {`import { MongoClient } from "mongodb"; const db = new MongoClient("").db().collection("fees");`,
+			`db.insertOne({ cents: 1 })`, `(await db.find({}).sort({ at: -1 }).toArray())[0]`},
+		"drizzle": {`import { desc } from "drizzle-orm"; import { drizzle } from "drizzle-orm/node-postgres"; import { pgTable, timestamp } from "drizzle-orm/pg-core";
+const db = drizzle(""), fees = pgTable("fees", { at: timestamp() });`,
+			`db.insert(fees).values({ cents: 1 })`, `(await db.select().from(fees).orderBy(desc(fees.at)))[0]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := program(t, c.top, `const isOld = async () => Date.now() - new Date((`+c.latest+`).at).getTime() > 86400000;
+if (await step.run("before", isOld)) return step.run("after", async () => { await `+c.insert+`; return isOld(); });`)
+			if _, first := a.saved("", a.worlds("", "")); first.Result != "false" {
+				t.Errorf("it returned %s %s", first.Result, first.Cause)
+			}
+		})
+	}
+}

@@ -102,7 +102,8 @@ function readQuery(sql, values) {
   // A procedure, or a function that is selected from no table, may be what claims the work.
   const isOpaque = verb === "call" || (verb === "select" && /^\w+\(/.test(clause(sql, "from") || selected) && !tally && !/^select now/i.test(sql));
   const kind = /^(create|alter|drop|refresh|call|merge)$/.test(verb) ? "repeatable" : "read";
-  return { verb, kind, resource, tally, where: readFilter(clause(query, "where"), values), covers: isOpaque ? "*" : undefined };
+  const descending = bare(/^by (\S+) desc\b/i.exec(clause(query, "order"))?.[1] ?? "");
+  return { verb, kind, resource, tally, descending, where: readFilter(clause(query, "where"), values), covers: isOpaque ? "*" : undefined };
 }
 
 /** @type {(sql: string, values: unknown[]) => Statement} */
