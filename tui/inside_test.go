@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/screen/stepper"
 	"reentry/tui/internal/testkit/harness"
 	"reentry/tui/internal/view/timeline"
@@ -88,6 +89,7 @@ func TestLinesAreAKeyAwayAndKeepThePlace(t *testing.T) {
 }
 
 func TestAnEarlyPlaygroundKeepsTheSuggestionAndGivesNoCollectionAway(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	s := newSitting(t, builtin(), harness.NewHome(t))
 	park := must(s.app.Course.Lesson("park"))

@@ -17,6 +17,7 @@ import (
 
 // The program's comments say what the first line event there shows: function, depth and variables.
 func TestLinesShowWhatIsInScope(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	program, err := lab.ReadProgram("testdata/scopes.go")
 	if err != nil {

@@ -154,6 +154,7 @@ func TestKillingTheParentLeavesNoProcess(t *testing.T) {
 var endless = shared(`for { sim.Step(ctx, "nap", func() (int, error) { time.Sleep(50 * time.Millisecond); return 1, nil }) }`)
 
 func TestTheTimeLimitSpansTheProcessesOfADurableWorkflow(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	trace := runValid(t, endless(lab.Spec{Durable: true, Limits: lab.Limits{Time: time.Second}}))
 	if stops := eventsOf(trace, tracer.Stop); len(stops) != 1 || stops[0].Code != "time" || trace.Summary.StepsRun > 21 {

@@ -21,7 +21,10 @@ import (
 
 // slowScripts are left out of the sample. They build, judge or verify many workflows,
 // and the packages that do that work have their own tests.
-var slowScripts = []string{"agenda", "site", "welcome", "db", "editors", "export", "inputs", "language", "lazy", "pack", "plain-verify", "race", "revision", "silence", "project", "serve", "mocks"}
+var slowScripts = []string{
+	"actions", "calls", "doctor", "files", "plain",
+	"agenda", "site", "welcome", "db", "editors", "export", "inputs", "language", "lazy", "pack", "plain-verify", "race", "revision", "silence", "project", "serve", "mocks",
+}
 
 // TestScripts runs the real binary. Each script starts in a folder of its own,
 // with a fresh $REENTRY_HOME. $BIN holds only reentry, $PROGRAMS is

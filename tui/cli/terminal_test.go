@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"reentry/lessons"
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 	"reentry/tui/internal/testkit/harness"
 )
@@ -54,6 +55,7 @@ func TestAPackAsksOnlyUntilItIsOpened(t *testing.T) {
 }
 
 func TestASlowBuildShowsProgressAndStopsOnCtrlC(t *testing.T) {
+	sweep.Only(t)
 	tools := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(tools, "go"), []byte("#!/bin/sh\nexec /bin/sleep 600\n"), 0o777))
 	file, err := filepath.Abs("testdata/programs/double.go")

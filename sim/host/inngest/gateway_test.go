@@ -44,7 +44,7 @@ func TestGatewaySteps(t *testing.T) {
 		defer server.Close()
 		program, pool := project(t, version, map[string]string{"a.ts": strings.ReplaceAll(gatewaySource, "SERVER", server.URL)})("a.ts"), lab.NewPool()
 		defer pool.Close()
-		for _, c := range []struct {
+		for _, c := range sweep.OneIn(7, []struct {
 			function, actions, given, want string
 			requests                       int32
 		}{
@@ -57,7 +57,7 @@ func TestGatewaySteps(t *testing.T) {
 			{"both", "run", "", "| | a b c | → completed 3", 2},
 			{"fetch", "run", "", "| " + fetchID + " | " + fetchID + ` | → completed [429,"\"PUT  [1]\""]`, 2},
 			{"fetch", "run", fetchID, `| | | → completed [200,"{\"n\":1}"]`, 0},
-		} {
+		}) {
 			requests.Store(0)
 			spec := lab.Spec{Program: program, Function: c.function, Simulation: &lab.Simulation{Pool: pool, Local: true}}
 			if c.given != "" {

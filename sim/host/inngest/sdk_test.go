@@ -14,6 +14,7 @@ import (
 )
 
 func TestEachRelease(t *testing.T) {
+	sweep.Only(t)
 	const source = `import { NonRetriableError } from "inngest";
 		import { define } from "./client";
 		class Declined extends NonRetriableError {}

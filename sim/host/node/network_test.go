@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"reentry/sim/lab"
+	"reentry/sim/testkit/sweep"
 	"reentry/sim/verify"
 	"reentry/tracer"
 )
@@ -69,6 +70,7 @@ func TestWhatMayLeaveTheMachine(t *testing.T) {
 }
 
 func TestVerifyFindsADoubleChargeInAnImportedFile(t *testing.T) {
+	sweep.Only(t)
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer server.Close()

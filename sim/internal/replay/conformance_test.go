@@ -156,7 +156,7 @@ var calls = []string{`step.run("ID", () => 1)`, `step.run("ID", () => new Set())
 
 func TestTheJavaScriptHostsAgree(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range sweep.ForRelease(sweep.Of(30, 120), 1000) {
+	for range sweep.ForRelease(sweep.Of(12, 120), 1000) {
 		source := "async function workflow(step) {\n"
 		for line := range 1 + random.IntN(4) {
 			call := func(name string) string {

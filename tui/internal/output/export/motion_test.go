@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"reentry/sim/testkit/sweep"
 	"reentry/tracer"
 	"reentry/tui/internal/output/export"
 	"reentry/tui/internal/testkit/browsertest"
@@ -27,6 +28,7 @@ func TestACastHasEveryMove(t *testing.T) {
 }
 
 func TestAPageMovesUnlessTheReaderPrefersNot(t *testing.T) {
+	sweep.Only(t)
 	trace := tracetest.Recorded(t, "park")
 	hit, _ := timeline.New(trace).Seek(-1, timeline.Forward, tracer.MemoHit)
 	page := []export.File{{Name: "page.html", Data: []byte(render(t, export.OfTrace(trace), "html"))}}

@@ -7,6 +7,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"reentry/lessons"
+	"reentry/sim/testkit/sweep"
 	"reentry/tui/internal/testkit/browsertest"
 )
 
@@ -23,6 +24,7 @@ func TestProgressOnlyGrowsAcrossTabs(t *testing.T) {
 }
 
 func TestTheReaderResumesWhereTheyLeft(t *testing.T) {
+	sweep.Only(t)
 	c := quiz(t)
 	reversed := *c
 	reversed.Lessons = []*lessons.Lesson{c.Lessons[1], c.Lessons[0]}
