@@ -13,8 +13,13 @@ import (
 	"reentry/tracer"
 )
 
+// chain gives each step its own line, because verify tries only the first and last pass of a loop.
 func chain(steps int) string {
-	return fmt.Sprintf(`async ({ step }) => { for (let i = 0; i < %d; i++) await step.run("step " + i, () => i); }`, steps)
+	lines := make([]byte, 0, 40*steps)
+	for i := range steps {
+		lines = fmt.Appendf(lines, "await step.run('step %d', () => %[1]d);\n", i)
+	}
+	return fmt.Sprintf("async ({ step }) => {\n%s}", lines)
 }
 
 func stepsProgram(b *testing.B, version string, steps int) lab.Program {
