@@ -166,5 +166,5 @@ func TestAnAttendeeDoesAnExerciseWithNothingInstalled(t *testing.T) {
 		page.getElementById("run").click();
 	})(document.querySelector("iframe").contentDocument)`)
 	talk.WaitFor("0 working · 1 done")
-	tab.Await(says("✓ Mend the answer"))
+	tab.Await(says("✓ Fix the answer"))
 }

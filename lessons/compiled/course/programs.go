@@ -12,7 +12,7 @@ import (
 	course_deploy_v1 "reentry/lessons/compiled/course/deploy/v1"
 	course_determinism_account "reentry/lessons/compiled/course/determinism/account"
 	course_determinism_booking "reentry/lessons/compiled/course/determinism/booking"
-	course_determinism_mended "reentry/lessons/compiled/course/determinism/mended"
+	course_determinism_fixed "reentry/lessons/compiled/course/determinism/fixed"
 	course_determinism_outer "reentry/lessons/compiled/course/determinism/outer"
 	course_determinism_payroll "reentry/lessons/compiled/course/determinism/payroll"
 	course_determinism_sorted "reentry/lessons/compiled/course/determinism/sorted"
@@ -65,7 +65,7 @@ var Programs = map[string]any{
 	"deploy/v1/order.go":             course_deploy_v1.Workflow,
 	"determinism/account/account.go": course_determinism_account.Workflow,
 	"determinism/booking/booking.go": course_determinism_booking.Workflow,
-	"determinism/mended/booking.go":  course_determinism_mended.Workflow,
+	"determinism/fixed/booking.go":   course_determinism_fixed.Workflow,
 	"determinism/outer/checkout.go":  course_determinism_outer.Workflow,
 	"determinism/payroll/payroll.go": course_determinism_payroll.Workflow,
 	"determinism/sorted/payroll.go":  course_determinism_sorted.Workflow,

@@ -12,7 +12,7 @@ import (
 	lines_deploy_v1 "reentry/lessons/compiled/lines/deploy/v1"
 	lines_determinism_account "reentry/lessons/compiled/lines/determinism/account"
 	lines_determinism_booking "reentry/lessons/compiled/lines/determinism/booking"
-	lines_determinism_mended "reentry/lessons/compiled/lines/determinism/mended"
+	lines_determinism_fixed "reentry/lessons/compiled/lines/determinism/fixed"
 	lines_determinism_outer "reentry/lessons/compiled/lines/determinism/outer"
 	lines_determinism_payroll "reentry/lessons/compiled/lines/determinism/payroll"
 	lines_determinism_sorted "reentry/lessons/compiled/lines/determinism/sorted"
@@ -65,7 +65,7 @@ var Programs = map[string]any{
 	"deploy/v1/order.go":             lines_deploy_v1.Workflow,
 	"determinism/account/account.go": lines_determinism_account.Workflow,
 	"determinism/booking/booking.go": lines_determinism_booking.Workflow,
-	"determinism/mended/booking.go":  lines_determinism_mended.Workflow,
+	"determinism/fixed/booking.go":   lines_determinism_fixed.Workflow,
 	"determinism/outer/checkout.go":  lines_determinism_outer.Workflow,
 	"determinism/payroll/payroll.go": lines_determinism_payroll.Workflow,
 	"determinism/sorted/payroll.go":  lines_determinism_sorted.Workflow,
